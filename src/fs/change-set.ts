@@ -1,0 +1,132 @@
+import type { Chunk } from './content.ts';
+import type { Inode, InodeType } from './inode.ts';
+import { type FileTree, makeInode } from './tree.ts';
+
+/** The whole state of one inode. A directory's entries follow from its children's links. */
+export interface InodeRecord<Piece = Chunk> {
+  readonly ino: number;
+  readonly type: InodeType;
+  readonly mode: number;
+  readonly atimeMs: number;
+  readonly mtimeMs: number;
+  readonly ctimeMs: number;
+  readonly birthtimeMs: number;
+  /** The parent's inode number and the name there. */
+  readonly links: readonly (readonly [number, string])[];
+  /** A symbolic link's target. */
+  readonly target?: string;
+  /** A file's content. */
+  readonly chunks?: readonly Piece[];
+}
+
+/** What takes one state of a tree to another. Saving, recovery, mirrors and undo all use it. */
+export interface ChangeSet<Piece = Chunk> {
+  readonly changed: readonly InodeRecord<Piece>[];
+  readonly removed: readonly number[];
+}
+
+export const isEmptyChangeSet = (set: ChangeSet<unknown>): boolean => set.changed.length + set.removed.length === 0;
+
+export function recordOf(inode: Inode): InodeRecord {
+  const { ino, type, mode, atimeMs, mtimeMs, ctimeMs, birthtimeMs } = inode;
+  const links = inode.links.map(({ directory, name }) => [directory.ino, name] as const);
+  const target = inode.type === 'symlink' ? inode.target : undefined;
+  const chunks = inode.type === 'file' ? inode.content.share() : undefined;
+  return { ino, type, mode, atimeMs, mtimeMs, ctimeMs, birthtimeMs, links, target, chunks };
+}
+
+/** Follows a tree for one reader. Its cost goes with what changed, not with what exists. */
+export class ChangeTracker {
+  readonly #tree: FileTree;
+  readonly #known = new Set<number>();
+  readonly #dirty: Set<number>;
+
+  /** The first set holds the whole tree. */
+  constructor(tree: FileTree) {
+    this.#tree = tree;
+    this.#dirty = new Set(tree.inodes.keys());
+    tree.observers.add(this.#observe);
+  }
+
+  /** What changed since the last call. */
+  take(): ChangeSet {
+    const changed: InodeRecord[] = [];
+    const removed: number[] = [];
+    for (const ino of this.#dirty) {
+      const inode = this.#tree.inodes.get(ino);
+      if (inode) {
+        changed.push(recordOf(inode));
+        this.#known.add(ino);
+      } else if (this.#known.delete(ino)) removed.push(ino);
+    }
+    this.#dirty.clear();
+    this.#tree.startEpoch();
+    return { changed, removed };
+  }
+
+  stop(): void {
+    this.#tree.observers.delete(this.#observe);
+  }
+
+  readonly #observe = ({ ino }: Inode): void => {
+    if (this.#known.has(ino) || this.#tree.inodes.has(ino)) this.#dirty.add(ino);
+    else this.#dirty.delete(ino);
+  };
+}
+
+/** Applies a set whole, without regard to permissions or quota. Where names clash, the set wins. */
+export function applyChanges(tree: FileTree, { changed, removed }: ChangeSet): void {
+  const loose = new Set<Inode>();
+  const detach = (inode: Inode | undefined): void => {
+    if (!inode) return;
+    for (const { directory, name } of inode.links) directory.detach(name, inode);
+    loose.add(inode);
+  };
+  for (const ino of removed) detach(tree.inodes.get(ino));
+  for (const record of changed) detach(tree.inodes.get(record.ino));
+  const inodes = changed.map((record) => updateInode(tree, record));
+  changed.forEach(({ links }, index) => {
+    loose.add(inodes[index]);
+    for (const [parent, name] of links) {
+      const directory = tree.inodes.get(parent);
+      if (directory?.type !== 'directory') continue;
+      const occupant = directory.entries.get(name);
+      if (occupant?.volatile) continue;
+      if (occupant) {
+        directory.detach(name, occupant);
+        tree.note(occupant);
+        loose.add(occupant);
+      }
+      directory.attach(name, inodes[index]);
+    }
+  });
+  for (const inode of loose) {
+    if (inode.links.length > 0 || inode === tree.root) continue;
+    tree.forget(inode);
+    if (inode.type !== 'directory') continue;
+    for (const [name, child] of inode.entries) {
+      inode.detach(name, child);
+      tree.note(child);
+      loose.delete(child);
+      loose.add(child);
+    }
+  }
+}
+
+function updateInode(tree: FileTree, record: InodeRecord): Inode {
+  const inode = tree.inodes.get(record.ino) ?? makeInode(record.type, record.ino, record.mode, 0);
+  tree.inodes.set(inode.ino, inode);
+  inode.mode = record.mode;
+  inode.atimeMs = record.atimeMs;
+  inode.mtimeMs = record.mtimeMs;
+  inode.ctimeMs = record.ctimeMs;
+  inode.birthtimeMs = record.birthtimeMs;
+  if (inode.type === 'symlink') inode.target = record.target ?? '';
+  if (inode.type === 'file') {
+    tree.usedBytes -= inode.size;
+    inode.content.replace(record.chunks ?? []);
+    tree.usedBytes += inode.size;
+  }
+  tree.note(inode);
+  return inode;
+}

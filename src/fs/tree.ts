@@ -1,0 +1,145 @@
+import type { Chunk } from './content.ts';
+import { SystemError } from './errors.ts';
+import { DirectoryNode, FileNode, type Inode, type InodeType, ROOT_INO, SpecialNode, SymlinkNode } from './inode.ts';
+
+export interface Quota {
+  /** File contents, in all. */
+  readonly fileBytes: number;
+  /** Files and directories. */
+  readonly fileCount: number;
+}
+
+export type NodeOf<Type extends InodeType> = Type extends 'fifo' | 'device' ? SpecialNode : Inode & { type: Type };
+
+export function makeInode<Type extends InodeType>(type: Type, ino: number, mode: number, now: number): NodeOf<Type> {
+  if (type === 'file') return new FileNode(ino, mode, now) as NodeOf<Type>;
+  if (type === 'directory') return new DirectoryNode(ino, mode, now) as NodeOf<Type>;
+  if (type === 'symlink') return new SymlinkNode(ino, mode, now) as NodeOf<Type>;
+  return new SpecialNode(type, ino, mode, now) as NodeOf<Type>;
+}
+
+const MICROSECOND = 0.001;
+
+/** The inodes of one sandbox. Every change goes through here, which keeps quota, times and observers right. */
+export class FileTree {
+  readonly quota: Quota;
+  readonly root: DirectoryNode;
+  /** The inodes that have a name and are not volatile. */
+  readonly inodes = new Map<number, Inode>();
+  /** Each hears of an inode when it changes or goes, at least once after every `startEpoch`. */
+  readonly observers = new Set<(inode: Inode) => void>();
+  usedBytes = 0;
+  #nextIno: number;
+  #clock = 0;
+  #epoch = 0;
+
+  /** Trees that exchange change sets in both directions number new inodes from ranges of their own. */
+  constructor(quota: Quota, firstIno = ROOT_INO + 1) {
+    this.quota = quota;
+    this.#nextIno = firstIno;
+    this.root = new DirectoryNode(ROOT_INO, 0o755, this.now());
+    this.inodes.set(ROOT_INO, this.root);
+  }
+
+  /** A time later than any before it, so that a rewrite of equal size still shows as a change. */
+  now(): number {
+    this.#clock = Math.max(Date.now(), this.#clock + MICROSECOND);
+    return this.#clock;
+  }
+
+  takeIno(): number {
+    while (this.inodes.has(this.#nextIno)) this.#nextIno++;
+    return this.#nextIno++;
+  }
+
+  /** Keeps new inodes from reusing numbers that a stored copy or checkpoint may still hold. */
+  reserveInosUpTo(ino: number): void {
+    this.#nextIno = Math.max(this.#nextIno, ino + 1);
+  }
+
+  startEpoch(): void {
+    this.#epoch++;
+  }
+
+  note(inode: Inode): void {
+    if (inode.notedEpoch === this.#epoch || inode.volatile) return;
+    inode.notedEpoch = this.#epoch;
+    for (const observer of this.observers) observer(inode);
+  }
+
+  /** Records a change of mode, owner or links. */
+  markChanged(inode: Inode): void {
+    inode.ctimeMs = this.now();
+    this.note(inode);
+  }
+
+  /** Records a change of content or entries. */
+  markModified(inode: Inode): void {
+    this.markChanged(inode);
+    inode.mtimeMs = inode.ctimeMs;
+  }
+
+  create<Type extends InodeType>(directory: DirectoryNode, name: string, type: Type, mode: number): NodeOf<Type> {
+    if (this.inodes.size >= this.quota.fileCount) {
+      throw new SystemError('ENOSPC', name, `No space left on device (limit of ${this.quota.fileCount} files)`);
+    }
+    const inode = makeInode(type, this.takeIno(), mode, this.now());
+    inode.volatile = directory.volatile;
+    if (!inode.volatile) this.inodes.set(inode.ino, inode);
+    this.link(directory, name, inode);
+    return inode;
+  }
+
+  link(directory: DirectoryNode, name: string, inode: Inode): void {
+    directory.attach(name, inode);
+    this.markChanged(inode);
+    this.markModified(directory);
+  }
+
+  unlink(directory: DirectoryNode, name: string, inode: Inode): void {
+    directory.detach(name, inode);
+    this.markChanged(inode);
+    this.markModified(directory);
+    if (inode.links.length === 0) this.forget(inode);
+  }
+
+  /** Drops an inode that has lost its last name. */
+  forget(inode: Inode): void {
+    if (!this.inodes.delete(inode.ino)) return;
+    if (inode.type === 'file' && inode.openCount === 0) this.usedBytes -= inode.size;
+    inode.notedEpoch = -1;
+    this.note(inode);
+  }
+
+  closeFile(file: FileNode): void {
+    if (--file.openCount === 0 && file.links.length === 0 && !file.volatile) this.usedBytes -= file.size;
+  }
+
+  write(file: FileNode, position: number, bytes: Uint8Array): void {
+    if (bytes.length === 0) return;
+    this.#account(file, Math.max(file.size, position + bytes.length));
+    file.content.write(position, bytes);
+  }
+
+  resize(file: FileNode, size: number): void {
+    this.#account(file, size);
+    file.content.resize(size);
+  }
+
+  /** Gives a file new content without copying it. */
+  replaceContent(file: FileNode, chunks: readonly Chunk[]): void {
+    this.#account(
+      file,
+      chunks.reduce((size, chunk) => size + chunk.bytes.length, 0),
+    );
+    file.content.replace(chunks);
+  }
+
+  #account(file: FileNode, size: number): void {
+    if (file.volatile) return;
+    const growth = size - file.size;
+    if (growth > 0 && this.usedBytes + growth > this.quota.fileBytes) throw new SystemError('ENOSPC');
+    this.usedBytes += growth;
+    this.markModified(file);
+  }
+}

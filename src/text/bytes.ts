@@ -1,0 +1,44 @@
+export const NO_BYTES: Uint8Array = new Uint8Array(0);
+export const NEWLINE = 10;
+
+/** Joins blocks. A single block comes back as it is: bytes are never changed once handed on. */
+export function concatBytes(blocks: readonly Uint8Array[]): Uint8Array {
+  if (blocks.length === 1) return blocks[0];
+  let size = 0;
+  for (const block of blocks) size += block.length;
+  const joined = new Uint8Array(size);
+  let offset = 0;
+  for (const block of blocks) {
+    joined.set(block, offset);
+    offset += block.length;
+  }
+  return joined;
+}
+
+export function equalBytes(a: Uint8Array, b: Uint8Array): boolean {
+  if (a.length !== b.length) return false;
+  if (a.buffer === b.buffer && a.byteOffset === b.byteOffset) return true;
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
+  return true;
+}
+
+export function countByte(bytes: Uint8Array, byte: number): number {
+  let count = 0;
+  for (let i = 0; i < bytes.length; i++) count += +(bytes[i] === byte);
+  return count;
+}
+
+/** A view that owns its whole buffer. Posting any other view to a worker copies all that lies behind it. */
+export function compactBytes(bytes: Uint8Array): Uint8Array {
+  return bytes.length === bytes.buffer.byteLength ? bytes : new Uint8Array(bytes);
+}
+
+/** How many bytes at the end belong to a UTF-8 character that is not complete yet. */
+export function partialCharacterLength(bytes: Uint8Array): number {
+  for (let back = 1; back <= 3 && back <= bytes.length; back++) {
+    const byte = bytes[bytes.length - back];
+    if (byte < 0x80) return 0;
+    if (byte >= 0xc0) return back < (byte >= 0xf0 ? 4 : byte >= 0xe0 ? 3 : 2) ? back : 0;
+  }
+  return 0;
+}
