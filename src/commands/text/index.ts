@@ -1,0 +1,3 @@
+export { cat } from './cat.ts';
+export { head } from './head.ts';
+export { yes } from './yes.ts';

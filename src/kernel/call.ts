@@ -1,0 +1,28 @@
+import type { OpenFile } from './open-file.ts';
+import type { Policy } from './policy.ts';
+import type { Process } from './process.ts';
+import { SIGKILL } from './signals.ts';
+
+/** The processes that one request from the host started. They share a policy and a limit, and can end together. */
+export class Call {
+  readonly processes = new Set<Process>();
+  readonly policy: Policy;
+  /** The reasons for which the policy refused something. */
+  readonly refusals = new Set<string>();
+  /** The names of programs that were asked for and do not exist. */
+  readonly missingPrograms = new Set<string>();
+  /** The call's own stderr, for a message that must not get lost in a redirection. */
+  errors: OpenFile | undefined;
+  /** What /dev/tty opens. */
+  terminal: OpenFile | undefined;
+  /** Called when the call passes its limit on processes. */
+  onRunaway = (): void => this.killAll();
+
+  constructor(policy: Policy = []) {
+    this.policy = policy;
+  }
+
+  killAll(): void {
+    for (const member of [...this.processes]) member.kill(SIGKILL);
+  }
+}

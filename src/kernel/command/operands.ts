@@ -1,0 +1,46 @@
+import { asSystemError } from '../../fs/errors.ts';
+import { quoteIfNeeded, quoteName } from '../../text/quote.ts';
+import type { Input } from '../input.ts';
+import type { Process } from '../process.ts';
+import type { Task } from '../task.ts';
+
+/** What a message says before the reason, where a file cannot be opened or read. */
+export type Wording = (name: string, opened: boolean) => string;
+
+/** `cat: x: No such file or directory` */
+export const PLAIN_WORDING: Wording = (name) => quoteIfNeeded(name);
+
+/** `head: cannot open 'x' for reading: No such file or directory` */
+export const VERBOSE_WORDING: Wording = (name, opened) =>
+  opened ? `error reading ${quoteName(name)}` : `cannot open ${quoteName(name)} for reading`;
+
+/** Opens each operand in turn, or standard input where there is none. A failure is reported and the rest go on. */
+export function* forEachInput(
+  proc: Process,
+  operands: readonly string[],
+  use: (input: Input) => Task,
+  wording = PLAIN_WORDING,
+): Task {
+  for (const name of operands.length > 0 ? operands : ['-']) {
+    let input: Input | undefined;
+    try {
+      input = yield* proc.open(name);
+      yield* use(input);
+    } catch (error) {
+      proc.fail(`${wording(name, input !== undefined)}: ${asSystemError(error).message}`);
+    } finally {
+      input?.close();
+    }
+  }
+}
+
+/** Makes system calls; where one fails, reports `what: reason`, marks the command as failed and gives `false`. */
+export function attempt(proc: Process, what: () => string, action: () => void): boolean {
+  try {
+    action();
+    return true;
+  } catch (error) {
+    proc.fail(`${what()}: ${asSystemError(error).message}`);
+    return false;
+  }
+}

@@ -1,0 +1,105 @@
+import { applyChanges, type ChangeSet } from '../fs/change-set.ts';
+import { Files } from '../fs/files.ts';
+import { FileTree } from '../fs/tree.ts';
+import type { Call } from './call.ts';
+import type { HostServices, NetworkOptions } from './host.ts';
+import { DEFAULT_LIMITS, type Limits } from './limits.ts';
+import { type Environment, Process } from './process.ts';
+import { DEFAULT_PATH, type Family, Programs } from './programs.ts';
+import { Scheduler } from './scheduler.ts';
+import { SIGKILL } from './signals.ts';
+import { HOME, SystemFiles, WORKSPACE } from './system-files.ts';
+import type { Machine } from './thread.ts';
+
+export const DEFAULT_ENV: Environment = new Map([
+  ['HOME', HOME],
+  ['USER', 'user'],
+  ['LANG', 'C.UTF-8'],
+  ['TZ', 'UTC'],
+  ['SHELL', '/bin/bash'],
+  ['PATH', DEFAULT_PATH],
+]);
+
+const FIRST_PID = 100;
+
+export interface KernelOptions {
+  readonly families: readonly Family[];
+  readonly host: HostServices;
+  readonly limits?: Partial<Limits>;
+  /** Without it, commands have no network. */
+  readonly network?: NetworkOptions;
+  /** Saved files to start from, and the highest inode number that was ever saved. */
+  readonly saved?: { readonly files: ChangeSet; readonly lastIno: number };
+}
+
+/** One sandbox's files, processes and programs. */
+export class Kernel implements Machine {
+  readonly limits: Limits;
+  readonly host: HostServices;
+  readonly network: NetworkOptions | undefined;
+  readonly tree: FileTree;
+  readonly scheduler = new Scheduler();
+  readonly programs = new Programs();
+  /** The live processes by pid. */
+  readonly processes = new Map<number, Process>();
+  readonly bootedAt = Date.now();
+  usedMemory = 0;
+  readonly #systemFiles: SystemFiles;
+  #nextPid = FIRST_PID;
+
+  constructor({ families, host, limits, network, saved }: KernelOptions) {
+    this.limits = { ...DEFAULT_LIMITS, ...limits };
+    this.host = host;
+    this.network = network;
+    this.tree = new FileTree(this.limits);
+    if (saved) {
+      applyChanges(this.tree, saved.files);
+      this.tree.reserveInosUpTo(saved.lastIno);
+    }
+    this.#systemFiles = new SystemFiles(this.tree);
+    for (const family of families) this.install(family);
+  }
+
+  /** Puts commands into /usr/bin, in the place of any with the same names. */
+  install(family: Family): void {
+    this.programs.add(family);
+    for (const name of family.names) this.#systemFiles.addProgram(name);
+  }
+
+  /** The files as the user sees them from /workspace, or from / where that is gone. */
+  files(): Files {
+    const fs = new Files(this.tree);
+    const workspace = fs.find(WORKSPACE);
+    if (workspace?.type === 'directory') fs.cwd = workspace;
+    return fs;
+  }
+
+  /** A process without a parent or descriptors. It runs once `start` is called on it. */
+  createProcess(call: Call, argv: readonly string[], env = DEFAULT_ENV, fs = this.files()): Process {
+    return new Process({ kernel: this, call, fs, env, argv });
+  }
+
+  /** Sends a signal to a process, or with a negative number to a group. Says whether there was anyone to get it. */
+  signal(target: number, signal: number): boolean {
+    const group = target < 0 ? [...this.processes.values()].filter(({ pgid }) => pgid === -target) : undefined;
+    const receivers = group ?? [this.processes.get(target)].filter((found) => found !== undefined);
+    for (const receiver of receivers) receiver.kill(signal);
+    return receivers.length > 0;
+  }
+
+  register(proc: Process): number {
+    this.processes.set(this.#nextPid, proc);
+    proc.call.processes.add(proc);
+    return this.#nextPid++;
+  }
+
+  unregister(proc: Process): void {
+    this.processes.delete(proc.pid);
+    proc.call.processes.delete(proc);
+  }
+
+  dispose(): void {
+    for (const proc of [...this.processes.values()]) proc.kill(SIGKILL);
+    this.scheduler.dispose();
+  }
+}

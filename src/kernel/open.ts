@@ -1,0 +1,44 @@
+import { SystemError } from '../fs/errors.ts';
+import type { OpenOptions } from '../fs/files.ts';
+import type { Inode } from '../fs/inode.ts';
+import { Device, DRIVERS } from './devices.ts';
+import { namelessStreams, OpenDirectory, type OpenFile, RegularFile } from './open-file.ts';
+import { Pipe, PipeEnd } from './pipe.ts';
+import type { Process } from './process.ts';
+import { PARK, type Step, type Task } from './task.ts';
+
+export const FOR_READING: OpenOptions = { read: true };
+export const FOR_WRITING: OpenOptions = { write: true, create: true, truncate: true };
+export const FOR_APPENDING: OpenOptions = { write: true, create: true, append: true };
+
+const fifoPipes = new WeakMap<Inode, Pipe>();
+
+/** Opens a path. Only a FIFO whose other end is not open yet makes it wait. The caller must retain the result. */
+export function openFile(proc: Process, path: string, options: OpenOptions): Step<OpenFile> {
+  const inode = proc.fs.openInode(path, options);
+  if (inode.type === 'file') return new RegularFile(proc.fs.tree, inode, options);
+  if (inode.type === 'directory') return new OpenDirectory(inode);
+  const stream = namelessStreams.get(inode);
+  if (stream) return stream;
+  if (inode.type === 'fifo') return openFifo(proc, inode, options);
+  const driver = DRIVERS.get(inode.links[0].name);
+  if (driver) return new Device(inode, driver);
+  if (!proc.call.terminal) throw new SystemError('ENXIO', path);
+  return proc.call.terminal;
+}
+
+function* openFifo(proc: Process, inode: Inode, { read = false, write = false }: OpenOptions): Task<OpenFile> {
+  const pipe = fifoPipes.get(inode) ?? new Pipe();
+  fifoPipes.set(inode, pipe);
+  const end = new PipeEnd(pipe, read, write, inode);
+  let met = false;
+  try {
+    for (const { opened } = pipe; pipe.opened === opened && (pipe.readers === 0 || pipe.writers === 0); yield PARK) {
+      pipe.changed.add(proc);
+    }
+    met = true;
+    return end;
+  } finally {
+    if (!met) end.retain().release();
+  }
+}

@@ -1,0 +1,93 @@
+import { asSystemError } from '../fs/errors.ts';
+import { encode } from '../text/codec.ts';
+import { WriteError } from './errors.ts';
+import { BLOCK_SIZE } from './input.ts';
+import type { OpenFile } from './open-file.ts';
+import { SIGPIPE } from './signals.ts';
+import { PARK, type Task } from './task.ts';
+import type { Thread } from './thread.ts';
+
+/**
+ * Writes to an open file through a buffer. The buffer is flushed whenever the process pauses, starts a child,
+ * writes to stderr or ends, so output is both live and in order without a `flush` in the command.
+ */
+export class Output {
+  readonly #thread: Thread;
+  /** A number stands for whatever that descriptor is at the time. */
+  readonly #target: OpenFile | number;
+  #text = '';
+  #listed = false;
+
+  constructor(thread: Thread, target: OpenFile | number) {
+    this.#thread = thread;
+    this.#target = target;
+  }
+
+  get file(): OpenFile {
+    return typeof this.#target === 'number' ? this.#thread.fds.get(this.#target) : this.#target;
+  }
+
+  /** Adds to the buffer and never waits. A loop that prints must also do `if (proc.due()) yield;`. */
+  print(text: string): void {
+    this.#text += text;
+    if (!this.#listed) {
+      this.#listed = true;
+      this.#thread.flushLater(this);
+    }
+    if (this.#text.length >= BLOCK_SIZE) this.flush();
+  }
+
+  /** Writes, then waits while the reader is behind. Bytes are taken over: do not change them afterwards. */
+  *write(data: string | Uint8Array): Task {
+    if (typeof data === 'string') this.print(data);
+    else this.printBytes(data);
+    if (this.#thread.due(8)) yield;
+  }
+
+  /** As `print`, for bytes. */
+  printBytes(bytes: Uint8Array): void {
+    this.flush();
+    if (bytes.length > 0) this.#send(bytes);
+  }
+
+  flush(): void {
+    const text = this.#text;
+    if (text === '') return;
+    this.#text = '';
+    this.#send(encode(text));
+  }
+
+  /** For the process: flushes, and asks to be listed again by the next `print`. */
+  flushListed(): void {
+    this.#listed = false;
+    this.flush();
+  }
+
+  /** Flushes and waits until the reader has room. */
+  *drain(): Task {
+    this.flush();
+    const { file } = this;
+    while (file.congested) {
+      file.changed.add(this.#thread);
+      yield PARK;
+    }
+  }
+
+  /** Closes a file that the process opened; an inherited one stays open. Exit does this too. */
+  close(): void {
+    this.flush();
+    this.#thread.disown(this.file);
+  }
+
+  #send(bytes: Uint8Array): void {
+    try {
+      const { file } = this;
+      file.write(bytes);
+      if (file.congested) this.#thread.blockOn(file);
+    } catch (error) {
+      const reason = asSystemError(error);
+      if (reason.code === 'EPIPE') this.#thread.raise(SIGPIPE);
+      throw new WriteError(reason);
+    }
+  }
+}

@@ -1,0 +1,111 @@
+// From a command's name to the code that runs it: PATH, execute bits, `#!` lines and lazy loading.
+import { SystemError } from '../fs/errors.ts';
+import type { Files } from '../fs/files.ts';
+import { EXECUTE, type FileNode, permits } from '../fs/inode.ts';
+import { joinPath } from '../fs/paths.ts';
+import { decode } from '../text/codec.ts';
+import type { Process } from './process.ts';
+import type { Task } from './task.ts';
+
+export const DEFAULT_PATH = '/usr/local/bin:/usr/bin:/bin';
+
+/** A file in /usr/bin holds this mark and a name, so a copy of it or a link to it runs too. */
+export const PROGRAM_MARK = '\x7fTABSHELL\0';
+
+export interface Command {
+  readonly name: string;
+  /** Runs with the arguments in `proc.argv` and gives the exit status. */
+  main(proc: Process): Task<number>;
+}
+
+/** Commands that load together, on the first use of any. */
+export interface Family {
+  readonly names: readonly string[];
+  load(): Promise<Readonly<Record<string, Command>>>;
+}
+
+/** The commands of one sandbox. */
+export class Programs {
+  readonly #families = new Map<string, Family>();
+  readonly #loaded = new Map<string, Command>();
+
+  add(family: Family): void {
+    for (const name of family.names) {
+      this.#families.set(name, family);
+      this.#loaded.delete(name);
+    }
+  }
+
+  loaded(name: string): Command | undefined {
+    return this.#loaded.get(name);
+  }
+
+  async load(name: string): Promise<Command> {
+    const family = this.#families.get(name);
+    for (const command of Object.values((await family?.load()) ?? {})) {
+      if (this.#families.get(command.name) === family) this.#loaded.set(command.name, command);
+    }
+    const command = this.#loaded.get(name);
+    if (!command) throw new Error('it is not part of this build');
+    return command;
+  }
+}
+
+/** The first executable file of that name on the path, or else the first file at all. */
+export function searchPath(fs: Files, name: string, searched = DEFAULT_PATH): string | undefined {
+  let fallback: string | undefined;
+  for (const directory of searched.split(':')) {
+    const path = joinPath(directory || '.', name);
+    const inode = fs.find(path);
+    if (!inode || inode.type === 'directory') continue;
+    if (permits(inode, EXECUTE)) return path;
+    fallback ??= path;
+  }
+  return fallback;
+}
+
+/** A built-in command with the arguments that it gets. */
+export interface Executable {
+  readonly command: string;
+  readonly argv: readonly string[];
+  /** The name that `ps` shows. */
+  readonly title: string;
+}
+
+/** The script exists, but the interpreter on its `#!` line does not. */
+export class MissingInterpreter extends SystemError {
+  readonly interpreter: string;
+
+  constructor(path: string, interpreter: string) {
+    super('ENOENT', path);
+    this.interpreter = interpreter;
+  }
+}
+
+const MAX_INTERPRETERS = 4;
+const markedCommands = new WeakMap<FileNode, string>();
+
+/** Follows `#!` lines down to a built-in command. A text file without one is a bash script. */
+export function resolveExecutable(fs: Files, path: string, argv: readonly string[], depth = 0): Executable {
+  const inode = fs.stat(path);
+  if (inode.type !== 'file' || !permits(inode, EXECUTE)) throw new SystemError('EACCES', path);
+  const title = path.slice(path.lastIndexOf('/') + 1);
+  const known = markedCommands.get(inode);
+  if (known) return { command: known, argv, title };
+
+  const [line] = decode(inode.content.read(0, 256)).split('\n', 1);
+  if (line.startsWith(PROGRAM_MARK)) {
+    const command = line.slice(PROGRAM_MARK.length);
+    if (inode.volatile) markedCommands.set(inode, command);
+    return { command, argv, title };
+  }
+  const [, interpreter, argument] = /^#![ \t]*([^ \t]+)[ \t]*(.*?)[ \t]*$/s.exec(line) ?? [];
+  if (!interpreter) {
+    if (line.includes('\0')) throw new SystemError('ENOEXEC', path);
+    return { command: 'bash', argv: ['bash', '--', path, ...argv.slice(1)], title };
+  }
+  if (depth >= MAX_INTERPRETERS) throw new SystemError('ELOOP', path);
+  if (!fs.find(interpreter)) throw new MissingInterpreter(path, interpreter);
+  const interpreted = [interpreter, ...(argument ? [argument] : []), path, ...argv.slice(1)];
+  return { ...resolveExecutable(fs, interpreter, interpreted, depth + 1), title };
+}

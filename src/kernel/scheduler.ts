@@ -1,0 +1,64 @@
+const SLICE_MS = 8;
+
+export interface Runnable {
+  /** Runs until it must wait, ends, or finds the slice spent. */
+  resume(): void;
+}
+
+/** Runs processes in turn, and lets the event loop in after each slice so that messages and timers arrive. */
+export class Scheduler {
+  #ready: Runnable[] = [];
+  #next = 0;
+  #deadline = 0;
+  #scheduled = false;
+  #channel: MessageChannel | undefined;
+
+  get sliceSpent(): boolean {
+    return performance.now() >= this.#deadline;
+  }
+
+  enqueue(runnable: Runnable): void {
+    this.#ready.push(runnable);
+    if (this.#scheduled) return;
+    this.#scheduled = true;
+    if (this.sliceSpent) this.#requestSlice();
+    else queueMicrotask(this.#run);
+  }
+
+  dispose(): void {
+    this.#ready = [];
+    this.#channel?.port1.close();
+  }
+
+  /** `setTimeout` would add 4 ms a slice. Node's ports would starve its timers, so there `setImmediate` serves. */
+  #requestSlice(): void {
+    if (typeof setImmediate === 'function') {
+      setImmediate(this.#startSlice);
+      return;
+    }
+    if (!this.#channel) {
+      this.#channel = new MessageChannel();
+      this.#channel.port1.onmessage = this.#startSlice;
+    }
+    this.#channel.port2.postMessage(null);
+  }
+
+  readonly #startSlice = (): void => {
+    this.#deadline = performance.now() + SLICE_MS;
+    this.#run();
+  };
+
+  readonly #run = (): void => {
+    try {
+      while (this.#next < this.#ready.length) {
+        this.#ready[this.#next++].resume();
+        if (this.sliceSpent) break;
+      }
+    } finally {
+      this.#ready = this.#ready.slice(this.#next);
+      this.#next = 0;
+      this.#scheduled = this.#ready.length > 0;
+      if (this.#scheduled) this.#requestSlice();
+    }
+  };
+}
