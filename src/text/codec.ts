@@ -115,3 +115,7 @@ function decodeWithRawBytes(bytes: Uint8Array): string {
   }
   return pieces.join('') + String.fromCharCode(...units);
 }
+
+/** Makes each byte a character of its own, as the C locale sees text. `encode` gives the same bytes as before. */
+export const splitIntoBytes = (text: string): string =>
+  text.replace(/[^\0-\x7f]+/g, (run) => Array.from(encode(run), byteToText).join(''));

@@ -8,3 +8,13 @@ export function splitLines(text: string, delimiter = '\n'): string[] {
 /** Joins lines, ending each with the delimiter. */
 export const joinLines = (lines: readonly string[], delimiter = '\n'): string =>
   lines.length === 0 ? '' : lines.join(delimiter) + delimiter;
+
+/** Whether some line is longer than `limit`. It looks at few characters where none is. */
+export function hasLongLine(text: string, limit: number, delimiter = '\n'): boolean {
+  for (let start = 0; text.length - start > limit; ) {
+    const end = text.lastIndexOf(delimiter, start + limit);
+    if (end < start || limit < 0) return true;
+    start = end + 1;
+  }
+  return false;
+}

@@ -1,0 +1,109 @@
+import type { RE2JS } from 're2js';
+import { type Spelling, spellNative, spellRe2 } from './spell.ts';
+import { type Pattern, RegexSyntaxError } from './tree.ts';
+
+export interface Match {
+  readonly start: number;
+  readonly end: number;
+  /** The whole match, then each group. */
+  readonly groups: (string | undefined)[];
+}
+
+export interface Engine {
+  test(text: string): boolean;
+  exec(text: string, from: number): Match | null;
+  /** Where each group of the first match starts. */
+  groupStarts(text: string, from: number): (number | undefined)[];
+}
+
+export class NativeEngine implements Engine {
+  /** Has the `g` flag. */
+  readonly regExp: RegExp;
+  readonly #spelling: Spelling;
+  /** The RegExp's groups are just the pattern's. */
+  readonly isPlain: boolean;
+  #withIndices: RegExp | undefined;
+
+  constructor(pattern: Pattern) {
+    this.#spelling = spellNative(pattern);
+    const { source, slots, keepSlot } = this.#spelling;
+    this.isPlain = keepSlot === undefined && slots.every((slot, index) => slot === index);
+    try {
+      this.regExp = new RegExp(source, `gu${pattern.ignoreCase ? 'i' : ''}${keepSlot ? 'd' : ''}`);
+      // The engine finds that a pattern is too large only when it first runs it.
+      if (source.length > 10_000) this.regExp.test('');
+    } catch {
+      throw new RegexSyntaxError('Regular expression too big');
+    }
+  }
+
+  test(text: string): boolean {
+    this.regExp.lastIndex = 0;
+    return this.regExp.test(text);
+  }
+
+  exec(text: string, from: number): Match | null {
+    const { regExp } = this;
+    regExp.lastIndex = from;
+    const found = regExp.exec(text);
+    if (!found) return null;
+    const end = regExp.lastIndex;
+    if (this.isPlain) return { start: found.index, end, groups: found };
+    const { slots, keepSlot } = this.#spelling;
+    const start = found.indices?.[keepSlot ?? 0]?.[0] ?? found.index;
+    return { start, end, groups: slots.map((slot) => (slot === 0 ? text.slice(start, end) : found[slot])) };
+  }
+
+  groupStarts(text: string, from: number): (number | undefined)[] {
+    this.#withIndices ??= new RegExp(this.regExp, `dgu${this.regExp.ignoreCase ? 'i' : ''}`);
+    this.#withIndices.lastIndex = from;
+    const indices = this.#withIndices.exec(text)?.indices;
+    return this.#spelling.slots.map((slot) => indices?.[slot]?.[0]);
+  }
+}
+
+/** re2js, whose time grows only with the length of the text. */
+export class LinearEngine implements Engine {
+  readonly #program: RE2JS;
+  readonly #spelling: Spelling;
+
+  /** Gives nothing for what re2js lacks, such as counts above 1,000. */
+  static create(library: typeof RE2JS, pattern: Pattern, longest: boolean): LinearEngine | undefined {
+    const spelling = spellRe2(pattern);
+    const flags =
+      (longest ? library.LONGEST_MATCH : 0) |
+      (pattern.ignoreCase ? library.CASE_INSENSITIVE : 0) |
+      (spelling.source.includes('(?<') ? library.LOOKBEHINDS : 0);
+    try {
+      return new LinearEngine(library.compile(spelling.source, flags), spelling);
+    } catch {
+      return undefined;
+    }
+  }
+
+  constructor(program: RE2JS, spelling: Spelling) {
+    this.#program = program;
+    this.#spelling = spelling;
+  }
+
+  test(text: string): boolean {
+    return this.#program.test(text);
+  }
+
+  exec(text: string, from: number): Match | null {
+    if (from > text.length || (from === 0 && !this.test(text))) return null;
+    const matcher = this.#program.matcher(text);
+    if (!matcher.find(from)) return null;
+    const { slots, keepSlot } = this.#spelling;
+    const start = Math.max(matcher.start(), matcher.start(keepSlot ?? 0));
+    const end = matcher.end();
+    const groups = slots.map((slot) => (slot === 0 ? text.slice(start, end) : (matcher.group(slot) ?? undefined)));
+    return { start, end, groups };
+  }
+
+  groupStarts(text: string, from: number): (number | undefined)[] {
+    const matcher = this.#program.matcher(text);
+    const found = matcher.find(from);
+    return this.#spelling.slots.map((slot) => (found && matcher.start(slot) >= 0 ? matcher.start(slot) : undefined));
+  }
+}

@@ -1,0 +1,93 @@
+// The one gateway for users' regular expressions. The native engine runs a pattern wherever it is sure to be quick
+// and to find the match that POSIX asks for; re2js, loaded on demand, runs the rest.
+import type { RE2JS } from 're2js';
+import { memoize } from '../cache.ts';
+import { nextCharacter } from '../characters.ts';
+import { type Engine, LinearEngine, type Match, NativeEngine } from './engines.ts';
+import { isPerlLike, parsePattern } from './parse.ts';
+import { nativeLimit } from './plan.ts';
+import { contains, type Dialect, needsBacktracking, type Pattern, type RegexOptions, WORD } from './tree.ts';
+
+export { RegexSyntaxError } from './tree.ts';
+export type { Dialect, Match, RegexOptions };
+
+/** Await `loadRegexEngine`, then compile again. */
+export class RegexEngineNeeded extends Error {}
+
+/** Every pattern that compiles without re2js is quick on texts this long. For longer ones, load it first. */
+export const SHORT_TEXT = 250;
+
+let library: typeof RE2JS | undefined;
+
+export const isRegexEngineLoaded = (): boolean => library !== undefined;
+
+export async function loadRegexEngine(): Promise<void> {
+  library ??= (await import('re2js')).RE2JS;
+}
+
+const FOREIGN_LETTER = /(?![\0-\x7f])[\p{Alphabetic}\p{Nd}]/u;
+
+export class Regex {
+  readonly groupCount: number;
+  readonly groupNames: ReadonlyMap<string, number>;
+  /** The native engine takes texts up to this long. */
+  readonly nativeLimit: number;
+  /** For a search through many lines at once, none of them longer than `nativeLimit`. */
+  readonly native: NativeEngine;
+  readonly #pattern: Pattern;
+  readonly #longest: boolean;
+  /** It has word boundaries, which re2js knows only for ASCII. */
+  readonly #findsWords: boolean;
+  #linear: Engine | undefined;
+
+  constructor(sources: readonly string[], options: RegexOptions) {
+    const pattern = parsePattern(sources, options);
+    this.#pattern = pattern;
+    this.#longest = !isPerlLike(options) && !options.testOnly;
+    this.#findsWords =
+      pattern.word === WORD &&
+      contains(pattern.root, (node) => node.kind === 'assert' && !/^(text|line)/.test(node.test));
+    this.groupCount = pattern.groupCount;
+    this.groupNames = pattern.groupNames;
+    this.native = new NativeEngine(pattern);
+    this.nativeLimit = needsBacktracking(pattern.root) ? Infinity : nativeLimit(pattern, this.#longest);
+  }
+
+  test(text: string): boolean {
+    return this.#engineFor(text).test(text);
+  }
+
+  /** The first match that starts at `from` or later. What lies before `from` still counts for `^` and `\b`. */
+  exec(text: string, from = 0): Match | null {
+    return this.#engineFor(text).exec(text, from);
+  }
+
+  /** The match after `previous`. As in sed and awk, an empty match cannot touch the one before it. */
+  next(text: string, previous: Match): Match | null {
+    const { start, end } = previous;
+    const match = start === end ? null : this.exec(text, end);
+    if (start !== end && match?.end !== end) return match;
+    return end < text.length ? this.exec(text, nextCharacter(text, end)) : null;
+  }
+
+  /** Where each group starts in the match that `exec` finds. */
+  groupStarts(text: string, from = 0): (number | undefined)[] {
+    return this.#engineFor(text).groupStarts(text, from);
+  }
+
+  #engineFor(text: string): Engine {
+    if (text.length <= this.nativeLimit || !library) return this.native;
+    if (this.#findsWords && FOREIGN_LETTER.test(text)) return this.native;
+    this.#linear ??= LinearEngine.create(library, this.#pattern, this.#longest) ?? this.native;
+    return this.#linear;
+  }
+}
+
+const compileKey = memoize((key) => new Regex(...(JSON.parse(key) as [string[], RegexOptions])));
+
+/** Compiles a pattern, or a list of which any may match. Throws `RegexSyntaxError` or `RegexEngineNeeded`. */
+export function compileRegex(source: string | readonly string[], options: RegexOptions): Regex {
+  const regex = compileKey(JSON.stringify([typeof source === 'string' ? [source] : source, options]));
+  if (regex.nativeLimit < SHORT_TEXT && !library) throw new RegexEngineNeeded();
+  return regex;
+}

@@ -1,0 +1,50 @@
+import { splitIntoBytes } from '../codec.ts';
+import { PerlParser, setsOwnCase } from './perl.ts';
+import { PosixParser } from './posix.ts';
+import {
+  ASCII_WORD,
+  assertNode,
+  charNode,
+  childrenOf,
+  choiceOf,
+  type Node,
+  type Pattern,
+  type RegexOptions,
+  sequenceOf,
+  setNode,
+  WORD,
+} from './tree.ts';
+
+export const isPerlLike = ({ dialect }: RegexOptions): boolean => dialect === 'perl' || dialect === 'rust';
+
+export const isLiteral = (node: Node): boolean =>
+  node.kind === 'char' || (node.kind === 'sequence' && node.items.every(({ kind }) => kind === 'char'));
+
+const literalOf = (text: string): Node => sequenceOf(Array.from(text, (char) => charNode(char.codePointAt(0) ?? 0)));
+
+/** Parses a list of patterns, any of which may match. */
+export function parsePattern(sources: readonly string[], options: RegexOptions): Pattern {
+  const { dialect, whole, multiline, bytes } = options;
+  const parser = isPerlLike(options) ? new PerlParser(options) : new PosixParser(options);
+  const folds = parser instanceof PerlParser && sources.some(setsOwnCase);
+  if (folds) parser.folds = true;
+  const branches = sources
+    .map((source) => (bytes ? splitIntoBytes(source) : source))
+    .map((source) => (dialect === 'fixed' ? literalOf(source) : parser.parse(source)));
+  let root = branches.length > 0 ? choiceOf(branches) : setNode('');
+  if (root.kind === 'choice' && !isPerlLike(options) && root.items.every(isLiteral)) {
+    // Longest first, so that the first to match is the one that POSIX wants.
+    const lengthOf = (node: Node): number => (node.kind === 'char' ? 1 : childrenOf(node).length);
+    root = choiceOf(root.items.toSorted((a, b) => lengthOf(b) - lengthOf(a)));
+  }
+  if (whole === 'word') root = sequenceOf([assertNode('notAfterWord'), root, assertNode('notBeforeWord')]);
+  else if (whole && multiline) root = sequenceOf([assertNode('lineStart'), root, assertNode('lineEnd')]);
+  else if (whole) root = sequenceOf([assertNode('textStart'), root, assertNode('textEnd')]);
+  return {
+    root,
+    groupCount: parser.groupCount,
+    groupNames: parser.groupNames,
+    ignoreCase: options.ignoreCase === true && !folds,
+    word: dialect === 'perl' ? ASCII_WORD : WORD,
+  };
+}

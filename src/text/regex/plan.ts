@@ -1,0 +1,67 @@
+// Decides how far the native engine can be trusted with a pattern.
+import { explore } from './automaton.ts';
+import { isLiteral } from './parse.ts';
+import { childrenOf, contains, type Node, type Pattern } from './tree.ts';
+
+/** The steps that one match may take at worst: some tenths of a second. */
+const STEP_BUDGET = 2e8;
+/** A repeat with more counts to choose from than this is taken as open-ended. */
+const FEW_COUNTS = 16;
+
+const isOpen = (node: Node): boolean => node.kind === 'repeat' && node.max - node.min > FEW_COUNTS;
+const isBranch = (node: Node): boolean => node.kind === 'choice' || (node.kind === 'repeat' && node.max > node.min);
+
+/** The longest text on which the native engine is both right and quick; -1 where there is none. */
+export function nativeLimit({ root, ignoreCase }: Pattern, wantsLongest: boolean): number {
+  // Lists of words can be huge, and come sorted so that the longest wins.
+  const core = root.kind === 'sequence' ? root.items.filter(({ kind }) => kind !== 'assert') : [root];
+  const words = core.length === 1 && core[0].kind === 'choice' && core[0].items.every(isLiteral);
+  if (!contains(root, isBranch) || (words && (!wantsLongest || isLongestFirst(childrenOf(core[0]))))) return Infinity;
+
+  const { ambiguous, stopsShort } = explore(root, ignoreCase);
+  if (wantsLongest && stopsShort) return -1;
+  const starts = isAnchored(root) ? 0 : 1;
+  if (!ambiguous) return longestWithin(starts + Math.min(countOpen(root, true), 1), 1);
+  const loopsAmbiguously = (node: Node): boolean =>
+    node.kind === 'repeat' &&
+    node.max > 1 &&
+    contains(node.body, isBranch) &&
+    (isOpen(node) || countWays(node) > 1000) &&
+    explore({ ...node, min: 0, max: Infinity }, ignoreCase).ambiguous;
+  return contains(root, loopsAmbiguously) ? -1 : longestWithin(starts + countOpen(root, true), countWays(root));
+}
+
+const isLongestFirst = (words: readonly Node[]): boolean =>
+  words.every((word, i) => i === 0 || childrenOf(word).length <= childrenOf(words[i - 1]).length);
+
+function isAnchored(node: Node): boolean {
+  if (node.kind === 'assert') return node.test === 'textStart';
+  if (node.kind === 'choice') return node.items.every(isAnchored);
+  return node.kind !== 'repeat' && childrenOf(node).slice(0, 1).some(isAnchored);
+}
+
+/** How many open-ended repeats one way through can have to give back. After the last item nothing can fail. */
+function countOpen(node: Node, isLast: boolean): number {
+  if (node.kind === 'repeat') {
+    const inside = countOpen(node.body, false);
+    return isOpen(node) ? (isLast && inside === 0 ? 0 : 1) : inside * node.max;
+  }
+  const children = childrenOf(node);
+  if (node.kind === 'choice') return children.reduce((most, item) => Math.max(most, countOpen(item, isLast)), 0);
+  return children.reduce((sum, item, i) => sum + countOpen(item, isLast && i === children.length - 1), 0);
+}
+
+/** How many ways lead through, apart from the counts of open-ended repeats. */
+function countWays(node: Node): number {
+  if (node.kind === 'repeat') return isOpen(node) ? 1 : (node.max - node.min + 1) * countWays(node.body) ** node.max;
+  const counts = childrenOf(node).map(countWays);
+  return node.kind === 'choice' ? counts.reduce((a, b) => a + b) : counts.reduce((a, b) => a * b, 1);
+}
+
+/** A text of length n can be cut at `degree` places in about n^degree / degree! ways. */
+function longestWithin(degree: number, ways: number): number {
+  if (degree <= 1) return ways < 1000 ? Infinity : Math.floor(STEP_BUDGET / ways) - 1;
+  let budget = STEP_BUDGET / ways;
+  for (let i = 2; i <= Math.min(degree, 20); i++) budget *= i;
+  return Math.max(Math.floor(budget ** (1 / degree)) - degree, -1);
+}

@@ -1,0 +1,101 @@
+// Writes a tree in the syntax of an engine.
+import { type Assertion, type Node, type Pattern, type SetNode, spellCode } from './tree.ts';
+
+export interface Spelling {
+  readonly source: string;
+  /** The engine's number for each group, which differs where the spelling adds groups of its own. */
+  readonly slots: readonly number[];
+  /** The empty group that marks `\K`. */
+  readonly keepSlot: number | undefined;
+}
+
+type Assertions = Readonly<Record<Assertion, string>>;
+
+function nativeAssertions(word: string): Assertions {
+  const start = `(?<![${word}])(?=[${word}])`;
+  const end = `(?<=[${word}])(?![${word}])`;
+  return {
+    textStart: '^',
+    textEnd: '$',
+    // The `m` flag would take a carriage return for a newline.
+    lineStart: '(?<=^|\\n)',
+    lineEnd: '(?=\\n|$)',
+    boundary: `(?:${start}|${end})`,
+    notBoundary: `(?!${start}|${end})`,
+    wordStart: start,
+    wordEnd: end,
+    notAfterWord: `(?<![${word}])`,
+    notBeforeWord: `(?![${word}])`,
+  };
+}
+
+const RE2_ASSERTIONS: Assertions = {
+  textStart: '\\A',
+  textEnd: '\\z',
+  lineStart: '(?m:^)',
+  lineEnd: '(?m:$)',
+  boundary: '\\b',
+  notBoundary: '\\B',
+  wordStart: '\\b(?<!\\w)',
+  wordEnd: '\\b(?<=\\w)',
+  notAfterWord: '(?<!\\w)',
+  notBeforeWord: '(?:\\b(?<=\\w)|\\B(?<!\\w))',
+};
+
+export const spellSet = ({ members, negated }: SetNode): string =>
+  members === '' ? `[${negated ? '' : '^'}\\u{0}-\\u{10ffff}]` : `[${negated ? '^' : ''}${members}]`;
+
+function spell({ root }: Pattern, assertions: Assertions): Spelling {
+  const slots = [0];
+  let slotCount = 0;
+  let keepSlot: number | undefined;
+
+  const inner = (node: Node): string => (node.kind === 'choice' ? node.items.map(write).join('|') : write(node));
+
+  function write(node: Node): string {
+    switch (node.kind) {
+      case 'char':
+        return spellCode(node.code);
+      case 'set':
+        return spellSet(node);
+      case 'sequence':
+        return node.items.map(write).join('');
+      case 'choice':
+        return `(?:${inner(node)})`;
+      case 'group':
+        slots[node.index] = ++slotCount;
+        return `(${inner(node.body)})`;
+      case 'repeat': {
+        const { body, min, max, lazy } = node;
+        const isAtom = body.kind === 'char' || body.kind === 'set' || body.kind === 'group';
+        return `${isAtom ? write(body) : `(?:${inner(body)})`}{${min},${max === Infinity ? '' : max}}${lazy ? '?' : ''}`;
+      }
+      case 'assert':
+        return assertions[node.test];
+      case 'backReference':
+        return `(?:\\${slots[node.index]})`;
+      case 'look':
+        return `(${node.opener}${inner(node.body)})`;
+      case 'atomic': {
+        const slot = ++slotCount;
+        return `(?:(?=(${inner(node.body)}))\\${slot})`;
+      }
+      case 'keep':
+        keepSlot = ++slotCount;
+        return '()';
+    }
+  }
+
+  return { source: inner(root), slots, keepSlot };
+}
+
+export const spellNative = (pattern: Pattern): Spelling => spell(pattern, nativeAssertions(pattern.word));
+
+export function spellRe2(pattern: Pattern): Spelling {
+  const spelling = spell(pattern, RE2_ASSERTIONS);
+  const source = spelling.source
+    .replace(/\\u(?:\{(\w+)\}|(\w{4}))/g, '\\x{$1$2}')
+    .replaceAll('{Script=', '{')
+    .replace(/\{(Upp|Low)ercase\}/g, (_name, start) => (start === 'Upp' ? '{Lu}' : '{Ll}'));
+  return { ...spelling, source };
+}

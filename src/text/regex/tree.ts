@@ -1,0 +1,96 @@
+// The tree that every dialect is parsed into.
+import { CHARACTER_CLASSES } from '../characters.ts';
+
+export type Dialect = 'basic' | 'extended' | 'emacs' | 'awk' | 'perl' | 'rust' | 'fixed';
+
+export interface RegexOptions {
+  readonly dialect: Dialect;
+  readonly ignoreCase?: boolean;
+  /** `^` and `$` match at newlines too, and `.` and `[^x]` match no newline. */
+  readonly multiline?: boolean;
+  /** A match must be the whole text (or line, with `multiline`), or have no word character on either side. */
+  readonly whole?: 'line' | 'word';
+  /** Any match will do, not only the longest. This keeps more patterns on the native engine. */
+  readonly testOnly?: boolean;
+  /** The C locale: each byte is a character. Pass texts through `splitIntoBytes`. */
+  readonly bytes?: boolean;
+  /** Reads `\n`, `\t`, `\x41` and the like as characters, as sed does. */
+  readonly escapes?: boolean;
+  /** Accepts a misplaced `*`, `{` or `)`, as grep does. */
+  readonly lenient?: boolean;
+}
+
+export class RegexSyntaxError extends Error {}
+
+export type Assertion =
+  | 'textStart'
+  | 'textEnd'
+  | 'lineStart'
+  | 'lineEnd'
+  | 'boundary'
+  | 'notBoundary'
+  | 'wordStart'
+  | 'wordEnd'
+  | 'notAfterWord'
+  | 'notBeforeWord';
+
+/** `members` is the inside of a RegExp bracket with the `u` flag. */
+export type SetNode = { readonly kind: 'set'; readonly members: string; readonly negated: boolean };
+export type CharNode = { readonly kind: 'char'; readonly code: number };
+type RepeatNode = {
+  readonly kind: 'repeat';
+  readonly body: Node;
+  readonly min: number;
+  readonly max: number;
+  readonly lazy?: boolean;
+};
+
+export type Node =
+  | CharNode
+  | SetNode
+  | RepeatNode
+  | { readonly kind: 'sequence' | 'choice'; readonly items: readonly Node[] }
+  | { readonly kind: 'group'; readonly index: number; readonly body: Node }
+  | { readonly kind: 'assert'; readonly test: Assertion }
+  | { readonly kind: 'backReference'; readonly index: number }
+  | { readonly kind: 'look'; readonly opener: string; readonly body: Node }
+  | { readonly kind: 'atomic'; readonly body: Node }
+  /** Perl's `\K`: the match counts as starting here. */
+  | { readonly kind: 'keep' };
+
+export interface Pattern {
+  readonly root: Node;
+  readonly groupCount: number;
+  readonly groupNames: ReadonlyMap<string, number>;
+  /** Left for the engine to do. */
+  readonly ignoreCase: boolean;
+  /** The members of the set that word boundaries go by. */
+  readonly word: string;
+}
+
+export const WORD = CHARACTER_CLASSES.get('word') as string;
+export const ASCII_WORD = '0-9A-Za-z_';
+
+export const charNode = (code: number): CharNode => ({ kind: 'char', code });
+export const setNode = (members: string, negated = false): SetNode => ({ kind: 'set', members, negated });
+export const assertNode = (test: Assertion): Node => ({ kind: 'assert', test });
+export const sequenceOf = (items: Node[]): Node => (items.length === 1 ? items[0] : { kind: 'sequence', items });
+export const choiceOf = (items: Node[]): Node => (items.length === 1 ? items[0] : { kind: 'choice', items });
+
+export function spellCode(code: number): string {
+  const isPlain = (code >= 48 && code <= 57) || ((code | 32) >= 97 && (code | 32) <= 122);
+  return isPlain ? String.fromCharCode(code) : `\\u{${code.toString(16)}}`;
+}
+
+export const spellRange = (low: number, high: number): string =>
+  low === high ? spellCode(low) : `${spellCode(low)}-${spellCode(high)}`;
+
+export const childrenOf = (node: Node): readonly Node[] =>
+  'items' in node ? node.items : 'body' in node ? [node.body] : [];
+
+export const contains = (node: Node, test: (node: Node) => boolean): boolean =>
+  test(node) || childrenOf(node).some((child) => contains(child, test));
+
+/** Whether only a backtracking engine can match it. */
+export const needsBacktracking = (root: Node): boolean =>
+  contains(root, ({ kind }) => kind === 'backReference' || kind === 'look' || kind === 'atomic');

@@ -1,0 +1,48 @@
+import { describe, expect, test } from 'vitest';
+import { compileRegex, loadRegexEngine, RegexEngineNeeded } from '../../src/text/regex/index.ts';
+
+const extended = (source) => compileRegex(source, { dialect: 'extended' });
+
+describe('before re2js is loaded', () => {
+  test.each([
+    'GET|POST|PUT',
+    '^[[:space:]]*(#|$)',
+    '([0-9]+)\\.([0-9]+)\\.[0-9]+\\.[0-9]+',
+    '([0-9]{1,3}\\.){3}[0-9]{1,3}',
+    '.*"name": "(.*)".*',
+    '^(.*),(.*),(.*)$',
+    '[a-z0-9._]+@[a-z0-9.-]+\\.[a-z]{2,}',
+    '^ +| +$',
+    '"([^"\\\\]|\\\\.)*"',
+    '-?[0-9]+(\\.[0-9]+)?',
+  ])('%s compiles', (source) => expect(() => extended(source)).not.toThrow());
+
+  test.each(['^(a+)+$', '(a|aa)*b', 'x(a|ab)', 'a?(ab)?', '(a?){30}a{30}'])('%s asks for it', (source) =>
+    expect(() => extended(source)).toThrow(RegexEngineNeeded),
+  );
+});
+
+describe('with re2js', () => {
+  test.each([
+    ['extended', 'x(a|ab)', 'xabc', ['xab', 'ab']],
+    ['extended', '^(a+)+$', `${'a'.repeat(60)}!`, undefined],
+    ['extended', '\\<([[:alpha:]]|[[:upper:]]b)+\\>', '1 ab', ['ab', 'b']],
+    ['extended', '(.|[[:space:]]|[[:print:]])*', 'é\udcffa', ['é', 'é']],
+    ['extended', '.*a.*b.*c', 'ab'.repeat(20_000), undefined],
+    ['basic', '\\(a*\\)b\\1+', 'aabaa+', ['aabaa+', 'aa']],
+    ['basic', '\\bé\\w*', 'aé été', ['été']],
+    ['awk', '[\\]\\t]+\\y', 'a]\tb', [']\t']],
+    ['perl', 'id=\\K(\\d+?)(?=0)', 'id=120', ['12', '12']],
+    ['perl', 'a(?i)b++(c)', 'ABc aBbC', ['aBbC', 'C']],
+  ])('%s %s', async (dialect, source, text, groups) => {
+    await loadRegexEngine();
+    expect(compileRegex(source, { dialect }).exec(text)?.groups.slice()).toEqual(groups);
+  });
+});
+
+test.each([
+  ['a(', 'Unmatched ( or \\('],
+  ['[b-a]', 'Invalid range end'],
+  ['(a)\\2', 'Invalid back reference'],
+  ['*a', 'Invalid preceding regular expression'],
+])('%s is refused', (source, message) => expect(() => extended(source)).toThrow(message));
