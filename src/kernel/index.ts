@@ -2,6 +2,7 @@
 export { type DefinedCommand, defineCommand, type Outcome } from './command/define.ts';
 export { attempt, forEachInput, VERBOSE_WORDING, type Wording } from './command/operands.ts';
 export { type GivenOption, matchChoice, OptionParser, type OptionTable, type OptionValues } from './command/options.ts';
+export { FILES0_FROM, listedOperands, wholeNumber, ZERO_TERMINATED } from './command/values.ts';
 export { CommandError, UsageError, WriteError } from './errors.ts';
 export { BLOCK_SIZE, Input } from './input.ts';
 export { checkStringLength, LimitError } from './limits.ts';

@@ -49,6 +49,11 @@ export abstract class OpenFile {
     return false;
   }
 
+  /** Whether it is a pipe that nobody reads any more. */
+  get broken(): boolean {
+    return false;
+  }
+
   /** At most `max` bytes, which nobody may change: none at the end, and `null` where the caller must wait. */
   read(_max: number): Uint8Array | null {
     throw new SystemError('EBADF');

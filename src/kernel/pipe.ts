@@ -91,6 +91,10 @@ export class PipeEnd extends OpenFile {
     return this.pipe.full;
   }
 
+  override get broken(): boolean {
+    return this.pipe.readers === 0;
+  }
+
   override read(max: number): Uint8Array | null {
     return this.#reads ? this.pipe.take(max) : super.read(max);
   }
@@ -101,7 +105,7 @@ export class PipeEnd extends OpenFile {
 
   override write(bytes: Uint8Array): void {
     if (!this.#writes) throw new SystemError('EBADF');
-    if (this.pipe.readers === 0) throw new SystemError('EPIPE');
+    if (this.broken) throw new SystemError('EPIPE');
     this.pipe.put(bytes);
   }
 

@@ -22,9 +22,21 @@ export function equalBytes(a: Uint8Array, b: Uint8Array): boolean {
   return true;
 }
 
+export const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+
 export function countByte(bytes: Uint8Array, byte: number): number {
+  const view = viewOf(bytes);
+  const pattern = Math.imul(byte, 0x01010101);
+  const { length } = bytes;
   let count = 0;
-  for (let i = 0; i < bytes.length; i++) count += +(bytes[i] === byte);
+  let at = 0;
+  // Four at a time: each byte that equals the pattern's leaves its top bit set, and the product adds those up.
+  for (; at + 4 <= length; at += 4) {
+    const word = view.getInt32(at, true) ^ pattern;
+    const hits = ~(((word & 0x7f7f7f7f) + 0x7f7f7f7f) | word | 0x7f7f7f7f);
+    count += Math.imul(hits >>> 7, 0x01010101) >>> 24;
+  }
+  for (; at < length; at++) count += +(bytes[at] === byte);
   return count;
 }
 

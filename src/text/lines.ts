@@ -18,3 +18,16 @@ export function hasLongLine(text: string, limit: number, delimiter = '\n'): bool
   }
   return false;
 }
+
+/** The lines of a text, each with its newline. Only the last may lack one. */
+export function splitAfterNewlines(text: string): string[] {
+  const lines: string[] = [];
+  for (let start = 0; start < text.length; ) {
+    const end = text.indexOf('\n', start) + 1 || text.length;
+    lines.push(text.slice(start, end));
+    start = end;
+  }
+  return lines;
+}
+
+export const withoutNewline = (line: string): string => (line.endsWith('\n') ? line.slice(0, -1) : line);

@@ -1,5 +1,4 @@
 import {
-  CommandError,
   defineCommand,
   forEachInput,
   type Input,
@@ -7,33 +6,12 @@ import {
   type Task,
   VERBOSE_WORDING,
 } from '../../kernel/index.ts';
-import { countByte, NEWLINE } from '../../text/bytes.ts';
-import { quoteArgument } from '../../text/quote.ts';
-import { parseSize } from '../../text/sizes.ts';
-
-/** What is counted: bytes, or lines with some delimiter. */
-interface Unit {
-  count(block: Uint8Array): number;
-  /** The offset just after the first `count` of them, which the block must hold. */
-  endOf(block: Uint8Array, count: number): number;
-}
-
-const BYTES: Unit = { count: (block) => block.length, endOf: (_block, count) => count };
-
-const linesEndingIn = (delimiter: number): Unit => ({
-  count: (block) => countByte(block, delimiter),
-  endOf(block, count) {
-    let end = 0;
-    for (let i = 0; i < count; i++) end = block.indexOf(delimiter, end) + 1;
-    return end;
-  },
-});
+import { NEWLINE } from '../../text/bytes.ts';
+import { createTitler, HeldBlocks, parseCount, unitOf } from './portions.ts';
 
 const amountOf = (unit: string) => (text: string) => {
   const allBut = text.startsWith('-');
-  const count = parseSize(allBut ? text.slice(1) : text);
-  if (count === undefined) throw new CommandError(`invalid number of ${unit}: ${quoteArgument(text.slice(+allBut))}`);
-  return { count, allBut };
+  return { count: parseCount(text.slice(+allBut), unit), allBut };
 };
 
 export const head = defineCommand({
@@ -52,12 +30,9 @@ export const head = defineCommand({
   *run(proc, { bytes, lines, quiet, verbose, zeroTerminated }, operands) {
     const { count, allBut } = bytes ?? lines ?? { count: 10, allBut: false };
     const delimiter = bytes ? undefined : zeroTerminated ? 0 : NEWLINE;
-    let gap = '';
+    const title = createTitler(proc, verbose || (operands.length > 1 && !quiet));
     function* show(input: Input): Task {
-      if (verbose || (operands.length > 1 && !quiet)) {
-        proc.stdout.print(`${gap}==> ${input.name === '-' ? 'standard input' : input.name} <==\n`);
-        gap = '\n';
-      }
+      title(input);
       yield* (allBut ? copyAllButLast : copyFirst)(proc, input, count, delimiter);
     }
     yield* forEachInput(proc, operands, show, VERBOSE_WORDING);
@@ -65,36 +40,25 @@ export const head = defineCommand({
 });
 
 function* copyFirst(proc: Process, input: Input, count: number, delimiter: number | undefined): Task {
-  const unit = delimiter === undefined ? BYTES : linesEndingIn(delimiter);
+  const unit = unitOf(delimiter);
   for (let left = count; left > 0; ) {
     const block = yield* input.read();
     if (!block) return;
     const found = unit.count(block);
     const end = found < left ? block.length : unit.endOf(block, left);
     // GNU's head leaves the rest for the next reader, except when it reads lines from a pipe.
-    if (unit === BYTES || input.file.inode.type === 'file') input.unread(block.subarray(end));
+    if (delimiter === undefined || input.file.inode.type === 'file') input.unread(block.subarray(end));
     yield* proc.stdout.write(block.subarray(0, end));
     left -= found;
   }
 }
 
 function* copyAllButLast(proc: Process, input: Input, count: number, delimiter: number | undefined): Task {
-  const unit = delimiter === undefined ? BYTES : linesEndingIn(delimiter);
-  const held: { block: Uint8Array; units: number }[] = [];
-  let surplus = -count;
-  for (;;) {
-    const block = delimiter === undefined ? yield* input.read() : yield* input.readLineBytes(delimiter);
-    if (!block) break;
-    const units = unit.count(block) + (delimiter === undefined || block.at(-1) === delimiter ? 0 : 1);
-    proc.reserve(block.length);
-    held.push({ block, units });
-    surplus += units;
-    while (held.length > 0 && held[0].units <= surplus) {
-      const [oldest] = held.splice(0, 1);
-      surplus -= oldest.units;
-      proc.reserve(-oldest.block.length);
-      yield* proc.stdout.write(oldest.block);
-    }
+  const held = new HeldBlocks(proc, count, delimiter);
+  while (yield* held.readFrom(input)) {
+    for (const block of held.dropSurplus()) yield* proc.stdout.write(block);
   }
-  if (surplus > 0) yield* proc.stdout.write(held[0].block.subarray(0, unit.endOf(held[0].block, surplus)));
+  const { before, last } = held.finish();
+  yield* proc.stdout.write(before);
+  if (input.file.inode.type === 'file') for (const block of last) input.unread(block);
 }

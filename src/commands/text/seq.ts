@@ -1,0 +1,86 @@
+import { BLOCK_SIZE, defineCommand, type Process, type Task, UsageError } from '../../kernel/index.ts';
+import { quoteArgument } from '../../text/quote.ts';
+
+/** Exactly `units` divided by ten to `scale`, so that steps such as 0.1 gather no error. */
+interface Decimal {
+  readonly units: bigint;
+  readonly scale: number;
+  readonly negative: boolean;
+  /** The width of its sign and whole part as written. */
+  readonly width: number;
+}
+
+const MAX_EXPONENT = 4932;
+const BATCH = 512;
+
+function parseDecimal(text: string): Decimal {
+  const hex = /^\s*([-+]?)(0x[\da-f]+)$/i.exec(text);
+  const match = /^\s*([-+]?)(?=\.?\d)(\d*)\.?(\d*)(?:e([-+]?\d+))?$/i.exec(hex ? hex[1] + BigInt(hex[2]) : text);
+  if (/^[-+]?nan$/i.test(text)) throw new UsageError(`invalid ‘not-a-number’ argument: ${quoteArgument(text)}`);
+  const exponent = Number(match?.[4] ?? 0);
+  if (!match || Math.abs(exponent) > MAX_EXPONENT)
+    throw new UsageError(`invalid floating point argument: ${quoteArgument(text)}`);
+  const [, sign, whole, fraction] = match;
+  const negative = sign === '-';
+  return {
+    units: BigInt(sign + whole + fraction) * 10n ** BigInt(Math.max(0, exponent - fraction.length)),
+    scale: Math.max(0, fraction.length - exponent),
+    negative,
+    width: +negative + (whole.length || 1) + Math.max(0, exponent),
+  };
+}
+
+export const seq = defineCommand({
+  name: 'seq',
+  summary: 'Print the numbers from FIRST to LAST. FIRST and STEP are 1 by default.',
+  usage: '[OPTION]... [FIRST [STEP]] LAST',
+  operands: [1, 3],
+  options: {
+    separator: { short: 's', value: 'STRING', default: '\n', help: 'put STRING between the numbers' },
+    equalWidth: { short: 'w', help: 'pad the numbers with zeros to one width' },
+  },
+  stopAtOperand: true,
+  isOperand: (argument) => /^-[\d.]/.test(argument),
+  *run(proc, { separator, equalWidth }, operands) {
+    const lastText = operands[operands.length - 1];
+    const endless = /^([-+]?)inf(inity)?$/i.exec(lastText);
+    const first = parseDecimal(operands.length > 1 ? operands[0] : '1');
+    const step = parseDecimal(operands.length > 2 ? operands[1] : '1');
+    if (step.units === 0n) throw new UsageError(`invalid Zero increment value: ${quoteArgument(operands[1])}`);
+    const last = endless ? first : parseDecimal(lastText);
+    const scale = Math.max(first.scale, step.scale);
+    const finest = Math.max(scale, last.scale);
+    const at = (places: number, { units, scale }: Decimal): bigint => units * 10n ** BigInt(places - scale);
+    const distance = at(finest, last) - at(finest, first);
+    if (endless ? (endless[1] === '-') !== step.negative : distance * step.units < 0n) return;
+    const count = endless ? Infinity : Number(distance / at(finest, step)) + 1;
+    const [start, stride] = [at(scale, first), at(scale, step)];
+    const width = equalWidth ? Math.max(first.width, last.width) + (scale > 0 ? scale + 1 : 0) : 0;
+    const isPlain =
+      !equalWidth &&
+      scale === 0 &&
+      !first.negative &&
+      !endless &&
+      Math.abs(Number(start)) + Math.abs(Number(distance)) < 2 ** 53;
+    const [plainStart, plainStride] = [Number(start), Number(stride)];
+    const spell = (index: number): string => {
+      const units = start + BigInt(index) * stride;
+      const sign = units < 0n || (index === 0 && first.negative) ? '-' : '';
+      const digits = String(units < 0n ? -units : units).padStart(scale + 1, '0');
+      const number = scale > 0 ? `${digits.slice(0, -scale)}.${digits.slice(-scale)}` : digits;
+      return sign + number.padStart(width - sign.length, '0');
+    };
+    yield* printAll(proc, count, separator, isPlain ? (index) => String(plainStart + index * plainStride) : spell);
+  },
+});
+
+function* printAll(proc: Process, count: number, separator: string, spell: (index: number) => string): Task {
+  let text = spell(0);
+  for (let index = 1; index < count; index++) {
+    text += separator + spell(index);
+    if (index % BATCH > 0 && text.length < BLOCK_SIZE) continue;
+    yield* proc.stdout.write(text);
+    text = '';
+  }
+  proc.stdout.print(`${text}\n`);
+}

@@ -1,0 +1,113 @@
+import type { Process, Task } from '../../../kernel/index.ts';
+
+/** Byte strings side by side. Each is followed by `gap` bytes that are no part of it, and then by the next. */
+export interface Strings {
+  readonly bytes: Uint8Array;
+  /** One more than there are strings. */
+  readonly starts: Int32Array;
+  readonly gap: number;
+}
+
+const INSERTION_BELOW = 16;
+/** Bounds the work of one step, so that the sort can pause between steps. */
+const MAX_SKIP = 32;
+
+/** Orders two strings whose first `depth` bytes are equal. */
+export function compareStrings({ bytes, starts, gap }: Strings, a: number, b: number, depth = 0): number {
+  const endA = starts[a + 1] - gap;
+  const endB = starts[b + 1] - gap;
+  let atA = starts[a] + depth;
+  let atB = starts[b] + depth;
+  for (; atA < endA && atB < endB; atA++, atB++) if (bytes[atA] !== bytes[atB]) return bytes[atA] - bytes[atB];
+  return endA - atA - (endB - atB);
+}
+
+/** The strings' indices in order. A stable radix sort, from the first byte on. */
+export function* sortStrings(proc: Process, strings: Strings): Task<Int32Array> {
+  const count = strings.starts.length - 1;
+  proc.reserve(count * 10);
+  const sorter = new RadixSorter(strings, count);
+  while (sorter.pending.length > 0) if (proc.due(sorter.step() >> 6)) yield;
+  return sorter.order;
+}
+
+class RadixSorter {
+  readonly order: Int32Array;
+  /** The ranges of `order` that are left to sort, each as start, end and depth. */
+  readonly pending: number[];
+  readonly #strings: Strings;
+  readonly #spare: Int32Array;
+  /** Each string's bucket in this step: 0 where it has ended, else its byte plus one. */
+  readonly #buckets: Uint16Array;
+  readonly #sizes = new Int32Array(257);
+
+  constructor(strings: Strings, count: number) {
+    this.#strings = strings;
+    this.order = new Int32Array(count);
+    for (let i = 0; i < count; i++) this.order[i] = i;
+    this.#spare = new Int32Array(count);
+    this.#buckets = new Uint16Array(count);
+    this.pending = [0, count, 0];
+  }
+
+  /** Works on one range, and gives a measure of the work done. */
+  step(): number {
+    const depth = this.pending.pop() ?? 0;
+    const end = this.pending.pop() ?? 0;
+    const start = this.pending.pop() ?? 0;
+    if (end - start < INSERTION_BELOW) this.#insert(start, end, depth);
+    else this.#distribute(start, end, depth + this.#sharedLength(start, end, depth));
+    return 64 + end - start;
+  }
+
+  #insert(start: number, end: number, depth: number): void {
+    const { order } = this;
+    for (let i = start + 1; i < end; i++) {
+      const item = order[i];
+      let at = i;
+      for (; at > start && compareStrings(this.#strings, order[at - 1], item, depth) > 0; at--)
+        order[at] = order[at - 1];
+      order[at] = item;
+    }
+  }
+
+  #sharedLength(start: number, end: number, depth: number): number {
+    const { bytes, starts, gap } = this.#strings;
+    const model = starts[this.order[start]] + depth;
+    let shared = MAX_SKIP;
+    for (let i = start; i < end && shared > 0; i++) {
+      const from = starts[this.order[i]] + depth;
+      const most = Math.min(shared, starts[this.order[i] + 1] - gap - from);
+      for (shared = 0; shared < most && bytes[from + shared] === bytes[model + shared]; ) shared++;
+    }
+    return shared;
+  }
+
+  #distribute(start: number, end: number, depth: number): void {
+    const { bytes, starts, gap } = this.#strings;
+    const { order } = this;
+    const sizes = this.#sizes;
+    const buckets = this.#buckets;
+    const spare = this.#spare;
+    let lowest = 256;
+    let highest = 0;
+    for (let i = start; i < end; i++) {
+      const item = order[i];
+      const at = starts[item] + depth;
+      const bucket = at < starts[item + 1] - gap ? bytes[at] + 1 : 0;
+      buckets[i] = bucket;
+      spare[i] = item;
+      sizes[bucket]++;
+      if (bucket < lowest) lowest = bucket;
+      if (bucket > highest) highest = bucket;
+    }
+    for (let bucket = lowest, next = start; bucket <= highest; bucket++) {
+      const size = sizes[bucket];
+      if (size > 1 && bucket > 0) this.pending.push(next, next + size, depth + 1);
+      sizes[bucket] = next;
+      next += size;
+    }
+    for (let i = start; i < end; i++) order[sizes[buckets[i]]++] = spare[i];
+    sizes.fill(0, lowest, highest + 1);
+  }
+}

@@ -1,0 +1,159 @@
+import { CommandError, defineCommand, forEachInput, UsageError } from '../../kernel/index.ts';
+import { quoteArgument } from '../../text/quote.ts';
+import { byteRange, parseSet, type SetPart } from './tr-sets.ts';
+
+const ALL_BYTES = byteRange(0, 255);
+
+export const tr = defineCommand({
+  name: 'tr',
+  summary: 'Replace, squeeze or delete bytes of standard input.',
+  usage: '[OPTION]... SET1 [SET2]',
+  options: {
+    complement: { short: 'cC', help: 'use the bytes that are not in SET1' },
+    delete: { short: 'd', help: 'delete the bytes in SET1' },
+    squeezeRepeats: { short: 's', help: 'print one byte for a run of it, if it is in the last set' },
+    truncate: { short: 't', long: 'truncate-set1', help: 'cut SET1 to the length of SET2' },
+  },
+  notes: 'A set may hold escapes such as \\n and \\012, a-z, [:alpha:], [=x=], and in SET2 [x*] and [x*N].',
+  stopAtOperand: true,
+  *run(proc, { complement, delete: deletes, squeezeRepeats, truncate }, operands) {
+    checkOperands(operands, deletes, squeezeRepeats);
+    const [written, second] = operands.map((text) => parseSet(text, (message) => proc.warn(message)));
+    if (written.some(isFill)) throw new CommandError('the [c*] repeat construct may not appear in string1');
+    const members = membersOf(written);
+    const first = complement ? [{ bytes: ALL_BYTES.filter((byte) => !members[byte]) }] : written;
+    const translates = second !== undefined && !deletes;
+    if (!translates && second?.some(isFill))
+      throw new CommandError('the [c*] construct may appear in string2 only when translating');
+    const target = translates ? fitTarget(first, second, truncate) : second;
+    if (translates && !complement) checkAlignment(first, target);
+    if (translates && complement && written.some(({ className }) => className)) {
+      if (new Set(target.flatMap(({ bytes }) => bytes)).size > 1 || lengthOf(target) !== lengthOf(first)) {
+        throw new CommandError(
+          'when translating with complemented character classes,\nstring2 must map all characters in the domain to one',
+        );
+      }
+    }
+    const table = translates ? pairUp(first, target) : Uint8Array.from(ALL_BYTES);
+    const filter = createFilter(
+      table,
+      membersOf(deletes ? first : []),
+      membersOf(squeezeRepeats ? (target ?? first) : []),
+    );
+    yield* forEachInput(
+      proc,
+      [],
+      function* (input) {
+        for (let block = yield* input.read(); block; block = yield* input.read()) {
+          yield* proc.stdout.write(deletes || squeezeRepeats ? filter(block) : translate(block, table));
+        }
+      },
+      () => 'read error',
+    );
+  },
+});
+
+function checkOperands(operands: string[], deletes: boolean, squeezes: boolean): void {
+  const most = deletes && !squeezes ? 1 : 2;
+  if (operands.length === 0) throw new UsageError('missing operand');
+  if (operands.length === 1 && deletes === squeezes) {
+    const when = deletes ? 'both deleting and squeezing repeats' : 'translating';
+    throw new UsageError(
+      `missing operand after ${quoteArgument(operands[0])}\nTwo strings must be given when ${when}.`,
+    );
+  }
+  if (operands.length <= most) return;
+  const hint = operands.length === 2 ? '\nOnly one string may be given when deleting without squeezing repeats.' : '';
+  throw new UsageError(`extra operand ${quoteArgument(operands[most])}${hint}`);
+}
+
+const isFill = ({ repeats }: SetPart): boolean => repeats === 0;
+const isCaseClass = ({ className }: SetPart): boolean => className === 'upper' || className === 'lower';
+const lengthOf = (set: SetPart[]): number => set.reduce((sum, part) => sum + (part.repeats ?? part.bytes.length), 0);
+
+function membersOf(set: SetPart[]): Uint8Array {
+  const members = new Uint8Array(256);
+  for (const { bytes } of set) for (const byte of bytes) members[byte] = 1;
+  return members;
+}
+
+/** Makes the second set as long as the first, by its `[x*]` or by repeating its last byte. */
+function fitTarget(first: SetPart[], second: SetPart[], truncate: boolean): SetPart[] {
+  if (second.filter(isFill).length > 1) throw new CommandError('only one [c*] repeat construct may appear in string2');
+  if (second.some((part) => part.isEquivalenceClass))
+    throw new CommandError('[=c=] expressions may not appear in string2 when translating');
+  if (second.some((part) => part.className && !isCaseClass(part))) {
+    throw new CommandError(
+      "when translating, the only character classes that may appear in\nstring2 are 'upper' and 'lower'",
+    );
+  }
+  const repeats = lengthOf(first) - lengthOf(second);
+  if (repeats <= 0) return second.filter((part) => !isFill(part));
+  if (second.some(isFill)) return second.map((part) => (isFill(part) ? { ...part, repeats } : part));
+  if (truncate) return second;
+  const last = second.at(-1);
+  if (!last) throw new CommandError('when not truncating set1, string2 must be non-empty');
+  if (last.className) {
+    throw new CommandError(
+      'when translating with string1 longer than string2,\nthe latter string must not end with a character class',
+    );
+  }
+  return [...second, { bytes: last.bytes.slice(-1), repeats }];
+}
+
+function checkAlignment(first: SetPart[], second: SetPart[]): void {
+  const offsets = (set: SetPart[]): number[] =>
+    set.flatMap((part, i) => (isCaseClass(part) ? lengthOf(set.slice(0, i)) : []));
+  const allowed = offsets(first);
+  if (offsets(second).some((offset) => offset <= lengthOf(first) && !allowed.includes(offset))) {
+    throw new CommandError('misaligned [:upper:] and/or [:lower:] construct');
+  }
+}
+
+/** Repeats are never spelled out, since their count may be huge. */
+function pairUp(first: SetPart[], second: SetPart[]): Uint8Array {
+  const table = Uint8Array.from(ALL_BYTES);
+  let position = -1;
+  let index = 0;
+  let partStart = 0;
+  for (const { bytes, repeats = 1 } of first) {
+    for (const byte of bytes) {
+      const from = position + 1;
+      position = Math.min(position + repeats, lengthOf(second) - 1);
+      if (position < from) return table;
+      while (position >= partStart + lengthOf([second[index]])) partStart += lengthOf([second[index++]]);
+      table[byte] = second[index].bytes[second[index].repeats ? 0 : position - partStart];
+    }
+  }
+  return table;
+}
+
+function translate(block: Uint8Array, table: Uint8Array): Uint8Array {
+  const result = new Uint8Array(block);
+  const words = new Int32Array(result.buffer, 0, result.length >> 2);
+  for (let i = 0; i < words.length; i++) {
+    const word = words[i];
+    words[i] =
+      table[word & 255] |
+      (table[(word >> 8) & 255] << 8) |
+      (table[(word >> 16) & 255] << 16) |
+      (table[word >>> 24] << 24);
+  }
+  for (let i = words.length * 4; i < result.length; i++) result[i] = table[result[i]];
+  return result;
+}
+
+function createFilter(table: Uint8Array, deleted: Uint8Array, squeezed: Uint8Array): (block: Uint8Array) => Uint8Array {
+  let previous = -1;
+  return (block) => {
+    const result = new Uint8Array(block.length);
+    let length = 0;
+    for (let i = 0; i < block.length; i++) {
+      const byte = table[block[i]];
+      if (deleted[block[i]] || (byte === previous && squeezed[byte])) continue;
+      result[length++] = byte;
+      previous = byte;
+    }
+    return result.subarray(0, length);
+  };
+}
