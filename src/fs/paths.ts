@@ -39,3 +39,7 @@ export function relativePath(from: string, to: string): string {
 /** Whether a resolved path is `directory` or lies below it. */
 export const isWithin = (directory: string, path: string): boolean =>
   path === directory || path.startsWith(joinPath(directory, ''));
+
+/** The paths that lead up to a path, from the top down: `a` and `a/b` for `a/b/c`. */
+export const ancestorsOf = (path: string): string[] =>
+  Array.from(path.matchAll(/(?<=[^/])\/+(?=[^/])/g), ({ index }) => path.slice(0, index));

@@ -65,3 +65,15 @@ export function isValidDate({ year, month, day, hour, minute, second }: Calendar
     month >= 1 && month <= 12 && day >= 1 && utcDayStart(year, month, day) < utcDayStart(year, month + 1, 1);
   return exists && hour < 24 && minute < 60 && second < 60;
 }
+
+/** A point in time, with the fraction of its second kept more exactly than a number of milliseconds can. */
+export interface Instant {
+  readonly epochMs: number;
+  readonly nanoseconds: number;
+}
+
+/** Rounds the fraction to the microseconds that a number of milliseconds holds for certain. */
+export const instantAt = (epochMs: number): Instant => ({
+  epochMs,
+  nanoseconds: Math.min(Math.round((epochMs - Math.floor(epochMs / 1000) * 1000) * 1000), 999_999) * 1000,
+});

@@ -1,4 +1,4 @@
-import { isRepresentable, type LocalTime, MONTHS, toLocalTime, WEEKDAYS } from './calendar.ts';
+import { type Instant, instantAt, isRepresentable, type LocalTime, MONTHS, toLocalTime, WEEKDAYS } from './calendar.ts';
 import { DAY_MS, utcDayStart } from './zones.ts';
 
 const CONVERSION = /%([-_0^#+]*)(\d*)[EO]?(:{1,3}z|.)/gs;
@@ -66,19 +66,19 @@ export function strftime(
   format: string,
   epochMs: number,
   timeZone: string | undefined,
-  nanoseconds = nanosecondsOf(epochMs),
+  nanoseconds = instantAt(epochMs).nanoseconds,
 ): string {
   const seconds = Math.floor(epochMs / 1000);
   if (!isRepresentable(epochMs)) return String(seconds);
   const time = toLocalTime(epochMs, timeZone);
 
   function convert(whole: string, flags: string, digits: string, letter: string): string {
-    const padding = flags && flags.replace(/[#^]/g, '').slice(-1);
+    const padding = flags.replace(/[#^]/g, '').slice(-1);
     const width = digits ? Number(digits) : undefined;
     if (letter in NUMBERS) {
       const [usualWidth, usualPadding, read] = NUMBERS[letter];
       const value = read(time);
-      const isLongYear = 'CGY'.includes(letter) && Math.max(width ?? 0, String(value).length) > usualWidth;
+      const isLongYear = 'CgGyY'.includes(letter) && Math.max(width ?? 0, String(value).length) > usualWidth;
       const sign = value < 0 ? '-' : padding === '+' && isLongYear ? '+' : '';
       return padNumber(sign, String(Math.abs(value)), width ?? usualWidth, padding || usualPadding);
     }
@@ -99,9 +99,8 @@ export function strftime(
   return expand(format);
 }
 
-/** The fraction of the second, rounded to the microseconds that a number of milliseconds holds for certain. */
-export const nanosecondsOf = (epochMs: number): number =>
-  Math.min(Math.round((epochMs - Math.floor(epochMs / 1000) * 1000) * 1000), 999_999) * 1000;
+export const formatInstant = (format: string, instant: Instant, timeZone: string | undefined): string =>
+  strftime(format, instant.epochMs, timeZone, instant.nanoseconds);
 
 function padNumber(sign: string, digits: string, width: number, padding: string): string {
   if (padding === '-') return sign + digits;
