@@ -1,6 +1,30 @@
 import type { Family } from '../../kernel/index.ts';
 
 export const family: Family = {
-  names: ['mkdir'],
+  names: [
+    'basename',
+    'chgrp',
+    'chmod',
+    'chown',
+    'cp',
+    'dirname',
+    'install',
+    'link',
+    'ln',
+    'ls',
+    'mkdir',
+    'mkfifo',
+    'mktemp',
+    'mv',
+    'readlink',
+    'realpath',
+    'rm',
+    'rmdir',
+    'stat',
+    'sync',
+    'touch',
+    'truncate',
+    'unlink',
+  ],
   load: () => import('./index.ts'),
 };

@@ -1,6 +1,7 @@
-import { parseMode } from '../../fs/modes.ts';
-import { attempt, CommandError, defineCommand } from '../../kernel/index.ts';
+import { ancestorsOf } from '../../fs/paths.ts';
+import { attempt, defineCommand } from '../../kernel/index.ts';
 import { quoteArgument, quoteName } from '../../text/quote.ts';
+import { readMode } from './ownership.ts';
 
 export const mkdir = defineCommand({
   name: 'mkdir',
@@ -8,15 +9,13 @@ export const mkdir = defineCommand({
   usage: '[OPTION]... DIRECTORY...',
   operands: [1],
   options: {
-    mode: { short: 'm', value: 'MODE', help: 'give them this mode, written as for chmod' },
+    mode: { short: 'm', value: 'MODE', parse: readMode, help: 'give them this mode, written as for chmod' },
     parents: { short: 'p', help: 'make missing parents too, and accept a directory that exists' },
     verbose: { short: 'v', help: 'name each directory made' },
   },
   missing: ['-Z', '--context'],
-  *run(proc, { mode, parents, verbose }, operands) {
+  *run(proc, { mode: change, parents, verbose }, operands) {
     const { fs } = proc;
-    const change = mode === undefined ? undefined : parseMode(mode);
-    if (mode !== undefined && !change) throw new CommandError(`invalid mode ${quoteArgument(mode)}`);
 
     const make = (path: string, isParent: boolean): boolean =>
       attempt(
@@ -33,8 +32,8 @@ export const mkdir = defineCommand({
       );
 
     for (const path of operands) {
-      const ancestors = parents ? [...path.matchAll(/(?<=[^/])\/+(?=[^/])/g)] : [];
-      if (ancestors.every(({ index }) => make(path.slice(0, index), true))) make(path, false);
+      const ancestors = parents ? ancestorsOf(path) : [];
+      if (ancestors.every((ancestor) => make(ancestor, true))) make(path, false);
       if (proc.due()) yield;
     }
   },

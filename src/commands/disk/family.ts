@@ -1,0 +1,6 @@
+import type { Family } from '../../kernel/index.ts';
+
+export const family: Family = {
+  names: ['dd', 'df', 'du', 'file', 'tree'],
+  load: () => import('./index.ts'),
+};

@@ -1,0 +1,98 @@
+import { type Inode, permits, READ } from '../../../fs/inode.ts';
+import { joinPath } from '../../../fs/paths.ts';
+import { call, LimitError, type Process, type Task } from '../../../kernel/index.ts';
+import { compileGlob } from '../../../text/glob/index.ts';
+import { compareVersions } from '../../../text/versions.ts';
+import type { Flags } from './options.ts';
+
+export interface Branch {
+  readonly name: string;
+  readonly path: string;
+  readonly inode: Inode;
+  /** The inode, or what it points to. */
+  readonly target: Inode | undefined;
+  size: number;
+  children?: Branch[];
+  /** Why a directory's entries are not shown. */
+  remark?: string;
+}
+
+export const isDirectory = ({ target }: Branch): boolean => target?.type === 'directory';
+
+export function branchAt(proc: Process, name: string, path: string, inode: Inode): Branch {
+  return { name, path, inode, target: inode.type === 'symlink' ? proc.fs.find(path) : inode, size: inode.size };
+}
+
+/** Fills in all that is to be shown below a root. */
+export function* scan(proc: Process, flags: Flags, root: Branch): Task {
+  const entered = new Set<Inode>();
+
+  const matcher = (patterns: string[]): ((branch: Branch) => boolean) => {
+    const parts = patterns.flatMap((pattern) => pattern.split('|'));
+    const matches = (part: string, text: string): boolean =>
+      compileGlob(part, { ignoreCase: flags.ignoreCase }).matches(text);
+    return (branch) =>
+      parts.some((part) =>
+        part.endsWith('/')
+          ? isDirectory(branch) && matches(part.slice(0, -1), branch.name)
+          : matches(part, part.includes('/') ? branch.path : branch.name),
+      );
+  };
+  const isIgnored = matcher(flags.ignore);
+  const isWanted = matcher(flags.pattern);
+
+  function* fill(branch: Branch, depth: number): Task {
+    const { target, path } = branch;
+    if (depth > proc.limits.callDepth) throw new LimitError(proc.limits, 'callDepth');
+    if (target?.type !== 'directory' || !permits(target, READ)) branch.remark = 'error opening dir';
+    else if (branch.inode !== target && entered.has(target)) branch.remark = 'recursive, not followed';
+    else {
+      entered.add(target);
+      const takesAll = flags.pattern.length === 0 || (flags.matchdirs && isWanted(branch));
+      let children = target
+        .names()
+        .filter((name) => flags.all || name[0] !== '.')
+        .map((name) => branchAt(proc, name, joinPath(path, name), target.entries.get(name) as Inode))
+        .filter(
+          (child) =>
+            !isIgnored(child) && (isDirectory(child) || (!flags.directoriesOnly && (takesAll || isWanted(child)))),
+        );
+      if (flags.filelimit > 0 && children.length > flags.filelimit) {
+        branch.remark = `${children.length} entries exceeds filelimit, not opening dir`;
+        return;
+      }
+      for (const child of children) {
+        const enters = isDirectory(child) && depth < flags.level && (flags.follow || child.inode === child.target);
+        if (enters) yield* call(fill(child, depth + 1));
+        if (proc.due()) yield;
+      }
+      if (flags.prune && !flags.directoriesOnly) {
+        children = children.filter(
+          (child) => !isDirectory(child) || child.children?.length || (flags.matchdirs && isWanted(child)),
+        );
+      }
+      if (flags.du) for (const child of children) branch.size += child.size;
+      branch.children = sort(children, flags);
+    }
+  }
+
+  yield* fill(root, 1);
+}
+
+const ORDERS: Record<string, (a: Branch, b: Branch) => number> = {
+  name: () => 0,
+  version: (a, b) => compareVersions(a.name, b.name),
+  size: (a, b) => b.size - a.size,
+  mtime: (a, b) => Math.floor(a.inode.mtimeMs / 1000) - Math.floor(b.inode.mtimeMs / 1000),
+  ctime: (a, b) => Math.floor(a.inode.ctimeMs / 1000) - Math.floor(b.inode.ctimeMs / 1000),
+};
+
+function sort(branches: Branch[], flags: Flags): Branch[] {
+  if (flags.unsorted) return branches;
+  branches.sort(
+    ORDERS[flags.byVersion ? 'version' : flags.byTime ? 'mtime' : flags.byChange ? 'ctime' : (flags.sort ?? 'name')],
+  );
+  if (flags.reverse) branches.reverse();
+  const direction = +flags.filesfirst - +flags.dirsfirst;
+  return branches.sort((a, b) => direction * (+isDirectory(a) - +isDirectory(b)));
+}
