@@ -29,3 +29,9 @@ export function quoteIfNeeded(name: string): string {
 
 /** An argument inside a sentence: `invalid number: ‘x’`. */
 export const quoteArgument = (text: string): string => `‘${escapeUnprintable(text.replaceAll('\\', '\\\\'))}’`;
+
+/** A byte as `cat -v` shows it: `^A`, `M-x`. */
+export function showByte(byte: number): string {
+  if (byte >= 128) return `M-${showByte(byte - 128)}`;
+  return byte < 32 || byte === 127 ? `^${String.fromCharCode(byte ^ 64)}` : String.fromCharCode(byte);
+}

@@ -1,6 +1,6 @@
 import { defineCommand, forEachInput, type Input, type OptionValues, type Process } from '../../kernel/index.ts';
 import { encode } from '../../text/codec.ts';
-import { quoteIfNeeded } from '../../text/quote.ts';
+import { quoteIfNeeded, showByte } from '../../text/quote.ts';
 
 const options = {
   showAll: { short: 'A', help: 'the same as -vET' },
@@ -34,11 +34,6 @@ export const cat = defineCommand({
 
 function feedsItself(proc: Process, { file: { inode } }: Input): boolean {
   return inode.type === 'file' && inode.size > 0 && inode === proc.fds.find(1)?.inode;
-}
-
-function showByte(byte: number): string {
-  if (byte >= 128) return `M-${showByte(byte - 128)}`;
-  return byte < 32 || byte === 127 ? `^${String.fromCharCode(byte ^ 64)}` : String.fromCharCode(byte);
 }
 
 /** Gives a function for one block after another: a line may span blocks, and files too. */

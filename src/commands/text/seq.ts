@@ -1,4 +1,13 @@
-import { BLOCK_SIZE, defineCommand, type Process, type Task, UsageError } from '../../kernel/index.ts';
+import {
+  BLOCK_SIZE,
+  CommandError,
+  checkStringLength,
+  defineCommand,
+  type Process,
+  type Task,
+  UsageError,
+} from '../../kernel/index.ts';
+import { formatFloat } from '../../text/printf.ts';
 import { quoteArgument } from '../../text/quote.ts';
 
 /** Exactly `units` divided by ten to `scale`, so that steps such as 0.1 gather no error. */
@@ -30,18 +39,48 @@ function parseDecimal(text: string): Decimal {
   };
 }
 
+function parseFormat(text: string): { width: number; apply(value: number): string } {
+  const fault = (what: string) => new CommandError(`format ${quoteArgument(text)} ${what}`);
+  const match = /^((?:[^%]|%%)*)%(?!%)([-+#0 ']*)(\d*)(?:\.(\d*))?L?(.?)(.*)$/s.exec(text);
+  if (!match) throw fault('has no % directive');
+  const [, before, flags, width, precision, letter, after] = match;
+  if (!letter) throw fault('ends in %');
+  if (!/[aefg]/i.test(letter)) throw fault(`has unknown %${letter} directive`);
+  if (after.replaceAll('%%', '').includes('%')) throw fault('has too many % directives');
+  const conversion = {
+    flags,
+    letter,
+    width: Number(width),
+    precision: precision === undefined ? undefined : Number(precision),
+  };
+  const [prefix, suffix] = [before, after].map((part) => part.replaceAll('%%', '%'));
+  return {
+    width: conversion.width + (conversion.precision ?? 0),
+    apply: (value) => prefix + formatFloat(conversion, value) + suffix,
+  };
+}
+
 export const seq = defineCommand({
   name: 'seq',
   summary: 'Print the numbers from FIRST to LAST. FIRST and STEP are 1 by default.',
   usage: '[OPTION]... [FIRST [STEP]] LAST',
   operands: [1, 3],
   options: {
+    format: {
+      short: 'f',
+      value: 'FORMAT',
+      parse: parseFormat,
+      help: 'print each number as printf would, with %e, %f or %g',
+    },
     separator: { short: 's', value: 'STRING', default: '\n', help: 'put STRING between the numbers' },
     equalWidth: { short: 'w', help: 'pad the numbers with zeros to one width' },
   },
   stopAtOperand: true,
   isOperand: (argument) => /^-[\d.]/.test(argument),
-  *run(proc, { separator, equalWidth }, operands) {
+  *run(proc, { format, separator, equalWidth }, operands) {
+    if (format && equalWidth)
+      throw new UsageError('format string may not be specified when printing equal width strings');
+    if (format) checkStringLength(proc.limits, format.width);
     const lastText = operands[operands.length - 1];
     const endless = /^([-+]?)inf(inity)?$/i.exec(lastText);
     const first = parseDecimal(operands.length > 1 ? operands[0] : '1');
@@ -57,6 +96,7 @@ export const seq = defineCommand({
     const [start, stride] = [at(scale, first), at(scale, step)];
     const width = equalWidth ? Math.max(first.width, last.width) + (scale > 0 ? scale + 1 : 0) : 0;
     const isPlain =
+      !format &&
       !equalWidth &&
       scale === 0 &&
       !first.negative &&
@@ -68,7 +108,7 @@ export const seq = defineCommand({
       const sign = units < 0n || (index === 0 && first.negative) ? '-' : '';
       const digits = String(units < 0n ? -units : units).padStart(scale + 1, '0');
       const number = scale > 0 ? `${digits.slice(0, -scale)}.${digits.slice(-scale)}` : digits;
-      return sign + number.padStart(width - sign.length, '0');
+      return format ? format.apply(Number(sign + number)) : sign + number.padStart(width - sign.length, '0');
     };
     yield* printAll(proc, count, separator, isPlain ? (index) => String(plainStart + index * plainStride) : spell);
   },

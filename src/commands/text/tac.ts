@@ -1,5 +1,15 @@
-import { defineCommand, forEachInput, type Wording } from '../../kernel/index.ts';
+import {
+  CommandError,
+  defineCommand,
+  forEachInput,
+  type Process,
+  type Task,
+  type Wording,
+} from '../../kernel/index.ts';
 import { quoteIfNeeded, quoteName } from '../../text/quote.ts';
+
+/** Finds the last separator that ends by `limit`. */
+type Finder = (text: string, limit: number) => { start: number; end: number } | null;
 
 const wording: Wording = (name, opened) =>
   opened ? `${quoteIfNeeded(name)}: read error` : `failed to open ${quoteName(name)} for reading`;
@@ -9,20 +19,19 @@ export const tac = defineCommand({
   summary: 'Print files with their lines in reverse order.',
   options: {
     before: { short: 'b', help: 'the separator starts a record instead of ending it' },
+    regex: { short: 'r', help: 'the separator is a regular expression' },
     separator: { short: 's', value: 'STRING', default: '\n', help: 'records end in STRING' },
   },
-  *run(proc, { before, separator }, operands) {
-    const mark = separator || '\0';
+  *run(proc, { before, regex, separator }, operands) {
+    const findLast = regex ? yield* patternFinder(proc, separator) : stringFinder(separator || '\0');
     yield* forEachInput(
       proc,
       operands,
       function* (input) {
         const text = yield* input.readAllText();
         let end = text.length;
-        for (let limit = end; limit >= mark.length; ) {
-          limit = text.lastIndexOf(mark, limit - mark.length);
-          if (limit < 0) break;
-          const start = before ? limit : limit + mark.length;
+        for (let found = findLast(text, end); found; found = findLast(text, found.start)) {
+          const start = before ? found.start : found.end;
           proc.stdout.print(text.slice(start, end));
           end = start;
           if (proc.due()) yield;
@@ -33,3 +42,30 @@ export const tac = defineCommand({
     );
   },
 });
+
+const stringFinder =
+  (separator: string): Finder =>
+  (text, limit) => {
+    const start = limit < separator.length ? -1 : text.lastIndexOf(separator, limit - separator.length);
+    return start < 0 ? null : { start, end: start + separator.length };
+  };
+
+function* patternFinder(proc: Process, pattern: string): Task<Finder> {
+  if (pattern === '') throw new CommandError('separator cannot be empty');
+  // Loaded only here, to keep this family small.
+  const { loadPattern } = yield* proc.await(import('../../kernel/command/pattern.ts'));
+  const regex = yield* loadPattern(proc, pattern, { dialect: 'emacs' });
+  return (text, limit) => {
+    const searched = text.slice(0, limit);
+    for (let reach = 1; reach < 2 * limit; reach *= 2) {
+      let last: ReturnType<Finder> = null;
+      for (let from = Math.max(0, limit - reach); from < limit; from = last.start + 1) {
+        const match = regex.exec(searched, from);
+        if (!match || match.start < from || match.start === limit) break;
+        last = match;
+      }
+      if (last) return last;
+    }
+    return null;
+  };
+}

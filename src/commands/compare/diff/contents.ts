@@ -1,0 +1,175 @@
+// Compares the contents of two files and prints the result.
+import { checkStringLength, type Process, type Task } from '../../../kernel/index.ts';
+import { countByte, equalBytes, NEWLINE } from '../../../text/bytes.ts';
+import { decode, splitIntoBytes } from '../../../text/codec.ts';
+import { strftime } from '../../../text/dates/index.ts';
+import {
+  addHeadings,
+  type Change,
+  diffLines,
+  formatContextHunk,
+  formatNormalHunk,
+  formatUnifiedHunk,
+  groupHunks,
+  type HunkStyle,
+} from '../../../text/diff/index.ts';
+import { splitAfterNewlines, withoutNewline } from '../../../text/lines.ts';
+import { escapeUnprintable } from '../../../text/quote.ts';
+import type { Regex } from '../../../text/regex/index.ts';
+import { formatColumns } from './columns.ts';
+import { formatMerged } from './merged.ts';
+import type { Flags, Format } from './options.ts';
+import { listRuns } from './runs.ts';
+import { formatEdScript, formatRcs } from './scripts.ts';
+
+export interface Settings {
+  readonly flags: Flags;
+  readonly format: Format;
+  readonly context: number;
+  readonly colored: boolean;
+  readonly ignored: Regex | undefined;
+  readonly headings: Regex | undefined;
+  /** The command with its options, which heads each file's diff in a directory. */
+  readonly commandLine: string;
+}
+
+export interface Version {
+  readonly path: string;
+  readonly bytes: Uint8Array;
+  readonly mtimeMs: number;
+}
+
+/** A NUL within so many bytes makes a file binary. */
+const SNIFFED = 4096;
+/** About what a line costs beside its text: a string, a number, and its place in the search and in a hunk. */
+const LINE_BYTES = 120;
+const COLORS = { '-': 31, '+': 32, '@': 36, ' ': undefined };
+
+const paint = (color: number | undefined, text: string): string => (color ? `\x1b[${color}m${text}\x1b[0m` : text);
+
+/** Whether equal files have output too. */
+export const printsEqualLines = ({ format, flags }: Settings): boolean =>
+  !flags.brief && (format === 'merged' || (format === 'columns' && !flags.suppressCommonLines));
+
+/** Gives whether they differ. */
+export function* compareContents(
+  proc: Process,
+  settings: Settings,
+  versions: Version[],
+  inDirectory: boolean,
+): Task<boolean> {
+  const { flags, format, context, ignored } = settings;
+  const [a, b] = versions.map(({ bytes }) => bytes);
+  const names = versions.map(({ path }, i) => flags.label[i] ?? path).join(' and ');
+  const normalize = createNormalizer(flags);
+  const isBinary = !flags.text && [a, b].some((bytes) => bytes.subarray(0, SNIFFED).includes(0));
+  const identical = equalBytes(a, b);
+  if (identical && (isBinary || !printsEqualLines(settings))) return false;
+  if (isBinary || (flags.brief && !normalize && !ignored && !flags.ignoreBlankLines && !flags.stripTrailingCr)) {
+    proc.stdout.print(`${flags.brief ? 'Files' : 'Binary files'} ${names} differ\n`);
+    return true;
+  }
+  checkStringLength(proc.limits, Math.max(a.length, b.length));
+  const memory = 2 * (a.length + b.length) + LINE_BYTES * (countByte(a, NEWLINE) + countByte(b, NEWLINE));
+  proc.reserve(memory);
+  const [oldLines, newLines] = [a, b].map((bytes) =>
+    splitAfterNewlines(flags.stripTrailingCr ? decode(bytes).replaceAll('\r\n', '\n') : decode(bytes)),
+  );
+  const horizon = Math.max(context, flags.horizonLines);
+  const changes = yield* diffLines(oldLines, newLines, { normalize, minimal: flags.minimal, horizon });
+
+  const blank = flags.ignoreTrailingSpace || flags.ignoreSpaceChange || flags.ignoreAllSpace ? /^[ \t-\r]*$/ : /^\n$/;
+  const isTrivial = (line: string): boolean =>
+    (flags.ignoreBlankLines && blank.test(line)) || ignored?.test(withoutNewline(line)) === true;
+  const minor = new Set(
+    changes.filter(
+      ({ oldStart, oldEnd, newStart, newEnd }) =>
+        oldLines.slice(oldStart, oldEnd).every(isTrivial) && newLines.slice(newStart, newEnd).every(isTrivial),
+    ),
+  );
+  const major = changes.filter((change) => !minor.has(change));
+
+  const render = (): Iterable<string> => {
+    if (format === 'ed' || format === 'rcs') return (format === 'ed' ? formatEdScript : formatRcs)(major, newLines);
+    if (format !== 'columns' && format !== 'merged') return formatHunks(settings, oldLines, newLines, changes, minor);
+    return (format === 'columns' ? formatColumns : formatMerged)(
+      listRuns(major, oldLines.length, newLines.length),
+      oldLines,
+      newLines,
+      flags,
+    );
+  };
+  if (flags.brief) {
+    if (major.length > 0) proc.stdout.print(`Files ${names} differ\n`);
+  } else if (major.length > 0 || printsEqualLines(settings)) {
+    proc.stdout.print(formatHeader(proc, settings, versions, inDirectory));
+    for (const piece of render()) {
+      proc.stdout.print(piece);
+      if (proc.due()) yield;
+    }
+  }
+  proc.reserve(-memory);
+  return major.length > 0;
+}
+
+function expandTabs(line: string, tabsize: number): string {
+  return line.split('\t').reduce((done, piece) => done + ' '.repeat(tabsize - (done.length % tabsize)) + piece);
+}
+
+function createNormalizer(flags: Flags): ((line: string) => string) | undefined {
+  const steps: ((line: string) => string)[] = [];
+  if (flags.ignoreCase) steps.push((line) => line.replace(/[A-Z]+/g, (run) => run.toLowerCase()));
+  if (flags.ignoreAllSpace) steps.push((line) => line.replace(/[ \t-\r]+/g, ''));
+  if (flags.ignoreSpaceChange) steps.push((line) => line.replace(/[ \t-\r]+/g, ' ').replace(/ $/, ''));
+  if (flags.ignoreTrailingSpace) steps.push((line) => line.replace(/(?<![ \t-\r])[ \t-\r]+$/, ''));
+  if (flags.ignoreTabExpansion) steps.push((line) => expandTabs(line, flags.tabsize));
+  return steps.length > 0 ? (line) => steps.reduce((text, step) => step(text), line) : undefined;
+}
+
+function quoteForPatch(path: string): string {
+  if (!/[^!-~]|["\\]/.test(path)) return path;
+  return `"${escapeUnprintable(splitIntoBytes(path.replace(/["\\]/g, '\\$&')))}"`;
+}
+
+function formatHeader(
+  proc: Process,
+  { flags, format, colored, commandLine }: Settings,
+  versions: Version[],
+  inDirectory: boolean,
+): string {
+  const names = versions.map(({ path }, i) => flags.label[i] ?? quoteForPatch(path));
+  const command = inDirectory ? `${commandLine} ${names.join(' ')}\n` : '';
+  if (format !== 'unified' && format !== 'context') return command;
+  const marks = format === 'unified' ? ['---', '+++'] : ['***', '---'];
+  const lines = versions.map(({ mtimeMs }, i) => {
+    const stamp = i < flags.label.length ? '' : `\t${strftime('%Y-%m-%d %H:%M:%S.%N %z', mtimeMs, proc.env.get('TZ'))}`;
+    return `${paint(colored ? 1 : undefined, `${marks[i]} ${names[i]}${stamp}`)}\n`;
+  });
+  return command + lines.join('');
+}
+
+function* formatHunks(
+  { flags, format, context, colored, headings }: Settings,
+  oldLines: string[],
+  newLines: string[],
+  changes: Change[],
+  minor: Set<Change>,
+): Generator<string> {
+  const style: HunkStyle = {
+    paint: colored ? (role, line) => paint(COLORS[role], line) : undefined,
+    lead(prefix, line) {
+      if (line === '' && flags.suppressBlankEmpty) return prefix.trimEnd();
+      const start = flags.initialTab ? `${prefix.length > 1 ? prefix[0] : prefix.trim()}\t` : prefix;
+      return start + (flags.expandTabs ? expandTabs(line, flags.tabsize) : line);
+    },
+  };
+  let hunks = groupHunks(oldLines, newLines, changes, context, (change) => minor.has(change));
+  if (headings) {
+    hunks = addHeadings(hunks, oldLines, (line) =>
+      headings.test(withoutNewline(line)) ? splitIntoBytes(line.trimStart()).slice(0, 40).trimEnd() : undefined,
+    );
+  }
+  const formatHunk =
+    format === 'unified' ? formatUnifiedHunk : format === 'context' ? formatContextHunk : formatNormalHunk;
+  for (const hunk of hunks) yield formatHunk(hunk, style);
+}

@@ -1,0 +1,156 @@
+// Pairs up the files below two operands.
+import { asSystemError, SystemError } from '../../../fs/errors.ts';
+import { type Inode, permits, READ } from '../../../fs/inode.ts';
+import { baseName, joinPath } from '../../../fs/paths.ts';
+import { attempt, CommandError, call, type Input, type Process, type Task } from '../../../kernel/index.ts';
+import { NO_BYTES } from '../../../text/bytes.ts';
+import { compareText, sortTexts } from '../../../text/characters.ts';
+import type { Glob } from '../../../text/glob/index.ts';
+import { compareContents, printsEqualLines, type Settings, type Version } from './contents.ts';
+
+/** Without an inode, a missing file that counts as empty. */
+interface Side {
+  readonly path: string;
+  readonly inode: Inode | undefined;
+}
+
+const KINDS = {
+  file: 'regular file',
+  directory: 'directory',
+  symlink: 'symbolic link',
+  fifo: 'fifo',
+  device: 'character special file',
+};
+
+const kindOf = ({ type, size }: Inode): string => (type === 'file' && size === 0 ? 'regular empty file' : KINDS[type]);
+const isDirectory = ({ inode }: Side): boolean => inode?.type === 'directory';
+
+/** Whether both are one file, or copies that still share their bytes. */
+function shareContent({ inode: a }: Side, { inode: b }: Side): boolean {
+  if (a?.type !== 'file' || b?.type !== 'file') return a === b;
+  if (a.size !== b.size || !permits(a, READ) || !permits(b, READ)) return false;
+  const [ours, theirs] = [a.content.share(), b.content.share()];
+  return ours.every((chunk, i) => chunk.bytes === theirs[i]?.bytes);
+}
+
+export class Comparison {
+  differs = false;
+  readonly #proc: Process;
+  readonly #settings: Settings;
+  readonly #excluded: readonly Glob[];
+  /** The directories that are being compared, on each side. */
+  readonly #ancestors = [new Set<Inode | undefined>(), new Set<Inode | undefined>()];
+
+  constructor(proc: Process, settings: Settings, excluded: readonly Glob[]) {
+    this.#proc = proc;
+    this.#settings = settings;
+    this.#excluded = excluded;
+  }
+
+  *compareOperands(paths: string[]): Task {
+    const directories = paths.map((path) => path !== '-' && this.#proc.fs.isDirectory(path));
+    const file = paths[directories.indexOf(false)];
+    if (directories[0] === directories[1] || (file !== '-' && !this.#proc.fs.find(file)))
+      return yield* this.#compare(paths, false);
+    if (file === '-') throw new CommandError("cannot compare '-' to a directory");
+    yield* this.#compare(
+      paths.map((path, i) => (directories[i] ? joinPath(path, baseName(file)) : path)),
+      false,
+    );
+  }
+
+  #mayBeMissing(side: number): boolean {
+    const { newFile, unidirectionalNewFile } = this.#settings.flags;
+    return newFile || (unidirectionalNewFile && side === 0);
+  }
+
+  #report(error: unknown, path?: string): void {
+    const reason = asSystemError(error);
+    this.#proc.fail(`${reason.path ?? path}: ${reason.message}`);
+  }
+
+  #differ(message: string): void {
+    this.#proc.stdout.print(`${message}\n`);
+    this.differs = true;
+  }
+
+  #look(paths: string[]): Side[] | undefined {
+    const { fs, fds } = this.#proc;
+    const follow = !this.#settings.flags.noDereference;
+    const sides = paths.map((path) => ({ path, inode: path === '-' ? fds.get(0).inode : fs.find(path, follow) }));
+    const lost = sides.filter(
+      ({ path, inode }, i) => !inode && !(this.#mayBeMissing(i) && sides[1 - i].inode && !fs.find(path, false)),
+    );
+    for (const { path } of lost)
+      attempt(
+        this.#proc,
+        () => path,
+        () => fs.stat(path, follow),
+      );
+    return lost.length > 0 ? undefined : sides;
+  }
+
+  *#compare(paths: string[], inDirectory: boolean): Task {
+    const sides = this.#look(paths);
+    if (!sides) return;
+    const { flags } = this.#settings;
+    const [a, b] = sides.map(({ inode }) => inode);
+    try {
+      if (sides.every((side) => isDirectory(side) || !side.inode)) {
+        if (inDirectory && !flags.recursive) this.#proc.stdout.print(`Common subdirectories: ${paths.join(' and ')}\n`);
+        else if (a !== b) yield* call(this.#compareDirectories(sides, inDirectory));
+      } else if (a?.type === 'symlink' && b?.type === 'symlink') {
+        if (a.target !== b.target) this.#differ(`Symbolic links ${paths.join(' and ')} differ`);
+      } else if (a && b && [a, b].some(({ type }) => type === 'symlink' || (inDirectory && type !== 'file'))) {
+        this.#differ(`File ${paths[0]} is a ${kindOf(a)} while file ${paths[1]} is a ${kindOf(b)}`);
+      } else if (
+        (printsEqualLines(this.#settings) || !shareContent(sides[0], sides[1])) &&
+        (yield* this.#compareFiles(sides, inDirectory))
+      ) {
+        this.differs = true;
+      } else if (flags.reportIdenticalFiles) {
+        this.#proc.stdout.print(
+          `Files ${paths.map((path, i) => flags.label[i] ?? path).join(' and ')} are identical\n`,
+        );
+      }
+    } catch (error) {
+      this.#report(error, paths[0]);
+    }
+  }
+
+  *#compareFiles(sides: Side[], inDirectory: boolean): Task<boolean> {
+    const versions: Version[] = [];
+    const inputs: Input[] = [];
+    try {
+      for (const { path, inode } of sides) {
+        const input = inode && (yield* this.#proc.open(path));
+        if (input) inputs.push(input);
+        versions.push({ path, bytes: input ? yield* input.readAll() : NO_BYTES, mtimeMs: inode?.mtimeMs ?? 0 });
+      }
+      return yield* compareContents(this.#proc, this.#settings, versions, inDirectory);
+    } finally {
+      for (const input of inputs) input.close();
+    }
+  }
+
+  *#compareDirectories(sides: Side[], inDirectory: boolean): Task {
+    if (sides.every(({ inode }, i) => !inode || this.#ancestors[i].has(inode))) {
+      throw new SystemError('ELOOP', sides[sides[0].inode ? 0 : 1].path, 'recursive directory loop');
+    }
+    const listings = sides.map(({ path, inode }) => new Set(inode ? this.#proc.fs.readdir(path) : []));
+    const first = inDirectory ? '' : (this.#settings.flags.startingFile ?? '');
+    for (const [i, { inode }] of sides.entries()) this.#ancestors[i].add(inode);
+    for (const name of sortTexts([...new Set([...listings[0], ...listings[1]])])) {
+      if (compareText(name, first) < 0 || this.#excluded.some((glob) => glob.matches(name))) continue;
+      const lacking = listings.findIndex((listing) => !listing.has(name));
+      if (lacking >= 0 && !this.#mayBeMissing(lacking)) this.#differ(`Only in ${sides[1 - lacking].path}: ${name}`);
+      else
+        yield* this.#compare(
+          sides.map(({ path }) => joinPath(path, name)),
+          true,
+        );
+      if (this.#proc.due()) yield;
+    }
+    for (const [i, { inode }] of sides.entries()) this.#ancestors[i].delete(inode);
+  }
+}

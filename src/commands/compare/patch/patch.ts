@@ -1,0 +1,61 @@
+import { asSystemError } from '../../../fs/errors.ts';
+import { CommandError, defineCommand, Output, type Process, type Task } from '../../../kernel/index.ts';
+import { parsePatch, reversePatch } from '../../../text/patch/index.ts';
+import { quoteIfNeeded } from '../../../text/quote.ts';
+import { options } from './options.ts';
+import { Session } from './session.ts';
+
+export const patch = defineCommand({
+  name: 'patch',
+  summary: 'Apply a diff to files. The status is 1 where a hunk fails, and 2 after an error.',
+  usage: '[OPTION]... [FILE [PATCH]]',
+  operands: [0, 2],
+  failureStatus: 2,
+  options,
+  notes:
+    "It reads the unified, context and normal formats, and git's. It never asks: each question gets its default answer.",
+  missing: [
+    '-D',
+    '-e',
+    '-g',
+    '-T',
+    '-V',
+    '-Y',
+    '-Z',
+    '--follow-symlinks',
+    '--merge',
+    '--posix',
+    '--quoting-style',
+    '--read-only',
+    '--verbose',
+  ],
+  *run(proc, flags, [file, source = flags.input ?? '-']) {
+    let text: string;
+    let step = `change to directory ${quoteIfNeeded(flags.directory ?? '.')}`;
+    try {
+      proc.fs.chdir(flags.directory ?? '.');
+      step = `open patch file ${quoteIfNeeded(source)}`;
+      text = yield* (yield* proc.open(source)).readAllText();
+    } catch (error) {
+      throw new CommandError(`**** Can't ${step} : ${asSystemError(error).message}`);
+    }
+    proc.reserve(text.length * 8);
+    const patches = yield* parsePatch(text, flags.binary);
+    if (patches.length === 0 && text !== '') throw new CommandError('**** Only garbage was found in the patch input.');
+    const session = new Session(proc, flags, flags.dryRun ? undefined : yield* openOutput(proc, flags.output));
+    for (const one of patches) {
+      yield* session.apply(flags.reverse ? reversePatch(one) : one, file);
+      if (one.fault) throw new CommandError(`**** ${one.fault.message}`);
+      if (proc.due()) yield;
+    }
+    return +session.anyFailed;
+  },
+});
+
+function* openOutput(proc: Process, name: string | undefined): Task<Output | undefined> {
+  if (name !== '-') return name === undefined ? undefined : yield* proc.create(name);
+  // The result takes standard output, so the reports move to standard error.
+  const output = new Output(proc, proc.adopt(proc.fds.get(1)));
+  proc.fds.set(1, proc.fds.get(2));
+  return output;
+}

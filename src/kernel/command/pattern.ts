@@ -1,0 +1,16 @@
+import { loadRegexEngine, type Regex, type RegexOptions, RegexSyntaxError } from '../../text/regex/index.ts';
+import { CommandError } from '../errors.ts';
+import type { Process } from '../process.ts';
+import type { Task } from '../task.ts';
+import { loadRegex } from './regex.ts';
+
+/** A regex that is safe on texts of any length, for an option that is seldom used. A wrong one ends the command. */
+export function* loadPattern(proc: Process, source: string | readonly string[], options: RegexOptions): Task<Regex> {
+  try {
+    const regex = yield* loadRegex(proc, source, options);
+    if (regex.nativeLimit < proc.limits.stringBytes) yield* proc.await(loadRegexEngine());
+    return regex;
+  } catch (error) {
+    throw error instanceof RegexSyntaxError ? new CommandError(error.message) : error;
+  }
+}

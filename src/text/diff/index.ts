@@ -1,0 +1,24 @@
+// Line diffs with the same hunks as GNU diff's. Long work pauses now and then: drive it with `yield*`.
+import { splitAfterNewlines } from '../lines.ts';
+import { type DiffOptions, diffLines } from './changes.ts';
+import { groupHunks, type Hunk } from './hunks.ts';
+
+export { type Change, type DiffOptions, diffLines } from './changes.ts';
+export { formatContextHunk, formatNormalHunk, formatUnifiedHunk, type HunkStyle, lineRange } from './formats.ts';
+export { addHeadings, groupHunks, type Hunk, type HunkLine, newSide, oldSide, reverseHunk } from './hunks.ts';
+
+/** The hunks that turn one text into another; none where they are equal. */
+export function* diffTexts(
+  oldText: string,
+  newText: string,
+  context = 3,
+  options: DiffOptions = {},
+): Generator<undefined, Hunk[]> {
+  const [oldLines, newLines] = [oldText, newText].map(splitAfterNewlines);
+  return groupHunks(
+    oldLines,
+    newLines,
+    yield* diffLines(oldLines, newLines, { horizon: context, ...options }),
+    context,
+  );
+}
