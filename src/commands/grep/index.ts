@@ -1,0 +1,1 @@
+export { egrep, fgrep, grep } from './grep.ts';

@@ -1,0 +1,136 @@
+import type { Process } from '../../kernel/index.ts';
+import { byteLength } from '../../text/codec.ts';
+import type { Regex } from '../../text/regex/index.ts';
+import { type Flags, hasContext } from './options.ts';
+import { allMatches, type Line } from './search.ts';
+
+const DEFAULT_COLORS = 'ms=01;31:mc=01;31:fn=35:ln=32:bn=32:se=36';
+
+/** The colour of each part, under the names that GREP_COLORS uses. */
+function readColors(proc: Process, { color = 'never' }: Flags): Map<string, string> | undefined {
+  if (color.startsWith('n') || (/auto|tty/.test(color) && !proc.stdout.file.terminal)) return undefined;
+  const old = proc.env.get('GREP_COLOR');
+  const colors = new Map<string, string>();
+  for (const entry of `${DEFAULT_COLORS}:${old ? `mt=${old}` : ''}:${proc.env.get('GREP_COLORS') ?? ''}`.split(':')) {
+    const [part, code = ''] = entry.split('=');
+    for (const name of part === 'mt' ? ['ms', 'mc'] : [part]) colors.set(name, code);
+  }
+  return colors;
+}
+
+/** Lays out grep's output. */
+export class Printer {
+  /** The file had a line that is not text, which was left out. */
+  heldBack = false;
+  readonly #proc: Process;
+  readonly #flags: Flags;
+  readonly #regex: Regex;
+  readonly #colors: Map<string, string> | undefined;
+  readonly #delimiter: string;
+  readonly #checksText: boolean;
+  readonly #marksGaps: boolean;
+  #name: string | undefined;
+  #numberWidth = 0;
+  #nextNumber: number | undefined;
+
+  constructor(proc: Process, flags: Flags, regex: Regex, checksText: boolean) {
+    this.#proc = proc;
+    this.#flags = flags;
+    this.#regex = regex;
+    this.#colors = readColors(proc, flags);
+    this.#delimiter = flags.nullData ? '\0' : '\n';
+    this.#checksText = checksText;
+    this.#marksGaps = hasContext(flags) && !flags.noGroupSeparator;
+  }
+
+  /** `name` is left out where lines are not to show it. */
+  startFile(name: string | undefined, size: number | undefined): void {
+    const { initialTab, lineNumber } = this.#flags;
+    this.#name = name;
+    this.#numberWidth = !initialTab ? 0 : size === undefined ? 19 : String(size + Number(lineNumber)).length;
+    this.#nextNumber &&= -1;
+    this.heldBack = false;
+  }
+
+  printName(name: string): void {
+    this.#proc.stdout.print(this.#paint('fn', name) + (this.#flags.null ? '\0' : '\n'));
+  }
+
+  printCount(count: number): void {
+    this.#proc.stdout.print(`${this.#namePrefix(':')}${count}\n`);
+  }
+
+  readonly printLine = (line: Line): void => {
+    const { stdout } = this.#proc;
+    const { onlyMatching, invertMatch, byteOffset, groupSeparator } = this.#flags;
+    const { text, selected } = line;
+    if (this.#marksGaps) {
+      if ((this.#nextNumber ?? line.number) !== line.number) stdout.print(`${this.#paint('se', groupSeparator)}\n`);
+      this.#nextNumber = line.number + 1;
+    }
+    if (!onlyMatching) {
+      if (!this.#isText(text)) return;
+      stdout.print(this.#prefix(line, line.offset) + (this.#colors ? this.#highlight(line) : text) + this.#delimiter);
+    } else if (selected !== invertMatch) {
+      for (const { start, groups } of allMatches(this.#regex, text)) {
+        if (!groups[0] || !this.#isText(groups[0])) continue;
+        const offset = byteOffset ? line.offset + byteLength(text.slice(0, start)) : 0;
+        stdout.print(this.#prefix(line, offset) + this.#paint(selected ? 'ms' : 'mc', groups[0]) + this.#delimiter);
+      }
+    }
+  };
+
+  #isText(text: string): boolean {
+    if (!this.#checksText || text.isWellFormed()) return true;
+    this.heldBack = true;
+    return false;
+  }
+
+  #namePrefix(separator: string): string {
+    if (this.#name === undefined) return '';
+    return this.#paint('fn', this.#name) + (this.#flags.null ? '\0' : this.#paint('se', separator));
+  }
+
+  #prefix(line: Line, offset: number): string {
+    const { lineNumber, byteOffset, initialTab } = this.#flags;
+    const separator = line.selected ? ':' : '-';
+    let prefix = this.#namePrefix(separator);
+    if (lineNumber) prefix += this.#position('ln', line.number, separator);
+    if (byteOffset) prefix += this.#position('bn', offset, separator);
+    return initialTab && prefix && line.text ? `${prefix}\t` : prefix;
+  }
+
+  #position(part: string, value: number, separator: string): string {
+    return this.#paint(part, String(value).padStart(this.#numberWidth)) + this.#paint('se', separator);
+  }
+
+  #highlight({ text, selected }: Line): string {
+    const { invertMatch } = this.#flags;
+    const linePart = selected !== (invertMatch && this.#colors?.has('rv') === true) ? 'sl' : 'cx';
+    const matchPart = selected ? 'ms' : 'mc';
+    let shown = '';
+    let at = 0;
+    if (selected !== invertMatch && this.#colors?.get(matchPart)) {
+      for (const { start, end } of allMatches(this.#regex, text)) {
+        if (start === end) continue;
+        shown += this.#opener(linePart) + text.slice(at, start) + this.#paint(matchPart, text.slice(start, end));
+        at = end;
+      }
+    }
+    const tailEnd = Math.max(at, text.length - Number(text.endsWith('\r')));
+    return shown + (at < tailEnd ? this.#paint(linePart, text.slice(at, tailEnd)) : '') + text.slice(tailEnd);
+  }
+
+  #escape(code: string): string {
+    return `\x1b[${code}m${this.#colors?.has('ne') ? '' : '\x1b[K'}`;
+  }
+
+  #opener(part: string): string {
+    const code = this.#colors?.get(part);
+    return code ? this.#escape(code) : '';
+  }
+
+  #paint(part: string, text: string): string {
+    return this.#colors?.get(part) ? this.#opener(part) + text + this.#escape('') : text;
+  }
+}

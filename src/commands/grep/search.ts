@@ -1,0 +1,143 @@
+// Picks lines and their context out of a stream of blocks, for grep and rg.
+import { prepareForLines } from '../../kernel/command/regex.ts';
+import type { Process, Task } from '../../kernel/index.ts';
+import { byteLength } from '../../text/codec.ts';
+import { hasLongLine } from '../../text/lines.ts';
+import type { Match, Regex } from '../../text/regex/index.ts';
+
+export interface Query {
+  readonly regex: Regex;
+  /** The pattern means the same within a block as on a line alone, so one search can leap over many lines. */
+  readonly leaps: boolean;
+  readonly invert: boolean;
+  readonly delimiter: string;
+  readonly before: number;
+  readonly after: number;
+  readonly maxCount: number;
+  /** Which positions a `Line` needs. Context needs numbers. */
+  readonly numbers: boolean;
+  readonly offsets: boolean;
+}
+
+export interface Line {
+  /** Without its delimiter. */
+  readonly text: string;
+  readonly number: number;
+  readonly offset: number;
+  /** Otherwise it is context. */
+  readonly selected: boolean;
+}
+
+export function* allMatches(regex: Regex, text: string): Generator<Match> {
+  for (let match = regex.exec(text); match; match = regex.next(text, match)) yield match;
+}
+
+/** The search of one file. */
+export class Search {
+  /** How many lines are selected so far. */
+  count = 0;
+  maxCount: number;
+  /** Takes each line to show. Without it, lines are only counted. */
+  show: ((line: Line) => void) | undefined;
+  readonly #proc: Process;
+  readonly #query: Query;
+  #block = '';
+  /** The place in the block that `#number` and `#offset` describe. They catch up only when asked for. */
+  #counted = 0;
+  #number = 1;
+  #offset = 0;
+  #afterLeft = 0;
+  #held: Line[] = [];
+  #heldSize = 0;
+
+  constructor(proc: Process, query: Query, show?: (line: Line) => void) {
+    this.#proc = proc;
+    this.#query = query;
+    this.maxCount = query.maxCount;
+    this.show = show;
+  }
+
+  get done(): boolean {
+    return this.count >= this.maxCount && (this.#afterLeft === 0 || !this.show);
+  }
+
+  /** Searches a block of whole lines, and gives how much of it was needed. */
+  *feed(block: string): Task<number> {
+    const { regex, invert, delimiter, before, after } = this.#query;
+    const { regExp } = regex.native;
+    const hasLong = hasLongLine(block, regex.nativeLimit, delimiter);
+    if (hasLong) yield* prepareForLines(this.#proc, block, delimiter, regex.nativeLimit);
+    const leaps = this.#query.leaps && !hasLong;
+    this.#countTo(this.#block.length);
+    this.#block = block;
+    this.#counted = 0;
+    let at = 0;
+    let hitLine = -1;
+    let hitEnd = 0;
+    while (at < block.length && !this.done) {
+      if (leaps && hitLine < at) {
+        regExp.lastIndex = at;
+        const index = regExp.exec(block)?.index;
+        hitLine = index === undefined ? block.length : index && block.lastIndexOf(delimiter, index - 1) + 1;
+        hitEnd = regExp.lastIndex;
+      }
+      if (at < hitLine && !invert && before === 0 && this.#afterLeft === 0) {
+        at = hitLine;
+        continue;
+      }
+      let end = block.indexOf(delimiter, at);
+      if (end < 0) end = block.length;
+      // A hit that runs over the end of its line proves nothing.
+      const matches = at >= hitLine && ((leaps && hitEnd <= end) || regex.test(block.slice(at, end)));
+      if (matches !== invert && this.count < this.maxCount) {
+        this.count++;
+        if (this.show) {
+          if (before > 0) this.#showHeld(this.show);
+          this.show(this.#line(at, end, true));
+          this.#afterLeft = after;
+        }
+      } else if (this.#afterLeft > 0) {
+        this.#afterLeft--;
+        this.show?.(this.#line(at, end, false));
+      } else if (before > 0 && this.show) this.#hold(this.#line(at, end, false));
+      at = end + 1;
+      if (this.#proc.due()) yield;
+    }
+    return at;
+  }
+
+  #line(start: number, end: number, selected: boolean): Line {
+    this.#countTo(start);
+    return { text: this.#block.slice(start, end), number: this.#number, offset: this.#offset, selected };
+  }
+
+  #countTo(place: number): void {
+    const { numbers, offsets, delimiter } = this.#query;
+    if (offsets) this.#offset += byteLength(this.#block.slice(this.#counted, place));
+    for (let at = this.#counted; numbers && at < place; this.#number++) {
+      at = this.#block.indexOf(delimiter, at) + 1 || place;
+    }
+    this.#counted = place;
+  }
+
+  #hold(line: Line): void {
+    const held = this.#held;
+    // Only a wide context holds enough to count.
+    if (held.length > 1000) {
+      this.#proc.reserve(line.text.length + 64);
+      this.#heldSize += line.text.length + 64;
+    }
+    if (held.push(line) > this.#query.before * 2 + 100) this.#keep(held.slice(-this.#query.before));
+  }
+
+  #showHeld(show: (line: Line) => void): void {
+    for (const line of this.#held.slice(-this.#query.before)) show(line);
+    this.#keep([]);
+  }
+
+  #keep(lines: Line[]): void {
+    this.#held = lines;
+    this.#proc.reserve(-this.#heldSize);
+    this.#heldSize = 0;
+  }
+}

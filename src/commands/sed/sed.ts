@@ -1,0 +1,127 @@
+import { asSystemError } from '../../fs/errors.ts';
+import { dirName, joinPath } from '../../fs/paths.ts';
+import { countsBytes } from '../../kernel/command/regex.ts';
+import { CommandError, defineCommand, type Input, type Output, type Process, type Task } from '../../kernel/index.ts';
+import { splitIntoBytes } from '../../text/codec.ts';
+import { Editor } from './editor.ts';
+import { ScriptParser } from './parser.ts';
+import type { Fragment } from './script.ts';
+import { IO_ERROR, openOperand, Sink, Source } from './streams.ts';
+
+const USAGE = '[OPTION]... [SCRIPT] [FILE]...';
+
+export const sed = defineCommand({
+  name: 'sed',
+  summary: 'Edit lines as they pass, by a script.',
+  usage: USAGE,
+  options: {
+    quiet: { short: 'n', long: ['quiet', 'silent'], help: 'print only what the script prints' },
+    expression: { short: 'e', value: 'SCRIPT', repeats: true, help: 'add to the script' },
+    file: { short: 'f', value: 'FILE', repeats: true, help: 'add the text of FILE to the script' },
+    followSymlinks: { help: 'with -i, edit the file that a link leads to' },
+    inPlace: { short: 'i', value: 'SUFFIX', implied: '', help: 'change the files; with SUFFIX, keep a copy of each' },
+    lineLength: { short: 'l', value: 'N', parse: Number, default: 70, help: 'where the l command breaks lines' },
+    posix: { help: 'N on the last line prints nothing; extensions still work' },
+    regexpExtended: { short: 'Er', help: 'use extended regular expressions' },
+    separate: { short: 's', help: 'number lines, and find the last, in each file by itself' },
+    sandbox: { help: 'refuse the commands e, r and w' },
+    unbuffered: { short: 'u', help: 'read no further than is needed' },
+    nullData: { short: 'z', long: ['null-data', 'zero-terminated'], help: 'lines end in NUL' },
+    binary: { short: 'b', help: 'carriage returns are always kept, so this changes nothing' },
+  },
+  notes: 'Without -e or -f, the first operand is the script. All of GNU sed’s commands and addresses work.',
+  missing: ['--debug'],
+  failureStatus: 2,
+  usageStatus: 1,
+  *run(proc, flags, operands, given) {
+    const bytes = countsBytes(proc);
+    const fragments: Fragment[] = [];
+    for (const { key, value } of given) {
+      if (key === 'expression') fragments.push({ text: value });
+      if (key === 'file') fragments.push({ text: yield* readScript(proc, value), file: value });
+    }
+    if (fragments.length === 0) fragments.push(...operands.splice(0, 1).map((text) => ({ text })));
+    if (fragments.length === 0) {
+      proc.printError(`Usage: sed ${USAGE}\nTry 'sed --help' for more information.\n`);
+      return 1;
+    }
+    const parser = new ScriptParser(
+      proc,
+      bytes ? fragments.map(({ text, file }) => ({ text: splitIntoBytes(text), file })) : fragments,
+      { extended: flags.regexpExtended, bytes, sandbox: flags.sandbox },
+    );
+    const commands = yield* parser.parse();
+    const settings = {
+      quiet: flags.quiet || /^#n(\n|$)/.test(fragments[0].text),
+      delimiter: flags.nullData ? '\0' : '\n',
+      lineLength: flags.lineLength,
+      unbuffered: flags.unbuffered,
+      posix: flags.posix || proc.env.has('POSIXLY_CORRECT'),
+      nativeLimit: parser.nativeLimit,
+      bytes,
+    };
+    const editor = new Editor(proc, commands, settings);
+    yield* editor.createFiles();
+    const stdout = new Sink(proc.stdout, settings.delimiter);
+    const suffix = flags.inPlace;
+    if (suffix !== undefined && operands.length === 0) throw new CommandError('no input files', IO_ERROR);
+    const names = operands.length > 0 ? operands : ['-'];
+
+    if (suffix === undefined && !flags.separate) yield* editor.run(new Source(proc, settings, names), stdout);
+    for (const name of suffix !== undefined || flags.separate ? names : []) {
+      const input = yield* openOperand(proc, name);
+      if (!input) continue;
+      const source = new Source(proc, settings, [], input);
+      if (suffix === undefined) yield* editor.run(source, stdout);
+      else {
+        const path = flags.followSymlinks ? proc.fs.realpath(name) : name;
+        yield* replaceFile(proc, input, path, suffix, (output) =>
+          editor.run(source, new Sink(output, settings.delimiter)),
+        );
+      }
+      if (editor.status !== undefined) break;
+    }
+    return proc.failed ? undefined : editor.status;
+  },
+});
+
+function* readScript(proc: Process, path: string): Task<string> {
+  try {
+    return yield* (yield* proc.open(path)).readAllText();
+  } catch (error) {
+    throw new CommandError(`couldn't open file ${path}: ${asSystemError(error).message}`, IO_ERROR);
+  }
+}
+
+/** Writes beside the file and renames at the end, so that a failure or a kill leaves the file as it was. */
+function* replaceFile(
+  proc: Process,
+  input: Input,
+  path: string,
+  suffix: string,
+  write: (output: Output) => Task,
+): Task {
+  const { fs } = proc;
+  const { type, mode } = input.file.inode;
+  if (type !== 'file') throw new CommandError(`couldn't edit ${path}: not a regular file`, IO_ERROR);
+  const draft = joinPath(dirName(path), `sed${Math.random().toString(36).slice(2, 8)}`);
+  let action = `couldn't open temporary file ${draft}`;
+  try {
+    const output = yield* proc.create(draft, { write: true, create: true, exclusive: true });
+    action = `couldn't edit ${path}`;
+    yield* write(output);
+    output.close();
+    fs.chmod(draft, mode);
+    action = `cannot rename ${path}`;
+    if (suffix !== '') fs.rename(path, backupPath(path, suffix));
+    fs.rename(draft, path);
+  } catch (error) {
+    throw new CommandError(`${action}: ${asSystemError(error).message}`, IO_ERROR);
+  } finally {
+    if (fs.find(draft)) fs.unlink(draft);
+  }
+}
+
+/** A `*` in the suffix stands for the file's name. */
+const backupPath = (path: string, suffix: string): string =>
+  suffix.includes('*') ? suffix.replaceAll('*', () => path) : path + suffix;

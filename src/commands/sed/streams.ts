@@ -1,0 +1,122 @@
+// Lines in and lines out, keeping track of a missing last newline.
+import { asSystemError } from '../../fs/errors.ts';
+import { CommandError, type Input, type Output, type Process, type Task } from '../../kernel/index.ts';
+import { encode, splitIntoBytes } from '../../text/codec.ts';
+
+export const IO_ERROR = 4;
+
+export class Sink {
+  readonly #output: Output;
+  readonly #delimiter: string;
+  #owesDelimiter = false;
+
+  constructor(output: Output, delimiter: string) {
+    this.#output = output;
+    this.#delimiter = delimiter;
+  }
+
+  /** A line that had no delimiter gets one only if more follows. */
+  printLine(text: string, terminated = true): void {
+    this.print(terminated ? text + this.#delimiter : text);
+    this.#owesDelimiter = !terminated;
+  }
+
+  print(text: string): void {
+    this.#output.print(this.#owesDelimiter ? this.#delimiter + text : text);
+    this.#owesDelimiter = false;
+  }
+
+  /** Copies a stream as it is. */
+  *copy(input: Input): Task {
+    this.print('');
+    for (let block = yield* input.read(); block; block = yield* input.read()) yield* this.#output.write(block);
+  }
+}
+
+export interface Reading {
+  readonly delimiter: string;
+  readonly bytes: boolean;
+  /** Take no more than a line at a time, to leave the rest for the next reader. */
+  readonly unbuffered: boolean;
+}
+
+/** Opens an operand, or reports it and gives nothing. */
+export function* openOperand(proc: Process, name: string): Task<Input | undefined> {
+  try {
+    return yield* proc.open(name);
+  } catch (error) {
+    proc.fail(`can't read ${name}: ${asSystemError(error).message}`);
+    return undefined;
+  }
+}
+
+/** The lines of some files, one after another. */
+export class Source {
+  /** Of the line last taken. */
+  fileName = '-';
+  terminated = true;
+  readonly #proc: Process;
+  readonly #reading: Reading;
+  readonly #names: string[];
+  #input: Input | undefined;
+  #block = '';
+  #at = 0;
+
+  constructor(proc: Process, reading: Reading, names: readonly string[], first?: Input) {
+    this.#proc = proc;
+    this.#reading = reading;
+    this.#names = names.toReversed();
+    this.#input = first;
+  }
+
+  /** Whether `take` has a line. If not, `fill` first. */
+  get ready(): boolean {
+    return this.#at < this.#block.length;
+  }
+
+  take(): string {
+    const start = this.#at;
+    const end = this.#block.indexOf(this.#reading.delimiter, start);
+    if (start === 0) this.fileName = this.#input?.name ?? '-';
+    this.terminated = end >= 0;
+    this.#at = end < 0 ? this.#block.length : end + 1;
+    return end < 0 ? this.#block.slice(start) : this.#block.slice(start, end);
+  }
+
+  /** Gives `false` at the end of the last file. */
+  *fill(): Task<boolean> {
+    while (!this.ready) {
+      if (this.#input) yield* this.#readBlock(this.#input);
+      else {
+        const name = this.#names.pop();
+        if (name === undefined) return false;
+        this.#input = yield* openOperand(this.#proc, name);
+      }
+    }
+    return true;
+  }
+
+  /** Leaves what was read ahead in a regular file for its next reader. */
+  giveBack(): void {
+    if (this.#input?.file.inode.type === 'file') this.#input.unread(encode(this.#block.slice(this.#at)));
+  }
+
+  *#readBlock(input: Input): Task {
+    const { delimiter, bytes, unbuffered } = this.#reading;
+    let block: string | null;
+    try {
+      block = yield* unbuffered
+        ? input.readLine(delimiter.charCodeAt(0))
+        : input.readLineBlock(delimiter.charCodeAt(0));
+    } catch (error) {
+      throw new CommandError(`read error on ${input.name}: ${asSystemError(error).message}`, IO_ERROR);
+    }
+    if (block === null) {
+      input.close();
+      this.#input = undefined;
+      return;
+    }
+    this.#block = bytes ? splitIntoBytes(block) : block;
+    this.#at = 0;
+  }
+}
