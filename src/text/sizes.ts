@@ -20,3 +20,7 @@ export function humanSize(bytes: number, base: 1000 | 1024 = 1024): string {
     return rounded.toFixed(rounded < 10 ? 1 : 0) + (base === 1000 && power === 1 ? 'k' : PREFIXES[power - 1]);
   }
 }
+
+/** As `parseSize`, but `0x10` and `020` are hexadecimal and octal, as in C. */
+export const parseOffset = (text: string): number | undefined =>
+  /^0(x[\da-f]+|[0-7]+)$/i.test(text) ? Number(text.replace(/^0(?=\d)/, '0o')) : parseSize(text);

@@ -3,12 +3,12 @@ import { READ } from '../../fs/inode.ts';
 import { BLOCK_SIZE, defineCommand, type Input, type Task, UsageError } from '../../kernel/index.ts';
 import { countByte, NEWLINE, NO_BYTES } from '../../text/bytes.ts';
 import { showByte } from '../../text/quote.ts';
-import { parseSize } from '../../text/sizes.ts';
+import { parseOffset } from '../../text/sizes.ts';
 
 const sizeFor =
   (option: string) =>
   (text: string): number => {
-    const size = /^0(x[\da-f]+|[0-7]+)$/i.test(text) ? Number(text.replace(/^0(?=\d)/, '0o')) : parseSize(text);
+    const size = parseOffset(text);
     if (size === undefined) throw new UsageError(`invalid --${option} value '${text}'`);
     return size;
   };

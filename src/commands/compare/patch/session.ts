@@ -97,10 +97,13 @@ export class Session {
   }
 
   /** What is wrong where the patch makes a file that exists, or removes one that does not. */
-  #contradiction({ before, after }: FilePatch, path: string): string | undefined {
+  #contradiction(patch: FilePatch, path: string): string | undefined {
+    const { before, after } = patch;
     const inode = this.#proc.fs.find(path);
     const lead = `The next patch${this.#flags.reverse ? ', when reversed,' : ''} would`;
     if (before.absent && inode?.size) return `${lead} create the file ${quoteIfNeeded(path)},\nwhich already exists!`;
+    if (inode?.size === 0 && patch.hunks.length > 0 && startsEmpty(reversePatch(patch)))
+      return `${lead} empty out the file ${quoteIfNeeded(path)},\nwhich is already empty!`;
     return after.absent && !inode
       ? `${lead} delete the file ${quoteIfNeeded(path)},\nwhich does not exist!`
       : undefined;

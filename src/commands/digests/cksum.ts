@@ -1,0 +1,50 @@
+import { defineCommand, forEachInput } from '../../kernel/index.ts';
+import { ALGORITHMS } from './algorithms.ts';
+import { listOptions, writeOrCheck } from './lists.ts';
+
+const POLYNOMIAL = 0x04c11db7;
+
+const REMAINDERS = Int32Array.from({ length: 256 }, (_, byte) => {
+  let remainder = byte << 24;
+  for (let bit = 0; bit < 8; bit++) remainder = (remainder << 1) ^ (remainder < 0 ? POLYNOMIAL : 0);
+  return remainder;
+});
+
+function extendCrc(crc: number, bytes: Uint8Array): number {
+  for (let i = 0; i < bytes.length; i++) crc = (crc << 8) ^ REMAINDERS[(crc >>> 24) ^ bytes[i]];
+  return crc;
+}
+
+export const cksum = defineCommand({
+  name: 'cksum',
+  summary: "Print each file's POSIX CRC and size, or another checksum.",
+  options: {
+    algorithm: {
+      short: 'a',
+      value: 'NAME',
+      choices: ['crc', ...(Object.keys(ALGORITHMS) as (keyof typeof ALGORITHMS)[])],
+      default: 'crc',
+      help: 'the checksum to use',
+    },
+    untagged: { help: 'print lines as md5sum does' },
+    ...listOptions,
+  },
+  missing: ['-l', '--debug', '-a bsd', '-a sysv', '-a sm3'],
+  *run(proc, flags, operands) {
+    if (flags.algorithm !== 'crc' || flags.check) {
+      const algorithms = flags.algorithm === 'crc' ? Object.values(ALGORITHMS) : [ALGORITHMS[flags.algorithm]];
+      return yield* writeOrCheck(proc, { ...flags, tag: !flags.untagged }, operands, algorithms);
+    }
+    yield* forEachInput(proc, operands, function* (input) {
+      let [crc, size] = [0, 0];
+      for (let block = yield* input.read(); block; block = yield* input.read()) {
+        crc = extendCrc(crc, block);
+        size += block.length;
+      }
+      for (let left = size; left > 0; left = Math.floor(left / 256)) crc = extendCrc(crc, Uint8Array.of(left));
+      proc.stdout.print(
+        `${~crc >>> 0} ${size}${operands.length > 0 ? ` ${input.name}` : ''}${flags.zero ? '\0' : '\n'}`,
+      );
+    });
+  },
+});

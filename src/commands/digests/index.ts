@@ -1,0 +1,2 @@
+export { cksum } from './cksum.ts';
+export { b2sum, md5sum, sha1sum, sha224sum, sha256sum, sha384sum, sha512sum } from './sums.ts';

@@ -1,0 +1,23 @@
+import { type DefinedCommand, defineCommand } from '../../kernel/index.ts';
+import { ALGORITHMS, type Algorithm } from './algorithms.ts';
+import { listOptions, writeOrCheck } from './lists.ts';
+
+const defineSum = (name: string, algorithm: Algorithm): DefinedCommand =>
+  defineCommand({
+    name,
+    summary: `Print or check ${algorithm.tag} checksums.`,
+    options: {
+      binary: { short: 'b', group: 'mode', help: 'mark each name with *' },
+      text: { short: 't', group: 'mode', help: 'do not mark the names: the default' },
+      ...listOptions,
+    },
+    run: (proc, flags, operands) => writeOrCheck(proc, flags, operands, [algorithm]),
+  });
+
+export const md5sum = defineSum('md5sum', ALGORITHMS.md5);
+export const sha1sum = defineSum('sha1sum', ALGORITHMS.sha1);
+export const sha224sum = defineSum('sha224sum', ALGORITHMS.sha224);
+export const sha256sum = defineSum('sha256sum', ALGORITHMS.sha256);
+export const sha384sum = defineSum('sha384sum', ALGORITHMS.sha384);
+export const sha512sum = defineSum('sha512sum', ALGORITHMS.sha512);
+export const b2sum = defineSum('b2sum', ALGORITHMS.blake2b);
