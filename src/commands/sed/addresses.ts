@@ -63,7 +63,7 @@ export class Selector {
       this.active = true;
       if (to.kind === 'line') this.#lastLine = to.line;
       else if (to.kind === 'following') this.#lastLine = line + to.count;
-      else if (to.kind === 'multiple') this.#lastLine = to.count > 0 ? Math.ceil(line / to.count) * to.count : line;
+      else if (to.kind === 'multiple') this.#lastLine = to.count > 0 ? line + to.count - (line % to.count) : line;
       if (endsByNumber ? line >= this.#lastLine : to.kind !== 'pattern' && ends()) close();
       return to.kind !== 'line' || line <= to.line || from.kind !== 'line' || line === from.line;
     };

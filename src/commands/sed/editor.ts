@@ -201,18 +201,14 @@ export class Editor implements Position {
         this.#printText(text);
         break;
       case 'g':
-        this.#space = this.#hold;
+      case 'G':
+        this.#space = name === 'g' ? this.#hold : this.#join(space, this.#hold);
         this.#terminated = this.#holdTerminated;
         break;
-      case 'G':
-        this.#space = this.#join(space, this.#hold);
-        break;
       case 'h':
-        this.#hold = space;
-        this.#holdTerminated = this.#terminated;
-        break;
       case 'H':
-        this.#hold = this.#join(this.#hold, space);
+        this.#hold = name === 'h' ? space : this.#join(this.#hold, space);
+        this.#holdTerminated = this.#terminated;
         break;
       case 'x':
         [this.#space, this.#hold] = [this.#hold, space];

@@ -1,0 +1,111 @@
+import { asSystemError } from '../../fs/errors.ts';
+import { USER_ID } from '../../fs/inode.ts';
+import { countsBytes } from '../../kernel/command/regex.ts';
+import { CommandError, defineCommand, type Process, type Task, UsageError } from '../../kernel/index.ts';
+import { splitIntoBytes } from '../../text/codec.ts';
+import { compileProgram } from './compile/program.ts';
+import { Machine } from './runtime/machine.ts';
+import { assignArgument } from './runtime/main-input.ts';
+import { Runtime } from './runtime/runtime.ts';
+import { AwkError, keyOfText } from './runtime/values.ts';
+import type { Source } from './syntax/lexer.ts';
+import { parseProgram } from './syntax/parser.ts';
+
+const COMMAND_LINE = 'cmd. line';
+
+const defineAwk = (name: string) =>
+  defineCommand({
+    name,
+    summary: 'Run a program of patterns and actions on each record of the input.',
+    usage: "[OPTION]... ['PROGRAM'] [FILE | NAME=VALUE]...",
+    options: {
+      fieldSeparator: { short: 'F', value: 'FS', help: 'set FS' },
+      assign: { short: 'v', value: 'NAME=VALUE', repeats: true, help: 'set a variable before BEGIN' },
+      file: { short: 'f', value: 'FILE', repeats: true, help: 'read the program from FILE' },
+      source: { short: 'e', value: 'PROGRAM', repeats: true, help: 'add to the program' },
+      exec: { short: 'E', value: 'FILE', repeats: true, help: 'as -f, and no options follow' },
+      include: {
+        short: 'i',
+        value: 'FILE',
+        repeats: true,
+        help: 'add a library; `inplace` writes output to each input file',
+      },
+      charactersAsBytes: { short: 'b', help: 'take each byte as a character' },
+      sandbox: { short: 'S', help: 'refuse system() and all redirections' },
+      posix: { short: 'Pc', long: ['posix', 'traditional'], help: 'accepted, but the extensions still work' },
+      reInterval: { short: 'r', help: 'intervals always work, so this changes nothing' },
+      optimize: { short: 'Os', long: ['optimize', 'no-optimize'], help: 'this changes nothing' },
+      useLcNumeric: { short: 'N', help: 'the decimal point is always a dot, so this changes nothing' },
+      help: { short: 'h', help: 'print this text' },
+      version: { short: 'V', help: 'print the version' },
+    },
+    notes: `The language is POSIX awk with most of what gawk adds: gensub, patsplit, asort, asorti, time and bit functions,
+arrays of arrays, FPAT, FIELDWIDTHS, a regex RS, IGNORECASE, PROCINFO["sorted_in"], switch, BEGINFILE, ENDFILE and |&.
+It lacks @include, @load, namespaces, SYMTAB, FUNCTAB and networking.`,
+    missing: ['-C', '-d', '-D', '-g', '-I', '-l', '-L', '-M', '-n', '-o', '-p', '-t'],
+    stopAtOperand: true,
+    failureStatus: 2,
+    usageStatus: 1,
+    rewrite: (args) => (/^-E$|^--exec$/.test(args[0]) ? [...args.slice(0, 2), '--', ...args.slice(2)] : args),
+    *run(proc, flags, operands, given) {
+      const bytes = flags.charactersAsBytes || countsBytes(proc);
+      const inPlace = flags.include.includes('inplace');
+      const sources: Source[] = [];
+      for (const { key, value } of given) {
+        if (key === 'source') sources.push({ name: COMMAND_LINE, text: value });
+        if (key === 'file' || key === 'exec' || (key === 'include' && value !== 'inplace'))
+          sources.push(yield* readSource(proc, value));
+      }
+      if (flags.file.length + flags.source.length + flags.exec.length === 0) {
+        if (operands.length === 0) throw new UsageError('no program given');
+        sources.push({ name: COMMAND_LINE, text: operands.shift() as string });
+      }
+      const texts = bytes ? sources.map((source) => ({ ...source, text: splitIntoBytes(source.text) })) : sources;
+      const runtime = new Runtime(proc, bytes);
+      const machine = new Machine(runtime, { sandbox: flags.sandbox, inPlace });
+      describeProcess(runtime, [name, ...operands]);
+      yield* compileProgram(machine, parseProgram(proc, texts, bytes));
+      try {
+        for (const { key, value } of given) {
+          if (key === 'fieldSeparator') yield* assignArgument(runtime, `FS=${value}`);
+          if (key === 'assign' && !(yield* assignArgument(runtime, value))) {
+            throw new UsageError(`\`${value}' argument to \`-v' not in \`var=value' form`);
+          }
+        }
+      } catch (error) {
+        throw error instanceof AwkError ? new CommandError(`fatal: ${error.message}`) : error;
+      }
+      return yield* machine.run();
+    },
+  });
+
+export const awk = defineAwk('awk');
+export const gawk = defineAwk('gawk');
+
+function* readSource(proc: Process, name: string): Task<Source> {
+  try {
+    const path = !proc.fs.find(name) && proc.fs.find(`${name}.awk`) ? `${name}.awk` : name;
+    return { name, text: yield* (yield* proc.open(path)).readAllText() };
+  } catch (error) {
+    throw new CommandError(`fatal: cannot open source file \`${name}' for reading: ${asSystemError(error).message}`);
+  }
+}
+
+function describeProcess(runtime: Runtime, argv: string[]): void {
+  const { env, pid, ppid, pgid } = runtime.proc;
+  runtime.global('ARGC').value = argv.length;
+  for (const [i, argument] of argv.entries()) runtime.globalArray('ARGV').put(i, runtime.input(argument));
+  for (const [name, value] of env) runtime.globalArray('ENVIRON').put(keyOfText(name), runtime.input(value));
+  const facts = {
+    pid,
+    ppid,
+    pgrpid: pgid,
+    uid: USER_ID,
+    euid: USER_ID,
+    gid: USER_ID,
+    egid: USER_ID,
+    FS: 'FS',
+    version: '5.2.1',
+  };
+  for (const [name, value] of Object.entries(facts)) runtime.globalArray('PROCINFO').put(name, value);
+}

@@ -1,0 +1,308 @@
+import { CommandError, type Task } from '../../../kernel/index.ts';
+import { loadRegexEngine } from '../../../text/regex/index.ts';
+import { numberToText } from '../runtime/format.ts';
+import { HALT, type Machine, type Routine } from '../runtime/machine.ts';
+import { AwkError, Cell, scalarOf } from '../runtime/values.ts';
+import {
+  type Case,
+  type Expression,
+  node,
+  type Program,
+  type Redirection,
+  type Rule,
+  type Statement,
+  WHOLE_RECORD,
+} from '../syntax/tree.ts';
+import { Assembler, createLabel, type Label } from './assembler.ts';
+import { ExpressionCompiler } from './expressions.ts';
+
+/** Fills the machine with a program's instructions, and gets its regexes ready. */
+export function* compileProgram(machine: Machine, program: Program): Task {
+  const { runtime } = machine;
+  const compiler = new ExpressionCompiler(runtime, program.functions);
+  new ProgramCompiler(machine, compiler).program(program);
+  if (compiler.hasUnknownPatterns) yield* runtime.proc.await(loadRegexEngine());
+  for (const { source, testOnly, literalAt } of compiler.knownPatterns) {
+    const fault = yield* runtime.patterns.prepare(source, testOnly);
+    if (fault && literalAt) throw new CommandError(`${literalAt}: error: ${fault}: /${source}/`, 1);
+    if (runtime.proc.due(8)) yield;
+  }
+}
+
+class ProgramCompiler extends Assembler {
+  readonly #nextRecord = createLabel();
+  readonly #endOfFile = createLabel();
+  readonly #end = createLabel();
+  readonly #halt = createLabel();
+  #targets: { break?: Label; continue?: Label } = {};
+  /** How many `for (key in array)` loops are open. */
+  #keyLoops = 0;
+  /** BEGIN or END, where `next` has no meaning. */
+  #phaseWithoutInput: string | undefined;
+
+  program({ phases, rules, functions }: Program): void {
+    const { machine, compiler } = this;
+    for (const [name, { parameters }] of functions) {
+      machine.routines.set(name, { parameterCount: parameters.length, address: HALT, localCount: 0 });
+    }
+    this.#phase('BEGIN', phases.BEGIN);
+    if (rules.length + phases.END.length + phases.BEGINFILE.length + phases.ENDFILE.length > 0) {
+      this.#phase('main', []);
+      this.#readFiles(phases, rules);
+    }
+    this.mark(this.#end);
+    this.perform(() => machine.input.close());
+    this.#phase('END', phases.END);
+    this.mark(this.#halt);
+    this.emit(() => () => HALT);
+    machine.runtime.locals = Array.from(compiler.scope, () => new Cell());
+
+    for (const [name, { parameters, body }] of functions) {
+      const routine = machine.routines.get(name) as Routine;
+      compiler.scope = new Map(parameters.map((parameter, slot) => [parameter, slot]));
+      routine.address = this.mark().address;
+      this.#statement(body);
+      this.emit(() => () => machine.leave(undefined));
+      routine.localCount = compiler.scope.size;
+    }
+  }
+
+  #phase(phase: Machine['phase'], body: readonly Statement[]): void {
+    this.perform(() => {
+      this.machine.phase = phase;
+    });
+    this.#phaseWithoutInput = phase;
+    for (const statement of body) this.#statement(statement);
+    this.#phaseWithoutInput = undefined;
+  }
+
+  #readFiles({ BEGINFILE, ENDFILE }: Program['phases'], rules: readonly Rule[]): void {
+    const { machine } = this;
+    const { input } = machine;
+    const { record } = machine.runtime;
+    const endOfFile = this.#endOfFile;
+    const nextFile = this.mark();
+    this.await(
+      () => input.open(),
+      (opened) => (opened ? undefined : this.#end),
+    );
+    for (const statement of BEGINFILE) this.#statement(statement);
+    function* waitForRecord(next: number): Task<number> {
+      const text = yield* input.read();
+      if (text === undefined) return endOfFile.address;
+      record.text = text;
+      return next;
+    }
+    this.mark(this.#nextRecord);
+    this.emit((next) => () => {
+      const text = input.take();
+      if (text === undefined) return machine.waitFor(waitForRecord(next));
+      record.text = text;
+      return next;
+    });
+    for (const rule of rules) this.#rule(rule);
+    this.jump(this.#nextRecord);
+    this.mark(endOfFile);
+    for (const statement of ENDFILE) this.#statement(statement);
+    this.perform(() => input.close());
+    this.jump(nextFile);
+  }
+
+  #rule({ place, patterns: [first, last], body }: Rule): void {
+    const skip = createLabel();
+    this.compiler.sourcePlace = place;
+    if (last) {
+      const active = this.temporary();
+      this.jumpIf(node('logical', '||', active, first), false, skip);
+      this.store(node('unary', '!', last), active);
+    } else if (first) this.jumpIf(first, false, skip);
+    this.#statement(body);
+    this.mark(skip);
+  }
+
+  #statement(statement: Statement | undefined): void {
+    if (!statement) return;
+    const { machine, compiler } = this;
+    compiler.sourcePlace = statement.place;
+    switch (statement.kind) {
+      case 'block':
+        for (const inner of statement.body) this.#statement(inner);
+        break;
+      case 'evaluate':
+        this.evaluate(statement.value);
+        break;
+      case 'print':
+      case 'printf':
+        this.#print(statement.kind === 'printf', statement.args, statement.redirection);
+        break;
+      case 'if': {
+        const [otherwise, end] = [createLabel(), createLabel()];
+        this.jumpIf(statement.test, false, otherwise);
+        this.#statement(statement.body);
+        if (statement.otherwise) this.jump(end);
+        this.mark(otherwise);
+        this.#statement(statement.otherwise);
+        this.mark(end);
+        break;
+      }
+      case 'loop':
+        this.#loop(statement);
+        break;
+      case 'each':
+        this.#each(statement.key, statement.array, statement.body);
+        break;
+      case 'switch':
+        this.#switch(statement.value, statement.cases);
+        break;
+      case 'break':
+      case 'continue':
+        this.jump(
+          this.#targets[statement.kind] ?? compiler.refuse(`\`${statement.kind}' is not allowed outside a loop`),
+        );
+        break;
+      case 'return': {
+        const value = statement.value && compiler.scalar(this.hoist(statement.value));
+        this.emit(() => () => machine.leave(value?.()));
+        break;
+      }
+      case 'exit': {
+        const status = statement.value && compiler.integer(this.hoist(statement.value));
+        this.emit(() => () => {
+          if (status) machine.status = status() & 255;
+          machine.unwind();
+          return (machine.phase === 'END' ? this.#halt : this.#end).address;
+        });
+        break;
+      }
+      default:
+        this.#skipInput(statement.kind);
+    }
+  }
+
+  #skipInput(word: string): void {
+    const { machine } = this;
+    if (this.#phaseWithoutInput) this.compiler.refuse(`\`${word}' used in ${this.#phaseWithoutInput} action`);
+    const target = word === 'next' ? this.#nextRecord : this.#endOfFile;
+    this.emit(() => () => {
+      if (machine.phase !== 'main') throw new AwkError(`\`${word}' cannot be called from a \`${machine.phase}' rule`);
+      machine.unwind();
+      return target.address;
+    });
+  }
+
+  #within(targets: { break: Label; continue?: Label }, body: Statement): void {
+    const outer = this.#targets;
+    this.#targets = { ...outer, ...targets };
+    this.#statement(body);
+    this.#targets = outer;
+  }
+
+  #loop({ start, test = node('number', '1'), step, body, testsLast, place }: Statement & { kind: 'loop' }): void {
+    const [advance, check, end] = [createLabel(), createLabel(), createLabel()];
+    this.#statement(start);
+    if (!testsLast) this.jump(check);
+    const top = this.mark();
+    this.#within({ break: end, continue: advance }, body);
+    this.mark(advance);
+    this.#statement(step);
+    this.mark(check);
+    this.compiler.sourcePlace = place;
+    this.jumpIf(test, true, top);
+    this.mark(end);
+  }
+
+  #each(key: Expression, subject: Expression, body: Statement): void {
+    const { machine, compiler } = this;
+    const { runtime } = machine;
+    const array = compiler.array(this.hoist(subject));
+    const variable = compiler.place(key);
+    const order = () => runtime.text(scalarOf(runtime.globalArray('PROCINFO').get('sorted_in')?.value, 'sorted_in'));
+    const depth = this.#keyLoops++;
+    const end = createLabel();
+    this.await(
+      () => machine.sortKeys(array(), order()),
+      (keys) => {
+        machine.loops[depth] = keys.values();
+      },
+    );
+    const top = this.mark();
+    this.emit((next) => () => {
+      const { done, value } = machine.loops[depth].next();
+      if (done) return end.address;
+      variable().value = String(value);
+      return next;
+    });
+    this.#within({ break: end, continue: top }, body);
+    this.jump(top);
+    this.mark(end);
+    this.#keyLoops--;
+  }
+
+  #switch(subject: Expression, cases: readonly Case[]): void {
+    const value = this.store(subject);
+    const end = createLabel();
+    const entries = cases.map(createLabel);
+    for (const [i, { label }] of cases.entries()) {
+      if (!label) continue;
+      this.jumpIf(
+        label.kind === 'regex' ? node('match', '~', value, label) : node('compare', '==', value, label),
+        true,
+        entries[i],
+      );
+    }
+    this.jump(entries[cases.findIndex(({ label }) => !label)] ?? end);
+    for (const [i, { body }] of cases.entries()) {
+      this.mark(entries[i]);
+      this.#within({ break: end }, body);
+    }
+    this.mark(end);
+  }
+
+  #print(formats: boolean, given: readonly Expression[], redirection: Redirection | undefined): void {
+    const { machine, compiler } = this;
+    const { streams } = machine;
+    if (formats && given.length === 0) compiler.refuse('printf: no arguments');
+    const args = this.hoistAll(redirection ? [redirection.target, ...given] : given);
+    const name = redirection && compiler.text(args.shift() as Expression);
+    const output = formats ? compiler.text(node('builtin', 'sprintf', ...args)) : this.#line(args);
+    if (!name) {
+      this.emit((next) => () => {
+        streams.print(output());
+        return next;
+      });
+      return;
+    }
+    const { mode } = redirection;
+    function* openAndPrint(stream: string, text: string, next: number): Task<number> {
+      yield* streams.openOutput(mode, stream);
+      streams.printTo(stream, text);
+      return next;
+    }
+    this.emit((next) => () => {
+      const stream = name();
+      const text = output();
+      return streams.printTo(stream, text) ? next : machine.waitFor(openAndPrint(stream, text, next));
+    });
+  }
+
+  /** What `print` writes. */
+  #line(args: readonly Expression[]): () => string {
+    const { compiler } = this;
+    const { runtime } = compiler;
+    const [first, ...rest] = (args.length > 0 ? args : [WHOLE_RECORD]).map((arg) => {
+      if (arg.kind === 'field' || arg.kind === 'string' || arg.kind === 'concat') return compiler.text(arg);
+      const value = compiler.scalar(arg);
+      return () => {
+        const printed = value();
+        return typeof printed === 'number'
+          ? numberToText(runtime, printed, runtime.outputFormat)
+          : runtime.text(printed);
+      };
+    });
+    return () => {
+      let line = first();
+      for (const item of rest) line += runtime.outputSeparator + item();
+      return line + runtime.outputTerminator;
+    };
+  }
+}

@@ -1,0 +1,151 @@
+import { CommandError, call, LimitError, type Task } from '../../../kernel/index.ts';
+import { MainInput } from './main-input.ts';
+import { inNamedOrder, inNaturalOrder } from './order.ts';
+import type { Runtime } from './runtime.ts';
+import { Streams } from './streams.ts';
+import { type AwkArray, AwkError, Cell, type Key, type Scalar, toNumber } from './values.ts';
+
+/** Does one step of the program and gives the address of the next. */
+export type Instruction = () => number;
+
+export const HALT = -1;
+const WAIT = -2;
+/** How many instructions run between looks at the time slice. */
+const BATCH = 32;
+
+export interface Routine {
+  readonly parameterCount: number;
+  address: number;
+  /** Parameters and temporaries. */
+  localCount: number;
+}
+
+/** What a call leaves to come back to. */
+interface Caller {
+  readonly locals: Cell[];
+  readonly loops: Iterator<Key>[];
+  readonly address: number;
+  readonly result: Cell;
+}
+
+/**
+ * Runs a program as a flat list of closures. Loops are jumps and calls go on a stack of its own, so the program can
+ * pause between any two instructions, while the expressions within them stay plain and synchronous.
+ */
+export class Machine {
+  readonly runtime: Runtime;
+  readonly streams: Streams;
+  readonly input: MainInput;
+  readonly code: Instruction[] = [];
+  /** The source line of each instruction. */
+  readonly places: string[] = [];
+  readonly routines = new Map<string, Routine>();
+  /** The keys that are left for each `for (key in array)` of the running function. */
+  loops: Iterator<Key>[] = [];
+  phase: 'BEGIN' | 'main' | 'END' = 'BEGIN';
+  status = 0;
+  readonly #callers: Caller[] = [];
+  #address = 0;
+  #waiting: Task<number> | undefined;
+
+  constructor(runtime: Runtime, { sandbox, inPlace }: { sandbox: boolean; inPlace: boolean }) {
+    this.runtime = runtime;
+    this.streams = new Streams(runtime, sandbox);
+    this.input = new MainInput(runtime, inPlace ? this.streams : undefined);
+  }
+
+  /** For an instruction to return. The task gives the address to go on from. */
+  waitFor(task: Task<number>): number {
+    this.#waiting = task;
+    return WAIT;
+  }
+
+  /** `locals` starts out as the arguments. The caller goes on at `address`, with the value in `result`. */
+  enter(routine: Routine, locals: Cell[], result: Cell, address: number): number {
+    const { runtime } = this;
+    if (this.#callers.length >= runtime.proc.limits.callDepth) throw new LimitError(runtime.proc.limits, 'callDepth');
+    if (locals.length > routine.parameterCount) locals.length = routine.parameterCount;
+    while (locals.length < routine.localCount) locals.push(new Cell());
+    this.#callers.push({ locals: runtime.locals, loops: this.loops, address, result });
+    runtime.locals = locals;
+    this.loops = [];
+    return routine.address;
+  }
+
+  leave(value: Scalar): number {
+    const caller = this.#callers.pop() as Caller;
+    this.runtime.locals = caller.locals;
+    this.loops = caller.loops;
+    caller.result.value = value;
+    return caller.address;
+  }
+
+  /** Leaves every function at once, for `next` and `exit`. */
+  unwind(): void {
+    while (this.#callers.length > 0) {
+      if (this.leave(undefined) === HALT) throw new AwkError('a comparison function must return');
+    }
+  }
+
+  *run(): Task<number> {
+    try {
+      yield* this.#execute(0);
+      yield* this.streams.closeAll();
+      return this.status;
+    } catch (error) {
+      if (error instanceof Error) this.streams.release();
+      if (!(error instanceof AwkError)) throw error;
+      const { runtime } = this;
+      const count = runtime.globalText('FNR');
+      const record = count === '0' ? '' : `(FILENAME=${runtime.globalText('FILENAME')} FNR=${count}) `;
+      throw new CommandError(`${this.places[this.#address]}: ${record}fatal: ${error.message}`);
+    }
+  }
+
+  /** The keys in an order such as `@ind_num_asc`, or by the program's function of that name. */
+  *sortKeys(array: AwkArray, order: string): Task<Key[]> {
+    const named = inNamedOrder(this.runtime, array, order || '@unsorted');
+    if (named) return named;
+    const routine = this.routines.get(order);
+    if (!routine) throw new AwkError(`sort comparison function \`${order}' is not defined`);
+    return yield* this.#mergeSort(array, inNaturalOrder([...array.keys()]), routine);
+  }
+
+  *#mergeSort(array: AwkArray, keys: Key[], routine: Routine): Task<Key[]> {
+    if (keys.length < 2) return keys;
+    const left = yield* this.#mergeSort(array, keys.slice(0, keys.length >> 1), routine);
+    const right = yield* this.#mergeSort(array, keys.slice(keys.length >> 1), routine);
+    const merged: Key[] = [];
+    const result = new Cell();
+    let i = 0;
+    let j = 0;
+    while (i < left.length && j < right.length) {
+      const args = [left[i], right[j]].flatMap((key) => [new Cell(String(key)), new Cell(array.get(key)?.value)]);
+      yield* call(this.#execute(this.enter(routine, args, result, HALT)));
+      merged.push(toNumber(result.value as Scalar) > 0 ? right[j++] : left[i++]);
+    }
+    return merged.concat(left.slice(i), right.slice(j));
+  }
+
+  *#execute(start: number): Task {
+    const { proc, memory, globals } = this.runtime;
+    for (let address = start; address !== HALT; ) {
+      address = this.#runBatch(address);
+      if (address === WAIT) address = yield* this.#waiting as Task<number>;
+      if (memory.allowance < 0) {
+        memory.measure([...globals.values(), ...this.runtime.locals, ...this.#callers.flatMap(({ locals }) => locals)]);
+      }
+      if (proc.due(8)) yield;
+    }
+  }
+
+  #runBatch(start: number): number {
+    const { code } = this;
+    let address = start;
+    for (let i = 0; i < BATCH && address >= 0; i++) {
+      this.#address = address;
+      address = code[address]();
+    }
+    return address;
+  }
+}

@@ -1,0 +1,80 @@
+// The orders in which an array's keys can come.
+import { compareText, toLower } from '../../../text/characters.ts';
+import { encode } from '../../../text/codec.ts';
+import type { Runtime } from './runtime.ts';
+import { AwkArray, isNumeric, type Key, toNumber, type Value } from './values.ts';
+
+const TABLE_SIZES = [13, 127, 1021, 8191, 131_071, 1_048_573, 8_388_593];
+/** A table grows once it has this many keys to a bucket. */
+const LOAD = 3;
+
+function hashText(key: Key): number {
+  let hash = 0;
+  for (const byte of encode(String(key))) hash = Math.imul(hash, 65_599) + ((byte << 24) >> 24);
+  return hash >>> 0;
+}
+
+function hashInteger(key: Key): number {
+  let hash = Number(key);
+  for (const [left, right] of [
+    [3, 5],
+    [4, 17],
+    [25, 6],
+  ]) {
+    hash ^= hash << left;
+    hash += hash >>> right;
+  }
+  return hash >>> 0;
+}
+
+/** Replays the insertions into a table whose chains grow at the front, `width` keys to a link. */
+function inTableOrder(keys: Key[], hash: (key: Key) => number, width: number): Key[] {
+  if (keys.length < 2) return keys;
+  const hashes = keys.map(hash);
+  let order: number[] = [];
+  for (let step = 0; order.length < keys.length; step++) {
+    const size = TABLE_SIZES[step];
+    const end = step === TABLE_SIZES.length - 1 ? keys.length : Math.min(keys.length, size * LOAD - 1);
+    while (order.length < end) order.push(order.length);
+    const heights = new Uint32Array(size);
+    const links = new Uint32Array(keys.length);
+    for (const i of order) links[i] = Math.floor(heights[hashes[i] % size]++ / width);
+    order = order.sort((a, b) => (hashes[a] % size) - (hashes[b] % size) || links[b] - links[a]);
+  }
+  return order.map((i) => keys[i]);
+}
+
+/**
+ * The order of gawk's `for (key in array)`. No standard promises it, but people's expected outputs have it.
+ * The first key picks a structure, and the keys that do not fit there come first, in a structure of their own.
+ */
+export function inNaturalOrder(keys: Key[]): Key[] {
+  const [first] = keys;
+  if (typeof first !== 'number') return inTableOrder(keys, hashText, 1);
+  const fits = (key: Key): boolean => typeof key === 'number' && (first < 0 || key >= 0);
+  const own = keys.filter(fits);
+  const ordered = first < 0 ? inTableOrder(own, hashInteger, 2) : own.sort((a, b) => Number(a) - Number(b));
+  return inNaturalOrder(keys.filter((key) => !fits(key))).concat(ordered);
+}
+
+/** Sorts by a name such as `@val_num_desc`. Gives nothing for any other name. */
+export function inNamedOrder(runtime: Runtime, array: AwkArray, name: string): Key[] | undefined {
+  if (name === '@unsorted') return inNaturalOrder([...array.keys()]);
+  const [, by, direction] = /^@(ind_str|ind_num|val_type|val_str|val_num)_(asc|desc)$/.exec(name) ?? [];
+  if (!by) return undefined;
+  const fold = (text: string): string => (runtime.ignoreCase ? toLower(text) : text);
+  const rowOf = (key: Key, subject: Value) => {
+    const index = String(key);
+    if (subject instanceof AwkArray) return { key, index, rank: 3, number: 0, text: '' };
+    const rank = by !== 'val_type' || subject === undefined ? 0 : isNumeric(subject) ? 1 : 2;
+    const number = by.endsWith('num') || rank === 1 ? toNumber(subject) : 0;
+    return { key, index, rank, number, text: rank === 1 ? '' : fold(runtime.text(subject)) };
+  };
+  const sign = direction === 'asc' ? 1 : -1;
+  return Array.from(array, ([key, cell]) => rowOf(key, by.startsWith('ind') ? key : cell.value))
+    .sort(
+      (a, b) =>
+        sign * (a.rank - b.rank || a.number - b.number || compareText(a.text, b.text) || compareText(a.index, b.index)),
+    )
+    .map(({ key }) => key);
+}

@@ -1,0 +1,60 @@
+import { loadRegex, prepareForLines } from '../../../kernel/command/regex.ts';
+import type { Task } from '../../../kernel/index.ts';
+import { memoize } from '../../../text/cache.ts';
+import { compileRegex, type Regex, type RegexOptions, RegexSyntaxError } from '../../../text/regex/index.ts';
+import type { Runtime } from './runtime.ts';
+import { type Splitter, splitAtBlanks, splitAtMatches, splitAtText, splitCharacters } from './splitters.ts';
+import { AwkError } from './values.ts';
+
+/** The program's regexes. An expression cannot wait for an engine to load, so each is prepared beforehand. */
+export class Patterns {
+  readonly #runtime: Runtime;
+  readonly #compilers: ((source: string) => Regex)[];
+  #nativeLimit = Infinity;
+
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
+    this.#compilers = [0, 1, 2, 3].map((bits) =>
+      memoize((source) => {
+        try {
+          return compileRegex(source, this.#options((bits & 1) > 0, (bits & 2) > 0));
+        } catch (error) {
+          throw error instanceof RegexSyntaxError
+            ? new AwkError(`invalid regexp: ${error.message}: /${source}/`)
+            : error;
+        }
+      }),
+    );
+  }
+
+  get(source: string, testOnly = false): Regex {
+    return this.#compilers[(testOnly ? 1 : 0) | (this.#runtime.ignoreCase ? 2 : 0)](source);
+  }
+
+  /** Gives what is wrong with the pattern, if anything. */
+  *prepare(source: string, testOnly = false): Task<string | undefined> {
+    try {
+      const regex = yield* loadRegex(this.#runtime.proc, source, this.#options(testOnly, false));
+      this.#nativeLimit = Math.min(this.#nativeLimit, regex.nativeLimit);
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof RegexSyntaxError)) throw error;
+      return error.message;
+    }
+  }
+
+  prepareForInput(block: string, delimiter: string): Task {
+    return prepareForLines(this.#runtime.proc, block, delimiter, this.#nativeLimit);
+  }
+
+  /** What a value of FS, or the third argument of `split`, means. */
+  splitterFor(separator: string): Splitter {
+    if (separator === ' ') return splitAtBlanks;
+    if (separator === '') return splitCharacters;
+    return separator.length === 1 ? splitAtText(separator) : splitAtMatches(this.get(separator));
+  }
+
+  #options(testOnly: boolean, ignoreCase: boolean): RegexOptions {
+    return { dialect: 'awk', testOnly, ignoreCase, bytes: this.#runtime.bytes };
+  }
+}

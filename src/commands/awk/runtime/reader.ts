@@ -1,0 +1,77 @@
+import { BLOCK_SIZE, checkStringLength, type Input, type Task } from '../../../kernel/index.ts';
+import { splitIntoBytes } from '../../../text/codec.ts';
+import type { Runtime } from './runtime.ts';
+import { findSeparator } from './splitters.ts';
+import type { Place } from './values.ts';
+
+/** Cuts a stream into records, by whatever RS is at the time. */
+export class RecordReader {
+  readonly input: Input;
+  readonly #runtime: Runtime;
+  readonly #terminator: Place;
+  #buffer = '';
+  #at = 0;
+  #ended = false;
+
+  constructor(runtime: Runtime, input: Input) {
+    this.input = input;
+    this.#runtime = runtime;
+    this.#terminator = runtime.global('RT');
+  }
+
+  /** The next record, where all of it has been read already. */
+  take(): string | undefined {
+    const buffer = this.#buffer;
+    const separator = this.#runtime.recordSeparator;
+    if (separator.length === 1) {
+      const end = buffer.indexOf(separator, this.#at);
+      return end < 0 ? this.#takeLast(buffer.length) : this.#cut(end, separator);
+    }
+    if (separator === '') while (buffer[this.#at] === '\n') this.#at++;
+    // `^` must not match at the start of each block, so a refill keeps one character of what went before.
+    const match = findSeparator(this.#runtime.patterns.get(separator || '\n\n+'), buffer, this.#at);
+    if (!match) return this.#takeLast(buffer.length - Number(separator === '' && buffer.endsWith('\n')));
+    // A separator at the very end might go on in the next block.
+    return match.end < buffer.length || this.#ended
+      ? this.#cut(match.start, buffer.slice(match.start, match.end))
+      : undefined;
+  }
+
+  /** The next record, or nothing at the end. */
+  *read(): Task<string | undefined> {
+    for (;;) {
+      const record = this.take();
+      if (record !== undefined || this.#ended) return record;
+      yield* this.#fill();
+    }
+  }
+
+  #takeLast(end: number): string | undefined {
+    return this.#ended && this.#at < end ? this.#cut(end, this.#buffer.slice(end)) : undefined;
+  }
+
+  #cut(end: number, terminator: string): string {
+    const record = this.#buffer.slice(this.#at, end);
+    this.#at = end + terminator.length;
+    this.#terminator.value = terminator;
+    return record;
+  }
+
+  *#fill(): Task {
+    const { recordSeparator: separator, bytes, patterns, proc } = this.#runtime;
+    const byLines = separator.length === 1 && separator < '\x80';
+    const kept = byLines ? 0 : Math.min(this.#at, 1);
+    let buffer = this.#buffer.slice(this.#at - kept);
+    // A long record is searched anew after each fill, so each must double it.
+    const wanted = buffer.length > BLOCK_SIZE * 4 ? buffer.length * 2 : 0;
+    do {
+      const block = yield* byLines ? this.input.readLineBlock(separator.charCodeAt(0)) : this.input.readText();
+      this.#ended = block === null;
+      buffer += this.#runtime.made(bytes ? splitIntoBytes(block ?? '') : (block ?? ''));
+      checkStringLength(proc.limits, buffer.length);
+    } while (buffer.length < wanted && !this.#ended);
+    this.#buffer = buffer;
+    this.#at = kept;
+    yield* patterns.prepareForInput(buffer, byLines ? separator : '\0');
+  }
+}

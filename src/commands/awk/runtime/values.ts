@@ -1,0 +1,112 @@
+/** A fault at run time. Whoever runs the program adds where it happened. */
+export class AwkError extends Error {}
+
+/** Text from outside the program, which compares as a number where it looks like one. */
+export class InputText {
+  readonly text: string;
+
+  constructor(text: string) {
+    this.text = text;
+  }
+}
+
+/** The value of `@/…/`. */
+export class TypedRegex extends InputText {}
+
+/** `undefined` has never been set: it is both 0 and the empty string. */
+export type Scalar = number | string | InputText | undefined;
+export type Value = Scalar | AwkArray;
+
+/** Where a value is kept. Fields and some variables stand in for one with accessors. */
+export interface Place {
+  value: Value;
+}
+
+export class Cell implements Place {
+  value: Value;
+
+  constructor(value?: Value) {
+    this.value = value;
+  }
+}
+
+/** A parameter whose argument had no value yet. If it becomes an array, so does the argument. */
+export class OpenParameter extends Cell {
+  readonly argument: Place;
+
+  constructor(argument: Place) {
+    super();
+    this.argument = argument;
+  }
+}
+
+/** Subscripts that are 32-bit integers are kept as numbers, however they were written. */
+export type Key = string | number;
+
+export class AwkArray extends Map<Key, Cell> {
+  put(key: Key, value: Value): void {
+    this.set(key, new Cell(value));
+  }
+}
+
+export function keyOfText(text: string): Key {
+  const first = text.charCodeAt(0);
+  if (first > 57 || text.length > 11 || !(first >= 48 || first === 45)) return text;
+  const number = Number(text) | 0;
+  return String(number) === text ? number : text;
+}
+
+export function arrayAt(place: Place, name: string): AwkArray {
+  const { value } = place;
+  if (value instanceof AwkArray) return value;
+  if (value !== undefined) throw new AwkError(`attempt to use scalar \`${name}' as an array`);
+  const array = place instanceof OpenParameter ? arrayAt(place.argument, name) : new AwkArray();
+  place.value = array;
+  return array;
+}
+
+export function scalarOf(value: Value, name: string): Scalar {
+  if (typeof value === 'object' && value instanceof AwkArray) {
+    throw new AwkError(`attempt to use array \`${name}' in a scalar context`);
+  }
+  return value;
+}
+
+const NUMERIC = /^[ \t-\r]*(?:[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|[+-](?:inf|nan))[ \t-\r]*$/i;
+
+/** The number that a text starts with, or 0. */
+export function parseNumber(text: string): number {
+  let whole = 0;
+  let at = 0;
+  for (; at < text.length && at < 15; at++) {
+    const digit = text.charCodeAt(at) - 48;
+    if (digit < 0 || digit > 9) break;
+    whole = whole * 10 + digit;
+  }
+  if (at === text.length || (at === 0 && text.charCodeAt(0) > 57)) return whole;
+  const number = Number.parseFloat(text);
+  if (Number.isFinite(number)) return number;
+  if (!NUMERIC.test(text)) return 0;
+  return /nan/i.test(text) ? Number.NaN : text.trimStart()[0] === '-' ? -Infinity : Infinity;
+}
+
+export function toNumber(value: Scalar): number {
+  if (typeof value === 'number') return value;
+  return value === undefined ? 0 : parseNumber(typeof value === 'string' ? value : value.text);
+}
+
+export const isNumeric = (value: Scalar): boolean =>
+  typeof value === 'object' ? value.text.charCodeAt(0) <= 57 && NUMERIC.test(value.text) : typeof value !== 'string';
+
+export function isTrue(value: Scalar): boolean {
+  if (typeof value === 'number') return value !== 0;
+  if (typeof value !== 'object') return Boolean(value);
+  return isNumeric(value) ? parseNumber(value.text) !== 0 : value.text !== '';
+}
+
+export function typeName(value: Value): string {
+  if (value instanceof AwkArray) return 'array';
+  if (value instanceof TypedRegex) return 'regexp';
+  if (value instanceof InputText) return isNumeric(value) ? 'strnum' : 'string';
+  return value === undefined ? 'untyped' : typeof value;
+}
