@@ -1,0 +1,79 @@
+// Reads and writes numbers with suffixes such as K and Mi, in exact fractions.
+import { quoteArgument } from '../../text/quote.ts';
+
+export type Scale = 'none' | 'auto' | 'si' | 'iec' | 'iec-i';
+export type Rounding = 'up' | 'down' | 'from-zero' | 'towards-zero' | 'nearest';
+
+export interface Amount {
+  readonly numerator: bigint;
+  readonly denominator: bigint;
+  /** The decimals that it was written with. */
+  readonly places: number;
+}
+
+const SUFFIXES = 'KMGTPEZY';
+
+const abs = (value: bigint): bigint => (value < 0n ? -value : value);
+
+/** Gives what is wrong with the text where it is no number. */
+export function parseAmount(text: string, scale: Scale): Amount | string {
+  const [, whole, fraction = '', rest] = /^(-?(?=\.?\d)\d*)(?:\.(\d+))?[ \t]*(.*)$/s.exec(text) ?? [];
+  const quoted = quoteArgument(text);
+  if (whole === undefined || (rest.startsWith('.') && !fraction)) return `invalid number: ${quoted}`;
+  const power = rest ? SUFFIXES.indexOf(rest[0]) + 1 : 0;
+  if (rest && power === 0) return `invalid suffix in input: ${quoted}`;
+  if (rest && scale === 'none') return `rejecting suffix in input: ${quoted} (consider using --from)`;
+  const hasI = rest[1] === 'i' && (scale === 'auto' || scale === 'iec-i');
+  if (scale === 'iec-i' && !hasI) return `missing 'i' suffix in input: ${quoted} (e.g Ki/Mi/Gi)`;
+  if (rest.length > 1 + +hasI) return `invalid suffix in input ${quoted}: ${quoteArgument(rest.slice(1 + +hasI))}`;
+  const factor = (hasI || scale === 'iec' ? 1024n : 1000n) ** BigInt(power);
+  return {
+    numerator: BigInt(whole + fraction) * factor,
+    denominator: 10n ** BigInt(fraction.length),
+    places: power > 0 ? 0 : fraction.length,
+  };
+}
+
+function divide(numerator: bigint, denominator: bigint, rounding: Rounding): bigint {
+  const rest = abs(numerator % denominator);
+  const isNegative = numerator < 0n;
+  const goesOut =
+    rounding === 'nearest'
+      ? rest * 2n >= denominator
+      : rest > 0n && (rounding === 'from-zero' || rounding === (isNegative ? 'down' : 'up'));
+  return numerator / denominator + (goesOut ? (isNegative ? -1n : 1n) : 0n);
+}
+
+function spell(units: bigint, places: number, isNegative: boolean): string {
+  const digits = String(abs(units)).padStart(places + 1, '0');
+  return (
+    (isNegative && units !== 0n ? '-' : '') +
+    (places > 0 ? `${digits.slice(0, -places)}.${digits.slice(-places)}` : digits)
+  );
+}
+
+/** Without a `precision`, a scaled number under 10 has one decimal. */
+export function formatAmount(
+  { numerator, denominator, places }: Amount,
+  scale: Scale,
+  rounding: Rounding,
+  precision: number | undefined,
+): string {
+  const isNegative = numerator < 0n;
+  const round = (divisor: bigint, decimals: number): bigint =>
+    divide(numerator * 10n ** BigInt(decimals), divisor, rounding);
+  if (scale === 'none') return spell(round(denominator, precision ?? places), precision ?? places, isNegative);
+  const base = scale === 'si' ? 1000n : 1024n;
+  let [power, divisor] = [0, denominator];
+  for (; abs(numerator) >= divisor * base && power < SUFFIXES.length; power++) divisor *= base;
+  const decimals = precision === undefined ? +(abs(numerator) < divisor * 10n) : Math.min(precision, power * 3);
+  const units = round(divisor, decimals);
+  let one = 10n ** BigInt(decimals);
+  if (abs(units) >= one * base && power < SUFFIXES.length) [one, power] = [one * base, power + 1];
+  const shown = precision ?? +(power > 0 && abs(units) < one * 10n);
+  // The digit that printf drops is rounded to even.
+  const scaled = units * 10n ** BigInt(shown);
+  const isEvenTie = abs(scaled % (2n * one)) * 2n === one;
+  const suffix = power > 0 ? SUFFIXES[power - 1] + (scale === 'iec-i' ? 'i' : '') : '';
+  return spell(divide(scaled, one, isEvenTie ? 'towards-zero' : 'nearest'), shown, isNegative) + suffix;
+}

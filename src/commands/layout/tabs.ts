@@ -1,0 +1,94 @@
+// expand and unexpand. As in GNU's, each byte of a character takes a column.
+import { CommandError, checkStringLength, defineCommand } from '../../kernel/index.ts';
+import { splitIntoBytes } from '../../text/codec.ts';
+import { quoteArgument } from '../../text/quote.ts';
+import { mapLines } from './map-lines.ts';
+
+/** The first stop after a column, or nothing beyond the last. */
+type NextStop = (column: number) => number | undefined;
+
+const NOTES = 'LIST is the distance between stops, or their columns. Its last item may be /N or +N for further stops.';
+
+function parseStops(lists: string[]): NextStop {
+  const items = lists.flatMap((list) => list.split(/[, \t]+/)).filter(Boolean);
+  const further = /^[/+]\d+$/.test(items.at(-1) ?? '') ? items.pop() : undefined;
+  const stops = items.map((item, i) => {
+    if (!/^\d+$/.test(item))
+      throw new CommandError(`tab size contains invalid character(s): ${quoteArgument(item.replace(/^\d+/, ''))}`);
+    if (Number(item) === 0) throw new CommandError('tab size cannot be 0');
+    if (Number(item) <= Number(items[i - 1])) throw new CommandError('tab sizes must be ascending');
+    return Number(item);
+  });
+  const step = Number(further?.slice(1)) || (stops.length <= 1 ? (stops[0] ?? 8) : undefined);
+  const origin = further?.startsWith('+') ? (stops.at(-1) ?? 0) : 0;
+  return (column) => stops.find((stop) => stop > column) ?? (step && column + step - ((column - origin) % step));
+}
+
+/** `-4` and `-4,8` stand for a list of stops. */
+const rewriteNumbers = (option: string) => (args: readonly string[]) =>
+  args.map((arg) => arg.replace(/^-(\d[\d,]*)$/, `${option}$1`));
+
+export const expand = defineCommand({
+  name: 'expand',
+  summary: 'Turn tabs into spaces.',
+  options: {
+    initial: { short: 'i', help: 'only at the start of a line' },
+    tabs: { short: 't', value: 'LIST', repeats: true, help: 'use these stops instead of every 8 columns' },
+  },
+  notes: NOTES,
+  rewrite: rewriteNumbers('-t'),
+  *run(proc, { initial, tabs }, operands) {
+    const nextStop = parseStops(tabs);
+    let [column, converts] = [0, true];
+    yield* mapLines(proc, operands, (line) => {
+      const expanded = splitIntoBytes(line).replace(/[\t\b]|[^\t\b]+/g, (run) => {
+        const stop =
+          run === '\t' ? (nextStop(column) ?? column + 1) : Math.max(0, column + (run === '\b' ? -1 : run.length));
+        checkStringLength(proc.limits, stop);
+        const text = run === '\t' && converts ? ' '.repeat(stop - column) : run;
+        column = stop;
+        converts &&= !initial || !/[^ \t]/.test(run);
+        return text;
+      });
+      if (line.endsWith('\n')) [column, converts] = [0, true];
+      return expanded;
+    });
+  },
+});
+
+export const unexpand = defineCommand({
+  name: 'unexpand',
+  summary: 'Turn the spaces at the start of each line into tabs.',
+  options: {
+    all: { short: 'a', help: 'in the whole line' },
+    firstOnly: { help: 'only at the start of a line, whatever else is given' },
+    tabs: { short: 't', value: 'LIST', repeats: true, help: 'use these stops instead of every 8 columns; implies -a' },
+    stops: { value: 'LIST', repeats: true, help: 'as -t, without -a; -N means the same' },
+  },
+  notes: NOTES,
+  rewrite: rewriteNumbers('--stops='),
+  *run(proc, { all, firstOnly, tabs, stops }, operands) {
+    const nextStop = parseStops([...tabs, ...stops]);
+    const runs = (all || tabs.length > 0) && !firstOnly ? /[ \t]+|[\b]|[^ \t\b]+/g : /^[ \t]+/g;
+    yield* mapLines(proc, operands, (line) => {
+      let column = 0;
+      return splitIntoBytes(line).replace(runs, (run, at) => {
+        if (run[0] !== ' ' && run[0] !== '\t') {
+          column = Math.max(0, column + (run === '\b' ? -1 : run.length));
+          return run;
+        }
+        let [done, pending] = ['', ''];
+        for (const blank of run) {
+          const stop = nextStop(column);
+          column = blank === '\t' && stop ? stop : column + 1;
+          // One space between words stays a space, even just before a stop.
+          const isLoneSpace =
+            at > 0 && blank === ' ' && done + pending === '' && (run.length === 1 || !nextStop(column));
+          if (column === stop && !isLoneSpace) [done, pending] = [`${done}\t`, ''];
+          else pending += blank;
+        }
+        return done + pending;
+      });
+    });
+  },
+});

@@ -1,0 +1,76 @@
+import { asSystemError, SystemError } from '../../fs/errors.ts';
+import {
+  CommandError,
+  type Input,
+  type OptionValues,
+  type Process,
+  type Task,
+  VERBOSE_WORDING,
+} from '../../kernel/index.ts';
+import { NEWLINE } from '../../text/bytes.ts';
+
+/** Gives one line at a time, for tools that read several inputs in step, but reads by the block. */
+export class LineReader {
+  readonly name: string;
+  readonly #input: Input;
+  readonly #delimiter: number;
+  #lines: string[] | null = [];
+  #next = 0;
+
+  constructor(input: Input, zeroTerminated: boolean) {
+    this.name = input.name;
+    this.#input = input;
+    this.#delimiter = zeroTerminated ? 0 : NEWLINE;
+  }
+
+  /** A line that is at hand. Write `reader.take() ?? (yield* reader.read())` to make a generator only for a block. */
+  take(): string | undefined {
+    return this.#lines && this.#next < this.#lines.length ? this.#lines[this.#next++] : undefined;
+  }
+
+  /** The first line of the next block, or nothing at the end. */
+  *read(): Task<string | undefined> {
+    if (this.#input.file.inode.type === 'directory') throw new SystemError('EISDIR', this.name);
+    this.#lines &&= yield* this.#input.readLines(this.#delimiter);
+    this.#next = 0;
+    return this.take();
+  }
+}
+
+export const orderOptions = {
+  checkOrder: { group: 'order', help: 'fail as soon as an input is out of order' },
+  nocheckOrder: { group: 'order', help: 'do not check the order' },
+} as const;
+
+/** By default, disorder counts only once some line has gone without a partner, and is reported once a file. */
+export class OrderCheck {
+  sawUnpaired = false;
+  readonly #proc: Process;
+  readonly #flags: OptionValues<typeof orderOptions>;
+  readonly #reported = new Set<number>();
+
+  constructor(proc: Process, flags: OptionValues<typeof orderOptions>) {
+    this.#proc = proc;
+    this.#flags = flags;
+  }
+
+  reportDisorder(side: number, message: string): void {
+    if (this.#flags.checkOrder) throw new CommandError(message);
+    if (this.#flags.nocheckOrder || !this.sawUnpaired || this.#reported.has(side)) return;
+    this.#reported.add(side);
+    this.#proc.warn(message);
+  }
+
+  finish(): void {
+    if (this.#reported.size > 0) throw new CommandError('input is not in sorted order');
+  }
+}
+
+/** Opens the one file that a tool cuts up. */
+export function* openSource(proc: Process, name: string): Task<Input> {
+  try {
+    return yield* proc.open(name);
+  } catch (error) {
+    throw new CommandError(`${VERBOSE_WORDING(name, false)}: ${asSystemError(error).message}`);
+  }
+}
