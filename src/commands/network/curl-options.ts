@@ -1,0 +1,66 @@
+import type { GivenOption, OptionValues } from '../../kernel/index.ts';
+import { NO_EFFECT, parseSeconds } from './http.ts';
+
+export const options = {
+  request: { short: 'X', value: 'METHOD', help: 'use this method' },
+  header: { short: 'H', value: 'LINE', repeats: true, help: 'send this header' },
+  data: {
+    short: 'd',
+    long: ['data', 'data-ascii'],
+    value: 'TEXT',
+    help: 'post TEXT, or with @FILE that file without its line ends',
+  },
+  dataBinary: { value: 'TEXT', help: 'as -d, but a file goes as it is' },
+  dataRaw: { value: 'TEXT', help: 'as -d, but @ has no meaning' },
+  dataUrlencode: { value: '[NAME=]TEXT', help: 'as -d, with TEXT encoded for a URL' },
+  json: { value: 'TEXT', help: 'as --data-binary, with the headers for JSON' },
+  form: {
+    short: 'F',
+    value: 'NAME=TEXT',
+    repeats: true,
+    help: 'post a multipart form; @FILE attaches a file, and <FILE reads the text',
+  },
+  uploadFile: { short: 'T', value: 'FILE', help: 'put this file' },
+  get: { short: 'G', help: 'send the data in the query' },
+  head: { short: 'I', help: 'ask only for the headers' },
+  user: { short: 'u', value: 'NAME:PASSWORD', help: 'log in with basic authentication' },
+  bearer: { long: 'oauth2-bearer', value: 'TOKEN', help: 'log in with this token' },
+  userAgent: { short: 'A', value: 'TEXT', help: 'send this User-Agent' },
+  range: { short: 'r', value: 'FIRST-LAST', help: 'ask for these bytes' },
+  url: { value: 'URL', repeats: true, help: 'fetch this URL too' },
+  location: { short: 'L', help: 'follow redirects' },
+  maxRedirs: { value: 'NUM', parse: parseSeconds, default: 50, help: 'follow at most NUM of them' },
+  output: { short: 'o', value: 'FILE', help: "write the next URL's body to FILE" },
+  remoteName: { short: 'O', help: 'as -o, with the last name in the URL' },
+  outputDir: { value: 'DIR', help: 'put those files in DIR' },
+  createDirs: { help: 'make the directories that they need' },
+  include: { short: 'i', help: 'print the headers before the body' },
+  dumpHeader: { short: 'D', value: 'FILE', help: 'write the headers to FILE' },
+  writeOut: { short: 'w', value: 'FORMAT', help: 'print FORMAT afterwards, with values such as %{http_code}' },
+  fail: { short: 'f', help: 'for a status from 400 up, print nothing and end with 22' },
+  failWithBody: { help: 'as -f, but print the body' },
+  silent: { short: 's', help: 'print no errors, except where the sandbox refuses a request' },
+  showError: { short: 'S', help: 'print errors even with -s' },
+  verbose: { short: 'v', help: 'print the headers of both sides on standard error' },
+  maxTime: { short: 'm', value: 'SECONDS', parse: parseSeconds, default: 0, help: 'give up after this long' },
+  connectTimeout: { value: 'SECONDS', help: 'fetch does not tell when it has connected, so use -m' },
+  retry: {
+    value: 'NUM',
+    parse: parseSeconds,
+    default: 0,
+    help: 'try again NUM times after a time-out or a busy server',
+  },
+  retryDelay: { value: 'SECONDS', parse: parseSeconds, help: 'wait this long between tries' },
+  retryConnrefused: { help: 'try again after a failed connection too' },
+  retryAllErrors: { help: 'try again after any error' },
+  insecure: { short: 'k', help: 'certificates are checked all the same' },
+  proto: { value: 'LIST', help: 'the sandbox decides what may be fetched, so this changes nothing' },
+  unused: {
+    short: '#gNq',
+    long: ['compressed', 'globoff', 'no-buffer', 'no-progress-meter', 'progress-bar', 'tlsv1.2'],
+    help: NO_EFFECT,
+  },
+} as const;
+
+export type Flags = OptionValues<typeof options>;
+export type Given = GivenOption<typeof options>;

@@ -1,0 +1,2 @@
+export { curl } from './curl.ts';
+export { wget } from './wget.ts';
