@@ -1,10 +1,9 @@
 import { attempt, CommandError, defineCommand, UsageError } from '../../kernel/index.ts';
 import { quoteArgument, quoteIfNeeded } from '../../text/quote.ts';
 import { humanSize } from '../../text/sizes.ts';
-import { capacity } from '../files/metadata.ts';
+import { capacity, FILE_SYSTEM_TYPE } from '../files/metadata.ts';
 import { blocksOf, humanUnit, readUnit, unitFromEnvironment } from '../files/units.ts';
 
-const TYPE = 'tmpfs';
 const ALL_FIELDS = 'source,fstype,itotal,iused,iavail,ipcent,size,used,avail,pcent,file,target';
 const LEFT_ALIGNED = ['source', 'fstype', 'file', 'target'];
 
@@ -44,8 +43,8 @@ export const df = defineCommand({
       unit.bytes && `${isPosix ? unit.bytes : humanSize(unit.bytes).replace('.0', '').replace(/\d$/, '$&B')}-blocks`;
     const { bytes, freeBytes, files, freeFiles } = capacity(proc.fs);
     const columns = new Map<string, [heading: string, width: number, value?: string]>([
-      ['source', ['Filesystem', 14, TYPE]],
-      ['fstype', ['Type', 4, TYPE]],
+      ['source', ['Filesystem', 14, FILE_SYSTEM_TYPE]],
+      ['fstype', ['Type', 4, FILE_SYSTEM_TYPE]],
       ['itotal', ['Inodes', 5, count.format(files)]],
       ['iused', ['IUsed', 5, count.format(files - freeFiles)]],
       ['iavail', ['IFree', 5, count.format(freeFiles)]],
@@ -68,7 +67,10 @@ export const df = defineCommand({
     );
     const paths = operands.length > 0 ? reachable : ['-'];
     if (paths.length === 0) return;
-    if (flags.excludeType.includes(TYPE) || (flags.type.length > 0 && !flags.type.includes(TYPE))) {
+    if (
+      flags.excludeType.includes(FILE_SYSTEM_TYPE) ||
+      (flags.type.length > 0 && !flags.type.includes(FILE_SYSTEM_TYPE))
+    ) {
       throw new CommandError('no file systems processed');
     }
     const table = fields.map((field, index) => {

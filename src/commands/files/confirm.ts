@@ -1,7 +1,7 @@
 import type { Process, Task } from '../../kernel/index.ts';
 
-/** Asks on stderr and reads the answer from standard input. */
-export function* confirm(proc: Process, prompt: string): Task<boolean> {
+/** Asks on stderr and reads the answer from standard input by default. */
+export function* confirm(proc: Process, prompt: string, input = proc.stdin): Task<boolean> {
   proc.printError(prompt);
-  return /^y/i.test((yield* proc.stdin.readLine()) ?? '');
+  return /^y/i.test((yield* input.readLine()) ?? '');
 }

@@ -5,6 +5,7 @@ import type { Inode } from '../../fs/inode.ts';
 export const PAGE_SIZE = 4096;
 /** The number of the one file system. */
 export const DEVICE_ID = 1;
+export const FILE_SYSTEM_TYPE = 'tmpfs';
 
 /** As on Linux's file system in memory, only regular files take up space, by the page. */
 export const allocatedBytes = (inode: Inode): number =>

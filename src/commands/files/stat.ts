@@ -8,7 +8,15 @@ import { formatInstant } from '../../text/dates/index.ts';
 import { type Conversion, formatInteger, pad } from '../../text/printf.ts';
 import { quoteName } from '../../text/quote.ts';
 import { decodeEscape, ESCAPE } from './escapes.ts';
-import { allocatedBytes, capacity, DEVICE_ID, describeType, deviceNumbers, PAGE_SIZE } from './metadata.ts';
+import {
+  allocatedBytes,
+  capacity,
+  DEVICE_ID,
+  describeType,
+  deviceNumbers,
+  FILE_SYSTEM_TYPE,
+  PAGE_SIZE,
+} from './metadata.ts';
 import { QUOTING_STYLES } from './quoting.ts';
 import { FULL_TIME } from './units.ts';
 
@@ -158,6 +166,6 @@ function describeSystem(proc: Process, path: string): Record<string, Value> {
     s: PAGE_SIZE,
     S: PAGE_SIZE,
     t: '1021994',
-    T: 'tmpfs',
+    T: FILE_SYSTEM_TYPE,
   };
 }

@@ -1,0 +1,33 @@
+import type { Family } from '../../kernel/index.ts';
+
+export const family: Family = {
+  names: [
+    'arch',
+    'clear',
+    'date',
+    'env',
+    'flock',
+    'getopt',
+    'groups',
+    'hostname',
+    'id',
+    'killall',
+    'nice',
+    'nohup',
+    'nproc',
+    'pgrep',
+    'pidof',
+    'pkill',
+    'printenv',
+    'ps',
+    'setsid',
+    'sleep',
+    'stdbuf',
+    'timeout',
+    'tty',
+    'uname',
+    'which',
+    'whoami',
+  ],
+  load: () => import('./index.ts'),
+};

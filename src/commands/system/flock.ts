@@ -1,0 +1,112 @@
+import { asSystemError } from '../../fs/errors.ts';
+import type { Inode } from '../../fs/inode.ts';
+import {
+  CommandError,
+  defineCommand,
+  type OpenFile,
+  openFile,
+  type Process,
+  settle,
+  type Task,
+  UsageError,
+} from '../../kernel/index.ts';
+import { WaitQueue } from '../../kernel/task.ts';
+import { readDuration } from './duration.ts';
+
+const STATUS = { usage: 64, badDescriptor: 65, cannotOpen: 66, cannotRun: 69 };
+
+/** The locks on one inode. Each belongs to an open file, and goes when that closes. */
+class Locks {
+  static readonly #byInode = new WeakMap<Inode, Locks>();
+  readonly released = new WaitQueue();
+  readonly #holders = new Set<OpenFile>();
+  #isShared = false;
+
+  static on(inode: Inode): Locks {
+    const locks = Locks.#byInode.get(inode) ?? new Locks();
+    Locks.#byInode.set(inode, locks);
+    return locks;
+  }
+
+  take(file: OpenFile, shared: boolean): boolean {
+    this.release(file);
+    if (this.#holders.size > 0 && !(shared && this.#isShared)) return false;
+    this.#holders.add(file);
+    this.#isShared = shared;
+    file.onClose(() => this.release(file));
+    return true;
+  }
+
+  release(file: OpenFile): void {
+    if (this.#holders.delete(file)) this.released.wakeAll();
+  }
+}
+
+export const flock = defineCommand({
+  name: 'flock',
+  summary: 'Run a command while holding a lock on a file, or lock an open descriptor.',
+  usage: '[OPTION]... {FILE COMMAND [ARGUMENT]... | FILE -c SCRIPT | DESCRIPTOR}',
+  operands: [1],
+  options: {
+    shared: { short: 's', group: 'kind', help: 'take a lock that others can share' },
+    exclusive: { short: 'xe', group: 'kind', help: 'take the only lock, as by default' },
+    unlock: { short: 'u', group: 'kind', help: 'give the lock up' },
+    nonblock: { short: 'n', long: ['nonblock', 'nb'], help: 'fail rather than wait' },
+    timeout: {
+      short: 'w',
+      long: ['timeout', 'wait'],
+      value: 'SECONDS',
+      parse: readDuration,
+      default: Infinity,
+      help: 'wait at most so long',
+    },
+    conflictExitCode: {
+      short: 'E',
+      value: 'STATUS',
+      parse: Number,
+      default: 1,
+      help: 'end with this where the lock is taken',
+    },
+    close: { short: 'o', help: 'keep the descriptor from the command' },
+    noFork: { short: 'F', help: 'run the command in this process' },
+  },
+  missing: ['--verbose'],
+  stopAtOperand: true,
+  usageStatus: STATUS.usage,
+  *run(proc, flags, [name, ...rest]) {
+    const isScript = rest[0] === '-c' || rest[0] === '--command';
+    if (isScript && rest.length !== 2) throw new UsageError(`${rest[0]} requires exactly one command argument`);
+    const argv = isScript ? [proc.env.get('SHELL') || '/bin/sh', '-c', rest[1]] : rest;
+    const file = argv.length > 0 ? proc.adopt(yield* openLockFile(proc, name)) : findDescriptor(proc, name);
+    const locks = Locks.on(file.inode);
+    const deadline = performance.now() + (flags.nonblock ? 0 : flags.timeout);
+    if (flags.unlock) locks.release(file);
+    while (!flags.unlock && !locks.take(file, flags.shared)) {
+      if (performance.now() >= deadline) return flags.conflictExitCode;
+      locks.released.add(proc);
+      yield* proc.parkUntil(deadline);
+    }
+    if (argv.length === 0) return 0;
+    if (!flags.close) proc.fds.set(proc.fds.firstFree(3), file);
+    try {
+      return yield* flags.noFork ? proc.become(proc.resolve(argv)) : proc.run(argv);
+    } catch (error) {
+      throw new CommandError(`failed to execute ${argv[0]}: ${asSystemError(error).message}`, STATUS.cannotRun);
+    }
+  },
+});
+
+function* openLockFile(proc: Process, path: string): Task<OpenFile> {
+  try {
+    return yield* settle(openFile(proc, path, { read: true, create: true }));
+  } catch (error) {
+    throw new CommandError(`cannot open lock file ${path}: ${asSystemError(error).message}`, STATUS.cannotOpen);
+  }
+}
+
+function findDescriptor(proc: Process, text: string): OpenFile {
+  if (!/^\d+$/.test(text)) throw new CommandError(`bad file descriptor: '${text}'`, STATUS.usage);
+  const file = proc.fds.find(Number(text));
+  if (!file) throw new CommandError(`${text}: Bad file descriptor`, STATUS.badDescriptor);
+  return file;
+}
