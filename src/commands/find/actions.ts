@@ -1,0 +1,89 @@
+import { asSystemError } from '../../fs/errors.ts';
+import type { Inode } from '../../fs/inode.ts';
+import { attempt, CommandError, type Output, type Task } from '../../kernel/index.ts';
+import { quoteArgument } from '../../text/quote.ts';
+import { execute } from './execute.ts';
+import { compileFormat, type Format, listingFormat } from './format.ts';
+import type { Primary, Search } from './search.ts';
+
+/** Actions that name the same file write through the same output. */
+const outputsOf = new WeakMap<Search, Map<Inode, Output>>();
+
+function* takeOutput(search: Search, name: string): Task<Output> {
+  const { proc } = search;
+  const path = search.take(name);
+  if (path === '/dev/stdout') return proc.stdout;
+  const outputs = outputsOf.get(search) ?? new Map<Inode, Output>();
+  outputsOf.set(search, outputs);
+  try {
+    const opened = yield* proc.create(path);
+    const output = outputs.get(opened.file.inode) ?? opened;
+    outputs.set(output.file.inode, output);
+    return output;
+  } catch (error) {
+    throw new CommandError(`${quoteArgument(path)}: ${asSystemError(error).message}`);
+  }
+}
+
+/** With an `f` before its name, such an action writes to a file. */
+const printer = (takeFormat: (search: Search, name: string) => Format): Primary =>
+  function* (search, name) {
+    const output = name.startsWith('-f') ? yield* takeOutput(search, name) : search.proc.stdout;
+    const format = takeFormat(search, name);
+    return (visit) => {
+      output.print(format(visit));
+      return true;
+    };
+  };
+
+const print = printer(
+  () =>
+    ({ path }) =>
+      `${path}\n`,
+);
+const print0 = printer(
+  () =>
+    ({ path }) =>
+      `${path}\0`,
+);
+const printf = printer((search, name) => compileFormat(search.proc, search.take(name)));
+const list = printer(({ proc }) => listingFormat(proc));
+
+export const ACTIONS: Record<string, Primary> = {
+  '-print': print,
+  '-fprint': print,
+  '-print0': print0,
+  '-fprint0': print0,
+  '-printf': printf,
+  '-fprintf': printf,
+  '-ls': list,
+  '-fls': list,
+  '-exec': execute,
+  '-execdir': execute,
+  '-ok': execute,
+  '-okdir': execute,
+  '-delete'(search) {
+    const { proc, args } = search;
+    if (args.includes('-prune') && !args.includes('-depth')) {
+      throw new CommandError(
+        '-delete turns on -depth, under which -prune does nothing. To go on all the same, give -depth.',
+      );
+    }
+    search.depthFirst = true;
+    return ({ path }) =>
+      path === '.' ||
+      attempt(
+        proc,
+        () => `cannot delete ${quoteArgument(path)}`,
+        () => (proc.fs.lstat(path).type === 'directory' ? proc.fs.rmdir(path) : proc.fs.unlink(path)),
+      );
+  },
+  '-prune': () => (visit) => {
+    visit.skip = true;
+    return true;
+  },
+  '-quit': (search) => () => {
+    search.hasQuit = true;
+    return true;
+  },
+};

@@ -1,0 +1,2 @@
+export { find } from './find.ts';
+export { xargs } from './xargs.ts';

@@ -1,0 +1,206 @@
+import { asSystemError } from '../../fs/errors.ts';
+import {
+  CommandError,
+  checkStringLength,
+  defineCommand,
+  type GivenOption,
+  type Input,
+  type OptionValues,
+  type Process,
+  type Task,
+  UsageError,
+} from '../../kernel/index.ts';
+import { encode } from '../../text/codec.ts';
+import { quoteArgument } from '../../text/quote.ts';
+import { confirm } from '../files/confirm.ts';
+import { decodeEscape } from '../files/escapes.ts';
+import { QUOTING_STYLES } from '../files/quoting.ts';
+import { sizeOf, USUAL_LINE_BYTES } from './batches.ts';
+import { delimitedItems, type ItemReader, quotedItems } from './items.ts';
+import { Pool } from './pool.ts';
+
+const countOf =
+  (letter: string, least = 1) =>
+  (text: string) => {
+    if (!/^[-+]?\d+$/.test(text)) throw new UsageError(`invalid number "${text}" for -${letter} option`);
+    if (Number(text) < least) throw new UsageError(`value ${text} for -${letter} option should be >= ${least}`);
+    return Number(text);
+  };
+
+function readDelimiter(text: string): number {
+  const bytes = encode(text.length > 1 && text[0] === '\\' ? decodeEscape(text) : text);
+  if (bytes.length === 1) return bytes[0];
+  throw new CommandError(
+    `Invalid input delimiter specification ${text}: the delimiter must be either a single character or an escape sequence starting with \\.`,
+  );
+}
+
+const options = {
+  null: { short: '0', group: 'delimiter', help: 'items end in NUL, and quotes mean nothing' },
+  argFile: { short: 'a', value: 'FILE', help: 'read the items from FILE, and leave standard input to the command' },
+  delimiter: {
+    short: 'd',
+    value: 'CHARACTER',
+    parse: readDelimiter,
+    group: 'delimiter',
+    help: 'items end in this, and quotes mean nothing',
+  },
+  end: { short: 'E', long: false, value: 'WORD', group: 'end', help: 'stop reading at this item' },
+  eof: { short: 'e', value: 'WORD', implied: '', group: 'end', help: 'the same as -E' },
+  marker: {
+    short: 'I',
+    long: false,
+    value: 'TEXT',
+    help: 'run once for each line, with the line in the place of TEXT',
+  },
+  replace: { short: 'i', value: 'TEXT', implied: '{}', help: 'the same as -I, with {} by default' },
+  lines: { short: 'L', long: false, value: 'N', parse: countOf('L'), help: 'use at most N lines for each command' },
+  maxLines: { short: 'l', value: 'N', implied: '1', parse: countOf('l'), help: 'the same as -L, with 1 by default' },
+  maxArgs: { short: 'n', value: 'N', parse: countOf('n'), help: 'use at most N items for each command' },
+  openTty: { short: 'o', help: 'give the command the terminal as its input' },
+  maxProcs: {
+    short: 'P',
+    value: 'N',
+    parse: countOf('P', 0),
+    default: 1,
+    help: 'run N commands at a time; 0 for as many as can be',
+  },
+  interactive: { short: 'p', help: 'ask on the terminal before each command' },
+  processSlotVar: { value: 'NAME', help: 'set this variable to a number that no other running command has' },
+  noRunIfEmpty: { short: 'r', help: 'without items, run nothing' },
+  maxChars: {
+    short: 's',
+    value: 'N',
+    parse: countOf('s'),
+    default: USUAL_LINE_BYTES,
+    help: 'keep each command line within N bytes',
+  },
+  verbose: { short: 't', help: 'print each command on stderr first' },
+  exit: { short: 'x', help: 'fail where the items of -n do not fit' },
+} as const;
+
+/** How items are shared out among commands. */
+interface Grouping {
+  marker?: string;
+  lines?: number;
+  items?: number;
+}
+
+export const xargs = defineCommand({
+  name: 'xargs',
+  summary: 'Run a command, echo by default, with items from standard input as further arguments.',
+  usage: '[OPTION]... [COMMAND [ARGUMENT]...]',
+  options,
+  notes:
+    'The status is 123 if a command fails, 124 if one gives 255, 125 if a signal ends one, and 126 or 127 if it cannot run.',
+  missing: ['--show-limits'],
+  stopAtOperand: true,
+  *run(proc, flags, operands, given) {
+    const grouping = chooseGrouping(proc, given);
+    const input = yield* openItems(proc, flags.argFile ?? '-');
+    const delimiter = flags.null ? 0 : flags.delimiter;
+    const read =
+      delimiter === undefined ? quotedItems(input, grouping.marker !== undefined) : delimitedItems(input, delimiter);
+    const stdinPath = flags.openTty ? '/dev/tty' : input.name === '-' ? '/dev/null' : undefined;
+    const stdin = stdinPath === undefined ? undefined : (yield* proc.open(stdinPath)).file;
+    const pool = new Pool(proc, flags.maxProcs, stdin, flags.processSlotVar);
+
+    function* start(argv: string[]): Task {
+      const line =
+        flags.verbose || flags.interactive
+          ? argv.map((word) => QUOTING_STYLES.get('shell-escape')?.(word)).join(' ')
+          : '';
+      if (flags.interactive) {
+        const terminal = yield* proc.open('/dev/tty');
+        if (!(yield* confirm(proc, `${line} ?...`, terminal))) return;
+      } else if (flags.verbose) proc.printError(`${line}\n`);
+      yield* pool.start(argv);
+    }
+
+    try {
+      yield* feed(proc, flags, grouping, operands.length > 0 ? operands : ['echo'], read, start);
+      yield* pool.waitUntil(0);
+    } catch (error) {
+      if (error instanceof CommandError) yield* pool.abandon();
+      throw error;
+    }
+    return pool.status;
+  },
+});
+
+function* openItems(proc: Process, path: string): Task<Input> {
+  try {
+    return yield* proc.open(path);
+  } catch (error) {
+    throw new CommandError(`Cannot open input file ${quoteArgument(path)}: ${asSystemError(error).message}`);
+  }
+}
+
+/** Of -I, -L and -n the last one counts, except that -n1 does not undo -I. */
+function chooseGrouping(proc: Process, given: GivenOption<typeof options>[]): Grouping {
+  const names = { marker: '--replace', lines: '--max-lines', items: '--max-args' };
+  let grouping: Grouping = {};
+  for (const { key, value } of given) {
+    const earlier = Object.keys(grouping)[0] as keyof Grouping | undefined;
+    if (key === 'marker' || key === 'replace') grouping = { marker: value };
+    else if (key === 'lines' || key === 'maxLines') grouping = { lines: value };
+    else if (key === 'maxArgs' && (value > 1 || earlier !== 'marker')) grouping = { items: value };
+    if (earlier && !(earlier in grouping)) {
+      proc.warn(`warning: options -I, -L and -n are mutually exclusive, ignoring previous ${names[earlier]} value`);
+    }
+  }
+  return grouping;
+}
+
+/** Shares out the items among commands, and starts each as soon as it is complete. */
+function* feed(
+  proc: Process,
+  flags: OptionValues<typeof options>,
+  { marker, lines = Infinity, items = Infinity }: Grouping,
+  command: string[],
+  read: ItemReader,
+  start: (argv: string[]) => Task,
+): Task {
+  const room = flags.maxChars - (marker === undefined ? sizeOf(...command) : 0);
+  if (room < 0) throw new CommandError('cannot fit single argument within argument list size limit');
+  const endWord = flags.null || flags.delimiter !== undefined ? undefined : flags.end || flags.eof || undefined;
+  const mustFit = lines !== Infinity || (flags.exit && items !== Infinity);
+  let batch = { words: [] as string[], size: 0, lines: 0 };
+  let mustRun = !flags.noRunIfEmpty && marker === undefined;
+
+  function flush(): Task {
+    const { words } = batch;
+    batch = { words: [], size: 0, lines: 0 };
+    mustRun = false;
+    return start([...command, ...words]);
+  }
+
+  try {
+    reading: for (let block = yield* read(); block; block = yield* read()) {
+      for (const { text, endsLine } of block) {
+        if (text === endWord) break reading;
+        const size = sizeOf(text);
+        if (size > room) throw new CommandError('argument line too long');
+        if (marker !== undefined) {
+          checkStringLength(proc.limits, size * command.join().split(marker).length);
+          yield* start(command.map((word, index) => (index > 0 ? word.replaceAll(marker, () => text) : word)));
+          continue;
+        }
+        if (batch.size + size > room) {
+          if (mustFit) throw new CommandError('argument list too long');
+          yield* flush();
+        }
+        batch.words.push(text);
+        batch.size += size;
+        batch.lines += +endsLine;
+        if (batch.words.length >= items || batch.lines >= lines) yield* flush();
+        if (proc.due()) yield;
+      }
+    }
+  } catch (error) {
+    // What came before a fault in the input still runs.
+    if (error instanceof CommandError && batch.words.length > 0 && !mustFit) yield* flush();
+    throw error;
+  }
+  if (batch.words.length > 0 || mustRun) yield* flush();
+}
