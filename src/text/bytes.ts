@@ -25,19 +25,31 @@ export function equalBytes(a: Uint8Array, b: Uint8Array): boolean {
 export const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 
 export function countByte(bytes: Uint8Array, byte: number): number {
-  const view = viewOf(bytes);
-  const pattern = Math.imul(byte, 0x01010101);
-  const { length } = bytes;
-  let count = 0;
-  let at = 0;
-  // Four at a time: each byte that equals the pattern's leaves its top bit set, and the product adds those up.
-  for (; at + 4 <= length; at += 4) {
-    const word = view.getInt32(at, true) ^ pattern;
-    const hits = ~(((word & 0x7f7f7f7f) + 0x7f7f7f7f) | word | 0x7f7f7f7f);
-    count += Math.imul(hits >>> 7, 0x01010101) >>> 24;
+  const skipped = -bytes.byteOffset & 3;
+  const wordCount = bytes.length < 64 ? 0 : (bytes.length - skipped) >> 2;
+  let count =
+    wordCount > 0 ? countInWords(new Int32Array(bytes.buffer, bytes.byteOffset + skipped, wordCount), byte) : 0;
+  for (let at = 0; at < bytes.length; at++) {
+    if (at === skipped) at += wordCount * 4;
+    if (at < bytes.length && bytes[at] === byte) count++;
   }
-  for (; at < length; at++) count += +(bytes[at] === byte);
   return count;
+}
+
+/** Four bytes at a time, with a counter for each of them in one number. */
+function countInWords(words: Int32Array, byte: number): number {
+  const pattern = Math.imul(byte, 0x01010101);
+  let others = 0;
+  for (let at = 0; at < words.length; ) {
+    let counters = 0;
+    for (const end = Math.min(words.length, at + 63); at < end; at++) {
+      const word = words[at] ^ pattern;
+      // The top bit of each byte is now set unless that byte is 0.
+      counters = (counters + (((((word & 0x7f7f7f7f) + 0x7f7f7f7f) | word) >>> 7) & 0x01010101)) | 0;
+    }
+    others += Math.imul(counters, 0x01010101) >>> 24;
+  }
+  return words.length * 4 - others;
 }
 
 /** A view that owns its whole buffer. Posting any other view to a worker copies all that lies behind it. */

@@ -9,7 +9,7 @@ import {
   wholeNumber,
 } from '../../kernel/index.ts';
 import { ByteBuffer } from '../../text/byte-buffer.ts';
-import { NEWLINE } from '../../text/bytes.ts';
+import { concatBytes, NEWLINE, NO_BYTES } from '../../text/bytes.ts';
 import { encode } from '../../text/codec.ts';
 
 interface Alphabet {
@@ -54,31 +54,40 @@ export const base64 = defineBase('base64', {
 });
 export const base32 = defineBase('base32', { digits: encode(`${CAPITALS}234567`), bits: 5, group: 8 });
 
-function* encodeStream(proc: Process, input: Input, { digits, bits, group }: Alphabet, wrap: number): Task {
-  const text = new ByteBuffer();
-  const mask = digits.length - 1;
-  let [held, heldBits, count, column] = [0, 0, 0, 0];
-  const put = (digit: number): void => {
-    text.push(digit);
-    count++;
-    if (++column !== wrap) return;
-    text.push(NEWLINE);
-    column = 0;
-  };
-  const take = (block: Uint8Array): void => {
-    for (let i = 0; i < block.length; i++) {
-      held = ((held & 0xff) << 8) | block[i];
-      for (heldBits += 8; heldBits >= bits; heldBits -= bits) put(digits[(held >> (heldBits - bits)) & mask]);
+function* encodeStream(proc: Process, input: Input, alphabet: Alphabet, wrap: number): Task {
+  const groupBytes = (alphabet.group * alphabet.bits) / 8;
+  const lines = new ByteBuffer();
+  let [rest, column] = [NO_BYTES, 0];
+  for (let ended = false; !ended; ) {
+    const block = yield* input.read();
+    ended = block === null;
+    const bytes = block ? concatBytes([rest, block]) : rest;
+    rest = bytes.subarray(bytes.length - (ended ? 0 : bytes.length % groupBytes));
+    const text = toDigits(bytes.subarray(0, bytes.length - rest.length), alphabet);
+    for (let at = 0; at < text.length; ) {
+      const end = Math.min(text.length, at + (wrap || Infinity) - column);
+      lines.append(text, at, end);
+      column = wrap && (column + end - at) % wrap;
+      if (wrap > 0 && column === 0) lines.push(NEWLINE);
+      at = end;
     }
-  };
-  for (let block = yield* input.read(); block; block = yield* input.read()) {
-    take(block);
-    yield* proc.stdout.write(text.take());
+    if (ended && column > 0) lines.push(NEWLINE);
+    yield* proc.stdout.write(lines.take());
   }
-  if (heldBits > 0) put(digits[(held << (bits - heldBits)) & mask]);
-  while (count % group > 0) put(PADDING);
-  if (wrap > 0 && column > 0) text.push(NEWLINE);
-  yield* proc.stdout.write(text.take());
+}
+
+function toDigits(bytes: Uint8Array, { digits, bits, group }: Alphabet): Uint8Array {
+  const text = new Uint8Array(Math.ceil((bytes.length * 8) / bits / group) * group);
+  const mask = digits.length - 1;
+  let held = 0;
+  let heldBits = 0;
+  let length = 0;
+  for (let i = 0; i < bytes.length; i++) {
+    held = (held << 8) | bytes[i];
+    for (heldBits += 8; heldBits >= bits; heldBits -= bits) text[length++] = digits[(held >> (heldBits - bits)) & mask];
+  }
+  if (heldBits > 0) text[length++] = digits[(held << (bits - heldBits)) & mask];
+  return text.fill(PADDING, length);
 }
 
 function* decodeStream(proc: Process, input: Input, { digits, bits, group }: Alphabet, ignoreGarbage: boolean): Task {

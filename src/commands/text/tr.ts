@@ -1,4 +1,4 @@
-import { CommandError, defineCommand, forEachInput, UsageError } from '../../kernel/index.ts';
+import { BLOCK_SIZE, CommandError, defineCommand, forEachInput, UsageError } from '../../kernel/index.ts';
 import { quoteArgument } from '../../text/quote.ts';
 import { byteRange, parseSet, type SetPart } from './tr-sets.ts';
 
@@ -35,17 +35,16 @@ export const tr = defineCommand({
       }
     }
     const table = translates ? pairUp(first, target) : Uint8Array.from(ALL_BYTES);
-    const filter = createFilter(
-      table,
-      membersOf(deletes ? first : []),
-      membersOf(squeezeRepeats ? (target ?? first) : []),
-    );
+    const filter =
+      !deletes && !squeezeRepeats
+        ? createTranslator(table)
+        : createFilter(table, membersOf(deletes ? first : []), membersOf(squeezeRepeats ? (target ?? first) : []));
     yield* forEachInput(
       proc,
       [],
       function* (input) {
         for (let block = yield* input.read(); block; block = yield* input.read()) {
-          yield* proc.stdout.write(deletes || squeezeRepeats ? filter(block) : translate(block, table));
+          yield* proc.stdout.write(filter(block));
         }
       },
       () => 'read error',
@@ -128,19 +127,31 @@ function pairUp(first: SetPart[], second: SetPart[]): Uint8Array {
   return table;
 }
 
-function translate(block: Uint8Array, table: Uint8Array): Uint8Array {
-  const result = new Uint8Array(block);
-  const words = new Int32Array(result.buffer, 0, result.length >> 2);
-  for (let i = 0; i < words.length; i++) {
-    const word = words[i];
-    words[i] =
-      table[word & 255] |
-      (table[(word >> 8) & 255] << 8) |
-      (table[(word >> 16) & 255] << 16) |
-      (table[word >>> 24] << 24);
-  }
-  for (let i = words.length * 4; i < result.length; i++) result[i] = table[result[i]];
-  return result;
+function createTranslator(table: Uint8Array): (block: Uint8Array) => Uint8Array {
+  let pairs: Uint16Array | undefined;
+  return (block) => {
+    const result = new Uint8Array(block);
+    let done = 0;
+    // A table for two bytes at once pays only for much input.
+    if (block.length >= BLOCK_SIZE / 2) {
+      pairs ??= pairTable(table);
+      done = translateWords(new Int32Array(result.buffer, 0, result.length >> 2), pairs);
+    }
+    for (let at = done; at < result.length; at++) result[at] = table[result[at]];
+    return result;
+  };
+}
+
+function pairTable(table: Uint8Array): Uint16Array {
+  const pairs = new Uint16Array(0x10000);
+  for (let pair = 0; pair < pairs.length; pair++) pairs[pair] = table[pair & 255] | (table[pair >> 8] << 8);
+  return pairs;
+}
+
+/** Works in place, and gives the number of bytes. */
+function translateWords(words: Int32Array, pairs: Uint16Array): number {
+  for (let i = 0; i < words.length; i++) words[i] = pairs[words[i] & 0xffff] | (pairs[words[i] >>> 16] << 16);
+  return words.byteLength;
 }
 
 function createFilter(table: Uint8Array, deleted: Uint8Array, squeezed: Uint8Array): (block: Uint8Array) => Uint8Array {
