@@ -1,5 +1,5 @@
 import type { GivenOption, OptionValues } from '../../kernel/index.ts';
-import { NO_EFFECT, parseSeconds } from './http.ts';
+import { NO_EFFECT, parseNumber } from './http.ts';
 
 export const options = {
   request: { short: 'X', value: 'METHOD', help: 'use this method' },
@@ -29,7 +29,7 @@ export const options = {
   range: { short: 'r', value: 'FIRST-LAST', help: 'ask for these bytes' },
   url: { value: 'URL', repeats: true, help: 'fetch this URL too' },
   location: { short: 'L', help: 'follow redirects' },
-  maxRedirs: { value: 'NUM', parse: parseSeconds, default: 50, help: 'follow at most NUM of them' },
+  maxRedirs: { value: 'NUM', parse: parseNumber, default: 50, help: 'follow at most NUM of them' },
   output: { short: 'o', value: 'FILE', help: "write the next URL's body to FILE" },
   remoteName: { short: 'O', help: 'as -o, with the last name in the URL' },
   outputDir: { value: 'DIR', help: 'put those files in DIR' },
@@ -42,15 +42,15 @@ export const options = {
   silent: { short: 's', help: 'print no errors, except where the sandbox refuses a request' },
   showError: { short: 'S', help: 'print errors even with -s' },
   verbose: { short: 'v', help: 'print the headers of both sides on standard error' },
-  maxTime: { short: 'm', value: 'SECONDS', parse: parseSeconds, default: 0, help: 'give up after this long' },
+  maxTime: { short: 'm', value: 'SECONDS', parse: parseNumber, default: 0, help: 'give up after this long' },
   connectTimeout: { value: 'SECONDS', help: 'fetch does not tell when it has connected, so use -m' },
   retry: {
     value: 'NUM',
-    parse: parseSeconds,
+    parse: parseNumber,
     default: 0,
     help: 'try again NUM times after a time-out or a busy server',
   },
-  retryDelay: { value: 'SECONDS', parse: parseSeconds, help: 'wait this long between tries' },
+  retryDelay: { value: 'SECONDS', parse: parseNumber, help: 'wait this long between tries' },
   retryConnrefused: { help: 'try again after a failed connection too' },
   retryAllErrors: { help: 'try again after any error' },
   insecure: { short: 'k', help: 'certificates are checked all the same' },

@@ -5,7 +5,7 @@ import { byteToText, encode, joinRawBytes } from '../../text/codec.ts';
 
 export const NO_EFFECT = 'changes nothing here';
 
-export function parseSeconds(text: string): number {
+export function parseNumber(text: string): number {
   if (!/^(\d+\.?\d*|\.\d+)$/.test(text)) throw new CommandError(`not a number: '${text}'`);
   return Number(text);
 }

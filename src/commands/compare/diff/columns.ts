@@ -1,4 +1,5 @@
 // The output of `diff -y`.
+import type { HunkLine } from '../../../text/diff/index.ts';
 import { withoutNewline } from '../../../text/lines.ts';
 import { characterWidth } from '../../../text/width.ts';
 import type { Flags } from './options.ts';
@@ -6,15 +7,21 @@ import type { Run } from './runs.ts';
 
 const GUTTER = 3;
 
-export function* formatColumns(runs: Run[], oldLines: string[], newLines: string[], flags: Flags): Generator<string> {
+export function* formatColumns(
+  runs: Run[],
+  oldLines: string[],
+  newLines: string[],
+  flags: Flags,
+  paintRow: (mark: HunkLine['mark'], row: string) => string,
+): Generator<string> {
   const formatRow = createRowFormatter(flags);
   for (const { oldStart, oldEnd, newStart, newEnd, equal } of runs) {
     if (equal && flags.suppressCommonLines) continue;
     let [x, y] = [oldStart, newStart];
     if (equal && flags.leftColumn) y = newEnd;
     while (x < oldEnd && y < newEnd) yield formatRow(oldLines[x++], equal ? ' ' : '|', newLines[y++]);
-    while (y < newEnd) yield formatRow('', equal ? ')' : '>', newLines[y++]);
-    while (x < oldEnd) yield formatRow(oldLines[x++], equal ? '(' : '<', '');
+    while (y < newEnd) yield paintRow(equal ? ' ' : '+', formatRow('', equal ? ')' : '>', newLines[y++]));
+    while (x < oldEnd) yield paintRow(equal ? ' ' : '-', formatRow(oldLines[x++], equal ? '(' : '<', ''));
   }
 }
 

@@ -92,11 +92,10 @@ export function* compareContents(
   const render = (): Iterable<string> => {
     if (format === 'ed' || format === 'rcs') return (format === 'ed' ? formatEdScript : formatRcs)(major, newLines);
     if (format !== 'columns' && format !== 'merged') return formatHunks(settings, oldLines, newLines, changes, minor);
-    return (format === 'columns' ? formatColumns : formatMerged)(
-      listRuns(major, oldLines.length, newLines.length),
-      oldLines,
-      newLines,
-      flags,
+    const runs = listRuns(major, oldLines.length, newLines.length);
+    if (format === 'merged') return formatMerged(runs, oldLines, newLines, flags);
+    return formatColumns(runs, oldLines, newLines, flags, (mark, row) =>
+      settings.colored ? paint(COLORS[mark], row) : row,
     );
   };
   if (flags.brief) {

@@ -2,8 +2,8 @@ import { asSystemError } from '../../../fs/errors.ts';
 import { CommandError, defineCommand, Output, type Process, type Task } from '../../../kernel/index.ts';
 import { parsePatch, reversePatch } from '../../../text/patch/index.ts';
 import { quoteIfNeeded } from '../../../text/quote.ts';
+import { Applier } from './applier.ts';
 import { options } from './options.ts';
-import { Session } from './session.ts';
 
 export const patch = defineCommand({
   name: 'patch',
@@ -42,13 +42,13 @@ export const patch = defineCommand({
     proc.reserve(text.length * 8);
     const patches = yield* parsePatch(text, flags.binary);
     if (patches.length === 0 && text !== '') throw new CommandError('**** Only garbage was found in the patch input.');
-    const session = new Session(proc, flags, flags.dryRun ? undefined : yield* openOutput(proc, flags.output));
+    const applier = new Applier(proc, flags, flags.dryRun ? undefined : yield* openOutput(proc, flags.output));
     for (const one of patches) {
-      yield* session.apply(flags.reverse ? reversePatch(one) : one, file);
+      yield* applier.apply(flags.reverse ? reversePatch(one) : one, file);
       if (one.fault) throw new CommandError(`**** ${one.fault.message}`);
       if (proc.due()) yield;
     }
-    return +session.anyFailed;
+    return +applier.anyFailed;
   },
 });
 

@@ -13,7 +13,7 @@ import { findTarget, startsEmpty, stripName, type Target } from './targets.ts';
 const SYMLINK_MODE = 0o120000;
 const RULE = '--------------------------\n';
 
-export class Session {
+export class Applier {
   anyFailed = false;
   readonly #proc: Process;
   readonly #flags: Flags;
