@@ -37,7 +37,9 @@ export function formatContextHunk(hunk: Hunk, style: HunkStyle = {}): string {
   );
   const side = (own: '-' | '+'): string => {
     const show = (line: HunkLine, i: number): string =>
-      line.mark === own || line.mark === ' ' ? formatLine(`${prefixes[i]} `, { ...line, mark: own }, style) : '';
+      line.mark === own || line.mark === ' '
+        ? formatLine(`${prefixes[i]} `, { mark: own, text: (own === '+' && line.newText) || line.text }, style)
+        : '';
     return style.bothSides || marks.includes(own) ? hunk.lines.map(show).join('') : '';
   };
   const oldRange = numbers(`*** ${lineRange(hunk.oldStart, oldSide(hunk).length)} ****`, style);

@@ -4,6 +4,8 @@ export interface HunkLine {
   readonly mark: ' ' | '-' | '+';
   /** With its newline, where it has one. */
   readonly text: string;
+  /** The new file's spelling of an unchanged line, where a difference was ignored. */
+  readonly newText?: string;
 }
 
 /** Changes with the lines around them. */
@@ -41,14 +43,20 @@ export function groupHunks(
         for (const text of source.slice(start, end)) lines.push({ mark, text });
       };
       const lead = Math.min(context, group[0].oldStart, group[0].newStart);
+      const addContext = (start: number, end: number, shift: number): void => {
+        oldLines.slice(start, end).forEach((text, i) => {
+          const newText = newLines[start + shift + i];
+          lines.push(newText === text ? { mark: ' ', text } : { mark: ' ', text, newText });
+        });
+      };
       let next = group[0].oldStart - lead;
       for (const { oldStart, oldEnd, newStart, newEnd } of group) {
-        add(' ', oldLines, next, oldStart);
+        addContext(next, oldStart, newStart - oldStart);
         add('-', oldLines, oldStart, oldEnd);
         add('+', newLines, newStart, newEnd);
         next = oldEnd;
       }
-      add(' ', oldLines, next, next + context);
+      addContext(next, next + context, group[group.length - 1].newEnd - next);
       return { oldStart: group[0].oldStart - lead, newStart: group[0].newStart - lead, lines };
     });
 }

@@ -93,7 +93,12 @@ export function* compareContents(
     if (format === 'ed' || format === 'rcs') return (format === 'ed' ? formatEdScript : formatRcs)(major, newLines);
     if (format !== 'columns' && format !== 'merged') return formatHunks(settings, oldLines, newLines, changes, minor);
     const runs = listRuns(major, oldLines.length, newLines.length);
-    if (format === 'merged') return formatMerged(runs, oldLines, newLines, flags);
+    if (format === 'merged') {
+      const [before, after] = [oldLines, newLines].map((lines) =>
+        flags.expandTabs ? lines.map((line) => expandTabs(line, flags.tabsize)) : lines,
+      );
+      return formatMerged(runs, before, after, flags);
+    }
     return formatColumns(runs, oldLines, newLines, flags, (mark, row) =>
       settings.colored ? paint(COLORS[mark], row) : row,
     );
