@@ -1,8 +1,7 @@
 // Which files grep reads.
 import { asSystemError } from '../../fs/errors.ts';
-import type { Inode } from '../../fs/inode.ts';
-import { joinPath } from '../../fs/paths.ts';
-import { call, type GivenOption, type Process, type Task } from '../../kernel/index.ts';
+import { walk } from '../../fs/walk.ts';
+import type { GivenOption, Process, Task } from '../../kernel/index.ts';
 import { compileGlob, type Glob } from '../../text/glob/index.ts';
 import { splitLines } from '../../text/lines.ts';
 import type { Flags, options } from './options.ts';
@@ -49,47 +48,40 @@ export function* visitFiles(
     for (const line of yield* readLinesOf(proc, value)) rules.push({ glob: compileGlob(line), includes: false });
   }
   const skippedDirectories = flags.excludeDir.map((glob) => compileGlob(glob.replace(/(?<=[^/])\/+$/, '')));
-  const ancestors = new Set<Inode>();
 
   /** The last rule that matches decides; where none does, the first says whether the rest is wanted. */
   const wantsFile = (name: string): boolean =>
     rules.findLast(({ glob }) => matchesTail(glob, name))?.includes ?? !rules[0]?.includes;
 
-  function* enter(path: string, name: string, isOperand: boolean): Task<boolean> {
-    let names: readonly string[];
-    let inode: Inode;
-    try {
-      inode = proc.fs.stat(path || '.', isOperand || flags.dereferenceRecursive);
-      if (inode.type !== 'directory') {
-        const devices = flags.devices ?? (isOperand || flags.dereferenceRecursive ? 'read' : 'skip');
-        const isReadable = inode.type === 'file' || (inode.type !== 'symlink' && devices === 'read');
-        return isReadable && wantsFile(name) && (yield* visit(path, isOperand && operands.length === 1));
-      }
-      if (flags.directories === 'skip') return false;
-      if (path !== '' && skippedDirectories.some((glob) => matchesTail(glob, name))) return false;
-      if (!isRecursive(flags)) return yield* visit(path, operands.length === 1);
-      names = proc.fs.readdir(path || '.');
-    } catch (error) {
-      if (isOperand || wantsFile(name)) reportUnreadable(proc, flags, path || '.', error);
-      return false;
-    }
-    if (ancestors.has(inode)) {
-      if (!flags.noMessages) proc.warn(`${path}: warning: recursive directory loop`);
-      return false;
-    }
-    ancestors.add(inode);
-    for (const child of names) {
-      const childPath = path === '' ? child : joinPath(path.replace(/\/+$/, '/'), child);
-      if (yield* call(enter(childPath === '-' ? './-' : childPath, child, false))) return true;
+  /** `hidden` is how much of each path does not show. */
+  function* visitTree(root: string, hidden: number): Task<boolean> {
+    const visits = walk(proc.fs, root, {
+      follow: flags.dereferenceRecursive ? 'all' : 'operands',
+      onError: (path, error) => reportUnreadable(proc, flags, path.slice(hidden) || root, error),
+      onLoop: (path) => flags.noMessages || proc.warn(`${path.slice(hidden)}: warning: recursive directory loop`),
+    });
+    for (const entry of visits) {
       if (proc.due()) yield;
+      const { type } = entry.inode;
+      const isOperand = entry.depth === 0;
+      const name = isOperand ? root : entry.name;
+      if (type === 'directory') {
+        const isExcluded = !(isOperand && hidden > 0) && skippedDirectories.some((glob) => matchesTail(glob, name));
+        entry.skip = isExcluded || !isRecursive(flags);
+        if (isExcluded || isRecursive(flags) || flags.directories === 'skip') continue;
+      } else {
+        const reachesAll = isOperand || flags.dereferenceRecursive;
+        const readsDevices = flags.devices ? flags.devices === 'read' : reachesAll;
+        if (!(type === 'file' || (type === 'symlink' ? reachesAll : readsDevices)) || !wantsFile(name)) continue;
+      }
+      const path = entry.path === './-' ? entry.path : entry.path.slice(hidden);
+      if (yield* visit(path, isOperand && operands.length === 1)) return true;
     }
-    ancestors.delete(inode);
     return false;
   }
 
-  // The empty path stands for a working directory that nobody named, whose files show without `./`.
-  if (operands.length === 0) yield* isRecursive(flags) ? enter('', '', true) : visit('-', true);
+  if (operands.length === 0) yield* isRecursive(flags) ? visitTree('.', './'.length) : visit('-', true);
   for (const path of operands) {
-    if (yield* path === '-' || path === '' ? visit(path, operands.length === 1) : enter(path, path, true)) return;
+    if (yield* path === '-' ? visit(path, operands.length === 1) : visitTree(path.replace(/\/+$/, '/'), 0)) return;
   }
 }

@@ -13,6 +13,8 @@ export interface Query {
   readonly delimiter: string;
   readonly before: number;
   readonly after: number;
+  /** Every line that is not selected is context. */
+  readonly showsAll?: boolean;
   readonly maxCount: number;
   /** Which positions a `Line` needs. Context needs numbers. */
   readonly numbers: boolean;
@@ -24,6 +26,7 @@ export interface Line {
   readonly text: string;
   readonly number: number;
   readonly offset: number;
+  readonly terminated: boolean;
   /** Otherwise it is context. */
   readonly selected: boolean;
 }
@@ -61,9 +64,12 @@ export class Search {
     return this.count >= this.maxCount && (this.#afterLeft === 0 || !this.show);
   }
 
-  /** Searches a block of whole lines, and gives how much of it was needed. */
-  *feed(block: string): Task<number> {
-    const { regex, invert, delimiter, before, after } = this.#query;
+  /**
+   * Searches a block of whole lines, and gives how much of it was needed. Where matches may span lines, `spans` gives
+   * the end of each run of matched lines by its start, and the run counts as one line.
+   */
+  *feed(block: string, spans?: ReadonlyMap<number, number>): Task<number> {
+    const { regex, invert, delimiter, before, after, showsAll } = this.#query;
     const { regExp } = regex.native;
     const hasLong = hasLongLine(block, regex.nativeLimit, delimiter);
     if (hasLong) yield* prepareForLines(this.#proc, block, delimiter, regex.nativeLimit);
@@ -81,14 +87,15 @@ export class Search {
         hitLine = index === undefined ? block.length : index && block.lastIndexOf(delimiter, index - 1) + 1;
         hitEnd = regExp.lastIndex;
       }
-      if (at < hitLine && !invert && before === 0 && this.#afterLeft === 0) {
+      if (at < hitLine && !invert && before === 0 && this.#afterLeft === 0 && !showsAll) {
         at = hitLine;
         continue;
       }
-      let end = block.indexOf(delimiter, at);
+      let end = spans?.get(at) ?? block.indexOf(delimiter, at);
       if (end < 0) end = block.length;
       // A hit that runs over the end of its line proves nothing.
-      const matches = at >= hitLine && ((leaps && hitEnd <= end) || regex.test(block.slice(at, end)));
+      const matches =
+        spans?.has(at) ?? (at >= hitLine && ((leaps && hitEnd <= end) || regex.test(block.slice(at, end))));
       if (matches !== invert && this.count < this.maxCount) {
         this.count++;
         if (this.show) {
@@ -96,8 +103,8 @@ export class Search {
           this.show(this.#line(at, end, true));
           this.#afterLeft = after;
         }
-      } else if (this.#afterLeft > 0) {
-        this.#afterLeft--;
+      } else if (this.#afterLeft > 0 || showsAll) {
+        this.#afterLeft &&= this.#afterLeft - 1;
         this.show?.(this.#line(at, end, false));
       } else if (before > 0 && this.show) this.#hold(this.#line(at, end, false));
       at = end + 1;
@@ -108,7 +115,8 @@ export class Search {
 
   #line(start: number, end: number, selected: boolean): Line {
     this.#countTo(start);
-    return { text: this.#block.slice(start, end), number: this.#number, offset: this.#offset, selected };
+    const terminated = end < this.#block.length;
+    return { text: this.#block.slice(start, end), number: this.#number, offset: this.#offset, terminated, selected };
   }
 
   #countTo(place: number): void {

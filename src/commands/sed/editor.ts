@@ -12,8 +12,8 @@ import { encode, joinRawBytes } from '../../text/codec.ts';
 import { escapeUnprintable } from '../../text/quote.ts';
 import { isRegexEngineLoaded, loadRegexEngine, type Regex } from '../../text/regex/index.ts';
 import { type Position, Selector } from './addresses.ts';
-import type { Command, Substitution } from './script.ts';
-import { IO_ERROR, type Reading, Sink, Source } from './streams.ts';
+import { type Command, PANIC, type Substitution } from './script.ts';
+import { type Reading, Sink, Source } from './streams.ts';
 import { substitute } from './substitute.ts';
 
 export interface Settings extends Reading {
@@ -77,7 +77,7 @@ export class Editor implements Position {
         const output = descriptor === 1 ? proc.stdout : descriptor ? new Output(proc, 2) : yield* proc.create(path);
         this.#sinks.set(path, new Sink(output, this.#settings.delimiter));
       } catch (error) {
-        throw new CommandError(`couldn't open file ${path}: ${asSystemError(error).message}`, IO_ERROR);
+        throw new CommandError(`couldn't open file ${path}: ${asSystemError(error).message}`, PANIC);
       }
     }
   }
@@ -275,7 +275,7 @@ export class Editor implements Position {
     const proc = this.#proc;
     const { reader, writer } = createPipe();
     const output = new Input(proc, proc.adopt(reader), '-');
-    const child = proc.spawn(['/bin/sh', '-c', script || joinRawBytes(this.#space)], { stdout: writer });
+    const child = proc.spawn(['/bin/sh', '-c', joinRawBytes(script || this.#space)], { stdout: writer });
     if (script) yield* this.#sink.copy(output);
     else {
       const text = yield* output.readAllText();

@@ -2,12 +2,13 @@ import { loadRegex } from '../../kernel/command/regex.ts';
 import { CommandError, type Process, type Task } from '../../kernel/index.ts';
 import { joinRawBytes } from '../../text/codec.ts';
 import { type Regex, RegexSyntaxError } from '../../text/regex/index.ts';
-import { parseReplacement, Scanner, unescapeList, unescapeText } from './scanner.ts';
-import type { Address, Command, Fragment, Substitution } from './script.ts';
+import { parseReplacement, Scanner, unescapeText } from './scanner.ts';
+import { type Address, type Command, type Fragment, PANIC, type Substitution } from './script.ts';
 
 export interface Syntax {
   readonly extended: boolean;
   readonly bytes: boolean;
+  readonly nullData: boolean;
   readonly sandbox: boolean;
 }
 
@@ -38,7 +39,8 @@ export class ScriptParser {
     for (const command of this.#commands) {
       if (!'btT'.includes(command.name)) continue;
       command.number = command.text === '' ? this.#commands.length : this.#labels.get(command.text);
-      if (command.number === undefined) throw new CommandError(`can't find label for jump to \`${command.text}'`, 1);
+      if (command.number === undefined)
+        throw new CommandError(`can't find label for jump to \`${command.text}'`, PANIC);
     }
     return this.#commands;
   }
@@ -80,12 +82,12 @@ export class ScriptParser {
     if (source === '') {
       return ignoreCase || multiline ? this.#scanner.fail('cannot specify modifiers on empty regexp') : undefined;
     }
-    const { extended, bytes } = this.#syntax;
+    const { extended, bytes, nullData } = this.#syntax;
     try {
       const regex = yield* loadRegex(this.#proc, source, {
         dialect: extended ? 'extended' : 'basic',
         ignoreCase,
-        multiline,
+        multiline: multiline && !nullData,
         // An `s` with an empty pattern may come to use an address's regex.
         testOnly: testOnly && !/s(.)\1/.test(this.#scanner.source),
         bytes,
@@ -95,7 +97,7 @@ export class ScriptParser {
       return regex;
     } catch (error) {
       if (!(error instanceof RegexSyntaxError)) throw error;
-      if (error.message.startsWith('character class')) throw new CommandError(error.message, 1);
+      if (error.message.startsWith('character class')) throw new CommandError(error.message, PANIC);
       return this.#scanner.fail(error.message);
     }
   }
@@ -211,7 +213,7 @@ export class ScriptParser {
   }
 
   #mapping(): Map<string, string> {
-    const [from, to] = this.#sides('y').map((side) => unescapeList(side, !this.#syntax.bytes));
+    const [from, to] = this.#sides('y').map((side) => [...unescapeText(side, !this.#syntax.bytes)]);
     if (from.length !== to.length) this.#scanner.fail("strings for `y' command are different lengths");
     return new Map(from.map((char, i) => [char, to[i]] as const).reverse());
   }

@@ -1,5 +1,5 @@
 import { CommandError } from '../../kernel/index.ts';
-import { byteLength, joinRawBytes } from '../../text/codec.ts';
+import { byteLength } from '../../text/codec.ts';
 import { takeCharacterEscape } from '../../text/regex/escapes.ts';
 import type { Fragment, ReplacementPart } from './script.ts';
 
@@ -92,19 +92,9 @@ function readEscapes<Part>(
   return parts;
 }
 
-/** For `a`, `i` and `c`, where a backslash before anything else is dropped. */
-export const unescapeText = (text: string): string =>
-  joinRawBytes(readEscapes(text, true, (run) => [run], String).join(''));
-
-/** The characters of one side of `y`. */
-export const unescapeList = (text: string, joins: boolean): string[] => [
-  ...readEscapes(
-    text,
-    joins,
-    (run) => [run],
-    (char) => (char === '\\' ? char : `\\${char}`),
-  ).join(''),
-];
+/** For `a`, `i`, `c` and `y`, where a backslash before anything else is dropped. */
+export const unescapeText = (text: string, joins = true): string =>
+  readEscapes(text, joins, (run) => [run], String).join('');
 
 export const parseReplacement = (text: string, joins: boolean): ReplacementPart[] =>
   readEscapes<ReplacementPart>(

@@ -1,6 +1,9 @@
 // A parsed sed script: a flat list of commands, in which blocks and labels have become jumps.
 import type { Regex } from '../../text/regex/index.ts';
 
+/** The status after a fault that is not one of syntax. */
+export const PANIC = 4;
+
 /** An empty pattern has no regex: it stands for the last one used. */
 export type Address =
   | { readonly kind: 'line'; readonly line: number }

@@ -5,8 +5,8 @@ import { CommandError, defineCommand, type Input, type Output, type Process, typ
 import { splitIntoBytes } from '../../text/codec.ts';
 import { Editor } from './editor.ts';
 import { ScriptParser } from './parser.ts';
-import type { Fragment } from './script.ts';
-import { IO_ERROR, openOperand, Sink, Source } from './streams.ts';
+import { type Fragment, PANIC } from './script.ts';
+import { openOperand, Sink, Source } from './streams.ts';
 
 const USAGE = '[OPTION]... [SCRIPT] [FILE]...';
 
@@ -48,7 +48,7 @@ export const sed = defineCommand({
     const parser = new ScriptParser(
       proc,
       bytes ? fragments.map(({ text, file }) => ({ text: splitIntoBytes(text), file })) : fragments,
-      { extended: flags.regexpExtended, bytes, sandbox: flags.sandbox },
+      { extended: flags.regexpExtended, bytes, nullData: flags.nullData, sandbox: flags.sandbox },
     );
     const commands = yield* parser.parse();
     const settings = {
@@ -64,7 +64,7 @@ export const sed = defineCommand({
     yield* editor.createFiles();
     const stdout = new Sink(proc.stdout, settings.delimiter);
     const suffix = flags.inPlace;
-    if (suffix !== undefined && operands.length === 0) throw new CommandError('no input files', IO_ERROR);
+    if (suffix !== undefined && operands.length === 0) throw new CommandError('no input files', PANIC);
     const names = operands.length > 0 ? operands : ['-'];
 
     if (suffix === undefined && !flags.separate) yield* editor.run(new Source(proc, settings, names), stdout);
@@ -89,7 +89,7 @@ function* readScript(proc: Process, path: string): Task<string> {
   try {
     return yield* (yield* proc.open(path)).readAllText();
   } catch (error) {
-    throw new CommandError(`couldn't open file ${path}: ${asSystemError(error).message}`, IO_ERROR);
+    throw new CommandError(`couldn't open file ${path}: ${asSystemError(error).message}`, PANIC);
   }
 }
 
@@ -103,7 +103,7 @@ function* replaceFile(
 ): Task {
   const { fs } = proc;
   const { type, mode } = input.file.inode;
-  if (type !== 'file') throw new CommandError(`couldn't edit ${path}: not a regular file`, IO_ERROR);
+  if (type !== 'file') throw new CommandError(`couldn't edit ${path}: not a regular file`, PANIC);
   const draft = joinPath(dirName(path), `sed${Math.random().toString(36).slice(2, 8)}`);
   let action = `couldn't open temporary file ${draft}`;
   try {
@@ -116,7 +116,7 @@ function* replaceFile(
     if (suffix !== '') fs.rename(path, backupPath(path, suffix));
     fs.rename(draft, path);
   } catch (error) {
-    throw new CommandError(`${action}: ${asSystemError(error).message}`, IO_ERROR);
+    throw new CommandError(`${action}: ${asSystemError(error).message}`, PANIC);
   } finally {
     if (fs.find(draft)) fs.unlink(draft);
   }

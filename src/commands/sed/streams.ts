@@ -2,8 +2,7 @@
 import { asSystemError } from '../../fs/errors.ts';
 import { CommandError, type Input, type Output, type Process, type Task } from '../../kernel/index.ts';
 import { encode, splitIntoBytes } from '../../text/codec.ts';
-
-export const IO_ERROR = 4;
+import { PANIC } from './script.ts';
 
 export class Sink {
   readonly #output: Output;
@@ -109,7 +108,7 @@ export class Source {
         ? input.readLine(delimiter.charCodeAt(0))
         : input.readLineBlock(delimiter.charCodeAt(0));
     } catch (error) {
-      throw new CommandError(`read error on ${input.name}: ${asSystemError(error).message}`, IO_ERROR);
+      throw new CommandError(`read error on ${input.name}: ${asSystemError(error).message}`, PANIC);
     }
     if (block === null) {
       input.close();

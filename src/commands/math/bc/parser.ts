@@ -1,0 +1,222 @@
+import { LimitError, type Limits } from '../../../kernel/limits.ts';
+import type { Definition, Expression, Statement, Target } from './tree.ts';
+
+export class ParseError extends Error {}
+/** The text so far may be the start of something right. */
+export class Incomplete extends ParseError {}
+/** `quit` ends bc as soon as it is read, even where it would not be run. */
+export class Quit extends Error {}
+
+const TOKEN =
+  /[ \t]+|\\\n|#[^\n]*|\/\*.*?(?:\*\/|$)|"[^"]*"?|[a-z][a-z\d_]*|(?:[\dA-Z]|\\\n)*\.(?:[\dA-Z]|\\\n)*|[\dA-Z](?:[\dA-Z]|\\\n)*|\+\+|--|&&|\|\||[-+*/%^=<>!]=?|./sy;
+const KEYWORDS = /^(define|if|else|while|for|break|continue|return|halt|quit|print|auto|void)$/;
+const ESCAPES = new Map(Object.entries({ a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', q: '"', '\\': '\\' }));
+/** The binary operators by precedence, loosest first. */
+const LEVELS = [['||'], ['&&'], ['<', '<=', '==', '!=', '>=', '>'], ['+', '-'], ['*', '/', '%'], ['^']];
+const RELATION = 2;
+const SUM = 3;
+
+function tokenize(text: string): string[] {
+  const tokens: string[] = [];
+  for (let at = 0; at < text.length; ) {
+    TOKEN.lastIndex = at;
+    const token = TOKEN.exec(text)?.[0] ?? '';
+    at += token.length;
+    if (/^\/\*(?!.*\*\/$)|^"[^"]*$/s.test(token)) throw new Incomplete('syntax error');
+    if (!/^([ \t#]|\\\n|\/\*)/.test(token)) tokens.push(token[0] === '"' ? token : token.replaceAll('\\\n', ''));
+  }
+  return tokens;
+}
+
+/** Parses whole lines. */
+export const parse = (text: string, limits: Limits): Statement[] => new Parser(tokenize(text), limits).lines();
+
+class Parser {
+  readonly #tokens: readonly string[];
+  readonly #limits: Limits;
+  #at = 0;
+  #depth = 0;
+
+  constructor(tokens: readonly string[], limits: Limits) {
+    this.#tokens = tokens;
+    this.#limits = limits;
+  }
+
+  lines(): Statement[] {
+    const body: Statement[] = [];
+    do {
+      this.#skip('\n', ';');
+      if (this.#take('define')) body.push(this.#definition());
+      else if (this.#token !== '') {
+        body.push(this.#statement());
+        this.#expect('\n', ';');
+      }
+    } while (this.#token !== '');
+    return body;
+  }
+
+  get #token(): string {
+    return this.#tokens[this.#at] ?? '';
+  }
+
+  #take(...tokens: string[]): string | undefined {
+    return tokens.includes(this.#token) ? this.#tokens[this.#at++] : undefined;
+  }
+
+  #skip(...tokens: string[]): void {
+    while (this.#take(...tokens));
+  }
+
+  #expect(...tokens: string[]): string {
+    return this.#take(...tokens) ?? this.#fail();
+  }
+
+  #fail(): never {
+    const token = this.#token;
+    if (token === '') throw new Incomplete('syntax error');
+    const isKnown = /^[-\w.+*/%^=<>!(){}[\],;\n"]|&&|\|\|/.test(token) && token !== '_';
+    throw new ParseError(isKnown ? 'syntax error' : `illegal character: ${token === '\r' ? '^M' : token}`);
+  }
+
+  #nested<Result>(parsePart: () => Result): Result {
+    if (++this.#depth > this.#limits.syntaxDepth) throw new LimitError(this.#limits, 'syntaxDepth');
+    const result = parsePart();
+    this.#depth--;
+    return result;
+  }
+
+  #name(): string {
+    return /^[a-z]/.test(this.#token) && !KEYWORDS.test(this.#token) ? this.#tokens[this.#at++] : this.#fail();
+  }
+
+  #list<Item>(item: () => Item): Item[] {
+    const items = [item()];
+    while (this.#take(',')) items.push(item());
+    return items;
+  }
+
+  #enclosed<Item>(item: () => Item): Item[] {
+    this.#expect('(');
+    const items = this.#token === ')' ? [] : this.#list(item);
+    this.#expect(')');
+    return items;
+  }
+
+  #definition(): Definition {
+    const declared = (): string =>
+      (this.#take('*') ?? '') + this.#name() + (this.#take('[') ? `[${this.#expect(']')}` : '');
+    const isVoid = this.#take('void') !== undefined;
+    const name = this.#name();
+    const parameters = this.#enclosed(declared);
+    this.#skip('\n');
+    this.#expect('{');
+    this.#skip('\n');
+    const locals = this.#take('auto') ? this.#list(declared) : [];
+    return { kind: 'define', name, isVoid, parameters, locals, body: this.#block() };
+  }
+
+  #block(): Statement {
+    const body: Statement[] = [];
+    for (this.#skip('\n', ';'); !this.#take('}'); this.#skip('\n', ';')) {
+      body.push(this.#statement());
+      if (this.#token !== '}') this.#expect('\n', ';');
+    }
+    return { kind: 'block', body };
+  }
+
+  #statement(): Statement {
+    this.#skip('\n');
+    return this.#nested(() => this.#action());
+  }
+
+  #until(end: string): Expression | undefined {
+    const value = this.#token === end ? undefined : this.#expression();
+    this.#expect(end);
+    return value;
+  }
+
+  #action(): Statement {
+    if (this.#token[0] === '"') return { kind: 'print', items: [this.#tokens[this.#at++].slice(1, -1)] };
+    const word = this.#take('{', 'if', 'while', 'for', 'print', 'return', 'break', 'continue', 'halt', 'quit');
+    if (word === 'if' || word === 'while' || word === 'for') this.#expect('(');
+    switch (word) {
+      case '{':
+        return this.#block();
+      case 'if': {
+        const test = this.#until(')') ?? this.#fail();
+        return {
+          kind: 'if',
+          test,
+          body: this.#statement(),
+          otherwise: this.#take('else') ? this.#statement() : undefined,
+        };
+      }
+      case 'while':
+        return { kind: 'loop', test: this.#until(')') ?? this.#fail(), body: this.#statement() };
+      case 'for':
+        return {
+          kind: 'loop',
+          start: this.#until(';'),
+          test: this.#until(';'),
+          step: this.#until(')'),
+          body: this.#statement(),
+        };
+      case 'print':
+        return { kind: 'print', items: this.#list(() => (this.#token[0] === '"' ? this.#text() : this.#expression())) };
+      case 'return':
+        if (this.#token === '(' && this.#tokens[this.#at + 1] === ')') this.#at += 2;
+        return { kind: word, value: ['\n', ';', '}', 'else'].includes(this.#token) ? undefined : this.#expression() };
+      case 'break':
+      case 'continue':
+      case 'halt':
+        return { kind: word };
+      case 'quit':
+        throw new Quit();
+      default:
+        return { kind: 'evaluate', value: this.#expression() };
+    }
+  }
+
+  #text(): string {
+    return this.#tokens[this.#at++].slice(1, -1).replace(/\\(.?)/gs, (_text, char) => ESCAPES.get(char) ?? '');
+  }
+
+  #expression(level = 0): Expression {
+    if (level === LEVELS.length) return this.#nested(() => this.#operand());
+    let left = this.#expression(level + 1);
+    for (let operator = this.#take(...LEVELS[level]); operator; operator = this.#take(...LEVELS[level])) {
+      const right = operator === '^' ? this.#nested(() => this.#expression(level)) : this.#expression(level + 1);
+      left = { kind: 'binary', operator, left, right };
+    }
+    return left;
+  }
+
+  #operand(): Expression {
+    if (this.#token !== '.' && /^[\dA-Z.]/.test(this.#token)) return { kind: 'number', text: this.#tokens[this.#at++] };
+    const operator = this.#take('-', '!', '(', '++', '--');
+    if (operator === '(') return { kind: 'unary', operator, operand: this.#until(')') ?? this.#fail() };
+    if (operator === '-' || operator === '!') {
+      return { kind: 'unary', operator, operand: this.#expression(operator === '!' ? RELATION : LEVELS.length) };
+    }
+    const name = this.#take('.') ? 'last' : this.#name();
+    if (!operator && this.#token === '(') return { kind: 'call', name, args: this.#enclosed(() => this.#argument()) };
+    const target: Target = {
+      kind: 'variable',
+      name,
+      index: this.#take('[') ? (this.#until(']') ?? this.#fail()) : undefined,
+    };
+    const step = operator ?? this.#take('++', '--');
+    if (step) return { kind: 'step', operator: step[0], target, givesNew: operator !== undefined };
+    const assignment = this.#take('=', '+=', '-=', '*=', '/=', '%=', '^=');
+    return assignment
+      ? { kind: 'assign', operator: assignment.slice(0, -1), target, value: this.#expression(SUM) }
+      : target;
+  }
+
+  #argument(): Expression {
+    if (this.#tokens[this.#at + 1] !== '[' || this.#tokens[this.#at + 2] !== ']') return this.#expression();
+    const name = this.#name();
+    this.#at += 2;
+    return { kind: 'array', name };
+  }
+}

@@ -1,0 +1,2 @@
+export { bc } from './bc/bc.ts';
+export { expr } from './expr.ts';

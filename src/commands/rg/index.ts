@@ -1,0 +1,1 @@
+export { rg } from './rg.ts';

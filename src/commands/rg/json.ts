@@ -1,0 +1,73 @@
+import type { Process } from '../../kernel/index.ts';
+import { byteLength, encode } from '../../text/codec.ts';
+import type { Match } from '../../text/regex/index.ts';
+import type { Line } from '../grep/search.ts';
+import { type Report, Totals } from './report.ts';
+
+const data = (text: string) =>
+  text.isWellFormed()
+    ? { text }
+    : { bytes: btoa(Array.from(encode(text), (byte) => String.fromCharCode(byte)).join('')) };
+
+const duration = (ms: number) => ({
+  secs: Math.floor(ms / 1000),
+  nanos: Math.floor((ms % 1000) * 1e6),
+  human: `${(ms / 1000).toFixed(6)}s`,
+});
+
+const statsOf = (totals: Totals) => ({
+  elapsed: duration(totals.elapsedMs),
+  searches: totals.searches,
+  searches_with_match: totals.searchesWithMatch,
+  bytes_searched: totals.bytesSearched,
+  bytes_printed: totals.bytesPrinted,
+  matched_lines: totals.matchedLines,
+  matches: totals.matches,
+});
+
+export class JsonReport implements Report {
+  readonly #proc: Process;
+  #path = data('');
+  #totals = new Totals();
+
+  constructor(proc: Process) {
+    this.#proc = proc;
+  }
+
+  begin(path: string, totals: Totals): void {
+    this.#path = data(path);
+    this.#totals = totals;
+  }
+
+  line({ text, number, offset, selected, terminated }: Line, matches: readonly Match[]): void {
+    if (this.#totals.bytesPrinted === 0) this.#send('begin', {});
+    const whole = terminated ? `${text}\n` : text;
+    const submatches = matches.map(({ start, end }) => ({
+      match: data(whole.slice(start, end)),
+      start: byteLength(whole.slice(0, start)),
+      end: byteLength(whole.slice(0, end)),
+    }));
+    this.#send(selected ? 'match' : 'context', {
+      lines: data(whole),
+      line_number: number,
+      absolute_offset: offset,
+      submatches,
+    });
+  }
+
+  end(binaryAt: number | undefined): void {
+    if (this.#totals.bytesPrinted > 0)
+      this.#send('end', { binary_offset: binaryAt ?? null, stats: statsOf(this.#totals) });
+  }
+
+  finish(totals: Totals, elapsedMs: number): void {
+    const summary = { data: { elapsed_total: duration(elapsedMs), stats: statsOf(totals) }, type: 'summary' };
+    this.#proc.stdout.print(`${JSON.stringify(summary)}\n`);
+  }
+
+  #send(type: string, fields: object): void {
+    const message = `${JSON.stringify({ type, data: { path: this.#path, ...fields } })}\n`;
+    if (type !== 'end') this.#totals.bytesPrinted += byteLength(message);
+    this.#proc.stdout.print(message);
+  }
+}

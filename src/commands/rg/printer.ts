@@ -1,0 +1,217 @@
+import { checkStringLength, type Process } from '../../kernel/index.ts';
+import { sliceCharacters } from '../../text/characters.ts';
+import { byteLength } from '../../text/codec.ts';
+import type { Match, Regex } from '../../text/regex/index.ts';
+import type { Line, Query } from '../grep/search.ts';
+import type { Flags } from './options.ts';
+import { type Report, Totals } from './report.ts';
+
+type Span = Pick<Match, 'start' | 'end'>;
+
+const RESET = '\x1b[0m';
+const COLORS = { path: '\x1b[35m', line: '\x1b[32m', match: '\x1b[1m\x1b[31m', plain: '' };
+
+export const listsFiles = (flags: Flags): boolean => flags.filesWithMatches || flags.filesWithoutMatch;
+export const showsLines = (flags: Flags): boolean =>
+  !flags.quiet && !flags.count && !flags.countMatches && !listsFiles(flags);
+
+const allowsColor = ({ env }: Process): boolean => (env.get('TERM') ?? 'dumb') !== 'dumb' && !env.has('NO_COLOR');
+
+function expand(template: string, { groups }: Match, { groupNames }: Regex): string {
+  return template.replace(/\$(?:\$|\{(\w+)\}|(\w+))/g, (_text, braced, bare = braced) =>
+    bare === undefined ? '$' : (groups[groupNames.get(bare) ?? Number(bare)] ?? ''),
+  );
+}
+
+/** rg's usual output: lines, counts or names. */
+export class Printer implements Report {
+  readonly #proc: Process;
+  readonly #flags: Flags;
+  readonly #query: Query;
+  readonly #named: boolean;
+  readonly #colored: boolean;
+  readonly #heading: boolean;
+  readonly #numbered: boolean;
+  #path = '';
+  #totals = new Totals();
+  /** None until the file has shown a line. */
+  #nextNumber: number | undefined;
+  #hasShownLines = false;
+
+  constructor(proc: Process, flags: Flags, query: Query, paths: { named: boolean; onlyStdin: boolean }) {
+    const { color = flags.vimgrep ? 'never' : 'auto', pretty, vimgrep } = flags;
+    const terminal = proc.stdout.file.terminal !== undefined;
+    this.#proc = proc;
+    this.#flags = flags;
+    this.#query = query;
+    this.#named = !flags.noFilename && (paths.named || flags.withFilename || vimgrep);
+    this.#colored = color === 'auto' ? (terminal || pretty) && allowsColor(proc) : color !== 'never';
+    this.#heading = !flags.noHeading && !vimgrep && (flags.heading || pretty || terminal);
+    this.#numbered =
+      !flags.noLineNumber && (flags.lineNumber || flags.column || pretty || vimgrep || (terminal && !paths.onlyStdin));
+  }
+
+  /** Whether `line` makes use of the matches. */
+  get needsMatches(): boolean {
+    const { onlyMatching, column, vimgrep, replace } = this.#flags;
+    return this.#colored || onlyMatching || column || vimgrep || replace !== undefined;
+  }
+
+  begin(path: string, totals: Totals): void {
+    this.#path = this.#paint('path', path.replaceAll('/', this.#flags.pathSeparator));
+    this.#totals = totals;
+    this.#nextNumber = undefined;
+  }
+
+  printName(): void {
+    this.#proc.stdout.print(this.#path + (this.#flags.null ? '\0' : '\n'));
+  }
+
+  line(line: Line, matches: readonly Match[]): void {
+    const { onlyMatching, vimgrep, replace } = this.#flags;
+    if (!showsLines(this.#flags)) return;
+    this.#separate(line);
+    const { text, spans } =
+      replace === undefined ? { text: line.text, spans: matches } : this.#replace(line.text, matches, replace);
+    if (spans.length === 0 || !(onlyMatching || vimgrep))
+      this.#printPart(line, text, { start: 0, end: text.length }, spans);
+    else
+      for (const span of spans)
+        this.#printPart(line, text, onlyMatching ? span : { start: 0, end: text.length }, [span]);
+  }
+
+  end(binaryAt: number | undefined): void {
+    const flags = this.#flags;
+    const { matches, matchedLines, searchesWithMatch } = this.#totals;
+    const found = searchesWithMatch > 0;
+    if (flags.quiet) return;
+    if (flags.count || flags.countMatches) {
+      const byMatch = !flags.invertMatch && (flags.countMatches || flags.onlyMatching || flags.multiline);
+      const name = this.#named ? this.#path + (flags.null ? '\0' : ':') : '';
+      if (found || flags.includeZero) this.#proc.stdout.print(`${name}${byMatch ? matches : matchedLines}\n`);
+    } else if (listsFiles(flags)) {
+      if (found === flags.filesWithMatches) this.printName();
+    } else if (found && binaryAt !== undefined) {
+      if (this.#nextNumber === undefined) this.#separateFiles();
+      this.#print(
+        `${this.#named ? `${this.#path}: ` : ''}binary file matches (found "\\0" byte around offset ${binaryAt})\n`,
+      );
+    }
+  }
+
+  finish(totals: Totals, elapsedMs: number): void {
+    if (!this.#flags.stats) return;
+    const rows = [
+      `${totals.matches} matches`,
+      `${totals.matchedLines} matched lines`,
+      `${totals.searchesWithMatch} files contained matches`,
+      `${totals.searches} files searched`,
+      `${totals.bytesPrinted} bytes printed`,
+      `${totals.bytesSearched} bytes searched`,
+      `${(totals.elapsedMs / 1000).toFixed(6)} seconds spent searching`,
+      `${(elapsedMs / 1000).toFixed(6)} seconds`,
+    ];
+    this.#proc.stdout.print(`\n${rows.join('\n')}\n`);
+  }
+
+  #print(text: string): void {
+    if (this.#flags.stats) this.#totals.bytesPrinted += byteLength(text);
+    this.#proc.stdout.print(text);
+  }
+
+  #paint(part: keyof typeof COLORS, text: string | number): string {
+    return this.#colored ? RESET + COLORS[part] + text + RESET : String(text);
+  }
+
+  #printGap(): void {
+    const { noContextSeparator, contextSeparator, passthru } = this.#flags;
+    if (this.#query.before + this.#query.after > 0 && !noContextSeparator && !passthru)
+      this.#print(`${contextSeparator}\n`);
+  }
+
+  #separateFiles(): void {
+    if (this.#hasShownLines && this.#heading) this.#print('\n');
+    else if (this.#hasShownLines) this.#printGap();
+    this.#hasShownLines = true;
+  }
+
+  #separate({ number, text }: Line): void {
+    if (this.#nextNumber === undefined) {
+      this.#separateFiles();
+      if (this.#heading && this.#named) this.printName();
+    } else if (this.#nextNumber !== number) this.#printGap();
+    this.#nextNumber = number + (this.#flags.multiline ? text.split('\n').length : 1);
+  }
+
+  #replace(original: string, matches: readonly Match[], template: string): { text: string; spans: Span[] } {
+    let text = '';
+    let copied = 0;
+    const spans = matches.map((match) => {
+      text += original.slice(copied, match.start);
+      const start = text.length;
+      text += expand(template, match, this.#query.regex);
+      checkStringLength(this.#proc.limits, text.length);
+      copied = match.end;
+      return { start, end: text.length };
+    });
+    return { text: text + original.slice(copied), spans };
+  }
+
+  /** With -U a part may hold several lines. */
+  #printPart(line: Line, text: string, part: Span, spans: readonly Span[]): void {
+    const {
+      multiline,
+      byteOffset,
+      column,
+      vimgrep,
+      null: endsInNul,
+      fieldMatchSeparator,
+      fieldContextSeparator,
+    } = this.#flags;
+    const separator = line.selected ? fieldMatchSeparator : fieldContextSeparator;
+    const shown = text.slice(part.start, part.end);
+    let number = line.number + (multiline ? text.slice(0, part.start).split('\n').length - 1 : 0);
+    let { start } = part;
+    for (const piece of multiline ? shown.split('\n') : [shown]) {
+      let prefix = this.#named && !this.#heading ? this.#path + (endsInNul ? '\0' : separator) : '';
+      if (this.#numbered) prefix += this.#paint('line', number++) + separator;
+      if ((column || vimgrep) && spans.length > 0) {
+        prefix += this.#paint('plain', byteLength(text.slice(0, spans[0].start)) + 1) + separator;
+      }
+      if (byteOffset) {
+        prefix +=
+          this.#paint('plain', line.offset + byteLength(text.slice(0, vimgrep ? (spans[0]?.start ?? 0) : start))) +
+          separator;
+      }
+      this.#print(prefix + this.#body(piece, start, spans, line.selected) + this.#query.delimiter);
+      start += piece.length + 1;
+    }
+  }
+
+  /** `origin` is where the piece starts, as the spans count. */
+  #body(piece: string, origin: number, spans: readonly Span[], selected: boolean): string {
+    const { trim, maxColumns, maxColumnsPreview, onlyMatching } = this.#flags;
+    let at = trim ? piece.search(/[^ \t-\r]|$/) : 0;
+    let end = piece.length;
+    let note = '';
+    if (maxColumns > 0 && byteLength(piece) + Number(!onlyMatching) > maxColumns) {
+      if (!maxColumnsPreview) {
+        if (spans.length > 0 && !onlyMatching) return `[Omitted long line with ${spans.length} matches]`;
+        return `[Omitted long ${selected ? 'matching' : 'context'} line]`;
+      }
+      end = at + sliceCharacters(piece.slice(at), 0, maxColumns).length;
+      const more = spans.filter(({ start }) => start - origin >= end).length;
+      note =
+        spans.length === 0 ? ' [... omitted end of long line]' : ` [... ${more} more match${more === 1 ? '' : 'es'}]`;
+    }
+    let body = '';
+    for (const span of this.#colored ? spans : []) {
+      const from = Math.max(span.start - origin, at);
+      const to = Math.min(span.end - origin, end);
+      if (from >= to) continue;
+      body += piece.slice(at, from) + this.#paint('match', piece.slice(from, to));
+      at = to;
+    }
+    return body + piece.slice(at, end) + note;
+  }
+}
