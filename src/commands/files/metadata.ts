@@ -51,3 +51,6 @@ export function capacity({ tree }: Files): Record<'bytes' | 'freeBytes' | 'files
     freeFiles: fileCount - tree.inodes.size,
   };
 }
+
+/** The bits that Unix keeps above the permissions. */
+export const TYPE_BITS = { file: 0o100000, directory: 0o40000, symlink: 0o120000, fifo: 0o10000, device: 0o20000 };

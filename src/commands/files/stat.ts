@@ -16,12 +16,12 @@ import {
   deviceNumbers,
   FILE_SYSTEM_TYPE,
   PAGE_SIZE,
+  TYPE_BITS,
 } from './metadata.ts';
 import { QUOTING_STYLES } from './quoting.ts';
 import { FULL_TIME } from './units.ts';
 
 const DIRECTIVE = /%([-+ #0']*)(\d*)(?:\.(\d*))?([HL][dr]|.)/s;
-const TYPE_BITS = { file: 0o100000, directory: 0o40000, symlink: 0o120000, fifo: 0o10000, device: 0o20000 };
 const TIME_FIELDS: Record<string, TimeField> = { w: 'birthtimeMs', x: 'atimeMs', y: 'mtimeMs', z: 'ctimeMs' };
 
 const TERSE = '%n %s %b %f %u %g %D %i %h %t %T %X %Y %Z %W %o\n';

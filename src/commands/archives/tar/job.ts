@@ -1,0 +1,77 @@
+import { asSystemError } from '../../../fs/errors.ts';
+import { formatMode } from '../../../fs/modes.ts';
+import { CommandError, type Process } from '../../../kernel/index.ts';
+import { strftime } from '../../../text/dates/index.ts';
+import { escapeName } from '../../files/quoting.ts';
+import type { Member } from './format.ts';
+import type { Flags } from './options.ts';
+import type { Selection } from './selection.ts';
+import type { Transform } from './transform.ts';
+
+/** An error after which tar cannot go on. */
+export const fatal = (message: string): CommandError =>
+  new CommandError(`${message}\ntar: Error is not recoverable: exiting now`);
+
+/** Makes system calls, and gives up where one fails. */
+export function orGiveUp<Result>(path: string, action: () => Result): Result {
+  try {
+    return action();
+  } catch (error) {
+    throw fatal(`${path}: Cannot open: ${asSystemError(error).message}`);
+  }
+}
+
+/** One run of tar: what it was asked for, and what it has said so far. */
+export class Job {
+  readonly proc: Process;
+  readonly flags: Flags;
+  readonly selection: Selection;
+  readonly transform: Transform;
+  /** `-` for standard input or output. */
+  readonly archive: string;
+  readonly #warnings = new Set<string>();
+  /** The room for owner and size in a listing, which only grows. */
+  #ownerWidth = 19;
+
+  constructor(proc: Process, flags: Flags, selection: Selection, transform: Transform) {
+    this.proc = proc;
+    this.flags = flags;
+    this.selection = selection;
+    this.transform = transform;
+    this.archive = flags.file ?? proc.env.get('TAPE') ?? '-';
+  }
+
+  /** A name without its leading slashes and all up to its last `..`, unless -P keeps them. */
+  relativeName(name: string, what = 'member names'): string {
+    const prefix = this.flags.absoluteNames ? '' : (/^(?:(?:.*\/)?\.\.(?:\/+|$)|\/+)/s.exec(name)?.[0] ?? '');
+    if (prefix === '') return name;
+    const warning = `Removing leading \`${prefix}' from ${what}`;
+    if (!this.#warnings.has(warning)) this.proc.warn(warning);
+    this.#warnings.add(warning);
+    return name.slice(prefix.length) || '.';
+  }
+
+  /** Names or describes a member, as far as -t and -v ask. */
+  announce(member: Member, name: string): void {
+    const { verbose, list, create, toStdout, utc, fullTime } = this.flags;
+    const level = verbose + +list + +(list && utc);
+    if (level === 0) return;
+    const line = `${level > 1 ? this.#describe(member, name, fullTime ? '%F %T' : '%F %R') : escapeName(name)}\n`;
+    if (create ? this.archive === '-' : toStdout) this.proc.printError(line);
+    else this.proc.stdout.print(line);
+  }
+
+  #describe(
+    { type, mode, uid, gid, user, group, size, mtimeMs, linkName }: Member,
+    name: string,
+    timeFormat: string,
+  ): string {
+    const { numericOwner, utc } = this.flags;
+    const owner = `${(!numericOwner && user) || uid}/${(!numericOwner && group) || gid}`;
+    this.#ownerWidth = Math.max(this.#ownerWidth, `${owner} ${size}`.length);
+    const time = strftime(timeFormat, mtimeMs, utc ? 'UTC' : this.proc.env.get('TZ'));
+    const kind = '-hlcbdp'[Number(type)] ?? '?';
+    const link = kind === 'l' || kind === 'h' ? ` ${kind === 'l' ? '->' : 'link to'} ${escapeName(linkName)}` : '';
+    return `${kind}${formatMode({ type: 'file', mode }).slice(1)} ${owner}${String(size).padStart(this.#ownerWidth - owner.length)} ${time} ${escapeName(name)}${link}`;
+  }
+}

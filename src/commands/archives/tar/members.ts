@@ -1,0 +1,32 @@
+import type { Task } from '../../../kernel/index.ts';
+import { withoutTrailingSlashes } from '../../files/targets.ts';
+import type { Member } from './format.ts';
+import type { Job } from './job.ts';
+import type { TarReader } from './reader.ts';
+
+/** Calls `use` for the members that the command line chooses, each with the directory that it belongs in. */
+export function* forEachChosen(job: Job, reader: TarReader, use: (member: Member, directory: string) => Task): Task {
+  const { proc, selection } = job;
+  const { operands } = selection;
+  const unmatched = new Set(operands);
+  for (let member = yield* reader.next(); member; member = yield* reader.next()) {
+    const name = withoutTrailingSlashes(member.name);
+    const matching = operands.filter(({ matches }) => matches(name));
+    for (const operand of matching) unmatched.delete(operand);
+    const chooser = operands.length > 0 ? matching[0] : selection;
+    if (chooser && !selection.excludes(name)) yield* use(member, chooser.directory);
+    if (proc.due(operands.length)) yield;
+  }
+  for (const { name } of unmatched) {
+    if (/[*?[]/.test(name) && !job.flags.wildcards) proc.warn('Use --wildcards to enable pattern matching');
+    proc.fail(`${name}: Not found in archive`);
+  }
+}
+
+/** The name that a member, or a hard link's target, gets on disk. It is empty where too much is stripped. */
+export function localName(job: Job, stored: string, scope: 'r' | 'h'): string {
+  const relative = job.relativeName(stored, scope === 'r' ? 'member names' : 'hard link targets');
+  const { stripComponents } = job.flags;
+  const stripped = stripComponents > 0 ? relative.split(/\/+/).slice(stripComponents).join('/') : relative;
+  return stripped && job.transform(stripped, scope);
+}

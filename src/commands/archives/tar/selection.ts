@@ -1,0 +1,95 @@
+// The names on tar's command line. Options such as -C and --exclude hold for the names that follow them.
+import { asSystemError } from '../../../fs/errors.ts';
+import { joinPath } from '../../../fs/paths.ts';
+import { CommandError, type Process, type Task } from '../../../kernel/index.ts';
+import { compileGlob, escapeGlob } from '../../../text/glob/index.ts';
+import { readNameList, tailsOf } from '../../files/name-lists.ts';
+import { withoutTrailingSlashes } from '../../files/targets.ts';
+import type { Given } from './options.ts';
+
+const VERSION_CONTROL =
+  '.git .gitignore .gitattributes .gitmodules .svn .hg .hgignore .hgtags .bzr .bzrignore .bzrtags CVS .cvsignore RCS SCCS _darcs';
+const BACKUPS = '.#* *~ #*#';
+
+type Matcher = (name: string) => boolean;
+
+export interface Operand {
+  readonly name: string;
+  readonly directory: string;
+  readonly recursive: boolean;
+  /** Whether it stands for this member. */
+  readonly matches: Matcher;
+  readonly excludes: Matcher;
+}
+
+export interface Selection {
+  readonly operands: Operand[];
+  /** What holds after the last option. */
+  readonly directory: string;
+  readonly excludes: Matcher;
+  /** The options that no name follows. */
+  readonly trailing: string[];
+}
+
+export function* readSelection(proc: Process, names: string[], given: Given): Task<Selection> {
+  const operands: Operand[] = [];
+  const exclusions: Matcher[] = [];
+  const style: { wildcards?: boolean; anchored?: boolean; ignoreCase?: boolean } = {};
+  let trailing: string[] = [];
+  let directory = '.';
+  let recursive = true;
+  let delimiter = '\n';
+
+  function matcher(text: string, isExclusion: boolean): Matcher {
+    const { wildcards = isExclusion, anchored = !isExclusion, ignoreCase } = style;
+    const bare = isExclusion ? text : withoutTrailingSlashes(text);
+    const pattern = wildcards ? bare : escapeGlob(bare);
+    const globs = [pattern, ...(recursive ? [`${pattern}/*`] : [])].map((one) => compileGlob(one, { ignoreCase }));
+    return (name) => (anchored ? [name] : tailsOf(name)).some((tail) => globs.some((glob) => glob.matches(tail)));
+  }
+
+  const excludesSoFar = (): Matcher => {
+    const active = exclusions.slice();
+    return (name) => active.some((matches) => matches(name));
+  };
+
+  function add(name: string): void {
+    operands.push({ name, directory, recursive, matches: matcher(name, false), excludes: excludesSoFar() });
+    trailing = [];
+  }
+
+  function exclude(patterns: string[], option: string): void {
+    for (const pattern of patterns) exclusions.push(matcher(pattern, true));
+    trailing.push(option);
+  }
+
+  function* readList(path: string, end: string): Task<string[]> {
+    try {
+      return (yield* readNameList(proc, path, end)).filter(Boolean);
+    } catch (error) {
+      throw new CommandError(`${path}: Cannot open: ${asSystemError(error).message}`);
+    }
+  }
+
+  let taken = 0;
+  for (const { key, value, position } of given) {
+    while (taken < position) add(names[taken++]);
+    if (key === 'addFile') add(value);
+    else if (key === 'filesFrom') for (const name of yield* readList(value, delimiter)) add(name);
+    else if (key === 'exclude') exclude([value], `--exclude ‘${value}’`);
+    else if (key === 'excludeFrom') exclude(yield* readList(value, '\n'), `--exclude-from ‘${value}’`);
+    else if (key === 'excludeVcs') exclude(VERSION_CONTROL.split(' '), '--exclude-vcs');
+    else if (key === 'excludeBackups') exclude(BACKUPS.split(' '), '--exclude-backups');
+    else if (key === 'null' || key === 'noNull') delimiter = key === 'null' ? '\0' : '\n';
+    else if (key === 'recursion' || key === 'noRecursion') recursive = key === 'recursion';
+    else if (key === 'wildcards' || key === 'noWildcards') style.wildcards = key === 'wildcards';
+    else if (key === 'anchored' || key === 'noAnchored') style.anchored = key === 'anchored';
+    else if (key === 'ignoreCase' || key === 'noIgnoreCase') style.ignoreCase = key === 'ignoreCase';
+    else if (key === 'directory') {
+      directory = value.startsWith('/') || directory === '.' ? value : joinPath(directory, value);
+      trailing.push(`-C ‘${value}’`);
+    }
+  }
+  for (const name of names.slice(taken)) add(name);
+  return { operands, directory, excludes: excludesSoFar(), trailing };
+}

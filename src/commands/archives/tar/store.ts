@@ -1,0 +1,156 @@
+import { type Inode, permits, READ } from '../../../fs/inode.ts';
+import { ownerName } from '../../../fs/modes.ts';
+import { joinPath } from '../../../fs/paths.ts';
+import { walk } from '../../../fs/walk.ts';
+import { attempt, CommandError, type Output, type Task } from '../../../kernel/index.ts';
+import { parseDate } from '../../../text/dates/parse.ts';
+import { findOwner } from '../../files/ownership.ts';
+import { withoutTrailingSlashes } from '../../files/targets.ts';
+import { asFormatError } from '../deflate.ts';
+import { encodeMember, type Format, type Member, paddingAfter, TYPES } from './format.ts';
+import { type Job, orGiveUp } from './job.ts';
+
+/** Writes files into an archive. */
+export class Storer {
+  readonly #job: Job;
+  readonly #format: Format;
+  readonly #mtimeMs: number | undefined;
+  readonly #newerMs: number;
+  /** The name under which each file was first stored. */
+  readonly #names = new Map<Inode, string>();
+  /** The absolute paths of all that was stored, each directory after its entries. */
+  readonly #stored: string[] = [];
+
+  constructor(job: Job) {
+    const { format, posix, mtime, newer, newerMtime } = job.flags;
+    this.#job = job;
+    this.#format = posix || format?.startsWith('p') ? 'pax' : format === 'ustar' ? format : 'gnu';
+    this.#mtimeMs = this.#readTime(mtime);
+    this.#newerMs = this.#readTime(newerMtime ?? newer) ?? -Infinity;
+  }
+
+  /** Stores all operands and gives the size written. `present` has the times of members that need no update. */
+  *storeAll(output: Output, archive: Inode, present?: ReadonlyMap<string, number>): Task<number> {
+    const job = this.#job;
+    const { proc, flags } = job;
+    const { fs } = proc;
+    const home = fs.cwd;
+    let size = 0;
+    for (const { name, directory, recursive, excludes } of job.selection.operands) {
+      orGiveUp(directory, () => fs.chdir(directory));
+      const visits = walk(fs, withoutTrailingSlashes(name), {
+        follow: flags.dereference ? 'all' : 'none',
+        onError: (path, { message }, listing) => this.#cannot(path, `${listing ? 'open' : 'stat'}: ${message}`),
+      });
+      for (const visit of visits) {
+        const { path, inode, leaving } = visit;
+        if (proc.due(4)) yield;
+        const isExcluded = excludes(path);
+        visit.skip = isExcluded || !recursive;
+        if (isExcluded) continue;
+        const member = leaving ? undefined : this.#admit(path, inode, archive, present);
+        const written = member ? yield* this.#write(output, member, path, inode) : 0;
+        size += written;
+        const isDone = inode.type === 'directory' ? leaving || visit.skip : written > 0;
+        if (isDone && flags.removeFiles) this.#stored.push(path.startsWith('/') ? path : joinPath(fs.getcwd(), path));
+      }
+      fs.cwd = home;
+    }
+    return size;
+  }
+
+  /** For `--remove-files`, once the archive is safe. */
+  removeStored(): void {
+    const { proc } = this.#job;
+    for (const path of this.#stored) {
+      attempt(
+        proc,
+        () => `${path}: Cannot unlink`,
+        () => (proc.fs.lstat(path).type === 'directory' ? proc.fs.rmdir(path) : proc.fs.unlink(path)),
+      );
+    }
+  }
+
+  #admit(path: string, inode: Inode, archive: Inode, present?: ReadonlyMap<string, number>): Member | undefined {
+    const { proc, flags } = this.#job;
+    const changedMs = flags.newerMtime === undefined ? Math.max(inode.ctimeMs, inode.mtimeMs) : inode.mtimeMs;
+    if (inode.type !== 'directory' && changedMs < this.#newerMs) return undefined;
+    if (inode === archive && inode.type === 'file') proc.warn(`${path}: file is the archive; not dumped`);
+    else if (inode.type === 'file' && !permits(inode, READ)) this.#cannot(path, 'open: Permission denied');
+    else if (inode.type === 'directory' && !permits(inode, READ)) return undefined;
+    else {
+      const member = this.#describe(path, inode);
+      return (present?.get(member.name) ?? -Infinity) < Math.floor(inode.mtimeMs / 1000) * 1000 ? member : undefined;
+    }
+    return undefined;
+  }
+
+  #describe(path: string, inode: Inode): Member {
+    const job = this.#job;
+    const { mode, owner, group, numericOwner, clampMtime, hardDereference, dereference } = job.flags;
+    const isDirectory = inode.type === 'directory';
+    const relative = job.relativeName(path);
+    const name = job.transform(relative, 'r');
+    const original = this.#names.get(inode);
+    if (!isDirectory && !hardDereference && original === undefined && (inode.nlink > 1 || dereference))
+      this.#names.set(inode, relative);
+    const [user, uid] = readOwner(owner, inode.uid);
+    const [groupName, gid] = readOwner(group, inode.gid);
+    const symlink = inode.type === 'symlink' ? job.transform(inode.target, 's') : '';
+    return {
+      name: isDirectory ? joinPath(name, '') : name,
+      type: TYPES[original === undefined ? inode.type : 'link'],
+      mode: mode?.(inode.mode, isDirectory, job.proc.fs.umask) ?? inode.mode,
+      uid,
+      gid,
+      size: inode.type === 'file' && original === undefined ? inode.size : 0,
+      mtimeMs: Math.min(this.#mtimeMs ?? inode.mtimeMs, clampMtime ? inode.mtimeMs : Infinity),
+      linkName: original === undefined ? symlink : job.transform(original, 'h'),
+      user: numericOwner ? '' : user,
+      group: numericOwner ? '' : groupName,
+    };
+  }
+
+  *#write(output: Output, member: Member, path: string, inode: Inode): Task<number> {
+    const job = this.#job;
+    let header: Uint8Array;
+    try {
+      header = encodeMember(member, this.#format);
+    } catch (error) {
+      job.proc.fail(`${path}: ${asFormatError(error).message}`);
+      return 0;
+    }
+    // These chunks are the content as the header describes it, whatever happens to the file meanwhile.
+    const chunks = inode.type === 'file' && member.size > 0 ? inode.content.share() : [];
+    job.announce(
+      member,
+      job.flags.showTransformedNames ? member.name : inode.type === 'directory' ? joinPath(path, '') : path,
+    );
+    yield* output.write(header);
+    for (const { bytes } of chunks) yield* output.write(bytes);
+    yield* output.write(new Uint8Array(paddingAfter(member.size)));
+    return header.length + member.size + paddingAfter(member.size);
+  }
+
+  #cannot(path: string, what: string): void {
+    const { proc, flags } = this.#job;
+    if (flags.ignoreFailedRead) proc.warn(`${path}: Warning: Cannot ${what}`);
+    else proc.fail(`${path}: Cannot ${what}`);
+  }
+
+  #readTime(text: string | undefined): number | undefined {
+    if (text === undefined) return undefined;
+    const { fs, env } = this.#job.proc;
+    const epochMs = /^[./]/.test(text) ? fs.stat(text).mtimeMs : parseDate(text, env.get('TZ'))?.epochMs;
+    if (epochMs === undefined) throw new CommandError(`Unknown date format ‘${text}’`);
+    return epochMs;
+  }
+}
+
+/** Reads `NAME`, `ID` or `NAME:ID`. */
+function readOwner(text: string | undefined, actual: number): [name: string, id: number] {
+  const [name, number = name] = text?.split(':') ?? [''];
+  const id = findOwner(number) ?? actual;
+  if (!/^\+?\d*$/.test(name)) return [name, id];
+  return [findOwner(ownerName(id)) === id ? ownerName(id) : '', id];
+}

@@ -1,0 +1,80 @@
+// What unzip and zipinfo share: finding an archive, choosing its entries and reading their data.
+import { CommandError, Input, type Process, streamOf, type Task } from '../../../kernel/index.ts';
+import { asFormatError, Checksum, FormatError, inflate, type Sink } from '../deflate.ts';
+import { matchesName } from './arguments.ts';
+import { DEFLATED, type Entry, isEncrypted, readZip, STORED } from './format.ts';
+
+export const STATUS = { warned: 1, damaged: 2, noArchive: 9, usage: 10, noMatch: 11, cannotWrite: 50 };
+
+export interface Archive {
+  readonly path: string;
+  readonly size: number;
+  readonly all: Entry[];
+  readonly chosen: Entry[];
+  /** The patterns that chose nothing. */
+  readonly unmatched: string[];
+}
+
+export function* openArchive(
+  proc: Process,
+  [name, ...patterns]: string[],
+  excluded: string[],
+  ignoreCase: boolean,
+): Task<Archive> {
+  const path = [name, `${name}.zip`, `${name}.ZIP`].find((one) => proc.fs.find(one) && !proc.fs.isDirectory(one));
+  if (path === undefined)
+    throw new CommandError(` cannot find or open ${name}, ${name}.zip or ${name}.ZIP.`, STATUS.noArchive);
+  const bytes = yield* (yield* proc.open(path)).readAll();
+  let all: Entry[];
+  try {
+    all = readZip(bytes, proc.env.get('TZ'));
+  } catch (error) {
+    throw new CommandError(`${path}: ${asFormatError(error).message}`, STATUS.noArchive);
+  }
+  const matches = (pattern: string, entry: Entry): boolean => matchesName(pattern, entry.name, ignoreCase);
+  const isAmong = (list: string[], entry: Entry): boolean => list.some((pattern) => matches(pattern, entry));
+  const chosen = all.filter(
+    (entry) => (patterns.length === 0 || isAmong(patterns, entry)) && !isAmong(excluded, entry),
+  );
+  return {
+    path,
+    size: bytes.length,
+    all,
+    chosen,
+    unmatched: patterns.filter((pattern) => !all.some((entry) => matches(pattern, entry))),
+  };
+}
+
+/** Names the patterns that chose nothing, and gives the status that this comes to. */
+export function reportUnmatched(proc: Process, { unmatched }: Archive): number {
+  for (const pattern of unmatched) proc.printError(`caution: filename not matched:  ${pattern}\n`);
+  return unmatched.length > 0 ? STATUS.noMatch : 0;
+}
+
+/** Hands over an entry's data. Throws `FormatError` where it cannot be read or its checksum is wrong. */
+export function* readEntry(proc: Process, entry: Entry, sink: Sink): Task {
+  if (isEncrypted(entry)) throw new FormatError('encryption is not supported');
+  if (entry.method !== STORED && entry.method !== DEFLATED)
+    throw new FormatError(`unsupported compression method ${entry.method}`);
+  const input = new Input(proc, streamOf(entry.data), entry.name);
+  let size = 0;
+  const bounded: Sink = (bytes) => {
+    size += bytes.length;
+    if (size > entry.size) throw new FormatError('the data is longer than its header says');
+    return sink(bytes);
+  };
+  const checksum = entry.method === DEFLATED ? yield* inflate(input, bounded) : new Checksum();
+  for (let block = entry.method === STORED && (yield* input.read()); block; block = yield* input.read()) {
+    checksum.add(block);
+    yield* bounded(block);
+  }
+  if (checksum.crc !== entry.crc)
+    throw new FormatError(`bad CRC ${formatCrc(checksum.crc)}  (should be ${formatCrc(entry.crc)})`);
+}
+
+export const formatCrc = (crc: number): string => crc.toString(16).padStart(8, '0');
+export const countFiles = (entries: Entry[]): string => `${entries.length} file${entries.length === 1 ? '' : 's'}`;
+export const totalsOf = (entries: Entry[]): { size: number; packed: number } => ({
+  size: entries.reduce((sum, { size }) => sum + size, 0),
+  packed: entries.reduce((sum, { data }) => sum + data.length, 0),
+});

@@ -1,0 +1,205 @@
+import { type Inode, permits, READ } from '../../../fs/inode.ts';
+import { baseName, joinPath } from '../../../fs/paths.ts';
+import { walk } from '../../../fs/walk.ts';
+import {
+  attempt,
+  CommandError,
+  defineCommand,
+  Input,
+  type OptionValues,
+  type Process,
+  streamOf,
+  type Task,
+} from '../../../kernel/index.ts';
+import { concatBytes, NO_BYTES } from '../../../text/bytes.ts';
+import { encode } from '../../../text/codec.ts';
+import { TYPE_BITS } from '../../files/metadata.ts';
+import { readNameList } from '../../files/name-lists.ts';
+import { asFormatError, deflate } from '../deflate.ts';
+import { matchesName, spreadLists } from './arguments.ts';
+import { DEFLATED, type Entry, isEncrypted, readZip, STORED, writeZip } from './format.ts';
+
+const STATUS = { damaged: 3, nothingToDo: 12, cannotWrite: 15, usage: 16, unreadable: 18 };
+
+const options = {
+  recursePaths: { short: 'r', help: 'take directories with all they hold' },
+  quiet: { short: 'q', help: 'print only errors' },
+  junkPaths: { short: 'j', help: 'store names without their directories' },
+  noDirEntries: { short: 'D', help: 'store no entries for directories' },
+  symlinks: { short: 'y', help: 'store symbolic links as links' },
+  exclude: { short: 'x', value: 'PATTERN...', repeats: true, help: 'leave out what matches' },
+  include: { short: 'i', value: 'PATTERN...', repeats: true, help: 'take only what matches' },
+  namesStdin: { short: '@', help: 'read names from standard input' },
+  update: { short: 'u', help: 'replace only entries that are older than their files' },
+  freshen: { short: 'f', help: 'the same, and add no new entries' },
+  filesync: { help: 'also written as -FS: update, and drop the entries that are not among the files' },
+  delete: { short: 'd', help: 'remove the entries that match' },
+  move: { short: 'm', help: 'remove files once they are stored' },
+  noExtra: { short: 'X', help: 'store no exact times' },
+  grow: { short: 'g', help: 'an existing archive is always added to, so this changes nothing' },
+  level: { value: 'N', parse: Number, default: 6, help: 'how hard to compress, written as -0 to -9' },
+} as const;
+
+type Flags = OptionValues<typeof options>;
+
+interface Candidate {
+  readonly path: string;
+  readonly inode: Inode;
+}
+
+export const zip = defineCommand({
+  name: 'zip',
+  summary: 'Make a zip archive, or add files to one.',
+  usage: '[OPTION]... ARCHIVE FILE...',
+  operands: [1],
+  options,
+  missing: ['-c', '-e', '-F', '-l', '-n', '-o', '-P', '-R', '-s', '-sf', '-t', '-T', '-v', '-z', '-Z'],
+  numberOption: 'level',
+  rewrite: (args) =>
+    spreadLists(/^(-[xi]|--exclude|--include)$/)(args.map((arg) => (arg === '-FS' ? '--filesync' : arg))),
+  failureStatus: STATUS.unreadable,
+  usageStatus: STATUS.usage,
+  *run(proc, flags, [given, ...names]) {
+    const archive = given === '-' || baseName(given).includes('.') ? given : `${given}.zip`;
+    const timeZone = proc.env.get('TZ');
+    function say(text: string, isError = false): void {
+      if (flags.quiet && !isError) return;
+      if (archive === '-') proc.printError(text);
+      else proc.stdout.print(text);
+    }
+    function giveUp(message: string, status: number): number {
+      say(`\nzip error: ${message} (${archive})\n`, true);
+      return status;
+    }
+
+    if (flags.level > 9) throw new CommandError(`invalid level ${flags.level}`, STATUS.usage);
+    const paths = flags.namesStdin ? [...names, ...(yield* readNameList(proc, '-'))] : names;
+    const existing = archive === '-' ? undefined : proc.fs.find(archive);
+    const entries = new Map<string, Entry>();
+    try {
+      if (existing?.type === 'file')
+        for (const entry of readZip(proc.fs.readFile(archive), timeZone)) entries.set(entry.name, entry);
+    } catch (error) {
+      return giveUp(`Zip file structure invalid: ${asFormatError(error).message}`, STATUS.damaged);
+    }
+    if ([...entries.values()].some(isEncrypted)) return giveUp('Encrypted archives are not supported', STATUS.damaged);
+
+    const candidates = flags.delete
+      ? new Map<string, Candidate>()
+      : yield* findCandidates(proc, flags, paths, existing, say);
+    let changes = 0;
+    for (const name of entries.keys()) {
+      const goes = flags.delete
+        ? paths.some((pattern) => matchesName(pattern, name)) && isWanted(flags, name)
+        : flags.filesync && !candidates.has(name);
+      if (!goes) continue;
+      say(`deleting: ${name}\n`);
+      entries.delete(name);
+      changes++;
+    }
+    const onlyNewer = flags.update || flags.freshen || flags.filesync;
+    for (const [name, candidate] of candidates) {
+      const old = entries.get(name);
+      const { mtimeMs, type, size } = candidate.inode;
+      const isCurrent =
+        old && old.mtimeMs > mtimeMs - 1000 && !(flags.filesync && type === 'file' && size !== old.size);
+      if (old ? onlyNewer && isCurrent : flags.freshen) continue;
+      const entry = yield* makeEntry(proc, name, candidate, flags.level);
+      const saving = Math.round(100 * (1 - entry.data.length / entry.size)) || 0;
+      say(
+        `${old ? (flags.freshen ? 'freshening' : 'updating') : '  adding'}: ${name} (${entry.method === STORED ? 'stored' : 'deflated'} ${saving}%)\n`,
+      );
+      entries.set(name, entry);
+      changes++;
+    }
+    if (changes === 0 && onlyNewer && candidates.size > 0) return flags.filesync ? 0 : STATUS.nothingToDo;
+    if (changes === 0) return giveUp('Nothing to do!', STATUS.nothingToDo);
+
+    const bytes = concatBytes([...writeZip([...entries.values()], timeZone, !flags.noExtra)]);
+    if (archive === '-') yield* proc.stdout.write(bytes);
+    else if (
+      !attempt(
+        proc,
+        () => archive,
+        () => proc.fs.writeFile(archive, bytes),
+      )
+    )
+      return giveUp('Could not create output file', STATUS.cannotWrite);
+    for (const { path, inode } of flags.move ? [...candidates.values()].reverse() : []) {
+      if (inode.type !== 'directory' || proc.fs.lstat(path) !== inode) proc.fs.unlink(path);
+      else if (inode.entries.size === 0) proc.fs.rmdir(path);
+    }
+    return proc.failed ? STATUS.unreadable : 0;
+  },
+});
+
+function isWanted({ include, exclude }: Flags, name: string): boolean {
+  const matches = (pattern: string): boolean => matchesName(pattern.replace(/^(\.\/)+/, ''), name);
+  return !exclude.some(matches) && (include.length === 0 || include.some(matches));
+}
+
+/** The files to store, by the names of their entries. */
+function* findCandidates(
+  proc: Process,
+  flags: Flags,
+  paths: string[],
+  archive: Inode | undefined,
+  say: (text: string) => void,
+): Task<Map<string, Candidate>> {
+  const candidates = new Map<string, Candidate>();
+  const unmatched = (path: string): void => say(`\tzip warning: name not matched: ${path}\n`);
+  for (const root of paths) {
+    if (root === '-') {
+      candidates.set(root, { path: root, inode: proc.stdin.file.inode });
+      continue;
+    }
+    for (const visit of walk(proc.fs, root, { follow: flags.symlinks ? 'none' : 'all', onError: unmatched })) {
+      const { path, inode, leaving } = visit;
+      const isDirectory = inode.type === 'directory';
+      const whole = (isDirectory ? joinPath(path, '') : path).replace(/^(\.?\/)+/, '');
+      const name = flags.junkPaths ? baseName(whole) : whole;
+      visit.skip = !flags.recursePaths;
+      if (proc.due()) yield;
+      if (
+        leaving ||
+        inode === archive ||
+        name === '' ||
+        !isWanted(flags, whole) ||
+        (isDirectory && (flags.junkPaths || flags.noDirEntries))
+      )
+        continue;
+      if (inode.type === 'fifo' || inode.type === 'device' || (inode.type === 'symlink' && !flags.symlinks))
+        unmatched(path);
+      else if (!permits(inode, READ)) proc.fail(`could not open for reading: ${path}`);
+      else if ((candidates.get(name)?.inode ?? inode) !== inode)
+        throw new CommandError(`cannot repeat names in zip file: ${name}`, STATUS.usage);
+      else candidates.set(name, { path, inode });
+    }
+  }
+  return candidates;
+}
+
+function* makeEntry(proc: Process, name: string, { path, inode }: Candidate, level: number): Task<Entry> {
+  let plain =
+    inode.type === 'file' ? inode.content.bytes() : inode.type === 'symlink' ? encode(inode.target) : NO_BYTES;
+  if (path === '-') plain = yield* proc.stdin.readAll();
+  const blocks: Uint8Array[] = [];
+  function* keep(bytes: Uint8Array): Task {
+    proc.reserve(bytes.length);
+    blocks.push(bytes);
+  }
+  const { crc, size } = yield* deflate(new Input(proc, streamOf(plain), name), keep, level);
+  const packed = concatBytes(blocks);
+  const shrinks = packed.length < size && inode.type !== 'symlink';
+  const mode = TYPE_BITS[path === '-' ? 'file' : inode.type] | inode.mode;
+  return {
+    name,
+    method: shrinks ? DEFLATED : STORED,
+    flags: 0,
+    crc,
+    size,
+    mtimeMs: inode.mtimeMs,
+    mode,
+    data: shrinks ? packed : plain,
+  };
+}
