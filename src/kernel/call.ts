@@ -11,6 +11,8 @@ export class Call {
   readonly refusals = new Set<string>();
   /** The names of programs that were asked for and do not exist. */
   readonly missingPrograms = new Set<string>();
+  /** Filters such as `>(tee log)`, whose output belongs to the call although they end just after its script. */
+  readonly filters = new Set<Process>();
   /** The call's own stderr, for a message that must not get lost in a redirection. */
   errors: OpenFile | undefined;
   /** What /dev/tty opens. */

@@ -96,6 +96,7 @@ export class Kernel implements Machine {
   unregister(proc: Process): void {
     this.processes.delete(proc.pid);
     proc.call.processes.delete(proc);
+    proc.call.filters.delete(proc);
   }
 
   dispose(): void {

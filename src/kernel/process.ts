@@ -66,6 +66,10 @@ export class Process extends Thread {
   status: number | undefined;
   endSignal: number | undefined;
   childrenCpuMs = 0;
+  /** It waits for its program's code. */
+  loading = false;
+  /** Runs when the process ends, even if it never got to start. */
+  onExit: (() => void) | undefined;
   #dispositions: ReadonlyMap<number, 'ignore' | 'catch'> | undefined;
 
   constructor(origin: Origin | Process) {
@@ -186,7 +190,9 @@ export class Process extends Thread {
     const { programs } = this.kernel;
     let command = programs.loaded(executable.command);
     try {
+      this.loading = !command;
       command ??= yield* this.await(programs.load(executable.command));
+      this.loading = false;
     } catch (error) {
       if (!(error instanceof Error)) throw error;
       throw new CommandError(`cannot load the program: ${error.message}`, 126);
@@ -252,6 +258,8 @@ export class Process extends Thread {
     this.status = status & 255;
     this.releaseAll();
     this.kernel.unregister(this);
+    this.onExit?.();
+    this.onExit = undefined;
     this.changed.wakeAll();
     if (this.parent) this.parent.childrenCpuMs += this.cpuMs + this.childrenCpuMs;
     if (this.parent?.disposition(SIGCHLD)) this.parent.kill(SIGCHLD);

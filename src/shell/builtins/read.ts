@@ -1,0 +1,163 @@
+import type { Task } from '../../kernel/index.ts';
+import { nextCharacter } from '../../text/characters.ts';
+import { byteToText, joinRawBytes } from '../../text/codec.ts';
+import { singleQuote } from '../../text/quote.ts';
+import { evaluate } from '../exec/script.ts';
+import { inByteLocale } from '../expand/locale.ts';
+import { assignTo } from '../expand/locate.ts';
+import { separatorsOf } from '../expand/separators.ts';
+import { resolveName } from '../state/places.ts';
+import { fieldSeparators } from '../state/read.ts';
+import type { Shell } from '../state/shell.ts';
+import { ASSOCIATIVE } from '../state/variables.ts';
+import { store, storeList } from '../state/write.ts';
+import { isName } from '../syntax/names.ts';
+import { BuiltinError, countOf, defineBuiltin, type Flags } from './define.ts';
+import { RecordReader } from './records.ts';
+
+const TIMED_OUT = 142;
+
+/** A line, and its twin in which escaped characters are blanked out so that they separate nothing. */
+interface Line {
+  readonly text: string;
+  readonly mask: string;
+}
+
+function resolveBackslashes(source: string): Line {
+  const resolve = (keep: (char: string) => string): string =>
+    source.replace(/\\(.?)/gsu, (_all, char) => (char === '\n' ? '' : keep(char)));
+  return { text: resolve((char) => char), mask: resolve((char) => '\0'.repeat(char.length)) };
+}
+
+function* readLine(reader: RecordReader, raw: boolean): Task<string> {
+  let source = yield* reader.record();
+  while (!raw && !reader.ending && source.endsWith('\\') && /(?<!\\)(\\\\)*\\$/.test(source)) {
+    source += byteToText(reader.delimiter) + (yield* reader.record());
+  }
+  return source;
+}
+
+function* readCharacters(sh: Shell, reader: RecordReader, raw: boolean, count: number, exact: boolean): Task<string> {
+  const byBytes = inByteLocale(sh, 'é');
+  let source = '';
+  for (let left = count; left > 0 && !reader.ending; ) {
+    let char = yield* reader.character(byBytes);
+    if (!exact && char === byteToText(reader.delimiter)) break;
+    if (!raw && char === '\\') char += yield* reader.character(byBytes);
+    if (char !== '\\\n' && char !== '\0') left--;
+    source += char;
+  }
+  return joinRawBytes(source);
+}
+
+/** Splits into at most `count` fields, of which the last takes the rest of the line. */
+function splitLine({ text, mask }: Line, characters: string, count: number): string[] {
+  const separators = separatorsOf(characters);
+  const skipSpace = (from: number): number => {
+    let at = from;
+    while (at < mask.length && separators.isSpace(mask, at)) at++;
+    return at;
+  };
+  const fields: string[] = [];
+  for (let start = skipSpace(0); start < mask.length; ) {
+    let end = separators.find(mask, start);
+    let next = skipSpace(end);
+    if (next < mask.length && separators.find(mask, next) === next) next = skipSpace(nextCharacter(mask, next));
+    if (fields.length === count - 1 && next < mask.length) {
+      for (end = mask.length; separators.isSpace(mask, end - 1); ) end--;
+      next = mask.length;
+    }
+    fields.push(text.slice(start, end));
+    start = next;
+  }
+  return fields;
+}
+
+function checkArrayName(name: string): void {
+  if (!isName(name)) throw new BuiltinError(`\`${name}': not a valid identifier`);
+}
+
+function* readSource(sh: Shell, reader: RecordReader, flags: Flags): Task<string> {
+  const count = countOf(flags.get('N') ?? flags.get('n'), 'invalid number');
+  const { terminal } = reader.file;
+  if (terminal) {
+    Object.assign(terminal, { echo: !flags.has('s'), byLine: count === undefined && !flags.has('d') });
+    sh.proc.printError(flags.get('p') ?? '');
+  }
+  try {
+    return yield* count === undefined
+      ? readLine(reader, flags.has('r'))
+      : readCharacters(sh, reader, flags.has('r'), count, flags.has('N'));
+  } finally {
+    if (terminal) Object.assign(terminal, { echo: true, byLine: true });
+  }
+}
+
+export const read = defineBuiltin({
+  name: 'read',
+  usage: '[-ers] [-a array] [-d delim] [-i text] [-n nchars] [-N nchars] [-p prompt] [-t timeout] [-u fd] [name ...]',
+  summary: 'Read a line and split it into variables.',
+  flags: 'ersa:d:i:n:N:p:t:u:',
+  *run(sh, names, flags) {
+    const timeout = flags.get('t');
+    if (timeout !== undefined && !/^\d*\.?\d*$/.test(timeout))
+      throw new BuiltinError(`${timeout}: invalid timeout specification`);
+    const reader = new RecordReader(sh, flags, timeout === undefined ? Infinity : Number(timeout) * 1000);
+    if (timeout !== undefined && Number(timeout) === 0) {
+      // Stages of a pipeline that were started first get their turn before the look.
+      yield* sh.proc.sleep(0);
+      const ready = reader.file.read(1);
+      if (ready) reader.file.unread(ready);
+      return ready ? 0 : 1;
+    }
+    let source = yield* readSource(sh, reader, flags);
+    if (source.includes('\0')) source = source.replaceAll('\0', '');
+    const line = flags.has('r') || !source.includes('\\') ? { text: source, mask: source } : resolveBackslashes(source);
+    const separators = flags.has('N') ? '' : fieldSeparators(sh);
+    const array = flags.get('a');
+    if (array !== undefined) {
+      checkArrayName(array);
+      storeList(sh, resolveName(sh, array).name, splitLine(line, separators, Infinity));
+    } else {
+      const fields = names.length > 0 ? splitLine(line, separators, names.length) : [line.text];
+      for (let i = 0; i < Math.max(names.length, 1); i++) {
+        const pending = assignTo(sh, names[i] ?? 'REPLY', fields[i] ?? '');
+        if (pending) yield* pending;
+      }
+    }
+    return reader.ending === 'timeout' ? TIMED_OUT : reader.ending ? 1 : 0;
+  },
+});
+
+function* mapLines(sh: Shell, [written = 'MAPFILE']: readonly string[], flags: Flags): Task<number> {
+  checkArrayName(written);
+  const { name } = resolveName(sh, written);
+  const reader = new RecordReader(sh, flags);
+  const limit = countOf(flags.get('n'), 'invalid line count') || Infinity;
+  const skipped = countOf(flags.get('s'), 'invalid line count') ?? 0;
+  const origin = countOf(flags.get('O'), 'invalid array origin');
+  const quantum = countOf(flags.get('c'), 'invalid callback quantum') || 5000;
+  if ((sh.variables.get(name)?.flags ?? 0) & ASSOCIATIVE) throw new BuiltinError(`${name}: not an indexed array`);
+  if (origin === undefined) storeList(sh, name, []);
+  for (let count = -skipped; count < limit && !reader.ending; count++) {
+    const record = yield* reader.record();
+    if (count < 0 || (reader.ending && record === '')) continue;
+    const [line] = (flags.has('t') || reader.ending ? record : record + byteToText(reader.delimiter)).split('\0', 1);
+    const index = (origin ?? 0) + count;
+    if (flags.has('C') && (count + 1) % quantum === 0)
+      yield* evaluate(sh, `${flags.get('C')} ${index} ${singleQuote(line)}`, '');
+    store(sh, name, index, line);
+    if (sh.proc.due()) yield;
+  }
+  return 0;
+}
+
+export const [mapfile, readarray] = ['mapfile', 'readarray'].map((name) =>
+  defineBuiltin({
+    name,
+    usage: '[-d delim] [-n count] [-O origin] [-s count] [-t] [-u fd] [-C callback] [-c quantum] [array]',
+    summary: 'Read lines into an indexed array.',
+    flags: 'd:n:O:s:tu:C:c:',
+    run: mapLines,
+  }),
+);

@@ -1,0 +1,86 @@
+// Input for `read` and `mapfile`, which must take no byte beyond their record.
+import { asSystemError } from '../../fs/errors.ts';
+import { checkStringLength, type OpenFile, PARK, type Task } from '../../kernel/index.ts';
+import { concatBytes, NEWLINE, partialCharacterLength } from '../../text/bytes.ts';
+import { decode, encode } from '../../text/codec.ts';
+import { runSignalTraps } from '../exec/traps.ts';
+import type { Shell } from '../state/shell.ts';
+import { BuiltinError, countOf, type Flags } from './define.ts';
+
+const READ_AHEAD = 4096;
+
+export class RecordReader {
+  readonly file: OpenFile;
+  readonly delimiter: number;
+  /** Why the last read stopped short, if it did. */
+  ending: 'end' | 'timeout' | undefined;
+  readonly #sh: Shell;
+  readonly #fd: number;
+  readonly #deadline: number;
+
+  /** Takes `-u` and `-d` from the flags. */
+  constructor(sh: Shell, flags: Flags, timeoutMs = Infinity) {
+    const delimiter = flags.get('d');
+    this.#fd = countOf(flags.get('u'), 'invalid file descriptor specification') ?? 0;
+    const file = sh.proc.fds.find(this.#fd);
+    if (!file) throw new BuiltinError(`${this.#fd}: invalid file descriptor: Bad file descriptor`);
+    this.file = file;
+    this.delimiter = delimiter === undefined ? NEWLINE : (encode(delimiter)[0] ?? 0);
+    this.#sh = sh;
+    this.#deadline = timeoutMs === Infinity ? timeoutMs : performance.now() + timeoutMs;
+  }
+
+  /** The text up to the delimiter, without it. */
+  *record(): Task<string> {
+    const blocks: Uint8Array[] = [];
+    for (let size = 0; ; ) {
+      const block = this.#take(READ_AHEAD + size) ?? (yield* this.#wait(READ_AHEAD));
+      if (this.ending) break;
+      const end = block.indexOf(this.delimiter);
+      blocks.push(end < 0 ? block : block.subarray(0, end));
+      if (end >= 0) {
+        this.file.unread(block.subarray(end + 1));
+        break;
+      }
+      size += block.length;
+      checkStringLength(this.#sh.proc.limits, size);
+      if (this.#sh.proc.due(8)) yield;
+    }
+    return decode(concatBytes(blocks));
+  }
+
+  /** One character, or one byte where that is none. */
+  *character(byBytes: boolean): Task<string> {
+    let bytes: Uint8Array = new Uint8Array();
+    do {
+      const next = this.#take(1) ?? (yield* this.#wait(1));
+      bytes = concatBytes([bytes, next]);
+    } while (!this.ending && !byBytes && partialCharacterLength(bytes) > 0);
+    if (this.#sh.proc.due()) yield;
+    return decode(bytes);
+  }
+
+  #take(max: number): Uint8Array | null {
+    try {
+      const bytes = this.file.read(max);
+      if (bytes?.length === 0) this.ending = 'end';
+      return bytes;
+    } catch (error) {
+      throw new BuiltinError(`read error: ${this.#fd}: ${asSystemError(error).message}`);
+    }
+  }
+
+  *#wait(max: number): Task<Uint8Array> {
+    const { proc } = this.#sh;
+    while (performance.now() < this.#deadline) {
+      this.file.changed.add(proc);
+      if (this.#deadline === Infinity) yield PARK;
+      else yield* proc.parkUntil(this.#deadline);
+      yield* runSignalTraps(this.#sh);
+      const bytes = this.#take(max);
+      if (bytes) return bytes;
+    }
+    this.ending = 'timeout';
+    return new Uint8Array();
+  }
+}

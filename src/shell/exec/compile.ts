@@ -1,0 +1,176 @@
+// Commands compiled to closures.
+import { andThen, type Step, type Task } from '../../kernel/task.ts';
+import { NO_JUMP, type Run, type Shell, withEntry } from '../state/shell.ts';
+import { EXPORTED, READONLY } from '../state/variables.ts';
+import type { Command, CommandOf } from '../syntax/tree.ts';
+import { compileArithmeticTest, compileCase, compileCondition } from './conditions.ts';
+import { compileCount, compileFor, compileWhile } from './loops.ts';
+import { compileBackground, compileCoprocess, compilePipeline } from './pipelines.ts';
+import { compileRedirects } from './redirects.ts';
+import { compileSimple } from './simple.ts';
+import { closeSubstitutions, conclude, ensure, enter, leaf, tested } from './status.ts';
+import { runSubshell } from './subshells.ts';
+import { compileTimed } from './timing.ts';
+
+/** Where a command stands in its process: with more to come, at the end, or as all that a subshell does. */
+export type Position = 'inner' | 'last' | 'whole';
+
+export function compileCommand(command: Command, position: Position = 'inner'): Run {
+  if (command.type === 'simple') return compileSimple(command, position !== 'inner');
+  const run = compileShape(command, position);
+  if (command.redirects.length === 0) return run;
+  const redirected = compileRedirects(command.redirects, () => position === 'whole');
+  return (sh) => {
+    const substitutions = sh.substitutionFds.length;
+    sh.line = command.line;
+    return ensure(
+      () => redirected(sh, run, () => conclude(sh, 1)),
+      () => closeSubstitutions(sh, substitutions),
+    );
+  };
+}
+
+/** Compiles on first use, so that a branch or function that never runs costs nothing. */
+export function lazily(command: Command, position?: Position): Run {
+  let run: Run | undefined;
+  return (sh) => {
+    run ??= compileCommand(command, position);
+    return run(sh);
+  };
+}
+
+const setStatus = (sh: Shell, status: number): number => {
+  sh.status = status;
+  return status;
+};
+
+const stagesOf = (command: Command): Run[] =>
+  (command.type === 'pipeline' ? command.commands : [command]).map((stage) => compileCommand(stage, 'whole'));
+
+function compileShape(command: Exclude<Command, { type: 'simple' }>, position: Position): Run {
+  const atEnd = (index: number, all: readonly unknown[]): Position =>
+    position !== 'inner' && index === all.length - 1 ? 'last' : 'inner';
+  switch (command.type) {
+    case 'list':
+      return sequence(command.commands.map((one, i, all) => compileCommand(one, atEnd(i, all))));
+    case 'chain':
+      return sequence(
+        command.commands.map((one, i, all): Run => {
+          const run = i < all.length - 1 ? tested(compileCommand(one)) : compileCommand(one, atEnd(i, all));
+          const needsSuccess = command.operators[i - 1] === '&&';
+          return i === 0 ? run : (sh) => ((sh.status === 0) === needsSuccess ? run(sh) : sh.status);
+        }),
+      );
+    case 'group':
+      return compileCommand(command.body);
+    case 'not': {
+      const body = tested(compileCommand(command.body));
+      return (sh) => andThen(body(sh), (status) => (sh.jump === NO_JUMP ? setStatus(sh, +(status === 0)) : status));
+    }
+    case 'subshell': {
+      const body = compileCommand(command.body, 'whole');
+      if (position === 'whole') return body;
+      return (sh) => {
+        enter(sh, command);
+        return andThen(runSubshell(sh, body), (status) => conclude(sh, status));
+      };
+    }
+    case 'pipeline':
+      return compilePipeline(command, stagesOf(command), () =>
+        compileCommand(command.commands[command.commands.length - 1]),
+      );
+    case 'background':
+      return compileBackground(command, stagesOf(command.body));
+    case 'coproc':
+      return compileCoprocess(command, compileCommand(command.body, 'whole'));
+    case 'time':
+      return compileTimed(command.portable, compileCommand(command.body));
+    case 'if':
+      return compileIf(command);
+    case 'while':
+    case 'until':
+      return compileWhile(command.type, tested(compileCommand(command.test)), compileCommand(command.body));
+    case 'for':
+    case 'select':
+      return compileFor(command, compileCommand(command.body));
+    case 'count':
+      return compileCount(command, compileCommand(command.body));
+    case 'case':
+      return compileCase(
+        command,
+        command.clauses.map(({ body }) => lazily(body)),
+      );
+    case 'arithmetic': {
+      const test = compileArithmeticTest(command.expression);
+      return leaf(command, (sh) => andThen(test(sh), Math.sign));
+    }
+    case 'condition':
+      return leaf(command, compileCondition(command.condition));
+    case 'function':
+      return compileDefinition(command);
+  }
+}
+
+function sequence(runs: readonly Run[]): Run {
+  function* resume(sh: Shell, pending: Task<number>, next: number): Task<number> {
+    let status = yield* pending;
+    for (let i = next; i < runs.length && sh.jump === NO_JUMP; i++) {
+      const step = runs[i](sh);
+      status = typeof step === 'number' ? step : yield* step;
+    }
+    return status;
+  }
+  return (sh) => {
+    let step: Step<number> = 0;
+    for (let i = 0; i < runs.length && sh.jump === NO_JUMP; i++) {
+      step = runs[i](sh);
+      if (typeof step !== 'number') return i === runs.length - 1 ? step : resume(sh, step, i + 1);
+    }
+    return step;
+  };
+}
+
+function compileIf({ branches, otherwise }: CommandOf<'if'>): Run {
+  return branches.reduceRight<Run>(
+    (alternative, branch) => {
+      const test = tested(compileCommand(branch.test));
+      const body = lazily(branch.body);
+      const choose = (sh: Shell, status: number): Step<number> =>
+        sh.jump !== NO_JUMP ? status : status === 0 ? body(sh) : alternative(sh);
+      return (sh) => {
+        const step = test(sh);
+        return typeof step === 'number' ? choose(sh, step) : andThen(step, (status) => choose(sh, status));
+      };
+    },
+    otherwise ? lazily(otherwise) : (sh) => setStatus(sh, 0),
+  );
+}
+
+function compileDefinition({ name, body, line }: CommandOf<'function'>): Run {
+  const run = lazily(body);
+  return (sh) => {
+    const flags = sh.functions.get(name)?.flags ?? 0;
+    const isReserved = sh.options.posix && sh.runtime.builtins.get(name)?.special;
+    const fault = /[$`'"\\]/.test(name)
+      ? `\`${name}': not a valid identifier`
+      : isReserved
+        ? `\`${name}': is a special builtin`
+        : flags & READONLY
+          ? `${name}: readonly function`
+          : '';
+    if (fault) {
+      sh.report(fault, '', line);
+      return conclude(sh, 1);
+    }
+    const source = sh.frame?.source ?? (sh.mode === 'c' ? 'environment' : 'main');
+    sh.functions = withEntry(sh.functions, name, {
+      body,
+      run,
+      source,
+      line,
+      flags: flags | (sh.options.allexport ? EXPORTED : 0),
+    });
+    sh.variables.environment = undefined;
+    return setStatus(sh, 0);
+  };
+}

@@ -1,0 +1,163 @@
+// `[[ … ]]`, `(( … ))` and `case`.
+import { loadRegex } from '../../kernel/command/regex.ts';
+import { andThen, type Step, settle, type Task } from '../../kernel/task.ts';
+import { compileGlob, escapeGlob } from '../../text/glob/index.ts';
+import { loadRegexEngine, RegexSyntaxError } from '../../text/regex/index.ts';
+import { calculate } from '../expand/arithmetic/evaluate.ts';
+import type { Int } from '../expand/arithmetic/operators.ts';
+import { inByteLocale, toByteText } from '../expand/locale.ts';
+import { compileArithmetic, compileText, type Text } from '../expand/words.ts';
+import { ArithmeticError, AssignmentError } from '../state/errors.ts';
+import { NO_JUMP, type Run, type Shell } from '../state/shell.ts';
+import { storeList } from '../state/write.ts';
+import type { CommandOf, Condition, Word } from '../syntax/tree.ts';
+import { enter, recover } from './status.ts';
+import { NUMBER_TESTS, testBinary, testUnary } from './tests.ts';
+import { trace } from './trace.ts';
+import { runTrap } from './traps.ts';
+
+/** Tells a loop that its expression had an error, as opposed to being false. */
+export const EXPRESSION_FAILED = 256;
+
+const statusOf = (truth: boolean): number => (truth ? 0 : 1);
+
+function reportExpression(sh: Shell, name: string, error: unknown): number {
+  if (!(error instanceof ArithmeticError || error instanceof AssignmentError)) throw error;
+  sh.report(error instanceof ArithmeticError ? `${name}: ${error.message}` : error.message);
+  return EXPRESSION_FAILED;
+}
+
+export function compileArithmeticTest({ parts }: Word): Run {
+  const evaluate = compileArithmetic(parts);
+  let text: Text | undefined;
+  function* traced(sh: Shell): Task<Int> {
+    text ??= compileText(parts);
+    const source = yield* settle(text(sh));
+    yield* trace(sh, `(( ${source} ))`);
+    return yield* settle(calculate(sh, source));
+  }
+  return (sh) => {
+    try {
+      const value = sh.options.xtrace ? traced(sh) : evaluate(sh);
+      if (typeof value !== 'object') return statusOf(value !== 0);
+      return recover(
+        () => andThen(value, (result) => statusOf(result !== 0)),
+        (error) => reportExpression(sh, '((', error),
+      );
+    } catch (error) {
+      return reportExpression(sh, '((', error);
+    }
+  };
+}
+
+function matchesGlob(sh: Shell, text: string, pattern: string, extended: boolean): boolean {
+  const options = { extended, ignoreCase: sh.options.nocasematch };
+  const byBytes = /[?[]/.test(pattern) && inByteLocale(sh, text);
+  return byBytes
+    ? compileGlob(toByteText(pattern), options).matches(toByteText(text))
+    : compileGlob(pattern, options).matches(text);
+}
+
+function* matchRegex(sh: Shell, text: string, source: string): Task<number> {
+  try {
+    const regex = yield* loadRegex(sh.proc, source, { dialect: 'extended', ignoreCase: sh.options.nocasematch });
+    if (text.length > regex.nativeLimit) yield* sh.proc.await(loadRegexEngine());
+    const match = regex.exec(text);
+    storeList(sh, 'BASH_REMATCH', match ? Array.from(match.groups, (group) => group ?? '') : []);
+    return statusOf(match !== null);
+  } catch (error) {
+    if (error instanceof RegexSyntaxError) return 2;
+    throw error;
+  }
+}
+
+// Inside a bracket, bash passes quoted characters on as they are. Marking them first lets a second pass tell.
+const markQuoted = (text: string): string => text.replace(/[\\.[()*+?{|^$]/g, '\0$&');
+const escapeMarked = (source: string): string =>
+  source.includes('\0')
+    ? source.replace(/\0(.)|\\.|\[\^?\]?(?:\[:\w+:\]|[^\]])*\]/gs, (all, char) =>
+        char ? `\\${char}` : all.replaceAll('\0', ''),
+      )
+    : source;
+
+function compileBinary({ operator, left, right }: Condition & { type: 'binary' }): Run {
+  const isPattern = operator.endsWith('=');
+  const leftText = compileText(left.parts);
+  const rightText = compileText(right.parts, isPattern ? escapeGlob : operator === '=~' ? markQuoted : undefined);
+  const compare = NUMBER_TESTS.get(operator);
+  const decide = (sh: Shell, a: string, b: string): Step<number> => {
+    if (isPattern) return statusOf(matchesGlob(sh, a, b, true) === (operator !== '!='));
+    if (operator === '=~') return matchRegex(sh, a, escapeMarked(b));
+    if (!compare) return statusOf(testBinary(sh, a, operator, b));
+    return recover(
+      () => andThen(calculate(sh, a), (x) => andThen(calculate(sh, b), (y) => statusOf(compare(x, y)))),
+      (error) => Math.min(reportExpression(sh, '[[', error), 1),
+    );
+  };
+  return (sh) =>
+    andThen(leftText(sh), (a) =>
+      andThen(rightText(sh), (b) =>
+        sh.options.xtrace
+          ? andThen(trace(sh, `[[ ${a || "''"} ${operator} ${escapeMarked(b) || "''"} ]]`), () => decide(sh, a, b))
+          : decide(sh, a, b),
+      ),
+    );
+}
+
+export function compileCondition(condition: Condition): Run {
+  switch (condition.type) {
+    case 'binary':
+      return compileBinary(condition);
+    case 'unary': {
+      const { operator } = condition;
+      const operand = compileText(condition.operand.parts);
+      const decide = (sh: Shell, text: string): Step<number> => andThen(testUnary(sh, operator, text), statusOf);
+      return (sh) =>
+        andThen(operand(sh), (text) =>
+          sh.options.xtrace
+            ? andThen(trace(sh, `[[ ${operator} ${text || "''"} ]]`), () => decide(sh, text))
+            : decide(sh, text),
+        );
+    }
+    case 'group':
+      return compileCondition(condition.operand);
+    case 'not': {
+      const operand = compileCondition(condition.operand);
+      return (sh) => andThen(operand(sh), (status) => statusOf(status !== 0));
+    }
+    default: {
+      const left = compileCondition(condition.left);
+      const right = compileCondition(condition.right);
+      return (sh) => andThen(left(sh), (status) => ((status === 0) === (condition.type === '&&') ? right(sh) : status));
+    }
+  }
+}
+
+export function compileCase(command: CommandOf<'case'>, bodies: readonly Run[]): Run {
+  const subject = compileText(command.subject.parts);
+  const clauses = command.clauses.map(({ patterns, terminator }, i) => ({
+    patterns: patterns.map(({ parts }) => compileText(parts, escapeGlob)),
+    body: bodies[i],
+    terminator,
+  }));
+  return function* (sh) {
+    if (enter(sh, command)) yield* runTrap(sh, 'DEBUG');
+    if (sh.options.xtrace) yield* trace(sh, `case ${command.subject.raw} in`);
+    const text = yield* settle(subject(sh));
+    let status = 0;
+    let matched = false;
+    for (const { patterns, body, terminator } of clauses) {
+      for (let i = 0; i < patterns.length && !matched; i++) {
+        const pattern = patterns[i](sh);
+        matched = matchesGlob(sh, text, typeof pattern === 'string' ? pattern : yield* pattern, sh.options.extglob);
+      }
+      if (!matched) continue;
+      const step = body(sh);
+      status = typeof step === 'number' ? step : yield* step;
+      if (terminator === ';;' || sh.jump !== NO_JUMP) break;
+      matched = terminator === ';&';
+    }
+    sh.status = status;
+    return status;
+  };
+}

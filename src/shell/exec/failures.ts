@@ -1,0 +1,33 @@
+// Where errors that unwind the shell come to rest.
+import { SystemError } from '../../fs/errors.ts';
+import { CommandError, LimitError, type Step, type Task } from '../../kernel/index.ts';
+import { FatalError, ShellError, ShellExit } from '../state/errors.ts';
+import type { Shell } from '../state/shell.ts';
+import { ParseError } from '../syntax/scanner.ts';
+import { runExitTrap } from './traps.ts';
+
+export const isFatal = (error: unknown): boolean => error instanceof FatalError || error instanceof LimitError;
+
+/** Whether the error is the script's fault, and so has a message for the user. */
+export const isScriptError = (error: unknown): error is Error =>
+  error instanceof ShellError ||
+  error instanceof ParseError ||
+  error instanceof CommandError ||
+  error instanceof SystemError;
+
+/** Runs all that a shell's process is for, and then its EXIT trap. Gives the exit status. */
+export function* runToExit(sh: Shell, run: () => Step<number>): Task<number> {
+  let status: number;
+  try {
+    const step = run();
+    status = typeof step === 'number' ? step : yield* step;
+  } catch (error) {
+    if (error instanceof ShellExit) status = error.status;
+    else if (isScriptError(error)) {
+      sh.report(error.message);
+      const isWholeCommandString = sh.mode === 'c' && sh.subshellDepth === 0 && !sh.options.errexit;
+      status = error instanceof FatalError && isWholeCommandString ? 127 : 1;
+    } else throw error;
+  }
+  return sh.traps.size > 0 ? yield* runExitTrap(sh, status) : status;
+}

@@ -1,0 +1,76 @@
+import { call, LimitError, type Step, settle, type Task } from '../../kernel/index.ts';
+import { ShellError } from '../state/errors.ts';
+import { getText } from '../state/read.ts';
+import { NO_JUMP, RETURN, type Shell, type ShellFunction, withEntry } from '../state/shell.ts';
+import { TRACED } from '../state/variables.ts';
+import { ensure } from './status.ts';
+import { isInherited, runTrap } from './traps.ts';
+
+/** Calls run on JavaScript's stack, which is fastest, and move to the scheduler's at every so many levels. */
+const CALLS_PER_STACK = 8;
+
+export function checkDepth(sh: Shell): void {
+  if (sh.depth >= sh.proc.limits.callDepth) throw new LimitError(sh.proc.limits, 'callDepth');
+}
+
+export function callFunction(sh: Shell, definition: ShellFunction, argv: readonly string[]): Step<number> {
+  checkDepth(sh);
+  if (sh.variables.get('FUNCNEST')) checkFunctionNesting(sh, argv[0]);
+  const { args, frame, loopDepth, optionsToRestore, line } = sh;
+  sh.variables.openScope();
+  sh.args = argv.slice(1);
+  sh.frame = {
+    name: argv[0],
+    source: definition.source,
+    calledFromLine: line,
+    caller: frame,
+    scope: sh.variables.depth,
+    args: sh.args,
+  };
+  sh.loopDepth = 0;
+  sh.optionsToRestore = undefined;
+  sh.depth++;
+  const leave = (): void => {
+    sh.variables.closeScope();
+    if (sh.jump === RETURN) sh.jump = NO_JUMP;
+    sh.options = sh.optionsToRestore ?? sh.options;
+    sh.args = args;
+    sh.frame = frame;
+    sh.loopDepth = loopDepth;
+    sh.optionsToRestore = optionsToRestore;
+    sh.depth--;
+  };
+  return ensure(() => {
+    if (sh.traps.size > 0 || sh.depth % CALLS_PER_STACK === 0 || sh.proc.due())
+      return call(runWithTraps(sh, definition));
+    const step = definition.run(sh);
+    return typeof step === 'number' && sh.traps.size === 0 ? step : finishBody(sh, step);
+  }, leave);
+}
+
+function* finishBody(sh: Shell, body: Step<number>): Task<number> {
+  const status = typeof body === 'number' ? body : yield* body;
+  if (sh.traps.has('RETURN')) yield* runTrap(sh, 'RETURN');
+  return status;
+}
+
+/** Hides the traps that a function does not inherit, and brings back those that it did not set itself. */
+function* runWithTraps(sh: Shell, definition: ShellFunction): Task<number> {
+  const keeps = (name: string): boolean => isInherited(sh, name) || (name !== 'ERR' && (definition.flags & TRACED) > 0);
+  const hidden = [...sh.traps].filter(([name]) => ['ERR', 'DEBUG', 'RETURN'].includes(name) && !keeps(name));
+  for (const [name] of hidden) sh.traps = withEntry(sh.traps, name);
+  try {
+    yield;
+    sh.line = definition.body.line;
+    yield* runTrap(sh, 'DEBUG');
+    return yield* finishBody(sh, yield* settle(definition.run(sh)));
+  } finally {
+    for (const [name, action] of hidden) if (!sh.traps.has(name)) sh.traps = withEntry(sh.traps, name, action);
+  }
+}
+
+function checkFunctionNesting(sh: Shell, name: string): void {
+  const limit = Number(getText(sh, 'FUNCNEST'));
+  if (limit > 0 && sh.depth >= limit)
+    throw new ShellError(`${name}: maximum function nesting level exceeded (${limit})`);
+}

@@ -1,0 +1,130 @@
+import { andThen, settle, type Task } from '../../kernel/task.ts';
+import { compileFields } from '../expand/fields.ts';
+import { assignTo } from '../expand/locate.ts';
+import { AssignmentError } from '../state/errors.ts';
+import { getText } from '../state/read.ts';
+import { BREAK, NO_JUMP, RETURN, type Run, type Shell } from '../state/shell.ts';
+import { NAMEREF } from '../state/variables.ts';
+import { store } from '../state/write.ts';
+import { isName } from '../syntax/names.ts';
+import type { CommandOf, Word } from '../syntax/tree.ts';
+import { compileArithmeticTest, EXPRESSION_FAILED } from './conditions.ts';
+import { enter } from './status.ts';
+import { trace } from './trace.ts';
+import { runTrap } from './traps.ts';
+
+/** Takes up a pending `break` or `continue` that is meant for this loop, and says whether the loop ends. */
+function endsLoop(sh: Shell): boolean {
+  if (sh.jump === RETURN || --sh.jumpLoops > 0) return true;
+  const breaks = sh.jump === BREAK;
+  sh.jump = NO_JUMP;
+  return breaks;
+}
+
+/**
+ * Runs `body` while `test` gives 0. A test above 255 ends the loop as failed.
+ * Whoever catches an error from it puts `sh.loopDepth` right.
+ */
+function* repeat(sh: Shell, test: Run, body: Run): Task<number> {
+  let status = 0;
+  sh.loopDepth++;
+  for (;;) {
+    if (sh.proc.due()) yield;
+    const testing = test(sh);
+    const verdict = typeof testing === 'number' ? testing : yield* testing;
+    if (sh.jump !== NO_JUMP) {
+      status = sh.status;
+      if (endsLoop(sh)) break;
+      continue;
+    }
+    if (verdict === EXPRESSION_FAILED) status = 1;
+    if (verdict !== 0) break;
+    const running = body(sh);
+    status = typeof running === 'number' ? running : yield* running;
+    if (sh.jump !== NO_JUMP && endsLoop(sh)) break;
+  }
+  sh.loopDepth--;
+  sh.status = status;
+  return status;
+}
+
+export function compileWhile(type: 'while' | 'until', test: Run, body: Run): Run {
+  const goesOn: Run = type === 'while' ? test : (sh) => andThen(test(sh), (status) => +(status === 0));
+  return (sh) => repeat(sh, goesOn, body);
+}
+
+export function compileCount(command: CommandOf<'count'>, body: Run): Run {
+  const [start, test, advance] = command.clauses.map((clause: Word): Run => {
+    const run = clause.raw.trim() === '' ? () => 0 : compileArithmeticTest(clause);
+    return (sh) => (enter(sh, command) ? andThen(runTrap(sh, 'DEBUG'), () => run(sh)) : run(sh));
+  });
+  return (sh) => {
+    let prepare = start;
+    const proceed = (status: number): ReturnType<Run> => {
+      prepare = advance;
+      return status === EXPRESSION_FAILED ? status : test(sh);
+    };
+    return repeat(sh, () => andThen(prepare(sh), proceed), body);
+  };
+}
+
+function setLoopVariable(sh: Shell, name: string, value: string): number {
+  try {
+    // A nameref is pointed at each word in turn.
+    if ((sh.variables.get(name)?.flags ?? 0) & NAMEREF) store(sh, name, undefined, value);
+    else assignTo(sh, name, value);
+    return 0;
+  } catch (error) {
+    if (!(error instanceof AssignmentError)) throw error;
+    sh.report(error.message);
+    return EXPRESSION_FAILED;
+  }
+}
+
+export function compileFor(command: CommandOf<'for' | 'select'>, body: Run): Run {
+  const { type, name, words } = command;
+  const expand = compileFields(words);
+  function* announce(sh: Shell): Task {
+    if (sh.options.xtrace) yield* trace(sh, `${type} ${name} in ${words.map(({ raw }) => raw).join(' ')}`);
+    yield* runTrap(sh, 'DEBUG');
+  }
+  return function* (sh) {
+    enter(sh, command);
+    if (!isName(name)) {
+      sh.report(`\`${name}': not a valid identifier`);
+      sh.status = 1;
+      return 1;
+    }
+    const items = yield* settle(expand(sh));
+    let index = 0;
+    const takeNext = (): number => setLoopVariable(sh, name, items[index++]);
+    const next: Run = () =>
+      index === items.length
+        ? 1
+        : enter(sh, command) || sh.options.xtrace
+          ? andThen(announce(sh), takeNext)
+          : takeNext();
+    return yield* repeat(
+      sh,
+      type === 'for' || items.length === 0 ? next : () => choose(sh, name, items, index++ === 0),
+      body,
+    );
+  };
+}
+
+/** One turn of `select`. */
+function* choose(sh: Shell, name: string, items: readonly string[], isFirst: boolean): Task<number> {
+  const width = String(items.length).length;
+  const menu = items.map((item, i) => `${String(i + 1).padStart(width)}) ${item}\n`).join('');
+  for (let showsMenu = isFirst || getText(sh, 'REPLY') === ''; ; showsMenu = true) {
+    sh.proc.printError((showsMenu ? menu : '') + (getText(sh, 'PS3') ?? '#? '));
+    const line = yield* sh.proc.stdin.readLine();
+    if (!line?.endsWith('\n')) {
+      sh.proc.stdout.print('\n');
+      sh.proc.flush();
+      return EXPRESSION_FAILED;
+    }
+    store(sh, 'REPLY', undefined, line.slice(0, -1));
+    if (line !== '\n') return setLoopVariable(sh, name, (/^\s*\d+\s*$/.test(line) && items[Number(line) - 1]) || '');
+  }
+}

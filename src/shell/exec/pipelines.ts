@@ -1,0 +1,106 @@
+// Commands that run side by side: pipelines, background jobs and coprocesses.
+import {
+  createPipe,
+  FOR_READING,
+  type OpenFile,
+  openFile,
+  type Process,
+  settle,
+  type Task,
+} from '../../kernel/index.ts';
+import { SIGINT, SIGQUIT } from '../../kernel/signals.ts';
+import { pipelineStatus } from '../state/jobs.ts';
+import type { Run, Shell } from '../state/shell.ts';
+import { store, storeList } from '../state/write.ts';
+import { printCommand } from '../syntax/print.ts';
+import type { Command, CommandOf } from '../syntax/tree.ts';
+import { waitForeground } from './foreground.ts';
+import { conclude, enter } from './status.ts';
+import { forkShell, freeHighDescriptor } from './subshells.ts';
+import { runTrap } from './traps.ts';
+
+/** Starts stages joined by pipes. With `leavesOpen`, the last one writes into a pipe too, whose end is the caller's to disown. */
+function startStages(
+  sh: Shell,
+  stages: readonly Run[],
+  input?: OpenFile,
+  leavesOpen = false,
+): { children: Process[]; output?: OpenFile } {
+  const children: Process[] = [];
+  let stdin = input;
+  for (const [index, stage] of stages.entries()) {
+    const pipe = leavesOpen || index < stages.length - 1 ? createPipe() : undefined;
+    const child = forkShell(sh, stage, { stdin, stdout: pipe?.writer });
+    if (index > 0) child.pipedInput = stdin;
+    children.push(child);
+    stdin = pipe?.reader;
+  }
+  return { children, output: stdin && sh.proc.adopt(stdin) };
+}
+
+function* runInThisShell(sh: Shell, run: Run, input: OpenFile): Task<number> {
+  const { proc } = sh;
+  const { pipedInput } = proc;
+  const previous = proc.fds.find(0)?.retain();
+  proc.fds.set(0, input);
+  proc.disown(input);
+  proc.pipedInput = input;
+  try {
+    return yield* settle(run(sh));
+  } finally {
+    proc.pipedInput = pipedInput;
+    proc.fds.set(0, previous);
+    previous?.release();
+  }
+}
+
+/** `inThisShell` compiles the last stage for `lastpipe`. */
+export function compilePipeline(command: CommandOf<'pipeline'>, stages: readonly Run[], inThisShell: () => Run): Run {
+  let last: Run | undefined;
+  return function* (sh) {
+    for (const stage of command.commands) if (stage.type === 'simple' && enter(sh, stage)) yield* runTrap(sh, 'DEBUG');
+    const keepsLast = sh.options.lastpipe && !sh.options.monitor;
+    const { children, output } = startStages(sh, keepsLast ? stages.slice(0, -1) : stages, undefined, keepsLast);
+    if (output) last ??= inThisShell();
+    const own = output && last ? [yield* runInThisShell(sh, last, output)] : [];
+    const statuses = [...(yield* waitForeground(sh, children, () => printCommand(command))), ...own];
+    return yield* settle(conclude(sh, pipelineStatus(statuses, sh.options.pipefail), statuses));
+  };
+}
+
+function addJob(sh: Shell, children: readonly Process[], command: Command): number {
+  for (const child of children) {
+    if (sh.options.monitor) child.pgid = children[0].pid;
+    else for (const signal of [SIGINT, SIGQUIT]) child.setDisposition(signal, 'ignore');
+  }
+  const { id } = sh.jobs.add(children, () => printCommand(command), sh.options.pipefail);
+  sh.lastBackgroundPid = children[children.length - 1].pid;
+  if (sh.interactive && sh.proc.call.terminal) sh.proc.printError(`[${id}] ${sh.lastBackgroundPid}\n`);
+  sh.status = 0;
+  return 0;
+}
+
+export function compileBackground({ body }: CommandOf<'background'>, stages: readonly Run[]): Run {
+  return function* (sh) {
+    const input = sh.proc.fds.find(0);
+    const mustNotRead = input === sh.startingInput || input?.terminal !== undefined;
+    const nothing = mustNotRead ? yield* settle(openFile(sh.proc, '/dev/null', FOR_READING)) : undefined;
+    return addJob(sh, startStages(sh, stages, nothing).children, body);
+  };
+}
+
+export function compileCoprocess(command: CommandOf<'coproc'>, run: Run): Run {
+  return (sh) => {
+    const toChild = createPipe();
+    const fromChild = createPipe();
+    const child = forkShell(sh, run, { stdin: toChild.reader, stdout: fromChild.writer });
+    const fds = [fromChild.reader, toChild.writer].map((end) => {
+      const fd = freeHighDescriptor(sh);
+      sh.proc.fds.set(fd, end);
+      return String(fd);
+    });
+    storeList(sh, command.name, fds);
+    store(sh, `${command.name}_PID`, undefined, String(child.pid));
+    return addJob(sh, [child], command);
+  };
+}

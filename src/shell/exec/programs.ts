@@ -1,0 +1,62 @@
+// Running commands that are files.
+import { asSystemError } from '../../fs/errors.ts';
+import { EXECUTE } from '../../fs/inode.ts';
+import type { Task } from '../../kernel/index.ts';
+import { type Executable, MissingInterpreter, resolveExecutable, searchPath } from '../../kernel/programs.ts';
+import { ShellExit } from '../state/errors.ts';
+import { environmentOf, getText } from '../state/read.ts';
+import { type Shell, withEntry } from '../state/shell.ts';
+import { waitForeground } from './foreground.ts';
+
+/** The table of remembered paths, which a change of PATH empties. */
+export function hashTable(sh: Shell): Shell['hashed'] {
+  const path = getText(sh, 'PATH') ?? '';
+  if (path !== sh.hashedFor) {
+    sh.hashed = new Map();
+    sh.hashedFor = path;
+  }
+  return sh.hashed;
+}
+
+export function findProgram(sh: Shell, name: string): string | undefined {
+  if (name.includes('/')) return name;
+  const known = hashTable(sh).get(name);
+  if (known && (!sh.options.checkhash || sh.proc.fs.find(known.path))) {
+    known.hits++;
+    return known.path;
+  }
+  const path = name && searchPath(sh.proc.fs, name, sh.hashedFor);
+  if (path && sh.options.hashall && sh.proc.fs.allows(path, EXECUTE))
+    sh.hashed = withEntry(sh.hashed, name, { path, hits: 1 });
+  return path || undefined;
+}
+
+/** Prepares a file to run, or reports why it cannot and gives the status for that. */
+export function loadProgram(sh: Shell, path: string, argv: readonly string[]): Executable | number {
+  try {
+    return resolveExecutable(sh.proc.fs, path, argv);
+  } catch (error) {
+    const { code, message } = asSystemError(error);
+    if (error instanceof MissingInterpreter) sh.proc.call.missingPrograms.add(error.interpreter);
+    const reason =
+      error instanceof MissingInterpreter
+        ? 'cannot execute: required file not found'
+        : sh.proc.fs.isDirectory(path)
+          ? 'Is a directory'
+          : message;
+    sh.report(`${path}: ${code === 'ENOEXEC' ? 'cannot execute binary file: ' : ''}${reason}`);
+    return code === 'ENOENT' ? 127 : 126;
+  }
+}
+
+/** Turns the shell's process into a program. It never returns. */
+export function* replaceShell(sh: Shell, executable: Executable, env = environmentOf(sh)): Task<number> {
+  sh.proc.env = env;
+  sh.traps = new Map();
+  throw new ShellExit(yield* sh.proc.become(executable));
+}
+
+export function* runProgram(sh: Shell, executable: Executable): Task<number> {
+  const child = sh.proc.fork((proc) => proc.become(executable), { env: environmentOf(sh) });
+  return (yield* waitForeground(sh, [child]))[0];
+}

@@ -1,0 +1,145 @@
+import { SystemError } from '../../fs/errors.ts';
+import type { OpenOptions } from '../../fs/files.ts';
+import { pathOfDirectory } from '../../fs/inode.ts';
+import { FOR_APPENDING, FOR_READING, FOR_WRITING, type OpenFile, openFile, streamOf } from '../../kernel/index.ts';
+import { refuseRedirect } from '../../kernel/policy.ts';
+import { andThen, type Step } from '../../kernel/task.ts';
+import { encode } from '../../text/codec.ts';
+import { compileFields } from '../expand/fields.ts';
+import { assignTo, locate } from '../expand/locate.ts';
+import { compileText, inOrder, type Text } from '../expand/words.ts';
+import { FatalError, ShellError } from '../state/errors.ts';
+import { readPlace } from '../state/places.ts';
+import type { Run, Shell } from '../state/shell.ts';
+import { parseDocument, parseReference } from '../syntax/fragments.ts';
+import { ParseError } from '../syntax/scanner.ts';
+import type { HereDocument, Redirect } from '../syntax/tree.ts';
+import { ensure, recover } from './status.ts';
+
+/** The descriptors that a command's redirections replaced. */
+type Undo = { fd: number; file: OpenFile | undefined }[];
+type Apply = (sh: Shell, undo: Undo) => Step<void>;
+
+const FIRST_NAMED_FD = 10;
+const MODES: Record<string, OpenOptions> = {
+  '<': FOR_READING,
+  '<>': { read: true, write: true, create: true },
+  '>>': FOR_APPENDING,
+  '&>>': FOR_APPENDING,
+};
+
+function setDescriptor(sh: Shell, undo: Undo, fd: number, file: OpenFile | undefined): void {
+  const previous = sh.proc.fds.find(fd)?.retain();
+  if (previous || fd < 1024) undo.push({ fd, file: previous });
+  if (previous || file) sh.proc.fds.set(fd, file);
+}
+
+function open(sh: Shell, operator: string, path: string): Step<OpenFile> {
+  const { call, fs } = sh.proc;
+  const options = MODES[operator] ?? FOR_WRITING;
+  const refusal = options.write && call.policy.length > 0 && refuseRedirect(call.policy, path, pathOfDirectory(fs.cwd));
+  if (refusal) {
+    call.refusals.add(refusal);
+    throw new ShellError(`${path}: refused: ${refusal}`);
+  }
+  if (sh.options.noclobber && options.truncate && operator !== '>|' && fs.find(path)?.type === 'file') {
+    throw new ShellError(`${path}: cannot overwrite existing file`);
+  }
+  return openFile(sh.proc, path, options);
+}
+
+function compileDocument({ body, quoted }: HereDocument): Text {
+  let text: Text | undefined;
+  return (sh) => {
+    if (quoted) return body;
+    text ??= compileText(parseDocument(body, sh, sh.line));
+    return text(sh);
+  };
+}
+
+function compileRedirect({ operator, fd: givenFd, variable, target, document }: Redirect): Apply {
+  const fd = givenFd ?? (operator[0] === '<' ? 0 : 1);
+  const attach = (sh: Shell, undo: Undo, file: OpenFile): Step<void> => {
+    if (!variable) return setDescriptor(sh, undo, fd, file);
+    const free = sh.proc.fds.firstFree(FIRST_NAMED_FD);
+    setDescriptor(sh, sh.options.varredir_close ? undo : [], free, file);
+    return assignTo(sh, variable, String(free));
+  };
+  if (operator.startsWith('<<')) {
+    const text = document ? compileDocument(document) : compileText(target.parts);
+    return (sh, undo) => andThen(text(sh), (body) => attach(sh, undo, streamOf(encode(document ? body : `${body}\n`))));
+  }
+
+  const toPath = (sh: Shell, undo: Undo, path: string): Step<void> =>
+    andThen(open(sh, operator, path), (file) => {
+      if (operator.includes('&')) setDescriptor(sh, undo, 2, file);
+      return attach(sh, undo, file);
+    });
+  const close = (sh: Shell, undo: Undo): Step<void> => {
+    const reference = parseReference(variable ?? '');
+    if (!reference) return setDescriptor(sh, undo, fd, undefined);
+    return andThen(locate(sh, reference.name, reference.subscript), (place) => {
+      const text = readPlace(sh, place) ?? '';
+      if (!/^\d+$/.test(text)) throw new ShellError(`${variable}: ambiguous redirect`);
+      setDescriptor(sh, undo, Number(text), undefined);
+    });
+  };
+  const duplicate = (sh: Shell, undo: Undo, word: string): Step<void> => {
+    if (word === '-') return close(sh, undo);
+    if (!/^\d+-?$/.test(word)) {
+      if (operator === '<&' || fd !== 1 || variable) throw new ShellError(`${word}: ambiguous redirect`);
+      return toPath(sh, undo, word);
+    }
+    const source = Number.parseInt(word, 10);
+    if (source === fd && !variable) return;
+    const step = attach(sh, undo, sh.proc.fds.get(source));
+    if (word.endsWith('-')) sh.proc.fds.set(source, undefined);
+    return step;
+  };
+
+  const fields = compileFields([target]);
+  const use = operator.endsWith('&') ? duplicate : toPath;
+  return (sh, undo) =>
+    andThen(fields(sh), (words) => {
+      if (words.length !== 1) throw new ShellError(`${target.raw}: ambiguous redirect`);
+      return use(sh, undo, words[0]);
+    });
+}
+
+/** Runs `body` with the redirections in force; where one fails, reports that and runs `onFailure` instead. */
+export type Redirected = (sh: Shell, body: Run, onFailure: Run, inChild?: boolean) => Step<number>;
+
+/** With `lasting`, the process ends after the command, so what was replaced is closed at once. */
+export function compileRedirects(redirects: readonly Redirect[], lasting: (sh: Shell) => boolean): Redirected {
+  const applyAll = inOrder(redirects.map(compileRedirect));
+  return (sh, body, onFailure, inChild) => {
+    const undo: Undo = [];
+    const forget = (): void => {
+      for (const { file } of undo.splice(0)) file?.release();
+    };
+    const restore = (): void => {
+      if (!sh.keepsRedirects) for (let i = undo.length - 1; i >= 0; i--) sh.proc.fds.set(undo[i].fd, undo[i].file);
+      sh.keepsRedirects = false;
+      forget();
+    };
+    const apply = (): Step<number> => andThen(applyAll(sh, undo), () => 0);
+    const complain = (error: unknown): number => {
+      if (error instanceof SystemError)
+        sh.report(`${error.path === undefined ? '' : `${error.path}: `}${error.message}`);
+      // bash expands a program's redirections in the child, where even a fatal error ends only that.
+      else if (
+        error instanceof ParseError ||
+        (error instanceof ShellError && (inChild || !(error instanceof FatalError)))
+      )
+        sh.report(error.message);
+      else throw error;
+      return 1;
+    };
+    const proceed = (failed: number): Step<number> => {
+      if (failed) restore();
+      else if (lasting(sh)) forget();
+      return failed ? onFailure(sh) : body(sh);
+    };
+    return ensure(() => andThen(recover(apply, complain), proceed), restore);
+  };
+}

@@ -1,0 +1,133 @@
+// Running source text: one line's commands are parsed and run before the next line is looked at.
+import { call, type Task } from '../../kernel/index.ts';
+import { ShellExit } from '../state/errors.ts';
+import { NO_JUMP, RETURN, type Shell } from '../state/shell.ts';
+import { isIncomplete } from '../syntax/fragments.ts';
+import { Parser } from '../syntax/parser.ts';
+import { ParseError } from '../syntax/scanner.ts';
+import type { Command } from '../syntax/tree.ts';
+import { compileCommand } from './compile.ts';
+import { isFatal, isScriptError } from './failures.ts';
+import { checkDepth } from './functions.ts';
+import { closeSubstitutions } from './status.ts';
+import { runTrap } from './traps.ts';
+
+export interface Script {
+  /** Names the text in syntax errors: `-c`, `eval`, or nothing for a file. */
+  readonly label: string;
+  readonly firstLine?: number;
+  /** The process ends with the text, so its last command may take the process over. */
+  readonly endsProcess?: boolean;
+  /** A syntax error ends the shell, and not only this text. */
+  readonly exitsOnSyntaxError?: boolean;
+}
+
+export function* runSource(sh: Shell, source: string, script: Script): Task<number> {
+  const parser = new Parser(source, sh, script.firstLine);
+  let status = 0;
+  while (sh.jump === NO_JUMP) {
+    let command: Command | undefined;
+    const start = parser.position;
+    try {
+      command = parser.next();
+    } catch (error) {
+      if (!(error instanceof ParseError)) throw error;
+      sh.report(error.message, script.label, error.line);
+      if (error.excerpt !== undefined && !sh.interactive) sh.report(`\`${error.excerpt}'`, script.label, error.line);
+      if (script.exitsOnSyntaxError) throw new ShellExit(2);
+      sh.status = 2;
+      return 2;
+    }
+    if (sh.options.verbose) sh.proc.printError(parser.source.slice(start, parser.position).replace(/[^\n]$/, '$&\n'));
+    if (!command) break;
+    if (parser.unterminated) {
+      const { line, delimiter } = parser.unterminated;
+      sh.report(
+        `warning: here-document at line ${line} delimited by end-of-file (wanted \`${delimiter}')`,
+        '',
+        parser.line - +source.endsWith('\n'),
+      );
+    }
+    if (!sh.options.noexec || sh.interactive)
+      status = yield* runLine(sh, command, script.endsProcess === true && parser.finished);
+    if (sh.proc.due()) yield;
+  }
+  return status;
+}
+
+function* runLine(sh: Shell, command: Command, isLast: boolean): Task<number> {
+  const { tested, loopDepth } = sh;
+  const substitutions = sh.substitutionFds.length;
+  try {
+    const step = compileCommand(command, isLast ? 'last' : 'inner')(sh);
+    return typeof step === 'number' ? step : yield* step;
+  } catch (error) {
+    // bash lets nothing but the top of a subshell catch an error inside one.
+    if (!isScriptError(error) || isFatal(error) || sh.subshellDepth > 0) throw error;
+    sh.report(error.message);
+    if (sh.options.errexit && tested === 0) throw new ShellExit(1);
+    sh.status = 1;
+    return 1;
+  } finally {
+    sh.tested = tested;
+    sh.loopDepth = loopDepth;
+    closeSubstitutions(sh, substitutions);
+  }
+}
+
+/** Runs text inside a running command, as `eval` and traps do. */
+export function* evaluate(sh: Shell, source: string, label: string, firstLine = sh.line): Task<number> {
+  checkDepth(sh);
+  const tracesDeeper = +(label !== 'exit trap');
+  sh.depth++;
+  sh.traceDepth += tracesDeeper;
+  try {
+    return yield* call(runSource(sh, source, { label, firstLine }));
+  } finally {
+    sh.depth--;
+    sh.traceDepth -= tracesDeeper;
+  }
+}
+
+/** Runs a file's text as `source` does. */
+export function* sourceText(sh: Shell, path: string, text: string, args: readonly string[]): Task<number> {
+  const outer = { frame: sh.frame, args: sh.args, line: sh.line };
+  sh.frame = {
+    name: 'source',
+    source: path,
+    calledFromLine: sh.line,
+    caller: sh.frame,
+    scope: sh.frame?.scope ?? 0,
+    args,
+  };
+  if (args.length > 0) sh.args = args;
+  let status: number;
+  try {
+    status = yield* evaluate(sh, text, '', 1);
+    if (sh.jump === RETURN) sh.jump = NO_JUMP;
+  } finally {
+    // New arguments that the file set itself outlast it.
+    if (args.length > 0 && (sh.args === args || sh.frame?.scope)) sh.args = outer.args;
+    sh.frame = outer.frame;
+    sh.line = outer.line;
+  }
+  yield* runTrap(sh, 'RETURN');
+  return status;
+}
+
+/** Runs commands from standard input, reading no further than each needs: they may read the rest themselves. */
+export function* runStandardInput(sh: Shell): Task<number> {
+  for (let firstLine = 1, ended = false; !ended; ) {
+    let source = '';
+    let lines = 0;
+    do {
+      const line = yield* sh.proc.stdin.readLine();
+      ended = line === null;
+      source += line ?? '';
+      lines++;
+    } while (!ended && isIncomplete(source, sh));
+    yield* runSource(sh, source, { label: '', firstLine, exitsOnSyntaxError: !sh.interactive });
+    firstLine += lines;
+  }
+  return sh.status;
+}

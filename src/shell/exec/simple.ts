@@ -1,0 +1,100 @@
+import { andThen, type Step, settle, type Task } from '../../kernel/task.ts';
+import { type AddFields, collectFields, compileWord } from '../expand/fields.ts';
+import { inOrder } from '../expand/words.ts';
+import { ShellExit } from '../state/errors.ts';
+import type { Run, Shell } from '../state/shell.ts';
+import { DECLARATIONS } from '../syntax/names.ts';
+import { quoteForTrace } from '../syntax/quote.ts';
+import type { CommandOf, Word } from '../syntax/tree.ts';
+import { compileAssignment, compileBinding } from './assignments.ts';
+import { findBuiltin, invoke } from './invoke.ts';
+import { compileRedirects } from './redirects.ts';
+import { ensure, leaf } from './status.ts';
+import { trace } from './trace.ts';
+
+type Dispatch = (sh: Shell, argv: string[]) => Step<number>;
+
+function compileArgument(word: Word, declares: boolean): AddFields {
+  const { elements, raw } = word;
+  if (!elements) return compileWord(word, declares);
+  return (sh, sink) => {
+    sh.arrayArguments ??= new Map();
+    sh.arrayArguments.set(raw, elements);
+    sink.push(raw);
+  };
+}
+
+const isProgram = (sh: Shell, name: string): boolean => !sh.functions.has(name) && !findBuiltin(sh, name);
+const isPosixSpecial = (sh: Shell, name: string): boolean =>
+  sh.options.posix && findBuiltin(sh, name)?.special === true;
+
+/** With `isLast`, nothing follows the command in its process. */
+export function compileSimple(command: CommandOf<'simple'>, isLast: boolean): Run {
+  const { words, assignments, redirects } = command;
+  const endsProcess = (sh: Shell): boolean => isLast && sh.traps.size === 0;
+  const redirected = redirects.length > 0 ? compileRedirects(redirects, endsProcess) : undefined;
+  const assignAll = inOrder<void>(assignments.map(compileAssignment));
+
+  const withoutCommand: Run = (sh) =>
+    andThen(assignAll(sh), () => {
+      sh.lastArgument = '';
+      return redirected
+        ? redirected(
+            sh,
+            () => sh.substitutionStatus,
+            () => 1,
+          )
+        : sh.substitutionStatus;
+    });
+  if (words.length === 0) {
+    return leaf(command, (sh) => {
+      sh.substitutionStatus = 0;
+      return withoutCommand(sh);
+    });
+  }
+
+  const execute: Dispatch = (sh, argv) => {
+    if (!redirected) return invoke(sh, argv, endsProcess(sh));
+    const failed = (): number => {
+      if (isPosixSpecial(sh, argv[0]) && !sh.interactive) throw new ShellExit(1);
+      return 1;
+    };
+    return redirected(sh, () => invoke(sh, argv, endsProcess(sh)), failed, isProgram(sh, argv[0]));
+  };
+  function* traceAndExecute(sh: Shell, argv: string[]): Task<number> {
+    yield* trace(sh, argv.map(quoteForTrace).join(' '));
+    return yield* settle(execute(sh, argv));
+  }
+  const run: Dispatch = (sh, argv) => (sh.options.xtrace ? traceAndExecute(sh, argv) : execute(sh, argv));
+
+  const bindAll = inOrder<void>(assignments.map(compileBinding));
+  const runBound: Dispatch = (sh, argv) => {
+    if (isPosixSpecial(sh, argv[0])) return andThen(assignAll(sh), () => run(sh, argv));
+    sh.variables.openScope();
+    return ensure(
+      () => andThen(bindAll(sh), () => run(sh, argv)),
+      () => sh.variables.closeScope(),
+    );
+  };
+
+  const start = assignments.length > 0 ? runBound : run;
+  const noteLastArgument = (sh: Shell, argv: string[], status: number): number => {
+    sh.lastArgument = argv[argv.length - 1];
+    return status;
+  };
+  const dispatch: Dispatch = (sh, argv) => {
+    if (argv.length === 0) return withoutCommand(sh);
+    const step = start(sh, argv);
+    return typeof step === 'number'
+      ? noteLastArgument(sh, argv, step)
+      : andThen(step, (status) => noteLastArgument(sh, argv, status));
+  };
+
+  const declares = DECLARATIONS.has(words[0].raw);
+  const expand = collectFields(words.map((word) => compileArgument(word, declares)));
+  return leaf(command, (sh) => {
+    sh.substitutionStatus = 0;
+    const argv = expand(sh);
+    return Array.isArray(argv) ? dispatch(sh, argv) : andThen(argv, (fields) => dispatch(sh, fields));
+  });
+}

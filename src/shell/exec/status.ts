@@ -1,0 +1,107 @@
+// What happens around each command that has a status of its own: traps, `set -e`, `$?` and PIPESTATUS.
+import { type Step, settle, type Task } from '../../kernel/index.ts';
+import { ShellExit } from '../state/errors.ts';
+import { NO_JUMP, type Run, type Shell } from '../state/shell.ts';
+import type { Command } from '../syntax/tree.ts';
+import { runSignalTraps, runTrap } from './traps.ts';
+
+export function conclude(sh: Shell, status: number, pipeStatus: number | readonly number[] = status): Step<number> {
+  sh.status = status;
+  sh.pipeStatus = pipeStatus;
+  const failed = status !== 0 && sh.tested === 0 && sh.jump === NO_JUMP && (sh.options.errexit || sh.traps.size > 0);
+  return failed || sh.proc.caughtSignals.length > 0 ? react(sh, failed) : status;
+}
+
+function* react(sh: Shell, failed: boolean): Task<number> {
+  yield* runSignalTraps(sh);
+  if (!failed) return sh.status;
+  yield* runTrap(sh, 'ERR');
+  if (sh.options.errexit && sh.jump === NO_JUMP) throw new ShellExit(sh.status);
+  return sh.status;
+}
+
+/** Makes a command the current one, and says whether a DEBUG trap must run before it. */
+export function enter(sh: Shell, command: Command): boolean {
+  sh.line = command.line;
+  if (!sh.runningTrap) sh.command = command;
+  return sh.traps.size > 0 && sh.traps.has('DEBUG');
+}
+
+export function closeSubstitutions(sh: Shell, keep: number): void {
+  while (sh.substitutionFds.length > keep) sh.proc.fds.set(sh.substitutionFds.pop() ?? 0, undefined);
+}
+
+/** Wraps a simple command, `((…))` or `[[…]]`. */
+export function leaf(command: Command, run: Run): Run {
+  function finish(sh: Shell, status: number, substitutions: number): Step<number> {
+    closeSubstitutions(sh, substitutions);
+    sh.line = command.line;
+    return conclude(sh, status);
+  }
+  function* finishLater(sh: Shell, pending: Task<number>, substitutions: number): Task<number> {
+    const step = finish(sh, yield* pending, substitutions);
+    return typeof step === 'number' ? step : yield* step;
+  }
+  function* debugged(sh: Shell): Task<number> {
+    const skips = (yield* runTrap(sh, 'DEBUG')) !== 0 && sh.options.extdebug;
+    return skips || sh.jump !== NO_JUMP ? sh.status : yield* settle(run(sh));
+  }
+  return (sh) => {
+    const substitutions = sh.substitutionFds.length;
+    const step = enter(sh, command) ? debugged(sh) : run(sh);
+    return typeof step === 'number' ? finish(sh, step, substitutions) : finishLater(sh, step, substitutions);
+  };
+}
+
+/** Runs a command whose status is being tested. Whoever catches an error from it puts `sh.tested` right. */
+export function tested(run: Run): Run {
+  function* finishLater(sh: Shell, pending: Task<number>): Task<number> {
+    const status = yield* pending;
+    sh.tested--;
+    return status;
+  }
+  return (sh) => {
+    sh.tested++;
+    const step = run(sh);
+    if (typeof step !== 'number') return finishLater(sh, step);
+    sh.tested--;
+    return step;
+  };
+}
+
+/** `try` and `finally` for a step. */
+export function ensure(run: () => Step<number>, cleanUp: () => void): Step<number> {
+  let step: Step<number> | undefined;
+  try {
+    step = run();
+  } finally {
+    if (typeof step !== 'object') cleanUp();
+  }
+  return typeof step === 'number' ? step : ensureLater(step, cleanUp);
+}
+
+function* ensureLater(pending: Task<number>, cleanUp: () => void): Task<number> {
+  try {
+    return yield* pending;
+  } finally {
+    cleanUp();
+  }
+}
+
+/** `try` and `catch` for a step. `handle` throws on what it does not know. */
+export function recover(run: () => Step<number>, handle: (error: unknown) => number): Step<number> {
+  try {
+    const step = run();
+    return typeof step === 'number' ? step : recoverLater(step, handle);
+  } catch (error) {
+    return handle(error);
+  }
+}
+
+function* recoverLater(pending: Task<number>, handle: (error: unknown) => number): Task<number> {
+  try {
+    return yield* pending;
+  } catch (error) {
+    return handle(error);
+  }
+}

@@ -1,0 +1,62 @@
+import { andThen, type Step, type Task } from '../../kernel/task.ts';
+import type { Shell } from '../state/shell.ts';
+import { parseUnquoted } from '../syntax/fragments.ts';
+import type { Word, WordPart } from '../syntax/tree.ts';
+import { expandBraces } from './braces.ts';
+import { FieldSink } from './sinks.ts';
+import { markTildes } from './tildes.ts';
+import { compileParts, compileText, constantText, inOrder } from './words.ts';
+
+export type Fields = (sh: Shell) => Step<string[]>;
+export type AddFields = (sh: Shell, sink: FieldSink) => Step<void>;
+
+const ASSIGNMENT = /^[A-Za-z_]\w*(?:\[.*\])?\+?=/s;
+const NEEDS_PARSING = /[$`'"\\~*?[(]/;
+
+function compileBraceless(parts: readonly WordPart[], raw: string, declares: boolean): AddFields {
+  const isAssignment = ASSIGNMENT.test(raw);
+  if (declares && isAssignment) {
+    const text = compileText(parts, undefined, 'assignment');
+    return (sh, sink) => andThen(text(sh), (field) => sink.push(field));
+  }
+  const marked = markTildes(parts, isAssignment ? 'assignment' : 'start');
+  const isPattern = marked.some(
+    (part) => part.type === 'text' && !part.quoted && /[*?(]|\[./.test(raw) && /[*?[(]/.test(part.text),
+  );
+  const constant = isPattern || marked.length === 0 ? undefined : constantText(marked);
+  if (constant !== undefined) return (_sh, sink) => sink.push(constant);
+  const emit = compileParts(marked);
+  return (sh, sink) => {
+    const pending = emit(sh, sink);
+    return pending ? andThen(pending, () => sink.endField()) : sink.endField();
+  };
+}
+
+/** `declares` marks an argument of `declare` and its kin, where an assignment is neither split nor globbed. */
+export function compileWord({ parts, raw, braces }: Word, declares = false): AddFields {
+  const whole = compileBraceless(parts, raw, declares);
+  if (!braces) return whole;
+  function* addEach(sh: Shell, sink: FieldSink, sources: readonly string[]): Task {
+    for (const source of sources) {
+      if (NEEDS_PARSING.test(source))
+        yield* compileBraceless(parseUnquoted(source, sh.line), source, false)(sh, sink) ?? [];
+      else if (source !== '') sink.push(source);
+      if (sh.proc.due()) yield;
+    }
+  }
+  return (sh, sink) => {
+    const sources = sh.options.braceexpand ? expandBraces(raw, braces, sh.proc.limits) : [raw];
+    return sources.length === 1 && sources[0] === raw ? whole(sh, sink) : addEach(sh, sink, sources);
+  };
+}
+
+export function collectFields(steps: readonly AddFields[]): Fields {
+  const addAll = inOrder(steps);
+  return (sh) => {
+    const sink = new FieldSink(sh);
+    const pending = addAll(sh, sink);
+    return pending ? andThen(pending, () => sink.fields) : sink.fields;
+  };
+}
+
+export const compileFields = (words: readonly Word[]): Fields => collectFields(words.map((word) => compileWord(word)));

@@ -1,0 +1,34 @@
+import { andThen, type Step } from '../../kernel/task.ts';
+import { AssignmentError } from '../state/errors.ts';
+import { type Place, placeIn, resolveName, writePlace } from '../state/places.ts';
+import type { Shell } from '../state/shell.ts';
+import { ASSOCIATIVE } from '../state/variables.ts';
+import { tryStore } from '../state/write.ts';
+import { parseReference } from '../syntax/fragments.ts';
+import { calculate } from './arithmetic/evaluate.ts';
+
+export const meansAll = (subscript: string | undefined): boolean => subscript === '@' || subscript === '*';
+
+export const isAssociative = (sh: Shell, name: string): boolean =>
+  ((sh.variables.get(name)?.flags ?? 0) & ASSOCIATIVE) > 0;
+
+/** Finds the place that a name and the source text of a subscript stand for. */
+export function locate(sh: Shell, written: string, writtenSubscript?: string): Step<Place> {
+  const { name, subscript } = resolveName(sh, written, writtenSubscript);
+  if (subscript === undefined) return { name, key: undefined };
+  const associative = isAssociative(sh, name);
+  if (!associative && meansAll(subscript)) throw new AssignmentError(`${name}[${subscript}]: bad array subscript`);
+  return andThen(sh.runtime.expandSubscript(sh, subscript, associative), (text): Step<Place> => {
+    return associative
+      ? { name, key: text }
+      : andThen(calculate(sh, text), (index) => placeIn(sh, name, Number(index)));
+  });
+}
+
+/** Assigns to `name` or `name[subscript]`, as builtins do that are given a variable. */
+export function assignTo(sh: Shell, target: string, value: string): Step<void> {
+  if (tryStore(sh, target, value)) return;
+  const reference = parseReference(target);
+  if (reference?.rest !== '') throw new AssignmentError(`\`${target}': not a valid identifier`);
+  return andThen(locate(sh, reference.name, reference.subscript), (place) => writePlace(sh, place, value));
+}

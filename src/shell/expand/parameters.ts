@@ -1,0 +1,210 @@
+import { andThen, type Step, settle, type Task } from '../../kernel/task.ts';
+import { characterCount, sortTexts } from '../../text/characters.ts';
+import { byteLength } from '../../text/codec.ts';
+import { compileGlob, escapeGlob, type Glob } from '../../text/glob/index.ts';
+import { FatalError, ShellError } from '../state/errors.ts';
+import { readPlace, resolveName, writePlace } from '../state/places.ts';
+import { valueOfVariable } from '../state/read.ts';
+import type { Shell } from '../state/shell.ts';
+import { DYNAMIC, NAMEREF } from '../state/variables.ts';
+import type { Operation, Parameter, WordPart } from '../syntax/tree.ts';
+import type { Int } from './arithmetic/operators.ts';
+import { fromByteText, inByteLocale, toByteText } from './locale.ts';
+import { meansAll } from './locate.ts';
+import { changeCase, protectReplacement, replace, trim } from './operators.ts';
+import { type Emit, firstSeparator, type Sink } from './sinks.ts';
+import { slice } from './slices.ts';
+import {
+  type Expansion,
+  indirectSubject,
+  isSpecialParameter,
+  type Subject,
+  specialSubject,
+  variableSubject,
+} from './subject.ts';
+import { mapExpansion, transform } from './transforms.ts';
+
+export type Text = (sh: Shell) => Step<string>;
+
+/** How to compile the words inside `${…}`. Words hold parameters and parameters hold words, so this is passed in. */
+export interface WordCompiler {
+  /** The word of `${x:-word}`, which goes into the surrounding word piece by piece. */
+  alternative(parts: readonly WordPart[], quoted: boolean): Emit;
+  text(parts: readonly WordPart[], protect?: (text: string) => string): Text;
+  arithmetic(parts: readonly WordPart[]): (sh: Shell) => Step<Int>;
+  prompt(sh: Shell, text: string): Step<string>;
+}
+
+type Apply = (sh: Shell, subject: Subject) => Step<Expansion>;
+
+function emit(sink: Sink, value: Expansion, star: boolean | undefined, quoted: boolean): void {
+  if (typeof value === 'object') sink.list(value, star === true, quoted);
+  else if (quoted) sink.quoted(value ?? '');
+  else if (value) sink.expanded(value);
+}
+
+function checkBound(sh: Shell, { label, value }: Subject): void {
+  if (value !== undefined || !sh.options.nounset) return;
+  throw new FatalError(`${isSpecialParameter(label) ? '$' : ''}${label}: unbound variable`);
+}
+
+function compileSubject({ name, subscript, indirect }: Parameter): (sh: Shell) => Step<Subject> {
+  const place = { name, key: undefined };
+  const direct = isSpecialParameter(name)
+    ? (sh: Shell): Subject => specialSubject(sh, name)
+    : (sh: Shell): Step<Subject> => {
+        const variable = subscript === undefined ? sh.variables.get(name) : undefined;
+        const isPlain = typeof variable?.value === 'string' && !(variable.flags & (NAMEREF | DYNAMIC));
+        return isPlain ? { label: name, value: variable.value as string, place } : variableSubject(sh, name, subscript);
+      };
+  return indirect ? (sh) => andThen(direct(sh), (subject) => indirectSubject(sh, subject)) : direct;
+}
+
+export function compileParameter(parameter: Parameter, quoted: boolean, words: WordCompiler): Emit {
+  const { name, subscript, indirect, operation } = parameter;
+  if (operation?.kind === 'names') return (sh, sink) => emit(sink, namesStartingWith(sh, name), operation.star, quoted);
+  if (operation?.kind === 'length' && meansAll(subscript))
+    return (sh, sink) => emit(sink, countElements(sh, name), false, quoted);
+  const findSubject = compileSubject(parameter);
+  if (operation?.kind === 'default') {
+    const finish = compileDefault(operation, quoted, words);
+    return (sh, sink) => andThen(findSubject(sh), (subject) => finish(sh, sink, subject));
+  }
+  const apply = operation && compileOperation(operation, words);
+  const mayBeUnset = operation?.kind === 'length' && subscript !== undefined;
+  const general: Emit = (sh, sink) =>
+    andThen(findSubject(sh), (subject) => {
+      if (!mayBeUnset || !sh.variables.get(name)) checkBound(sh, subject);
+      if (!apply) return emit(sink, subject.value, subject.star, quoted);
+      return andThen(apply(sh, subject), (value) => emit(sink, value, subject.star, quoted));
+    });
+  if (operation || indirect || subscript !== undefined || isSpecialParameter(name)) return general;
+  return (sh, sink) => {
+    const variable = sh.variables.get(name);
+    const value = variable?.value;
+    if (!variable || value === undefined || typeof value === 'object' || variable.flags & NAMEREF)
+      return general(sh, sink);
+    return emit(sink, typeof value === 'string' ? value : String(value), false, quoted);
+  };
+}
+
+function namesStartingWith(sh: Shell, prefix: string): string[] {
+  const entries = [...sh.variables.entries()].filter(([name]) => name.startsWith(prefix));
+  return sortTexts(
+    entries.filter(([, { value, flags }]) => value !== undefined || flags & DYNAMIC).map(([name]) => name),
+  );
+}
+
+function countElements(sh: Shell, written: string): string {
+  const { name } = resolveName(sh, written);
+  const value = valueOfVariable(sh, name, sh.variables.get(name));
+  if (value === undefined && sh.options.nounset) throw new ShellError(`${written}: unbound variable`);
+  return String(typeof value === 'object' ? value.size : value === undefined ? 0 : 1);
+}
+
+function compileDefault(
+  { operator, orEmpty, word }: Operation & { kind: 'default' },
+  quoted: boolean,
+  words: WordCompiler,
+): (sh: Shell, sink: Sink, subject: Subject) => Step<void> {
+  const alternative = operator === '-' || operator === '+' ? words.alternative(word, quoted) : undefined;
+  const text = alternative ? undefined : words.text(word);
+  return (sh, sink, { label, value, star, place }) => {
+    const isList = typeof value === 'object';
+    const isEmpty = isList
+      ? value.every((item) => item === '') && (value.length < 2 || (star && quoted && !firstSeparator(sh)))
+      : !value;
+    const isMissing = orEmpty ? isEmpty : isList ? value.length === 0 : value === undefined;
+    if (operator === '+' && isMissing) return emit(sink, isList && value.length === 0 ? value : '', star, quoted);
+    if (operator !== '+' && !isMissing) return emit(sink, value, star, quoted);
+    if (!text) {
+      if (quoted && !(word.length === 1 && word[0].type === 'double' && operator === '+')) sink.quoted('');
+      return alternative?.(sh, sink);
+    }
+    return andThen(text(sh), (given) => {
+      if (operator === '?')
+        throw new FatalError(`${label}: ${given || (orEmpty ? 'parameter null or not set' : 'parameter not set')}`);
+      if (!place) throw new ShellError(`$${label}: cannot assign in this way`);
+      if (isList) throw new ShellError(`${label}: bad array subscript`);
+      writePlace(sh, place, given);
+      emit(sink, readPlace(sh, place), false, quoted);
+    });
+  };
+}
+
+/** Applies a pattern to each text of an expansion, by bytes where the locale says so. */
+function mapWithGlob(
+  sh: Shell,
+  value: Expansion,
+  pattern: string,
+  ignoreCase: boolean,
+  map: (text: string, glob: Glob) => string,
+): Expansion {
+  const options = { extended: sh.options.extglob, ignoreCase };
+  const glob = compileGlob(pattern, options);
+  return mapExpansion(value, (text) =>
+    glob.literal === undefined && /[?[]/.test(pattern) && inByteLocale(sh, text)
+      ? fromByteText(map(toByteText(text), compileGlob(toByteText(pattern), options)))
+      : map(text, glob),
+  );
+}
+
+function compileOperation(operation: Exclude<Operation, { kind: 'default' | 'names' }>, words: WordCompiler): Apply {
+  switch (operation.kind) {
+    case 'length':
+      return (sh, { value = '' }) =>
+        String(
+          typeof value === 'object'
+            ? value.length
+            : inByteLocale(sh, value)
+              ? byteLength(value)
+              : characterCount(value),
+        );
+    case 'keys':
+      return (sh, { place, value }) => {
+        const stored = place && valueOfVariable(sh, place.name, sh.variables.get(place.name));
+        return typeof stored === 'object' ? stored.keys().map(String) : mapExpansion(value, () => '0');
+      };
+    case 'trim':
+    case 'case': {
+      const pattern = words.text(operation.pattern, escapeGlob);
+      const apply = operation.kind === 'trim' ? trim : changeCase;
+      const map = (text: string, glob: Glob): string => apply(text, operation.operator, glob);
+      return (sh, { value }) =>
+        value === undefined ? value : andThen(pattern(sh), (source) => mapWithGlob(sh, value, source, false, map));
+    }
+    case 'replace': {
+      const pattern = words.text(operation.pattern, (text) => escapeGlob(text).replace(/^[#%]/, '\\$&'));
+      const replacement = words.text(operation.replacement, protectReplacement);
+      return (sh, { value }) =>
+        andThen(pattern(sh), (source) =>
+          andThen(replacement(sh), (filler) => {
+            const anchored = !operation.all && (source[0] === '#' || source[0] === '%');
+            const scope = anchored ? source[0] : operation.all ? 'all' : 'first';
+            const map = (text: string, glob: Glob): string => replace(sh, text, glob, filler, scope);
+            return mapWithGlob(sh, value, anchored ? source.slice(1) : source, sh.options.nocasematch, map);
+          }),
+        );
+    }
+    case 'slice': {
+      const offset = words.arithmetic(operation.offset);
+      const length = operation.length && words.arithmetic(operation.length);
+      return (sh, subject) =>
+        andThen(offset(sh), (start) =>
+          length
+            ? andThen(length(sh), (count) => slice(sh, subject, Number(start), Number(count)))
+            : slice(sh, subject, Number(start), undefined),
+        );
+    }
+    case 'transform':
+      return (sh, subject) =>
+        operation.letter === 'P' ? expandPrompts(sh, subject.value, words) : transform(sh, subject, operation.letter);
+  }
+}
+
+function* expandPrompts(sh: Shell, value: Expansion, words: WordCompiler): Task<Expansion> {
+  if (typeof value !== 'object') return value && (yield* settle(words.prompt(sh, value)));
+  const prompts: string[] = [];
+  for (const item of value) prompts.push(yield* settle(words.prompt(sh, item)));
+  return prompts;
+}

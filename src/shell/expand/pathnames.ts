@@ -1,0 +1,109 @@
+import { permits, READ } from '../../fs/inode.ts';
+import { LimitError } from '../../kernel/index.ts';
+import { sortTexts } from '../../text/characters.ts';
+import { compileGlob } from '../../text/glob/index.ts';
+import { ShellError } from '../state/errors.ts';
+import { getText } from '../state/read.ts';
+import type { Shell } from '../state/shell.ts';
+
+const WILDCARD = /[*?[(]/;
+
+/** A quick test that rules out most words. */
+export const mayBeGlob = (text: string): boolean => WILDCARD.test(text);
+
+/** The paths that a pattern stands for, or nothing where the word stays as it is. */
+export function expandPathnames(sh: Shell, pattern: string, word: string): string[] | undefined {
+  const { extglob: extended, failglob, nullglob } = sh.options;
+  const segments = pattern.split('/');
+  if (segments.every((segment) => compileGlob(segment, { extended }).literal !== undefined)) return undefined;
+  const ignored = splitIgnored(getText(sh, 'GLOBIGNORE') ?? '');
+  const walker = new Walker(sh, sh.options.dotglob || ignored.length > 0);
+  const paths = walker.walk(segments).filter((path) => !ignored.some((one) => isIgnored(sh, one, path)));
+  if (paths.length > 0) return sortTexts(paths);
+  if (failglob) throw new ShellError(`no match: ${word}`);
+  return nullglob ? [] : undefined;
+}
+
+const splitIgnored = (patterns: string): string[] => patterns.match(/(?:\[(?:\[:\w+:\]|[^\]])*\]|\\.|[^:])+/g) ?? [];
+
+function isIgnored(sh: Shell, pattern: string, path: string): boolean {
+  const options = { extended: sh.options.extglob, ignoreCase: sh.options.nocaseglob };
+  const names = path.split('/');
+  const segments = pattern.split('/');
+  // As in bash, a final star also takes in what lies below.
+  const fits = segments.length === names.length || (segments.length < names.length && pattern.endsWith('*'));
+  return (
+    /(^|\/)\.\.?$/.test(path) ||
+    (fits && segments.every((segment, i) => compileGlob(segment, options).matches(names[i])))
+  );
+}
+
+class Walker {
+  readonly #sh: Shell;
+  readonly #showsHidden: boolean;
+
+  constructor(sh: Shell, showsHidden: boolean) {
+    this.#sh = sh;
+    this.#showsHidden = showsHidden;
+  }
+
+  walk(segments: readonly string[]): string[] {
+    const { options, proc } = this.#sh;
+    let paths = [''];
+    segments.forEach((segment, index) => {
+      const isLast = index === segments.length - 1;
+      const found: string[] = [];
+      const { literal } = compileGlob(segment, { extended: options.extglob });
+      if (segment === '**' && options.globstar) {
+        if (segments[index + 1] === '**') return;
+        const onlyDirectories = segments[index + 1] === '';
+        for (const prefix of paths) {
+          if (prefix ? proc.fs.isDirectory(prefix) : !isLast) found.push(prefix);
+          this.#descend(prefix, found, isLast ? 'all' : onlyDirectories ? 'directories' : 'real directories');
+        }
+      } else if (literal === undefined)
+        for (const prefix of paths) this.#match(prefix, segment, isLast ? '' : '/', found);
+      else {
+        for (const prefix of paths) {
+          if (!isLast) found.push(`${prefix}${literal}/`);
+          else if (proc.fs.find(prefix + literal, false)) found.push(prefix + literal);
+        }
+      }
+      paths = found;
+    });
+    return paths;
+  }
+
+  #match(prefix: string, segment: string, suffix: string, found: string[]): void {
+    const { extglob: extended, nocaseglob: ignoreCase, globskipdots } = this.#sh.options;
+    const glob = compileGlob(segment, { extended, ignoreCase });
+    const namesDot = /^\\?\./.test(segment) || (extended && /^[?*+@]\((?:.*\|)?\\?\./.test(segment));
+    const names = this.#names(prefix);
+    for (const name of namesDot && !globskipdots ? ['.', '..', ...names] : names) {
+      if ((name[0] !== '.' || namesDot || this.#showsHidden) && glob.matches(name))
+        this.#keep(found, prefix + name + suffix);
+    }
+  }
+
+  #descend(prefix: string, found: string[], wanted: 'all' | 'directories' | 'real directories'): void {
+    const { fs } = this.#sh.proc;
+    for (const name of this.#names(prefix)) {
+      if (name[0] === '.' && !this.#showsHidden) continue;
+      const path = prefix + name;
+      const isReal = fs.find(path, false)?.type === 'directory';
+      if (wanted === 'all') this.#keep(found, path);
+      else if (isReal || (wanted === 'directories' && fs.isDirectory(path))) this.#keep(found, `${path}/`);
+      if (isReal) this.#descend(`${path}/`, found, wanted);
+    }
+  }
+
+  #names(prefix: string): readonly string[] {
+    const inode = this.#sh.proc.fs.find(prefix || '.');
+    return inode?.type === 'directory' && permits(inode, READ) ? inode.names() : [];
+  }
+
+  #keep(found: string[], path: string): void {
+    const { limits } = this.#sh.proc;
+    if (found.push(path) > limits.words) throw new LimitError(limits, 'words');
+  }
+}

@@ -1,0 +1,43 @@
+import { nextCharacter, toLower, toUpper } from '../../text/characters.ts';
+import { resolveEscapes } from '../../text/escapes.ts';
+import { attributeLetters, describeVariable, quoteKey } from '../state/describe.ts';
+import type { Shell } from '../state/shell.ts';
+import { quoteAlways, quoteForDeclare } from '../syntax/quote.ts';
+import type { Expansion, Subject } from './subject.ts';
+
+const ON_TEXT: Record<string, (text: string) => string> = {
+  Q: quoteAlways,
+  K: quoteAlways,
+  k: quoteAlways,
+  E: (text) => resolveEscapes(text, 'ansi-c').text.split('\0', 1)[0],
+  U: toUpper,
+  L: toLower,
+  u: (text) => toUpper(text.slice(0, nextCharacter(text, 0))) + text.slice(nextCharacter(text, 0)),
+};
+
+export const mapExpansion = (value: Expansion, map: (text: string) => string): Expansion =>
+  typeof value === 'string' ? map(value) : value?.map(map);
+
+/** `${x@Q}` and its kin, but for `@P`, which expands. */
+export function transform(sh: Shell, { value, place }: Subject, letter: string): Expansion {
+  const variable = place && sh.variables.get(place.name);
+  const attributes = attributeLetters(variable?.flags ?? 0);
+  const isList = typeof value === 'object';
+  if (letter === 'a') return isList && (value.length > 0 || !attributes) ? value.map(() => attributes) : attributes;
+  if (letter === 'A') {
+    if (!place || !variable) return isList && value.length > 0 ? ['set', '--', ...value.map(quoteAlways)] : undefined;
+    if (isList)
+      return describeVariable(sh, place.name, variable)
+        .match(/^(\S+) (\S+) (.*)/s)
+        ?.slice(1);
+    const assignment = value === undefined ? place.name : `${place.name}=${quoteAlways(value)}`;
+    return attributes ? `declare -${attributes} ${assignment}` : value === undefined ? undefined : assignment;
+  }
+  if ((letter === 'K' || letter === 'k') && isList && typeof variable?.value === 'object') {
+    const keys = variable.value.keys();
+    if (letter === 'k') return keys.flatMap((key, i) => [String(key), value[i]]);
+    const pairs = keys.map((key, i) => `${quoteKey(key)} ${quoteForDeclare(value[i])}`).join(' ');
+    return attributes.includes('A') && pairs ? `${pairs} ` : pairs;
+  }
+  return mapExpansion(value, ON_TEXT[letter]);
+}

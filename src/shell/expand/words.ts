@@ -1,0 +1,190 @@
+// Words compiled to closures. A closure gives its result at once unless a command substitution makes it wait.
+import { LimitError } from '../../kernel/index.ts';
+import { andThen, type Step, type Task } from '../../kernel/task.ts';
+import { memoize } from '../../text/cache.ts';
+import { ArithmeticError, ShellError } from '../state/errors.ts';
+import type { Shell } from '../state/shell.ts';
+import { parseArithmeticText, parseDocument, parseUnquoted } from '../syntax/fragments.ts';
+import type { WordPart } from '../syntax/tree.ts';
+import { type Calculation, SLOT } from './arithmetic/compile.ts';
+import { calculate, compileExpression, runCalculation } from './arithmetic/evaluate.ts';
+import { type Int, plainNumber } from './arithmetic/operators.ts';
+import { compileParameter, type Text, type WordCompiler } from './parameters.ts';
+import { decodePrompt } from './prompt.ts';
+import { type Emit, type Sink, TextSink } from './sinks.ts';
+import { expandTilde, markTildes, type Tilde, type TildeRule } from './tildes.ts';
+
+export type { Text };
+
+/** How unquoted text counts: as the script's own, or as the result of an expansion, which is split. */
+type Unquoted = 'literal' | 'expanded';
+
+function compilePart(part: WordPart | Tilde, quoted: boolean, unquoted: Unquoted): Emit {
+  const put = (sink: Sink, text: string): void => (quoted ? sink.quoted(text) : sink.expanded(text));
+  switch (part.type) {
+    case 'text': {
+      const { text } = part;
+      if (quoted || part.quoted) return (_sh, sink) => sink.quoted(text);
+      return unquoted === 'literal' ? (_sh, sink) => sink.literal(text) : (_sh, sink) => sink.expanded(text);
+    }
+    case 'double':
+      return part.parts.length === 0 ? (_sh, sink) => sink.quoted('') : compileParts(part.parts, true);
+    case 'parameter':
+      return compileParameter(part, quoted, compiler);
+    case 'command':
+    case 'backquote':
+      return function* (sh, sink) {
+        put(sink, yield* sh.runtime.capture(sh, part.type === 'command' ? part.body : part.source));
+      };
+    case 'process':
+      return (sh, sink) => sink.quoted(sh.runtime.connect(sh, part.body, part.direction));
+    case 'arithmetic': {
+      const evaluate = compileArithmetic(part.parts);
+      return (sh, sink) => andThen(evaluate(sh), (value) => put(sink, String(value)));
+    }
+    case 'tilde':
+      return (sh, sink) => {
+        const path = expandTilde(sh, part.user);
+        return path === undefined ? sink.literal(`~${part.user}`) : sink.quoted(path);
+      };
+    case 'bad':
+      return () => {
+        throw new ShellError(`${part.raw}: bad substitution`);
+      };
+  }
+}
+
+/** Runs steps in order on one target, and becomes a task only from the first step that must wait. */
+export function inOrder<Target>(
+  steps: readonly ((sh: Shell, target: Target) => Step<void>)[],
+): (sh: Shell, target: Target) => Step<void> {
+  function* resume(sh: Shell, target: Target, pending: Task, next: number): Task {
+    yield* pending;
+    for (let i = next; i < steps.length; i++) {
+      const step = steps[i](sh, target);
+      if (step) yield* step;
+    }
+  }
+  if (steps.length === 1) return steps[0];
+  return (sh, target) => {
+    for (let i = 0; i < steps.length; i++) {
+      const step = steps[i](sh, target);
+      if (step) return resume(sh, target, step, i + 1);
+    }
+  };
+}
+
+export const compileParts = (
+  parts: readonly (WordPart | Tilde)[],
+  quoted = false,
+  unquoted: Unquoted = 'literal',
+): Emit => inOrder(parts.map((part) => compilePart(part, quoted, unquoted)));
+
+/** The text of parts that hold no expansion. */
+export function constantText(
+  parts: readonly (WordPart | Tilde)[],
+  protect?: (text: string) => string,
+): string | undefined {
+  let text = '';
+  for (const part of parts) {
+    const piece =
+      part.type === 'text'
+        ? part.quoted && protect
+          ? protect(part.text)
+          : part.text
+        : part.type === 'double'
+          ? constantText(part.parts, protect)
+          : undefined;
+    if (piece === undefined) return undefined;
+    text += piece;
+  }
+  return text;
+}
+
+/** A word as one string: no splitting, and no pathnames. `protect` escapes what was quoted, to make a pattern. */
+export function compileText(
+  source: readonly WordPart[],
+  protect?: (text: string) => string,
+  tildes: TildeRule | 'none' = 'start',
+): Text {
+  const parts = tildes === 'none' ? source : markTildes(source, tildes);
+  const constant = constantText(parts, protect);
+  if (constant !== undefined) return () => constant;
+  const emit = compileParts(parts);
+  return (sh) => {
+    const sink = new TextSink(sh, protect);
+    const pending = emit(sh, sink);
+    return pending ? andThen(pending, () => sink.text) : sink.text;
+  };
+}
+
+/**
+ * Arithmetic is expanded to text and then parsed. To parse only once, expansions become slots in a template,
+ * which serves whenever they all give plain numbers.
+ */
+export function compileArithmetic(source: readonly WordPart[]): (sh: Shell) => Step<Int> {
+  const parts = source.flatMap((part) => (part.type === 'double' ? part.parts : part));
+  const template = parts.map((part) => (part.type === 'text' ? part.text : SLOT)).join('');
+  const holes = parts
+    .filter((part) => part.type !== 'text')
+    .map((part) => compileText([{ type: 'double', parts: [part] }]));
+  const slots = holes.map(() => 0);
+  const fitsSlots = !/[\w#@\x01]\x01|\x01[\w#@[]|\[[^\]]*\x01/.test(template);
+  let calculation: Calculation | undefined;
+  if (holes.length === 0) {
+    return (sh) => {
+      calculation ??= compileExpression(template);
+      return runCalculation(sh, calculation);
+    };
+  }
+  const gather = inOrder<string[]>(
+    holes.map((hole) => (sh, texts) => andThen(hole(sh), (text) => void texts.push(text))),
+  );
+  const evaluate = (sh: Shell, texts: string[]): Step<Int> => {
+    const fill = (text: string): string =>
+      text.split(SLOT).reduce((filled, piece, i) => filled + (texts[i - 1] ?? '') + piece);
+    for (let i = 0; i < texts.length; i++) slots[i] = plainNumber(texts[i]);
+    if (!fitsSlots || slots.includes(-1)) return calculate(sh, fill(template));
+    try {
+      calculation ??= compileExpression(template, slots);
+      return runCalculation(sh, calculation);
+    } catch (error) {
+      throw error instanceof ArithmeticError ? new ArithmeticError(fill(error.message)) : error;
+    }
+  };
+  return (sh) => {
+    const texts: string[] = [];
+    const pending = gather(sh, texts);
+    return pending ? andThen(pending, () => evaluate(sh, texts)) : evaluate(sh, texts);
+  };
+}
+
+const keyTexts = memoize((source) => compileText(parseUnquoted(source)));
+const indexTexts = memoize((source) => compileText(parseArithmeticText(source), undefined, 'none'));
+const promptTexts = memoize((source) => compileText(parseDocument(source)));
+
+let textDepth = 0;
+
+/** Text from a variable can name that variable again, so its expansion must be bounded. */
+function expandStored(sh: Shell, text: Text): Step<string> {
+  if (textDepth >= sh.maxDepth) throw new LimitError(sh.proc.limits, 'syntaxDepth');
+  textDepth++;
+  try {
+    return text(sh);
+  } finally {
+    textDepth--;
+  }
+}
+
+export const expandSubscript = (sh: Shell, source: string, associative: boolean): Step<string> =>
+  expandStored(sh, (associative ? keyTexts : indexTexts)(source));
+
+export const expandPrompt = (sh: Shell, prompt: string): Step<string> =>
+  expandStored(sh, promptTexts(decodePrompt(sh, prompt)));
+
+const compiler: WordCompiler = {
+  alternative: (parts, quoted) => compileParts(quoted ? parts : markTildes(parts, 'start'), quoted, 'expanded'),
+  text: compileText,
+  arithmetic: compileArithmetic,
+  prompt: expandPrompt,
+};

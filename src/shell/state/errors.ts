@@ -1,0 +1,20 @@
+/** An error that abandons the rest of the line that is running, as a failed expansion does. */
+export class ShellError extends Error {}
+
+/** An error that ends a shell which is not interactive, as an unset variable under `set -u` does. */
+export class FatalError extends ShellError {}
+
+/** A bad expression. In `((…))`, `let` and `[[…]]` it only makes the command fail. */
+export class ArithmeticError extends ShellError {}
+
+/** A variable that cannot be set. In a builtin it only makes the builtin fail. */
+export class AssignmentError extends ShellError {}
+
+/** Unwinds the shell for `exit`, `exec` and `set -e`. */
+export class ShellExit {
+  readonly status: number;
+
+  constructor(status: number) {
+    this.status = status;
+  }
+}

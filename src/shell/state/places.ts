@@ -1,0 +1,51 @@
+import { parseReference } from '../syntax/fragments.ts';
+import { IndexedArray, type Key } from './arrays.ts';
+import { AssignmentError } from './errors.ts';
+import { followReferences, scalarOf, valueOfVariable } from './read.ts';
+import type { Shell } from './shell.ts';
+import { NAMEREF } from './variables.ts';
+import { store, tryStore } from './write.ts';
+
+/** A variable, or one of its elements, with namerefs followed and the subscript evaluated. */
+export interface Place {
+  /** Empty where namerefs lead nowhere. */
+  readonly name: string;
+  readonly key: Key | undefined;
+}
+
+/** Follows namerefs, which may bring a subscript of their own. */
+export function resolveName(
+  sh: Shell,
+  name: string,
+  subscript?: string,
+): { name: string; subscript: string | undefined } {
+  if (!((sh.variables.get(name)?.flags ?? 0) & NAMEREF)) return { name, subscript };
+  const target = parseReference(followReferences(sh, name) ?? '');
+  if (!target || (target.subscript !== undefined && subscript !== undefined)) return { name: '', subscript: undefined };
+  return { name: target.name, subscript: subscript ?? target.subscript };
+}
+
+/** The place of an element. A negative index counts from the end, and stays negative where that is too far. */
+export function placeIn(sh: Shell, name: string, key: Key): Place {
+  if (typeof key === 'string' || key >= 0) return { name, key };
+  const value = valueOfVariable(sh, name, sh.variables.get(name));
+  const index = key + (value instanceof IndexedArray ? value.end : 0);
+  return { name, key: index >= 0 ? index : key };
+}
+
+export const isBadKey = (key: Key | undefined): boolean => key === '' || (typeof key === 'number' && key < 0);
+
+export function readPlace(sh: Shell, { name, key }: Place): string | undefined {
+  const value = valueOfVariable(sh, name, sh.variables.get(name));
+  if (key === undefined) return scalarOf(value);
+  if (isBadKey(key)) sh.report(`${name}: bad array subscript`);
+  if (typeof value !== 'object') return key === 0 ? scalarOf(value) : undefined;
+  return value instanceof IndexedArray ? value.get(Number(key)) : value.get(String(key));
+}
+
+export function writePlace(sh: Shell, { name, key }: Place, value: string, append = false, scope?: number): void {
+  if (name === '') throw new AssignmentError('a name reference leads to no variable');
+  if (isBadKey(key)) throw new AssignmentError(`${name}[${key}]: bad array subscript`);
+  if (key !== undefined || append || scope !== undefined || !tryStore(sh, name, value))
+    store(sh, name, key, value, append, scope);
+}

@@ -1,0 +1,58 @@
+// Reading variables by plain name. Subscripts and references to elements need expansion: see expand/places.ts.
+import { printFunction } from '../syntax/print.ts';
+import { IndexedArray } from './arrays.ts';
+import { DYNAMIC_VARIABLES } from './dynamic.ts';
+import type { Shell } from './shell.ts';
+import { ARRAY, DYNAMIC, EXPORTED, NAMEREF, type Value, type Variable } from './variables.ts';
+
+const MAX_REFERENCES = 8;
+
+export const valueOfVariable = (sh: Shell, name: string, variable: Variable | undefined): Value =>
+  variable && variable.flags & DYNAMIC ? DYNAMIC_VARIABLES.get(name)?.get(sh) : variable?.value;
+
+/** An array stands for its element 0. */
+export function scalarOf(value: Value): string | undefined {
+  if (typeof value === 'object') return value instanceof IndexedArray ? value.get(0) : value.get('0');
+  return typeof value === 'number' ? String(value) : value;
+}
+
+/** Follows namerefs. The result may have a subscript; it is nothing where they go in a circle. */
+export function followReferences(sh: Shell, name: string): string | undefined {
+  let target = name;
+  for (let hops = 0; hops <= MAX_REFERENCES; hops++) {
+    const variable = sh.variables.get(target);
+    if (!variable || !(variable.flags & NAMEREF) || typeof variable.value !== 'string' || !variable.value)
+      return target;
+    target = variable.value;
+  }
+  sh.report(`warning: ${name}: circular name reference`);
+  return undefined;
+}
+
+export function getText(sh: Shell, name: string): string | undefined {
+  const variable = sh.variables.get(name);
+  if (!variable || !(variable.flags & (NAMEREF | DYNAMIC))) return scalarOf(variable?.value);
+  const target = followReferences(sh, name) ?? '';
+  return scalarOf(valueOfVariable(sh, target, sh.variables.get(target)));
+}
+
+export const fieldSeparators = (sh: Shell): string => getText(sh, 'IFS') ?? ' \t\n';
+
+/** What children get: exported variables and functions. */
+export function environmentOf(sh: Shell): ReadonlyMap<string, string> {
+  if (sh.variables.environment) return sh.variables.environment;
+  const env = new Map<string, string>();
+  for (const [name, visible] of sh.variables.entries()) {
+    let variable: Variable | undefined = visible;
+    while (variable && !(variable.flags & EXPORTED && variable.value !== undefined) && variable.scope > 0)
+      variable = variable.hidden;
+    if (!variable || !(variable.flags & EXPORTED) || variable.flags & ARRAY) continue;
+    const text = scalarOf(valueOfVariable(sh, name, variable));
+    if (text !== undefined) env.set(name, text);
+  }
+  for (const [name, { flags, body }] of sh.functions) {
+    if (flags & EXPORTED) env.set(`BASH_FUNC_${name}%%`, printFunction('', body).replace(' () \n', '() '));
+  }
+  sh.variables.environment = env;
+  return env;
+}

@@ -1,0 +1,219 @@
+import { checkStringLength, type OpenFile, type Process, type Step, type Task } from '../../kernel/index.ts';
+import type { Dialect } from '../syntax/scanner.ts';
+import type { ArrayElement, Command } from '../syntax/tree.ts';
+import { Jobs } from './jobs.ts';
+import { DEFAULT_OPTIONS, type Options } from './options.ts';
+import { Variables } from './variables.ts';
+
+/** A compiled command. It gives its status at once unless it has to wait. */
+export type Run = (sh: Shell) => Step<number>;
+
+export interface ShellFunction {
+  readonly body: Command;
+  readonly run: Run;
+  /** The file and line where it was defined. */
+  readonly source: string;
+  readonly line: number;
+  readonly flags: number;
+}
+
+/** A running function or sourced file. */
+export interface Frame {
+  readonly name: string;
+  readonly source: string;
+  readonly calledFromLine: number;
+  readonly caller: Frame | undefined;
+  /** The scope for `local`; 0 outside any function. */
+  readonly scope: number;
+  readonly args: readonly string[];
+}
+
+/** A builtin as the executor sees it. */
+export interface Builtin {
+  readonly name: string;
+  readonly usage: string;
+  readonly summary: string;
+  /** POSIX gives some builtins special rules. */
+  readonly special?: boolean;
+  main(sh: Shell, argv: readonly string[]): Step<number>;
+}
+
+/** The ways back up: variables need arithmetic, expansion runs commands, and commands include builtins. */
+export interface Runtime {
+  readonly builtins: ReadonlyMap<string, Builtin>;
+  /** Evaluates arithmetic, for a variable with the integer attribute. */
+  calculate(sh: Shell, expression: string): number | bigint;
+  /** Expands a subscript's source text, as a key or as arithmetic. */
+  expandSubscript(sh: Shell, source: string, associative: boolean): Step<string>;
+  /** Runs commands in a subshell and gives what they print. */
+  capture(sh: Shell, body: Command | string): Task<string>;
+  /** Starts a process substitution and gives the path of its pipe. */
+  connect(sh: Shell, body: Command, direction: '<' | '>'): string;
+  /** Parses and runs text in this shell. */
+  evaluate(sh: Shell, source: string, label: string, firstLine?: number): Task<number>;
+}
+
+export const NO_JUMP = 0;
+export const BREAK = 1;
+export const CONTINUE = 2;
+export const RETURN = 3;
+
+const NOTHING: ReadonlyMap<never, never> = new Map<never, never>();
+const AUDIT_AFTER_BYTES = 8 * 2 ** 20;
+
+/** The state of one shell or subshell. Fields with read-only types are replaced, never changed, so a fork shares them. */
+export class Shell implements Dialect {
+  readonly proc: Process;
+  readonly runtime: Runtime;
+  readonly variables: Variables;
+  readonly jobs = new Jobs();
+
+  options: Options;
+  /** `$0`, `$@` and `$$`. */
+  scriptName: string;
+  args: readonly string[];
+  readonly pid: number;
+  /** How the shell was started, as `$-` ends: `c`, `s` or nothing. */
+  mode: string;
+  interactive = false;
+  functions: ReadonlyMap<string, ShellFunction>;
+  aliases: ReadonlyMap<string, string>;
+  /** Actions by signal name, or by EXIT, ERR, DEBUG or RETURN. */
+  traps: ReadonlyMap<string, string> = NOTHING;
+  /** The parent's traps, which `trap` lists in a subshell until that sets one. */
+  shownTraps: ReadonlyMap<string, string> | undefined;
+  hashed: ReadonlyMap<string, { readonly path: string; hits: number }>;
+  hashedFor: string | undefined;
+  disabledBuiltins: ReadonlyMap<string, true>;
+  /** What `ulimit` and `complete` were told. Neither has an effect. */
+  settings: ReadonlyMap<string, string>;
+  /** The working directory as it was reached, through symbolic links. */
+  directory: string;
+  directoryStack: readonly string[];
+  history: readonly string[];
+
+  status: number;
+  pipeStatus: number | readonly number[];
+  /** The status of the current command's last substitution. */
+  substitutionStatus = 0;
+  lastArgument: string;
+  lastBackgroundPid: number | undefined;
+  line: number;
+  command: Command | undefined;
+  frame: Frame | undefined;
+  /** Nested functions, sourced files and evals. */
+  depth: number;
+  subshellDepth: number;
+  traceDepth: number;
+  loopDepth = 0;
+  /** Above 0 while a status is being tested, which holds off `set -e` and the ERR trap. */
+  tested: number;
+  /** A pending `break`, `continue` or `return`, and how many loops it has yet to leave. */
+  jump = NO_JUMP;
+  jumpLoops = 0;
+  /** The trap that is running, and `$?` from before it. */
+  runningTrap: { readonly name: string; readonly status: number } | undefined;
+  /** Descriptors of process substitutions, to be closed after their command. */
+  substitutionFds: number[] = [];
+  /** The children that the shell is waiting for, to which a terminal sends its signals. */
+  foreground: readonly Process[] = [];
+  /** Where `getopts` is inside a group of letters, and the OPTIND for which that holds. */
+  optionCursor: { readonly index: number; readonly offset: number } | undefined;
+  /** The `a=(…)` arguments of the command that is about to run, by their text. */
+  arrayArguments: Map<string, readonly ArrayElement[]> | undefined;
+  /** Set by `exec`, to make its command's redirections last. */
+  keepsRedirects = false;
+  /** Standard input as the shell got it, which background jobs must leave alone. */
+  startingInput: OpenFile | undefined;
+  /** Set by `local -`. */
+  optionsToRestore: Options | undefined;
+  randomSeed = Math.floor(Math.random() * 2 ** 31);
+  lastRandom = 0;
+  secondsBase: number;
+
+  #reserved = 0;
+  #sinceAudit = 0;
+
+  constructor(proc: Process, runtime: Runtime, parent?: Shell) {
+    this.proc = proc;
+    this.runtime = runtime;
+    this.variables = parent?.variables.fork() ?? new Variables();
+    this.options = parent?.options ?? DEFAULT_OPTIONS;
+    this.scriptName = parent?.scriptName ?? 'bash';
+    this.args = parent?.args ?? [];
+    this.pid = parent?.pid ?? proc.pid;
+    this.mode = parent?.mode ?? '';
+    this.functions = parent?.functions ?? NOTHING;
+    this.aliases = parent?.aliases ?? NOTHING;
+    this.shownTraps = parent?.shownTraps ?? parent?.traps;
+    this.hashed = parent?.hashed ?? NOTHING;
+    this.hashedFor = parent?.hashedFor;
+    this.disabledBuiltins = parent?.disabledBuiltins ?? NOTHING;
+    this.settings = parent?.settings ?? NOTHING;
+    this.directory = parent?.directory ?? '/';
+    this.directoryStack = parent?.directoryStack ?? [];
+    this.history = parent?.history ?? [];
+    this.status = parent?.status ?? 0;
+    this.pipeStatus = parent?.pipeStatus ?? [];
+    this.lastArgument = parent?.lastArgument ?? '';
+    this.lastBackgroundPid = parent?.lastBackgroundPid;
+    this.line = parent?.line ?? 0;
+    this.command = parent?.command;
+    this.frame = parent?.frame;
+    this.depth = parent?.depth ?? 0;
+    this.subshellDepth = parent ? parent.subshellDepth + 1 : 0;
+    this.traceDepth = parent?.traceDepth ?? 0;
+    this.tested = parent?.tested ?? 0;
+    this.startingInput = parent ? parent.startingInput : proc.fds.find(0);
+    this.optionCursor = parent?.optionCursor;
+    this.secondsBase = parent?.secondsBase ?? Date.now();
+    if (parent) this.jobs.inherited = parent.jobs.visible;
+  }
+
+  get extglob(): boolean {
+    return this.options.extglob;
+  }
+
+  get maxDepth(): number {
+    return this.proc.limits.syntaxDepth;
+  }
+
+  alias(name: string): string | undefined {
+    return this.options.expand_aliases ? this.aliases.get(name) : undefined;
+  }
+
+  /** Prints an error, with the place where it happened. */
+  report(message: string, label = '', line = this.line): void {
+    const place =
+      this.mode === 'program'
+        ? ''
+        : this.interactive
+          ? 'bash: '
+          : `${this.frame?.source ?? this.scriptName}: ${label && `${label}: `}line ${line}: `;
+    this.proc.printError(`${place}${message}\n`);
+  }
+
+  /** Counts text that is about to be stored. The true sum is taken only now and then, which keeps this cheap. */
+  charge(length: number): void {
+    this.#sinceAudit += length + 32;
+    const { limits } = this.proc;
+    checkStringLength(limits, length);
+    if (this.#sinceAudit < Math.min(AUDIT_AFTER_BYTES + this.#reserved / 8, limits.memoryBytes / 8)) return;
+    this.#sinceAudit = 0;
+    const held = this.variables.weigh() + length;
+    this.proc.reserve(held - this.#reserved);
+    this.#reserved = held;
+  }
+}
+
+/** A copy of a map with one entry set or, without a value, removed. */
+export function withEntry<Value>(
+  map: ReadonlyMap<string, Value>,
+  key: string,
+  value?: Value,
+): ReadonlyMap<string, Value> {
+  const copy = new Map(map);
+  if (value === undefined) copy.delete(key);
+  else copy.set(key, value);
+  return copy;
+}

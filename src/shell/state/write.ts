@@ -1,0 +1,122 @@
+// Storing values, with all that a variable's attributes ask for. Names here are past any nameref.
+import { toLower, toUpper } from '../../text/characters.ts';
+import { parseReference } from '../syntax/fragments.ts';
+import { AssociativeArray, IndexedArray, type Key, type ShellArray } from './arrays.ts';
+import { DYNAMIC_VARIABLES } from './dynamic.ts';
+import { AssignmentError } from './errors.ts';
+import { scalarOf } from './read.ts';
+import type { Shell } from './shell.ts';
+import {
+  ARRAY,
+  ASSOCIATIVE,
+  DYNAMIC,
+  EXPORTED,
+  findInScope,
+  INDEXED,
+  INTEGER,
+  LOWERCASE,
+  NAMEREF,
+  READONLY,
+  UPPERCASE,
+  type Variable,
+} from './variables.ts';
+
+/** Stores into an ordinary variable, and says whether it was one. This is the path that loops take. */
+export function tryStore(sh: Shell, name: string, value: string | number): boolean {
+  const variable = sh.variables.get(name);
+  if (variable?.flags !== 0 || !sh.variables.isOwn(variable) || sh.options.allexport) return false;
+  if (typeof value === 'string') sh.charge(value.length);
+  variable.value = value;
+  return true;
+}
+
+export function editWritable(sh: Shell, name: string, scope = sh.variables.depth): Variable {
+  if ((findInScope(sh.variables.get(name), scope)?.flags ?? 0) & READONLY)
+    throw new AssignmentError(`${name}: readonly variable`);
+  return sh.variables.edit(name, scope);
+}
+
+/** The variable's array. A scalar becomes element 0 of a new one. */
+export function arrayOf(variable: Variable): ShellArray {
+  if (typeof variable.value === 'object') return variable.value;
+  const first = scalarOf(variable.value);
+  if (variable.flags & ASSOCIATIVE) variable.value = new AssociativeArray(first === undefined ? [] : [['0', first]]);
+  else {
+    variable.value = IndexedArray.of(first === undefined ? [] : [first]);
+    variable.flags |= INDEXED;
+  }
+  return variable.value;
+}
+
+function convert(sh: Shell, flags: number, value: string, previous: string | undefined): string {
+  if (flags & INTEGER) {
+    const number = sh.runtime.calculate(sh, value);
+    return String(previous ? BigInt.asIntN(64, BigInt(sh.runtime.calculate(sh, previous)) + BigInt(number)) : number);
+  }
+  sh.charge(value.length + (previous?.length ?? 0));
+  const text = (previous ?? '') + value;
+  return flags & LOWERCASE ? toLower(text) : flags & UPPERCASE ? toUpper(text) : text;
+}
+
+export function storeElement(
+  sh: Shell,
+  variable: Variable,
+  key: Key | undefined,
+  value: string,
+  append: boolean,
+): void {
+  const array = arrayOf(variable);
+  if (array instanceof IndexedArray) {
+    const index = Number(key ?? 0);
+    array.set(index, convert(sh, variable.flags, value, append ? array.get(index) : undefined));
+  } else {
+    const text = String(key ?? 0);
+    sh.charge(text.length);
+    array.set(text, convert(sh, variable.flags, value, append ? array.get(text) : undefined));
+  }
+}
+
+export function store(
+  sh: Shell,
+  name: string,
+  key: Key | undefined,
+  value: string,
+  append = false,
+  scope?: number,
+): void {
+  const variable = editWritable(sh, name, scope);
+  if (variable.flags & DYNAMIC) {
+    DYNAMIC_VARIABLES.get(name)?.set?.(sh, convert(sh, variable.flags, value, undefined), key?.toString());
+  } else if (key !== undefined || variable.flags & ARRAY) storeElement(sh, variable, key, value, append);
+  else {
+    if (variable.flags & NAMEREF && parseReference(value)?.rest !== '') {
+      throw new AssignmentError(`\`${value}': not a valid identifier`);
+    }
+    variable.value = convert(sh, variable.flags, value, append ? scalarOf(variable.value) : undefined);
+    if (sh.options.allexport) setFlags(sh, variable, EXPORTED);
+    if (name === 'OPTIND') sh.optionCursor = undefined;
+  }
+}
+
+/** Makes a variable an indexed array of these values. */
+export function storeList(sh: Shell, name: string, values: readonly string[]): void {
+  const variable = editWritable(sh, name);
+  if (variable.flags & ASSOCIATIVE) throw new AssignmentError(`${name}: not an indexed array`);
+  variable.value = IndexedArray.of(values.map((value) => convert(sh, variable.flags, value, undefined)));
+  variable.flags |= INDEXED;
+}
+
+export function setFlags(sh: Shell, variable: Variable, on: number, off = 0): void {
+  variable.flags = (variable.flags & ~off) | on;
+  if ((on | off) & EXPORTED) sh.variables.environment = undefined;
+}
+
+export function unsetVariable(sh: Shell, name: string): void {
+  const variable = sh.variables.get(name);
+  if (!variable) return;
+  if (variable.flags & READONLY) throw new AssignmentError(`${name}: cannot unset: readonly variable`);
+  // A function's own local stays local; one further out gives way to what it hid.
+  const staysLocal = variable.scope > 0 && (variable.scope === sh.frame?.scope || sh.options.localvar_unset);
+  if (staysLocal) sh.variables.declare(name, variable.scope);
+  else sh.variables.remove(name, variable.scope);
+}
