@@ -1,0 +1,26 @@
+// The library for Node: plain ES modules, with the workers' entries beside them.
+import { defineConfig } from 'vite';
+
+export default defineConfig({
+  base: './',
+  publicDir: false,
+  logLevel: 'warn',
+  resolve: { conditions: ['node', 'module', 'import', 'default'] },
+  build: {
+    outDir: 'dist/lib/node',
+    target: 'node20',
+    minify: false,
+    reportCompressedSize: false,
+    lib: {
+      formats: ['es'],
+      entry: {
+        index: 'src/sandbox/index.ts',
+        'engine-worker': 'src/sandbox/engine/worker.ts',
+      },
+    },
+    rolldownOptions: {
+      external: [/^node:/],
+      output: { entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
+    },
+  },
+});

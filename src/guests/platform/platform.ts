@@ -1,0 +1,18 @@
+// What differs between browsers and Node. Import `#platform`, which the build points at the right one.
+import type { Endpoint } from 'comlink';
+
+export type WorkerKind = 'engine';
+
+export interface WorkerHandle {
+  readonly endpoint: Endpoint;
+  /** Whether the worker should keep Node running. */
+  hold(held: boolean): void;
+  terminate(): void;
+}
+
+export interface Platform {
+  /** `onFailure` hears of a worker that does not load or that dies. */
+  startWorker(kind: WorkerKind, onFailure: (cause: string) => void): WorkerHandle;
+  /** Inside a worker: the line to whoever started it. */
+  parentEndpoint(): Endpoint;
+}

@@ -1,0 +1,81 @@
+import { resolvePath } from '../fs/paths.ts';
+import type { NetworkOptions } from '../kernel/host.ts';
+import { type CustomCommand, commandService } from './custom-commands.ts';
+import { check, checkKeys, checkPlace, isData, isObject, isStrings } from './host/arguments.ts';
+import { Core, SANDBOX_LIMITS, type SandboxLimits } from './host/core.ts';
+import { COMMAND_SERVICE, type Variables } from './protocol.ts';
+import { Sandbox } from './sandbox.ts';
+
+const WORKSPACE = '/workspace';
+
+export interface SandboxOptions {
+  /** First files, by path relative to /workspace. */
+  readonly files?: Readonly<Record<string, string | Uint8Array>>;
+  readonly env?: Variables;
+  /** Where calls start; made if it is missing. */
+  readonly cwd?: string;
+  readonly limits?: Partial<SandboxLimits>;
+  /** Functions of the host that run as commands. */
+  readonly commands?: Readonly<Record<string, CustomCommand>>;
+  /** Without it, commands have no network. */
+  readonly network?: NetworkOptions;
+  /** Lets python3 run under Node, where it can reach the host. */
+  readonly allowUncontainedPython?: boolean;
+  /** `false` runs the engine in the calling thread, where no watchdog can replace it. */
+  readonly worker?: boolean;
+}
+
+function checkOptions(options: SandboxOptions): void {
+  checkKeys(options, 'options', [
+    'files',
+    'env',
+    'cwd',
+    'limits',
+    'commands',
+    'network',
+    'allowUncontainedPython',
+    'worker',
+  ]);
+  checkPlace(options);
+  const { files = {}, limits = {}, commands = {}, network } = options;
+  check(isObject(files), 'files', 'an object');
+  for (const [path, data] of Object.entries(files)) check(isData(data), `files['${path}']`, 'a string or Uint8Array');
+  checkKeys(limits, 'limits', Object.keys(SANDBOX_LIMITS));
+  for (const [name, value] of Object.entries(limits))
+    check(typeof value === 'number' && value > 0, `limits.${name}`, 'a number above 0');
+  check(isObject(commands), 'commands', 'an object');
+  for (const [name, run] of Object.entries(commands)) {
+    check(
+      typeof run === 'function' && /^[^/\s]+$/.test(name),
+      `commands['${name}']`,
+      'a function, under a name without slashes or spaces',
+    );
+  }
+  if (network === undefined) return;
+  checkKeys(network, 'network', ['allow', 'methods']);
+  check(
+    isStrings(network.allow) && network.allow.every((url) => /^https?:\/\//.test(url) && URL.canParse(url)),
+    'network.allow',
+    'an array of http(s) URL prefixes',
+  );
+  check(isStrings(network.methods ?? []), 'network.methods', 'an array of strings');
+}
+
+export async function createSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
+  checkOptions(options);
+  const { files = {}, env = {}, limits = {}, commands = {}, network, worker = true } = options;
+  const cwd = resolvePath(WORKSPACE, options.cwd ?? '.');
+  const core = new Core({ limits, network, env, cwd, commands: Object.keys(commands) }, worker);
+  core.services.provide(COMMAND_SERVICE, commandService(core, commands));
+  const sandbox = new Sandbox(core, cwd, network);
+  try {
+    await sandbox.fs.writeFiles(
+      Object.entries(files).map(([path, content]) => ({ path: resolvePath(WORKSPACE, path), content })),
+    );
+    if (cwd !== WORKSPACE) await sandbox.fs.mkdir(cwd, { recursive: true });
+    return sandbox;
+  } catch (error) {
+    await sandbox.dispose();
+    throw error;
+  }
+}

@@ -1,0 +1,284 @@
+import { FAMILIES } from '../../commands/catalog.ts';
+import { applyChanges, ChangeTracker, isEmptyChangeSet } from '../../fs/change-set.ts';
+import { asSystemError } from '../../fs/errors.ts';
+import type { Files } from '../../fs/files.ts';
+import { resolvePath } from '../../fs/paths.ts';
+import { ChangePacker, ChangeUnpacker, type PackedChanges } from '../../fs/wire.ts';
+import { Call } from '../../kernel/call.ts';
+import type { Environment, Process } from '../../kernel/index.ts';
+import { DEFAULT_ENV, Kernel } from '../../kernel/kernel.ts';
+import { parseSignal, SIGTERM } from '../../kernel/signals.ts';
+import { signalTree } from '../../shell/builtins/jobs.ts';
+import { SHELL_FAMILY } from '../../shell/programs.ts';
+import { Session } from '../../shell/session.ts';
+import { isIncomplete } from '../../shell/syntax/fragments.ts';
+import { type Completions, completeLine, preparePrompt } from '../../shell/terminal-support.ts';
+import type {
+  BootRequest,
+  EngineEvent,
+  FileReply,
+  RunReply,
+  RunRequest,
+  ShellState,
+  TerminalSize,
+  Variables,
+} from '../protocol.ts';
+import { Connections } from './connections.ts';
+import { customFamily } from './custom-commands.ts';
+import { FILE_OPERATIONS, type FileOperation } from './file-operations.ts';
+import { linger, runFresh, runTurn } from './runs.ts';
+import { HostStreams } from './streams.ts';
+
+/** How soon the host hears of what background jobs write. */
+const IDLE_SYNC_MS = 200;
+
+interface Running {
+  abort(status: number): void;
+  signal(signal: number): void;
+}
+
+interface LastingShell {
+  session: Session;
+  readonly terminal: HostStreams | undefined;
+  reported?: Session['state'];
+}
+
+/** All of a sandbox that runs in the worker. Its methods are the requests that the host can make. */
+export class Engine {
+  readonly #emit: (event: EngineEvent) => void;
+  readonly #connections: Connections;
+  readonly #kernel: Kernel;
+  readonly #tracker: ChangeTracker;
+  readonly #packer = new ChangePacker();
+  readonly #env: Environment;
+  readonly #cwd: string;
+  readonly #running = new Map<number, Running>();
+  readonly #streams = new Map<number, HostStreams>();
+  readonly #shells = new Map<number, LastingShell>();
+  #syncTimer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor({ limits, network, env, cwd, commands, saved }: BootRequest, emit: (event: EngineEvent) => void) {
+    this.#emit = emit;
+    this.#connections = new Connections(emit);
+    this.#kernel = new Kernel({
+      families: [...FAMILIES, SHELL_FAMILY, customFamily(commands)],
+      host: this.#connections,
+      limits,
+      network,
+      saved: saved && { files: new ChangeUnpacker().unpack(saved.files), lastIno: saved.lastIno },
+    });
+    this.#env = withVariables(DEFAULT_ENV, env);
+    this.#cwd = cwd;
+    this.#tracker = new ChangeTracker(this.#kernel.tree);
+    this.#kernel.tree.observers.add(() => {
+      this.#syncTimer ??= this.#running.size === 0 ? setTimeout(() => this.sync(), IDLE_SYNC_MS) : undefined;
+    });
+  }
+
+  /** Sends the host what has changed in the files. */
+  sync(): void {
+    clearTimeout(this.#syncTimer);
+    this.#syncTimer = undefined;
+    const changes = this.#tracker.take();
+    if (!isEmptyChangeSet(changes)) this.#emit({ type: 'changes', changes: this.#packer.pack(changes) });
+  }
+
+  applyChanges(changes: PackedChanges): void {
+    applyChanges(this.#kernel.tree, new ChangeUnpacker().unpack(changes));
+    this.sync();
+  }
+
+  fileOperation(name: FileOperation, args: readonly unknown[]): FileReply<unknown> {
+    try {
+      const operation = FILE_OPERATIONS[name] as (fs: Files, ...args: readonly unknown[]) => unknown;
+      return { value: operation(this.#kernel.files(), ...args) };
+    } catch (error) {
+      const { code, message, path } = asSystemError(error);
+      return { code, message, path };
+    } finally {
+      if (!/^(read|stat|real)/.test(name)) this.sync();
+    }
+  }
+
+  async run(request: RunRequest): Promise<RunReply> {
+    const { id, stdin } = request;
+    const shell = request.shell === undefined ? undefined : this.#shell(request.shell);
+    const streams = shell?.terminal ?? new HostStreams(id, this.#emit);
+    const call = this.#createCall(streams, request.policy);
+    if (!streams.terminal) {
+      this.#streams.set(id, streams);
+      if (stdin instanceof Uint8Array) streams.feed(stdin);
+      if (stdin !== 'open') streams.feed(null);
+    }
+    const outcome = await (shell
+      ? this.#runInShell(shell.session, request, call, streams)
+      : this.#runFresh(request, call, streams));
+    if (call.processes.size > 0) await linger(call);
+    this.#running.delete(id);
+    if (this.#streams.delete(id)) streams.close();
+    else streams.flush();
+    this.sync();
+    return {
+      ...outcome,
+      refusals: [...call.refusals],
+      missingPrograms: [...call.missingPrograms],
+      state: shell && changedState(shell),
+    };
+  }
+
+  /** Ends a run, just after answering: the answer tells the watchdog that the worker is alive. */
+  abort(id: number, status: number): void {
+    setTimeout(() => this.#running.get(id)?.abort(status));
+  }
+
+  signal(id: number, name: string): void {
+    this.#running.get(id)?.signal(parseSignal(name) ?? SIGTERM);
+  }
+
+  writeInput(stream: number, bytes: Uint8Array | null): void {
+    this.#streams.get(stream)?.feed(bytes);
+  }
+
+  acknowledge(stream: number, bytes: number): void {
+    this.#streams.get(stream)?.acknowledge(bytes);
+  }
+
+  openShell(id: number, state: ShellState, size?: TerminalSize): void {
+    const terminal = size && new HostStreams(id, this.#emit, size);
+    if (terminal) this.#streams.set(id, terminal);
+    this.#shells.set(id, { session: this.#createSession(state.cwd, withVariables(this.#env, state.env)), terminal });
+  }
+
+  closeShell(id: number): void {
+    this.#shells.get(id)?.session.close();
+    this.#shells.delete(id);
+    this.#streams.get(id)?.close();
+    this.#streams.delete(id);
+  }
+
+  resize(shell: number, size: TerminalSize): void {
+    Object.assign(this.#shell(shell).terminal?.terminal ?? {}, size);
+  }
+
+  prompt(id: number): Promise<string> {
+    const { session, terminal = new HostStreams(id, () => {}) } = this.#shell(id);
+    const { status } = session.shell;
+    let prompt = '$ ';
+    return new Promise((resolve) => {
+      session.take({
+        call: this.#createCall(terminal),
+        streams: terminal.files,
+        *work(sh) {
+          prompt = yield* preparePrompt(sh);
+          return status;
+        },
+        done() {
+          terminal.flush();
+          resolve(prompt);
+        },
+      });
+    });
+  }
+
+  complete(shell: number, line: string): Completions {
+    return completeLine(this.#shell(shell).session.shell, line);
+  }
+
+  isIncomplete(shell: number, source: string): boolean {
+    return isIncomplete(source, this.#shell(shell).session.shell);
+  }
+
+  acceptConnection(id: number, port: MessagePort): void {
+    this.#connections.accept(id, port);
+  }
+
+  failConnection(id: number, cause: string): void {
+    this.#connections.fail(id, cause);
+  }
+
+  dispose(): void {
+    this.#kernel.dispose();
+    this.#connections.closeAll();
+    for (const streams of this.#streams.values()) streams.close();
+    this.sync();
+  }
+
+  #createCall({ files, terminal }: HostStreams, policy?: RunRequest['policy']): Call {
+    const call = new Call(policy);
+    call.errors = files[2];
+    if (terminal) call.terminal = files[0];
+    return call;
+  }
+
+  #createSession(cwd: string | undefined, env: Environment): Session {
+    const directory = resolvePath(this.#cwd, cwd ?? '.');
+    const proc = this.#kernel.createProcess(new Call(), ['bash'], withVariables(env, { PWD: directory }));
+    const inode = proc.fs.find(directory);
+    if (inode?.type === 'directory') proc.fs.cwd = inode;
+    return new Session(proc);
+  }
+
+  /** A shell that a script has killed comes back with its directory and exported variables. */
+  #shell(id: number): LastingShell {
+    const shell = this.#shells.get(id);
+    if (!shell) throw new Error('The shell is closed.');
+    if (!shell.session.alive) shell.session = this.#createSession(shell.session.state.cwd, shell.session.state.env);
+    return shell;
+  }
+
+  #runFresh(
+    { id, command, cwd = '.', env }: RunRequest,
+    call: Call,
+    streams: HostStreams,
+  ): Promise<{ exitCode: number }> {
+    const proc: Process = this.#kernel.createProcess(call, ['bash'], withVariables(this.#env, env));
+    for (const [fd, file] of streams.files.entries()) proc.fds.set(fd, file);
+    let aborted: number | undefined;
+    this.#running.set(id, {
+      abort(status) {
+        aborted = status;
+        call.killAll();
+      },
+      signal: (signal) => signalTree([proc], signal),
+    });
+    return new Promise((resolve) => {
+      proc.onExit = () => resolve({ exitCode: aborted ?? proc.status ?? 1 });
+      proc.start(runFresh(proc, command, resolvePath(this.#cwd, cwd)));
+    });
+  }
+
+  #runInShell(
+    session: Session,
+    request: RunRequest,
+    call: Call,
+    { files }: HostStreams,
+  ): Promise<{ exitCode: number; pid?: number }> {
+    this.#running.set(request.id, {
+      abort: (status) => session.abort(status),
+      signal: (signal) => session.signalForeground(signal),
+    });
+    let pid: number | undefined;
+    const notePid = (started: number): void => {
+      pid = started;
+    };
+    return new Promise((resolve) => {
+      session.take({
+        call,
+        streams: files,
+        env: withVariables(new Map(), request.env),
+        work: (sh) => runTurn(sh, request, notePid),
+        done: (exitCode) => resolve({ exitCode, pid }),
+      });
+    });
+  }
+}
+
+const withVariables = (env: Environment, more: Variables | undefined): Environment =>
+  more ? new Map([...env, ...Object.entries(more)]) : env;
+
+function changedState(shell: LastingShell): ShellState | undefined {
+  const { state } = shell.session;
+  const isSame = state.cwd === shell.reported?.cwd && state.env === shell.reported.env;
+  shell.reported = state;
+  return isSame ? undefined : { cwd: state.cwd, env: Object.fromEntries(state.env) };
+}

@@ -1,0 +1,79 @@
+// What `sandbox.fs` can ask for.
+import { SystemError } from '../../fs/errors.ts';
+import type { Files } from '../../fs/files.ts';
+import type { Inode, InodeType } from '../../fs/inode.ts';
+import { dirName, joinPath } from '../../fs/paths.ts';
+import { compactBytes } from '../../text/bytes.ts';
+
+export interface FileFacts {
+  readonly type: InodeType;
+  readonly ino: number;
+  /** The permission bits. */
+  readonly mode: number;
+  readonly nlink: number;
+  readonly uid: number;
+  readonly gid: number;
+  readonly size: number;
+  readonly atimeMs: number;
+  readonly mtimeMs: number;
+  readonly ctimeMs: number;
+  readonly birthtimeMs: number;
+}
+
+export interface NewFile {
+  readonly path: string;
+  readonly content: string | Uint8Array;
+  readonly mode?: number;
+}
+
+function factsOf({ type, ino, mode, nlink, uid, gid, size, atimeMs, mtimeMs, ctimeMs, birthtimeMs }: Inode): FileFacts {
+  return { type, ino, mode, nlink, uid, gid, size, atimeMs, mtimeMs, ctimeMs, birthtimeMs };
+}
+
+function list(fs: Files, path: string, recursive: boolean, prefix = ''): (readonly [string, InodeType])[] {
+  return fs.readdir(path).flatMap((name) => {
+    const { type } = fs.lstat(joinPath(path, name));
+    const below = recursive && type === 'directory' ? list(fs, joinPath(path, name), true, `${prefix}${name}/`) : [];
+    return [[prefix + name, type] as const, ...below];
+  });
+}
+
+export const FILE_OPERATIONS = {
+  readFile: (fs: Files, path: string) => compactBytes(fs.readFile(path)),
+  writeFile: (fs: Files, path: string, data: string | Uint8Array, mode?: number) => fs.writeFile(path, data, mode),
+  appendFile: (fs: Files, path: string, data: string | Uint8Array) => fs.appendFile(path, data),
+  /** Also makes the directories that they need. */
+  writeFiles(fs: Files, files: readonly NewFile[]) {
+    for (const { path, content, mode } of files) {
+      fs.mkdirAll(dirName(path));
+      fs.writeFile(path, content);
+      if (mode !== undefined) fs.chmod(path, mode);
+    }
+  },
+  readdir: (fs: Files, path: string, recursive: boolean) => list(fs, path, recursive),
+  stat: (fs: Files, path: string, follow: boolean) => factsOf(fs.stat(path, follow)),
+  mkdir: (fs: Files, path: string, recursive: boolean, mode?: number) =>
+    void (recursive ? fs.mkdirAll(path) : fs.mkdir(path, mode)),
+  rm(fs: Files, path: string, recursive: boolean, force: boolean) {
+    if (force && !fs.find(path, false)) return;
+    if (recursive) fs.removeAll(path);
+    else fs.unlink(path);
+  },
+  rmdir: (fs: Files, path: string) => fs.rmdir(path),
+  rename: (fs: Files, from: string, to: string) => fs.rename(from, to),
+  copyFile(fs: Files, from: string, to: string) {
+    const source = fs.openInode(from, { read: true });
+    if (source.type !== 'file') throw new SystemError('EISDIR', from);
+    fs.copyFile(source, to, source.mode);
+  },
+  symlink: (fs: Files, target: string, path: string) => fs.symlink(target, path),
+  readlink: (fs: Files, path: string) => fs.readlink(path),
+  realpath: (fs: Files, path: string) => fs.stat(path) && fs.realpath(path),
+  chmod: (fs: Files, path: string, mode: number) => fs.chmod(path, mode),
+  utimes: (fs: Files, path: string, atimeMs: number, mtimeMs: number) => fs.utimes(path, atimeMs, mtimeMs),
+};
+
+export type FileOperation = keyof typeof FILE_OPERATIONS;
+export type FileArguments<Name extends FileOperation> =
+  Parameters<(typeof FILE_OPERATIONS)[Name]> extends [Files, ...infer Rest] ? Rest : never;
+export type FileResult<Name extends FileOperation> = ReturnType<(typeof FILE_OPERATIONS)[Name]>;

@@ -1,0 +1,30 @@
+// Checks on what callers pass in. Each error names the argument.
+
+export function check(condition: boolean, name: string, expectation: string): asserts condition {
+  if (!condition) throw new TypeError(`${name} must be ${expectation}`);
+}
+
+export const isObject = (value: unknown): value is object =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+export const isData = (value: unknown): value is string | Uint8Array =>
+  typeof value === 'string' || value instanceof Uint8Array;
+
+export const isStrings = (value: unknown): value is string[] =>
+  Array.isArray(value) && value.every((item) => typeof item === 'string');
+
+export function checkKeys(options: unknown, name: string, known: readonly string[]): void {
+  check(isObject(options), name, 'an object');
+  for (const key of Object.keys(options))
+    check(known.includes(key), `${name}.${key}`, `left out: the options are ${known.join(', ')}`);
+}
+
+export function checkPlace({ cwd, env }: { cwd?: unknown; env?: unknown }): void {
+  check(cwd === undefined || typeof cwd === 'string', 'cwd', 'a string');
+  check(env === undefined || isObject(env), 'env', 'an object');
+  for (const [key, value] of Object.entries(env ?? {})) check(typeof value === 'string', `env.${key}`, 'a string');
+}
+
+/** The sandbox keeps bytes by reference, and the caller may go on to change its own. */
+export const ownCopy = <Data extends string | Uint8Array>(data: Data): string | Uint8Array =>
+  typeof data === 'string' ? data : new Uint8Array(data);

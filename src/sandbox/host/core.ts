@@ -1,0 +1,149 @@
+import type { ChangeSet } from '../../fs/change-set.ts';
+import { ChangePacker, ChangeUnpacker } from '../../fs/wire.ts';
+import { DEFAULT_LIMITS, type Limits } from '../../kernel/limits.ts';
+import type { Engine } from '../engine/engine.ts';
+import type { Method } from '../engine/server.ts';
+import { type BootRequest, type EngineEvent, OUTPUT_WINDOW, type StreamName } from '../protocol.ts';
+import { type CheckpointLimits, Checkpoints } from './checkpoints.ts';
+import { Link } from './link.ts';
+import { type Replaced, Replica } from './replica.ts';
+import { Services } from './services.ts';
+
+export type SandboxLimits = Limits & CheckpointLimits;
+
+export const SANDBOX_LIMITS: SandboxLimits = { ...DEFAULT_LIMITS, checkpoints: 200, checkpointBytes: 256 * 2 ** 20 };
+
+/** How long a request that should take no time may go unanswered, as when a background job has hung the worker. */
+const UNANSWERED_MS = 30_000;
+
+export interface StreamListener {
+  /** Until a promise that it gives has settled, the bytes count as unread and can hold up the writer. */
+  output(stream: StreamName, bytes: Uint8Array): unknown;
+  reading?(mode: { echo: boolean; byLine: boolean }): void;
+}
+
+/** The host's side of a sandbox, below the public API: it keeps the files, and an engine running on them. */
+export class Core {
+  readonly limits: SandboxLimits;
+  readonly replica = new Replica();
+  readonly checkpoints: Checkpoints;
+  readonly services = new Services();
+  /** Hear of each change set, after the replica has taken it. */
+  readonly changeListeners = new Set<(changes: ChangeSet, replaced: Replaced) => void>();
+  readonly #boot: Omit<BootRequest, 'saved'>;
+  readonly #useWorker: boolean;
+  readonly #listeners = new Map<string, Set<(detail: never) => void>>();
+  readonly #streams = new Map<number, { listener: StreamListener; unacknowledged: number }>();
+  #link: Link | undefined;
+  #disposed = false;
+  #nextId = 1;
+
+  constructor(boot: Omit<BootRequest, 'saved'> & { limits: Partial<SandboxLimits> }, useWorker: boolean) {
+    this.limits = { ...SANDBOX_LIMITS, ...boot.limits };
+    this.checkpoints = new Checkpoints(this.replica, this.limits);
+    this.#boot = boot;
+    this.#useWorker = useWorker;
+  }
+
+  /** The running engine. Where there is none, a new one starts on the replica's files. */
+  get link(): Link {
+    if (this.#disposed) throw new Error('The sandbox has been disposed.');
+    this.#link ??= this.#start();
+    return this.#link;
+  }
+
+  takeId(): number {
+    return this.#nextId++;
+  }
+
+  /** A request that the engine answers at once. */
+  ask<Name extends Method>(
+    method: Name,
+    ...args: Parameters<Engine[Name]>
+  ): Promise<Awaited<ReturnType<Engine[Name]>>> {
+    const { link } = this;
+    const answer = link.request(method, ...args);
+    link.watch(answer, UNANSWERED_MS);
+    return answer;
+  }
+
+  /** Gives the function that stops listening. */
+  listenToStream(id: number, listener: StreamListener): () => void {
+    this.#streams.set(id, { listener, unacknowledged: 0 });
+    return () => this.#streams.delete(id);
+  }
+
+  on(name: string, listener: (detail: never) => void): () => void {
+    const listeners = this.#listeners.get(name) ?? new Set();
+    this.#listeners.set(name, listeners.add(listener));
+    return () => listeners.delete(listener);
+  }
+
+  hasListeners(name: string): boolean {
+    return (this.#listeners.get(name)?.size ?? 0) > 0;
+  }
+
+  emit(name: string, detail: unknown): void {
+    // A listener that throws must not break the sandbox's own bookkeeping.
+    for (const listener of this.#listeners.get(name) ?? []) queueMicrotask(() => listener(detail as never));
+  }
+
+  async dispose(): Promise<void> {
+    const link = this.#link;
+    if (this.#disposed) return;
+    this.#disposed = true;
+    if (!link) return;
+    const done = link.request('dispose');
+    link.watch(done, 1000);
+    await done.catch(() => {});
+    link.end('the sandbox was disposed');
+  }
+
+  #start(): Link {
+    const { replica } = this;
+    const saved =
+      replica.records.size > 0
+        ? { files: new ChangePacker().pack(replica.whole), lastIno: replica.lastIno }
+        : undefined;
+    const unpacker = new ChangeUnpacker();
+    const onEvent = (event: EngineEvent): void => {
+      if (event.type === 'changes') this.#takeChanges(unpacker.unpack(event.changes));
+      else this.#handle(link, event);
+    };
+    const link: Link = new Link(this.#useWorker, { ...this.#boot, saved }, onEvent, (cause) => {
+      this.#link = undefined;
+      this.services.disconnectAll();
+      if (!this.#disposed) this.emit('restart', { cause });
+    });
+    return link;
+  }
+
+  #takeChanges(changes: ChangeSet): void {
+    const replaced = this.replica.apply(changes);
+    this.checkpoints.note(replaced);
+    for (const listener of this.changeListeners) listener(changes, replaced);
+  }
+
+  #handle(link: Link, event: Exclude<EngineEvent, { type: 'changes' }>): void {
+    if (event.type === 'connect') this.services.connect(link, event.connection, event.service);
+    else if (event.type === 'disconnect') this.services.disconnect(event.connection);
+    else if (event.type === 'notice') this.emit(event.name, event.detail);
+    else if (event.type === 'reading') this.#streams.get(event.stream)?.listener.reading?.(event);
+    else for (const [name, bytes] of event.pieces) this.#deliver(link, event.stream, name, bytes);
+  }
+
+  #deliver(link: Link, id: number, name: StreamName, bytes: Uint8Array): void {
+    const stream = this.#streams.get(id);
+    if (!stream) return;
+    const acknowledge = (): void => {
+      stream.unacknowledged += bytes.length;
+      if (stream.unacknowledged < OUTPUT_WINDOW / 4) return;
+      link.notify('acknowledge', id, stream.unacknowledged);
+      stream.unacknowledged = 0;
+    };
+    // Without a worker this runs inside the writing process, which a listener must neither break nor re-enter.
+    void Promise.resolve()
+      .then(() => stream.listener.output(name, bytes))
+      .finally(acknowledge);
+  }
+}

@@ -1,0 +1,76 @@
+import type { InodeRecord } from '../../fs/change-set.ts';
+import { concatBytes, equalBytes } from '../../text/bytes.ts';
+import type { Replaced, Replica } from './replica.ts';
+
+export interface FileChange {
+  readonly path: string;
+  readonly kind: 'added' | 'modified' | 'removed';
+  readonly type: InodeRecord['type'];
+  /** A unified diff, or one line that says why there is none. Only for regular files. */
+  readonly patch?: string;
+}
+
+export interface RecordChange extends FileChange {
+  readonly before: InodeRecord | undefined;
+  readonly after: InodeRecord | undefined;
+}
+
+export const contentOf = (record: InodeRecord | undefined): Uint8Array =>
+  concatBytes(record?.chunks?.map(({ bytes }) => bytes) ?? []);
+export const sizeOf = (record: InodeRecord | undefined): number =>
+  record?.chunks?.reduce((size, { bytes }) => size + bytes.length, 0) ?? 0;
+
+/** The files at one time: the replica, with some records as they were then. */
+class State {
+  readonly #replica: Replica;
+  readonly #overlay: Replaced;
+
+  constructor(replica: Replica, overlay: Replaced) {
+    this.#replica = replica;
+    this.#overlay = overlay;
+  }
+
+  record(ino: number): InodeRecord | undefined {
+    return this.#overlay.has(ino) ? this.#overlay.get(ino) : this.#replica.records.get(ino);
+  }
+
+  paths(ino: number): string[] {
+    return (this.record(ino)?.links ?? []).map(([parent, name]) => `${this.paths(parent)[0] ?? ''}/${name}`);
+  }
+
+  byPath(inos: Iterable<number>): Map<string, InodeRecord | undefined> {
+    return new Map([...inos].flatMap((ino) => this.paths(ino).map((path) => [path, this.record(ino)] as const)));
+  }
+}
+
+function isSame(a: InodeRecord, b: InodeRecord): boolean {
+  if (a === b) return true;
+  if (a.type !== b.type || a.mode !== b.mode || a.target !== b.target || sizeOf(a) !== sizeOf(b)) return false;
+  return (a.chunks ?? []).every((chunk, i) => chunk === b.chunks?.[i]) || equalBytes(contentOf(a), contentOf(b));
+}
+
+/** The paths that differ between two states, each given by how it differs from the replica. */
+export function compareStates(replica: Replica, from: Replaced, to: Replaced): RecordChange[] {
+  const states = [new State(replica, from), new State(replica, to)];
+  const inos = new Set([...from.keys(), ...to.keys()]);
+  const hasMoved = (ino: number): boolean =>
+    states.every((state) => state.record(ino)?.type === 'directory') &&
+    states[0].paths(ino)[0] !== states[1].paths(ino)[0];
+  // What lies in a moved directory has a new path without a new record.
+  if ([...inos].some(hasMoved)) for (const ino of replica.records.keys()) inos.add(ino);
+  const [old, current] = states.map((state) => state.byPath(inos));
+  return [...new Set([...old.keys(), ...current.keys()])].sort().flatMap((path): RecordChange[] => {
+    const before = old.get(path);
+    const after = current.get(path);
+    if (before && after && isSame(before, after)) return [];
+    return [
+      {
+        path,
+        kind: !before ? 'added' : !after ? 'removed' : 'modified',
+        type: (after ?? before)?.type ?? 'file',
+        before,
+        after,
+      },
+    ];
+  });
+}

@@ -1,0 +1,102 @@
+import { transfer, wrap } from 'comlink';
+import { platform } from '#platform';
+import type { Engine } from '../engine/engine.ts';
+import type { Method } from '../engine/server.ts';
+import type { BootRequest, EngineEvent } from '../protocol.ts';
+
+/** The engine stopped before it answered. */
+export class EngineLost extends Error {}
+
+interface Transport {
+  boot(request: BootRequest): unknown;
+  invoke(method: Method, args: readonly unknown[]): unknown;
+}
+
+/** The line to one engine. Unlike bare comlink, it leaves no request pending when that engine is gone. */
+export class Link {
+  readonly #ready: Promise<Transport>;
+  readonly #pending = new Set<(error: Error) => void>();
+  readonly #onLost: (cause: string) => void;
+  #worker: ReturnType<typeof platform.startWorker> | undefined;
+  #transport: Transport | undefined;
+  #lost: EngineLost | undefined;
+
+  constructor(
+    useWorker: boolean,
+    boot: BootRequest,
+    onEvent: (event: EngineEvent) => void,
+    onLost: (cause: string) => void,
+  ) {
+    this.#onLost = onLost;
+    const listen = (event: EngineEvent): void => {
+      if (!this.#lost) onEvent(event);
+    };
+    this.#ready = (
+      useWorker
+        ? this.#startWorker(listen)
+        : import('../engine/server.ts').then(({ createServer }) => createServer(listen))
+    ).then(async (transport) => {
+      await transport.boot(boot);
+      this.#transport = transport;
+      return transport;
+    });
+  }
+
+  request<Name extends Method>(
+    method: Name,
+    ...args: Parameters<Engine[Name]>
+  ): Promise<Awaited<ReturnType<Engine[Name]>>> {
+    return new Promise((resolve, reject) => {
+      if (this.#lost) throw this.#lost;
+      if (this.#pending.add(reject).size === 1) this.#worker?.hold(true);
+      const ports = args.filter((arg) => arg instanceof MessagePort);
+      const send = async (transport: Transport): Promise<unknown> =>
+        transport.invoke(method, ports.length > 0 ? transfer(args, ports) : args);
+      (this.#transport ? send(this.#transport) : this.#ready.then(send))
+        .finally(() => {
+          if (this.#pending.delete(reject) && this.#pending.size === 0) this.#worker?.hold(false);
+        })
+        .then((value) => resolve(value as Awaited<ReturnType<Engine[Name]>>), reject);
+    });
+  }
+
+  /** A request whose failure needs no handling, since whatever it concerns is gone with the engine. */
+  notify<Name extends Method>(method: Name, ...args: Parameters<Engine[Name]>): void {
+    this.request(method, ...args).catch(() => {});
+  }
+
+  /** Replaces the engine unless `answer` settles in time. */
+  watch(answer: Promise<unknown>, ms: number): void {
+    if (!this.#worker) return;
+    let answered = false;
+    // After a busy spell on this thread, the answer may be waiting right behind the timer.
+    const timer = setTimeout(() => setTimeout(() => answered || this.end('it stopped answering'), 20), ms);
+    const stop = (): void => {
+      answered = true;
+      clearTimeout(timer);
+    };
+    answer.then(stop, stop);
+  }
+
+  end(cause: string): void {
+    if (this.#lost) return;
+    this.#lost = new EngineLost(`The sandbox's worker ${this.#transport ? 'was ended' : 'did not start'}: ${cause}.`);
+    this.#worker?.terminate();
+    this.#onLost(cause);
+    for (const reject of this.#pending) reject(this.#lost);
+    this.#pending.clear();
+  }
+
+  #startWorker(onEvent: (event: EngineEvent) => void): Promise<Transport> {
+    return new Promise((resolve) => {
+      this.#worker = platform.startWorker('engine', (cause) => this.end(cause));
+      const { endpoint } = this.#worker;
+      const remote = wrap<Transport>(endpoint);
+      endpoint.addEventListener('message', (message) => {
+        const { data } = message as MessageEvent<{ event?: EngineEvent; ready?: true }>;
+        if (data.event) onEvent(data.event);
+        else if (data.ready) resolve({ boot: remote.boot, invoke: remote.invoke });
+      });
+    });
+  }
+}

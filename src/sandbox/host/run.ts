@@ -1,0 +1,119 @@
+import type { Policy } from '../../kernel/policy.ts';
+import { encode, toBytes } from '../../text/codec.ts';
+import type { RunReply, RunRequest, StreamName, Variables } from '../protocol.ts';
+import { check, checkKeys, checkPlace, isData } from './arguments.ts';
+import type { Core } from './core.ts';
+import { EngineLost, type Link } from './link.ts';
+import { StreamDecoder, Transcript } from './transcript.ts';
+
+export interface ExecOptions {
+  /** 30,000 by default; `Infinity` for none. A time-out gives exit code 124. */
+  readonly timeoutMs?: number;
+  /** An abort gives exit code 130. */
+  readonly signal?: AbortSignal;
+  readonly stdin?: string | Uint8Array;
+  readonly cwd?: string;
+  readonly env?: Variables;
+  /** Gets output as it is written. While a promise that it returns is pending, a fast writer is held back. */
+  readonly onOutput?: (text: string, stream: StreamName) => unknown;
+  /** What to refuse, in this call and in all that it starts. */
+  readonly policy?: Policy;
+}
+
+export interface ExecResult {
+  readonly stdout: string;
+  readonly stderr: string;
+  /** Both streams, in the order written. */
+  readonly output: string;
+  readonly exitCode: number;
+  readonly timedOut: boolean;
+  /** The output passed `limits.outputBytes`, so its middle is left out. */
+  readonly truncated: boolean;
+  /** The reasons for which the policy refused something. */
+  readonly refusals: readonly string[];
+  /** The programs that were asked for and do not exist. */
+  readonly missingPrograms: readonly string[];
+}
+
+const TIMED_OUT = 124;
+const ABORTED = 130;
+const KILLED = 137;
+export const WATCHDOG_MS = 1000;
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+export function checkExec(command: unknown, options: ExecOptions): void {
+  check(typeof command === 'string', 'script', 'a string');
+  checkKeys(options, 'options', ['timeoutMs', 'signal', 'stdin', 'cwd', 'env', 'onOutput', 'policy']);
+  checkPlace(options);
+  const { timeoutMs = 1, signal, stdin = '', onOutput, policy = [] } = options;
+  check(typeof timeoutMs === 'number' && timeoutMs > 0, 'timeoutMs', 'a number above 0');
+  check(signal === undefined || typeof signal?.addEventListener === 'function', 'signal', 'an AbortSignal');
+  check(isData(stdin), 'stdin', 'a string or Uint8Array');
+  check(onOutput === undefined || typeof onOutput === 'function', 'onOutput', 'a function');
+  check(
+    Array.isArray(policy) && policy.every((rule) => typeof rule?.reason === 'string'),
+    'policy',
+    'an array of rules with a reason',
+  );
+}
+
+/** One call on its way through the engine, with its time-out and its watchdog. */
+export class Run {
+  readonly id: number;
+  readonly link: Link;
+  readonly result: Promise<ExecResult & Pick<RunReply, 'pid' | 'state'>>;
+  #abortedWith: number | undefined;
+
+  constructor(core: Core, request: Omit<RunRequest, 'id'>, options: ExecOptions) {
+    this.id = core.takeId();
+    this.link = core.link;
+    this.result = this.#follow(core, request, options);
+  }
+
+  abort(status: number): void {
+    this.#abortedWith ??= status;
+    this.link.watch(this.link.request('abort', this.id, status), WATCHDOG_MS);
+  }
+
+  async #follow(core: Core, request: Omit<RunRequest, 'id'>, options: ExecOptions): Run['result'] {
+    const { timeoutMs = 30_000, signal, stdin, cwd, env, onOutput, policy } = options;
+    const transcript = new Transcript(core.limits.outputBytes);
+    const live = onOutput && new StreamDecoder();
+    const output = (stream: StreamName, bytes: Uint8Array): unknown => {
+      transcript.add(stream, bytes);
+      const text = live?.decode(stream, bytes);
+      return text && onOutput?.(text, stream);
+    };
+    const stopListening = core.listenToStream(this.id, { output });
+    const onAbort = (): void => this.abort(ABORTED);
+    const timer = timeoutMs <= MAX_TIMER_MS ? setTimeout(() => this.abort(TIMED_OUT), timeoutMs) : undefined;
+    signal?.addEventListener('abort', onAbort);
+    let reply: RunReply = { exitCode: ABORTED, refusals: [], missingPrograms: [] };
+    try {
+      const input = stdin === undefined ? undefined : new Uint8Array(toBytes(stdin));
+      if (!signal?.aborted)
+        reply = await this.link.request('run', { id: this.id, stdin: input, cwd, env, policy, ...request });
+    } catch (error) {
+      if (!(error instanceof EngineLost)) throw error;
+      output(
+        'stderr',
+        encode(`tabshell: ${error.message} Running processes are gone; the files of finished calls are kept.\n`),
+      );
+      reply = { ...reply, exitCode: this.#abortedWith ?? KILLED };
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', onAbort);
+      stopListening();
+    }
+    return {
+      ...transcript.read(),
+      ...reply,
+      timedOut: this.#abortedWith === TIMED_OUT && reply.exitCode === TIMED_OUT,
+    };
+  }
+}
+
+export async function resultOf(run: Run): Promise<ExecResult> {
+  const { pid: _pid, state: _state, ...result } = await run.result;
+  return result;
+}

@@ -1,0 +1,46 @@
+import type { Link } from './link.ts';
+
+/**
+ * Something that the engine can ask the host for. It talks over `port`, calls `fail` if it dies, and gives the
+ * function that ends it. What it throws reaches the user as the reason why the command cannot run.
+ */
+export type Service = (port: MessagePort, fail: (cause: string) => void) => Promise<() => void> | (() => void);
+
+export class Services {
+  readonly #providers = new Map<string, Service>();
+  readonly #open = new Map<number, Promise<() => void>>();
+
+  provide(name: string, service: Service): void {
+    this.#providers.set(name, service);
+  }
+
+  connect(link: Link, id: number, name: string): void {
+    const { port1, port2 } = new MessageChannel();
+    const fail = (cause: string): void => link.notify('failConnection', id, cause);
+    const start = async (): Promise<() => void> => {
+      try {
+        const service = this.#providers.get(name);
+        if (!service) throw new Error(`${name} is not available here`);
+        const stop = await service(port1, fail);
+        link.notify('acceptConnection', id, port2);
+        return () => {
+          stop();
+          port1.close();
+        };
+      } catch (error) {
+        fail(error instanceof Error ? error.message : String(error));
+        return () => port1.close();
+      }
+    };
+    this.#open.set(id, start());
+  }
+
+  disconnect(id: number): void {
+    void this.#open.get(id)?.then((stop) => stop());
+    this.#open.delete(id);
+  }
+
+  disconnectAll(): void {
+    for (const id of this.#open.keys()) this.disconnect(id);
+  }
+}

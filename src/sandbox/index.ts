@@ -1,0 +1,13 @@
+export type { NetworkOptions } from '../kernel/host.ts';
+export type { Policy, PolicyRule } from '../kernel/policy.ts';
+export type { Completions } from '../shell/terminal-support.ts';
+export { createSandbox, type SandboxOptions } from './create.ts';
+export type { CommandContext, CommandOutcome, CustomCommand } from './custom-commands.ts';
+export type { DirectoryEntry, FileStats, SandboxFiles } from './files.ts';
+export type { Checkpoint } from './host/checkpoints.ts';
+export type { SandboxLimits } from './host/core.ts';
+export type { FileChange } from './host/file-changes.ts';
+export type { ExecOptions, ExecResult } from './host/run.ts';
+export type { Sandbox, SandboxEvents } from './sandbox.ts';
+export type { Shell, ShellOptions } from './shell.ts';
+export type { TerminalOptions, TerminalSession } from './terminal-session.ts';

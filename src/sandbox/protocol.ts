@@ -1,0 +1,75 @@
+// What passes between the host and the engine. Requests go by comlink; events share its line, so the two stay in order.
+import type { PackedChanges } from '../fs/wire.ts';
+import type { NetworkOptions } from '../kernel/host.ts';
+import type { Limits } from '../kernel/limits.ts';
+import type { Policy } from '../kernel/policy.ts';
+
+export type Variables = Readonly<Record<string, string>>;
+export type StreamName = 'stdout' | 'stderr';
+
+export interface BootRequest {
+  readonly limits: Partial<Limits>;
+  readonly network: NetworkOptions | undefined;
+  readonly env: Variables;
+  readonly cwd: string;
+  /** The names of the host's custom commands. */
+  readonly commands: readonly string[];
+  /** Files to start from. The engine sends them back as its first change set. */
+  readonly saved: { readonly files: PackedChanges; readonly lastIno: number } | undefined;
+}
+
+export interface ShellState {
+  readonly cwd?: string;
+  readonly env?: Variables;
+}
+
+export interface TerminalSize {
+  readonly columns: number;
+  readonly rows: number;
+}
+
+export interface RunRequest extends ShellState {
+  /** Also names the stream of its output. */
+  readonly id: number;
+  /** A script, or a program with its arguments. */
+  readonly command: string | readonly string[];
+  /** The lasting shell to run in. */
+  readonly shell?: number;
+  /** `open` leaves it for `writeInput` to feed. */
+  readonly stdin?: Uint8Array | 'open';
+  readonly policy?: Policy;
+  /** Start the script as a job of the shell that writes to this file, and end at once. */
+  readonly log?: string;
+}
+
+export interface RunReply {
+  readonly exitCode: number;
+  readonly refusals: readonly string[];
+  readonly missingPrograms: readonly string[];
+  readonly pid?: number;
+  /** The lasting shell's directory and exported variables, where they changed. */
+  readonly state?: ShellState;
+}
+
+export type EngineEvent =
+  | {
+      readonly type: 'output';
+      readonly stream: number;
+      readonly pieces: readonly (readonly [StreamName, Uint8Array])[];
+    }
+  /** A program waits for a terminal's input. */
+  | { readonly type: 'reading'; readonly stream: number; readonly echo: boolean; readonly byLine: boolean }
+  | { readonly type: 'changes'; readonly changes: PackedChanges }
+  | { readonly type: 'connect'; readonly connection: number; readonly service: string }
+  | { readonly type: 'disconnect'; readonly connection: number }
+  | { readonly type: 'notice'; readonly name: string; readonly detail: unknown };
+
+/** The engine stops a writer once this much output has not been acknowledged. */
+export const OUTPUT_WINDOW = 512 * 1024;
+
+/** comlink drops an error's fields, so a failed file operation comes back as a value. */
+export type FileReply<Value> =
+  { readonly value: Value } | { readonly code: string; readonly message: string; readonly path: string | undefined };
+
+/** The service through which the engine runs the host's custom commands. */
+export const COMMAND_SERVICE = 'command';

@@ -1,0 +1,98 @@
+import { resolvePath } from '../fs/paths.ts';
+import { ChangePacker } from '../fs/wire.ts';
+import type { NetworkOptions } from '../kernel/host.ts';
+import { SandboxFiles } from './files.ts';
+import { check, checkKeys, checkPlace } from './host/arguments.ts';
+import type { Checkpoint } from './host/checkpoints.ts';
+import type { Core } from './host/core.ts';
+import { compareStates, type FileChange, type RecordChange } from './host/file-changes.ts';
+import { LastingShell } from './host/lasting-shell.ts';
+import { checkExec, type ExecOptions, type ExecResult, Run, resultOf } from './host/run.ts';
+import { Shell, type ShellOptions } from './shell.ts';
+import { type TerminalOptions, TerminalSession } from './terminal-session.ts';
+
+export interface SandboxEvents {
+  /** Files changed: after each call, and now and then while background jobs write. */
+  change: readonly FileChange[];
+  /** The worker was replaced. Files and each shell's directory and exported variables are kept. */
+  restart: { readonly cause: string };
+}
+
+const withoutRecords = ({ path, kind, type }: RecordChange): FileChange => ({ path, kind, type });
+
+export class Sandbox {
+  readonly fs: SandboxFiles;
+  /** Where calls start. */
+  readonly cwd: string;
+  /** What commands may fetch; nothing where there is no network. */
+  readonly network: NetworkOptions | undefined;
+  /** @internal */
+  readonly core: Core;
+
+  /** @internal */
+  constructor(core: Core, cwd: string, network: NetworkOptions | undefined) {
+    this.core = core;
+    this.cwd = cwd;
+    this.network = network;
+    this.fs = new SandboxFiles(core, cwd);
+    core.changeListeners.add((_changes, replaced) => {
+      const changes = core.hasListeners('change') ? compareStates(core.replica, replaced, new Map()) : [];
+      if (changes.length > 0) core.emit('change', changes.map(withoutRecords));
+    });
+  }
+
+  /** Like `bash -c`: a fresh shell on the shared files. A failing script never rejects. */
+  async exec(script: string, options: ExecOptions = {}): Promise<ExecResult> {
+    checkExec(script, options);
+    return resultOf(new Run(this.core, { command: script }, options));
+  }
+
+  async shell(options: ShellOptions = {}): Promise<Shell> {
+    checkKeys(options, 'options', ['cwd', 'env']);
+    checkPlace(options);
+    const cwd = resolvePath(this.cwd, options.cwd ?? '.');
+    if (options.cwd !== undefined) check((await this.fs.stat(cwd)).isDirectory(), 'cwd', 'a directory');
+    return new Shell(new LastingShell(this.core, { cwd, env: options.env }));
+  }
+
+  terminal(options: TerminalOptions): TerminalSession {
+    checkPlace(options);
+    return new TerminalSession(this.core, options);
+  }
+
+  /** Marks the present state of the files. It copies nothing. */
+  async checkpoint(): Promise<Checkpoint> {
+    await this.core.ask('sync');
+    return this.core.checkpoints.create();
+  }
+
+  /** Puts the files back as they were. Later checkpoints stay valid, so this can be undone too. */
+  async restore(checkpoint: Checkpoint): Promise<void> {
+    await this.core.ask('sync');
+    await this.core.ask('applyChanges', new ChangePacker().pack(this.core.checkpoints.changesBackTo(checkpoint)));
+  }
+
+  /** What changed from one checkpoint to another, or to now. */
+  async diff(from: Checkpoint, to?: Checkpoint, { patches = true } = {}): Promise<FileChange[]> {
+    const { checkpoints, replica } = this.core;
+    if (!to) await this.core.ask('sync');
+    const changes = compareStates(replica, checkpoints.recordsAt(from), to ? checkpoints.recordsAt(to) : new Map());
+    if (!patches) return changes.map(withoutRecords);
+    const { patchOf } = await import('./host/patches.ts');
+    return changes.map((change) => ({
+      ...withoutRecords(change),
+      ...(change.type === 'file' && { patch: patchOf(change) }),
+    }));
+  }
+
+  /** Gives the function that stops listening. */
+  on<Name extends keyof SandboxEvents>(name: Name, listener: (detail: SandboxEvents[Name]) => void): () => void {
+    check(typeof listener === 'function', 'listener', 'a function');
+    return this.core.on(name, listener);
+  }
+
+  /** Ends all processes and frees the workers. */
+  dispose(): Promise<void> {
+    return this.core.dispose();
+  }
+}
