@@ -4,6 +4,9 @@
 const RAW_BYTE_BASE = 0xdc00;
 /** Below this length a plain loop beats the call into the native codec. */
 const SHORT = 24;
+const LONG = 4096;
+/** Pieces that are shorter than this on average cost more than they save. */
+const LEAST_PIECE = 256;
 const POOL_SIZE = 8192;
 
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
@@ -11,6 +14,7 @@ const encoder = new TextEncoder();
 
 let pool = new Uint8Array(POOL_SIZE);
 let poolUsed = 0;
+let expectsAscii = true;
 
 export function decode(bytes: Uint8Array): string {
   if (bytes.length < SHORT) {
@@ -19,8 +23,31 @@ export function decode(bytes: Uint8Array): string {
     while (i < bytes.length && bytes[i] < 0x80) text += String.fromCharCode(bytes[i++]);
     if (i === bytes.length) return text;
   }
-  const text = decoder.decode(bytes);
+  const text = bytes.length < LONG ? decoder.decode(bytes) : decodeLong(bytes);
   return text.includes('\ufffd') ? decodeWithRawBytes(bytes) : text;
+}
+
+/**
+ * The native decoder is ten times slower from the first byte that is not ASCII. So text with only a few such bytes
+ * goes in pieces, each ending soon after one. Looking for them has a cost, which a run of ASCII blocks does not pay.
+ */
+function decodeLong(bytes: Uint8Array): string {
+  const skew = -bytes.byteOffset & 3;
+  const words = new Int32Array(bytes.buffer, bytes.byteOffset + skew, expectsAscii ? 0 : (bytes.length - skew) >> 2);
+  let text = '';
+  let start = 0;
+  for (let word = 0, pieces = 0; word < words.length && pieces * LEAST_PIECE < start + LONG; pieces++) {
+    while (word < words.length && (words[word] & 0x80808080) === 0) word++;
+    word += 8;
+    let end = word * 4 + skew;
+    while (end < bytes.length && (bytes[end] & 0xc0) === 0x80) end++;
+    text += decoder.decode(bytes.subarray(start, end));
+    start = end;
+    word = (end - skew + 3) >> 2;
+  }
+  text += decoder.decode(bytes.subarray(start));
+  expectsAscii = text.length === bytes.length;
+  return text;
 }
 
 export function encode(text: string): Uint8Array {
