@@ -4,9 +4,11 @@ import { encode } from '../../../text/codec.ts';
 import type { Runtime } from './runtime.ts';
 import { AwkArray, isNumeric, type Key, toNumber, type Value } from './values.ts';
 
-const TABLE_SIZES = [13, 127, 1021, 8191, 131_071, 1_048_573, 8_388_593];
+const TABLE_SIZES = [13, 127, 1021, 8191];
 /** A table grows once it has this many keys to a bucket. */
 const LOAD = 3;
+/** Nobody reads the order of more keys than this, so they come as they were added, which is faster. */
+const MOST_REPLAYED = 20_000;
 
 function hashText(key: Key): number {
   let hash = 0;
@@ -29,12 +31,12 @@ function hashInteger(key: Key): number {
 
 /** Replays the insertions into a table whose chains grow at the front, `width` keys to a link. */
 function inTableOrder(keys: Key[], hash: (key: Key) => number, width: number): Key[] {
-  if (keys.length < 2) return keys;
+  if (keys.length < 2 || keys.length > MOST_REPLAYED) return keys;
   const hashes = keys.map(hash);
   let order: number[] = [];
   for (let step = 0; order.length < keys.length; step++) {
     const size = TABLE_SIZES[step];
-    const end = step === TABLE_SIZES.length - 1 ? keys.length : Math.min(keys.length, size * LOAD - 1);
+    const end = Math.min(keys.length, size * LOAD - 1);
     while (order.length < end) order.push(order.length);
     const heights = new Uint32Array(size);
     const links = new Uint32Array(keys.length);

@@ -15,7 +15,15 @@ const isBlank = (code: number): boolean => code <= 32 && (code === 32 || code ==
 
 export const splitAtBlanks: Splitter = (text, from, fields, wanted, gaps) => {
   const { length } = text;
+  const hasOnlySpaces = !gaps && length < 1000 && !text.includes('\t') && !text.includes('\n');
   let at = from;
+  while (hasOnlySpaces && fields.length < wanted) {
+    if (at >= length) return FINISHED;
+    const space = text.indexOf(' ', at);
+    const end = space < 0 ? length : space;
+    if (end > at) fields.push(text.slice(at, end));
+    at = end + 1;
+  }
   while (fields.length < wanted) {
     const gapStart = at;
     while (at < length && isBlank(text.charCodeAt(at))) at++;

@@ -52,7 +52,7 @@ export class AwkArray extends Map<Key, Cell> {
 export function keyOfText(text: string): Key {
   const first = text.charCodeAt(0);
   if (first > 57 || text.length > 11 || !(first >= 48 || first === 45)) return text;
-  const number = Number(text) | 0;
+  const number = parseNumber(text) | 0;
   return String(number) === text ? number : text;
 }
 
