@@ -5,7 +5,7 @@ export default defineConfig({
   base: './',
   publicDir: false,
   logLevel: 'warn',
-  resolve: { conditions: ['node', 'module', 'import', 'default'] },
+  resolve: { conditions: ['node', 'module', 'import', 'default'], alias: { fflate: 'fflate/browser' } },
   build: {
     outDir: 'dist/lib/node',
     target: 'node20',

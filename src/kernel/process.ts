@@ -12,7 +12,7 @@ import type { OpenFile } from './open-file.ts';
 import { Output } from './output.ts';
 import { refuseCommand } from './policy.ts';
 import { ProcessFiles } from './process-files.ts';
-import { type Executable, resolveExecutable, searchPath } from './programs.ts';
+import { type Command, type Executable, resolveExecutable, searchPath } from './programs.ts';
 import { defaultAction, SIGCHLD, SIGCONT, SIGKILL, SIGSTOP } from './signals.ts';
 import { call, PARK, settle, type Task, WaitQueue } from './task.ts';
 import { Thread } from './thread.ts';
@@ -187,17 +187,25 @@ export class Process extends Thread {
     this.#dispositions = this.#ignoredSignals();
     this.failed = false;
     if (this.refuses([executable.command, ...executable.argv.slice(1)])) return 126;
-    const { programs } = this.kernel;
-    let command = programs.loaded(executable.command);
     try {
-      this.loading = !command;
-      command ??= yield* this.await(programs.load(executable.command));
-      this.loading = false;
+      const command = this.kernel.programs.loaded(executable.command) ?? (yield* this.#load(executable.command));
+      return yield* call(command.main(this));
     } catch (error) {
-      if (!(error instanceof Error)) throw error;
-      throw new CommandError(`cannot load the program: ${error.message}`, 126);
+      // The code that ran here before is gone, and must not catch the program's errors.
+      if (error instanceof Termination) throw error;
+      return this.#statusOfError(error);
     }
-    return yield* call(command.main(this));
+  }
+
+  *#load(name: string): Task<Command> {
+    this.loading = true;
+    try {
+      return yield* this.await(this.kernel.programs.load(name));
+    } catch (error) {
+      throw error instanceof Error ? new CommandError(`cannot load the program: ${error.message}`, 126) : error;
+    } finally {
+      this.loading = false;
+    }
   }
 
   /** Asks the call's policy about a command, and says so on stderr where it refuses. */

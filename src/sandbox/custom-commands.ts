@@ -22,7 +22,7 @@ export interface CommandContext extends Invocation {
 
 /** Text or bytes are standard output, and a number is the exit code. */
 export type CommandOutcome =
-  void | Data | number | { readonly stdout?: Data; readonly stderr?: Data; readonly exitCode?: number };
+  undefined | Data | number | { readonly stdout?: Data; readonly stderr?: Data; readonly exitCode?: number };
 
 /** A command that runs in the host. What it throws goes to stderr, with exit code 1. */
 export type CustomCommand = (context: CommandContext) => CommandOutcome | Promise<CommandOutcome>;

@@ -1,8 +1,13 @@
-import { parentPort, Worker } from 'node:worker_threads';
-import nodeEndpoint from 'comlink/dist/esm/node-adapter.js';
+import { type MessagePort, parentPort, type TransferListItem, Worker } from 'node:worker_threads';
+import type { Endpoint } from 'comlink';
 import type { Platform } from './platform.ts';
 
-type NodeEndpoint = Parameters<typeof nodeEndpoint>[0];
+/** Node's workers and ports emit a message's data, where comlink expects an event. Our listeners are never removed. */
+const endpointOf = (port: Worker | MessagePort): Endpoint => ({
+  postMessage: (message, transfer) => port.postMessage(message, transfer as TransferListItem[]),
+  addEventListener: (_type, listener) => port.on('message', (data) => (listener as (event: object) => void)({ data })),
+  removeEventListener() {},
+});
 
 export const platform: Platform = {
   startWorker(kind, onFailure) {
@@ -12,7 +17,7 @@ export const platform: Platform = {
     worker.on('error', (error) => onFailure(error.message));
     worker.on('exit', (code) => onFailure(`it exited with code ${code}`));
     return {
-      endpoint: nodeEndpoint(worker as NodeEndpoint),
+      endpoint: endpointOf(worker),
       hold: (held) => (held ? worker.ref() : worker.unref()),
       terminate() {
         worker.removeAllListeners('exit');
@@ -20,5 +25,5 @@ export const platform: Platform = {
       },
     };
   },
-  parentEndpoint: () => nodeEndpoint(parentPort as NodeEndpoint),
+  parentEndpoint: () => endpointOf(parentPort as MessagePort),
 };

@@ -93,14 +93,10 @@ function* declareOne(sh: Shell, operand: string, request: Request): Task {
     : undefined;
   const elements = written && (yield* expandElements(sh, written, (flags & ASSOCIATIVE) > 0));
   if (isNewLocal) makeLocal(sh, name, scope, request.inherits);
-  const becomesArray = subscript !== undefined && !(flags & ASSOCIATIVE);
-  setAttributes(
-    sh,
-    name,
-    scope,
-    becomesArray ? { ...request, on: request.on | INDEXED } : request,
-    value !== undefined,
-  );
+  let { on } = request;
+  if (subscript !== undefined && !(flags & ASSOCIATIVE)) on |= INDEXED;
+  if (!takesElements && value === undefined) on &= ~ARRAY;
+  setAttributes(sh, name, scope, { ...request, on }, value !== undefined);
 
   if (elements) yield* storeElements(sh, name, elements, append, scope);
   else if (value !== undefined) {
@@ -146,7 +142,7 @@ function showVariables(sh: Shell, operands: readonly string[], { builtin, on }: 
     );
   return forEachOperand(sh, builtin, operands.length > 0 ? operands : listed(), (name) => {
     const variable = sh.variables.get(name);
-    if (!variable) return `${name}: not found`;
+    if (!variable || (builtin === 'local' && variable.scope !== sh.frame?.scope)) return `${name}: not found`;
     const line = describeVariable(sh, name, variable);
     printLines(sh, [
       sh.options.posix && (builtin === 'export' || builtin === 'readonly')

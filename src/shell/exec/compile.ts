@@ -1,5 +1,6 @@
 // Commands compiled to closures.
 import { andThen, type Step, type Task } from '../../kernel/task.ts';
+import { ShellExit } from '../state/errors.ts';
 import { NO_JUMP, type Run, type Shell, withEntry } from '../state/shell.ts';
 import { EXPORTED, READONLY } from '../state/variables.ts';
 import type { Command, CommandOf } from '../syntax/tree.ts';
@@ -160,6 +161,7 @@ function compileDefinition({ name, body, line }: CommandOf<'function'>): Run {
           : '';
     if (fault) {
       sh.report(fault, '', line);
+      if (sh.options.posix && !sh.interactive) throw new ShellExit(2);
       return conclude(sh, 1);
     }
     const source = sh.frame?.source ?? (sh.mode === 'c' ? 'environment' : 'main');

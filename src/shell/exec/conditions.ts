@@ -1,11 +1,11 @@
 // `[[ … ]]`, `(( … ))` and `case`.
 import { loadRegex } from '../../kernel/command/regex.ts';
 import { andThen, type Step, settle, type Task } from '../../kernel/task.ts';
-import { compileGlob, escapeGlob } from '../../text/glob/index.ts';
+import { escapeGlob } from '../../text/glob/index.ts';
 import { loadRegexEngine, RegexSyntaxError } from '../../text/regex/index.ts';
 import { calculate } from '../expand/arithmetic/evaluate.ts';
 import type { Int } from '../expand/arithmetic/operators.ts';
-import { inByteLocale, toByteText } from '../expand/locale.ts';
+import { matchesGlob } from '../expand/locale.ts';
 import { compileArithmetic, compileText, type Text } from '../expand/words.ts';
 import { ArithmeticError, AssignmentError } from '../state/errors.ts';
 import { NO_JUMP, type Run, type Shell } from '../state/shell.ts';
@@ -50,13 +50,8 @@ export function compileArithmeticTest({ parts }: Word): Run {
   };
 }
 
-function matchesGlob(sh: Shell, text: string, pattern: string, extended: boolean): boolean {
-  const options = { extended, ignoreCase: sh.options.nocasematch };
-  const byBytes = /[?[]/.test(pattern) && inByteLocale(sh, text);
-  return byBytes
-    ? compileGlob(toByteText(pattern), options).matches(toByteText(text))
-    : compileGlob(pattern, options).matches(text);
-}
+const matchesPattern = (sh: Shell, text: string, pattern: string, extended: boolean): boolean =>
+  matchesGlob(sh, text, pattern, { extended, ignoreCase: sh.options.nocasematch });
 
 function* matchRegex(sh: Shell, text: string, source: string): Task<number> {
   try {
@@ -86,7 +81,7 @@ function compileBinary({ operator, left, right }: Condition & { type: 'binary' }
   const rightText = compileText(right.parts, isPattern ? escapeGlob : operator === '=~' ? markQuoted : undefined);
   const compare = NUMBER_TESTS.get(operator);
   const decide = (sh: Shell, a: string, b: string): Step<number> => {
-    if (isPattern) return statusOf(matchesGlob(sh, a, b, true) === (operator !== '!='));
+    if (isPattern) return statusOf(matchesPattern(sh, a, b, true) === (operator !== '!='));
     if (operator === '=~') return matchRegex(sh, a, escapeMarked(b));
     if (!compare) return statusOf(testBinary(sh, a, operator, b));
     return recover(
@@ -149,7 +144,7 @@ export function compileCase(command: CommandOf<'case'>, bodies: readonly Run[]):
     for (const { patterns, body, terminator } of clauses) {
       for (let i = 0; i < patterns.length && !matched; i++) {
         const pattern = patterns[i](sh);
-        matched = matchesGlob(sh, text, typeof pattern === 'string' ? pattern : yield* pattern, sh.options.extglob);
+        matched = matchesPattern(sh, text, typeof pattern === 'string' ? pattern : yield* pattern, sh.options.extglob);
       }
       if (!matched) continue;
       const step = body(sh);

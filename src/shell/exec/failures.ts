@@ -1,12 +1,16 @@
 // Where errors that unwind the shell come to rest.
 import { SystemError } from '../../fs/errors.ts';
 import { CommandError, LimitError, type Step, type Task } from '../../kernel/index.ts';
-import { FatalError, ShellError, ShellExit } from '../state/errors.ts';
+import { AssignmentError, FatalError, IndexError, ShellError, ShellExit } from '../state/errors.ts';
 import type { Shell } from '../state/shell.ts';
 import { ParseError } from '../syntax/scanner.ts';
 import { runExitTrap } from './traps.ts';
 
-export const isFatal = (error: unknown): boolean => error instanceof FatalError || error instanceof LimitError;
+const failsHard = (sh: Shell, error: unknown): boolean =>
+  error instanceof FatalError || (error instanceof AssignmentError && sh.options.posix);
+
+export const isFatal = (sh: Shell, error: unknown): boolean =>
+  failsHard(sh, error) || error instanceof LimitError || (error instanceof IndexError && sh.mode === 'c');
 
 /** Whether the error is the script's fault, and so has a message for the user. */
 export const isScriptError = (error: unknown): error is Error =>
@@ -26,7 +30,7 @@ export function* runToExit(sh: Shell, run: () => Step<number>): Task<number> {
     else if (isScriptError(error)) {
       sh.report(error.message);
       const isWholeCommandString = sh.mode === 'c' && sh.subshellDepth === 0 && !sh.options.errexit;
-      status = error instanceof FatalError && isWholeCommandString ? 127 : 1;
+      status = failsHard(sh, error) && isWholeCommandString ? 127 : 1;
     } else throw error;
   }
   return sh.traps.size > 0 ? yield* runExitTrap(sh, status) : status;

@@ -63,7 +63,7 @@ function* runLine(sh: Shell, command: Command, isLast: boolean): Task<number> {
     return typeof step === 'number' ? step : yield* step;
   } catch (error) {
     // bash lets nothing but the top of a subshell catch an error inside one.
-    if (!isScriptError(error) || isFatal(error) || sh.subshellDepth > 0) throw error;
+    if (!isScriptError(error) || isFatal(sh, error) || sh.subshellDepth > 0) throw error;
     sh.report(error.message);
     if (sh.options.errexit && tested === 0) throw new ShellExit(1);
     sh.status = 1;

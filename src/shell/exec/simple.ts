@@ -69,7 +69,7 @@ export function compileSimple(command: CommandOf<'simple'>, isLast: boolean): Ru
 
   const bindAll = inOrder<void>(assignments.map(compileBinding));
   const runBound: Dispatch = (sh, argv) => {
-    if (isPosixSpecial(sh, argv[0])) return andThen(assignAll(sh), () => run(sh, argv));
+    if (isPosixSpecial(sh, argv[0]) && !sh.frame?.scope) return andThen(assignAll(sh), () => run(sh, argv));
     sh.variables.openScope();
     return ensure(
       () => andThen(bindAll(sh), () => run(sh, argv)),

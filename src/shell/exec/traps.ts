@@ -22,13 +22,18 @@ export function setTrap(sh: Shell, name: string, action: string | undefined): vo
   }
 }
 
+function isRunning(sh: Shell, name: string): boolean {
+  for (let trap = sh.runningTrap; trap; trap = trap.outer) if (trap.name === name) return true;
+  return false;
+}
+
 /** Runs a trap's action, leaving `$?` and the line number as they were. Gives the action's status. */
 export function* runTrap(sh: Shell, name: string): Task<number> {
   const action = sh.traps.get(name);
-  if (!action || sh.runningTrap?.name === name) return 0;
+  if (!action || isRunning(sh, name)) return 0;
   const { status, pipeStatus, line, runningTrap, jump, lastArgument, tested } = sh;
   const belongsToLine = name === 'ERR' || name === 'DEBUG' || name === 'RETURN';
-  sh.runningTrap = { name, status };
+  sh.runningTrap = { name, status, outer: runningTrap };
   sh.jump = NO_JUMP;
   sh.tested = 0;
   try {
@@ -47,7 +52,7 @@ export const isDoomed = (sh: Shell): boolean => sh.proc.caughtSignals.some((sign
 
 export function* runSignalTraps(sh: Shell): Task {
   const { caughtSignals } = sh.proc;
-  while (caughtSignals.length > 0 && sh.runningTrap?.name !== nameOf(caughtSignals[0])) {
+  while (caughtSignals.length > 0 && !isRunning(sh, nameOf(caughtSignals[0]))) {
     const [signal] = caughtSignals.splice(0, 1);
     if (sh.traps.has(nameOf(signal))) yield* runTrap(sh, nameOf(signal));
     else if (ENDING_SIGNALS.includes(signal)) {

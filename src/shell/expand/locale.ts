@@ -1,5 +1,6 @@
 // Scripts set LC_ALL=C to count, slice and match bytes instead of characters.
 import { byteToText, encode, joinRawBytes } from '../../text/codec.ts';
+import { compileGlob, type GlobOptions } from '../../text/glob/index.ts';
 import { getText } from '../state/read.ts';
 import type { Shell } from '../state/shell.ts';
 
@@ -13,3 +14,9 @@ export function inByteLocale(sh: Shell, text: string): boolean {
 export const toByteText = (text: string): string => Array.from(encode(text), byteToText).join('');
 
 export const fromByteText = joinRawBytes;
+
+export function matchesGlob(sh: Shell, text: string, pattern: string, options: GlobOptions): boolean {
+  const glob = compileGlob(pattern, options);
+  const byBytes = glob.literal === undefined && /[?[]/.test(pattern) && inByteLocale(sh, text);
+  return byBytes ? compileGlob(toByteText(pattern), options).matches(toByteText(text)) : glob.matches(text);
+}

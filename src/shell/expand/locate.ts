@@ -5,7 +5,7 @@ import type { Shell } from '../state/shell.ts';
 import { ASSOCIATIVE } from '../state/variables.ts';
 import { tryStore } from '../state/write.ts';
 import { parseReference } from '../syntax/fragments.ts';
-import { calculate } from './arithmetic/evaluate.ts';
+import { indexFrom, runCalculation } from './arithmetic/evaluate.ts';
 
 export const meansAll = (subscript: string | undefined): boolean => subscript === '@' || subscript === '*';
 
@@ -21,7 +21,10 @@ export function locate(sh: Shell, written: string, writtenSubscript?: string): S
   return andThen(sh.runtime.expandSubscript(sh, subscript, associative), (text): Step<Place> => {
     return associative
       ? { name, key: text }
-      : andThen(calculate(sh, text), (index) => placeIn(sh, name, Number(index)));
+      : andThen(
+          runCalculation(sh, () => indexFrom(sh, text)),
+          (index) => placeIn(sh, name, Number(index)),
+        );
   });
 }
 

@@ -5,6 +5,7 @@ import { compileGlob } from '../../text/glob/index.ts';
 import { ShellError } from '../state/errors.ts';
 import { getText } from '../state/read.ts';
 import type { Shell } from '../state/shell.ts';
+import { matchesGlob } from './locale.ts';
 
 const WILDCARD = /[*?[(]/;
 
@@ -76,11 +77,13 @@ class Walker {
 
   #match(prefix: string, segment: string, suffix: string, found: string[]): void {
     const { extglob: extended, nocaseglob: ignoreCase, globskipdots } = this.#sh.options;
-    const glob = compileGlob(segment, { extended, ignoreCase });
     const namesDot = /^\\?\./.test(segment) || (extended && /^[?*+@]\((?:.*\|)?\\?\./.test(segment));
     const names = this.#names(prefix);
     for (const name of namesDot && !globskipdots ? ['.', '..', ...names] : names) {
-      if ((name[0] !== '.' || namesDot || this.#showsHidden) && glob.matches(name))
+      if (
+        (name[0] !== '.' || namesDot || this.#showsHidden) &&
+        matchesGlob(this.#sh, name, segment, { extended, ignoreCase })
+      )
         this.#keep(found, prefix + name + suffix);
     }
   }

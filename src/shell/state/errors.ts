@@ -7,6 +7,9 @@ export class FatalError extends ShellError {}
 /** A bad expression. In `((…))`, `let` and `[[…]]` it only makes the command fail. */
 export class ArithmeticError extends ShellError {}
 
+/** A bad expression as an index, which abandons a whole `-c` string and not only its line. */
+export class IndexError extends ShellError {}
+
 /** A variable that cannot be set. In a builtin it only makes the builtin fail. */
 export class AssignmentError extends ShellError {}
 

@@ -112,7 +112,7 @@ export class Shell implements Dialect {
   jump = NO_JUMP;
   jumpLoops = 0;
   /** The trap that is running, and `$?` from before it. */
-  runningTrap: { readonly name: string; readonly status: number } | undefined;
+  runningTrap: { readonly name: string; readonly status: number; readonly outer: Shell['runningTrap'] } | undefined;
   /** Descriptors of process substitutions, to be closed after their command. */
   substitutionFds: number[] = [];
   /** The children that the shell is waiting for, to which a terminal sends its signals. */

@@ -23,7 +23,8 @@ function parseTerm(scanner: Scanner): Condition {
     if (!scanner.eatToken(')')) throw scanner.error(`unexpected token \`${scanner.token()}', expected \`)'`);
     return { type: 'group', operand };
   }
-  if (scanner.eatToken('!')) return { type: 'not', operand: scanner.nested(() => parseTerm(scanner)) };
+  if (!(scanner.dialect.extglob && scanner.sees('!(')) && scanner.eatToken('!'))
+    return { type: 'not', operand: scanner.nested(() => parseTerm(scanner)) };
 
   const left = readOperand(scanner, 'in conditional command');
   if (UNARY_TESTS.has(left.raw)) {

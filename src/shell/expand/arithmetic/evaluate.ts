@@ -1,6 +1,6 @@
 import type { Step, Task } from '../../../kernel/index.ts';
 import { memoize } from '../../../text/cache.ts';
-import { ArithmeticError, FatalError } from '../../state/errors.ts';
+import { ArithmeticError, FatalError, IndexError } from '../../state/errors.ts';
 import { type Place, placeIn, readPlace, resolveName, writePlace } from '../../state/places.ts';
 import type { Shell } from '../../state/shell.ts';
 import { ASSOCIATIVE, NAMEREF } from '../../state/variables.ts';
@@ -81,7 +81,17 @@ function locateNow(sh: Shell, written: string, writtenSubscript: string | undefi
   const associative = ((sh.variables.get(name)?.flags ?? 0) & ASSOCIATIVE) > 0;
   const text = awaitedSubscripts?.get(subscript) ?? sh.runtime.expandSubscript(sh, subscript, associative);
   if (typeof text !== 'string') throw new MustWait(subscript, text);
-  return placeIn(sh, name, associative ? text : Number(calculateNow(sh, text)));
+  return placeIn(sh, name, associative ? text : indexFrom(sh, text));
+}
+
+export function indexFrom(sh: Shell, text: string): number {
+  try {
+    const index = calculateNow(sh, text);
+    if (typeof index === 'number') return index;
+    throw new ArithmeticError(`${text}: array index is too large`);
+  } catch (error) {
+    throw error instanceof ArithmeticError && !(error instanceof MustWait) ? new IndexError(error.message) : error;
+  }
 }
 
 function operandFor(name: string, subscript: string | undefined): Operand<Place | undefined> {
