@@ -72,11 +72,13 @@ export const csplit = defineCommand({
         const end = regex ? at + offset : Math.max(start, offset * (turn + 1) - 1);
         const isMissing = regex !== undefined && at >= lines.length;
         if (isMissing || end < start || end >= lines.length + +(regex !== undefined)) {
-          if (keeps) save(isMissing || end >= start ? lines.length : start);
-          if (isMissing && repeats === Infinity) return;
-          for (const name of flags.keepFiles ? [] : new Set(made)) proc.fs.unlink(name);
+          const isDone = isMissing && repeats === Infinity;
           const fault = isMissing ? 'match not found' : 'line number out of range';
-          throw new CommandError(`${quoteArgument(text)}: ${fault}${turn > 0 ? ` on repetition ${turn}` : ''}`);
+          if (!isDone) proc.fail(`${quoteArgument(text)}: ${fault}${turn > 0 ? ` on repetition ${turn}` : ''}`);
+          if (keeps) save(isMissing || end >= start ? lines.length : start);
+
+          for (const name of isDone || flags.keepFiles ? [] : new Set(made)) proc.fs.unlink(name);
+          return;
         }
         if (keeps) save(end);
         start = end + +flags.suppressMatched;
