@@ -82,6 +82,9 @@ ${[...WORDS].map(([key, { choices }]) => `${key}: ${choices.join(', ')}`).join('
       else
         proc.fail(`error reading ${quoteName(paths.get('if') ?? 'standard input')}: ${asSystemError(error).message}`);
     }
+    if ((words.has('conv=fsync') || words.has('conv=fdatasync')) && output.file.inode.type !== 'file') {
+      proc.fail(`fsync failed for ${quoteName(paths.get('of') ?? 'standard output')}: Invalid argument`);
+    }
     if (words.has('status=none')) return;
     const keepsBlocks = numbers.has('bs') && !words.has('conv=sync');
     const out = keepsBlocks

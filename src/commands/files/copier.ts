@@ -154,7 +154,7 @@ export class Copier {
     if (!permits(inode, READ)) return this.#refuse(`cannot open ${quoteName(path)} for reading: Permission denied`);
     try {
       const existing = fs.find(target);
-      if (target.endsWith('/') && !existing) throw new SystemError('ENOTDIR');
+      if (target.endsWith('/') && !existing) throw new SystemError(fs.find(dirName(target)) ? 'ENOTDIR' : 'ENOENT');
       if (method === 'attributes') fs.openInode(target, { write: true, create: true, mode });
       else if (inode.type === 'file' && (existing?.type ?? 'file') === 'file') fs.copyFile(inode, target, mode);
       else {

@@ -183,7 +183,9 @@ function* feed(
         if (size > room) throw new CommandError('argument line too long');
         if (marker !== undefined) {
           checkStringLength(proc.limits, size * command.join().split(marker).length);
-          yield* start(command.map((word, index) => (index > 0 ? word.replaceAll(marker, () => text) : word)));
+          const argv = command.map((word, index) => (index > 0 ? word.replaceAll(marker, () => text) : word));
+          if (sizeOf(...argv) > room) throw new CommandError('argument list too long');
+          yield* start(argv);
           continue;
         }
         if (batch.size + size > room) {

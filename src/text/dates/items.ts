@@ -107,7 +107,9 @@ type Reader = (items: Items, groups: string[]) => boolean;
 const rule = (source: string, read: Reader): [RegExp, Reader] => [new RegExp(`(?:${source}) ?`, 'iy'), read];
 
 const RULES = [
-  rule('(\\d+)-(\\d+)-(\\d+)(?: ?t(?=\\d+[:+-]))?', (items, [year, month, day]) => setDate(items, year, month, day)),
+  rule('(\\d+)-(\\d+)-(\\d+)(?: ?t(?=\\d+[:+-])|(?!\\d| ?t\\d))', (items, [year, month, day]) =>
+    setDate(items, year, month, day),
+  ),
   rule('(\\d{4,})/(\\d+)/(\\d+)', (items, [year, month, day]) => setDate(items, year, month, day)),
   rule('(\\d+)/(\\d+)(?:/(\\d+))?', (items, [month, day, year]) => setDate(items, year, month, day)),
   rule(`(\\d+)[- ]?${MONTH}(?:[- ]?${YEAR})?`, (items, [day, month, year]) => setDate(items, year, month, day)),
@@ -134,7 +136,7 @@ const RULES = [
   }),
   rule(
     `(\\d{1,4}) ?${OFFSET}(?!\\d| ?${UNIT})`,
-    (items, [digits, ...offset]) => setNumber(items, digits) && setOffset(items, 0, offset),
+    (items, [digits, ...offset]) => setTime(items, [digits]) && setOffset(items, 0, offset),
   ),
   rule('(\\d+)', (items, [digits]) => setNumber(items, digits)),
 ];

@@ -6,8 +6,8 @@ import type { Job } from './job.ts';
 import { forEachChosen, localName } from './members.ts';
 import type { TarReader } from './reader.ts';
 
-/** Prints how files differ from their members, and calls `onDifference` for each that does. */
-export function* compareAll(job: Job, reader: TarReader, onDifference: () => void): Task {
+/** Prints how files differ from their members. */
+export function* compareAll(job: Job, reader: TarReader): Task {
   const { proc } = job;
   const { fs } = proc;
 
@@ -49,6 +49,6 @@ export function* compareAll(job: Job, reader: TarReader, onDifference: () => voi
     const found = fs.find(path, false) ? (yield* differences(member, path, directory)).filter(Boolean) : undefined;
     if (!found) proc.warn(`${name}: Warning: Cannot stat: No such file or directory`);
     for (const difference of found ?? []) proc.stdout.print(`${name}: ${difference}\n`);
-    if (found?.length !== 0) onDifference();
+    job.differs ||= found?.length !== 0;
   });
 }

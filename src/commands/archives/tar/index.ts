@@ -34,16 +34,13 @@ export const tar = defineCommand({
       yield* readSelection(proc, names, given),
       yield* compileTransform(proc, flags.transform),
     );
-    let differs = false;
-    const noteDifference = (): void => {
-      differs = true;
-    };
+
     if (flags.list) yield* readArchive(job, (reader) => listAll(job, reader));
     else if (flags.extract) yield* readArchive(job, (reader) => extractAll(job, reader));
-    else if (flags.compare) yield* readArchive(job, (reader) => compareAll(job, reader, noteDifference));
+    else if (flags.compare) yield* readArchive(job, (reader) => compareAll(job, reader));
     else yield* flags.delete ? deleteFromArchive(job) : store(job);
     if (proc.failed) proc.warn('Exiting with failure status due to previous errors');
-    return proc.failed ? 2 : +differs;
+    return proc.failed ? 2 : +job.differs;
   },
 });
 

@@ -29,6 +29,8 @@ export class Job {
   readonly transform: Transform;
   /** `-` for standard input or output. */
   readonly archive: string;
+  /** Some file is not as the archive has it, which gives status 1. */
+  differs = false;
   readonly #warnings = new Set<string>();
   /** The room for owner and size in a listing, which only grows. */
   #ownerWidth = 19;
@@ -39,6 +41,11 @@ export class Job {
     this.selection = selection;
     this.transform = transform;
     this.archive = flags.file ?? proc.env.get('TAPE') ?? '-';
+  }
+
+  noteDifference(warning: string): void {
+    this.proc.warn(warning);
+    this.differs = true;
   }
 
   /** A name without its leading slashes and all up to its last `..`, unless -P keeps them. */

@@ -40,8 +40,8 @@ export function* readSelection(proc: Process, names: string[], given: Given): Ta
   let recursive = true;
   let delimiter = '\n';
 
-  function matcher(text: string, isExclusion: boolean): Matcher {
-    const { wildcards = isExclusion, anchored = !isExclusion, ignoreCase } = style;
+  function matcher(text: string, isExclusion: boolean, wildcards = style.wildcards ?? isExclusion): Matcher {
+    const { anchored = !isExclusion, ignoreCase } = style;
     const bare = isExclusion ? text : withoutTrailingSlashes(text);
     const pattern = wildcards ? bare : escapeGlob(bare);
     const globs = [pattern, ...(recursive ? [`${pattern}/*`] : [])].map((one) => compileGlob(one, { ignoreCase }));
@@ -58,8 +58,8 @@ export function* readSelection(proc: Process, names: string[], given: Given): Ta
     trailing = [];
   }
 
-  function exclude(patterns: string[], option: string): void {
-    for (const pattern of patterns) exclusions.push(matcher(pattern, true));
+  function exclude(patterns: string[], option: string, wildcards = style.wildcards): void {
+    for (const pattern of patterns) exclusions.push(matcher(pattern, true, wildcards));
     trailing.push(option);
   }
 
@@ -79,7 +79,7 @@ export function* readSelection(proc: Process, names: string[], given: Given): Ta
     else if (key === 'exclude') exclude([value], `--exclude ‘${value}’`);
     else if (key === 'excludeFrom') exclude(yield* readList(value, '\n'), `--exclude-from ‘${value}’`);
     else if (key === 'excludeVcs') exclude(VERSION_CONTROL.split(' '), '--exclude-vcs');
-    else if (key === 'excludeBackups') exclude(BACKUPS.split(' '), '--exclude-backups');
+    else if (key === 'excludeBackups') exclude(BACKUPS.split(' '), '--exclude-backups', true);
     else if (key === 'null' || key === 'noNull') delimiter = key === 'null' ? '\0' : '\n';
     else if (key === 'recursion' || key === 'noRecursion') recursive = key === 'recursion';
     else if (key === 'wildcards' || key === 'noWildcards') style.wildcards = key === 'wildcards';

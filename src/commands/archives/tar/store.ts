@@ -72,10 +72,12 @@ export class Storer {
   }
 
   #admit(path: string, inode: Inode, archive: Inode, present?: ReadonlyMap<string, number>): Member | undefined {
-    const { proc, flags } = this.#job;
+    const job = this.#job;
+    const { proc, flags } = job;
     const changedMs = flags.newerMtime === undefined ? Math.max(inode.ctimeMs, inode.mtimeMs) : inode.mtimeMs;
     if (inode.type !== 'directory' && changedMs < this.#newerMs) return undefined;
-    if (inode === archive && inode.type === 'file') proc.warn(`${path}: file is the archive; not dumped`);
+    if (inode.type === 'symlink' && flags.dereference) job.noteDifference(`${path}: File removed before we read it`);
+    else if (inode === archive && inode.type === 'file') proc.warn(`${path}: file is the archive; not dumped`);
     else if (inode.type === 'file' && !permits(inode, READ)) this.#cannot(path, 'open: Permission denied');
     else if (inode.type === 'directory' && !permits(inode, READ)) return undefined;
     else {
@@ -89,11 +91,11 @@ export class Storer {
     const job = this.#job;
     const { mode, owner, group, numericOwner, clampMtime, hardDereference, dereference } = job.flags;
     const isDirectory = inode.type === 'directory';
-    const relative = job.relativeName(path);
-    const name = job.transform(relative, 'r');
+    const name = job.transform(job.relativeName(path), 'r');
+    const mayRecur = inode.nlink > 1 || dereference || job.selection.operands.length > 1;
     const original = this.#names.get(inode);
-    if (!isDirectory && !hardDereference && original === undefined && (inode.nlink > 1 || dereference))
-      this.#names.set(inode, relative);
+    if (!isDirectory && !hardDereference && original === undefined && mayRecur)
+      this.#names.set(inode, job.relativeName(path, 'hard link targets'));
     const [user, uid] = readOwner(owner, inode.uid);
     const [groupName, gid] = readOwner(group, inode.gid);
     const symlink = inode.type === 'symlink' ? job.transform(inode.target, 's') : '';
@@ -123,7 +125,7 @@ export class Storer {
     // These chunks are the content as the header describes it, whatever happens to the file meanwhile.
     const chunks = inode.type === 'file' && member.size > 0 ? inode.content.share() : [];
     job.announce(
-      member,
+      { ...member, mtimeMs: inode.mtimeMs },
       job.flags.showTransformedNames ? member.name : inode.type === 'directory' ? joinPath(path, '') : path,
     );
     yield* output.write(header);

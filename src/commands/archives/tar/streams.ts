@@ -64,6 +64,7 @@ export function* readArchive(job: Job, use: (reader: TarReader) => Task): Task {
   const chosen = chosenCompressor(job);
   if (found && !chosen && archive === '-') throw fatal(`Archive is compressed. Use ${found.option} option`);
   const argv = chosen ?? (found && [found.program]);
+  if (!argv && start.length === 0) return proc.fail('This does not look like a tar archive');
   if (!argv) return yield* readChecked(proc, use(new TarReader(raw, flags.ignoreZeros)));
   checkInstalled(proc, argv);
   const { child, file } = readThrough(proc, [...argv, '-d'], raw.file);

@@ -106,12 +106,14 @@ function toDosTime(epochMs: number, timeZone: string | undefined): number {
 }
 
 /** Little-endian numbers, each as wide as its digit in `widths` says. */
-const pack = (widths: string, ...values: number[]): Uint8Array =>
-  Uint8Array.from(
-    values.flatMap((value, index) =>
-      Array.from({ length: Number(widths[index]) }, (_, byte) => Math.floor(value / 256 ** byte) % 256),
-    ),
-  );
+function pack(widths: string, ...values: number[]): Uint8Array {
+  const bytes: number[] = [];
+  values.forEach((value, index) => {
+    for (let left = Number(widths[index]), rest = value; left > 0; left--, rest = Math.floor(rest / 256))
+      bytes.push(rest % 256);
+  });
+  return new Uint8Array(bytes);
+}
 
 /** The pieces of an archive, in order. `exactTimes` adds each time in UTC to the local one. */
 export function* writeZip(entries: Entry[], timeZone: string | undefined, exactTimes: boolean): Generator<Uint8Array> {

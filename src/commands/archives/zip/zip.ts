@@ -98,7 +98,7 @@ export const zip = defineCommand({
       changes++;
     }
     const onlyNewer = flags.update || flags.freshen || flags.filesync;
-    for (const [name, candidate] of candidates) {
+    for (const [name, candidate] of [...candidates].sort(([a], [b]) => +entries.has(b) - +entries.has(a))) {
       const old = entries.get(name);
       const { mtimeMs, type, size } = candidate.inode;
       const isCurrent =

@@ -14,7 +14,7 @@ const LANGUAGES: [sign: RegExp, mime: string, description: string][] = [
   [script('bash\\b'), 'text/x-shellscript', 'Bourne-Again shell script, % executable'],
   [/^#! ?\/bin\/sh\b/, 'text/x-shellscript', 'POSIX shell script, % executable'],
   [script('python'), 'text/x-script.python', 'Python script, % executable'],
-  [script('node'), 'application/javascript', 'Node.js script, % executable'],
+  [script('node'), 'application/javascript', 'Node.js script executable, %'],
   [script('perl'), 'text/x-perl', 'Perl script text executable'],
   [script('ruby'), 'text/x-ruby', 'Ruby script, % executable'],
   [script('awk'), 'text/x-awk', 'awk script, % executable'],
@@ -68,14 +68,14 @@ function isJson(text: string): boolean {
   }
 }
 
-/** The first ten whole lines, and at least three, have the same number of fields: three or more. */
+/** The first ten whole lines, and at least three, have the same number of fields: two or more. */
 function isCsv(text: string): boolean {
   const lines = text
     .replace(/"[^"]*"/g, '')
     .split('\n', 11)
     .slice(0, -1);
   const counts = new Set(lines.map((line) => line.split(',').length));
-  return lines.length > 2 && counts.size === 1 && lines[0].split(',').length > 2;
+  return lines.length > 2 && counts.size === 1 && lines[0].includes(',');
 }
 
 function describeLines(text: string): string {

@@ -1,8 +1,8 @@
 import { type Inode, permits, READ } from '../../../fs/inode.ts';
 import { joinPath } from '../../../fs/paths.ts';
 import { call, LimitError, type Process, type Task } from '../../../kernel/index.ts';
+import { compareText } from '../../../text/characters.ts';
 import { compileGlob } from '../../../text/glob/index.ts';
-import { compareVersions } from '../../../text/versions.ts';
 import type { Flags } from './options.ts';
 
 export interface Branch {
@@ -41,6 +41,9 @@ export function* scan(proc: Process, flags: Flags, root: Branch): Task {
   const isIgnored = matcher(flags.ignore);
   const isWanted = matcher(flags.pattern);
 
+  const isEntered = (branch: Branch): boolean =>
+    isDirectory(branch) && (flags.follow || branch.inode === branch.target);
+
   function* fill(branch: Branch, depth: number): Task {
     const { target, path } = branch;
     if (depth > proc.limits.callDepth) throw new LimitError(proc.limits, 'callDepth');
@@ -53,17 +56,14 @@ export function* scan(proc: Process, flags: Flags, root: Branch): Task {
         .names()
         .filter((name) => flags.all || name[0] !== '.')
         .map((name) => branchAt(proc, name, joinPath(path, name), target.entries.get(name) as Inode))
-        .filter(
-          (child) =>
-            !isIgnored(child) && (isDirectory(child) || (!flags.directoriesOnly && (takesAll || isWanted(child)))),
-        );
+        .filter((child) => !isIgnored(child) && (isDirectory(child) || !flags.directoriesOnly))
+        .filter((child) => takesAll || isEntered(child) || isWanted(child));
       if (flags.filelimit > 0 && children.length > flags.filelimit) {
         branch.remark = `${children.length} entries exceeds filelimit, not opening dir`;
         return;
       }
       for (const child of children) {
-        const enters = isDirectory(child) && depth < flags.level && (flags.follow || child.inode === child.target);
-        if (enters) yield* call(fill(child, depth + 1));
+        if (isEntered(child) && depth < flags.level) yield* call(fill(child, depth + 1));
         if (proc.due()) yield;
       }
       if (flags.prune && !flags.directoriesOnly) {
@@ -79,9 +79,11 @@ export function* scan(proc: Process, flags: Flags, root: Branch): Task {
   yield* fill(root, 1);
 }
 
+const withLongNumbers = (name: string): string => name.replace(/\d+/g, (digits) => digits.padStart(20, '0'));
+
 const ORDERS: Record<string, (a: Branch, b: Branch) => number> = {
   name: () => 0,
-  version: (a, b) => compareVersions(a.name, b.name),
+  version: (a, b) => compareText(withLongNumbers(a.name), withLongNumbers(b.name)),
   size: (a, b) => b.size - a.size,
   mtime: (a, b) => Math.floor(a.inode.mtimeMs / 1000) - Math.floor(b.inode.mtimeMs / 1000),
   ctime: (a, b) => Math.floor(a.inode.ctimeMs / 1000) - Math.floor(b.inode.ctimeMs / 1000),
