@@ -23,7 +23,7 @@ export class ByteBuffer {
     this.makeRoom(end - start);
     const { bytes } = this;
     if (end - start > SHORT_COPY) bytes.set(source.subarray(start, end), this.length);
-    else for (let from = start, to = this.length; from < end; ) bytes[to++] = source[from++];
+    else for (let from = start, to = this.length; from < end; from++, to++) bytes[to] = source[from];
     this.length += end - start;
   }
 

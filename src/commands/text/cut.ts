@@ -59,16 +59,21 @@ export const cut = defineCommand({
         const read = isOneLine ? yield* input.readAll() : yield* input.readLineBytes(lineEnd);
         if (!read?.length) return;
         const block = read.at(-1) === lineEnd ? read : concatBytes([read, Uint8Array.of(lineEnd)]);
-        for (let start = 0; start < block.length; ) {
-          const end = isOneLine ? block.length - 1 : block.indexOf(lineEnd, start);
-          (byField ? cutFields : cutBytes)(block, start, end, selection, shown);
-          start = end + 1;
-        }
+        if (isOneLine) cutFields(block, 0, block.length - 1, selection, shown);
+        else cutLines(block, byField ? cutFields : cutBytes, selection, shown);
         yield* proc.stdout.write(shown.take());
       }
     });
   },
 });
+
+function cutLines(block: Uint8Array, cutLine: typeof cutBytes, selection: Selection, shown: ByteBuffer): void {
+  for (let start = 0; start < block.length; ) {
+    const end = block.indexOf(selection.lineEnd, start);
+    cutLine(block, start, end, selection, shown);
+    start = end + 1;
+  }
+}
 
 function cutBytes(
   block: Uint8Array,

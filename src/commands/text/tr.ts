@@ -135,7 +135,8 @@ function createTranslator(table: Uint8Array): (block: Uint8Array) => Uint8Array 
     // A table for two bytes at once pays only for much input.
     if (block.length >= BLOCK_SIZE / 2) {
       pairs ??= pairTable(table);
-      done = translateWords(new Int32Array(result.buffer, 0, result.length >> 2), pairs);
+      done = result.length & ~3;
+      translateWords(new Int32Array(result.buffer, 0, done / 4), pairs);
     }
     for (let at = done; at < result.length; at++) result[at] = table[result[at]];
     return result;
@@ -148,10 +149,8 @@ function pairTable(table: Uint8Array): Uint16Array {
   return pairs;
 }
 
-/** Works in place, and gives the number of bytes. */
-function translateWords(words: Int32Array, pairs: Uint16Array): number {
+function translateWords(words: Int32Array, pairs: Uint16Array): void {
   for (let i = 0; i < words.length; i++) words[i] = pairs[words[i] & 0xffff] | (pairs[words[i] >>> 16] << 16);
-  return words.byteLength;
 }
 
 function createFilter(table: Uint8Array, deleted: Uint8Array, squeezed: Uint8Array): (block: Uint8Array) => Uint8Array {

@@ -40,14 +40,17 @@ class RadixSorter {
   /** Each string's bucket in this step: 0 where it has ended, else its byte plus one. */
   readonly #buckets: Uint16Array;
   readonly #sizes = new Int32Array(257);
+  /** The range of buckets in use. */
+  #lowest = 0;
+  #highest = 0;
 
   constructor(strings: Strings, count: number) {
     this.#strings = strings;
     this.order = new Int32Array(count);
-    for (let i = 0; i < count; i++) this.order[i] = i;
     this.#spare = new Int32Array(count);
     this.#buckets = new Uint16Array(count);
     this.pending = [0, count, 0];
+    for (let i = 0; i < count; i++) this.order[i] = i;
   }
 
   /** Works on one range, and gives a measure of the work done. */
@@ -83,31 +86,37 @@ class RadixSorter {
     return shared;
   }
 
+  // Each long loop ends its function: V8 optimises a loop while it runs, and stumbles over code that follows it.
   #distribute(start: number, end: number, depth: number): void {
-    const { bytes, starts, gap } = this.#strings;
-    const { order } = this;
+    this.#lowest = 256;
+    this.#highest = 0;
+    this.#count(start, end, depth);
     const sizes = this.#sizes;
-    const buckets = this.#buckets;
-    const spare = this.#spare;
-    let lowest = 256;
-    let highest = 0;
-    for (let i = start; i < end; i++) {
-      const item = order[i];
-      const at = starts[item] + depth;
-      const bucket = at < starts[item + 1] - gap ? bytes[at] + 1 : 0;
-      buckets[i] = bucket;
-      spare[i] = item;
-      sizes[bucket]++;
-      if (bucket < lowest) lowest = bucket;
-      if (bucket > highest) highest = bucket;
-    }
-    for (let bucket = lowest, next = start; bucket <= highest; bucket++) {
+    for (let bucket = this.#lowest, next = start; bucket <= this.#highest; bucket++) {
       const size = sizes[bucket];
       if (size > 1 && bucket > 0) this.pending.push(next, next + size, depth + 1);
       sizes[bucket] = next;
       next += size;
     }
-    for (let i = start; i < end; i++) order[sizes[buckets[i]]++] = spare[i];
-    sizes.fill(0, lowest, highest + 1);
+    this.#scatter(start, end);
+    sizes.fill(0, this.#lowest, this.#highest + 1);
+  }
+
+  #count(start: number, end: number, depth: number): void {
+    const { bytes, starts, gap } = this.#strings;
+    for (let i = start; i < end; i++) {
+      const item = this.order[i];
+      const at = starts[item] + depth;
+      const bucket = at < starts[item + 1] - gap ? bytes[at] + 1 : 0;
+      this.#buckets[i] = bucket;
+      this.#spare[i] = item;
+      this.#sizes[bucket]++;
+      this.#lowest = Math.min(this.#lowest, bucket);
+      this.#highest = Math.max(this.#highest, bucket);
+    }
+  }
+
+  #scatter(start: number, end: number): void {
+    for (let i = start; i < end; i++) this.order[this.#sizes[this.#buckets[i]]++] = this.#spare[i];
   }
 }
