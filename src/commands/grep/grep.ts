@@ -19,6 +19,7 @@ const defineGrep = (name: string, summary: string, implied: string[]) =>
     notes: 'The status is 0 where a line was selected, 1 where none was, and 2 after an error.',
     numberOption: 'context',
     failureStatus: TROUBLE,
+    repeatsUsage: true,
     rewrite: (args) => [...implied, ...args],
     *run(proc, flags, operands, given) {
       proc.name = 'grep';

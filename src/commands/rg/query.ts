@@ -43,8 +43,12 @@ export function* createQuery(proc: Process, flags: Flags, patterns: readonly str
     };
   } catch (error) {
     if (!(error instanceof RegexSyntaxError)) throw error;
-    const hint = /^(look-around|backreferences)/.test(error.message) ? '\n\nTo use this, add -P.' : '';
-    throw new CommandError(`regex parse error:\n    ${patterns.join('|')}\nerror: ${error.message}${hint}`);
+    const hint = /^(look-around|backreferences)/.test(error.message)
+      ? '\n\nFor look-around and back-references, add -P or --pcre2.'
+      : '';
+    const [start, end] = error.span;
+    const marker = sources.length === 1 ? `    ${' '.repeat(start)}${'^'.repeat(end - start)}\n` : '';
+    throw new CommandError(`regex parse error:\n    ${sources.join('|')}\n${marker}error: ${error.message}${hint}`);
   }
 }
 

@@ -1,7 +1,16 @@
 import { asSystemError } from '../../fs/errors.ts';
 import { type Visit, walk } from '../../fs/walk.ts';
 import { prepareForLines } from '../../kernel/command/regex.ts';
-import { CommandError, defineCommand, type Input, type Process, type Task, UsageError } from '../../kernel/index.ts';
+import {
+  CommandError,
+  defineCommand,
+  type GivenOption,
+  type Input,
+  type Outcome,
+  type Process,
+  type Task,
+  UsageError,
+} from '../../kernel/index.ts';
 import { sortTexts } from '../../text/characters.ts';
 import { decode } from '../../text/codec.ts';
 import { readLinesOf } from '../grep/files.ts';
@@ -44,45 +53,61 @@ export const rg = defineCommand({
   ],
   failureStatus: TROUBLE,
   *run(proc, flags, operands, given) {
-    const started = performance.now();
-    if (flags.typeList) {
-      const rows = Array.from(defineTypes(flags), ([name, globs]) => `${name}: ${sortTexts(globs).join(', ')}\n`);
-      return proc.stdout.print(sortTexts(rows).join(''));
+    try {
+      return yield* searchAll(proc, flags, operands, given);
+    } catch (error) {
+      if (!(error instanceof CommandError) || error instanceof UsageError) throw error;
+      // ripgrep does not put its name before a message.
+      proc.printError(`${error.message}\n`);
+      return TROUBLE;
     }
-    let patterns = flags.regexp;
-    for (const path of flags.file) patterns = patterns.concat(yield* readLinesOf(proc, path));
-    if (!flags.files && flags.regexp.length + flags.file.length === 0) {
-      if (operands.length === 0) throw new UsageError('no pattern given');
-      patterns = operands.splice(0, 1);
-    }
-    const query = yield* createQuery(proc, flags, patterns);
-    const stdinType = proc.fds.find(0)?.inode.type;
-    const readsStdin = !flags.files && !flags.file.includes('-') && (stdinType === 'file' || stdinType === 'fifo');
-    const paths = operands.length === 0 && readsStdin ? ['-'] : operands;
-    const named = paths.length !== 1 || proc.fs.isDirectory(paths[0]);
-    const printer = new Printer(proc, flags, query, { named, onlyStdin: !named && paths[0] === '-' });
-    const report = flags.json ? new JsonReport(proc) : printer;
-    const targets = yield* findTargets(proc, flags, new Filter(proc, flags, given), paths);
-    const countsMatches = printer.needsMatches || flags.json || flags.stats || flags.countMatches || flags.multiline;
-    const totals = new Totals();
-    const succeeded = (): boolean =>
-      flags.filesWithoutMatch ? totals.searches > totals.searchesWithMatch : totals.searchesWithMatch > 0;
-
-    for (const target of targets) {
-      if (flags.files) {
-        printer.begin(target.path, totals);
-        if (!flags.quiet) printer.printName();
-      } else totals.add(yield* searchFile(proc, flags, query, report, target, countsMatches));
-      if (flags.quiet && !flags.stats && succeeded()) return 0;
-      if (proc.due()) yield;
-    }
-    if (flags.files) return proc.failed ? TROUBLE : Number(targets.length === 0);
-    if (paths.length === 0 && targets.length === 0)
-      throw new CommandError('No files were searched: the filters left none.');
-    report.finish(totals, performance.now() - started);
-    return proc.failed ? TROUBLE : Number(!succeeded());
   },
 });
+
+function* searchAll(
+  proc: Process,
+  flags: Flags,
+  operands: string[],
+  given: GivenOption<typeof options>[],
+): Task<Outcome> {
+  const started = performance.now();
+  if (flags.typeList) {
+    const rows = Array.from(defineTypes(flags), ([name, globs]) => `${name}: ${sortTexts(globs).join(', ')}\n`);
+    return proc.stdout.print(sortTexts(rows).join(''));
+  }
+  let patterns = flags.regexp;
+  for (const path of flags.file) patterns = patterns.concat(yield* readLinesOf(proc, path));
+  if (!flags.files && flags.regexp.length + flags.file.length === 0) {
+    if (operands.length === 0) throw new UsageError('no pattern given');
+    patterns = operands.splice(0, 1);
+  }
+  const query = yield* createQuery(proc, flags, patterns);
+  const stdinType = proc.fds.find(0)?.inode.type;
+  const readsStdin = !flags.files && !flags.file.includes('-') && (stdinType === 'file' || stdinType === 'fifo');
+  const paths = operands.length === 0 && readsStdin ? ['-'] : operands;
+  const named = paths.length !== 1 || proc.fs.isDirectory(paths[0]);
+  const printer = new Printer(proc, flags, query, { named, onlyStdin: !named && paths[0] === '-' });
+  const report = flags.json ? new JsonReport(proc) : printer;
+  const targets = yield* findTargets(proc, flags, new Filter(proc, flags, given), paths);
+  const countsMatches = printer.needsMatches || flags.json || flags.stats || flags.countMatches || flags.multiline;
+  const totals = new Totals();
+  const succeeded = (): boolean =>
+    flags.filesWithoutMatch ? totals.searches > totals.searchesWithMatch : totals.searchesWithMatch > 0;
+
+  for (const target of targets) {
+    if (flags.files) {
+      printer.begin(target.path, totals);
+      if (!flags.quiet) printer.printName();
+    } else totals.add(yield* searchFile(proc, flags, query, report, target, countsMatches));
+    if (flags.quiet && !flags.stats && succeeded()) return 0;
+    if (proc.due()) yield;
+  }
+  if (flags.files) return proc.failed ? TROUBLE : Number(targets.length === 0);
+  if (paths.length === 0 && targets.length === 0)
+    throw new CommandError('No files were searched: the filters left none.');
+  report.finish(totals, performance.now() - started);
+  return proc.failed ? TROUBLE : Number(!succeeded());
+}
 
 function reportUnreadable(proc: Process, flags: Flags, path: string, error: unknown): void {
   const { message, code } = asSystemError(error);

@@ -4,7 +4,7 @@ import { CommandError, UsageError } from '../errors.ts';
 import type { Process } from '../process.ts';
 import type { Command } from '../programs.ts';
 import type { Task } from '../task.ts';
-import { formatHelp, type Manual } from './help.ts';
+import { formatHelp, type Manual, usageLine } from './help.ts';
 import { type GivenOption, OptionParser, type OptionTable, type OptionValues, type ParserSettings } from './options.ts';
 
 /** The status to end with. Without one it is 0, or the failure status after `proc.fail`. */
@@ -19,6 +19,8 @@ export interface CommandDefinition<Table extends OptionTable> extends Manual, Pa
   readonly failureStatus?: number;
   /** The status for a wrong command line, where it differs. */
   readonly usageStatus?: number;
+  /** The message about a wrong command line repeats the usage line, as grep's does. */
+  readonly repeatsUsage?: boolean;
   /** All arguments are operands, as for `test` and `find`. A lone `--help` still works. */
   readonly raw?: boolean;
   /** Brings an old or odd syntax into the usual one before parsing. */
@@ -64,7 +66,8 @@ export function defineCommand<const Table extends OptionTable = Record<never, ne
       }
       if (!(error instanceof CommandError)) throw error;
       const isUsage = error instanceof UsageError;
-      proc.warn(isUsage ? `${error.message}\nTry '${name} --help' for more information.` : error.message);
+      const usage = definition.repeatsUsage ? `Usage: ${usageLine(definition)}\n` : '';
+      proc.warn(isUsage ? `${error.message}\n${usage}Try '${name} --help' for more information.` : error.message);
       return error.status ?? (isUsage ? usageStatus : failureStatus);
     }
   }

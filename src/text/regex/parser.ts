@@ -10,6 +10,7 @@ export abstract class Parser {
   protected source = '';
   protected at = 0;
   protected depth = 0;
+  #itemStart = 0;
   /** How many groups came in earlier patterns of a list. */
   protected groupBase = 0;
 
@@ -33,6 +34,7 @@ export abstract class Parser {
     const branches: Node[] = [];
     do {
       const items: Node[] = [];
+      do this.#itemStart = this.at;
       while (!this.ended && !this.sees(this.bar) && this.item(items));
       branches.push(sequenceOf(items));
     } while (this.take(this.bar));
@@ -42,8 +44,9 @@ export abstract class Parser {
   /** The inside of a group, up to and with its `closer`. */
   protected nested(closer: string, fault: string): Node {
     if (++this.depth > MAX_NESTING) this.fail('Regular expression too big');
+    const opener = [this.#itemStart, this.#itemStart + closer.length] as const;
     const body = this.choice();
-    if (!this.take(closer)) this.fail(fault);
+    if (!this.take(closer)) throw new RegexSyntaxError(fault, opener);
     this.depth--;
     return body;
   }
@@ -77,6 +80,6 @@ export abstract class Parser {
   }
 
   protected fail(message: string): never {
-    throw new RegexSyntaxError(message);
+    throw new RegexSyntaxError(message, [this.#itemStart, Math.max(this.at, this.#itemStart + 1)]);
   }
 }

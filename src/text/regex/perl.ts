@@ -79,7 +79,8 @@ export class PerlParser extends Parser {
     const body = items.at(-1);
     if (!match && !(this.#isRust && this.sees('{'))) return false;
     if (!body) this.#fail('quantifier does not follow a repeatable item', 'repetition operator missing expression');
-    if (!match) this.fail('repetition quantifier expects a valid decimal');
+    if (!match)
+      this.fail(this.source.includes('}', this.at) ? 'invalid repetition count' : 'unclosed counted repetition');
     const [, sign, low, comma, high, mode] = match;
     const min = sign ? Number(sign === '+') : Number(low);
     const max = sign ? (sign === '?' ? 1 : Infinity) : comma ? Number(high || Infinity) : min;

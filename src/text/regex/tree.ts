@@ -20,7 +20,15 @@ export interface RegexOptions {
   readonly lenient?: boolean;
 }
 
-export class RegexSyntaxError extends Error {}
+export class RegexSyntaxError extends Error {
+  /** The part of the pattern that is at fault. */
+  readonly span: readonly [start: number, end: number];
+
+  constructor(message: string, span: readonly [number, number] = [0, 0]) {
+    super(message);
+    this.span = span;
+  }
+}
 
 export type Assertion =
   | 'textStart'
