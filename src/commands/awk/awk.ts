@@ -13,6 +13,15 @@ import { parseProgram } from './syntax/parser.ts';
 
 const COMMAND_LINE = 'cmd. line';
 
+/** `-W name` is `--name`. In a `#!/usr/bin/awk -f` script, an option that is not awk's is the script's own. */
+function rewrite(args: readonly string[]): readonly string[] {
+  const [first, second, ...rest] = args;
+  if (first === '-W' && second) return [`--${second}`, ...rest];
+  const endsOptions =
+    first === '-E' || first === '--exec' || (first === '-f' && /^-[^-FvfeEibSPcrOsNhV]/.test(rest[0]));
+  return endsOptions && second ? [first, second, '--', ...rest] : args;
+}
+
 const defineAwk = (name: string) =>
   defineCommand({
     name,
@@ -46,7 +55,8 @@ It lacks @include, @load, namespaces, SYMTAB, FUNCTAB and networking.`,
     stopAtOperand: true,
     failureStatus: 2,
     usageStatus: 1,
-    rewrite: (args) => (/^-E$|^--exec$/.test(args[0]) ? [...args.slice(0, 2), '--', ...args.slice(2)] : args),
+    version: '(tabshell, compatible with GNU Awk 5.2)',
+    rewrite,
     *run(proc, flags, operands, given) {
       const bytes = flags.charactersAsBytes || countsBytes(proc);
       const inPlace = flags.include.includes('inplace');

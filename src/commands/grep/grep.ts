@@ -16,10 +16,12 @@ const defineGrep = (name: string, summary: string, implied: string[]) =>
     summary,
     usage: USAGE,
     options,
-    notes: 'The status is 0 where a line was selected, 1 where none was, and 2 after an error.',
+    notes: `The status is 0 where a line was selected, 1 where none was, and 2 after an error.
+-P lacks recursion, conditions and verbs such as (*SKIP).`,
     numberOption: 'context',
     failureStatus: TROUBLE,
     repeatsUsage: true,
+    version: '(tabshell, compatible with GNU grep 3.8)',
     rewrite: (args) => [...implied, ...args],
     *run(proc, flags, operands, given) {
       proc.name = 'grep';

@@ -33,6 +33,7 @@ export const sed = defineCommand({
   missing: ['--debug'],
   failureStatus: 2,
   usageStatus: 1,
+  version: '(tabshell, compatible with GNU sed 4.9)',
   *run(proc, flags, operands, given) {
     const bytes = countsBytes(proc);
     const fragments: Fragment[] = [];

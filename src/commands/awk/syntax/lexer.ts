@@ -26,6 +26,8 @@ const KEYWORDS = new Set(
 
 /** After these a slash divides. */
 const OPERAND_ENDS = new Set(['name', 'builtin', 'number', 'string', 'regex', ')', ']', '++', '--']);
+/** After the parentheses of these a statement starts. */
+const HEADS = new Set(['if', 'while', 'for']);
 /** After these a line may break. */
 const CONTINUES = new Set([',', '{', '&&', '||', '?', ':', 'do', 'else', '\n']);
 
@@ -69,6 +71,8 @@ export function tokenize(program: string, source: Source): Token[] {
   let at = 0;
   let line = 1;
   let previous = '\n';
+  /** What came before each open parenthesis. */
+  const openers: string[] = [];
 
   const take = (pattern: RegExp): string | undefined => {
     pattern.lastIndex = at;
@@ -96,7 +100,8 @@ export function tokenize(program: string, source: Source): Token[] {
     }
     if (kind === '\n' && CONTINUES.has(previous)) continue;
     tokens.push(token);
-    previous = kind;
+    if (kind === '(') openers.push(previous);
+    previous = kind === ')' && HEADS.has(openers.pop() ?? '') ? ';' : kind;
   }
   tokens.push({ kind: 'end', text: '', at, line });
   return tokens;
