@@ -1,4 +1,5 @@
 import { SystemError } from '../fs/errors.ts';
+import type { Files } from '../fs/files.ts';
 import type { Inode } from '../fs/inode.ts';
 import { NO_BYTES } from '../text/bytes.ts';
 import { OpenFile } from './open-file.ts';
@@ -42,3 +43,5 @@ export class Device extends OpenFile {
     this.#driver.write?.();
   }
 }
+
+export const openNull = (fs: Files): OpenFile => new Device(fs.stat('/dev/null'), DRIVERS.get('null') as Driver);

@@ -70,22 +70,21 @@ export class Search {
    */
   *feed(block: string, spans?: ReadonlyMap<number, number>): Task<number> {
     const { regex, invert, delimiter, before, after, showsAll } = this.#query;
-    const { regExp } = regex.native;
     const hasLong = hasLongLine(block, regex.nativeLimit, delimiter);
     if (hasLong) yield* prepareForLines(this.#proc, block, delimiter, regex.nativeLimit);
-    const leaps = this.#query.leaps && !hasLong;
+    const leaper = this.#query.leaps && !hasLong ? regex.regExp : undefined;
     this.#countTo(this.#block.length);
     this.#block = block;
     this.#counted = 0;
     let at = 0;
     let hitLine = -1;
-    let hitEnd = 0;
+    let hitEnd = Infinity;
     while (at < block.length && !this.done) {
-      if (leaps && hitLine < at) {
-        regExp.lastIndex = at;
-        const index = regExp.exec(block)?.index;
+      if (leaper && hitLine < at) {
+        leaper.lastIndex = at;
+        const index = leaper.exec(block)?.index;
         hitLine = index === undefined ? block.length : index && block.lastIndexOf(delimiter, index - 1) + 1;
-        hitEnd = regExp.lastIndex;
+        hitEnd = leaper.lastIndex;
       }
       if (at < hitLine && !invert && before === 0 && this.#afterLeft === 0 && !showsAll) {
         at = hitLine;
@@ -94,8 +93,7 @@ export class Search {
       let end = spans?.get(at) ?? block.indexOf(delimiter, at);
       if (end < 0) end = block.length;
       // A hit that runs over the end of its line proves nothing.
-      const matches =
-        spans?.has(at) ?? (at >= hitLine && ((leaps && hitEnd <= end) || regex.test(block.slice(at, end))));
+      const matches = spans?.has(at) ?? (at >= hitLine && (hitEnd <= end || regex.test(block.slice(at, end))));
       if (matches !== invert && this.count < this.maxCount) {
         this.count++;
         if (this.show) {

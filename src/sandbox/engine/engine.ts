@@ -5,6 +5,7 @@ import type { Files } from '../../fs/files.ts';
 import { resolvePath } from '../../fs/paths.ts';
 import { ChangePacker, ChangeUnpacker, type PackedChanges } from '../../fs/wire.ts';
 import { Call } from '../../kernel/call.ts';
+import { openNull } from '../../kernel/devices.ts';
 import type { Environment, Process } from '../../kernel/index.ts';
 import { DEFAULT_ENV, Kernel } from '../../kernel/kernel.ts';
 import { parseSignal, SIGTERM } from '../../kernel/signals.ts';
@@ -103,7 +104,9 @@ export class Engine {
   async run(request: RunRequest): Promise<RunReply> {
     const { id, stdin } = request;
     const shell = request.shell === undefined ? undefined : this.#shell(request.shell);
-    const streams = shell?.terminal ?? new HostStreams(id, this.#emit);
+    // Given no input, a call reads /dev/null: rg, for one, would search an empty pipe instead of the files.
+    const nothing = stdin === undefined ? openNull(this.#kernel.files()) : undefined;
+    const streams = shell?.terminal ?? new HostStreams(id, this.#emit, undefined, nothing);
     const call = this.#createCall(streams, request.policy);
     if (!streams.terminal) {
       this.#streams.set(id, streams);

@@ -23,13 +23,13 @@ export class HostStreams {
   #closed = false;
   readonly files: readonly OpenFile[];
 
-  constructor(id: number, emit: (event: EngineEvent) => void, size?: TerminalSize) {
+  constructor(id: number, emit: (event: EngineEvent) => void, size?: TerminalSize, stdin?: OpenFile) {
     this.#id = id;
     this.#emit = emit;
     this.terminal = size && { ...size, echo: true, byLine: true };
     const keyboard = this.terminal && new Keyboard(this, this.#input);
     this.files = [
-      keyboard ?? new PipeEnd(this.#input, true, false),
+      keyboard ?? stdin ?? new PipeEnd(this.#input, true, false),
       new HostOutput(this, 'stdout'),
       new HostOutput(this, 'stderr'),
     ];

@@ -21,13 +21,13 @@ export class NativeEngine implements Engine {
   readonly regExp: RegExp;
   readonly #spelling: Spelling;
   /** The RegExp's groups are just the pattern's. */
-  readonly isPlain: boolean;
+  readonly #isPlain: boolean;
   #withIndices: RegExp | undefined;
 
   constructor(pattern: Pattern) {
     this.#spelling = spellNative(pattern);
     const { source, slots, keepSlot } = this.#spelling;
-    this.isPlain = keepSlot === undefined && slots.every((slot, index) => slot === index);
+    this.#isPlain = keepSlot === undefined && slots.every((slot, index) => slot === index);
     try {
       this.regExp = new RegExp(source, `gu${pattern.ignoreCase ? 'i' : ''}${keepSlot ? 'd' : ''}`);
       // The engine finds that a pattern is too large only when it first runs it.
@@ -48,7 +48,7 @@ export class NativeEngine implements Engine {
     const found = regExp.exec(text);
     if (!found) return null;
     const end = regExp.lastIndex;
-    if (this.isPlain) return { start: found.index, end, groups: found };
+    if (this.#isPlain) return { start: found.index, end, groups: found };
     const { slots, keepSlot } = this.#spelling;
     const start = found.indices?.[keepSlot ?? 0]?.[0] ?? found.index;
     return { start, end, groups: slots.map((slot) => (slot === 0 ? text.slice(start, end) : found[slot])) };

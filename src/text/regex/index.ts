@@ -3,10 +3,12 @@
 import type { RE2JS } from 're2js';
 import { memoize } from '../cache.ts';
 import { nextCharacter } from '../characters.ts';
+import { splitIntoBytes } from '../codec.ts';
 import { type Engine, LinearEngine, type Match, NativeEngine } from './engines.ts';
 import { isPerlLike, parsePattern } from './parse.ts';
 import { nativeLimit } from './plan.ts';
 import { contains, type Dialect, needsBacktracking, type Pattern, type RegexOptions, WORD } from './tree.ts';
+import { isWordList, WordListEngine } from './word-list.ts';
 
 export { RegexSyntaxError } from './tree.ts';
 export type { Dialect, Match, RegexOptions };
@@ -32,8 +34,9 @@ export class Regex {
   readonly groupNames: ReadonlyMap<string, number>;
   /** The native engine takes texts up to this long. */
   readonly nativeLimit: number;
-  /** For a search through many lines at once, none of them longer than `nativeLimit`. */
-  readonly native: NativeEngine;
+  /** For a search through many lines at once, none of them longer than `nativeLimit`. It has the `g` flag. */
+  readonly regExp: RegExp | undefined;
+  readonly #usual: Engine;
   readonly #pattern: Pattern;
   readonly #longest: boolean;
   /** It has word boundaries, which re2js knows only for ASCII. */
@@ -41,7 +44,8 @@ export class Regex {
   #linear: Engine | undefined;
 
   constructor(sources: readonly string[], options: RegexOptions) {
-    const pattern = parsePattern(sources, options);
+    const isList = isWordList(sources, options);
+    const pattern = parsePattern(isList ? [] : sources, options);
     this.#pattern = pattern;
     this.#longest = !isPerlLike(options) && !options.testOnly;
     this.#findsWords =
@@ -49,7 +53,9 @@ export class Regex {
       contains(pattern.root, (node) => node.kind === 'assert' && !/^(text|line)/.test(node.test));
     this.groupCount = pattern.groupCount;
     this.groupNames = pattern.groupNames;
-    this.native = new NativeEngine(pattern);
+    const native = isList ? undefined : new NativeEngine(pattern);
+    this.regExp = native?.regExp;
+    this.#usual = native ?? new WordListEngine(options.bytes ? sources.map(splitIntoBytes) : sources, options);
     this.nativeLimit = needsBacktracking(pattern.root) ? Infinity : nativeLimit(pattern, this.#longest);
   }
 
@@ -76,9 +82,9 @@ export class Regex {
   }
 
   #engineFor(text: string): Engine {
-    if (text.length <= this.nativeLimit || !library) return this.native;
-    if (this.#findsWords && FOREIGN_LETTER.test(text)) return this.native;
-    this.#linear ??= LinearEngine.create(library, this.#pattern, this.#longest) ?? this.native;
+    if (text.length <= this.nativeLimit || !library) return this.#usual;
+    if (this.#findsWords && FOREIGN_LETTER.test(text)) return this.#usual;
+    this.#linear ??= LinearEngine.create(library, this.#pattern, this.#longest) ?? this.#usual;
     return this.#linear;
   }
 }
