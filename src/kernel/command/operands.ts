@@ -1,5 +1,6 @@
 import { asSystemError } from '../../fs/errors.ts';
 import { quoteIfNeeded, quoteName } from '../../text/quote.ts';
+import { CommandError } from '../errors.ts';
 import type { Input } from '../input.ts';
 import type { Process } from '../process.ts';
 import type { Task } from '../task.ts';
@@ -42,5 +43,14 @@ export function attempt(proc: Process, what: () => string, action: () => void): 
   } catch (error) {
     proc.fail(`${what()}: ${asSystemError(error).message}`);
     return false;
+  }
+}
+
+/** Runs a task that makes system calls; where one fails, the command ends with `what: reason`. */
+export function* insist<Result>(what: string, task: Task<Result>, status?: number): Task<Result> {
+  try {
+    return yield* task;
+  } catch (error) {
+    throw new CommandError(`${what}: ${asSystemError(error).message}`, status);
   }
 }
