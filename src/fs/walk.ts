@@ -82,3 +82,16 @@ function targetOf(fs: Files, path: string): Inode | undefined {
     return undefined;
   }
 }
+
+/** Removes what is visited. It goes by the name in its directory, so a tree may be deeper than a path can be long. */
+export function removeVisited(fs: Files, { path, name, parent }: Visit): void {
+  const { cwd } = fs;
+  const entry = parent ? name : path;
+  try {
+    if (parent?.inode.type === 'directory') fs.cwd = parent.inode;
+    if (fs.lstat(entry).type === 'directory') fs.rmdir(entry);
+    else fs.unlink(entry);
+  } finally {
+    fs.cwd = cwd;
+  }
+}

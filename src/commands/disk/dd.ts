@@ -4,6 +4,7 @@ import {
   CommandError,
   defineCommand,
   type Input,
+  insist,
   type Output,
   type Process,
   RegularFile,
@@ -54,7 +55,11 @@ ${[...WORDS].map(([key, { choices }]) => `${key}: ${choices.join(', ')}`).join('
     const skip = (numbers.get('skip') ?? 0) * (words.has('iflag=skip_bytes') ? 1 : inSize);
     const seek = (numbers.get('seek') ?? 0) * (words.has('oflag=seek_bytes') ? 1 : outSize);
     proc.reserve(inSize);
-    const input = yield* open(paths.get('if'), proc.open(paths.get('if')?.replace(/^-$/, './-') ?? '-'));
+    const source = paths.get('if');
+    const input =
+      source === undefined
+        ? proc.stdin
+        : yield* insist(`failed to open ${quoteName(source)}`, proc.open(source === '-' ? './-' : source));
     const output = yield* openOutput(proc, paths.get('of'), seek, words);
     if (!(yield* skipInput(input, skip)) && !words.has('status=none')) {
       proc.warn(`${input.name === '-' ? "'standard input'" : input.name}: cannot skip to specified offset`);
@@ -121,14 +126,6 @@ function readOperands(operands: string[]): Settings {
 const readFactor = (text: string): number =>
   (parseSize(text.replace(/(?<=\d)[cwB]$/, '')) ?? Number.NaN) * (text.endsWith('w') ? 2 : 1);
 
-function* open<Opened>(path: string | undefined, opening: Task<Opened>): Task<Opened> {
-  try {
-    return yield* opening;
-  } catch (error) {
-    throw new CommandError(`failed to open ${quoteName(path ?? '-')}: ${asSystemError(error).message}`);
-  }
-}
-
 function* openOutput(proc: Process, path: string | undefined, seek: number, words: Set<string>): Task<Output> {
   const mode = {
     write: true,
@@ -136,7 +133,8 @@ function* openOutput(proc: Process, path: string | undefined, seek: number, word
     exclusive: words.has('conv=excl'),
     append: words.has('oflag=append'),
   };
-  const output = path === undefined ? proc.stdout : yield* open(path, proc.create(path, mode));
+  const output =
+    path === undefined ? proc.stdout : yield* insist(`failed to open ${quoteName(path)}`, proc.create(path, mode));
   const { file } = output;
   if (file instanceof RegularFile) {
     if (path !== undefined && !words.has('conv=notrunc')) proc.fs.truncate(path, seek);

@@ -1,6 +1,6 @@
 import { permits, READ, WRITE } from '../../fs/inode.ts';
 import { baseName } from '../../fs/paths.ts';
-import { type Visit, walk } from '../../fs/walk.ts';
+import { removeVisited, type Visit, walk } from '../../fs/walk.ts';
 import { attempt, defineCommand, type Task, UsageError } from '../../kernel/index.ts';
 import { quoteName } from '../../text/quote.ts';
 import { confirm } from './confirm.ts';
@@ -48,13 +48,14 @@ export const rm = defineCommand({
       );
     }
 
-    function remove({ path, inode }: Visit): boolean {
+    function remove(visit: Visit): boolean {
+      const { path, inode } = visit;
       const isDirectory = inode.type === 'directory';
       if (
         !attempt(
           proc,
           () => `cannot remove ${quoteName(path)}`,
-          () => (isDirectory ? fs.rmdir(path) : fs.unlink(path)),
+          () => removeVisited(fs, visit),
         )
       )
         return false;

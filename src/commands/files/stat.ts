@@ -5,9 +5,9 @@ import { type TimeField, timeOf } from '../../fs/times.ts';
 import { checkStringLength, defineCommand, type Process } from '../../kernel/index.ts';
 import { byteLength } from '../../text/codec.ts';
 import { formatInstant } from '../../text/dates/index.ts';
+import { resolveEscapes } from '../../text/escapes.ts';
 import { type Conversion, formatInteger, pad } from '../../text/printf.ts';
 import { quoteName } from '../../text/quote.ts';
-import { decodeEscape, ESCAPE } from './escapes.ts';
 import {
   allocatedBytes,
   capacity,
@@ -22,6 +22,7 @@ import { QUOTING_STYLES } from './quoting.ts';
 import { FULL_TIME } from './units.ts';
 
 const DIRECTIVE = /%([-+ #0']*)(\d*)(?:\.(\d*))?([HL][dr]|.)/s;
+const ESCAPE = /\\(?:[0-7]{1,3}|x[\dA-Fa-f]{1,2}|.)/s;
 const TIME_FIELDS: Record<string, TimeField> = { w: 'birthtimeMs', x: 'atimeMs', y: 'mtimeMs', z: 'ctimeMs' };
 
 const TERSE = '%n %s %b %f %u %g %D %i %h %t %T %X %Y %Z %W %o\n';
@@ -67,7 +68,7 @@ export const stat = defineCommand({
 of birth, access, modification and change.`,
   *run(proc, { dereference, fileSystem, format, printf, terse }, operands) {
     const chosen = printf ?? (format === undefined ? undefined : `${format}\n`);
-    const pattern = new RegExp(DIRECTIVE.source + (printf === undefined ? '' : `|${ESCAPE}`), 'gs');
+    const pattern = new RegExp(DIRECTIVE.source + (printf === undefined ? '' : `|${ESCAPE.source}`), 'gs');
     const quote =
       chosen === undefined ? String : (QUOTING_STYLES.get(proc.env.get('QUOTING_STYLE') ?? '') ?? quoteName);
     for (const path of operands) {
@@ -89,7 +90,7 @@ of birth, access, modification and change.`,
         digits: string | undefined,
         letter: string,
       ): string => {
-        if (whole[0] === '\\') return decodeEscape(whole);
+        if (whole[0] === '\\') return resolveEscapes(whole, 'format').text;
         if (letter === '%' || letter === '\n') return letter === '%' ? '%' : whole;
         checkStringLength(proc.limits, Number(width) + Number(digits ?? 0));
         const conversion = {

@@ -1,6 +1,6 @@
-import { asSystemError } from '../../fs/errors.ts';
 import type { Inode } from '../../fs/inode.ts';
-import { attempt, CommandError, type Output, type Task } from '../../kernel/index.ts';
+import { removeVisited } from '../../fs/walk.ts';
+import { attempt, CommandError, insist, type Output, type Task } from '../../kernel/index.ts';
 import { quoteArgument } from '../../text/quote.ts';
 import { execute } from './execute.ts';
 import { compileFormat, type Format, listingFormat } from './format.ts';
@@ -15,14 +15,10 @@ function* takeOutput(search: Search, name: string): Task<Output> {
   if (path === '/dev/stdout') return proc.stdout;
   const outputs = outputsOf.get(search) ?? new Map<Inode, Output>();
   outputsOf.set(search, outputs);
-  try {
-    const opened = yield* proc.create(path);
-    const output = outputs.get(opened.file.inode) ?? opened;
-    outputs.set(output.file.inode, output);
-    return output;
-  } catch (error) {
-    throw new CommandError(`${quoteArgument(path)}: ${asSystemError(error).message}`);
-  }
+  const opened = yield* insist(quoteArgument(path), proc.create(path));
+  const output = outputs.get(opened.file.inode) ?? opened;
+  outputs.set(output.file.inode, output);
+  return output;
 }
 
 /** With an `f` before its name, such an action writes to a file. */
@@ -70,12 +66,12 @@ export const ACTIONS: Record<string, Primary> = {
       );
     }
     search.depthFirst = true;
-    return ({ path }) =>
-      path === '.' ||
+    return (visit) =>
+      visit.path === '.' ||
       attempt(
         proc,
-        () => `cannot delete ${quoteArgument(path)}`,
-        () => (proc.fs.lstat(path).type === 'directory' ? proc.fs.rmdir(path) : proc.fs.unlink(path)),
+        () => `cannot delete ${quoteArgument(visit.path)}`,
+        () => removeVisited(proc.fs, visit),
       );
   },
   '-prune': () => (visit) => {

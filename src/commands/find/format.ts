@@ -6,8 +6,8 @@ import type { Visit } from '../../fs/walk.ts';
 import { CommandError, checkStringLength, type Process } from '../../kernel/index.ts';
 import { byteLength } from '../../text/codec.ts';
 import { formatInstant, strftime } from '../../text/dates/index.ts';
+import { resolveEscapes } from '../../text/escapes.ts';
 import { formatInteger, pad } from '../../text/printf.ts';
-import { decodeEscape } from '../files/escapes.ts';
 import { allocatedBytes, DEVICE_ID, FILE_SYSTEM_TYPE, isRecent } from '../files/metadata.ts';
 import { escapeName } from '../files/quoting.ts';
 import { readTimeStyle } from '../files/units.ts';
@@ -39,7 +39,7 @@ const FIELDS: Record<string, (visit: Visit, proc: Process) => string | number> =
   F: () => FILE_SYSTEM_TYPE,
   g: ({ inode }) => ownerName(inode.gid),
   G: ({ inode }) => inode.gid,
-  h: ({ path }) => /^(.*)\/[^/]+\/*$/s.exec(path)?.[1] ?? (path.startsWith('/') ? '' : '.'),
+  h: ({ path }) => /^(.*)\/[^/]+\/*$/s.exec(path)?.[1] ?? (path.includes('/') ? path.split('/')[0] : '.'),
   H: (visit) => rootOf(visit).path,
   i: ({ inode }) => inode.ino,
   k: ({ inode }) => allocatedBytes(inode) / 1024,
@@ -71,7 +71,7 @@ export function compileFormat(proc: Process, source: string): Format {
     if (whole === '\\c') break;
     if (letter === '') throw new CommandError('error: % at end of format string');
     const field = /^([act]|[ABCT].)$/s.test(letter) ? timeField(letter) : FIELDS[letter];
-    if (letter === undefined) pieces.push(/^\\[^e"]/.test(whole) ? decodeEscape(whole) : whole);
+    if (letter === undefined) pieces.push(/^\\[^eE"'?]/.test(whole) ? resolveEscapes(whole, 'format').text : whole);
     else if (letter === '%') pieces.push('%');
     else if (!field) {
       proc.warn(`warning: unrecognized format directive \`%${letter}'`);

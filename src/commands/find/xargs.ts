@@ -1,19 +1,18 @@
-import { asSystemError } from '../../fs/errors.ts';
 import {
   CommandError,
   checkStringLength,
   defineCommand,
   type GivenOption,
-  type Input,
+  insist,
   type OptionValues,
   type Process,
   type Task,
   UsageError,
 } from '../../kernel/index.ts';
 import { encode } from '../../text/codec.ts';
+import { resolveEscapes } from '../../text/escapes.ts';
 import { quoteArgument } from '../../text/quote.ts';
 import { confirm } from '../files/confirm.ts';
-import { decodeEscape } from '../files/escapes.ts';
 import { QUOTING_STYLES } from '../files/quoting.ts';
 import { sizeOf, USUAL_LINE_BYTES } from './batches.ts';
 import { delimitedItems, type ItemReader, quotedItems } from './items.ts';
@@ -28,7 +27,7 @@ const countOf =
   };
 
 function readDelimiter(text: string): number {
-  const bytes = encode(text.length > 1 && text[0] === '\\' ? decodeEscape(text) : text);
+  const bytes = encode(resolveEscapes(text, 'format').text);
   if (bytes.length === 1) return bytes[0];
   throw new CommandError(
     `Invalid input delimiter specification ${text}: the delimiter must be either a single character or an escape sequence starting with \\.`,
@@ -97,7 +96,8 @@ export const xargs = defineCommand({
   stopAtOperand: true,
   *run(proc, flags, operands, given) {
     const grouping = chooseGrouping(proc, given);
-    const input = yield* openItems(proc, flags.argFile ?? '-');
+    const { argFile = '-' } = flags;
+    const input = yield* insist(`Cannot open input file ${quoteArgument(argFile)}`, proc.open(argFile));
     const delimiter = flags.null ? 0 : flags.delimiter;
     const read =
       delimiter === undefined ? quotedItems(input, grouping.marker !== undefined) : delimitedItems(input, delimiter);
@@ -128,17 +128,13 @@ export const xargs = defineCommand({
   },
 });
 
-function* openItems(proc: Process, path: string): Task<Input> {
-  try {
-    return yield* proc.open(path);
-  } catch (error) {
-    throw new CommandError(`Cannot open input file ${quoteArgument(path)}: ${asSystemError(error).message}`);
-  }
-}
-
 /** Of -I, -L and -n the last one counts, except that -n1 does not undo -I. */
 function chooseGrouping(proc: Process, given: GivenOption<typeof options>[]): Grouping {
-  const names = { marker: '--replace', lines: '--max-lines', items: '--max-args' };
+  const names = {
+    marker: ['--replace', '--replace/-I/-i'],
+    lines: ['--max-lines', '-L'],
+    items: ['--max-args', '--max-args/-n'],
+  };
   let grouping: Grouping = {};
   for (const { key, value } of given) {
     const earlier = Object.keys(grouping)[0] as keyof Grouping | undefined;
@@ -146,7 +142,8 @@ function chooseGrouping(proc: Process, given: GivenOption<typeof options>[]): Gr
     else if (key === 'lines' || key === 'maxLines') grouping = { lines: value };
     else if (key === 'maxArgs' && (value > 1 || earlier !== 'marker')) grouping = { items: value };
     if (earlier && !(earlier in grouping)) {
-      proc.warn(`warning: options -I, -L and -n are mutually exclusive, ignoring previous ${names[earlier]} value`);
+      const [[old], [, present]] = [names[earlier], names[Object.keys(grouping)[0] as keyof Grouping]];
+      proc.warn(`warning: options ${old} and ${present} are mutually exclusive, ignoring previous ${old} value`);
     }
   }
   return grouping;

@@ -1,5 +1,5 @@
 import { timeOf } from '../../fs/times.ts';
-import { CommandError, defineCommand, forEachInput, UsageError } from '../../kernel/index.ts';
+import { CommandError, checkStringLength, defineCommand, forEachInput, UsageError } from '../../kernel/index.ts';
 import { formatInstant, type Instant, instantAt } from '../../text/dates/index.ts';
 import { parseDate, parseTimestamp } from '../../text/dates/parse.ts';
 import { quoteArgument } from '../../text/quote.ts';
@@ -55,6 +55,7 @@ export const date = defineCommand({
     if (another !== undefined) throw new CommandError('multiple output formats specified');
     const sources = [flags.date, flags.file, flags.reference].filter((one) => one !== undefined).length;
     if (sources > 1) throw new UsageError('the options to specify dates for printing are mutually exclusive');
+    for (const [, width] of format.matchAll(/%[-_^#+]*(\d+)/g)) checkStringLength(proc.limits, Number(width));
     const now = instantAt(proc.fs.tree.now());
 
     function show(instant: Instant | undefined, text = ''): void {

@@ -3,6 +3,7 @@ import type { Inode } from '../../fs/inode.ts';
 import {
   CommandError,
   defineCommand,
+  insist,
   type OpenFile,
   openFile,
   type Process,
@@ -77,7 +78,10 @@ export const flock = defineCommand({
     const isScript = rest[0] === '-c' || rest[0] === '--command';
     if (isScript && rest.length !== 2) throw new UsageError(`${rest[0]} requires exactly one command argument`);
     const argv = isScript ? [proc.env.get('SHELL') || '/bin/sh', '-c', rest[1]] : rest;
-    const file = argv.length > 0 ? proc.adopt(yield* openLockFile(proc, name)) : findDescriptor(proc, name);
+    const file =
+      argv.length > 0
+        ? proc.adopt(yield* insist(`cannot open lock file ${name}`, openLockFile(proc, name), STATUS.cannotOpen))
+        : findDescriptor(proc, name);
     const locks = Locks.on(file.inode);
     const deadline = performance.now() + (flags.nonblock ? 0 : flags.timeout);
     if (flags.unlock) locks.release(file);
@@ -97,11 +101,7 @@ export const flock = defineCommand({
 });
 
 function* openLockFile(proc: Process, path: string): Task<OpenFile> {
-  try {
-    return yield* settle(openFile(proc, path, { read: true, create: true }));
-  } catch (error) {
-    throw new CommandError(`cannot open lock file ${path}: ${asSystemError(error).message}`, STATUS.cannotOpen);
-  }
+  return yield* settle(openFile(proc, path, { read: true, create: true }));
 }
 
 function findDescriptor(proc: Process, text: string): OpenFile {

@@ -30,6 +30,10 @@ const NUMBERS = { mode: [100, 8], uid: [108, 8], gid: [116, 8], size: [124, 12] 
 const MTIME: Field = [136, 12];
 const CHECKSUM: Field = [148, 8];
 const MAGIC: Field = [257, 8];
+const DEVICE_NUMBERS: Field[] = [
+  [329, 8],
+  [337, 8],
+];
 const PREFIX: Field = [345, 155];
 
 export const paddingAfter = (size: number): number => (BLOCK - (size % BLOCK)) % BLOCK;
@@ -113,6 +117,7 @@ function encodeHeader(member: Member, format: Format, prefix = ''): Uint8Array {
   writeNumber(block, MTIME, Math.floor(member.mtimeMs / 1000));
   writeText(MAGIC, format === 'gnu' ? 'ustar  ' : 'ustar\x0000');
   writeText(PREFIX, prefix);
+  if (format !== 'gnu') for (const field of DEVICE_NUMBERS) writeNumber(block, field, 0);
   writeText(CHECKSUM, `${checksumOf(block).toString(8).padStart(6, '0')}\0 `);
   return block;
 }

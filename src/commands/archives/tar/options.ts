@@ -50,6 +50,9 @@ export const options = {
   exclude: { value: 'PATTERN', help: 'leave out what matches' },
   excludeFrom: { short: 'X', value: 'FILE', help: 'read patterns to exclude from FILE' },
   excludeVcs: { help: 'leave out the files of version control, such as .git' },
+  excludeVcsIgnores: { help: 'leave out what .gitignore files name' },
+  excludeCaches: { help: 'of a directory with a CACHEDIR.TAG, store only that file' },
+  excludeCachesAll: { help: 'leave such a directory out altogether' },
   excludeBackups: { help: "leave out editors' backups" },
   recursion: { help: 'take directories with all they hold, as by default' },
   noRecursion: { help: 'take directories alone' },
@@ -106,6 +109,7 @@ export const options = {
   mtime: { value: 'DATE', help: 'store this time, or that of a ./FILE' },
   clampMtime: { help: 'only for files that are newer' },
   fullTime: { help: 'list times with their seconds' },
+  totals: { help: "with -c, print the archive's size on stderr" },
   utc: { help: 'list times in UTC' },
   sort: { value: 'ORDER', choices: ['none', 'name'], help: 'files are always stored in the order of their names' },
   warning: { value: 'KEYWORD', help: 'warnings cannot be turned off, so this changes nothing' },
@@ -134,10 +138,10 @@ export const options = {
 
 export const MISSING =
   `-F -g -G -K -l -L -M -R -s -V -w -W -Z --acls --backup --check-device --checkpoint --checkpoint-action
---exclude-caches --exclude-ignore --exclude-tag --exclude-vcs-ignores --group-map --hole-detection --index-file
+--exclude-caches-under --exclude-ignore --exclude-tag --group-map --hole-detection --index-file
 --keep-directory-symlink --level --lzip --lzma --lzop --no-wildcards-match-slash --occurrence --old-archive --owner-map
 --pax-option --quote-chars --quoting-style --record-size --recursive-unlink --restrict --rmt-command --rsh-command
---same-owner --selinux --show-defaults --show-omitted-dirs --sparse-version --suffix --test-label --to-command --totals
+--same-owner --selinux --show-defaults --show-omitted-dirs --sparse-version --suffix --test-label --to-command
 --unquote --volno-file --xattrs`.split(/\s/);
 
 export type Flags = OptionValues<typeof options>;

@@ -1,7 +1,5 @@
-// The names on tar's command line. Options such as -C and --exclude hold for the names that follow them.
-import { asSystemError } from '../../../fs/errors.ts';
 import { joinPath } from '../../../fs/paths.ts';
-import { CommandError, type Process, type Task } from '../../../kernel/index.ts';
+import { insist, type Process, type Task } from '../../../kernel/index.ts';
 import { compileGlob, escapeGlob } from '../../../text/glob/index.ts';
 import { readNameList, tailsOf } from '../../files/name-lists.ts';
 import { withoutTrailingSlashes } from '../../files/targets.ts';
@@ -64,11 +62,7 @@ export function* readSelection(proc: Process, names: string[], given: Given): Ta
   }
 
   function* readList(path: string, end: string): Task<string[]> {
-    try {
-      return (yield* readNameList(proc, path, end)).filter(Boolean);
-    } catch (error) {
-      throw new CommandError(`${path}: Cannot open: ${asSystemError(error).message}`);
-    }
+    return (yield* insist(`${path}: Cannot open`, readNameList(proc, path, end))).filter(Boolean);
   }
 
   let taken = 0;

@@ -1,14 +1,19 @@
 import { type Inode, permits, READ } from '../../../fs/inode.ts';
 import { ownerName } from '../../../fs/modes.ts';
 import { joinPath } from '../../../fs/paths.ts';
-import { walk } from '../../../fs/walk.ts';
+import { type Visit, walk } from '../../../fs/walk.ts';
 import { attempt, CommandError, type Output, type Task } from '../../../kernel/index.ts';
+import { decode } from '../../../text/codec.ts';
 import { parseDate } from '../../../text/dates/parse.ts';
+import { IgnoreFiles } from '../../files/ignore-files.ts';
 import { findOwner } from '../../files/ownership.ts';
 import { withoutTrailingSlashes } from '../../files/targets.ts';
 import { asFormatError } from '../deflate.ts';
 import { encodeMember, type Format, type Member, paddingAfter, TYPES } from './format.ts';
 import { type Job, orGiveUp } from './job.ts';
+
+const CACHE_TAG = 'CACHEDIR.TAG';
+const CACHE_SIGNATURE = 'Signature: 8a477f597d28d172789f06886806bc55';
 
 /** Writes files into an archive. */
 export class Storer {
@@ -20,6 +25,8 @@ export class Storer {
   readonly #names = new Map<Inode, string>();
   /** The absolute paths of all that was stored, each directory after its entries. */
   readonly #stored: string[] = [];
+
+  readonly #ignoreFiles = new WeakMap<Visit, IgnoreFiles>();
 
   constructor(job: Job) {
     const { format, posix, mtime, newer, newerMtime } = job.flags;
@@ -45,7 +52,7 @@ export class Storer {
       for (const visit of visits) {
         const { path, inode, leaving } = visit;
         if (proc.due(4)) yield;
-        const isExcluded = excludes(path);
+        const isExcluded = !leaving && (excludes(path) || this.#isMarked(visit));
         visit.skip = isExcluded || !recursive;
         if (isExcluded) continue;
         const member = leaving ? undefined : this.#admit(path, inode, archive, present);
@@ -69,6 +76,25 @@ export class Storer {
         () => (proc.fs.lstat(path).type === 'directory' ? proc.fs.rmdir(path) : proc.fs.unlink(path)),
       );
     }
+  }
+
+  /** Whether a file in the tree asks for this one to be left out. */
+  #isMarked(visit: Visit): boolean {
+    const {
+      proc: { fs },
+      flags,
+    } = this.#job;
+    const { path, name, inode, parent } = visit;
+    const isDirectory = inode.type === 'directory';
+    const isCache = (directory: Inode | undefined): boolean => {
+      const tag = directory?.type === 'directory' ? directory.entries.get(CACHE_TAG) : undefined;
+      return tag?.type === 'file' && decode(tag.content.read(0, CACHE_SIGNATURE.length)) === CACHE_SIGNATURE;
+    };
+    if (flags.excludeCachesAll ? isCache(inode) : flags.excludeCaches && name !== CACHE_TAG && isCache(parent?.inode))
+      return true;
+    const above = parent && this.#ignoreFiles.get(parent);
+    if (flags.excludeVcsIgnores && isDirectory) this.#ignoreFiles.set(visit, new IgnoreFiles(fs, path, above));
+    return above?.ignores(path, isDirectory) ?? false;
   }
 
   #admit(path: string, inode: Inode, archive: Inode, present?: ReadonlyMap<string, number>): Member | undefined {

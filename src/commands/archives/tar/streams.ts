@@ -84,7 +84,10 @@ export function* writeArchive(job: Job, fill: (output: Output, archive: Inode) =
   if (raw.file.terminal) throw fatal('Refusing to write archive contents to terminal (missing -f option?)');
   const filter = argv && writeThrough(proc, argv, raw.file);
   const output = filter ? new Output(proc, filter.file) : raw;
-  yield* output.write(endAfter(job, yield* fill(output, raw.file.inode)));
+  const size = yield* fill(output, raw.file.inode);
+  const end = endAfter(job, size);
+  yield* output.write(end);
+  if (job.flags.totals) proc.printError(`Total bytes written: ${size + end.length}\n`);
   output.close();
   if (filter) yield* awaitSuccess(proc, filter.child);
 }

@@ -19,7 +19,7 @@ import { asFormatError, deflate } from '../deflate.ts';
 import { matchesName, spreadLists } from './arguments.ts';
 import { DEFLATED, type Entry, isEncrypted, readZip, STORED, writeZip } from './format.ts';
 
-const STATUS = { damaged: 3, nothingToDo: 12, cannotWrite: 15, usage: 16, unreadable: 18 };
+const STATUS = { damaged: 3, failedTest: 8, nothingToDo: 12, cannotWrite: 15, usage: 16, unreadable: 18 };
 
 const options = {
   recursePaths: { short: 'r', help: 'take directories with all they hold' },
@@ -35,10 +35,17 @@ const options = {
   filesync: { help: 'also written as -FS: update, and drop the entries that are not among the files' },
   delete: { short: 'd', help: 'remove the entries that match' },
   move: { short: 'm', help: 'remove files once they are stored' },
+  test: { short: 'T', help: 'check the archive with unzip before removing any files' },
+  showFiles: { help: 'also written as -sf: only list the entries, or what would be stored' },
   noExtra: { short: 'X', help: 'store no exact times' },
   grow: { short: 'g', help: 'an existing archive is always added to, so this changes nothing' },
   level: { value: 'N', parse: Number, default: 6, help: 'how hard to compress, written as -0 to -9' },
 } as const;
+
+const TWO_LETTER_OPTIONS = new Map([
+  ['-FS', '--filesync'],
+  ['-sf', '--show-files'],
+]);
 
 type Flags = OptionValues<typeof options>;
 
@@ -53,10 +60,10 @@ export const zip = defineCommand({
   usage: '[OPTION]... ARCHIVE FILE...',
   operands: [1],
   options,
-  missing: ['-c', '-e', '-F', '-l', '-n', '-o', '-P', '-R', '-s', '-sf', '-t', '-T', '-v', '-z', '-Z'],
+  missing: ['-c', '-e', '-F', '-l', '-n', '-o', '-P', '-R', '-s', '-t', '-v', '-z', '-Z'],
   numberOption: 'level',
   rewrite: (args) =>
-    spreadLists(/^(-[xi]|--exclude|--include)$/)(args.map((arg) => (arg === '-FS' ? '--filesync' : arg))),
+    spreadLists(/^(-[xi]|--exclude|--include)$/)(args.map((arg) => TWO_LETTER_OPTIONS.get(arg) ?? arg)),
   failureStatus: STATUS.unreadable,
   usageStatus: STATUS.usage,
   *run(proc, flags, [given, ...names]) {
@@ -87,51 +94,77 @@ export const zip = defineCommand({
     const candidates = flags.delete
       ? new Map<string, Candidate>()
       : yield* findCandidates(proc, flags, paths, existing, say);
-    let changes = 0;
-    for (const name of entries.keys()) {
-      const goes = flags.delete
-        ? paths.some((pattern) => matchesName(pattern, name)) && isWanted(flags, name)
-        : flags.filesync && !candidates.has(name);
-      if (!goes) continue;
-      say(`deleting: ${name}\n`);
-      entries.delete(name);
-      changes++;
-    }
-    const onlyNewer = flags.update || flags.freshen || flags.filesync;
-    for (const [name, candidate] of [...candidates].sort(([a], [b]) => +entries.has(b) - +entries.has(a))) {
-      const old = entries.get(name);
-      const { mtimeMs, type, size } = candidate.inode;
-      const isCurrent =
-        old && old.mtimeMs > mtimeMs - 1000 && !(flags.filesync && type === 'file' && size !== old.size);
-      if (old ? onlyNewer && isCurrent : flags.freshen) continue;
-      const entry = yield* makeEntry(proc, name, candidate, flags.level);
-      const saving = Math.round(100 * (1 - entry.data.length / entry.size)) || 0;
-      say(
-        `${old ? (flags.freshen ? 'freshening' : 'updating') : '  adding'}: ${name} (${entry.method === STORED ? 'stored' : 'deflated'} ${saving}%)\n`,
+    if (flags.showFiles)
+      return proc.stdout.print(
+        paths.length > 0
+          ? listNames(
+              'Would Add/Update',
+              [...candidates].map(([name, { inode }]) => ({ name, size: inode.type === 'file' ? inode.size : 0 })),
+            )
+          : listNames('Archive contains', [...entries.values()]),
       );
-      entries.set(name, entry);
-      changes++;
-    }
-    if (changes === 0 && onlyNewer && candidates.size > 0) return flags.filesync ? 0 : STATUS.nothingToDo;
-    if (changes === 0) return giveUp('Nothing to do!', STATUS.nothingToDo);
-
-    const bytes = concatBytes([...writeZip([...entries.values()], timeZone, !flags.noExtra)]);
-    if (archive === '-') yield* proc.stdout.write(bytes);
-    else if (
-      !attempt(
-        proc,
-        () => archive,
-        () => proc.fs.writeFile(archive, bytes),
+    if ((yield* applyChanges(proc, flags, entries, candidates, paths, say)) > 0) {
+      const bytes = concatBytes([...writeZip([...entries.values()], timeZone, !flags.noExtra)]);
+      if (archive === '-') yield* proc.stdout.write(bytes);
+      else if (
+        !attempt(
+          proc,
+          () => archive,
+          () => proc.fs.writeFile(archive, bytes),
+        )
       )
-    )
-      return giveUp('Could not create output file', STATUS.cannotWrite);
+        return giveUp('Could not create output file', STATUS.cannotWrite);
+    } else if (candidates.size > 0 && (flags.update || flags.freshen)) return STATUS.nothingToDo;
+    else if (!(flags.filesync || flags.test) || !existing) return giveUp('Nothing to do!', STATUS.nothingToDo);
+    if (flags.test && archive !== '-') {
+      if ((yield* proc.run(['unzip', '-tqq', archive])) !== 0) return giveUp('Zip file invalid', STATUS.failedTest);
+      say(`test of ${archive} OK\n`);
+    }
     for (const { path, inode } of flags.move ? [...candidates.values()].reverse() : []) {
       if (inode.type !== 'directory' || proc.fs.lstat(path) !== inode) proc.fs.unlink(path);
       else if (inode.entries.size === 0) proc.fs.rmdir(path);
     }
-    return proc.failed ? STATUS.unreadable : 0;
   },
 });
+
+const listNames = (heading: string, entries: Pick<Entry, 'name' | 'size'>[]): string =>
+  `${heading}:\n${entries.map(({ name }) => `  ${name}\n`).join('')}Total ${entries.length} entries (${entries.reduce((sum, { size }) => sum + size, 0)} bytes)\n`;
+
+/** Deletes, replaces and adds entries, and says how many. */
+function* applyChanges(
+  proc: Process,
+  flags: Flags,
+  entries: Map<string, Entry>,
+  candidates: Map<string, Candidate>,
+  patterns: string[],
+  say: (text: string) => void,
+): Task<number> {
+  let changes = 0;
+  for (const name of entries.keys()) {
+    const goes = flags.delete
+      ? patterns.some((pattern) => matchesName(pattern, name)) && isWanted(flags, name)
+      : flags.filesync && !candidates.has(name);
+    if (!goes) continue;
+    say(`deleting: ${name}\n`);
+    entries.delete(name);
+    changes++;
+  }
+  const onlyNewer = flags.update || flags.freshen || flags.filesync;
+  for (const [name, candidate] of [...candidates].sort(([a], [b]) => +entries.has(b) - +entries.has(a))) {
+    const old = entries.get(name);
+    const { mtimeMs, type, size } = candidate.inode;
+    const isCurrent = old && old.mtimeMs > mtimeMs - 1000 && !(flags.filesync && type === 'file' && size !== old.size);
+    if (old ? onlyNewer && isCurrent : flags.freshen) continue;
+    const entry = yield* makeEntry(proc, name, candidate, flags.level);
+    const saving = Math.round(100 * (1 - entry.data.length / entry.size)) || 0;
+    say(
+      `${old ? (flags.freshen ? 'freshening' : 'updating') : '  adding'}: ${name} (${entry.method === STORED ? 'stored' : 'deflated'} ${saving}%)\n`,
+    );
+    entries.set(name, entry);
+    changes++;
+  }
+  return changes;
+}
 
 function isWanted({ include, exclude }: Flags, name: string): boolean {
   const matches = (pattern: string): boolean => matchesName(pattern.replace(/^(\.\/)+/, ''), name);

@@ -23,7 +23,7 @@ export const tree = defineCommand({
     '--device',
     '--fromfile',
     '--gitfile',
-    '--gitignore',
+
     '--info',
     '--metafirst',
   ],

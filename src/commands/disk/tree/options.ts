@@ -20,6 +20,7 @@ export const options = {
     help: 'show only matching files; | parts alternatives',
   },
   ignore: { short: 'I', long: false, value: 'PATTERN', repeats: true, help: 'leave out what matches' },
+  gitignore: { help: 'leave out what .gitignore files name' },
   ignoreCase: { help: 'match patterns in either case' },
   matchdirs: { help: 'show all the files of a directory that matches -P' },
   prune: { help: 'leave out directories with nothing to show' },

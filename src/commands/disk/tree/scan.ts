@@ -3,6 +3,7 @@ import { joinPath } from '../../../fs/paths.ts';
 import { call, LimitError, type Process, type Task } from '../../../kernel/index.ts';
 import { compareText } from '../../../text/characters.ts';
 import { compileGlob } from '../../../text/glob/index.ts';
+import { IgnoreFiles } from '../../files/ignore-files.ts';
 import type { Flags } from './options.ts';
 
 export interface Branch {
@@ -44,7 +45,7 @@ export function* scan(proc: Process, flags: Flags, root: Branch): Task {
   const isEntered = (branch: Branch): boolean =>
     isDirectory(branch) && (flags.follow || branch.inode === branch.target);
 
-  function* fill(branch: Branch, depth: number): Task {
+  function* fill(branch: Branch, depth: number, above?: IgnoreFiles): Task {
     const { target, path } = branch;
     if (depth > proc.limits.callDepth) throw new LimitError(proc.limits, 'callDepth');
     if (target?.type !== 'directory' || !permits(target, READ)) branch.remark = 'error opening dir';
@@ -52,18 +53,20 @@ export function* scan(proc: Process, flags: Flags, root: Branch): Task {
     else {
       entered.add(target);
       const takesAll = flags.pattern.length === 0 || (flags.matchdirs && isWanted(branch));
+      const ignoreFiles = flags.gitignore ? new IgnoreFiles(proc.fs, path, above) : undefined;
       let children = target
         .names()
         .filter((name) => flags.all || name[0] !== '.')
         .map((name) => branchAt(proc, name, joinPath(path, name), target.entries.get(name) as Inode))
         .filter((child) => !isIgnored(child) && (isDirectory(child) || !flags.directoriesOnly))
+        .filter((child) => !ignoreFiles?.ignores(child.path, isDirectory(child)))
         .filter((child) => takesAll || isEntered(child) || isWanted(child));
       if (flags.filelimit > 0 && children.length > flags.filelimit) {
         branch.remark = `${children.length} entries exceeds filelimit, not opening dir`;
         return;
       }
       for (const child of children) {
-        if (isEntered(child) && depth < flags.level) yield* call(fill(child, depth + 1));
+        if (isEntered(child) && depth < flags.level) yield* call(fill(child, depth + 1, ignoreFiles));
         if (proc.due()) yield;
       }
       if (flags.prune && !flags.directoriesOnly) {
