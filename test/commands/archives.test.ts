@@ -58,7 +58,11 @@ describe('tar', () => {
     ['an absolute name under -P', [{ name: '/workspace/victim', ...evil }], ['-P']],
     ['a transform', [{ name: 'victim', ...evil }], ['--transform=s,^,../,']],
     ['a link to a directory', [symlink('up', '..'), { name: 'up/victim', ...evil }], []],
-    ['a very long chain of links', [symlink('l', '.'), symlink('up', '..'), { name: `${'l/'.repeat(256)}up/victim`, ...evil }], []],
+    [
+      'a very long chain of links',
+      [symlink('l', '.'), symlink('up', '..'), { name: `${'l/'.repeat(256)}up/victim`, ...evil }],
+      [],
+    ],
     ['a hard link', [symlink('up', '..'), { name: 'h', linkName: 'up/victim', type: TYPES.link }], []],
   ])('refuses a member that leaves its folder through %s', async (_way, members, options) => {
     const files = { 'a.tar': tarOf(members), victim: 'safe', 'out/keep': '' };
@@ -67,7 +71,11 @@ describe('tar', () => {
   });
 
   test('replaces a link rather than writing through it', async () => {
-    const files = { 'a.tar': tarOf([symlink('f', '../victim'), { name: 'f', ...evil }]), victim: 'safe', 'out/keep': '' };
+    const files = {
+      'a.tar': tarOf([symlink('f', '../victim'), { name: 'f', ...evil }]),
+      victim: 'safe',
+      'out/keep': '',
+    };
     const { fs } = await runCommand(['tar', 'xf', 'a.tar', '-C', 'out'], { files });
     expect([fs.readText('victim'), fs.readText('out/f')]).toEqual(['safe', 'evil']);
   });
@@ -78,7 +86,9 @@ describe('tar', () => {
   });
 
   test('names a compression that is missing, and leaves the old archive', async () => {
-    const { fs, stderr, exitCode } = await runCommand(['tar', 'cJf', 'a.txz', 'f'], { files: { f: '', 'a.txz': 'old' } });
+    const { fs, stderr, exitCode } = await runCommand(['tar', 'cJf', 'a.txz', 'f'], {
+      files: { f: '', 'a.txz': 'old' },
+    });
     expect([exitCode, fs.readText('a.txz')]).toEqual([2, 'old']);
     expect(stderr).toContain('xz: Cannot exec');
   });
@@ -89,11 +99,24 @@ describe('zip', () => {
 
   test('another library reads what zip writes', async () => {
     const { fs } = await runCommand(['zip', '-r', 'a', 'd'], { files: { 'd/é': text, 'd/empty': '' } });
-    expect(unzipSync(fs.readFile('a.zip'))).toEqual({ 'd/': new Uint8Array(), 'd/empty': new Uint8Array(), 'd/é': text });
+    expect(unzipSync(fs.readFile('a.zip'))).toEqual({
+      'd/': new Uint8Array(),
+      'd/empty': new Uint8Array(),
+      'd/é': text,
+    });
   });
 
   test('counts more entries than 16 bits hold', () => {
-    const entry = { name: 'f', method: 0, flags: 0, crc: 0, size: 0, mtimeMs: 0, mode: 0o100644, data: new Uint8Array() };
+    const entry = {
+      name: 'f',
+      method: 0,
+      flags: 0,
+      crc: 0,
+      size: 0,
+      mtimeMs: 0,
+      mode: 0o100644,
+      data: new Uint8Array(),
+    };
     expect(readZip(concatBytes([...writeZip(Array(65_537).fill(entry), 'UTC', false)]), 'UTC')).toHaveLength(65_537);
   });
 
