@@ -46,3 +46,8 @@ test.each([
   ['(a)\\2', 'Invalid back reference'],
   ['*a', 'Invalid preceding regular expression'],
 ])('%s is refused', (source, message) => expect(() => extended(source)).toThrow(message));
+
+test('a look-ahead in a counted loop still matches once the engine has optimised it', () => {
+  const regex = extended('((\\<a+)){1,2}\\w{1,2}b{1,2}');
+  expect([1, 2, 3].map(() => regex.test('aAba b'))).toEqual([true, true, true]);
+});

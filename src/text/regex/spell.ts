@@ -1,5 +1,5 @@
 // Writes a tree in the syntax of an engine.
-import { type Assertion, type Node, type Pattern, type SetNode, spellCode } from './tree.ts';
+import { type Assertion, contains, type Node, type Pattern, type SetNode, spellCode } from './tree.ts';
 
 export interface Spelling {
   readonly source: string;
@@ -11,8 +11,11 @@ export interface Spelling {
 
 type Assertions = Readonly<Record<Assertion, string>>;
 
+/** Node 20's engine misses matches where a counted loop holds a positive look-ahead; a doubly negative one works. */
+const followedBy = (source: string): string => `(?!(?!${source}))`;
+
 function nativeAssertions(word: string): Assertions {
-  const start = `(?<![${word}])(?=[${word}])`;
+  const start = `(?<![${word}])${followedBy(`[${word}]`)}`;
   const end = `(?<=[${word}])(?![${word}])`;
   return {
     textStart: '^',
@@ -75,6 +78,8 @@ function spell({ root }: Pattern, assertions: Assertions): Spelling {
       case 'backReference':
         return `(?:\\${slots[node.index]})`;
       case 'look':
+        if (node.opener === '?=' && !contains(node, ({ kind }) => kind === 'group'))
+          return followedBy(inner(node.body));
         return `(${node.opener}${inner(node.body)})`;
       case 'atomic': {
         const slot = ++slotCount;

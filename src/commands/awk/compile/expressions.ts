@@ -58,7 +58,7 @@ export class ExpressionCompiler {
     if (expression.kind !== 'field') return asNumber(this.compile(expression));
     const { record } = this.runtime;
     const index = this.integer(expression.args[0]);
-    return () => toNumber(record.valueAt(index()));
+    return () => record.numberAt(index());
   }
 
   integer(expression: Expression): () => number {
@@ -70,8 +70,11 @@ export class ExpressionCompiler {
   text(expression: Expression): () => string {
     if (expression.kind !== 'field') return this.#asText(this.compile(expression));
     const { record } = this.runtime;
-    const index = this.integer(expression.args[0]);
-    return () => record.textAt(index());
+    const [which] = expression.args;
+    const index = this.integer(which);
+    if (which.kind !== 'number') return () => record.textAt(index());
+    const constant = index();
+    return () => record.textAt(constant);
   }
 
   test(expression: Expression): () => boolean {
@@ -108,8 +111,11 @@ export class ExpressionCompiler {
         throw new AwkError('attempt to use a scalar value as array');
       };
     }
+    const { kind, text: name } = expression;
     const place = this.place(expression, false);
-    return () => arrayAt(place(), expression.text);
+    if (kind === 'element' || this.scope.has(name)) return () => arrayAt(place(), name);
+    const global = place();
+    return () => arrayAt(global, name);
   }
 
   key(subscripts: readonly Expression[]): () => Key {
@@ -119,7 +125,11 @@ export class ExpressionCompiler {
       return () =>
         keyOfText(runtime.made(rest.reduce((key, part) => key + runtime.subscriptSeparator + part(), first())));
     }
-    const value = subscripts[0].kind === 'field' ? this.text(subscripts[0]) : this.scalar(subscripts[0]);
+    if (subscripts[0].kind === 'field') {
+      const text = this.text(subscripts[0]);
+      return () => keyOfText(text());
+    }
+    const value = this.scalar(subscripts[0]);
     return () => runtime.key(value());
   }
 

@@ -1,6 +1,6 @@
 import type { Runtime } from './runtime.ts';
 import { FINISHED, type Splitter, splitAtBlanks } from './splitters.ts';
-import { AwkError, InputText, type Place, type Scalar } from './values.ts';
+import { AwkError, InputText, type Place, parseNumber, type Scalar, toNumber } from './values.ts';
 
 /** `$0` and its fields. A record is split only as far as the program looks. */
 export class CurrentRecord {
@@ -12,6 +12,8 @@ export class CurrentRecord {
   #text: string | undefined = '';
   #fields: string[] = [];
   #splitTo = FINISHED;
+  /** The last field that was ever asked for. Each record is split that far at one go. */
+  #reach = 0;
   /** The values that the program put in fields, which keep their types. */
   #assigned: Scalar[] | undefined;
 
@@ -54,12 +56,19 @@ export class CurrentRecord {
   textAt(index: number): string {
     if (index === 0) return this.text;
     if (!(index > 0)) throw new AwkError(`attempt to access field ${index}`);
-    if (index > this.#fields.length) this.#split(index);
+    if (index > this.#fields.length) {
+      this.#reach = Math.max(this.#reach, index);
+      this.#split(this.#reach);
+    }
     return index > this.#fields.length ? '' : this.#fields[index - 1];
   }
 
   valueAt(index: number): Scalar {
     return this.#assigned?.[index] ?? new InputText(this.textAt(index));
+  }
+
+  numberAt(index: number): number {
+    return this.#assigned ? toNumber(this.valueAt(index)) : parseNumber(this.textAt(index));
   }
 
   setAt(index: number, value: Scalar): void {
