@@ -44,7 +44,7 @@ const defineGzip = (name: string, summary: string, implied: Partial<Flags>): Def
     name,
     summary,
     options,
-    missing: ['--rsyncable', '--synchronous'],
+    missing: ['-h', '-L', '-V', '--rsyncable', '--synchronous'],
     numberOption: 'level',
     *run(proc, given, operands) {
       const flags = { ...given, ...implied };

@@ -29,6 +29,7 @@ export const df = defineCommand({
     printType: { short: 'T', help: 'show the type' },
     excludeType: { short: 'x', value: 'TYPE', repeats: true, help: 'leave out file systems of this type' },
   },
+  missing: ['-v'],
   *run(proc, flags, operands) {
     const human = flags.humanReadable ? humanUnit(1024) : flags.si ? humanUnit(1000) : undefined;
     const fixed = flags.mebibytes

@@ -138,11 +138,14 @@ export const options = {
 
 export const MISSING =
   `-F -g -G -K -l -L -M -R -s -V -w -W -Z --acls --backup --check-device --checkpoint --checkpoint-action
---exclude-caches-under --exclude-ignore --exclude-tag --group-map --hole-detection --index-file
---keep-directory-symlink --level --lzip --lzma --lzop --no-wildcards-match-slash --occurrence --old-archive --owner-map
---pax-option --quote-chars --quoting-style --record-size --recursive-unlink --restrict --rmt-command --rsh-command
---same-owner --selinux --show-defaults --show-omitted-dirs --sparse-version --suffix --test-label --to-command
---unquote --volno-file --xattrs`.split(/\s/);
+--exclude-caches-under --exclude-ignore --exclude-ignore-recursive --exclude-tag --exclude-tag-all
+--exclude-tag-under --group-map --hole-detection --ignore-command-error --index-file --keep-directory-symlink
+--level --lzip --lzma --lzop --no-check-device --no-delay-directory-restore --no-ignore-command-error
+--no-quote-chars --no-verbatim-files-from --no-wildcards-match-slash --occurrence --old-archive --owner-map
+--pax-option --quote-chars --quoting-style --record-size --recursive-unlink --restrict --rmt-command
+--rsh-command --same-owner --selinux --show-defaults --show-omitted-dirs --show-snapshot-field-ranges
+--sparse-version --suffix --test-label --to-command --unquote --usage --volno-file --xattrs --xattrs-exclude
+--xattrs-include`.split(/\s/);
 
 export type Flags = OptionValues<typeof options>;
 export type Given = GivenOption<typeof options>[];
