@@ -8,10 +8,10 @@ import {
   type Process,
   type Task,
 } from '../../kernel/index.ts';
-import { encode, joinRawBytes } from '../../text/codec.ts';
-import { escapeUnprintable } from '../../text/quote.ts';
+import { joinRawBytes } from '../../text/codec.ts';
 import { isRegexEngineLoaded, loadRegexEngine, type Regex } from '../../text/regex/index.ts';
 import { type Position, Selector } from './addresses.ts';
+import { spellOut } from './listing.ts';
 import { type Command, PANIC, type Substitution } from './script.ts';
 import { type Reading, Sink, Source } from './streams.ts';
 import { substitute } from './substitute.ts';
@@ -327,21 +327,4 @@ export class Editor implements Position {
       return undefined;
     }
   }
-}
-
-/** The pattern space as `l` shows it. */
-function spellOut(text: string, width: number, delimiter: string): string {
-  let shown = '';
-  let column = 0;
-  for (const byte of encode(text)) {
-    const char = String.fromCharCode(byte);
-    const piece = byte > 127 ? `\\${byte.toString(8)}` : char === '\\' ? '\\\\' : escapeUnprintable(char);
-    if (width > 0 && column + piece.length >= width) {
-      shown += `\\${delimiter}`;
-      column = 0;
-    }
-    shown += piece;
-    column += piece.length;
-  }
-  return `${shown}$`;
 }
