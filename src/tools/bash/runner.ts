@@ -1,0 +1,187 @@
+import type { ExecResult, Sandbox, Shell } from '../../sandbox/index.ts';
+import { singleQuote } from '../../text/quote.ts';
+import { type ExecuteOptions, type ReportsChanges, SCRATCH, withChanges } from '../tool.ts';
+import { endLine, scratchPath, type Truncation, truncate } from '../truncate.ts';
+import { hintsFor } from './hints.ts';
+import { inspect } from './inspect.ts';
+import type { GuardRule } from './rules.ts';
+
+/** What all profiles' inputs come down to. */
+export interface BashRequest {
+  /** A script, or a program with its arguments. */
+  readonly command: string | readonly string[];
+  readonly timeoutMs?: number;
+  readonly background?: boolean;
+  /** Start from a new shell. */
+  readonly restart?: boolean;
+  readonly unguarded?: boolean;
+}
+
+/** What all profiles' results are made from. */
+export interface BashOutcome extends ReportsChanges {
+  readonly output: string;
+  /** Only where the profile keeps the streams apart. */
+  readonly stdout: string;
+  readonly stderr: string;
+  readonly exitCode: number;
+  readonly timedOut: boolean;
+  readonly truncated: boolean;
+  /** The guard or a person said no, or the input was bad. */
+  readonly refused: boolean;
+  readonly pid?: number;
+  readonly log?: string;
+}
+
+export interface ApprovalRequest {
+  readonly command: string;
+  readonly cwd: string;
+  /** The reasons of the `ask` rules that it matches. */
+  readonly reasons: readonly string[];
+  readonly signal: AbortSignal | undefined;
+}
+
+export interface RunnerSettings {
+  readonly lasting: boolean;
+  readonly separatesStreams: boolean;
+  readonly timeoutMs: number;
+  readonly maxCommandLength: number;
+  readonly truncation: Truncation;
+  readonly rules: readonly GuardRule[];
+  readonly approve: ((request: ApprovalRequest) => boolean | Promise<boolean>) | undefined;
+}
+
+export const REFUSED = 126;
+
+export function plainOutcome(output: string, exitCode: number): BashOutcome {
+  const [stdout, stderr] = exitCode === 0 ? [output, ''] : ['', output];
+  return { output, stdout, stderr, exitCode, timedOut: false, truncated: false, refused: exitCode !== 0 };
+}
+
+export const showCommand = (command: BashRequest['command']): string =>
+  typeof command === 'string'
+    ? command
+    : command.map((word) => (/^[\w./=:,+-]+$/.test(word) ? word : singleQuote(word))).join(' ');
+
+/** The one implementation behind every profile. */
+export class BashRunner {
+  readonly sandbox: Sandbox;
+  readonly settings: RunnerSettings;
+  #shell: Promise<Shell> | undefined;
+  #queue: Promise<unknown> = Promise.resolve();
+
+  constructor(sandbox: Sandbox, settings: RunnerSettings) {
+    this.sandbox = sandbox;
+    this.settings = settings;
+  }
+
+  async cwd(): Promise<string> {
+    return (await this.#shell)?.cwd ?? this.sandbox.cwd;
+  }
+
+  /** Calls on a lasting shell take turns, so that each is judged in the directory in which it runs. */
+  run(request: BashRequest, options: ExecuteOptions = {}): Promise<BashOutcome> {
+    if (!this.settings.lasting) return this.#run(request, options);
+    const outcome = this.#queue.then(() => this.#run(request, options));
+    this.#queue = outcome.catch(() => {});
+    return outcome;
+  }
+
+  async #run(request: BashRequest, options: ExecuteOptions): Promise<BashOutcome> {
+    if (request.restart) {
+      (await this.#shell)?.close();
+      this.#shell = undefined;
+      if (request.command === '') return plainOutcome('The shell has been restarted.\n', 0);
+    }
+    const policy = request.unguarded ? [] : await this.#judge(request.command, options.abortSignal);
+    if (typeof policy === 'string') return plainOutcome(`Refused: ${policy}.\n`, REFUSED);
+    options.onCommand?.(showCommand(request.command));
+    return withChanges(this.sandbox, () =>
+      request.background ? this.#start(request, policy) : this.#execute(request, policy, options),
+    );
+  }
+
+  /** The rules for the kernel to enforce, or the reason why the command may not start. */
+  async #judge(
+    command: BashRequest['command'],
+    signal: AbortSignal | undefined,
+  ): Promise<readonly GuardRule[] | string> {
+    const { rules, approve, maxCommandLength } = this.settings;
+    const cwd = await this.cwd();
+    const text = showCommand(command);
+    const findings = inspect(command, rules, cwd);
+    const { length } = text.length > maxCommandLength ? [...text] : text;
+    if (length > maxCommandLength) {
+      const advice = findings.writesFiles
+        ? 'To write a file, use create_file or update_file'
+        : 'Split it into shorter commands';
+      return `the command has ${length} characters, and the limit is ${maxCommandLength}. ${advice}`;
+    }
+    const matched = [...findings.rules];
+    const refusing = matched.find(({ ask }) => !ask || !approve);
+    if (refusing) return refusing.reason;
+    if (approve && !(await approve({ command: text, cwd, reasons: matched.map(({ reason }) => reason), signal })))
+      return 'the user did not approve this command';
+    return rules.filter((rule) => !findings.rules.has(rule));
+  }
+
+  #lastingShell(): Promise<Shell> {
+    this.#shell ??= this.sandbox.shell();
+    return this.#shell;
+  }
+
+  async #start({ command }: BashRequest, policy: readonly GuardRule[]): Promise<BashOutcome> {
+    const log = scratchPath('job', 'log');
+    try {
+      await this.sandbox.fs.mkdir(SCRATCH, { recursive: true });
+      const { pid } = await (await this.#lastingShell()).start(showCommand(command), { log, policy });
+      return {
+        ...plainOutcome(
+          `Started in the background with pid ${pid}. Its output goes to ${log}; end it with: kill ${pid}\n`,
+          0,
+        ),
+        pid,
+        log,
+      };
+    } catch (error) {
+      return plainOutcome(`${error instanceof Error ? error.message : error}\n`, 1);
+    }
+  }
+
+  async #execute(
+    request: BashRequest,
+    policy: readonly GuardRule[],
+    { abortSignal, onOutput }: ExecuteOptions,
+  ): Promise<BashOutcome> {
+    const { sandbox, settings } = this;
+    const { command, timeoutMs = settings.timeoutMs } = request;
+    const options = {
+      timeoutMs,
+      signal: abortSignal,
+      policy,
+      onOutput: onOutput && ((text: string) => onOutput(text)),
+    };
+    let result: ExecResult;
+    if (typeof command !== 'string') result = await sandbox.execFile(command[0], command.slice(1), options);
+    else result = await (settings.lasting ? await this.#lastingShell() : sandbox).exec(command, options);
+
+    // A refusal deep in a script must show even where its stderr and status were thrown away.
+    const unseen = result.refusals.filter((reason) => !result.output.includes(reason));
+    const notes = [
+      ...unseen.map((reason) => `[refused: ${reason}]\n`),
+      ...hintsFor(result, timeoutMs, settings.lasting).map((hint) => `[hint: ${hint}]\n`),
+    ].join('');
+    const noted = (text: string): string => (notes ? endLine(text) + notes : text);
+    const texts = settings.separatesStreams ? [result.stdout, result.stderr] : [result.output];
+    const [first, second] = await Promise.all(texts.map((text) => truncate(sandbox, text, settings.truncation)));
+    const refused = result.refusals.length > 0;
+    return {
+      output: noted(first.text + (second?.text ?? '')),
+      stdout: second ? first.text : '',
+      stderr: second ? noted(second.text) : '',
+      exitCode: result.exitCode || (refused ? REFUSED : 0),
+      timedOut: result.timedOut,
+      truncated: result.truncated || first.truncated || second?.truncated === true,
+      refused,
+    };
+  }
+}

@@ -1,0 +1,74 @@
+import type { Sandbox } from '../../sandbox/index.ts';
+import { decode, encode } from '../../text/codec.ts';
+import { defineTextTool, type TextResult, type Tool, withChanges } from '../tool.ts';
+import { PATH, readEncoded } from './reading.ts';
+
+export const createFileTool = (sandbox: Sandbox): Tool<{ path: string; content: string }, TextResult> =>
+  defineTextTool({
+    name: 'create_file',
+    description: 'Write a file, and make the folders that it needs. A file that exists is replaced.',
+    fields: { path: PATH, content: { type: 'string', description: 'The whole text of the file.' } },
+    run: ({ path, content }) =>
+      withChanges(sandbox, async () => {
+        const existed = await sandbox.fs.access(path).then(
+          () => true,
+          () => false,
+        );
+        await sandbox.fs.writeFiles([{ path, content }]);
+        return { output: `${existed ? 'Replaced' : 'Created'} ${path} (${encode(content).length} bytes).` };
+      }),
+  });
+
+function findAll(text: string, wanted: string): number[] {
+  const starts: number[] = [];
+  for (let at = text.indexOf(wanted); at >= 0 && starts.length < 100; at = text.indexOf(wanted, at + 1))
+    starts.push(at);
+  return starts;
+}
+
+const lineAt = (text: string, offset: number): number => text.slice(0, offset).split('\n').length;
+
+function replaceOnce(text: string, oldText: string, newText: string, path: string): { text: string; line: number } {
+  // read_file shows no carriage returns, so a model cannot know to send them.
+  const withReturns = (piece: string): string => piece.replace(/\r?\n/g, '\r\n');
+  const isCrlf = text.includes('\r\n') && (!/(?<!\r)\n/.test(text) || !text.includes(oldText));
+  const [wanted, replacement] = isCrlf ? [withReturns(oldText), withReturns(newText)] : [oldText, newText];
+  const starts = findAll(text, wanted);
+  if (starts.length === 0)
+    throw new Error(`old_string is not in ${path}. It must match exactly, with its white space.`);
+  if (starts.length > 1) {
+    const lines = starts.slice(0, 10).map((start) => lineAt(text, start));
+    throw new Error(
+      `old_string is in ${path} more than once, at lines ${lines.join(', ')}. Add text around it to make it unique.`,
+    );
+  }
+  return {
+    text: text.slice(0, starts[0]) + replacement + text.slice(starts[0] + wanted.length),
+    line: lineAt(text, starts[0]),
+  };
+}
+
+export const updateFileTool = (
+  sandbox: Sandbox,
+): Tool<{ path: string; old_string: string; new_string: string }, TextResult> =>
+  defineTextTool({
+    name: 'update_file',
+    description:
+      'Replace one exact piece of text in a file. It must occur exactly once. The rest of the file keeps its bytes.',
+    fields: {
+      path: PATH,
+      old_string: { type: 'string', description: 'The text to replace, without the line numbers of read_file.' },
+      new_string: { type: 'string', description: 'What to put in its place.' },
+    },
+    run: ({ path, old_string: oldText, new_string: newText }) =>
+      withChanges(sandbox, async () => {
+        if (oldText === '') throw new Error('old_string is empty. To write a whole file, use create_file.');
+        const { bytes, encoding } = await readEncoded(sandbox, path);
+        if (encoding.startsWith('utf-16') || (encoding !== 'utf-8' && /[^\0-\x7f]/.test(oldText + newText))) {
+          throw new Error(`${path} is ${encoding}, not UTF-8. Convert it first: iconv -f ${encoding} -t utf-8`);
+        }
+        const { text, line } = replaceOnce(decode(bytes), oldText, newText, path);
+        await sandbox.fs.writeFile(path, encode(text));
+        return { output: `Updated ${path} at line ${line}.` };
+      }),
+  });
