@@ -15,11 +15,15 @@ export default defineConfig({
       formats: ['es'],
       entry: {
         index: 'src/sandbox/index.ts',
+        tools: 'src/tools/index.ts',
+        agent: 'src/agent/index.ts',
+        terminal: 'src/terminal/index.ts',
+        cli: 'src/cli/main.ts',
         'engine-worker': 'src/sandbox/engine/worker.ts',
       },
     },
     rolldownOptions: {
-      external: [/^node:/],
+      external: [/^node:/, 'ai'],
       output: { entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
     },
   },

@@ -41,10 +41,16 @@ export class ChangeTracker {
   readonly #known = new Set<number>();
   readonly #dirty: Set<number>;
 
-  /** The first set holds the whole tree. */
-  constructor(tree: FileTree) {
+  /** The first set holds the whole tree, but for the records that the reader has already. */
+  constructor(tree: FileTree, held: readonly InodeRecord[] = []) {
     this.#tree = tree;
     this.#dirty = new Set(tree.inodes.keys());
+    for (const { ino, ctimeMs } of held) {
+      this.#known.add(ino);
+      if (tree.inodes.get(ino)?.ctimeMs === ctimeMs) this.#dirty.delete(ino);
+      else this.#dirty.add(ino);
+    }
+    tree.startEpoch();
     tree.observers.add(this.#observe);
   }
 

@@ -36,12 +36,33 @@ const mapChunks = <From, To>(record: InodeRecord<From>, map: (piece: From) => To
   chunks: record.chunks?.map(map),
 });
 
+/** A whole tree that both ends already hold, in its two forms. */
+export interface Common {
+  readonly set: ChangeSet;
+  readonly packed: ChangeSet<number>;
+}
+
+const pairsOf = ({ set, packed }: Common): (readonly [Chunk, number])[] =>
+  set.changed.flatMap(({ chunks = [] }, index) =>
+    chunks.map((chunk, i) => [chunk, packed.changed[index].chunks?.[i] ?? 0] as const),
+  );
+
 export class ChangePacker {
   readonly #ids = new Map<Chunk, number>();
   readonly #references = new References<Chunk>();
   #nextId = 1;
 
-  pack(set: ChangeSet): PackedChanges {
+  constructor(common?: Common) {
+    if (!common) return;
+    this.#references.update(common.set);
+    for (const [chunk, id] of pairsOf(common)) {
+      this.#ids.set(chunk, id);
+      this.#nextId = Math.max(this.#nextId, id + 1);
+    }
+  }
+
+  /** `onForget` hears of each chunk that nothing uses any more. */
+  pack(set: ChangeSet, onForget?: (id: number) => void): PackedChanges {
     const newChunks: [number, Uint8Array][] = [];
     const idOf = (chunk: Chunk): number => {
       let id = this.#ids.get(chunk);
@@ -53,7 +74,10 @@ export class ChangePacker {
       return id;
     };
     const changed = set.changed.map((record) => mapChunks(record, idOf));
-    for (const chunk of this.#references.update(set)) this.#ids.delete(chunk);
+    for (const chunk of this.#references.update(set)) {
+      onForget?.(idOf(chunk));
+      this.#ids.delete(chunk);
+    }
     return { changed, removed: set.removed, newChunks };
   }
 }
@@ -61,6 +85,12 @@ export class ChangePacker {
 export class ChangeUnpacker {
   readonly #chunks = new Map<number, Chunk>();
   readonly #references = new References<number>();
+
+  constructor(common?: Common) {
+    if (!common) return;
+    this.#references.update(common.packed);
+    for (const [chunk, id] of pairsOf(common)) this.#chunks.set(id, chunk);
+  }
 
   unpack(packed: PackedChanges): ChangeSet {
     for (const [id, bytes] of packed.newChunks) this.#chunks.set(id, { bytes });

@@ -36,7 +36,7 @@ export interface KernelOptions {
 export class Kernel implements Machine {
   readonly limits: Limits;
   readonly host: HostServices;
-  readonly network: NetworkOptions | undefined;
+  network: NetworkOptions | undefined;
   readonly tree: FileTree;
   readonly scheduler = new Scheduler();
   readonly programs = new Programs();

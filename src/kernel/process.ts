@@ -1,6 +1,7 @@
 import { SystemError } from '../fs/errors.ts';
 import type { Files, OpenOptions } from '../fs/files.ts';
 import { pathOfDirectory } from '../fs/inode.ts';
+import { baseName } from '../fs/paths.ts';
 import { encode } from '../text/codec.ts';
 import type { Call } from './call.ts';
 import { Descriptors } from './descriptors.ts';
@@ -186,7 +187,9 @@ export class Process extends Thread {
     this.#rename(executable);
     this.#dispositions = this.#ignoredSignals();
     this.failed = false;
-    if (this.refuses([executable.command, ...executable.argv.slice(1)])) return 126;
+    // Input piped into a script is its data, not code for its interpreter.
+    const isScript = baseName(executable.argv[0]) !== executable.title;
+    if (this.refuses([executable.command, ...executable.argv.slice(1)], !isScript)) return 126;
     try {
       const command = this.kernel.programs.loaded(executable.command) ?? (yield* this.#load(executable.command));
       return yield* call(command.main(this));
@@ -209,10 +212,10 @@ export class Process extends Thread {
   }
 
   /** Asks the call's policy about a command, and says so on stderr where it refuses. */
-  refuses(argv: readonly string[]): boolean {
+  refuses(argv: readonly string[], mayBePiped = true): boolean {
     const { policy, refusals } = this.call;
     if (policy.length === 0) return false;
-    const piped = this.pipedInput !== undefined && this.pipedInput === this.fds.find(0);
+    const piped = mayBePiped && this.pipedInput !== undefined && this.pipedInput === this.fds.find(0);
     const reason = refuseCommand(policy, argv, pathOfDirectory(this.fs.cwd), piped);
     if (reason === undefined) return false;
     refusals.add(reason);

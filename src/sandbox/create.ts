@@ -1,10 +1,11 @@
 import { resolvePath } from '../fs/paths.ts';
 import type { NetworkOptions } from '../kernel/host.ts';
 import { type CustomCommand, commandService } from './custom-commands.ts';
-import { check, checkKeys, checkPlace, isData, isObject, isStrings } from './host/arguments.ts';
+import { check, checkKeys, checkNetwork, checkPlace, isData, isObject } from './host/arguments.ts';
 import { Core, SANDBOX_LIMITS, type SandboxLimits } from './host/core.ts';
 import { COMMAND_SERVICE, type Variables } from './protocol.ts';
 import { Sandbox } from './sandbox.ts';
+import { SandboxStorage } from './stores/storage.ts';
 
 const WORKSPACE = '/workspace';
 
@@ -19,6 +20,10 @@ export interface SandboxOptions {
   readonly commands?: Readonly<Record<string, CustomCommand>>;
   /** Without it, commands have no network. */
   readonly network?: NetworkOptions;
+  /** Keeps the files in IndexedDB under this name. `files` and `snapshot` then apply only the first time. */
+  readonly persist?: string;
+  /** Bytes from `sandbox.snapshot()` to start from. */
+  readonly snapshot?: Uint8Array;
   /** Lets python3 run under Node, where it can reach the host. */
   readonly allowUncontainedPython?: boolean;
   /** `false` runs the engine in the calling thread, where no watchdog can replace it. */
@@ -33,6 +38,8 @@ function checkOptions(options: SandboxOptions): void {
     'limits',
     'commands',
     'network',
+    'persist',
+    'snapshot',
     'allowUncontainedPython',
     'worker',
   ]);
@@ -51,14 +58,13 @@ function checkOptions(options: SandboxOptions): void {
       'a function, under a name without slashes or spaces',
     );
   }
-  if (network === undefined) return;
-  checkKeys(network, 'network', ['allow', 'methods']);
   check(
-    isStrings(network.allow) && network.allow.every((url) => /^https?:\/\//.test(url) && URL.canParse(url)),
-    'network.allow',
-    'an array of http(s) URL prefixes',
+    options.persist === undefined || (typeof options.persist === 'string' && options.persist !== ''),
+    'persist',
+    'a name',
   );
-  check(isStrings(network.methods ?? []), 'network.methods', 'an array of strings');
+  check(options.snapshot === undefined || options.snapshot instanceof Uint8Array, 'snapshot', 'a Uint8Array');
+  checkNetwork(network);
 }
 
 export async function createSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
@@ -67,11 +73,19 @@ export async function createSandbox(options: SandboxOptions = {}): Promise<Sandb
   const cwd = resolvePath(WORKSPACE, options.cwd ?? '.');
   const core = new Core({ limits, network, env, cwd, commands: Object.keys(commands) }, worker);
   core.services.provide(COMMAND_SERVICE, commandService(core, commands));
-  const sandbox = new Sandbox(core, cwd, network);
+  const snapshot = options.snapshot && (await import('./stores/snapshot.ts')).readSnapshot(options.snapshot);
+  const storage = options.persist
+    ? await (await import('./stores/indexed-db.ts')).openStore(core, options.persist)
+    : new SandboxStorage();
+  const isNew = core.replica.records.size === 0;
+  if (snapshot && isNew) core.takeChanges(snapshot);
+  const sandbox = new Sandbox(core, cwd, storage);
   try {
-    await sandbox.fs.writeFiles(
-      Object.entries(files).map(([path, content]) => ({ path: resolvePath(WORKSPACE, path), content })),
-    );
+    const first = Object.entries(isNew ? files : {}).map(([path, content]) => ({
+      path: resolvePath(WORKSPACE, path),
+      content,
+    }));
+    [sandbox.programs] = await Promise.all([sandbox.fs.readdir('/usr/bin'), sandbox.fs.writeFiles(first)]);
     if (cwd !== WORKSPACE) await sandbox.fs.mkdir(cwd, { recursive: true });
     return sandbox;
   } catch (error) {

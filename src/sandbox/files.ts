@@ -171,6 +171,7 @@ export class SandboxFiles {
 
   async #do<Name extends FileOperation>(name: Name, ...args: FileArguments<Name>): Promise<FileResult<Name>> {
     const reply = await this.#core.ask('fileOperation', name, args);
+    await this.#core.saved;
     if ('value' in reply) return reply.value as FileResult<Name>;
     const { code, message, path = typeof args[0] === 'string' ? args[0] : '' } = reply;
     throw Object.assign(new Error(`${code}: ${message}, ${name} '${path}'`), { code, path });

@@ -10,4 +10,6 @@ export type { FileChange } from './host/file-changes.ts';
 export type { ExecOptions, ExecResult } from './host/run.ts';
 export type { Sandbox, SandboxEvents } from './sandbox.ts';
 export type { Shell, ShellOptions } from './shell.ts';
+export type { SandboxStorage } from './stores/storage.ts';
 export type { TerminalOptions, TerminalSession } from './terminal-session.ts';
+export type { Command, CommandFinished, RunCommandParams } from './vercel-command.ts';

@@ -14,7 +14,7 @@ export interface BootRequest {
   readonly cwd: string;
   /** The names of the host's custom commands. */
   readonly commands: readonly string[];
-  /** Files to start from. The engine sends them back as its first change set. */
+  /** Files to start from, and the highest inode number that they ever had. */
   readonly saved: { readonly files: PackedChanges; readonly lastIno: number } | undefined;
 }
 

@@ -2,38 +2,45 @@ import { resolvePath } from '../fs/paths.ts';
 import { ChangePacker } from '../fs/wire.ts';
 import type { NetworkOptions } from '../kernel/host.ts';
 import { SandboxFiles } from './files.ts';
-import { check, checkKeys, checkPlace } from './host/arguments.ts';
+import { check, checkKeys, checkNetwork, checkPlace, isStrings } from './host/arguments.ts';
 import type { Checkpoint } from './host/checkpoints.ts';
 import type { Core } from './host/core.ts';
 import { compareStates, type FileChange, type RecordChange } from './host/file-changes.ts';
 import { LastingShell } from './host/lasting-shell.ts';
 import { checkExec, type ExecOptions, type ExecResult, Run, resultOf } from './host/run.ts';
 import { Shell, type ShellOptions } from './shell.ts';
+import type { SandboxStorage } from './stores/storage.ts';
 import { type TerminalOptions, TerminalSession } from './terminal-session.ts';
+import { VercelMethods } from './vercel.ts';
 
 export interface SandboxEvents {
   /** Files changed: after each call, and now and then while background jobs write. */
   change: readonly FileChange[];
   /** The worker was replaced. Files and each shell's directory and exported variables are kept. */
   restart: { readonly cause: string };
+  /** Saving has stopped. The sandbox carries on in memory. */
+  storage: { readonly problem: string };
 }
 
 const withoutRecords = ({ path, kind, type }: RecordChange): FileChange => ({ path, kind, type });
 
-export class Sandbox {
+export class Sandbox extends VercelMethods {
   readonly fs: SandboxFiles;
   /** Where calls start. */
   readonly cwd: string;
-  /** What commands may fetch; nothing where there is no network. */
-  readonly network: NetworkOptions | undefined;
+  /** The names of the programs that can run here. */
+  programs: readonly string[] = [];
+  /** Whether the files are being saved, and a place for the host's own data beside them. */
+  readonly storage: SandboxStorage;
   /** @internal */
   readonly core: Core;
 
   /** @internal */
-  constructor(core: Core, cwd: string, network: NetworkOptions | undefined) {
+  constructor(core: Core, cwd: string, storage: SandboxStorage) {
+    super();
     this.core = core;
+    this.storage = storage;
     this.cwd = cwd;
-    this.network = network;
     this.fs = new SandboxFiles(core, cwd);
     core.changeListeners.add((_changes, replaced) => {
       const changes = core.hasListeners('change') ? compareStates(core.replica, replaced, new Map()) : [];
@@ -41,10 +48,28 @@ export class Sandbox {
     });
   }
 
+  /** What commands may fetch; nothing where there is no network. */
+  get network(): NetworkOptions | undefined {
+    return this.core.network;
+  }
+
+  async setNetwork(network: NetworkOptions | undefined): Promise<void> {
+    checkNetwork(network);
+    await this.core.setNetwork(network);
+  }
+
   /** Like `bash -c`: a fresh shell on the shared files. A failing script never rejects. */
   async exec(script: string, options: ExecOptions = {}): Promise<ExecResult> {
     checkExec(script, options);
     return resultOf(new Run(this.core, { command: script }, options));
+  }
+
+  /** Runs one program. No shell reads the arguments. */
+  async execFile(program: string, args: readonly string[] = [], options: ExecOptions = {}): Promise<ExecResult> {
+    check(typeof program === 'string', 'program', 'a string');
+    check(isStrings(args), 'args', 'an array of strings');
+    checkExec(program, options);
+    return resultOf(new Run(this.core, { command: [program, ...args] }, options));
   }
 
   async shell(options: ShellOptions = {}): Promise<Shell> {
@@ -85,6 +110,12 @@ export class Sandbox {
     }));
   }
 
+  /** All files, as bytes that `createSandbox({ snapshot })` opens. */
+  async snapshot(): Promise<Uint8Array> {
+    const [{ writeSnapshot }] = await Promise.all([import('./stores/snapshot.ts'), this.core.ask('sync')]);
+    return writeSnapshot(this.core.replica.whole);
+  }
+
   /** Gives the function that stops listening. */
   on<Name extends keyof SandboxEvents>(name: Name, listener: (detail: SandboxEvents[Name]) => void): () => void {
     check(typeof listener === 'function', 'listener', 'a function');
@@ -92,7 +123,8 @@ export class Sandbox {
   }
 
   /** Ends all processes and frees the workers. */
-  dispose(): Promise<void> {
-    return this.core.dispose();
+  async dispose(): Promise<void> {
+    await this.core.dispose();
+    await this.storage.close();
   }
 }

@@ -3,7 +3,6 @@ import { compactBytes } from '../text/bytes.ts';
 import { encode } from '../text/codec.ts';
 import type { Core } from './host/core.ts';
 import { LastingShell } from './host/lasting-shell.ts';
-import { WATCHDOG_MS } from './host/run.ts';
 import { StreamDecoder } from './host/transcript.ts';
 import type { TerminalSize } from './protocol.ts';
 import type { ShellOptions } from './shell.ts';
@@ -61,8 +60,7 @@ export class TerminalSession {
 
   /** Ctrl-C or Ctrl-Z. */
   signal(name: 'SIGINT' | 'SIGTSTP'): void {
-    const run = this.#shell.current;
-    run?.link.watch(run.link.request('signal', run.id, name), WATCHDOG_MS);
+    this.#shell.current?.signal(name);
   }
 
   resize(size: TerminalSize): void {

@@ -2,6 +2,7 @@
 import { Deflate, type DeflateOptions, Inflate } from 'fflate';
 import type { Input, Task } from '../../kernel/index.ts';
 import { NO_BYTES } from '../../text/bytes.ts';
+import { crc32 } from '../../text/crc32.ts';
 
 /** Damage in an archive. */
 export class FormatError extends Error {}
@@ -17,21 +18,13 @@ export type Sink = (bytes: Uint8Array) => Task;
 
 export const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 
-const CRC_TABLE = Int32Array.from({ length: 256 }, (_, byte) => {
-  let crc = byte;
-  for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (crc & 1 ? 0xedb88320 : 0);
-  return crc;
-});
-
 /** The CRC-32 and the size of some data. */
 export class Checksum {
   crc = 0;
   size = 0;
 
   add(bytes: Uint8Array): void {
-    let crc = ~this.crc;
-    for (let i = 0; i < bytes.length; i++) crc = CRC_TABLE[(crc ^ bytes[i]) & 0xff] ^ (crc >>> 8);
-    this.crc = ~crc >>> 0;
+    this.crc = crc32(bytes, this.crc);
     this.size += bytes.length;
   }
 }

@@ -50,7 +50,7 @@ export class Engine {
   readonly #connections: Connections;
   readonly #kernel: Kernel;
   readonly #tracker: ChangeTracker;
-  readonly #packer = new ChangePacker();
+  readonly #packer: ChangePacker;
   readonly #env: Environment;
   readonly #cwd: string;
   readonly #running = new Map<number, Running>();
@@ -61,16 +61,18 @@ export class Engine {
   constructor({ limits, network, env, cwd, commands, saved }: BootRequest, emit: (event: EngineEvent) => void) {
     this.#emit = emit;
     this.#connections = new Connections(emit);
+    const common = saved && { packed: saved.files, set: new ChangeUnpacker().unpack(saved.files) };
+    this.#packer = new ChangePacker(common);
     this.#kernel = new Kernel({
       families: [...FAMILIES, SHELL_FAMILY, customFamily(commands)],
       host: this.#connections,
       limits,
       network,
-      saved: saved && { files: new ChangeUnpacker().unpack(saved.files), lastIno: saved.lastIno },
+      saved: saved && common && { files: common.set, lastIno: saved.lastIno },
     });
     this.#env = withVariables(DEFAULT_ENV, env);
     this.#cwd = cwd;
-    this.#tracker = new ChangeTracker(this.#kernel.tree);
+    this.#tracker = new ChangeTracker(this.#kernel.tree, common?.set.changed);
     this.#kernel.tree.observers.add(() => {
       this.#syncTimer ??= this.#running.size === 0 ? setTimeout(() => this.sync(), IDLE_SYNC_MS) : undefined;
     });
@@ -82,6 +84,10 @@ export class Engine {
     this.#syncTimer = undefined;
     const changes = this.#tracker.take();
     if (!isEmptyChangeSet(changes)) this.#emit({ type: 'changes', changes: this.#packer.pack(changes) });
+  }
+
+  setNetwork(network: BootRequest['network']): void {
+    this.#kernel.network = network;
   }
 
   applyChanges(changes: PackedChanges): void {
@@ -138,8 +144,10 @@ export class Engine {
     this.#running.get(id)?.signal(parseSignal(name) ?? SIGTERM);
   }
 
-  writeInput(stream: number, bytes: Uint8Array | null): void {
+  /** Settles when the reader has room for more. */
+  async writeInput(stream: number, bytes: Uint8Array | null): Promise<void> {
     this.#streams.get(stream)?.feed(bytes);
+    await this.#streams.get(stream)?.inputDrained();
   }
 
   acknowledge(stream: number, bytes: number): void {

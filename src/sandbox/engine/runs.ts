@@ -44,7 +44,7 @@ export function* runFresh(proc: Process, command: RunRequest['command'], cwd: st
 export function* runTurn(sh: Shell, { command, cwd, log }: RunRequest, onJob: (pid: number) => void): Task<number> {
   const script = typeof command === 'string' ? command : command.map(singleQuote).join(' ');
   if (cwd !== undefined) changeDirectory(sh, cwd);
-  if (sh.proc.call.terminal && script.trim()) sh.history = [...sh.history.slice(-999), script.trimEnd()];
+  if (sh.proc.call.terminal && /^\S/.test(script)) sh.history = [...sh.history.slice(-999), script.trimEnd()];
   if (log === undefined) return yield* runInSession(sh, script);
   const file: OpenFile = yield* settle(openFile(sh.proc, log, FOR_WRITING));
   onJob(startJob(sh, script, streamOf(NO_BYTES), file).pid);

@@ -49,6 +49,10 @@ export class HostStreams {
     else if (this.#input.writers > 0) this.#feeder.release();
   }
 
+  async inputDrained(): Promise<void> {
+    while (this.#input.full && !this.#closed) await new Promise<void>((wake) => this.#input.changed.add({ wake }));
+  }
+
   announceReader(): void {
     this.flush();
     if (this.terminal)
@@ -84,6 +88,7 @@ export class HostStreams {
     this.flush();
     this.feed(null);
     this.#closed = true;
+    this.#input.changed.wakeAll();
     this.changed.wakeAll();
   }
 }

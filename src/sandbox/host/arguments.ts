@@ -1,4 +1,5 @@
 // Checks on what callers pass in. Each error names the argument.
+import type { NetworkOptions } from '../../kernel/host.ts';
 
 export function check(condition: boolean, name: string, expectation: string): asserts condition {
   if (!condition) throw new TypeError(`${name} must be ${expectation}`);
@@ -28,3 +29,14 @@ export function checkPlace({ cwd, env }: { cwd?: unknown; env?: unknown }): void
 /** The sandbox keeps bytes by reference, and the caller may go on to change its own. */
 export const ownCopy = <Data extends string | Uint8Array>(data: Data): string | Uint8Array =>
   typeof data === 'string' ? data : new Uint8Array(data);
+
+export function checkNetwork(network: NetworkOptions | undefined): void {
+  if (network === undefined) return;
+  checkKeys(network, 'network', ['allow', 'methods']);
+  check(
+    isStrings(network.allow) && network.allow.every((url) => /^https?:\/\//.test(url) && URL.canParse(url)),
+    'network.allow',
+    'an array of http(s) URL prefixes',
+  );
+  check(isStrings(network.methods ?? []), 'network.methods', 'an array of strings');
+}

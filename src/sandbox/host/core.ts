@@ -30,7 +30,9 @@ export class Core {
   readonly services = new Services();
   /** Hear of each change set, after the replica has taken it. */
   readonly changeListeners = new Set<(changes: ChangeSet, replaced: Replaced) => void>();
-  readonly #boot: Omit<BootRequest, 'saved'>;
+  /** Settles once the store, if there is one, holds all changes so far. A call is not finished before that. */
+  saved: Promise<void> | undefined;
+  #boot: Omit<BootRequest, 'saved'>;
   readonly #useWorker: boolean;
   readonly #listeners = new Map<string, Set<(detail: never) => void>>();
   readonly #streams = new Map<number, { listener: StreamListener; unacknowledged: number }>();
@@ -50,6 +52,15 @@ export class Core {
     if (this.#disposed) throw new Error('The sandbox has been disposed.');
     this.#link ??= this.#start();
     return this.#link;
+  }
+
+  get network(): BootRequest['network'] {
+    return this.#boot.network;
+  }
+
+  async setNetwork(network: BootRequest['network']): Promise<void> {
+    this.#boot = { ...this.#boot, network };
+    await this.ask('setNetwork', network);
   }
 
   takeId(): number {
@@ -101,13 +112,12 @@ export class Core {
 
   #start(): Link {
     const { replica } = this;
-    const saved =
-      replica.records.size > 0
-        ? { files: new ChangePacker().pack(replica.whole), lastIno: replica.lastIno }
-        : undefined;
-    const unpacker = new ChangeUnpacker();
+    const set = replica.whole;
+    const packed = new ChangePacker().pack(set);
+    const saved = set.changed.length > 0 ? { files: packed, lastIno: replica.lastIno } : undefined;
+    const unpacker = new ChangeUnpacker({ set, packed });
     const onEvent = (event: EngineEvent): void => {
-      if (event.type === 'changes') this.#takeChanges(unpacker.unpack(event.changes));
+      if (event.type === 'changes') this.takeChanges(unpacker.unpack(event.changes));
       else this.#handle(link, event);
     };
     const link: Link = new Link(this.#useWorker, { ...this.#boot, saved }, onEvent, (cause) => {
@@ -118,7 +128,7 @@ export class Core {
     return link;
   }
 
-  #takeChanges(changes: ChangeSet): void {
+  takeChanges(changes: ChangeSet): void {
     const replaced = this.replica.apply(changes);
     this.checkpoints.note(replaced);
     for (const listener of this.changeListeners) listener(changes, replaced);

@@ -35,10 +35,15 @@ export interface ExecResult {
   readonly missingPrograms: readonly string[];
 }
 
+interface RunOptions extends ExecOptions {
+  /** Gets the output as it was written, invalid UTF-8 included. */
+  readonly onBytes?: (bytes: Uint8Array, stream: StreamName) => unknown;
+}
+
 const TIMED_OUT = 124;
 const ABORTED = 130;
 const KILLED = 137;
-export const WATCHDOG_MS = 1000;
+const WATCHDOG_MS = 1000;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export function checkExec(command: unknown, options: ExecOptions): void {
@@ -64,10 +69,14 @@ export class Run {
   readonly result: Promise<ExecResult & Pick<RunReply, 'pid' | 'state'>>;
   #abortedWith: number | undefined;
 
-  constructor(core: Core, request: Omit<RunRequest, 'id'>, options: ExecOptions) {
+  constructor(core: Core, request: Omit<RunRequest, 'id'>, options: RunOptions) {
     this.id = core.takeId();
     this.link = core.link;
     this.result = this.#follow(core, request, options);
+  }
+
+  signal(name: string): void {
+    this.link.watch(this.link.request('signal', this.id, name), WATCHDOG_MS);
   }
 
   abort(status: number): void {
@@ -75,14 +84,15 @@ export class Run {
     this.link.watch(this.link.request('abort', this.id, status), WATCHDOG_MS);
   }
 
-  async #follow(core: Core, request: Omit<RunRequest, 'id'>, options: ExecOptions): Run['result'] {
+  async #follow(core: Core, request: Omit<RunRequest, 'id'>, options: RunOptions): Run['result'] {
     const { timeoutMs = 30_000, signal, stdin, cwd, env, onOutput, policy } = options;
     const transcript = new Transcript(core.limits.outputBytes);
     const live = onOutput && new StreamDecoder();
     const output = (stream: StreamName, bytes: Uint8Array): unknown => {
       transcript.add(stream, bytes);
       const text = live?.decode(stream, bytes);
-      return text && onOutput?.(text, stream);
+      const shown = text && onOutput?.(text, stream);
+      return options.onBytes?.(bytes, stream) ?? shown;
     };
     const stopListening = core.listenToStream(this.id, { output });
     const onAbort = (): void => this.abort(ABORTED);
@@ -105,6 +115,7 @@ export class Run {
       signal?.removeEventListener('abort', onAbort);
       stopListening();
     }
+    if (core.saved) await core.saved;
     return {
       ...transcript.read(),
       ...reply,

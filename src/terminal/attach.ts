@@ -1,0 +1,175 @@
+import type { Sandbox, ShellOptions, TerminalSession } from '../sandbox/index.ts';
+import { Display, type Screen } from './display.ts';
+import { asPlainText, EscapeFilter } from './escapes.ts';
+import { History } from './history.ts';
+import { type Key, KeyReader } from './keys.ts';
+import { type InputMode, ProgramInput } from './program-input.ts';
+import { Prompt } from './prompt.ts';
+
+export interface AttachOptions extends ShellOptions {
+  /** Lines from before, oldest first. */
+  readonly history?: readonly string[];
+  readonly onHistory?: (lines: readonly string[]) => void;
+  /** Called for `exit`, and for Ctrl-D on an empty line. Without it the shell stays. */
+  readonly onExit?: (status: number) => void;
+}
+
+const SETUP = " alias ls='ls --color=auto' grep='grep --color=auto' ll='ls -l'";
+const BRACKETED_PASTE = '\x1b[?2004';
+/** Output that comes while a line is being edited is shown by whole lines, or after this long. */
+const PARTIAL_LINE_MS = 100;
+
+/** A screen bound to a shell. */
+export class AttachedTerminal {
+  readonly #screen: Screen;
+  readonly #options: AttachOptions;
+  readonly #session: TerminalSession;
+  readonly #display: Display;
+  readonly #history: History;
+  readonly #subscriptions: { dispose(): void }[];
+  /** Typed, and not used yet. */
+  #keys: Key[] = [];
+  #wake: (() => void) | undefined;
+  #prompt: Prompt | undefined;
+  #reading: InputMode | undefined;
+  #running = false;
+  #disposed = false;
+  #partialLine = '';
+  #partialTimer: ReturnType<typeof setTimeout> | undefined;
+
+  /** @internal */
+  constructor(screen: Screen, sandbox: Sandbox, options: AttachOptions) {
+    this.#screen = screen;
+    this.#options = options;
+    this.#display = new Display(screen);
+    this.#history = new History(options.history ?? []);
+    const filter = new EscapeFilter();
+    this.#session = sandbox.terminal({
+      cwd: options.cwd,
+      env: options.env,
+      columns: screen.cols,
+      rows: screen.rows,
+      onOutput: (text) => this.#show(filter.pass(text)),
+      onReading: (mode) => {
+        this.#reading = mode;
+        this.#wake?.();
+      },
+    });
+    const reader = new KeyReader();
+    this.#subscriptions = [
+      screen.onData((data) => this.#receive(reader.read(data))),
+      screen.onResize(() => {
+        this.#session.resize({ columns: screen.cols, rows: screen.rows });
+        this.#prompt?.draw();
+      }),
+    ];
+    screen.write(`${BRACKETED_PASTE}h`);
+    this.#serve().catch((error: Error) => (this.#disposed ? undefined : this.echo(`\n${error.message}\n`)));
+  }
+
+  /** Shows text from elsewhere, such as an agent's output, above the prompt. Escapes in it stay text. `style` is an SGR code. */
+  echo(text: string, style?: string): Promise<void> {
+    const plain = asPlainText(text);
+    return this.#show(style ? plain.replace(/.+/g, (line) => `\x1b[${style}m${line}\x1b[0m`) : plain);
+  }
+
+  /** Runs a command as if it had been typed. */
+  type(command: string): void {
+    this.#receive([{ raw: command }, { name: 'enter', raw: '\r' }]);
+  }
+
+  dispose(): void {
+    this.#disposed = true;
+    clearTimeout(this.#partialTimer);
+    for (const subscription of this.#subscriptions) subscription.dispose();
+    this.#screen.write(`${BRACKETED_PASTE}l`);
+    this.#session.close();
+  }
+
+  #receive(keys: readonly Key[]): void {
+    for (const key of keys) {
+      if (!this.#running || (key.name !== 'ctrl-c' && key.name !== 'ctrl-z')) this.#keys.push(key);
+      else {
+        this.#keys = [];
+        void this.#display.print(asPlainText(key.raw));
+        this.#session.signal(key.name === 'ctrl-c' ? 'SIGINT' : 'SIGTSTP');
+      }
+    }
+    this.#wake?.();
+  }
+
+  async #show(text: string): Promise<void> {
+    clearTimeout(this.#partialTimer);
+    const all = this.#partialLine + text;
+    const end = this.#prompt && all.length - all.lastIndexOf('\n') < 10_000 ? all.lastIndexOf('\n') + 1 : all.length;
+    this.#partialLine = all.slice(end);
+    if (this.#partialLine) this.#partialTimer = setTimeout(() => this.#show(this.#prompt ? '\n' : ''), PARTIAL_LINE_MS);
+    if (end === 0) return;
+    const printed = this.#display.print(all.slice(0, end));
+    this.#prompt?.draw();
+    await printed;
+  }
+
+  #somethingHappens(): Promise<void> {
+    return new Promise((resolve) => {
+      this.#wake = resolve;
+    });
+  }
+
+  async #serve(): Promise<void> {
+    let status = await this.#session.run(SETUP);
+    const { onExit, onHistory } = this.#options;
+    while (!this.#disposed) {
+      const command = await this.#readCommand();
+      onHistory?.(this.#history.lines);
+      if (command) status = await this.#run(command);
+      if (onExit && (command === null || /^\s*exit\b/.test(command))) return onExit(status);
+    }
+  }
+
+  async #readCommand(): Promise<string | null> {
+    // A worker that is being replaced fails these requests; the next one starts its successor.
+    const text = await this.#session.prompt().catch(() => this.#session.prompt());
+    const prompt = new Prompt(new EscapeFilter().pass(text), this.#display, this.#history, this.#session);
+    this.#prompt = prompt;
+    for (;;) {
+      const key = this.#keys.shift();
+      const command = key && (await prompt.press(key, this.#screen.cols).catch(() => undefined));
+      if (command !== undefined) {
+        this.#prompt = undefined;
+        return command;
+      }
+      if (this.#keys.length > 0) continue;
+      prompt.draw();
+      await this.#somethingHappens();
+    }
+  }
+
+  async #run(command: string): Promise<number> {
+    const input = new ProgramInput();
+    this.#running = true;
+    this.#reading = undefined;
+    const finished = this.#session.run(command).finally(() => {
+      this.#running = false;
+      this.#wake?.();
+    });
+    while (this.#running) {
+      const mode = this.#reading as InputMode | undefined;
+      const key = mode && this.#keys.shift();
+      if (!key) {
+        await this.#somethingHappens();
+        continue;
+      }
+      const { echoed, sent } = input.press(key, mode);
+      void this.#display.print(echoed);
+      if (sent === undefined) continue;
+      this.#reading = undefined;
+      this.#session.write(sent);
+    }
+    return finished;
+  }
+}
+
+/** Binds an xterm `Terminal` to a new shell, with line editing, history and completion. */
+export const attachTerminal = (screen: Screen, sandbox: Sandbox, options: AttachOptions = {}): AttachedTerminal =>
+  new AttachedTerminal(screen, sandbox, options);

@@ -1,0 +1,2 @@
+export { type AttachedTerminal, type AttachOptions, attachTerminal } from './attach.ts';
+export type { Screen } from './display.ts';

@@ -1,0 +1,70 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { expect, onTestFinished, test } from 'vitest';
+import { bin } from '../../package.json';
+
+const tabshell = (args, input = '') =>
+  spawnSync(process.execPath, [bin.tabshell, ...args], { input, encoding: 'latin1' });
+
+test('-c runs a script on the real streams, byte for byte', () => {
+  const result = tabshell(['-c', 'cat; echo "$0 $1" >&2; exit 3', 'name', '--flag'], Buffer.from([0, 255, 10]));
+  expect(result).toMatchObject({ stdout: '\0\xff\n', stderr: 'name --flag\n', status: 3 });
+  expect(tabshell([], 'read x\ndata\necho $x').stdout).toBe('data\n');
+  expect(tabshell(['--timeout', '0.2', '-c', 'sleep 9']).status).toBe(124);
+  expect(tabshell(['--nope'])).toMatchObject({ stderr: expect.stringContaining('--nope'), status: 2 });
+});
+
+test('--root loads a copy, and the disk is never written', () => {
+  const root = mkdtempSync(join(tmpdir(), 'tabshell-'));
+  onTestFinished(() => rmSync(root, { recursive: true }));
+  writeFileSync(join(root, 'run'), 'echo ran', { mode: 0o755 });
+  symlinkSync('run', join(root, 'link'));
+  expect(tabshell(['--root', root, '-c', './link; rm *; touch new; ls']).stdout).toBe('ran\nnew\n');
+  expect(readdirSync(root)).toEqual(['link', 'run']);
+});
+
+test('on a terminal it is interactive', async () => {
+  const child = spawn('python3', [
+    '-c',
+    'import pty, sys; sys.exit(pty.spawn(sys.argv[1:]) >> 8)',
+    process.execPath,
+    bin.tabshell,
+  ]);
+  let screen = '';
+  child.stdout.on('data', (data) => {
+    screen += data;
+  });
+  await expect.poll(() => screen, { timeout: 30_000 }).toContain('/workspace');
+  child.stdin.write('echo $((6 * 7)); true\rexit 5\r');
+  expect(await new Promise((resolve) => child.on('close', resolve))).toBe(5);
+  expect(screen).toContain('42\r');
+});
+
+test.each([
+  [[], 'bash', { command: 'echo hi' }, { result: 'Exit code: 0\nhi\n' }],
+  [
+    ['--profile', 'argv'],
+    'bash',
+    { command: 'touch', args: ['f'] },
+    { stdout: '', exitCode: 0, changes: [{ path: '/workspace/f' }] },
+  ],
+  [['--profile', 'strict'], 'run_bash', { command: 'sudo ls' }, { exitCode: 126 }],
+])('mcp %o serves the official client', async (flags, name, input, expected) => {
+  const client = new Client({ name: 'test', version: '1' });
+  await client.connect(new StdioClientTransport({ command: process.execPath, args: [bin.tabshell, 'mcp', ...flags] }));
+  onTestFinished(() => client.close());
+  const { tools } = await client.listTools();
+  expect(tools[0]).toMatchObject({ name, outputSchema: { type: 'object' } });
+  expect((await client.callTool({ name, arguments: input })).structuredContent).toMatchObject(expected);
+  expect(await client.callTool({ name, arguments: {} })).toMatchObject({
+    isError: true,
+    content: [{ text: expect.stringContaining('"command"') }],
+  });
+  expect(
+    (await client.callTool({ name: 'read_file', arguments: { path: '/etc/hostname' } })).content[0].text,
+  ).toContain('localhost');
+});

@@ -1,0 +1,12 @@
+import { createSandbox } from 'tabshell';
+import { onTestFinished } from 'vitest';
+
+/** A sandbox that is disposed of when the test ends. */
+export async function openSandbox(options = {}) {
+  const sandbox = await createSandbox(options);
+  onTestFinished(() => sandbox.dispose());
+  return sandbox;
+}
+
+/** A regex that no engine can interrupt, so the worker stops answering. */
+export const HANG = `echo ${'a'.repeat(40)}! | grep -P '^(a+)+\\1b$'`;
