@@ -31,6 +31,10 @@ export interface Loop {
   nudge?(): string | undefined;
 }
 
+/** Each provider has a word of its own for a stream that just stopped, but none of them gives a raw reason then. */
+const isProperEnd = ({ finishReason, rawFinishReason }: { finishReason: string; rawFinishReason?: string }): boolean =>
+  ['stop', 'tool-calls', 'length'].includes(finishReason) || (finishReason !== 'error' && rawFinishReason !== undefined);
+
 async function askModel(loop: Loop): Promise<{ text: string; calls: ToolCall[] }> {
   const { model, instructions, messages, signal, maxRetries } = loop;
   const tools = loop.tools.map(({ name, description, inputSchema }) => [
@@ -56,7 +60,7 @@ async function askModel(loop: Loop): Promise<{ text: string; calls: ToolCall[] }
       if (part.type === 'tool-call') calls.push(part);
       if (part.type === 'finish')
         isWhole =
-          part.finishReason !== 'error' && (part.finishReason !== 'other' || part.rawFinishReason !== undefined);
+          isProperEnd(part);
       if (part.type !== 'text-delta') continue;
       text += part.text;
       loop.onText?.(part.text);

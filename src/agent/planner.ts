@@ -61,7 +61,7 @@ export class Planner {
 
   #endTurn(text: string, output: string): { output: string } {
     this.isOver = true;
-    this.emit({ type: 'text', text });
+    if (text) this.emit({ type: 'text', text });
     return { output };
   }
 }
