@@ -1,7 +1,9 @@
 // The library for Node: plain ES modules, with the workers' entries beside them.
 import { defineConfig } from 'vite';
+import { scripts } from './script.ts';
 
 export default defineConfig({
+  plugins: [scripts()],
   base: './',
   publicDir: false,
   logLevel: 'warn',
@@ -19,11 +21,12 @@ export default defineConfig({
         agent: 'src/agent/index.ts',
         terminal: 'src/terminal/index.ts',
         cli: 'src/cli/main.ts',
+        webcontainer: 'src/webcontainer/index.ts',
         'engine-worker': 'src/sandbox/engine/worker.ts',
       },
     },
     rolldownOptions: {
-      external: [/^node:/, 'ai'],
+      external: [/^node:/, 'ai', '@webcontainer/api'],
       output: { entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
     },
   },

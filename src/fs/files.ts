@@ -2,10 +2,12 @@ import { decode, toBytes } from '../text/codec.ts';
 import { SystemError } from './errors.ts';
 import {
   type DirectoryNode,
+  denial,
   EXECUTE,
   type FileNode,
   type Inode,
   type InodeType,
+  isRemote,
   pathOfDirectory,
   permits,
   READ,
@@ -115,7 +117,9 @@ export class Files implements LookupContext {
     }
     if (options.exclusive) throw new SystemError('EEXIST', path);
     if (options.write && inode.type === 'directory') throw new SystemError('EISDIR', path);
-    if (!permits(inode, (options.read ? READ : 0) | (options.write ? WRITE : 0))) throw new SystemError('EACCES', path);
+    if (!permits(inode, (options.read ? READ : 0) | (options.write ? WRITE : 0))) {
+      throw new SystemError(denial(inode), path);
+    }
     if (options.truncate && inode.type === 'file') this.tree.resize(inode, 0);
     return inode;
   }
@@ -192,6 +196,7 @@ export class Files implements LookupContext {
   rmdir(path: string): void {
     const { directory, name, inode } = this.#removable(path);
     if (inode.type !== 'directory') throw new SystemError('ENOTDIR', path);
+    if (isRemote(inode)) this.tree.clear(inode);
     if (inode.entries.size > 0) throw new SystemError('ENOTEMPTY', path);
     this.tree.unlink(directory, name, inode);
   }
@@ -200,7 +205,7 @@ export class Files implements LookupContext {
   removeAll(path: string): void {
     if (this.lstat(path).type !== 'directory') this.unlink(path);
     else {
-      for (const name of this.readdir(path)) this.removeAll(joinPath(path, name));
+      for (const name of isRemote(this.lstat(path)) ? [] : this.readdir(path)) this.removeAll(joinPath(path, name));
       this.rmdir(path);
     }
   }
@@ -225,6 +230,7 @@ export class Files implements LookupContext {
   }
 
   chmod(path: string, mode: number): void {
+    if (isRemote(this.stat(path))) throw new SystemError('EREMOTE', path);
     this.#owned(path, true).mode = mode & 0o7777;
   }
 
@@ -250,7 +256,7 @@ export class Files implements LookupContext {
   #directory(path: string, rights: number): DirectoryNode {
     const inode = this.stat(path);
     if (inode.type !== 'directory') throw new SystemError('ENOTDIR', path);
-    if (!permits(inode, rights)) throw new SystemError('EACCES', path);
+    if (!permits(inode, rights)) throw new SystemError(denial(inode), path);
     return inode;
   }
 
@@ -269,7 +275,7 @@ export class Files implements LookupContext {
 
   #checkWritable(directory: DirectoryNode, path: string): void {
     if (directory.removed) throw new SystemError('ENOENT', path);
-    if (!permits(directory, WRITE)) throw new SystemError('EACCES', path);
+    if (!permits(directory, WRITE)) throw new SystemError(denial(directory), path);
   }
 
   #vacancy(path: string, type: InodeType): Location {

@@ -127,6 +127,14 @@ export function permits(inode: Inode, rights: number): boolean {
   return ((inode.mode >> shift) & rights) === rights;
 }
 
+/** Marks a directory whose content stays in an attached runtime. It holds a few entries, and is neither listed nor changed. */
+export const REMOTE_MODE = 0o7111;
+
+export const isRemote = (inode: Inode): boolean => inode.mode === REMOTE_MODE && inode.type === 'directory';
+
+/** Why an inode does not permit something. */
+export const denial = (inode: Inode): 'EACCES' | 'EREMOTE' => (isRemote(inode) ? 'EREMOTE' : 'EACCES');
+
 /** The absolute path of a link, or of a directory's entry. */
 export function pathOfLink({ directory, name }: Link): string {
   let path = `/${name}`;

@@ -103,6 +103,14 @@ export class FileTree {
     if (inode.links.length === 0) this.forget(inode);
   }
 
+  /** Removes all below a directory, without regard to permissions. */
+  clear(directory: DirectoryNode): void {
+    for (const [name, inode] of directory.entries) {
+      if (inode.type === 'directory') this.clear(inode);
+      this.unlink(directory, name, inode);
+    }
+  }
+
   /** Drops an inode that has lost its last name. */
   forget(inode: Inode): void {
     if (!this.inodes.delete(inode.ino)) return;

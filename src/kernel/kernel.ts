@@ -66,6 +66,11 @@ export class Kernel implements Machine {
     for (const name of family.names) this.#systemFiles.addProgram(name);
   }
 
+  uninstall(name: string): void {
+    this.programs.remove(name);
+    this.#systemFiles.removeProgram(name);
+  }
+
   /** The files as the user sees them from /workspace, or from / where that is gone. */
   files(): Files {
     const fs = new Files(this.tree);

@@ -36,6 +36,11 @@ export class Programs {
     }
   }
 
+  remove(name: string): void {
+    this.#families.delete(name);
+    this.#loaded.delete(name);
+  }
+
   loaded(name: string): Command | undefined {
     return this.#loaded.get(name);
   }

@@ -48,6 +48,11 @@ export class SystemFiles {
     if (!this.#bin.entries.has(name)) this.#addFile(this.#bin, name, 0o755, `${PROGRAM_MARK}${name}\n`);
   }
 
+  removeProgram(name: string): void {
+    const inode = this.#bin.entries.get(name);
+    if (inode) this.#bin.detach(name, inode);
+  }
+
   #addFile(directory: DirectoryNode, name: string, mode: number, text: string): void {
     this.#add(directory, name, 'file', mode).content.replace([{ bytes: encode(text) }]);
   }

@@ -73,3 +73,6 @@ export type FileReply<Value> =
 
 /** The service through which the engine runs the host's custom commands. */
 export const COMMAND_SERVICE = 'command';
+
+/** The service through which the engine runs programs in an attached runtime. */
+export const RUNTIME_SERVICE = 'runtime';

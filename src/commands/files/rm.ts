@@ -1,4 +1,4 @@
-import { permits, READ, WRITE } from '../../fs/inode.ts';
+import { isRemote, permits, READ, WRITE } from '../../fs/inode.ts';
 import { baseName } from '../../fs/paths.ts';
 import { removeVisited, type Visit, walk } from '../../fs/walk.ts';
 import { attempt, defineCommand, type Task, UsageError } from '../../kernel/index.ts';
@@ -75,7 +75,7 @@ export const rm = defineCommand({
       for (const visit of visits) {
         const { inode, parent } = visit;
         const asks = asksAll || asksProtected;
-        const enters = recursive && inode.type === 'directory' && !visit.leaving;
+        const enters = recursive && inode.type === 'directory' && !visit.leaving && !isRemote(inode);
         let isGone = false;
         if (enters && (inode.entries.size > 0 || (permits(inode, READ) && !asks))) {
           visit.skip = asks && !(yield* approve(visit, 'descend into'));

@@ -1,6 +1,7 @@
 import { FAMILIES } from '../../commands/catalog.ts';
 import { applyChanges, ChangeTracker, isEmptyChangeSet } from '../../fs/change-set.ts';
 import { asSystemError } from '../../fs/errors.ts';
+import { type Agreed, type Edit, type Exchanged, exchange } from '../../fs/exchange.ts';
 import type { Files } from '../../fs/files.ts';
 import { resolvePath } from '../../fs/paths.ts';
 import { ChangePacker, ChangeUnpacker, type PackedChanges } from '../../fs/wire.ts';
@@ -28,6 +29,8 @@ import { Connections } from './connections.ts';
 import { customFamily } from './custom-commands.ts';
 import { FILE_OPERATIONS, type FileOperation } from './file-operations.ts';
 import { linger, runFresh, runTurn } from './runs.ts';
+import { RuntimePrograms } from './runtime/programs.ts';
+import { SandboxSide } from './runtime/side.ts';
 import { HostStreams } from './streams.ts';
 
 /** How soon the host hears of what background jobs write. */
@@ -49,6 +52,7 @@ export class Engine {
   readonly #emit: (event: EngineEvent) => void;
   readonly #connections: Connections;
   readonly #kernel: Kernel;
+  readonly #runtimePrograms: RuntimePrograms;
   readonly #tracker: ChangeTracker;
   readonly #packer: ChangePacker;
   readonly #env: Environment;
@@ -63,13 +67,15 @@ export class Engine {
     this.#connections = new Connections(emit);
     const common = saved && { packed: saved.files, set: new ChangeUnpacker().unpack(saved.files) };
     this.#packer = new ChangePacker(common);
+    const families = [...FAMILIES, SHELL_FAMILY, customFamily(commands)];
     this.#kernel = new Kernel({
-      families: [...FAMILIES, SHELL_FAMILY, customFamily(commands)],
+      families,
       host: this.#connections,
       limits,
       network,
       saved: saved && common && { files: common.set, lastIno: saved.lastIno },
     });
+    this.#runtimePrograms = new RuntimePrograms(this.#kernel, families);
     this.#env = withVariables(DEFAULT_ENV, env);
     this.#cwd = cwd;
     this.#tracker = new ChangeTracker(this.#kernel.tree, common?.set.changed);
@@ -93,6 +99,17 @@ export class Engine {
   applyChanges(changes: PackedChanges): void {
     applyChanges(this.#kernel.tree, new ChangeUnpacker().unpack(changes));
     this.sync();
+  }
+
+  /** The engine's half of a round of file exchange with an attached runtime. */
+  exchangeFiles(agreed: Agreed, edits: readonly Edit[]): Exchanged & { agreed: Agreed } {
+    const exchanged = exchange(new SandboxSide(this.#kernel.files()), agreed, edits);
+    this.sync();
+    return { ...exchanged, agreed };
+  }
+
+  setRuntimePrograms(names: readonly string[]): void {
+    this.#runtimePrograms.set(names);
   }
 
   fileOperation(name: FileOperation, args: readonly unknown[]): FileReply<unknown> {

@@ -37,6 +37,7 @@ export class Core {
   readonly #listeners = new Map<string, Set<(detail: never) => void>>();
   readonly #streams = new Map<number, { listener: StreamListener; unacknowledged: number }>();
   #link: Link | undefined;
+  #runtimePrograms: readonly string[] = [];
   #disposed = false;
   #nextId = 1;
 
@@ -78,6 +79,12 @@ export class Core {
     return answer;
   }
 
+  /** Names the programs that an attached runtime runs, for this engine and any that replaces it. */
+  setRuntimePrograms(names: readonly string[]): void {
+    this.#runtimePrograms = names;
+    this.#link?.notify('setRuntimePrograms', names);
+  }
+
   /** Gives the function that stops listening. */
   listenToStream(id: number, listener: StreamListener): () => void {
     this.#streams.set(id, { listener, unacknowledged: 0 });
@@ -103,6 +110,7 @@ export class Core {
     const link = this.#link;
     if (this.#disposed) return;
     this.#disposed = true;
+    this.emit('dispose', undefined);
     if (!link) return;
     const done = link.request('dispose');
     link.watch(done, 1000);
@@ -125,6 +133,7 @@ export class Core {
       this.services.disconnectAll();
       if (!this.#disposed) this.emit('restart', { cause });
     });
+    if (this.#runtimePrograms.length > 0) link.notify('setRuntimePrograms', this.#runtimePrograms);
     return link;
   }
 

@@ -1,0 +1,25 @@
+import type { Family } from '../../../kernel/index.ts';
+import type { Kernel } from '../../../kernel/kernel.ts';
+
+/** Which names an attached runtime answers to, in the place of the local commands or beside them. */
+export class RuntimePrograms {
+  readonly #kernel: Kernel;
+  readonly #local: readonly Family[];
+  #names: readonly string[] = [];
+
+  constructor(kernel: Kernel, local: readonly Family[]) {
+    this.#kernel = kernel;
+    this.#local = local;
+  }
+
+  set(names: readonly string[]): void {
+    const kernel = this.#kernel;
+    for (const name of this.#names) {
+      const family = this.#local.findLast((local) => local.names.includes(name));
+      if (family) kernel.install({ names: [name], load: family.load });
+      else kernel.uninstall(name);
+    }
+    this.#names = names;
+    kernel.install({ names, load: async () => (await import('./commands.ts')).runtimeCommands(names, this.#local) });
+  }
+}

@@ -1,0 +1,50 @@
+// The client neither checks what it needs nor ever gives up waiting for its frame. This does both.
+import type { WebContainer } from '@webcontainer/api';
+
+export async function bootClient(): Promise<WebContainer> {
+  const client = await import('@webcontainer/api').catch((error: Error) => {
+    throw new Error(`its client did not load (${error.message})`);
+  });
+  return client.WebContainer.boot({ workdirName: 'sandbox' });
+}
+
+function checkPage(): void {
+  if (typeof document === 'undefined') throw new Error('it runs only on a web page');
+  if (!crossOriginIsolated) throw new Error('this page is not cross-origin isolated');
+  if (!navigator.onLine) throw new Error('the browser is offline');
+}
+
+const isClientFrame = ({ src }: HTMLIFrameElement): boolean => src.includes('/headless?');
+
+/** Rejects with a cause that can be shown as it is. A container that comes too late is torn down. */
+export async function bootWithin(timeoutMs: number, boot: () => Promise<WebContainer>): Promise<WebContainer> {
+  checkPage();
+  const watching = new AbortController();
+  const { signal } = watching;
+  const frame = (): HTMLIFrameElement | undefined => [...document.querySelectorAll('iframe')].find(isClientFrame);
+  let answered = false;
+  window.addEventListener('message', ({ source }) => (answered ||= source === frame()?.contentWindow), { signal });
+  const failure = new Promise<never>((_resolve, reject) => {
+    const timer = setTimeout(() => {
+      const what =
+        frame() && !answered ? 'its frame is blocked or unreachable, and did not answer' : 'it did not start';
+      reject(new Error(`${what} within ${timeoutMs / 1000} s`));
+    }, timeoutMs);
+    signal.addEventListener('abort', () => clearTimeout(timer));
+    const onViolation = ({ effectiveDirective, disposition, blockedURI }: SecurityPolicyViolationEvent): void => {
+      if (effectiveDirective !== 'frame-src' || disposition !== 'enforce' || !frame()?.src.startsWith(blockedURI))
+        return;
+      reject(new Error("this page's Content-Security-Policy blocks its frame"));
+    };
+    document.addEventListener('securitypolicyviolation', onViolation, { signal });
+  });
+  const booting = Promise.resolve().then(boot);
+  try {
+    return await Promise.race([booting, failure]);
+  } catch (error) {
+    booting.then((late) => late.teardown()).catch(() => {});
+    throw error;
+  } finally {
+    watching.abort();
+  }
+}

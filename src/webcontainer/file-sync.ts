@@ -1,0 +1,102 @@
+import type { WebContainer } from '@webcontainer/api';
+import type { Agreed, Edit, Notice } from '../fs/exchange.ts';
+import type { Core } from '../sandbox/host/core.ts';
+import { Helper } from './helper.ts';
+import { HELPERS, KEYS, packEdits, unpackEdits } from './wire.ts';
+
+const TOP_MODULES = '/workspace/node_modules';
+
+export interface SyncListeners {
+  /** Hears the names in /workspace/node_modules/.bin when they may have changed. */
+  onPrograms(names: readonly string[]): void;
+  onLost(cause: string): void;
+}
+
+/** Carries edits between the engine and the container, one round at a time. */
+export class FileSync {
+  readonly #client: WebContainer;
+  readonly #core: Core;
+  readonly #listeners: SyncListeners;
+  /** The engine's side of the agreement. It is kept here, where it outlives a worker. */
+  #agreed: Agreed = new Map();
+  #outgoing: readonly Edit[] = [];
+  #incoming: readonly Edit[] = [];
+  #notices: Notice[] = [];
+  #helper: Helper | undefined;
+  #lost: Promise<never> | undefined;
+  #onFrame = (): void => {};
+  #last: Promise<unknown> = Promise.resolve();
+  #next: Promise<void> | undefined;
+
+  constructor(client: WebContainer, core: Core, listeners: SyncListeners) {
+    this.#client = client;
+    this.#core = core;
+    this.#listeners = listeners;
+  }
+
+  async start(): Promise<void> {
+    const ready = this.#nextFrame();
+    this.#helper = await Helper.start(this.#client, 'sync.cjs', [], () => this.#onFrame());
+    this.#lost = this.#helper.ended.then((output) => {
+      const cause = `the process that copies its files ended (${output})`;
+      this.#listeners.onLost(cause);
+      throw new Error(`WebContainer is lost: ${cause}`);
+    });
+    await Promise.race([ready, this.#lost]);
+  }
+
+  /** Settles when all that either side had written before this call is on the other. */
+  sync(): Promise<void> {
+    this.#next ??= this.#last.then(() => {
+      this.#next = undefined;
+      return this.#round();
+    });
+    this.#last = this.#next.catch(() => {});
+    return this.#next;
+  }
+
+  /** Conflicts and failures, each given once. */
+  takeNotices(): Notice[] {
+    return this.#notices.splice(0);
+  }
+
+  async #round(): Promise<void> {
+    await this.#exchangeWithEngine();
+    await this.#exchangeWithContainer();
+    if (this.#incoming.length > 0) await this.#exchangeWithEngine();
+  }
+
+  /** Should the worker be replaced meanwhile, the container's edits stay for the next round. */
+  async #exchangeWithEngine(): Promise<void> {
+    const { edits, notices, agreed } = await this.#core.ask('exchangeFiles', this.#agreed, this.#incoming);
+    const top = [...edits, ...this.#incoming].findLast(({ path }) => path === TOP_MODULES);
+    if (top) this.#listeners.onPrograms(top.entry?.type === 'remote' ? top.entry.programs : []);
+    this.#agreed = agreed;
+    this.#incoming = [];
+    this.#outgoing = [...this.#outgoing, ...edits];
+    this.#note(notices);
+  }
+
+  async #exchangeWithContainer(): Promise<void> {
+    const { fs } = this.#client;
+    await fs.writeFile(`${HELPERS}/edits`, packEdits({ edits: this.#outgoing, notices: [] }));
+    const done = this.#nextFrame();
+    this.#helper?.press(KEYS.exchange);
+    await Promise.race([done, this.#lost]);
+    const { edits, notices } = unpackEdits(await fs.readFile(`${HELPERS}/edits`));
+    this.#outgoing = [];
+    this.#incoming = edits;
+    this.#note(notices);
+  }
+
+  #note(notices: readonly Notice[]): void {
+    const told = new Set(this.#notices.map(({ message }) => message));
+    this.#notices = [...this.#notices, ...notices.filter(({ message }) => !told.has(message))];
+  }
+
+  #nextFrame(): Promise<void> {
+    return new Promise((resolve) => {
+      this.#onFrame = resolve;
+    });
+  }
+}

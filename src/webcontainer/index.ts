@@ -1,0 +1,7 @@
+export {
+  attachWebContainer,
+  type WebContainerEvents,
+  type WebContainerOptions,
+  type WebContainerRuntime,
+  type WebContainerState,
+} from './runtime.ts';

@@ -1,0 +1,109 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import { basename, dirname } from 'node:path';
+import type { Agreed, Entry, RemoteEntry, Side, Stamp } from '../../fs/exchange.ts';
+import { root } from './terminal.ts';
+
+/** A file this young could be rewritten without its times showing it, so it is hashed again in each round. */
+const SETTLE_MS = 2000;
+
+const hashOf = (data: string | Uint8Array): string => createHash('sha1').update(data).digest('hex');
+
+const signatureOf = (stats: fs.Stats | undefined): string =>
+  stats ? `${stats.ino} ${stats.size} ${stats.mode} ${stats.mtimeMs} ${stats.ctimeMs}` : '';
+
+function statOf(place: string, stat: (place: string) => fs.Stats = fs.lstatSync): fs.Stats | undefined {
+  try {
+    return stat(place);
+  } catch (error) {
+    if (['ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '')) return undefined;
+    throw error;
+  }
+}
+
+const isDirectory = (place: string): boolean => statOf(place, fs.statSync)?.isDirectory() === true;
+const namesIn = (place: string): string[] => (isDirectory(place) ? fs.readdirSync(place) : []);
+
+const packagesIn = (place: string): string[] =>
+  namesIn(place)
+    .filter((name) => !name.startsWith('.'))
+    .flatMap((name) => (name.startsWith('@') ? namesIn(`${place}/${name}`).map((inner) => `${name}/${inner}`) : name))
+    .filter((name) => isDirectory(`${place}/${name}`));
+
+function outlineOf(place: string): RemoteEntry {
+  const packages = packagesIn(place).map((name) => {
+    const manifest = `${place}/${name}/package.json`;
+    return [name, fs.existsSync(manifest) ? fs.readFileSync(manifest, 'utf8') : null] as const;
+  });
+  return { type: 'remote', packages, programs: namesIn(`${place}/.bin`) };
+}
+
+/** The container's files in an exchange. Stamps go by content, since its clock may be coarse. */
+export class ContainerSide implements Side {
+  readonly isSandbox = false;
+  readonly #agreed: Agreed;
+  readonly #settled = new Map<string, readonly [signature: string, stamp: Stamp]>();
+
+  constructor(agreed: Agreed) {
+    this.#agreed = agreed;
+  }
+
+  stamp(path: string): Stamp | undefined {
+    const place = root + path;
+    const stats = statOf(place);
+    if (stats?.isSymbolicLink()) return `symlink ${fs.readlinkSync(place)}`;
+    if (stats?.isDirectory()) {
+      if (!this.#isRemote(path)) return 'directory';
+      const manifests = packagesIn(place).map((name) => name + signatureOf(statOf(`${place}/${name}/package.json`)));
+      return `remote ${hashOf([...manifests, ...namesIn(`${place}/.bin`)].join('\n'))}`;
+    }
+    const [signature, settled] = this.#settled.get(path) ?? [];
+    if (signature === signatureOf(stats)) return settled;
+    this.#settled.delete(path);
+    if (!stats?.isFile()) return undefined;
+    const isSettled = Date.now() - Math.max(stats.mtimeMs, stats.ctimeMs) > SETTLE_MS;
+    const stamp: Stamp = `file ${stats.mode} ${hashOf(fs.readFileSync(place))}`;
+    if (isSettled) this.#settled.set(path, [signatureOf(stats), stamp]);
+    return stamp;
+  }
+
+  names(directory: string): readonly string[] {
+    return fs.readdirSync(root + directory);
+  }
+
+  read(path: string): Entry {
+    const place = root + path;
+    const stats = fs.lstatSync(place);
+    if (stats.isDirectory()) return this.#isRemote(path) ? outlineOf(place) : { type: 'directory' };
+    if (stats.isFile()) return { type: 'file', mode: stats.mode & 0o777, bytes: fs.readFileSync(place) };
+    const target = fs.readlinkSync(place);
+    return { type: 'symlink', target: target.startsWith(`${root}/`) ? target.slice(root.length) : target };
+  }
+
+  write(path: string, entry: Entry): void {
+    const place = root + path;
+    fs.mkdirSync(entry.type === 'directory' ? place : dirname(place), { recursive: true });
+    if (entry.type === 'symlink') {
+      fs.rmSync(place, { force: true });
+      fs.symlinkSync(entry.target.startsWith('/') ? root + entry.target : entry.target, place);
+    } else if (entry.type === 'file') {
+      if (fs.existsSync(place)) fs.chmodSync(place, 0o600);
+      fs.writeFileSync(place, entry.bytes);
+      fs.chmodSync(place, entry.mode);
+    }
+  }
+
+  remove(path: string): void {
+    if (this.stamp(path) === 'directory') fs.rmdirSync(root + path);
+    else fs.rmSync(root + path, { recursive: true });
+  }
+
+  rename(from: string, to: string): void {
+    fs.renameSync(root + from, root + to);
+  }
+
+  /** A node_modules that was made in the sandbox is an ordinary directory. */
+  #isRemote(path: string): boolean {
+    return basename(path) === 'node_modules' && this.#agreed.get(path) !== 'directory';
+  }
+}

@@ -1,0 +1,181 @@
+import type { WebContainer } from '@webcontainer/api';
+import type { FromRuntime, ToRuntime } from '../sandbox/engine/runtime/commands.ts';
+import { check, checkKeys } from '../sandbox/host/arguments.ts';
+import { RUNTIME_SERVICE } from '../sandbox/protocol.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import { bootClient, bootWithin } from './boot.ts';
+import type { Container } from './container.ts';
+
+const PROGRAMS = ['node', 'npm', 'npx', 'pnpm', 'yarn'];
+/** Short of a call's own 30 s, so that the call that asked still has time to run locally. */
+const BOOT_TIMEOUT_MS = 20_000;
+
+export interface WebContainerOptions {
+  /** Boots the container, where the defaults will not do: for an API key, say. It is torn down on `detach`. */
+  readonly boot?: () => Promise<WebContainer>;
+  readonly bootTimeoutMs?: number;
+}
+
+export type WebContainerState = 'idle' | 'booting' | 'ready' | 'unavailable';
+
+export interface WebContainerEvents {
+  state: WebContainerState;
+  'server-ready': { readonly port: number; readonly url: string };
+  'server-closed': { readonly port: number };
+}
+
+const attached = new WeakSet<Sandbox>();
+/** A page can have one container, so a new one waits for the last to go. */
+let lastTeardown: Promise<unknown> = Promise.resolve();
+
+export class WebContainerRuntime {
+  readonly #sandbox: Sandbox;
+  readonly #options: WebContainerOptions;
+  readonly #localPrograms: readonly string[];
+  readonly #listeners = new Set<readonly [string, (detail: never) => void]>();
+  #state: WebContainerState = 'idle';
+  #cause: string | undefined;
+  /** The cause, until a command has told it. */
+  #untold: string | undefined;
+  #container: Promise<Container | undefined> | undefined;
+  #stopWatching: (() => void) | undefined;
+
+  /** @internal */
+  constructor(sandbox: Sandbox, options: WebContainerOptions) {
+    this.#sandbox = sandbox;
+    this.#options = options;
+    this.#localPrograms = sandbox.programs;
+    this.#stopWatching = sandbox.core.on('dispose', () => this.detach());
+    sandbox.core.services.provide(RUNTIME_SERVICE, (port, fail) => this.#serve(port, fail));
+    this.#offer(PROGRAMS);
+  }
+
+  get state(): WebContainerState {
+    return this.#state;
+  }
+
+  /** Why it is unavailable. */
+  get cause(): string | undefined {
+    return this.#cause;
+  }
+
+  /** Boots now, not on the first command. It never rejects: `state` tells how it went. */
+  async boot(): Promise<void> {
+    await this.#started();
+  }
+
+  /** Gives the function that stops listening. */
+  on<Name extends keyof WebContainerEvents>(
+    name: Name,
+    listener: (detail: WebContainerEvents[Name]) => void,
+  ): () => void {
+    check(typeof listener === 'function', 'listener', 'a function');
+    const entry = [name, listener] as const;
+    this.#listeners.add(entry);
+    return () => this.#listeners.delete(entry);
+  }
+
+  /** Ends the container and its programs, and goes back to the local node. */
+  detach(): void {
+    if (!this.#stopWatching) return;
+    this.#stopWatching();
+    this.#offer([]);
+    this.#stopWatching = undefined;
+    attached.delete(this.#sandbox);
+    const closing = this.#container?.then((container) => container?.close());
+    lastTeardown = Promise.allSettled([lastTeardown, closing]);
+    this.#container = Promise.resolve(undefined);
+    this.#cause = undefined;
+    this.#state = 'idle';
+    this.#emit('state', 'idle');
+  }
+
+  #started(): Promise<Container | undefined> {
+    this.#container ??= this.#start();
+    return this.#container;
+  }
+
+  async #start(): Promise<Container | undefined> {
+    const { boot = bootClient, bootTimeoutMs = BOOT_TIMEOUT_MS } = this.#options;
+    this.#setState('booting');
+    let opened: Container | undefined;
+    try {
+      await lastTeardown;
+      await bootWithin(bootTimeoutMs, async () => {
+        const [{ Container }, client] = await Promise.all([import('./container.ts'), boot()]);
+        client.on('server-ready', (port, url) => this.#emit('server-ready', { port, url }));
+        client.on('port', (port, type) => type === 'close' && this.#emit('server-closed', { port }));
+        opened = await Container.open(client, this.#sandbox.core, {
+          onPrograms: (names) => this.#offerInstalled(names),
+          onLost: (cause) => this.#giveUp(cause),
+        });
+        return client;
+      });
+      this.#setState('ready');
+      return opened;
+    } catch (error) {
+      this.#giveUp(error instanceof Error ? error.message : String(error));
+      return undefined;
+    }
+  }
+
+  #giveUp(cause: string): void {
+    if (!this.#stopWatching || this.#state === 'unavailable') return;
+    this.#cause = cause;
+    this.#untold = cause;
+    // The commands stay until one of them has told the cause.
+    this.#sandbox.programs = this.#localPrograms;
+    this.#setState('unavailable');
+  }
+
+  #serve(port: MessagePort, fail: (cause: string) => void): () => void {
+    const ended = new AbortController();
+    port.onmessage = async ({ data: invocation }: MessageEvent<Extract<ToRuntime, { type: 'run' }>>) => {
+      const container = await this.#started();
+      if (ended.signal.aborted) return;
+      if (container && this.#state === 'ready') {
+        return container.run(invocation, port, ended.signal).catch((error: Error) => fail(error.message));
+      }
+      port.postMessage({ type: 'unavailable', cause: this.#untold } satisfies FromRuntime);
+      this.#untold = undefined;
+      this.#offer([]);
+    };
+    return () => ended.abort();
+  }
+
+  /** A package's program never takes the place of one of the sandbox's own. */
+  #offerInstalled(names: readonly string[]): void {
+    const isFree = (name: string): boolean => !this.#localPrograms.includes(name) && !PROGRAMS.includes(name);
+    if (this.#state !== 'unavailable') this.#offer([...PROGRAMS, ...names.filter(isFree)]);
+  }
+
+  #offer(names: readonly string[]): void {
+    if (!this.#stopWatching) return;
+    this.#sandbox.core.setRuntimePrograms(names);
+    this.#sandbox.programs = [...new Set([...this.#localPrograms, ...names])].sort();
+  }
+
+  #setState(state: WebContainerState): void {
+    if (!this.#stopWatching) return;
+    this.#state = state;
+    this.#emit('state', state);
+  }
+
+  #emit<Name extends keyof WebContainerEvents>(name: Name, detail: WebContainerEvents[Name]): void {
+    for (const [wanted, listener] of this.#listeners) {
+      if (wanted === name) queueMicrotask(() => listener(detail as never));
+    }
+  }
+}
+
+/** Makes node, npm, npx, pnpm, yarn and installed programs run in WebContainer, which boots when first needed. */
+export function attachWebContainer(sandbox: Sandbox, options: WebContainerOptions = {}): WebContainerRuntime {
+  check(typeof sandbox?.core === 'object', 'sandbox', 'a sandbox from createSandbox');
+  check(!attached.has(sandbox), 'sandbox', 'one with no WebContainer attached');
+  checkKeys(options, 'options', ['boot', 'bootTimeoutMs']);
+  const { boot, bootTimeoutMs = BOOT_TIMEOUT_MS } = options;
+  check(boot === undefined || typeof boot === 'function', 'boot', 'a function');
+  check(bootTimeoutMs > 0 && bootTimeoutMs < 2 ** 31, 'bootTimeoutMs', 'a number above 0 and below 2 ** 31');
+  attached.add(sandbox);
+  return new WebContainerRuntime(sandbox, options);
+}
