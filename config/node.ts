@@ -23,6 +23,7 @@ export default defineConfig({
         cli: 'src/cli/main.ts',
         webcontainer: 'src/webcontainer/index.ts',
         'engine-worker': 'src/sandbox/engine/worker.ts',
+        'guest-worker': 'src/guests/worker/entry.ts',
       },
     },
     rolldownOptions: {

@@ -6,6 +6,8 @@ import { PARK, type Task, WaitQueue } from './task.ts';
 /** A host connection as a process uses it: messages are queued until it asks for them. */
 export class Channel<Incoming, Outgoing> {
   readonly changed = new WaitQueue();
+  /** Hears of each message as it arrives, whatever the process is doing. */
+  onMessage: ((message: Incoming) => void) | undefined;
   readonly #connection: HostConnection;
   readonly #inbox: Incoming[] = [];
   #failure: string | undefined;
@@ -14,6 +16,7 @@ export class Channel<Incoming, Outgoing> {
     this.#connection = connection;
     connection.port.onmessage = ({ data }) => {
       this.#inbox.push(data);
+      this.onMessage?.(data);
       this.changed.wakeAll();
     };
     void connection.failed.then((cause) => {
@@ -58,6 +61,12 @@ export class Channel<Incoming, Outgoing> {
       this.changed.add(proc);
       yield PARK;
     }
+  }
+
+  /** Whether the line should keep Node running. */
+  hold(held: boolean): void {
+    const port: MessagePort & { ref?(): void; unref?(): void } = this.#connection.port;
+    port[held ? 'ref' : 'unref']?.();
   }
 
   close(): void {

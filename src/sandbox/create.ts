@@ -3,6 +3,7 @@ import type { NetworkOptions } from '../kernel/host.ts';
 import { type CustomCommand, commandService } from './custom-commands.ts';
 import { check, checkKeys, checkNetwork, checkPlace, isData, isObject } from './host/arguments.ts';
 import { Core, SANDBOX_LIMITS, type SandboxLimits } from './host/core.ts';
+import { provideGuests } from './host/guests.ts';
 import { COMMAND_SERVICE, type Variables } from './protocol.ts';
 import { Sandbox } from './sandbox.ts';
 import { SandboxStorage } from './stores/storage.ts';
@@ -73,6 +74,7 @@ export async function createSandbox(options: SandboxOptions = {}): Promise<Sandb
   const cwd = resolvePath(WORKSPACE, options.cwd ?? '.');
   const core = new Core({ limits, network, env, cwd, commands: Object.keys(commands) }, worker);
   core.services.provide(COMMAND_SERVICE, commandService(core, commands));
+  provideGuests(core);
   const snapshot = options.snapshot && (await import('./stores/snapshot.ts')).readSnapshot(options.snapshot);
   const storage = options.persist
     ? await (await import('./stores/indexed-db.ts')).openStore(core, options.persist)

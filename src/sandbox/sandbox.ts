@@ -1,5 +1,6 @@
 import { resolvePath } from '../fs/paths.ts';
 import { ChangePacker } from '../fs/wire.ts';
+import type { RuntimeProgress } from '../guests/protocol.ts';
 import type { NetworkOptions } from '../kernel/host.ts';
 import { SandboxFiles } from './files.ts';
 import { check, checkKeys, checkNetwork, checkPlace, isStrings } from './host/arguments.ts';
@@ -20,6 +21,8 @@ export interface SandboxEvents {
   restart: { readonly cause: string };
   /** Saving has stopped. The sandbox carries on in memory. */
   storage: { readonly problem: string };
+  /** A worker for jq, sqlite3, node or python3 is starting. */
+  runtime: RuntimeProgress;
 }
 
 const withoutRecords = ({ path, kind, type }: RecordChange): FileChange => ({ path, kind, type });

@@ -1,4 +1,5 @@
-import { type MessagePort, parentPort, type TransferListItem, Worker } from 'node:worker_threads';
+import { readFile } from 'node:fs/promises';
+import { type MessagePort, parentPort, receiveMessageOnPort, type TransferListItem, Worker } from 'node:worker_threads';
 import type { Endpoint } from 'comlink';
 import type { Platform } from './platform.ts';
 
@@ -8,6 +9,8 @@ const endpointOf = (port: Worker | MessagePort): Endpoint => ({
   addEventListener: (_type, listener) => port.on('message', (data) => (listener as (event: object) => void)({ data })),
   removeEventListener() {},
 });
+
+const MAX_POLL_MS = 10;
 
 export const platform: Platform = {
   startWorker(kind, onFailure) {
@@ -26,4 +29,17 @@ export const platform: Platform = {
     };
   },
   parentEndpoint: () => endpointOf(parentPort as MessagePort),
+  async loadAsset(url, onProgress) {
+    const { buffer, byteOffset, length } = await readFile(new URL(url));
+    onProgress(length, length);
+    return new Uint8Array(buffer, byteOffset, length);
+  },
+  receiveBlocking(port) {
+    const neverSet = new Int32Array(new SharedArrayBuffer(4));
+    for (let pause = 0.02; ; pause = Math.min(pause * 1.2, MAX_POLL_MS)) {
+      const received = receiveMessageOnPort(port as unknown as MessagePort);
+      if (received) return received.message;
+      Atomics.wait(neverSet, 0, 0, pause);
+    }
+  },
 };

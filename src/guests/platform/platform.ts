@@ -1,7 +1,7 @@
 // What differs between browsers and Node. Import `#platform`, which the build points at the right one.
 import type { Endpoint } from 'comlink';
 
-export type WorkerKind = 'engine';
+export type WorkerKind = 'engine' | 'guest';
 
 export interface WorkerHandle {
   readonly endpoint: Endpoint;
@@ -15,4 +15,8 @@ export interface Platform {
   startWorker(kind: WorkerKind, onFailure: (cause: string) => void): WorkerHandle;
   /** Inside a worker: the line to whoever started it. */
   parentEndpoint(): Endpoint;
+  /** Reads a file that ships with the library. `total` is 0 where it is not known. */
+  loadAsset(url: string, onProgress: (loaded: number, total: number) => void): Promise<Uint8Array>;
+  /** Inside a worker: stops the thread until a message comes, and gives its data. Browsers cannot. */
+  readonly receiveBlocking?: (port: MessagePort) => unknown;
 }

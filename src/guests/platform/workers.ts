@@ -3,6 +3,7 @@ import type { WorkerKind } from './platform.ts';
 
 const FACTORIES: Record<WorkerKind, () => Worker> = {
   engine: () => new Worker(new URL('../../sandbox/engine/worker.ts', import.meta.url), { type: 'module' }),
+  guest: () => new Worker(new URL('../worker/entry.ts', import.meta.url), { type: 'module' }),
 };
 
 export const createWorker = (kind: WorkerKind): Worker => FACTORIES[kind]();

@@ -5,6 +5,7 @@ import { type Agreed, type Edit, type Exchanged, exchange } from '../../fs/excha
 import type { Files } from '../../fs/files.ts';
 import { resolvePath } from '../../fs/paths.ts';
 import { ChangePacker, ChangeUnpacker, type PackedChanges } from '../../fs/wire.ts';
+import { GUEST_FAMILIES } from '../../guests/catalog.ts';
 import { Call } from '../../kernel/call.ts';
 import { openNull } from '../../kernel/devices.ts';
 import type { Environment, Process } from '../../kernel/index.ts';
@@ -67,7 +68,7 @@ export class Engine {
     this.#connections = new Connections(emit);
     const common = saved && { packed: saved.files, set: new ChangeUnpacker().unpack(saved.files) };
     this.#packer = new ChangePacker(common);
-    const families = [...FAMILIES, SHELL_FAMILY, customFamily(commands)];
+    const families = [...FAMILIES, ...GUEST_FAMILIES, SHELL_FAMILY, customFamily(commands)];
     this.#kernel = new Kernel({
       families,
       host: this.#connections,

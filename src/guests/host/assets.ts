@@ -1,0 +1,43 @@
+import { platform } from '#platform';
+import type { Assets, AssetUrls } from '../protocol.ts';
+
+export type OnProgress = (loaded: number, total: number) => void;
+
+const URLS = import.meta.glob<AssetUrls>('../*/assets.ts', { import: 'urls' });
+
+export const GUEST_NAMES = Object.keys(URLS).map((path) => path.split('/')[1]);
+
+/** All sandboxes of a page or process share these. */
+const loads = new Map<string, { assets: Promise<Assets>; listeners: Set<OnProgress> }>();
+
+async function fetchAssets(name: string, onProgress: OnProgress): Promise<Assets> {
+  const urls = await URLS[`../${name}/assets.ts`]();
+  if (!urls) throw new Error('it is not part of this build');
+  const progress = new Map<string, readonly [number, number]>();
+  const sum = (field: 0 | 1): number => [...progress.values()].reduce((total, pair) => total + pair[field], 0);
+  const entries = Object.entries(urls).map(async ([key, url]) => {
+    const bytes = await platform.loadAsset(url, (loaded, total) => {
+      progress.set(key, [loaded, total]);
+      onProgress(sum(0), sum(1));
+    });
+    return [key, key === 'wasm' ? await WebAssembly.compile(bytes as Uint8Array<ArrayBuffer>) : bytes] as const;
+  });
+  return Object.fromEntries(await Promise.all(entries));
+}
+
+/** Loads a guest's files once. After a failure, the next call tries again. */
+export function loadAssets(name: string, onProgress: OnProgress): Promise<Assets> {
+  let load = loads.get(name);
+  if (!load) {
+    const listeners = new Set<OnProgress>();
+    const assets = fetchAssets(name, (loaded, total) => {
+      for (const listener of listeners) listener(loaded, total);
+    });
+    assets.catch(() => loads.delete(name));
+    load = { assets, listeners };
+    loads.set(name, load);
+  }
+  const { assets, listeners } = load;
+  listeners.add(onProgress);
+  return assets.finally(() => listeners.delete(onProgress));
+}
