@@ -82,6 +82,8 @@ export interface Questions {
   wholeStdin: [null, Uint8Array];
   /** All that a path gives, be it a pipe or a device. */
   read: [path: string, Uint8Array | Failure];
+  /** Is answered once all output so far has been written. */
+  room: [null, null];
   /** Waits, then brings the mirror up to date. */
   sleep: [ms: number, null];
   /** Runs a program of the sandbox to its end, then brings the mirror up to date. */

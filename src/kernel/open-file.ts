@@ -117,6 +117,10 @@ export class RegularFile extends OpenFile {
     this.position += bytes.length;
   }
 
+  resize(size: number): void {
+    this.#tree.resize(this.node, size);
+  }
+
   protected override close(): void {
     this.#tree.closeFile(this.node);
   }

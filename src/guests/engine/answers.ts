@@ -69,6 +69,9 @@ function* runChild(proc: Process, { argv, cwd, env, input, outputs, timeoutMs }:
 export const ANSWERS: Answers = {
   wholeStdin: (proc) => readWhole(proc, '-'),
   read: (proc, path) => orFailure(readWhole(proc, path === '-' ? './-' : path)),
+  *room() {
+    return null;
+  },
   *sleep(proc, ms) {
     if (ms > 0) yield* proc.sleep(ms);
     return null;

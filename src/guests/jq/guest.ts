@@ -12,11 +12,6 @@ function asWanted(error: unknown): Wanted {
   throw error;
 }
 
-async function fetchWanted(session: JqSession, { what, path }: Wanted, whole = false): Promise<void> {
-  if (what === 'file') session.request.files.set(path, await session.ask('read', path));
-  else await (what === 'stdin' ? session.fillStdin(whole) : session.ask('sleep', 0));
-}
-
 function streaming(session: JqSession): Waiting {
   const suspension = session.canBlock ? undefined : jspi;
   return {
@@ -34,11 +29,13 @@ function streaming(session: JqSession): Waiting {
         try {
           return call(...args);
         } catch (error) {
-          const wanted = asWanted(error);
-          if (suspension) return fetchWanted(session, wanted).then(() => attempt(...args));
-          if (wanted.what === 'file') session.request.files.set(wanted.path, session.askNow('read', wanted.path));
-          else session.fillStdinNow();
-          return attempt(...args);
+          const { what, path } = asWanted(error);
+          if (what === 'stdin') return session.whenStdinFilled(() => attempt(...args));
+          if (what === 'room') return session.whenAnswered('room', null, () => attempt(...args));
+          return session.whenAnswered('read', path, (file) => {
+            session.request.files.set(path, file);
+            return attempt(...args);
+          });
         }
       }
       return suspension ? new suspension.Suspending(attempt) : attempt;
@@ -73,7 +70,9 @@ async function runByRepeating(module: WebAssembly.Module, session: JqSession): P
       });
     } catch (error) {
       sentWrites = writes;
-      await fetchWanted(session, asWanted(error), true);
+      const { what, path } = asWanted(error);
+      if (what === 'file') session.request.files.set(path, await session.ask('read', path));
+      else await session.fillStdin(true);
     }
   }
 }

@@ -1,13 +1,12 @@
 // One run of jq's binary. Its package's JavaScript has no files and trims output, so the imports are supplied here,
 // under the minified names of the pinned version.
 import { byteLength } from '../../text/codec.ts';
-import { ERRNO } from '../errno.ts';
+import { ERRNO } from '../libc/errno.ts';
+import { Memory } from '../libc/memory.ts';
+import { abort, exit, statusOf } from '../libc/program.ts';
+import { timeFunctions } from '../libc/time.ts';
 import type { Session } from '../worker/session.ts';
-import { Memory } from './memory.ts';
 import { type JqRequest, type Streams, systemCalls } from './system.ts';
-import { timeFunctions } from './time.ts';
-
-const ABORTED = 134;
 
 type Call = (...args: never[]) => number;
 
@@ -22,18 +21,6 @@ interface Exports {
   readonly F: WebAssembly.Memory;
   G(): void;
   H(argc: number, argv: number): number;
-}
-
-class Exit {
-  readonly status: number;
-
-  constructor(status: number) {
-    this.status = status;
-  }
-}
-
-function exit(status: number): never {
-  throw new Exit(status);
 }
 
 export async function runJq(
@@ -57,21 +44,12 @@ export async function runJq(
   function writeEnvironment(pointers: number, buffer: number): number {
     argv = buffer;
     memory.words[(argv >> 2) + args.length] = 0;
-    let address = argv + (args.length + 1) * 4;
-    for (const [list, texts] of [
-      [pointers, env],
-      [argv, args],
-    ] as const) {
-      texts.forEach((text, index) => {
-        memory.words[(list >> 2) + index] = address;
-        address += memory.setText(address, text);
-      });
-    }
+    memory.setTexts(pointers, memory.setTexts(argv, argv + (args.length + 1) * 4, args), env);
     return 0;
   }
   function failAssertion(condition: number): never {
     session.write(2, `jq: assertion failed: ${memory.text(condition)}\n`);
-    return exit(ABORTED);
+    return abort();
   }
 
   const { wrapCall } = waiting;
@@ -90,7 +68,7 @@ export async function runJq(
     l: measureEnvironment,
     m: () => -ERRNO.EINVAL, // readlink: the engine follows links itself
     n: (buffer: number) => memory.setText(buffer, session.cwd),
-    o: () => exit(ABORTED), // a signal handler
+    o: abort, // a signal handler
     p: exit,
     q: () => {},
     r: time.gmtime,
@@ -106,16 +84,11 @@ export async function runJq(
     B: wrapCall(calls.fstatat),
     C: wrapCall(calls.stat),
     D: calls.fstat,
-    E: () => exit(ABORTED),
+    E: abort,
   };
   const instance = await WebAssembly.instantiate(module, { a: imports as WebAssembly.ModuleImports });
   const { F: linearMemory, G: initialize, H: main } = instance.exports as unknown as Exports;
   memory.attach(linearMemory);
-  try {
-    initialize();
-    return await waiting.wrapMain(main)(args.length, argv);
-  } catch (error) {
-    if (error instanceof Exit) return error.status;
-    throw error;
-  }
+  initialize();
+  return statusOf(() => waiting.wrapMain(main)(args.length, argv));
 }

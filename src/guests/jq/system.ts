@@ -1,9 +1,9 @@
 // The system calls that jq makes, on the few files that it names.
 import { concatBytes } from '../../text/bytes.ts';
-import { ERRNO } from '../errno.ts';
+import { ERRNO } from '../libc/errno.ts';
+import type { Memory } from '../libc/memory.ts';
 import type { Failure, OutputFd } from '../protocol.ts';
 import type { Session } from '../worker/session.ts';
-import type { Memory } from './memory.ts';
 
 export interface JqRequest {
   readonly args: readonly string[];

@@ -51,7 +51,7 @@ export class Session<Request> {
     return this.#line.canBlock;
   }
 
-  /** The reader is behind. Awaiting the answer to any question gives it time. */
+  /** The reader is behind. Ask for `room` to wait for it. */
   get congested(): boolean {
     return this.#line.congested;
   }
@@ -78,6 +78,22 @@ export class Session<Request> {
     });
     this.#line.block();
     return result as Questions[Name][1];
+  }
+
+  /** For an import of WebAssembly: gives a number where it can block, and else a promise for JSPI to wait for. */
+  whenAnswered<Name extends Question>(
+    question: Name,
+    argument: Questions[Name][0],
+    then: (answer: Questions[Name][1]) => number | Promise<number>,
+  ): number | Promise<number> {
+    return this.canBlock ? then(this.askNow(question, argument)) : this.ask(question, argument).then(then);
+  }
+
+  whenStdinFilled(then: () => number | Promise<number>): number | Promise<number> {
+    return this.whenAnswered('stdin', null, (bytes) => {
+      this.#takeInput(bytes, false);
+      return then();
+    });
   }
 
   /** At most `max` bytes: none at the end, and `null` where more must be fetched first. */

@@ -1,6 +1,8 @@
 import { decode, encode } from '../../text/codec.ts';
 
 const PAGE = 65_536;
+/** Every address stays positive as a 32-bit number. */
+export const MAX_MEMORY = 2 ** 30;
 
 /** A C program's memory, which may move whenever it grows. */
 export class Memory {
@@ -19,6 +21,7 @@ export class Memory {
     const memory = this.#memory as WebAssembly.Memory;
     const { length } = this.bytes;
     return [Math.max(size, length * 1.5), Math.max(size, length * 1.05), size].some((wanted) => {
+      if (wanted > MAX_MEMORY) return false;
       try {
         memory.grow(Math.ceil((wanted - length) / PAGE));
       } catch {
@@ -38,6 +41,23 @@ export class Memory {
     const bytes = encode(`${text}\0`);
     this.bytes.set(bytes, address);
     return bytes.length;
+  }
+
+  /** Writes C strings from `address` on, and their addresses from `pointers` on. Gives where the strings end. */
+  setTexts(pointers: number, address: number, texts: readonly string[]): number {
+    return texts.reduce((next, text, index) => {
+      this.words[(pointers >> 2) + index] = next;
+      return next + this.setText(next, text);
+    }, address);
+  }
+
+  long(address: number): number {
+    return Number(new DataView(this.bytes.buffer).getBigInt64(address, true));
+  }
+
+  setLong(address: number, value: number): void {
+    this.words[address >> 2] = value % 2 ** 32;
+    this.words[(address >> 2) + 1] = Math.floor(value / 2 ** 32);
   }
 
   /** The buffers of a vectored read or write. */

@@ -1,7 +1,7 @@
-import type { ErrorCode } from '../fs/errors.ts';
+import type { ErrorCode } from '../../fs/errors.ts';
 
 /** The numbers that C programs built with Emscripten know errors by, which are WASI's. */
-export const ERRNO: Readonly<Record<ErrorCode | 'ENOTTY', number>> = {
+export const ERRNO: Readonly<Record<ErrorCode | 'ENOMEM' | 'ENOSYS' | 'ENOTTY' | 'ERANGE', number>> = {
   EACCES: 2,
   EAGAIN: 6,
   EBADF: 8,
@@ -15,6 +15,9 @@ export const ERRNO: Readonly<Record<ErrorCode | 'ENOTTY', number>> = {
   ENAMETOOLONG: 37,
   ENOENT: 44,
   ENOEXEC: 45,
+  ENOMEM: 48,
+  ENOSYS: 52,
+  ERANGE: 68,
   ENOSPC: 51,
   ENOTDIR: 54,
   ENOTEMPTY: 55,

@@ -1,0 +1,40 @@
+// Enough of WebAssembly's binary format to build a few bytes of glue.
+
+export const I32 = 0x7f;
+export const SECTION = { type: 1, import: 2, function: 3, export: 7, code: 10 };
+
+/** Counts stay below 128, so each takes one byte. */
+export const sized = (bytes: readonly number[]): number[] => [bytes.length, ...bytes];
+export const list = (items: readonly (readonly number[])[]): number[] => [items.length, ...items.flat()];
+export const name = (text: string): number[] => sized([...text].map((letter) => letter.charCodeAt(0)));
+
+/** A function of so many 32-bit numbers. */
+export const signature = (parameters: number, returns = true): number[] => [
+  0x60,
+  ...sized(Array(parameters).fill(I32)),
+  ...sized(returns ? [I32] : []),
+];
+
+export function assemble(sections: readonly (readonly [id: number, items: number[][]])[]): WebAssembly.Module {
+  const body = sections.flatMap(([id, items]) => [id, ...sized(list(items))]);
+  return new WebAssembly.Module(new Uint8Array([0, 0x61, 0x73, 0x6d, 1, 0, 0, 0, ...body]));
+}
+
+export function addToTable(table: WebAssembly.Table, exported: unknown): number {
+  table.set(table.grow(1), exported);
+  return table.length - 1;
+}
+
+/** A C function pointer that leads to `call`, which takes `call.length` 32-bit numbers. */
+export function functionPointer(
+  table: WebAssembly.Table,
+  call: (...args: number[]) => unknown,
+  returns = true,
+): number {
+  const module = assemble([
+    [SECTION.type, [signature(call.length, returns)]],
+    [SECTION.import, [[...name('js'), ...name('call'), 0, 0]]],
+    [SECTION.export, [[...name('call'), 0, 0]]],
+  ]);
+  return addToTable(table, new WebAssembly.Instance(module, { js: { call } }).exports.call);
+}

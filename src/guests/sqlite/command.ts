@@ -1,0 +1,51 @@
+import { defineCommand } from '../../kernel/index.ts';
+import { runGuest } from '../engine/run.ts';
+import type { SqliteRequest } from './guest.ts';
+
+const mode = (help: string) => ({ help: `print ${help}` });
+
+const OPTIONS = {
+  ascii: mode('with unit and record separators'),
+  bail: { help: 'stop at the first error' },
+  batch: { help: 'never prompt' },
+  box: mode('a table drawn with lines'),
+  cmd: { value: 'COMMAND', repeats: true, help: 'run COMMAND first' },
+  column: mode('aligned columns'),
+  csv: mode('CSV'),
+  echo: { help: 'print each command before it runs' },
+  header: { long: ['header', 'headers'], help: 'print column names' },
+  html: mode('rows of an HTML table'),
+  init: { value: 'FILE', help: 'run the commands in FILE first' },
+  json: mode('a JSON array'),
+  line: mode('one value to a line'),
+  list: mode('values between separators'),
+  markdown: mode('a Markdown table'),
+  newline: { value: 'TEXT', help: 'end rows with TEXT' },
+  noheader: { long: ['noheader', 'noheaders'], help: 'leave out column names' },
+  nullvalue: { value: 'TEXT', help: 'print TEXT for NULL' },
+  quote: mode('SQL literals'),
+  readonly: { help: 'open the database only for reading' },
+  separator: { value: 'TEXT', help: 'put TEXT between columns' },
+  table: mode('a table drawn in ASCII'),
+  tabs: mode('values between tabs'),
+} as const;
+
+const TAKES_VALUE = /^--?(cmd|init|newline|nullvalue|separator)$/;
+
+export const sqlite3 = defineCommand({
+  name: 'sqlite3',
+  summary: 'Run SQL and dot-commands on an SQLite database: those given, or else those on standard input.',
+  usage: '[OPTION]... [DATABASE [SQL]...]',
+  options: OPTIONS,
+  version: '3.55.0',
+  notes: 'One dash will do for any option. `.help` lists the dot-commands.',
+  missing: ['-A', '-append', '-deserialize', '-interactive', '-safe', '-stats', '-vfs', '-zip'],
+  isOperand: (argument) => /\s/.test(argument),
+  rewrite: (args) =>
+    args.map((arg, i) => (TAKES_VALUE.test(args[i - 1] ?? '') ? arg : arg.replace(/^-(?=[a-z]+$)/, '--'))),
+  *run(proc, { readonly, batch }, [path = ':memory:', ...commands], given) {
+    const options = given.map(({ key, value }) => [key, String(value)] as const);
+    const request = { path, commands, options, readonly, batch };
+    return yield* runGuest<SqliteRequest>(proc, { guest: 'sqlite', request, mirror: true });
+  },
+});

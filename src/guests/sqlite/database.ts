@@ -1,0 +1,148 @@
+import { encode } from '../../text/codec.ts';
+import { type Library, TRANSIENT } from './library.ts';
+
+const [ROW, DONE] = [100, 101];
+const OPEN = { readonly: 0x1, writable: 0x6, uri: 0x40 };
+/** Double-quoted strings in statements and in schemas, and 15 digits for reals, as in the usual command. */
+const SETTINGS = [
+  [1013, 1],
+  [1014, 1],
+  [1023, 15],
+];
+const TYPES = ['null', 'integer', 'real', 'text', 'blob', 'null'] as const;
+
+export interface Cell {
+  readonly type: (typeof TYPES)[number];
+  readonly text: string;
+  /** A real's exact value. */
+  readonly real?: number;
+}
+
+/** Something that the shell reports as `Error: message`. */
+export class ShellError extends Error {}
+
+export class SqlError extends ShellError {
+  readonly code: number;
+  /** Whether the statement had begun to run. */
+  readonly running: boolean;
+  /** The statement, and the byte in it that is to blame or else -1. */
+  readonly place: { readonly sql: string; readonly offset: number };
+
+  constructor(message: string, code: number, running: boolean, place: SqlError['place']) {
+    super(message);
+    this.code = code;
+    this.running = running;
+    this.place = place;
+  }
+}
+
+export interface Statement {
+  readonly sql: string;
+  readonly names: readonly string[];
+  readonly isQueryPlan: boolean;
+  /** The next row. After the last, the statement can run again. */
+  step(): Cell[] | undefined;
+  bind(values: readonly (string | null)[]): void;
+}
+
+export class Database {
+  readonly library: Library;
+  readonly handle: number;
+
+  constructor(library: Library, path: string, readonly = false) {
+    const { c, scratch, memory } = library;
+    const flags = OPEN.uri | (readonly ? OPEN.readonly : OPEN.writable);
+    // The default file system of this build has no locks, and so no write-ahead log.
+    const code = library.withText(path, (name) =>
+      library.withText('unix', (vfs) => c.open_v2(name, scratch, flags, vfs)),
+    );
+    this.library = library;
+    this.handle = memory.words[scratch >> 2];
+    if (code !== 0) throw new ShellError(`unable to open database "${path}": ${this.#error(false).message}`);
+    for (const [setting, value] of SETTINGS) c._wasm_db_config_ip(this.handle, setting, value, 0);
+    this.rows('PRAGMA recursive_triggers=OFF; PRAGMA page_size=4096');
+  }
+
+  get inTransaction(): boolean {
+    return this.library.c.get_autocommit(this.handle) === 0;
+  }
+
+  /** Prepares each statement once the one before is done with. */
+  *statements(sql: string): Generator<Statement> {
+    const { library } = this;
+    const { c, scratch, memory } = library;
+    const start = library.allocate(encode(sql));
+    try {
+      for (let at = start; memory.bytes[at] !== 0; ) {
+        while (memory.bytes[at] === 32 || (memory.bytes[at] >= 9 && memory.bytes[at] <= 13)) at++;
+        if (c.prepare_v2(this.handle, at, -1, scratch, scratch + 4) !== 0) throw this.#error(false, memory.text(at));
+        const [handle, tail] = memory.words.subarray(scratch >> 2);
+        try {
+          if (handle !== 0) yield this.#statement(handle, library.text(at, tail - at));
+        } finally {
+          c.finalize(handle);
+        }
+        at = tail;
+      }
+    } finally {
+      c.free(start);
+    }
+  }
+
+  /** All that some SQL gives, as text. */
+  rows(sql: string): string[][] {
+    const rows: string[][] = [];
+    for (const { step } of this.statements(sql))
+      for (let row = step(); row; row = step()) rows.push(row.map(({ text }) => text));
+    return rows;
+  }
+
+  copyTo(target: Database): void {
+    const { c } = this.library;
+    const backup = this.library.withText('main', (name) => c.backup_init(target.handle, name, this.handle, name));
+    if (backup !== 0) c.backup_step(backup, -1);
+    if (backup === 0 || c.backup_finish(backup) !== 0) throw target.#error(true);
+  }
+
+  close(): void {
+    this.library.c.close_v2(this.handle);
+  }
+
+  #statement(handle: number, sql: string): Statement {
+    const { library } = this;
+    const { c, memory } = library;
+    const names = Array.from({ length: c.column_count(handle) }, (_, index) =>
+      memory.text(c.column_name(handle, index)),
+    );
+    const cell = (_name: string, index: number): Cell => {
+      const type = TYPES[c.column_type(handle, index)];
+      const real = type === 'real' ? c.column_double(handle, index) : undefined;
+      return { type, real, text: library.text(c.column_text(handle, index), c.column_bytes(handle, index)) };
+    };
+    return {
+      sql,
+      names,
+      isQueryPlan: c.stmt_isexplain(handle) === 2,
+      step: () => {
+        const code = c.step(handle);
+        if (code === ROW) return names.map(cell);
+        const error = code === DONE ? undefined : this.#error(true);
+        c.reset(handle);
+        if (error) throw error;
+        return undefined;
+      },
+      bind(values) {
+        values.forEach((value, index) => {
+          if (value === null) c.bind_null(handle, index + 1);
+          else library.withText(value, (address, size) => c.bind_text(handle, index + 1, address, size, TRANSIENT));
+        });
+      },
+    };
+  }
+
+  #error(running: boolean, sql = ''): SqlError {
+    const { c, memory } = this.library;
+    const offset = sql ? c.error_offset(this.handle) : -1;
+    return new SqlError(memory.text(c.errmsg(this.handle)), c.errcode(this.handle), running, { sql, offset });
+  }
+}

@@ -1,0 +1,223 @@
+import { exit } from '../libc/program.ts';
+import { Database, ShellError } from './database.ts';
+import { importFile } from './import.ts';
+import { MODES, setMode } from './modes.ts';
+import { dump, listIndexes, listTables, showSchema } from './schema.ts';
+import type { Shell } from './shell.ts';
+
+interface Call {
+  readonly shell: Shell;
+  readonly args: readonly string[];
+  /** The options that were given, without their dashes; one that takes no value has an empty one. */
+  readonly options: ReadonlyMap<string, string>;
+  read(path: string): Promise<number>;
+}
+
+interface DotCommand {
+  /** Also says which options it takes, and which arguments it needs: those outside brackets. */
+  readonly usage: string;
+  readonly help: string;
+  run(call: Call): unknown;
+}
+
+const DEFAULT_WRAP = 60;
+const ESCAPES: Readonly<Record<string, string>> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
+
+function isOn(word: string): boolean {
+  if (!/^(on|yes|off|no|\d+)$/i.test(word)) throw new ShellError(`not a boolean value: "${word}"`);
+  return !/^(off|no|0+)$/i.test(word);
+}
+
+const switchFor = (name: keyof Shell['switches'], help: string): DotCommand => ({
+  usage: 'on|off',
+  help,
+  run({ shell, args }) {
+    shell.switches[name] = isOn(args[0]);
+  },
+});
+
+const styleFrom = (
+  usage: string,
+  help: string,
+  change: (args: readonly string[], style: Shell['style']) => Partial<Shell['style']>,
+): DotCommand => ({
+  usage,
+  help,
+  run: ({ shell: { style }, args }) => Object.assign(style, change(args, style)),
+});
+
+function changeMode({ shell, args: [word, table = 'table'], options }: Call): void {
+  const { style } = shell;
+  if (word === undefined) {
+    shell.print(`current output mode: ${style.mode}\n`);
+    return;
+  }
+  const mode = MODES.find((name) => name.startsWith(word.replace(/^(line|column)s$/, '$1')));
+  if (!mode) throw new ShellError(`mode should be one of: ${MODES.join(' ')}`);
+  setMode(style, mode);
+  style.table = shell.library.identifier(table);
+  style.wrap = Math.abs(Number.parseInt(options.get('wrap') ?? `${DEFAULT_WRAP}`, 10)) || Infinity;
+  if (mode === 'column') style.headers ??= true;
+}
+
+function copy({ shell, args }: Call, direction: 'out' | 'in'): void {
+  if (args.length > 1 && args[0] !== 'main') throw new ShellError('only the database "main" can be copied');
+  const other = new Database(shell.library, args[args.length - 1], direction === 'in');
+  try {
+    if (direction === 'out') shell.database.copyTo(other);
+    else other.copyTo(shell.database);
+  } finally {
+    other.close();
+  }
+}
+
+function redirect({ shell, args: [path], options }: Call, commands: number): void {
+  shell.redirect(path, { append: options.has('append'), commands });
+  if (options.has('bom')) shell.print('\uFEFF');
+}
+
+async function runInShell({ shell, args }: Call): Promise<void> {
+  const { session } = shell;
+  const script = args.map((arg) => (arg.includes(' ') ? `"${arg}"` : arg)).join(' ');
+  const result = await session.ask('run', {
+    argv: ['/bin/sh', '-c', script],
+    cwd: session.fs.getcwd(),
+    env: session.env,
+    outputs: [1, 2],
+  });
+  if ('status' in result && result.status !== 0) shell.warn(`System command returns ${result.status << 8}`);
+}
+
+const quit: DotCommand = { usage: '[STATUS]', help: 'stop', run: ({ args }) => exit(Number(args[0] ?? 0)) };
+const backup: DotCommand = {
+  usage: '[DB] FILE',
+  help: 'copy the database into FILE',
+  run: (call) => copy(call, 'out'),
+};
+const indexes: DotCommand = {
+  usage: '[TABLE]',
+  help: 'list indexes',
+  run: ({ shell, args }) => listIndexes(shell, args[0]),
+};
+const system: DotCommand = { usage: 'COMMAND...', help: 'run a command in the shell', run: runInShell };
+
+const COMMANDS: ReadonlyMap<string, DotCommand> = new Map(
+  Object.entries<DotCommand>({
+    backup,
+    bail: switchFor('bail', 'stop at the first error'),
+    changes: switchFor('changes', 'print how many rows each statement changed'),
+    databases: {
+      usage: '',
+      help: 'list the attached databases',
+      run: ({ shell }) =>
+        shell.print(
+          shell.database
+            .rows('PRAGMA database_list')
+            .map(([, name, file]) => `${name}: ${file || '""'} r/w\n`)
+            .join(''),
+        ),
+    },
+    dump: {
+      usage: '[--data-only] [--nosys] [TABLE]...',
+      help: 'print SQL that rebuilds the database',
+      run: ({ shell, args, options }) => dump(shell, args, options),
+    },
+    echo: switchFor('echo', 'print each command before it runs'),
+    exit: quit,
+    headers: styleFrom('on|off', 'print column names', ([word]) => ({ headers: isOn(word) })),
+    help: {
+      usage: '',
+      help: 'print this list',
+      run: ({ shell }) =>
+        shell.print(
+          [...COMMANDS].map(([name, { usage, help }]) => `${`.${name} ${usage}`.padEnd(48)} ${help}\n`).join(''),
+        ),
+    },
+    import: {
+      usage: '[--csv] [--ascii] [--skip N] [--schema S] FILE TABLE',
+      help: 'add the rows in FILE to TABLE',
+      run: ({ shell, args: [path, table], options }) => importFile(shell, path, table, options),
+    },
+    indexes,
+    indices: indexes,
+    mode: { usage: '[--wrap N] [MODE] [TABLE]', help: `print as one of: ${MODES.join(' ')}`, run: changeMode },
+    nullvalue: styleFrom('TEXT', 'print TEXT for NULL', ([nullText]) => ({ nullText })),
+    output: { usage: '[--bom] [--append] [FILE]', help: 'print into FILE', run: (call) => redirect(call, Infinity) },
+    once: {
+      usage: '[--bom] [--append] FILE',
+      help: "print the next command's output into FILE",
+      run: (call) => redirect(call, 2),
+    },
+    open: {
+      usage: '[--new] [--readonly] [FILE]',
+      help: 'use another database',
+      run({ shell, args: [path = ':memory:'], options }) {
+        shell.use(path, options.has('readonly'));
+        if (options.has('new') && shell.session.fs.find(path)) shell.session.fs.unlink(path);
+      },
+    },
+    print: { usage: '[TEXT]...', help: 'print TEXT', run: ({ shell, args }) => shell.print(`${args.join(' ')}\n`) },
+    quit,
+    read: { usage: 'FILE', help: 'run the commands in FILE', run: ({ read, args }) => read(args[0]) },
+    restore: { usage: '[DB] FILE', help: 'replace the database with the one in FILE', run: (call) => copy(call, 'in') },
+    save: backup,
+    schema: {
+      usage: '[--nosys] [TABLE]',
+      help: 'print the CREATE statements',
+      run: ({ shell, args, options }) => showSchema(shell, args[0], options.has('nosys')),
+    },
+    separator: styleFrom('COLUMN [ROW]', 'set the separators', ([columnSeparator, row], style) => ({
+      columnSeparator,
+      rowSeparator: row ?? style.rowSeparator,
+    })),
+    shell: system,
+    system,
+    tables: { usage: '[PATTERN]', help: 'list tables and views', run: ({ shell, args }) => listTables(shell, args[0]) },
+    timeout: { usage: 'MS', help: 'accepted; nothing ever waits for a lock', run() {} },
+    timer: switchFor('timer', 'print how long each statement took'),
+    version: {
+      usage: '',
+      help: "print SQLite's version",
+      run: ({ shell }) =>
+        shell.print(`SQLite ${shell.database.rows('SELECT sqlite_version(), sqlite_source_id()')[0].join(' ')}\n`),
+    },
+    width: styleFrom('[N]...', 'set column widths; negative to align right', (args) => ({
+      widths: args.map((arg) => Number.parseInt(arg, 10) || 0),
+    })),
+  }),
+);
+
+const splitWords = (line: string): string[] =>
+  [...line.matchAll(/'([^']*)'?|"((?:\\.|[^"])*)"?|\S+/g)].map(
+    ([bare, single, double]) =>
+      single ??
+      (double ?? bare).replace(/\\([0-7]{1,3}|.)/g, (_all, code: string) =>
+        /^[0-7]/.test(code) ? String.fromCharCode(Number.parseInt(code, 8)) : (ESCAPES[code] ?? code),
+      ),
+  );
+
+/** Gives a status where the command has one of its own. */
+export async function runDotCommand(shell: Shell, line: string, read: Call['read']): Promise<number | undefined> {
+  const [word = '', ...words] = splitWords(line.slice(1));
+  const [name, command] = [...COMMANDS].find(([candidate]) => word && candidate.startsWith(word)) ?? [];
+  if (!command) throw new ShellError(`unknown command or invalid arguments:  "${word}". Enter ".help" for help`);
+  const { usage } = command;
+  const args: string[] = [];
+  const options = new Map<string, string>();
+  for (let next = words.shift(); next !== undefined; next = words.shift()) {
+    const option = usage.includes('[--') ? /^--?([a-z][a-z-]*)$/.exec(next)?.[1] : undefined;
+    if (option === undefined) args.push(next);
+    else if (usage.includes(`[--${option}]`)) options.set(option, '');
+    else if (usage.includes(`[--${option} `)) options.set(option, words.shift() ?? '');
+    else throw new ShellError(`unknown option: ${next}\nUsage: .${name} ${usage}`);
+  }
+  const places = usage
+    .replace(/\[--.*?\]/g, '')
+    .split(' ')
+    .filter(Boolean);
+  const isTooMany = args.length > places.length && !usage.endsWith('...');
+  if (isTooMany || args.length < places.filter((place) => !place.startsWith('[')).length)
+    throw new ShellError(`Usage: .${name} ${usage}`);
+  const result = await command.run({ shell, args, options, read });
+  return typeof result === 'number' ? result : undefined;
+}

@@ -1,0 +1,87 @@
+import { concatBytes, NEWLINE } from '../../text/bytes.ts';
+import { decode } from '../../text/codec.ts';
+import { Descriptors } from '../libc/descriptors.ts';
+import { statusOf } from '../libc/program.ts';
+import type { Session, StartGuest } from '../worker/session.ts';
+import { Library } from './library.ts';
+import { MODES, setMode } from './modes.ts';
+import { type LineSource, runCommand, runScript } from './script.ts';
+import { Shell } from './shell.ts';
+
+export interface SqliteRequest {
+  readonly path: string;
+  readonly commands: readonly string[];
+  /** In the order given. */
+  readonly options: readonly (readonly [name: string, value: string])[];
+  readonly readonly: boolean;
+  readonly batch: boolean;
+}
+
+function stdinLines(shell: Shell, prompts: boolean): LineSource {
+  const { session } = shell;
+  let lines: string[] = [];
+  let partial: Uint8Array[] = [];
+  return async (continues) => {
+    if (prompts && lines.length === 0) session.write(1, continues ? '   ...> ' : 'sqlite> ');
+    while (lines.length === 0) {
+      await session.fillStdin();
+      // Whoever wrote this input may have changed the database first.
+      if (shell.isIdle) await session.ask('sleep', 0);
+      const block = session.readStdin() as Uint8Array;
+      const end = block.lastIndexOf(NEWLINE) + 1;
+      if (end === 0 && block.length > 0) partial.push(block);
+      else {
+        const text = decode(concatBytes([...partial, block.subarray(0, end)]));
+        if (text === '') return undefined;
+        partial = [block.subarray(end)];
+        lines = text
+          .replace(/^\uFEFF|\n$/g, '')
+          .split('\n')
+          .reverse();
+      }
+    }
+    return lines.pop();
+  };
+}
+
+async function applyOption(shell: Shell, name: string, value: string): Promise<number> {
+  const { style, switches } = shell;
+  const mode = MODES.find((candidate) => candidate === name);
+  if (mode) setMode(style, mode);
+  if (name === 'csv') style.rowSeparator = '\n';
+  else if (name === 'bail' || name === 'echo') switches[name] = true;
+  else if (name === 'header' || name === 'noheader') style.headers = name === 'header';
+  else if (name === 'separator') style.columnSeparator = value;
+  else if (name === 'newline') style.rowSeparator = value;
+  else if (name === 'nullvalue') style.nullText = value;
+  else if (name === 'init') return runCommand(shell, `.read ${JSON.stringify(value)}`);
+  else if (name === 'cmd') return runCommand(shell, value);
+  return 0;
+}
+
+async function main(shell: Shell, { request, terminals }: Session<SqliteRequest>): Promise<number> {
+  shell.use(request.path, request.readonly);
+  let status = 0;
+  for (const [name, value] of request.options) {
+    status = (await applyOption(shell, name, value)) || status;
+    if (status !== 0 && shell.switches.bail) return status;
+  }
+  if (request.commands.length === 0)
+    return (await runScript(shell, stdinLines(shell, terminals[0] && !request.batch))) || status;
+  for (const command of request.commands) {
+    const failure = await runCommand(shell, command);
+    if (failure !== 0) return failure;
+  }
+  return status;
+}
+
+export const start: StartGuest<SqliteRequest> = async ({ wasm }) => ({
+  async run(session) {
+    const fds = new Descriptors(session);
+    const shell = new Shell(session, await Library.load(wasm, session, fds), fds);
+    const status = await statusOf(() => main(shell, session));
+    shell.close();
+    fds.closeAll();
+    return status;
+  },
+});
