@@ -25,7 +25,7 @@ export interface SandboxOptions {
   readonly persist?: string;
   /** Bytes from `sandbox.snapshot()` to start from. */
   readonly snapshot?: Uint8Array;
-  /** Lets python3 run under Node, where it can reach the host. */
+  /** Lets python3 run under Node, where there is no sandboxed frame to contain it. */
   readonly allowUncontainedPython?: boolean;
   /** `false` runs the engine in the calling thread, where no watchdog can replace it. */
   readonly worker?: boolean;
@@ -74,7 +74,7 @@ export async function createSandbox(options: SandboxOptions = {}): Promise<Sandb
   const cwd = resolvePath(WORKSPACE, options.cwd ?? '.');
   const core = new Core({ limits, network, env, cwd, commands: Object.keys(commands) }, worker);
   core.services.provide(COMMAND_SERVICE, commandService(core, commands));
-  provideGuests(core);
+  const unavailable = provideGuests(core, options.allowUncontainedPython === true);
   const snapshot = options.snapshot && (await import('./stores/snapshot.ts')).readSnapshot(options.snapshot);
   const storage = options.persist
     ? await (await import('./stores/indexed-db.ts')).openStore(core, options.persist)
@@ -87,7 +87,8 @@ export async function createSandbox(options: SandboxOptions = {}): Promise<Sandb
       path: resolvePath(WORKSPACE, path),
       content,
     }));
-    [sandbox.programs] = await Promise.all([sandbox.fs.readdir('/usr/bin'), sandbox.fs.writeFiles(first)]);
+    const [installed] = await Promise.all([sandbox.fs.readdir('/usr/bin'), sandbox.fs.writeFiles(first)]);
+    sandbox.programs = installed.filter((name) => !unavailable.includes(name) || name in commands);
     if (cwd !== WORKSPACE) await sandbox.fs.mkdir(cwd, { recursive: true });
     return sandbox;
   } catch (error) {

@@ -1,6 +1,7 @@
 import type { Family } from '../../kernel/index.ts';
+import { PYTHON_COMMANDS } from './layout.ts';
 
 export const family: Family = {
-  names: ['python', 'python3', 'pip', 'pip3'],
+  names: PYTHON_COMMANDS,
   load: () => import('./commands.ts'),
 };
