@@ -1,7 +1,8 @@
 // Asking a model and running its tools, in turns. The tools run here rather than in the SDK, so that they run in
 // order and every call has a result in the conversation, however a turn ends.
 import { jsonSchema, type LanguageModel, type ModelMessage, streamText, type ToolResultPart } from 'ai';
-import { type AnyTool, jsonSchemaOf } from '../tools/index.ts';
+import { jsonSchemaOf } from '../tools/schema.ts';
+import type { AnyTool } from '../tools/tool.ts';
 import { compact } from './compaction.ts';
 import type { Ending } from './events.ts';
 import { droppedStream, explainFailure } from './failures.ts';
@@ -33,7 +34,8 @@ export interface Loop {
 
 /** Each provider has a word of its own for a stream that just stopped, but none of them gives a raw reason then. */
 const isProperEnd = ({ finishReason, rawFinishReason }: { finishReason: string; rawFinishReason?: string }): boolean =>
-  ['stop', 'tool-calls', 'length'].includes(finishReason) || (finishReason !== 'error' && rawFinishReason !== undefined);
+  ['stop', 'tool-calls', 'length'].includes(finishReason) ||
+  (finishReason !== 'error' && rawFinishReason !== undefined);
 
 async function askModel(loop: Loop): Promise<{ text: string; calls: ToolCall[] }> {
   const { model, instructions, messages, signal, maxRetries } = loop;
@@ -58,9 +60,7 @@ async function askModel(loop: Loop): Promise<{ text: string; calls: ToolCall[] }
     for await (const part of result.stream) {
       if (part.type === 'error') throw part.error;
       if (part.type === 'tool-call') calls.push(part);
-      if (part.type === 'finish')
-        isWhole =
-          isProperEnd(part);
+      if (part.type === 'finish') isWhole = isProperEnd(part);
       if (part.type !== 'text-delta') continue;
       text += part.text;
       loop.onText?.(part.text);

@@ -1,0 +1,12 @@
+import type { Plugin } from 'vite';
+import { scripts } from './script.ts';
+
+/** The plugins for code that runs in a worker. It starts no workers itself, and Vite would take that code for a cycle. */
+export const insideWorker = (): Plugin[] => [
+  scripts(),
+  {
+    name: 'tabshell:inside-worker',
+    enforce: 'pre',
+    load: (id) => (id.endsWith('/platform/workers.ts') ? 'export const createWorker = undefined;' : undefined),
+  },
+];

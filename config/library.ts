@@ -1,0 +1,49 @@
+// What the library's builds share. Libraries that it uses are bundled, so the core has no dependencies.
+import type { Plugin, UserConfig } from 'vite';
+import { insideWorker } from './inside-worker.ts';
+import { scripts } from './script.ts';
+
+export const ENTRIES = {
+  index: 'src/sandbox/index.ts',
+  tools: 'src/tools/index.ts',
+  agent: 'src/agent/index.ts',
+  terminal: 'src/terminal/index.ts',
+  webcontainer: 'src/webcontainer/index.ts',
+};
+
+interface Build {
+  /** Its folder in dist/lib/. The guests' files, which all builds use, go to dist/lib/assets/. */
+  readonly folder: 'node' | 'browser' | 'parts';
+  readonly entry: Record<string, string>;
+  readonly plugins?: readonly Plugin[];
+}
+
+export const libraryConfig = ({ folder, entry, plugins = [] }: Build): UserConfig => ({
+  plugins: [folder === 'parts' ? insideWorker() : scripts(), ...plugins],
+  base: './',
+  publicDir: false,
+  logLevel: 'warn',
+  resolve:
+    folder === 'node'
+      ? { conditions: ['node', 'module', 'import', 'default'], alias: { fflate: 'fflate/browser' } }
+      : {},
+  build: {
+    outDir: 'dist/lib',
+    emptyOutDir: false,
+    target: 'es2023',
+    reportCompressedSize: false,
+    license: { fileName: `${folder}/licenses.md` },
+    minify: false,
+    lib: { formats: ['es'], entry },
+    rolldownOptions: {
+      external: [/^node:/, 'ai', '@webcontainer/api'],
+      output: {
+        entryFileNames: `${folder}/[name].js`,
+        chunkFileNames: `${folder}/[name]-[hash].js`,
+        assetFileNames: 'assets/[name][extname]',
+        // No bundler will minify the parts later.
+        minify: folder === 'parts',
+      },
+    },
+  },
+});

@@ -1,0 +1,54 @@
+// dist/site/tabshell-offline.html. From file://, only a classic worker starts, and nothing can be fetched.
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { defineConfig, type Plugin } from 'vite';
+import { viteSingleFile } from 'vite-plugin-singlefile';
+import { withFace } from './faces.ts';
+import { insideWorker } from './inside-worker.ts';
+import { scripts } from './script.ts';
+
+const LEFT_OUT = /\/src\/guests\/(python|sqlite3?|node)\/(assets|guest)\.ts$/;
+
+const WORKERS = `import Engine from ${JSON.stringify(resolve('src/sandbox/engine/worker.ts?worker&inline'))};
+import Guest from ${JSON.stringify(resolve('src/guests/worker/entry.ts?worker&inline'))};
+export const createWorker = (kind) => new (kind === 'engine' ? Engine : Guest)();`;
+
+const inlineEverything = (): Plugin => ({
+  name: 'tabshell:inline-everything',
+  enforce: 'pre',
+  load(id) {
+    if (id.endsWith('/platform/workers.ts')) return WORKERS;
+    if (LEFT_OUT.test(id)) return 'export const urls = undefined, start = undefined;';
+    // The page never runs the engine itself.
+    if (id.endsWith('/engine/server.ts') && !this.environment.config.isWorker)
+      return 'export const createServer = undefined;';
+    const [file, query] = id.split('?');
+    return query === 'url&no-inline'
+      ? `export default "data:application/octet-stream;base64,${readFileSync(file, 'base64')}";`
+      : undefined;
+  },
+});
+
+const rename = (): Plugin => ({
+  name: 'tabshell:offline-page',
+  enforce: 'post',
+  transformIndexHtml: (html) => withFace(html, 'offline'),
+  generateBundle: {
+    order: 'post',
+    handler(_options, bundle) {
+      const page = bundle['index.html'];
+      for (const name of Object.keys(bundle)) delete bundle[name];
+      if (page.type === 'asset')
+        this.emitFile({ type: 'asset', fileName: 'tabshell-offline.html', source: page.source });
+    },
+  },
+});
+
+export default defineConfig({
+  publicDir: false,
+  logLevel: 'warn',
+  resolve: { tsconfigPaths: true },
+  plugins: [inlineEverything(), scripts(), viteSingleFile(), rename()],
+  worker: { format: 'iife', plugins: () => [insideWorker(), inlineEverything()] },
+  build: { outDir: 'dist/site', emptyOutDir: false, reportCompressedSize: false },
+});

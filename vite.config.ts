@@ -1,0 +1,34 @@
+// The site. The library's and the offline file's builds are in config/.
+import { defineConfig } from 'vite';
+import { widget } from './config/faces.ts';
+import { insideWorker } from './config/inside-worker.ts';
+import { outputNames, pwa } from './config/pwa.ts';
+import { scripts } from './config/script.ts';
+
+/** WebContainer needs the first two; the third lets other sites embed the widget. web/public/ has them for static hosts. */
+const headers = {
+  'Cross-Origin-Opener-Policy': 'same-origin',
+  'Cross-Origin-Embedder-Policy': 'require-corp',
+  'Cross-Origin-Resource-Policy': 'cross-origin',
+};
+
+export default defineConfig({
+  base: './',
+  publicDir: 'web/public',
+  resolve: { tsconfigPaths: true },
+  plugins: [scripts(), widget(), pwa()],
+  worker: { format: 'es', plugins: insideWorker, rolldownOptions: { output: outputNames } },
+  // Found late, a worker's dependency would make the dev server reload the page.
+  optimizeDeps: {
+    entries: ['index.html', 'src/sandbox/engine/worker.ts', 'src/guests/worker/entry.ts', 'src/*/*/index.ts'],
+  },
+  server: { headers },
+  preview: { headers },
+  build: {
+    outDir: 'dist/site',
+    chunkSizeWarningLimit: 2000,
+    reportCompressedSize: false,
+    license: { fileName: 'licenses.md' },
+    rolldownOptions: { output: outputNames },
+  },
+});

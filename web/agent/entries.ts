@@ -1,0 +1,93 @@
+// The conversation as the page shows and saves it.
+import type { FileChange } from 'tabshell';
+import type { AgentEvent, Subtask } from 'tabshell/agent';
+
+export interface ToolEntry {
+  readonly kind: 'tool';
+  readonly id: string;
+  readonly name: string;
+  /** The command, goal, path or pattern. */
+  readonly subject: string;
+  /** What really ran. Recovery and goal mode add to it. */
+  readonly commands: readonly string[];
+  readonly output: string;
+  /** Nothing while it runs. */
+  readonly exitCode?: number;
+  readonly ms?: number;
+  readonly changes?: readonly FileChange[];
+}
+
+export type Entry =
+  | { readonly kind: 'user' | 'note' | 'error'; readonly text: string }
+  | { readonly kind: 'answer'; readonly text: string; readonly scripted: boolean }
+  | { readonly kind: 'plan'; readonly subtasks: readonly Subtask[] }
+  | ToolEntry;
+
+const LIVE_OUTPUT_KEPT = 4000;
+
+const ENDINGS: Partial<Record<string, string>> = {
+  stopped: 'Stopped.',
+  limit: 'The agent reached its limit of steps. Send a message to go on.',
+};
+
+function subjectOf(input: unknown): string {
+  const { command, args, goal, pattern, path, action } = { ...(input as Record<string, unknown>) };
+  return command
+    ? [command, args ?? []].flat().join(' ')
+    : String((goal && `Goal: ${goal}`) ?? pattern ?? path ?? action ?? '');
+}
+
+function exitCodeOf(output: unknown): number {
+  const { exitCode, result = '', isError } = output as { exitCode?: number; result?: string; isError?: boolean };
+  return exitCode ?? Number(/^Exit code: (\d+)/.exec(result)?.[1] ?? (isError ? 1 : 0));
+}
+
+export const updateTool = (
+  entries: readonly Entry[],
+  id: string,
+  change: (entry: ToolEntry) => Partial<ToolEntry>,
+): readonly Entry[] => {
+  const index = entries.findLastIndex((entry) => entry.kind === 'tool' && entry.id === id);
+  const entry = entries[index];
+  return entry?.kind === 'tool' ? entries.with(index, { ...entry, ...change(entry) }) : entries;
+};
+
+export function withEvent(entries: readonly Entry[], event: AgentEvent, scripted: boolean): readonly Entry[] {
+  const last = entries.at(-1);
+  switch (event.type) {
+    case 'text':
+      return last?.kind === 'answer'
+        ? entries.with(-1, { ...last, text: last.text + event.text })
+        : [...entries, { kind: 'answer', text: event.text, scripted }];
+    case 'plan': {
+      const plan = { kind: 'plan', subtasks: event.subtasks } as const;
+      const index = entries.findLastIndex(({ kind }) => kind === 'plan');
+      return index >= 0 && event.subtasks.some(({ done }) => done) ? entries.with(index, plan) : [...entries, plan];
+    }
+    case 'tool-call':
+      return [
+        ...entries,
+        { kind: 'tool', id: event.id, name: event.name, subject: subjectOf(event.input), commands: [], output: '' },
+      ];
+    case 'command':
+      return updateTool(entries, event.id, ({ commands }) => ({ commands: [...commands, event.command] }));
+    case 'output':
+      return updateTool(entries, event.id, ({ output }) => ({
+        output: (output + event.text).slice(-LIVE_OUTPUT_KEPT),
+      }));
+    case 'tool-result': {
+      const { output, result = event.text } = event.output as { output?: string; result?: string };
+      return updateTool(entries, event.id, () => ({
+        output: output ?? result,
+        exitCode: exitCodeOf(event.output),
+        ms: event.ms,
+      }));
+    }
+    case 'error':
+      return [...entries, { kind: 'error', text: event.message }];
+    case 'done': {
+      const text = ENDINGS[event.ending];
+      return text ? [...entries, { kind: 'note', text }] : entries;
+    }
+  }
+}

@@ -1,0 +1,146 @@
+import type { ComponentChildren, JSX } from 'preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { IconButton } from './Icon.tsx';
+import { PROVIDERS, type ProviderName, type Settings } from './settings.ts';
+import type { Workspace } from './workspace.ts';
+
+const PROFILES = {
+  persistent: 'persistent: one lasting shell',
+  stateless: 'stateless: a fresh shell each call',
+  argv: 'argv: a program and its arguments',
+  strict: 'strict: short commands, more refusals',
+};
+
+interface Props {
+  readonly workspace: Workspace;
+  /** The page may keep a key, and may use WebContainer. */
+  readonly isFullSite: boolean;
+  readonly children?: ComponentChildren;
+  onClose(): void;
+}
+
+type KeyOf<Type> = { [Key in keyof Settings]: Settings[Key] extends Type ? Key : never }[keyof Settings];
+
+export function SettingsDialog({ workspace, isFullSite, children, onClose }: Props): JSX.Element {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const [draft, setDraft] = useState(workspace.settings.value);
+  const [network, setNetwork] = useState(draft.network.join('\n'));
+  const prefixes = network.split(/\s+/).filter(Boolean);
+  const badPrefix = prefixes.find((prefix) => !/^https?:\/\//.test(prefix) || !URL.canParse(prefix));
+  useEffect(() => dialog.current?.showModal(), []);
+
+  const text = (key: KeyOf<string>, label: string, type = 'text', required = true): JSX.Element => (
+    <label class="field">
+      {label}
+      <input
+        {...{ type: type as 'text', required }}
+        value={draft[key]}
+        autocomplete="off"
+        spellcheck={false}
+        onInput={({ currentTarget }) => setDraft({ ...draft, [key]: currentTarget.value.trim() })}
+      />
+    </label>
+  );
+  const toggle = (key: KeyOf<boolean>, label: string, help: string): JSX.Element => (
+    <label class="toggle">
+      <input
+        type="checkbox"
+        checked={draft[key]}
+        onChange={({ currentTarget }) => setDraft({ ...draft, [key]: currentTarget.checked })}
+      />
+      <span>
+        {label}
+        <small>{help}</small>
+      </span>
+    </label>
+  );
+  const choice = (
+    label: string,
+    value: string,
+    options: [string, string][],
+    choose: (value: string) => Partial<Settings>,
+  ): JSX.Element => (
+    <label class="field">
+      {label}
+      <select value={value} onChange={({ currentTarget }) => setDraft({ ...draft, ...choose(currentTarget.value) })}>
+        {options.map(([name, title]) => (
+          <option key={name} value={name}>
+            {title}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+  // A key is for one provider, and must not follow to another.
+  const switchProvider = (name: string): Partial<Settings> => {
+    const { baseUrl, model } = PROVIDERS[name as ProviderName];
+    return { provider: name as ProviderName, baseUrl, model, key: '' };
+  };
+
+  return (
+    <dialog ref={dialog} onClose={onClose} aria-labelledby="settings-title">
+      <form method="dialog" onSubmit={() => workspace.change({ ...draft, network: prefixes })}>
+        <header>
+          <h2 id="settings-title">Settings</h2>
+          <IconButton icon="close" label="Close" onClick={() => dialog.current?.close()} />
+        </header>
+        <div class="dialog-body">
+          <fieldset>
+            <legend>Model</legend>
+            {choice(
+              'Provider',
+              draft.provider,
+              Object.entries(PROVIDERS).map(([name, { label }]) => [name, label]),
+              switchProvider,
+            )}
+            {draft.provider !== 'scripted' && (
+              <>
+                {text('baseUrl', 'Base URL', 'url')}
+                {text('model', 'Model name')}
+                {text('key', 'API key', 'password', false)}
+                <small>The key goes from this page straight to the provider, and never enters the sandbox.</small>
+                {isFullSite &&
+                  toggle('remembersKey', 'Remember the key', 'Otherwise it is gone when you close the page.')}
+              </>
+            )}
+          </fieldset>
+          <fieldset>
+            <legend>Agent</legend>
+            {choice('Tool profile', draft.profile, Object.entries(PROFILES), (profile) => ({
+              profile: profile as Settings['profile'],
+            }))}
+            {toggle('approval', 'Ask before each command', 'The agent waits until you allow it.')}
+            {toggle('recovery', 'Recovery and goal mode', 'A second agent corrects commands that fail at once.')}
+          </fieldset>
+          <fieldset>
+            <legend>Sandbox</legend>
+            <label class="field">
+              Allowed URL prefixes, one a line
+              <textarea
+                rows={2}
+                value={network}
+                placeholder="None: the network is off"
+                spellcheck={false}
+                aria-invalid={Boolean(badPrefix)}
+                onInput={({ currentTarget }) => setNetwork(currentTarget.value)}
+              />
+            </label>
+            {badPrefix && <small class="error">“{badPrefix}” is not an http or https URL.</small>}
+            {isFullSite &&
+              toggle(
+                'webContainer',
+                'Run node and npm in WebContainer',
+                'Real Node. It contacts StackBlitz and gives programs a network.',
+              )}
+            {children}
+          </fieldset>
+        </div>
+        <footer>
+          <button type="submit" class="primary" disabled={Boolean(badPrefix)}>
+            Save
+          </button>
+        </footer>
+      </form>
+    </dialog>
+  );
+}

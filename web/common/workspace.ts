@@ -1,0 +1,57 @@
+import type { Sandbox } from 'tabshell';
+import type { AttachedTerminal } from 'tabshell/terminal';
+import type { Settings } from './settings.ts';
+import { messageOf, State } from './state.ts';
+
+export interface Notice {
+  readonly text: string;
+  /** The work is at risk, so the notice offers a download. */
+  readonly offersDownload?: boolean;
+}
+
+/** What the parts of a page share. */
+export class Workspace {
+  readonly sandbox: Sandbox;
+  readonly settings: State<Settings>;
+  /** The theme in force. */
+  readonly dark = new State(false);
+  readonly notices = new State<readonly Notice[]>([]);
+  /** The runtime that is being downloaded, if one is. */
+  readonly loading = new State('');
+  terminal: AttachedTerminal | undefined;
+
+  constructor(sandbox: Sandbox, settings: Settings) {
+    this.sandbox = sandbox;
+    this.settings = new State(settings);
+    const system = matchMedia('(prefers-color-scheme: dark)');
+    const applyTheme = (): void => {
+      const { theme } = this.settings.value;
+      const dark = theme === 'auto' ? system.matches : theme === 'dark';
+      document.documentElement.dataset.theme = dark ? 'dark' : 'light';
+      this.dark.set(dark);
+    };
+    system.addEventListener('change', applyTheme);
+    this.settings.watch(applyTheme);
+    this.settings.watch(({ network }) =>
+      this.attempt(sandbox.setNetwork(network.length > 0 ? { allow: network } : undefined)),
+    );
+    sandbox.on('runtime', ({ name, state, loaded, total }) => {
+      this.loading.set(
+        state === 'loading' ? `Loading ${name}${total ? ` ${Math.floor((100 * loaded) / total)}%` : '…'}` : '',
+      );
+    });
+  }
+
+  change(changes: Partial<Settings>): void {
+    this.settings.set({ ...this.settings.value, ...changes });
+  }
+
+  notify(notice: Notice): void {
+    this.notices.set([...this.notices.value.filter(({ text }) => text !== notice.text), notice]);
+  }
+
+  /** Shows a notice if the work fails. */
+  attempt(work: Promise<unknown>): void {
+    work.catch((error) => this.notify({ text: messageOf(error) }));
+  }
+}

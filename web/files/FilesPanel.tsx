@@ -1,0 +1,43 @@
+import type { JSX } from 'preact';
+import { useRef } from 'preact/hooks';
+import { IconButton } from '../common/Icon.tsx';
+import type { Workspace } from '../common/workspace.ts';
+import { downloadWorkspace } from './download.ts';
+import { FileTree } from './FileTree.tsx';
+import { fromInput, importFiles } from './import.ts';
+
+interface Props {
+  readonly workspace: Workspace;
+  readonly selected: string | undefined;
+  onOpen(path: string): void;
+}
+
+export function FilesPanel({ workspace, selected, onOpen }: Props): JSX.Element {
+  const { sandbox } = workspace;
+  const files = useRef<HTMLInputElement>(null);
+  const folder = useRef<HTMLInputElement>(null);
+  const take = ({ currentTarget }: { currentTarget: HTMLInputElement }): void => {
+    workspace.attempt(importFiles(sandbox, fromInput(currentTarget.files)));
+    currentTarget.value = '';
+  };
+  const whenEmpty = <p class="empty">Drop files, a folder, a .zip or a .tar.gz here. They stay in this browser.</p>;
+  return (
+    <section class="panel files-panel" aria-label="Files">
+      <header>
+        <h2>Files</h2>
+        <IconButton icon="upload" label="Import files" onClick={() => files.current?.click()} />
+        <IconButton icon="folder" label="Import a folder" onClick={() => folder.current?.click()} />
+        <IconButton
+          icon="download"
+          label="Download the workspace"
+          onClick={() => workspace.attempt(downloadWorkspace(sandbox))}
+        />
+        <input ref={files} type="file" hidden multiple onChange={take} />
+        <input ref={folder} type="file" hidden {...{ webkitdirectory: true }} onChange={take} />
+      </header>
+      <div class="scrolls">
+        <FileTree sandbox={sandbox} path={sandbox.cwd} {...{ selected, onOpen, whenEmpty }} />
+      </div>
+    </section>
+  );
+}

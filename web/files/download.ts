@@ -1,0 +1,26 @@
+import type { Sandbox } from 'tabshell';
+
+export async function downloadFile(
+  sandbox: Sandbox,
+  path: string,
+  name = path.slice(path.lastIndexOf('/') + 1),
+): Promise<void> {
+  const href = URL.createObjectURL(
+    new Blob([new Uint8Array(await sandbox.fs.readFile(path))], { type: 'application/octet-stream' }),
+  );
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+export async function downloadWorkspace(sandbox: Sandbox): Promise<void> {
+  const archive = `/tmp/workspace-${Date.now()}.tar.gz`;
+  try {
+    const { exitCode, stderr } = await sandbox.execFile('tar', ['-czf', archive, '-C', '/', 'workspace'], {
+      timeoutMs: Infinity,
+    });
+    if (exitCode !== 0) throw new Error(`The workspace could not be packed. ${stderr}`);
+    await downloadFile(sandbox, archive, 'workspace.tar.gz');
+  } finally {
+    await sandbox.fs.rm(archive, { force: true });
+  }
+}

@@ -1,0 +1,37 @@
+import { render } from 'preact';
+import { createSandbox, type Sandbox } from 'tabshell';
+import { loadSettings, saveSettings } from '../common/settings.ts';
+import { messageOf } from '../common/state.ts';
+import { Workspace } from '../common/workspace.ts';
+import { NodeRuntime } from './node-runtime.ts';
+import { Playground } from './Playground.tsx';
+import { registerWebMcp } from './web-mcp.ts';
+
+async function openSaved(): Promise<{ sandbox: Sandbox; problem: string | undefined }> {
+  try {
+    const sandbox = await createSandbox({ persist: 'playground' });
+    return { sandbox, problem: sandbox.storage.problem };
+  } catch (error) {
+    return {
+      sandbox: await createSandbox(),
+      problem: `${messageOf(error)} It is left as it is, and your work here is not saved.`,
+    };
+  }
+}
+
+export async function startPlayground(root: HTMLElement, isOneFile: boolean): Promise<void> {
+  const { sandbox, problem } = await openSaved();
+  window.tabshell = { sandbox };
+  // All files on a disk share one storage, so the one-file build keeps no key.
+  const workspace = new Workspace(sandbox, {
+    ...loadSettings(),
+    ...(isOneFile && { key: '', remembersKey: false, webContainer: false }),
+  });
+  workspace.settings.watch(saveSettings);
+  if (problem) workspace.notify({ text: problem, offersDownload: true });
+  sandbox.on('storage', ({ problem: text }) => workspace.notify({ text, offersDownload: true }));
+  render(<Playground workspace={workspace} node={new NodeRuntime(workspace)} isOneFile={isOneFile} />, root);
+  workspace.attempt(registerWebMcp(sandbox));
+  // Without a service worker the page works all the same, only not offline.
+  if (import.meta.env.PROD && !isOneFile) navigator.serviceWorker?.register('sw.js').catch(() => {});
+}
