@@ -18,6 +18,7 @@ export const ERRNO: Readonly<Record<ErrorCode | 'ENOMEM' | 'ENOSYS' | 'ENOTTY' |
   ENOMEM: 48,
   ENOSYS: 52,
   ERANGE: 68,
+  EREMOTE: 121,
   ENOSPC: 51,
   ENOTDIR: 54,
   ENOTEMPTY: 55,
