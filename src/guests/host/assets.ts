@@ -7,6 +7,8 @@ const URLS = import.meta.glob<AssetUrls>('../*/assets.ts', { import: 'urls' });
 
 export const GUEST_NAMES = Object.keys(URLS).map((path) => path.split('/')[1]);
 
+export const isFramed = (name: string): boolean => name === 'python' && platform.startContained !== undefined;
+
 /** All sandboxes of a page or process share these. */
 const loads = new Map<string, { assets: Promise<Assets>; listeners: Set<OnProgress> }>();
 
@@ -20,7 +22,10 @@ async function fetchAssets(name: string, onProgress: OnProgress): Promise<Assets
       progress.set(key, [loaded, total]);
       onProgress(sum(0), sum(1));
     });
-    return [key, key === 'wasm' ? await WebAssembly.compile(bytes as Uint8Array<ArrayBuffer>) : bytes] as const;
+    return [
+      key,
+      key === 'wasm' && !isFramed(name) ? await WebAssembly.compile(bytes as Uint8Array<ArrayBuffer>) : bytes,
+    ] as const;
   });
   return Object.fromEntries(await Promise.all(entries));
 }

@@ -1,6 +1,6 @@
 import { platform } from '#platform';
 import type { Boot, Booted, RuntimeProgress } from '../protocol.ts';
-import { loadAssets } from './assets.ts';
+import { isFramed, loadAssets } from './assets.ts';
 
 /** Starts a worker for a guest, which then talks to the engine over `port`. Gives the function that ends it. */
 export async function startGuest(
@@ -20,15 +20,18 @@ export async function startGuest(
     return `cannot load the program: ${cause}`;
   };
   update({});
-  const assets = await loadAssets(name, (loaded, total) => update({ loaded, total })).catch((error: Error) => {
+  const onFailure = (cause: string): void => fail(explain(cause));
+  const giveUp = (error: Error): never => {
     throw new Error(explain(error.message));
-  });
-  const worker = platform.startWorker('guest', (cause) => fail(explain(cause)));
+  };
+  const assets = await loadAssets(name, (loaded, total) => update({ loaded, total })).catch(giveUp);
+  const framed = isFramed(name) ? await platform.startContained?.(onFailure).catch(giveUp) : undefined;
+  const worker = framed ?? platform.startWorker('guest', onFailure);
   worker.endpoint.addEventListener('message', (event) => {
     // Later messages could come from the user's code, which must not shape what other sandboxes get.
     if (progress.state !== 'loading') return;
     const { derived, failure } = (event as MessageEvent<Booted>).data;
-    if (failure !== undefined) return fail(explain(failure));
+    if (failure !== undefined) return onFailure(failure);
     Object.assign(assets, derived);
     update({ state: 'ready' });
   });

@@ -9,7 +9,7 @@ export const platform: Platform = {
     return { endpoint: worker, hold() {}, terminate: () => worker.terminate() };
   },
   parentEndpoint: () => self as unknown as Worker,
-  contains: true,
+  startContained: async (onFailure) => (await import('../python/frame.ts')).startPython(onFailure),
   async loadAsset(url, onProgress) {
     const { ok, status, headers, body } = await fetch(url);
     if (!ok || !body) throw new Error(`${url} gave HTTP status ${status}`);

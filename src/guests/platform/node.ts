@@ -29,7 +29,6 @@ export const platform: Platform = {
     };
   },
   parentEndpoint: () => endpointOf(parentPort as MessagePort),
-  contains: false,
   async loadAsset(url, onProgress) {
     const { buffer, byteOffset, length } = await readFile(new URL(url));
     onProgress(length, length);

@@ -15,8 +15,8 @@ export interface Platform {
   startWorker(kind: WorkerKind, onFailure: (cause: string) => void): WorkerHandle;
   /** Inside a worker: the line to whoever started it. */
   parentEndpoint(): Endpoint;
-  /** Whether a guest can be shut off from the network and the host's storage. */
-  readonly contains: boolean;
+  /** Starts Python's worker where it has no network and none of the host's storage. Node cannot. */
+  readonly startContained?: (onFailure: (cause: string) => void) => Promise<WorkerHandle>;
   /** Reads a file that ships with the library. `total` is 0 where it is not known. */
   loadAsset(url: string, onProgress: (loaded: number, total: number) => void): Promise<Uint8Array>;
   /** Inside a worker: stops the thread until a message comes, and gives its data. Browsers cannot. */

@@ -2,6 +2,14 @@ import { defineCommand, type Process, RegularFile } from '../../kernel/index.ts'
 import { PipeEnd } from '../../kernel/pipe.ts';
 import { runGuest } from '../engine/run.ts';
 import type { PythonRequest } from './layout.ts';
+import { pipNamed } from './pip/command.ts';
+import { venv } from './venv.ts';
+
+export const pip = pipNamed('pip');
+export const pip3 = pipNamed('pip3');
+
+/** These need the engine's network and no interpreter, so they are commands that `-m` leads to. */
+const BUILT_IN_MODULES = new Map(Object.entries({ pip, venv }));
 
 function isWatched({ fds }: Process): boolean {
   const stdout = fds.find(1);
@@ -15,7 +23,14 @@ const interpreter = (name: string) =>
     usage: '[OPTION]... [-c CODE | -m MODULE | FILE | -] [ARGUMENT]...',
     // Even --help is Python's own to answer.
     rewrite: (args) => ['--', ...args],
-    *run(proc) {
+    *run(proc, _options, args) {
+      const start = args.findIndex((arg) => !/^-[BEIOqsu]+$/.test(arg));
+      const module = args[start] === '-m' ? BUILT_IN_MODULES.get(args[start + 1]) : undefined;
+      if (module) {
+        proc.argv = [proc.argv[0], ...args.slice(start + 2)];
+        proc.name = module.name;
+        return yield* module.main(proc);
+      }
       const request = { argv: proc.argv, watched: isWatched(proc) };
       return yield* runGuest<PythonRequest>(proc, { guest: 'python', request, mirror: true });
     },

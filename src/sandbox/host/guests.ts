@@ -10,7 +10,7 @@ const UNCONTAINED =
 
 /** Gives the names of the commands that will only say why they cannot run. */
 export function provideGuests(core: Core, allowUncontainedPython: boolean): readonly string[] {
-  const pythonIsOff = !platform.contains && !allowUncontainedPython;
+  const pythonIsOff = !platform.startContained && !allowUncontainedPython;
   for (const name of GUEST_NAMES) {
     core.services.provide(guestService(name), (port, fail) => {
       if (name === 'python' && pythonIsOff) throw new Error(UNCONTAINED);

@@ -1,0 +1,31 @@
+import type { Files } from '../../fs/files.ts';
+import { dirName, resolvePath } from '../../fs/paths.ts';
+import type { Process } from '../../kernel/index.ts';
+import { searchPath } from '../../kernel/programs.ts';
+import { LOCAL_PREFIX, sitePackages } from './layout.ts';
+
+/** Where packages go. */
+export interface Environment {
+  readonly packages: string;
+  readonly scripts: string;
+  readonly interpreter: string;
+}
+
+export const environmentAt = (prefix: string): Environment => ({
+  packages: sitePackages(prefix),
+  scripts: `${prefix}/bin`,
+  interpreter: prefix === LOCAL_PREFIX ? '/usr/bin/python3' : `${prefix}/bin/python`,
+});
+
+/** As for Python itself, the path by which the program was started decides, and not VIRTUAL_ENV. */
+export function environmentOf({ argv: [program], fs, env }: Process): Environment {
+  const path = program.includes('/') ? program : searchPath(fs, program, env.get('PATH'));
+  const prefix = path && dirName(dirName(resolvePath(fs.getcwd(), path)));
+  return environmentAt(prefix && fs.find(`${prefix}/pyvenv.cfg`) ? prefix : LOCAL_PREFIX);
+}
+
+export function writeFileWithParents(fs: Files, path: string, data: string | Uint8Array, mode?: number): void {
+  fs.mkdirAll(dirName(path));
+  if (fs.find(path, false)) fs.unlink(path);
+  fs.writeFile(path, data, mode);
+}
