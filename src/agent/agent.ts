@@ -1,14 +1,10 @@
 import type { LanguageModel, ModelMessage } from 'ai';
 import { check, checkKeys } from '../sandbox/host/arguments.ts';
 import type { Checkpoint, Sandbox } from '../sandbox/index.ts';
-import {
-  type AnyTool,
-  type BashToolOptions,
-  createBashTool,
-  createContextTool,
-  createFileTools,
-} from '../tools/index.ts';
-import type { ReportsChanges } from '../tools/tool.ts';
+import { type BashToolOptions, createBashTool } from '../tools/bash/create.ts';
+import { createContextTool } from '../tools/context.ts';
+import { createFileTools } from '../tools/files/index.ts';
+import type { AnyTool, ReportsChanges } from '../tools/tool.ts';
 import { type AgentEvent, type Ending, EventQueue, type Subtask } from './events.ts';
 import { ModelFailure } from './failures.ts';
 import { runLoop, type ToolCall } from './loop.ts';

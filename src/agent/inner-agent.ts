@@ -1,7 +1,7 @@
 import type { LanguageModel } from 'ai';
 import { type BashOutcome, type BashRunner, showCommand } from '../tools/bash/runner.ts';
-import { type AnyTool, createContextTool, type ExecuteOptions } from '../tools/index.ts';
-import { defineTextTool } from '../tools/tool.ts';
+import { createContextTool } from '../tools/context.ts';
+import { type AnyTool, defineTextTool, type ExecuteOptions } from '../tools/tool.ts';
 import { endLine } from '../tools/truncate.ts';
 import { ModelFailure } from './failures.ts';
 import { runLoop } from './loop.ts';

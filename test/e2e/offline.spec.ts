@@ -17,7 +17,7 @@ test.describe('the installed site', () => {
     await app.page.waitForFunction(() => navigator.serviceWorker.controller);
     const { errors, data } = await (await app.page.context().newCDPSession(app.page)).send('Page.getAppManifest');
     expect([errors, JSON.parse(data).display]).toEqual([[], 'standalone']);
-    expect(site.requests.filter((path) => path.includes('runtime-') || !path.startsWith('/some/path/'))).toEqual([]);
+    expect(site.requests.filter((path) => path.includes('/runtime-') || !path.startsWith('/some/path/'))).toEqual([]);
     await cutNetwork(app, site);
     expect((await app.exec(TOOLS)).output).toMatch(/^2\n## No commits yet/);
     expect(await app.exec('python3 -c pass')).toMatchObject({

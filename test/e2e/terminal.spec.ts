@@ -11,7 +11,7 @@ test('pipelines end, output is live, and Ctrl-C stops a loop', async ({ app }) =
 
 test('a busy loop times out while the page goes on', async ({ app }) => {
   const busy = app.exec('touch started; while :; do :; done', { timeoutMs: 3000 });
-  await app.keys('ls\n');
+  await app.keys('until [ -e started ]; do sleep 0.1; done; ls\n');
   await app.expectScreen(/\nstarted\n/);
   expect(await busy).toMatchObject({ exitCode: 124, timedOut: true, stderr: '' });
 });

@@ -1,8 +1,6 @@
 // `[[ … ]]`, `(( … ))` and `case`.
-import { loadRegex } from '../../kernel/command/regex.ts';
 import { andThen, type Step, settle, type Task } from '../../kernel/task.ts';
 import { escapeGlob } from '../../text/glob/index.ts';
-import { loadRegexEngine, RegexSyntaxError } from '../../text/regex/index.ts';
 import { calculate } from '../expand/arithmetic/evaluate.ts';
 import type { Int } from '../expand/arithmetic/operators.ts';
 import { matchesGlob } from '../expand/locale.ts';
@@ -53,7 +51,15 @@ export function compileArithmeticTest({ parts }: Word): Run {
 const matchesPattern = (sh: Shell, text: string, pattern: string, extended: boolean): boolean =>
   matchesGlob(sh, text, pattern, { extended, ignoreCase: sh.options.nocasematch });
 
+let regexes: typeof import('./regexes.ts') | undefined;
+
+async function importRegexes(): Promise<NonNullable<typeof regexes>> {
+  regexes = await import('./regexes.ts');
+  return regexes;
+}
+
 function* matchRegex(sh: Shell, text: string, source: string): Task<number> {
+  const { loadRegex, loadRegexEngine, RegexSyntaxError } = regexes ?? (yield* sh.proc.await(importRegexes()));
   try {
     const regex = yield* loadRegex(sh.proc, source, { dialect: 'extended', ignoreCase: sh.options.nocasematch });
     if (text.length > regex.nativeLimit) yield* sh.proc.await(loadRegexEngine());

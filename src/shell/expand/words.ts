@@ -28,7 +28,7 @@ function compilePart(part: WordPart | Tilde, quoted: boolean, unquoted: Unquoted
       return unquoted === 'literal' ? (_sh, sink) => sink.literal(text) : (_sh, sink) => sink.expanded(text);
     }
     case 'double':
-      return part.parts.length === 0 ? (_sh, sink) => sink.quoted('') : compileParts(part.parts, true);
+      return compileDoubleQuoted(part.parts);
     case 'parameter':
       return compileParameter(part, quoted, compiler);
     case 'command':
@@ -52,6 +52,25 @@ function compilePart(part: WordPart | Tilde, quoted: boolean, unquoted: Unquoted
         throw new ShellError(`${part.raw}: bad substitution`);
       };
   }
+}
+
+function compileDoubleQuoted(parts: readonly WordPart[]): Emit {
+  if (parts.length === 0) return (_sh, sink) => sink.quoted('');
+  const emit = compileParts(parts, true);
+  if (parts.length === 1 || !parts.some((part) => part.type === 'parameter' && (part.subscript ?? part.name) === '@'))
+    return emit;
+  // Beside an empty "$@", other empty expansions make no field either.
+  return (sh, sink) => {
+    let hasEmptyList = false;
+    const quoted = (text: string): void => (text ? sink.quoted(text) : undefined);
+    const list: Sink['list'] = (items, star) => {
+      hasEmptyList ||= items.length === 0 && !star;
+      sink.list(items, star, true);
+    };
+    return andThen(emit(sh, { literal: quoted, quoted, expanded: quoted, list }), () =>
+      hasEmptyList ? undefined : sink.quoted(''),
+    );
+  };
 }
 
 /** Runs steps in order on one target, and becomes a task only from the first step that must wait. */

@@ -114,7 +114,13 @@ export abstract class Scanner {
   /** The next operator, or the next word up to a blank or operator; empty at the end. */
   token(): string {
     this.skipBlanks();
-    return this.match(TOKEN)?.[0] ?? this.peek();
+    const token = this.match(TOKEN)?.[0] ?? this.peek();
+    const end = this.position + token.length;
+    if (!this.source.startsWith('\\\n', end) || !/^[a-z;&|]+$/.test(token)) return token;
+    // A line continuation may split even a keyword or an operator.
+    this.#line = this.line + 1;
+    this.source = this.source.slice(0, end) + this.source.slice(end + 2);
+    return this.token();
   }
 
   eatToken(token: string): boolean {
@@ -150,8 +156,10 @@ export abstract class Scanner {
   unexpected(wantsWord = false): ParseError {
     const token = this.token();
     if (token === '' && !wantsWord) {
-      if (this.substitutionDepth > 0) return this.unclosed(')');
-      return new ParseError('syntax error: unexpected end of file', this.line + +!this.source.endsWith('\n'), true);
+      const line = this.line + +!this.source.endsWith('\n');
+      return this.substitutionDepth > 0
+        ? this.unclosed(')', line)
+        : new ParseError('syntax error: unexpected end of file', line, true);
     }
     const start = this.source.lastIndexOf('\n', this.position - 1) + 1;
     const [excerpt] = this.source.slice(this.position === 0 ? 0 : start).split('\n', 1);
