@@ -114,8 +114,8 @@ export function compileFor(command: CommandOf<'for' | 'select'>, body: Run): Run
 
 /** One turn of `select`. */
 function* choose(sh: Shell, name: string, items: readonly string[], isFirst: boolean): Task<number> {
-  const width = String(items.length).length;
-  const menu = items.map((item, i) => `${String(i + 1).padStart(width)}) ${item}\n`).join('');
+  const { formatMenu } = yield* sh.proc.await(import('./menu.ts'));
+  const menu = formatMenu(items, Number(getText(sh, 'COLUMNS')) || 80);
   for (let showsMenu = isFirst || getText(sh, 'REPLY') === ''; ; showsMenu = true) {
     sh.proc.printError((showsMenu ? menu : '') + (getText(sh, 'PS3') ?? '#? '));
     const line = yield* sh.proc.stdin.readLine();
