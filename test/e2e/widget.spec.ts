@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { App, expect, test } from './support/site.ts';
 import { serveStatic } from './support/static-server.ts';
 
@@ -43,6 +44,13 @@ test('attributes set it up, and a call made before it is ready waits', async ({ 
     .poll(() => page.evaluate(() => window.events))
     .toEqual([['ready'], ['change', '/workspace/b']].map(([type, path]) => [type, path]));
   await expect(widget.page.locator('html')).toHaveAttribute('data-theme', 'light');
+});
+
+test('the sample in the docs works', async ({ page, site, keep }) => {
+  const [, sample] = /```html\n(.*?)```/s.exec(readFileSync('docs/playground.md', 'utf8'));
+  await openHost({ page, site, keep }, sample.replace('https://your.site/tabshell/', site.url));
+  await page.locator('tab-shell').evaluate((shell) => shell.ready);
+  await widgetsOf(page)[0].expectScreen(/\nhello\n/);
 });
 
 test('widgets are independent, and removing one settles its calls', async ({ page, site, keep }) => {
