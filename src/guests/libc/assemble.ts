@@ -25,16 +25,12 @@ export function addToTable(table: WebAssembly.Table, exported: unknown): number 
   return table.length - 1;
 }
 
-/** A C function pointer that leads to `call`, which takes `call.length` 32-bit numbers. */
-export function functionPointer(
-  table: WebAssembly.Table,
-  call: (...args: number[]) => unknown,
-  returns = true,
-): number {
+/** Only such a function can go into a table. It takes `call.length` 32-bit numbers. */
+export function asWasmFunction(call: (...args: number[]) => unknown, returns = true): unknown {
   const module = assemble([
     [SECTION.type, [signature(call.length, returns)]],
     [SECTION.import, [[...name('js'), ...name('call'), 0, 0]]],
     [SECTION.export, [[...name('call'), 0, 0]]],
   ]);
-  return addToTable(table, new WebAssembly.Instance(module, { js: { call } }).exports.call);
+  return new WebAssembly.Instance(module, { js: { call } }).exports.call;
 }

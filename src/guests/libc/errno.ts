@@ -1,32 +1,19 @@
 import type { ErrorCode } from '../../fs/errors.ts';
 
+/** Each run of names is numbered from its key on. */
+export const numberErrors = (runs: Readonly<Record<number, string>>): Readonly<Record<string, number>> =>
+  Object.fromEntries(
+    Object.entries(runs).flatMap(([first, names]) =>
+      names.split(/\s+/).map((name, index) => [`E${name}`, Number(first) + index]),
+    ),
+  );
+
 /** The numbers that C programs built with Emscripten know errors by, which are WASI's. */
-export const ERRNO: Readonly<Record<ErrorCode | 'ENOMEM' | 'ENOSYS' | 'ENOTTY' | 'ERANGE', number>> = {
-  EACCES: 2,
-  EAGAIN: 6,
-  EBADF: 8,
-  EBUSY: 10,
-  EEXIST: 20,
-  EINVAL: 28,
-  EIO: 29,
-  EISDIR: 31,
-  ELOOP: 32,
-  EMFILE: 33,
-  ENAMETOOLONG: 37,
-  ENOENT: 44,
-  ENOEXEC: 45,
-  ENOMEM: 48,
-  ENOSYS: 52,
-  ERANGE: 68,
-  EREMOTE: 121,
-  ENOSPC: 51,
-  ENOTDIR: 54,
-  ENOTEMPTY: 55,
-  ENOTTY: 59,
-  ENXIO: 60,
-  EPERM: 63,
-  EPIPE: 64,
-  ESPIPE: 70,
-  ESRCH: 71,
-  EXDEV: 75,
-};
+export const ERRNO = numberErrors({
+  1: `2BIG ACCES ADDRINUSE ADDRNOTAVAIL AFNOSUPPORT AGAIN ALREADY BADF BADMSG BUSY CANCELED CHILD CONNABORTED CONNREFUSED
+    CONNRESET DEADLK DESTADDRREQ DOM DQUOT EXIST FAULT FBIG HOSTUNREACH IDRM ILSEQ INPROGRESS INTR INVAL IO ISCONN ISDIR
+    LOOP MFILE MLINK MSGSIZE MULTIHOP NAMETOOLONG NETDOWN NETRESET NETUNREACH NFILE NOBUFS NODEV NOENT NOEXEC NOLCK
+    NOLINK NOMEM NOMSG NOPROTOOPT NOSPC NOSYS NOTCONN NOTDIR NOTEMPTY NOTRECOVERABLE NOTSOCK NOTSUP NOTTY NXIO OVERFLOW
+    OWNERDEAD PERM PIPE PROTO PROTONOSUPPORT PROTOTYPE RANGE ROFS SPIPE SRCH STALE TIMEDOUT TXTBSY XDEV`,
+  121: 'REMOTE',
+}) as Readonly<Record<ErrorCode | 'ENOMEM' | 'ENOSYS' | 'ENOTTY' | 'ERANGE', number>>;

@@ -9,17 +9,17 @@ import { type Imports, linkImports, type Program, statusOf, withErrno } from '..
 import type { Session, StartGuest } from '../worker/session.ts';
 import { jspi } from '../worker/suspension.ts';
 import { runChild } from './children.ts';
+import { type PythonApi, RENUMBERING, useLinuxErrorNumbers } from './error-numbers.ts';
 import type { PythonRequest } from './layout.ts';
 import { Library } from './library.ts';
 import { addTrampoline } from './trampoline.ts';
 
-interface Exports {
+interface Exports extends PythonApi {
   readonly memory: WebAssembly.Memory;
   readonly __indirect_function_table: WebAssembly.Table;
   readonly _PyRuntime: WebAssembly.Global;
   readonly _PyEM_EMSCRIPTEN_TRAMPOLINE_OFFSET: WebAssembly.Global;
   __wasm_call_ctors(): void;
-  malloc(size: number): number;
   emscripten_builtin_memalign(alignment: number, size: number): number;
   Py_BytesMain(argc: number, argv: number): number;
 }
@@ -68,7 +68,7 @@ async function run(module: WebAssembly.Module, library: Mount, session: Session<
   const fds = new Descriptors(session, library);
   const allocatePages = (size: number): number => exports.emscripten_builtin_memalign(65_536, size);
   const program = { memory, session, fds, waits, allocatePages };
-  const env = new Map(session.env).set('TABSHELL_PYTHON', `${session.pid} ${+watched}`);
+  const env = new Map(session.env).set('TABSHELL_PYTHON', `${session.pid} ${+watched} ${RENUMBERING}`);
   const imports = { ...systemImports(program, env), ...interpreterImports(program, () => exports) };
   const suspension = session.canBlock ? undefined : jspi;
   const instance = await WebAssembly.instantiate(
@@ -85,6 +85,7 @@ async function run(module: WebAssembly.Module, library: Mount, session: Session<
     exports.memory,
   );
   exports.__wasm_call_ctors();
+  useLinuxErrorNumbers(exports, memory, exports.__indirect_function_table);
   const pointers = exports.malloc(argv.reduce((size, text) => size + byteLength(text) + 5, 0));
   memory.setTexts(pointers, pointers + argv.length * 4, argv);
   const main = suspension?.promising(exports.Py_BytesMain) ?? exports.Py_BytesMain;

@@ -5,7 +5,9 @@ import { dirName } from '../../fs/paths.ts';
 import { FileTree } from '../../fs/tree.ts';
 import { concatBytes, NO_BYTES } from '../../text/bytes.ts';
 import { encode } from '../../text/codec.ts';
+import { writeFileWithParents } from './environment.ts';
 import { STANDARD_LIBRARY } from './layout.ts';
+import { zoneFile } from './zone-files.ts';
 
 /** Each is added to the end of the module with its name, or is a new module. */
 const PATCHES = import.meta.glob<string>('./patches/**/*.py', { query: '?raw', import: 'default', eager: true });
@@ -13,6 +15,7 @@ const PATCHES = import.meta.glob<string>('./patches/**/*.py', { query: '?raw', i
 /** Pyodide's bridge to JavaScript, whose other half is not loaded. */
 const LEFT_OUT = /^(_?pyodide\/|site-packages\/|webbrowser\.py)|\/$/;
 
+const ZONES = '/usr/lib/zoneinfo/';
 const QUOTA = { fileBytes: 128 * 2 ** 20, fileCount: 10_000 };
 
 /** The standard library. A module is unpacked when it is first used, and its bytecode stays for later runs. */
@@ -40,6 +43,8 @@ export class Library extends Files {
   }
 
   override stat(path: string, follow?: boolean): Inode {
+    const zone = path.startsWith(ZONES) && !this.find(path) && zoneFile(path.slice(ZONES.length));
+    if (zone) writeFileWithParents(this, path, zone);
     return this.#unpacked(super.stat(path, follow));
   }
 

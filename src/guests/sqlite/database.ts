@@ -3,12 +3,13 @@ import { type Library, TRANSIENT } from './library.ts';
 
 const [ROW, DONE] = [100, 101];
 const OPEN = { readonly: 0x1, writable: 0x6, uri: 0x40 };
-/** Double-quoted strings in statements and in schemas, and 15 digits for reals, as in the usual command. */
-const SETTINGS = [
-  [1013, 1],
-  [1014, 1],
-  [1023, 15],
-];
+/** The settings that allow "double-quoted strings" in statements and in schemas, as the usual command does. */
+const DOUBLE_QUOTES = [1013, 1014];
+/**
+ * Reals print with 15 digits, as in the SQLite of most systems. The binary refuses SQLITE_DBCONFIG_FP_DIGITS,
+ * so this is where the pinned version keeps that setting in a connection.
+ */
+const DIGITS = { offset: 94, initial: 17, wanted: 15 };
 const TYPES = ['null', 'integer', 'real', 'text', 'blob', 'null'] as const;
 
 export interface Cell {
@@ -59,7 +60,9 @@ export class Database {
     this.library = library;
     this.handle = memory.words[scratch >> 2];
     if (code !== 0) throw new ShellError(`unable to open database "${path}": ${this.#error(false).message}`);
-    for (const [setting, value] of SETTINGS) c._wasm_db_config_ip(this.handle, setting, value, 0);
+    for (const setting of DOUBLE_QUOTES) c._wasm_db_config_ip(this.handle, setting, 1, 0);
+    if (memory.bytes[this.handle + DIGITS.offset] === DIGITS.initial)
+      memory.bytes[this.handle + DIGITS.offset] = DIGITS.wanted;
     this.rows('PRAGMA recursive_triggers=OFF; PRAGMA page_size=4096');
   }
 

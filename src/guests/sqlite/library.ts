@@ -1,6 +1,6 @@
 // SQLite's official binary on this sandbox's C library. Its package's JavaScript, larger than it, is not needed.
 import { byteLength, decode, encode } from '../../text/codec.ts';
-import { functionPointer } from '../libc/assemble.ts';
+import { addToTable, asWasmFunction } from '../libc/assemble.ts';
 import type { Descriptors } from '../libc/descriptors.ts';
 import { systemImports } from '../libc/index.ts';
 import { MAX_MEMORY, Memory } from '../libc/memory.ts';
@@ -99,7 +99,7 @@ export class Library {
   }
 
   pointerTo(call: (...args: number[]) => unknown, returns = true): number {
-    return functionPointer(this.#table, call, returns);
+    return addToTable(this.#table, asWasmFunction(call, returns));
   }
 
   isComplete(sql: string): boolean {

@@ -22,10 +22,11 @@ def run(argv, cwd, env, fds, timeout=None):
         "timeoutMs": None if timeout is None else timeout * 1000,
     }
     status = posix.system(json.dumps(order))
-    if status == -errno.ENOSYS:
+    code = errno._linux.get(-status)
+    if code == errno.ENOSYS:
         raise OSError(errno.ENOSYS, "Python can run programs only in a browser with JavaScript Promise Integration")
-    if status < 0:
-        raise OSError(-status, os.strerror(-status), argv[0])
+    if code:
+        raise OSError(code, os.strerror(code), argv[0])
     return status
 
 

@@ -2,16 +2,30 @@
 
 
 def _adapt():
+    import errno
     import os
     import site
     import sys
     import time
     from _frozen_importlib_external import SourceFileLoader
 
-    pid, watched = map(int, os.environ.pop("TABSHELL_PYTHON").split())
-    os.getpid = lambda: pid
-    if watched:
+    pid, watched, renumbering = os.environ.pop("TABSHELL_PYTHON").split()
+    os.getpid = lambda: int(pid)
+    os.geteuid = os.getgid = os.getegid = os.getuid
+    if watched == "1":
         sys.stdout.reconfigure(line_buffering=True)
+
+    # See error-numbers.ts.
+    linux = dict(map(int, pair.split(":")) for pair in renumbering.split(","))
+    messages = {new: os.strerror(old) for old, new in linux.items()}
+    os.strerror = lambda number: messages.get(number, f"Unknown error {number}")
+    vars(errno).update({name: linux[old] for name, old in vars(errno).items() if name[0] == "E" and old in linux})
+    errno.errorcode = {new: errno.errorcode[old] for old, new in linux.items() if old in errno.errorcode}
+    errno._linux = linux
+    if sys.argv[0] not in ("", "-", "-c", "-m") and not os.path.exists(sys.argv[0]):
+        script = os.path.abspath(sys.argv[0])
+        print(f"{sys.orig_argv[0]}: can't open file {script!r}: [Errno 2] {os.strerror(2)}", file=sys.stderr)
+        os._exit(2)
 
     local = "/usr/local/lib/python%d.%d/site-packages" % sys.version_info[:2]
     if "/usr" in site.PREFIXES and os.path.isdir(local):
