@@ -1,0 +1,106 @@
+// The functions of `fs` that read and write, each under its name without `Sync`.
+import { asBuffer, Buffer, bytesOf } from '../builtins/buffer.ts';
+import { checkType } from '../errors.ts';
+import { sys } from '../host.ts';
+import { attempt, type PathLike, parseFlags, parseMode } from './calls.ts';
+import { Stats } from './stats.ts';
+
+interface FileOptions {
+  readonly encoding?: BufferEncoding | null;
+  readonly flag?: string;
+  readonly mode?: number | string;
+}
+
+type Options = FileOptions | BufferEncoding | null | undefined;
+type Data = string | ArrayBufferView;
+
+export const optionsOf = <Given extends FileOptions>(options: Given | BufferEncoding | null | undefined): Partial<Given> =>
+  (typeof options === 'string' ? { encoding: options } : (options ?? {})) as Partial<Given>;
+
+const isUtf8 = (encoding: unknown): boolean => encoding === 'utf8' || encoding === 'utf-8';
+
+const open = (path: PathLike, flags: string | number = 'r', mode: string | number = 0o666): number =>
+  attempt('open', [path], (file) => sys('open', file, { ...parseFlags(flags), mode: parseMode(mode) }));
+
+const close = (fd: number): void => attempt('close', [], () => sys('close', fd));
+
+function withFile<Value>(file: PathLike | number, flag: string, mode: FileOptions['mode'], use: (fd: number) => Value): Value {
+  if (typeof file === 'number') return use(file);
+  const fd = open(file, flag, mode);
+  try {
+    return use(fd);
+  } finally {
+    close(fd);
+  }
+}
+
+function readInput(): Uint8Array {
+  const blocks: Uint8Array[] = [];
+  for (let block = sys('readInput', 2 ** 30); block.length > 0; block = sys('readInput', 2 ** 30)) blocks.push(block);
+  return blocks.length === 1 ? blocks[0] : Buffer.concat(blocks);
+}
+
+function readFile(file: PathLike | number, options?: Options): string | Buffer {
+  const { encoding, flag = 'r' } = optionsOf(options);
+  return withFile(file, flag, undefined, (fd) =>
+    attempt('read', [], () => {
+      if (fd !== 0 && isUtf8(encoding)) return sys('readText', fd);
+      const bytes = asBuffer(fd === 0 ? readInput() : sys('read', fd, null, null));
+      return encoding ? bytes.toString(encoding) : bytes;
+    }),
+  );
+}
+
+function put(fd: number, data: Data, encoding: BufferEncoding | null | undefined, position: number | null = null): number {
+  return attempt('write', [], () => {
+    const isText = typeof data === 'string' && isUtf8(encoding ?? 'utf8');
+    if (fd !== 1 && fd !== 2) return sys('writeTo', fd, position, isText ? data : bytesOf(data, encoding ?? undefined));
+    const bytes = bytesOf(data, encoding ?? undefined);
+    sys('write', fd, bytes);
+    return bytes.length;
+  });
+}
+
+const writeWith = (defaultFlag: string) => (file: PathLike | number, data: Data, options?: Options): void => {
+  const { encoding, mode, flag = defaultFlag } = optionsOf(options);
+  checkType(typeof data === 'string' || ArrayBuffer.isView(data), 'data', 'string or an instance of Buffer, TypedArray, or DataView', data);
+  withFile(file, flag, mode, (fd) => put(fd, data, encoding));
+};
+
+interface Span {
+  readonly offset?: number;
+  readonly length?: number;
+  readonly position?: number | null;
+}
+
+/** Reads `(offset, length, position)`, or an object with those names. */
+function spanOf(buffer: ArrayBufferView, [first, ...rest]: unknown[]): [Uint8Array, number | null] {
+  const { offset, length, position } = (typeof first === 'object' && first ? first : { offset: first, length: rest[0], position: rest[1] }) as Span;
+  const bytes = bytesOf(buffer).subarray(offset ?? 0);
+  return [bytes.subarray(0, length ?? undefined), Number(position ?? -1) < 0 ? null : Number(position)];
+}
+
+const ftruncate = (fd: number, size = 0): void => attempt('ftruncate', [], () => sys('resize', fd, size));
+
+export const contents = {
+  open,
+  close,
+  readFile,
+  writeFile: writeWith('w'),
+  appendFile: writeWith('a'),
+  read(fd: number, buffer: ArrayBufferView, ...rest: unknown[]): number {
+    const [room, position] = spanOf(buffer, rest);
+    const bytes = attempt('read', [], () => (fd === 0 ? sys('readInput', room.length) : sys('read', fd, room.length, position)));
+    room.set(bytes);
+    return bytes.length;
+  },
+  write(fd: number, data: Data, ...rest: unknown[]): number {
+    if (typeof data === 'string') return put(fd, data, rest[1] as BufferEncoding, rest[0] as number);
+    const [bytes, position] = spanOf(data, rest);
+    return put(fd, bytes, undefined, position);
+  },
+  fstat: (fd: number): Stats => attempt('fstat', [], () => new Stats(sys('fstat', fd))),
+  fsync: (fd: number): void => void attempt('fsync', [], () => sys('fstat', fd)),
+  ftruncate,
+  truncate: (path: PathLike, size?: number): void => withFile(path, 'r+', undefined, (fd) => ftruncate(fd, size)),
+};

@@ -1,0 +1,99 @@
+// The event loop. The worker calls `step` for one callback at a time, and runs promise jobs in between.
+import type { Wait } from '../protocol.ts';
+import { sys } from './host.ts';
+
+type Callback = () => void;
+
+/** Something outside that a program may be waiting for. */
+export interface Source {
+  readonly kind: 'input' | 'children';
+  isAwaited(): boolean;
+  /** Queues with `defer` what has come. */
+  poll(): void;
+}
+
+export interface Timer {
+  /** When it may fire. */
+  due: number;
+  /** Its place in line. Timers set in one callback count from one moment, however slowly that callback runs. */
+  order: number;
+  hasRef(): boolean;
+  fire(): void;
+}
+
+export const sources = new Set<Source>();
+export const immediates = new Set<Pick<Timer, 'fire' | 'hasRef'>>();
+const timers: Timer[] = [];
+const ticks: Callback[] = [];
+const completions: Callback[] = [];
+let turnStart: number | undefined;
+
+export function nextTick(callback: (...args: unknown[]) => void, ...args: unknown[]): void {
+  ticks.push(() => callback(...args));
+}
+
+/** Calls back in a later turn, as finished input or output does. */
+export const defer = (callback: Callback): void => void completions.push(callback);
+
+export function startTimer(timer: Timer, ms: number): void {
+  const now = sys('now');
+  turnStart = turnStart !== undefined && now - turnStart < 50 ? turnStart : now;
+  timer.due = now + ms;
+  timer.order = turnStart + ms;
+  timers.splice(timers.findLastIndex(({ order }) => order <= timer.order) + 1, 0, timer);
+}
+
+export function stopTimer(timer: Timer): void {
+  const index = timers.indexOf(timer);
+  if (index >= 0) timers.splice(index, 1);
+}
+
+/** Says whether there were any. */
+export function runTicks(): boolean {
+  const hadAny = ticks.length > 0;
+  for (let tick = ticks.shift(); tick; tick = ticks.shift()) tick();
+  return hadAny;
+}
+
+const isAwaited = (kind: Source['kind']): boolean => [...sources].some((source) => source.kind === kind && source.isAwaited());
+const holdsProcess = (timer: Pick<Timer, 'hasRef'>): boolean => timer.hasRef();
+
+export const isAlive = (): boolean =>
+  completions.length > 0 || [...immediates].some(holdsProcess) || timers.some(holdsProcess) || isAwaited('input') || isAwaited('children');
+
+function* phases(): Generator<Callback | Wait> {
+  // Node takes long enough to start that a first timer of no length comes before the first immediate.
+  if (timers.length > 0 && isAlive()) yield { ms: 2, forInput: false, forChildren: false };
+  while (isAlive()) {
+    const now = sys('now');
+    while (timers.length > 0 && timers[0].due <= now) {
+      const timer = timers.shift();
+      yield () => timer?.fire();
+    }
+    for (const source of sources) if (source.isAwaited()) source.poll();
+    yield* completions.splice(0);
+    for (const immediate of [...immediates]) if (immediates.delete(immediate)) yield () => immediate.fire();
+    for (const source of sources) if (source.isAwaited()) source.poll();
+    if (!isAlive()) return;
+    const isBusy = completions.length + immediates.size > 0;
+    const ms = isBusy ? 0 : timers.length > 0 ? Math.max(0, Math.ceil(timers[0].due - sys('now'))) : null;
+    yield { ms, forInput: !isBusy && isAwaited('input'), forChildren: isAwaited('children') };
+  }
+}
+
+let round: Generator<Callback | Wait> | undefined;
+
+/** Runs one callback, or says what to wait for; `idle` where nothing is left. */
+export function step(): Wait | 'idle' | undefined {
+  round ??= phases();
+  const { done, value } = round.next();
+  turnStart = undefined;
+  if (done) {
+    round = undefined;
+    return 'idle';
+  }
+  if (typeof value !== 'function') return value;
+  value();
+  runTicks();
+  return undefined;
+}

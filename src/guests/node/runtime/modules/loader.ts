@@ -1,0 +1,106 @@
+// CommonJS, and its meeting with ES modules, which QuickJS links by itself.
+import path from 'path-browserify';
+import { codedError } from '../errors.ts';
+import { compile, run } from '../host.ts';
+import { forgetRejection } from '../uncaught.ts';
+import { fileURLToPath, pathToFileURL } from '../web/url.ts';
+import { BUILTINS } from './builtins.ts';
+import { resolve, scopeOf } from './resolve.ts';
+import { asFunction, isTypeScript, looksLikeModule, readJson, readSource } from './sources.ts';
+
+interface Module {
+  readonly id: string;
+  readonly filename: string;
+  readonly path: string;
+  exports: unknown;
+  loaded: boolean;
+}
+
+const BRIDGE = 'tabshell.modules';
+/** How the text of an ES module reaches this file. */
+const REACH = `globalThis[Symbol.for('${BRIDGE}')]`;
+const cache: Record<string, Module> = Object.create(null);
+let main: Module | undefined;
+
+function isEsModule(file: string, source: string): boolean {
+  if (/\.[cm][jt]s$/.test(file)) return /\.m[jt]s$/.test(file);
+  const type = scopeOf(file)?.manifest.type;
+  // TypeScript in a CommonJS package is written with `import` all the same.
+  return type === 'module' || ((type !== 'commonjs' || isTypeScript(file)) && looksLikeModule(source, file));
+}
+
+export const createModule = (filename: string, id = filename): Module => ({ id, filename, path: path.dirname(filename), exports: {}, loaded: false });
+
+export function createRequire(from: unknown) {
+  const parent = String(from).startsWith('file:') ? fileURLToPath(String(from)) : String(from);
+  const locate = (specifier: string): string => resolve(specifier, parent, 'require');
+  return Object.assign((specifier: string) => load(locate(specifier)), { resolve: locate, cache, main });
+}
+
+function requireEsModule(file: string): unknown {
+  let holder: { namespace: unknown } | Promise<unknown>;
+  try {
+    holder = run(`export * as namespace from ${JSON.stringify(file)};`, `${file}?required`, 'module') as typeof holder;
+  } catch (error) {
+    forgetRejection(error);
+    throw error;
+  }
+  if (!(holder instanceof Promise)) return holder.namespace;
+  throw codedError('ERR_REQUIRE_ASYNC_MODULE', `require() cannot load ${file}, which awaits at its top level. Use import().`);
+}
+
+function load(file: string, isMain = false): unknown {
+  if (file.startsWith('node:')) return BUILTINS.get(file.slice('node:'.length));
+  if (cache[file]) return cache[file].exports;
+  const source = file.endsWith('.json') ? undefined : readSource(file);
+  if (source !== undefined && isEsModule(file, source)) return requireEsModule(file);
+  const module = createModule(file, isMain ? '.' : file);
+  if (isMain) main = module;
+  cache[file] = module;
+  try {
+    if (source === undefined) module.exports = readJson(file);
+    else {
+      const body = run(asFunction(source), file, 'global') as (...args: unknown[]) => void;
+      body.call(module.exports, module.exports, createRequire(file), module, file, module.path);
+    }
+    module.loaded = true;
+  } finally {
+    if (!module.loaded) delete cache[file];
+  }
+  return module.exports;
+}
+
+/** Gives `import.meta` its fields, on the first line so that the others keep their numbers. */
+export const withMeta = (source: string, file: string): string =>
+  source.includes('import.meta') ? `Object.assign(import.meta, ${REACH}.meta(${JSON.stringify(file)}));${source}` : source;
+
+/** The text that QuickJS gets for an import. Anything but an ES module is loaded now, to learn what it exports. */
+export function textOfImport(file: string): string {
+  const source = file.startsWith('node:') || file.endsWith('.json') ? undefined : readSource(file);
+  if (source !== undefined && isEsModule(file, source)) return withMeta(source, file);
+  const loaded = Object(load(file));
+  const keys = file.endsWith('.json') ? [] : Object.keys(loaded).filter((key) => key !== 'default' && /^[\w$]+$/.test(key));
+  const named = keys.map((key, i) => `const _${i} = loaded["${key}"]; export { _${i} as "${key}" };`);
+  return `const loaded = ${REACH}.load(${JSON.stringify(file)}); export default loaded; ${named.join(' ')}`;
+}
+
+const isImported = (file: string): boolean => !file.endsWith('.json') && isEsModule(file, readSource(file));
+
+/** Gives a promise for an ES module. */
+export const runFile = (file: string): Promise<unknown> | undefined =>
+  isImported(file) ? (run(`import(${JSON.stringify(file)})`, 'node:internal', 'global') as Promise<unknown>) : void load(file, true);
+
+export function checkFile(file: string): void {
+  const source = readSource(file);
+  if (isEsModule(file, source)) compile(source, file, 'module');
+  else compile(asFunction(source), file, 'global');
+}
+
+function meta(filename: string): object {
+  const locate = (specifier: string): string => resolve(specifier, filename, 'import');
+  const urlOf = (file: string): string => (file.startsWith('node:') ? file : pathToFileURL(file).href);
+  return { url: urlOf(filename), filename, dirname: path.dirname(filename), resolve: (specifier: string) => urlOf(locate(specifier)) };
+}
+
+Object.defineProperty(globalThis, Symbol.for(BRIDGE), { value: { load, meta } });
+BUILTINS.set('module', { createRequire, builtinModules: [...BUILTINS.keys(), 'module'] });

@@ -1,0 +1,26 @@
+// The browser ports have the interfaces of the modules that they copy. They are named by file, to be taken for no other.
+declare module 'assert/build/assert.js' {
+  export { default } from 'node:assert';
+}
+declare module 'events/events.js' {
+  export { default } from 'node:events';
+}
+declare module 'path-browserify' {
+  export { default } from 'node:path';
+}
+declare module 'readable-stream' {
+  export { default } from 'node:stream';
+}
+declare module 'string_decoder/lib/string_decoder.js' {
+  export { StringDecoder } from 'node:string_decoder';
+}
+declare module 'util/util.js' {
+  export { default } from 'node:util';
+}
+declare module 'process/browser.js' {
+  const shim: { nextTick: unknown };
+  export default shim;
+}
+declare module '@ungap/structured-clone' {
+  export default structuredClone;
+}

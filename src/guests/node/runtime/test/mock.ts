@@ -1,0 +1,63 @@
+import { checkType, withMissing } from '../errors.ts';
+
+type Implementation = (...args: unknown[]) => unknown;
+
+export class MockTracker {
+  readonly timers = withMissing('mock.timers', {}, 'enable tick');
+  readonly #restorers: (() => void)[] = [];
+
+  fn(original: Implementation = () => {}, replacement = original, undo?: () => void) {
+    const once: Implementation[] = [];
+    let implementation = replacement;
+    const mock = {
+      calls: [] as { arguments: unknown[]; this: unknown; result?: unknown; error?: unknown }[],
+      callCount: (): number => mock.calls.length,
+      resetCalls(): void {
+        mock.calls = [];
+      },
+      mockImplementation(next: Implementation): void {
+        implementation = next;
+      },
+      mockImplementationOnce(next: Implementation, call = mock.calls.length): void {
+        once[call] = next;
+      },
+      restore(): void {
+        implementation = original;
+        undo?.();
+      },
+    };
+    function mocked(this: unknown, ...args: unknown[]): unknown {
+      const chosen = once[mock.calls.length] ?? implementation;
+      const call: (typeof mock.calls)[number] = { arguments: args, this: this, result: undefined, error: undefined };
+      delete once[mock.calls.length];
+      try {
+        call.result = chosen.apply(this, args);
+        return call.result;
+      } catch (error) {
+        call.error = error;
+        throw error;
+      } finally {
+        mock.calls.push(call);
+      }
+    }
+    this.#restorers.unshift(mock.restore);
+    return Object.assign(mocked, { mock });
+  }
+
+  method(object: Record<string, Implementation>, name: string, replacement?: Implementation) {
+    const original = object[name];
+    checkType(typeof original === 'function', 'methodName', 'method', original);
+    const mocked = this.fn(original, replacement, () => Object.assign(object, { [name]: original }));
+    object[name] = mocked;
+    return mocked;
+  }
+
+  restoreAll(): void {
+    for (const restore of this.#restorers) restore();
+  }
+
+  reset(): void {
+    this.restoreAll();
+    this.#restorers.length = 0;
+  }
+}

@@ -1,0 +1,92 @@
+// One program's tests: their root, their figures and their end.
+import type { Launch } from '../../protocol.ts';
+import { FIGURES_MARK, FIGURES_VARIABLE, type Figures, headerOf, NO_FIGURES, type ReporterName, summaryOf } from '../../testing/figures.ts';
+import { sys } from '../host.ts';
+import { defer } from '../loop.ts';
+import { elapsedMs, process } from '../process.ts';
+import { REPORTERS } from './reporters.ts';
+import { type Observer, running, Test } from './tree.ts';
+
+let figures: Figures = { ...NO_FIGURES, top: 0 };
+let reporter: ReporterName;
+let patterns: RegExp[];
+let isChild = false;
+let mainEnded: Promise<unknown> | undefined;
+let root: Test | undefined;
+let hasBegun = false;
+let unfinished = 0;
+
+const print = (lines: string[]): void => sys('write', 1, lines.map((line) => `${line}\n`).join(''));
+
+function failProgram(what: string, error: unknown): void {
+  print(`${what}: ${error instanceof Error ? error.stack : error}`.split('\n').map((line) => `# ${line}`));
+  process.exitCode = 1;
+}
+
+const observer: Observer = {
+  isWanted: ({ name, parent }) => patterns.length === 0 || patterns.some((pattern) => pattern.test(name)) || (parent?.parent !== undefined && observer.isWanted(parent)),
+  onStart(test) {
+    if (!test.parent) return;
+    unfinished++;
+    print(REPORTERS[reporter].start(test));
+  },
+  onEnd(test) {
+    const { parent, failure, skip, todo, isSuite } = test;
+    if (!parent) {
+      root = undefined;
+      if (failure && !test.children.some((child) => child.failure)) failProgram('Failed outside of any test', failure.error);
+      return;
+    }
+    if (failure && !todo) process.exitCode = 1;
+    unfinished--;
+    print(REPORTERS[reporter].end(test, parent.parent ? parent.children.indexOf(test) + 1 : ++figures.top));
+    figures[isSuite ? 'suites' : 'tests']++;
+    if (!isSuite) figures[skip ? 'skipped' : todo ? 'todo' : failure ? 'fail' : 'pass']++;
+  },
+};
+
+export function configureTests({ testReporter, testNamePatterns, env }: Launch): void {
+  reporter = testReporter;
+  patterns = testNamePatterns.map((text) => {
+    const [, source = text, flags] = /^\/(.*)\/([a-z]*)$/.exec(text) ?? [];
+    return new RegExp(source, flags);
+  });
+  isChild = FIGURES_VARIABLE in env;
+  if (isChild) figures = JSON.parse(env[FIGURES_VARIABLE]);
+  delete process.env[FIGURES_VARIABLE];
+}
+
+/** A module may declare tests for as long as it awaits. */
+export function awaitMain(ended: Promise<unknown>): void {
+  mainEnded = ended;
+}
+
+function failRunning(error: unknown): void {
+  const fail = [...running].at(-1);
+  if (fail) fail(error);
+  else failProgram('Failed outside of any test', error);
+}
+
+function begin(): void {
+  hasBegun = true;
+  if (!isChild) sys('write', 1, headerOf(reporter));
+  process.on('uncaughtException', failRunning).on('unhandledRejection', failRunning);
+  process.on('beforeExit', () => {
+    if (running.size === 0) return;
+    defer(() => failRunning('Promise resolution is still pending but the event loop has already resolved'));
+  });
+  process.on('exit', () => {
+    figures.cancelled += unfinished;
+    if (unfinished > 0) process.exitCode ||= 1;
+    sys('write', 1, isChild ? `${FIGURES_MARK}${JSON.stringify(figures)}\n` : summaryOf(reporter, figures, elapsedMs()));
+  });
+}
+
+/** Tests that are declared after all others have ended get a new root. */
+export function currentRoot(): Test {
+  if (root) return root;
+  if (!hasBegun) begin();
+  root = new Test(observer, undefined, ['', {}, undefined], true);
+  void root.run(Promise.resolve().then(() => mainEnded));
+  return root;
+}

@@ -1,0 +1,161 @@
+// URL and URLSearchParams. The worker's own engine does the parsing.
+import type { UrlParts } from '../../worker/library.ts';
+import { codedError } from '../errors.ts';
+import { sys } from '../host.ts';
+
+type Pair = [string, string];
+type Inspect = (value: unknown, options: unknown) => string;
+
+const INSPECT = Symbol.for('nodejs.util.inspect.custom');
+/** Ties search parameters to the URL that they belong to. */
+const owners = new WeakMap<URLSearchParams, URL>();
+
+export class URLSearchParams {
+  #own: Pair[];
+
+  constructor(init: string | Iterable<readonly unknown[]> | Record<string, unknown> = '') {
+    if (typeof init !== 'object') this.#own = sys('parseQuery', String(init));
+    else {
+      const pairs = Symbol.iterator in init ? [...(init as Iterable<readonly unknown[]>)] : Object.entries(init);
+      this.#own = pairs.map(([name, value]) => [String(name), String(value)]);
+    }
+  }
+
+  get #pairs(): Pair[] {
+    const owner = owners.get(this);
+    return owner ? sys('parseQuery', owner.search) : this.#own;
+  }
+
+  set #pairs(pairs: Pair[]) {
+    const owner = owners.get(this);
+    if (owner) owner.search = sys('writeQuery', pairs);
+    else this.#own = pairs;
+  }
+
+  get size(): number {
+    return this.#pairs.length;
+  }
+
+  get(name: string): string | null {
+    return this.getAll(name)[0] ?? null;
+  }
+
+  getAll(name: string): string[] {
+    return this.#pairs.filter(([key]) => key === String(name)).map(([, value]) => value);
+  }
+
+  has(name: string, value?: string): boolean {
+    return this.getAll(name).some((held) => value === undefined || held === String(value));
+  }
+
+  append(name: string, value: unknown): void {
+    this.#pairs = [...this.#pairs, [String(name), String(value)]];
+  }
+
+  delete(name: string, value?: string): void {
+    this.#pairs = this.#pairs.filter(([key, held]) => key !== String(name) || (value !== undefined && held !== String(value)));
+  }
+
+  set(name: string, value: unknown): void {
+    const first = this.#pairs.findIndex(([key]) => key === String(name));
+    this.delete(name);
+    this.#pairs = this.#pairs.toSpliced(first < 0 ? Infinity : first, 0, [String(name), String(value)]);
+  }
+
+  sort(): void {
+    this.#pairs = this.#pairs.toSorted(([a], [b]) => Number(a > b) - Number(a < b));
+  }
+
+  forEach(visit: (value: string, name: string, parameters: this) => void): void {
+    for (const [name, value] of this) visit(value, name, this);
+  }
+
+  keys(): Iterator<string> {
+    return this.#pairs.map(([name]) => name).values();
+  }
+
+  values(): Iterator<string> {
+    return this.#pairs.map(([, value]) => value).values();
+  }
+
+  entries(): Iterator<Pair> {
+    return this.#pairs.values();
+  }
+
+  [Symbol.iterator](): Iterator<Pair> {
+    return this.entries();
+  }
+
+  toString(): string {
+    return sys('writeQuery', this.#pairs);
+  }
+
+  [INSPECT](_depth: number, options: unknown, inspect: Inspect): string {
+    const pairs = this.#pairs.map((pair) => pair.map((text) => inspect(text, options)).join(' => '));
+    return `URLSearchParams {${pairs.length > 0 ? ` ${pairs.join(', ')} ` : ''}}`;
+  }
+}
+
+const parse = (text: unknown, base: unknown): UrlParts | null => sys('parseUrl', String(text), base === undefined ? null : String(base));
+
+export class URL {
+  declare href: string;
+  declare protocol: string;
+  declare pathname: string;
+  declare search: string;
+  readonly #searchParams = new URLSearchParams();
+  #parts: UrlParts;
+
+  static {
+    for (const part of 'href origin protocol username password host hostname port pathname search hash'.split(' ') as (keyof UrlParts)[]) {
+      Object.defineProperty(URL.prototype, part, {
+        enumerable: true,
+        get(this: URL) {
+          return this.#parts[part];
+        },
+        set(this: URL, value: unknown) {
+          this.#parts = sys('changeUrl', this.href, part, String(value));
+        },
+      });
+    }
+  }
+
+  constructor(text: unknown, base?: unknown) {
+    const parts = parse(text, base);
+    if (!parts) throw Object.assign(codedError('ERR_INVALID_URL', 'Invalid URL', TypeError), { input: String(text) });
+    this.#parts = parts;
+    owners.set(this.#searchParams, this);
+  }
+
+  static canParse(text: unknown, base?: unknown): boolean {
+    return parse(text, base) !== null;
+  }
+
+  get searchParams(): URLSearchParams {
+    return this.#searchParams;
+  }
+
+  toString(): string {
+    return this.href;
+  }
+
+  toJSON(): string {
+    return this.href;
+  }
+
+  [INSPECT](_depth: number, options: unknown, inspect: Inspect): string {
+    const { hash, ...rest } = this.#parts;
+    return `URL ${inspect({ ...rest, searchParams: this.#searchParams, hash }, options)}`;
+  }
+}
+
+export const pathToFileURL = (path: string): URL => {
+  const absolute = path.startsWith('/') ? path : `${sys('cwd')}/${path}`;
+  return new URL(`file://${absolute.replace(/[%?#\\\n\r\t]/g, encodeURIComponent)}`);
+};
+
+export function fileURLToPath(url: string | URL): string {
+  const { protocol, pathname } = new URL(url);
+  if (protocol !== 'file:') throw codedError('ERR_INVALID_URL_SCHEME', 'The URL must be of scheme file', TypeError);
+  return decodeURIComponent(pathname);
+}

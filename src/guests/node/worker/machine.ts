@@ -1,0 +1,134 @@
+import release from '@jitl/quickjs-ng-wasmfile-release-sync';
+import {
+  newQuickJSWASMModuleFromVariant,
+  newVariant,
+  type QuickJSContext,
+  type QuickJSHandle,
+} from 'quickjs-emscripten-core';
+import { SystemError } from '../../../fs/errors.ts';
+import { compactBytes } from '../../../text/bytes.ts';
+import type { Hooks, Launch, Wait } from '../protocol.ts';
+import runtimeSource from '../runtime/main.ts?script';
+import { TABLE_EXPORT, trackRejections } from './rejections.ts';
+import type { System } from './system.ts';
+
+const PAGES_IN_MIB = 16;
+/** QuickJS's own memory limit does not hold, but that of the WebAssembly memory does. */
+const MEMORY_MIB = 512;
+/** About 800 calls. Much more would overflow the stack of a browser's worker before QuickJS notices. */
+const STACK_BYTES = 160 * 1024;
+
+/** One fresh QuickJS with the runtime loaded, for one run. It is dropped whole, so lasting handles need no disposal. */
+export class Machine {
+  /** Set once the program has ended. From then on it can do nothing. */
+  status: number | undefined;
+  readonly #context: QuickJSContext;
+  readonly #hooks: QuickJSHandle;
+  readonly #stopTracking: () => void;
+  #system: System | undefined;
+
+  private constructor(context: QuickJSContext, memory: WebAssembly.Memory, table: WebAssembly.Table) {
+    this.#context = context;
+    const { runtime } = context;
+    runtime.setMaxStackSize(STACK_BYTES);
+    const natives = {
+      syscall: context.newFunction('syscall', (call, bytes) => this.#syscall(call, bytes)),
+      evaluate: context.newFunction('evaluate', (call) => this.#evaluate(call)),
+    };
+    const script = `(function (exports, syscall, evaluate) {${runtimeSource}\nreturn exports.hooks;})`;
+    const main = context.evalCode(script, 'node:internal', { type: 'global', strict: true }).unwrap();
+    this.#hooks = context.callFunction(main, context.undefined, context.newObject(), ...Object.values(natives)).unwrap();
+    runtime.setModuleLoader(
+      (name) => this.#textFrom('loadImport', name),
+      (parent, specifier) => this.#textFrom('resolveImport', [specifier, parent]),
+    );
+    this.#stopTracking = trackRejections(context, memory, table, (promise, reason, isHandled) => {
+      context.callMethod(this.#hooks, 'onRejection', [promise, reason, isHandled ? context.true : context.false]).dispose();
+    });
+  }
+
+  static async create(wasm: WebAssembly.Module): Promise<Machine> {
+    const memory = new WebAssembly.Memory({ initial: 16 * PAGES_IN_MIB, maximum: MEMORY_MIB * PAGES_IN_MIB });
+    let table: WebAssembly.Table | undefined;
+    const instantiateWasm = (imports: WebAssembly.Imports, done: (instance: WebAssembly.Instance) => void) => {
+      const instance = new WebAssembly.Instance(wasm, imports);
+      table = instance.exports[TABLE_EXPORT] as WebAssembly.Table;
+      done(instance);
+      return instance.exports;
+    };
+    const variant = newVariant(release, { wasmMemory: memory, emscriptenModule: { instantiateWasm } });
+    const context = (await newQuickJSWASMModuleFromVariant(variant)).newContext();
+    return new Machine(context, memory, table as WebAssembly.Table);
+  }
+
+  launch(system: System, launch: Launch): void {
+    this.#system = system;
+    this.#turn('launch', launch);
+  }
+
+  step(): Wait | undefined {
+    return this.status === undefined ? this.#turn('step', null) : undefined;
+  }
+
+  /** Calls a hook, then runs all promise jobs. */
+  #turn(name: 'launch' | 'step', argument: unknown): Wait | undefined {
+    const result = this.#call(name, argument);
+    if (result.error) this.#uncaught(result.error);
+    const wait = result.error ? undefined : result.value.consume((handle) => this.#context.dump(handle));
+    while (this.status === undefined && this.#context.runtime.hasPendingJob()) {
+      const { error } = this.#context.runtime.executePendingJobs();
+      if (error) this.#uncaught(error);
+    }
+    return wait;
+  }
+
+  #uncaught(error: QuickJSHandle): void {
+    if (this.status !== undefined) return;
+    const reported = this.#context.callMethod(this.#hooks, 'onUncaught', [error]);
+    if (!reported.error || this.status !== undefined) return;
+    // Only a lack of memory keeps the runtime from telling of an error itself.
+    this.#system?.write(2, `node: out of memory (limit of ${MEMORY_MIB} MiB)\n`);
+    this.status = 134;
+  }
+
+  /** A program could catch this error and go on, but not the interrupt that follows. */
+  #halt(): never {
+    this.#stopTracking();
+    this.#context.runtime.setInterruptHandler(() => true);
+    throw new Error('The program has ended.');
+  }
+
+  #call(name: keyof Hooks, argument: unknown) {
+    const context = this.#context;
+    return context.newString(JSON.stringify(argument)).consume((json) => context.callMethod(this.#hooks, name, [json]));
+  }
+
+  #textFrom(name: keyof Hooks, argument: unknown): string | { error: QuickJSHandle } {
+    const result = this.#call(name, argument);
+    return result.error ? { error: result.error } : result.value.consume((text) => this.#context.getString(text));
+  }
+
+  #evaluate(call: QuickJSHandle) {
+    const [source, name, type, compileOnly] = JSON.parse(this.#context.getString(call));
+    return this.#context.evalCode(source, name, { type, compileOnly });
+  }
+
+  /** Takes `[name, ...arguments]` as JSON, with bytes as a last argument apart. Gives bytes, or JSON. */
+  #syscall(call: QuickJSHandle, buffer: QuickJSHandle | undefined): QuickJSHandle {
+    const context = this.#context;
+    const [name, ...args] = JSON.parse(context.getString(call));
+    if (name === 'exit') this.status ??= args[0];
+    if (this.status !== undefined) return this.#halt();
+    if (buffer) args.push(context.getArrayBuffer(buffer).consume(({ value }) => value.slice()));
+    let reply: object;
+    try {
+      const value: unknown = Reflect.apply((this.#system as System)[name as keyof System], this.#system, args);
+      if (value instanceof Uint8Array) return context.newArrayBuffer(compactBytes(value).buffer);
+      reply = { value };
+    } catch (error) {
+      const { name: kind, message } = error as Error;
+      reply = { failure: { kind, message, code: error instanceof SystemError ? error.code : undefined } };
+    }
+    return context.newString(JSON.stringify(reply));
+  }
+}
