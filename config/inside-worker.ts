@@ -1,9 +1,11 @@
 import type { Plugin } from 'vite';
+import { withoutSecondQuickJs } from './quickjs.ts';
 import { scripts } from './script.ts';
 
 /** The plugins for code that runs in a worker. It starts no workers itself, and Vite would take that code for a cycle. */
 export const insideWorker = (): Plugin[] => [
   scripts(),
+  withoutSecondQuickJs(),
   {
     name: 'tabshell:inside-worker',
     enforce: 'pre',

@@ -1,6 +1,7 @@
 // What the library's builds share. Libraries that it uses are bundled, so the core has no dependencies.
 import type { Plugin, UserConfig } from 'vite';
 import { insideWorker } from './inside-worker.ts';
+import { withoutSecondQuickJs } from './quickjs.ts';
 import { scripts } from './script.ts';
 
 export const ENTRIES = {
@@ -19,7 +20,7 @@ interface Build {
 }
 
 export const libraryConfig = ({ folder, entry, plugins = [] }: Build): UserConfig => ({
-  plugins: [folder === 'parts' ? insideWorker() : scripts(), ...plugins],
+  plugins: [folder === 'parts' ? insideWorker() : [scripts(), withoutSecondQuickJs()], ...plugins],
   base: './',
   publicDir: false,
   logLevel: 'warn',

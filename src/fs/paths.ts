@@ -43,3 +43,6 @@ export const isWithin = (directory: string, path: string): boolean =>
 /** The paths that lead up to a path, from the top down: `a` and `a/b` for `a/b/c`. */
 export const ancestorsOf = (path: string): string[] =>
   Array.from(path.matchAll(/(?<=[^/])\/+(?=[^/])/g), ({ index }) => path.slice(0, index));
+
+/** A resolved path and all directories above it, from the bottom up. */
+export const upwardsFrom = (path: string): string[] => [...new Set([path, ...ancestorsOf(path).reverse(), '/'])];

@@ -20,7 +20,8 @@ function rewrite(args: readonly string[]): string[] {
     if (arg === '-v' || arg === '--version') options.push('-v');
     else if (arg === '-h') options.push('--help');
     else if (arg === '-pe') options.push('-p', '-e', ...args.slice(++i, i + 1));
-    else if (arg !== '-p' && arg !== '--print') options.push(arg, ...(TAKES_VALUE.test(arg) ? args.slice(++i, i + 1) : []));
+    else if (arg !== '-p' && arg !== '--print')
+      options.push(arg, ...(TAKES_VALUE.test(arg) ? args.slice(++i, i + 1) : []));
     else options.push('-p', ...(args[i + 1] === undefined || /^-[-a-z]/.test(args[i + 1]) ? [] : ['-e', args[++i]]));
   }
   return i > args.length ? options : [...options, '--', ...args.slice(args[i] === '--' ? i + 1 : i)];
@@ -43,14 +44,26 @@ export const node = defineCommand({
     testNamePattern: { value: 'REGEXP', repeats: true, help: 'run only tests with a matching name' },
     v: { short: 'v', long: false, help: 'print the version of Node that it follows' },
   },
-  missing: ['-i', '--interactive', '--watch', '--import', '--loader', '--inspect', '--env-file', '--experimental-test-coverage'],
+  missing: [
+    '-i',
+    '--interactive',
+    '--watch',
+    '--import',
+    '--loader',
+    '--inspect',
+    '--env-file',
+    '--experimental-test-coverage',
+  ],
   *run(proc, options, operands) {
     if (options.v) return proc.stdout.print(`v${NODE_VERSION}\n`);
     const { print, check: checkOnly, inputType: type } = options;
     const { require: preloads, testNamePattern: testNamePatterns } = options;
     const testReporter = options.testReporter ?? (proc.stdout.file.terminal ? 'spec' : 'tap');
     if (options.test) {
-      const flags = [...preloads.flatMap((name) => ['-r', name]), ...testNamePatterns.map((pattern) => `--test-name-pattern=${pattern}`)];
+      const flags = [
+        ...preloads.flatMap((name) => ['-r', name]),
+        ...testNamePatterns.map((pattern) => `--test-name-pattern=${pattern}`),
+      ];
       return yield* runTestFiles(proc, yield* findTestFiles(proc, operands), testReporter, flags);
     }
     let argv = operands;
@@ -61,7 +74,14 @@ export const node = defineCommand({
       const path = resolvePath(proc.fs.getcwd(), operands[0]);
       argv = [path, ...operands.slice(1)];
       main = path.startsWith('/dev/')
-        ? { kind: 'source', name: '[stdin]', source: yield* (yield* proc.open(path)).readAllText(), print, checkOnly, type }
+        ? {
+            kind: 'source',
+            name: '[stdin]',
+            source: yield* (yield* proc.open(path)).readAllText(),
+            print,
+            checkOnly,
+            type,
+          }
         : { kind: 'file', path, checkOnly };
     } else if (operands.length === 0 && proc.stdin.file.terminal) {
       throw new CommandError('there is no interactive prompt: give a file, or use -e or -p');

@@ -1,3 +1,4 @@
+import { READ } from '../../fs/inode.ts';
 import type { Session, StartGuest } from '../worker/session.ts';
 import type { NodeRequest, Wait } from './protocol.ts';
 import { Machine } from './worker/machine.ts';
@@ -15,8 +16,9 @@ const NAP_MS = 10;
 /** Where the worker cannot wait, input must be there before `readFileSync(0)`. A script that only streams need not wait. */
 function needsWholeInput({ request: { main }, fs, canBlock, terminals }: NodeSession): boolean {
   if (canBlock || terminals[0]) return false;
-  const source = main.kind === 'source' ? main.source : main.kind === 'file' && fs.find(main.path)?.type === 'file' && fs.readText(main.path);
-  return !source || !source.includes('stdin') || /readFileSync|readSync/.test(source);
+  const isReadable = main.kind === 'file' && fs.find(main.path)?.type === 'file' && fs.allows(main.path, READ);
+  const source = main.kind === 'source' ? main.source : isReadable ? fs.readText(main.path) : '';
+  return !source.includes('stdin') || /readFileSync|readSync/.test(source);
 }
 
 async function runLoop(machine: Machine, session: NodeSession, pending: Pending): Promise<number> {
@@ -34,7 +36,10 @@ async function runLoop(machine: Machine, session: NodeSession, pending: Pending)
     if (events.length === 0 && ms !== null && ms >= NAP_MS) await session.ask('sleep', ms);
     else if (ms !== 0 || events.length > 0) {
       let timer: ReturnType<typeof setTimeout> | undefined;
-      await Promise.race([...events, new Promise((resolve) => (timer = ms === null ? undefined : setTimeout(resolve, ms)))]);
+      await Promise.race([
+        ...events,
+        new Promise((resolve) => (timer = ms === null ? undefined : setTimeout(resolve, ms))),
+      ]);
       clearTimeout(timer);
     }
     if (pending.size > 0 || (!session.congested && performance.now() - refreshedAt < REFRESH_MS)) return;
@@ -59,7 +64,10 @@ export const start: StartGuest<NodeRequest> = async ({ binary, wasm: compiled })
     },
     async run(session) {
       const { request, env, pid, terminals } = session;
-      const [machine] = await Promise.all([spare ?? Machine.create(wasm), needsWholeInput(session) && session.fillStdin(true)]);
+      const [machine] = await Promise.all([
+        spare ?? Machine.create(wasm),
+        needsWholeInput(session) && session.fillStdin(true),
+      ]);
       spare = undefined;
       useZone(env.get('TZ'));
       const pending: Pending = new Set();

@@ -2,7 +2,16 @@ import { baseName, joinPath } from '../../../fs/paths.ts';
 import type { Process } from '../../../kernel/index.ts';
 import { readManifest } from './package.ts';
 
-const DIRECTORIES = { doc: 'doc', docs: 'doc', example: 'example', examples: 'example', lib: 'lib', man: 'man', test: 'test', tests: 'test' };
+const DIRECTORIES = {
+  doc: 'doc',
+  docs: 'doc',
+  example: 'example',
+  examples: 'example',
+  lib: 'lib',
+  man: 'man',
+  test: 'test',
+  tests: 'test',
+};
 
 /** Writes package.json with npm's defaults. What an existing one says is kept. */
 export function initPackage(proc: Process, silent = false): void {
@@ -13,7 +22,10 @@ export function initPackage(proc: Process, silent = false): void {
   const scripts = fs.readdir('.').filter((name) => name.endsWith('.js'));
   const directories = Object.entries(DIRECTORIES).filter(([name]) => fs.isDirectory(name));
   const defaults = {
-    name: baseName(cwd).replace(/^node-|[.-]js$/g, '').replace(/\s+/g, '-').toLowerCase(),
+    name: baseName(cwd)
+      .replace(/^node-|[.-]js$/g, '')
+      .replace(/\s+/g, '-')
+      .toLowerCase(),
     version: '1.0.0',
     description: '',
     main: scripts.includes('index.js') ? 'index.js' : (scripts[0] ?? 'index.js'),

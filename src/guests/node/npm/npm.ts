@@ -12,13 +12,14 @@ const LOCAL_COMMANDS = ['init', 'run', 'run-script', 'exec', 'x', ...SHORTCUTS.k
 /** Another command is refused for what it is, not for the first of its options. */
 function rewrite(args: readonly string[]): readonly string[] {
   const command = args.find((arg, i) => !arg.startsWith('-') && args[i - 1] !== '--prefix');
-  if (command !== undefined && !LOCAL_COMMANDS.includes(command)) throw new CommandError(`'npm ${command}' ${NO_REGISTRY}`);
+  if (command !== undefined && !LOCAL_COMMANDS.includes(command))
+    throw new CommandError(`'npm ${command}' ${NO_REGISTRY}`);
   return args[0] === '--version' ? ['-v'] : args;
 }
 
 export const npm = defineCommand({
   name: 'npm',
-  summary: "Make a package.json, and run its scripts. Installing packages needs WebContainer.",
+  summary: 'Make a package.json, and run its scripts. Installing packages needs WebContainer.',
   usage: 'init -y | run [SCRIPT] [-- ARGUMENT...] | test | start | exec PROGRAM',
   rewrite,
   options: {

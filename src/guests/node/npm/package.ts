@@ -1,5 +1,5 @@
 import type { Files } from '../../../fs/files.ts';
-import { ancestorsOf, joinPath } from '../../../fs/paths.ts';
+import { joinPath, upwardsFrom } from '../../../fs/paths.ts';
 import { CommandError, type Environment, type Process } from '../../../kernel/index.ts';
 
 export interface Manifest {
@@ -14,15 +14,14 @@ export interface Package {
   readonly manifest: Manifest;
 }
 
-export const NO_REGISTRY = 'needs WebContainer, which is not attached here; the local npm has no registry to install from';
-
-/** The directory and all above it, from the bottom up. */
-const upwards = (directory: string): string[] => [...new Set([directory, ...ancestorsOf(directory).reverse(), '/'])];
+export const NO_REGISTRY =
+  'needs WebContainer, which is not attached here; the local npm has no registry to install from';
 
 export function readManifest(fs: Files, path: string): Manifest {
   try {
     const manifest = JSON.parse(fs.readText(path).replace(/^\ufeff/, ''));
-    if (typeof manifest !== 'object' || !manifest || Array.isArray(manifest)) throw new SyntaxError('it holds no object');
+    if (typeof manifest !== 'object' || !manifest || Array.isArray(manifest))
+      throw new SyntaxError('it holds no object');
     return manifest;
   } catch (error) {
     throw error instanceof SyntaxError ? new CommandError(`${path} is not valid: ${error.message}`) : error;
@@ -31,13 +30,13 @@ export function readManifest(fs: Files, path: string): Manifest {
 
 export function findPackage(fs: Files): Package {
   const cwd = fs.getcwd();
-  const directory = upwards(cwd).find((above) => fs.find(joinPath(above, 'package.json')));
+  const directory = upwardsFrom(cwd).find((above) => fs.find(joinPath(above, 'package.json')));
   if (!directory) throw new CommandError(`there is no package.json in ${cwd} or above it`, 254);
   return { directory, manifest: readManifest(fs, joinPath(directory, 'package.json')) };
 }
 
 /** The environment in which the programs of installed packages come first. */
 export function withInstalledPrograms({ env }: Process, directory: string): Environment {
-  const bins = upwards(directory).map((above) => joinPath(above, 'node_modules/.bin'));
+  const bins = upwardsFrom(directory).map((above) => joinPath(above, 'node_modules/.bin'));
   return new Map(env).set('PATH', [...bins, env.get('PATH')].join(':'));
 }

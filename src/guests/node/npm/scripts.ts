@@ -12,10 +12,18 @@ export interface ScriptOptions {
 
 const quote = (arg: string): string => (/^[\w@%+=:,./-]+$/.test(arg) ? arg : singleQuote(arg));
 
-function* runOne(proc: Process, { directory, manifest }: Package, event: string, script: string, args: readonly string[], silent = false): Task<number> {
+function* runOne(
+  proc: Process,
+  { directory, manifest }: Package,
+  event: string,
+  script: string,
+  args: readonly string[],
+  silent = false,
+): Task<number> {
   const { name, version } = manifest;
   const id = name && version ? `${name}@${version} ` : '';
-  if (!silent) proc.stdout.print(`\n> ${id}${event}\n> ${[script.trim().replaceAll('\n', '\n> '), ...args].join(' ')}\n\n`);
+  if (!silent)
+    proc.stdout.print(`\n> ${id}${event}\n> ${[script.trim().replaceAll('\n', '\n> '), ...args].join(' ')}\n\n`);
   const variables = {
     INIT_CWD: proc.fs.getcwd(),
     PWD: directory,
@@ -32,7 +40,9 @@ function* runOne(proc: Process, { directory, manifest }: Package, event: string,
 /** Runs a script of package.json between its `pre` and `post` scripts. */
 export function* runScript(proc: Process, name: string, args: readonly string[], options: ScriptOptions): Task<number> {
   const found = findPackage(proc.fs);
-  const scripts = new Map(Object.entries(found.manifest.scripts ?? {}).filter(([, script]) => typeof script === 'string'));
+  const scripts = new Map(
+    Object.entries(found.manifest.scripts ?? {}).filter(([, script]) => typeof script === 'string'),
+  );
   if (!scripts.has('start') && proc.fs.find(`${found.directory}/server.js`)) scripts.set('start', 'node server.js');
   if (!scripts.has(name)) {
     if (options.ifPresent) return 0;
@@ -56,5 +66,8 @@ export function listScripts(proc: Process): void {
   const [lifecycle, others] = [list(true), list(false)];
   const id = `${name}@${version}`;
   if (lifecycle) proc.stdout.print(`Lifecycle scripts included in ${id}:\n${lifecycle}`);
-  if (others) proc.stdout.print(`${lifecycle ? '' : `Scripts `}available ${lifecycle ? '' : `in ${id} `}via \`npm run\`:\n${others}`);
+  if (others)
+    proc.stdout.print(
+      `${lifecycle ? '' : `Scripts `}available ${lifecycle ? '' : `in ${id} `}via \`npm run\`:\n${others}`,
+    );
 }

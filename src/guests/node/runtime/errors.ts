@@ -8,12 +8,17 @@ const STACK_FRAMES = 10;
 export const codedError = (code: string, message: string, kind: ErrorConstructor = Error): CodedError =>
   Object.assign(new kind(message), { code });
 
-export const unavailable = (what: string): CodedError => codedError('ERR_FEATURE_UNAVAILABLE_ON_PLATFORM', `${what} ${NEEDS_WEBCONTAINER}`);
+export const unavailable = (what: string): CodedError =>
+  codedError('ERR_FEATURE_UNAVAILABLE_ON_PLATFORM', `${what} ${NEEDS_WEBCONTAINER}`);
 
 export function checkType(isValid: boolean, name: string, type: string, value: unknown): asserts isValid {
   if (isValid) return;
   const received = value === undefined || value === null ? value : `type ${typeof value}`;
-  throw codedError('ERR_INVALID_ARG_TYPE', `The "${name}" argument must be of type ${type}. Received ${received}`, TypeError);
+  throw codedError(
+    'ERR_INVALID_ARG_TYPE',
+    `The "${name}" argument must be of type ${type}. Received ${received}`,
+    TypeError,
+  );
 }
 
 /** Adds functions that say why they cannot work, in the place of "not a function". */
@@ -45,6 +50,7 @@ export function installStackTraces(): void {
   Error.prepareStackTrace = (error, frames) => {
     if (error instanceof TypeError && error.message.startsWith('cannot ')) error.message = reword(error.message);
     const own = frames.filter((frame) => !frame.isNative() && frame.getFileName() !== INTERNAL);
-    return Error.prototype.toString.call(error) + own.slice(0, STACK_FRAMES).map(describeFrame).join('');
+    const listed = own.slice(0, STACK_FRAMES).map(describeFrame).join('') || `\n    at ${INTERNAL}`;
+    return Error.prototype.toString.call(error) + listed;
   };
 }

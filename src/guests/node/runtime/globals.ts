@@ -5,10 +5,10 @@ import { timers } from './builtins/timers.ts';
 import { installStackTraces, unavailable } from './errors.ts';
 import { nextTick } from './loop.ts';
 import { elapsedMs, process } from './process.ts';
-import * as encoding from './web/encoding.ts';
-import * as events from './web/events.ts';
-import { installIntl } from './web/intl.ts';
-import { URL, URLSearchParams } from './web/url.ts';
+import * as encoding from './standards/encoding.ts';
+import * as events from './standards/events.ts';
+import { installIntl } from './standards/intl.ts';
+import { URL, URLSearchParams } from './standards/url.ts';
 
 export function defineGlobals(values: object): void {
   for (const [name, value] of Object.entries(values)) {
@@ -26,7 +26,9 @@ defineGlobals({
   ...encoding,
   ...events,
   global: globalThis,
+  // The ports need these two to load. QuickJS has no threads, and packages take `self` for a sign of a browser.
   self: globalThis,
+  Atomics: {},
   process,
   performance,
   Buffer,

@@ -1,19 +1,28 @@
-// The files of this folder run inside QuickJS. These two functions are all that they have of the world outside.
+// The files of this folder run inside QuickJS. These three functions are all that they have of the world outside.
 import type { System } from '../worker/system.ts';
 
-declare const syscall: (call: string, bytes?: ArrayBufferLike) => string | ArrayBuffer;
+declare const syscall: (call: string, bytes?: ArrayBufferLike) => string | ArrayBuffer | undefined;
 declare const evaluate: (call: string) => unknown;
+declare const promiseState: (promise: object) => [state: 'pending' | 'fulfilled' | 'rejected', result: unknown];
+
+export const peek = promiseState;
 
 const { parse, stringify } = JSON;
 const ERROR_CLASSES = new Map(Object.entries({ TypeError, RangeError, SyntaxError }));
 
-export function sys<Name extends keyof System>(name: Name, ...args: Parameters<System[Name]>): ReturnType<System[Name]> {
+export function sys<Name extends keyof System>(
+  name: Name,
+  ...args: Parameters<System[Name]>
+): ReturnType<System[Name]> {
   const last: unknown = args.at(-1);
   const reply =
     last instanceof Uint8Array
-      ? syscall(stringify([name, ...args.slice(0, -1)]), last.buffer.slice(last.byteOffset, last.byteOffset + last.length))
+      ? syscall(
+          stringify([name, ...args.slice(0, -1)]),
+          last.buffer.slice(last.byteOffset, last.byteOffset + last.length),
+        )
       : syscall(stringify([name, ...args.slice(0, last === undefined ? -1 : undefined)]));
-  if (typeof reply !== 'string') return new Uint8Array(reply) as ReturnType<System[Name]>;
+  if (typeof reply !== 'string') return (reply && new Uint8Array(reply)) as ReturnType<System[Name]>;
   const { value, failure } = parse(reply);
   if (!failure) return value;
   const error = new (ERROR_CLASSES.get(failure.kind) ?? Error)(failure.message);

@@ -25,7 +25,9 @@ function runSource({ name, source: given, print, checkOnly, type }: Extract<Main
   const kind = type === 'module' || (!type && !print && looksLikeModule(source, name)) ? 'module' : 'global';
   if (checkOnly) return compile(source, file, kind);
   const module = createModule(file, name);
-  defineGlobals(Object.fromEntries([...BUILTINS].filter(([key]) => !(key in globalThis) && /^(?!test$)\w+$/.test(key))));
+  defineGlobals(
+    Object.fromEntries([...BUILTINS].filter(([key]) => !(key in globalThis) && /^(?!test$)\w+$/.test(key))),
+  );
   if (kind === 'module') return run(withMeta(source, file), file, kind);
   defineGlobals({ require: createRequire(file), module, exports: module.exports, __filename: name, __dirname: '.' });
   const value = run(source, file, kind);

@@ -55,11 +55,16 @@ export function runTicks(): boolean {
   return hadAny;
 }
 
-const isAwaited = (kind: Source['kind']): boolean => [...sources].some((source) => source.kind === kind && source.isAwaited());
+const isAwaited = (kind: Source['kind']): boolean =>
+  [...sources].some((source) => source.kind === kind && source.isAwaited());
 const holdsProcess = (timer: Pick<Timer, 'hasRef'>): boolean => timer.hasRef();
 
 export const isAlive = (): boolean =>
-  completions.length > 0 || [...immediates].some(holdsProcess) || timers.some(holdsProcess) || isAwaited('input') || isAwaited('children');
+  completions.length > 0 ||
+  [...immediates].some(holdsProcess) ||
+  timers.some(holdsProcess) ||
+  isAwaited('input') ||
+  isAwaited('children');
 
 function* phases(): Generator<Callback | Wait> {
   // Node takes long enough to start that a first timer of no length comes before the first immediate.

@@ -4,17 +4,17 @@ import structuredClone from '@ungap/structured-clone';
 import type { Hooks } from '../protocol.ts';
 import { console } from './builtins/console.ts';
 import { webCrypto } from './builtins/crypto.ts';
+import { installInspectors } from './builtins/inspectors.ts';
 import { defineGlobals } from './globals.ts';
 import { idleStatus, launch } from './launch.ts';
 import { isAlive, runTicks, step } from './loop.ts';
-import { textOfImport } from './modules/loader.ts';
-import { resolve } from './modules/resolve.ts';
+import { nameOfImport, textOfImport } from './modules/loader.ts';
 import { process } from './process.ts';
 import { onRejection, onUncaught, reportRejection } from './uncaught.ts';
 
 defineGlobals({ console, structuredClone, crypto: webCrypto });
-// The ports needed it to load, but packages take it for a sign of a browser.
-Reflect.deleteProperty(globalThis, 'self');
+installInspectors();
+for (const name of ['self', 'Atomics']) Reflect.deleteProperty(globalThis, name);
 
 let hasAnnouncedExit = false;
 
@@ -39,7 +39,7 @@ export const hooks: Hooks = {
   },
   resolveImport(json) {
     const [specifier, parent] = JSON.parse(json);
-    return resolve(specifier, parent.startsWith('/') ? parent : `${process.cwd()}/`, 'import');
+    return nameOfImport(specifier, parent);
   },
   loadImport: (json) => textOfImport(JSON.parse(json)),
   onRejection,

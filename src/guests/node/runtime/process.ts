@@ -19,7 +19,10 @@ function hrtime([seconds, nanoseconds]: readonly number[] = [0, 0]): number[] {
 }
 
 /** As in Node, whatever is put into it becomes text. */
-const env: Record<string, string | undefined> = new Proxy({}, { set: (target, name, value) => Reflect.set(target, name, String(value)) });
+const env: Record<string, string | undefined> = new Proxy(
+  {},
+  { set: (target, name, value) => Reflect.set(target, name, String(value)) },
+);
 
 const members = {
   title: 'node',
@@ -48,7 +51,8 @@ const members = {
     sys('write', 2, `(node:${process.pid}) ${text}\n`);
   },
   exit(code?: number | string): void {
-    if (!Number.isInteger(Number(code ?? 0))) throw codedError('ERR_INVALID_ARG_TYPE', `The "code" argument must be an integer. Received ${code}`, TypeError);
+    if (!Number.isInteger(Number(code ?? 0)))
+      throw codedError('ERR_INVALID_ARG_TYPE', `The "code" argument must be an integer. Received ${code}`, TypeError);
     process.exitCode = code ?? process.exitCode;
     if (!exiting) {
       exiting = true;
@@ -59,4 +63,8 @@ const members = {
   },
 };
 
-export const process: EventEmitter & typeof members = withMissing('process', Object.assign(new EventEmitter(), members), 'memoryUsage cpuUsage kill');
+export const process: EventEmitter & typeof members = withMissing(
+  'process',
+  Object.assign(new EventEmitter(), members),
+  'memoryUsage cpuUsage kill',
+);

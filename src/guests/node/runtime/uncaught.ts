@@ -5,10 +5,17 @@ import { sys } from './host.ts';
 import { process } from './process.ts';
 
 const rejections = new Map<object, unknown>();
+/** Modules have been loaded since rejections were last looked at. */
+let isImporting = false;
+
+export function noteImport(): void {
+  isImporting = true;
+}
 
 export function onRejection(promise: object, reason: unknown, isHandled: boolean): void {
-  if (isHandled) rejections.delete(promise);
-  else rejections.set(promise, reason);
+  if (!isHandled) rejections.set(promise, reason);
+  else if (isImporting) forgetRejection(reason);
+  else rejections.delete(promise);
 }
 
 /** For a module's failure, which QuickJS both hands to the importer and leaves in a promise of its own. */
@@ -17,9 +24,9 @@ export function forgetRejection(error: unknown): void {
 }
 
 export function onUncaught(error: unknown): void {
-  // With no memory left for an error, QuickJS throws null.
-  if (error === null || (error as Error)?.message === 'out of memory') throw error;
-  let fatal = error;
+  // The worker tells of this one, and names the limit.
+  if (error instanceof Error && error.name === 'InternalError' && error.message === 'out of memory') throw error;
+  let fatal: unknown = error;
   try {
     if (process.emit('uncaughtException', error, 'uncaughtException')) return;
   } catch (another) {
@@ -31,6 +38,7 @@ export function onUncaught(error: unknown): void {
 
 /** Reports one, and says whether there was one. */
 export function reportRejection(): boolean {
+  isImporting = false;
   for (const [promise, reason] of rejections) {
     rejections.delete(promise);
     if (process.emit('unhandledRejection', reason, promise)) return true;

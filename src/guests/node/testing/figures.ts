@@ -14,6 +14,8 @@ export const FIGURES_MARK = '\0figures ';
 export const headerOf = (reporter: ReporterName): string => (reporter === 'tap' ? 'TAP version 13\n' : '');
 
 export function summaryOf(reporter: ReporterName, { top, ...figures }: Figures, ms: number): string {
-  const lines = Object.entries({ ...figures, duration_ms: Math.round(ms) }).map(([name, value]) => `${reporter === 'tap' ? '#' : 'ℹ'} ${name} ${value}\n`);
+  const lines = Object.entries({ ...figures, duration_ms: Math.round(ms) }).map(
+    ([name, value]) => `${reporter === 'tap' ? '#' : 'ℹ'} ${name} ${value}\n`,
+  );
   return (reporter === 'tap' ? `1..${top}\n` : '') + lines.join('');
 }

@@ -1,6 +1,14 @@
 import { createPipe, Input, type Process, streamOf, type Task } from '../../../kernel/index.ts';
 import { NO_BYTES } from '../../../text/bytes.ts';
-import { FIGURES_MARK, FIGURES_VARIABLE, type Figures, headerOf, NO_FIGURES, type ReporterName, summaryOf } from './figures.ts';
+import {
+  FIGURES_MARK,
+  FIGURES_VARIABLE,
+  type Figures,
+  headerOf,
+  NO_FIGURES,
+  type ReporterName,
+  summaryOf,
+} from './figures.ts';
 
 /** Passes on the file's output, and gives its status and the figures after it. */
 function* runFile(proc: Process, argv: string[], before: Figures): Task<[number, Figures]> {
@@ -19,14 +27,23 @@ function* runFile(proc: Process, argv: string[], before: Figures): Task<[number,
 }
 
 /** `node --test`: each file runs in a process of its own, with `flags` for node. */
-export function* runTestFiles(proc: Process, paths: readonly string[], reporter: ReporterName, flags: readonly string[]): Task<number> {
+export function* runTestFiles(
+  proc: Process,
+  paths: readonly string[],
+  reporter: ReporterName,
+  flags: readonly string[],
+): Task<number> {
   const startedAt = performance.now();
   let figures: Figures = { ...NO_FIGURES, top: 0 };
   let failed = false;
   proc.stdout.print(headerOf(reporter));
   for (const path of paths) {
     const before = figures;
-    const [status, after] = yield* runFile(proc, ['/usr/bin/node', `--test-reporter=${reporter}`, ...flags, path], before);
+    const [status, after] = yield* runFile(
+      proc,
+      ['/usr/bin/node', `--test-reporter=${reporter}`, ...flags, path],
+      before,
+    );
     figures = { ...after };
     failed ||= status !== 0;
     // A file is a test itself where it declares none, or fails for no test's sake.

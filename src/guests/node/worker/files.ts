@@ -7,7 +7,12 @@ import type { Session } from '../../worker/session.ts';
 
 const FIRST_FD = 17;
 const MAX_OPEN = 4096;
-const STANDARD_STREAMS = new Map(['stdin', 'stdout', 'stderr'].flatMap((name, fd) => [[`/dev/${name}`, fd], [`/dev/fd/${fd}`, fd]]));
+const STANDARD_STREAMS = new Map(
+  ['stdin', 'stdout', 'stderr'].flatMap((name, fd) => [
+    [`/dev/${name}`, fd],
+    [`/dev/fd/${fd}`, fd],
+  ]),
+);
 const TYPE_BITS = { file: 0o100000, directory: 0o040000, symlink: 0o120000, fifo: 0o010000, device: 0o020000 };
 const textDecoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
@@ -30,7 +35,8 @@ export function fileCalls(session: Session<unknown>) {
   /** Pipes and devices live in the engine. */
   function readSpecial(path: string, options: OpenOptions): Uint8Array {
     if (path === '/dev/null') return NO_BYTES;
-    if (options.write || !session.canBlock) throw new SystemError('ENXIO', path, 'the local node cannot open this pipe or device');
+    if (options.write || !session.canBlock)
+      throw new SystemError('ENXIO', path, 'the local node cannot open this pipe or device');
     const answer = session.askNow('read', fs.find(path) ? fs.realpath(path) : path);
     if ('error' in answer) throw new SystemError(answer.error, path);
     return answer;
@@ -85,7 +91,8 @@ export function fileCalls(session: Session<unknown>) {
     access(path: string, rights: number): void {
       if (!permits(fs.stat(path), rights)) throw new SystemError('EACCES', path);
     },
-    scandir: (path: string) => fs.readdir(path).map((name) => [name, TYPE_BITS[fs.lstat(`${path}/${name}`).type]] as const),
+    scandir: (path: string) =>
+      fs.readdir(path).map((name) => [name, TYPE_BITS[fs.lstat(`${path}/${name}`).type]] as const),
     realpath(path: string): string {
       fs.stat(path);
       return fs.realpath(path);

@@ -23,27 +23,34 @@ export class Machine {
   /** Set once the program has ended. From then on it can do nothing. */
   status: number | undefined;
   readonly #context: QuickJSContext;
+  readonly #memory: WebAssembly.Memory;
   readonly #hooks: QuickJSHandle;
   readonly #stopTracking: () => void;
   #system: System | undefined;
 
   private constructor(context: QuickJSContext, memory: WebAssembly.Memory, table: WebAssembly.Table) {
     this.#context = context;
+    this.#memory = memory;
     const { runtime } = context;
     runtime.setMaxStackSize(STACK_BYTES);
     const natives = {
       syscall: context.newFunction('syscall', (call, bytes) => this.#syscall(call, bytes)),
+      promiseState: context.newFunction('promiseState', (promise) => this.#promiseState(promise)),
       evaluate: context.newFunction('evaluate', (call) => this.#evaluate(call)),
     };
-    const script = `(function (exports, syscall, evaluate) {${runtimeSource}\nreturn exports.hooks;})`;
+    const script = `(function (exports, ${Object.keys(natives)}) {${runtimeSource}\nreturn exports.hooks;})`;
     const main = context.evalCode(script, 'node:internal', { type: 'global', strict: true }).unwrap();
-    this.#hooks = context.callFunction(main, context.undefined, context.newObject(), ...Object.values(natives)).unwrap();
+    this.#hooks = context
+      .callFunction(main, context.undefined, context.newObject(), ...Object.values(natives))
+      .unwrap();
     runtime.setModuleLoader(
       (name) => this.#textFrom('loadImport', name),
       (parent, specifier) => this.#textFrom('resolveImport', [specifier, parent]),
     );
     this.#stopTracking = trackRejections(context, memory, table, (promise, reason, isHandled) => {
-      context.callMethod(this.#hooks, 'onRejection', [promise, reason, isHandled ? context.true : context.false]).dispose();
+      context
+        .callMethod(this.#hooks, 'onRejection', [promise, reason, isHandled ? context.true : context.false])
+        .dispose();
     });
   }
 
@@ -84,9 +91,13 @@ export class Machine {
 
   #uncaught(error: QuickJSHandle): void {
     if (this.status !== undefined) return;
-    const reported = this.#context.callMethod(this.#hooks, 'onUncaught', [error]);
-    if (!reported.error || this.status !== undefined) return;
-    // Only a lack of memory keeps the runtime from telling of an error itself.
+    const context = this.#context;
+    // With no memory left for an error, QuickJS throws null, and may have none for that word either.
+    const isFull =
+      this.#memory.buffer.byteLength > 0.9 * MEMORY_MIB * 2 ** 20 && ['null', ''].includes(context.getString(error));
+    // Nothing else keeps the runtime from telling of an error itself.
+    if (!isFull && !context.callMethod(this.#hooks, 'onUncaught', [error]).error) return;
+    if (this.status !== undefined) return;
     this.#system?.write(2, `node: out of memory (limit of ${MEMORY_MIB} MiB)\n`);
     this.status = 134;
   }
@@ -108,6 +119,15 @@ export class Machine {
     return result.error ? { error: result.error } : result.value.consume((text) => this.#context.getString(text));
   }
 
+  #promiseState(promise: QuickJSHandle): QuickJSHandle {
+    const context = this.#context;
+    const state = context.getPromiseState(promise);
+    const pair = context.newArray();
+    context.newString(state.type).consume((type) => context.setProp(pair, 0, type));
+    if (state.type !== 'pending') context.setProp(pair, 1, state.type === 'fulfilled' ? state.value : state.error);
+    return pair;
+  }
+
   #evaluate(call: QuickJSHandle) {
     const [source, name, type, compileOnly] = JSON.parse(this.#context.getString(call));
     return this.#context.evalCode(source, name, { type, compileOnly });
@@ -123,6 +143,7 @@ export class Machine {
     let reply: object;
     try {
       const value: unknown = Reflect.apply((this.#system as System)[name as keyof System], this.#system, args);
+      if (value === undefined) return context.undefined;
       if (value instanceof Uint8Array) return context.newArrayBuffer(compactBytes(value).buffer);
       reply = { value };
     } catch (error) {

@@ -21,7 +21,8 @@ const TRAMPOLINE = Uint8Array.of(
   7, 5, 1, 1, 0x66, 0, 0,
 );
 
-const writeNumber = (value: number): number[] => (value < 0x80 ? [value] : [(value & 0x7f) | 0x80, ...writeNumber(value >> 7)]);
+const writeNumber = (value: number): number[] =>
+  value < 0x80 ? [value] : [(value & 0x7f) | 0x80, ...writeNumber(value >> 7)];
 
 /** Gives the same module with its function table among the exports. */
 export function exportTable(module: Uint8Array): Uint8Array<ArrayBuffer> {
@@ -37,7 +38,14 @@ export function exportTable(module: Uint8Array): Uint8Array<ArrayBuffer> {
   const start = at;
   const end = readNumber() + at;
   const count = readNumber();
-  const body = [...writeNumber(count + 1), ...module.subarray(at, end), TABLE_EXPORT.length, ...encode(TABLE_EXPORT), 1, 0];
+  const body = [
+    ...writeNumber(count + 1),
+    ...module.subarray(at, end),
+    TABLE_EXPORT.length,
+    ...encode(TABLE_EXPORT),
+    1,
+    0,
+  ];
   const section = Uint8Array.from([...writeNumber(body.length), ...body]);
   return concatBytes([module.subarray(0, start), section, module.subarray(end)]) as Uint8Array<ArrayBuffer>;
 }

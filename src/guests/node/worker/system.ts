@@ -22,7 +22,8 @@ function childCalls(session: Session<unknown>, pending: Pending) {
   });
   return {
     runChild(id: number, request: ChildRequest, input?: Uint8Array): void {
-      if (!session.canBlock) throw new Error(`In a browser, running a program synchronously ${NEEDS_WEBCONTAINER}. exec and execFile work.`);
+      if (!session.canBlock)
+        throw new Error(`In a browser, running a program synchronously ${NEEDS_WEBCONTAINER}. exec and execFile work.`);
       results.set(id, session.askNow('run', childOf(request, input)));
     },
     startChild(id: number, request: ChildRequest, input?: Uint8Array): void {
@@ -50,7 +51,8 @@ export function createSystem(session: Session<unknown>, pending: Pending) {
     /** The machine itself sees to this one. */
     exit(_status: number): void {},
     now: (): number => performance.now(),
-    write: (fd: OutputFd, data: string | Uint8Array): void => session.write(fd, typeof data === 'string' ? data.toWellFormed() : data),
+    write: (fd: OutputFd, data: string | Uint8Array): void =>
+      session.write(fd, typeof data === 'string' ? data.toWellFormed() : data),
     /** No bytes at the end, and `null` where none have come yet. */
     pollInput: (): Uint8Array | null => session.readStdin(64 * 1024),
     readInput(max: number): Uint8Array {
@@ -59,7 +61,12 @@ export function createSystem(session: Session<unknown>, pending: Pending) {
         session.fillStdinNow();
         bytes = session.readStdin(max);
       }
-      if (!bytes) throw new SystemError('EAGAIN', undefined, 'the local node cannot wait for input here; read process.stdin instead');
+      if (!bytes)
+        throw new SystemError(
+          'EAGAIN',
+          undefined,
+          'the local node cannot wait for input here; read process.stdin instead',
+        );
       return bytes;
     },
   };

@@ -1,7 +1,7 @@
-import { util } from './util.ts';
-
-// It must load after `util` is amended.
+// The port takes `inspect` from `util` as it loads, so `util` is amended first.
+import './util.ts';
 import assert from 'assert/build/assert.js';
+import { util } from './util.ts';
 
 function isDeepStrictEqual(a: unknown, b: unknown): boolean {
   try {
@@ -13,6 +13,8 @@ function isDeepStrictEqual(a: unknown, b: unknown): boolean {
   }
 }
 
+const { fail } = assert;
+for (const variant of [assert, assert.strict]) Object.assign(variant, { fail: (message = 'Failed') => fail(message) });
 Object.assign(util, { isDeepStrictEqual });
 
 export { assert };

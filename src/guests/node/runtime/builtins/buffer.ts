@@ -14,12 +14,15 @@ export const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer,
 
 export const bytesOf = (data: string | ArrayBufferView | ArrayBuffer, encoding?: BufferEncoding): Uint8Array => {
   if (typeof data === 'string') return Buffer.from(data, encoding);
-  return ArrayBuffer.isView(data) ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength) : new Uint8Array(data);
+  return ArrayBuffer.isView(data)
+    ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength)
+    : new Uint8Array(data);
 };
 
 Object.assign(Port, {
   from(value: unknown, encoding?: unknown, length?: number) {
-    if (typeof value === 'string' && value.length > SHORT && isUtf8(encoding)) return asBuffer(sys('encodeText', value));
+    if (typeof value === 'string' && value.length > SHORT && isUtf8(encoding))
+      return asBuffer(sys('encodeText', value));
     return Reflect.apply(from, Port, [value, encoding === 'base64url' ? 'base64' : encoding, length]);
   },
   isEncoding: (encoding: string) => encoding === 'base64url' || isEncoding(encoding),

@@ -55,11 +55,18 @@ function start(call: 'runChild' | 'startChild', words: readonly string[], option
   const request: ChildRequest = {
     argv: shell ? [shell === true ? '/bin/sh' : shell, '-c', words.join(' ')] : words.map(String),
     cwd: sys('realpath', pathOf(cwd)),
-    env: Object.fromEntries(Object.entries(env).flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]]))),
+    env: Object.fromEntries(
+      Object.entries(env).flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]])),
+    ),
     outputs: [modeOf(options, 1) === 'inherit' ? 1 : 'first', modeOf(options, 2) === 'inherit' ? 2 : 'second'],
     timeoutMs: timeout || undefined,
   };
-  sys(call, id, request, modeOf(options, 0) === 'inherit' && options.input === undefined ? undefined : bytesOf(options.input ?? ''));
+  sys(
+    call,
+    id,
+    request,
+    modeOf(options, 0) === 'inherit' && options.input === undefined ? undefined : bytesOf(options.input ?? ''),
+  );
 
   function outputOf(fd: number): Output {
     if (modeOf(options, fd) !== 'pipe') return null;
@@ -69,12 +76,20 @@ function start(call: 'runChild' | 'startChild', words: readonly string[], option
 
   function collect(): Result {
     const outcome = sys('childOutcome', id);
-    const failure = (code: string): Error => codedError(code, `spawn${call === 'runChild' ? 'Sync' : ''} ${request.argv[0]} ${code}`);
+    const failure = (code: string): Error =>
+      codedError(code, `spawn${call === 'runChild' ? 'Sync' : ''} ${request.argv[0]} ${code}`);
     try {
-      if ('error' in outcome) return { error: failure(outcome.error), status: null, signal: null, stdout: null, stderr: null };
+      if ('error' in outcome)
+        return { error: failure(outcome.error), status: null, signal: null, stdout: null, stderr: null };
       const { status, timedOut } = outcome;
       const signal = status < 0 ? `SIG${SIGNAL_NAMES.get(-status)}` : null;
-      return { ...(timedOut && { error: failure('ETIMEDOUT') }), status: signal ? null : status, signal, stdout: outputOf(1), stderr: outputOf(2) };
+      return {
+        ...(timedOut && { error: failure('ETIMEDOUT') }),
+        status: signal ? null : status,
+        signal,
+        stdout: outputOf(1),
+        stderr: outputOf(2),
+      };
     } finally {
       sys('forgetChild', id);
     }
@@ -85,11 +100,16 @@ function start(call: 'runChild' | 'startChild', words: readonly string[], option
 /** Sorts out `(file, args?, options?, callback?)`. */
 function parse(file: string, rest: unknown[]): [string[], Options, Callback | undefined] {
   const options = rest.find((arg) => typeof arg === 'object' && arg && !Array.isArray(arg)) ?? {};
-  return [[file, ...(rest.find(Array.isArray) ?? [])], options, rest.find((arg) => typeof arg === 'function') as Callback];
+  return [
+    [file, ...(rest.find(Array.isArray) ?? [])],
+    options,
+    rest.find((arg) => typeof arg === 'function') as Callback,
+  ];
 }
 
 const failureOf = (words: string[], { status, error, stderr }: Result): Error | undefined =>
-  error ?? (status === 0 ? undefined : new Error(`Command failed: ${words.join(' ')}${stderr?.length ? `\n${stderr}` : ''}`));
+  error ??
+  (status === 0 ? undefined : new Error(`Command failed: ${words.join(' ')}${stderr?.length ? `\n${stderr}` : ''}`));
 
 function runNow(file: string, rest: unknown[], defaults: Options): Output {
   const [words, options] = parse(file, rest);
@@ -107,13 +127,15 @@ function runLater(defaults: Options) {
     waiting.set(id, () => {
       const result = collect();
       const failure = failureOf(words, result);
-      if (failure && !result.error) Object.assign(failure, { code: result.status, signal: result.signal, cmd: words.join(' ') });
+      if (failure && !result.error)
+        Object.assign(failure, { code: result.status, signal: result.signal, cmd: words.join(' ') });
       callback?.(failure ?? null, result.stdout ?? '', result.stderr ?? '');
     });
   }
   const promised = (file: string, ...rest: unknown[]): Promise<unknown> =>
     new Promise((resolve, reject) => {
-      const settle: Callback = (error, stdout, stderr) => (error ? reject(Object.assign(error, { stdout, stderr })) : resolve({ stdout, stderr }));
+      const settle: Callback = (error, stdout, stderr) =>
+        error ? reject(Object.assign(error, { stdout, stderr })) : resolve({ stdout, stderr });
       execute(file, ...rest, settle);
     });
   return Object.assign(execute, { [Symbol.for('nodejs.util.promisify.custom')]: promised });

@@ -12,7 +12,11 @@ function cellOf(value: unknown): string {
 function columnsOf(data: object, only: string[] | undefined): [string, string[]][] {
   if (data instanceof Map || data instanceof Set) {
     const keys: [string, string[]][] = data instanceof Map ? [['Key', [...data.keys()].map(cellOf)]] : [];
-    return [['(iteration index)', [...data].map((_item, i) => String(i))], ...keys, ['Values', [...data.values()].map(cellOf)]];
+    return [
+      ['(iteration index)', [...data].map((_item, i) => String(i))],
+      ...keys,
+      ['Values', [...data.values()].map(cellOf)],
+    ];
   }
   // An object orders whole-number keys first, as Node's table does.
   const columns: Record<string, string[]> = Object.create(null);
@@ -32,9 +36,15 @@ const widthOf = (text: string): number => (/^[ -~]*$/.test(text) ? text.length :
 
 export function drawTable(data: object, only?: string[]): string {
   const columns = columnsOf(data, only);
-  const rows = [columns.map(([heading]) => heading), ...columns[0][1].map((_index, i) => columns.map(([, cells]) => cells[i] ?? ''))];
+  const rows = [
+    columns.map(([heading]) => heading),
+    ...columns[0][1].map((_index, i) => columns.map(([, cells]) => cells[i] ?? '')),
+  ];
   const widths = columns.map((_column, i) => rows.reduce((most, row) => Math.max(most, widthOf(row[i])), 0));
-  const rule = ([left, middle, right]: string): string => left + widths.map((width) => '─'.repeat(width + 2)).join(middle) + right;
-  const [head, ...body] = rows.map((row) => `│ ${row.map((cell, i) => cell + ' '.repeat(widths[i] - widthOf(cell))).join(' │ ')} │`);
+  const rule = ([left, middle, right]: string): string =>
+    left + widths.map((width) => '─'.repeat(width + 2)).join(middle) + right;
+  const [head, ...body] = rows.map(
+    (row) => `│ ${row.map((cell, i) => cell + ' '.repeat(widths[i] - widthOf(cell))).join(' │ ')} │`,
+  );
   return [rule('┌┬┐'), head, rule('├┼┤'), ...body, rule('└┴┘')].join('\n');
 }

@@ -37,7 +37,8 @@ export const console = {
   error,
   warn: error,
   dir: (value: unknown, options?: object): void => log(inspect(value, { customInspect: false, ...options })),
-  table: (data: unknown, columns?: string[]): void => log(typeof data === 'object' && data ? drawTable(data, columns) : data),
+  table: (data: unknown, columns?: string[]): void =>
+    log(typeof data === 'object' && data ? drawTable(data, columns) : data),
   trace: (...args: unknown[]): void => error(new Error(format(...args)).stack?.replace(/^Error/, 'Trace')),
   assert(holds: unknown, ...args: unknown[]): void {
     if (!holds) error(args.length > 0 ? `Assertion failed: ${format(...args)}` : 'Assertion failed');

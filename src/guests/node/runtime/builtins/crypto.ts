@@ -54,7 +54,8 @@ export const crypto = withMissing(
     webcrypto: webCrypto,
     randomBytes,
     createHash,
-    hash: (name: string, data: Data, encoding: BufferEncoding = 'hex') => createHash(name).update(data).digest(encoding),
+    hash: (name: string, data: Data, encoding: BufferEncoding = 'hex') =>
+      createHash(name).update(data).digest(encoding),
     createHmac(name: string, secret: Data): Hash {
       const key = bytesOf(secret);
       return new Hash((message) => sys('hmac', name, key.length, Buffer.concat([key, message])));
@@ -66,7 +67,12 @@ export const crypto = withMissing(
     },
     timingSafeEqual(a: ArrayBufferView, b: ArrayBufferView): boolean {
       const [left, right] = [bytesOf(a), bytesOf(b)];
-      if (left.length !== right.length) throw codedError('ERR_CRYPTO_TIMING_SAFE_EQUAL_LENGTH', 'Input buffers must have the same byte length', RangeError);
+      if (left.length !== right.length)
+        throw codedError(
+          'ERR_CRYPTO_TIMING_SAFE_EQUAL_LENGTH',
+          'Input buffers must have the same byte length',
+          RangeError,
+        );
       return left.reduce((difference, byte, i) => difference | (byte ^ right[i]), 0) === 0;
     },
   },

@@ -38,11 +38,16 @@ export function parseArgs(config: Config = {}): { values: Record<string, unknown
     if (strict) {
       if (!option) throw fault('UNKNOWN_OPTION', `Unknown option '${given}'`);
       const label = `${option.short ? `-${option.short}, ` : ''}--${key}`;
-      if (option.type === 'boolean' && value !== undefined) throw fault('INVALID_OPTION_VALUE', `Option '${label}' does not take an argument`);
-      if (option.type === 'string' && value === undefined) throw fault('INVALID_OPTION_VALUE', `Option '${label} <value>' argument missing`);
-      if (attached === undefined && /^-./.test(value ?? '')) throw fault('INVALID_OPTION_VALUE', `Option '${given}' argument is ambiguous.`);
+      if (option.type === 'boolean' && value !== undefined)
+        throw fault('INVALID_OPTION_VALUE', `Option '${label}' does not take an argument`);
+      if (option.type === 'string' && value === undefined)
+        throw fault('INVALID_OPTION_VALUE', `Option '${label} <value>' argument missing`);
+      if (attached === undefined && /^-./.test(value ?? ''))
+        throw fault('INVALID_OPTION_VALUE', `Option '${given}' argument is ambiguous.`);
     }
-    values[key] = option?.multiple ? [...((values[key] as unknown[]) ?? []), value ?? !isNegated] : (value ?? !isNegated);
+    values[key] = option?.multiple
+      ? [...((values[key] as unknown[]) ?? []), value ?? !isNegated]
+      : (value ?? !isNegated);
   }
 
   for (let arg = args.shift(); arg !== undefined; arg = args.shift()) {
@@ -58,7 +63,10 @@ export function parseArgs(config: Config = {}): { values: Record<string, unknown
     } else positionals.push(arg);
   }
   if (!allowPositionals && positionals.length > 0) {
-    throw fault('UNEXPECTED_POSITIONAL', `Unexpected argument '${positionals[0]}'. This command does not take positional arguments`);
+    throw fault(
+      'UNEXPECTED_POSITIONAL',
+      `Unexpected argument '${positionals[0]}'. This command does not take positional arguments`,
+    );
   }
   for (const [name, option] of options) if (option.default !== undefined) values[name] ??= option.default;
   return { values, positionals };

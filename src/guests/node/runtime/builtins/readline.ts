@@ -26,7 +26,10 @@ class Interface extends EventEmitter {
     this.input = input;
     this.output = output;
     this.#prompt = prompt;
-    input.on('data', this.#onData).on('end', this.#onEnd).on('error', (error) => this.emit('error', error));
+    input
+      .on('data', this.#onData)
+      .on('end', this.#onEnd)
+      .on('error', (error) => this.emit('error', error));
     input.resume();
   }
 
@@ -84,7 +87,9 @@ class Interface extends EventEmitter {
 
   readonly #onData = (data: string | Buffer): void => {
     const text = typeof data === 'string' ? data : this.#decoder.write(data);
-    const lines = (this.#endedInReturn ? text.replace(/^\n/, '') : text).split(text.includes('\r') ? /\r\n|\r|\n/ : '\n');
+    const lines = (this.#endedInReturn ? text.replace(/^\n/, '') : text).split(
+      text.includes('\r') ? /\r\n|\r|\n/ : '\n',
+    );
     this.#endedInReturn = text.endsWith('\r');
     lines[0] = this.#partial + lines[0];
     this.#partial = lines.pop() ?? '';
@@ -114,4 +119,8 @@ const moduleOf = (kind: typeof Interface) => ({
 });
 
 export const readlinePromises = moduleOf(PromisedInterface);
-export const readline = withMissing('readline', { ...moduleOf(Interface), promises: readlinePromises }, 'emitKeypressEvents cursorTo moveCursor clearLine');
+export const readline = withMissing(
+  'readline',
+  { ...moduleOf(Interface), promises: readlinePromises },
+  'emitKeypressEvents cursorTo moveCursor clearLine',
+);

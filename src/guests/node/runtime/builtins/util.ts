@@ -1,12 +1,13 @@
 import { format, formatWithOptions, inspect, stripVTControlCharacters } from 'node-inspect-extracted';
 import port from 'util/util.js';
-import { TextDecoder, TextEncoder } from '../web/encoding.ts';
+import { TextDecoder, TextEncoder } from '../standards/encoding.ts';
 import { parseArgs } from './parse-args.ts';
 
 const portsPromisify = port.promisify;
 const custom = Symbol.for('nodejs.util.promisify.custom');
 
-const promisify = (original: (() => unknown) & { [custom]?: unknown }): unknown => original?.[custom] ?? portsPromisify(original);
+const promisify = (original: (() => unknown) & { [custom]?: unknown }): unknown =>
+  original?.[custom] ?? portsPromisify(original);
 
 /** The port itself is amended, so that the port of `assert` words its messages with the newer `inspect` too. */
 export const util = Object.assign(port, {

@@ -14,8 +14,9 @@ interface FileOptions {
 type Options = FileOptions | BufferEncoding | null | undefined;
 type Data = string | ArrayBufferView;
 
-export const optionsOf = <Given extends FileOptions>(options: Given | BufferEncoding | null | undefined): Partial<Given> =>
-  (typeof options === 'string' ? { encoding: options } : (options ?? {})) as Partial<Given>;
+export const optionsOf = <Given extends FileOptions>(
+  options: Given | BufferEncoding | null | undefined,
+): Partial<Given> => (typeof options === 'string' ? { encoding: options } : (options ?? {})) as Partial<Given>;
 
 const isUtf8 = (encoding: unknown): boolean => encoding === 'utf8' || encoding === 'utf-8';
 
@@ -24,7 +25,12 @@ const open = (path: PathLike, flags: string | number = 'r', mode: string | numbe
 
 const close = (fd: number): void => attempt('close', [], () => sys('close', fd));
 
-function withFile<Value>(file: PathLike | number, flag: string, mode: FileOptions['mode'], use: (fd: number) => Value): Value {
+function withFile<Value>(
+  file: PathLike | number,
+  flag: string,
+  mode: FileOptions['mode'],
+  use: (fd: number) => Value,
+): Value {
   if (typeof file === 'number') return use(file);
   const fd = open(file, flag, mode);
   try {
@@ -51,7 +57,12 @@ function readFile(file: PathLike | number, options?: Options): string | Buffer {
   );
 }
 
-function put(fd: number, data: Data, encoding: BufferEncoding | null | undefined, position: number | null = null): number {
+function put(
+  fd: number,
+  data: Data,
+  encoding: BufferEncoding | null | undefined,
+  position: number | null = null,
+): number {
   return attempt('write', [], () => {
     const isText = typeof data === 'string' && isUtf8(encoding ?? 'utf8');
     if (fd !== 1 && fd !== 2) return sys('writeTo', fd, position, isText ? data : bytesOf(data, encoding ?? undefined));
@@ -61,11 +72,18 @@ function put(fd: number, data: Data, encoding: BufferEncoding | null | undefined
   });
 }
 
-const writeWith = (defaultFlag: string) => (file: PathLike | number, data: Data, options?: Options): void => {
-  const { encoding, mode, flag = defaultFlag } = optionsOf(options);
-  checkType(typeof data === 'string' || ArrayBuffer.isView(data), 'data', 'string or an instance of Buffer, TypedArray, or DataView', data);
-  withFile(file, flag, mode, (fd) => put(fd, data, encoding));
-};
+const writeWith =
+  (defaultFlag: string) =>
+  (file: PathLike | number, data: Data, options?: Options): void => {
+    const { encoding, mode, flag = defaultFlag } = optionsOf(options);
+    checkType(
+      typeof data === 'string' || ArrayBuffer.isView(data),
+      'data',
+      'string or an instance of Buffer, TypedArray, or DataView',
+      data,
+    );
+    withFile(file, flag, mode, (fd) => put(fd, data, encoding));
+  };
 
 interface Span {
   readonly offset?: number;
@@ -75,7 +93,9 @@ interface Span {
 
 /** Reads `(offset, length, position)`, or an object with those names. */
 function spanOf(buffer: ArrayBufferView, [first, ...rest]: unknown[]): [Uint8Array, number | null] {
-  const { offset, length, position } = (typeof first === 'object' && first ? first : { offset: first, length: rest[0], position: rest[1] }) as Span;
+  const { offset, length, position } = (
+    typeof first === 'object' && first ? first : { offset: first, length: rest[0], position: rest[1] }
+  ) as Span;
   const bytes = bytesOf(buffer).subarray(offset ?? 0);
   return [bytes.subarray(0, length ?? undefined), Number(position ?? -1) < 0 ? null : Number(position)];
 }
@@ -90,7 +110,9 @@ export const contents = {
   appendFile: writeWith('a'),
   read(fd: number, buffer: ArrayBufferView, ...rest: unknown[]): number {
     const [room, position] = spanOf(buffer, rest);
-    const bytes = attempt('read', [], () => (fd === 0 ? sys('readInput', room.length) : sys('read', fd, room.length, position)));
+    const bytes = attempt('read', [], () =>
+      fd === 0 ? sys('readInput', room.length) : sys('read', fd, room.length, position),
+    );
     room.set(bytes);
     return bytes.length;
   },

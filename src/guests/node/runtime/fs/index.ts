@@ -3,7 +3,7 @@ import { readline } from '../builtins/readline.ts';
 import { checkType, withMissing } from '../errors.ts';
 import { sys } from '../host.ts';
 import { defer } from '../loop.ts';
-import { constants, type PathLike, pathOf } from './calls.ts';
+import { constants, isPath, pathOf } from './calls.ts';
 import { contents } from './contents.ts';
 import { names } from './names.ts';
 import { Dirent, Stats } from './stats.ts';
@@ -14,24 +14,39 @@ type Operation = (...args: never[]) => unknown;
 const OPERATIONS: [string, Operation][] = Object.entries({ ...contents, ...names });
 const ON_DESCRIPTORS = /^(close|read|write|f[a-z]+)$/;
 
-const withCallback = (name: string, operation: Operation) => (...args: unknown[]): void => {
-  const callback = args.pop();
-  checkType(typeof callback === 'function', 'cb', 'function', callback);
-  let answer: unknown[];
-  try {
-    const value = operation(...(args as never[]));
-    answer = [null, ...(value === undefined ? [] : [value]), ...(name === 'read' || name === 'write' ? [args[1]] : [])];
-  } catch (error) {
-    answer = [error];
-  }
-  defer(() => callback(...answer));
-};
+const withCallback =
+  (name: string, operation: Operation) =>
+  (...args: unknown[]): void => {
+    const callback = args.pop();
+    checkType(typeof callback === 'function', 'cb', 'function', callback);
+    let answer: unknown[];
+    try {
+      const value = operation(...(args as never[]));
+      answer = [
+        null,
+        ...(value === undefined ? [] : [value]),
+        ...(name === 'read' || name === 'write' ? [args[1]] : []),
+      ];
+    } catch (error) {
+      answer = [error];
+    }
+    defer(() => callback(...answer));
+  };
 
-const promised = (operation: Operation) => (...args: unknown[]): Promise<unknown> =>
-  new Promise((resolve, reject) => withCallback('', operation)(...args, (error: unknown, value: unknown) => (error ? reject(error) : resolve(value))));
+const promised =
+  (operation: Operation) =>
+  (...args: unknown[]): Promise<unknown> =>
+    new Promise((resolve, reject) =>
+      withCallback('', operation)(...args, (error: unknown, value: unknown) =>
+        error ? reject(error) : resolve(value),
+      ),
+    );
 
 function handleOf(fd: number) {
-  const on = (operation: Operation) => (...args: unknown[]) => promised(operation)(fd, ...args);
+  const on =
+    (operation: Operation) =>
+    (...args: unknown[]) =>
+      promised(operation)(fd, ...args);
   return {
     fd,
     close: on(contents.close),
@@ -41,8 +56,14 @@ function handleOf(fd: number) {
     stat: on(contents.fstat),
     sync: on(contents.fsync),
     truncate: on(contents.ftruncate),
-    read: async (buffer: unknown, ...rest: unknown[]) => ({ bytesRead: await on(contents.read)(buffer, ...rest), buffer }),
-    write: async (buffer: unknown, ...rest: unknown[]) => ({ bytesWritten: await on(contents.write)(buffer, ...rest), buffer }),
+    read: async (buffer: unknown, ...rest: unknown[]) => ({
+      bytesRead: await on(contents.read)(buffer, ...rest),
+      buffer,
+    }),
+    write: async (buffer: unknown, ...rest: unknown[]) => ({
+      bytesWritten: await on(contents.write)(buffer, ...rest),
+      buffer,
+    }),
     readLines: () => readline.createInterface(createReadStream('', { fd })),
   };
 }
@@ -50,7 +71,9 @@ function handleOf(fd: number) {
 export const fsPromises = withMissing(
   'fs.promises',
   {
-    ...Object.fromEntries(OPERATIONS.filter(([name]) => !ON_DESCRIPTORS.test(name)).map(([name, operation]) => [name, promised(operation)])),
+    ...Object.fromEntries(
+      OPERATIONS.filter(([name]) => !ON_DESCRIPTORS.test(name)).map(([name, operation]) => [name, promised(operation)]),
+    ),
     open: async (...args: unknown[]) => handleOf((await promised(contents.open)(...args)) as number),
     constants,
   },
@@ -60,8 +83,13 @@ export const fsPromises = withMissing(
 export const fs = withMissing(
   'fs',
   {
-    ...Object.fromEntries(OPERATIONS.flatMap(([name, operation]) => [[`${name}Sync`, operation], [name, withCallback(name, operation)]])),
-    existsSync: (path: PathLike): boolean => (typeof path === 'string' || typeof path === 'object') && path !== null && sys('typeOf', pathOf(path)) !== undefined,
+    ...Object.fromEntries(
+      OPERATIONS.flatMap(([name, operation]) => [
+        [`${name}Sync`, operation],
+        [name, withCallback(name, operation)],
+      ]),
+    ),
+    existsSync: (path: unknown): boolean => isPath(path) && sys('typeOf', pathOf(path)) !== undefined,
     createReadStream,
     createWriteStream,
     promises: fsPromises,

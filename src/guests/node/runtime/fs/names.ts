@@ -5,19 +5,25 @@ import { sys } from '../host.ts';
 import { attempt, constants, type PathLike, parseMode, pathOf, systemError } from './calls.ts';
 import { Dirent, Stats } from './stats.ts';
 
-const statWith = (follow: boolean) => (target: PathLike, options?: { throwIfNoEntry?: boolean }): Stats | undefined => {
-  try {
-    return attempt(follow ? 'stat' : 'lstat', [target], (file) => new Stats(sys('stat', file, follow)));
-  } catch (error) {
-    if (options?.throwIfNoEntry === false && /^(ENOENT|ENOTDIR)$/.test((error as { code: string }).code)) return undefined;
-    throw error;
-  }
-};
+const statWith =
+  (follow: boolean) =>
+  (target: PathLike, options?: { throwIfNoEntry?: boolean }): Stats | undefined => {
+    try {
+      return attempt(follow ? 'stat' : 'lstat', [target], (file) => new Stats(sys('stat', file, follow)));
+    } catch (error) {
+      if (options?.throwIfNoEntry === false && /^(ENOENT|ENOTDIR)$/.test((error as { code: string }).code))
+        return undefined;
+      throw error;
+    }
+  };
 
 const [stat, lstat] = [statWith(true), statWith(false)];
 const peek = (target: PathLike): Stats | undefined => lstat(target, { throwIfNoEntry: false });
 
-function readdir(target: PathLike, options?: { withFileTypes?: boolean; recursive?: boolean } | null): (string | Dirent)[] {
+function readdir(
+  target: PathLike,
+  options?: { withFileTypes?: boolean; recursive?: boolean } | null,
+): (string | Dirent)[] {
   const root = pathOf(target);
   const found: (string | Dirent)[] = [];
   const directories = [''];
@@ -33,7 +39,10 @@ function readdir(target: PathLike, options?: { withFileTypes?: boolean; recursiv
 }
 
 /** With `recursive`, gives the first directory that it made. */
-function mkdir(target: PathLike, options?: { recursive?: boolean; mode?: number | string } | number): string | undefined {
+function mkdir(
+  target: PathLike,
+  options?: { recursive?: boolean; mode?: number | string } | number,
+): string | undefined {
   const { recursive = false, mode = 0o777 } = typeof options === 'number' ? { mode: options } : (options ?? {});
   function make(directory: string): string | undefined {
     if (recursive && sys('typeOf', directory) === 'directory') return undefined;
@@ -73,9 +82,11 @@ function cp(source: PathLike, target: PathLike, options: CopyOptions = {}): void
   const [from, to] = [pathOf(source), pathOf(target)];
   if (options.filter && !options.filter(from, to)) return;
   const stats = (options.dereference ? stat : lstat)(from) as Stats;
-  if (`${path.resolve(to)}/`.startsWith(`${path.resolve(from)}/`)) throw codedError('ERR_FS_CP_EINVAL', `Cannot copy ${from} into itself`);
+  if (`${path.resolve(to)}/`.startsWith(`${path.resolve(from)}/`))
+    throw codedError('ERR_FS_CP_EINVAL', `Cannot copy ${from} into itself`);
   if (stats.isDirectory()) {
-    if (!options.recursive) throw codedError('ERR_FS_EISDIR', `Recursive option not enabled, cannot copy a directory: ${from}`);
+    if (!options.recursive)
+      throw codedError('ERR_FS_EISDIR', `Recursive option not enabled, cannot copy a directory: ${from}`);
     mkdir(to, { recursive: true });
     for (const name of readdir(from) as string[]) cp(path.join(from, name), path.join(to, name), options);
   } else if (options.force === false && peek(to)) {
@@ -105,7 +116,8 @@ export const names = {
     attempt('mkdtemp', [`${prefix}XXXXXX`], () => sys('mkdir', directory, 0o700));
     return directory;
   },
-  rmdir: (target: PathLike, options?: { recursive?: boolean }): void => attempt('rmdir', [target], (file) => sys(options?.recursive ? 'rm' : 'rmdir', file)),
+  rmdir: (target: PathLike, options?: { recursive?: boolean }): void =>
+    attempt('rmdir', [target], (file) => sys(options?.recursive ? 'rm' : 'rmdir', file)),
   access: (target: PathLike, mode = 0): void => attempt('access', [target], (file) => sys('access', file, mode)),
   unlink: (target: PathLike): void => attempt('unlink', [target], (file) => sys('unlink', file)),
   rename: (from: PathLike, to: PathLike): void => attempt('rename', [from, to], (a, b) => sys('rename', a, b)),
@@ -113,6 +125,8 @@ export const names = {
   symlink: (target: PathLike, at: PathLike): void => attempt('symlink', [target, at], (a, b) => sys('symlink', a, b)),
   readlink: (target: PathLike): string => attempt('readlink', [target], (file) => sys('readlink', file)),
   realpath: (target: PathLike): string => attempt('realpath', [target], (file) => sys('realpath', file)),
-  chmod: (target: PathLike, mode: number | string): void => attempt('chmod', [target], (file) => sys('chmod', file, parseMode(mode))),
-  utimes: (target: PathLike, atime: Date | number, mtime: Date | number): void => attempt('utime', [target], (file) => sys('utime', file, msOf(atime), msOf(mtime))),
+  chmod: (target: PathLike, mode: number | string): void =>
+    attempt('chmod', [target], (file) => sys('chmod', file, parseMode(mode))),
+  utimes: (target: PathLike, atime: Date | number, mtime: Date | number): void =>
+    attempt('utime', [target], (file) => sys('utime', file, msOf(atime), msOf(mtime))),
 };

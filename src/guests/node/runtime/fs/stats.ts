@@ -44,8 +44,15 @@ export class Stats extends Typed {
 
   constructor(fields: ReturnType<System['stat']>) {
     super(fields.mode);
-    const times = (['atime', 'mtime', 'ctime', 'birthtime'] as const).map((name) => [name, new Date(fields[`${name}Ms`])]);
-    Object.assign(this, { dev: 1, ...fields, blksize: 4096, blocks: Math.ceil(fields.size / 4096) * 8 }, Object.fromEntries(times));
+    const times = (['atime', 'mtime', 'ctime', 'birthtime'] as const).map((name) => [
+      name,
+      new Date(fields[`${name}Ms`]),
+    ]);
+    Object.assign(
+      this,
+      { dev: 1, ...fields, blksize: 4096, blocks: Math.ceil(fields.size / 4096) * 8 },
+      Object.fromEntries(times),
+    );
   }
 }
 

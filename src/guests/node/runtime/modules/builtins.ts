@@ -15,10 +15,10 @@ import { withMissing } from '../errors.ts';
 import { fs, fsPromises } from '../fs/index.ts';
 import { performance } from '../globals.ts';
 import { process } from '../process.ts';
+import { atob, btoa } from '../standards/encoding.ts';
+import { fileURLToPath, pathToFileURL, URL, URLSearchParams } from '../standards/url.ts';
 import { stderr, stdin, stdout } from '../stdio.ts';
 import { testModule } from '../test/api.ts';
-import { atob, btoa } from '../web/encoding.ts';
-import { fileURLToPath, pathToFileURL, URL, URLSearchParams } from '../web/url.ts';
 
 /** By name, without `node:`. */
 export const BUILTINS = new Map<string, unknown>(
@@ -54,5 +54,7 @@ export const BUILTINS = new Map<string, unknown>(
 
 /** Node's other modules. */
 export const ABSENT = new Set(
-  'async_hooks cluster dgram diagnostics_channel dns domain http http2 https inspector net punycode querystring repl tls v8 vm wasi worker_threads zlib'.split(' '),
+  'async_hooks cluster dgram diagnostics_channel dns domain http http2 https inspector net punycode querystring repl tls v8 vm wasi worker_threads zlib'.split(
+    ' ',
+  ),
 );

@@ -2,8 +2,8 @@
 import path from 'path-browserify';
 import { codedError } from '../errors.ts';
 import { compile, run } from '../host.ts';
-import { forgetRejection } from '../uncaught.ts';
-import { fileURLToPath, pathToFileURL } from '../web/url.ts';
+import { fileURLToPath, pathToFileURL } from '../standards/url.ts';
+import { forgetRejection, noteImport } from '../uncaught.ts';
 import { BUILTINS } from './builtins.ts';
 import { resolve, scopeOf } from './resolve.ts';
 import { asFunction, isTypeScript, looksLikeModule, readJson, readSource } from './sources.ts';
@@ -20,6 +20,8 @@ const BRIDGE = 'tabshell.modules';
 /** How the text of an ES module reaches this file. */
 const REACH = `globalThis[Symbol.for('${BRIDGE}')]`;
 const cache: Record<string, Module> = Object.create(null);
+const UNRESOLVED = 'unresolved';
+let unresolved: unknown;
 let main: Module | undefined;
 
 function isEsModule(file: string, source: string): boolean {
@@ -29,7 +31,13 @@ function isEsModule(file: string, source: string): boolean {
   return type === 'module' || ((type !== 'commonjs' || isTypeScript(file)) && looksLikeModule(source, file));
 }
 
-export const createModule = (filename: string, id = filename): Module => ({ id, filename, path: path.dirname(filename), exports: {}, loaded: false });
+export const createModule = (filename: string, id = filename): Module => ({
+  id,
+  filename,
+  path: path.dirname(filename),
+  exports: {},
+  loaded: false,
+});
 
 export function createRequire(from: unknown) {
   const parent = String(from).startsWith('file:') ? fileURLToPath(String(from)) : String(from);
@@ -46,7 +54,10 @@ function requireEsModule(file: string): unknown {
     throw error;
   }
   if (!(holder instanceof Promise)) return holder.namespace;
-  throw codedError('ERR_REQUIRE_ASYNC_MODULE', `require() cannot load ${file}, which awaits at its top level. Use import().`);
+  throw codedError(
+    'ERR_REQUIRE_ASYNC_MODULE',
+    `require() cannot load ${file}, which awaits at its top level. Use import().`,
+  );
 }
 
 function load(file: string, isMain = false): unknown {
@@ -72,14 +83,30 @@ function load(file: string, isMain = false): unknown {
 
 /** Gives `import.meta` its fields, on the first line so that the others keep their numbers. */
 export const withMeta = (source: string, file: string): string =>
-  source.includes('import.meta') ? `Object.assign(import.meta, ${REACH}.meta(${JSON.stringify(file)}));${source}` : source;
+  source.includes('import.meta')
+    ? `Object.assign(import.meta, ${REACH}.meta(${JSON.stringify(file)}));${source}`
+    : source;
+
+/** The bindings lose an error that is thrown here, so it waits for `textOfImport`. */
+export function nameOfImport(specifier: string, parent: string): string {
+  try {
+    return resolve(specifier, parent, 'import');
+  } catch (error) {
+    unresolved = error;
+    return UNRESOLVED;
+  }
+}
 
 /** The text that QuickJS gets for an import. Anything but an ES module is loaded now, to learn what it exports. */
 export function textOfImport(file: string): string {
+  if (file === UNRESOLVED) throw unresolved;
+  noteImport();
   const source = file.startsWith('node:') || file.endsWith('.json') ? undefined : readSource(file);
   if (source !== undefined && isEsModule(file, source)) return withMeta(source, file);
   const loaded = Object(load(file));
-  const keys = file.endsWith('.json') ? [] : Object.keys(loaded).filter((key) => key !== 'default' && /^[\w$]+$/.test(key));
+  const keys = file.endsWith('.json')
+    ? []
+    : Object.keys(loaded).filter((key) => key !== 'default' && /^[\w$]+$/.test(key));
   const named = keys.map((key, i) => `const _${i} = loaded["${key}"]; export { _${i} as "${key}" };`);
   return `const loaded = ${REACH}.load(${JSON.stringify(file)}); export default loaded; ${named.join(' ')}`;
 }
@@ -88,7 +115,9 @@ const isImported = (file: string): boolean => !file.endsWith('.json') && isEsMod
 
 /** Gives a promise for an ES module. */
 export const runFile = (file: string): Promise<unknown> | undefined =>
-  isImported(file) ? (run(`import(${JSON.stringify(file)})`, 'node:internal', 'global') as Promise<unknown>) : void load(file, true);
+  isImported(file)
+    ? (run(`import(${JSON.stringify(file)})`, 'node:internal', 'global') as Promise<unknown>)
+    : void load(file, true);
 
 export function checkFile(file: string): void {
   const source = readSource(file);
@@ -99,7 +128,12 @@ export function checkFile(file: string): void {
 function meta(filename: string): object {
   const locate = (specifier: string): string => resolve(specifier, filename, 'import');
   const urlOf = (file: string): string => (file.startsWith('node:') ? file : pathToFileURL(file).href);
-  return { url: urlOf(filename), filename, dirname: path.dirname(filename), resolve: (specifier: string) => urlOf(locate(specifier)) };
+  return {
+    url: urlOf(filename),
+    filename,
+    dirname: path.dirname(filename),
+    resolve: (specifier: string) => urlOf(locate(specifier)),
+  };
 }
 
 Object.defineProperty(globalThis, Symbol.for(BRIDGE), { value: { load, meta } });

@@ -1,10 +1,11 @@
 // From what a program asks for to a file's real path, or to `node:NAME`.
 import path from 'path-browserify';
-import { exports as throughExports, imports as throughImports, type Package } from 'resolve.exports';
+import { type Package, exports as throughExports, imports as throughImports } from 'resolve.exports';
+import { upwardsFrom } from '../../../../fs/paths.ts';
 import { codedError, unavailable } from '../errors.ts';
 import { names } from '../fs/names.ts';
 import { sys } from '../host.ts';
-import { fileURLToPath } from '../web/url.ts';
+import { fileURLToPath } from '../standards/url.ts';
 import { ABSENT, BUILTINS } from './builtins.ts';
 import { isTypeScript, readJson } from './sources.ts';
 
@@ -19,12 +20,13 @@ function manifestIn(directory: string): Package | undefined {
   return manifests.get(file);
 }
 
+/** Code from `eval` has a name that is no path. */
+const directoryOf = (file: string): string => path.dirname(path.resolve(file));
 const isFile = (file: string): boolean => sys('typeOf', file) === 'file';
-const upwards = (directory: string): string[] => (directory === '/' ? ['/'] : [directory, ...upwards(path.dirname(directory))]);
 
 /** The package that a file belongs to. */
 export function scopeOf(file: string): { directory: string; manifest: Package } | undefined {
-  const directory = upwards(path.dirname(file)).find(manifestIn);
+  const directory = upwardsFrom(directoryOf(file)).find(manifestIn);
   return directory ? { directory, manifest: manifestIn(directory) as Package } : undefined;
 }
 
@@ -34,7 +36,9 @@ function search(place: string): string | undefined {
   const file = [place, ...withExtensions(place)].find(isFile);
   if (file) return file;
   const main = path.join(place, manifestIn(place)?.main ?? 'index');
-  return [main, ...withExtensions(main), ...withExtensions(`${main}/index`), ...withExtensions(`${place}/index`)].find(isFile);
+  return [main, ...withExtensions(main), ...withExtensions(`${main}/index`), ...withExtensions(`${place}/index`)].find(
+    isFile,
+  );
 }
 
 function findFile(place: string, parent: string, manner: Manner): string | undefined {
@@ -52,7 +56,10 @@ function findInPackage(specifier: string, parent: string, manner: Manner): strin
   }
   const [, name, rest] = /^((?:@[^/]*\/)?[^/]*)(.*)$/s.exec(specifier) as string[];
   const own = scope?.manifest.name === name && scope.manifest.exports ? [scope.directory] : [];
-  for (const directory of [...own, ...upwards(path.dirname(parent)).map((above) => path.join(above, 'node_modules', name))]) {
+  for (const directory of [
+    ...own,
+    ...upwardsFrom(directoryOf(parent)).map((above) => path.join(above, 'node_modules', name)),
+  ]) {
     const manifest = manifestIn(directory);
     const exported = manifest?.exports && throughExports(manifest, `.${rest}`, options)?.[0];
     const found = exported ? [path.join(directory, exported)].find(isFile) : search(directory + rest);
@@ -67,11 +74,14 @@ export function resolve(specifier: string, parent: string, manner: Manner): stri
   if (bare !== specifier || ABSENT.has(bare)) throw unavailable(`The module node:${bare}`);
   const written = specifier.startsWith('file:') ? fileURLToPath(specifier) : specifier;
   const isPath = /^(\.\.?(\/|$)|\/)/.test(written);
-  const place = path.resolve(path.dirname(parent), written);
+  const place = path.resolve(directoryOf(parent), written);
   const found = isPath ? findFile(place, parent, manner) : findInPackage(written, parent, manner);
   if (found) return found.startsWith('node:') ? found : names.realpath(found);
   const hint = isPath ? '' : `\n${unavailable('Installing packages').message}`;
   throw manner === 'require'
     ? codedError('MODULE_NOT_FOUND', `Cannot find module '${specifier}'${hint}`)
-    : codedError('ERR_MODULE_NOT_FOUND', `Cannot find ${isPath ? `module '${place}'` : `package '${specifier}'`} imported from ${parent}${hint}`);
+    : codedError(
+        'ERR_MODULE_NOT_FOUND',
+        `Cannot find ${isPath ? `module '${place}'` : `package '${specifier}'`} imported from ${parent}${hint}`,
+      );
 }

@@ -21,7 +21,8 @@ export function readSource(file: string): string {
   return isTypeScript(file) ? sys('stripTypes', source, file) : source;
 }
 
-export const asFunction = (source: string): string => `(function (exports, require, module, __filename, __dirname) {${source}\n})`;
+export const asFunction = (source: string): string =>
+  `(function (exports, require, module, __filename, __dirname) {${source}\n})`;
 
 /** Whether source of no declared type is an ES module: one that cannot be CommonJS. */
 export function looksLikeModule(source: string, name: string): boolean {

@@ -25,12 +25,18 @@ function declareSuite(args: unknown[], more?: TestOptions): Promise<void> {
 }
 
 function withVariants(declare: typeof declareTest) {
-  const variant = (more?: TestOptions) => (...args: unknown[]) => declare(args, more);
+  const variant =
+    (more?: TestOptions) =>
+    (...args: unknown[]) =>
+      declare(args, more);
   // As in Node, `only` does nothing without a flag.
   return Object.assign(variant(), { skip: variant({ skip: true }), todo: variant({ todo: true }), only: variant() });
 }
 
-const hook = (name: HookName) => (body: Body): void => void (suite ?? currentRoot()).hooks[name].push(body);
+const hook =
+  (name: HookName) =>
+  (body: Body): void =>
+    void (suite ?? currentRoot()).hooks[name].push(body);
 
 const test = withVariants(declareTest);
 const describe = withVariants(declareSuite);

@@ -18,8 +18,8 @@ export class MockTracker {
       mockImplementation(next: Implementation): void {
         implementation = next;
       },
-      mockImplementationOnce(next: Implementation, call = mock.calls.length): void {
-        once[call] = next;
+      mockImplementationOnce(next: Implementation, call?: number): void {
+        once[call ?? mock.calls.length] = next;
       },
       restore(): void {
         implementation = original;

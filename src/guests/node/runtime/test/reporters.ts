@@ -16,11 +16,14 @@ function directiveOf({ skip, todo }: Test): string {
 
 function yamlOf(error: unknown): string[] {
   const fields: Partial<Record<string, unknown>> = error instanceof Error ? { ...error, name: error.name } : {};
-  const text = (key: string, value: string): string[] => (value.includes('\n') ? [`${key}: |-`, ...indented('  ', value)] : [`${key}: ${inspect(value)}`]);
+  const text = (key: string, value: string): string[] =>
+    value.includes('\n') ? [`${key}: |-`, ...indented('  ', value)] : [`${key}: ${inspect(value)}`];
   const stack = error instanceof Error ? (error.stack?.match(/(?<=^ {4}at ).*/gm) ?? []) : [];
   return [
     ...text('error', error instanceof Error ? error.message : String(error)),
-    ...['code', 'name', 'expected', 'actual', 'operator'].flatMap((key) => (key in fields ? `${key}: ${inspect(fields[key], { breakLength: Infinity, depth: 6 })}` : [])),
+    ...['code', 'name', 'expected', 'actual', 'operator'].flatMap((key) =>
+      key in fields ? `${key}: ${inspect(fields[key], { breakLength: Infinity, depth: 6 })}` : [],
+    ),
     ...(stack.length > 0 ? ['stack: |-', ...indented('  ', stack.join('\n'))] : []),
   ];
 }
@@ -29,7 +32,13 @@ const tap: Reporter = {
   start: ({ name, depth }) => indented('    '.repeat(depth), `# Subtest: ${name}`),
   end(test, number) {
     const { name, failure, children, isSuite, durationMs, diagnostics, depth } = test;
-    const details = ['---', `duration_ms: ${durationMs}`, ...(isSuite ? ["type: 'suite'"] : []), ...(failure ? yamlOf(failure.error) : []), '...'];
+    const details = [
+      '---',
+      `duration_ms: ${durationMs}`,
+      ...(isSuite ? ["type: 'suite'"] : []),
+      ...(failure ? yamlOf(failure.error) : []),
+      '...',
+    ];
     const lines = [
       ...(children.length > 0 ? [`    1..${children.length}`] : []),
       `${failure ? 'not ok' : 'ok'} ${number} - ${name.replace(/[\\#]/g, '\\$&')}${directiveOf(test)}`,

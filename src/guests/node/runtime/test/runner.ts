@@ -1,6 +1,14 @@
 // One program's tests: their root, their figures and their end.
 import type { Launch } from '../../protocol.ts';
-import { FIGURES_MARK, FIGURES_VARIABLE, type Figures, headerOf, NO_FIGURES, type ReporterName, summaryOf } from '../../testing/figures.ts';
+import {
+  FIGURES_MARK,
+  FIGURES_VARIABLE,
+  type Figures,
+  headerOf,
+  NO_FIGURES,
+  type ReporterName,
+  summaryOf,
+} from '../../testing/figures.ts';
 import { sys } from '../host.ts';
 import { defer } from '../loop.ts';
 import { elapsedMs, process } from '../process.ts';
@@ -24,7 +32,10 @@ function failProgram(what: string, error: unknown): void {
 }
 
 const observer: Observer = {
-  isWanted: ({ name, parent }) => patterns.length === 0 || patterns.some((pattern) => pattern.test(name)) || (parent?.parent !== undefined && observer.isWanted(parent)),
+  isWanted: ({ name, parent }) =>
+    patterns.length === 0 ||
+    patterns.some((pattern) => pattern.test(name)) ||
+    (parent?.parent !== undefined && observer.isWanted(parent)),
   onStart(test) {
     if (!test.parent) return;
     unfinished++;
@@ -34,7 +45,8 @@ const observer: Observer = {
     const { parent, failure, skip, todo, isSuite } = test;
     if (!parent) {
       root = undefined;
-      if (failure && !test.children.some((child) => child.failure)) failProgram('Failed outside of any test', failure.error);
+      if (failure && !test.children.some((child) => child.failure))
+        failProgram('Failed outside of any test', failure.error);
       return;
     }
     if (failure && !todo) process.exitCode = 1;
@@ -78,7 +90,11 @@ function begin(): void {
   process.on('exit', () => {
     figures.cancelled += unfinished;
     if (unfinished > 0) process.exitCode ||= 1;
-    sys('write', 1, isChild ? `${FIGURES_MARK}${JSON.stringify(figures)}\n` : summaryOf(reporter, figures, elapsedMs()));
+    sys(
+      'write',
+      1,
+      isChild ? `${FIGURES_MARK}${JSON.stringify(figures)}\n` : summaryOf(reporter, figures, elapsedMs()),
+    );
   });
 }
 

@@ -123,7 +123,9 @@ export class Test {
           running.add(fail);
           const ms = this.#timeout;
           if (ms && ms < Infinity) timer = timers.setTimeout(() => reject(`test timed out after ${ms}ms`), ms);
-          const result = body.call(this.#context, this.#context, (error) => (error ? reject(error) : resolve(undefined)));
+          const result = body.call(this.#context, this.#context, (error) =>
+            error ? reject(error) : resolve(undefined),
+          );
           Promise.resolve(result).then(() => body.length < 2 && resolve(undefined), reject);
         });
       } catch (error) {

@@ -51,7 +51,10 @@ export class EventTarget {
   }
 }
 
-function abort(signal: AbortSignal, reason: unknown = new DOMException('This operation was aborted', 'AbortError')): AbortSignal {
+function abort(
+  signal: AbortSignal,
+  reason: unknown = new DOMException('This operation was aborted', 'AbortError'),
+): AbortSignal {
   if (signal.aborted) return signal;
   Object.assign(signal, { aborted: true, reason });
   const event = new Event('abort');
@@ -71,7 +74,9 @@ export class AbortSignal extends EventTarget {
 
   static timeout(ms: number): AbortSignal {
     const signal = new AbortSignal();
-    timers.setTimeout(() => abort(signal, new DOMException('The operation was aborted due to timeout', 'TimeoutError')), ms).unref();
+    timers
+      .setTimeout(() => abort(signal, new DOMException('The operation was aborted due to timeout', 'TimeoutError')), ms)
+      .unref();
     return signal;
   }
 

@@ -28,7 +28,11 @@ const ask = (kind: string, locales: Locales, options: object | undefined, method
 function formatterClass(kind: string, methods: string[]) {
   // It is called with `new` and without, so it can be neither a class nor an arrow.
   return function create(locales: Locales, options?: object): Formatter {
-    const bound = [...methods, 'resolvedOptions'].map((name) => [name, (...args: unknown[]) => ask(kind, locales, options, name, args.slice(0, kind === 'DateTimeFormat' && name === 'format' ? 1 : 2))]);
+    const bound = [...methods, 'resolvedOptions'].map((name) => [
+      name,
+      (...args: unknown[]) =>
+        ask(kind, locales, options, name, args.slice(0, kind === 'DateTimeFormat' && name === 'format' ? 1 : 2)),
+    ]);
     return Object.fromEntries(bound);
   };
 }
@@ -38,15 +42,23 @@ function define(target: object, name: string, value: unknown): void {
 }
 
 export function installIntl(): void {
-  define(globalThis, 'Intl', Object.fromEntries(Object.entries(METHODS).map(([kind, methods]) => [kind, formatterClass(kind, methods)])));
+  define(
+    globalThis,
+    'Intl',
+    Object.fromEntries(Object.entries(METHODS).map(([kind, methods]) => [kind, formatterClass(kind, methods)])),
+  );
   for (const { prototype } of [Number, BigInt]) {
     define(prototype, 'toLocaleString', function (this: number, locales: Locales, options?: object) {
       return ask('NumberFormat', locales, options, 'format', [this.valueOf()]);
     });
   }
-  define(String.prototype, 'localeCompare', function (this: string, other: unknown, locales: Locales, options?: object) {
-    return ask('Collator', locales, options, 'compare', [String(this), String(other)]);
-  });
+  define(
+    String.prototype,
+    'localeCompare',
+    function (this: string, other: unknown, locales: Locales, options?: object) {
+      return ask('Collator', locales, options, 'compare', [String(this), String(other)]);
+    },
+  );
   for (const method of ['toLocaleString', 'toLocaleDateString', 'toLocaleTimeString'] as const) {
     define(Date.prototype, method, function (this: Date, locales: Locales, options?: object) {
       return sys('formatDate', method, this.getTime(), locales ?? null, options ?? null);

@@ -53,7 +53,9 @@ export class URLSearchParams {
   }
 
   delete(name: string, value?: string): void {
-    this.#pairs = this.#pairs.filter(([key, held]) => key !== String(name) || (value !== undefined && held !== String(value)));
+    this.#pairs = this.#pairs.filter(
+      ([key, held]) => key !== String(name) || (value !== undefined && held !== String(value)),
+    );
   }
 
   set(name: string, value: unknown): void {
@@ -96,7 +98,8 @@ export class URLSearchParams {
   }
 }
 
-const parse = (text: unknown, base: unknown): UrlParts | null => sys('parseUrl', String(text), base === undefined ? null : String(base));
+const parse = (text: unknown, base: unknown): UrlParts | null =>
+  sys('parseUrl', String(text), base === undefined ? null : String(base));
 
 export class URL {
   declare href: string;
@@ -107,7 +110,9 @@ export class URL {
   #parts: UrlParts;
 
   static {
-    for (const part of 'href origin protocol username password host hostname port pathname search hash'.split(' ') as (keyof UrlParts)[]) {
+    for (const part of 'href origin protocol username password host hostname port pathname search hash'.split(
+      ' ',
+    ) as (keyof UrlParts)[]) {
       Object.defineProperty(URL.prototype, part, {
         enumerable: true,
         get(this: URL) {

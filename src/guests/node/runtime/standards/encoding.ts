@@ -1,6 +1,6 @@
+import { partialCharacterLength } from '../../../../text/bytes.ts';
 import { Buffer, bytesOf } from '../builtins/buffer.ts';
 import { sys } from '../host.ts';
-import { partialCharacterLength } from '../../../../text/bytes.ts';
 
 export class TextEncoder {
   readonly encoding = 'utf-8';
@@ -23,7 +23,11 @@ export class TextDecoder {
   decode(data: ArrayBufferView | ArrayBuffer = new Uint8Array(), { stream = false } = {}): string {
     const options = this.#held ? { ...this.#options, ignoreBOM: true } : this.#options;
     const bytes = this.#held?.length ? Buffer.concat([this.#held, bytesOf(data)]) : bytesOf(data);
-    const partial = this.encoding.startsWith('utf-16') ? bytes.length % 2 : this.encoding === 'utf-8' ? partialCharacterLength(bytes) : 0;
+    const partial = this.encoding.startsWith('utf-16')
+      ? bytes.length % 2
+      : this.encoding === 'utf-8'
+        ? partialCharacterLength(bytes)
+        : 0;
     const end = bytes.length - (stream ? partial : 0);
     this.#held = stream ? Uint8Array.from(bytes.subarray(end)) : undefined;
     return sys('decodeText', this.encoding, options, bytes.subarray(0, end));

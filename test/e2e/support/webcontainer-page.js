@@ -1,0 +1,66 @@
+// The frame's side of the client's protocol. It passes the work on to the stand-in's server.
+import { expose, proxy } from '/comlink.js';
+
+async function call(...request) {
+  const { value, error } = await (await fetch('/call', { method: 'POST', body: JSON.stringify(request) })).json();
+  if (error) throw new Error(error);
+  return value;
+}
+
+const encode = (data) => (typeof data === 'string' ? new TextEncoder().encode(data) : data);
+const processes = new Map();
+const events = new EventSource('/events');
+events.onmessage = ({ data }) => {
+  const [id, kind, value] = JSON.parse(data);
+  processes.get(id)[kind](value);
+};
+
+const fs = {
+  mkdir: (path, options) => call('mkdir', path, options),
+  rm: (path, options) => call('rm', path, options),
+  readFile: async (path) => Uint8Array.fromBase64(await call('readFile', path)),
+  writeFile: (path, data) => call('writeFile', path, encode(data).toBase64()),
+};
+
+async function run({ command, args }, _stdout, _stderr, onOutput) {
+  const id = processes.size;
+  const { promise: onExit, resolve: exit } = Promise.withResolvers();
+  // The output is never closed, and may come after the exit.
+  processes.set(id, { exit, output: (text) => onOutput(encode(text)) });
+  let typed = call('run', id, command, args);
+  await typed;
+  const write = (text) => {
+    typed = typed.then(() => call('write', id, text));
+  };
+  return proxy({ onExit, write, resize() {}, kill: () => call('kill', id) });
+}
+
+function on(event, listener) {
+  let told = 0;
+  const announce = async () => {
+    const ports = await call('ports');
+    for (const port of ports.slice(told)) listener(port, `http://localhost:${port}/`);
+    told = ports.length;
+  };
+  const timer = event === 'server-ready' ? setInterval(announce, 100) : undefined;
+  return proxy(() => clearInterval(timer));
+}
+
+async function build() {
+  const { workdir } = await call('boot');
+  if (document.body.dataset.frame === 'stuck') await new Promise(() => {});
+  return proxy({
+    fs: () => proxy(fs),
+    previewScript() {},
+    runtimeInfo: () => ({ path: '/bin', cwd: workdir }),
+    teardown: () => call('teardown'),
+    run,
+    on,
+  });
+}
+
+events.onopen = () => {
+  const { port1, port2 } = new MessageChannel();
+  expose({ build }, port1);
+  parent.postMessage({ type: 'init' }, '*', [port2]);
+};
