@@ -38,6 +38,7 @@ export interface Invocation<Request = unknown> {
   /** What the guest's own command passes. */
   readonly request: Request;
   readonly env: ReadonlyMap<string, string>;
+  /** Empty where the directory has been removed. */
   readonly cwd: string;
   readonly umask: number;
   readonly pid: number;
@@ -77,9 +78,10 @@ export interface ChildResult {
 
 /** What a guest can ask of the engine, by name: the argument and the answer. */
 export interface Questions {
-  /** The next block; no bytes at the end. */
-  stdin: [null, Uint8Array];
-  wholeStdin: [null, Uint8Array];
+  /** The next block; no bytes at the end. Input often names files that its writer has just made: hence `refresh`. */
+  stdin: [refresh: boolean, Uint8Array];
+  /** All that is left. It brings the mirror up to date. */
+  wholeStdin: [unknown, Uint8Array];
   /** All that a path gives, be it a pipe or a device. */
   read: [path: string, Uint8Array | Failure];
   /** Is answered once all output so far has been written. */

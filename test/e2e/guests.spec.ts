@@ -44,6 +44,18 @@ test('jq works in a browser where WebAssembly cannot wait', async ({ page, site 
   });
 });
 
+test('Python works there too, but for child processes', async ({ page, site }) => {
+  await page.context().route('**/assets/runtime-frame-*.js', async (route) => {
+    const response = await route.fetch();
+    await route.fulfill({ response, body: (await response.text()).replaceAll('Suspending', 'Absent') });
+  });
+  const app = await new App(page).open(site.url);
+  const { output } =
+    await app.exec(`seq 2 | while read n; do python3 -c "import time; time.sleep(0.01); print($n)"; done
+    echo 3 | python3 -c 'import os; print(input(), flush=True); os.system("true")' 2>&1 | sed -n '1p;$p'`);
+  expect(output).toMatch(/^1\n2\n3\nOSError: .*JavaScript Promise Integration\n$/);
+});
+
 test("Python's worker reaches neither a server nor the page's storage", async ({ app, page, keep }) => {
   const server = await keep(
     serveStatic(undefined, { pages: { '/': 'hello' }, headers: { 'access-control-allow-origin': '*' } }),
@@ -55,7 +67,7 @@ test("Python's worker reaches neither a server nor the page's storage", async ({
   const probe = async (url) => {
     const attempts = [
       () => fetch(url),
-      () => indexedDB.databases(),
+      () => indexedDB.open('probe'),
       () => caches.keys(),
       () => navigator.storage.getDirectory(),
     ];

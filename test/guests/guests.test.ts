@@ -13,7 +13,7 @@ async function run(script, options = {}, execOptions = {}) {
 /** Python acts on a mirror that has not heard of what `shell` did. */
 async function race(setup, shell, python) {
   const script = `set -o pipefail; ${setup}; mkfifo go
-    python3 -c 'import os; print(flush=True); input(); ${python}' <> go | { read; ${shell}; echo > go; cat; }; echo "status $?"`;
+    python3 -c 'import os; print(flush=True); open("go").read(); ${python}' | { read; ${shell}; echo > go; cat; }; echo "status $?"`;
   return (await run(script)).output;
 }
 

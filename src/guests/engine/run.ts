@@ -1,11 +1,12 @@
 import { pathOfDirectory } from '../../fs/inode.ts';
 import { CommandError, Output, PARK, type Process, type Task, WriteError } from '../../kernel/index.ts';
 import { compactBytes } from '../../text/bytes.ts';
-import type { Piece } from '../protocol.ts';
+import type { Piece, Question } from '../protocol.ts';
 import { ANSWERS } from './answers.ts';
 import { Mirror } from './mirror.ts';
 import { type GuestWorker, Pool } from './pool.ts';
 
+const REFRESHING: readonly Question[] = ['run', 'sleep', 'wholeStdin'];
 const STDIN_BLOCK = 1024 * 1024;
 
 export interface GuestCall<Request> {
@@ -26,7 +27,14 @@ export function* runGuest<Request>(proc: Process, { guest, request, mirror }: Gu
     if (mirror) updateMirror(proc, worker);
     const { env, pid, fs, fds } = proc;
     const terminals = [0, 1, 2].map((fd) => fds.find(fd)?.terminal !== undefined);
-    const invocation = { request, env, pid, terminals, cwd: pathOfDirectory(fs.cwd), umask: fs.umask };
+    const invocation = {
+      request,
+      env,
+      pid,
+      terminals,
+      cwd: fs.cwd.removed ? '' : pathOfDirectory(fs.cwd),
+      umask: fs.umask,
+    };
     worker.channel.send({ type: 'run', invocation });
     const status = yield* serve(proc, worker);
     finished = true;
@@ -61,14 +69,20 @@ function* serve(proc: Process, worker: GuestWorker): Task<number> {
       proc.interrupt(error);
     }
   };
+  const reply = (id: number, answer: unknown, refresh: boolean): void => {
+    if (mirror && refresh) updateMirror(proc, worker);
+    channel.send({ type: 'answer', id, answer });
+  };
   // A guest with an event loop goes on printing while it waits for input.
-  const reads: number[] = [];
+  const reads: { id: number; refresh: boolean }[] = [];
   for (;;) {
     const message = channel.poll();
     if (!message) {
       const block = reads.length > 0 ? proc.stdin.file.read(STDIN_BLOCK) : null;
-      if (block) channel.send({ type: 'answer', id: reads.shift() as number, answer: compactBytes(block) });
-      else {
+      if (block) {
+        const [{ id, refresh }] = reads.splice(0, 1);
+        reply(id, compactBytes(block), refresh);
+      } else {
         if (reads.length > 0) proc.stdin.file.changed.add(proc);
         channel.changed.add(proc);
         yield PARK;
@@ -85,12 +99,11 @@ function* serve(proc: Process, worker: GuestWorker): Task<number> {
     } else if (message.type === 'ask') {
       const { id, question, argument } = message;
       if (question === 'stdin') {
-        reads.push(id);
+        reads.push({ id, refresh: argument === true });
         continue;
       }
       const answer = yield* ANSWERS[question](proc, argument as never) as Task<unknown>;
-      if (mirror && (question === 'run' || question === 'sleep')) updateMirror(proc, worker);
-      channel.send({ type: 'answer', id, answer });
+      reply(id, answer, REFRESHING.includes(question));
     } else if (message.type === 'exit') {
       if (message.unread.length > 0) proc.stdin.unread(message.unread);
       return message.status || +(refused.size > 0);

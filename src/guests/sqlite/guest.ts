@@ -24,9 +24,7 @@ function stdinLines(shell: Shell, prompts: boolean): LineSource {
   return async (continues) => {
     if (prompts && lines.length === 0) session.write(1, continues ? '   ...> ' : 'sqlite> ');
     while (lines.length === 0) {
-      await session.fillStdin();
-      // Whoever wrote this input may have changed the database first.
-      if (shell.isIdle) await session.ask('sleep', 0);
+      await session.fillStdin(false, shell.isIdle);
       const block = session.readStdin() as Uint8Array;
       const end = block.lastIndexOf(NEWLINE) + 1;
       if (end === 0 && block.length > 0) partial.push(block);

@@ -1,7 +1,7 @@
 import { applyChanges, ChangeTracker, isEmptyChangeSet } from '../../fs/change-set.ts';
 import { Files, type OpenOptions } from '../../fs/files.ts';
 import type { Inode } from '../../fs/inode.ts';
-import { FileTree } from '../../fs/tree.ts';
+import { FileTree, makeInode } from '../../fs/tree.ts';
 import { ChangePacker, ChangeUnpacker, type PackedChanges } from '../../fs/wire.ts';
 import { SystemFiles } from '../../kernel/system-files.ts';
 import type { GuestChanges, MirrorSetup } from '../protocol.ts';
@@ -32,7 +32,7 @@ export class MirroredFiles extends Files {
 
   startRun(cwd: string, umask: number): void {
     const directory = this.find(cwd);
-    this.cwd = directory?.type === 'directory' ? directory : this.root;
+    this.cwd = directory?.type === 'directory' ? directory : makeInode('directory', 0, 0o755, 0);
     this.umask = umask;
     this.#onlyAppends.clear();
   }

@@ -90,7 +90,7 @@ export class Session<Request> {
   }
 
   whenStdinFilled(then: () => number | Promise<number>): number | Promise<number> {
-    return this.whenAnswered('stdin', null, (bytes) => {
+    return this.whenAnswered('stdin', true, (bytes) => {
       this.#takeInput(bytes, false);
       return then();
     });
@@ -105,12 +105,12 @@ export class Session<Request> {
   }
 
   /** Fetches the next block of stdin, or all that is left. */
-  async fillStdin(whole = false): Promise<void> {
-    if (!this.#inputEnded) this.#takeInput(await this.ask(whole ? 'wholeStdin' : 'stdin', null), whole);
+  async fillStdin(whole = false, refresh = true): Promise<void> {
+    if (!this.#inputEnded) this.#takeInput(await this.ask(whole ? 'wholeStdin' : 'stdin', refresh), whole);
   }
 
   fillStdinNow(whole = false): void {
-    if (!this.#inputEnded) this.#takeInput(this.askNow(whole ? 'wholeStdin' : 'stdin', null), whole);
+    if (!this.#inputEnded) this.#takeInput(this.askNow(whole ? 'wholeStdin' : 'stdin', true), whole);
   }
 
   finish(status: number): void {
