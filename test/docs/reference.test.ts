@@ -8,7 +8,9 @@ const prose = (text) => text.replace(/[\\<*_|[]/g, '\\$&');
 const anchor = (name) => name.replace('[', 'bracket');
 
 function describeCommand({ name, manual }) {
-  const rows = Object.entries(manual.options ?? {}).map(([key, spec]) => `| \`${spellOption(key, spec).replaceAll('|', '\\|')}\` | ${prose(explainOption(spec))} |`);
+  const rows = Object.entries(manual.options ?? {}).map(
+    ([key, spec]) => `| \`${spellOption(key, spec).replaceAll('|', '\\|')}\` | ${prose(explainOption(spec))} |`,
+  );
   const sections = [
     `## ${anchor(name)}`,
     `\`${usageLine(manual).replaceAll('\n', ' ')}\``,

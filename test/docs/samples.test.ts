@@ -5,8 +5,19 @@ import { expect, test } from 'vitest';
 import { bin, scripts } from '../../package.json';
 import { openSandbox } from '../support/sandbox.ts';
 
-const PAGES = ['README.md', ...readdirSync('docs').filter((name) => name.endsWith('.md')).map((name) => `docs/${name}`)];
-const SAMPLES = PAGES.flatMap((page) => [...readFileSync(page, 'utf8').matchAll(/^```(\w*)\n(.*?)^```/gms)].map(([, language, code]) => ({ page, language, code })));
+const PAGES = [
+  'README.md',
+  ...readdirSync('docs')
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+];
+const SAMPLES = PAGES.flatMap((page) =>
+  [...readFileSync(page, 'utf8').matchAll(/^```(\w*)\n(.*?)^```/gms)].map(([, language, code]) => ({
+    page,
+    language,
+    code,
+  })),
+);
 const samplesIn = (wanted) => SAMPLES.filter(({ language }) => wanted.includes(language));
 
 /** What a sample may take for granted. */
@@ -16,7 +27,9 @@ declare const model: import('ai').LanguageModel;`;
 
 test('every sample is of a kind that is checked', () => {
   // The widget's tests run the one in HTML.
-  expect(SAMPLES.filter(({ language }) => !['ts', 'sh', 'console', 'json', 'html', 'text'].includes(language))).toEqual([]);
+  expect(SAMPLES.filter(({ language }) => !['ts', 'sh', 'console', 'json', 'html', 'text'].includes(language))).toEqual(
+    [],
+  );
 });
 
 test("TypeScript samples type-check against the built package's types", () => {
@@ -25,10 +38,16 @@ test("TypeScript samples type-check against the built package's types", () => {
   mkdirSync(folder);
   writeFileSync(`${folder}/given.d.ts`, GIVEN);
   for (const [index, { page, code }] of samplesIn(['ts']).entries()) {
-    writeFileSync(`${folder}/${page.replace(/\W/g, '-')}-${index}.ts`, `${code.replaceAll("'../../", "'../../src/")}export {};`);
+    writeFileSync(
+      `${folder}/${page.replace(/\W/g, '-')}-${index}.ts`,
+      `${code.replaceAll("'../../", "'../../src/")}export {};`,
+    );
   }
   const compilerOptions = { paths: {}, noUnusedLocals: false };
-  writeFileSync(`${folder}/tsconfig.json`, JSON.stringify({ extends: resolve('tsconfig.json'), compilerOptions, include: ['*.ts'] }));
+  writeFileSync(
+    `${folder}/tsconfig.json`,
+    JSON.stringify({ extends: resolve('tsconfig.json'), compilerOptions, include: ['*.ts'] }),
+  );
   expect(spawnSync('npx', ['tsc', '-p', folder], { encoding: 'utf8' })).toMatchObject({ stdout: '', status: 0 });
 });
 
@@ -42,7 +61,10 @@ test.each(samplesIn(['console']))('the session in $page goes as shown', async ({
 test.each(samplesIn(['sh']).flatMap(({ code }) => code.trim().split('\n')))('%s', (line) => {
   const script = /^npm (?:run )?(\S+)/.exec(line)?.[1];
   if (script) expect(scripts).toHaveProperty([script]);
-  else expect(spawnSync('sh', ['-c', line.replace('npx tabshell', `node ${bin.tabshell}`)], { encoding: 'utf8' })).toMatchObject({ stderr: '', status: 0 });
+  else
+    expect(
+      spawnSync('sh', ['-c', line.replace('npx tabshell', `node ${bin.tabshell}`)], { encoding: 'utf8' }),
+    ).toMatchObject({ stderr: '', status: 0 });
 });
 
 test.each(samplesIn(['json']))('the JSON in $page parses', ({ code }) => {
@@ -55,7 +77,18 @@ test.each(PAGES)('the links in %s lead somewhere', (page) => {
     const target = file ? join(dirname(page), file) : page;
     if (!existsSync(target)) return true;
     const headings = readFileSync(target, 'utf8').match(/(?<=^#+ ).*/gm) ?? [];
-    return fragment && !headings.some((heading) => heading.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-') === fragment);
+    return (
+      fragment &&
+      !headings.some(
+        (heading) =>
+          heading
+            .toLowerCase()
+            .replace(/[^\w -]/g, '')
+            .replaceAll(' ', '-') === fragment,
+      )
+    );
   };
-  expect([...text.matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)].filter(isBroken).map(([link]) => link)).toEqual([]);
+  expect([...text.matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)].filter(isBroken).map(([link]) => link)).toEqual(
+    [],
+  );
 });
