@@ -1,0 +1,171 @@
+// Applies patches, all or none, for `apply` and `am`.
+
+import { ancestorsOf, joinPath } from '../../../fs/paths.ts';
+import type { Task } from '../../../kernel/index.ts';
+import { toBytes } from '../../../text/codec.ts';
+import { type Hunk, newSide, oldSide } from '../../../text/diff/index.ts';
+import { splitAfterNewlines } from '../../../text/lines.ts';
+import { contextOf, type FilePatch, parsePatch, reversePatch } from '../../../text/patch/index.ts';
+import { failure, GitError } from '../errors.ts';
+import { mergeTexts } from '../merge/text.ts';
+import type { Repository } from '../repository.ts';
+import { checkPath, type Stages } from '../store/index-file.ts';
+import { hashObject } from '../store/objects.ts';
+import { type Entry, FILE, sameEntry, textOf } from '../store/trees.ts';
+import { keep, nodeAt, readWorking, removeWorking, writeWorking } from '../work/files.ts';
+import { decodeLiterals } from './binary.ts';
+import { normalizerOf } from './options.ts';
+
+export interface Edit extends FilePatch {
+  readonly oldPath: string;
+  readonly path: string;
+  readonly literal?: Uint8Array;
+  /** The start of the id of the content that it was made from. */
+  readonly baseId?: string;
+}
+
+export interface Applying {
+  readonly cached?: boolean;
+  readonly index?: boolean;
+  readonly check?: boolean;
+  readonly verbose?: boolean;
+  readonly threeWay?: boolean;
+  readonly unidiffZero?: boolean;
+  readonly ignoreWhitespace?: boolean;
+}
+
+export function* parseEdits(repo: Repository, text: string, strip = 1, reverse = false, directory = ''): Task<Edit[]> {
+  return (yield* parsePatch(text, true)).map((parsed) => {
+    if (parsed.fault) throw failure(`corrupt patch at line ${parsed.fault.line}`, 128);
+    const patch = reverse ? reversePatch(parsed) : parsed;
+    const preamble = patch.preamble.join('');
+    const place = (name = ''): string =>
+      (patch.isGit ? '' : repo.prefix) +
+      (directory && joinPath(directory, '')) +
+      (name.split('/').slice(strip).join('/') || name);
+    const [oldPath, path] = [
+      place(patch.before.name ?? patch.after.name),
+      place(patch.after.name ?? patch.before.name),
+    ];
+    const source = patch.move || repo.fs.find(repo.absolute(path)) === undefined ? oldPath : path;
+    return {
+      ...patch,
+      oldPath: source,
+      path: patch.move || patch.before.absent ? path : source,
+      literal: decodeLiterals(preamble).at(reverse ? -2 : -1),
+      baseId: /^index (\w+)\.\.(\w+)/m.exec(preamble)?.[reverse ? 2 : 1],
+    };
+  });
+}
+
+/** Gives the new text, or the first hunk that does not fit. Git allows an offset, but no fuzz. */
+function* applyHunks(
+  repo: Repository,
+  text: string,
+  hunks: readonly Hunk[],
+  { unidiffZero, ignoreWhitespace }: Applying,
+): Task<string | Hunk> {
+  const normalize = normalizerOf({ ignoreSpaceChange: ignoreWhitespace }) ?? String;
+  let result = splitAfterNewlines(text);
+  for (const hunk of hunks) {
+    const old = oldSide(hunk);
+    const wanted = old.map((line) => normalize(line.text));
+    const last = result.length - wanted.length;
+    const [atStart, atEnd] = [!unidiffZero && hunk.oldStart <= 0, !unidiffZero && contextOf(hunk)[1] === 0];
+    const fits = (at: number): boolean =>
+      at >= 0 &&
+      at <= last &&
+      (!atStart || at === 0) &&
+      (!atEnd || at === last) &&
+      wanted.every((line, i) => line === normalize(result[at + i]));
+    const guess = Math.max(0, Math.min(hunk.newStart, last));
+    let start: number | undefined;
+    for (let distance = 0; distance <= last && start === undefined; distance++) {
+      start = [guess + distance, guess - distance].find(fits);
+      if (repo.proc.due(wanted.length)) yield;
+    }
+    if (start === undefined) return hunk;
+    const kept = result
+      .slice(start, start + wanted.length)
+      .filter((_, i) => old[i].mark === ' ')
+      .reverse();
+    result = result.slice(0, start).concat(
+      newSide(hunk).map((line) => (line.mark === ' ' && kept.pop()) || line.text),
+      result.slice(start + wanted.length),
+    );
+  }
+  return result.join('');
+}
+
+/** Tells whether it went without conflicts, which only a three-way merge leaves. */
+export function* applyEdits(repo: Repository, edits: readonly Edit[], settings: Applying): Task<boolean> {
+  const { objects, index } = repo;
+  const { cached, threeWay, verbose } = settings;
+  const usesIndex = cached || settings.index || threeWay;
+  const results = new Map<string, Entry | undefined>();
+  const conflicts = new Map<string, Stages>();
+  function* current(path: string): Task<Entry | undefined> {
+    checkPath(path);
+    if (results.has(path)) return results.get(path);
+    if (ancestorsOf(path).some((above) => nodeAt(repo, above)?.type === 'symlink'))
+      throw failure(`affected file '${path}' is beyond a symbolic link`);
+    const entry = cached ? index.entries.get(path) : yield* readWorking(repo, path);
+    if (usesIndex && !sameEntry(entry, index.entries.get(path))) throw failure(`${path}: does not match index`);
+    return entry;
+  }
+  function* prepare({ oldPath, path, before, after, hunks, move, isBinary: binary, literal, baseId }: Edit): Task {
+    if (verbose) repo.tell(`Checking patch ${path}...`);
+    const old = before.absent ? undefined : yield* current(oldPath);
+    const creates = before.absent || (!old && hunks.length === 1 && oldSide(hunks[0]).length === 0);
+    if (!old && !creates)
+      throw failure(`${oldPath}: ${usesIndex ? 'does not exist in index' : 'No such file or directory'}`);
+    if ((creates || move) && ((yield* current(path)) || nodeAt(repo, path)?.type === 'directory'))
+      throw failure(`${path}: already exists in ${cached ? 'index' : 'working directory'}`);
+    if (binary && (!literal || (old && old.oid !== baseId)))
+      throw failure(`cannot apply binary patch to '${path}'\nerror: ${path}: patch does not apply`);
+    let content = literal ?? (yield* applyHunks(repo, textOf(objects, old), hunks, settings));
+    const [base] =
+      threeWay && baseId && old && !literal ? objects.find(baseId).map((oid) => ({ mode: old.mode, oid })) : [];
+    const theirs =
+      base && typeof content !== 'string' && (yield* applyHunks(repo, textOf(objects, base), hunks, settings));
+    if (typeof theirs === 'string') {
+      const merged = yield* mergeTexts(textOf(objects, base), textOf(objects, old), theirs, {
+        labels: ['base', 'ours', 'theirs'],
+      });
+      if (merged.conflicts > 0)
+        conflicts.set(path, [base, old, { ...base, oid: yield* objects.write('blob', theirs) }]);
+      content = merged.text;
+    }
+    if (typeof content !== 'string' && 'lines' in content)
+      throw failure(`patch failed: ${oldPath}:${content.oldStart + 1}\nerror: ${oldPath}: patch does not apply`);
+    if (after.absent && content.length > 0) throw failure(`${path}: removal patch leaves file contents`);
+    const bytes = toBytes(content);
+    if (move === 'rename') results.set(oldPath, undefined);
+    results.set(
+      path,
+      after.absent
+        ? undefined
+        : { mode: after.mode ?? old?.mode ?? FILE, oid: yield* hashObject(repo.proc, 'blob', bytes), bytes },
+    );
+  }
+  const faults: string[] = [];
+  for (const one of edits) {
+    try {
+      yield* prepare(one);
+    } catch (error) {
+      if (!(error instanceof GitError)) throw error;
+      faults.push(error.message);
+    }
+  }
+  if (faults.length > 0) throw new GitError(faults.join('\n'));
+  if (settings.check) return true;
+  for (const [path, entry] of results) {
+    if (!cached) entry ? writeWorking(repo, path, entry) : removeWorking(repo, path);
+    if (usesIndex) entry ? index.set(path, yield* keep(repo, entry)) : index.delete(path);
+    if (conflicts.has(path)) repo.tell(`Applied patch to '${path}' with conflicts.\nU ${path}`);
+    else if (verbose || threeWay) repo.tell(`Applied patch ${threeWay ? `to '${path}'` : path} cleanly.`);
+  }
+  for (const [path, stages] of conflicts) index.setConflict(path, stages);
+  if (usesIndex) index.save();
+  return conflicts.size === 0;
+}

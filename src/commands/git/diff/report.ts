@@ -1,0 +1,113 @@
+// Turns deltas into whatever the diff options ask for.
+import { checkStringLength, type Task } from '../../../kernel/index.ts';
+import type { Repository } from '../repository.ts';
+import { NO_OID } from '../store/objects.ts';
+import { lines, octal } from '../wording.ts';
+import { compareTrees, type Delta, deltaOf, findRenames } from './deltas.ts';
+import { type DiffSettings, diffSettings, wantsPatch } from './options.ts';
+import { compareContents, formatPatch, whitespaceFaults } from './patch.ts';
+import { countLines, formatNumstat, formatStat, formatSummary, formatTotals, labelOf, type Tally } from './stat.ts';
+
+/** Applies the options that say which deltas count, and how they pair up. */
+export function* refine(repo: Repository, all: readonly Delta[], settings: DiffSettings): Task<Delta[]> {
+  const { diffFilter = '', reversed, relative } = settings;
+  const cut = relative ? repo.prefix : '';
+  let deltas = all
+    .filter(({ path }) => path.startsWith(cut))
+    .map((delta) => ({ ...delta, path: delta.path.slice(cut.length), oldPath: delta.oldPath.slice(cut.length) }));
+  if (reversed)
+    deltas = deltas.map((delta) =>
+      delta.status === 'U' ? delta : deltaOf(delta.oldPath, delta.after, delta.before, delta.path),
+    );
+  if (!settings.noRenames && (settings.findRenames || repo.config.get('diff.renames') !== 'false'))
+    deltas = yield* findRenames(repo.objects, deltas, settings.findRenames);
+  return deltas.filter(
+    ({ status }) =>
+      !diffFilter.includes(status.toLowerCase()) && (!/[A-Z]/.test(diffFilter) || diffFilter.includes(status)),
+  );
+}
+
+function formatName(repo: Repository, delta: Delta, { nameOnly, nameStatus, nul, abbrev }: DiffSettings): string {
+  const { status, similarity, path, oldPath, before, after } = delta;
+  if (nameOnly) return repo.record(path, nul);
+  const ids = [before, after].map((entry) =>
+    repo.objects.abbreviate(entry && !entry.bytes ? entry.oid : NO_OID, abbrev),
+  );
+  const raw = nameStatus ? '' : `:${octal(before?.mode ?? 0)} ${octal(after?.mode ?? 0)} ${ids.join(' ')} `;
+  const fields =
+    status === 'R'
+      ? [`${raw}R${`${similarity}`.padStart(3, '0')}`, nul ? oldPath : repo.quote(oldPath)]
+      : [raw + status];
+  return lines(fields, String, nul ? '\0' : '\t') + repo.record(path, nul);
+}
+
+export const statColumns = ({ proc }: Repository): number =>
+  Number(proc.env.get('COLUMNS')) || (proc.fds.find(1)?.terminal?.columns ?? 80);
+
+export function* formatDeltas(
+  repo: Repository,
+  deltas: readonly Delta[],
+  settings: DiffSettings,
+  indent = 0,
+): Task<string> {
+  const { stat, numstat, shortstat, check, nul } = settings;
+  if (settings.noPatch) return '';
+  if (settings.nameOnly || settings.nameStatus) return lines(deltas, (delta) => formatName(repo, delta, settings), '');
+  const paint = repo.painter('diff', settings);
+  const tallies: Tally[] = [];
+  let body = '';
+  for (const delta of deltas) {
+    const name =
+      nul && numstat ? (delta.status === 'R' ? `\0${delta.oldPath}\0` : '') + delta.path : labelOf(repo, delta);
+    if (delta.status === 'U') {
+      tallies.push({ name, added: 0, deleted: 0, unmerged: true });
+      if (wantsPatch(settings)) body += `* Unmerged path ${delta.path}\n`;
+      continue;
+    }
+    const comparison = yield* compareContents(repo, delta, settings);
+    const { binary, hunks, contents } = comparison;
+    const sizes = binary
+      ? contents.map(({ length }) => (delta.before?.oid === delta.after?.oid ? 0 : length))
+      : undefined;
+    if (binary || hunks.length > 0 || delta.status !== 'M' || delta.before?.mode !== delta.after?.mode)
+      tallies.push({ name, ...countLines(hunks), sizes });
+    if (check) body += whitespaceFaults(delta.path, comparison);
+    else if (wantsPatch(settings)) {
+      const parts =
+        delta.status === 'T'
+          ? [deltaOf(delta.path, delta.before, undefined), deltaOf(delta.path, undefined, delta.after)]
+          : [delta];
+      for (const part of parts)
+        body += yield* formatPatch(
+          repo,
+          part,
+          part === delta ? comparison : yield* compareContents(repo, part, settings),
+          settings,
+          paint,
+        );
+    }
+    checkStringLength(repo.proc.limits, body.length);
+  }
+  let head = settings.raw ? lines(deltas, (delta) => formatName(repo, delta, settings), '') : '';
+  if (numstat) head += formatNumstat(tallies, nul ? '\0' : '\n');
+  if (stat !== undefined && tallies.length > 0)
+    head += formatStat(tallies, Number.parseInt(stat, 10) || statColumns(repo) - indent, paint);
+  if (shortstat && tallies.length > 0) head += formatTotals(tallies);
+  if (settings.summary) head += lines(deltas, (delta) => formatSummary(repo, delta), '');
+  return head && body ? `${head}\n${body}` : head + body;
+}
+
+/** The difference between two commits, with options as on the command line. */
+export function* describeChange(
+  repo: Repository,
+  before: string | undefined,
+  after: string,
+  ...args: string[]
+): Task<string> {
+  const settings = diffSettings(...args);
+  return yield* formatDeltas(
+    repo,
+    yield* refine(repo, yield* compareTrees(repo.objects, before, after), settings),
+    settings,
+  );
+}

@@ -1,0 +1,80 @@
+import { formatInstant, instantAt } from '../../../text/dates/index.ts';
+import { parseDate } from '../../../text/dates/parse.ts';
+import { fatal } from '../errors.ts';
+import { plural } from '../wording.ts';
+
+export interface Moment {
+  /** Seconds since the epoch. */
+  readonly time: number;
+  /** As in `+0100`. */
+  readonly zone: string;
+}
+
+const FORMATS = new Map([
+  ['default', '%a %b %-d %H:%M:%S %Y %z'],
+  ['iso', '%Y-%m-%d %H:%M:%S %z'],
+  ['iso-strict', '%Y-%m-%dT%H:%M:%S%:z'],
+  ['rfc', '%a, %-d %b %Y %H:%M:%S %z'],
+  ['short', '%Y-%m-%d'],
+  ['raw', '%s %z'],
+  ['unix', '%s'],
+]);
+
+const momentAt = (ms: number, timeZone: string | undefined): Moment => ({
+  time: Math.floor(ms / 1000),
+  zone: formatInstant('%z', instantAt(ms), timeZone),
+});
+
+export const momentNow = (timeZone: string | undefined): Moment => momentAt(Date.now(), timeZone);
+
+export function parseMoment(text: string, timeZone: string | undefined): Moment {
+  const [, seconds, offset] = /^(?:@|(?=\d{9}))(\d+)(?: ([-+]\d{4}))?$/.exec(text) ?? [];
+  if (seconds) return offset ? { time: Number(seconds), zone: offset } : momentAt(Number(seconds) * 1000, timeZone);
+  const spelled = text
+    .replace(/(?<=[a-z])\.|\.(?=[a-z])/gi, ' ')
+    .replace(/^\d+ *[a-z]+$/i, (span) => (/(sec|min|hour|day|week|month|year)/.test(span) ? `${span} ago` : span));
+  // Git's own format has the year between the time and the zone.
+  const instant = parseDate(spelled.replace(/(\d+:\d\d:\d\d) (\d{4}) ([-+]\d{4})$/, '$2 $1 $3'), timeZone);
+  if (!instant) throw fatal(`invalid date format: ${text}`);
+  const zone =
+    /:.*?([-+]\d\d):?(\d\d)$/.exec(text)?.slice(1).join('') ?? (/(Z|UTC|GMT)$/.test(text) ? '+0000' : undefined);
+  const moment = momentAt(instant.epochMs, timeZone);
+  return { time: moment.time, zone: zone ?? moment.zone };
+}
+
+/** For `--since` and the like, where a day alone means that day at the present hour. */
+export const parseLimit = (text: string, timeZone: string | undefined): number =>
+  parseMoment(
+    /^\d{4}-\d\d-\d\d$/.test(text) ? text + formatInstant(' %T', instantAt(Date.now()), timeZone) : text,
+    timeZone,
+  ).time;
+
+function describeAge(seconds: number): string {
+  if (seconds < 0) return 'in the future';
+  const minutes = Math.round(seconds / 60);
+  const hours = Math.round(minutes / 60);
+  const days = Math.round(hours / 24);
+  const months = Math.round((days * 12) / 365);
+  const steps: [applies: boolean, age: string][] = [
+    [seconds < 90, plural(seconds, 'second')],
+    [minutes < 90, plural(minutes, 'minute')],
+    [hours < 36, plural(hours, 'hour')],
+    [days < 14, plural(days, 'day')],
+    [days < 70, plural(Math.round(days / 7), 'week')],
+    [days < 365, plural(Math.round(days / 30), 'month')],
+    [days < 1825, plural(Math.floor(months / 12), 'year') + (months % 12 ? `, ${plural(months % 12, 'month')}` : '')],
+  ];
+  return `${steps.find(([applies]) => applies)?.[1] ?? plural(Math.round(days / 365), 'year')} ago`;
+}
+
+/** `style` is a value of `--date`. */
+export function formatMoment({ time, zone }: Moment, style = 'default', timeZone?: string): string {
+  if (style === 'relative') return describeAge(Math.floor(Date.now() / 1000) - time);
+  const [, name, local, custom] = /^(.*?)(-?local)?(?::(.*))?$/s.exec(style) ?? [];
+  const known =
+    local && /^(default)?$/.test(name) ? '%a %b %-d %H:%M:%S %Y' : FORMATS.get(name.replace(/8601|2822/, ''));
+  const format = name === 'format' ? custom : known;
+  if (format === undefined) throw fatal(`unknown date format ${style}`);
+  const fixed = `<${zone}>${zone[0] === '-' ? '' : '-'}${zone.slice(1, 3)}:${zone.slice(3)}`;
+  return formatInstant(format, instantAt(time * 1000), local ? timeZone : fixed);
+}

@@ -1,0 +1,69 @@
+// Which commit each line of a file comes from.
+
+import type { Task } from '../../../kernel/index.ts';
+import { splitAfterNewlines } from '../../../text/lines.ts';
+import { compareTrees, findRenames } from '../diff/deltas.ts';
+import { readableChanges } from '../diff/lines.ts';
+import { type Commit, NO_OID, type ObjectStore } from '../store/objects.ts';
+import { type Entry, entryAt, TREE, textOf } from '../store/trees.ts';
+
+export interface Origin {
+  readonly commit: Commit;
+  readonly path: string;
+  /** The line's place in that commit, from 0. */
+  readonly line: number;
+}
+
+/** A version of the file, with the lines that it must answer for: their place in the end, and their place here. */
+interface Suspect {
+  readonly commit: Commit;
+  readonly path: string;
+  readonly entry: Entry;
+  held: [final: number, here: number][];
+}
+
+function* versionIn(
+  objects: ObjectStore,
+  parent: Commit,
+  { commit, path }: Suspect,
+): Task<[string, Entry | undefined]> {
+  const entry = entryAt(objects, parent.tree, path);
+  if (entry || commit.oid === NO_OID) return [path, entry];
+  const delta = (yield* findRenames(objects, yield* compareTrees(objects, parent.oid, commit.oid))).find(
+    (one) => one.path === path,
+  );
+  return [delta?.oldPath ?? path, delta?.before];
+}
+
+export function* traceLines(
+  objects: ObjectStore,
+  commit: Commit,
+  path: string,
+  entry: Entry,
+  normalize?: (line: string) => string,
+): Task<Origin[]> {
+  const linesOf = (version: Entry): string[] => splitAfterNewlines(textOf(objects, version));
+  const origins: Origin[] = [];
+  const suspects: Suspect[] = [{ commit, path, entry, held: linesOf(entry).map((_, at) => [at, at]) }];
+  for (let suspect = suspects.pop(); suspect; suspect = suspects.pop()) {
+    for (const parent of suspect.commit.parents.map((oid) => objects.commit(oid))) {
+      const [oldPath, old] = yield* versionIn(objects, parent, suspect);
+      if (!old || old.mode === TREE) continue;
+      const changes =
+        old.oid === suspect.entry.oid ? [] : yield* readableChanges(linesOf(old), linesOf(suspect.entry), normalize);
+      const [passed, kept]: Suspect['held'][] = [[], []];
+      let next = 0;
+      for (const [final, here] of suspect.held) {
+        while (changes[next]?.newStart <= here) next++;
+        const { oldEnd = 0, newEnd = 0 } = changes[next - 1] ?? {};
+        if (here < newEnd) kept.push([final, here]);
+        else passed.push([final, here + oldEnd - newEnd]);
+      }
+      suspect.held = kept;
+      if (passed.length > 0) suspects.push({ commit: parent, path: oldPath, entry: old, held: passed });
+    }
+    for (const [final, line] of suspect.held) origins[final] = { commit: suspect.commit, path: suspect.path, line };
+    if (objects.proc.due(200)) yield;
+  }
+  return origins;
+}

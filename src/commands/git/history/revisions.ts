@@ -1,0 +1,177 @@
+// Git's syntax for naming objects: `HEAD~2`, `v1^{tree}`, `@{u}`, `main:path`, `a..b`.
+import { resolvePath } from '../../../fs/paths.ts';
+import { loadPattern } from '../../../kernel/command/pattern.ts';
+import type { Task } from '../../../kernel/index.ts';
+import { fatal, type GitError } from '../errors.ts';
+import { upstreamOf } from '../remote/tracking.ts';
+import type { Repository } from '../repository.ts';
+import { shortName } from '../store/refs.ts';
+import { entryAt } from '../store/trees.ts';
+import { mergeBases, reachableFrom } from './ancestry.ts';
+import { parseLimit } from './dates.ts';
+
+export const unknownRevision = (text: string): GitError =>
+  fatal(
+    `ambiguous argument '${text}': unknown revision or path not in the working tree.\nUse '--' to separate paths from revisions, like this:\n'git <command> [<revision>...] -- [<file>...]'`,
+  );
+
+/** Puts the name of what was checked out earlier in the place of `-` or `@{-1}`. */
+export function expandPrevious(repo: Repository, text: string): string {
+  const [, back] = /^@\{-(\d+)\}$/.exec(text === '-' ? '@{-1}' : text) ?? [];
+  if (!back) return text;
+  return (
+    repo.refs.log('HEAD').flatMap(({ message }) => /^checkout: moving from (\S+)/.exec(message)?.[1] ?? [])[
+      Number(back) - 1
+    ] ?? text
+  );
+}
+
+/** The whole name of the reference that a revision names, where it names one. */
+export function refOf(repo: Repository, text: string): string | undefined {
+  const [, name] = /^(.*)@\{(?:u|upstream|push)\}$/i.exec(text) ?? [];
+  if (name === undefined) return repo.refs.expand(text === '@' ? 'HEAD' : expandPrevious(repo, text));
+  const branch = /^(HEAD|@|)$/.test(name) ? repo.branch : name;
+  if (!branch) throw fatal('HEAD does not point to a branch');
+  const upstream = upstreamOf(repo, branch);
+  if (!upstream) throw fatal(`no upstream configured for branch '${branch}'`);
+  return upstream;
+}
+
+function resolveName(repo: Repository, text: string): string | undefined {
+  if (/^[\da-f]{40}$/i.test(text)) return text.toLowerCase();
+  const ref = refOf(repo, text);
+  if (ref) return repo.refs.resolve(ref);
+  const [, name, selector] = /^(.*)@\{([^-].*)\}$/.exec(text) ?? [];
+  if (selector) {
+    const logged = name ? refOf(repo, name) : repo.refs.follow('HEAD');
+    if (!logged) return undefined;
+    const log = repo.refs.log(logged);
+    const time = /^\d+$/.test(selector) ? undefined : parseLimit(selector, repo.proc.env.get('TZ'));
+    const entry = time === undefined ? log[Number(selector)] : (log.find(({ who }) => who.time <= time) ?? log.at(-1));
+    if (!entry) throw fatal(`log for '${name || shortName(logged)}' only has ${log.length} entries`);
+    return entry.to;
+  }
+  const digits = /(?:^|-g)([\da-f]{4,39})$/i.exec(text)?.[1];
+  const found = digits ? repo.objects.find(digits.toLowerCase()) : [];
+  if (found.length > 1) throw fatal(`short object ID ${digits} is ambiguous`);
+  return found[0];
+}
+
+function* searchMessages(repo: Repository, tips: string[], source: string): Task<string | undefined> {
+  const pattern = yield* loadPattern(repo.proc, source, { dialect: 'extended' });
+  return [...(yield* reachableFrom(repo.objects, tips))].find((oid) => pattern.test(repo.objects.commit(oid).message));
+}
+
+function* resolvePathIn(repo: Repository, revision: string, typed: string): Task<string | undefined> {
+  const fromTop = (path: string): string =>
+    /^\.\.?(\/|$)/.test(path) ? resolvePath(`/${repo.prefix}`, path).slice(1) : path;
+  if (revision) {
+    const oid = yield* findObject(repo, revision);
+    const tree = oid && repo.objects.peel(oid, 'tree');
+    return tree && entryAt(repo.objects, tree, fromTop(typed))?.oid;
+  }
+  if (typed[0] === '/') return yield* searchMessages(repo, commitsOfRefs(repo, 'refs/'), typed.slice(1));
+  const [, stage = 0, path] = /^(?:([0-3]):)?(.*)/s.exec(typed) ?? [];
+  return (
+    Number(stage) ? repo.index.conflicts.get(fromTop(path))?.[Number(stage) - 1] : repo.index.entries.get(fromTop(path))
+  )?.oid;
+}
+
+const splitAtColon = (text: string): string[] | undefined => /^((?:[^:{]|\{[^}]*\})*):(.*)/s.exec(text)?.slice(1);
+
+export function* findObject(repo: Repository, text: string): Task<string | undefined> {
+  const { objects } = repo;
+  const parts = splitAtColon(text);
+  if (parts) return yield* resolvePathIn(repo, parts[0], parts[1]);
+  const [name] = text.split(/[~^]/, 1);
+  let oid = name ? resolveName(repo, name) : undefined;
+  for (const [step, type, digits] of text.slice(name.length).matchAll(/\^\{([^}]*)\}|[~^](\d*)|./gs)) {
+    if (!oid || !/^[~^]/.test(step)) return undefined;
+    if (type?.[0] === '/') oid = yield* searchMessages(repo, [objects.peel(oid) ?? oid], type.slice(1));
+    else if (type !== undefined) oid = type === 'object' ? oid : objects.peel(oid, type);
+    else {
+      const count = Number(digits || 1);
+      oid = objects.peel(oid, 'commit');
+      if (step[0] === '^' && oid && count > 0) oid = objects.commit(oid).parents[count - 1];
+      for (let i = 0; step[0] === '~' && oid && i < count; i++) {
+        oid = objects.commit(oid).parents[0];
+        if (repo.proc.due(50)) yield;
+      }
+    }
+  }
+  return oid;
+}
+
+export function* findCommit(repo: Repository, text: string): Task<string | undefined> {
+  const oid = yield* findObject(repo, text);
+  return oid && repo.objects.peel(oid, 'commit');
+}
+
+/** The object that a revision names, peeled to `type` where one is given. */
+export function* requireObject(repo: Repository, text: string, type?: string, fault?: GitError): Task<string> {
+  const oid = yield* findObject(repo, text);
+  const peeled = oid && type ? repo.objects.peel(oid, type) : oid;
+  if (peeled) return peeled;
+  if (fault) throw fault;
+  if (oid) throw fatal(`'${text}' is not a ${type}`);
+  const [revision, path] = splitAtColon(text) ?? [];
+  if (path === undefined) throw unknownRevision(text);
+  if (!revision) throw fatal(`path '${path}' does not exist (neither on disk nor in the index)`);
+  if (!(yield* findObject(repo, revision))) throw fatal(`invalid object name '${revision}'.`);
+  throw fatal(
+    `path '${path}' ${repo.fs.find(repo.absolute(path)) ? 'exists on disk, but not' : 'does not exist'} in '${revision}'`,
+  );
+}
+
+export const commitsOfRefs = (repo: Repository, prefix: string): string[] =>
+  [...repo.refs.list(prefix).values()].flatMap((oid) => repo.objects.peel(oid, 'commit') ?? []);
+
+/** One end of a range. */
+export interface Tip {
+  readonly oid: string;
+  readonly name: string;
+  readonly excluded?: boolean;
+  /** Before `...`. */
+  readonly left?: boolean;
+}
+
+export function* findRange(repo: Repository, text: string): Task<Tip[] | undefined> {
+  const [, from, dots, to] = /^(.*?)(\.\.\.?)(.*)$/.exec(text) ?? [];
+  if (dots && text !== '..' && !from.includes(':')) {
+    const [a, b] = [yield* findCommit(repo, from || 'HEAD'), yield* findCommit(repo, to || 'HEAD')];
+    if (!a || !b) return undefined;
+    if (dots === '..')
+      return [
+        { oid: a, name: from, excluded: true },
+        { oid: b, name: to },
+      ];
+    const bases = (yield* mergeBases(repo.objects, [a], [b])).map((oid) => ({ oid, name: oid, excluded: true }));
+    return [...bases, { oid: a, name: from, left: true }, { oid: b, name: to }];
+  }
+  const [, caret, name, suffix] = /^(\^?)(.*?)(\^[!@])?$/s.exec(text) ?? [];
+  const oid = yield* (suffix ? findCommit : findObject)(repo, name);
+  if (!oid || !suffix) return oid ? [{ oid, name, excluded: caret === '^' }] : undefined;
+  const parents = repo.objects.commit(oid).parents.map((parent) => ({ oid: parent, name, excluded: suffix === '^!' }));
+  return suffix === '^!' ? [...parents, { oid, name }] : parents;
+}
+
+/** Tells revisions from the paths after them. `groups` has the tips of each operand. */
+export function* splitOperands(
+  repo: Repository,
+  operands: readonly string[],
+  dashes: number | undefined,
+): Task<{ groups: Tip[][]; paths: string[] }> {
+  const groups: Tip[][] = [];
+  for (const operand of operands.slice(0, dashes)) {
+    const range = yield* findRange(repo, operand);
+    if (range) groups.push(range);
+    else if (dashes === undefined) break;
+    else throw fatal(`bad revision '${operand}'`);
+  }
+  const paths = operands.slice(groups.length);
+  const stray =
+    dashes === undefined ? paths.find((path) => !/[*?[]|^:[(!^/]/.test(path) && !repo.fs.find(path, false)) : undefined;
+  if (stray?.includes(':')) yield* requireObject(repo, stray);
+  if (stray !== undefined) throw unknownRevision(stray);
+  return { groups, paths };
+}

@@ -1,0 +1,188 @@
+// The three-way merge of snapshots, with renames.
+import { ancestorsOf } from '../../../fs/paths.ts';
+import { call, type Task } from '../../../kernel/index.ts';
+import { compareText } from '../../../text/characters.ts';
+import { compare, findRenames } from '../diff/deltas.ts';
+import { mergeBases } from '../history/ancestry.ts';
+import type { Repository } from '../repository.ts';
+import type { Stages } from '../store/index-file.ts';
+import {
+  contentOf,
+  type Entry,
+  isBinary,
+  isRegular,
+  pathsOf,
+  type Snapshot,
+  sameEntry,
+  snapshotOf,
+  textOf,
+} from '../store/trees.ts';
+import { lines } from '../wording.ts';
+import { attributeOf } from '../work/attributes.ts';
+import { advance } from '../work/update.ts';
+import { type MergeStyle, mergeTexts } from './text.ts';
+
+/** Merges two snapshots. The result holds a file with markers wherever its lines conflict. */
+export class TreeMerge {
+  readonly files = new Map<string, Entry>();
+  readonly conflicts = new Map<string, Stages>();
+  readonly #repo: Repository;
+  readonly #style: MergeStyle;
+  readonly #notes: [path: string, note: string][] = [];
+
+  constructor(repo: Repository, style: MergeStyle) {
+    this.#repo = repo;
+    this.#style = { ...style, showsBase: /diff3/.test(repo.config.get('merge.conflictStyle') ?? '') };
+  }
+
+  /** What git says as it merges. */
+  get report(): string {
+    return lines(
+      this.#notes.toSorted(([a], [b]) => compareText(a, b)),
+      ([, note]) => note,
+    );
+  }
+
+  *run(base: Snapshot, ours: Snapshot, theirs: Snapshot): Task {
+    const versions = [new Map(base), new Map(ours), new Map(theirs)];
+    const origins = yield* this.#followRenames(versions);
+    for (const path of pathsOf(...versions)) {
+      const [ancestor, mine, other] = versions.map((files) => files.get(path));
+      const entry = yield* this.#mergePath(path, [ancestor, mine, other], origins.get(path));
+      if (entry) this.files.set(path, entry);
+      if (this.#repo.proc.due(4)) yield;
+    }
+    for (const path of new Set([...this.files.keys()].flatMap(ancestorsOf)))
+      this.#makeWayForDirectory(path, ours.has(path) ? 1 : 2);
+  }
+
+  /** Brings the result into the index and the work tree, which hold `ours`. */
+  *apply(ours: Snapshot): Task {
+    const { index } = this.#repo;
+    yield* advance(this.#repo, ours, this.files, 'merge');
+    for (const [path, stages] of this.conflicts) index.setConflict(path, stages);
+    index.save();
+  }
+
+  #conflict(path: string, stages: Stages, kind: string, note: string): void {
+    this.conflicts.set(path, stages);
+    this.#notes.push([path, `CONFLICT (${kind}): ${note}`]);
+  }
+
+  /** Moves the versions of a renamed file to its new path, and tells where they were. */
+  *#followRenames(versions: Map<string, Entry>[]): Task<Map<string, string[]>> {
+    const { labels } = this.#style;
+    const renames = [new Map<string, string>()];
+    for (const side of [1, 2]) {
+      const deltas = yield* findRenames(this.#repo.objects, compare(versions[0], versions[side]));
+      renames.push(new Map(deltas.filter(({ status }) => status === 'R').map(({ oldPath, path }) => [oldPath, path])));
+    }
+    const origins = new Map<string, string[]>();
+    for (const from of pathsOf(...renames)) {
+      const names = renames.map((moved) => moved.get(from) ?? from);
+      const stages = versions.map((files, i) => files.get(names[i]));
+      const side = names[1] === from ? 2 : 1;
+      const [to, other] = [names[side], 3 - side];
+      if (names[other] !== from && names[other] !== to) {
+        this.#conflict(
+          from,
+          [stages[0]],
+          'rename/rename',
+          `${from} renamed to ${names[1]} in ${labels[1]} and to ${names[2]} in ${labels[2]}.`,
+        );
+        this.conflicts.set(names[1], [undefined, stages[1]]).set(names[2], [undefined, undefined, stages[2]]);
+      } else if (names[other] === to || !versions[other].has(to)) {
+        for (const [i, entry] of stages.entries()) if (entry) versions[i].set(to, entry);
+        for (const i of [0, other]) if (names[i] !== to) versions[i].delete(from);
+        origins.set(to, names);
+        if (stages[other]) continue;
+        this.#conflict(
+          to,
+          [stages[0], stages[1], stages[2]],
+          'rename/delete',
+          `${from} renamed to ${to} in ${labels[side]}, but deleted in ${labels[other]}.`,
+        );
+        if (stages[0]?.oid === stages[side]?.oid) versions[0].delete(to);
+      }
+    }
+    return origins;
+  }
+
+  *#mergePath(path: string, stages: Stages, names: string[] = []): Task<Entry | undefined> {
+    const [base, ours, theirs] = stages;
+    const { objects } = this.#repo;
+    const { labels } = this.#style;
+    if (sameEntry(ours, theirs) || sameEntry(base, theirs)) return ours;
+    if (sameEntry(base, ours)) return theirs;
+    if (!ours || !theirs) {
+      const [deleter, keeper] = ours ? [labels[2], labels[1]] : [labels[1], labels[2]];
+      this.#conflict(
+        path,
+        stages,
+        'modify/delete',
+        `${path} deleted in ${deleter} and modified in ${keeper}.  Version ${keeper} of ${path} left in tree.`,
+      );
+      return ours ?? theirs;
+    }
+    const mode = ours.mode === base?.mode ? theirs.mode : ours.mode;
+    const driver = attributeOf(this.#repo, path, 'merge');
+    const favor = driver === 'union' ? driver : this.#style.favor;
+    let clean = ours.mode === theirs.mode || (!!base && isRegular(ours) && isRegular(theirs));
+    let { oid } = ours.oid === base?.oid && clean ? theirs : ours;
+    if (new Set([base?.oid, ours.oid, theirs.oid]).size === 3) {
+      if (
+        driver === false ||
+        stages.some((entry) => entry && (!isRegular(entry) || isBinary(contentOf(objects, entry))))
+      ) {
+        if (favor === 'ours' || favor === 'theirs') return favor === 'ours' ? ours : theirs;
+        this.#notes.push([path, `warning: Cannot merge binary files: ${path} (${labels[1]} vs. ${labels[2]})`]);
+        clean = false;
+      } else {
+        const label = (i: number): string => (names[1] === names[2] ? labels[i] : `${labels[i]}:${names[i]}`);
+        const merged = yield* mergeTexts(textOf(objects, base), textOf(objects, ours), textOf(objects, theirs), {
+          ...this.#style,
+          favor,
+          labels: [label(0), label(1), label(2)],
+        });
+        oid = yield* objects.write('blob', merged.text);
+        clean &&= merged.conflicts === 0;
+      }
+      this.#notes.push([path, `Auto-merging ${path}`]);
+    }
+    if (!clean) this.#conflict(path, stages, base ? 'content' : 'add/add', `Merge conflict in ${path}`);
+    return { mode: isRegular(ours) === isRegular(theirs) ? mode : ours.mode, oid };
+  }
+
+  #makeWayForDirectory(path: string, side: number): void {
+    const entry = this.files.get(path);
+    if (!entry) return;
+    const label = this.#style.labels[side];
+    const aside = `${path}~${label.replaceAll('/', '_')}`;
+    const stages = this.conflicts.get(path) ?? (side === 1 ? [undefined, entry] : [undefined, undefined, entry]);
+    this.conflicts.delete(path);
+    this.files.set(aside, entry).delete(path);
+    this.#conflict(
+      aside,
+      stages,
+      'file/directory',
+      `directory in the way of ${path} from ${label}; moving it to ${aside} instead.`,
+    );
+  }
+}
+
+/** The files of the common ancestor. Where there are several, those of their merge. */
+export function* ancestorSnapshot(repo: Repository, bases: readonly string[]): Task<Snapshot> {
+  const [first, ...others] = bases.toReversed();
+  let files: Snapshot = yield* snapshotOf(repo.objects, first);
+  for (const [i, other] of others.entries()) {
+    const deeper = yield* call(
+      ancestorSnapshot(repo, yield* mergeBases(repo.objects, [first, ...others.slice(0, i)], [other])),
+    );
+    const merge = new TreeMerge(repo, {
+      labels: ['merged common ancestors', 'Temporary merge branch 1', 'Temporary merge branch 2'],
+    });
+    yield* merge.run(deeper, files, yield* snapshotOf(repo.objects, other));
+    files = merge.files;
+  }
+  return files;
+}

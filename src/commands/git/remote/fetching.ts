@@ -1,0 +1,137 @@
+import type { OptionValues, Task } from '../../../kernel/index.ts';
+import { fatal, GitError } from '../errors.ts';
+import { isAncestor } from '../history/ancestry.ts';
+import type { Repository } from '../repository.ts';
+import { NO_OID } from '../store/objects.ts';
+import { shortName } from '../store/refs.ts';
+import { QUIET } from '../subcommand.ts';
+import { lines } from '../wording.ts';
+import { holderOf } from '../work/branches.ts';
+import { connect, urlOf } from './peer.ts';
+import { mapRef, mirrorOf, parseRefspec, type Refspec, refspecsOf } from './tracking.ts';
+
+export const FETCH_OPTIONS = {
+  all: { help: 'fetch from every remote' },
+  prune: { short: 'p', help: 'drop remote branches that are gone' },
+  tags: { short: 't', help: 'fetch all tags' },
+  noTags: { help: 'fetch no tags' },
+  force: { short: 'f', help: 'accept any update' },
+  quiet: QUIET,
+} as const;
+
+export interface Fetched {
+  readonly oid: string;
+  /** As in `branch 'main' of URL`. */
+  readonly description: string;
+}
+
+/** The reference among `refs` that a short name means. */
+export const matchRef = (refs: ReadonlyMap<string, string>, name: string): string | undefined =>
+  ['', 'refs/', 'refs/tags/', 'refs/heads/'].map((prefix) => prefix + name).find((ref) => refs.has(ref));
+
+export const kindOf = (ref: string): string => (ref.startsWith('refs/tags/') ? 'tag' : 'branch');
+
+export const updateRow = (flag: string, summary: string, names: string, reason = ''): string =>
+  ` ${flag} ${summary.padEnd(17)} ${names}${reason && ` (${reason})`}`;
+
+/** Moves a local reference, and gives the row that reports it. */
+function* store(
+  repo: Repository,
+  source: string,
+  target: string,
+  oid: string,
+  force: boolean,
+): Task<string | undefined> {
+  const { objects, refs } = repo;
+  const old = refs.resolve(target);
+  const names = `${shortName(source).padEnd(10)} -> ${shortName(target)}`;
+  if (old === oid) return undefined;
+  const holder = target.startsWith('refs/heads/') && holderOf(repo, shortName(target));
+  if (holder) throw fatal(`refusing to fetch into branch '${target}' checked out at '${holder.root}'`);
+  const advances = old && kindOf(target) !== 'tag' && (yield* isAncestor(objects, old, oid));
+  if (old && !advances && !force)
+    return updateRow(
+      '!',
+      '[rejected]',
+      names,
+      kindOf(target) === 'tag' ? 'would clobber existing tag' : 'non-fast-forward',
+    );
+  refs.update(target, oid, `fetch: ${!old ? 'storing head' : advances ? 'fast-forward' : 'forced-update'}`);
+  if (!old) return updateRow('*', `[new ${kindOf(source)}]`, names);
+  const ends = [old, oid].map((one) => objects.abbreviate(one));
+  return advances
+    ? updateRow(' ', ends.join('..'), names)
+    : updateRow('+', ends.join('...'), `${names} `, 'forced update');
+}
+
+/** Fetches, and gives what a pull would merge. */
+export function* fetchFrom(
+  repo: Repository,
+  remote: string,
+  typed: readonly string[],
+  settings: OptionValues<typeof FETCH_OPTIONS>,
+): Task<Fetched[]> {
+  const url = urlOf(repo, remote);
+  const label = url.replace(/(\.git)?\/*$/, '').replace(/\/\/[^/]*@/, '//');
+  const peer = yield* connect(repo, url);
+  const configured = refspecsOf(repo, remote);
+  const specs =
+    typed.length > 0 ? typed.map(parseRefspec) : configured.length > 0 ? [...configured] : [parseRefspec('HEAD')];
+  if (settings.tags) specs.push(parseRefspec('refs/tags/*:refs/tags/*'));
+  const wanted = specs.flatMap(({ source, target, force }): Refspec[] => {
+    if (source.includes('*'))
+      return [...peer.refs.keys()]
+        .filter((ref) => mapRef(ref, source, source))
+        .map((ref) => ({ source: ref, target: mapRef(ref, source, target), force }));
+    const ref = matchRef(peer.refs, source);
+    if (!ref) throw fatal(`couldn't find remote ref ${source}`);
+    return [
+      target
+        ? { source: ref, target: target.replace(/^(?!refs\/)/, 'refs/heads/'), force }
+        : { source: ref, target: mirrorOf(repo, remote, ref), force: true },
+    ];
+  });
+  const oidOf = (ref: string): string => peer.refs.get(ref) ?? NO_OID;
+  yield* peer.download(wanted.map(({ source }) => oidOf(source)));
+  if (!settings.noTags && !settings.tags && typed.length === 0 && configured.length > 0) {
+    const tags = [...peer.refs.keys()].filter((ref) => kindOf(ref) === 'tag' && !repo.refs.resolve(ref));
+    yield* peer.download(tags.map(oidOf));
+    wanted.push(...tags.map((ref) => ({ source: ref, target: ref, force: false })));
+  }
+  const rows: string[] = [];
+  for (const ref of settings.prune || repo.config.flag('fetch.prune') ? repo.refs.list('refs/remotes/').keys() : []) {
+    const source = configured.map((spec) => mapRef(ref, spec.target, spec.source)).find(Boolean);
+    if (!source || peer.refs.has(source) || repo.refs.targetOf(ref)) continue;
+    repo.refs.delete(ref);
+    rows.push(updateRow('-', '[deleted]', `(none)     -> ${shortName(ref)}`));
+  }
+  const followed =
+    repo.config.get(`branch.${repo.branch}.remote`) === remote && repo.config.get(`branch.${repo.branch}.merge`);
+  const describe = ({ source }: Refspec): Fetched => ({
+    oid: oidOf(source),
+    description: source === 'HEAD' ? label : `${kindOf(source)} '${shortName(source)}' of ${label}`,
+  });
+  const merged = (
+    typed.length > 0 || configured.length === 0
+      ? wanted.slice(0, typed.length || 1)
+      : wanted.filter(({ source }) => source === followed)
+  ).map(describe);
+  if (typed.length > 0)
+    rows.push(
+      ...wanted.map(({ source }) => updateRow('*', kindOf(source), `${shortName(source).padEnd(10)} -> FETCH_HEAD`)),
+    );
+  for (const { source, target, force } of wanted) {
+    const row = target && (yield* store(repo, source, target, oidOf(source), force || settings.force));
+    if (row) rows.push(row);
+  }
+  repo.own.write(
+    'FETCH_HEAD',
+    lines(
+      merged.length > 0 ? merged : wanted.map(describe),
+      ({ oid, description }) => `${oid}\t${merged.length > 0 ? '' : 'not-for-merge'}\t${description}`,
+    ),
+  );
+  if (rows.length > 0 && !settings.quiet) repo.tell(`From ${label}\n${rows.join('\n')}`);
+  if (rows.some((row) => row[1] === '!')) throw new GitError('');
+  return merged;
+}

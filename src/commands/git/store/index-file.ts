@@ -1,0 +1,195 @@
+import { sha1 } from '@noble/hashes/legacy.js';
+import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js';
+import type { Files } from '../../../fs/files.ts';
+import type { Inode } from '../../../fs/inode.ts';
+import { ancestorsOf } from '../../../fs/paths.ts';
+import { concatBytes, viewOf } from '../../../text/bytes.ts';
+import { decode, encode } from '../../../text/codec.ts';
+import { failure, fatal } from '../errors.ts';
+import { type Entry, pathsOf, type Snapshot } from './trees.ts';
+
+export interface IndexEntry extends Entry {
+  /** What the file's inode said when it had this content, in the index's layout. */
+  stamp?: readonly number[];
+  /** From `add -N`: tracked, but not part of the next commit. */
+  readonly intended?: boolean;
+  /** ASSUME_UNCHANGED and SKIP_WORKTREE. */
+  readonly blind?: number;
+}
+
+/** The common ancestor's, our and their version of a path that is not merged. */
+export type Stages = [base?: Entry, ours?: Entry, theirs?: Entry];
+
+export const ASSUME_UNCHANGED = 0x8000;
+export const SKIP_WORKTREE = 0x4000;
+const EXTENDED = 0x4000;
+const INTENT_TO_ADD = 0x2000;
+const SIGNATURE = 0x44495243;
+/** Where a stamp's numbers lie: ctime and mtime in two parts each, the inode's number and the size. */
+const STAMP_OFFSETS = [0, 4, 8, 12, 20, 36];
+
+const splitTime = (ms: number): number[] => [Math.floor(ms / 1000) >>> 0, Math.floor((ms % 1000) * 1e6) >>> 0];
+
+/** Every write advances ctime, so an equal stamp proves equal content. */
+export const stampOf = ({ ctimeMs, mtimeMs, ino, size }: Inode): number[] => [
+  ...splitTime(ctimeMs),
+  ...splitTime(mtimeMs),
+  ino >>> 0,
+  size,
+];
+
+export function checkPath(path: string): void {
+  if (/(^|\/)(\.git|\.\.?|)(\/|$)/i.test(path)) throw failure(`invalid path '${path}'`, 128);
+}
+
+function encodeEntry(
+  path: string,
+  { mode, oid, stamp = [], intended, blind = 0 }: IndexEntry,
+  stage: number,
+): Uint8Array {
+  const name = encode(path);
+  const extended = (intended ? INTENT_TO_ADD : 0) | (blind & SKIP_WORKTREE);
+  const start = extended ? 64 : 62;
+  const bytes = new Uint8Array((start + name.length + 8) & ~7);
+  const view = viewOf(bytes);
+  for (const [i, value] of stamp.entries()) view.setUint32(STAMP_OFFSETS[i], value);
+  view.setUint32(24, mode);
+  bytes.set(hexToBytes(oid), 40);
+  view.setUint16(
+    60,
+    (blind & ASSUME_UNCHANGED) | (extended && EXTENDED) | (stage << 12) | Math.min(name.length, 0xfff),
+  );
+  view.setUint16(62, extended);
+  bytes.set(name, start);
+  return bytes;
+}
+
+/** The staging area, in git's file format of version 2 or 3. */
+export class Index {
+  readonly #fs: Files;
+  readonly #path: string;
+  readonly #entries = new Map<string, IndexEntry>();
+  readonly #conflicts = new Map<string, Stages>();
+  /** Directories that hold an entry or once did. */
+  #directories: Set<string> | undefined;
+  #readAt: number | undefined;
+  /** Some stamps are newer than the file's. */
+  refreshed = false;
+
+  constructor(fs: Files, path: string) {
+    this.#fs = fs;
+    this.#path = path;
+    this.#readAt = fs.find(path)?.ctimeMs;
+    if (this.#readAt !== undefined) this.#parse(fs.readFile(path));
+  }
+
+  /** The merged paths. */
+  get entries(): ReadonlyMap<string, IndexEntry> {
+    return this.#entries;
+  }
+
+  get conflicts(): ReadonlyMap<string, Stages> {
+    return this.#conflicts;
+  }
+
+  paths(): string[] {
+    return pathsOf(this.#entries, this.#conflicts);
+  }
+
+  has(path: string): boolean {
+    return this.#entries.has(path) || this.#conflicts.has(path);
+  }
+
+  /** What a commit would hold. */
+  staged(): Snapshot {
+    return new Map([...this.#entries].filter(([, entry]) => !entry.intended));
+  }
+
+  /** Also drops a file in the place of one of the path's directories, and a directory in its own place. */
+  set(path: string, { mode, oid, stamp, intended, blind }: IndexEntry): void {
+    if (!this.#entries.has(path)) {
+      checkPath(path);
+      this.#directories ??= new Set([...this.#entries.keys()].flatMap(ancestorsOf));
+      for (const directory of ancestorsOf(path)) {
+        this.#entries.delete(directory);
+        this.#directories.add(directory);
+      }
+      if (this.#directories.delete(path))
+        for (const other of this.paths()) if (other.startsWith(`${path}/`)) this.delete(other);
+    }
+    this.#conflicts.delete(path);
+    this.#entries.set(path, { mode, oid, stamp, intended, blind });
+  }
+
+  setConflict(path: string, stages: Stages): void {
+    this.#entries.delete(path);
+    this.#conflicts.set(path, stages);
+  }
+
+  delete(path: string): void {
+    this.#entries.delete(path);
+    this.#conflicts.delete(path);
+  }
+
+  /** Whether another git holds the index, or has written it since it was read. */
+  get isContested(): boolean {
+    return !!this.#fs.find(`${this.#path}.lock`) || this.#fs.find(this.#path)?.ctimeMs !== this.#readAt;
+  }
+
+  checkUncontested(): void {
+    if (this.isContested)
+      throw fatal(
+        `Unable to create '${this.#path}.lock': File exists.\n\nAnother git process seems to be running in this repository.`,
+      );
+  }
+
+  save(): void {
+    this.checkUncontested();
+    const records = this.paths().flatMap((path) => {
+      const versions = [this.#entries.get(path), ...(this.#conflicts.get(path) ?? [])];
+      return versions.flatMap((entry, stage) => (entry ? [encodeEntry(path, entry, stage)] : []));
+    });
+    const header = new Uint8Array(12);
+    const version = records.some((record) => (record[60] << 8) & EXTENDED) ? 3 : 2;
+    for (const [i, value] of [SIGNATURE, version, records.length].entries()) viewOf(header).setUint32(i * 4, value);
+    const body = concatBytes([header, ...records]);
+    this.#fs.writeFile(this.#path, concatBytes([body, sha1(body)]));
+    this.#readAt = this.#fs.stat(this.#path).ctimeMs;
+  }
+
+  #parse(bytes: Uint8Array): void {
+    const view = viewOf(bytes);
+    if (bytes.length < 32 || view.getUint32(0) !== SIGNATURE) throw fatal('index file corrupt');
+    if (view.getUint32(4) > 3) throw fatal(`index version ${view.getUint32(4)} is not supported`);
+    let at = 12;
+    for (let left = view.getUint32(8); left > 0; left--) {
+      if (at + 84 > bytes.length) throw fatal('index file corrupt');
+      const flags = view.getUint16(at + 60);
+      const extended = flags & EXTENDED ? view.getUint16(at + 62) : 0;
+      const start = at + (flags & EXTENDED ? 64 : 62);
+      const end = bytes.indexOf(0, start);
+      if (end < 0) throw fatal('index file corrupt');
+      const path = decode(bytes.subarray(start, end));
+      const entry = {
+        mode: view.getUint32(at + 24),
+        oid: bytesToHex(bytes.subarray(at + 40, at + 60)),
+        stamp: STAMP_OFFSETS.map((offset) => view.getUint32(at + offset)),
+        intended: (extended & INTENT_TO_ADD) > 0,
+        blind: (flags & ASSUME_UNCHANGED) | (extended & SKIP_WORKTREE),
+      };
+      const stage = (flags >> 12) & 3;
+      if (stage === 0) this.#entries.set(path, entry);
+      else {
+        const stages = this.#conflicts.get(path) ?? [undefined, undefined, undefined];
+        stages[stage - 1] = entry;
+        this.#conflicts.set(path, stages);
+      }
+      at += (end - at + 8) & ~7;
+    }
+    // An extension whose name starts in lower case changes what the entries mean.
+    for (; at + 28 <= bytes.length; at += 8 + view.getUint32(at + 4)) {
+      const name = decode(bytes.subarray(at, at + 4));
+      if (/^[a-z]/.test(name)) throw fatal(`index uses ${name} extension, which we do not understand`);
+    }
+  }
+}

@@ -1,0 +1,116 @@
+import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js';
+import { call, type Task } from '../../../kernel/index.ts';
+import { concatBytes } from '../../../text/bytes.ts';
+import { sortTexts } from '../../../text/characters.ts';
+import { decode, encode } from '../../../text/codec.ts';
+import type { ObjectStore } from './objects.ts';
+import type { ObjectType } from './packs.ts';
+
+export const TREE = 0o40000;
+export const FILE = 0o100644;
+export const PROGRAM = 0o100755;
+export const SYMLINK = 0o120000;
+export const GITLINK = 0o160000;
+
+export interface Entry {
+  readonly mode: number;
+  readonly oid: string;
+  /** The content of a file from the work tree, which the store may lack. */
+  readonly bytes?: Uint8Array;
+}
+
+/** Files by their whole path: a tree, the index or the work tree. */
+export type Snapshot = ReadonlyMap<string, Entry>;
+
+/** About what a snapshot takes for one file, beside its path. */
+const ENTRY_BYTES = 100;
+
+export const sameEntry = (a: Entry | undefined, b: Entry | undefined): boolean =>
+  a?.oid === b?.oid && a?.mode === b?.mode;
+export const isRegular = ({ mode }: Entry): boolean => mode >> 12 === FILE >> 12;
+export const typeOfMode = (mode: number): ObjectType => (mode === TREE ? 'tree' : mode === GITLINK ? 'commit' : 'blob');
+
+/** The keys of some maps, in git's order. */
+export const pathsOf = (...maps: ReadonlyMap<string, unknown>[]): string[] =>
+  sortTexts([...new Set(maps.flatMap((map) => [...map.keys()]))]);
+
+export const contentOf = (objects: ObjectStore, { mode, oid, bytes }: Entry): Uint8Array =>
+  bytes ?? (mode === GITLINK ? encode(`Subproject commit ${oid}\n`) : objects.body(oid, 'blob'));
+
+export const textOf = (objects: ObjectStore, entry: Entry | undefined): string =>
+  entry ? decode(contentOf(objects, entry)) : '';
+
+export const isBinary = (bytes: Uint8Array): boolean => bytes.subarray(0, 8000).includes(0);
+
+/** One level of a tree. */
+export function readTree(objects: ObjectStore, oid: string | undefined): Map<string, Entry> {
+  const entries = new Map<string, Entry>();
+  if (!oid) return entries;
+  const body = objects.body(oid, 'tree');
+  for (let at = 0, end = body.indexOf(0); end > 0; at = end + 21, end = body.indexOf(0, at)) {
+    const label = decode(body.subarray(at, end));
+    entries.set(label.slice(label.indexOf(' ') + 1), {
+      mode: Number.parseInt(label, 8),
+      oid: bytesToHex(body.subarray(end + 1, end + 21)),
+    });
+  }
+  return entries;
+}
+
+export const entryAt = (objects: ObjectStore, tree: string, path: string): Entry | undefined =>
+  path
+    .split('/')
+    .filter(Boolean)
+    .reduce<Entry | undefined>(
+      (entry, name) => (entry?.mode === TREE ? readTree(objects, entry.oid).get(name) : undefined),
+      { mode: TREE, oid: tree },
+    );
+
+/** The files in which two trees or commits differ, as each has them. It does not enter subtrees that are equal. */
+export function* differingFiles(
+  objects: ObjectStore,
+  oldOid: string | undefined,
+  newOid: string | undefined,
+): Task<[Map<string, Entry>, Map<string, Entry>]> {
+  const { proc } = objects;
+  const sides: [Map<string, Entry>, Map<string, Entry>] = [new Map(), new Map()];
+  const pending = [{ prefix: '', trees: [oldOid, newOid].map((oid) => oid && objects.peel(oid, 'tree')) }];
+  let reserved = 0;
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const levels = next.trees.map((oid) => readTree(objects, oid));
+    for (const name of new Set([...levels[0].keys(), ...levels[1].keys()])) {
+      const pair = levels.map((level) => level.get(name));
+      if (sameEntry(pair[0], pair[1])) continue;
+      const path = next.prefix + name;
+      proc.reserve(path.length + ENTRY_BYTES);
+      reserved += path.length + ENTRY_BYTES;
+      const trees = pair.map((entry) => (entry?.mode === TREE ? entry.oid : undefined));
+      if (trees[0] || trees[1]) pending.push({ prefix: `${path}/`, trees });
+      for (const [i, entry] of pair.entries()) if (entry && !trees[i]) sides[i].set(path, entry);
+    }
+    if (proc.due(100)) yield;
+  }
+  proc.reserve(-reserved);
+  return sides;
+}
+
+/** All files of a tree or a commit. */
+export function* snapshotOf(objects: ObjectStore, oid: string | undefined): Task<Map<string, Entry>> {
+  return (yield* differingFiles(objects, undefined, oid))[1];
+}
+
+export function writeTree(objects: ObjectStore, files: Snapshot): Task<string> {
+  const paths = pathsOf(files);
+  let at = 0;
+  function* writeLevel(prefix: string): Task<string> {
+    const parts: Uint8Array[] = [];
+    while (paths[at]?.startsWith(prefix)) {
+      const [name] = paths[at].slice(prefix.length).split('/', 1);
+      const file = prefix + name === paths[at] ? files.get(paths[at++]) : undefined;
+      const { mode, oid } = file ?? { mode: TREE, oid: yield* call(writeLevel(`${prefix}${name}/`)) };
+      parts.push(encode(`${mode.toString(8)} ${name}\0`), hexToBytes(oid));
+    }
+    return yield* objects.write('tree', concatBytes(parts));
+  }
+  return writeLevel('');
+}

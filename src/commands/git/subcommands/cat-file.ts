@@ -1,0 +1,53 @@
+import { type Task, UsageError } from '../../../kernel/index.ts';
+import { concatBytes } from '../../../text/bytes.ts';
+import { encode } from '../../../text/codec.ts';
+import { withoutNewline } from '../../../text/lines.ts';
+import { fatal } from '../errors.ts';
+import { findObject, requireObject } from '../history/revisions.ts';
+import type { Repository } from '../repository.ts';
+import { defineSubcommand } from '../subcommand.ts';
+import { lsTree } from './ls-tree.ts';
+
+function* answerEach(repo: Repository, withBodies: boolean): Task {
+  const { stdin, stdout } = repo.proc;
+  for (let line = yield* stdin.readLine(); line !== null; line = yield* stdin.readLine()) {
+    const oid = yield* findObject(repo, withoutNewline(line));
+    const object = oid && repo.objects.has(oid) && repo.objects.read(oid);
+    yield* stdout.write(object ? `${oid} ${object.type} ${object.body.length}\n` : `${withoutNewline(line)} missing\n`);
+    if (object && withBodies) yield* stdout.write(concatBytes([object.body, encode('\n')]));
+  }
+}
+
+export const catFile = defineSubcommand({
+  name: 'cat-file',
+  summary: 'Print an object, its type or its size.',
+  usage: '[TYPE] OBJECT',
+  needs: 'repository',
+  operands: [0, 2],
+  options: {
+    pretty: { short: 'p', long: false, help: 'print the content' },
+    type: { short: 't', long: false, help: 'print the type' },
+    size: { short: 's', long: false, help: 'print the size' },
+    exists: { short: 'e', long: false, help: 'only check that it exists' },
+    batch: { help: 'print the objects named on standard input' },
+    batchCheck: { help: 'as --batch, without content' },
+  },
+  *run(repo, { pretty, type, size, exists, batch, batchCheck }, operands) {
+    if (batch || batchCheck) return yield* answerEach(repo, batch);
+    if (operands.length !== (pretty || type || size || exists ? 1 : 2))
+      throw new UsageError('needs an object, and a type or an option');
+    const [name, wanted] = operands.toReversed();
+    const oid = yield* requireObject(
+      repo,
+      name,
+      wanted,
+      name.includes(':') ? undefined : fatal(`Not a valid object name ${name}`),
+    );
+    if (exists) return repo.objects.has(oid) ? 0 : 1;
+    const object = repo.objects.read(oid);
+    if (type || size) return repo.print(`${type ? object.type : object.body.length}\n`);
+    return yield* pretty && object.type === 'tree'
+      ? lsTree.main(repo, ['--full-tree', oid])
+      : repo.proc.stdout.write(object.body);
+  },
+});

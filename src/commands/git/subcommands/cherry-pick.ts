@@ -1,0 +1,10 @@
+import { runSequence, SEQUENCE_OPTIONS } from '../merge/sequence.ts';
+import { defineSubcommand } from '../subcommand.ts';
+
+export const cherryPick = defineSubcommand({
+  name: 'cherry-pick',
+  summary: 'Repeat the changes of commits.',
+  usage: 'COMMIT...',
+  options: SEQUENCE_OPTIONS,
+  run: (repo, options, operands) => runSequence(repo, 'cherry-pick', options, operands),
+});

@@ -1,0 +1,95 @@
+import { baseName, joinPath } from '../../../fs/paths.ts';
+import type { OptionValues, Task } from '../../../kernel/index.ts';
+import { fatal } from '../errors.ts';
+import { matchRef } from '../remote/fetching.ts';
+import { connect, findFolder, isHttp } from '../remote/peer.ts';
+import { follow } from '../remote/tracking.ts';
+import type { Repository } from '../repository.ts';
+import { createRepository } from '../store/create.ts';
+import { shortName } from '../store/refs.ts';
+import { snapshotOf } from '../store/trees.ts';
+import { defineSubcommand, integer, QUIET } from '../subcommand.ts';
+import { resetHard } from '../work/update.ts';
+
+const OPTIONS = {
+  branch: { short: 'b', value: 'NAME', help: 'check out this branch or tag' },
+  origin: { short: 'o', value: 'NAME', default: 'origin', help: 'name the remote' },
+  bare: { help: 'make no work tree' },
+  depth: { value: 'N', parse: integer, help: 'over HTTP, fetch only the last N commits of one branch' },
+  singleBranch: { help: 'fetch only one branch' },
+  noCheckout: { short: 'n', help: 'leave the work tree empty' },
+  quiet: QUIET,
+} as const;
+
+function* fill(
+  repo: Repository,
+  url: string,
+  { branch, origin, bare, depth, singleBranch, noCheckout }: OptionValues<typeof OPTIONS>,
+): Task {
+  const { refs, objects, config } = repo;
+  const peer = yield* connect(repo, url);
+  const chosen = branch ? matchRef(peer.refs, branch) : (peer.head ?? 'HEAD');
+  if (!chosen) throw fatal(`Remote branch ${branch} not found in upstream ${origin}`);
+  const isSingle = singleBranch || !!depth;
+  const wanted = [...peer.refs].filter(([ref]) => ref === chosen || (!isSingle && /^refs\/(heads|tags)\//.test(ref)));
+  const mirror = (ref: string): string => (bare ? ref : ref.replace('refs/heads/', () => `refs/remotes/${origin}/`));
+  const source = isSingle ? chosen : 'refs/heads/*';
+  const message = `clone: from ${url}`;
+  config.local.set(`remote.${origin}.url`, url);
+  if (!bare) config.local.set(`remote.${origin}.fetch`, `+${source}:${mirror(source)}`);
+  yield* peer.download(
+    wanted.map(([, oid]) => oid),
+    depth,
+  );
+  for (const [ref, oid] of wanted) if (ref !== 'HEAD') refs.point(mirror(ref), oid);
+  if (!bare && peer.head && refs.resolve(mirror(peer.head)))
+    refs.point(`refs/remotes/${origin}/HEAD`, mirror(peer.head), message);
+  const tip = peer.refs.get(chosen);
+  const isBranch = chosen.startsWith('refs/heads/');
+  if (isBranch) refs.point('HEAD', chosen);
+  if (isBranch && !bare) follow(repo, shortName(chosen), origin, chosen, true);
+  if (!tip)
+    return repo.tell(
+      wanted.length > 0
+        ? 'warning: remote HEAD refers to nonexistent ref, unable to checkout'
+        : 'warning: You appear to have cloned an empty repository.',
+    );
+  if (isBranch) refs.update('HEAD', tip, message);
+  else refs.point('HEAD', objects.peel(tip) ?? tip, message);
+  if (!bare && !noCheckout) yield* resetHard(repo, yield* snapshotOf(objects, tip));
+}
+
+export const clone = defineSubcommand({
+  name: 'clone',
+  summary: 'Copy a repository.',
+  usage: 'SOURCE [DIRECTORY]',
+  needs: 'nothing',
+  operands: [1, 2],
+  options: OPTIONS,
+  missing: ['--mirror', '--recurse-submodules', '--filter'],
+  *run(outside, options, [source, named]) {
+    const { fs, proc, config } = outside;
+    const { bare, quiet } = options;
+    const isPath = !/^[^/]+:/.test(source);
+    const directory = named ?? baseName(source.replace(/\/?\.git\/*$/, '')) + (bare ? '.git' : '');
+    if (isPath && !findFolder(outside, source, fs.getcwd())) throw fatal(`repository '${source}' does not exist`);
+    const existed = fs.find(directory);
+    if (existed && (existed.type !== 'directory' || existed.entries.size > 0))
+      throw fatal(`destination path '${directory}' already exists and is not an empty directory.`);
+    if (!quiet) outside.tell(`Cloning into ${bare ? 'bare repository ' : ''}'${directory}'...`);
+    if (options.depth && !isHttp(source)) outside.tell('warning: --depth is ignored in local clones');
+    fs.mkdirAll(directory);
+    try {
+      const repo = createRepository(proc, fs.realpath(directory), config.get('init.defaultBranch') ?? 'master', bare);
+      yield* fill(repo, isPath && source[0] !== '/' ? joinPath(fs.getcwd(), source) : source, {
+        ...options,
+        depth: isHttp(source) ? options.depth : undefined,
+      });
+    } catch (error) {
+      for (const path of existed ? fs.readdir(directory).map((name) => joinPath(directory, name)) : [directory])
+        fs.removeAll(path);
+      throw error;
+    }
+    if (!quiet && isPath) outside.tell('done.');
+  },
+});

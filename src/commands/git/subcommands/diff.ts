@@ -1,0 +1,164 @@
+import { baseName, isWithin, joinPath, resolvePath } from '../../../fs/paths.ts';
+import { call, type Task, UsageError } from '../../../kernel/index.ts';
+import { sortTexts } from '../../../text/characters.ts';
+import { formatCombined } from '../diff/combined.ts';
+import { byPath, compare, compareTrees, type Delta, deltaOf } from '../diff/deltas.ts';
+import { DIFF_OPTIONS, normalizerOf, wantsOutput, wantsPatch } from '../diff/options.ts';
+import { formatDeltas, refine } from '../diff/report.ts';
+import { failure, fatal } from '../errors.ts';
+import { findRange, requireObject, splitOperands, type Tip } from '../history/revisions.ts';
+import type { Repository } from '../repository.ts';
+import { hashObject } from '../store/objects.ts';
+import { type Entry, FILE, PROGRAM, sameEntry, snapshotOf } from '../store/trees.ts';
+import { defineSubcommand } from '../subcommand.ts';
+import { readWorking, workingSnapshot } from '../work/files.ts';
+import { Pathspec } from '../work/pathspec.ts';
+import { stagedChanges, unstagedChanges } from '../work/status.ts';
+
+function* readOutside(repo: Repository, path: string): Task<Entry> {
+  const bytes = yield* (yield* repo.proc.open(path)).readAll();
+  return {
+    mode: (repo.fs.find(path)?.mode ?? 0) & 0o100 ? PROGRAM : FILE,
+    oid: yield* hashObject(repo.proc, 'blob', bytes),
+    bytes,
+  };
+}
+
+/** Compares two files or directories, whether or not git knows them. */
+function* compareOutside(repo: Repository, a: string | undefined, b: string | undefined): Task<Delta[]> {
+  const { fs } = repo;
+  const [left, right] = [a, b].map((path) => (path === '/dev/null' ? undefined : path));
+  const [leftNames, rightNames] = [left, right].map((path) =>
+    path && fs.isDirectory(path) ? fs.readdir(path) : undefined,
+  );
+  if (leftNames || rightNames) {
+    if (left && right && !(leftNames && rightNames))
+      return yield* call(
+        leftNames
+          ? compareOutside(repo, joinPath(left, baseName(right)), right)
+          : compareOutside(repo, left, joinPath(right, baseName(left))),
+      );
+    const deltas: Delta[] = [];
+    for (const name of sortTexts([...new Set([...(leftNames ?? []), ...(rightNames ?? [])])])) {
+      const [x, y] = [left, right].map((path) =>
+        path && fs.find(joinPath(path, name)) ? joinPath(path, name) : undefined,
+      );
+      deltas.push(...(yield* call(compareOutside(repo, x, y))));
+    }
+    return deltas;
+  }
+  const [before, after] = [
+    left ? yield* readOutside(repo, left) : undefined,
+    right ? yield* readOutside(repo, right) : undefined,
+  ];
+  return sameEntry(before, after) ? [] : [deltaOf(right ?? left ?? '', before, after, left ?? right)];
+}
+
+function* compareRevisions(repo: Repository, tips: Tip[], cached: boolean, { matches }: Pathspec): Task<Delta[]> {
+  const { objects, index } = repo;
+  if (tips.length > 1) {
+    const ends = [tips[0], tips[tips.length - 1]];
+    if (tips[0].left) throw fatal(`${tips[0].name}...${ends[1].name}: no merge base`);
+    if (ends[1].excluded) ends.reverse();
+    if (ends.every(({ oid }) => objects.peel(oid, 'tree')))
+      return yield* compareTrees(objects, ends[0].oid, ends[1].oid, matches);
+    const [oldPath, path] = ends.map(({ name }) => name.replace(/^.*?:(\d:)?/, ''));
+    return ends[0].oid === ends[1].oid
+      ? []
+      : [deltaOf(path, { mode: FILE, oid: ends[0].oid }, { mode: FILE, oid: ends[1].oid }, oldPath)];
+  }
+  if (repo.isBare) throw fatal('this operation must be run in a work tree');
+  const tree = tips[0] && (yield* requireObject(repo, tips[0].oid, 'tree'));
+  if (tree && !cached)
+    return compare(
+      yield* snapshotOf(objects, tree),
+      yield* workingSnapshot(repo, index.paths().filter(matches)),
+      matches,
+    );
+  const unmerged = [...index.conflicts.keys()]
+    .filter(matches)
+    .map((path): Delta => ({ status: 'U', path, oldPath: path }));
+  return [
+    ...unmerged,
+    ...(cached ? yield* stagedChanges(repo, tree, matches) : yield* unstagedChanges(repo, matches)),
+  ].sort(byPath);
+}
+
+/** Prints the conflicts that have two sides as combined patches, or sets the work tree against our side. */
+function* expandConflicts(repo: Repository, deltas: Delta[], combines: boolean): Task<Delta[]> {
+  const rest: Delta[] = [];
+  for (const delta of deltas) {
+    const [, ours, theirs] = repo.index.conflicts.get(delta.path) ?? [];
+    const present = ours && (yield* readWorking(repo, delta.path));
+    if (ours && theirs && combines) repo.print(yield* formatCombined(repo, delta.path, [ours, theirs], present));
+    else rest.push(delta, ...(sameEntry(ours, present) ? [] : [deltaOf(delta.path, ours, present)]));
+  }
+  return rest;
+}
+
+export const diff = defineSubcommand({
+  name: 'diff',
+  summary: 'Show changes between commits, the index and files.',
+  usage: '[COMMIT [COMMIT]] [--] [PATH]...',
+  needs: 'nothing',
+  options: {
+    cached: { long: ['cached', 'staged'], help: 'compare the index with a commit' },
+    mergeBase: { help: 'start from the common ancestor' },
+    noIndex: { help: 'compare two paths outside of git' },
+    exitCode: { help: 'end with 1 where there are changes' },
+    quiet: { help: 'as --exit-code, and print nothing' },
+    ...DIFF_OPTIONS,
+  },
+  missing: ['--patience', '--histogram', '--dirstat', '--color-moved', '-C', '-W'],
+  *run(repo, options, operands, { dashes }) {
+    const leaves =
+      operands.length === 2 &&
+      operands.some((path) => repo.fs.find(path) && !isWithin(repo.root, resolvePath(repo.fs.getcwd(), path)));
+    const outside = options.noIndex || !repo.exists || leaves;
+    const settings = {
+      ...options,
+      patch: options.patch || !wantsOutput(options),
+      noPatch: options.noPatch || options.quiet,
+    };
+    let deltas: Delta[];
+    if (outside) {
+      if (operands.length !== 2)
+        throw new UsageError(
+          `${repo.exists ? '' : 'Not a git repository. '}Use --no-index with two paths to compare them`,
+        );
+      const absent = operands.find((path) => path !== '-' && !repo.fs.find(path));
+      if (absent) throw failure(`Could not access '${absent}'`);
+      deltas = yield* compareOutside(repo, operands[0], operands[1]);
+    } else {
+      const { groups, paths } = yield* splitOperands(repo, operands, dashes);
+      const tips = groups.flat();
+      if (groups.length > 2) throw new UsageError('too many revisions');
+      if (options.mergeBase)
+        tips.splice(0, 1, ...((yield* findRange(repo, `${tips[0]?.oid}...${tips[1]?.oid ?? ''}`)) ?? []).slice(0, 1));
+      deltas = yield* compareRevisions(repo, tips, options.cached, new Pathspec(repo, paths));
+      if (tips.length === 0 && !options.cached)
+        deltas = yield* expandConflicts(
+          repo,
+          deltas,
+          wantsPatch(settings) && !settings.noPatch && !settings.diffFilter,
+        );
+    }
+    deltas = yield* refine(repo, deltas, settings);
+    const text = yield* formatDeltas(repo, deltas, settings);
+    repo.print(text);
+    if (options.check && text) return 2;
+    if (!outside && !options.exitCode && !options.quiet) return 0;
+    const lenient = normalizerOf(settings) || settings.ignoreBlankLines;
+    return Number(
+      lenient
+        ? (yield* formatDeltas(repo, deltas, {
+            ...settings,
+            noPatch: false,
+            nameOnly: false,
+            nameStatus: false,
+            patch: true,
+          })) !== ''
+        : deltas.length > 0,
+    );
+  },
+});

@@ -1,0 +1,24 @@
+import { hashObject } from '../store/objects.ts';
+import { OBJECT_TYPES } from '../store/packs.ts';
+import { defineSubcommand } from '../subcommand.ts';
+
+export const hashObjects = defineSubcommand({
+  name: 'hash-object',
+  summary: 'Compute the ids of files.',
+  usage: '[FILE]...',
+  needs: 'nothing',
+  options: {
+    write: { short: 'w', long: false, help: 'store the objects' },
+    type: { short: 't', long: false, value: 'TYPE', choices: OBJECT_TYPES, help: 'make objects of TYPE' },
+    stdin: { help: 'read standard input' },
+  },
+  *run(repo, { write, type = 'blob', stdin }, operands) {
+    if (write) repo.checkExists();
+    for (const path of stdin ? ['-', ...operands] : operands) {
+      const input = yield* repo.proc.open(path);
+      const bytes = yield* input.readAll();
+      repo.print(`${yield* (write ? repo.objects.write(type, bytes) : hashObject(repo.proc, type, bytes))}\n`);
+      input.close();
+    }
+  },
+});

@@ -1,0 +1,28 @@
+import { compileGlob } from '../../../text/glob/index.ts';
+import { kindOf } from '../remote/fetching.ts';
+import { connect, urlOf } from '../remote/peer.ts';
+import { defaultRemote } from '../remote/tracking.ts';
+import { defineSubcommand } from '../subcommand.ts';
+import { lines } from '../wording.ts';
+
+export const lsRemote = defineSubcommand({
+  name: 'ls-remote',
+  summary: 'List the references of another repository.',
+  usage: '[REMOTE [PATTERN]...]',
+  needs: 'nothing',
+  options: {
+    heads: { short: 'h', help: 'keep branches' },
+    tags: { short: 't', help: 'keep tags' },
+    exitCode: { help: 'end with 2 where none matches' },
+  },
+  *run(repo, { heads, tags, exitCode }, [remote = defaultRemote(repo), ...patterns]) {
+    const { refs } = yield* connect(repo, urlOf(repo, remote));
+    const found = [...refs].filter(
+      ([ref]) =>
+        ((!heads && !tags) || (heads && ref.startsWith('refs/heads/')) || (tags && kindOf(ref) === 'tag')) &&
+        (patterns.length === 0 || patterns.some((pattern) => compileGlob(`*/${pattern}`).matches(`/${ref}`))),
+    );
+    repo.print(lines(found, ([ref, oid]) => `${oid}\t${ref}`));
+    return exitCode && found.length === 0 ? 2 : 0;
+  },
+});

@@ -1,0 +1,49 @@
+import { wantsOutput } from '../diff/options.ts';
+import { LOG_OPTIONS, LogPrinter } from '../history/log-printer.ts';
+import { select, walk } from '../history/walk.ts';
+import { identityOf } from '../store/signatures.ts';
+import { readTree, TREE } from '../store/trees.ts';
+import { defineSubcommand } from '../subcommand.ts';
+import { lines } from '../wording.ts';
+
+export const show = defineSubcommand({
+  name: 'show',
+  summary: 'Show commits, tags, trees and files.',
+  usage: '[OBJECT]... [--] [PATH]...',
+  needs: 'repository',
+  numberOption: 'maxCount',
+  options: { ...LOG_OPTIONS, quiet: { short: 'q', help: 'the same as -s' } },
+  *run(repo, options, operands, details) {
+    const { objects } = repo;
+    const printer = new LogPrinter(repo, {
+      ...options,
+      cc: true,
+      patch: options.patch || !wantsOutput(options),
+      noPatch: options.noPatch || options.quiet,
+    });
+    const selection = yield* select(repo, operands, details);
+    if (options.maxCount !== undefined || selection.tips.some(({ excluded }) => excluded)) {
+      for (const stop of yield* walk(repo, selection, options)) yield* printer.print(stop);
+      return;
+    }
+    for (let { oid, name } of selection.tips) {
+      for (; objects.read(oid).type === 'tag'; oid = objects.tag(oid).object) {
+        const { name: label, tagger, message } = objects.tag(oid);
+        const about =
+          printer.pretty.name === 'oneline'
+            ? ''
+            : `Tagger: ${identityOf(tagger)}\n${printer.pretty.name === 'medium' ? `Date:   ${printer.pretty.date(tagger)}\n` : ''}`;
+        printer.printOther(`tag ${label}\n${about}\n${message}`);
+      }
+      const { type, body } = objects.read(oid);
+      if (type === 'blob') yield* repo.proc.stdout.write(body);
+      else if (type === 'tree')
+        printer.printOther(
+          `tree ${name}\n\n${lines(readTree(objects, oid), ([child, { mode }]) => (mode === TREE ? `${child}/` : child))}`,
+        );
+      else
+        for (const stop of yield* walk(repo, { ...selection, tips: [{ oid, name }] }, { ...options, noWalk: true }))
+          yield* printer.print(stop);
+    }
+  },
+});

@@ -1,0 +1,186 @@
+import type { OptionValues, Task } from '../../../kernel/index.ts';
+import { byPath, compareTrees } from '../diff/deltas.ts';
+import { DIFF_OPTIONS, wantsOutput } from '../diff/options.ts';
+import { formatDeltas, refine } from '../diff/report.ts';
+import { failure, fatal, GitError } from '../errors.ts';
+import { LOG_OPTIONS, printReflog } from '../history/log-printer.ts';
+import { endOperation } from '../history/record.ts';
+import { requireObject } from '../history/revisions.ts';
+import { applyStash, createStash, STASH } from '../merge/stashes.ts';
+import type { Repository } from '../repository.ts';
+import { pathsOf, snapshotOf } from '../store/trees.ts';
+import { defineSubcommand, defineSubcommandGroup, QUIET } from '../subcommand.ts';
+import { switchTo } from '../work/branches.ts';
+import { Ignores } from '../work/ignores.ts';
+import { Pathspec } from '../work/pathspec.ts';
+import { knownPaths } from '../work/restore.ts';
+import { formatLongStatus } from '../work/status.ts';
+import { findStrays } from '../work/untracked.ts';
+import { overwrite } from '../work/update.ts';
+
+interface Found {
+  readonly oid: string;
+  readonly name: string;
+  readonly position: number | undefined;
+}
+
+function* findStash(repo: Repository, typed = '0'): Task<Found> {
+  const name = /^\d+$/.test(typed) ? `${STASH}@{${typed}}` : typed;
+  const position = /stash@\{(\d+)\}$/.exec(name)?.[1];
+  if (position && !repo.refs.resolve(STASH))
+    throw new GitError(typed === '0' ? 'No stash entries found.' : `error: ${name} is not a valid reference`);
+  const oid = yield* requireObject(repo, name, 'commit', failure(`${name} is not a valid reference`));
+  if (repo.objects.commit(oid).parents.length < 2) throw fatal(`'${name}' is not a stash-like commit`);
+  return { oid, name, position: position ? Number(position) : undefined };
+}
+
+function drop(repo: Repository, { oid, name, position }: Found, quiet: boolean): void {
+  if (position === undefined) throw failure(`'${name}' is not a stash reference`);
+  const log = repo.refs.log(STASH).toSpliced(position, 1);
+  if (log.length === 0) repo.refs.delete(STASH);
+  else {
+    repo.refs.point(STASH, log[0].to);
+    repo.refs.setLog(STASH, log);
+  }
+  if (!quiet) repo.print(`Dropped ${name} (${oid})\n`);
+}
+
+function* restore(
+  repo: Repository,
+  found: Found,
+  { index, quiet }: { index: boolean; quiet: boolean },
+  drops: boolean,
+): Task<number> {
+  const clean = yield* applyStash(repo, found.oid, index, quiet);
+  if (!quiet) repo.print(yield* formatLongStatus(repo));
+  if (drops && clean) drop(repo, found, quiet);
+  else if (drops) repo.print('The stash entry is kept in case you need it again.\n');
+  return clean ? 0 : 1;
+}
+
+const PUSH_OPTIONS = {
+  message: { short: 'm', value: 'TEXT', help: 'describe the stash' },
+  includeUntracked: { short: 'u', help: 'take untracked files too' },
+  all: { short: 'a', help: 'take ignored files too' },
+  keepIndex: { short: 'k', help: 'leave what is staged' },
+  quiet: QUIET,
+} as const;
+
+function* push(
+  repo: Repository,
+  { message, includeUntracked, all, keepIndex, quiet }: OptionValues<typeof PUSH_OPTIONS>,
+  operands: string[],
+): Task {
+  const spec = new Pathspec(repo, operands);
+  const strays =
+    includeUntracked || all
+      ? (yield* findStrays(repo, spec, { ignores: new Ignores(repo, [], !all) })).untracked
+      : undefined;
+  if (!strays) knownPaths(repo, operands, new Map());
+  const untracked = strays?.filter((path) => !path.endsWith('/')) ?? [];
+  const oid = yield* createStash(repo, { spec, message, untracked });
+  if (!oid) return repo.print(quiet ? '' : 'No local changes to save\n');
+  const title = repo.objects.commit(oid).message;
+  repo.refs.update(STASH, oid, title);
+  if (!quiet) repo.print(`Saved working directory and index state ${title}\n`);
+  const committed = yield* snapshotOf(repo.objects, repo.head);
+  yield* overwrite(
+    repo,
+    [...untracked, ...pathsOf(committed, repo.index.entries).filter(spec.matches)],
+    keepIndex ? repo.index.staged() : committed,
+  );
+  if (spec.isEmpty) repo.refs.update('HEAD', repo.head ?? '', 'reset: moving to HEAD');
+  endOperation(repo);
+}
+
+const ONE_STASH = { usage: '[STASH]', operands: [0, 1] } as const;
+const APPLY_OPTIONS = { index: { help: 'restore what was staged too' }, quiet: QUIET } as const;
+
+export const stash = defineSubcommandGroup('stash', 'Put changes aside, and bring them back.', [
+  defineSubcommand({
+    name: 'stash push',
+    summary: 'Put changes aside.',
+    usage: '[PATH]...',
+    options: PUSH_OPTIONS,
+    missing: ['-p', '--staged'],
+    run: push,
+  }),
+  defineSubcommand({
+    name: 'stash save',
+    summary: 'As push, with a message.',
+    usage: '[WORD]...',
+    options: PUSH_OPTIONS,
+    run: (repo, options, words) => push(repo, { ...options, message: words.join(' ') || options.message }, []),
+  }),
+  ...['apply', 'pop'].map((action) =>
+    defineSubcommand({
+      name: `stash ${action}`,
+      summary: `Bring a stash back, and ${action === 'pop' ? 'drop' : 'keep'} it.`,
+      ...ONE_STASH,
+      options: APPLY_OPTIONS,
+      *run(repo, options, [typed]) {
+        return yield* restore(repo, yield* findStash(repo, typed), options, action === 'pop');
+      },
+    }),
+  ),
+  defineSubcommand({
+    name: 'stash branch',
+    summary: 'Bring a stash back on a new branch.',
+    usage: 'NAME [STASH]',
+    operands: [1, 2],
+    *run(repo, _, [create, typed]) {
+      const found = yield* findStash(repo, typed);
+      yield* switchTo(repo, repo.objects.commit(found.oid).parents[0], {
+        create,
+        detach: false,
+        force: false,
+        quiet: false,
+      });
+      return yield* restore(repo, found, { index: true, quiet: false }, true);
+    },
+  }),
+  defineSubcommand({
+    name: 'stash drop',
+    summary: 'Forget a stash.',
+    ...ONE_STASH,
+    options: { quiet: QUIET },
+    *run(repo, { quiet }, [typed]) {
+      drop(repo, yield* findStash(repo, typed), quiet);
+    },
+  }),
+  defineSubcommand({
+    name: 'stash clear',
+    summary: 'Forget all stashes.',
+    operands: [0, 0],
+    *run(repo) {
+      repo.refs.delete(STASH);
+    },
+  }),
+  defineSubcommand({
+    name: 'stash list',
+    summary: 'List the stashes.',
+    numberOption: 'maxCount',
+    options: LOG_OPTIONS,
+    *run(repo, options) {
+      if (repo.refs.resolve(STASH))
+        yield* printReflog(repo, 'stash', {
+          ...options,
+          firstParent: true,
+          format: options.format ?? options.pretty ?? (options.oneline ? undefined : '%gd: %gs'),
+        });
+    },
+  }),
+  defineSubcommand({
+    name: 'stash show',
+    summary: 'Show the changes in a stash.',
+    ...ONE_STASH,
+    options: { ...DIFF_OPTIONS, includeUntracked: { short: 'u', help: 'show untracked files too' } },
+    *run(repo, options, [typed]) {
+      const { oid, parents } = repo.objects.commit((yield* findStash(repo, typed)).oid);
+      const settings = wantsOutput(options) ? options : { ...options, stat: '' };
+      const extra = options.includeUntracked ? yield* compareTrees(repo.objects, undefined, parents[2]) : [];
+      const deltas = [...(yield* compareTrees(repo.objects, parents[0], oid)), ...extra].sort(byPath);
+      repo.print(yield* formatDeltas(repo, yield* refine(repo, deltas, settings), settings));
+    },
+  }),
+]);

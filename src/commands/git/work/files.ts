@@ -1,0 +1,98 @@
+// Reads and writes the files of the work tree.
+import type { Inode } from '../../../fs/inode.ts';
+import { ancestorsOf } from '../../../fs/paths.ts';
+import type { Task } from '../../../kernel/index.ts';
+import { decode, encode } from '../../../text/codec.ts';
+import { Repository } from '../repository.ts';
+import { checkPath, type IndexEntry, stampOf } from '../store/index-file.ts';
+import { hashObject } from '../store/objects.ts';
+import { contentOf, type Entry, FILE, GITLINK, isRegular, PROGRAM, SYMLINK, sameEntry } from '../store/trees.ts';
+import { toStored, toWorking } from './attributes.ts';
+
+/** What is at a path. To git, nothing lies beyond a symbolic link. */
+export function nodeAt(repo: Repository, path: string): Inode | undefined {
+  let node = repo.fs.find(repo.root);
+  for (const name of path.split('/')) node = node?.type === 'directory' ? node.entries.get(name) : undefined;
+  return node;
+}
+
+/** A file as git would store it. Where it is unchanged, that is the index's own entry. */
+export function* readWorking(repo: Repository, path: string): Task<IndexEntry | undefined> {
+  const known = repo.index.entries.get(path);
+  if (known?.blind) return known;
+  const node = nodeAt(repo, path);
+  if (node?.type === 'directory') {
+    const head = node.entries.has('.git') ? Repository.at(repo.proc, repo.absolute(path))?.head : undefined;
+    return head ? { mode: GITLINK, oid: head } : known?.mode === GITLINK ? known : undefined;
+  }
+  if (node?.type !== 'file' && node?.type !== 'symlink') return undefined;
+  const stamp = stampOf(node);
+  let mode = node.type === 'symlink' ? SYMLINK : node.mode & 0o100 ? PROGRAM : FILE;
+  if (known && mode !== known.mode && mode !== SYMLINK && isRegular(known) && !repo.config.flag('core.fileMode', true))
+    mode = known.mode;
+  if (known?.mode === mode && known.stamp?.every((value, i) => value === stamp[i])) return known;
+  const bytes =
+    node.type === 'symlink' ? encode(node.target) : toStored(repo, path, repo.fs.readFile(repo.absolute(path)));
+  const entry = { mode, oid: yield* hashObject(repo.proc, 'blob', bytes), bytes, stamp };
+  if (!known || known.intended || !sameEntry(known, entry)) return entry;
+  known.stamp = stamp;
+  repo.index.refreshed = true;
+  return known;
+}
+
+/** The tracked files as they are in the work tree. */
+export function* workingSnapshot(
+  repo: Repository,
+  paths: readonly string[] = repo.index.paths(),
+): Task<Map<string, Entry>> {
+  const files = new Map<string, Entry>();
+  for (const path of paths) {
+    const entry = yield* readWorking(repo, path);
+    if (entry) files.set(path, entry);
+    if (repo.proc.due(4)) yield;
+  }
+  return files;
+}
+
+/** Puts a file's content in the store. */
+export function* keep(repo: Repository, entry: IndexEntry): Task<IndexEntry> {
+  return entry.bytes ? { ...entry, bytes: undefined, oid: yield* repo.objects.write('blob', entry.bytes) } : entry;
+}
+
+/** Makes the index agree with the work tree at a path. */
+export function* stage(repo: Repository, path: string): Task {
+  const entry = yield* readWorking(repo, path);
+  if (entry) repo.index.set(path, yield* keep(repo, entry));
+  else repo.index.delete(path);
+  if (repo.proc.due(4)) yield;
+}
+
+/** Writes a file, whatever is in its way, and gives the entry for the index. */
+export function writeWorking(repo: Repository, path: string, entry: Entry): IndexEntry {
+  const { fs } = repo;
+  const { mode, oid } = entry;
+  checkPath(path);
+  const content = contentOf(repo.objects, entry);
+  for (const directory of mode === GITLINK ? [...ancestorsOf(path), path] : ancestorsOf(path)) {
+    const type = nodeAt(repo, directory)?.type;
+    if (type && type !== 'directory') fs.unlink(repo.absolute(directory));
+    if (type !== 'directory') fs.mkdir(repo.absolute(directory));
+  }
+  if (mode === GITLINK) return { mode, oid };
+  const target = repo.absolute(path);
+  if (nodeAt(repo, path)) fs.removeAll(target);
+  if (mode === SYMLINK) fs.symlink(decode(content), target);
+  else fs.writeFile(target, toWorking(repo, path, content), mode === PROGRAM ? 0o777 : 0o666);
+  return { mode, oid, stamp: stampOf(fs.lstat(target)) };
+}
+
+/** Removes a file and the directories that this leaves empty, but for the working directory. */
+export function removeWorking(repo: Repository, path: string): void {
+  const node = nodeAt(repo, path);
+  if (node && node.type !== 'directory') repo.fs.unlink(repo.absolute(path));
+  for (const directory of [path, ...ancestorsOf(path).reverse()]) {
+    const above = nodeAt(repo, directory);
+    if (above?.type === 'directory' && above.entries.size === 0 && above !== repo.fs.cwd)
+      repo.fs.rmdir(repo.absolute(directory));
+  }
+}

@@ -1,0 +1,71 @@
+import { type DirectoryNode, permits, READ } from '../../../fs/inode.ts';
+import { ancestorsOf } from '../../../fs/paths.ts';
+import { call, type Task } from '../../../kernel/index.ts';
+import { sortTexts } from '../../../text/characters.ts';
+import { gitDirectoryIn, type Repository } from '../repository.ts';
+import { GITLINK } from '../store/trees.ts';
+import { Ignores } from './ignores.ts';
+import type { Pathspec } from './pathspec.ts';
+
+export interface Search {
+  readonly ignores?: Ignores;
+  /** Name a directory in the place of its files: where nothing in it is tracked, or only where nothing is ignored either. */
+  readonly fold?: 'untracked' | 'pure';
+  readonly listsIgnored?: boolean;
+  readonly listsEmpty?: boolean;
+}
+
+/** The names of directories end in a slash. A repository inside this one is always one name. */
+export interface Strays {
+  readonly untracked: string[];
+  readonly ignored: string[];
+}
+
+export function* findStrays(repo: Repository, spec: Pathspec, search: Search = {}): Task<Strays> {
+  const { ignores = new Ignores(repo), fold, listsIgnored, listsEmpty } = search;
+  const { index, fs, proc } = repo;
+  const trackedDirectories = new Set(index.paths().flatMap(ancestorsOf));
+  const untracked: string[] = [];
+  const ignored: string[] = [];
+
+  function* visit(directory: DirectoryNode, prefix: string, allIgnored: boolean): Task {
+    for (const name of permits(directory, READ) ? directory.names() : []) {
+      if (proc.due(4)) yield;
+      const path = prefix + name;
+      const node = directory.entries.get(name);
+      if (!node || name === '.git' || node.type === 'fifo' || node.type === 'device') continue;
+      const isDirectory = node.type === 'directory';
+      if (
+        isDirectory
+          ? !spec.reaches(path) || index.entries.get(path)?.mode === GITLINK
+          : index.has(path) || !spec.matches(path)
+      )
+        continue;
+      const isIgnored = allIgnored || ignores.ruleFor(path, isDirectory)?.negated === false;
+      const list = isIgnored ? ignored : untracked;
+      if (isIgnored && !listsIgnored) continue;
+      if (!isDirectory) list.push(path);
+      else if (trackedDirectories.has(path)) yield* call(visit(node, `${path}/`, isIgnored));
+      else if (!node.entries.has('.git') || !gitDirectoryIn(fs, repo.absolute(path)))
+        yield* call(visitUntracked(node, path, isIgnored));
+      else if (spec.matches(path)) list.push(`${path}/`);
+    }
+  }
+
+  function* visitUntracked(directory: DirectoryNode, path: string, isIgnored: boolean): Task {
+    const [untrackedBefore, ignoredBefore] = [untracked.length, ignored.length];
+    yield* visit(directory, `${path}/`, isIgnored);
+    if (!fold || !spec.matches(path)) return;
+    const [hasUntracked, hasIgnored] = [untracked.length > untrackedBefore, ignored.length > ignoredBefore];
+    if (hasUntracked && hasIgnored && fold === 'pure') return;
+    if (hasUntracked) {
+      untracked.length = untrackedBefore;
+      if (!index.has(path)) untracked.push(`${path}/`);
+    } else if (hasIgnored) ignored.splice(ignoredBefore, Infinity, `${path}/`);
+    else if (listsEmpty) (isIgnored ? ignored : untracked).push(`${path}/`);
+  }
+
+  const root = fs.stat(repo.root);
+  if (root.type === 'directory') yield* visit(root, '', false);
+  return { untracked: sortTexts(untracked), ignored: sortTexts(ignored) };
+}

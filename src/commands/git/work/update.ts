@@ -1,0 +1,131 @@
+// Takes the index and the work tree from one snapshot to another.
+import { ancestorsOf } from '../../../fs/paths.ts';
+import type { Task } from '../../../kernel/index.ts';
+import { failure, GitError } from '../errors.ts';
+import type { Repository } from '../repository.ts';
+import { checkPath } from '../store/index-file.ts';
+import { GITLINK, pathsOf, type Snapshot, sameEntry } from '../store/trees.ts';
+import { indented, lines } from '../wording.ts';
+import { nodeAt, readWorking, removeWorking, writeWorking } from './files.ts';
+import { Ignores } from './ignores.ts';
+import { Pathspec } from './pathspec.ts';
+import { findStrays } from './untracked.ts';
+
+/** Makes some paths as the snapshot has them, whatever they hold now. */
+export function* overwrite(repo: Repository, paths: readonly string[], files: Snapshot, withIndex = true): Task {
+  const { index, proc } = repo;
+  index.checkUncontested();
+  paths.forEach(checkPath);
+  for (const path of paths.filter((one) => !files.has(one))) {
+    removeWorking(repo, path);
+    if (withIndex) index.delete(path);
+    if (proc.due(20)) yield;
+  }
+  for (const path of paths) {
+    const entry = files.get(path);
+    if (!entry) continue;
+    const present = yield* readWorking(repo, path);
+    const written = present && sameEntry(present, entry) ? present : writeWorking(repo, path, entry);
+    if (withIndex) index.set(path, written);
+    if (proc.due(100)) yield;
+  }
+  index.save();
+}
+
+export const resetHard = (repo: Repository, files: Snapshot): Task =>
+  overwrite(repo, pathsOf(repo.index.entries, repo.index.conflicts, files), files);
+
+/** Makes the index, where the paths match, as the snapshot has it. */
+export function resetIndex(
+  { index }: Repository,
+  files: Snapshot,
+  matches: (path: string) => boolean = () => true,
+): void {
+  for (const path of pathsOf(index.entries, index.conflicts, files).filter(matches)) {
+    const [entry, old] = [files.get(path), index.entries.get(path)];
+    if (!entry) index.delete(path);
+    else if (!sameEntry(entry, old) || old?.intended) index.set(path, { mode: entry.mode, oid: entry.oid });
+  }
+  index.save();
+}
+
+/** Undoes what is staged or unmerged, and keeps changes that are only in the work tree, as `reset --merge` does. */
+export function* resetMerge(repo: Repository, files: Snapshot): Task {
+  const { entries, conflicts } = repo.index;
+  const paths = pathsOf(entries, conflicts, files).filter(
+    (path) => conflicts.has(path) || !sameEntry(entries.get(path), files.get(path)),
+  );
+  for (const path of paths.filter((one) => entries.has(one))) {
+    const present = yield* readWorking(repo, path);
+    if (present && !sameEntry(present, entries.get(path)))
+      throw failure(
+        `Entry '${path}' not uptodate. Cannot merge.\nfatal: Could not reset index file to revision 'HEAD'.`,
+        128,
+      );
+  }
+  yield* overwrite(repo, paths, files);
+}
+
+/** The files that git does not know and that writing a path would destroy. */
+function* straysInTheWay(repo: Repository, path: string, ignores: Ignores): Task<string[]> {
+  const node = nodeAt(repo, path);
+  if (node?.type === 'directory')
+    return (yield* findStrays(repo, new Pathspec(repo, [`:(top,literal)${path}`]), { ignores })).untracked;
+  const blocker = node
+    ? path
+    : ancestorsOf(path).find((above) => (nodeAt(repo, above)?.type ?? 'directory') !== 'directory');
+  return blocker && !repo.index.has(blocker) && ignores.explain(blocker, false)?.negated !== false ? [blocker] : [];
+}
+
+export function checkNoConflicts(repo: Repository): void {
+  if (repo.index.conflicts.size === 0) return;
+  repo.print(lines(repo.index.conflicts.keys(), (path) => `${path}: needs merge`));
+  throw failure('you need to resolve your current index first');
+}
+
+/** Thrown before anything is touched. */
+export class WorkAtRisk extends GitError {}
+
+/** Applies the difference between two snapshots. Local changes elsewhere stay; any in its way stop it. */
+export function* advance(repo: Repository, from: Snapshot, to: Snapshot, action: 'checkout' | 'merge'): Task {
+  const { entries } = repo.index;
+  const ignores = new Ignores(repo);
+  const paths = pathsOf(from, to).filter(
+    (path) => !sameEntry(from.get(path), to.get(path)) && !sameEntry(entries.get(path), to.get(path)),
+  );
+  const changed = new Set<string>();
+  const untracked = new Set<string>();
+  const directories = new Set(paths.filter((path) => to.has(path)).flatMap(ancestorsOf));
+  for (const path of paths) {
+    const staged = entries.get(path);
+    const present = staged && (yield* readWorking(repo, path));
+    if (!sameEntry(staged, from.get(path)) || (present && present.mode !== GITLINK && !sameEntry(present, staged)))
+      changed.add(path);
+    else if (!present && to.has(path) && to.get(path)?.mode !== GITLINK)
+      for (const stray of yield* straysInTheWay(repo, path, ignores)) untracked.add(stray);
+    if (repo.proc.due(20)) yield;
+  }
+  // A newly staged file may be where a directory must go, or the other way round.
+  for (const path of entries.keys()) {
+    if (
+      !from.has(path) &&
+      !to.has(path) &&
+      (directories.has(path) || ancestorsOf(path).some((above) => to.has(above) && !from.has(above)))
+    )
+      changed.add(path);
+  }
+  for (const path of from.keys()) {
+    if (!to.has(path) && !entries.has(path) && nodeAt(repo, path)?.type === 'file')
+      for (const stray of yield* straysInTheWay(repo, path, ignores)) untracked.add(stray);
+  }
+  const goal = action === 'checkout' ? 'switch branches' : action;
+  const complain = (what: string, found: Set<string>, advice: string): string =>
+    found.size > 0
+      ? `error: ${what} would be overwritten by ${action}:\n${indented([...found])}Please ${advice} before you ${goal}.\n`
+      : '';
+  const complaints =
+    complain('Your local changes to the following files', changed, 'commit your changes or stash them') +
+    complain('The following untracked working tree files', untracked, 'move or remove them');
+  if (complaints) throw new WorkAtRisk(`${complaints}Aborting`);
+  yield* overwrite(repo, paths, to);
+}

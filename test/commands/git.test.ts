@@ -1,0 +1,109 @@
+// Our git against the real one, which must be installed.
+import { execFileSync, spawn } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createSandbox } from 'tabshell';
+import { expect, onTestFinished, test } from 'vitest';
+
+const HISTORY = `git init -qb main; mkdir d; ln -s d link; echo é > 'd/é f'; echo x > d.txt; chmod +x d.txt
+  for i in 1 2 3 4 5; do seq $((i * 9000)) > long; git add .; git commit -qm "c$i"; done
+  git tag -am one v1; git switch -qc side HEAD~2; echo s > s; git add s; git commit -qm s
+  git switch -q main; git merge -q --no-edit side; echo w >> s; git stash -q; echo n > n; git add n`;
+const SURVEY = 'git status -sb; git log --all --graph --stat --format="%H%d"; git ls-files -s; git stash list';
+
+function realShell() {
+  const cwd = mkdtempSync(join(tmpdir(), 'tabshell-git-'));
+  onTestFinished(() => rmSync(cwd, { recursive: true }));
+  const env = {
+    PATH: process.env.PATH,
+    HOME: cwd,
+    GIT_CONFIG_NOSYSTEM: '1',
+    EMAIL: 'a@example.com',
+    GIT_AUTHOR_NAME: 'A',
+    GIT_COMMITTER_NAME: 'A',
+  };
+  return { cwd, env, real: (script, input?) => execFileSync('bash', ['-ec', script], { cwd, env, input }) };
+}
+
+async function ourShell(options = {}) {
+  const sandbox = await createSandbox({ worker: false, ...options });
+  onTestFinished(() => sandbox.dispose());
+  const ours = async (script) => {
+    const { stdout, stderr, exitCode } = await sandbox.exec(`set -e; ${script}`);
+    expect(exitCode, stderr).toBe(0);
+    return stdout;
+  };
+  return { sandbox, ours };
+}
+
+async function serve({ cwd, env }) {
+  const server = createServer((request, response) => {
+    const [PATH_INFO, QUERY_STRING = ''] = request.url.split('?');
+    const variables = {
+      PATH_INFO,
+      QUERY_STRING,
+      REQUEST_METHOD: request.method,
+      CONTENT_TYPE: request.headers['content-type'],
+    };
+    const backend = spawn('git', ['http-backend'], {
+      env: { ...env, ...variables, GIT_PROJECT_ROOT: cwd, GIT_HTTP_EXPORT_ALL: '1', REMOTE_USER: 'a' },
+    });
+    request.pipe(backend.stdin);
+    backend.stdout.toArray().then((blocks) => {
+      const reply = Buffer.concat(blocks);
+      response.setHeader('content-type', /^Content-Type: (.*)/m.exec(reply.toString())[1]);
+      response.end(reply.subarray(reply.indexOf('\r\n\r\n') + 4));
+    }, response.destroy);
+  });
+  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  onTestFinished(() => void server.close());
+  return `http://127.0.0.1:${server.address().port}`;
+}
+
+test('real git accepts a repository made without any configuration', async () => {
+  const [{ real }, { sandbox, ours }] = [realShell(), await ourShell()];
+  await ours(`${HISTORY}; tar cf /tmp/all.tar .`);
+  real('tar xmf -', await sandbox.fs.readFile('/tmp/all.tar'));
+  expect(`${real('git fsck --strict --no-dangling 2>&1')}`).toBe('');
+  expect(await ours(SURVEY)).toBe(`${real(SURVEY)}`);
+}, 30_000);
+
+test.each(['true', 'git gc -q --aggressive'])(
+  "reads real git's repository after `%s`",
+  async (pack) => {
+    const { real } = realShell();
+    const { ours } = await ourShell({
+      files: { '/tmp/all.tar': real(`{ ${HISTORY}; ${pack}; } >/dev/null; tar cf - .`) },
+    });
+    expect(await ours(`tar xf /tmp/all.tar; ${SURVEY}`)).toBe(`${real(SURVEY)}`);
+  },
+  30_000,
+);
+
+test('clones, pushes and pulls over HTTP, only where the network allows', async () => {
+  const shell = realShell();
+  shell.real(`${HISTORY}; git clone -q --bare . r.git`);
+  const url = await serve(shell);
+  const { ours } = await ourShell({ network: { allow: [url], methods: ['GET', 'POST'] } });
+  const pushed = await ours(
+    `git clone -q ${url}/r.git; cd r; echo o > o; git add o; git commit -qm o; git push -q; git rev-parse @ v1`,
+  );
+  expect(`${shell.real('cd r.git; git fsck --strict; git rev-parse @ v1')}`).toBe(pushed);
+  shell.real('git reset -q --hard; git pull -q r.git; git commit -q --allow-empty -m new; git push -q r.git main');
+  expect(await ours('cd r; git pull -q; git log -2 --format=%s')).toBe('new\no\n');
+  expect(await ours(`git clone -q --depth 1 ${url}/r.git one; git -C one log --format=%s`)).toBe('new\n');
+  const { sandbox } = await ourShell();
+  const refused = await sandbox.exec(`git clone -q ${url}/r.git; echo $?; ls -A`);
+  expect(refused).toMatchObject({ stdout: '128\n', stderr: expect.stringContaining('the network is off') });
+}, 30_000);
+
+test('a git that has timed out touches no more files', async () => {
+  const { sandbox, ours } = await ourShell();
+  await ours('git init -q; seq 400000 > /tmp/big; for i in {1..40}; do cp /tmp/big $i; echo $i >> $i; done');
+  expect((await sandbox.exec('git add .', { timeoutMs: 100 })).timedOut).toBe(true);
+  const files = await ours('find .git -type f');
+  expect(await ours('sleep 0.3; find .git -type f')).toBe(files);
+  expect(await ours('git ls-files')).toBe('');
+}, 30_000);
