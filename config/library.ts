@@ -19,15 +19,18 @@ interface Build {
   readonly plugins?: readonly Plugin[];
 }
 
+/** These packages' builds for Node use `require`, which an ES module lacks. */
+const PORTABLE_BUILDS = {
+  fflate: 'fflate/browser',
+  'isomorphic-git': `${import.meta.dirname}/../node_modules/isomorphic-git/index.js`,
+};
+
 export const libraryConfig = ({ folder, entry, plugins = [] }: Build): UserConfig => ({
   plugins: [folder === 'parts' ? insideWorker() : [scripts(), withoutSecondQuickJs()], ...plugins],
   base: './',
   publicDir: false,
   logLevel: 'warn',
-  resolve:
-    folder === 'node'
-      ? { conditions: ['node', 'module', 'import', 'default'], alias: { fflate: 'fflate/browser' } }
-      : {},
+  resolve: folder === 'node' ? { conditions: ['node', 'module', 'import', 'default'], alias: PORTABLE_BUILDS } : {},
   build: {
     outDir: 'dist/lib',
     emptyOutDir: false,
