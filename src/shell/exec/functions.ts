@@ -17,6 +17,9 @@ export function callFunction(sh: Shell, definition: ShellFunction, argv: readonl
   checkDepth(sh);
   if (sh.variables.get('FUNCNEST')) checkFunctionNesting(sh, argv[0]);
   const { args, frame, loopDepth, optionsToRestore, line } = sh;
+  let size = 0;
+  for (const arg of argv) size += arg.length + 8;
+  sh.proc.reserve(size);
   sh.variables.openScope();
   sh.args = argv.slice(1);
   sh.frame = {
@@ -31,6 +34,7 @@ export function callFunction(sh: Shell, definition: ShellFunction, argv: readonl
   sh.optionsToRestore = undefined;
   sh.depth++;
   const leave = (): void => {
+    sh.proc.reserve(-size);
     sh.variables.closeScope();
     if (sh.jump === RETURN) sh.jump = NO_JUMP;
     sh.options = sh.optionsToRestore ?? sh.options;

@@ -82,6 +82,8 @@ function addJob(sh: Shell, children: readonly Process[], command: Command): numb
 
 export function compileBackground({ body }: CommandOf<'background'>, stages: readonly Run[]): Run {
   return function* (sh) {
+    // A loop can start jobs faster than they get their turn, and those that would end at once must not fill the limit.
+    if (sh.proc.call.processes.size % 128 === 127) yield* sh.proc.sleep(0);
     const input = sh.proc.fds.find(0);
     const mustNotRead = input === sh.startingInput || input?.terminal !== undefined;
     const nothing = mustNotRead ? yield* settle(openFile(sh.proc, '/dev/null', FOR_READING)) : undefined;

@@ -48,6 +48,14 @@ function open(sh: Shell, operator: string, path: string): Step<OpenFile> {
   return openFile(sh.proc, path, options);
 }
 
+function openText({ proc }: Shell, text: string): OpenFile {
+  proc.reserve(text.length);
+  const file = streamOf(encode(text));
+  const { length } = text;
+  file.onClose(() => proc.reserve(-length));
+  return file;
+}
+
 function compileDocument({ body, quoted }: HereDocument): Text {
   let text: Text | undefined;
   return (sh) => {
@@ -67,7 +75,7 @@ function compileRedirect({ operator, fd: givenFd, variable, target, document }: 
   };
   if (operator.startsWith('<<')) {
     const text = document ? compileDocument(document) : compileText(target.parts);
-    return (sh, undo) => andThen(text(sh), (body) => attach(sh, undo, streamOf(encode(document ? body : `${body}\n`))));
+    return (sh, undo) => andThen(text(sh), (body) => attach(sh, undo, openText(sh, document ? body : `${body}\n`)));
   }
 
   const toPath = (sh: Shell, undo: Undo, path: string): Step<void> =>

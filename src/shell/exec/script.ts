@@ -1,8 +1,9 @@
 // Running source text: one line's commands are parsed and run before the next line is looked at.
 import { call, type Task } from '../../kernel/index.ts';
+import { encode } from '../../text/codec.ts';
 import { ShellExit } from '../state/errors.ts';
 import { NO_JUMP, RETURN, type Shell } from '../state/shell.ts';
-import { isIncomplete } from '../syntax/fragments.ts';
+import { isIncomplete, textAfterFirstCommand } from '../syntax/fragments.ts';
 import { Parser } from '../syntax/parser.ts';
 import { ParseError } from '../syntax/scanner.ts';
 import type { Command } from '../syntax/tree.ts';
@@ -115,19 +116,26 @@ export function* sourceText(sh: Shell, path: string, text: string, args: readonl
   return status;
 }
 
-/** Runs commands from standard input, reading no further than each needs: they may read the rest themselves. */
+/** One line's commands from standard input, or nothing at its end. It takes no more: they may read the rest themselves. */
+function* readCommands(sh: Shell): Task<string> {
+  const { stdin } = sh.proc;
+  let source = (yield* stdin.readLine()) ?? '';
+  while (isIncomplete(source, sh)) {
+    // Taking all that has come, and giving the surplus back, parses a long command a few times rather than once a line.
+    const more = yield* stdin.readLineBlock();
+    if (more === null) return source;
+    const surplus = textAfterFirstCommand(source + more, sh);
+    source += more.slice(0, more.length - surplus.length);
+    stdin.unread(encode(surplus));
+  }
+  return source;
+}
+
 export function* runStandardInput(sh: Shell): Task<number> {
-  for (let firstLine = 1, ended = false; !ended; ) {
-    let source = '';
-    let lines = 0;
-    do {
-      const line = yield* sh.proc.stdin.readLine();
-      ended = line === null;
-      source += line ?? '';
-      lines++;
-    } while (!ended && isIncomplete(source, sh));
+  let firstLine = 1;
+  for (let source = yield* readCommands(sh); source !== ''; source = yield* readCommands(sh)) {
     yield* runSource(sh, source, { label: '', firstLine, exitsOnSyntaxError: !sh.interactive });
-    firstLine += lines;
+    firstLine += source.split('\n').length - 1;
   }
   return sh.status;
 }

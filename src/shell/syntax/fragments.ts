@@ -54,3 +54,15 @@ export function isIncomplete(source: string, dialect = PLAIN): boolean {
     return error.incomplete;
   }
 }
+
+/** What follows the first line's commands; nothing where they are incomplete or wrong. */
+export function textAfterFirstCommand(source: string, dialect: Dialect): string {
+  const parser = new Parser(source, dialect);
+  try {
+    parser.next();
+    return parser.source.slice(parser.position);
+  } catch (error) {
+    if (!(error instanceof ParseError)) throw error;
+    return '';
+  }
+}
