@@ -16,6 +16,8 @@ interface ChildOrder {
 }
 
 const TIMED_OUT = 0x10000;
+/** Added to an error's number, which `system` would drop if it were negative. */
+const FAILED = 0x20000;
 
 function readRest(file: OpenFile): Uint8Array {
   const blocks: Uint8Array[] = [];
@@ -23,9 +25,9 @@ function readRest(file: OpenFile): Uint8Array {
   return concatBytes(blocks).slice();
 }
 
-/** Runs a program of the sandbox to its end. Gives a status as `wait` does, or the negative number of an error. */
+/** Runs a program of the sandbox to its end. Gives a status as `wait` does, or one of the marks above. */
 export function runChild({ session, fds, waits }: Program, json: string): number | Promise<number> {
-  if (!waits) return -ERRNO.ENOSYS;
+  if (!waits) return FAILED + ERRNO.ENOSYS;
   const order: ChildOrder = JSON.parse(json);
   const [stdin, stdout, stderr] = order.fds.map((fd) => fds.get(fd));
   const route = (file: OpenFile): Child['outputs'][number] =>
@@ -39,7 +41,7 @@ export function runChild({ session, fds, waits }: Program, json: string): number
     timeoutMs: order.timeoutMs ?? undefined,
   };
   return session.whenAnswered('run', child, (result) => {
-    if ('error' in result) return -ERRNO[result.error];
+    if ('error' in result) return FAILED + ERRNO[result.error];
     if (result.first.length > 0 && !stdout.broken) stdout.write(result.first);
     if (result.second.length > 0 && !stderr.broken) stderr.write(result.second);
     return result.timedOut ? TIMED_OUT : result.status < 0 ? -result.status : result.status << 8;

@@ -12,8 +12,8 @@ import { zoneFile } from './zone-files.ts';
 /** Each is added to the end of the module with its name, or is a new module. */
 const PATCHES = import.meta.glob<string>('./patches/**/*.py', { query: '?raw', import: 'default', eager: true });
 
-/** Pyodide's bridge to JavaScript, whose other half is not loaded. */
-const LEFT_OUT = /^(_?pyodide\/|site-packages\/|webbrowser\.py)|\/$/;
+/** What needs Pyodide's JavaScript, which is not loaded. */
+const LEFT_OUT = /^(_?pyodide\/|ctypes\/|site-packages\/)|\/$/;
 
 const ZONES = '/usr/lib/zoneinfo/';
 const QUOTA = { fileBytes: 128 * 2 ** 20, fileCount: 10_000 };

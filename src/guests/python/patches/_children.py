@@ -7,6 +7,7 @@ import os
 import posix
 
 TIMED_OUT = 0x10000
+FAILED = 0x20000
 
 # The Popen objects whose programs have not run yet.
 waiting = []
@@ -22,7 +23,7 @@ def run(argv, cwd, env, fds, timeout=None):
         "timeoutMs": None if timeout is None else timeout * 1000,
     }
     status = posix.system(json.dumps(order))
-    code = errno._linux.get(-status)
+    code = errno.EBADF if status < 0 else errno._linux.get(status - FAILED)
     if code == errno.ENOSYS:
         raise OSError(errno.ENOSYS, "Python can run programs only in a browser with JavaScript Promise Integration")
     if code:
