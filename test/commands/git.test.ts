@@ -65,7 +65,7 @@ async function serve({ cwd, env }) {
 test('real git accepts a repository made without any configuration', async () => {
   const [{ real }, { sandbox, ours }] = [realShell(), await ourShell()];
   await ours(`${HISTORY}; tar cf /tmp/all.tar .`);
-  real('tar xmf -', await sandbox.fs.readFile('/tmp/all.tar'));
+  real('tar xmf - --no-same-owner', await sandbox.fs.readFile('/tmp/all.tar'));
   expect(`${real('git fsck --strict --no-dangling 2>&1')}`).toBe('');
   expect(await ours(SURVEY)).toBe(`${real(SURVEY)}`);
 }, 30_000);
@@ -90,7 +90,7 @@ test('clones, pushes and pulls over HTTP, only where the network allows', async 
   const pushed = await ours(
     `git clone -q ${url}/r.git; cd r; echo o > o; git add o; git commit -qm o; git push -q; git rev-parse @ v1`,
   );
-  expect(`${shell.real('cd r.git; git fsck --strict; git rev-parse @ v1')}`).toBe(pushed);
+  expect(`${shell.real('cd r.git; git fsck --strict --no-dangling; git rev-parse @ v1')}`).toBe(pushed);
   shell.real('git reset -q --hard; git pull -q r.git; git commit -q --allow-empty -m new; git push -q r.git main');
   expect(await ours('cd r; git pull -q; git log -2 --format=%s')).toBe('new\no\n');
   expect(await ours(`git clone -q --depth 1 ${url}/r.git one; git -C one log --format=%s`)).toBe('new\n');

@@ -7,6 +7,7 @@ import { DIFF_OPTIONS, wantsOutput, wantsPatch } from '../diff/options.ts';
 import { formatDeltas, refine } from '../diff/report.ts';
 import { fatal } from '../errors.ts';
 import type { Repository } from '../repository.ts';
+import { NO_OID } from '../store/objects.ts';
 import { lines } from '../wording.ts';
 import { Graph } from './graph.ts';
 import { Pretty } from './pretty.ts';
@@ -180,7 +181,8 @@ export function* printReflog(repo: Repository, name: string, settings: LogSettin
       : unknownRevision(name);
   const printer = new LogPrinter(repo, settings);
   const accepts = yield* commitFilter(repo, settings);
-  const stops = repo.refs.log(ref).map((entry, position): Stop => {
+  const stops = repo.refs.log(ref).flatMap((entry, position): Stop | [] => {
+    if (entry.to === NO_OID) return [];
     const commit = repo.objects.commit(entry.to);
     return {
       commit,

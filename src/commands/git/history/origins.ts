@@ -4,7 +4,7 @@ import type { Task } from '../../../kernel/index.ts';
 import { splitAfterNewlines } from '../../../text/lines.ts';
 import { compareTrees, findRenames } from '../diff/deltas.ts';
 import { readableChanges } from '../diff/lines.ts';
-import { type Commit, NO_OID, type ObjectStore } from '../store/objects.ts';
+import type { Commit, ObjectStore } from '../store/objects.ts';
 import { type Entry, entryAt, TREE, textOf } from '../store/trees.ts';
 
 export interface Origin {
@@ -28,8 +28,8 @@ function* versionIn(
   { commit, path }: Suspect,
 ): Task<[string, Entry | undefined]> {
   const entry = entryAt(objects, parent.tree, path);
-  if (entry || commit.oid === NO_OID) return [path, entry];
-  const delta = (yield* findRenames(objects, yield* compareTrees(objects, parent.oid, commit.oid))).find(
+  if (entry) return [path, entry];
+  const delta = (yield* findRenames(objects, yield* compareTrees(objects, parent.tree, commit.tree))).find(
     (one) => one.path === path,
   );
   return [delta?.oldPath ?? path, delta?.before];

@@ -45,6 +45,8 @@ export const mergeTitle = ({ branch = 'HEAD' }: Repository, what: string): strin
 
 export function refuseOpenMerge(repo: Repository, doing: string): void {
   refuseUnmerged(repo, doing);
+  if (repo.own.has('CHERRY_PICK_HEAD'))
+    throw fatal('You have not concluded your cherry-pick (CHERRY_PICK_HEAD exists).');
   if (repo.own.has('MERGE_HEAD'))
     throw fatal(
       'You have not concluded your merge (MERGE_HEAD exists).\nPlease, commit your changes before you merge.',

@@ -24,7 +24,7 @@ export interface Stashing {
 }
 
 /** Gives nothing where there are no changes. */
-export function* createStash(repo: Repository, { spec, message, untracked = [] }: Stashing): Task<string | undefined> {
+export function* createStash(repo: Repository, { spec, message, untracked }: Stashing): Task<string | undefined> {
   const { objects, head } = repo;
   if (!head) throw new GitError('You do not have the initial commit yet');
   checkNoConflicts(repo);
@@ -34,7 +34,7 @@ export function* createStash(repo: Repository, { spec, message, untracked = [] }
     ...(yield* stagedChanges(repo, head, spec.matches)),
     ...(yield* unstagedChanges(repo, spec.matches)),
   ].map(({ path }) => path);
-  if (changed.length + untracked.length === 0) return undefined;
+  if (changed.length === 0 && !untracked?.length) return undefined;
   function* commitOf(start: Snapshot, paths: readonly string[], parents: string[], text: string): Task<string> {
     const files = new Map(start);
     for (const path of paths) files.delete(path);
@@ -44,7 +44,7 @@ export function* createStash(repo: Repository, { spec, message, untracked = [] }
   const branch = repo.branch ?? '(no branch)';
   const place = `${branch}: ${oneline(repo, head)}`;
   const parents = [head, yield* commitOf(repo.index.staged(), [], [head], `index on ${place}\n`)];
-  if (untracked.length > 0) parents.push(yield* commitOf(new Map(), untracked, [], `untracked files on ${place}\n`));
+  if (untracked) parents.push(yield* commitOf(new Map(), untracked, [], `untracked files on ${place}\n`));
   return yield* commitOf(
     repo.index.staged(),
     changed,

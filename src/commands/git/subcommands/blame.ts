@@ -9,7 +9,7 @@ import { type Origin, traceLines } from '../history/origins.ts';
 import { requireObject } from '../history/revisions.ts';
 import type { Repository } from '../repository.ts';
 import { type Commit, NO_OID } from '../store/objects.ts';
-import { entryAt, textOf } from '../store/trees.ts';
+import { entryAt, textOf, writeTree } from '../store/trees.ts';
 import { defineSubcommand } from '../subcommand.ts';
 import { plural } from '../wording.ts';
 import { readWorking } from '../work/files.ts';
@@ -59,7 +59,7 @@ export const blame = defineSubcommand({
       ? tip
       : {
           oid: NO_OID,
-          tree: NO_OID,
+          tree: yield* writeTree(objects, repo.index.staged()),
           parents: [tip.oid],
           author: nobody,
           committer: nobody,

@@ -2,6 +2,7 @@ export { add } from './add.ts';
 export { am } from './am.ts';
 export { apply } from './apply.ts';
 export { archive } from './archive.ts';
+export { bisect } from './bisect.ts';
 export { blame } from './blame.ts';
 export { branch } from './branch.ts';
 export { catFile } from './cat-file.ts';

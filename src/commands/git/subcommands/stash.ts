@@ -78,7 +78,7 @@ function* push(
       : undefined;
   if (!strays) knownPaths(repo, operands, new Map());
   const untracked = strays?.filter((path) => !path.endsWith('/')) ?? [];
-  const oid = yield* createStash(repo, { spec, message, untracked });
+  const oid = yield* createStash(repo, { spec, message, untracked: strays && untracked });
   if (!oid) return repo.print(quiet ? '' : 'No local changes to save\n');
   const title = repo.objects.commit(oid).message;
   repo.refs.update(STASH, oid, title);
