@@ -141,7 +141,7 @@ function* runSteps(
 
 function* resume(repo: Repository, name: Name, settings: Settings): Task<number> {
   const { own } = repo;
-  const stopped = own.has(HEADS[name]);
+  const stopped = Object.values(HEADS).some((head) => own.has(head));
   const origin = own.read('sequencer/head')?.trim() ?? repo.head ?? '';
   if (!stopped && !own.has('sequencer') && !settings.quit)
     throw failure(`no cherry-pick or revert in progress\nfatal: ${name} failed`, 128);

@@ -2,7 +2,7 @@ import type { Task } from '../../../kernel/index.ts';
 import { describeChange } from '../diff/report.ts';
 import { failure, fatal } from '../errors.ts';
 import { mergeBases } from '../history/ancestry.ts';
-import { edit, editorOf } from '../history/record.ts';
+import { edit, editorOf, endOperation } from '../history/record.ts';
 import { requireObject } from '../history/revisions.ts';
 import { commitsBetween } from '../history/walk.ts';
 import { STRATEGY_OPTION } from '../merge/branches.ts';
@@ -13,6 +13,7 @@ import type { Repository } from '../repository.ts';
 import type { Commit } from '../store/objects.ts';
 import { differingFiles, snapshotOf } from '../store/trees.ts';
 import { defineSubcommand, QUIET } from '../subcommand.ts';
+import { lines } from '../wording.ts';
 import { switchTo } from '../work/branches.ts';
 import { stagedChanges, unstagedChanges } from '../work/status.ts';
 import { advance, resetHard, WorkAtRisk } from '../work/update.ts';
@@ -42,6 +43,7 @@ function* planSteps(repo: Repository, upstream: string, tip: string, autosquash:
 }
 
 function* checkClean(repo: Repository): Task {
+  repo.print(lines(repo.index.conflicts.keys(), (path) => `${path}: needs merge`));
   const fault =
     repo.index.conflicts.size + (yield* unstagedChanges(repo)).length > 0
       ? 'You have unstaged changes'
@@ -126,6 +128,7 @@ export const rebase = defineSubcommand({
       if (autostash && error instanceof WorkAtRisk) yield* applyAutostash(repo, autostash);
       throw error;
     }
+    endOperation(repo);
     refs.point('ORIG_HEAD', tip);
     refs.point('HEAD', onto, `rebase (start): checkout ${ontoName}`);
     return yield* running.start(steps, {
