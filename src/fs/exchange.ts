@@ -127,10 +127,12 @@ function collect(side: Side, agreed: Agreed, notices: Notice[]): Edit[] {
       written.push({ path, entry: side.read(path) });
       agreed.set(path, stamp);
     } catch (error) {
-      // What cannot be read is not thereby removed. A running program may also have just deleted it.
+      // What cannot be read is not thereby removed. It is no failure where a program has just deleted it, or may
+      // not read it either.
       for (const held of gone) if (held === path || held.startsWith(`${path}/`)) gone.delete(held);
       const { code, message } = error as Error & { code?: string };
-      if (code !== 'ENOENT') notices.push({ message: `${path}: not copied: ${message}`, failed: true });
+      if (code !== 'ENOENT' && code !== 'EACCES')
+        notices.push({ message: `${path}: not copied: ${message}`, failed: true });
     }
   }
   const rewritten = new Set(written.map(({ path }) => path));

@@ -22,6 +22,8 @@ export class FileSync {
   #outgoing: readonly Edit[] = [];
   #incoming: readonly Edit[] = [];
   #notices: Notice[] = [];
+  /** A file that cannot be read fails in every round, but is told of once for each program. */
+  readonly #failures = new Set<string>();
   #helper: Helper | undefined;
   #lost: Promise<never> | undefined;
   #onFrame = (): void => {};
@@ -53,6 +55,11 @@ export class FileSync {
     });
     this.#last = this.#next.catch(() => {});
     return this.#next;
+  }
+
+  /** A new program is to hear of the failures that last. */
+  forgetFailures(): void {
+    this.#failures.clear();
   }
 
   /** Conflicts and failures, each given once. */
@@ -90,8 +97,10 @@ export class FileSync {
   }
 
   #note(notices: readonly Notice[]): void {
-    const told = new Set(this.#notices.map(({ message }) => message));
-    this.#notices = [...this.#notices, ...notices.filter(({ message }) => !told.has(message))];
+    for (const notice of notices) {
+      if (!notice.failed || !this.#failures.has(notice.message)) this.#notices.push(notice);
+      if (notice.failed) this.#failures.add(notice.message);
+    }
   }
 
   #nextFrame(): Promise<void> {

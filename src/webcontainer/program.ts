@@ -50,6 +50,7 @@ export async function runProgram(program: Program): Promise<void> {
     wake();
   }
 
+  files.forgetFailures();
   await client.fs.mkdir(folder);
   await Promise.all([client.fs.writeFile(`${folder}/job`, JSON.stringify(job)), deliver()]);
   const launcher = signal.aborted ? undefined : await Helper.start(client, 'launcher.cjs', [folder], onFrame);

@@ -21,7 +21,6 @@ export type WebContainerState = 'idle' | 'booting' | 'ready' | 'unavailable';
 export interface WebContainerEvents {
   state: WebContainerState;
   'server-ready': { readonly port: number; readonly url: string };
-  'server-closed': { readonly port: number };
 }
 
 const attached = new WeakSet<Sandbox>();
@@ -104,7 +103,6 @@ export class WebContainerRuntime {
       await bootWithin(bootTimeoutMs, async () => {
         const [{ Container }, client] = await Promise.all([import('./container.ts'), boot()]);
         client.on('server-ready', (port, url) => this.#emit('server-ready', { port, url }));
-        client.on('port', (port, type) => type === 'close' && this.#emit('server-closed', { port }));
         opened = await Container.open(client, this.#sandbox.core, {
           onPrograms: (names) => this.#offerInstalled(names),
           onLost: (cause) => this.#giveUp(cause),

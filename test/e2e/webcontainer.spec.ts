@@ -136,7 +136,6 @@ EOF`);
   await app.keys('npm run dev > log &{Enter}');
   const frame = page.getByTitle('Preview of the server');
   await expect(frame.contentFrame().getByText('one')).toBeVisible();
-  await page.screenshot({ path: 'test-results/webcontainer-preview.png' });
   const url = await frame.getAttribute('src');
   const get = () =>
     fetch(url).then(

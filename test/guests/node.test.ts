@@ -82,6 +82,12 @@ test('one run leaves nothing to the next', async () => {
   expect(stdout).toBe("[ 'undefined', undefined ]\n");
 });
 
+test('each run has random numbers of its own', async () => {
+  expect((await sandbox.exec('for i in 1 2 3; do node -p "Math.random()"; done | sort -u | grep -c ^0')).stdout).toBe(
+    '3\n',
+  );
+});
+
 test("a program in the background sees others' files, and they see its own", async () => {
   const poll =
     'const t = setInterval(() => fs.existsSync("go") && (fs.writeFileSync("done", "ok"), clearInterval(t)), 20)';

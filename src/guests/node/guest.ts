@@ -56,19 +56,15 @@ async function runLoop(machine: Machine, session: NodeSession, pending: Pending)
 
 export const start: StartGuest<NodeRequest> = async ({ binary, wasm: compiled }) => {
   const wasm = compiled ?? (await WebAssembly.compile(exportTable(binary as Uint8Array)));
-  let spare: Promise<Machine> | undefined;
+  let ready = Machine.create(wasm);
   return {
     derived: { wasm },
     prepare() {
-      spare = Machine.create(wasm);
+      ready = ready.then((used) => (used.reset() ? used : Machine.create(wasm)));
     },
     async run(session) {
       const { request, env, pid, terminals } = session;
-      const [machine] = await Promise.all([
-        spare ?? Machine.create(wasm),
-        needsWholeInput(session) && session.fillStdin(true),
-      ]);
-      spare = undefined;
+      const [machine] = await Promise.all([ready, needsWholeInput(session) && session.fillStdin(true)]);
       useZone(env.get('TZ'));
       const pending: Pending = new Set();
       machine.launch(createSystem(session, pending), { ...request, env: Object.fromEntries(env), pid, terminals });

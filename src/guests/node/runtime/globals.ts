@@ -8,6 +8,7 @@ import { elapsedMs, process } from './process.ts';
 import * as encoding from './standards/encoding.ts';
 import * as events from './standards/events.ts';
 import { installIntl } from './standards/intl.ts';
+import { installRandom } from './standards/random.ts';
 import { URL, URLSearchParams } from './standards/url.ts';
 
 export function defineGlobals(values: object): void {
@@ -20,6 +21,7 @@ export const performance = { now: elapsedMs, timeOrigin: 0 };
 
 installStackTraces();
 installIntl();
+installRandom();
 portsProcess.nextTick = nextTick;
 defineGlobals({
   ...timers,

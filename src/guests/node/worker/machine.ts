@@ -18,14 +18,16 @@ const MEMORY_MIB = 512;
 /** About 800 calls. Much more would overflow the stack of a browser's worker before QuickJS notices. */
 const STACK_BYTES = 160 * 1024;
 
-/** One fresh QuickJS with the runtime loaded, for one run. It is dropped whole, so lasting handles need no disposal. */
+/** QuickJS with the runtime loaded. Its memory is put back whole after each run, so lasting handles need no disposal. */
 export class Machine {
   /** Set once the program has ended. From then on it can do nothing. */
   status: number | undefined;
   readonly #context: QuickJSContext;
   readonly #memory: WebAssembly.Memory;
   readonly #hooks: QuickJSHandle;
-  readonly #stopTracking: () => void;
+  readonly #track: (isOn: boolean) => void;
+  /** The memory as it was with the runtime loaded. */
+  readonly #pristine: Uint8Array;
   #system: System | undefined;
 
   private constructor(context: QuickJSContext, memory: WebAssembly.Memory, table: WebAssembly.Table) {
@@ -47,11 +49,12 @@ export class Machine {
       (name) => this.#textFrom('loadImport', name),
       (parent, specifier) => this.#textFrom('resolveImport', [specifier, parent]),
     );
-    this.#stopTracking = trackRejections(context, memory, table, (promise, reason, isHandled) => {
+    this.#track = trackRejections(context, memory, table, (promise, reason, isHandled) => {
       context
         .callMethod(this.#hooks, 'onRejection', [promise, reason, isHandled ? context.true : context.false])
         .dispose();
     });
+    this.#pristine = new Uint8Array(memory.buffer).slice();
   }
 
   static async create(wasm: WebAssembly.Module): Promise<Machine> {
@@ -68,7 +71,17 @@ export class Machine {
     return new Machine(context, memory, table as WebAssembly.Table);
   }
 
+  /** Forgets the last run, which is far faster than loading the runtime again. Memory that has grown cannot shrink. */
+  reset(): boolean {
+    if (this.#memory.buffer.byteLength > this.#pristine.length) return false;
+    this.#context.runtime.removeInterruptHandler();
+    new Uint8Array(this.#memory.buffer).set(this.#pristine);
+    this.status = undefined;
+    return true;
+  }
+
   launch(system: System, launch: Launch): void {
+    this.#track(true);
     this.#system = system;
     this.#turn('launch', launch);
   }
@@ -104,7 +117,7 @@ export class Machine {
 
   /** A program could catch this error and go on, but not the interrupt that follows. */
   #halt(): never {
-    this.#stopTracking();
+    this.#track(false);
     this.#context.runtime.setInterruptHandler(() => true);
     throw new Error('The program has ended.');
   }

@@ -50,13 +50,13 @@ export function exportTable(module: Uint8Array): Uint8Array<ArrayBuffer> {
   return concatBytes([module.subarray(0, start), section, module.subarray(end)]) as Uint8Array<ArrayBuffer>;
 }
 
-/** Gives the function that undoes it, after which the runtime can have an interrupt handler again. */
+/** Gives the switch that turns it on and off. While it is on, the runtime can have no interrupt handler. */
 export function trackRejections(
   context: QuickJSContext,
   memory: WebAssembly.Memory,
   table: WebAssembly.Table,
   listener: (promise: QuickJSHandle, reason: QuickJSHandle, isHandled: boolean) => void,
-): () => void {
+): (isOn: boolean) => void {
   const { runtime } = context;
   const fields = () => new Uint32Array(memory.buffer, (runtime as unknown as { rt: { value: number } }).rt.value);
   // The table cannot grow, so the callback borrows the interrupt handler's slot.
@@ -64,7 +64,6 @@ export function trackRejections(
   const slot = fields()[INTERRUPT_HANDLER];
   runtime.removeInterruptHandler();
   const interruptHandler = table.get(slot);
-  fields()[REJECTION_TRACKER] = slot;
 
   // A handle points to a cell that holds a value. These two lend their cells to the callback's arguments.
   const cells = [context.newNumber(0), context.newNumber(0)] as const;
@@ -74,9 +73,9 @@ export function trackRejections(
     view.setBigInt64(cells[1].value, reason, true);
     listener(...cells, isHandled !== 0);
   };
-  table.set(slot, new WebAssembly.Instance(new WebAssembly.Module(TRAMPOLINE), { m: { f } }).exports.f);
-  return () => {
-    fields()[REJECTION_TRACKER] = 0;
-    table.set(slot, interruptHandler);
+  const tracker = new WebAssembly.Instance(new WebAssembly.Module(TRAMPOLINE), { m: { f } }).exports.f;
+  return (isOn) => {
+    fields()[REJECTION_TRACKER] = isOn ? slot : 0;
+    table.set(slot, isOn ? tracker : interruptHandler);
   };
 }

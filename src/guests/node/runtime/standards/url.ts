@@ -6,30 +6,32 @@ import { sys } from '../host.ts';
 type Pair = [string, string];
 type Inspect = (value: unknown, options: unknown) => string;
 
+/** No private field, so that `assert.deepStrictEqual` can tell two apart. */
+const STATE = Symbol('state');
 const INSPECT = Symbol.for('nodejs.util.inspect.custom');
 /** Ties search parameters to the URL that they belong to. */
 const owners = new WeakMap<URLSearchParams, URL>();
 
 export class URLSearchParams {
-  #own: Pair[];
+  [STATE]: Pair[];
 
   constructor(init: string | Iterable<readonly unknown[]> | Record<string, unknown> = '') {
-    if (typeof init !== 'object') this.#own = sys('parseQuery', String(init));
+    if (typeof init !== 'object') this[STATE] = sys('parseQuery', String(init));
     else {
       const pairs = Symbol.iterator in init ? [...(init as Iterable<readonly unknown[]>)] : Object.entries(init);
-      this.#own = pairs.map(([name, value]) => [String(name), String(value)]);
+      this[STATE] = pairs.map(([name, value]) => [String(name), String(value)]);
     }
   }
 
   get #pairs(): Pair[] {
     const owner = owners.get(this);
-    return owner ? sys('parseQuery', owner.search) : this.#own;
+    return owner ? sys('parseQuery', owner.search) : this[STATE];
   }
 
   set #pairs(pairs: Pair[]) {
     const owner = owners.get(this);
     if (owner) owner.search = sys('writeQuery', pairs);
-    else this.#own = pairs;
+    else this[STATE] = pairs;
   }
 
   get size(): number {
@@ -107,7 +109,7 @@ export class URL {
   declare pathname: string;
   declare search: string;
   readonly #searchParams = new URLSearchParams();
-  #parts: UrlParts;
+  [STATE]: UrlParts;
 
   static {
     for (const part of 'href origin protocol username password host hostname port pathname search hash'.split(
@@ -116,10 +118,10 @@ export class URL {
       Object.defineProperty(URL.prototype, part, {
         enumerable: true,
         get(this: URL) {
-          return this.#parts[part];
+          return this[STATE][part];
         },
         set(this: URL, value: unknown) {
-          this.#parts = sys('changeUrl', this.href, part, String(value));
+          this[STATE] = sys('changeUrl', this.href, part, String(value));
         },
       });
     }
@@ -128,7 +130,7 @@ export class URL {
   constructor(text: unknown, base?: unknown) {
     const parts = parse(text, base);
     if (!parts) throw Object.assign(codedError('ERR_INVALID_URL', 'Invalid URL', TypeError), { input: String(text) });
-    this.#parts = parts;
+    this[STATE] = parts;
     owners.set(this.#searchParams, this);
   }
 
@@ -149,7 +151,7 @@ export class URL {
   }
 
   [INSPECT](_depth: number, options: unknown, inspect: Inspect): string {
-    const { hash, ...rest } = this.#parts;
+    const { hash, ...rest } = this[STATE];
     return `URL ${inspect({ ...rest, searchParams: this.#searchParams, hash }, options)}`;
   }
 }

@@ -82,7 +82,8 @@ function failRunning(error: unknown): void {
 function begin(): void {
   hasBegun = true;
   if (!isChild) sys('write', 1, headerOf(reporter));
-  process.on('uncaughtException', failRunning).on('unhandledRejection', failRunning);
+  // What the script itself throws, before any test has started, still ends it.
+  queueMicrotask(() => process.on('uncaughtException', failRunning).on('unhandledRejection', failRunning));
   process.on('beforeExit', () => {
     if (running.size === 0) return;
     defer(() => failRunning('Promise resolution is still pending but the event loop has already resolved'));
