@@ -11,7 +11,8 @@ export const delay = (ms: number): Promise<void> => new Promise((resolve) => set
 
 /** The page's end of one of our processes in the container. */
 export class Helper {
-  /** Settles once it has ended, with what it printed outside of frames. */
+  readonly exited: Promise<unknown>;
+  /** Settles a little later, with what it printed outside of frames. */
   readonly ended: Promise<string>;
   readonly #process: WebContainerProcess;
   readonly #keyboard: WritableStreamDefaultWriter<string>;
@@ -23,7 +24,8 @@ export class Helper {
     this.#process = process;
     this.#keyboard = process.input.getWriter();
     const reading = this.#read(onFrame);
-    this.ended = process.exit.catch(String).then(async (code) => {
+    this.exited = process.exit.catch(String);
+    this.ended = this.exited.then(async (code) => {
       this.#running = false;
       await Promise.race([reading, delay(LAST_OUTPUT_MS)]);
       return `${this.#stray}${this.#unparsed}`.trim() || `exit code ${code}`;

@@ -88,7 +88,7 @@ export async function runProgram(program: Program): Promise<void> {
     } else if (!signal.aborted) throw new Error(`the launcher in WebContainer ended early: ${lastWords}`);
   } finally {
     launcher.press(KEYS.stop);
-    await Promise.race([launcher.ended, delay(GRACE_MS)]);
+    await Promise.race([launcher.exited, delay(GRACE_MS)]);
     launcher.kill();
     // What a killed program wrote last counts too.
     await Promise.all([status === undefined && files.sync(), client.fs.rm(folder, { recursive: true })]);
