@@ -212,8 +212,9 @@ export abstract class Thread implements Runnable {
       if (step.done) stack.pop();
       else if (typeof step.value === 'object') stack.push(step.value);
       else if (!this.#thrown) {
-        this.#untilClock = CLOCK_STRIDE;
         const mustPause = step.value === PARK || this.#blockedOn || this.stopped || this.#machine.scheduler.sliceSpent;
+        // Turns that each take a whole slice must not go by in dozens before the next look at the clock.
+        this.#untilClock = mustPause ? 1 : CLOCK_STRIDE;
         if (mustPause && this.#flushForPause()) return step.value === PARK ? 'parked' : 'slice';
       }
     }

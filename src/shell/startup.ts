@@ -6,7 +6,7 @@ import { RUNTIME } from './runtime.ts';
 import { IndexedArray } from './state/arrays.ts';
 import { DYNAMIC_VARIABLES } from './state/dynamic.ts';
 import { SET_OPTIONS, withOption } from './state/options.ts';
-import { Shell, withEntry } from './state/shell.ts';
+import { Shell } from './state/shell.ts';
 import { DYNAMIC, EXPORTED, INDEXED, INTEGER, READONLY, type Value } from './state/variables.ts';
 import { Parser } from './syntax/parser.ts';
 import { ParseError } from './syntax/scanner.ts';
@@ -70,7 +70,7 @@ function importFunction(sh: Shell, name: string, text: string): void {
     const command = parser.next();
     if (command?.type !== 'function' || !parser.finished) return;
     const { body } = command;
-    sh.functions = withEntry(sh.functions, name, {
+    sh.setFunction(name, {
       body,
       run: lazily(body),
       source: 'environment',

@@ -5,7 +5,7 @@ import { locate } from '../expand/locate.ts';
 import { ATTRIBUTES, attributeLetters, describeVariable } from '../state/describe.ts';
 import { AssignmentError } from '../state/errors.ts';
 import { resolveName, writePlace } from '../state/places.ts';
-import { type Builtin, type Shell, withEntry } from '../state/shell.ts';
+import type { Builtin, Shell } from '../state/shell.ts';
 import {
   ARRAY,
   ASSOCIATIVE,
@@ -169,11 +169,10 @@ function declareFunctions(sh: Shell, operands: readonly string[], flags: Flags, 
           : '';
     const declaration = `declare -f${attributeLetters(definition.flags)} ${name}`;
     if (changes) {
-      sh.functions = withEntry(sh.functions, name, {
+      sh.setFunction(name, {
         ...definition,
         flags: (definition.flags & ~(off & ~READONLY)) | (on & (EXPORTED | READONLY | TRACED)),
       });
-      sh.variables.environment = undefined;
     } else if (!flags.has('F')) {
       printLines(sh, [
         printFunction(name, definition.body),

@@ -3,7 +3,7 @@ import { isAssociative, locate, meansAll } from '../expand/locate.ts';
 import { IndexedArray } from '../state/arrays.ts';
 import { AssignmentError } from '../state/errors.ts';
 import { isBadKey, resolveName } from '../state/places.ts';
-import { type Shell, withEntry } from '../state/shell.ts';
+import type { Shell } from '../state/shell.ts';
 import { ARRAY, NAMEREF, READONLY } from '../state/variables.ts';
 import { arrayOf, unsetVariable } from '../state/write.ts';
 import { parseReference } from '../syntax/fragments.ts';
@@ -12,8 +12,7 @@ import { BuiltinError, defineBuiltin, type Flags } from './define.ts';
 function unsetFunction(sh: Shell, name: string): void {
   if ((sh.functions.get(name)?.flags ?? 0) & READONLY)
     throw new AssignmentError(`${name}: cannot unset: readonly function`);
-  sh.functions = withEntry(sh.functions, name);
-  sh.variables.environment = undefined;
+  sh.setFunction(name);
 }
 
 function* unsetElement(sh: Shell, name: string, subscript: string): Task {

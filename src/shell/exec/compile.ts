@@ -1,7 +1,7 @@
 // Commands compiled to closures.
 import { andThen, type Step, type Task } from '../../kernel/task.ts';
 import { ShellExit } from '../state/errors.ts';
-import { NO_JUMP, type Run, type Shell, withEntry } from '../state/shell.ts';
+import { NO_JUMP, type Run, type Shell } from '../state/shell.ts';
 import { EXPORTED, READONLY } from '../state/variables.ts';
 import type { Command, CommandOf } from '../syntax/tree.ts';
 import { compileArithmeticTest, compileCase, compileCondition } from './conditions.ts';
@@ -132,19 +132,23 @@ function sequence(runs: readonly Run[]): Run {
 }
 
 function compileIf({ branches, otherwise }: CommandOf<'if'>): Run {
-  return branches.reduceRight<Run>(
-    (alternative, branch) => {
-      const test = tested(compileCommand(branch.test));
-      const body = lazily(branch.body);
-      const choose = (sh: Shell, status: number): Step<number> =>
-        sh.jump !== NO_JUMP ? status : status === 0 ? body(sh) : alternative(sh);
-      return (sh) => {
-        const step = test(sh);
-        return typeof step === 'number' ? choose(sh, step) : andThen(step, (status) => choose(sh, status));
-      };
-    },
-    otherwise ? lazily(otherwise) : (sh) => setStatus(sh, 0),
-  );
+  const tests = branches.map(({ test }) => tested(compileCommand(test)));
+  const bodies = branches.map(({ body }) => lazily(body));
+  const fallback: Run = otherwise ? lazily(otherwise) : (sh) => setStatus(sh, 0);
+  const take = (sh: Shell, index: number, status: number): Step<number> | undefined =>
+    sh.jump !== NO_JUMP ? status : status === 0 ? bodies[index](sh) : undefined;
+  function tryFrom(sh: Shell, first: number): Step<number> {
+    for (let i = first; i < tests.length; i++) {
+      const step = tests[i](sh);
+      const taken =
+        typeof step === 'number'
+          ? take(sh, i, step)
+          : andThen(step, (status) => take(sh, i, status) ?? tryFrom(sh, i + 1));
+      if (taken !== undefined) return taken;
+    }
+    return fallback(sh);
+  }
+  return (sh) => tryFrom(sh, 0);
 }
 
 function compileDefinition({ name, body, line }: CommandOf<'function'>): Run {
@@ -165,14 +169,13 @@ function compileDefinition({ name, body, line }: CommandOf<'function'>): Run {
       return conclude(sh, 1);
     }
     const source = sh.frame?.source ?? (sh.mode === 'c' ? 'environment' : 'main');
-    sh.functions = withEntry(sh.functions, name, {
+    sh.setFunction(name, {
       body,
       run,
       source,
       line,
       flags: flags | (sh.options.allexport ? EXPORTED : 0),
     });
-    sh.variables.environment = undefined;
     return setStatus(sh, 0);
   };
 }

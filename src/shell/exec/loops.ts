@@ -28,8 +28,9 @@ function endsLoop(sh: Shell): boolean {
 function* repeat(sh: Shell, test: Run, body: Run): Task<number> {
   let status = 0;
   sh.loopDepth++;
-  for (;;) {
-    if (sh.proc.due()) yield;
+  for (let turn = 0; ; turn++) {
+    // Looking at the clock right after the first turn finds a slow body early.
+    if (sh.proc.due(turn === 1 ? 32 : 1)) yield;
     const testing = test(sh);
     const verdict = typeof testing === 'number' ? testing : yield* testing;
     if (sh.jump !== NO_JUMP) {

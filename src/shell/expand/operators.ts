@@ -41,6 +41,11 @@ export function replace(sh: Shell, text: string, glob: Glob, replacement: string
     return matched ? text.slice(0, start) + fill(start, end) + text.slice(end) : text;
   }
   if (glob.literal === '') return text;
+  if (glob.literal !== undefined && isPlain && scope === 'all') {
+    const pieces = text.split(glob.literal);
+    checkStringLength(sh.proc.limits, text.length + (pieces.length - 1) * (replacement.length - glob.literal.length));
+    return pieces.join(replacement);
+  }
   let result = '';
   let copiedTo = 0;
   for (let start = glob.nextCandidate(text, 0); start >= 0 && start < text.length; ) {

@@ -2,6 +2,9 @@ import { encode } from '../../text/codec.ts';
 
 export type Key = number | string;
 
+/** What a value costs beyond its characters. */
+export const ENTRY_BYTES = 96;
+
 /** What indexed and associative arrays share. Listings are cached, and must not be changed by their readers. */
 abstract class Table<K extends Key> {
   protected readonly items: Map<K, string>;
@@ -48,7 +51,8 @@ abstract class Table<K extends Key> {
   /** A rough count of the bytes that it holds. */
   weigh(): number {
     let bytes = 0;
-    for (const [key, value] of this.items) bytes += value.length + (typeof key === 'string' ? key.length : 0) + 32;
+    for (const [key, value] of this.items)
+      bytes += value.length + (typeof key === 'string' ? key.length : 0) + ENTRY_BYTES;
     return bytes;
   }
 }

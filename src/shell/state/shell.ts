@@ -1,6 +1,7 @@
 import { checkStringLength, type OpenFile, type Process, type Step, type Task } from '../../kernel/index.ts';
 import type { Dialect } from '../syntax/scanner.ts';
 import type { ArrayElement, Command } from '../syntax/tree.ts';
+import { ENTRY_BYTES } from './arrays.ts';
 import { Jobs } from './jobs.ts';
 import { DEFAULT_OPTIONS, type Options } from './options.ts';
 import { Variables } from './variables.ts';
@@ -131,6 +132,9 @@ export class Shell implements Dialect {
   lastRandom = 0;
   secondsBase: number;
 
+  /** Copies that no fork has seen, which may therefore be changed in place. */
+  #ownFunctions: Map<string, ShellFunction> | undefined;
+  #ownArgs: string[] | undefined;
   #reserved = 0;
   #sinceAudit = 0;
 
@@ -167,7 +171,25 @@ export class Shell implements Dialect {
     this.startingInput = parent ? parent.startingInput : proc.fds.find(0);
     this.optionCursor = parent?.optionCursor;
     this.secondsBase = parent?.secondsBase ?? Date.now();
-    if (parent) this.jobs.inherited = parent.jobs.visible;
+    if (!parent) return;
+    this.jobs.inherited = parent.jobs.visible;
+    parent.#ownFunctions = undefined;
+    parent.#ownArgs = undefined;
+  }
+
+  /** Defines a function, or without a definition removes it. */
+  setFunction(name: string, definition?: ShellFunction): void {
+    this.#ownFunctions ??= new Map(this.functions);
+    if (definition) this.#ownFunctions.set(name, definition);
+    else this.#ownFunctions.delete(name);
+    this.functions = this.#ownFunctions;
+    this.variables.environment = undefined;
+  }
+
+  shiftArgs(count: number): void {
+    if (this.#ownArgs !== this.args) this.#ownArgs = [...this.args];
+    this.#ownArgs?.splice(0, count);
+    this.args = this.#ownArgs ?? [];
   }
 
   get extglob(): boolean {
@@ -195,7 +217,7 @@ export class Shell implements Dialect {
 
   /** Counts text that is about to be stored. The true sum is taken only now and then, which keeps this cheap. */
   charge(length: number): void {
-    this.#sinceAudit += length + 32;
+    this.#sinceAudit += length + ENTRY_BYTES;
     const { limits } = this.proc;
     checkStringLength(limits, length);
     if (this.#sinceAudit < Math.min(AUDIT_AFTER_BYTES + this.#reserved / 8, limits.memoryBytes / 8)) return;

@@ -29,6 +29,12 @@ export interface Variable {
   readonly born: number;
 }
 
+/** A list that forks can share. */
+interface Names {
+  readonly name: string;
+  readonly earlier: Names | undefined;
+}
+
 let clock = 1;
 
 /**
@@ -39,7 +45,7 @@ export class Variables {
   #table = new Map<string, Variable>();
   #tableBorn = clock;
   /** The names that each open scope has declared. */
-  #scopes: (readonly string[])[] = [];
+  #scopes: (Names | undefined)[] = [];
   #parent: Variables | undefined;
   #inheritedAt = 0;
   #liveForks: number[] = [];
@@ -83,7 +89,7 @@ export class Variables {
   /** A new variable in the given scope, in the place of any that the scope has. */
   declare(name: string, scope: number): Variable {
     if (scope > 0 && findInScope(this.#table.get(name), scope)?.scope !== scope) {
-      this.#scopes[scope - 1] = [...this.#scopes[scope - 1], name];
+      this.#scopes[scope - 1] = { name, earlier: this.#scopes[scope - 1] };
     }
     return this.#replace(name, scope, blank(scope));
   }
@@ -93,12 +99,12 @@ export class Variables {
   }
 
   openScope(): void {
-    this.#scopes.push(NO_NAMES);
+    this.#scopes.push(undefined);
   }
 
   closeScope(): void {
     const scope = this.depth;
-    for (const name of this.#scopes.pop() ?? NO_NAMES) this.#replace(name, scope, undefined);
+    for (let names = this.#scopes.pop(); names; names = names.earlier) this.#replace(names.name, scope, undefined);
   }
 
   fork(): Variables {
@@ -163,8 +169,6 @@ export class Variables {
     return variable;
   }
 }
-
-const NO_NAMES: readonly string[] = [];
 
 const blank = (scope: number): Variable => ({ value: undefined, flags: 0, scope, hidden: undefined, born: clock });
 

@@ -20,6 +20,7 @@ const node = (line: number, shape: CommandShape): Command => ({ ...shape, line, 
 export class Parser extends Scanner {
   /** The next line's commands, or nothing at the end. */
   next(): Command | undefined {
+    this.aliasCount = 0;
     this.skipNewlines();
     if (this.atEnd) return undefined;
     const command = this.#parseList(true);

@@ -22,6 +22,7 @@ export interface Dialect {
   alias(name: string): string | undefined;
 }
 
+const MAX_ALIASES = 10_000;
 const TOKEN = /;;&|;;|;&|&&|\|\||\|&|&>>|&>|<<<|<<-|<<|>>|<&|>&|<>|>\||[;&|()<>\n]|(?:[^ \t\n;&|()<>\\]|\\[^\n])+/y;
 
 /** A position in source text, with what the grammar's parts share: here-documents, aliases and nesting. */
@@ -33,6 +34,8 @@ export abstract class Scanner {
   unterminated: { delimiter: string; line: number } | undefined;
   /** How many `$(` are open. */
   substitutionDepth = 0;
+  /** Aliases can multiply, and parsing cannot pause, so their number in one command is bounded. */
+  protected aliasCount = 0;
   #depth: number;
   #line: number;
   #lineCountedTo = 0;
@@ -177,6 +180,7 @@ export abstract class Scanner {
       const { position, source } = this;
       this.#aliases = this.#aliases.filter(({ end }) => end > position);
       if (this.#aliases.some((alias) => alias.name === name)) return expanded;
+      if (++this.aliasCount > MAX_ALIASES) throw this.error('too many alias expansions in one command');
       const growth = value.length - name.length;
       for (const alias of this.#aliases) alias.end += growth;
       this.#aliases.push({ name, end: position + value.length });
