@@ -19,7 +19,7 @@ bash in memory. It never writes to the disk.
   --network PREFIX            allow GET and HEAD on URLs with this prefix; may be repeated
   --timeout SECONDS           end a script, or by default an MCP call, after this long
   --profile NAME              for mcp: stateless (the default), persistent, argv or strict
-  --allow-uncontained-python  let python3 run, although under Node it can reach this machine
+  --allow-uncontained-python  let python3 run, although under Node no frame contains it
   --help, --version
 `;
 

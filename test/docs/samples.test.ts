@@ -23,6 +23,7 @@ const samplesIn = (wanted) => SAMPLES.filter(({ language }) => wanted.includes(l
 /** What a sample may take for granted. */
 const GIVEN = `declare const sandbox: import('tabshell').Sandbox;
 declare const createSandbox: typeof import('tabshell').createSandbox;
+declare const preview: HTMLIFrameElement;
 declare const model: import('ai').LanguageModel;`;
 
 test('every sample is of a kind that is checked', () => {
@@ -58,14 +59,27 @@ test.each(samplesIn(['console']))('the session in $page goes as shown', async ({
   expect(transcript).toBe(code);
 });
 
-test.each(samplesIn(['sh']).flatMap(({ code }) => code.trim().split('\n')))('%s', (line) => {
-  const script = /^npm (?:run )?(\S+)/.exec(line)?.[1];
-  if (script) expect(scripts).toHaveProperty([script]);
-  else
-    expect(
-      spawnSync('sh', ['-c', line.replace('npx tabshell', `node ${bin.tabshell}`)], { encoding: 'utf8' }),
-    ).toMatchObject({ stderr: '', status: 0 });
+const LINES = samplesIn(['sh']).flatMap(({ code }) => code.trim().split('\n'));
+const isScript = (line) => /^npm (start|test|run)\b/.test(line);
+const isCli = (line) => line.startsWith('npx tabshell ');
+
+test.each(LINES.filter(isScript))('%s is a script of the package', (line) => {
+  expect(scripts).toHaveProperty([/^npm (?:run )?(\S+)/.exec(line)[1]]);
 });
+
+test.each(LINES.filter(isCli))('%s runs', (line) => {
+  const command = line.replace('npx tabshell', `node ${bin.tabshell}`);
+  expect(spawnSync('sh', ['-c', command], { encoding: 'utf8' })).toMatchObject({ stderr: '', status: 0 });
+});
+
+test.each(LINES.filter((line) => !isScript(line) && !isCli(line)))(
+  '%s runs in a sandbox, as far as it can offline',
+  async (line) => {
+    const files = { 'requirements.txt': '', 'wheels/.keep': '' };
+    const { exitCode, stderr } = await (await openSandbox({ files, allowUncontainedPython: true })).exec(line);
+    expect(exitCode === 0 || /network|WebContainer/.test(stderr), stderr).toBe(true);
+  },
+);
 
 test.each(samplesIn(['json']))('the JSON in $page parses', ({ code }) => {
   expect(JSON.parse(code)).toBeTypeOf('object');

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
+import { serveStatic } from '../support/static-server.js';
 import { App, expect, test } from './support/site.ts';
-import { serveStatic } from './support/static-server.ts';
 
 const casesIn = (file) =>
   readFileSync(`test/cases/${file}.jsonl`, 'utf8')

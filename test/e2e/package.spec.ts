@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { build, createServer } from 'vite';
 import { createConsumer } from '../support/consumer.js';
+import { serveStatic } from '../support/static-server.js';
 import { expect, test } from './support/site.ts';
-import { serveStatic } from './support/static-server.ts';
 
 const PIPELINE = `echo '{"n":[3,1,2]}' | jq .n[] | sort | paste -sd+`;
 const SIZE_LIMIT = 120_000;

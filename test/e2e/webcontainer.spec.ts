@@ -1,6 +1,7 @@
 // The real client package against a stand-in on localhost. Nothing here reaches the hosted service.
+
+import { ISOLATION, serveStatic } from '../support/static-server.js';
 import { App, test as base, expect } from './support/site.ts';
-import { ISOLATION, serveStatic } from './support/static-server.ts';
 import { startWebContainer } from './support/webcontainer.ts';
 
 const IS_REAL = `node -p '"v8" in process.versions'`;

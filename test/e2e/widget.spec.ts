@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
+import { serveStatic } from '../support/static-server.js';
 import { App, expect, test } from './support/site.ts';
-import { serveStatic } from './support/static-server.ts';
 
 /** Opens a page of another origin that loads embed.js. */
 async function openHost({ page, site, keep }, body) {

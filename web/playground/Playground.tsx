@@ -72,7 +72,7 @@ export function Playground({
           <span class="badge" title={isOneFile ? undefined : runtime.detail}>
             {isOneFile ? 'offline file' : runtime.label}
           </span>
-          <span class="badge optional">{network.length > 0 ? 'network: listed URLs' : 'network: off'}</span>
+          <span class="badge optional">{network.length > 0 ? 'shell network: listed URLs' : 'shell network: off'}</span>
           <span class={saving ? 'badge optional' : 'badge warning'} title={problem}>
             {saving ? 'saved in this browser' : 'not saved'}
           </span>

@@ -1,6 +1,6 @@
 import { test as base, expect } from '@playwright/test';
 import { startModelServer } from '../../support/model-server.ts';
-import { serveStatic } from './static-server.ts';
+import { serveStatic } from '../../support/static-server.js';
 
 export { expect };
 

@@ -7,7 +7,7 @@ import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { ISOLATION } from './static-server.ts';
+import { ISOLATION } from '../../support/static-server.js';
 
 const HEADERS = { ...ISOLATION, 'cross-origin-resource-policy': 'cross-origin' };
 const FILES = {

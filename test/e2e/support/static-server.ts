@@ -1,1 +1,0 @@
-export * from '../../support/static-server.js';
