@@ -1,5 +1,5 @@
 // What the library's builds share. Libraries that it uses are bundled, so the core has no dependencies.
-import type { Plugin, UserConfig } from 'vite';
+import type { Plugin, Rolldown, UserConfig } from 'vite';
 import { insideWorker } from './inside-worker.ts';
 import { withoutSecondQuickJs } from './quickjs.ts';
 import { scripts } from './script.ts';
@@ -17,6 +17,7 @@ interface Build {
   readonly folder: 'node' | 'browser' | 'parts';
   readonly entry: Record<string, string>;
   readonly plugins?: readonly Plugin[];
+  readonly codeSplitting?: Rolldown.OutputOptions['codeSplitting'];
 }
 
 /** These packages' builds for Node use `require`, which an ES module lacks. */
@@ -25,7 +26,7 @@ const PORTABLE_BUILDS = {
   'isomorphic-git': `${import.meta.dirname}/../node_modules/isomorphic-git/index.js`,
 };
 
-export const libraryConfig = ({ folder, entry, plugins = [] }: Build): UserConfig => ({
+export const libraryConfig = ({ folder, entry, plugins = [], codeSplitting }: Build): UserConfig => ({
   plugins: [folder === 'parts' ? insideWorker() : [scripts(), withoutSecondQuickJs()], ...plugins],
   base: './',
   publicDir: false,
@@ -45,6 +46,7 @@ export const libraryConfig = ({ folder, entry, plugins = [] }: Build): UserConfi
         entryFileNames: `${folder}/[name].js`,
         chunkFileNames: `${folder}/[name]-[hash].js`,
         assetFileNames: 'assets/[name][extname]',
+        codeSplitting,
         // No bundler will minify the parts later.
         minify: folder === 'parts',
       },

@@ -111,5 +111,12 @@ export default defineConfig(
       server: 'src/sandbox/engine/server.ts',
     },
     plugins: [parts()],
+    // Left alone, what every start needs would come as many tiny parts, one for each set of users.
+    codeSplitting: {
+      groups: [
+        { name: 'base', tags: ['$initial'], test: /\/src\/(text|fs|kernel)\// },
+        { name: 'text-helpers', test: /\/src\/text\/(byte-buffer|ranges|sizes|width)\.ts$/ },
+      ],
+    },
   }),
 );

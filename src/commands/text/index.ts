@@ -4,7 +4,6 @@ export { head } from './head.ts';
 export { less, more } from './pagers.ts';
 export { rev } from './rev.ts';
 export { seq } from './seq.ts';
-export { sort } from './sort/sort.ts';
 export { tac } from './tac.ts';
 export { tail } from './tail.ts';
 export { tee } from './tee.ts';

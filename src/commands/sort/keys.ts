@@ -1,6 +1,6 @@
 // The syntax of `sort -k`, and where a key lies in a line.
-import { CommandError } from '../../../kernel/index.ts';
-import { quoteArgument } from '../../../text/quote.ts';
+import { CommandError } from '../../kernel/index.ts';
+import { quoteArgument } from '../../text/quote.ts';
 
 export interface Position {
   /** Counted from 0. */

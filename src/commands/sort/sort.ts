@@ -1,4 +1,4 @@
-import { asSystemError } from '../../../fs/errors.ts';
+import { asSystemError } from '../../fs/errors.ts';
 import {
   BLOCK_SIZE,
   CommandError,
@@ -10,11 +10,11 @@ import {
   type Process,
   type Task,
   ZERO_TERMINATED,
-} from '../../../kernel/index.ts';
-import { ByteBuffer } from '../../../text/byte-buffer.ts';
-import { countByte, NEWLINE } from '../../../text/bytes.ts';
-import { decode, encode } from '../../../text/codec.ts';
-import { quoteArgument, quoteIfNeeded, quoteName } from '../../../text/quote.ts';
+} from '../../kernel/index.ts';
+import { ByteBuffer } from '../../text/byte-buffer.ts';
+import { countByte, NEWLINE } from '../../text/bytes.ts';
+import { decode, encode } from '../../text/codec.ts';
+import { quoteArgument, quoteIfNeeded, quoteName } from '../../text/quote.ts';
 import { type Collator, createCollator, hashBytes } from './collation.ts';
 import { parseKey } from './keys.ts';
 import { compareStrings, type Strings, sortStrings } from './radix.ts';

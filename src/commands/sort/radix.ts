@@ -1,4 +1,4 @@
-import type { Process, Task } from '../../../kernel/index.ts';
+import type { Process, Task } from '../../kernel/index.ts';
 
 /** Byte strings side by side. Each is followed by `gap` bytes that are no part of it, and then by the next. */
 export interface Strings {

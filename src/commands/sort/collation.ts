@@ -1,8 +1,8 @@
 // Turns a line's keys into bytes whose plain order is the order asked for, so that one byte sort serves every option.
 // No key's bytes are the start of another's. So keys can be joined, and inverting the bytes reverses their order.
-import { ByteBuffer } from '../../../text/byte-buffer.ts';
-import { decode, encode } from '../../../text/codec.ts';
-import { writeVersionKey } from '../../../text/versions.ts';
+import { ByteBuffer } from '../../text/byte-buffer.ts';
+import { decode, encode } from '../../text/codec.ts';
+import { writeVersionKey } from '../../text/versions.ts';
 import { isBlank, type Key, locate } from './keys.ts';
 
 export type Collator = (out: ByteBuffer, data: Uint8Array, start: number, end: number) => void;
