@@ -15,7 +15,7 @@ import {
   WRITE,
 } from './inode.ts';
 import { type Location, type LookupContext, lookUp } from './lookup.ts';
-import { dirName, joinPath } from './paths.ts';
+import { dirName, joinPath, withoutTrailingSlashes } from './paths.ts';
 import type { FileTree, NodeOf } from './tree.ts';
 
 const STICKY = 0o1000;
@@ -157,7 +157,7 @@ export class Files implements LookupContext {
   }
 
   mkdir(path: string, mode = 0o777): DirectoryNode {
-    return this.#create(path.replace(/(?<=[^/])\/+$/, ''), 'directory', mode & ~this.umask);
+    return this.#create(withoutTrailingSlashes(path), 'directory', mode & ~this.umask);
   }
 
   /** Makes a directory and its missing parents. */
@@ -298,7 +298,7 @@ export class Files implements LookupContext {
   }
 
   #removable(path: string): Location & { inode: Inode } {
-    const bare = path.endsWith('/') ? path.replace(/(?<=[^/])\/+$/, '') : path;
+    const bare = withoutTrailingSlashes(path);
     const location = this.#locate(bare, false);
     const { directory, name, inode } = location;
     if (!inode) throw new SystemError('ENOENT', path);

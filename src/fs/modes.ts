@@ -43,6 +43,9 @@ function symbolicChange(who: number, operator: string, rights: string): ModeChan
   };
 }
 
+/** The bits that Unix keeps above the permissions. */
+export const TYPE_BITS = { file: 0o100000, directory: 0o40000, symlink: 0o120000, fifo: 0o10000, device: 0o20000 };
+
 const TYPE_LETTERS = { file: '-', directory: 'd', symlink: 'l', fifo: 'p', device: 'c' };
 
 /** A mode as `ls -l` shows it: `drwxr-xr-x`. */
@@ -53,6 +56,17 @@ export function formatMode({ type, mode }: Pick<Inode, 'type' | 'mode'>): string
   };
   return TYPE_LETTERS[type] + triple(6, 0o4000, 'Ss') + triple(3, 0o2000, 'Ss') + triple(0, 0o1000, 'Tt');
 }
+
+const TYPE_NAMES = {
+  file: 'regular file',
+  directory: 'directory',
+  symlink: 'symbolic link',
+  fifo: 'fifo',
+  device: 'character special file',
+};
+
+export const describeType = ({ type, size }: Inode): string =>
+  type === 'file' && size === 0 ? 'regular empty file' : TYPE_NAMES[type];
 
 /** The name of a user or group. */
 export const ownerName = (id: number): string => (id === 0 ? 'root' : 'user');

@@ -1,5 +1,9 @@
 // Path arithmetic on text alone; nothing here looks at a file.
 
+/** A path of slashes alone stays as it is. */
+export const withoutTrailingSlashes = (path: string): string =>
+  path.endsWith('/') ? path.replace(/(?<=[^/])\/+$/, '') : path;
+
 const trimSlashes = (path: string): string =>
   path.endsWith('/') ? path.replace(/(?<=[^/])\/+$|(?<=^\/)\/+$/, '') : path;
 

@@ -1,6 +1,6 @@
 // What commands are written with.
 export { type DefinedCommand, defineCommand, type Outcome } from './command/define.ts';
-export { attempt, forEachInput, insist, VERBOSE_WORDING, type Wording } from './command/operands.ts';
+export { attempt, forEachInput, insist, readText, VERBOSE_WORDING, type Wording } from './command/operands.ts';
 export { type GivenOption, matchChoice, OptionParser, type OptionTable, type OptionValues } from './command/options.ts';
 export { FILES0_FROM, listedOperands, wholeNumber, ZERO_TERMINATED } from './command/values.ts';
 export { CommandError, UsageError, WriteError } from './errors.ts';

@@ -4,7 +4,7 @@ import { WriteError } from './errors.ts';
 import { BLOCK_SIZE } from './input.ts';
 import type { OpenFile } from './open-file.ts';
 import { SIGPIPE } from './signals.ts';
-import { PARK, type Task } from './task.ts';
+import type { Task } from './task.ts';
 import type { Thread } from './thread.ts';
 
 /**
@@ -61,16 +61,6 @@ export class Output {
   flushListed(): void {
     this.#listed = false;
     this.flush();
-  }
-
-  /** Flushes and waits until the reader has room. */
-  *drain(): Task {
-    this.flush();
-    const { file } = this;
-    while (file.congested) {
-      file.changed.add(this.#thread);
-      yield PARK;
-    }
   }
 
   /** Closes a file that the process opened; an inherited one stays open. Exit does this too. */

@@ -1,4 +1,5 @@
 import type { InodeType } from '../fs/inode.ts';
+import { TYPE_BITS } from '../fs/modes.ts';
 import { resolvePath } from '../fs/paths.ts';
 import { decodeForDisplay } from '../text/codec.ts';
 import type { FileArguments, FileFacts, FileOperation, FileResult, NewFile } from './engine/file-operations.ts';
@@ -22,14 +23,6 @@ export interface DirectoryEntry extends TypeTests {
 }
 
 type Utf8 = 'utf8' | 'utf-8';
-
-const TYPE_BITS: Record<InodeType, number> = {
-  file: 0o100000,
-  directory: 0o40000,
-  symlink: 0o120000,
-  fifo: 0o10000,
-  device: 0o20000,
-};
 
 const testsFor = (type: InodeType): TypeTests => ({
   isFile: () => type === 'file',

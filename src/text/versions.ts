@@ -19,7 +19,7 @@ for (let byte = 0, letter = END_OF_RUN + 1, other = letter + 52; byte < 256; byt
 export const compareVersions = (a: string, b: string): number => compareBytes(versionKey(a), versionKey(b));
 
 /** Bytes whose plain order is the names' order as versions. */
-export function versionKey(name: string): Uint8Array {
+function versionKey(name: string): Uint8Array {
   const key = new ByteBuffer(64);
   writeVersionKey(key, encode(name));
   return key.view();

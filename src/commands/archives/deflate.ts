@@ -16,8 +16,6 @@ export function asFormatError(error: unknown): FormatError {
 export type Source = Pick<Input, 'read' | 'unread'>;
 export type Sink = (bytes: Uint8Array) => Task;
 
-export const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-
 /** The CRC-32 and the size of some data. */
 export class Checksum {
   crc = 0;

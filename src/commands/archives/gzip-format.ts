@@ -1,7 +1,7 @@
 import type { Input, Task } from '../../kernel/index.ts';
-import { concatBytes } from '../../text/bytes.ts';
+import { concatBytes, viewOf } from '../../text/bytes.ts';
 import { decode, encode } from '../../text/codec.ts';
-import { deflate, FormatError, inflate, type Sink, viewOf } from './deflate.ts';
+import { deflate, FormatError, inflate, type Sink } from './deflate.ts';
 
 const MAGIC = [0x1f, 0x8b];
 const DEFLATED = 8;

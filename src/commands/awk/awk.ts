@@ -1,7 +1,7 @@
 import { asSystemError } from '../../fs/errors.ts';
 import { USER_ID } from '../../fs/inode.ts';
 import { countsBytes } from '../../kernel/command/regex.ts';
-import { CommandError, defineCommand, type Process, type Task, UsageError } from '../../kernel/index.ts';
+import { CommandError, defineCommand, type Process, readText, type Task, UsageError } from '../../kernel/index.ts';
 import { splitIntoBytes } from '../../text/codec.ts';
 import { compileProgram } from './compile/program.ts';
 import { Machine } from './runtime/machine.ts';
@@ -95,7 +95,7 @@ export const gawk = defineAwk('gawk');
 function* readSource(proc: Process, name: string): Task<Source> {
   try {
     const path = !proc.fs.find(name) && proc.fs.find(`${name}.awk`) ? `${name}.awk` : name;
-    return { name, text: yield* (yield* proc.open(path)).readAllText() };
+    return { name, text: yield* readText(proc, path) };
   } catch (error) {
     throw new CommandError(`fatal: cannot open source file \`${name}' for reading: ${asSystemError(error).message}`);
   }

@@ -1,10 +1,10 @@
-import { ancestorsOf, joinPath } from '../../fs/paths.ts';
+import { ancestorsOf, joinPath, withoutTrailingSlashes } from '../../fs/paths.ts';
 import { copyTimes } from '../../fs/times.ts';
 import type { Following } from '../../fs/walk.ts';
 import { attempt, defineCommand, matchChoice, type Process, UsageError } from '../../kernel/index.ts';
 import { quoteName } from '../../text/quote.ts';
 import { Copier } from './copier.ts';
-import { chooseBackup, pairWithTargets, TARGET_OPTIONS, withoutTrailingSlashes } from './targets.ts';
+import { chooseBackup, pairWithTargets, TARGET_OPTIONS } from './targets.ts';
 
 const USUAL = ['mode', 'timestamps', 'ownership'];
 const ATTRIBUTES = [...USUAL, 'links', 'context', 'xattr'];

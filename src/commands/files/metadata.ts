@@ -11,17 +11,6 @@ export const FILE_SYSTEM_TYPE = 'tmpfs';
 export const allocatedBytes = (inode: Inode): number =>
   inode.type === 'file' ? Math.ceil(inode.size / PAGE_SIZE) * PAGE_SIZE : 0;
 
-const TYPE_NAMES = {
-  file: 'regular file',
-  directory: 'directory',
-  symlink: 'symbolic link',
-  fifo: 'fifo',
-  device: 'character special file',
-};
-
-export const describeType = ({ type, size }: Inode): string =>
-  type === 'file' && size === 0 ? 'regular empty file' : TYPE_NAMES[type];
-
 const DEVICE_NUMBERS = new Map<string, [number, number]>([
   ['null', [1, 3]],
   ['zero', [1, 5]],
@@ -51,6 +40,3 @@ export function capacity({ tree }: Files): Record<'bytes' | 'freeBytes' | 'files
     freeFiles: fileCount - tree.inodes.size,
   };
 }
-
-/** The bits that Unix keeps above the permissions. */
-export const TYPE_BITS = { file: 0o100000, directory: 0o40000, symlink: 0o120000, fifo: 0o10000, device: 0o20000 };

@@ -1,10 +1,10 @@
 import { asSystemError, SystemError } from '../../fs/errors.ts';
 import type { Inode } from '../../fs/inode.ts';
-import { baseName } from '../../fs/paths.ts';
+import { baseName, withoutTrailingSlashes } from '../../fs/paths.ts';
 import { attempt, defineCommand, type Task, UsageError } from '../../kernel/index.ts';
 import { quoteName } from '../../text/quote.ts';
 import { confirm } from './confirm.ts';
-import { chooseBackup, describeTransfer, pairWithTargets, TARGET_OPTIONS, withoutTrailingSlashes } from './targets.ts';
+import { chooseBackup, describeTransfer, pairWithTargets, TARGET_OPTIONS } from './targets.ts';
 
 export const mv = defineCommand({
   name: 'mv',

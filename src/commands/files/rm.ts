@@ -1,10 +1,10 @@
 import { isRemote, permits, READ, WRITE } from '../../fs/inode.ts';
+import { describeType } from '../../fs/modes.ts';
 import { baseName } from '../../fs/paths.ts';
 import { removeVisited, type Visit, walk } from '../../fs/walk.ts';
 import { attempt, defineCommand, type Task, UsageError } from '../../kernel/index.ts';
 import { quoteName } from '../../text/quote.ts';
 import { confirm } from './confirm.ts';
-import { describeType } from './metadata.ts';
 
 export const rm = defineCommand({
   name: 'rm',

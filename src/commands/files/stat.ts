@@ -1,6 +1,6 @@
 import { asSystemError } from '../../fs/errors.ts';
 import type { Inode } from '../../fs/inode.ts';
-import { formatMode, ownerName } from '../../fs/modes.ts';
+import { describeType, formatMode, ownerName, TYPE_BITS } from '../../fs/modes.ts';
 import { type TimeField, timeOf } from '../../fs/times.ts';
 import { checkStringLength, defineCommand, type Process } from '../../kernel/index.ts';
 import { byteLength } from '../../text/codec.ts';
@@ -8,16 +8,7 @@ import { formatInstant } from '../../text/dates/index.ts';
 import { resolveEscapes } from '../../text/escapes.ts';
 import { type Conversion, formatInteger, pad } from '../../text/printf.ts';
 import { quoteName } from '../../text/quote.ts';
-import {
-  allocatedBytes,
-  capacity,
-  DEVICE_ID,
-  describeType,
-  deviceNumbers,
-  FILE_SYSTEM_TYPE,
-  PAGE_SIZE,
-  TYPE_BITS,
-} from './metadata.ts';
+import { allocatedBytes, capacity, DEVICE_ID, deviceNumbers, FILE_SYSTEM_TYPE, PAGE_SIZE } from './metadata.ts';
 import { QUOTING_STYLES } from './quoting.ts';
 import { FULL_TIME } from './units.ts';
 

@@ -1,6 +1,6 @@
 // What cp, mv, ln and install share: how operands pair up, and backups of what is replaced.
 import { asSystemError, SystemError } from '../../fs/errors.ts';
-import { baseName, dirName, joinPath } from '../../fs/paths.ts';
+import { baseName, dirName, joinPath, withoutTrailingSlashes } from '../../fs/paths.ts';
 import { attempt, CommandError, matchChoice, type OptionValues, type Process, UsageError } from '../../kernel/index.ts';
 import { quoteName } from '../../text/quote.ts';
 
@@ -14,8 +14,6 @@ export const TARGET_OPTIONS = {
 } as const;
 
 type TargetFlags = OptionValues<typeof TARGET_OPTIONS>;
-
-export const withoutTrailingSlashes = (path: string): string => path.replace(/(?<=[^/])\/+$/, '');
 
 /** Gives each source its destination. `nameOf` says what a source is called inside a target directory. */
 export function pairWithTargets(

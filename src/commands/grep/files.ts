@@ -1,5 +1,6 @@
 // Which files grep reads.
 import { asSystemError } from '../../fs/errors.ts';
+import { withoutTrailingSlashes } from '../../fs/paths.ts';
 import { walk } from '../../fs/walk.ts';
 import type { GivenOption, Process, Task } from '../../kernel/index.ts';
 import { compileGlob, type Glob } from '../../text/glob/index.ts';
@@ -9,7 +10,7 @@ import type { Flags, options } from './options.ts';
 /** `isAlone` says that the file is the only operand. Gives `true` to end the whole search. */
 export type Visit = (path: string, isAlone: boolean) => Task<boolean>;
 
-export const isRecursive = (flags: Flags): boolean =>
+const isRecursive = (flags: Flags): boolean =>
   flags.recursive || flags.dereferenceRecursive || flags.directories === 'recurse';
 
 export function* readLinesOf(proc: Process, path: string): Task<string[]> {
@@ -47,7 +48,7 @@ export function* visitFiles(
     if (key !== 'excludeFrom') continue;
     for (const line of yield* readLinesOf(proc, value)) rules.push({ glob: compileGlob(line), includes: false });
   }
-  const skippedDirectories = flags.excludeDir.map((glob) => compileGlob(glob.replace(/(?<=[^/])\/+$/, '')));
+  const skippedDirectories = flags.excludeDir.map((glob) => compileGlob(withoutTrailingSlashes(glob)));
 
   /** The last rule that matches decides; where none does, the first says whether the rest is wanted. */
   const wantsFile = (name: string): boolean =>

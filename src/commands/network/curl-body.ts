@@ -1,7 +1,6 @@
 // Builds what curl sends from its options for data, forms and uploads.
-import { asSystemError } from '../../fs/errors.ts';
 import { baseName } from '../../fs/paths.ts';
-import { CommandError, type Process, type Task } from '../../kernel/index.ts';
+import { CommandError, insist, type Process, readText, type Task } from '../../kernel/index.ts';
 import { encode } from '../../text/codec.ts';
 import type { Flags, Given } from './curl-options.ts';
 
@@ -10,13 +9,8 @@ export interface Body {
   readonly type: string | undefined;
 }
 
-export function* readSource(proc: Process, name: string): Task<string> {
-  try {
-    return yield* (yield* proc.open(name)).readAllText();
-  } catch (error) {
-    throw new CommandError(`(26) cannot read ${name}: ${asSystemError(error).message}`, 26);
-  }
-}
+export const readSource = (proc: Process, name: string): Task<string> =>
+  insist(`(26) cannot read ${name}`, readText(proc, name), 26);
 
 const formEncode = (text: string): string =>
   text.replace(/[^\w.~-]/gu, (char) =>

@@ -6,6 +6,7 @@ import {
   type OptionValues,
   type Output,
   type Process,
+  readText,
   type Task,
   UsageError,
 } from '../../kernel/index.ts';
@@ -68,7 +69,7 @@ export const wget = defineCommand({
   rewrite: (args) => args.map((arg) => TWO_LETTERS.get(arg) ?? arg),
   *run(proc, flags, operands) {
     const { inputFile, outputDocument, postFile } = flags;
-    const listed = inputFile === undefined ? '' : yield* (yield* proc.open(inputFile)).readAllText();
+    const listed = inputFile === undefined ? '' : yield* readText(proc, inputFile);
     const urls = [...operands, ...(listed.match(/\S+/g) ?? [])];
     if (urls.length === 0) throw new UsageError('missing URL', 1);
     const body =

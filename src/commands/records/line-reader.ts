@@ -1,7 +1,8 @@
-import { asSystemError, SystemError } from '../../fs/errors.ts';
+import { SystemError } from '../../fs/errors.ts';
 import {
   CommandError,
   type Input,
+  insist,
   type OptionValues,
   type Process,
   type Task,
@@ -67,10 +68,5 @@ export class OrderCheck {
 }
 
 /** Opens the one file that a tool cuts up. */
-export function* openSource(proc: Process, name: string): Task<Input> {
-  try {
-    return yield* proc.open(name);
-  } catch (error) {
-    throw new CommandError(`${VERBOSE_WORDING(name, false)}: ${asSystemError(error).message}`);
-  }
-}
+export const openSource = (proc: Process, name: string): Task<Input> =>
+  insist(VERBOSE_WORDING(name, false), proc.open(name));

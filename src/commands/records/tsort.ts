@@ -1,4 +1,4 @@
-import { CommandError, defineCommand, type Process, type Task } from '../../kernel/index.ts';
+import { CommandError, defineCommand, type Process, readText, type Task } from '../../kernel/index.ts';
 import { compareText } from '../../text/characters.ts';
 
 interface Item {
@@ -14,7 +14,7 @@ export const tsort = defineCommand({
   usage: '[FILE]',
   operands: [0, 1],
   *run(proc, _options, [name = '-']) {
-    const text = yield* (yield* proc.open(name)).readAllText();
+    const text = yield* readText(proc, name);
     const byName = new Map<string, Item>();
     let first: Item | undefined;
     for (const [word] of text.matchAll(/[^ \t\n]+/g)) {

@@ -1,7 +1,16 @@
 import { asSystemError } from '../../fs/errors.ts';
 import { dirName, joinPath } from '../../fs/paths.ts';
 import { countsBytes } from '../../kernel/command/regex.ts';
-import { CommandError, defineCommand, type Input, type Output, type Process, type Task } from '../../kernel/index.ts';
+import {
+  CommandError,
+  defineCommand,
+  type Input,
+  insist,
+  type Output,
+  type Process,
+  readText,
+  type Task,
+} from '../../kernel/index.ts';
 import { splitIntoBytes } from '../../text/codec.ts';
 import { Editor } from './editor.ts';
 import { ScriptParser } from './parser.ts';
@@ -86,13 +95,8 @@ export const sed = defineCommand({
   },
 });
 
-function* readScript(proc: Process, path: string): Task<string> {
-  try {
-    return yield* (yield* proc.open(path)).readAllText();
-  } catch (error) {
-    throw new CommandError(`couldn't open file ${path}: ${asSystemError(error).message}`, PANIC);
-  }
-}
+const readScript = (proc: Process, path: string): Task<string> =>
+  insist(`couldn't open file ${path}`, readText(proc, path), PANIC);
 
 /** Writes beside the file and renames at the end, so that a failure or a kill leaves the file as it was. */
 function* replaceFile(

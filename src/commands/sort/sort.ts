@@ -5,6 +5,7 @@ import {
   defineCommand,
   FILES0_FROM,
   type Input,
+  insist,
   listedOperands,
   type Output,
   type Process,
@@ -138,13 +139,8 @@ function* readSeed(proc: Process, source: string | undefined): Task<number> {
   return hashBytes(bytes, 0, bytes.length, 1);
 }
 
-function* createOutput(proc: Process, name: string): Task<Output> {
-  try {
-    return yield* proc.create(name);
-  } catch (error) {
-    throw new CommandError(`open failed: ${quoteIfNeeded(name)}: ${asSystemError(error).message}`);
-  }
-}
+const createOutput = (proc: Process, name: string): Task<Output> =>
+  insist(`open failed: ${quoteIfNeeded(name)}`, proc.create(name));
 
 /** Reads all files into one buffer. `fileEnds` gives the number of lines up to the end of each. */
 function* readLines(proc: Process, names: string[], delimiter: number): Task<{ lines: Strings; fileEnds: number[] }> {

@@ -1,6 +1,6 @@
 // Enough of WebAssembly's binary format to build a few bytes of glue.
 
-export const I32 = 0x7f;
+const I32 = 0x7f;
 export const SECTION = { type: 1, import: 2, function: 3, export: 7, code: 10 };
 
 /** Counts stay below 128, so each takes one byte. */

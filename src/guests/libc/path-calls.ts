@@ -1,5 +1,6 @@
 import { SystemError } from '../../fs/errors.ts';
 import { type Inode, pathOfDirectory, pathOfLink, permits } from '../../fs/inode.ts';
+import { TYPE_BITS } from '../../fs/modes.ts';
 import { streamOf } from '../../kernel/pipe.ts';
 import { encode } from '../../text/codec.ts';
 import { ERRNO } from './errno.ts';
@@ -12,8 +13,6 @@ const [O_CREAT, O_EXCL, O_TRUNC, O_APPEND, O_DIRECTORY, O_NOFOLLOW] = [
 const [AT_NOFOLLOW, AT_REMOVEDIR] = [0x100, 0x200];
 const [UTIME_OMIT, UTIME_NOW] = [2 ** 30 - 2, 2 ** 30 - 1];
 const BLOCK = 4096;
-
-export const TYPE_BITS = { fifo: 0o10000, device: 0o20000, directory: 0o40000, file: 0o100000, symlink: 0o120000 };
 
 function writeStat(memory: Memory, address: number, inode: Inode): void {
   const { type, mode, nlink, uid, gid, size } = inode;

@@ -1,10 +1,10 @@
 import { SystemError } from '../../fs/errors.ts';
+import { TYPE_BITS } from '../../fs/modes.ts';
 import { type OpenFile, RegularFile } from '../../kernel/open-file.ts';
 import { createPipe } from '../../kernel/pipe.ts';
 import { concatBytes } from '../../text/bytes.ts';
 import { StandardStream } from './descriptors.ts';
 import { ERRNO } from './errno.ts';
-import { TYPE_BITS } from './path-calls.ts';
 import type { Imports, Program } from './program.ts';
 
 const DUPLICATE = [0, 1030];

@@ -1,5 +1,5 @@
 import { resolvePath } from '../../fs/paths.ts';
-import { CommandError, defineCommand } from '../../kernel/index.ts';
+import { CommandError, defineCommand, readText } from '../../kernel/index.ts';
 import { runGuest } from '../engine/run.ts';
 import { type Main, NODE_VERSION, type NodeRequest } from './protocol.ts';
 import { findTestFiles } from './testing/find.ts';
@@ -77,7 +77,7 @@ export const node = defineCommand({
         ? {
             kind: 'source',
             name: '[stdin]',
-            source: yield* (yield* proc.open(path)).readAllText(),
+            source: yield* readText(proc, path),
             print,
             checkOnly,
             type,

@@ -1,9 +1,8 @@
 import { baseName, resolvePath } from '../../fs/paths.ts';
 import { defineCommand } from '../../kernel/index.ts';
+import { singleQuote } from '../../text/quote.ts';
 import { environmentAt, writeFileWithParents } from './environment.ts';
 import { PYTHON_VERSION, SHORT_VERSION } from './layout.ts';
-
-const quote = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 
 const activateScript = (prefix: string, prompt: string): string => `# Use this file with: source bin/activate
 
@@ -18,7 +17,7 @@ deactivate() {
 deactivate nondestructive
 _OLD_VIRTUAL_PATH=$PATH
 _OLD_VIRTUAL_PS1=\${PS1:-}
-export VIRTUAL_ENV=${quote(prefix)} VIRTUAL_ENV_PROMPT=${quote(prompt)}
+export VIRTUAL_ENV=${singleQuote(prefix)} VIRTUAL_ENV_PROMPT=${singleQuote(prompt)}
 export PATH=$VIRTUAL_ENV/bin:$PATH
 if [ -z "\${VIRTUAL_ENV_DISABLE_PROMPT:-}" ]; then PS1='(\${VIRTUAL_ENV_PROMPT}) '\${PS1:-}; fi
 `;

@@ -9,7 +9,7 @@ import type { Task } from '../task.ts';
 export type Wording = (name: string, opened: boolean) => string;
 
 /** `cat: x: No such file or directory` */
-export const PLAIN_WORDING: Wording = (name) => quoteIfNeeded(name);
+const PLAIN_WORDING: Wording = (name) => quoteIfNeeded(name);
 
 /** `head: cannot open 'x' for reading: No such file or directory` */
 export const VERBOSE_WORDING: Wording = (name, opened) =>
@@ -33,6 +33,11 @@ export function* forEachInput(
       input?.close();
     }
   }
+}
+
+/** All the text of a file, or of standard input for `-`. */
+export function* readText(proc: Process, name: string): Task<string> {
+  return yield* (yield* proc.open(name)).readAllText();
 }
 
 /** Makes system calls; where one fails, reports `what: reason`, marks the command as failed and gives `false`. */

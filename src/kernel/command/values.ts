@@ -1,10 +1,10 @@
 // Option values that many text tools share.
-import { asSystemError } from '../../fs/errors.ts';
 import { splitLines } from '../../text/lines.ts';
 import { quoteArgument, quoteName } from '../../text/quote.ts';
 import { CommandError, UsageError } from '../errors.ts';
 import type { Process } from '../process.ts';
 import type { Task } from '../task.ts';
+import { insist, readText, VERBOSE_WORDING } from './operands.ts';
 
 /** A `parse` for a whole number. `fault` starts the message. */
 export const wholeNumber =
@@ -31,9 +31,5 @@ export function* listedOperands(proc: Process, list: string | undefined, operand
       `extra operand ${quoteName(operands[0])}\nfile operands cannot be combined with --files0-from`,
     );
   }
-  try {
-    return splitLines(yield* (yield* proc.open(list)).readAllText(), '\0');
-  } catch (error) {
-    throw new CommandError(`cannot open ${quoteName(list)} for reading: ${asSystemError(error).message}`);
-  }
+  return splitLines(yield* insist(VERBOSE_WORDING(list, false), readText(proc, list)), '\0');
 }

@@ -1,7 +1,6 @@
 import { asSystemError, SystemError } from '../../../fs/errors.ts';
-import { baseName, isWithin } from '../../../fs/paths.ts';
+import { baseName, isWithin, withoutTrailingSlashes } from '../../../fs/paths.ts';
 import { CommandError, type Task } from '../../../kernel/index.ts';
-import { withoutTrailingSlashes } from '../../files/targets.ts';
 import { Destination } from '../destination.ts';
 import { type Member, TYPES } from './format.ts';
 import { type Job, orGiveUp } from './job.ts';

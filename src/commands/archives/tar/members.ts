@@ -1,5 +1,5 @@
+import { withoutTrailingSlashes } from '../../../fs/paths.ts';
 import type { Task } from '../../../kernel/index.ts';
-import { withoutTrailingSlashes } from '../../files/targets.ts';
 import type { Member } from './format.ts';
 import type { Job } from './job.ts';
 import type { TarReader } from './reader.ts';

@@ -1,13 +1,12 @@
 import { type Inode, permits, READ } from '../../../fs/inode.ts';
 import { ownerName } from '../../../fs/modes.ts';
-import { joinPath } from '../../../fs/paths.ts';
+import { joinPath, withoutTrailingSlashes } from '../../../fs/paths.ts';
 import { type Visit, walk } from '../../../fs/walk.ts';
 import { attempt, CommandError, type Output, type Task } from '../../../kernel/index.ts';
 import { decode } from '../../../text/codec.ts';
 import { parseDate } from '../../../text/dates/parse.ts';
 import { IgnoreFiles } from '../../files/ignore-files.ts';
 import { findOwner } from '../../files/ownership.ts';
-import { withoutTrailingSlashes } from '../../files/targets.ts';
 import { asFormatError } from '../deflate.ts';
 import { encodeMember, type Format, type Member, paddingAfter, TYPES } from './format.ts';
 import { type Job, orGiveUp } from './job.ts';

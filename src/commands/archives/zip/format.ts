@@ -1,9 +1,10 @@
 // The records of a zip archive. Its directory is at the end, so an archive is read whole.
-import { concatBytes } from '../../../text/bytes.ts';
+
+import { TYPE_BITS } from '../../../fs/modes.ts';
+import { concatBytes, viewOf } from '../../../text/bytes.ts';
 import { decode, encode } from '../../../text/codec.ts';
 import { toEpochMs, toLocalTime } from '../../../text/dates/index.ts';
-import { TYPE_BITS } from '../../files/metadata.ts';
-import { FormatError, viewOf } from '../deflate.ts';
+import { FormatError } from '../deflate.ts';
 
 export const STORED = 0;
 export const DEFLATED = 8;

@@ -1,4 +1,5 @@
 import { type Inode, permits, READ } from '../../../fs/inode.ts';
+import { TYPE_BITS } from '../../../fs/modes.ts';
 import { baseName, joinPath } from '../../../fs/paths.ts';
 import { walk } from '../../../fs/walk.ts';
 import {
@@ -13,7 +14,6 @@ import {
 } from '../../../kernel/index.ts';
 import { concatBytes, NO_BYTES } from '../../../text/bytes.ts';
 import { encode } from '../../../text/codec.ts';
-import { TYPE_BITS } from '../../files/metadata.ts';
 import { readNameList } from '../../files/name-lists.ts';
 import { asFormatError, deflate } from '../deflate.ts';
 import { matchesName, spreadLists } from './arguments.ts';

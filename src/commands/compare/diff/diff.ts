@@ -3,6 +3,7 @@ import {
   checkStringLength,
   defineCommand,
   type Process,
+  readText,
   type Task,
   UsageError,
 } from '../../../kernel/index.ts';
@@ -30,8 +31,7 @@ In a group format, %< stands for the old lines, %> for the new and %= for the eq
     if (flags.label.length > 2) throw new CommandError('too many file label options');
     checkStringLength(proc.limits, Math.max(flags.width, flags.tabsize));
     const patterns = [...flags.exclude];
-    for (const list of flags.excludeFrom)
-      patterns.push(...(yield* (yield* proc.open(list)).readAllText()).split(/\r?\n/));
+    for (const list of flags.excludeFrom) patterns.push(...(yield* readText(proc, list)).split(/\r?\n/));
     const settings = {
       ...chooseFormat(flags),
       flags,

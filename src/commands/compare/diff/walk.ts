@@ -1,6 +1,7 @@
 // Pairs up the files below two operands.
 import { asSystemError, SystemError } from '../../../fs/errors.ts';
 import { type Inode, permits, READ } from '../../../fs/inode.ts';
+import { describeType } from '../../../fs/modes.ts';
 import { baseName, joinPath } from '../../../fs/paths.ts';
 import { attempt, CommandError, call, type Input, type Process, type Task } from '../../../kernel/index.ts';
 import { NO_BYTES } from '../../../text/bytes.ts';
@@ -14,15 +15,6 @@ interface Side {
   readonly inode: Inode | undefined;
 }
 
-const KINDS = {
-  file: 'regular file',
-  directory: 'directory',
-  symlink: 'symbolic link',
-  fifo: 'fifo',
-  device: 'character special file',
-};
-
-const kindOf = ({ type, size }: Inode): string => (type === 'file' && size === 0 ? 'regular empty file' : KINDS[type]);
 const isDirectory = ({ inode }: Side): boolean => inode?.type === 'directory';
 
 /** Whether both are one file, or copies that still share their bytes. */
@@ -102,7 +94,7 @@ export class Comparison {
       } else if (a?.type === 'symlink' && b?.type === 'symlink') {
         if (a.target !== b.target) this.#differ(`Symbolic links ${paths.join(' and ')} differ`);
       } else if (a && b && [a, b].some(({ type }) => type === 'symlink' || (inDirectory && type !== 'file'))) {
-        this.#differ(`File ${paths[0]} is a ${kindOf(a)} while file ${paths[1]} is a ${kindOf(b)}`);
+        this.#differ(`File ${paths[0]} is a ${describeType(a)} while file ${paths[1]} is a ${describeType(b)}`);
       } else if (
         (printsEqualLines(this.#settings) || !shareContent(sides[0], sides[1])) &&
         (yield* this.#compareFiles(sides, inDirectory))

@@ -1,5 +1,5 @@
 import { asSystemError } from '../../../fs/errors.ts';
-import { CommandError, defineCommand, Output, type Process, type Task } from '../../../kernel/index.ts';
+import { CommandError, defineCommand, Output, type Process, readText, type Task } from '../../../kernel/index.ts';
 import { parsePatch, reversePatch } from '../../../text/patch/index.ts';
 import { quoteIfNeeded } from '../../../text/quote.ts';
 import { Applier } from './applier.ts';
@@ -35,7 +35,7 @@ export const patch = defineCommand({
     try {
       proc.fs.chdir(flags.directory ?? '.');
       step = `open patch file ${quoteIfNeeded(source)}`;
-      text = yield* (yield* proc.open(source)).readAllText();
+      text = yield* readText(proc, source);
     } catch (error) {
       throw new CommandError(`**** Can't ${step} : ${asSystemError(error).message}`);
     }

@@ -1,6 +1,6 @@
+import { withoutTrailingSlashes } from '../../../fs/paths.ts';
 import { call, defineCommand, type Task } from '../../../kernel/index.ts';
 import { readPalette } from '../../files/colors.ts';
-import { withoutTrailingSlashes } from '../../files/targets.ts';
 import { formatSize, jsonLabel, textLabel } from './labels.ts';
 import { options } from './options.ts';
 import { type Branch, branchAt, isDirectory, scan } from './scan.ts';

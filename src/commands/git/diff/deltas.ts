@@ -23,7 +23,7 @@ export interface Delta {
   readonly similarity?: number;
 }
 
-export const RENAME_THRESHOLD = 50;
+const RENAME_THRESHOLD = 50;
 /** Beyond this many pairs of files, only exact renames are found. */
 const MAX_PAIRS = 1000 ** 2;
 const PIECE_BYTES = 64;

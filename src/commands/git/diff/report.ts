@@ -41,7 +41,7 @@ function formatName(repo: Repository, delta: Delta, { nameOnly, nameStatus, nul,
   return lines(fields, String, nul ? '\0' : '\t') + repo.record(path, nul);
 }
 
-export const statColumns = ({ proc }: Repository): number =>
+const statColumns = ({ proc }: Repository): number =>
   Number(proc.env.get('COLUMNS')) || (proc.fds.find(1)?.terminal?.columns ?? 80);
 
 export function* formatDeltas(

@@ -1,5 +1,5 @@
 // Makes commits, and gets their messages.
-import type { Task } from '../../../kernel/index.ts';
+import { readText, type Task } from '../../../kernel/index.ts';
 import { describeChange } from '../diff/report.ts';
 import { failure, fatal, GitError, hint } from '../errors.ts';
 import type { Repository } from '../repository.ts';
@@ -29,7 +29,7 @@ export function* givenMessage(
   { proc }: Repository,
   { message, file }: { message: string[]; file?: string },
 ): Task<string | undefined> {
-  if (file !== undefined) return yield* (yield* proc.open(file)).readAllText();
+  if (file !== undefined) return yield* readText(proc, file);
   return message.length > 0 ? message.join('\n\n') : undefined;
 }
 

@@ -1,3 +1,4 @@
+import { readText } from '../../../kernel/index.ts';
 import { byteToText, joinRawBytes } from '../../../text/codec.ts';
 import { applyEdits, parseEdits } from '../diff/applying.ts';
 import { fatal, GitError } from '../errors.ts';
@@ -26,7 +27,7 @@ export const am = defineSubcommand({
     refuseUnmerged(repo, 'Applying');
     if ((yield* stagedChanges(repo)).length > 0) throw fatal('Dirty index: cannot apply patches');
     for (const file of operands.length > 0 ? operands : ['-']) {
-      for (const mail of (yield* (yield* repo.proc.open(file)).readAllText()).split(/^(?=From [\da-f]{40} )/m)) {
+      for (const mail of (yield* readText(repo.proc, file)).split(/^(?=From [\da-f]{40} )/m)) {
         const [, header = '', body = '', patch = ''] = /^(.*?\n)\n(.*?)^((?:---$|diff -).*)/ms.exec(mail) ?? [];
         const field = (name: string): string =>
           decodeHeader(new RegExp(`^${name}: (.*)`, 'm').exec(header.replace(/\n[ \t]+/g, ' '))?.[1] ?? '');

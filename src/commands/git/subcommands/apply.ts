@@ -1,3 +1,4 @@
+import { readText } from '../../../kernel/index.ts';
 import { applyEdits, parseEdits } from '../diff/applying.ts';
 import { countLines, formatNumstat, formatTotals, type Tally } from '../diff/stat.ts';
 import { failure } from '../errors.ts';
@@ -44,7 +45,7 @@ export const apply = defineSubcommand({
     for (const file of operands.length > 0 ? operands : ['-']) {
       const edits = yield* parseEdits(
         repo,
-        yield* (yield* repo.proc.open(file)).readAllText(),
+        yield* readText(repo.proc, file),
         options.strip,
         options.reverse,
         options.directory,

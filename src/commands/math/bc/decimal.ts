@@ -10,7 +10,7 @@ export interface Decimal {
 export class MathError extends Error {}
 
 /** The longest number. One step on it takes some seconds, and nothing can interrupt that step. */
-export const MAX_DIGITS = 5_000_000;
+const MAX_DIGITS = 5_000_000;
 
 export const integer = (value: number | boolean): Decimal => ({ units: BigInt(value), scale: 0 });
 export const ZERO = integer(0);

@@ -1,6 +1,7 @@
 import { SystemError } from '../../../fs/errors.ts';
 import type { OpenOptions } from '../../../fs/files.ts';
 import { type FileNode, type Inode, permits } from '../../../fs/inode.ts';
+import { TYPE_BITS } from '../../../fs/modes.ts';
 import { NO_BYTES } from '../../../text/bytes.ts';
 import { encode } from '../../../text/codec.ts';
 import type { Session } from '../../worker/session.ts';
@@ -13,7 +14,6 @@ const STANDARD_STREAMS = new Map(
     [`/dev/fd/${fd}`, fd],
   ]),
 );
-const TYPE_BITS = { file: 0o100000, directory: 0o040000, symlink: 0o120000, fifo: 0o010000, device: 0o020000 };
 const textDecoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
 function describe({ type, mode, size, ino, nlink, uid, gid, atimeMs, mtimeMs, ctimeMs, birthtimeMs }: Inode) {

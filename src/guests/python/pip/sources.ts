@@ -22,7 +22,7 @@ export interface Offer extends WheelName {
 
 export const isUrl = (location: string): boolean => /^https?:\/\//.test(location);
 
-export const fileNameOf = (location: string): string =>
+const fileNameOf = (location: string): string =>
   baseName(isUrl(location) && URL.canParse(location) ? new URL(location).pathname.replace(/%2B/gi, '+') : location);
 
 /** Gives nothing where the server has no such page. */
