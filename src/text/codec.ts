@@ -143,6 +143,10 @@ function decodeWithRawBytes(bytes: Uint8Array): string {
   return pieces.join('') + String.fromCharCode(...units);
 }
 
+/** One character for each byte, with that byte's code: what `btoa` and HTTP headers take. */
+export const decodeLatin1 = (bytes: Uint8Array): string =>
+  Array.from(bytes, (byte) => String.fromCharCode(byte)).join('');
+
 /** Makes each byte a character of its own, as the C locale sees text. `encode` gives the same bytes as before. */
 export const splitIntoBytes = (text: string): string =>
   text.replace(/[^\0-\x7f]+/g, (run) => Array.from(encode(run), byteToText).join(''));

@@ -1,3 +1,5 @@
+// Counts and sizes, as people write them.
+
 const PREFIXES = 'KMGTPEZY';
 
 /** Reads a count with GNU's suffixes: `b` is 512, `K` and `KiB` are 1024, `KB` is 1000. */
@@ -24,3 +26,5 @@ export function humanSize(bytes: number, base: 1000 | 1024 = 1024): string {
 /** As `parseSize`, but `0x10` and `020` are hexadecimal and octal, as in C. */
 export const parseOffset = (text: string): number | undefined =>
   /^0(x[\da-f]+|[0-7]+)$/i.test(text) ? Number(text.replace(/^0(?=\d)/, '0o')) : parseSize(text);
+
+export const plural = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;

@@ -1,7 +1,14 @@
-import { asSystemError } from '../../fs/errors.ts';
 import { USER_ID } from '../../fs/inode.ts';
 import { countsBytes } from '../../kernel/command/regex.ts';
-import { CommandError, defineCommand, type Process, readText, type Task, UsageError } from '../../kernel/index.ts';
+import {
+  CommandError,
+  defineCommand,
+  insist,
+  type Process,
+  readText,
+  type Task,
+  UsageError,
+} from '../../kernel/index.ts';
 import { splitIntoBytes } from '../../text/codec.ts';
 import { compileProgram } from './compile/program.ts';
 import { Machine } from './runtime/machine.ts';
@@ -93,12 +100,9 @@ export const awk = defineAwk('awk');
 export const gawk = defineAwk('gawk');
 
 function* readSource(proc: Process, name: string): Task<Source> {
-  try {
-    const path = !proc.fs.find(name) && proc.fs.find(`${name}.awk`) ? `${name}.awk` : name;
-    return { name, text: yield* readText(proc, path) };
-  } catch (error) {
-    throw new CommandError(`fatal: cannot open source file \`${name}' for reading: ${asSystemError(error).message}`);
-  }
+  const path = !proc.fs.find(name) && proc.fs.find(`${name}.awk`) ? `${name}.awk` : name;
+  const what = `fatal: cannot open source file \`${name}' for reading`;
+  return { name, text: yield* insist(what, readText(proc, path)) };
 }
 
 function describeProcess(runtime: Runtime, argv: string[]): void {

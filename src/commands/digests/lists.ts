@@ -9,6 +9,7 @@ import {
   UsageError,
 } from '../../kernel/index.ts';
 import { quoteIfNeeded } from '../../text/quote.ts';
+import { plural } from '../../text/sizes.ts';
 import { type Algorithm, digestOf } from './algorithms.ts';
 
 export const listOptions = {
@@ -94,9 +95,8 @@ function* checkList(proc: Process, flags: Flags, list: Input, algorithms: Algori
   if (entries === 0) return proc.fail(`${listName}: no properly formatted checksum lines found`);
   if (right === 0 || wrong + unreadable > 0 || (flags.strict && malformed > 0)) proc.failed = true;
   if (flags.status) return;
-  if (malformed > 0)
-    proc.warn(`WARNING: ${malformed} ${malformed === 1 ? 'line is' : 'lines are'} improperly formatted`);
-  if (unreadable > 0) proc.warn(`WARNING: ${unreadable} listed file${unreadable === 1 ? '' : 's'} could not be read`);
-  if (wrong > 0) proc.warn(`WARNING: ${wrong} computed checksum${wrong === 1 ? '' : 's'} did NOT match`);
+  if (malformed > 0) proc.warn(`WARNING: ${plural(malformed, 'line is', 'lines are')} improperly formatted`);
+  if (unreadable > 0) proc.warn(`WARNING: ${plural(unreadable, 'listed file')} could not be read`);
+  if (wrong > 0) proc.warn(`WARNING: ${plural(wrong, 'computed checksum')} did NOT match`);
   if (flags.ignoreMissing && right === 0) proc.warn(`${listName}: no file was verified`);
 }

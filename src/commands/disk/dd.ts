@@ -14,7 +14,7 @@ import {
 } from '../../kernel/index.ts';
 import { concatBytes } from '../../text/bytes.ts';
 import { quoteArgument, quoteName } from '../../text/quote.ts';
-import { parseSize } from '../../text/sizes.ts';
+import { parseSize, plural } from '../../text/sizes.ts';
 
 const NUMBERS = ['bs', 'ibs', 'obs', 'count', 'skip', 'seek', 'iseek', 'oseek'];
 const FLAGS =
@@ -173,5 +173,5 @@ function describeTransfer(bytes: number, seconds: number): string {
     bytes < 1000
       ? ''
       : ` (${decimal(bytes)}${bytes < 1024 ? '' : `, ${scaled(bytes, 1024, ['B', 'KiB', 'MiB', 'GiB'])}`})`;
-  return `${bytes} byte${bytes === 1 ? '' : 's'}${sizes} copied, ${Number(seconds.toPrecision(6))} s, ${decimal(bytes / (seconds || 1e-6))}/s\n`;
+  return `${plural(bytes, 'byte')}${sizes} copied, ${Number(seconds.toPrecision(6))} s, ${decimal(bytes / (seconds || 1e-6))}/s\n`;
 }

@@ -4,6 +4,7 @@ import { baseName } from '../../fs/paths.ts';
 import { removeVisited, type Visit, walk } from '../../fs/walk.ts';
 import { attempt, defineCommand, type Task, UsageError } from '../../kernel/index.ts';
 import { quoteName } from '../../text/quote.ts';
+import { plural } from '../../text/sizes.ts';
 import { confirm } from './confirm.ts';
 
 export const rm = defineCommand({
@@ -31,7 +32,7 @@ export const rm = defineCommand({
     const { fs } = proc;
     if (operands.length === 0 && !force) throw new UsageError('missing operand');
     if ((askOnce || interactive === 'once') && (recursive || operands.length > 3)) {
-      const what = `${operands.length} argument${operands.length === 1 ? '' : 's'}${recursive ? ' recursively' : ''}`;
+      const what = `${plural(operands.length, 'argument')}${recursive ? ' recursively' : ''}`;
       if (!(yield* confirm(proc, `rm: remove ${what}? `))) return;
     }
     const asksAll = askAlways || interactive === 'always' || interactive === 'yes';

@@ -1,7 +1,5 @@
 import { encode } from '../../text/codec.ts';
 
-export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
-
 export const lines = <Item>(items: Iterable<Item>, format: (item: Item) => string = String, end = '\n'): string =>
   Array.from(items, (item) => format(item) + end).join('');
 

@@ -1,7 +1,7 @@
 // What curl and wget share.
 import { CommandError, type Output, type Task } from '../../kernel/index.ts';
 import { NetworkError, type Transfer } from '../../kernel/network.ts';
-import { byteToText, encode, joinRawBytes } from '../../text/codec.ts';
+import { byteToText, decodeLatin1, encode, joinRawBytes } from '../../text/codec.ts';
 
 export const NO_EFFECT = 'changes nothing here';
 
@@ -11,7 +11,7 @@ export function parseNumber(text: string): number {
 }
 
 /** A header holds bytes, one in each unit. */
-const asHeaderText = (text: string): string => Array.from(encode(text), (byte) => String.fromCharCode(byte)).join('');
+const asHeaderText = (text: string): string => decodeLatin1(encode(text));
 
 export const basicAuthorization = (credentials: string): string => `Basic ${btoa(asHeaderText(credentials))}`;
 

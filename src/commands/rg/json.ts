@@ -1,13 +1,10 @@
 import type { Process } from '../../kernel/index.ts';
-import { byteLength, encode } from '../../text/codec.ts';
+import { byteLength, decodeLatin1, encode } from '../../text/codec.ts';
 import type { Match } from '../../text/regex/index.ts';
 import type { Line } from '../grep/search.ts';
 import { type Report, Totals } from './report.ts';
 
-const data = (text: string) =>
-  text.isWellFormed()
-    ? { text }
-    : { bytes: btoa(Array.from(encode(text), (byte) => String.fromCharCode(byte)).join('')) };
+const data = (text: string) => (text.isWellFormed() ? { text } : { bytes: btoa(decodeLatin1(encode(text))) });
 
 const duration = (ms: number) => ({
   secs: Math.floor(ms / 1000),

@@ -2,6 +2,7 @@ import { checkStringLength, type Process } from '../../kernel/index.ts';
 import { sliceCharacters } from '../../text/characters.ts';
 import { byteLength } from '../../text/codec.ts';
 import type { Match, Regex } from '../../text/regex/index.ts';
+import { plural } from '../../text/sizes.ts';
 import type { Line, Query } from '../grep/search.ts';
 import type { Flags } from './options.ts';
 import { type Report, Totals } from './report.ts';
@@ -202,7 +203,7 @@ export class Printer implements Report {
       end = at + sliceCharacters(piece.slice(at), 0, maxColumns).length;
       const more = spans.filter(({ start }) => start - origin >= end).length;
       note =
-        spans.length === 0 ? ' [... omitted end of long line]' : ` [... ${more} more match${more === 1 ? '' : 'es'}]`;
+        spans.length === 0 ? ' [... omitted end of long line]' : ` [... ${plural(more, 'more match', 'more matches')}]`;
     }
     let body = '';
     for (const span of this.#colored ? spans : []) {

@@ -1,5 +1,16 @@
 import { DAY_MS, findZone, utcDayStart, type ZoneState } from './zones.ts';
 
+/** The conversions of `strftime` and `strptime` that stand for several others. */
+export const COMPOUNDS: Record<string, string> = {
+  c: '%a %b %e %H:%M:%S %Y',
+  D: '%m/%d/%y',
+  r: '%I:%M:%S %p',
+  R: '%H:%M',
+  T: '%H:%M:%S',
+  x: '%m/%d/%y',
+  X: '%H:%M:%S',
+};
+
 export const MONTHS = 'January February March April May June July August September October November December'.split(
   ' ',
 );

@@ -1,4 +1,13 @@
-import { type Instant, instantAt, isRepresentable, type LocalTime, MONTHS, toLocalTime, WEEKDAYS } from './calendar.ts';
+import {
+  COMPOUNDS,
+  type Instant,
+  instantAt,
+  isRepresentable,
+  type LocalTime,
+  MONTHS,
+  toLocalTime,
+  WEEKDAYS,
+} from './calendar.ts';
 import { DAY_MS, utcDayStart } from './zones.ts';
 
 const CONVERSION = /%([-_0^#+]*)(\d*)[EO]?(:{1,3}z|.)/gs;
@@ -46,16 +55,6 @@ const WORDS: Record<string, (time: LocalTime) => string> = {
   t: () => '\t',
   Z: ({ zone }) => zone.abbreviation,
   '%': () => '%',
-};
-
-const COMPOUNDS: Record<string, string> = {
-  c: '%a %b %e %H:%M:%S %Y',
-  D: '%m/%d/%y',
-  r: '%I:%M:%S %p',
-  R: '%H:%M',
-  T: '%H:%M:%S',
-  x: '%m/%d/%y',
-  X: '%H:%M:%S',
 };
 
 /**

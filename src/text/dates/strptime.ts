@@ -1,17 +1,6 @@
-import { type CalendarFields, MONTHS, toEpochMs, toLocalTime, WEEKDAYS } from './calendar.ts';
+import { type CalendarFields, COMPOUNDS, MONTHS, toEpochMs, toLocalTime, WEEKDAYS } from './calendar.ts';
 
-const SHORTHANDS: Readonly<Record<string, string>> = {
-  c: '%a %b %e %H:%M:%S %Y',
-  D: '%m/%d/%y',
-  F: '%Y-%m-%d',
-  n: ' ',
-  r: '%I:%M:%S %p',
-  R: '%H:%M',
-  t: ' ',
-  T: '%H:%M:%S',
-  x: '%m/%d/%y',
-  X: '%H:%M:%S',
-};
+const SHORTHANDS: Readonly<Record<string, string>> = { ...COMPOUNDS, F: '%Y-%m-%d', n: ' ', t: ' ' };
 
 /** For each conversion that reads a number: where it goes, and its range. */
 const NUMBERS: Readonly<Record<string, readonly [name: string, min: number, max: number]>> = {

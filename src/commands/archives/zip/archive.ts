@@ -1,5 +1,6 @@
 // What unzip and zipinfo share: finding an archive, choosing its entries and reading their data.
 import { CommandError, Input, type Process, streamOf, type Task } from '../../../kernel/index.ts';
+import { plural } from '../../../text/sizes.ts';
 import { asFormatError, Checksum, FormatError, inflate, type Sink } from '../deflate.ts';
 import { matchesName } from './arguments.ts';
 import { DEFLATED, type Entry, isEncrypted, readZip, STORED } from './format.ts';
@@ -73,7 +74,7 @@ export function* readEntry(proc: Process, entry: Entry, sink: Sink): Task {
 }
 
 export const formatCrc = (crc: number): string => crc.toString(16).padStart(8, '0');
-export const countFiles = (entries: Entry[]): string => `${entries.length} file${entries.length === 1 ? '' : 's'}`;
+export const countFiles = (entries: Entry[]): string => plural(entries.length, 'file');
 export const totalsOf = (entries: Entry[]): { size: number; packed: number } => ({
   size: entries.reduce((sum, { size }) => sum + size, 0),
   packed: entries.reduce((sum, { data }) => sum + data.length, 0),

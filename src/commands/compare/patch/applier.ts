@@ -6,6 +6,7 @@ import { decode } from '../../../text/codec.ts';
 import { formatContextHunk, formatUnifiedHunk, type Hunk } from '../../../text/diff/index.ts';
 import { type FilePatch, type PatchedFile, reversePatch } from '../../../text/patch/index.ts';
 import { quoteIfNeeded } from '../../../text/quote.ts';
+import { plural } from '../../../text/sizes.ts';
 import type { Flags } from './options.ts';
 import { decideOnReversal, placeHunks } from './placement.ts';
 import { findTarget, startsEmpty, stripName, type Target } from './targets.ts';
@@ -28,7 +29,7 @@ export class Applier {
   }
 
   *apply(patch: FilePatch, operand: string | undefined): Task {
-    if (patch.indent) this.#tell(`(Patch is indented ${patch.indent} space${patch.indent === 1 ? '' : 's'}.)`);
+    if (patch.indent) this.#tell(`(Patch is indented ${plural(patch.indent, 'space')}.)`);
     if (patch.strippedReturns) this.#tell('(Stripping trailing CRs from patch; use --binary to disable.)');
     const target =
       operand === undefined ? findTarget(this.#proc, patch, this.#flags.strip) : { source: operand, path: operand };
@@ -168,7 +169,7 @@ export class Applier {
     this.anyFailed = true;
     if (hunks.length === 0) return;
     const saves = path !== undefined && !dryRun && rejectFile !== '-';
-    const count = `${hunks.length} out of ${patch.hunks.length} hunk${patch.hunks.length === 1 ? '' : 's'}`;
+    const count = `${hunks.length} out of ${plural(patch.hunks.length, 'hunk')}`;
     this.#proc.stdout.print(
       `${count} ${verb}${saves ? ` -- saving rejects to file ${quoteIfNeeded(rejectFile)}` : ''}\n`,
     );

@@ -2,6 +2,7 @@
 import type { Process, Task } from '../../../kernel/index.ts';
 import { type Hunk, oldSide, reverseHunk } from '../../../text/diff/index.ts';
 import { contextOf, Patcher } from '../../../text/patch/index.ts';
+import { plural } from '../../../text/sizes.ts';
 import type { Flags } from './options.ts';
 
 export interface Placement {
@@ -59,8 +60,7 @@ export function* placeHunks(
     if (start !== undefined && patcher.apply(hunk, start)) {
       const { offset } = patcher;
       const details =
-        (fuzz > 0 ? ` with fuzz ${fuzz}` : '') +
-        (offset === 0 ? '' : ` (offset ${offset} line${offset === 1 ? '' : 's'})`);
+        (fuzz > 0 ? ` with fuzz ${fuzz}` : '') + (offset === 0 ? '' : ` (offset ${plural(offset, 'line')})`);
       if (details) news = `succeeded at ${line}${details}`;
     } else {
       rejects.push({ ...hunk, oldStart: hunk.oldStart + growth, newStart: hunk.newStart + growth });

@@ -1,6 +1,7 @@
 // Binary formats, known by their first bytes.
 import type { Content } from '../../../fs/content.ts';
 import { PROGRAM_MARK } from '../../../kernel/programs.ts';
+import { decodeLatin1 } from '../../../text/codec.ts';
 import { strftime } from '../../../text/dates/index.ts';
 
 export interface Kind {
@@ -17,7 +18,7 @@ export class Sample {
 
   constructor(bytes: Uint8Array, whole?: Content) {
     this.bytes = bytes;
-    this.text = Array.from(bytes.subarray(0, 65_536), (byte) => String.fromCharCode(byte)).join('');
+    this.text = decodeLatin1(bytes.subarray(0, 65_536));
     this.#whole = whole;
   }
 

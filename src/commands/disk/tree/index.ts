@@ -1,5 +1,6 @@
 import { withoutTrailingSlashes } from '../../../fs/paths.ts';
 import { call, defineCommand, type Task } from '../../../kernel/index.ts';
+import { plural } from '../../../text/sizes.ts';
 import { readPalette } from '../../files/colors.ts';
 import { formatSize, jsonLabel, textLabel } from './labels.ts';
 import { options } from './options.ts';
@@ -97,8 +98,8 @@ export const tree = defineCommand({
       );
     } else if (!flags.noreport) {
       const used = flags.du ? ` ${formatSize(size, flags)}${flags.human || flags.si ? '' : ' bytes'} used in ` : '';
-      const fileCount = flags.directoriesOnly ? '' : `, ${files} file${files === 1 ? '' : 's'}`;
-      output.print(`\n${used}${directories} director${directories === 1 ? 'y' : 'ies'}${fileCount}\n`);
+      const fileCount = flags.directoriesOnly ? '' : `, ${plural(files, 'file')}`;
+      output.print(`\n${used}${plural(directories, 'directory', 'directories')}${fileCount}\n`);
     }
     return status;
   },

@@ -1,8 +1,9 @@
 // Counts of changes: `--stat`, `--numstat`, `--shortstat` and `--summary`.
 import type { Hunk } from '../../../text/diff/index.ts';
+import { plural } from '../../../text/sizes.ts';
 import { displayWidth } from '../../../text/width.ts';
 import type { Repository } from '../repository.ts';
-import { COLORS, lines, octal, type Paint, plural } from '../wording.ts';
+import { COLORS, lines, octal, type Paint } from '../wording.ts';
 import type { Delta } from './deltas.ts';
 
 export interface Tally {

@@ -1,7 +1,7 @@
 import { formatInstant, instantAt } from '../../../text/dates/index.ts';
 import { parseDate } from '../../../text/dates/parse.ts';
+import { plural } from '../../../text/sizes.ts';
 import { fatal } from '../errors.ts';
-import { plural } from '../wording.ts';
 
 export interface Moment {
   /** Seconds since the epoch. */

@@ -1,10 +1,10 @@
 // Which branch follows which, and how far apart they are.
 import type { Task } from '../../../kernel/index.ts';
+import { plural } from '../../../text/sizes.ts';
 import { fatal } from '../errors.ts';
 import { aheadAndBehind } from '../history/ancestry.ts';
 import type { Repository } from '../repository.ts';
 import { shortName } from '../store/refs.ts';
-import { plural } from '../wording.ts';
 
 export interface Refspec {
   readonly source: string;

@@ -1,5 +1,6 @@
 import type { Task } from '../../../kernel/index.ts';
 import { singleQuote } from '../../../text/quote.ts';
+import { plural } from '../../../text/sizes.ts';
 import { failure, GitError } from '../errors.ts';
 import { reachableFrom } from '../history/ancestry.ts';
 import { subjectOf } from '../history/message.ts';
@@ -7,7 +8,6 @@ import { requireObject } from '../history/revisions.ts';
 import { walk } from '../history/walk.ts';
 import type { Repository } from '../repository.ts';
 import { defineSubcommand, defineSubcommandGroup } from '../subcommand.ts';
-import { plural } from '../wording.ts';
 import { switchTo } from '../work/branches.ts';
 import { show } from './show.ts';
 

@@ -1,5 +1,6 @@
 import { UsageError } from '../../../kernel/index.ts';
 import { splitLines } from '../../../text/lines.ts';
+import { plural } from '../../../text/sizes.ts';
 import { normalizerOf } from '../diff/options.ts';
 import { fatal } from '../errors.ts';
 import { formatMoment, momentNow } from '../history/dates.ts';
@@ -11,7 +12,6 @@ import type { Repository } from '../repository.ts';
 import { type Commit, NO_OID } from '../store/objects.ts';
 import { entryAt, textOf, writeTree } from '../store/trees.ts';
 import { defineSubcommand } from '../subcommand.ts';
-import { plural } from '../wording.ts';
 import { readWorking } from '../work/files.ts';
 import { pathFromTop } from '../work/pathspec.ts';
 

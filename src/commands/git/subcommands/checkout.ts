@@ -1,9 +1,9 @@
+import { plural } from '../../../text/sizes.ts';
 import { compare } from '../diff/deltas.ts';
 import { fatal } from '../errors.ts';
 import { expandPrevious, findObject, requireObject } from '../history/revisions.ts';
 import { snapshotOf } from '../store/trees.ts';
 import { defineSubcommand, QUIET } from '../subcommand.ts';
-import { plural } from '../wording.ts';
 import { remoteNamesake, switchTo, TRACK_OPTIONS } from '../work/branches.ts';
 import { workingSnapshot } from '../work/files.ts';
 import { knownPaths, restoreFromIndex, SIDE_OPTIONS } from '../work/restore.ts';

@@ -1,13 +1,14 @@
 // What `git status` finds, and its long form.
 import type { Task } from '../../../kernel/index.ts';
 import { splitLines } from '../../../text/lines.ts';
+import { plural } from '../../../text/sizes.ts';
 import { compare, type Delta, findRenames } from '../diff/deltas.ts';
 import { describeStanding, standingOf } from '../remote/tracking.ts';
 import type { Repository } from '../repository.ts';
 import type { Stages } from '../store/index-file.ts';
 import { shortName } from '../store/refs.ts';
 import { type Snapshot, snapshotOf } from '../store/trees.ts';
-import { COLORS, lines, plural } from '../wording.ts';
+import { COLORS, lines } from '../wording.ts';
 import { workingSnapshot } from './files.ts';
 import { Pathspec } from './pathspec.ts';
 import { findStrays, type Strays } from './untracked.ts';
