@@ -16,8 +16,9 @@ const ESCAPES = new Map([...'abtnvfr'].map((letter, i) => [letter, String.fromCh
 /** Stands for an escaped byte, which has no special meaning. */
 const ESCAPED = '\uffff';
 
-export const byteRange = (first: number, last: number): number[] =>
-  Array.from({ length: last - first + 1 }, (_, i) => first + i);
+export const ALL_BYTES = Array.from({ length: 256 }, (_, byte) => byte);
+
+const byteRange = (first: number, last: number): number[] => ALL_BYTES.slice(first, last + 1);
 
 export function parseSet(text: string, warn: (message: string) => void): SetPart[] {
   const { bytes, syntax } = resolveEscapes(text, warn);
@@ -61,6 +62,7 @@ function resolveEscapes(text: string, warn: (message: string) => void): { bytes:
   const bytes: number[] = [];
   let syntax = '';
   const units = decodeLatin1(encode(text));
+  if (!units.includes('\\')) return { bytes: [...encode(text)], syntax: units };
   for (const [token, octal, letter] of units.matchAll(/\\([0-3][0-7]{2}|[0-7]{1,2})|\\(.)|./gs)) {
     if (token === '\\') warn('warning: an unescaped backslash at end of string is not portable');
     bytes.push(octal ? Number.parseInt(octal, 8) : (ESCAPES.get(letter) ?? letter ?? token).charCodeAt(0));

@@ -1,8 +1,6 @@
 import { BLOCK_SIZE, CommandError, defineCommand, forEachInput, UsageError } from '../../kernel/index.ts';
 import { quoteArgument } from '../../text/quote.ts';
-import { byteRange, parseSet, type SetPart } from './tr-sets.ts';
-
-const ALL_BYTES = byteRange(0, 255);
+import { ALL_BYTES, parseSet, type SetPart } from './tr-sets.ts';
 
 export const tr = defineCommand({
   name: 'tr',
@@ -20,8 +18,7 @@ export const tr = defineCommand({
     checkOperands(operands, deletes, squeezeRepeats);
     const [written, second] = operands.map((text) => parseSet(text, (message) => proc.warn(message)));
     if (written.some(isFill)) throw new CommandError('the [c*] repeat construct may not appear in string1');
-    const members = membersOf(written);
-    const first = complement ? [{ bytes: ALL_BYTES.filter((byte) => !members[byte]) }] : written;
+    const first = complement ? complementOf(written) : written;
     const translates = second !== undefined && !deletes;
     if (!translates && second?.some(isFill))
       throw new CommandError('the [c*] construct may appear in string2 only when translating');
@@ -68,12 +65,18 @@ function checkOperands(operands: string[], deletes: boolean, squeezes: boolean):
 
 const isFill = ({ repeats }: SetPart): boolean => repeats === 0;
 const isCaseClass = ({ className }: SetPart): boolean => className === 'upper' || className === 'lower';
-const lengthOf = (set: SetPart[]): number => set.reduce((sum, part) => sum + (part.repeats ?? part.bytes.length), 0);
+const lengthOfPart = ({ repeats, bytes }: SetPart): number => repeats ?? bytes.length;
+const lengthOf = (set: SetPart[]): number => set.reduce((sum, part) => sum + lengthOfPart(part), 0);
 
 function membersOf(set: SetPart[]): Uint8Array {
   const members = new Uint8Array(256);
   for (const { bytes } of set) for (const byte of bytes) members[byte] = 1;
   return members;
+}
+
+function complementOf(set: SetPart[]): SetPart[] {
+  const members = membersOf(set);
+  return [{ bytes: ALL_BYTES.filter((byte) => !members[byte]) }];
 }
 
 /** Makes the second set as long as the first, by its `[x*]` or by repeating its last byte. */
@@ -112,15 +115,16 @@ function checkAlignment(first: SetPart[], second: SetPart[]): void {
 /** Repeats are never spelled out, since their count may be huge. */
 function pairUp(first: SetPart[], second: SetPart[]): Uint8Array {
   const table = Uint8Array.from(ALL_BYTES);
+  const last = lengthOf(second) - 1;
   let position = -1;
   let index = 0;
   let partStart = 0;
   for (const { bytes, repeats = 1 } of first) {
     for (const byte of bytes) {
       const from = position + 1;
-      position = Math.min(position + repeats, lengthOf(second) - 1);
+      position = Math.min(position + repeats, last);
       if (position < from) return table;
-      while (position >= partStart + lengthOf([second[index]])) partStart += lengthOf([second[index++]]);
+      while (position >= partStart + lengthOfPart(second[index])) partStart += lengthOfPart(second[index++]);
       table[byte] = second[index].bytes[second[index].repeats ? 0 : position - partStart];
     }
   }

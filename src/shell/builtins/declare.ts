@@ -1,5 +1,6 @@
-import { settle, type Task } from '../../kernel/index.ts';
+import { andThen, type Step, settle, type Task } from '../../kernel/task.ts';
 import { sortTexts } from '../../text/characters.ts';
+import { recover } from '../exec/status.ts';
 import { expandElements, storeElements } from '../expand/array-values.ts';
 import { locate } from '../expand/locate.ts';
 import { ATTRIBUTES, attributeLetters, describeVariable } from '../state/describe.ts';
@@ -46,7 +47,7 @@ function makeLocal(sh: Shell, name: string, scope: number, inherits: boolean): v
     variable.value = typeof outer.value === 'object' ? outer.value.copy() : outer.value;
 }
 
-function setAttributes(sh: Shell, name: string, scope: number, { on, off }: Request, isAssigned: boolean): void {
+function setAttributes(sh: Shell, name: string, scope: number, on: number, off: number, isAssigned: boolean): void {
   const variable = sh.variables.edit(name, scope);
   const { flags } = variable;
   if (flags & READONLY && (isAssigned || off & READONLY)) throw new BuiltinError(`${name}: readonly variable`);
@@ -69,7 +70,11 @@ function keepBinding(sh: Shell, name: string): number | undefined {
   return bound.scope - 1;
 }
 
-function* declareOne(sh: Shell, operand: string, request: Request): Task {
+function declareOne(sh: Shell, operand: string, request: Request): Step<void> {
+  if (operand === '-' && request.builtin === 'local') {
+    sh.optionsToRestore ??= sh.options;
+    return;
+  }
   const reference = parseReference(operand);
   const assignment = reference && /^(\+?)=/.exec(reference.rest);
   const takesElements = request.builtin !== 'export' && request.builtin !== 'readonly';
@@ -91,19 +96,19 @@ function* declareOne(sh: Shell, operand: string, request: Request): Task {
   const written = mayBeList
     ? (sh.arrayArguments?.get(operand) ?? (flags & ARRAY ? parseArrayValue(value) : undefined))
     : undefined;
-  const elements = written && (yield* expandElements(sh, written, (flags & ASSOCIATIVE) > 0));
-  if (isNewLocal) makeLocal(sh, name, scope, request.inherits);
   let { on } = request;
   if (subscript !== undefined && !(flags & ASSOCIATIVE)) on |= INDEXED;
   if (!takesElements && value === undefined) on &= ~ARRAY;
-  setAttributes(sh, name, scope, { ...request, on }, value !== undefined);
 
-  if (elements) yield* storeElements(sh, name, elements, append, scope);
-  else if (value !== undefined) {
-    const place = subscript === undefined ? { name, key: undefined } : yield* settle(locate(sh, name, subscript));
-    writePlace(sh, place, value, append, scope);
-  }
-  if (request.on & READONLY) setFlags(sh, sh.variables.edit(name, scope), READONLY);
+  const stored = andThen(written && expandElements(sh, written, (flags & ASSOCIATIVE) > 0), (elements): Step<void> => {
+    if (isNewLocal) makeLocal(sh, name, scope, request.inherits);
+    setAttributes(sh, name, scope, on, request.off, value !== undefined);
+    if (elements) return storeElements(sh, name, elements, append, scope);
+    if (value === undefined) return;
+    const located = subscript === undefined ? { name, key: undefined } : locate(sh, name, subscript);
+    return andThen(located, (place) => writePlace(sh, place, value, append, scope));
+  });
+  return request.on & READONLY ? andThen(stored, () => setFlags(sh, sh.variables.edit(name, scope), READONLY)) : stored;
 }
 
 function checkReference(name: string, target: unknown, scope: number | undefined): void {
@@ -113,18 +118,33 @@ function checkReference(name: string, target: unknown, scope: number | undefined
   if (target === name && !scope) throw new BuiltinError(`${name}: nameref variable self references not allowed`);
 }
 
-function* declareAll(sh: Shell, operands: readonly string[], request: Request): Task<number> {
-  let status = 0;
-  for (const operand of operands) {
-    try {
-      if (operand === '-' && request.builtin === 'local') sh.optionsToRestore ??= sh.options;
-      else yield* declareOne(sh, operand, request);
-    } catch (error) {
+function tryToDeclare(sh: Shell, operand: string, request: Request): Step<number> {
+  return recover(
+    () => andThen(declareOne(sh, operand, request), () => 0),
+    (error) => {
       if (!(error instanceof BuiltinError || error instanceof AssignmentError)) throw error;
       if (error.message) sh.report(`${request.builtin}: ${error.message}`);
-      status = 1;
-    }
+      return 1;
+    },
+  );
+}
+
+/** Plain variables need no waiting, so `local` does not turn a function's call into a task. */
+function declareAll(sh: Shell, operands: readonly string[], request: Request): Step<number> {
+  let status = 0;
+  for (let i = 0; i < operands.length; i++) {
+    const step = tryToDeclare(sh, operands[i], request);
+    if (typeof step !== 'number')
+      return andThen(step, (failed) => declareRest(sh, operands.slice(i + 1), request, status | failed));
+    status |= step;
   }
+  sh.arrayArguments = undefined;
+  return status;
+}
+
+function* declareRest(sh: Shell, operands: readonly string[], request: Request, statusSoFar: number): Task<number> {
+  let status = statusSoFar;
+  for (const operand of operands) status |= yield* settle(tryToDeclare(sh, operand, request));
   sh.arrayArguments = undefined;
   return status;
 }

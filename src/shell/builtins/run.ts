@@ -82,7 +82,7 @@ export const exec = defineBuiltin({
     }
     // A lasting shell outlives `exit`, so it must keep its process.
     if (sh.interactive) throw new ShellExit(yield* runProgram(sh, executable));
-    return yield* replaceShell(sh, executable, flags.has('c') ? new Map() : environmentOf(sh));
+    throw new ShellExit(yield* replaceShell(sh, executable, flags.has('c') ? new Map() : environmentOf(sh)));
   },
 });
 

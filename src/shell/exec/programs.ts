@@ -3,7 +3,6 @@ import { asSystemError } from '../../fs/errors.ts';
 import { EXECUTE } from '../../fs/inode.ts';
 import type { Task } from '../../kernel/index.ts';
 import { type Executable, MissingInterpreter, resolveExecutable, searchPath } from '../../kernel/programs.ts';
-import { ShellExit } from '../state/errors.ts';
 import { environmentOf, getText } from '../state/read.ts';
 import { type Shell, withEntry } from '../state/shell.ts';
 import { waitForeground } from './foreground.ts';
@@ -49,11 +48,14 @@ export function loadProgram(sh: Shell, path: string, argv: readonly string[]): E
   }
 }
 
-/** Turns the shell's process into a program. It never returns. */
+/** Turns the shell's process into a program, and gives its status. Nothing of the script may run after that. */
 export function* replaceShell(sh: Shell, executable: Executable, env = environmentOf(sh)): Task<number> {
   sh.proc.env = env;
   sh.traps = new Map();
-  throw new ShellExit(yield* sh.proc.become(executable));
+  const status = yield* sh.proc.become(executable);
+  // Signals that the program caught were its own.
+  sh.proc.caughtSignals.length = 0;
+  return status;
 }
 
 export function* runProgram(sh: Shell, executable: Executable): Task<number> {

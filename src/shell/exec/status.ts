@@ -31,39 +31,45 @@ export function closeSubstitutions(sh: Shell, keep: number): void {
   while (sh.substitutionFds.length > keep) sh.proc.fds.set(sh.substitutionFds.pop() ?? 0, undefined);
 }
 
+function finishLeaf(sh: Shell, command: Command, status: number, substitutions: number): Step<number> {
+  closeSubstitutions(sh, substitutions);
+  sh.line = command.line;
+  return conclude(sh, status);
+}
+
+function* finishLeafLater(sh: Shell, command: Command, pending: Task<number>, substitutions: number): Task<number> {
+  const step = finishLeaf(sh, command, yield* pending, substitutions);
+  return typeof step === 'number' ? step : yield* step;
+}
+
+function* runDebugged(sh: Shell, run: Run): Task<number> {
+  const skips = (yield* runTrap(sh, 'DEBUG')) !== 0 && sh.options.extdebug;
+  return skips || sh.jump !== NO_JUMP ? sh.status : yield* settle(run(sh));
+}
+
 /** Wraps a simple command, `((…))` or `[[…]]`. */
 export function leaf(command: Command, run: Run): Run {
-  function finish(sh: Shell, status: number, substitutions: number): Step<number> {
-    closeSubstitutions(sh, substitutions);
-    sh.line = command.line;
-    return conclude(sh, status);
-  }
-  function* finishLater(sh: Shell, pending: Task<number>, substitutions: number): Task<number> {
-    const step = finish(sh, yield* pending, substitutions);
-    return typeof step === 'number' ? step : yield* step;
-  }
-  function* debugged(sh: Shell): Task<number> {
-    const skips = (yield* runTrap(sh, 'DEBUG')) !== 0 && sh.options.extdebug;
-    return skips || sh.jump !== NO_JUMP ? sh.status : yield* settle(run(sh));
-  }
   return (sh) => {
     const substitutions = sh.substitutionFds.length;
-    const step = enter(sh, command) ? debugged(sh) : run(sh);
-    return typeof step === 'number' ? finish(sh, step, substitutions) : finishLater(sh, step, substitutions);
+    const step = enter(sh, command) ? runDebugged(sh, run) : run(sh);
+    return typeof step === 'number'
+      ? finishLeaf(sh, command, step, substitutions)
+      : finishLeafLater(sh, command, step, substitutions);
   };
+}
+
+function* finishTestLater(sh: Shell, pending: Task<number>): Task<number> {
+  const status = yield* pending;
+  sh.tested--;
+  return status;
 }
 
 /** Runs a command whose status is being tested. Whoever catches an error from it puts `sh.tested` right. */
 export function tested(run: Run): Run {
-  function* finishLater(sh: Shell, pending: Task<number>): Task<number> {
-    const status = yield* pending;
-    sh.tested--;
-    return status;
-  }
   return (sh) => {
     sh.tested++;
     const step = run(sh);
-    if (typeof step !== 'number') return finishLater(sh, step);
+    if (typeof step !== 'number') return finishTestLater(sh, step);
     sh.tested--;
     return step;
   };

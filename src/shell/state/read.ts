@@ -40,19 +40,22 @@ export const fieldSeparators = (sh: Shell): string => getText(sh, 'IFS') ?? ' \t
 
 /** What children get: exported variables and functions. */
 export function environmentOf(sh: Shell): ReadonlyMap<string, string> {
-  if (sh.variables.environment) return sh.variables.environment;
+  const { exported } = sh.variables;
+  if (exported.environment) return exported.environment;
   const env = new Map<string, string>();
+  let lasts = true;
   for (const [name, visible] of sh.variables.entries()) {
     let variable: Variable | undefined = visible;
     while (variable && !(variable.flags & EXPORTED && variable.value !== undefined) && variable.scope > 0)
       variable = variable.hidden;
     if (!variable || !(variable.flags & EXPORTED) || variable.flags & ARRAY) continue;
+    if (variable.flags & DYNAMIC) lasts = false;
     const text = scalarOf(valueOfVariable(sh, name, variable));
     if (text !== undefined) env.set(name, text);
   }
   for (const [name, { flags, body }] of sh.functions) {
     if (flags & EXPORTED) env.set(`BASH_FUNC_${name}%%`, printFunction('', body).replace(' () \n', '() '));
   }
-  sh.variables.environment = env;
+  if (lasts) exported.environment = env;
   return env;
 }

@@ -183,7 +183,7 @@ export class Shell implements Dialect {
     if (definition) this.#ownFunctions.set(name, definition);
     else this.#ownFunctions.delete(name);
     this.functions = this.#ownFunctions;
-    this.variables.environment = undefined;
+    this.variables.exported = {};
   }
 
   shiftArgs(count: number): void {

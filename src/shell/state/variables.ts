@@ -52,8 +52,8 @@ export class Variables {
   #released = false;
   /** What was born up to this time is shared. */
   #sharedUpTo = 0;
-  /** The environment for children, until an exported variable changes. */
-  environment: ReadonlyMap<string, string> | undefined;
+  /** The environment for children, until an exported variable changes. A subshell that works it out fills its parent's too. */
+  exported: { environment?: ReadonlyMap<string, string> } = {};
 
   get depth(): number {
     return this.#scopes.length;
@@ -82,7 +82,7 @@ export class Variables {
       variable =
         found && this.isOwn(found) ? found : this.#replace(name, found?.scope ?? 0, found ? copyOf(found) : blank(0));
     }
-    if (variable.flags & EXPORTED) this.environment = undefined;
+    if (variable.flags & EXPORTED) this.exported = {};
     return variable;
   }
 
@@ -113,7 +113,7 @@ export class Variables {
     child.#tableBorn = this.#tableBorn;
     child.#scopes = this.#scopes.slice();
     child.#parent = this;
-    child.environment = this.environment;
+    child.exported = this.exported;
     child.#inheritedAt = clock++;
     child.#sharedUpTo = child.#inheritedAt;
     this.#sharedUpTo = child.#inheritedAt;
@@ -154,9 +154,9 @@ export class Variables {
     let below = this.#table.get(name);
     for (; below && below.scope >= scope; below = below.hidden) {
       if (below.scope > scope) above.push(below);
-      if (below.flags & EXPORTED) this.environment = undefined;
+      if (below.flags & EXPORTED) this.exported = {};
     }
-    if (below && below.flags & EXPORTED) this.environment = undefined;
+    if (below && below.flags & EXPORTED) this.exported = {};
     if (variable) variable.hidden = below;
     let top = variable ?? below;
     for (let next = above.pop(); next; next = above.pop()) {

@@ -108,7 +108,7 @@ export function storeList(sh: Shell, name: string, values: readonly string[]): v
 
 export function setFlags(sh: Shell, variable: Variable, on: number, off = 0): void {
   variable.flags = (variable.flags & ~off) | on;
-  if ((on | off) & EXPORTED) sh.variables.environment = undefined;
+  if ((on | off) & EXPORTED) sh.variables.exported = {};
 }
 
 export function unsetVariable(sh: Shell, name: string): void {
