@@ -1,3 +1,4 @@
+import { concatBytes } from '../text/bytes.ts';
 import type { Chunk } from './content.ts';
 import type { Inode, InodeType } from './inode.ts';
 import { type FileTree, makeInode } from './tree.ts';
@@ -26,6 +27,12 @@ export interface ChangeSet<Piece = Chunk> {
 }
 
 export const isEmptyChangeSet = (set: ChangeSet<unknown>): boolean => set.changed.length + set.removed.length === 0;
+
+export const contentOf = (record: InodeRecord | undefined): Uint8Array =>
+  concatBytes(record?.chunks?.map(({ bytes }) => bytes) ?? []);
+
+export const sizeOf = (record: InodeRecord | undefined): number =>
+  record?.chunks?.reduce((size, { bytes }) => size + bytes.length, 0) ?? 0;
 
 export function recordOf(inode: Inode): InodeRecord {
   const { ino, type, mode, atimeMs, mtimeMs, ctimeMs, birthtimeMs } = inode;

@@ -4,6 +4,7 @@
 export const withoutTrailingSlashes = (path: string): string =>
   path.endsWith('/') ? path.replace(/(?<=[^/])\/+$/, '') : path;
 
+/** The same, but a path of slashes alone becomes `/`. */
 const trimSlashes = (path: string): string =>
   path.endsWith('/') ? path.replace(/(?<=[^/])\/+$|(?<=^\/)\/+$/, '') : path;
 

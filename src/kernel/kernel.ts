@@ -42,7 +42,6 @@ export class Kernel implements Machine {
   readonly programs = new Programs();
   /** The live processes by pid. */
   readonly processes = new Map<number, Process>();
-  readonly bootedAt = Date.now();
   usedMemory = 0;
   readonly #systemFiles: SystemFiles;
   #nextPid = FIRST_PID;

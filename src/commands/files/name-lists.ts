@@ -1,10 +1,9 @@
-import type { Process, Task } from '../../kernel/index.ts';
+import { type Process, readText, type Task } from '../../kernel/index.ts';
 import { splitLines } from '../../text/lines.ts';
 
 /** The names or patterns that a file lists; `-` is standard input. */
 export function* readNameList(proc: Process, path: string, delimiter = '\n'): Task<string[]> {
-  const input = yield* proc.open(path);
-  return splitLines(yield* input.readAllText(), delimiter);
+  return splitLines(yield* readText(proc, path), delimiter);
 }
 
 /** A path, and what is left of it after each slash: the texts that an unanchored pattern is tried on. */

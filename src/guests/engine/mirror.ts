@@ -1,5 +1,4 @@
-import { applyChanges, type InodeRecord, recordOf } from '../../fs/change-set.ts';
-import { Content } from '../../fs/content.ts';
+import { applyChanges, contentOf, type InodeRecord, recordOf, sizeOf } from '../../fs/change-set.ts';
 import { SystemError } from '../../fs/errors.ts';
 import { type Inode, pathOfLink } from '../../fs/inode.ts';
 import type { FileTree } from '../../fs/tree.ts';
@@ -7,17 +6,8 @@ import { ChangePacker, ChangeUnpacker, type PackedChanges } from '../../fs/wire.
 import { equalBytes } from '../../text/bytes.ts';
 import type { GuestChanges } from '../protocol.ts';
 
-const sizeOf = (record: InodeRecord | undefined): number =>
-  record?.chunks?.reduce((size, { bytes }) => size + bytes.length, 0) ?? 0;
-
-function bytesOf(record: InodeRecord | undefined): Uint8Array {
-  const content = new Content();
-  content.replace(record?.chunks ?? []);
-  return content.bytes();
-}
-
 const sameContent = (a: InodeRecord | undefined, b: InodeRecord | undefined): boolean =>
-  sizeOf(a) === sizeOf(b) && a?.target === b?.target && equalBytes(bytesOf(a), bytesOf(b));
+  sizeOf(a) === sizeOf(b) && a?.target === b?.target && equalBytes(contentOf(a), contentOf(b));
 
 /** The engine's side of a guest's copy of the files. Other processes may change them while the guest does. */
 export class Mirror {
@@ -149,7 +139,7 @@ function mergeRecords(
   appends: boolean,
 ): InodeRecord | undefined {
   let { chunks } = ours;
-  if (appends) chunks = [...(chunks ?? []), { bytes: bytesOf(theirs).slice(sizeOf(base)) }];
+  if (appends) chunks = [...(chunks ?? []), { bytes: contentOf(theirs).slice(sizeOf(base)) }];
   else if (!sameContent(base, theirs) && !sameContent(ours, theirs)) {
     if (!sameContent(base, ours)) return undefined;
     chunks = theirs.chunks;

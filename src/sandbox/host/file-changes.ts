@@ -1,5 +1,5 @@
-import type { InodeRecord } from '../../fs/change-set.ts';
-import { concatBytes, equalBytes } from '../../text/bytes.ts';
+import { contentOf, type InodeRecord, sizeOf } from '../../fs/change-set.ts';
+import { equalBytes } from '../../text/bytes.ts';
 import type { Replaced, Replica } from './replica.ts';
 
 export interface FileChange {
@@ -14,11 +14,6 @@ export interface RecordChange extends FileChange {
   readonly before: InodeRecord | undefined;
   readonly after: InodeRecord | undefined;
 }
-
-export const contentOf = (record: InodeRecord | undefined): Uint8Array =>
-  concatBytes(record?.chunks?.map(({ bytes }) => bytes) ?? []);
-export const sizeOf = (record: InodeRecord | undefined): number =>
-  record?.chunks?.reduce((size, { bytes }) => size + bytes.length, 0) ?? 0;
 
 /** The files at one time: the replica, with some records as they were then. */
 class State {

@@ -1,6 +1,7 @@
+import { contentOf, sizeOf } from '../../fs/change-set.ts';
 import { decodeForDisplay } from '../../text/codec.ts';
 import { diffTexts, formatUnifiedHunk } from '../../text/diff/index.ts';
-import { contentOf, type RecordChange, sizeOf } from './file-changes.ts';
+import type { RecordChange } from './file-changes.ts';
 
 /** Diffs are made on the host's thread, so their size and time are bounded. */
 const MAX_BYTES = 2 ** 20;

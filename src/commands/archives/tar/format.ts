@@ -11,7 +11,7 @@ export const TYPES = { file: '0', link: '1', symlink: '2', device: '3', director
 
 export interface Member {
   name: string;
-  /** One of `TYPES`, or a letter that we do not know. */
+  /** One of `TYPES`, or an unknown letter. */
   type: string;
   mode: number;
   uid: number;

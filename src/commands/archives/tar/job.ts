@@ -12,12 +12,15 @@ import type { Transform } from './transform.ts';
 export const fatal = (message: string): CommandError =>
   new CommandError(`${message}\ntar: Error is not recoverable: exiting now`);
 
+export const cannotOpen = (path: string, error: unknown): CommandError =>
+  fatal(`${path}: Cannot open: ${asSystemError(error).message}`);
+
 /** Makes system calls, and gives up where one fails. */
 export function orGiveUp<Result>(path: string, action: () => Result): Result {
   try {
     return action();
   } catch (error) {
-    throw fatal(`${path}: Cannot open: ${asSystemError(error).message}`);
+    throw cannotOpen(path, error);
   }
 }
 

@@ -6,7 +6,7 @@ import { asFormatError } from '../deflate.ts';
 import { readThrough, writeThrough } from '../filter.ts';
 import { peek } from '../gzip-format.ts';
 import { BLOCK, isHeader } from './format.ts';
-import { fatal, type Job } from './job.ts';
+import { cannotOpen, fatal, type Job } from './job.ts';
 import { TarReader } from './reader.ts';
 
 const COMPRESSIONS = [
@@ -36,7 +36,7 @@ export function* open<Opened>(path: string, opening: Task<Opened>): Task<Opened>
   try {
     return yield* opening;
   } catch (error) {
-    throw fatal(`${path}: Cannot open: ${asSystemError(error).message}`);
+    throw cannotOpen(path, error);
   }
 }
 

@@ -139,7 +139,7 @@ export function* httpPeer(repo: Repository, url: string): Task<Peer> {
           );
     },
     *upload(remoteRef, oid) {
-      // The library would force the update even where the reference has moved since we looked.
+      // The library would force the update even where the reference has moved since it was listed.
       const old = refs.get(remoteRef) ?? NO_OID;
       const onPrePush = ({ remoteRef: seen }: { remoteRef: { oid: string } }): boolean => seen.oid === old;
       const result = yield* exchange(repo, url, [['refs/heads/outgoing', oid ?? old]], (git, access) =>
