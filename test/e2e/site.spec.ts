@@ -63,3 +63,9 @@ test('the dev server serves the playground, isolated, and the widget', async ({ 
     [],
   );
 });
+
+test('a worker that does not load gives a clear error', async ({ page, site }) => {
+  await page.route(/\/worker-[^/]*\.js$/, (route) => route.abort());
+  await page.goto(site.url);
+  await expect(page.getByRole('alert')).toContainText("The sandbox's worker did not start: its script did not load.");
+});
