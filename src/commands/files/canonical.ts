@@ -25,7 +25,9 @@ export function canonicalize(fs: Files, path: string, mustExist: MustExist, foll
       if (pending.length > 0 && inode.type !== 'directory' && inode.type !== 'symlink')
         throw new SystemError('ENOTDIR', path);
     } catch (error) {
-      const mayBeMissing = mustExist === 'parents' && (!follow || pending.every((rest) => rest === ''));
+      const mayBeMissing =
+        mustExist === 'parents' &&
+        (follow ? pending.every((rest) => rest === '') : !/^\.\.?$/.test(pending.findLast(Boolean) ?? ''));
       if (mustExist !== 'none' && !(mayBeMissing && asSystemError(error).code === 'ENOENT')) throw error;
       inode = undefined;
     }

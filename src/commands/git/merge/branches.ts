@@ -12,6 +12,7 @@ import type { Repository } from '../repository.ts';
 import { snapshotOf, writeTree } from '../store/trees.ts';
 import { QUIET } from '../subcommand.ts';
 import { lines } from '../wording.ts';
+import { nodeAt, removeWorking } from '../work/files.ts';
 import { stagedChanges } from '../work/status.ts';
 import { advance, WorkAtRisk } from '../work/update.ts';
 import { ancestorSnapshot, TreeMerge } from './trees.ts';
@@ -103,11 +104,14 @@ export function* mergeInto(
   }
   if (settings.ffOnly || configured === 'only') throw fatal('Not possible to fast-forward, aborting.');
   const staged = yield* stagedChanges(repo);
-  if (staged.length > 0)
+  if (staged.length > 0) {
+    // git resets and restores the work here, which drops the directories that staged deletions left empty.
+    for (const { path } of staged) if (!nodeAt(repo, path)) removeWorking(repo, path);
     throw failure(
       `Your local changes to the following files would be overwritten by merge:\n  ${staged.map(({ path }) => path).join(' ')}\nMerge with strategy ${strategy} failed.`,
       2,
     );
+  }
   const baseLabel = bases.length === 1 ? objects.abbreviate(bases[0]) : 'merged common ancestors';
   const merge = new TreeMerge(repo, { labels: [baseLabel, 'HEAD', label], favor: settings.strategyOption });
   const base = yield* ancestorSnapshot(repo, bases);

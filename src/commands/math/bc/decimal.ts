@@ -9,7 +9,7 @@ export interface Decimal {
 /** Ends the line that is running. */
 export class MathError extends Error {}
 
-/** The longest number. One step on it takes some seconds, and nothing can interrupt that step. */
+/** The longest number. One step on it takes about a second, and nothing can interrupt that step. */
 const MAX_DIGITS = 5_000_000;
 
 export const integer = (value: number | boolean): Decimal => ({ units: BigInt(value), scale: 0 });
@@ -17,6 +17,12 @@ export const ZERO = integer(0);
 export const ONE = integer(1);
 
 const magnitude = (units: bigint): bigint => (units < 0n ? -units : units);
+
+const LONG_DIGITS = 2000;
+const LONG = 10n ** BigInt(LONG_DIGITS);
+
+/** Whether one step on it takes long enough to look at the clock afterwards. */
+export const isLong = ({ units, scale }: Decimal): boolean => scale > LONG_DIGITS || magnitude(units) > LONG;
 
 function checkDigits(digits: number): void {
   if (digits > MAX_DIGITS) throw new MathError(`number too long (limit ${MAX_DIGITS} digits)`);
@@ -65,12 +71,23 @@ export function remainder(a: Decimal, b: Decimal, scale: number): Decimal {
   return subtract(a, multiply(divide(a, b, scale), b, scale + b.scale));
 }
 
-export function raise(base: Decimal, exponent: Decimal, scale: number): Decimal {
+/** Squares its way up, and pauses before each long multiplication. */
+function* power(base: bigint, exponent: bigint): Generator<undefined, bigint> {
+  let result = 1n;
+  for (const bit of exponent.toString(2)) {
+    if (magnitude(result) > LONG) yield;
+    result *= result;
+    if (bit === '1') result *= base;
+  }
+  return result;
+}
+
+export function* raise(base: Decimal, exponent: Decimal, scale: number): Generator<undefined, Decimal> {
   const whole = unitsAt(exponent, 0);
   const times = magnitude(whole);
   if (times >= 2n ** 63n) throw new MathError('exponent too large in raise');
   checkDigits(sizeOf(base.units) * Number(times));
-  const exact = { units: base.units ** times, scale: base.scale * Number(times) };
+  const exact = { units: yield* power(base.units, times), scale: base.scale * Number(times) };
   return whole < 0n ? divide(ONE, exact, scale) : rescale(exact, Math.min(exact.scale, Math.max(scale, base.scale)));
 }
 
@@ -106,21 +123,40 @@ export function parseDecimal(text: string, base: number): Decimal {
   return { units: (units * powerOfTen(scale)) / BigInt(base) ** BigInt(scale), scale };
 }
 
-export function formatDecimal({ units, scale }: Decimal, base: number): string {
+const PIECE_DIGITS = 100_000;
+
+/** Spells a long number in halves, with a pause before each. */
+function* spellPlain(value: bigint, base: number, least: number): Generator<undefined, string> {
+  const half = value > LONG ? Math.floor(sizeOf(value) / Math.log10(base) / 2) : 0;
+  if (half < PIECE_DIGITS) return (value === 0n ? '' : value.toString(base).toUpperCase()).padStart(least, '0');
+  const divisor = yield* power(BigInt(base), BigInt(half));
+  yield;
+  const upper = value / divisor;
+  yield;
+  const lower = value - upper * divisor;
+  return (yield* spellPlain(upper, base, least - half)) + (yield* spellPlain(lower, base, half));
+}
+
+/** Above base 16, a digit is a decimal number after a blank. */
+function* spell(value: bigint, base: number, least: number): Generator<undefined, string> {
+  if (base <= 16) return yield* spellPlain(value, base, least);
+  const radix = BigInt(base);
+  const digits: string[] = [];
+  for (let rest = value; rest > 0n || digits.length < least; rest /= radix) {
+    digits.push(` ${String(rest % radix).padStart(String(base - 1).length, '0')}`);
+    if (rest > LONG && digits.length % 64 === 0) yield;
+  }
+  return digits.reverse().join('');
+}
+
+export function* formatDecimal({ units, scale }: Decimal, base: number): Generator<undefined, string> {
   if (units === 0n) return '0';
   const one = powerOfTen(scale);
   const radix = BigInt(base);
-  const spell = (value: bigint, least: number): string => {
-    if (base <= 16) return (value === 0n ? '' : value.toString(base).toUpperCase()).padStart(least, '0');
-    const digits: string[] = [];
-    for (let rest = value; rest > 0n || digits.length < least; rest /= radix) {
-      digits.push(` ${String(rest % radix).padStart(String(base - 1).length, '0')}`);
-    }
-    return digits.reverse().join('');
-  };
-  const whole = (units < 0n ? '-' : '') + spell(magnitude(units) / one, 0);
+  const whole = (units < 0n ? '-' : '') + (yield* spell(magnitude(units) / one, base, 0));
   if (scale === 0) return whole;
   let places = Math.floor(scale / Math.log10(base));
   while (radix ** BigInt(places) < one) places++;
-  return `${whole}.${spell(((magnitude(units) % one) * radix ** BigInt(places)) / one, places).trimStart()}`;
+  const fraction = ((magnitude(units) % one) * radix ** BigInt(places)) / one;
+  return `${whole}.${(yield* spell(fraction, base, places)).trimStart()}`;
 }

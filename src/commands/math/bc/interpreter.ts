@@ -1,4 +1,4 @@
-import { call, LimitError, type Process, type Task } from '../../../kernel/index.ts';
+import { BLOCK_SIZE, call, LimitError, type Process, type Task } from '../../../kernel/index.ts';
 import {
   add,
   type Decimal,
@@ -6,6 +6,7 @@ import {
   divide,
   formatDecimal,
   integer,
+  isLong,
   MathError,
   multiply,
   negate,
@@ -35,7 +36,6 @@ const OPERATIONS: Readonly<Record<string, (a: Decimal, b: Decimal, scale: number
   '*': multiply,
   '/': divide,
   '%': remainder,
-  '^': raise,
 };
 
 const SETTINGS = new Map([
@@ -99,8 +99,12 @@ export class Interpreter {
     this.#proc.stdout.print(shown);
   }
 
-  #printNumber(number: Decimal): void {
-    this.#print(formatDecimal(number, this.#settings.get('obase') as number));
+  *#printNumber(number: Decimal): Task {
+    const text = yield* formatDecimal(number, this.#settings.get('obase') as number);
+    for (let at = 0; at < text.length; at += BLOCK_SIZE) {
+      if (at > 0) yield;
+      this.#print(text.slice(at, at + BLOCK_SIZE));
+    }
     this.#write('last', 0, number);
   }
 
@@ -125,14 +129,14 @@ export class Interpreter {
         const result = yield* this.#evaluate(value);
         if (value.kind === 'assign' || (value.kind === 'call' && this.#functions.get(value.name)?.isVoid))
           return undefined;
-        this.#printNumber(result);
+        yield* this.#printNumber(result);
         this.#print('\n');
         return undefined;
       }
       case 'print':
         for (const item of statement.items) {
           if (typeof item === 'string') this.#print(item);
-          else this.#printNumber(yield* this.#evaluate(item));
+          else yield* this.#printNumber(yield* this.#evaluate(item));
         }
         return undefined;
       case 'if': {
@@ -183,7 +187,7 @@ export class Interpreter {
         const left = yield* call(this.#evaluate(expression.left));
         if (operator === '&&') return integer(left.units !== 0n && (yield* this.#holds(right)));
         if (operator === '||') return integer(left.units !== 0n || (yield* this.#holds(right)));
-        return this.#operate(operator, left, yield* this.#evaluate(right));
+        return yield* this.#operate(operator, left, yield* this.#evaluate(right));
       }
       case 'assign':
       case 'step': {
@@ -191,15 +195,17 @@ export class Interpreter {
         const [name, index] = yield* this.#locate(expression.target);
         const old = this.#read(name, index);
         const operand = expression.kind === 'step' ? ONE : yield* this.#evaluate(expression.value);
-        const value = operator ? this.#operate(operator, old, operand) : operand;
+        const value = operator ? yield* this.#operate(operator, old, operand) : operand;
         this.#write(name, index, value);
         return expression.kind === 'step' && !expression.givesNew ? old : value;
       }
     }
   }
 
-  #operate(operator: string, a: Decimal, b: Decimal): Decimal {
+  *#operate(operator: string, a: Decimal, b: Decimal): Task<Decimal> {
+    if ((isLong(a) || isLong(b)) && this.#proc.due(Infinity)) yield;
     if (operator === '^' && b.scale > 0) this.#complain('warning', 'non-zero scale in exponent');
+    if (operator === '^') return yield* raise(a, b, this.#scale);
     if (operator in OPERATIONS) return OPERATIONS[operator](a, b, this.#scale);
     const { units } = subtract(a, b);
     return integer(operator === '!=' ? units !== 0n : operator.includes(units < 0n ? '<' : units > 0n ? '>' : '='));
