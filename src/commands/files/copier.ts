@@ -6,7 +6,7 @@ import { type Following, type Visit, walk } from '../../fs/walk.ts';
 import { attempt, FOR_WRITING, type Process, type Task } from '../../kernel/index.ts';
 import { quoteIfNeeded, quoteName } from '../../text/quote.ts';
 import { confirm } from './confirm.ts';
-import { type Backup, describeTransfer } from './targets.ts';
+import { type Backup, describeTransfer, isReachable } from './targets.ts';
 
 export interface CopySettings {
   readonly follow: Following;
@@ -58,6 +58,7 @@ export class Copier {
     for (const visit of visits) {
       const { inode, depth, path } = visit;
       const target = depth === 0 ? destination : joinPath(directories[depth - 1].path, visit.name);
+      if (depth === 0 && !visit.leaving && !isReachable(proc, target)) break;
       if (visit.leaving) this.#setAttributes(inode, target, directories[depth].isNew);
       else if (inode.type === 'symlink' && (follow === 'all' || (follow === 'operands' && depth === 0))) {
         this.#attempt('cannot stat', path, () => proc.fs.stat(path));

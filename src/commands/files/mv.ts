@@ -4,7 +4,7 @@ import { baseName, withoutTrailingSlashes } from '../../fs/paths.ts';
 import { attempt, defineCommand, type Task, UsageError } from '../../kernel/index.ts';
 import { quoteName } from '../../text/quote.ts';
 import { confirm } from './confirm.ts';
-import { chooseBackup, describeTransfer, pairWithTargets, TARGET_OPTIONS } from './targets.ts';
+import { chooseBackup, describeTransfer, isReachable, pairWithTargets, TARGET_OPTIONS } from './targets.ts';
 
 export const mv = defineCommand({
   name: 'mv',
@@ -35,6 +35,7 @@ export const mv = defineCommand({
         )
       )
         return;
+      if (!isReachable(proc, target)) return;
       const inode = fs.lstat(source);
       const existing = fs.find(target, false);
       const isDirectory = inode.type === 'directory';

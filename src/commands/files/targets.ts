@@ -82,3 +82,16 @@ export function chooseBackup(proc: Process, { backup, plainBackup, suffix }: Tar
 /** `'a' -> 'b' (backup: 'b~')` */
 export const describeTransfer = (source: string, target: string, backup?: string): string =>
   `${quoteName(source)} -> ${quoteName(target)}${backup ? ` (backup: ${quoteName(backup)})` : ''}\n`;
+
+/** Whether a destination may be looked up: it need not exist, but must not lie below a file. Reports it if not. */
+export function isReachable(proc: Process, target: string): boolean {
+  try {
+    proc.fs.lstat(target);
+  } catch (error) {
+    const { code, message } = asSystemError(error);
+    if (code === 'ENOENT') return true;
+    proc.fail(`cannot stat ${quoteName(target)}: ${message}`);
+    return false;
+  }
+  return true;
+}

@@ -1,4 +1,4 @@
-import { loadRegex } from '../../kernel/command/regex.ts';
+import { countsBytes, loadRegex } from '../../kernel/command/regex.ts';
 import {
   CommandError,
   call,
@@ -9,6 +9,7 @@ import {
   UsageError,
 } from '../../kernel/index.ts';
 import { characterCount, compareText, sliceCharacters } from '../../text/characters.ts';
+import { splitIntoBytes } from '../../text/codec.ts';
 import { quoteArgument } from '../../text/quote.ts';
 import { RegexSyntaxError } from '../../text/regex/index.ts';
 
@@ -30,7 +31,7 @@ The status is 1 where the value is empty or 0, and 2 for a wrong expression.`,
   *run(proc, _options, operands) {
     const words = operands[0] === '--' ? operands.slice(1) : operands;
     if (words.length === 0) throw new UsageError('missing operand');
-    const value = yield* new Evaluator(proc, words).all();
+    const value = yield* new Evaluator(proc, countsBytes(proc) ? words.map(splitIntoBytes) : words).all();
     proc.stdout.print(`${value}\n`);
     return Number(isNull(value));
   },
@@ -116,7 +117,11 @@ class Evaluator {
 
   *#match(text: string, pattern: string): Task<string> {
     try {
-      const regex = yield* loadRegex(this.#proc, pattern, { dialect: 'basic', lenient: true });
+      const regex = yield* loadRegex(this.#proc, pattern, {
+        dialect: 'basic',
+        lenient: true,
+        bytes: countsBytes(this.#proc),
+      });
       const match = regex.exec(text);
       const groups = match?.start === 0 ? match.groups : [];
       return regex.groupCount > 0 ? (groups[1] ?? '') : String(characterCount(groups[0] ?? ''));

@@ -91,7 +91,6 @@ export class Editor implements Position {
     this.#start(source, sink);
     while (this.status === undefined && (source.ready || (yield* source.fill()))) {
       this.#space = this.#take();
-      this.#replaced = false;
       if (this.#looksAhead && !source.ready) yield* source.fill();
       let prints = !quiet;
       for (let next = 0; next < commands.length; ) {
@@ -236,6 +235,8 @@ export class Editor implements Position {
     const line = this.#source.take();
     this.#terminated = this.#source.terminated;
     this.lineNumber++;
+    // `t` looks back only as far as the last line read, even one read by `n` or `N`.
+    this.#replaced = false;
     return line;
   }
 

@@ -1,3 +1,4 @@
+import { countsBytes } from '../../kernel/command/regex.ts';
 import {
   defineCommand,
   FILES0_FROM,
@@ -9,7 +10,7 @@ import {
   type Task,
 } from '../../kernel/index.ts';
 import { countByte, NEWLINE } from '../../text/bytes.ts';
-import { isRawByte } from '../../text/codec.ts';
+import { isRawByte, splitIntoBytes } from '../../text/codec.ts';
 import { quoteIfNeeded } from '../../text/quote.ts';
 import { characterWidth } from '../../text/width.ts';
 
@@ -48,7 +49,7 @@ export const wc = defineCommand({
     yield* forEachInput(proc, names, function* (input) {
       const counts = noCounts();
       if (input.file.inode.type === 'directory') proc.fail(`${quoteIfNeeded(input.name)}: Is a directory`);
-      else yield* count(input, columns, counts);
+      else yield* count(input, columns, counts, countsBytes(proc));
       show(counts, input.name);
       for (const column of columns) {
         total[column] =
@@ -73,12 +74,13 @@ function columnWidth(proc: Process, names: string[]): number {
   return Math.max(least, String(size).length);
 }
 
-function* count(input: Input, columns: Column[], counts: Counts): Task {
+function* count(input: Input, columns: Column[], counts: Counts, bytewise: boolean): Task {
   const { file } = input;
   if (columns.some((column) => column !== 'lines' && column !== 'bytes')) {
     const state = { inWord: false, column: 0 };
     for (let text = yield* input.readText(); text !== null; text = yield* input.readText())
-      countText(text, counts, state);
+      countText(bytewise ? splitIntoBytes(text) : text, counts, state);
+    if (bytewise) counts.chars = counts.bytes;
     counts.maxLineLength = Math.max(counts.maxLineLength, state.column);
   } else if (file instanceof RegularFile && !columns.includes('lines')) {
     counts.bytes = Math.max(0, file.node.size - file.position);

@@ -7,7 +7,8 @@ const LEAST_ALLOWANCE = 8 * 2 ** 20;
 
 /**
  * Counts a program's data against the memory limit. Counting at each assignment would slow every loop, so it only
- * adds up what is made, and measures what is still held once that has grown by half.
+ * adds up what is made, and measures what is still held once that has grown by half, or
+ * may have reached the limit.
  */
 export class Memory {
   /** Bytes that may be made before the next measurement. Subtract from it. */
@@ -42,6 +43,7 @@ export class Memory {
     }
     this.#proc.reserve(size - this.#reserved);
     this.#reserved = size;
-    this.allowance = Math.max(LEAST_ALLOWANCE, size / 2);
+    const room = this.#proc.limits.memoryBytes - size;
+    this.allowance = Math.max(LEAST_ALLOWANCE, size / 8, Math.min(size / 2, room));
   }
 }

@@ -72,9 +72,12 @@ export function* compareContents(
   checkStringLength(proc.limits, Math.max(a.length, b.length));
   const memory = 2 * (a.length + b.length) + LINE_BYTES * (countByte(a, NEWLINE) + countByte(b, NEWLINE));
   proc.reserve(memory);
-  const [oldLines, newLines] = [a, b].map((bytes) =>
-    splitAfterNewlines(flags.stripTrailingCr ? decode(bytes).replaceAll('\r\n', '\n') : decode(bytes)),
-  );
+  // An ed script cannot say that a last newline is missing.
+  const unended = format === 'ed' ? versions.filter(({ bytes }) => (bytes.at(-1) ?? NEWLINE) !== NEWLINE) : [];
+  const [oldLines, newLines] = versions.map((version) => {
+    const text = decode(version.bytes) + (unended.includes(version) ? '\n' : '');
+    return splitAfterNewlines(flags.stripTrailingCr ? text.replaceAll('\r\n', '\n') : text);
+  });
   const horizon = Math.max(context, flags.horizonLines);
   const changes = yield* diffLines(oldLines, newLines, { normalize, minimal: flags.minimal, horizon });
 
@@ -112,6 +115,7 @@ export function* compareContents(
       if (proc.due()) yield;
     }
   }
+  for (const { path } of unended) proc.fail(`${path}: No newline at end of file\n`);
   proc.reserve(-memory);
   return major.length > 0;
 }
