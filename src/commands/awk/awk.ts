@@ -98,6 +98,7 @@ It lacks @include, @load, namespaces, SYMTAB, FUNCTAB and networking.`,
 
 export const awk = defineAwk('awk');
 export const gawk = defineAwk('gawk');
+export const nawk = defineAwk('nawk');
 
 function* readSource(proc: Process, name: string): Task<Source> {
   const path = !proc.fs.find(name) && proc.fs.find(`${name}.awk`) ? `${name}.awk` : name;

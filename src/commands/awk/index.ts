@@ -1,1 +1,1 @@
-export { awk, gawk } from './awk.ts';
+export { awk, gawk, nawk } from './awk.ts';

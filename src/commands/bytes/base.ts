@@ -4,8 +4,10 @@ import {
   defineCommand,
   forEachInput,
   type Input,
+  type OptionValues,
   type Process,
   type Task,
+  UsageError,
   wholeNumber,
 } from '../../kernel/index.ts';
 import { ByteBuffer } from '../../text/byte-buffer.ts';
@@ -22,37 +24,76 @@ interface Alphabet {
 
 const PADDING = 61;
 const CAPITALS = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ';
+const LETTERS_AND_DIGITS = `${CAPITALS}${CAPITALS.toLowerCase()}0123456789`;
 
-const defineBase = (name: string, alphabet: Alphabet): DefinedCommand =>
+const ALPHABETS = {
+  base64: { digits: encode(`${LETTERS_AND_DIGITS}+/`), bits: 6, group: 4 },
+  base64url: { digits: encode(`${LETTERS_AND_DIGITS}-_`), bits: 6, group: 4 },
+  base32: { digits: encode(`${CAPITALS}234567`), bits: 5, group: 8 },
+  base32hex: { digits: encode(`0123456789${CAPITALS.slice(0, 22)}`), bits: 5, group: 8 },
+  base16: { digits: encode('0123456789ABCDEF'), bits: 4, group: 2 },
+  base2msbf: { digits: encode('01'), bits: 1, group: 8 },
+} satisfies Record<string, Alphabet>;
+
+type Encoding = keyof typeof ALPHABETS;
+
+const options = {
+  decode: { short: 'd', help: 'turn text back into bytes' },
+  ignoreGarbage: { short: 'i', help: 'with -d, skip what is not in the alphabet' },
+  wrap: {
+    short: 'w',
+    value: 'NUM',
+    parse: wholeNumber('invalid wrap size'),
+    default: 76,
+    help: 'end a line after NUM characters; 0 means never',
+  },
+} as const;
+
+function* convert(
+  proc: Process,
+  { decode, ignoreGarbage, wrap }: OptionValues<typeof options>,
+  operands: string[],
+  alphabet: Alphabet,
+): Task {
+  yield* forEachInput(proc, operands, (input) =>
+    decode ? decodeStream(proc, input, alphabet, ignoreGarbage) : encodeStream(proc, input, alphabet, wrap),
+  );
+}
+
+const defineBase = (name: Encoding): DefinedCommand =>
   defineCommand({
     name,
     summary: `Turn bytes into ${name} text, or back.`,
     usage: '[OPTION]... [FILE]',
     operands: [0, 1],
-    options: {
-      decode: { short: 'd', help: 'turn text back into bytes' },
-      ignoreGarbage: { short: 'i', help: 'with -d, skip what is not in the alphabet' },
-      wrap: {
-        short: 'w',
-        value: 'NUM',
-        parse: wholeNumber('invalid wrap size'),
-        default: 76,
-        help: 'end a line after NUM characters; 0 means never',
-      },
-    },
-    *run(proc, { decode, ignoreGarbage, wrap }, operands) {
-      yield* forEachInput(proc, operands, (input) =>
-        decode ? decodeStream(proc, input, alphabet, ignoreGarbage) : encodeStream(proc, input, alphabet, wrap),
-      );
-    },
+    options,
+    run: (proc, flags, operands) => convert(proc, flags, operands, ALPHABETS[name]),
   });
 
-export const base64 = defineBase('base64', {
-  digits: encode(`${CAPITALS}${CAPITALS.toLowerCase()}0123456789+/`),
-  bits: 6,
-  group: 4,
+export const base64 = defineBase('base64');
+export const base32 = defineBase('base32');
+
+export const basenc = defineCommand({
+  name: 'basenc',
+  summary: 'Turn bytes into text in a chosen encoding, or back.',
+  usage: 'ENCODING [OPTION]... [FILE]',
+  operands: [0, 1],
+  options: {
+    base64: { group: 'encoding', help: 'as base64 does' },
+    base64url: { group: 'encoding', help: 'base64 with - and _, for URLs' },
+    base32: { group: 'encoding', help: 'as base32 does' },
+    base32hex: { group: 'encoding', help: 'base32 with 0 to 9 and A to V' },
+    base16: { group: 'encoding', help: 'hexadecimal' },
+    base2msbf: { group: 'encoding', help: 'bits, the highest first' },
+    ...options,
+  },
+  missing: ['--base2lsbf', '--z85'],
+  *run(proc, flags, operands) {
+    const encoding = (Object.keys(ALPHABETS) as Encoding[]).find((name) => flags[name]);
+    if (!encoding) throw new UsageError('missing encoding type');
+    yield* convert(proc, flags, operands, ALPHABETS[encoding]);
+  },
 });
-export const base32 = defineBase('base32', { digits: encode(`${CAPITALS}234567`), bits: 5, group: 8 });
 
 function* encodeStream(proc: Process, input: Input, alphabet: Alphabet, wrap: number): Task {
   const groupBytes = (alphabet.group * alphabet.bits) / 8;

@@ -33,7 +33,12 @@ export const cksum = defineCommand({
   *run(proc, flags, operands) {
     if (flags.algorithm !== 'crc' || flags.check) {
       const algorithms = flags.algorithm === 'crc' ? Object.values(ALGORITHMS) : [ALGORITHMS[flags.algorithm]];
-      return yield* writeOrCheck(proc, { ...flags, tag: !flags.untagged }, operands, algorithms);
+      return yield* writeOrCheck(
+        proc,
+        { ...flags, tag: !flags.untagged, needsTag: algorithms.length > 1 },
+        operands,
+        algorithms,
+      );
     }
     yield* forEachInput(proc, operands, function* (input) {
       let [crc, size] = [0, 0];

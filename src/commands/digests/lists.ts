@@ -23,7 +23,7 @@ export const listOptions = {
   strict: { help: 'with -c, fail for a line that cannot be read' },
 } as const;
 
-type Flags = OptionValues<typeof listOptions> & { binary?: boolean };
+type Flags = OptionValues<typeof listOptions> & { binary?: boolean; needsTag?: boolean };
 
 const escapeName = (name: string): string =>
   name.replaceAll('\\', '\\\\').replaceAll('\n', '\\n').replaceAll('\r', '\\r');
@@ -49,14 +49,16 @@ export function* writeOrCheck(proc: Process, flags: Flags, operands: string[], a
 function parseEntry(
   line: string,
   algorithms: Algorithm[],
+  needsTag = false,
 ): { algorithm: Algorithm; digest: string; name: string } | undefined {
   const { tag, digest, name } =
     (
       /^\s*\\?(?<tag>\w+) ?\((?<name>.*)\) ?= ?(?<digest>[\da-f]+)$/is.exec(line) ??
       /^\s*\\?(?<digest>[\da-f]+)[ \t][ *]?(?<name>.+)$/is.exec(line)
     )?.groups ?? {};
-  const algorithm = algorithms.find((one) => (tag ? one.tag === tag : algorithms.length === 1));
-  if (!algorithm || digest?.length !== algorithm.hash.outputLen * 2) return undefined;
+  const fitting = algorithms.filter((one) => digest?.length === one.hash.outputLen * 2);
+  const algorithm = fitting.find((one) => (tag ? one.tag === tag : !needsTag));
+  if (!algorithm) return undefined;
   return { algorithm, digest: digest.toLowerCase(), name: /^\s*\\/.test(line) ? unescapeName(name) : name };
 }
 
@@ -66,7 +68,7 @@ function* checkList(proc: Process, flags: Flags, list: Input, algorithms: Algori
   for (let line = yield* list.readLine(); line !== null; line = yield* list.readLine()) {
     number++;
     if (/^(#|\r?\n)/.test(line)) continue;
-    const entry = parseEntry(line.replace(/\r?\n?$/, ''), algorithms);
+    const entry = parseEntry(line.replace(/\r?\n?$/, ''), algorithms, flags.needsTag);
     if (!entry) {
       malformed++;
       if (flags.warn) proc.warn(`${listName}: ${number}: improperly formatted ${algorithms[0].tag} checksum line`);

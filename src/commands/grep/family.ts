@@ -1,6 +1,6 @@
 import type { Family } from '../../kernel/index.ts';
 
 export const family: Family = {
-  names: ['grep', 'egrep', 'fgrep'],
+  names: ['grep', 'egrep', 'fgrep', 'rgrep'],
   load: () => import('./index.ts'),
 };

@@ -50,6 +50,7 @@ const defineGrep = (name: string, summary: string, implied: string[]) =>
 export const grep = defineGrep('grep', 'Print the lines that match a pattern.', []);
 export const egrep = defineGrep('egrep', 'The same as grep -E.', ['-E']);
 export const fgrep = defineGrep('fgrep', 'The same as grep -F.', ['-F']);
+export const rgrep = defineGrep('rgrep', 'The same as grep -r.', ['-r']);
 
 const listsFiles = (flags: Flags): boolean => flags.filesWithMatches || flags.filesWithoutMatch;
 const showsLines = (flags: Flags): boolean => !flags.quiet && !flags.count && !listsFiles(flags);

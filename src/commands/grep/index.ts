@@ -1,1 +1,1 @@
-export { egrep, fgrep, grep } from './grep.ts';
+export { egrep, fgrep, grep, rgrep } from './grep.ts';

@@ -1,6 +1,6 @@
 import type { Family } from '../../kernel/index.ts';
 
 export const family: Family = {
-  names: ['column', 'envsubst', 'expand', 'fmt', 'fold', 'nl', 'numfmt', 'unexpand'],
+  names: ['column', 'envsubst', 'expand', 'fmt', 'fold', 'nl', 'numfmt', 'pr', 'unexpand'],
   load: () => import('./index.ts'),
 };

@@ -1,0 +1,71 @@
+import { CommandError, defineCommand, UsageError } from '../../kernel/index.ts';
+
+const SIZES = new Map([
+  ['cols', { variable: 'COLUMNS', usual: 80 }],
+  ['lines', { variable: 'LINES', usual: 24 }],
+]);
+
+const color = (ground: number, number: number): string =>
+  `\x1b[${number < 8 ? ground + number : number < 16 ? ground + 52 + number : `${ground + 8};5;${number}`}m`;
+
+const SEQUENCES = new Map<string, string | ((first: number, second: number) => string)>(
+  Object.entries({
+    bel: '\x07',
+    blink: '\x1b[5m',
+    bold: '\x1b[1m',
+    civis: '\x1b[?25l',
+    clear: '\x1b[H\x1b[2J\x1b[3J',
+    cnorm: '\x1b[?12l\x1b[?25h',
+    cr: '\r',
+    cub: (count: number) => `\x1b[${count}D`,
+    cud: (count: number) => `\x1b[${count}B`,
+    cuf: (count: number) => `\x1b[${count}C`,
+    cup: (row: number, column: number) => `\x1b[${row + 1};${column + 1}H`,
+    cuu: (count: number) => `\x1b[${count}A`,
+    cuu1: '\x1b[A',
+    dim: '\x1b[2m',
+    ed: '\x1b[J',
+    el: '\x1b[K',
+    home: '\x1b[H',
+    op: '\x1b[39;49m',
+    rc: '\x1b8',
+    rev: '\x1b[7m',
+    ritm: '\x1b[23m',
+    rmso: '\x1b[27m',
+    rmul: '\x1b[24m',
+    sc: '\x1b7',
+    setab: (number: number) => color(40, number),
+    setaf: (number: number) => color(30, number),
+    sgr0: '\x1b(B\x1b[m',
+    sitm: '\x1b[3m',
+    smso: '\x1b[7m',
+    smul: '\x1b[4m',
+  }),
+);
+
+export const tput = defineCommand({
+  name: 'tput',
+  summary: "Print a terminal's size, or the sequence for a color, a style or a move.",
+  usage: '[-T TYPE] CAPABILITY [NUMBER]...',
+  operands: [1],
+  options: {
+    type: { short: 'T', long: false, value: 'TYPE', help: 'use TYPE instead of TERM' },
+  },
+  notes: `Every type but dumb counts as xterm. The capabilities are cols, lines, colors and these:
+${[...SEQUENCES.keys()].join(' ')}`,
+  missing: ['-S', '-x'],
+  failureStatus: 2,
+  *run(proc, { type = proc.env.get('TERM') }, [name, ...numbers]) {
+    if (!type) throw new CommandError('No value for $TERM and no -T specified');
+    const extra = numbers.find((text) => !/^\d+$/.test(text));
+    if (extra !== undefined) throw new UsageError(`one capability at a time: '${extra}'`);
+    const size = SIZES.get(name);
+    if (size) return proc.stdout.print(`${Number(proc.env.get(size.variable)) || size.usual}\n`);
+    if (name === 'colors') return proc.stdout.print(`${type === 'dumb' ? -1 : type.includes('256') ? 256 : 8}\n`);
+    const sequence = SEQUENCES.get(name);
+    if (!sequence) throw new CommandError(`unknown terminfo capability '${name}'`, 4);
+    if (type === 'dumb') return 1;
+    const [first = 0, second = 0] = numbers.map(Number);
+    return proc.stdout.print(typeof sequence === 'string' ? sequence : sequence(first, second));
+  },
+});
