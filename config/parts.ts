@@ -9,6 +9,8 @@ const LOAD = 'globalThis.__tabshellPart';
 const STATIC_IMPORT = /\bimport\s*(?:\{([^}]*)\}\s*from\s*)?["']\.\/([^"']+)["'];?/g;
 const RE_EXPORT = /\bexport\s*\{([^}]*)\}\s*from\s*(["']\.\/[^"']+["']);?/g;
 const DYNAMIC_IMPORT = /\bimport\(\s*["'`]\.\/([^"'`]+)["'`]\s*\)/g;
+/** Nearly every session runs cat, head or wc early on, so they need not cost a round trip of their own. */
+const COMMON_FAMILY = '/src/commands/text/index.ts';
 
 type Chunks = ReadonlyMap<string, Rolldown.OutputChunk>;
 
@@ -57,8 +59,8 @@ ${LOAD} = loadPart;
 `;
 }
 
-/** Messages that come before the worker's code are kept for it. */
-const workerSource = (entry: string): string => `import { loadPart } from "./parts.js";
+/** Messages that come before the worker's code are kept for it. The parts in `soon` load meanwhile. */
+const workerSource = (entry: string, soon: readonly string[] = []): string => `import { loadPart } from "./parts.js";
 const early = [];
 const keep = (event) => early.push(event);
 addEventListener("message", keep);
@@ -66,6 +68,7 @@ loadPart("${entry}.js").then(() => {
   removeEventListener("message", keep);
   for (const { data, ports } of early) dispatchEvent(new MessageEvent("message", { data, ports: [...ports] }));
 }, reportError);
+Promise.allSettled(${JSON.stringify(soon)}.map(loadPart));
 `;
 
 const WORKERS = `export const createWorker = (kind) =>
@@ -89,9 +92,12 @@ const parts = (): Plugin => ({
         ),
       );
       for (const chunk of chunks.values()) chunk.code = linkThroughLoader(chunk.code);
+      const common = [...chunks]
+        .filter(([, chunk]) => chunk.facadeModuleId?.endsWith(COMMON_FAMILY))
+        .map(([name]) => name);
       const files = {
         'parts.js': loaderSource(chunks),
-        'engine-worker.js': workerSource('engine'),
+        'engine-worker.js': workerSource('engine', common),
         'guest-worker.js': workerSource('guest'),
         'workers.js': WORKERS,
         'same-thread.js': SAME_THREAD,
@@ -114,7 +120,7 @@ export default defineConfig(
     // Left alone, what every start needs would come as many tiny parts, one for each set of users.
     codeSplitting: {
       groups: [
-        { name: 'base', tags: ['$initial'], test: /\/src\/(text|fs|kernel)\// },
+        { name: 'base', tags: ['$initial'], test: /\/src\/(text|fs|kernel|guests\/(platform|python))\// },
         { name: 'text-helpers', test: /\/src\/text\/(byte-buffer|ranges|sizes|width)\.ts$/ },
       ],
     },

@@ -1,7 +1,7 @@
 import { FAMILIES } from '../../commands/catalog.ts';
 import { applyChanges, ChangeTracker, isEmptyChangeSet } from '../../fs/change-set.ts';
 import { asSystemError } from '../../fs/errors.ts';
-import { type Agreed, type Edit, type Exchanged, exchange } from '../../fs/exchange.ts';
+import type { Agreed, Edit, Exchanged } from '../../fs/exchange.ts';
 import type { Files } from '../../fs/files.ts';
 import { resolvePath } from '../../fs/paths.ts';
 import { ChangePacker, ChangeUnpacker, type PackedChanges } from '../../fs/wire.ts';
@@ -31,11 +31,12 @@ import { customFamily } from './custom-commands.ts';
 import { FILE_OPERATIONS, type FileOperation } from './file-operations.ts';
 import { linger, runFresh, runTurn } from './runs.ts';
 import { RuntimePrograms } from './runtime/programs.ts';
-import { SandboxSide } from './runtime/side.ts';
 import { HostStreams } from './streams.ts';
 
 /** How soon the host hears of what background jobs write. */
 const IDLE_SYNC_MS = 200;
+
+type Outcome = Pick<RunReply, 'exitCode' | 'pid'>;
 
 interface Running {
   abort(status: number): void;
@@ -103,7 +104,11 @@ export class Engine {
   }
 
   /** The engine's half of a round of file exchange with an attached runtime. */
-  exchangeFiles(agreed: Agreed, edits: readonly Edit[]): Exchanged & { agreed: Agreed } {
+  async exchangeFiles(agreed: Agreed, edits: readonly Edit[]): Promise<Exchanged & { agreed: Agreed }> {
+    const [{ exchange }, { SandboxSide }] = await Promise.all([
+      import('../../fs/exchange.ts'),
+      import('./runtime/side.ts'),
+    ]);
     const exchanged = exchange(new SandboxSide(this.#kernel.files()), agreed, edits);
     this.sync();
     return { ...exchanged, agreed };
@@ -137,7 +142,7 @@ export class Engine {
       if (stdin instanceof Uint8Array) streams.feed(stdin);
       if (stdin !== 'open') streams.feed(null);
     }
-    const outcome = await (shell
+    const { exitCode, pid } = await (shell
       ? this.#runInShell(shell.session, request, call, streams)
       : this.#runFresh(request, call, streams));
     if (call.processes.size > 0) await linger(call);
@@ -146,7 +151,8 @@ export class Engine {
     else streams.flush();
     this.sync();
     return {
-      ...outcome,
+      exitCode,
+      pid,
       refusals: [...call.refusals],
       missingPrograms: [...call.missingPrograms],
       state: shell && changedState(shell),
@@ -255,11 +261,7 @@ export class Engine {
     return shell;
   }
 
-  #runFresh(
-    { id, command, cwd = '.', env }: RunRequest,
-    call: Call,
-    streams: HostStreams,
-  ): Promise<{ exitCode: number }> {
+  #runFresh({ id, command, cwd = '.', env }: RunRequest, call: Call, streams: HostStreams): Promise<Outcome> {
     const proc: Process = this.#kernel.createProcess(call, ['bash'], withVariables(this.#env, env));
     for (const [fd, file] of streams.files.entries()) proc.fds.set(fd, file);
     let aborted: number | undefined;
@@ -276,12 +278,7 @@ export class Engine {
     });
   }
 
-  #runInShell(
-    session: Session,
-    request: RunRequest,
-    call: Call,
-    { files }: HostStreams,
-  ): Promise<{ exitCode: number; pid?: number }> {
+  #runInShell(session: Session, request: RunRequest, call: Call, { files }: HostStreams): Promise<Outcome> {
     this.#running.set(request.id, {
       abort: (status) => session.abort(status),
       signal: (signal) => session.signalForeground(signal),

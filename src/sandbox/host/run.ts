@@ -116,11 +116,8 @@ export class Run {
       stopListening();
     }
     if (core.saved) await core.saved;
-    return {
-      ...transcript.read(),
-      ...reply,
-      timedOut: this.#abortedWith === TIMED_OUT && reply.exitCode === TIMED_OUT,
-    };
+    const timedOut = this.#abortedWith === TIMED_OUT && reply.exitCode === TIMED_OUT;
+    return Object.assign(transcript.read(), reply, { timedOut });
   }
 }
 

@@ -54,7 +54,7 @@ export class Transcript {
 
   read(): { stdout: string; stderr: string; output: string; truncated: boolean } {
     this.#trimTail();
-    const texts = { stdout: '', stderr: '', output: '' };
+    const texts = { stdout: '', stderr: '', output: '', truncated: this.#dropped.stdout + this.#dropped.stderr > 0 };
     const decoding = new StreamDecoder();
     const append = (stream: StreamName, text: string): void => {
       texts[stream] += text;
@@ -70,7 +70,7 @@ export class Transcript {
     }
     for (const { stream, bytes } of this.#tail) append(stream, decoding.decode(stream, bytes));
     for (const stream of STREAMS) append(stream, decoding.finish(stream));
-    return { ...texts, truncated: this.#dropped.stdout + this.#dropped.stderr > 0 };
+    return texts;
   }
 
   #trimTail(): void {

@@ -11,7 +11,8 @@ export interface Tilde {
 /** Where a tilde counts: at the start, in a value also after each `:`, and in `name=value` after the `=` too. */
 export type TildeRule = 'start' | 'value' | 'assignment';
 
-export function markTildes(parts: readonly WordPart[], rule: TildeRule): (WordPart | Tilde)[] {
+export function markTildes(parts: readonly WordPart[], rule: TildeRule): readonly (WordPart | Tilde)[] {
+  if (!parts.some((part) => part.type === 'text' && part.text.includes('~'))) return parts;
   return parts.flatMap((part, index): (WordPart | Tilde)[] => {
     if (part.type !== 'text' || part.quoted || !part.text.includes('~')) return [part];
     const { text } = part;
