@@ -13,6 +13,8 @@ const WORKERS = `import Engine from ${JSON.stringify(resolve('src/sandbox/engine
 import Guest from ${JSON.stringify(resolve('src/guests/worker/entry.ts?worker&inline'))};
 export const createWorker = (kind) => new (kind === 'engine' ? Engine : Guest)();`;
 
+const dataUrl = (file: string, type: string): string => `data:${type};base64,${readFileSync(file, 'base64')}`;
+
 const inlineEverything = (): Plugin => ({
   name: 'tabshell:inline-everything',
   enforce: 'pre',
@@ -23,16 +25,15 @@ const inlineEverything = (): Plugin => ({
     if (id.endsWith('/engine/server.ts') && !this.environment.config.isWorker)
       return 'export const createServer = undefined;';
     const [file, query] = id.split('?');
-    return query === 'url&no-inline'
-      ? `export default "data:application/octet-stream;base64,${readFileSync(file, 'base64')}";`
-      : undefined;
+    return query === 'url&no-inline' ? `export default "${dataUrl(file, 'application/octet-stream')}";` : undefined;
   },
 });
 
 const rename = (): Plugin => ({
   name: 'tabshell:offline-page',
   enforce: 'post',
-  transformIndexHtml: (html) => withFace(html, 'offline'),
+  transformIndexHtml: (html) =>
+    withFace(html, 'offline').replace(/[^"]*icon[\w-]*\.svg/, dataUrl('web/public/icon.svg', 'image/svg+xml')),
   generateBundle: {
     order: 'post',
     handler(_options, bundle) {
