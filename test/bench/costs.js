@@ -35,7 +35,8 @@ await withSandbox({}, async (run) => {
 
 await withSandbox({}, async (run) => {
   await run('echo 1 | jq .; sleep 999 &');
-  await pause(3000);
+  // The garbage collector tidies up for some seconds after any work.
+  await pause(25_000);
   const before = process.cpuUsage();
   await pause(5000);
   const { user, system } = process.cpuUsage(before);

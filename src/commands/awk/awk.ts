@@ -1,5 +1,5 @@
 import { USER_ID } from '../../fs/inode.ts';
-import { countsBytes } from '../../kernel/command/regex.ts';
+import { countsBytes } from '../../kernel/command/locale.ts';
 import {
   CommandError,
   defineCommand,

@@ -1,4 +1,5 @@
-import { countsBytes, loadRegex } from '../../kernel/command/regex.ts';
+import { countsBytes } from '../../kernel/command/locale.ts';
+import { loadRegex } from '../../kernel/command/regex.ts';
 import { CommandError, defineCommand, type Input, type Process, type Task } from '../../kernel/index.ts';
 import { decode, encode, splitIntoBytes } from '../../text/codec.ts';
 import { type Dialect, RegexSyntaxError } from '../../text/regex/index.ts';

@@ -1,4 +1,5 @@
-import { countsBytes, loadRegex } from '../../kernel/command/regex.ts';
+import { countsBytes } from '../../kernel/command/locale.ts';
+import { loadRegex } from '../../kernel/command/regex.ts';
 import {
   CommandError,
   call,

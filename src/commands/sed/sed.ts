@@ -1,6 +1,6 @@
 import { asSystemError } from '../../fs/errors.ts';
 import { dirName, joinPath } from '../../fs/paths.ts';
-import { countsBytes } from '../../kernel/command/regex.ts';
+import { countsBytes } from '../../kernel/command/locale.ts';
 import {
   CommandError,
   defineCommand,

@@ -1,4 +1,4 @@
-import { countsBytes } from '../../kernel/command/regex.ts';
+import { countsBytes } from '../../kernel/command/locale.ts';
 import {
   defineCommand,
   FILES0_FROM,

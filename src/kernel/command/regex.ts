@@ -26,7 +26,3 @@ export function* loadRegex(proc: Process, source: string | readonly string[], op
 export function* prepareForLines(proc: Process, block: string, delimiter = '\n', limit = SHORT_TEXT): Task {
   if (!isRegexEngineLoaded() && hasLongLine(block, limit, delimiter)) yield* proc.await(loadRegexEngine());
 }
-
-/** Whether the locale makes each byte a character. */
-export const countsBytes = ({ env }: Process): boolean =>
-  /^(C|POSIX)$/.test(env.get('LC_ALL') || env.get('LC_CTYPE') || env.get('LANG') || '');
