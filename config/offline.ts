@@ -32,15 +32,18 @@ const inlineEverything = (): Plugin => ({
 const rename = (): Plugin => ({
   name: 'tabshell:offline-page',
   enforce: 'post',
-  transformIndexHtml: (html) =>
-    withFace(html, 'offline').replace(/[^"]*icon[\w-]*\.svg/, dataUrl('web/public/icon.svg', 'image/svg+xml')),
+  transformIndexHtml: (html) => withFace(html, 'offline'),
   generateBundle: {
     order: 'post',
     handler(_options, bundle) {
       const page = bundle['index.html'];
       for (const name of Object.keys(bundle)) delete bundle[name];
-      if (page.type === 'asset')
-        this.emitFile({ type: 'asset', fileName: 'tabshell-offline.html', source: page.source });
+      if (page.type !== 'asset') return;
+      const source = String(page.source).replace(
+        /(?<=<link rel="icon" href=")[^"]*/,
+        dataUrl('web/public/icon.svg', 'image/svg+xml'),
+      );
+      this.emitFile({ type: 'asset', fileName: 'tabshell-offline.html', source });
     },
   },
 });

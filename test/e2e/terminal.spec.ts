@@ -51,7 +51,7 @@ test('line editing, history and Ctrl-R', async ({ app }) => {
 
 test('Tab completes commands and paths', async ({ app }) => {
   await app.exec('mkdir "my dir"; touch "my dir"/{alpha,alps}');
-  await app.keys('basen{Tab}my{Tab}{Tab}{Tab}');
+  await app.keys('basena{Tab}my{Tab}{Tab}{Tab}');
   await app.expectScreen(/\nalpha +alps\n\/workspace\$ basename my\\ dir\/alp$/);
 });
 
