@@ -1,5 +1,5 @@
 import type { LanguageModel } from 'ai';
-import { check, checkKeys, isObject } from '../sandbox/host/arguments.ts';
+import { check, checkKeys } from '../sandbox/host/arguments.ts';
 import { BAD_INPUT } from '../tools/bash/create.ts';
 import {
   type BashOutcome,
@@ -170,7 +170,7 @@ export function withRecovery<Input, Output>(
     const input = parseInput(inputSchema, given);
     if (typeof input === 'string') return plainOutcome(`${input}\n`, BAD_INPUT);
     const { goal, constraints, verify, ...rest } = input;
-    if (goal && isObject(rest) && !('command' in rest && rest.command))
+    if (goal && !('command' in rest && rest.command))
       return helper.reach({ goal, constraints, verify }, executeOptions);
     const request = parse(rest);
     if (typeof request === 'string') return plainOutcome(`${request}\n`, BAD_INPUT);

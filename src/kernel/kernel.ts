@@ -1,5 +1,6 @@
 import { applyChanges, type ChangeSet } from '../fs/change-set.ts';
 import { Files } from '../fs/files.ts';
+import { HOME, WORKSPACE } from '../fs/locations.ts';
 import { FileTree } from '../fs/tree.ts';
 import type { Call } from './call.ts';
 import type { HostServices, NetworkOptions } from './host.ts';
@@ -8,7 +9,7 @@ import { type Environment, Process } from './process.ts';
 import { DEFAULT_PATH, type Family, Programs } from './programs.ts';
 import { Scheduler } from './scheduler.ts';
 import { SIGKILL } from './signals.ts';
-import { HOME, SystemFiles, WORKSPACE } from './system-files.ts';
+import { SystemFiles } from './system-files.ts';
 import type { Machine } from './thread.ts';
 
 export const DEFAULT_ENV: Environment = new Map([

@@ -1,12 +1,10 @@
 import { Files } from '../fs/files.ts';
 import type { DirectoryNode, InodeType } from '../fs/inode.ts';
+import { HOME, WORKSPACE } from '../fs/locations.ts';
 import { type FileTree, makeInode, type NodeOf } from '../fs/tree.ts';
 import { encode } from '../text/codec.ts';
 import { DRIVERS } from './devices.ts';
 import { PROGRAM_MARK } from './programs.ts';
-
-export const HOME = '/home/user';
-export const WORKSPACE = '/workspace';
 
 const ETC: Record<string, string> = {
   passwd: `root:x:0:0::/root:/bin/bash\nuser:x:1000:1000::${HOME}:/bin/bash\n`,

@@ -1,3 +1,4 @@
+import { WORKSPACE } from '../fs/locations.ts';
 import { resolvePath } from '../fs/paths.ts';
 import type { NetworkOptions } from '../kernel/host.ts';
 import { type CustomCommand, commandService } from './custom-commands.ts';
@@ -7,8 +8,6 @@ import { provideGuests } from './host/guests.ts';
 import { COMMAND_SERVICE, type Variables } from './protocol.ts';
 import { Sandbox } from './sandbox.ts';
 import { SandboxStorage } from './stores/storage.ts';
-
-const WORKSPACE = '/workspace';
 
 export interface SandboxOptions {
   /** First files, by path relative to /workspace. */

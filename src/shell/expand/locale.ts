@@ -1,6 +1,6 @@
 // Scripts set LC_ALL=C to count, slice and match bytes instead of characters.
 import { byteToText, encode, joinRawBytes } from '../../text/codec.ts';
-import { compileGlob, type GlobOptions } from '../../text/glob/index.ts';
+import { compileGlob, type Glob, type GlobOptions } from '../../text/glob/index.ts';
 import { getText } from '../state/read.ts';
 import type { Shell } from '../state/shell.ts';
 
@@ -15,8 +15,12 @@ export const toByteText = (text: string): string => Array.from(encode(text), byt
 
 export const fromByteText = joinRawBytes;
 
+/** Only `?` and brackets can tell a byte from a character. */
+export const matchesByBytes = (sh: Shell, text: string, pattern: string, glob: Glob): boolean =>
+  glob.literal === undefined && /[?[]/.test(pattern) && inByteLocale(sh, text);
+
 export function matchesGlob(sh: Shell, text: string, pattern: string, options: GlobOptions): boolean {
   const glob = compileGlob(pattern, options);
-  const byBytes = glob.literal === undefined && /[?[]/.test(pattern) && inByteLocale(sh, text);
+  const byBytes = matchesByBytes(sh, text, pattern, glob);
   return byBytes ? compileGlob(toByteText(pattern), options).matches(toByteText(text)) : glob.matches(text);
 }

@@ -9,7 +9,7 @@ import type { Shell } from '../state/shell.ts';
 import { DYNAMIC, NAMEREF } from '../state/variables.ts';
 import type { Operation, Parameter, WordPart } from '../syntax/tree.ts';
 import type { Int } from './arithmetic/operators.ts';
-import { fromByteText, inByteLocale, toByteText } from './locale.ts';
+import { fromByteText, inByteLocale, matchesByBytes, toByteText } from './locale.ts';
 import { meansAll } from './locate.ts';
 import { changeCase, protectReplacement, replace, trim } from './operators.ts';
 import { type Emit, firstSeparator, type Sink } from './sinks.ts';
@@ -143,7 +143,7 @@ function mapWithGlob(
   const options = { extended: sh.options.extglob, ignoreCase };
   const glob = compileGlob(pattern, options);
   return mapExpansion(value, (text) =>
-    glob.literal === undefined && /[?[]/.test(pattern) && inByteLocale(sh, text)
+    matchesByBytes(sh, text, pattern, glob)
       ? fromByteText(map(toByteText(text), compileGlob(toByteText(pattern), options)))
       : map(text, glob),
   );

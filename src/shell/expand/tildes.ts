@@ -1,4 +1,4 @@
-import { HOME } from '../../kernel/system-files.ts';
+import { HOME } from '../../fs/locations.ts';
 import { getText } from '../state/read.ts';
 import type { Shell } from '../state/shell.ts';
 import type { WordPart } from '../syntax/tree.ts';

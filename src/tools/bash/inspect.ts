@@ -1,4 +1,5 @@
 // Judging a script before any of it runs. What only expansion reveals is left to the kernel, which has the same rules.
+import { HOME } from '../../fs/locations.ts';
 import { resolvePath } from '../../fs/paths.ts';
 import { refuseCommand, refuseRedirect } from '../../kernel/policy.ts';
 import { Parser } from '../../shell/syntax/parser.ts';
@@ -6,7 +7,6 @@ import { ParseError } from '../../shell/syntax/scanner.ts';
 import type { Command, Word, WordPart } from '../../shell/syntax/tree.ts';
 import type { GuardRule } from './rules.ts';
 
-const HOME = '/home/user';
 /** Stands for text that is not known yet, so that no rule matches it. */
 const UNKNOWN = '\u{fffd}';
 const UNKNOWN_DIRECTORY = `/${UNKNOWN}`.repeat(16);
