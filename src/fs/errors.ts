@@ -18,7 +18,7 @@ const REASONS = {
   ENXIO: 'No such device or address',
   EPERM: 'Operation not permitted',
   EPIPE: 'Broken pipe',
-  EREMOTE: 'It stays in WebContainer, where only node and npm can reach it (try npm ls, or node -p with fs)',
+  EREMOTE: 'Most of node_modules stays in WebContainer, where only node and npm reach it (try node -p with fs)',
   ESPIPE: 'Illegal seek',
   ESRCH: 'No such process',
   EXDEV: 'Invalid cross-device link',

@@ -4,13 +4,18 @@ import { equalBytes } from '../text/bytes.ts';
 
 export const SHARED_ROOTS = ['/workspace', '/tmp'];
 
-/** A node_modules that stays in the runtime, with the little that the sandbox shows of it. */
+/** The little that the sandbox shows of a directory that stays in the runtime. */
+export interface Outline {
+  /** Whether `entries` has all its names. */
+  readonly isListed: boolean;
+  /** Each is a directory, a file's text, or `null` for an installed program. */
+  readonly entries: readonly (readonly [name: string, content: Outline | string | null])[];
+}
+
+/** A node_modules that stays in the runtime. */
 export interface RemoteEntry {
   readonly type: 'remote';
-  /** Each package's name, and the text of its package.json. */
-  readonly packages: readonly (readonly [string, string | null])[];
-  /** The names in `.bin`. */
-  readonly programs: readonly string[];
+  readonly outline: Outline;
 }
 
 export type Entry =

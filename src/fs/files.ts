@@ -54,9 +54,10 @@ export class Files implements LookupContext {
     return undefined;
   }
 
-  /** Like `stat`, but gives nothing where that would fail. */
+  /** Like `stat`, but gives nothing where that would fail. It throws only where it cannot know whether the file exists. */
   find(path: string, follow = true): Inode | undefined {
     const location = lookUp(this, path, follow);
+    if (location === 'EREMOTE') throw new SystemError(location, path);
     return typeof location === 'string' ? undefined : location.inode;
   }
 

@@ -127,10 +127,20 @@ export function permits(inode: Inode, rights: number): boolean {
   return ((inode.mode >> shift) & rights) === rights;
 }
 
-/** Marks a directory whose content stays in an attached runtime. It holds a few entries, and is neither listed nor changed. */
-export const REMOTE_MODE = 0o7111;
+/**
+ * These modes mark the outline of a node_modules that stays in an attached runtime, which is neither walked nor changed.
+ * A `listed` directory has all its names, and a `partial` one only some.
+ */
+export const REMOTE_MODES = { listed: 0o7555, partial: 0o7111 };
 
-export const isRemote = (inode: Inode): boolean => inode.mode === REMOTE_MODE && inode.type === 'directory';
+export const isRemote = (inode: Inode): boolean =>
+  (inode.mode | 0o444) === REMOTE_MODES.listed && inode.type === 'directory';
+
+/** Whether a directory may have names that are not known here. */
+export const isPartial = (inode: Inode): boolean => inode.mode === REMOTE_MODES.partial && inode.type === 'directory';
+
+/** Whether a command that goes through a whole tree may enter a directory. An outline gives it one error, not hundreds. */
+export const isWalkable = (inode: Inode): boolean => permits(inode, READ) && !isRemote(inode);
 
 /** Why an inode does not permit something. */
 export const denial = (inode: Inode): 'EACCES' | 'EREMOTE' => (isRemote(inode) ? 'EREMOTE' : 'EACCES');

@@ -1,6 +1,6 @@
 import { byteLength } from '../text/codec.ts';
 import type { ErrorCode } from './errors.ts';
-import { type DirectoryNode, EXECUTE, type Inode, isRemote, permits } from './inode.ts';
+import { type DirectoryNode, EXECUTE, type Inode, isPartial, permits } from './inode.ts';
 
 const MAX_SYMLINKS = 40;
 const MAX_NAME_BYTES = 255;
@@ -42,7 +42,7 @@ export function lookUp(context: LookupContext, path: string, followLast: boolean
     if (!permits(directory, EXECUTE)) return 'EACCES';
     if (name.length * 3 > MAX_NAME_BYTES && byteLength(name) > MAX_NAME_BYTES) return 'ENAMETOOLONG';
     let inode = name === '.' ? directory : name === '..' ? directory.parent : directory.entries.get(name);
-    if (!inode && isRemote(directory)) return 'EREMOTE';
+    if (!inode && isPartial(directory)) return 'EREMOTE';
     if (!inode && directory.volatile) inode = context.dynamicEntry(directory, name);
 
     if (inode?.type === 'symlink' && (followLast || slash >= 0)) {

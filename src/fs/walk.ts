@@ -1,6 +1,6 @@
 import { asSystemError, SystemError } from './errors.ts';
 import type { Files } from './files.ts';
-import { denial, EXECUTE, type Inode, permits, READ } from './inode.ts';
+import { denial, EXECUTE, type Inode, isWalkable, permits } from './inode.ts';
 import { baseName, joinPath } from './paths.ts';
 
 /** Which symbolic links stand for what they point to. */
@@ -53,7 +53,7 @@ export function* walk(fs: Files, root: string, options: WalkOptions): Generator<
       yield visit;
       const { inode, path } = visit;
       if (inode.type === 'directory' && !visit.skip) {
-        const fault = inode.removed ? 'ENOENT' : permits(inode, READ) ? undefined : denial(inode);
+        const fault = inode.removed ? 'ENOENT' : isWalkable(inode) ? undefined : denial(inode);
         if (fault) onError(path, new SystemError(fault, path), true);
         open.push({ visit, entries: inode.entries, names: fault ? [] : inode.names(), next: 0 });
       }

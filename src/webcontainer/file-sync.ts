@@ -1,5 +1,5 @@
 import type { WebContainer } from '@webcontainer/api';
-import type { Agreed, Edit, Notice } from '../fs/exchange.ts';
+import type { Agreed, Edit, Entry, Notice } from '../fs/exchange.ts';
 import type { Core } from '../sandbox/host/core.ts';
 import { Helper } from './helper.ts';
 import { HELPERS, KEYS, packEdits, unpackEdits } from './wire.ts';
@@ -10,6 +10,11 @@ export interface SyncListeners {
   /** Hears the names in /workspace/node_modules/.bin when they may have changed. */
   onPrograms(names: readonly string[]): void;
   onLost(cause: string): void;
+}
+
+function programsIn(modules: Entry | undefined): string[] {
+  const bin = modules?.type === 'remote' ? new Map(modules.outline.entries).get('.bin') : undefined;
+  return bin && typeof bin === 'object' ? bin.entries.map(([name]) => name) : [];
 }
 
 /** Carries edits between the engine and the container, one round at a time. */
@@ -77,7 +82,7 @@ export class FileSync {
   async #exchangeWithEngine(): Promise<void> {
     const { edits, notices, agreed } = await this.#core.ask('exchangeFiles', this.#agreed, this.#incoming);
     const top = [...edits, ...this.#incoming].findLast(({ path }) => path === TOP_MODULES);
-    if (top) this.#listeners.onPrograms(top.entry?.type === 'remote' ? top.entry.programs : []);
+    if (top) this.#listeners.onPrograms(programsIn(top.entry));
     this.#agreed = agreed;
     this.#incoming = [];
     this.#outgoing = [...this.#outgoing, ...edits];

@@ -21,6 +21,8 @@ export type WebContainerState = 'idle' | 'booting' | 'ready' | 'unavailable';
 export interface WebContainerEvents {
   state: WebContainerState;
   'server-ready': { readonly port: number; readonly url: string };
+  /** Also comes for each server when the container ends. */
+  'server-closed': { readonly port: number };
 }
 
 const attached = new WeakSet<Sandbox>();
@@ -32,6 +34,7 @@ export class WebContainerRuntime {
   readonly #options: WebContainerOptions;
   readonly #localPrograms: readonly string[];
   readonly #listeners = new Set<readonly [string, (detail: never) => void]>();
+  readonly #serverPorts = new Set<number>();
   #state: WebContainerState = 'idle';
   #cause: string | undefined;
   /** The cause, until a command has told it. */
@@ -47,6 +50,7 @@ export class WebContainerRuntime {
     this.#stopWatching = sandbox.core.on('dispose', () => this.detach());
     sandbox.core.services.provide(RUNTIME_SERVICE, (port, fail) => this.#serve(port, fail));
     this.#offer(PROGRAMS);
+    void this.#dropOutlines();
   }
 
   get state(): WebContainerState {
@@ -82,8 +86,9 @@ export class WebContainerRuntime {
     this.#stopWatching = undefined;
     attached.delete(this.#sandbox);
     const closing = this.#container?.then((container) => container?.close());
-    lastTeardown = Promise.allSettled([lastTeardown, closing]);
+    lastTeardown = Promise.allSettled([lastTeardown, closing?.finally(() => this.#dropOutlines())]);
     this.#container = Promise.resolve(undefined);
+    this.#closeServers();
     this.#cause = undefined;
     this.#state = 'idle';
     this.#emit('state', 'idle');
@@ -102,7 +107,7 @@ export class WebContainerRuntime {
       await lastTeardown;
       await bootWithin(bootTimeoutMs, async () => {
         const [{ Container }, client] = await Promise.all([import('./container.ts'), boot()]);
-        client.on('server-ready', (port, url) => this.#emit('server-ready', { port, url }));
+        this.#watchServers(client);
         opened = await Container.open(client, this.#sandbox.core, {
           onPrograms: (names) => this.#offerInstalled(names),
           onLost: (cause) => this.#giveUp(cause),
@@ -117,13 +122,36 @@ export class WebContainerRuntime {
     }
   }
 
+  #watchServers(client: WebContainer): void {
+    client.on('server-ready', (port, url) => {
+      this.#serverPorts.add(port);
+      this.#emit('server-ready', { port, url });
+    });
+    client.on('port', (port, type) => type === 'close' && this.#closeServers([port]));
+  }
+
+  #closeServers(ports: Iterable<number> = this.#serverPorts): void {
+    for (const port of ports) if (this.#serverPorts.delete(port)) this.#emit('server-closed', { port });
+  }
+
   #giveUp(cause: string): void {
     if (!this.#stopWatching || this.#state === 'unavailable') return;
     this.#cause = cause;
     this.#untold = cause;
     // The commands stay until one of them has told the cause.
     this.#sandbox.programs = this.#localPrograms;
+    void this.#dropOutlines();
+    this.#closeServers();
     this.#setState('unavailable');
+  }
+
+  /** Packages go with their container, so what the sandbox shows of them must not outlast it. */
+  async #dropOutlines(): Promise<void> {
+    try {
+      await this.#sandbox.core.ask('fileOperation', 'dropOutlines', []);
+    } catch {
+      // The sandbox has been disposed of.
+    }
   }
 
   #serve(port: MessagePort, fail: (cause: string) => void): () => void {

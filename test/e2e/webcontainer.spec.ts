@@ -112,16 +112,52 @@ test('node_modules stays in the container', async ({ open, page }) => {
   );
   await expectOutput(app, 'ls node_modules/.bin; jq -r .version node_modules/greet/package.json', 'greet\n1.0.0\n');
   expect(await programsOf(page)).toEqual(expect.arrayContaining(['greet', 'pnpm', 'yarn']));
-  for (const script of [
-    'ls node_modules',
+  await expectOutput(
+    app,
+    `ls -A node_modules; echo node_modules/* */package.json; python3 -c 'import os; print(os.listdir("node_modules/.bin"))'
+    for p in greet absent @scope/x .bin/greet .bin/absent .package-lock.json; do [[ -e node_modules/$p ]]; echo -n $?; done`,
+    ".bin\n.package-lock.json\ngreet\nnode_modules/greet */package.json\n['greet']\n011010",
+  );
+  const refused = [
+    'ls node_modules/greet',
     'cat node_modules/greet/cli.js',
     'grep -r hello node_modules',
+    'find . -name cli.js',
+    'tree',
     'echo > node_modules/x',
-  ]) {
+    'test -e node_modules/greet/cli.js',
+    '[ ! -e node_modules/greet/cli.js ]',
+    'if [[ -d node_modules/greet/lib ]]; then :; fi',
+    'rm -f node_modules/greet/cli.js',
+    'compgen -f node_modules/greet/',
+  ];
+  const warned = [
+    'echo node_modules/greet/*.js',
+    'shopt -s globstar; echo **/*.js',
+    'git init -q; git add -A',
+    `python3 -c 'import os; os.path.exists("node_modules/greet/cli.js")'`,
+  ];
+  for (const script of [...refused, ...warned]) {
     const { stderr, exitCode } = await app.exec(script);
-    expect([stderr, exitCode > 0], script).toEqual([expect.stringContaining('stays in WebContainer'), true]);
+    expect([stderr.match(/stays in WebContainer/g)?.length, exitCode > 0], script).toEqual([
+      1,
+      refused.includes(script),
+    ]);
   }
+  await expectOutput(app, 'git ls-files', 'package-lock.json\npackage.json\n');
+  await Promise.all([page.waitForEvent('download'), app.button('Download the workspace').click()]);
+  await expect(page.locator('.notice')).toContainText('stays in WebContainer');
   await expectOutput(app, `rm -rf node_modules; node -p 'fs.existsSync("node_modules")'; command -v greet`, 'false\n');
+});
+
+test('what the sandbox shows of node_modules goes with the container', async ({ open, page }) => {
+  const app = await open();
+  const install = `node -e 'fs.mkdirSync("node_modules/@a/b", { recursive: true })'; echo node_modules/*/*`;
+  await expectOutput(app, install, 'node_modules/@a/b\n');
+  await app.open(page.url());
+  await expectOutput(app, `ls; ${install}`, 'node_modules/@a/b\n');
+  await app.configure({ 'Run node and npm in WebContainer': false });
+  await expect.poll(async () => (await app.exec('ls')).output).toBe('');
 });
 
 test('a server is announced, shown and killed', async ({ open, page }) => {
@@ -149,6 +185,11 @@ EOF`);
   expect((await app.exec('ps aux')).stdout).toContain('npm run dev');
   await app.keys('kill %1{Enter}');
   await expect.poll(get).toBe('closed');
+  await expect(frame).toBeHidden();
+  await app.keys('node server.js{Enter}');
+  await expect(frame).toBeVisible();
+  await app.configure({ 'Run node and npm in WebContainer': false });
+  await expect(frame).toBeHidden();
 });
 
 test('it outlives the worker, and can be detached and attached again', async ({ open, page }) => {

@@ -15,11 +15,11 @@ export async function downloadFile(
 export async function downloadWorkspace(sandbox: Sandbox): Promise<void> {
   const archive = `/tmp/workspace-${Date.now()}.tar.gz`;
   try {
-    const { exitCode, stderr } = await sandbox.execFile('tar', ['-czf', archive, '-C', '/', 'workspace'], {
-      timeoutMs: Infinity,
-    });
+    const args = ['-czf', archive, '--ignore-failed-read', '-C', '/', 'workspace'];
+    const { exitCode, stderr } = await sandbox.execFile('tar', args, { timeoutMs: Infinity });
     if (exitCode !== 0) throw new Error(`The workspace could not be packed. ${stderr}`);
     await downloadFile(sandbox, archive, 'workspace.tar.gz');
+    if (stderr) throw new Error(`The download leaves out what could not be read. ${stderr}`);
   } finally {
     await sandbox.fs.rm(archive, { force: true });
   }

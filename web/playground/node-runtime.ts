@@ -19,23 +19,35 @@ function statusOf({ state, cause }: WebContainerRuntime): RuntimeStatus {
   };
 }
 
-/** Where `node` runs, as the setting says, and the server that it has last announced. */
+/** Where `node` runs, as the setting says, and the newest server that still runs. */
 export class NodeRuntime {
   readonly status = new State(local('WebContainer is switched off.'));
   readonly previewUrl = new State<string | undefined>(undefined);
+  /** The URL of each server, by port. */
+  readonly #servers = new Map<number, string>();
   #runtime: WebContainerRuntime | undefined;
 
   constructor({ settings, sandbox }: Workspace) {
     const off = this.status.value;
     settings.watch(({ webContainer }) => {
       if (webContainer === (this.#runtime !== undefined)) return;
-      void this.#runtime?.detach();
+      this.#runtime?.detach();
       const runtime = webContainer ? attachWebContainer(sandbox) : undefined;
       this.#runtime = runtime;
       window.tabshell.webcontainer = runtime;
       this.status.set(runtime ? statusOf(runtime) : off);
       runtime?.on('state', () => runtime === this.#runtime && this.status.set(statusOf(runtime)));
-      runtime?.on('server-ready', ({ url }) => this.previewUrl.set(url));
+      runtime?.on('server-ready', ({ port, url }) => {
+        this.#servers.set(port, url);
+        this.previewUrl.set(url);
+      });
+      runtime?.on('server-closed', ({ port }) => this.#forgetServer(port));
     });
+  }
+
+  #forgetServer(port: number): void {
+    const isShown = this.previewUrl.value === this.#servers.get(port);
+    this.#servers.delete(port);
+    if (isShown) this.previewUrl.set([...this.#servers.values()].at(-1));
   }
 }

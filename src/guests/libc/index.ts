@@ -1,6 +1,7 @@
 // The system below a C program that Emscripten built, in the place of Emscripten's JavaScript: a program linked to
 // this reaches the mirror, its standard streams and the clock, and nothing else.
 
+import type { SystemError } from '../../fs/errors.ts';
 import { USER_ID } from '../../fs/inode.ts';
 import { byteLength } from '../../text/codec.ts';
 import { MAX_MEMORY, type Memory } from './memory.ts';
@@ -20,11 +21,18 @@ function randomBytes(memory: Memory, address: number, size: number): number {
 }
 
 export function systemImports(program: Program, env: ReadonlyMap<string, string>): Imports {
-  const { memory } = program;
+  const { memory, session } = program;
   const variables = [...env].map(([name, value]) => `${name}=${value}`);
   const time = timeFunctions(memory, env.get('TZ'));
+  let hasExplained = false;
+  // A program takes this error for a missing file, as `os.path.exists` does, or has no words for it.
+  function explainRemote({ code, path, message }: SystemError): void {
+    if (code !== 'EREMOTE' || hasExplained) return;
+    hasExplained = true;
+    session.write(2, `${path}: ${message}\n`);
+  }
   return {
-    ...withErrno({ ...pathCalls(program), ...streamCalls(program) }),
+    ...withErrno({ ...pathCalls(program), ...streamCalls(program) }, explainRemote),
     environ_sizes_get(count: number, size: number) {
       memory.words[count >> 2] = variables.length;
       memory.words[size >> 2] = variables.reduce((sum, text) => sum + byteLength(text) + 1, 0);

@@ -1,4 +1,4 @@
-import { asSystemError } from '../../fs/errors.ts';
+import { asSystemError, type SystemError } from '../../fs/errors.ts';
 import type { Session } from '../worker/session.ts';
 import type { Descriptors } from './descriptors.ts';
 import { ERRNO } from './errno.ts';
@@ -42,7 +42,7 @@ export async function statusOf(main: () => number | Promise<number>): Promise<nu
 }
 
 /** Makes each call give 0 for nothing, and a number for a `SystemError`: negative, except in WASI's calls. */
-export const withErrno = (calls: Imports): Imports =>
+export const withErrno = (calls: Imports, onError?: (error: SystemError) => void): Imports =>
   Object.fromEntries(
     Object.entries(calls).map(([name, call]) => [
       name,
@@ -50,6 +50,7 @@ export const withErrno = (calls: Imports): Imports =>
         try {
           return call(...args) ?? 0;
         } catch (error) {
+          onError?.(asSystemError(error));
           return ERRNO[asSystemError(error).code] * (name.startsWith('fd_') ? 1 : -1);
         }
       },

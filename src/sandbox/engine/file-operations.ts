@@ -1,7 +1,7 @@
 // What `sandbox.fs` can ask for.
 import { SystemError } from '../../fs/errors.ts';
 import type { Files } from '../../fs/files.ts';
-import type { Inode, InodeType } from '../../fs/inode.ts';
+import { type Inode, type InodeType, isRemote } from '../../fs/inode.ts';
 import { dirName, joinPath } from '../../fs/paths.ts';
 import { compactBytes } from '../../text/bytes.ts';
 
@@ -71,6 +71,14 @@ export const FILE_OPERATIONS = {
   realpath: (fs: Files, path: string) => fs.stat(path) && fs.realpath(path),
   chmod: (fs: Files, path: string, mode: number) => fs.chmod(path, mode),
   utimes: (fs: Files, path: string, atimeMs: number, mtimeMs: number) => fs.utimes(path, atimeMs, mtimeMs),
+  /** For when no runtime has what they stand for. */
+  dropOutlines({ tree }: Files) {
+    for (const inode of tree.inodes.values()) {
+      if (inode.type !== 'directory' || !isRemote(inode)) continue;
+      tree.clear(inode);
+      tree.unlink(inode.parent, inode.links[0].name, inode);
+    }
+  },
 };
 
 export type FileOperation = keyof typeof FILE_OPERATIONS;

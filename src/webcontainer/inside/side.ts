@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { basename, dirname } from 'node:path';
-import type { Agreed, Entry, RemoteEntry, Side, Stamp } from '../../fs/exchange.ts';
+import type { Agreed, Entry, Outline, Side, Stamp } from '../../fs/exchange.ts';
+import { decode } from '../../text/codec.ts';
 import { root } from './terminal.ts';
 
 /** A file this young could be rewritten without its times showing it, so it is hashed again in each round. */
@@ -21,21 +22,18 @@ function statOf(place: string, stat: (place: string) => fs.Stats = fs.lstatSync)
   }
 }
 
-const isDirectory = (place: string): boolean => statOf(place, fs.statSync)?.isDirectory() === true;
-const namesIn = (place: string): string[] => (isDirectory(place) ? fs.readdirSync(place) : []);
-
-const packagesIn = (place: string): string[] =>
-  namesIn(place)
-    .filter((name) => !name.startsWith('.'))
-    .flatMap((name) => (name.startsWith('@') ? namesIn(`${place}/${name}`).map((inner) => `${name}/${inner}`) : name))
-    .filter((name) => isDirectory(`${place}/${name}`));
-
-function outlineOf(place: string): RemoteEntry {
-  const packages = packagesIn(place).map((name) => {
-    const manifest = `${place}/${name}/package.json`;
-    return [name, fs.existsSync(manifest) ? fs.readFileSync(manifest, 'utf8') : null] as const;
+/**
+ * node_modules and its scopes are listed whole, with their own files; a package shows only its package.json.
+ * `show` gives what stands for a file.
+ */
+function outlineOf(place: string, show: (file: string) => string, isListed = true): Outline {
+  const entries = (isListed ? fs.readdirSync(place) : ['package.json']).flatMap((name): Outline['entries'] => {
+    const inner = `${place}/${name}`;
+    const stats = statOf(inner, fs.statSync);
+    if (stats?.isFile()) return [[name, basename(place) === '.bin' ? null : show(inner)]];
+    return stats?.isDirectory() ? [[name, outlineOf(inner, show, /^(@|\.bin$)/.test(name))]] : [];
   });
-  return { type: 'remote', packages, programs: namesIn(`${place}/.bin`) };
+  return { isListed, entries };
 }
 
 /** The container's files in an exchange. Stamps go by content, since its clock may be coarse. */
@@ -54,8 +52,7 @@ export class ContainerSide implements Side {
     if (stats?.isSymbolicLink()) return `symlink ${fs.readlinkSync(place)}`;
     if (stats?.isDirectory()) {
       if (!this.#isRemote(path)) return 'directory';
-      const manifests = packagesIn(place).map((name) => name + signatureOf(statOf(`${place}/${name}/package.json`)));
-      return `remote ${hashOf([...manifests, ...namesIn(`${place}/.bin`)].join('\n'))}`;
+      return `remote ${hashOf(JSON.stringify(outlineOf(place, (file) => signatureOf(statOf(file)))))}`;
     }
     const [signature, settled] = this.#settled.get(path) ?? [];
     if (signature === signatureOf(stats)) return settled;
@@ -74,7 +71,10 @@ export class ContainerSide implements Side {
   read(path: string): Entry {
     const place = root + path;
     const stats = fs.lstatSync(place);
-    if (stats.isDirectory()) return this.#isRemote(path) ? outlineOf(place) : { type: 'directory' };
+    if (stats.isDirectory()) {
+      if (!this.#isRemote(path)) return { type: 'directory' };
+      return { type: 'remote', outline: outlineOf(place, (file) => decode(fs.readFileSync(file))) };
+    }
     if (stats.isFile()) return { type: 'file', mode: stats.mode & 0o777, bytes: fs.readFileSync(place) };
     const target = fs.readlinkSync(place);
     return { type: 'symlink', target: target.startsWith(`${root}/`) ? target.slice(root.length) : target };

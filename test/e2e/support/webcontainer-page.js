@@ -36,13 +36,19 @@ async function run({ command, args }, _stdout, _stderr, onOutput) {
 }
 
 function on(event, listener) {
-  let told = 0;
+  let told = [];
+  const tell = (port, type) => {
+    const url = `http://localhost:${port}/`;
+    if (event === 'port') listener(port, type, url);
+    else if (type === 'open') listener(port, url);
+  };
   const announce = async () => {
     const ports = await call('ports');
-    for (const port of ports.slice(told)) listener(port, `http://localhost:${port}/`);
-    told = ports.length;
+    for (const port of ports) if (!told.includes(port)) tell(port, 'open');
+    for (const port of told) if (!ports.includes(port)) tell(port, 'close');
+    told = ports;
   };
-  const timer = event === 'server-ready' ? setInterval(announce, 100) : undefined;
+  const timer = event === 'server-ready' || event === 'port' ? setInterval(announce, 100) : undefined;
   return proxy(() => clearInterval(timer));
 }
 

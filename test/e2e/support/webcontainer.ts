@@ -20,9 +20,17 @@ const announcer = (mailbox) => `
 const { Server } = require('net');
 const { listen } = Server.prototype;
 Server.prototype.listen = function (...args) {
-  this.once('listening', () => require('fs').appendFileSync(${JSON.stringify(mailbox)}, this.address().port + '\\n'));
+  this.once('listening', () => require('fs').appendFileSync(${JSON.stringify(mailbox)}, process.pid + ' ' + this.address().port + '\\n'));
   return listen.apply(this, args);
 };`;
+
+function isAlive(pid) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
 
 /** `frame` is `working`, `stuck` (it never finishes booting) or `refused` (no framing). */
 export async function startWebContainer(frame = 'working') {
@@ -59,7 +67,10 @@ export async function startWebContainer(frame = 'working') {
     rm: (path, options) => fs.rm(join(workdir, path), options),
     readFile: (path) => fs.readFile(join(workdir, path), 'base64'),
     writeFile: (path, base64) => fs.writeFile(join(workdir, path), base64, 'base64'),
-    ports: async () => (await fs.readFile(ports, 'utf8')).split('\n').filter(Boolean).map(Number),
+    async ports() {
+      const servers = [...(await fs.readFile(ports, 'utf8')).matchAll(/(\d+) (\d+)/g)];
+      return servers.filter(([, pid]) => isAlive(Number(pid))).map(([, , port]) => Number(port));
+    },
     run(id, command, args) {
       const child = spawn(command, args, { cwd: workdir, env, detached: true });
       children.set(id, child);

@@ -1,4 +1,5 @@
-import { type Inode, permits, READ } from '../../../fs/inode.ts';
+import { SystemError } from '../../../fs/errors.ts';
+import { type Inode, isRemote, isWalkable } from '../../../fs/inode.ts';
 import { joinPath } from '../../../fs/paths.ts';
 import { call, LimitError, type Process, type Task } from '../../../kernel/index.ts';
 import { compareText } from '../../../text/characters.ts';
@@ -48,7 +49,8 @@ export function* scan(proc: Process, flags: Flags, root: Branch): Task {
   function* fill(branch: Branch, depth: number, above?: IgnoreFiles): Task {
     const { target, path } = branch;
     if (depth > proc.limits.callDepth) throw new LimitError(proc.limits, 'callDepth');
-    if (target?.type !== 'directory' || !permits(target, READ)) branch.remark = 'error opening dir';
+    if (target && isRemote(target)) proc.warn(`${path}: ${new SystemError('EREMOTE').message}`);
+    if (target?.type !== 'directory' || !isWalkable(target)) branch.remark = 'error opening dir';
     else if (branch.inode !== target && entered.has(target)) branch.remark = 'recursive, not followed';
     else {
       entered.add(target);

@@ -1,4 +1,5 @@
-import { type DirectoryNode, permits, READ } from '../../../fs/inode.ts';
+import { SystemError } from '../../../fs/errors.ts';
+import { type DirectoryNode, denial, isWalkable } from '../../../fs/inode.ts';
 import { ancestorsOf } from '../../../fs/paths.ts';
 import { call, type Task } from '../../../kernel/index.ts';
 import { sortTexts } from '../../../text/characters.ts';
@@ -29,7 +30,12 @@ export function* findStrays(repo: Repository, spec: Pathspec, search: Search = {
   const ignored: string[] = [];
 
   function* visit(directory: DirectoryNode, prefix: string, allIgnored: boolean): Task {
-    for (const name of permits(directory, READ) ? directory.names() : []) {
+    if (!isWalkable(directory)) {
+      const { message } = new SystemError(denial(directory));
+      if (!allIgnored) proc.printError(`warning: could not open directory '${prefix}': ${message}\n`);
+      return;
+    }
+    for (const name of directory.names()) {
       if (proc.due(4)) yield;
       const path = prefix + name;
       const node = directory.entries.get(name);

@@ -1,6 +1,6 @@
-import type { Entry, RemoteEntry, Side, Stamp } from '../../../fs/exchange.ts';
+import type { Entry, Outline, Side, Stamp } from '../../../fs/exchange.ts';
 import type { Files } from '../../../fs/files.ts';
-import { type DirectoryNode, type FileNode, isRemote, REMOTE_MODE } from '../../../fs/inode.ts';
+import { type DirectoryNode, isRemote, REMOTE_MODES } from '../../../fs/inode.ts';
 import { baseName, dirName } from '../../../fs/paths.ts';
 import { compactBytes } from '../../../text/bytes.ts';
 import { encode } from '../../../text/codec.ts';
@@ -21,7 +21,7 @@ export class SandboxSide implements Side {
 
   stamp(path: string): Stamp | undefined {
     const inode = this.#fs.find(path, false);
-    if (inode?.type === 'directory') return isRemote(inode) ? 'remote ' : 'directory';
+    if (inode?.type === 'directory') return isRemote(inode) ? `remote ${inode.ino}` : 'directory';
     if (inode?.type === 'symlink') return `symlink ${inode.target}`;
     return inode?.type === 'file' ? `file ${inode.ino} ${inode.ctimeMs}` : undefined;
   }
@@ -37,7 +37,7 @@ export class SandboxSide implements Side {
     const inode = this.#fs.lstat(path);
     if (inode.type === 'file') return { type: 'file', mode: inode.mode, bytes: compactBytes(inode.content.bytes()) };
     if (inode.type === 'symlink') return { type: 'symlink', target: inode.target };
-    return isRemote(inode) ? { type: 'remote', packages: [], programs: [] } : { type: 'directory' };
+    return isRemote(inode) ? { type: 'remote', outline: { isListed: false, entries: [] } } : { type: 'directory' };
   }
 
   write(path: string, entry: Entry): void {
@@ -53,7 +53,7 @@ export class SandboxSide implements Side {
     }
     if (existing) this.remove(path);
     if (entry.type === 'symlink') fs.symlink(entry.target, path);
-    else this.#outline(fs.stat(dirName(path)) as DirectoryNode, baseName(path), entry);
+    else this.#outline(fs.stat(dirName(path)) as DirectoryNode, baseName(path), entry.outline);
   }
 
   remove(path: string): void {
@@ -65,19 +65,15 @@ export class SandboxSide implements Side {
     this.#fs.rename(from, to);
   }
 
-  #outline(parent: DirectoryNode, name: string, { packages, programs }: RemoteEntry): void {
+  #outline(parent: DirectoryNode, name: string, { isListed, entries }: Outline): void {
     const { tree } = this.#fs;
-    const addFile = (directory: DirectoryNode, file: string, mode: number, text: string): void =>
-      tree.replaceContent(tree.create(directory, file, 'file', mode) as FileNode, [{ bytes: encode(text) }]);
-    const enter = (directory: DirectoryNode, part: string): DirectoryNode =>
-      (directory.entries.get(part) as DirectoryNode) ?? tree.create(directory, part, 'directory', REMOTE_MODE);
-    const top = enter(parent, name);
-    for (const [packageName, manifest] of packages) {
-      const directory = packageName.split('/').reduce(enter, top);
-      if (manifest !== null) addFile(directory, 'package.json', 0o444, manifest);
+    const directory = tree.create(parent, name, 'directory', REMOTE_MODES[isListed ? 'listed' : 'partial']);
+    for (const [inner, content] of entries) {
+      if (content && typeof content === 'object') this.#outline(directory, inner, content);
+      else {
+        const file = tree.create(directory, inner, 'file', content === null ? 0o555 : 0o444);
+        tree.replaceContent(file, [{ bytes: encode(content ?? PROGRAM_STUB) }]);
+      }
     }
-    if (programs.length === 0) return;
-    const bin = tree.create(top, '.bin', 'directory', 0o555);
-    for (const program of programs) addFile(bin, program, 0o555, PROGRAM_STUB);
   }
 }
