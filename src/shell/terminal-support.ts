@@ -1,4 +1,5 @@
 // What a line editor asks the shell.
+import { asSystemError } from '../fs/errors.ts';
 import { settle, type Task } from '../kernel/index.ts';
 import { sortTexts } from '../text/characters.ts';
 import { candidates } from './builtins/completion.ts';
@@ -27,7 +28,17 @@ export interface Completions {
 }
 
 /** Completes the last word of the text before the cursor. */
+/** Nothing is offered for a place that cannot be looked at. */
 export function completeLine(sh: Shell, line: string): Completions {
+  try {
+    return completionsOf(sh, line);
+  } catch (error) {
+    asSystemError(error);
+    return { start: line.length, words: [] };
+  }
+}
+
+function completionsOf(sh: Shell, line: string): Completions {
   const start = line.search(/(?:\\.|[^\s;&|()<>=`])*$/s);
   const typed = line.slice(start);
   const before = line.slice(0, start);

@@ -1,4 +1,5 @@
-import { permits, READ } from '../../fs/inode.ts';
+import { asSystemError, SystemError } from '../../fs/errors.ts';
+import { type Inode, isPartial, permits, READ } from '../../fs/inode.ts';
 import { LimitError } from '../../kernel/index.ts';
 import { sortTexts } from '../../text/characters.ts';
 import { compileGlob } from '../../text/glob/index.ts';
@@ -20,6 +21,7 @@ export function expandPathnames(sh: Shell, pattern: string, word: string): strin
   const ignored = splitIgnored(getText(sh, 'GLOBIGNORE') ?? '');
   const walker = new Walker(sh, sh.options.dotglob || ignored.length > 0);
   const paths = walker.walk(segments).filter((path) => !ignored.some((one) => isIgnored(sh, one, path)));
+  if (walker.unknown) sh.report(`${word}: matches may be missing: ${walker.unknown.message}`);
   if (paths.length > 0) return sortTexts(paths);
   if (failglob) throw new ShellError(`no match: ${word}`);
   return nullglob ? [] : undefined;
@@ -40,6 +42,8 @@ function isIgnored(sh: Shell, pattern: string, path: string): boolean {
 }
 
 class Walker {
+  /** Why some place could not be looked at, though it may hold matches. */
+  unknown: SystemError | undefined;
   readonly #sh: Shell;
   readonly #showsHidden: boolean;
 
@@ -49,7 +53,7 @@ class Walker {
   }
 
   walk(segments: readonly string[]): string[] {
-    const { options, proc } = this.#sh;
+    const { options } = this.#sh;
     let paths = [''];
     segments.forEach((segment, index) => {
       const isLast = index === segments.length - 1;
@@ -59,7 +63,7 @@ class Walker {
         if (segments[index + 1] === '**') return;
         const onlyDirectories = segments[index + 1] === '';
         for (const prefix of paths) {
-          if (prefix ? proc.fs.isDirectory(prefix) : !isLast) found.push(prefix);
+          if (prefix ? this.#find(prefix) : !isLast) found.push(prefix);
           this.#descend(prefix, found, isLast ? 'all' : onlyDirectories ? 'directories' : 'real directories');
         }
       } else if (literal === undefined)
@@ -67,7 +71,7 @@ class Walker {
       else {
         for (const prefix of paths) {
           if (!isLast) found.push(`${prefix}${literal}/`);
-          else if (proc.fs.find(prefix + literal, false)) found.push(prefix + literal);
+          else if (this.#find(prefix + literal, false)) found.push(prefix + literal);
         }
       }
       paths = found;
@@ -89,20 +93,29 @@ class Walker {
   }
 
   #descend(prefix: string, found: string[], wanted: 'all' | 'directories' | 'real directories'): void {
-    const { fs } = this.#sh.proc;
     for (const name of this.#names(prefix)) {
       if (name[0] === '.' && !this.#showsHidden) continue;
       const path = prefix + name;
-      const isReal = fs.find(path, false)?.type === 'directory';
+      const isReal = this.#find(path, false)?.type === 'directory';
       if (wanted === 'all') this.#keep(found, path);
-      else if (isReal || (wanted === 'directories' && fs.isDirectory(path))) this.#keep(found, `${path}/`);
+      else if (isReal || (wanted === 'directories' && this.#find(`${path}/`))) this.#keep(found, `${path}/`);
       if (isReal) this.#descend(`${path}/`, found, wanted);
     }
   }
 
   #names(prefix: string): readonly string[] {
-    const inode = this.#sh.proc.fs.find(prefix || '.');
+    const inode = this.#find(prefix || '.');
+    if (inode && isPartial(inode)) this.unknown = new SystemError('EREMOTE');
     return inode?.type === 'directory' && permits(inode, READ) ? inode.names() : [];
+  }
+
+  #find(path: string, follow = true): Inode | undefined {
+    try {
+      return this.#sh.proc.fs.find(path, follow);
+    } catch (error) {
+      this.unknown = asSystemError(error);
+      return undefined;
+    }
   }
 
   #keep(found: string[], path: string): void {
