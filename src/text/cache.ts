@@ -1,13 +1,26 @@
-/** Remembers what `compute` gave for recent keys. It forgets all at once, which keeps a hit to one look-up. */
-export function memoize<Value>(compute: (key: string) => Value, capacity = 500): (key: string) => Value {
-  const values = new Map<string, Value>();
-  return (key) => {
-    let value = values.get(key);
-    if (value === undefined) {
-      value = compute(key);
-      if (values.size >= capacity) values.clear();
-      if (key.length < 10_000) values.set(key, value);
-    }
+/** Values for recent keys. It forgets all at once, which keeps a hit to one look-up. */
+export class Cache<Value> {
+  readonly #values = new Map<string, Value>();
+  readonly #capacity: number;
+
+  constructor(capacity = 500) {
+    this.#capacity = capacity;
+  }
+
+  get(key: string): Value | undefined {
+    return this.#values.get(key);
+  }
+
+  /** Gives the value back. */
+  keep(key: string, value: Value): Value {
+    if (this.#values.size >= this.#capacity) this.#values.clear();
+    if (key.length < 10_000) this.#values.set(key, value);
     return value;
-  };
+  }
+}
+
+/** Remembers what `compute` gave for recent keys. */
+export function memoize<Value>(compute: (key: string) => Value, capacity?: number): (key: string) => Value {
+  const cache = new Cache<Value>(capacity);
+  return (key) => cache.get(key) ?? cache.keep(key, compute(key));
 }

@@ -11,11 +11,17 @@ import {
   readText,
   type Task,
 } from '../../kernel/index.ts';
+import { Cache } from '../../text/cache.ts';
 import { splitIntoBytes } from '../../text/codec.ts';
 import { Editor } from './editor.ts';
-import { ScriptParser } from './parser.ts';
-import { type Fragment, PANIC } from './script.ts';
+import { ScriptParser, type Syntax } from './parser.ts';
+import { type Command, type Fragment, PANIC } from './script.ts';
 import { openOperand, Sink, Source } from './streams.ts';
+
+interface Script {
+  readonly commands: readonly Command[];
+  readonly nativeLimit: number;
+}
 
 const USAGE = '[OPTION]... [SCRIPT] [FILE]...';
 
@@ -55,19 +61,17 @@ export const sed = defineCommand({
       proc.printError(`Usage: sed ${USAGE}\nTry 'sed --help' for more information.\n`);
       return 1;
     }
-    const parser = new ScriptParser(
-      proc,
-      bytes ? fragments.map(({ text, file }) => ({ text: splitIntoBytes(text), file })) : fragments,
-      { extended: flags.regexpExtended, bytes, nullData: flags.nullData, sandbox: flags.sandbox },
-    );
-    const commands = yield* parser.parse();
+    const syntax = { extended: flags.regexpExtended, bytes, nullData: flags.nullData, sandbox: flags.sandbox };
+    const key = scriptKey(fragments, syntax);
+    const { commands, nativeLimit } =
+      recentScripts.get(key) ?? recentScripts.keep(key, yield* parseScript(proc, fragments, syntax));
     const settings = {
       quiet: flags.quiet || /^#n(\n|$)/.test(fragments[0].text),
       delimiter: flags.nullData ? '\0' : '\n',
       lineLength: flags.lineLength,
       unbuffered: flags.unbuffered,
       posix: flags.posix || proc.env.has('POSIXLY_CORRECT'),
-      nativeLimit: parser.nativeLimit,
+      nativeLimit,
       bytes,
     };
     const editor = new Editor(proc, commands, settings);
@@ -94,6 +98,18 @@ export const sed = defineCommand({
     return proc.failed ? undefined : editor.status;
   },
 });
+
+/** A loop often runs one script on one line after another, and parsing it would be most of the work. */
+const recentScripts = new Cache<Script>(50);
+
+const scriptKey = (fragments: readonly Fragment[], { extended, bytes, nullData, sandbox }: Syntax): string =>
+  `${+extended}${+bytes}${+nullData}${+sandbox}${fragments.map(({ text }) => text).join('\n')}`;
+
+function* parseScript(proc: Process, fragments: readonly Fragment[], syntax: Syntax): Task<Script> {
+  const seen = syntax.bytes ? fragments.map(({ text, file }) => ({ text: splitIntoBytes(text), file })) : fragments;
+  const parser = new ScriptParser(proc, seen, syntax);
+  return { commands: yield* parser.parse(), nativeLimit: parser.nativeLimit };
+}
 
 const readScript = (proc: Process, path: string): Task<string> =>
   insist(`couldn't open file ${path}`, readText(proc, path), PANIC);

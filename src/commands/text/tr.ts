@@ -1,4 +1,14 @@
-import { BLOCK_SIZE, CommandError, defineCommand, forEachInput, UsageError } from '../../kernel/index.ts';
+import {
+  BLOCK_SIZE,
+  CommandError,
+  defineCommand,
+  forEachInput,
+  type Input,
+  type Process,
+  type Task,
+  UsageError,
+} from '../../kernel/index.ts';
+import { Cache } from '../../text/cache.ts';
 import { quoteArgument } from '../../text/quote.ts';
 import { ALL_BYTES, parseSet, type SetPart } from './tr-sets.ts';
 
@@ -14,40 +24,65 @@ export const tr = defineCommand({
   },
   notes: 'A set may hold escapes such as \\n and \\012, a-z, [:alpha:], [=x=], and in SET2 [x*] and [x*N].',
   stopAtOperand: true,
-  *run(proc, { complement, delete: deletes, squeezeRepeats, truncate }, operands) {
-    checkOperands(operands, deletes, squeezeRepeats);
-    const [written, second] = operands.map((text) => parseSet(text, (message) => proc.warn(message)));
-    if (written.some(isFill)) throw new CommandError('the [c*] repeat construct may not appear in string1');
-    const first = complement ? complementOf(written) : written;
-    const translates = second !== undefined && !deletes;
-    if (!translates && second?.some(isFill))
-      throw new CommandError('the [c*] construct may appear in string2 only when translating');
-    const target = translates ? fitTarget(first, second, truncate) : second;
-    if (translates && !complement) checkAlignment(first, target);
-    if (translates && complement && written.some(({ className }) => className)) {
-      if (new Set(target.flatMap(({ bytes }) => bytes)).size > 1 || lengthOf(target) !== lengthOf(first)) {
-        throw new CommandError(
-          'when translating with complemented character classes,\nstring2 must map all characters in the domain to one',
-        );
-      }
-    }
-    const table = translates ? pairUp(first, target) : Uint8Array.from(ALL_BYTES);
+  *run(proc, modes, operands) {
+    checkOperands(operands, modes.delete, modes.squeezeRepeats);
+    const key = `${+modes.complement}${+modes.delete}${+modes.squeezeRepeats}${+modes.truncate}${operands.join('\0')}`;
+    const { table, deleted, squeezed, warnings } =
+      recentPlans.get(key) ?? recentPlans.keep(key, makePlan(operands, modes));
+    for (const warning of warnings) proc.warn(warning);
     const filter =
-      !deletes && !squeezeRepeats
-        ? createTranslator(table)
-        : createFilter(table, membersOf(deletes ? first : []), membersOf(squeezeRepeats ? (target ?? first) : []));
+      modes.delete || modes.squeezeRepeats ? createFilter(table, deleted, squeezed) : createTranslator(table);
     yield* forEachInput(
       proc,
       [],
-      function* (input) {
-        for (let block = yield* input.read(); block; block = yield* input.read()) {
-          yield* proc.stdout.write(filter(block));
-        }
-      },
+      (input) => copyThrough(proc, input, filter),
       () => 'read error',
     );
   },
 });
+
+type Filter = (block: Uint8Array) => Uint8Array;
+type Modes = Readonly<Record<'complement' | 'delete' | 'squeezeRepeats' | 'truncate', boolean>>;
+
+/** What happens to each byte. */
+interface Plan {
+  readonly table: Uint8Array;
+  readonly deleted: Uint8Array;
+  readonly squeezed: Uint8Array;
+  readonly warnings: readonly string[];
+}
+
+/** A loop often runs tr on one word after another, and making the plan would be most of the work. */
+const recentPlans = new Cache<Plan>(50);
+
+function makePlan(operands: string[], { complement, delete: deletes, squeezeRepeats, truncate }: Modes): Plan {
+  const warnings: string[] = [];
+  const [written, second] = operands.map((text) => parseSet(text, (message) => warnings.push(message)));
+  if (written.some(isFill)) throw new CommandError('the [c*] repeat construct may not appear in string1');
+  const first = complement ? complementOf(written) : written;
+  const translates = second !== undefined && !deletes;
+  if (!translates && second?.some(isFill))
+    throw new CommandError('the [c*] construct may appear in string2 only when translating');
+  const target = translates ? fitTarget(first, second, truncate) : second;
+  if (translates && !complement) checkAlignment(first, target);
+  if (translates && complement && written.some(({ className }) => className)) {
+    if (new Set(target.flatMap(({ bytes }) => bytes)).size > 1 || lengthOf(target) !== lengthOf(first)) {
+      throw new CommandError(
+        'when translating with complemented character classes,\nstring2 must map all characters in the domain to one',
+      );
+    }
+  }
+  return {
+    table: translates ? pairUp(first, target) : Uint8Array.from(ALL_BYTES),
+    deleted: membersOf(deletes ? first : []),
+    squeezed: membersOf(squeezeRepeats ? (target ?? first) : []),
+    warnings,
+  };
+}
+
+function* copyThrough(proc: Process, input: Input, filter: Filter): Task {
+  for (let block = yield* input.read(); block; block = yield* input.read()) yield* proc.stdout.write(filter(block));
+}
 
 function checkOperands(operands: string[], deletes: boolean, squeezes: boolean): void {
   const most = deletes && !squeezes ? 1 : 2;
@@ -131,7 +166,7 @@ function pairUp(first: SetPart[], second: SetPart[]): Uint8Array {
   return table;
 }
 
-function createTranslator(table: Uint8Array): (block: Uint8Array) => Uint8Array {
+function createTranslator(table: Uint8Array): Filter {
   let pairs: Uint16Array | undefined;
   return (block) => {
     const result = new Uint8Array(block);
@@ -157,7 +192,7 @@ function translateWords(words: Int32Array, pairs: Uint16Array): void {
   for (let i = 0; i < words.length; i++) words[i] = pairs[words[i] & 0xffff] | (pairs[words[i] >>> 16] << 16);
 }
 
-function createFilter(table: Uint8Array, deleted: Uint8Array, squeezed: Uint8Array): (block: Uint8Array) => Uint8Array {
+function createFilter(table: Uint8Array, deleted: Uint8Array, squeezed: Uint8Array): Filter {
   let previous = -1;
   return (block) => {
     const result = new Uint8Array(block.length);
