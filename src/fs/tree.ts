@@ -29,6 +29,8 @@ export class FileTree {
   /** Each hears of an inode when it changes or goes, at least once after every `startEpoch`. */
   readonly observers = new Set<(inode: Inode) => void>();
   usedBytes = 0;
+  /** Goes up with every change, so that what was looked up can be kept until then. */
+  revision = 0;
   #nextIno: number;
   #clock = 0;
   #epoch = 0;
@@ -62,6 +64,7 @@ export class FileTree {
   }
 
   note(inode: Inode): void {
+    this.revision++;
     if (inode.notedEpoch === this.#epoch || inode.volatile) return;
     inode.notedEpoch = this.#epoch;
     for (const observer of this.observers) observer(inode);

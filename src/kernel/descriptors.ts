@@ -5,11 +5,11 @@ export const MAX_DESCRIPTORS = 1024;
 
 /** One process's table from numbers to open files. */
 export class Descriptors {
-  readonly #files: (OpenFile | undefined)[];
+  #files: (OpenFile | undefined)[];
 
   constructor(inherited?: Descriptors) {
     this.#files = inherited ? inherited.#files.slice() : [];
-    for (const file of this.#files) file?.retain();
+    for (let fd = 0; fd < this.#files.length; fd++) this.#files[fd]?.retain();
   }
 
   find(fd: number): OpenFile | undefined {
@@ -45,6 +45,8 @@ export class Descriptors {
   }
 
   closeAll(): void {
-    for (const file of this.#files.splice(0)) file?.release();
+    const files = this.#files;
+    this.#files = [];
+    for (let fd = 0; fd < files.length; fd++) files[fd]?.release();
   }
 }

@@ -116,7 +116,10 @@ export class Input {
   *#readUpTo(findEnd: (block: Uint8Array) => number): Task<Uint8Array | null> {
     const blocks: Uint8Array[] = [];
     let size = 0;
-    for (let block = yield* this.read(); block; block = yield* this.read()) {
+    for (;;) {
+      if (this.#thread.due(8)) yield;
+      const block = this.file.read(BLOCK_SIZE) ?? (yield* this.read());
+      if (!block?.length) break;
       const end = findEnd(block);
       if (end > 0) {
         if (end < block.length) this.file.unread(block.subarray(end));

@@ -6,6 +6,7 @@ import type { Call } from './call.ts';
 import type { HostServices, NetworkOptions } from './host.ts';
 import { DEFAULT_LIMITS, type Limits } from './limits.ts';
 import { type Environment, Process } from './process.ts';
+import { ProcessList } from './process-list.ts';
 import { DEFAULT_PATH, type Family, Programs } from './programs.ts';
 import { Scheduler } from './scheduler.ts';
 import { SIGKILL } from './signals.ts';
@@ -41,8 +42,7 @@ export class Kernel implements Machine {
   readonly tree: FileTree;
   readonly scheduler = new Scheduler();
   readonly programs = new Programs();
-  /** The live processes by pid. */
-  readonly processes = new Map<number, Process>();
+  readonly processes = new ProcessList();
   usedMemory = 0;
   readonly #systemFiles: SystemFiles;
   #nextPid = FIRST_PID;
@@ -86,26 +86,25 @@ export class Kernel implements Machine {
 
   /** Sends a signal to a process, or with a negative number to a group. Says whether there was anyone to get it. */
   signal(target: number, signal: number): boolean {
-    const group = target < 0 ? [...this.processes.values()].filter(({ pgid }) => pgid === -target) : undefined;
-    const receivers = group ?? [this.processes.get(target)].filter((found) => found !== undefined);
+    const receivers = this.processes.values().filter(({ pid, pgid }) => target === (target < 0 ? -pgid : pid));
     for (const receiver of receivers) receiver.kill(signal);
     return receivers.length > 0;
   }
 
   register(proc: Process): number {
-    this.processes.set(this.#nextPid, proc);
+    this.processes.add(proc);
     proc.call.processes.add(proc);
     return this.#nextPid++;
   }
 
   unregister(proc: Process): void {
-    this.processes.delete(proc.pid);
+    this.processes.delete(proc);
     proc.call.processes.delete(proc);
     proc.call.filters.delete(proc);
   }
 
   dispose(): void {
-    for (const proc of [...this.processes.values()]) proc.kill(SIGKILL);
+    for (const proc of this.processes.values()) proc.kill(SIGKILL);
     this.scheduler.dispose();
   }
 }

@@ -75,7 +75,7 @@ export abstract class OpenFile {
   release(): void {
     if (--this.#references > 0) return;
     this.close();
-    for (const listener of this.#closeListeners ?? []) listener();
+    if (this.#closeListeners) for (const listener of this.#closeListeners) listener();
   }
 
   onClose(listener: () => void): void {

@@ -15,7 +15,7 @@ import { refuseCommand } from './policy.ts';
 import { ProcessFiles } from './process-files.ts';
 import { type Command, type Executable, resolveExecutable, searchPath } from './programs.ts';
 import { defaultAction, SIGCHLD, SIGCONT, SIGKILL, SIGSTOP } from './signals.ts';
-import { call, PARK, settle, type Task, WaitQueue } from './task.ts';
+import { PARK, settle, type Task, WaitQueue } from './task.ts';
 import { Thread } from './thread.ts';
 
 export type Environment = ReadonlyMap<string, string>;
@@ -192,7 +192,7 @@ export class Process extends Thread {
     if (this.refuses([executable.command, ...executable.argv.slice(1)], !isScript)) return 126;
     try {
       const command = this.kernel.programs.loaded(executable.command) ?? (yield* this.#load(executable.command));
-      return yield* call(command.main(this));
+      return (yield command.main(this)) as number;
     } catch (error) {
       // The code that ran here before is gone, and must not catch the program's errors.
       if (error instanceof Termination) throw error;

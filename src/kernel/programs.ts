@@ -1,8 +1,9 @@
 // From a command's name to the code that runs it: PATH, execute bits, `#!` lines and lazy loading.
 import { SystemError } from '../fs/errors.ts';
-import type { Files } from '../fs/files.ts';
-import { EXECUTE, type FileNode, permits } from '../fs/inode.ts';
+import { Files } from '../fs/files.ts';
+import { type DirectoryNode, EXECUTE, type FileNode, permits } from '../fs/inode.ts';
 import { joinPath } from '../fs/paths.ts';
+import { memoize } from '../text/cache.ts';
 import { decode } from '../text/codec.ts';
 import type { Process } from './process.ts';
 import type { Task } from './task.ts';
@@ -56,8 +57,29 @@ export class Programs {
   }
 }
 
+interface Searches {
+  readonly revision: number;
+  readonly searched: string;
+  readonly find: (name: string) => string | undefined;
+}
+
+/** By working directory, since the path may have relative parts. */
+const recentSearches = new WeakMap<DirectoryNode, Searches>();
+
 /** The first executable file of that name on the path, or else the first file at all. */
 export function searchPath(fs: Files, name: string, searched = DEFAULT_PATH): string | undefined {
+  // The shell's own table is no help to a subshell, which forgets what it finds.
+  const { tree, cwd } = fs;
+  let searches = recentSearches.get(cwd);
+  if (searches?.revision !== tree.revision || searches.searched !== searched) {
+    const files = new Files(tree, cwd);
+    searches = { revision: tree.revision, searched, find: memoize((wanted) => search(files, wanted, searched)) };
+    recentSearches.set(cwd, searches);
+  }
+  return searches.find(name);
+}
+
+function search(fs: Files, name: string, searched: string): string | undefined {
   let fallback: string | undefined;
   for (const directory of searched.split(':')) {
     const path = joinPath(directory || '.', name);

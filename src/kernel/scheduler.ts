@@ -7,14 +7,22 @@ export interface Runnable {
 
 /** Runs processes in turn, and lets the event loop in after each slice so that messages and timers arrive. */
 export class Scheduler {
-  #ready: Runnable[] = [];
+  #ready: (Runnable | undefined)[] = [];
   #next = 0;
   #deadline = 0;
+  #lapStart = 0;
   #scheduled = false;
   #channel: MessageChannel | undefined;
 
   get sliceSpent(): boolean {
     return performance.now() >= this.#deadline;
+  }
+
+  /** The time that the current turn has taken. Each turn ends with this, and so reads the clock only once. */
+  lap(): number {
+    const started = this.#lapStart;
+    this.#lapStart = performance.now();
+    return this.#lapStart - started;
   }
 
   enqueue(runnable: Runnable): void {
@@ -49,10 +57,14 @@ export class Scheduler {
   };
 
   readonly #run = (): void => {
+    this.lap();
     try {
       while (this.#next < this.#ready.length) {
-        this.#ready[this.#next++].resume();
-        if (this.sliceSpent) break;
+        const runnable = this.#ready[this.#next];
+        // Hundreds of processes may end in one slice, and none should outlive a collection for being listed here.
+        this.#ready[this.#next++] = undefined;
+        runnable?.resume();
+        if (this.#lapStart >= this.#deadline) break;
       }
     } finally {
       this.#ready = this.#ready.slice(this.#next);

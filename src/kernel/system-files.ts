@@ -49,6 +49,7 @@ export class SystemFiles {
   removeProgram(name: string): void {
     const inode = this.#bin.entries.get(name);
     if (inode) this.#bin.detach(name, inode);
+    this.#tree.note(this.#bin);
   }
 
   #addFile(directory: DirectoryNode, name: string, mode: number, text: string): void {
@@ -61,6 +62,7 @@ export class SystemFiles {
     inode.uid = 0;
     inode.gid = 0;
     directory.attach(name, inode);
+    this.#tree.note(inode);
     return inode;
   }
 }

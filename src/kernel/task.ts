@@ -50,6 +50,6 @@ export class WaitQueue {
     const sleepers = this.#sleepers;
     if (sleepers.length === 0) return;
     this.#sleepers = [];
-    for (const sleeper of sleepers) sleeper.wake();
+    for (let i = 0; i < sleepers.length; i++) sleepers[i].wake();
   }
 }

@@ -93,7 +93,7 @@ export abstract class Thread implements Runnable {
 
   /** Counts memory that is about to be taken, or with a negative number given back. Exit gives back the rest. */
   reserve(bytes: number): void {
-    if (this.state === 'ended') return;
+    if (bytes === 0 || this.state === 'ended') return;
     if (bytes > 0 && this.#machine.usedMemory + bytes > this.limits.memoryBytes) {
       throw new LimitError(this.limits, 'memoryBytes');
     }
@@ -117,7 +117,7 @@ export abstract class Thread implements Runnable {
   }
 
   flush(): void {
-    for (let output = this.#unflushed.shift(); output; output = this.#unflushed.shift()) output.flushListed();
+    while (this.#unflushed.length > 0) this.#unflushed.shift()?.flushListed();
   }
 
   /** Makes the next pause last until the file has room. */
@@ -154,10 +154,12 @@ export abstract class Thread implements Runnable {
       return;
     }
     this.state = 'running';
-    const started = performance.now();
     const pause = this.#advance();
-    this.cpuMs += performance.now() - started;
-    if (pause === 'ended') return;
+    this.cpuMs += this.#machine.scheduler.lap();
+    if (pause === 'ended') {
+      this.finish(this.#thrown ?? { status: this.#result as number });
+      return;
+    }
     this.state = 'parked';
     if (pause === 'slice' || this.#wokenWhileRunning) this.wake();
     this.#wokenWhileRunning = false;
@@ -179,7 +181,7 @@ export abstract class Thread implements Runnable {
     this.state = 'ended';
     this.#unflushed = [];
     this.fds.closeAll();
-    for (const file of this.#owned ?? []) file.release();
+    if (this.#owned) for (const file of this.#owned) file.release();
     this.#owned = undefined;
   }
 
@@ -195,10 +197,7 @@ export abstract class Thread implements Runnable {
     for (;;) {
       const thrown = this.#thrown;
       const task = stack[stack.length - 1];
-      if (!task || thrown?.error instanceof Termination) {
-        this.finish(thrown ?? { status: this.#result as number });
-        return 'ended';
-      }
+      if (!task || thrown?.error instanceof Termination) return 'ended';
       this.#thrown = undefined;
       let step: ReturnType<typeof task.next>;
       try {

@@ -88,7 +88,7 @@ export class Session {
     const { foreground, proc, traps } = this.shell;
     signalTree(foreground, signal);
     if (!this.#turn || signal !== SIGINT || foreground.some(({ status }) => status === undefined)) return;
-    for (const member of [...this.#turn.call.processes]) member.kill(SIGINT);
+    for (const member of this.#turn.call.processes.values()) member.kill(SIGINT);
     if (traps.has('INT')) proc.kill(SIGINT);
     else proc.interrupt(new Interruption(128 + SIGINT));
   }

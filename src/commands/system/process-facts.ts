@@ -6,7 +6,7 @@ import { findOwner } from '../files/ownership.ts';
 /** Linux keeps this much of a program's name. */
 const NAME_LENGTH = 15;
 
-export const allProcesses = ({ kernel }: Process): Process[] => [...kernel.processes.values()];
+export const allProcesses = ({ kernel }: Process): Process[] => kernel.processes.values();
 export const shortName = ({ title }: Process): string => title.slice(0, NAME_LENGTH);
 export const commandLine = ({ argv }: Process): string => argv.join(' ').replaceAll('\n', ' ');
 export const stateOf = ({ stopped, state }: Process): string => (stopped ? 'T' : state === 'parked' ? 'S' : 'R');

@@ -43,20 +43,24 @@ export function defineCommand<const Table extends OptionTable = Record<never, ne
   const { name, raw, rewrite, failureStatus = 1, usageStatus = failureStatus, version = '(tabshell)' } = definition;
   let parser: OptionParser<Table> | undefined;
 
-  function* parseAndRun(proc: Process): Task<Outcome> {
+  /** Gives nothing where `--help` or `--version` was all there was to do. */
+  function start(proc: Process): Task<Outcome> | undefined {
     parser ??= new OptionParser({ ...STANDARD_OPTIONS, ...definition.options } as unknown as Table, definition);
     const args = proc.argv.slice(1);
     const parses = !raw || (args.length === 1 && (args[0] === '--help' || args[0] === '--version'));
     const { values, operands, given } = parser.parse(parses ? (rewrite?.(args) ?? args) : ['--', ...args]);
-    if (values.help === true) return proc.stdout.print(formatHelp(definition));
-    if (values.version === true) return proc.stdout.print(`${name} ${version}\n`);
-    checkOperandCount(operands, definition.operands);
-    return yield* definition.run(proc, values, operands, given);
+    if (values.help === true || values.version === true) {
+      proc.stdout.print(values.help === true ? formatHelp(definition) : `${name} ${version}\n`);
+      return undefined;
+    }
+    checkOperandCount(operands, definition.operands?.[0], definition.operands?.[1]);
+    return definition.run(proc, values, operands, given);
   }
 
   function* main(proc: Process): Task<number> {
     try {
-      const status = yield* parseAndRun(proc);
+      const task = start(proc);
+      const status = task && (yield* task);
       proc.flush();
       return typeof status === 'number' ? status : proc.failed ? failureStatus : 0;
     } catch (error) {
@@ -75,7 +79,7 @@ export function defineCommand<const Table extends OptionTable = Record<never, ne
   return { name, manual: definition, main };
 }
 
-function checkOperandCount(operands: string[], [min, max = Infinity]: readonly [number, number?] = [0]): void {
+function checkOperandCount(operands: string[], min = 0, max = Infinity): void {
   if (operands.length > max) throw new UsageError(`extra operand ${quoteArgument(operands[max])}`);
   if (operands.length >= min) return;
   const last = operands.at(-1);

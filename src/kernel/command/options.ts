@@ -85,7 +85,7 @@ export class OptionParser<Table extends OptionTable> {
   readonly #settings: ParserSettings;
   readonly #byLetter = new Map<string, string>();
   readonly #byName = new Map<string, string>();
-  readonly #defaults: Record<string, unknown> = {};
+  readonly #defaults: Record<string, unknown>;
   readonly #lists: string[] = [];
 
   constructor(table: Table, settings: ParserSettings = {}) {
@@ -94,9 +94,11 @@ export class OptionParser<Table extends OptionTable> {
     for (const [key, spec] of Object.entries(table)) {
       for (const letter of spec.short ?? '') this.#byLetter.set(letter, key);
       for (const name of longNames(key, spec)) this.#byName.set(name, key);
-      this.#defaults[key] = spec.value ? spec.default : spec.repeats ? 0 : false;
       if (spec.value && spec.repeats) this.#lists.push(key);
     }
+    this.#defaults = Object.fromEntries(
+      Object.entries(table).map(([key, spec]) => [key, spec.value ? spec.default : spec.repeats ? 0 : false]),
+    );
   }
 
   parse(args: readonly string[]): CommandLine<Table> {

@@ -59,7 +59,7 @@ export async function linger(call: Call): Promise<void> {
     const waited = performance.now() - started;
     const waits =
       (call.filters.size > 0 && waited < LINGER_MS.filters) ||
-      (waited < LINGER_MS.busy && [...call.processes].some(isBusy));
+      (waited < LINGER_MS.busy && call.processes.values().some(isBusy));
     if (!waits) return;
     await new Promise((resolve) => setTimeout(resolve, 1));
   }

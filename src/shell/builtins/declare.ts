@@ -118,6 +118,17 @@ function checkReference(name: string, target: unknown, scope: number | undefined
   if (target === name && !scope) throw new BuiltinError(`${name}: nameref variable self references not allowed`);
 }
 
+/** Declares the usual `local name=text`, which hides nothing and so cannot fail. Says whether it was that. */
+function tryPlainLocal(sh: Shell, operand: string, { on, off, scope }: Request): boolean {
+  const equals = operand.indexOf('=');
+  const name = operand.slice(0, equals);
+  if (!scope || on | off || equals < 0 || operand[equals + 1] === '(' || !isName(name)) return false;
+  if (sh.variables.get(name) || sh.options.allexport) return false;
+  sh.charge(operand.length - equals - 1);
+  sh.variables.declare(name, scope).value = operand.slice(equals + 1);
+  return true;
+}
+
 function tryToDeclare(sh: Shell, operand: string, request: Request): Step<number> {
   return recover(
     () => andThen(declareOne(sh, operand, request), () => 0),
@@ -133,7 +144,7 @@ function tryToDeclare(sh: Shell, operand: string, request: Request): Step<number
 function declareAll(sh: Shell, operands: readonly string[], request: Request): Step<number> {
   let status = 0;
   for (let i = 0; i < operands.length; i++) {
-    const step = tryToDeclare(sh, operands[i], request);
+    const step = tryPlainLocal(sh, operands[i], request) ? 0 : tryToDeclare(sh, operands[i], request);
     if (typeof step !== 'number')
       return andThen(step, (failed) => declareRest(sh, operands.slice(i + 1), request, status | failed));
     status |= step;

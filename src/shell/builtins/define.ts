@@ -16,12 +16,12 @@ interface Definition extends Omit<Builtin, 'main'> {
 
 const NO_FLAGS: Flags = new Map();
 
-export function defineBuiltin({ flags: letters, run, ...about }: Definition): Builtin {
+export function defineBuiltin({ name, usage, summary, special = false, flags: letters, run }: Definition): Builtin {
   const main = (sh: Shell, argv: readonly string[]): Step<number> => {
     if (letters === undefined || (argv[1]?.[0] !== '-' && argv[1]?.[0] !== '+'))
       return run(sh, argv.slice(1), NO_FLAGS);
     if (argv[1] === '--help') {
-      sh.proc.stdout.print(`${about.name}: ${about.name} ${about.usage}\n    ${about.summary}\n`);
+      sh.proc.stdout.print(`${name}: ${name} ${usage}\n    ${summary}\n`);
       return 2;
     }
     const flags = new Map<string, string>();
@@ -44,7 +44,7 @@ export function defineBuiltin({ flags: letters, run, ...about }: Definition): Bu
     }
     return run(sh, argv.slice(index), flags);
   };
-  return { ...about, main };
+  return { name, usage, summary, special, main };
 }
 
 /** A decimal integer that fits in 64 bits, as builtins take them. */

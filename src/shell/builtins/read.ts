@@ -1,4 +1,6 @@
-import type { Task } from '../../kernel/index.ts';
+import { checkStringLength } from '../../kernel/index.ts';
+import type { Terminal } from '../../kernel/open-file.ts';
+import { andThen, type Step, settle, type Task } from '../../kernel/task.ts';
 import { nextCharacter } from '../../text/characters.ts';
 import { byteToText, joinRawBytes } from '../../text/codec.ts';
 import { singleQuote } from '../../text/quote.ts';
@@ -7,9 +9,9 @@ import { inByteLocale } from '../expand/locale.ts';
 import { assignTo } from '../expand/locate.ts';
 import { separatorsOf } from '../expand/separators.ts';
 import { resolveName } from '../state/places.ts';
-import { fieldSeparators } from '../state/read.ts';
+import { fieldSeparators, isAssociative } from '../state/read.ts';
 import type { Shell } from '../state/shell.ts';
-import { ASSOCIATIVE } from '../state/variables.ts';
+
 import { store, storeList } from '../state/write.ts';
 import { isName } from '../syntax/names.ts';
 import { BuiltinError, countOf, defineBuiltin, type Flags } from './define.ts';
@@ -29,13 +31,21 @@ function resolveBackslashes(source: string): Line {
   return { text: resolve((char) => char), mask: resolve((char) => '\0'.repeat(char.length)) };
 }
 
-function* readLine(reader: RecordReader, raw: boolean): Task<string> {
-  let source = yield* reader.record();
-  while (!raw && !reader.ending && source.endsWith('\\') && /(?<!\\)(\\\\)*\\$/.test(source)) {
-    source += byteToText(reader.delimiter) + (yield* reader.record());
+const isContinued = (reader: RecordReader, source: string): boolean =>
+  !reader.ending && source.endsWith('\\') && /(?<!\\)(\\\\)*\\$/.test(source);
+
+function* readOn({ proc }: Shell, reader: RecordReader, first: string): Task<string> {
+  let source = first;
+  while (isContinued(reader, source)) {
+    source += byteToText(reader.delimiter) + (yield* settle(reader.record()));
+    checkStringLength(proc.limits, source.length);
+    if (proc.due()) yield;
   }
   return source;
 }
+
+const readLine = (sh: Shell, reader: RecordReader, raw: boolean): Step<string> =>
+  andThen(reader.record(), (first) => (!raw && isContinued(reader, first) ? readOn(sh, reader, first) : first));
 
 function* readCharacters(sh: Shell, reader: RecordReader, raw: boolean, count: number, exact: boolean): Task<string> {
   const byBytes = inByteLocale(sh, 'é');
@@ -53,16 +63,13 @@ function* readCharacters(sh: Shell, reader: RecordReader, raw: boolean, count: n
 /** Splits into at most `count` fields, of which the last takes the rest of the line. */
 function splitLine({ text, mask }: Line, characters: string, count: number): string[] {
   const separators = separatorsOf(characters);
-  const skipSpace = (from: number): number => {
-    let at = from;
-    while (at < mask.length && separators.isSpace(mask, at)) at++;
-    return at;
-  };
+
   const fields: string[] = [];
-  for (let start = skipSpace(0); start < mask.length; ) {
+  for (let start = separators.skipSpace(mask, 0); start < mask.length; ) {
     let end = separators.find(mask, start);
-    let next = skipSpace(end);
-    if (next < mask.length && separators.find(mask, next) === next) next = skipSpace(nextCharacter(mask, next));
+    let next = separators.skipSpace(mask, end);
+    if (next < mask.length && separators.isSeparator(mask, next))
+      next = separators.skipSpace(mask, nextCharacter(mask, next));
     if (fields.length === count - 1 && next < mask.length) {
       for (end = mask.length; separators.isSpace(mask, end - 1); ) end--;
       next = mask.length;
@@ -77,20 +84,50 @@ function checkArrayName(name: string): void {
   if (!isName(name)) throw new BuiltinError(`\`${name}': not a valid identifier`);
 }
 
-function* readSource(sh: Shell, reader: RecordReader, flags: Flags): Task<string> {
+function readSource(sh: Shell, reader: RecordReader, flags: Flags): Step<string> {
   const count = countOf(flags.get('N') ?? flags.get('n'), 'invalid number');
-  const { terminal } = reader.file;
-  if (terminal) {
-    Object.assign(terminal, { echo: !flags.has('s'), byLine: count === undefined && !flags.has('d') });
-    sh.proc.printError(flags.get('p') ?? '');
-  }
+  const raw = flags.has('r');
+  return count === undefined ? readLine(sh, reader, raw) : readCharacters(sh, reader, raw, count, flags.has('N'));
+}
+
+function* readTyped(sh: Shell, reader: RecordReader, flags: Flags, terminal: Terminal): Task<string> {
+  Object.assign(terminal, { echo: !flags.has('s'), byLine: !flags.has('N') && !flags.has('n') && !flags.has('d') });
+  sh.proc.printError(flags.get('p') ?? '');
   try {
-    return yield* count === undefined
-      ? readLine(reader, flags.has('r'))
-      : readCharacters(sh, reader, flags.has('r'), count, flags.has('N'));
+    return yield* settle(readSource(sh, reader, flags));
   } finally {
-    if (terminal) Object.assign(terminal, { echo: true, byLine: true });
+    Object.assign(terminal, { echo: true, byLine: true });
   }
+}
+
+/** `read -t 0` */
+function* peek(sh: Shell, { file }: RecordReader): Task<number> {
+  // Stages of a pipeline that were started first get their turn before the look.
+  yield* sh.proc.sleep(0);
+  const ready = file.read(1);
+  if (ready) file.unread(ready);
+  return ready ? 0 : 1;
+}
+
+function assignFields(sh: Shell, names: readonly string[], fields: readonly string[], from = 0): Step<void> {
+  for (let i = from; i < names.length; i++) {
+    const pending = assignTo(sh, names[i], fields[i] ?? '');
+    if (pending) return andThen(pending, () => assignFields(sh, names, fields, i + 1));
+  }
+}
+
+function assignLine(sh: Shell, names: readonly string[], flags: Flags, given: string): Step<void> {
+  const source = given.includes('\0') ? given.replaceAll('\0', '') : given;
+  const line = flags.has('r') || !source.includes('\\') ? { text: source, mask: source } : resolveBackslashes(source);
+  const separators = flags.has('N') ? '' : fieldSeparators(sh);
+  const array = flags.get('a');
+  if (array !== undefined) {
+    checkArrayName(array);
+    return storeList(sh, resolveName(sh, array).name, splitLine(line, separators, Infinity));
+  }
+  return names.length > 0
+    ? assignFields(sh, names, splitLine(line, separators, names.length))
+    : assignTo(sh, 'REPLY', line.text);
 }
 
 export const read = defineBuiltin({
@@ -98,34 +135,16 @@ export const read = defineBuiltin({
   usage: '[-ers] [-a array] [-d delim] [-i text] [-n nchars] [-N nchars] [-p prompt] [-t timeout] [-u fd] [name ...]',
   summary: 'Read a line and split it into variables.',
   flags: 'ersa:d:i:n:N:p:t:u:',
-  *run(sh, names, flags) {
+  run(sh, names, flags) {
     const timeout = flags.get('t');
     if (timeout !== undefined && !/^\d*\.?\d*$/.test(timeout))
       throw new BuiltinError(`${timeout}: invalid timeout specification`);
     const reader = new RecordReader(sh, flags, timeout === undefined ? Infinity : Number(timeout) * 1000);
-    if (timeout !== undefined && Number(timeout) === 0) {
-      // Stages of a pipeline that were started first get their turn before the look.
-      yield* sh.proc.sleep(0);
-      const ready = reader.file.read(1);
-      if (ready) reader.file.unread(ready);
-      return ready ? 0 : 1;
-    }
-    let source = yield* readSource(sh, reader, flags);
-    if (source.includes('\0')) source = source.replaceAll('\0', '');
-    const line = flags.has('r') || !source.includes('\\') ? { text: source, mask: source } : resolveBackslashes(source);
-    const separators = flags.has('N') ? '' : fieldSeparators(sh);
-    const array = flags.get('a');
-    if (array !== undefined) {
-      checkArrayName(array);
-      storeList(sh, resolveName(sh, array).name, splitLine(line, separators, Infinity));
-    } else {
-      const fields = names.length > 0 ? splitLine(line, separators, names.length) : [line.text];
-      for (let i = 0; i < Math.max(names.length, 1); i++) {
-        const pending = assignTo(sh, names[i] ?? 'REPLY', fields[i] ?? '');
-        if (pending) yield* pending;
-      }
-    }
-    return reader.ending === 'timeout' ? TIMED_OUT : reader.ending ? 1 : 0;
+    if (timeout !== undefined && Number(timeout) === 0) return peek(sh, reader);
+    const { terminal } = reader.file;
+    const source = terminal ? readTyped(sh, reader, flags, terminal) : readSource(sh, reader, flags);
+    const assigned = andThen(source, (text) => assignLine(sh, names, flags, text));
+    return andThen(assigned, () => (reader.ending === 'timeout' ? TIMED_OUT : reader.ending ? 1 : 0));
   },
 });
 
@@ -137,17 +156,17 @@ function* mapLines(sh: Shell, [written = 'MAPFILE']: readonly string[], flags: F
   const skipped = countOf(flags.get('s'), 'invalid line count') ?? 0;
   const origin = countOf(flags.get('O'), 'invalid array origin');
   const quantum = countOf(flags.get('c'), 'invalid callback quantum') || 5000;
-  if ((sh.variables.get(name)?.flags ?? 0) & ASSOCIATIVE) throw new BuiltinError(`${name}: not an indexed array`);
+  if (isAssociative(sh, name)) throw new BuiltinError(`${name}: not an indexed array`);
   if (origin === undefined) storeList(sh, name, []);
   for (let count = -skipped; count < limit && !reader.ending; count++) {
-    const record = yield* reader.record();
+    const record = yield* settle(reader.record());
+    if (sh.proc.due()) yield;
     if (count < 0 || (reader.ending && record === '')) continue;
     const [line] = (flags.has('t') || reader.ending ? record : record + byteToText(reader.delimiter)).split('\0', 1);
     const index = (origin ?? 0) + count;
     if (flags.has('C') && (count + 1) % quantum === 0)
       yield* evaluate(sh, `${flags.get('C')} ${index} ${singleQuote(line)}`, '');
     store(sh, name, index, line);
-    if (sh.proc.due()) yield;
   }
   return 0;
 }

@@ -1,6 +1,6 @@
 // Input for `read` and `mapfile`, which must take no byte beyond their record.
 import { asSystemError } from '../../fs/errors.ts';
-import { checkStringLength, type OpenFile, PARK, type Task } from '../../kernel/index.ts';
+import { checkStringLength, type OpenFile, PARK, type Step, type Task } from '../../kernel/index.ts';
 import { concatBytes, NEWLINE, partialCharacterLength } from '../../text/bytes.ts';
 import { decode, encode } from '../../text/codec.ts';
 import { runSignalTraps } from '../exec/traps.ts';
@@ -31,22 +31,10 @@ export class RecordReader {
   }
 
   /** The text up to the delimiter, without it. */
-  *record(): Task<string> {
-    const blocks: Uint8Array[] = [];
-    for (let size = 0; ; ) {
-      const block = this.#take(READ_AHEAD + size) ?? (yield* this.#wait(READ_AHEAD));
-      if (this.ending) break;
-      const end = block.indexOf(this.delimiter);
-      blocks.push(end < 0 ? block : block.subarray(0, end));
-      if (end >= 0) {
-        this.file.unread(block.subarray(end + 1));
-        break;
-      }
-      size += block.length;
-      checkStringLength(this.#sh.proc.limits, size);
-      if (this.#sh.proc.due(8)) yield;
-    }
-    return decode(concatBytes(blocks));
+  record(): Step<string> {
+    const block = this.#take(READ_AHEAD);
+    const whole = block && this.#cutAtDelimiter(block);
+    return whole ? decode(whole) : this.#gatherRecord(block);
   }
 
   /** One character, or one byte where that is none. */
@@ -58,6 +46,28 @@ export class RecordReader {
     } while (!this.ending && !byBytes && partialCharacterLength(bytes) > 0);
     if (this.#sh.proc.due()) yield;
     return decode(bytes);
+  }
+
+  *#gatherRecord(first: Uint8Array | null): Task<string> {
+    const blocks = first ? [first] : [];
+    for (let size = first?.length ?? 0; !this.ending; ) {
+      checkStringLength(this.#sh.proc.limits, size);
+      if (this.#sh.proc.due(8)) yield;
+      const block = this.#take(READ_AHEAD + size) ?? (yield* this.#wait(READ_AHEAD));
+      const last = this.#cutAtDelimiter(block);
+      blocks.push(last ?? block);
+      if (last) break;
+      size += block.length;
+    }
+    return decode(concatBytes(blocks));
+  }
+
+  /** What comes before the delimiter, if the block has one. What follows it goes back to the file. */
+  #cutAtDelimiter(block: Uint8Array): Uint8Array | undefined {
+    const end = block.indexOf(this.delimiter);
+    if (end < 0) return undefined;
+    this.file.unread(block.subarray(end + 1));
+    return block.subarray(0, end);
   }
 
   #take(max: number): Uint8Array | null {

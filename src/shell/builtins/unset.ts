@@ -1,10 +1,11 @@
 import { settle, type Task } from '../../kernel/index.ts';
-import { isAssociative, locate, meansAll } from '../expand/locate.ts';
+import { locate, meansAll } from '../expand/locate.ts';
 import { IndexedArray } from '../state/arrays.ts';
 import { AssignmentError } from '../state/errors.ts';
 import { isBadKey, resolveName } from '../state/places.ts';
+import { isAssociative, isReference } from '../state/read.ts';
 import type { Shell } from '../state/shell.ts';
-import { ARRAY, NAMEREF, READONLY } from '../state/variables.ts';
+import { ARRAY, READONLY } from '../state/variables.ts';
 import { arrayOf, unsetVariable } from '../state/write.ts';
 import { parseReference } from '../syntax/fragments.ts';
 import { BuiltinError, defineBuiltin, type Flags } from './define.ts';
@@ -42,7 +43,7 @@ function* unsetOne(sh: Shell, operand: string, flags: Flags): Task {
   if (flags.has('f') || reference?.rest !== '' || (!meansVariable && !sh.variables.get(reference.name))) {
     if (sh.functions.has(operand)) unsetFunction(sh, operand);
   } else if (flags.has('n')) {
-    if ((sh.variables.get(operand)?.flags ?? 0) & NAMEREF) unsetVariable(sh, operand);
+    if (isReference(sh, operand)) unsetVariable(sh, operand);
   } else {
     const { name, subscript } = resolveName(sh, reference.name, reference.subscript);
     if (subscript === undefined) unsetVariable(sh, name);

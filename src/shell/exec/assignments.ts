@@ -1,10 +1,10 @@
 import { andThen, type Step, settle, type Task } from '../../kernel/task.ts';
 import { expandElements, storeElements } from '../expand/array-values.ts';
-import { isAssociative, locate } from '../expand/locate.ts';
+import { locate } from '../expand/locate.ts';
 import { compileText } from '../expand/words.ts';
 import { AssignmentError } from '../state/errors.ts';
 import { resolveName, writePlace } from '../state/places.ts';
-import { getText } from '../state/read.ts';
+import { getText, isAssociative } from '../state/read.ts';
 import type { Shell } from '../state/shell.ts';
 import { EXPORTED, READONLY, TEMPORARY } from '../state/variables.ts';
 import { setFlags, tryStore } from '../state/write.ts';

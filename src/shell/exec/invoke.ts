@@ -79,7 +79,7 @@ export function invoke(sh: Shell, argv: readonly string[], isLast = false): Step
   const definition = sh.functions.get(argv[0]);
   const builtin = findBuiltin(sh, argv[0]);
   if (definition && !(builtin?.special && sh.options.posix)) return callFunction(sh, definition, argv);
-  return builtin ? runBuiltin(sh, builtin, argv) : invokeProgram(sh, argv, findProgram(sh, argv[0]), isLast);
+  return builtin ? runBuiltin(sh, builtin, argv) : invokeProgram(sh, argv, findProgram(sh, argv[0], isLast), isLast);
 }
 
 export function invokeProgram(

@@ -2,9 +2,9 @@ import { andThen, settle, type Task } from '../../kernel/task.ts';
 import { compileFields } from '../expand/fields.ts';
 import { assignTo } from '../expand/locate.ts';
 import { AssignmentError } from '../state/errors.ts';
-import { getText } from '../state/read.ts';
+import { getText, isReference } from '../state/read.ts';
 import { BREAK, NO_JUMP, RETURN, type Run, type Shell } from '../state/shell.ts';
-import { NAMEREF } from '../state/variables.ts';
+
 import { store } from '../state/write.ts';
 import { isName } from '../syntax/names.ts';
 import type { CommandOf, Word } from '../syntax/tree.ts';
@@ -55,9 +55,10 @@ export function compileWhile(type: 'while' | 'until', test: Run, body: Run): Run
 }
 
 export function compileCount(command: CommandOf<'count'>, body: Run): Run {
+  const { line } = command;
   const [start, test, advance] = command.clauses.map((clause: Word): Run => {
     const run = clause.raw.trim() === '' ? () => 0 : compileArithmeticTest(clause);
-    return (sh) => (enter(sh, command) ? andThen(runTrap(sh, 'DEBUG'), () => run(sh)) : run(sh));
+    return (sh) => (enter(sh, command, line) ? andThen(runTrap(sh, 'DEBUG'), () => run(sh)) : run(sh));
   });
   return (sh) => {
     let prepare = start;
@@ -72,7 +73,7 @@ export function compileCount(command: CommandOf<'count'>, body: Run): Run {
 function setLoopVariable(sh: Shell, name: string, value: string): number {
   try {
     // A nameref is pointed at each word in turn.
-    if ((sh.variables.get(name)?.flags ?? 0) & NAMEREF) store(sh, name, undefined, value);
+    if (isReference(sh, name)) store(sh, name, undefined, value);
     else assignTo(sh, name, value);
     return 0;
   } catch (error) {
@@ -83,7 +84,7 @@ function setLoopVariable(sh: Shell, name: string, value: string): number {
 }
 
 export function compileFor(command: CommandOf<'for' | 'select'>, body: Run): Run {
-  const { type, name, words } = command;
+  const { type, name, words, line } = command;
   const expand = compileFields(words);
   function* announce(sh: Shell): Task {
     if (sh.options.xtrace) yield* trace(sh, `${type} ${name} in ${words.map(({ raw }) => raw).join(' ')}`);
@@ -102,7 +103,7 @@ export function compileFor(command: CommandOf<'for' | 'select'>, body: Run): Run
     const next: Run = () =>
       index === items.length
         ? 1
-        : enter(sh, command) || sh.options.xtrace
+        : enter(sh, command, line) || sh.options.xtrace
           ? andThen(announce(sh), takeNext)
           : takeNext();
     return yield* repeat(

@@ -4,20 +4,21 @@ import { EXECUTE } from '../../fs/inode.ts';
 import type { Task } from '../../kernel/index.ts';
 import { type Executable, MissingInterpreter, resolveExecutable, searchPath } from '../../kernel/programs.ts';
 import { environmentOf, getText } from '../state/read.ts';
-import { type Shell, withEntry } from '../state/shell.ts';
+import { NOTHING, type Shell, withEntry } from '../state/shell.ts';
 import { waitForeground } from './foreground.ts';
 
 /** The table of remembered paths, which a change of PATH empties. */
 export function hashTable(sh: Shell): Shell['hashed'] {
   const path = getText(sh, 'PATH') ?? '';
   if (path !== sh.hashedFor) {
-    sh.hashed = new Map();
+    sh.hashed = NOTHING;
     sh.hashedFor = path;
   }
   return sh.hashed;
 }
 
-export function findProgram(sh: Shell, name: string): string | undefined {
+/** With `isLast`, the shell ends with this command, and so has no use for remembering it. */
+export function findProgram(sh: Shell, name: string, isLast = false): string | undefined {
   if (name.includes('/')) return name;
   const known = hashTable(sh).get(name);
   if (known && (!sh.options.checkhash || sh.proc.fs.find(known.path))) {
@@ -25,7 +26,7 @@ export function findProgram(sh: Shell, name: string): string | undefined {
     return known.path;
   }
   const path = name && searchPath(sh.proc.fs, name, sh.hashedFor);
-  if (path && sh.options.hashall && sh.proc.fs.allows(path, EXECUTE))
+  if (path && !isLast && sh.options.hashall && sh.proc.fs.allows(path, EXECUTE))
     sh.hashed = withEntry(sh.hashed, name, { path, hits: 1 });
   return path || undefined;
 }
@@ -51,7 +52,7 @@ export function loadProgram(sh: Shell, path: string, argv: readonly string[]): E
 /** Turns the shell's process into a program, and gives its status. Nothing of the script may run after that. */
 export function* replaceShell(sh: Shell, executable: Executable, env = environmentOf(sh)): Task<number> {
   sh.proc.env = env;
-  sh.traps = new Map();
+  sh.traps = NOTHING;
   const status = yield* sh.proc.become(executable);
   // Signals that the program caught were its own.
   sh.proc.caughtSignals.length = 0;

@@ -21,8 +21,8 @@ function* react(sh: Shell, failed: boolean): Task<number> {
 }
 
 /** Makes a command the current one, and says whether a DEBUG trap must run before it. */
-export function enter(sh: Shell, command: Command): boolean {
-  sh.line = command.line;
+export function enter(sh: Shell, command: Command, line = command.line): boolean {
+  sh.line = line;
   if (!sh.runningTrap) sh.command = command;
   return sh.traps.size > 0 && sh.traps.has('DEBUG');
 }
@@ -31,14 +31,14 @@ export function closeSubstitutions(sh: Shell, keep: number): void {
   while (sh.substitutionFds.length > keep) sh.proc.fds.set(sh.substitutionFds.pop() ?? 0, undefined);
 }
 
-function finishLeaf(sh: Shell, command: Command, status: number, substitutions: number): Step<number> {
+function finishLeaf(sh: Shell, line: number, status: number, substitutions: number): Step<number> {
   closeSubstitutions(sh, substitutions);
-  sh.line = command.line;
+  sh.line = line;
   return conclude(sh, status);
 }
 
-function* finishLeafLater(sh: Shell, command: Command, pending: Task<number>, substitutions: number): Task<number> {
-  const step = finishLeaf(sh, command, yield* pending, substitutions);
+function* finishLeafLater(sh: Shell, line: number, pending: Task<number>, substitutions: number): Task<number> {
+  const step = finishLeaf(sh, line, yield* pending, substitutions);
   return typeof step === 'number' ? step : yield* step;
 }
 
@@ -49,12 +49,14 @@ function* runDebugged(sh: Shell, run: Run): Task<number> {
 
 /** Wraps a simple command, `((…))` or `[[…]]`. */
 export function leaf(command: Command, run: Run): Run {
+  // Commands have many shapes, so a hot path is faster for not reading their fields.
+  const { line } = command;
   return (sh) => {
     const substitutions = sh.substitutionFds.length;
-    const step = enter(sh, command) ? runDebugged(sh, run) : run(sh);
+    const step = enter(sh, command, line) ? runDebugged(sh, run) : run(sh);
     return typeof step === 'number'
-      ? finishLeaf(sh, command, step, substitutions)
-      : finishLeafLater(sh, command, step, substitutions);
+      ? finishLeaf(sh, line, step, substitutions)
+      : finishLeafLater(sh, line, step, substitutions);
   };
 }
 

@@ -45,7 +45,7 @@ export function* captureOutput(sh: Shell, run: Run): Task<string> {
   try {
     const child = forkShell(sh, inside, { stdout: writer });
     const output = yield* input.readAllText();
-    sh.status = yield* sh.proc.wait(child);
+    sh.status = child.status ?? (yield* sh.proc.wait(child));
     sh.substitutionStatus = sh.status;
     return trimOutput(sh, output);
   } finally {

@@ -3,12 +3,12 @@ import { EXECUTE, type Inode, permits, READ, USER_ID, WRITE } from '../../fs/ino
 import { andThen, type Step } from '../../kernel/task.ts';
 import { compareText } from '../../text/characters.ts';
 import type { Int } from '../expand/arithmetic/operators.ts';
-import { isAssociative, locate, meansAll } from '../expand/locate.ts';
+import { locate, meansAll } from '../expand/locate.ts';
 import { variableSubject } from '../expand/subject.ts';
 import { SET_OPTIONS } from '../state/options.ts';
 import { readPlace } from '../state/places.ts';
+import { isAssociative, isReference } from '../state/read.ts';
 import type { Shell } from '../state/shell.ts';
-import { NAMEREF } from '../state/variables.ts';
 import { parseReference } from '../syntax/fragments.ts';
 
 const FILE_TESTS: Record<string, (inode: Inode) => boolean> = {
@@ -56,7 +56,7 @@ export function testUnary(sh: Shell, operator: string, operand: string): Step<bo
     case 'v':
       return isSet(sh, operand);
     case 'R':
-      return ((sh.variables.get(operand)?.flags ?? 0) & NAMEREF) > 0;
+      return isReference(sh, operand);
     case 'o':
       return SET_OPTIONS.some((name) => name === operand && sh.options[name]);
     case 't':

@@ -3,6 +3,7 @@ import type { Shell } from '../state/shell.ts';
 import { parseUnquoted } from '../syntax/fragments.ts';
 import type { Word, WordPart } from '../syntax/tree.ts';
 import { expandBraces } from './braces.ts';
+import { compilePlain } from './plain.ts';
 import { FieldSink } from './sinks.ts';
 import { markTildes } from './tildes.ts';
 import { compileParts, compileText, constantText, inOrder } from './words.ts';
@@ -17,7 +18,10 @@ function compileBraceless(parts: readonly WordPart[], raw: string, declares: boo
   const isAssignment = ASSIGNMENT.test(raw);
   if (declares && isAssignment) {
     const text = compileText(parts, undefined, 'assignment');
-    return (sh, sink) => andThen(text(sh), (field) => sink.push(field));
+    return (sh, sink) => {
+      const step = text(sh);
+      return typeof step === 'string' ? sink.push(step) : andThen(step, (field) => sink.push(field));
+    };
   }
   const marked = markTildes(parts, isAssignment ? 'assignment' : 'start');
   const isPattern = marked.some(
@@ -25,8 +29,11 @@ function compileBraceless(parts: readonly WordPart[], raw: string, declares: boo
   );
   const constant = isPattern || marked.length === 0 ? undefined : constantText(marked);
   if (constant !== undefined) return (_sh, sink) => sink.push(constant);
+  const plain = marked.length > 0 ? compilePlain(marked, true) : undefined;
   const emit = compileParts(marked);
   return (sh, sink) => {
+    const field = plain?.(sh);
+    if (field !== undefined) return sink.push(field);
     const pending = emit(sh, sink);
     return pending ? andThen(pending, () => sink.endField()) : sink.endField();
   };

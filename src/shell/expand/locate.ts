@@ -1,16 +1,14 @@
 import { andThen, type Step } from '../../kernel/task.ts';
 import { AssignmentError } from '../state/errors.ts';
 import { type Place, placeIn, resolveName, writePlace } from '../state/places.ts';
+import { isAssociative, isReference } from '../state/read.ts';
 import type { Shell } from '../state/shell.ts';
-import { ASSOCIATIVE } from '../state/variables.ts';
-import { tryStore } from '../state/write.ts';
+import { store, tryStore } from '../state/write.ts';
 import { parseReference } from '../syntax/fragments.ts';
+import { isName } from '../syntax/names.ts';
 import { indexFrom, runCalculation } from './arithmetic/evaluate.ts';
 
 export const meansAll = (subscript: string | undefined): boolean => subscript === '@' || subscript === '*';
-
-export const isAssociative = (sh: Shell, name: string): boolean =>
-  ((sh.variables.get(name)?.flags ?? 0) & ASSOCIATIVE) > 0;
 
 /** Finds the place that a name and the source text of a subscript stand for. */
 export function locate(sh: Shell, written: string, writtenSubscript?: string): Step<Place> {
@@ -31,6 +29,7 @@ export function locate(sh: Shell, written: string, writtenSubscript?: string): S
 /** Assigns to `name` or `name[subscript]`, as builtins do that are given a variable. */
 export function assignTo(sh: Shell, target: string, value: string): Step<void> {
   if (tryStore(sh, target, value)) return;
+  if (isName(target) && !isReference(sh, target)) return store(sh, target, undefined, value);
   const reference = parseReference(target);
   if (reference?.rest !== '') throw new AssignmentError(`\`${target}': not a valid identifier`);
   return andThen(locate(sh, reference.name, reference.subscript), (place) => writePlace(sh, place, value));

@@ -1,4 +1,4 @@
-import { andThen, type Step, settle, type Task } from '../../kernel/task.ts';
+import { andThen, isTask, type Step, settle, type Task } from '../../kernel/task.ts';
 import { characterCount, sortTexts } from '../../text/characters.ts';
 import { byteLength } from '../../text/codec.ts';
 import { compileGlob, escapeGlob, type Glob } from '../../text/glob/index.ts';
@@ -6,12 +6,13 @@ import { FatalError, ShellError } from '../state/errors.ts';
 import { readPlace, resolveName, writePlace } from '../state/places.ts';
 import { valueOfVariable } from '../state/read.ts';
 import type { Shell } from '../state/shell.ts';
-import { DYNAMIC, NAMEREF } from '../state/variables.ts';
+import { DYNAMIC } from '../state/variables.ts';
 import type { Operation, Parameter, WordPart } from '../syntax/tree.ts';
 import type { Int } from './arithmetic/operators.ts';
 import { fromByteText, inByteLocale, matchesByBytes, toByteText } from './locale.ts';
 import { meansAll } from './locate.ts';
 import { changeCase, protectReplacement, replace, trim } from './operators.ts';
+import { compilePlainValue } from './plain.ts';
 import { type Emit, firstSeparator, type Sink } from './sinks.ts';
 import { slice } from './slices.ts';
 import {
@@ -36,6 +37,7 @@ export interface WordCompiler {
 }
 
 type Apply = (sh: Shell, subject: Subject) => Step<Expansion>;
+type Finish = (sh: Shell, sink: Sink, subject: Subject) => Step<void>;
 
 function emit(sink: Sink, value: Expansion, star: boolean | undefined, quoted: boolean): void {
   if (typeof value === 'object') sink.list(value, star === true, quoted);
@@ -49,42 +51,40 @@ function checkBound(sh: Shell, { label, value }: Subject): void {
 }
 
 function compileSubject({ name, subscript, indirect }: Parameter): (sh: Shell) => Step<Subject> {
+  const plain = subscript === undefined ? compilePlainValue(name) : undefined;
   const place = { name, key: undefined };
   const direct = isSpecialParameter(name)
     ? (sh: Shell): Subject => specialSubject(sh, name)
     : (sh: Shell): Step<Subject> => {
-        const variable = subscript === undefined ? sh.variables.get(name) : undefined;
-        const isPlain = typeof variable?.value === 'string' && !(variable.flags & (NAMEREF | DYNAMIC));
-        return isPlain ? { label: name, value: variable.value as string, place } : variableSubject(sh, name, subscript);
+        const value = plain?.(sh);
+        return value === undefined ? variableSubject(sh, name, subscript) : { label: name, value, place };
       };
   return indirect ? (sh) => andThen(direct(sh), (subject) => indirectSubject(sh, subject)) : direct;
 }
 
 export function compileParameter(parameter: Parameter, quoted: boolean, words: WordCompiler): Emit {
-  const { name, subscript, indirect, operation } = parameter;
+  const { name, subscript, operation } = parameter;
   if (operation?.kind === 'names') return (sh, sink) => emit(sink, namesStartingWith(sh, name), operation.star, quoted);
   if (operation?.kind === 'length' && meansAll(subscript))
     return (sh, sink) => emit(sink, countElements(sh, name), false, quoted);
   const findSubject = compileSubject(parameter);
-  if (operation?.kind === 'default') {
-    const finish = compileDefault(operation, quoted, words);
-    return (sh, sink) => andThen(findSubject(sh), (subject) => finish(sh, sink, subject));
-  }
-  const apply = operation && compileOperation(operation, words);
-  const mayBeUnset = operation?.kind === 'length' && subscript !== undefined;
-  const general: Emit = (sh, sink) =>
-    andThen(findSubject(sh), (subject) => {
-      if (!mayBeUnset || !sh.variables.get(name)) checkBound(sh, subject);
-      if (!apply) return emit(sink, subject.value, subject.star, quoted);
-      return andThen(apply(sh, subject), (value) => emit(sink, value, subject.star, quoted));
-    });
-  if (operation || indirect || subscript !== undefined || isSpecialParameter(name)) return general;
+  const finish =
+    operation?.kind === 'default'
+      ? compileDefault(operation, quoted, words)
+      : compileValue(parameter, operation && compileOperation(operation, words), quoted);
   return (sh, sink) => {
-    const variable = sh.variables.get(name);
-    const value = variable?.value;
-    if (!variable || value === undefined || typeof value === 'object' || variable.flags & NAMEREF)
-      return general(sh, sink);
-    return emit(sink, typeof value === 'string' ? value : String(value), false, quoted);
+    const subject = findSubject(sh);
+    return isTask(subject) ? andThen(subject, (found) => finish(sh, sink, found)) : finish(sh, sink, subject);
+  };
+}
+
+function compileValue({ name, subscript, operation }: Parameter, apply: Apply | undefined, quoted: boolean): Finish {
+  const mayBeUnset = operation?.kind === 'length' && subscript !== undefined;
+  return (sh, sink, subject) => {
+    if (!mayBeUnset || !sh.variables.get(name)) checkBound(sh, subject);
+    const { star } = subject;
+    const step = apply ? apply(sh, subject) : subject.value;
+    return isTask(step) ? andThen(step, (value) => emit(sink, value, star, quoted)) : emit(sink, step, star, quoted);
   };
 }
 
@@ -106,7 +106,7 @@ function compileDefault(
   { operator, orEmpty, word }: Operation & { kind: 'default' },
   quoted: boolean,
   words: WordCompiler,
-): (sh: Shell, sink: Sink, subject: Subject) => Step<void> {
+): Finish {
   const alternative = operator === '-' || operator === '+' ? words.alternative(word, quoted) : undefined;
   const text = alternative ? undefined : words.text(word);
   return (sh, sink, { label, value, star, place }) => {
@@ -142,6 +142,7 @@ function mapWithGlob(
 ): Expansion {
   const options = { extended: sh.options.extglob, ignoreCase };
   const glob = compileGlob(pattern, options);
+  if (typeof value === 'string' && !matchesByBytes(sh, value, pattern, glob)) return map(value, glob);
   return mapExpansion(value, (text) =>
     matchesByBytes(sh, text, pattern, glob)
       ? fromByteText(map(toByteText(text), compileGlob(toByteText(pattern), options)))

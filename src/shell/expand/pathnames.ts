@@ -8,7 +8,8 @@ import { getText } from '../state/read.ts';
 import type { Shell } from '../state/shell.ts';
 import { matchesGlob } from './locale.ts';
 
-const WILDCARD = /[*?[(]/;
+export const WILDCARDS = '*?[(';
+const WILDCARD = new RegExp(`[${WILDCARDS}]`);
 
 /** A quick test that rules out most words. */
 export const mayBeGlob = (text: string): boolean => WILDCARD.test(text);

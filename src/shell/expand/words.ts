@@ -10,6 +10,7 @@ import { type Calculation, SLOT } from './arithmetic/compile.ts';
 import { calculate, compileExpression, runCalculation } from './arithmetic/evaluate.ts';
 import { type Int, plainNumber } from './arithmetic/operators.ts';
 import { compileParameter, type Text, type WordCompiler } from './parameters.ts';
+import { compilePlain } from './plain.ts';
 import { decodePrompt } from './prompt.ts';
 import { type Emit, type Sink, TextSink } from './sinks.ts';
 import { expandTilde, markTildes, type Tilde, type TildeRule } from './tildes.ts';
@@ -129,8 +130,13 @@ export function compileText(
   const parts = tildes === 'none' ? source : markTildes(source, tildes);
   const constant = constantText(parts, protect);
   if (constant !== undefined) return () => constant;
+  const [first] = parts;
+  if (parts.length === 1 && first.type === 'command') return (sh) => sh.runtime.capture(sh, first.body);
+  const plain = protect ? undefined : compilePlain(parts, false);
   const emit = compileParts(parts);
   return (sh) => {
+    const text = plain?.(sh);
+    if (text !== undefined) return text;
     const sink = new TextSink(sh, protect);
     const pending = emit(sh, sink);
     return pending ? andThen(pending, () => sink.text) : sink.text;

@@ -1,9 +1,9 @@
 import { parseReference } from '../syntax/fragments.ts';
 import { IndexedArray, type Key } from './arrays.ts';
 import { AssignmentError } from './errors.ts';
-import { followReferences, scalarOf, valueOfVariable } from './read.ts';
+import { followReferences, isReference, scalarOf, valueOfVariable } from './read.ts';
 import type { Shell } from './shell.ts';
-import { NAMEREF } from './variables.ts';
+
 import { store, tryStore } from './write.ts';
 
 /** A variable, or one of its elements, with namerefs followed and the subscript evaluated. */
@@ -19,7 +19,7 @@ export function resolveName(
   name: string,
   subscript?: string,
 ): { name: string; subscript: string | undefined } {
-  if (!((sh.variables.get(name)?.flags ?? 0) & NAMEREF)) return { name, subscript };
+  if (!isReference(sh, name)) return { name, subscript };
   const target = parseReference(followReferences(sh, name) ?? '');
   if (!target || (target.subscript !== undefined && subscript !== undefined)) return { name: '', subscript: undefined };
   return { name: target.name, subscript: subscript ?? target.subscript };

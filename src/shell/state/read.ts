@@ -1,14 +1,19 @@
-// Reading variables by plain name. Subscripts and references to elements need expansion: see expand/places.ts.
+// Reading variables by plain name. Subscripts and references to elements need expansion: see expand/locate.ts.
 import { printFunction } from '../syntax/print.ts';
 import { IndexedArray } from './arrays.ts';
 import { DYNAMIC_VARIABLES } from './dynamic.ts';
 import type { Shell } from './shell.ts';
-import { ARRAY, DYNAMIC, EXPORTED, NAMEREF, type Value, type Variable } from './variables.ts';
+import { ARRAY, ASSOCIATIVE, DYNAMIC, EXPORTED, NAMEREF, type Value, type Variable } from './variables.ts';
 
 const MAX_REFERENCES = 8;
 
 export const valueOfVariable = (sh: Shell, name: string, variable: Variable | undefined): Value =>
   variable && variable.flags & DYNAMIC ? DYNAMIC_VARIABLES.get(name)?.get(sh) : variable?.value;
+
+const hasFlag = (sh: Shell, name: string, flag: number): boolean => ((sh.variables.get(name)?.flags ?? 0) & flag) > 0;
+
+export const isAssociative = (sh: Shell, name: string): boolean => hasFlag(sh, name, ASSOCIATIVE);
+export const isReference = (sh: Shell, name: string): boolean => hasFlag(sh, name, NAMEREF);
 
 /** An array stands for its element 0. */
 export function scalarOf(value: Value): string | undefined {

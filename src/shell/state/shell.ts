@@ -59,7 +59,7 @@ export const BREAK = 1;
 export const CONTINUE = 2;
 export const RETURN = 3;
 
-const NOTHING: ReadonlyMap<never, never> = new Map<never, never>();
+export const NOTHING: ReadonlyMap<never, never> = new Map<never, never>();
 const AUDIT_AFTER_BYTES = 256 * 1024;
 
 /** The state of one shell or subshell. Fields with read-only types are replaced, never changed, so a fork shares them. */

@@ -42,7 +42,7 @@ let clock = 1;
  * A subshell shares all of them: either side copies what it changes, but only while the other is alive.
  */
 export class Variables {
-  #table = new Map<string, Variable>();
+  #table: Map<string, Variable>;
   #tableBorn = clock;
   /** The names that each open scope has declared. */
   #scopes: (Names | undefined)[] = [];
@@ -54,6 +54,10 @@ export class Variables {
   #sharedUpTo = 0;
   /** The environment for children, until an exported variable changes. A subshell that works it out fills its parent's too. */
   exported: { environment?: ReadonlyMap<string, string> } = {};
+
+  constructor(table = new Map<string, Variable>()) {
+    this.#table = table;
+  }
 
   get depth(): number {
     return this.#scopes.length;
@@ -108,8 +112,7 @@ export class Variables {
   }
 
   fork(): Variables {
-    const child = new Variables();
-    child.#table = this.#table;
+    const child = new Variables(this.#table);
     child.#tableBorn = this.#tableBorn;
     child.#scopes = this.#scopes.slice();
     child.#parent = this;

@@ -2,8 +2,8 @@ import type { Step, Task } from '../../../kernel/index.ts';
 import { memoize } from '../../../text/cache.ts';
 import { ArithmeticError, FatalError, IndexError } from '../../state/errors.ts';
 import { type Place, placeIn, readPlace, resolveName, writePlace } from '../../state/places.ts';
+import { isAssociative, isReference } from '../../state/read.ts';
 import type { Shell } from '../../state/shell.ts';
-import { ASSOCIATIVE, NAMEREF } from '../../state/variables.ts';
 import { tryStore } from '../../state/write.ts';
 import { ArithmeticCompiler, type Calculation, type Operand } from './compile.ts';
 import { type Int, plainNumber } from './operators.ts';
@@ -78,7 +78,7 @@ function* retry(
 function locateNow(sh: Shell, written: string, writtenSubscript: string | undefined): Place {
   const { name, subscript } = resolveName(sh, written, writtenSubscript);
   if (subscript === undefined) return { name, key: undefined };
-  const associative = ((sh.variables.get(name)?.flags ?? 0) & ASSOCIATIVE) > 0;
+  const associative = isAssociative(sh, name);
   const text = awaitedSubscripts?.get(subscript) ?? sh.runtime.expandSubscript(sh, subscript, associative);
   if (typeof text !== 'string') throw new MustWait(subscript, text);
   return placeIn(sh, name, associative ? text : indexFrom(sh, text));
@@ -96,10 +96,7 @@ export function indexFrom(sh: Shell, text: string): number {
 
 function operandFor(name: string, subscript: string | undefined): Operand<Place | undefined> {
   return {
-    locate: (sh) =>
-      subscript !== undefined || (sh.variables.get(name)?.flags ?? 0) & NAMEREF
-        ? locateNow(sh, name, subscript)
-        : undefined,
+    locate: (sh) => (subscript !== undefined || isReference(sh, name) ? locateNow(sh, name, subscript) : undefined),
     read(sh, place) {
       const stored = place ? undefined : sh.variables.get(name)?.value;
       if (typeof stored === 'number') return stored;
