@@ -1,6 +1,6 @@
 // The browser library's worker code. By default Vite would inline a worker's lazy imports in our users' apps, so the
 // code ships as ready files, "parts", that their bundler sees only as URLs and copies under names of its own.
-// Parts therefore cannot import each other by path: they ask the loader in `parts.js`, which holds the URLs.
+// Parts therefore cannot import each other by path: they ask a loader, which has the URLs from `table.js`.
 import { basename } from 'node:path';
 import { defineConfig, type Plugin, type Rolldown } from 'vite';
 import { libraryConfig } from './library.ts';
@@ -8,25 +8,26 @@ import { libraryConfig } from './library.ts';
 const LOAD = 'globalThis.__tabshellPart';
 const STATIC_IMPORT = /\bimport\s*(?:\{([^}]*)\}\s*from\s*)?["']\.\/([^"']+)["'];?/g;
 const RE_EXPORT = /\bexport\s*\{([^}]*)\}\s*from\s*(["']\.\/[^"']+["']);?/g;
+const EXPORT = /\bexport\s*\{([^}]*)\};?/g;
 const DYNAMIC_IMPORT = /\bimport\(\s*["'`]\.\/([^"'`]+)["'`]\s*\)/g;
 /** Nearly every session runs cat, head or wc early on, so they need not cost a round trip of their own. */
 const COMMON_FAMILY = '/src/commands/text/index.ts';
 
 type Chunks = ReadonlyMap<string, Rolldown.OutputChunk>;
 
+const importsOf = (chunks: Chunks, name: string): string[] =>
+  chunks.get(name)?.imports.map((file) => basename(file)) ?? [];
+
+/** The pairs in `a as b, c`. */
+const namesIn = (list: string): string[][] => list.split(',').map((item) => item.trim().split(/\s+as\s+/));
+
 function allImports(chunks: Chunks, name: string, path: readonly string[] = []): string[] {
   if (path.includes(name)) throw new Error(`Parts would wait for each other: ${[...path, name].join(' -> ')}`);
-  return [
-    ...new Set(
-      (chunks.get(name)?.imports ?? [])
-        .map((file) => basename(file))
-        .flatMap((one) => [one, ...allImports(chunks, one, [...path, name])]),
-    ),
-  ];
+  return [...new Set(importsOf(chunks, name).flatMap((one) => [one, ...allImports(chunks, one, [...path, name])]))];
 }
 
 function splitReExport(_all: string, list: string, file: string): string {
-  const names = list.split(',').map((item) => item.trim().split(/\s+as\s+/));
+  const names = namesIn(list);
   const imports = names.map(([name, as = name]) => `${name} as $$${as}`);
   return `import{${imports}}from${file};export{${names.map(([name, as = name]) => `$$${as} as ${as}`)}};`;
 }
@@ -44,41 +45,60 @@ function linkThroughLoader(code: string): string {
   return linked;
 }
 
-function loaderSource(chunks: Chunks): string {
+/** Each part's URL, and the rows of all that it imports. */
+function tableSource(chunks: Chunks): string {
   const names = [...chunks.keys()];
   const rows = names.map(
     (name) =>
-      `  "${name}": [new URL("./${name}?no-inline", import.meta.url), ${JSON.stringify(allImports(chunks, name).map((one) => names.indexOf(one)))}],`,
+      `  "${name}": [${urlOf(name)}, ${JSON.stringify(allImports(chunks, name).map((one) => names.indexOf(one)))}],`,
   );
-  return `const PARTS = {\n${rows.join('\n')}\n};
-const ROWS = Object.values(PARTS);
-const fetchPart = ([url]) => import(/* @vite-ignore */ /* webpackIgnore: true */ url.href);
-// What a part imports is fetched beside it, not after it.
-export const loadPart = (name) => Promise.all([PARTS[name], ...PARTS[name][1].map((row) => ROWS[row])].map(fetchPart)).then(([part]) => part);
-${LOAD} = loadPart;
+  return `export const listParts = () => ({\n${rows.join('\n')}\n});\n`;
+}
+
+const urlOf = (name: string): string => `new URL("./${name}?no-inline", import.meta.url).href`;
+
+/** Expects the table in `parts`. What a part imports is fetched beside it, not after it. */
+const LOADER = `const inlined = {};
+const fetchPart = (name) => inlined[name] ?? import(/* @vite-ignore */ /* webpackIgnore: true */ parts[name][0]);
+${LOAD} = (name) => inlined[name] ?? Promise.all([name, ...parts[name][1].map((row) => Object.keys(parts)[row])].map(fetchPart)).then(([part]) => part);
+`;
+
+/** A linked part as a statement that runs it. */
+function inline(name: string, { code, exports }: Rolldown.OutputChunk): string {
+  const fields: string[] = [];
+  const body = code.replace(EXPORT, (_all, list: string) => {
+    for (const [local, as = local] of namesIn(list)) fields.push(`${as}:${local}`);
+    return '';
+  });
+  if (fields.length !== exports.length) throw new Error(`${name} has a kind of export that cannot be inlined`);
+  return `inlined["${name}"] = (async function () {${body}\nreturn {${fields}};})();\n`;
+}
+
+/** A worker has the parts that it starts with in its own file, which saves a round of fetches. The table comes by message. */
+function workerSource(chunks: Chunks, first: readonly string[]): string {
+  const inOrder = (name: string): string[] => [...importsOf(chunks, name).flatMap(inOrder), name];
+  const names = [...new Set(first.flatMap(inOrder))];
+  return `let parts;
+addEventListener("message", (event) => { parts = event.data; event.stopImmediatePropagation(); }, { once: true });
+${LOADER}${names.map((name) => inline(name, chunks.get(name) as Rolldown.OutputChunk)).join('')}
+Promise.all(Object.values(inlined)).catch(reportError);
 `;
 }
 
-/** Messages that come before the worker's code are kept for it. The parts in `soon` load meanwhile. */
-const workerSource = (entry: string, soon: readonly string[] = []): string => `import { loadPart } from "./parts.js";
-const early = [];
-const keep = (event) => early.push(event);
-addEventListener("message", keep);
-loadPart("${entry}.js").then(() => {
-  removeEventListener("message", keep);
-  for (const { data, ports } of early) dispatchEvent(new MessageEvent("message", { data, ports: [...ports] }));
-}, reportError);
-Promise.allSettled(${JSON.stringify(soon)}.map(loadPart));
+/** A bundler takes these URLs for plain files, as they are not written inside `new Worker`. */
+const WORKERS = `import { listParts } from "./table.js";
+const urls = { engine: ${urlOf('engine-worker.js')}, guest: ${urlOf('guest-worker.js')} };
+export function createWorker(kind) {
+  const worker = new Worker(urls[kind], { type: "module" });
+  worker.postMessage(listParts());
+  return worker;
+}
 `;
 
-const WORKERS = `export const createWorker = (kind) =>
-  kind === "engine"
-    ? new Worker(new URL("./engine-worker.js", import.meta.url), { type: "module" })
-    : new Worker(new URL("./guest-worker.js", import.meta.url), { type: "module" });
-`;
-
-const SAME_THREAD = `import { loadPart } from "./parts.js";
-export const { createServer } = await loadPart("server.js");
+/** A top-level await here would keep a user's bundler from merging the page's small chunks. */
+const SAME_THREAD = `import { listParts } from "./table.js";
+const parts = listParts();
+${LOADER}export const createServer = async (emit) => (await ${LOAD}("server.js")).createServer(emit);
 `;
 
 const parts = (): Plugin => ({
@@ -96,9 +116,9 @@ const parts = (): Plugin => ({
         .filter(([, chunk]) => chunk.facadeModuleId?.endsWith(COMMON_FAMILY))
         .map(([name]) => name);
       const files = {
-        'parts.js': loaderSource(chunks),
-        'engine-worker.js': workerSource('engine', common),
-        'guest-worker.js': workerSource('guest'),
+        'table.js': tableSource(chunks),
+        'engine-worker.js': workerSource(chunks, ['engine.js', ...common]),
+        'guest-worker.js': workerSource(chunks, ['guest.js']),
         'workers.js': WORKERS,
         'same-thread.js': SAME_THREAD,
       };

@@ -25,7 +25,7 @@ const { values } = parseArgs({
 const [engines, hosts] = [values.engines.split(','), values.hosts.split(',')];
 const scale = Number(values.scale);
 const files = inputFiles(scale);
-const root = await createProject(engines);
+const root = await createProject([...engines, 'empty']);
 const browser = await chromium.launch(launchOptions);
 
 async function openPage(engine) {
@@ -76,7 +76,7 @@ async function timerFor(engine, host) {
 
 if (hosts.includes('chromium')) {
   const rows = {};
-  for (const engine of engines) rows[engine] = await measureStart(engine);
+  for (const engine of [...engines, 'empty']) rows[engine] = await measureStart(engine);
   console.table(rows);
 }
 

@@ -10,9 +10,9 @@ const PEERS = { 'just-bash': 'just-bash@3.6.0', bashkit: '@everruns/bashkit-wasm
 function pageFiles(engine) {
   const start = `new Worker(new URL('./${engine}-worker.js', import.meta.url), { type: 'module' })`;
   const open =
-    engine in PEERS
-      ? `import { inWorker } from './peer.js'; const open = inWorker(() => ${start});`
-      : `import { open } from './${engine}.js';`;
+    engine === 'tabshell'
+      ? `import { open } from './${engine}.js';`
+      : `import { inWorker } from './peer.js'; const open = inWorker(() => ${start});`;
   return {
     [`${engine}.html`]: `<script type="module" src="/${engine}-page.js"></script>`,
     [`${engine}-worker.js`]: `import { open } from './${engine}.js'; import { serve } from './peer.js'; serve(open);`,
