@@ -44,14 +44,36 @@ export function formatInteger(conversion: Conversion, value: bigint | number): s
   return padNumber(conversion, prefix, letter === 'X' ? digits.toUpperCase() : digits, precision === undefined);
 }
 
+/** A finite number's magnitude, exactly: `mantissa` × 2^`exponent`. */
+interface Binary {
+  readonly mantissa: bigint;
+  readonly exponent: number;
+  /** How many of the mantissa's hexadecimal digits %a puts after the point. */
+  readonly hexPlaces: number;
+}
+
+/** x86's `long double`, which bash's printf and seq calculate with. 2.675 and 0.1 round otherwise in a double. */
+export interface LongDouble extends Binary {
+  readonly negative: boolean;
+}
+
+/** The long double that is nearest to a fraction of positive numbers. */
+export function toLongDouble(negative: boolean, numerator: bigint, denominator: bigint): LongDouble {
+  for (let exponent = bitLength(numerator) - bitLength(denominator) - 64; ; exponent++) {
+    const mantissa = divideToEven(scale(numerator, -exponent, 0), scale(denominator, exponent, 0));
+    if (mantissa < 2n ** 64n) return { negative, mantissa, exponent, hexPlaces: 15 };
+  }
+}
+
 /** For e, E, f, F, g, G, a and A. */
-export function formatFloat(conversion: Conversion, value: number): string {
+export function formatFloat(conversion: Conversion, value: number | LongDouble): string {
   const { flags, precision, letter } = conversion;
   const style = letter.toLowerCase();
-  const magnitude = Math.abs(value);
-  const finite = Number.isFinite(value);
+  const isDouble = typeof value === 'number';
+  const magnitude = isDouble ? Math.abs(value) : value;
+  const finite = !isDouble || Number.isFinite(value);
   const keepsPoint = flags.includes('#');
-  let prefix = signOf(flags, value < 0 || Object.is(value, -0));
+  let prefix = signOf(flags, isDouble ? value < 0 || Object.is(value, -0) : value.negative);
   let digits: string;
   if (!finite) digits = Number.isNaN(value) ? 'nan' : 'inf';
   else if (style === 'f') digits = fixed(magnitude, precision ?? 6);
@@ -59,63 +81,70 @@ export function formatFloat(conversion: Conversion, value: number): string {
   else if (style === 'g') digits = general(magnitude, (precision ?? 6) || 1, keepsPoint);
   else {
     prefix += letter === 'a' ? '0x' : '0X';
-    digits = hexadecimal(magnitude, precision);
+    digits = hexadecimal(exactly(magnitude), precision);
   }
-  if (finite && keepsPoint && !digits.includes('.')) digits = digits.replace(/^\d+/, '$&.');
+  if (finite && keepsPoint && !digits.includes('.')) digits = digits.replace(/[ep](?=[+-])|$/, '.$&');
   return padNumber(conversion, prefix, style === letter ? digits : digits.toUpperCase(), finite);
 }
 
 /** The most digits that JavaScript's own conversions give. */
 const NATIVE_DIGITS = 100;
-/** No double has a digit other than 0 this far after the point. */
-const EXACT_DIGITS = 1100;
 
 /** JavaScript rounds a tie up where C rounds it to even. */
 const isTie = (value: number, decimals: number): boolean => (value * 2 ** (decimals + 1)) % 2 === 1;
 
-function fixed(value: number, decimals: number): string {
-  if (value < 1e21 && decimals <= NATIVE_DIGITS && !isTie(value, decimals)) return value.toFixed(decimals);
-  const digits = scaledDigits(value, decimals).padStart(decimals + 1, '0');
+function fixed(value: number | Binary, decimals: number): string {
+  if (typeof value === 'number' && value < 1e21 && decimals <= NATIVE_DIGITS && !isTie(value, decimals)) {
+    return value.toFixed(decimals);
+  }
+  const digits = scaledDigits(exactly(value), decimals).padStart(decimals + 1, '0');
   return decimals === 0 ? digits : `${digits.slice(0, -decimals)}.${digits.slice(-decimals)}`;
 }
 
-function exponential(value: number, decimals: number): string {
-  const longest = value.toExponential(decimals > 15 ? NATIVE_DIGITS : undefined);
-  let exponent = Number(longest.slice(longest.indexOf('e') + 1));
-  if (decimals <= NATIVE_DIGITS && !isTie(value, decimals - exponent)) {
+const exponentIn = (scientific: string): number => Number(scientific.slice(scientific.indexOf('e') + 1));
+
+function exponential(value: number | Binary, decimals: number): string {
+  if (typeof value === 'number' && decimals <= 15 && !isTie(value, decimals - exponentIn(value.toExponential()))) {
     return value.toExponential(decimals).replace(/(?<=[+-])\d$/, '0$&');
   }
-  const digits = scaledDigits(value, decimals - exponent).padEnd(decimals + 1, '0');
-  if (digits.length > decimals + 1) exponent++;
+  const binary = exactly(value);
+  // This guess may be one too low, and rounding up may add one more.
+  let exponent = binary.mantissa ? Math.floor((bitLength(binary.mantissa) - 1 + binary.exponent) * Math.log10(2)) : 0;
+  let digits = scaledDigits(binary, decimals - exponent).padEnd(decimals + 1, '0');
+  while (digits.length > decimals + 1 && binary.mantissa) digits = scaledDigits(binary, decimals - ++exponent);
   const fraction = decimals > 0 ? `.${digits.slice(1, decimals + 1)}` : '';
   return `${digits[0]}${fraction}e${exponent < 0 ? '-' : '+'}${String(Math.abs(exponent)).padStart(2, '0')}`;
 }
 
-function general(value: number, significant: number, keepsZeros: boolean): string {
+function general(value: number | Binary, significant: number, keepsZeros: boolean): string {
   const scientific = exponential(value, significant - 1);
-  const exponent = Number(scientific.slice(scientific.indexOf('e') + 1));
+  const exponent = exponentIn(scientific);
   const text = exponent < -4 || exponent >= significant ? scientific : fixed(value, significant - 1 - exponent);
   return keepsZeros || !text.includes('.') ? text : text.replace(/\.?(?<!0)0*(?=e|$)|\.0*(?=e|$)/, '');
 }
 
-function hexadecimal(value: number, precision: number | undefined): string {
-  const { mantissa, exponent } = decompose(value);
-  const kept = Math.min(precision ?? 13, 13);
-  const digits = divideToEven(mantissa, 16n ** BigInt(13 - kept))
+function hexadecimal({ mantissa, exponent, hexPlaces }: Binary, precision: number | undefined): string {
+  const kept = Math.min(precision ?? hexPlaces, hexPlaces);
+  const digits = divideToEven(mantissa, 16n ** BigInt(hexPlaces - kept))
     .toString(16)
     .padStart(kept + 1, '0');
-  const fraction =
-    precision === undefined ? digits.slice(1).replace(/0+$/, '') : digits.slice(1).padEnd(precision, '0');
-  const power = value === 0 ? 0 : exponent + 52;
+  const places = digits.slice(1, kept + 1);
+  const fraction = precision === undefined ? places.replace(/0+$/, '') : places.padEnd(precision, '0');
+  const power = mantissa ? exponent + 4 * (hexPlaces + digits.length - kept - 1) : 0;
   return `${digits[0]}${fraction && '.'}${fraction}p${power < 0 ? '' : '+'}${power}`;
 }
 
-/** The digits of `value` × 10^`power`, rounded to a whole number. */
-function scaledDigits(value: number, power: number): string {
-  if (power > EXACT_DIGITS) return scaledDigits(value, EXACT_DIGITS) + '0'.repeat(power - EXACT_DIGITS);
-  const { mantissa, exponent } = decompose(value);
-  const scale = (twos: number, tens: number): bigint => (10n ** BigInt(Math.max(tens, 0))) << BigInt(Math.max(twos, 0));
-  return divideToEven(mantissa * scale(exponent, power), scale(-exponent, -power)).toString();
+const bitLength = (value: bigint): number => value.toString(2).length;
+
+/** Multiplies by those of the two powers that are positive. */
+const scale = (value: bigint, twos: number, tens: number): bigint =>
+  (value * 10n ** BigInt(Math.max(tens, 0))) << BigInt(Math.max(twos, 0));
+
+/** The digits of the number × 10^`power`, rounded to a whole number. */
+function scaledDigits({ mantissa, exponent }: Binary, power: number): string {
+  // Beyond this many places, all digits are 0.
+  const tens = Math.min(power, Math.max(-exponent, 0));
+  return divideToEven(scale(mantissa, exponent, tens), scale(1n, -exponent, -tens)) + '0'.repeat(power - tens);
 }
 
 function divideToEven(dividend: bigint, divisor: bigint): bigint {
@@ -124,10 +153,11 @@ function divideToEven(dividend: bigint, divisor: bigint): bigint {
   return excess > 0n || (excess === 0n && quotient % 2n === 1n) ? quotient + 1n : quotient;
 }
 
-/** `value` is `mantissa` × 2^`exponent`. */
-function decompose(value: number): { mantissa: bigint; exponent: number } {
+function exactly(value: number | Binary): Binary {
+  if (typeof value !== 'number') return value;
   const [bits] = new BigUint64Array(Float64Array.of(value).buffer);
   const biased = Number(bits >> 52n);
   const fraction = BigInt.asUintN(52, bits);
-  return { mantissa: biased === 0 ? fraction : fraction | (1n << 52n), exponent: Math.max(biased, 1) - 1075 };
+  const mantissa = biased === 0 ? fraction : fraction | (1n << 52n);
+  return { mantissa, exponent: Math.max(biased, 1) - 1075, hexPlaces: 13 };
 }

@@ -7,7 +7,7 @@ import {
   type Task,
   UsageError,
 } from '../../kernel/index.ts';
-import { formatFloat } from '../../text/printf.ts';
+import { formatFloat, type LongDouble, toLongDouble } from '../../text/printf.ts';
 import { quoteArgument } from '../../text/quote.ts';
 
 /** Exactly `units` divided by ten to `scale`, so that steps such as 0.1 gather no error. */
@@ -39,7 +39,7 @@ function parseDecimal(text: string): Decimal {
   };
 }
 
-function parseFormat(text: string): { width: number; apply(value: number): string } {
+function parseFormat(text: string): { width: number; apply(value: LongDouble): string } {
   const fault = (what: string) => new CommandError(`format ${quoteArgument(text)} ${what}`);
   const match = /^((?:[^%]|%%)*)%(?!%)([-+#0 ']*)(\d*)(?:\.(\d*))?L?(.?)(.*)$/s.exec(text);
   if (!match) throw fault('has no % directive');
@@ -106,9 +106,11 @@ export const seq = defineCommand({
     const spell = (index: number): string => {
       const units = start + BigInt(index) * stride;
       const sign = units < 0n || (index === 0 && first.negative) ? '-' : '';
-      const digits = String(units < 0n ? -units : units).padStart(scale + 1, '0');
+      const magnitude = units < 0n ? -units : units;
+      if (format) return format.apply(toLongDouble(sign !== '', magnitude, 10n ** BigInt(scale)));
+      const digits = String(magnitude).padStart(scale + 1, '0');
       const number = scale > 0 ? `${digits.slice(0, -scale)}.${digits.slice(-scale)}` : digits;
-      return format ? format.apply(Number(sign + number)) : sign + number.padStart(width - sign.length, '0');
+      return sign + number.padStart(width - sign.length, '0');
     };
     yield* printAll(proc, count, separator, isPlain ? (index) => String(plainStart + index * plainStride) : spell);
   },

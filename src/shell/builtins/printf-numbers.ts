@@ -1,6 +1,6 @@
 // Numbers as printf reads them from its arguments.
 import { isRawByte } from '../../text/codec.ts';
-import { type Conversion, formatFloat } from '../../text/printf.ts';
+import { type LongDouble, toLongDouble } from '../../text/printf.ts';
 import { plainNumber } from '../expand/arithmetic/operators.ts';
 
 /** A value, and what was wrong with the text if anything was. */
@@ -10,6 +10,8 @@ export interface Reading<Value> {
 }
 
 const MAX = 2n ** 63n - 1n;
+
+const outOfRange = (text: string): string => `warning: ${text}: Numerical result out of range`;
 
 function characterCode(text: string): number | undefined {
   if (text[0] !== "'" && text[0] !== '"') return undefined;
@@ -29,43 +31,32 @@ export function readInteger(text: string, unsigned: boolean): Reading<bigint | n
   if (size <= limit) return { value };
   return {
     value: sign === '-' && !unsigned ? -limit : limit,
-    fault: `warning: ${text}: Numerical result out of range`,
+    fault: outOfRange(text),
   };
 }
 
-export function readFloat(text: string): Reading<number> {
+const FLOAT =
+  /^\s*([-+]?)(?:0x(?=\.?[\da-f])([\da-f]*)\.?([\da-f]*)(?:p([-+]?\d+))?|(?=\.?\d)(\d*)\.?(\d*)(?:e([-+]?\d+))?|(inf(?:inity)?|nan))/i;
+/** A long double lies between 2 to the power of these. */
+const LEAST_POWER = -16_445;
+const MOST_POWER = 16_384;
+
+export function readFloat(text: string): Reading<number | LongDouble> {
   const code = characterCode(text);
-  if (code !== undefined || text === '') return { value: code ?? 0 };
-  const [read = '', sign, body = '0'] =
-    /^\s*([-+]?)(0x[\da-f]+|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf(?:inity)?|nan)/i.exec(text) ?? [];
-  const size = /^inf/i.test(body) ? Infinity : Number(body);
-  return {
-    value: sign === '-' ? -size : size,
-    fault: read.length < text.length ? `${text}: invalid number` : undefined,
-  };
-}
-
-function divideToEven(dividend: bigint, divisor: bigint): bigint {
-  const quotient = dividend / divisor;
-  const twice = 2n * (dividend % divisor);
-  return twice > divisor || (twice === divisor && quotient % 2n === 1n) ? quotient + 1n : quotient;
-}
-
-/** `%f` of a plain decimal by way of a long double, as bash does it: 2.675 and 1.005 round otherwise in a double. */
-export function formatFixed(conversion: Conversion, text: string, value: number): string {
-  const [, whole, fraction = ''] = /^[-+]?(\d{0,40})(?:\.(\d{0,40}))?$/.exec(text) ?? [];
-  const { precision = 6 } = conversion;
-  if (whole === undefined || value === 0 || precision > 100) return formatFloat(conversion, value);
-  const exact = BigInt(whole + fraction) << 400n;
-  const denominator = 10n ** BigInt(fraction.length);
-  const dropped = BigInt((exact / denominator).toString(2).length - 64);
-  const stored = divideToEven(exact, denominator << dropped) << dropped;
-  const digits = String(divideToEven(stored * 10n ** BigInt(precision), 1n << 400n)).padStart(precision + 1, '0');
-  const point = digits.length - precision;
-  const number =
-    digits.slice(0, point) + (precision > 0 || conversion.flags.includes('#') ? '.' : '') + digits.slice(point);
-  const { flags, width = 0 } = conversion;
-  const sign = value < 0 ? '-' : flags.includes('+') ? '+' : flags.includes(' ') ? ' ' : '';
-  if (flags.includes('-')) return (sign + number).padEnd(width);
-  return flags.includes('0') ? sign + number.padStart(width - sign.length, '0') : (sign + number).padStart(width);
+  if (code !== undefined || text === '') return readFloat(String(code ?? 0));
+  const [read = '', sign, hex, hexPlaces, twos = 0, whole = '', places = '', tens = 0, word] = FLOAT.exec(text) ?? [];
+  const fault = read.length < text.length ? `${text}: invalid number` : undefined;
+  const unit = sign === '-' ? -1 : 1;
+  if (word) return { value: /^i/i.test(word) ? unit * Infinity : Number.NaN, fault };
+  const [digits, base, power] =
+    hex === undefined
+      ? [BigInt(whole + places), 10, Number(tens) - places.length]
+      : [BigInt(`0x${hex}${hexPlaces}`), 2, Number(twos) - 4 * hexPlaces.length];
+  if (digits === 0n) return { value: unit * 0, fault };
+  const size = digits.toString(2).length + power * Math.log2(base);
+  if (size < LEAST_POWER || size > MOST_POWER) {
+    return { value: unit * (size > 0 ? Infinity : 0), fault: fault ?? outOfRange(text) };
+  }
+  const factor = BigInt(base) ** BigInt(Math.abs(power));
+  return { value: toLongDouble(unit < 0, power > 0 ? digits * factor : digits, power > 0 ? 1n : factor), fault };
 }

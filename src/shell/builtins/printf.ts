@@ -10,7 +10,7 @@ import type { Shell } from '../state/shell.ts';
 import { parseReference } from '../syntax/fragments.ts';
 import { quoteForListing, quoteWithBackslashes } from '../syntax/quote.ts';
 import { BuiltinError, BuiltinUsage, defineBuiltin } from './define.ts';
-import { formatFixed, type Reading, readFloat, readInteger } from './printf-numbers.ts';
+import { type Reading, readFloat, readInteger } from './printf-numbers.ts';
 
 interface Directive {
   readonly source: string;
@@ -99,11 +99,8 @@ class Formatter {
         this.stopped = resolved.stopped;
         return fitText(conversion, resolved.text);
       }
-      case 'f':
-      case 'F':
-        return formatFixed(conversion, text, this.#accept(readFloat(text)));
       default:
-        if ('eEgGaA'.includes(letter)) return formatFloat(conversion, this.#accept(readFloat(text)));
+        if ('eEfFgGaA'.includes(letter)) return formatFloat(conversion, this.#accept(readFloat(text)));
         return formatInteger(conversion, this.#accept(readInteger(text, letter !== 'd' && letter !== 'i')));
     }
   }
