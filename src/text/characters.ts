@@ -2,18 +2,37 @@
 import { encode } from './codec.ts';
 
 const SURROGATE = /[\ud800-\udfff]/;
+const PIECE_LENGTH = 32_768;
 
 export const hasSurrogates = (text: string): boolean => SURROGATE.test(text);
 
 export function characterCount(text: string): number {
   if (!hasSurrogates(text)) return text.length;
-  let count = 0;
-  for (let at = 0; at < text.length; at = nextCharacter(text, at)) count++;
+  let count = text.length;
+  for (let at = 1; at < text.length; at++) {
+    if ((text.charCodeAt(at) & 0xfc00) === 0xdc00 && (text.charCodeAt(at - 1) & 0xfc00) === 0xd800) count--;
+  }
   return count;
 }
 
-export function sliceCharacters(text: string, start: number, end?: number): string {
-  return hasSurrogates(text) ? Array.from(text).slice(start, end).join('') : text.slice(start, end);
+/** The index that lies `count` characters after `from`, or the end. */
+export function skipCharacters(text: string, from: number, count: number): number {
+  let at = from;
+  for (let left = count; left > 0 && at < text.length; left--) at = nextCharacter(text, at);
+  return at;
+}
+
+export function sliceCharacters(text: string, start: number, end = Infinity): string {
+  const from = skipCharacters(text, 0, start);
+  return text.slice(from, end < text.length ? skipCharacters(text, from, end - start) : undefined);
+}
+
+/** A text in pieces of whole characters, each short enough for one step of work. */
+export function* piecesOf(text: string): Generator<string> {
+  for (let start = 0, end = 0; start < text.length; start = end) {
+    end = nextCharacter(text, start + PIECE_LENGTH);
+    yield text.slice(start, end);
+  }
 }
 
 /** The index just after the character that starts at `at`. */
@@ -46,7 +65,9 @@ export const sortTexts = (texts: string[]): string[] =>
 
 /** Changes case one character at a time, as the C library does: `ß` stays `ß`. */
 function mapCase(text: string, convert: (text: string) => string): string {
-  if (!/[^\0-\x7f]/.test(text)) return convert(text);
+  const whole = convert(text);
+  // Only a sigma's case depends on its neighbours.
+  if (whole.length === text.length && !text.includes('Σ')) return whole;
   return text.replace(/[a-zA-Z]+|[^\0-\x7f]/gu, (run) => {
     const converted = convert(run);
     return converted.length === run.length ? converted : run;

@@ -1,5 +1,8 @@
-import { attempt, type DefinedCommand, defineCommand, UsageError } from '../../kernel/index.ts';
-import { decode } from '../../text/codec.ts';
+import { asSystemError } from '../../fs/errors.ts';
+import { type DefinedCommand, defineCommand, type Input, type Task, UsageError } from '../../kernel/index.ts';
+import { ByteBuffer } from '../../text/byte-buffer.ts';
+import { countByte, NEWLINE } from '../../text/bytes.ts';
+import { encode } from '../../text/codec.ts';
 
 const BOM = '\ufeff';
 const BINARY = /[\0-\x08\v\x0e-\x1f]/;
@@ -23,42 +26,55 @@ function defineConverter(name: string, system: 'Unix' | 'DOS', convertEnds: (tex
       const { fs } = proc;
       const tell = (message: string): void => proc.printError(flags.quiet ? '' : `${name}: ${message}\n`);
       const keepsBom = flags.keepBom || (system === 'DOS' && !flags.removeBom);
-      const convert = (text: string, source: string): string | undefined => {
-        const at = flags.force ? -1 : text.search(BINARY);
-        if (at >= 0) {
-          const code = text.charCodeAt(at).toString(16).toUpperCase().padStart(2, '0');
-          tell(`Binary symbol 0x${code} found at line ${text.slice(0, at).split('\n').length}`);
-          tell(`Skipping binary file ${source}`);
-          return undefined;
+      /** Gives nothing for a binary file. */
+      function* convert(input: Input, source: string): Task<Uint8Array | undefined> {
+        let reserved = 0;
+        const result = new ByteBuffer(256, (bytes) => {
+          proc.reserve(bytes);
+          reserved += bytes;
+        });
+        try {
+          let text = (yield* input.readLineBlock()) ?? '';
+          const hasBom = text.startsWith(BOM);
+          text = (flags.addBom || (hasBom && keepsBom) ? BOM : '') + text.slice(+hasBom);
+          for (let block: string | null = text; block !== null; block = yield* input.readLineBlock()) {
+            const at = flags.force ? -1 : block.search(BINARY);
+            result.append(encode(at < 0 ? convertEnds(block) : block.slice(0, at)));
+            if (at < 0) continue;
+            const code = block.charCodeAt(at).toString(16).toUpperCase().padStart(2, '0');
+            tell(`Binary symbol 0x${code} found at line ${countByte(result.view(), NEWLINE) + 1}`);
+            tell(`Skipping binary file ${source}`);
+            return undefined;
+          }
+          return result.take();
+        } finally {
+          proc.reserve(-reserved);
+          input.close();
         }
-        const hasBom = text.startsWith(BOM);
-        return (flags.addBom || (hasBom && keepsBom) ? BOM : '') + convertEnds(text.slice(+hasBom));
-      };
+      }
+      function* convertFile(source: string, target: string): Task {
+        const { type, mode, mtimeMs } = fs.stat(source, flags.newfile);
+        if (type === 'symlink') return tell(`Skipping symbolic link ${source}.`);
+        if (type !== 'file') return tell(`Skipping ${source}, not a regular file.`);
+        const bytes = yield* convert(yield* proc.open(source === '-' ? './-' : source), source);
+        if (!bytes) return;
+        fs.writeFile(target, bytes, mode);
+        if (flags.keepdate) fs.utimes(target, undefined, mtimeMs);
+        tell(`converting file ${source} ${flags.newfile ? `to file ${target} in` : 'to'} ${system} format...`);
+      }
       if (operands.length === 0) {
-        const text = convert(yield* proc.stdin.readAllText(), 'stdin');
-        proc.stdout.print(text ?? '');
-        return text === undefined ? 1 : 0;
+        const bytes = yield* convert(proc.stdin, 'stdin');
+        if (bytes) yield* proc.stdout.write(bytes);
+        return bytes ? 0 : 1;
       }
       if (flags.newfile && operands.length % 2 > 0)
         throw new UsageError(`target of file ${operands.at(-1)} not specified in new-file mode`);
       for (let i = 0; i < operands.length; i += flags.newfile ? 2 : 1) {
-        const [source, target] = [operands[i], operands[i + +flags.newfile]];
-        attempt(
-          proc,
-          () => source,
-          () => {
-            const { type, mode, mtimeMs } = fs.stat(source, flags.newfile);
-            if (type !== 'file')
-              return tell(
-                type === 'symlink' ? `Skipping symbolic link ${source}.` : `Skipping ${source}, not a regular file.`,
-              );
-            const text = convert(decode(fs.readFile(source)), source);
-            if (text === undefined) return;
-            fs.writeFile(target, text, mode);
-            if (flags.keepdate) fs.utimes(target, undefined, mtimeMs);
-            tell(`converting file ${source} ${flags.newfile ? `to file ${target} in` : 'to'} ${system} format...`);
-          },
-        );
+        try {
+          yield* convertFile(operands[i], operands[i + +flags.newfile]);
+        } catch (error) {
+          proc.fail(`${operands[i]}: ${asSystemError(error).message}`);
+        }
         if (proc.due(32)) yield;
       }
       return proc.failed ? 2 : 0;

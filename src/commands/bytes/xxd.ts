@@ -130,6 +130,9 @@ function skipZeros(formatRow: RowFormatter, width: number): { formatRow: RowForm
   };
 }
 
+/** A plain dump may be one long line. A piece of it never ends within a `0x`. */
+const PLAIN_PIECE = /.{1,8192}x?/gis;
+
 function* revert(proc: Process, input: Input, { plain, columns, bits }: Flags, seek: number): Task {
   if (bits) throw new CommandError('Sorry, cannot revert this type of hexdump', 255);
   const output = proc.stdout;
@@ -148,7 +151,7 @@ function* revert(proc: Process, input: Input, { plain, columns, bits }: Flags, s
   }
   if (plain && seek !== 0) yield* moveTo(seek);
   for (let lines = yield* input.readLines(); lines; lines = yield* input.readLines()) {
-    for (const line of lines) {
+    for (const line of plain ? lines.flatMap((whole) => whole.match(PLAIN_PIECE) ?? []) : lines) {
       let digits = plain ? halfByte + line.replace(/0x|[^\da-f]/gi, '') : '';
       if (!plain) {
         const [, address, data] = /^[^\da-f]*([\da-f]+)[^\da-f] *((?:[\da-f]{2} ?)*)/i.exec(line) ?? [];
@@ -160,6 +163,7 @@ function* revert(proc: Process, input: Input, { plain, columns, bits }: Flags, s
       for (let at = 0; at + 1 < digits.length; at += 2, position++)
         bytes.push(Number.parseInt(digits.slice(at, at + 2), 16));
       halfByte = digits.length % 2 > 0 ? digits.slice(-1) : '';
+      if (proc.due(1 + (line.length >> 8))) yield;
     }
     yield* output.write(bytes.take());
   }

@@ -77,9 +77,12 @@ ${[...WORDS].map(([key, { choices }]) => `${key}: ${choices.join(', ')}`).join('
         if (!block?.length) break;
         records[block.length === inSize ? 'whole' : 'partial']++;
         left -= countsBytes ? wanted : 1;
-        const converted = convert(block, inSize, words);
-        yield* output.write(converted);
-        written += converted.length;
+        const length = words.has('conv=sync') ? inSize : block.length;
+        for (let start = 0; start < length; start += BLOCK_SIZE) {
+          const size = Math.min(BLOCK_SIZE, length - start);
+          yield* output.write(convert(block.subarray(start, start + size), size, words));
+          written += size;
+        }
       }
     } catch (error) {
       if (error instanceof WriteError)
@@ -154,9 +157,9 @@ function* skipInput(input: Input, count: number): Task<boolean> {
   return true;
 }
 
+/** Fills up to `size` with zeros first. */
 function convert(block: Uint8Array, size: number, words: Set<string>): Uint8Array {
-  let bytes =
-    words.has('conv=sync') && block.length < size ? concatBytes([block, new Uint8Array(size - block.length)]) : block;
+  let bytes = block.length < size ? concatBytes([block, new Uint8Array(size - block.length)]) : block;
   if (words.has('conv=ucase')) bytes = bytes.map((byte) => (byte >= 0x61 && byte <= 0x7a ? byte - 32 : byte));
   if (words.has('conv=lcase')) bytes = bytes.map((byte) => (byte >= 0x41 && byte <= 0x5a ? byte + 32 : byte));
   return words.has('conv=swab') ? bytes.map((byte, at, all) => all[at ^ 1] ?? byte) : bytes;

@@ -4,8 +4,11 @@ import { withoutTrailingSlashes } from '../../fs/paths.ts';
 import { walk } from '../../fs/walk.ts';
 import type { GivenOption, Process, Task } from '../../kernel/index.ts';
 import { compileGlob, type Glob } from '../../text/glob/index.ts';
-import { splitLines } from '../../text/lines.ts';
+import { TRIE_BYTES } from '../../text/regex/word-list.ts';
 import type { Flags, options } from './options.ts';
+
+/** What a pattern takes, apart from its characters. */
+const PATTERN_BYTES = 48;
 
 /** `isAlone` says that the file is the only operand. Gives `true` to end the whole search. */
 export type Visit = (path: string, isAlone: boolean) => Task<boolean>;
@@ -13,9 +16,16 @@ export type Visit = (path: string, isAlone: boolean) => Task<boolean>;
 const isRecursive = (flags: Flags): boolean =>
   flags.recursive || flags.dereferenceRecursive || flags.directories === 'recurse';
 
+/** Reads a list of patterns. They count against the memory limit until the command ends. */
 export function* readLinesOf(proc: Process, path: string): Task<string[]> {
   const input = yield* proc.open(path);
-  const lines = splitLines(yield* input.readAllText());
+  const lines: string[] = [];
+  for (let block = yield* input.readLines(); block; block = yield* input.readLines()) {
+    for (const line of block) {
+      proc.reserve(PATTERN_BYTES + line.length * (TRIE_BYTES + 1));
+      lines.push(line);
+    }
+  }
   input.close();
   return lines;
 }

@@ -78,6 +78,7 @@ function* createQuery(proc: Process, flags: Flags, patterns: string[]): Task<Que
       bytes: countsBytes(proc),
       lenient: true,
     });
+    yield* regex.prepare();
     return {
       regex,
       leaps: !flags.nullData && dialect !== 'perl' && !patterns.some((pattern) => /\\[`']/.test(pattern)),

@@ -1,8 +1,8 @@
-import type { Process } from '../../kernel/index.ts';
+import type { Process, Task } from '../../kernel/index.ts';
 import { byteLength } from '../../text/codec.ts';
 import type { Regex } from '../../text/regex/index.ts';
 import { type Flags, hasContext } from './options.ts';
-import { allMatches, type Line } from './search.ts';
+import { allMatches, type Line, type Show } from './search.ts';
 
 const DEFAULT_COLORS = 'ms=01;31:mc=01;31:fn=35:ln=32:bn=32:se=36';
 
@@ -60,25 +60,34 @@ export class Printer {
     this.#proc.stdout.print(`${this.#namePrefix(':')}${count}\n`);
   }
 
-  readonly printLine = (line: Line): void => {
+  readonly printLine: Show = (line) => {
     const { stdout } = this.#proc;
-    const { onlyMatching, invertMatch, byteOffset, groupSeparator } = this.#flags;
-    const { text, selected } = line;
+    const { onlyMatching, invertMatch, groupSeparator } = this.#flags;
     if (this.#marksGaps) {
       if ((this.#nextNumber ?? line.number) !== line.number) stdout.print(`${this.#paint('se', groupSeparator)}\n`);
       this.#nextNumber = line.number + 1;
     }
-    if (!onlyMatching) {
-      if (!this.#isText(text)) return;
-      stdout.print(this.#prefix(line, line.offset) + (this.#colors ? this.#highlight(line) : text) + this.#delimiter);
-    } else if (selected !== invertMatch) {
-      for (const { start, groups } of allMatches(this.#regex, text)) {
-        if (!groups[0] || !this.#isText(groups[0])) continue;
-        const offset = byteOffset ? line.offset + byteLength(text.slice(0, start)) : 0;
-        stdout.print(this.#prefix(line, offset) + this.#paint(selected ? 'ms' : 'mc', groups[0]) + this.#delimiter);
-      }
-    }
+    if (onlyMatching) return line.selected === invertMatch ? undefined : this.#printMatches(line);
+    if (!this.#isText(line.text)) return undefined;
+    if (this.#colors) return this.#printHighlighted(line);
+    stdout.print(this.#prefix(line, line.offset) + line.text + this.#delimiter);
+    return undefined;
   };
+
+  *#printMatches(line: Line): Task {
+    const { text, selected } = line;
+    let { offset } = line;
+    let counted = 0;
+    for (const { start, groups } of allMatches(this.#regex, text)) {
+      if (this.#proc.due()) yield;
+      if (!groups[0] || !this.#isText(groups[0])) continue;
+      if (this.#flags.byteOffset) offset += byteLength(text.slice(counted, start));
+      counted = start;
+      this.#proc.stdout.print(
+        this.#prefix(line, offset) + this.#paint(selected ? 'ms' : 'mc', groups[0]) + this.#delimiter,
+      );
+    }
+  }
 
   #isText(text: string): boolean {
     if (!this.#checksText || text.isWellFormed()) return true;
@@ -104,21 +113,25 @@ export class Printer {
     return this.#paint(part, String(value).padStart(this.#numberWidth)) + this.#paint('se', separator);
   }
 
-  #highlight({ text, selected }: Line): string {
+  *#printHighlighted(line: Line): Task {
+    const { stdout } = this.#proc;
+    const { text, selected } = line;
     const { invertMatch } = this.#flags;
     const linePart = selected !== (invertMatch && this.#colors?.has('rv') === true) ? 'sl' : 'cx';
     const matchPart = selected ? 'ms' : 'mc';
-    let shown = '';
+    stdout.print(this.#prefix(line, line.offset));
     let at = 0;
     if (selected !== invertMatch && this.#colors?.get(matchPart)) {
       for (const { start, end } of allMatches(this.#regex, text)) {
+        if (this.#proc.due()) yield;
         if (start === end) continue;
-        shown += this.#opener(linePart) + text.slice(at, start) + this.#paint(matchPart, text.slice(start, end));
+        stdout.print(this.#opener(linePart) + text.slice(at, start) + this.#paint(matchPart, text.slice(start, end)));
         at = end;
       }
     }
     const tailEnd = Math.max(at, text.length - Number(text.endsWith('\r')));
-    return shown + (at < tailEnd ? this.#paint(linePart, text.slice(at, tailEnd)) : '') + text.slice(tailEnd);
+    if (at < tailEnd) stdout.print(this.#paint(linePart, text.slice(at, tailEnd)));
+    stdout.print(text.slice(tailEnd) + this.#delimiter);
   }
 
   #escape(code: string): string {

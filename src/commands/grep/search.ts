@@ -31,6 +31,9 @@ export interface Line {
   readonly selected: boolean;
 }
 
+/** Prints a line at once, or gives a task that does. */
+export type Show = (line: Line) => Task | undefined;
+
 export function* allMatches(regex: Regex, text: string): Generator<Match> {
   for (let match = regex.exec(text); match; match = regex.next(text, match)) yield match;
 }
@@ -41,7 +44,7 @@ export class Search {
   count = 0;
   maxCount: number;
   /** Takes each line to show. Without it, lines are only counted. */
-  show: ((line: Line) => void) | undefined;
+  show: Show | undefined;
   readonly #proc: Process;
   readonly #query: Query;
   #block = '';
@@ -53,7 +56,7 @@ export class Search {
   #held: Line[] = [];
   #heldSize = 0;
 
-  constructor(proc: Process, query: Query, show?: (line: Line) => void) {
+  constructor(proc: Process, query: Query, show?: Show) {
     this.#proc = proc;
     this.#query = query;
     this.maxCount = query.maxCount;
@@ -94,17 +97,19 @@ export class Search {
       if (end < 0) end = block.length;
       // A hit that runs over the end of its line proves nothing.
       const matches = spans?.has(at) ?? (at >= hitLine && (hitEnd <= end || regex.test(block.slice(at, end))));
+      let showing: Task | undefined;
       if (matches !== invert && this.count < this.maxCount) {
         this.count++;
         if (this.show) {
-          if (before > 0) this.#showHeld(this.show);
-          this.show(this.#line(at, end, true));
+          if (before > 0) yield* this.#showHeld(this.show);
+          showing = this.show(this.#line(at, end, true));
           this.#afterLeft = after;
         }
       } else if (this.#afterLeft > 0 || showsAll) {
         this.#afterLeft &&= this.#afterLeft - 1;
-        this.show?.(this.#line(at, end, false));
+        showing = this.show?.(this.#line(at, end, false));
       } else if (before > 0 && this.show) this.#hold(this.#line(at, end, false));
+      if (showing) yield* showing;
       at = end + 1;
       if (this.#proc.due()) yield;
     }
@@ -136,8 +141,11 @@ export class Search {
     if (held.push(line) > this.#query.before * 2 + 100) this.#keep(held.slice(-this.#query.before));
   }
 
-  #showHeld(show: (line: Line) => void): void {
-    for (const line of this.#held.slice(-this.#query.before)) show(line);
+  *#showHeld(show: Show): Task {
+    for (const line of this.#held.slice(-this.#query.before)) {
+      yield* show(line) ?? [];
+      if (this.#proc.due()) yield;
+    }
     this.#keep([]);
   }
 

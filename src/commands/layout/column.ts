@@ -45,6 +45,10 @@ export const column = defineCommand({
   notes: 'NAMES and COLUMNS have commas between their items. A column goes by its name or number.',
   missing: ['-E', '-e', '-i', '-J', '-n', '-O', '-p', '-r', '-T', '-W'],
   *run(proc, flags, operands) {
+    if (flags.table && flags.fillrows) throw new CommandError('mutually exclusive arguments: --table --fillrows');
+    if (!flags.table && (flags.tableColumns || flags.tableRight || flags.tableHide)) {
+      throw new CommandError('option --table required for all --table-*');
+    }
     const lines: string[] = [];
     const rows: string[][] = [];
     const cellsOf = createSplitter(flags);

@@ -118,10 +118,10 @@ class Filler {
       if (!taggedParagraph || crownMargin || splitOnly) this.#indent = indent;
       else if (this.#indent === indent) this.#indent = indent === 0 ? 3 : 0;
     } else this.#indent = indent;
-    this.#addWords(text, indent);
+    yield* this.#addWords(text, indent);
   }
 
-  #addWords(line: string, column: number): void {
+  *#addWords(line: string, column: number): Task {
     for (const { 0: whole, 1: text, 2: blanks, index } of line.matchAll(/(.[^ \t-\r]*)([ \t]*)/gs)) {
       const start = column + text.length;
       column = columnAfter(blanks, start);
@@ -134,6 +134,7 @@ class Filler {
         endsSentence,
         space: endsLine || this.#flags.uniformSpacing ? 1 + +endsSentence : column - start,
       });
+      if (this.#proc.due()) yield;
     }
   }
 

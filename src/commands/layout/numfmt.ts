@@ -2,6 +2,7 @@ import {
   CommandError,
   checkStringLength,
   defineCommand,
+  type Task,
   UsageError,
   wholeNumber,
   ZERO_TERMINATED,
@@ -113,20 +114,25 @@ export const numfmt = defineCommand({
       const width = format.width || flags.padding || kept;
       return format.before + (width < 0 ? text.padEnd(-width) : text.padStart(width)) + format.after;
     };
-    const printLine = (line: string, end: string): void => {
-      const fields = line.split(delimiter === undefined ? /(?<=[^ \t\n])[ \t\n]/ : delimiter || '\0');
-      for (const [i, field] of fields.entries())
-        proc.stdout.print(convert(field, i) + (i < fields.length - 1 ? (delimiter ?? ' ') : end));
-    };
+    function* printLine(line: string, end: string): Task {
+      const separator = delimiter === undefined ? /(?<=[^ \t\n])[ \t\n]/ : delimiter || '\0';
+      for (let rest = line, index = 0; ; index++) {
+        const length = typeof separator === 'string' ? rest.indexOf(separator) : rest.search(separator);
+        if (length < 0) return proc.stdout.print(convert(rest, index) + end);
+        proc.stdout.print(convert(rest.slice(0, length), index) + (delimiter ?? ' '));
+        rest = rest.slice(length + 1);
+        if (proc.due()) yield;
+      }
+    }
 
     const end = flags.zeroTerminated ? '\0' : '\n';
-    for (const operand of operands) printLine(operand, end);
+    for (const operand of operands) yield* printLine(operand, end);
     for (let count = 0; operands.length === 0; count++) {
       const line = yield* proc.stdin.readLine(end.charCodeAt(0));
       if (line === null) break;
       if (count < flags.header) proc.stdout.print(line);
-      else if (line.endsWith(end)) printLine(line.slice(0, -1), end);
-      else printLine(line, '');
+      else if (line.endsWith(end)) yield* printLine(line.slice(0, -1), end);
+      else yield* printLine(line, '');
     }
     return status;
   },

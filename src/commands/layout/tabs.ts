@@ -1,6 +1,6 @@
 // expand and unexpand. As in GNU's, each byte of a character takes a column.
 import { CommandError, checkStringLength, defineCommand } from '../../kernel/index.ts';
-import { splitIntoBytes } from '../../text/codec.ts';
+import { byteLength } from '../../text/codec.ts';
 import { quoteArgument } from '../../text/quote.ts';
 import { mapLines } from './map-lines.ts';
 
@@ -40,18 +40,16 @@ export const expand = defineCommand({
   *run(proc, { initial, tabs }, operands) {
     const nextStop = parseStops(tabs);
     let [column, converts] = [0, true];
-    yield* mapLines(proc, operands, (line) => {
-      const expanded = splitIntoBytes(line).replace(/[\t\b]|[^\t\b]+/g, (run) => {
+    yield* mapLines(proc, operands, function* (line) {
+      for (const [run] of line.matchAll(/[\t\b]|[^\t\b]+/g)) {
         const stop =
-          run === '\t' ? (nextStop(column) ?? column + 1) : Math.max(0, column + (run === '\b' ? -1 : run.length));
+          run === '\t' ? (nextStop(column) ?? column + 1) : Math.max(0, column + (run === '\b' ? -1 : byteLength(run)));
         checkStringLength(proc.limits, stop);
-        const text = run === '\t' && converts ? ' '.repeat(stop - column) : run;
+        yield run === '\t' && converts ? ' '.repeat(stop - column) : run;
         column = stop;
         converts &&= !initial || !/[^ \t]/.test(run);
-        return text;
-      });
+      }
       if (line.endsWith('\n')) [column, converts] = [0, true];
-      return expanded;
     });
   },
 });
@@ -69,26 +67,27 @@ export const unexpand = defineCommand({
   rewrite: rewriteNumbers('--stops='),
   *run(proc, { all, firstOnly, tabs, stops }, operands) {
     const nextStop = parseStops([...tabs, ...stops]);
-    const runs = (all || tabs.length > 0) && !firstOnly ? /[ \t]+|[\b]|[^ \t\b]+/g : /^[ \t]+/g;
-    yield* mapLines(proc, operands, (line) => {
+    const runs = (all || tabs.length > 0) && !firstOnly ? /[ \t]+|[\b]|[^ \t\b]+/g : /[ \t]+|.+/gs;
+    yield* mapLines(proc, operands, function* (line) {
       let column = 0;
-      return splitIntoBytes(line).replace(runs, (run, at) => {
+      for (const { 0: run, index } of line.matchAll(runs)) {
         if (run[0] !== ' ' && run[0] !== '\t') {
-          column = Math.max(0, column + (run === '\b' ? -1 : run.length));
-          return run;
+          column = Math.max(0, column + (run === '\b' ? -1 : byteLength(run)));
+          yield run;
+          continue;
         }
-        let [done, pending] = ['', ''];
-        for (const blank of run) {
+        let pendingFrom = 0;
+        for (let at = 0; at < run.length; at++) {
           const stop = nextStop(column);
-          column = blank === '\t' && stop ? stop : column + 1;
+          column = run[at] === '\t' && stop ? stop : column + 1;
           // One space between words stays a space, even just before a stop.
-          const isLoneSpace =
-            at > 0 && blank === ' ' && done + pending === '' && (run.length === 1 || !nextStop(column));
-          if (column === stop && !isLoneSpace) [done, pending] = [`${done}\t`, ''];
-          else pending += blank;
+          const isLoneSpace = index > 0 && at === 0 && run[at] === ' ' && (run.length === 1 || !nextStop(column));
+          if (column !== stop || isLoneSpace) continue;
+          yield '\t';
+          pendingFrom = at + 1;
         }
-        return done + pending;
-      });
+        yield run.slice(pendingFrom);
+      }
     });
   },
 });

@@ -56,6 +56,9 @@ const options = {
   zeroTerminated: ZERO_TERMINATED,
 } as const;
 
+/** What a field takes, apart from its text. */
+const FIELD_BYTES = 32;
+
 export const join = defineCommand({
   name: 'join',
   summary: 'Join the lines of two sorted files that have the same key: the first field by default.',
@@ -78,6 +81,9 @@ export const join = defineCommand({
       rows[side] = undefined;
       if (line === undefined) return;
       const text = separator ? line : line.replace(/^[ \t\n]+/, '');
+      // The fields of one long line can outgrow the memory limit.
+      proc.reserve(text.length * FIELD_BYTES);
+      proc.reserve(-text.length * FIELD_BYTES);
       const fields = text === '' ? [] : text.split(separator ?? /[ \t\n]+/);
       const written = fields[keyAt[side]] ?? '';
       const key = ignoreCase ? written.replace(/[a-z]+/g, (run) => run.toUpperCase()) : written;
@@ -111,7 +117,7 @@ export const join = defineCommand({
       let memory = 0;
       for (const side of [0, 1]) {
         for (let row = rows[side]; row && row.key === a?.key; row = rows[side]) {
-          const size = row.fields.reduce((sum, field) => sum + field.length + 32, 96);
+          const size = row.fields.reduce((sum, field) => sum + field.length + FIELD_BYTES, 96);
           proc.reserve(size);
           memory += size;
           runs[side].push(row);

@@ -1,4 +1,4 @@
-import type { Process } from '../../kernel/index.ts';
+import type { Process, Task } from '../../kernel/index.ts';
 import { byteLength, decodeLatin1, encode } from '../../text/codec.ts';
 import type { Match } from '../../text/regex/index.ts';
 import type { Line } from '../grep/search.ts';
@@ -36,14 +36,19 @@ export class JsonReport implements Report {
     this.#totals = totals;
   }
 
-  line({ text, number, offset, selected, terminated }: Line, matches: readonly Match[]): void {
+  *line({ text, number, offset, selected, terminated }: Line, matches: readonly Match[]): Task {
     if (this.#totals.bytesPrinted === 0) this.#send('begin', {});
     const whole = terminated ? `${text}\n` : text;
-    const submatches = matches.map(({ start, end }) => ({
-      match: data(whole.slice(start, end)),
-      start: byteLength(whole.slice(0, start)),
-      end: byteLength(whole.slice(0, end)),
-    }));
+    const submatches: object[] = [];
+    let counted = 0;
+    let position = 0;
+    for (const { start, end } of matches) {
+      const match = whole.slice(start, end);
+      position += byteLength(whole.slice(counted, start));
+      counted = start;
+      submatches.push({ match: data(match), start: position, end: position + byteLength(match) });
+      if (this.#proc.due()) yield;
+    }
     this.#send(selected ? 'match' : 'context', {
       lines: data(whole),
       line_number: number,

@@ -1,4 +1,4 @@
-import { checkStringLength, type Process } from '../../kernel/index.ts';
+import { checkStringLength, type Process, type Task } from '../../kernel/index.ts';
 import { sliceCharacters } from '../../text/characters.ts';
 import { byteLength } from '../../text/codec.ts';
 import type { Match, Regex } from '../../text/regex/index.ts';
@@ -68,17 +68,24 @@ export class Printer implements Report {
     this.#proc.stdout.print(this.#path + (this.#flags.null ? '\0' : '\n'));
   }
 
-  line(line: Line, matches: readonly Match[]): void {
-    const { onlyMatching, vimgrep, replace } = this.#flags;
-    if (!showsLines(this.#flags)) return;
+  line(line: Line, matches: readonly Match[]): Task | undefined {
+    if (!showsLines(this.#flags)) return undefined;
     this.#separate(line);
+    if (matches.length > 0) return this.#printWithMatches(line, matches);
+    this.#printPart(line, line.text, { start: 0, end: line.text.length }, []);
+    return undefined;
+  }
+
+  *#printWithMatches(line: Line, matches: readonly Match[]): Task {
+    const { onlyMatching, vimgrep, replace } = this.#flags;
     const { text, spans } =
-      replace === undefined ? { text: line.text, spans: matches } : this.#replace(line.text, matches, replace);
-    if (spans.length === 0 || !(onlyMatching || vimgrep))
-      this.#printPart(line, text, { start: 0, end: text.length }, spans);
-    else
-      for (const span of spans)
-        this.#printPart(line, text, onlyMatching ? span : { start: 0, end: text.length }, [span]);
+      replace === undefined ? { text: line.text, spans: matches } : yield* this.#replace(line.text, matches, replace);
+    const whole = { start: 0, end: text.length };
+    if (!onlyMatching && !vimgrep) return this.#printPart(line, text, whole, spans);
+    for (const span of spans) {
+      this.#printPart(line, text, onlyMatching ? span : whole, [span]);
+      if (this.#proc.due(1 + (text.length >> 12))) yield;
+    }
   }
 
   end(binaryAt: number | undefined): void {
@@ -144,17 +151,19 @@ export class Printer implements Report {
     this.#nextNumber = number + (this.#flags.multiline ? text.split('\n').length : 1);
   }
 
-  #replace(original: string, matches: readonly Match[], template: string): { text: string; spans: Span[] } {
+  *#replace(original: string, matches: readonly Match[], template: string): Task<{ text: string; spans: Span[] }> {
     let text = '';
     let copied = 0;
-    const spans = matches.map((match) => {
+    const spans: Span[] = [];
+    for (const match of matches) {
       text += original.slice(copied, match.start);
       const start = text.length;
       text += expand(template, match, this.#query.regex);
       checkStringLength(this.#proc.limits, text.length);
       copied = match.end;
-      return { start, end: text.length };
-    });
+      spans.push({ start, end: text.length });
+      if (this.#proc.due()) yield;
+    }
     return { text: text + original.slice(copied), spans };
   }
 

@@ -28,6 +28,7 @@ export function* createQuery(proc: Process, flags: Flags, patterns: readonly str
       multiline: true,
       whole: flags.lineRegexp ? 'line' : flags.wordRegexp ? 'word' : undefined,
     });
+    yield* regex.prepare();
     return {
       regex,
       leaps:

@@ -1,3 +1,4 @@
+import type { Task } from '../../kernel/index.ts';
 import type { Match } from '../../text/regex/index.ts';
 import type { Line } from '../grep/search.ts';
 
@@ -19,7 +20,7 @@ export class Totals {
 export interface Report {
   /** `totals` are the file's own, and grow as it is searched. */
   begin(path: string, totals: Totals): void;
-  line(line: Line, matches: readonly Match[]): void;
+  line(line: Line, matches: readonly Match[]): Task | undefined;
   /** `binaryAt` is the offset of the file's first NUL. */
   end(binaryAt: number | undefined): void;
   finish(totals: Totals, elapsedMs: number): void;

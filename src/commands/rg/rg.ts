@@ -13,6 +13,7 @@ import {
 } from '../../kernel/index.ts';
 import { sortTexts } from '../../text/characters.ts';
 import { decode } from '../../text/codec.ts';
+import type { Match } from '../../text/regex/index.ts';
 import { readLinesOf } from '../grep/files.ts';
 import { allMatches, type Line, type Query, Search } from '../grep/search.ts';
 import { Filter } from './filter.ts';
@@ -23,6 +24,8 @@ import { createQuery, findSpans } from './query.ts';
 import { type Report, Totals } from './report.ts';
 import { defineTypes } from './types.ts';
 
+/** About what a match takes while its line is printed. */
+const MATCH_BYTES = 320;
 const TROUBLE = 2;
 const ERROR_NUMBERS = new Map(Object.entries({ ENOENT: 2, EACCES: 13, ENOTDIR: 20, EISDIR: 21, ELOOP: 40 }));
 const TIMES = { modified: 'mtimeMs', accessed: 'atimeMs', created: 'birthtimeMs' } as const;
@@ -152,12 +155,22 @@ function* searchFile(
   const totals = new Totals();
   const skipsBinary = !target.isNamed && !flags.binary && flags.unrestricted < 3;
   let binaryAt: number | undefined;
-  const search = new Search(proc, query, (line: Line) => {
-    const text = flags.multiline && line.terminated ? `${line.text}\n` : line.text;
-    const matches = countsMatches && line.selected !== query.invert ? [...allMatches(query.regex, text)] : [];
+  const show = (line: Line, matches: Match[]): Task | undefined =>
+    binaryAt === undefined || flags.json ? report.line(line, matches) : undefined;
+  function* showWithMatches(line: Line): Task {
+    const matches: Match[] = [];
+    for (const match of allMatches(query.regex, flags.multiline && line.terminated ? `${line.text}\n` : line.text)) {
+      proc.reserve(MATCH_BYTES);
+      matches.push(match);
+      if (proc.due()) yield;
+    }
     if (line.selected) totals.matches += matches.length;
-    if (binaryAt === undefined || flags.json) report.line(line, matches);
-  });
+    yield* show(line, matches) ?? [];
+    proc.reserve(-MATCH_BYTES * matches.length);
+  }
+  const search = new Search(proc, query, (line) =>
+    countsMatches && line.selected !== query.invert ? showWithMatches(line) : show(line, []),
+  );
   let input: Input | undefined;
   try {
     input = yield* proc.open(target.path);

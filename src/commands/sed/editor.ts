@@ -8,13 +8,16 @@ import {
   type Process,
   type Task,
 } from '../../kernel/index.ts';
+import { piecesOf } from '../../text/characters.ts';
 import { joinRawBytes } from '../../text/codec.ts';
+import { flatten, Joiner } from '../../text/joiner.ts';
 import { isRegexEngineLoaded, loadRegexEngine, type Regex } from '../../text/regex/index.ts';
+import { Replacement, type Rewrite } from '../../text/regex/replace.ts';
 import { type Position, Selector } from './addresses.ts';
 import { spellOut } from './listing.ts';
-import { type Command, PANIC, type Substitution } from './script.ts';
+import { type Command, PANIC } from './script.ts';
 import { type Reading, Sink, Source } from './streams.ts';
-import { substitute } from './substitute.ts';
+import { rewriteFor } from './substitute.ts';
 
 export interface Settings extends Reading {
   readonly quiet: boolean;
@@ -27,6 +30,8 @@ export interface Settings extends Reading {
 
 /** What one item in the queue of appends counts against the memory limit. */
 const APPEND_SIZE = 64;
+/** A command costs one turn of `due`, and one more for each 2^this characters in the pattern space. */
+const COST_SHIFT = 12;
 
 /** Runs a script over lines. */
 export class Editor implements Position {
@@ -36,6 +41,8 @@ export class Editor implements Position {
   readonly #proc: Process;
   readonly #commands: readonly Command[];
   readonly #selectors: readonly Selector[];
+  readonly #rewrites: readonly (Rewrite | undefined)[];
+  readonly #joiner = new Joiner();
   readonly #settings: Settings;
   /** The script has `$`, so it must know whether a line is the last. */
   readonly #looksAhead: boolean;
@@ -55,12 +62,13 @@ export class Editor implements Position {
     this.#proc = proc;
     this.#commands = commands;
     this.#selectors = commands.map((command) => new Selector(command, this));
+    this.#rewrites = commands.map(({ substitution }) => substitution && rewriteFor(proc, substitution));
     this.#settings = settings;
     this.#looksAhead = commands.some(({ from, to }) => from?.kind === 'last' || to?.kind === 'last');
   }
 
   get isLast(): boolean {
-    return !this.#source.ready;
+    return this.#source.isAtEnd();
   }
 
   matches(regex: Regex | undefined): boolean {
@@ -87,14 +95,14 @@ export class Editor implements Position {
     const proc = this.#proc;
     const commands = this.#commands;
     const selectors = this.#selectors;
-    const { quiet, delimiter, nativeLimit, posix } = this.#settings;
+    const { quiet, delimiter, nativeLimit, posix, lineLength } = this.#settings;
     this.#start(source, sink);
     while (this.status === undefined && (source.ready || (yield* source.fill()))) {
       this.#space = this.#take();
       if (this.#looksAhead && !source.ready) yield* source.fill();
       let prints = !quiet;
       for (let next = 0; next < commands.length; ) {
-        if (proc.due()) yield;
+        if (proc.due(1 + (this.#space.length >> COST_SHIFT))) yield;
         if (this.#space.length > nativeLimit && !isRegexEngineLoaded()) yield* proc.await(loadRegexEngine());
         const command = commands[next];
         const selector = selectors[next++];
@@ -103,13 +111,21 @@ export class Editor implements Position {
           continue;
         }
         switch (command.name) {
-          case 's':
-            if (
-              this.#substitute(command.substitution as Substitution) &&
-              (command.text || command.substitution?.actions)
-            ) {
-              yield* this.#afterSubstitution(command);
-            }
+          case 's': {
+            const regex = this.#use(command.substitution?.regex);
+            const replacement = new Replacement(regex, this.#space, this.#rewrites[next - 1] as Rewrite);
+            if (!replacement.isDone) yield* replacement.finish();
+            if (replacement.count === 0) break;
+            this.#space = replacement.text;
+            this.#replaced = true;
+            if (command.text || command.substitution?.actions) yield* this.#afterSubstitution(command);
+            break;
+          }
+          case 'y':
+            yield* this.#transliterate(command);
+            break;
+          case 'l':
+            yield* spellOut(sink, this.#space, command.number ?? lineLength, delimiter);
             break;
           case 'b':
             next = command.number as number;
@@ -178,8 +194,8 @@ export class Editor implements Position {
   }
 
   /** The commands that neither wait nor jump. */
-  #apply({ name, text, number, mapping }: Command): void {
-    const { delimiter, lineLength } = this.#settings;
+  #apply({ name, text }: Command): void {
+    const { delimiter } = this.#settings;
     const space = this.#space;
     const sink = name === 'w' || name === 'W' ? (this.#sinks.get(text) as Sink) : this.#sink;
     switch (name) {
@@ -213,10 +229,6 @@ export class Editor implements Position {
         [this.#space, this.#hold] = [this.#hold, space];
         [this.#terminated, this.#holdTerminated] = [this.#holdTerminated, this.#terminated];
         break;
-      case 'y':
-        this.#space = '';
-        for (const char of space) this.#space += mapping?.get(char) ?? char;
-        break;
       case 'z':
         this.#space = '';
         break;
@@ -225,9 +237,6 @@ export class Editor implements Position {
         break;
       case 'F':
         sink.printLine(this.#source.fileName);
-        break;
-      case 'l':
-        sink.printLine(spellOut(space, number ?? lineLength, delimiter));
     }
   }
 
@@ -242,7 +251,7 @@ export class Editor implements Position {
 
   #join(first: string, second: string): string {
     checkStringLength(this.#proc.limits, first.length + second.length);
-    return first + this.#settings.delimiter + second;
+    return this.#joiner.join(first, this.#settings.delimiter + second);
   }
 
   #use(regex: Regex | undefined): Regex {
@@ -255,12 +264,15 @@ export class Editor implements Position {
     if (text !== '') this.#sink.printLine(text.slice(0, -1));
   }
 
-  #substitute(rule: Substitution): boolean {
-    const result = substitute(this.#proc, rule, this.#use(rule.regex), this.#space);
-    if (result === undefined) return false;
+  *#transliterate({ mapping }: Command): Task {
+    let result = '';
+    for (const piece of piecesOf(this.#space)) {
+      if (result !== '') yield;
+      let mapped = '';
+      for (const char of piece) mapped += mapping?.get(char) ?? char;
+      result += flatten(mapped);
+    }
     this.#space = result;
-    this.#replaced = true;
-    return true;
   }
 
   *#afterSubstitution({ substitution, text: path }: Command): Task {

@@ -1,19 +1,30 @@
+import type { Task } from '../../kernel/index.ts';
+import { piecesOf } from '../../text/characters.ts';
 import { encode } from '../../text/codec.ts';
 import { escapeUnprintable } from '../../text/quote.ts';
+import type { Sink } from './streams.ts';
 
-/** The pattern space as `l` shows it. */
-export function spellOut(text: string, width: number, delimiter: string): string {
-  let shown = '';
+const SPELLINGS = Array.from({ length: 256 }, (_, byte) => {
+  const char = String.fromCharCode(byte);
+  return byte > 127 ? `\\${byte.toString(8)}` : char === '\\' ? '\\\\' : escapeUnprintable(char);
+});
+
+/** Prints the pattern space as `l` shows it. */
+export function* spellOut(sink: Sink, text: string, width: number, delimiter: string): Task {
   let column = 0;
-  for (const byte of encode(text)) {
-    const char = String.fromCharCode(byte);
-    const piece = byte > 127 ? `\\${byte.toString(8)}` : char === '\\' ? '\\\\' : escapeUnprintable(char);
-    if (width > 0 && column + piece.length >= width) {
-      shown += `\\${delimiter}`;
-      column = 0;
+  for (const piece of piecesOf(text)) {
+    let shown = '';
+    for (const byte of encode(piece)) {
+      const spelling = SPELLINGS[byte];
+      if (width > 0 && column + spelling.length >= width) {
+        shown += `\\${delimiter}`;
+        column = 0;
+      }
+      shown += spelling;
+      column += spelling.length;
     }
-    shown += piece;
-    column += piece.length;
+    sink.print(shown);
+    yield;
   }
-  return `${shown}$`;
+  sink.printLine('$');
 }

@@ -51,7 +51,7 @@ export function* openOperand(proc: Process, name: string): Task<Input | undefine
 
 /** The lines of some files, one after another. */
 export class Source {
-  /** Of the line last taken. */
+  /** Of the line last taken, until `isAtEnd`. */
   fileName = '-';
   terminated = true;
   readonly #proc: Process;
@@ -71,6 +71,12 @@ export class Source {
   /** Whether `take` has a line. If not, `fill` first. */
   get ready(): boolean {
     return this.#at < this.#block.length;
+  }
+
+  /** For `$`, after a `fill`. GNU opens the next file to answer this, and so its `F` names that one from here on. */
+  isAtEnd(): boolean {
+    if (this.ready) this.fileName = this.#input?.name ?? this.fileName;
+    return !this.ready;
   }
 
   take(): string {

@@ -1,6 +1,7 @@
 import { checkStringLength, type Process } from '../../kernel/index.ts';
 import { nextCharacter, toLower, toUpper } from '../../text/characters.ts';
-import type { Match, Regex } from '../../text/regex/index.ts';
+import type { Match } from '../../text/regex/index.ts';
+import type { Rewrite } from '../../text/regex/replace.ts';
 import type { ReplacementPart, Substitution } from './script.ts';
 
 function expand(parts: readonly ReplacementPart[], { groups }: Match): string {
@@ -27,17 +28,9 @@ function expand(parts: readonly ReplacementPart[], { groups }: Match): string {
   return text;
 }
 
-/** The text after `s`, or nothing where no match was replaced. */
-export function substitute(proc: Process, rule: Substitution, regex: Regex, text: string): string | undefined {
-  let match = regex.exec(text);
-  for (let count = 1; match && count < rule.occurrence; count++) match = regex.next(text, match);
-  if (!match) return undefined;
-  let result = '';
-  let copied = 0;
-  for (; match; match = rule.global ? regex.next(text, match) : null) {
-    result += text.slice(copied, match.start) + expand(rule.replacement, match);
-    copied = match.end;
-    checkStringLength(proc.limits, result.length + text.length - copied);
-  }
-  return result + text.slice(copied);
-}
+export const rewriteFor = ({ limits }: Process, { occurrence, global, replacement }: Substitution): Rewrite => ({
+  first: occurrence,
+  last: global ? Infinity : occurrence,
+  expand: (match) => expand(replacement, match),
+  checkLength: (length) => checkStringLength(limits, length),
+});

@@ -1,6 +1,11 @@
-import { defineCommand, forEachInput } from '../../kernel/index.ts';
+import { BLOCK_SIZE, defineCommand, forEachInput } from '../../kernel/index.ts';
+import { piecesOf } from '../../text/characters.ts';
 
 const reverse = (line: string): string => Array.from(line).reverse().join('');
+
+/** Cuts long lines, and puts each one's pieces in reverse order. */
+const cutUp = (block: string): string[] =>
+  block.split('\n').flatMap((line, i) => [i > 0 ? '\n' : '', ...[...piecesOf(line)].reverse()]);
 
 export const rev = defineCommand({
   name: 'rev',
@@ -12,10 +17,10 @@ export const rev = defineCommand({
       operands,
       function* (input) {
         for (let block = yield* input.readLineBlock(); block !== null; block = yield* input.readLineBlock()) {
-          // Each character takes a slot in an array for a moment.
-          proc.reserve(block.length * 8);
-          yield* proc.stdout.write(block.split('\n').map(reverse).join('\n'));
-          proc.reserve(-block.length * 8);
+          for (const piece of block.length <= BLOCK_SIZE * 2 ? [block] : cutUp(block)) {
+            yield* proc.stdout.write(piece.split('\n').map(reverse).join('\n'));
+            if (proc.due(Infinity)) yield;
+          }
         }
       },
       (name) => `cannot open ${name}`,

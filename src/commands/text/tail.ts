@@ -59,8 +59,10 @@ export const tail = defineCommand({
   },
   notes: 'With a plus, printing starts at byte or line NUM. NUM may end in b, K, M, G, KB, MB and so on.',
   rewrite: rewriteOldSyntax,
-  *run(proc, flags, operands) {
-    const { count, fromStart } = flags.bytes ?? flags.lines ?? { count: 10, fromStart: false };
+  *run(proc, flags, operands, given) {
+    const count = (flags.bytes ?? flags.lines)?.count ?? 10;
+    // As in GNU's, a later count does not take back a plus.
+    const fromStart = given.some(({ key, value }) => (key === 'bytes' || key === 'lines') && value.fromStart);
     const delimiter = flags.bytes ? undefined : flags.zeroTerminated ? 0 : NEWLINE;
     const byName = flags.followName || flags.follow === 'name';
     const follows = byName || flags.followFile || flags.follow !== undefined;

@@ -3,12 +3,11 @@
 import type { RE2JS } from 're2js';
 import { memoize } from '../cache.ts';
 import { nextCharacter } from '../characters.ts';
-import { splitIntoBytes } from '../codec.ts';
 import { type Engine, LinearEngine, type Match, NativeEngine } from './engines.ts';
 import { isPerlLike, parsePattern } from './parse.ts';
 import { nativeLimit } from './plan.ts';
 import { contains, type Dialect, needsBacktracking, type Pattern, type RegexOptions, WORD } from './tree.ts';
-import { isWordList, WordListEngine } from './word-list.ts';
+import { isWordList, MANY_WORDS, WordListEngine } from './word-list.ts';
 
 export { RegexSyntaxError } from './tree.ts';
 export type { Dialect, Match, RegexOptions };
@@ -55,8 +54,13 @@ export class Regex {
     this.groupNames = pattern.groupNames;
     const native = isList ? undefined : new NativeEngine(pattern);
     this.regExp = native?.regExp;
-    this.#usual = native ?? new WordListEngine(options.bytes ? sources.map(splitIntoBytes) : sources, options);
+    this.#usual = native ?? new WordListEngine(sources, options);
     this.nativeLimit = needsBacktracking(pattern.root) ? Infinity : nativeLimit(pattern, this.#longest);
+  }
+
+  /** Does, with pauses, what would make the first search slow. */
+  *prepare(): Generator<undefined> {
+    if (this.#usual instanceof WordListEngine) yield* this.#usual.prepare();
   }
 
   test(text: string): boolean {
@@ -93,7 +97,9 @@ const compileKey = memoize((key) => new Regex(...(JSON.parse(key) as [string[], 
 
 /** Compiles a pattern, or a list of which any may match. Throws `RegexSyntaxError` or `RegexEngineNeeded`. */
 export function compileRegex(source: string | readonly string[], options: RegexOptions): Regex {
-  const regex = compileKey(JSON.stringify([typeof source === 'string' ? [source] : source, options]));
+  const sources = typeof source === 'string' ? [source] : source;
+  const regex =
+    sources.length < MANY_WORDS ? compileKey(JSON.stringify([sources, options])) : new Regex(sources, options);
   if (regex.nativeLimit < SHORT_TEXT && !library) throw new RegexEngineNeeded();
   return regex;
 }

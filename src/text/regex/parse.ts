@@ -10,10 +10,14 @@ import {
   type Node,
   type Pattern,
   type RegexOptions,
+  RegexSyntaxError,
   sequenceOf,
   setNode,
   WORD,
 } from './tree.ts';
+
+/** Neither parsing nor compiling can pause. */
+const MAX_LENGTH = 2 ** 20;
 
 export const isPerlLike = ({ dialect }: RegexOptions): boolean => dialect === 'perl' || dialect === 'rust';
 
@@ -25,6 +29,8 @@ const literalOf = (text: string): Node => sequenceOf(Array.from(text, (char) => 
 /** Parses a list of patterns, any of which may match. */
 export function parsePattern(sources: readonly string[], options: RegexOptions): Pattern {
   const { dialect, whole, multiline, bytes } = options;
+  if (sources.reduce((sum, source) => sum + source.length, 0) > MAX_LENGTH)
+    throw new RegexSyntaxError('Regular expression too big');
   const parser = isPerlLike(options) ? new PerlParser(options) : new PosixParser(options);
   const folds = parser instanceof PerlParser && sources.some(setsOwnCase);
   if (folds) parser.folds = true;

@@ -18,6 +18,7 @@ export function nativeLimit({ root, ignoreCase }: Pattern, wantsLongest: boolean
   const words = core.length === 1 && core[0].kind === 'choice' && core[0].items.every(isLiteral);
   if (!contains(root, isBranch) || (words && (!wantsLongest || isLongestFirst(childrenOf(core[0]))))) return Infinity;
 
+  if (wantsLongest && contains(root, forgetsGroups)) return -1;
   const { ambiguous, stopsShort } = explore(root, ignoreCase);
   if (wantsLongest && stopsShort) return -1;
   const starts = isAnchored(root) ? 0 : 1;
@@ -30,6 +31,14 @@ export function nativeLimit({ root, ignoreCase }: Pattern, wantsLongest: boolean
     explore({ ...node, min: 0, max: Infinity }, ignoreCase).ambiguous;
   return contains(root, loopsAmbiguously) ? -1 : longestWithin(starts + countOpen(root, true), countWays(root));
 }
+
+const isGroup = (node: Node): boolean => node.kind === 'group';
+const maySkipGroup = (node: Node): boolean =>
+  (node.kind === 'choice' || (node.kind === 'repeat' && node.min === 0)) && contains(node, isGroup);
+
+/** JavaScript empties a repeat's groups at each turn, where POSIX keeps what an earlier turn caught. */
+const forgetsGroups = (node: Node): boolean =>
+  node.kind === 'repeat' && node.max > 1 && contains(node.body, maySkipGroup);
 
 const isLongestFirst = (words: readonly Node[]): boolean =>
   words.every((word, i) => i === 0 || childrenOf(word).length <= childrenOf(words[i - 1]).length);

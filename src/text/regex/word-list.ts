@@ -1,10 +1,14 @@
 import { previousCharacter, toLower } from '../characters.ts';
+import { byteLength, splitIntoBytes } from '../codec.ts';
 import type { Engine, Match } from './engines.ts';
+import { isPerlLike } from './parse.ts';
 import { type RegexOptions, WORD } from './tree.ts';
 
 /** From this many words on, a trie beats a RegExp, which tries them one by one. */
-const MANY_WORDS = 300;
-const ROOT = 0;
+export const MANY_WORDS = 300;
+const ROOT = 1;
+/** Slots for each character of the words, so that a search for a free one is short. */
+const SLACK = 1.4;
 const WORD_CHARACTER = new RegExp(`[${WORD}]`, 'uy');
 
 function isWordAt(text: string, at: number): boolean {
@@ -16,26 +20,35 @@ function isWordAt(text: string, at: number): boolean {
 export const isWordList = (sources: readonly string[], { dialect }: RegexOptions): boolean =>
   sources.length >= MANY_WORDS && (dialect === 'fixed' || !sources.some((source) => /[\\^$.*+?()[{|]/.test(source)));
 
-/** Finds the leftmost, longest of many words. */
+/** About what a list's trie takes for each character. */
+export const TRIE_BYTES = 10;
+
+/** Finds the leftmost, longest of many words. Its trie is a hash table, in which a node is the number of its slot. */
 export class WordListEngine implements Engine {
-  /** For each character, the node that it leads to from each node. */
-  readonly #edges = new Map<number, Map<number, number>>();
-  readonly #wordEnds = new Set<number>();
+  /** 0 in a free slot. */
+  readonly #parents: Int32Array;
+  readonly #characters: Uint16Array;
+  readonly #isWordEnd: Uint8Array;
+  readonly #words: readonly string[];
   readonly #options: RegexOptions;
+  #added = 0;
 
   constructor(words: readonly string[], options: RegexOptions) {
+    const length = words.reduce((sum, word) => sum + (options.bytes ? byteLength(word) : word.length), 0);
+    const size = Math.ceil(length * SLACK) + 16;
+    this.#parents = new Int32Array(size);
+    this.#characters = new Uint16Array(size);
+    this.#isWordEnd = new Uint8Array(size);
+    this.#parents.fill(-1, 0, ROOT + 1);
+    this.#words = words;
     this.#options = options;
-    let nodeCount = 1;
-    for (const given of words) {
-      const word = options.ignoreCase ? toLower(given) : given;
-      let node = ROOT;
-      for (let i = 0; i < word.length; i++) {
-        const edges = this.#edges.get(word.charCodeAt(i)) ?? new Map<number, number>();
-        if (edges.size === 0) this.#edges.set(word.charCodeAt(i), edges);
-        if (!edges.has(node)) edges.set(node, nodeCount++);
-        node = edges.get(node) as number;
-      }
-      this.#wordEnds.add(node);
+  }
+
+  /** Builds the trie with pauses. Otherwise the first search builds it. */
+  *prepare(): Generator<undefined> {
+    while (this.#added < this.#words.length) {
+      this.#addNext();
+      if (this.#added % MANY_WORDS === 0) yield;
     }
   }
 
@@ -44,12 +57,14 @@ export class WordListEngine implements Engine {
   }
 
   exec(text: string, from: number): Match | null {
+    while (this.#added < this.#words.length) this.#addNext();
     const folded = this.#options.ignoreCase ? toLower(text) : text;
     for (let start = from; start <= text.length; start++) {
       let end = -1;
-      for (let at = start, node: number | undefined = ROOT; node !== undefined; at++) {
-        if (this.#wordEnds.has(node) && this.#isWhole(text, start, at)) end = at;
-        node = this.#edges.get(folded.charCodeAt(at))?.get(node);
+      for (let at = start, node = ROOT; this.#parents[node] !== 0; at++) {
+        if (this.#isWordEnd[node] && this.#isWhole(text, start, at)) end = at;
+        if (at === text.length) break;
+        node = this.#slotOf(node, folded.charCodeAt(at));
       }
       if (end >= 0) return { start, end, groups: [text.slice(start, end)] };
     }
@@ -58,6 +73,32 @@ export class WordListEngine implements Engine {
 
   groupStarts(text: string, from: number): (number | undefined)[] {
     return [this.exec(text, from)?.start];
+  }
+
+  #addNext(): void {
+    const given = this.#words[this.#added++];
+    const spelled = this.#options.bytes ? splitIntoBytes(given) : given;
+    const word = this.#options.ignoreCase ? toLower(spelled) : spelled;
+    let node = ROOT;
+    for (let i = 0; i < word.length; i++) {
+      // In Perl's way the first word that matches wins, so one that goes on from an earlier one never does.
+      if (this.#isWordEnd[node] && isPerlLike(this.#options) && !this.#options.whole) return;
+      const child = this.#slotOf(node, word.charCodeAt(i));
+      this.#parents[child] = node;
+      this.#characters[child] = word.charCodeAt(i);
+      node = child;
+    }
+    this.#isWordEnd[node] = 1;
+  }
+
+  /** A node's child, or the free slot where that would go. */
+  #slotOf(parent: number, character: number): number {
+    const parents = this.#parents;
+    let slot = (Math.imul(Math.imul(parent, 0x85ebca6b) ^ character, 0x9e3779b1) >>> 1) % parents.length;
+    while (parents[slot] !== 0 && (parents[slot] !== parent || this.#characters[slot] !== character)) {
+      slot = (slot + 1) % parents.length;
+    }
+    return slot;
   }
 
   #isWhole(text: string, start: number, end: number): boolean {

@@ -12,7 +12,7 @@ export interface Label {
 
 export const createLabel = (): Label => ({ address: -1 });
 
-const CONSTANTS = ['number', 'string', 'regex', 'typedRegex'];
+const CONSTANTS = ['number', 'string', 'typedRegex'];
 
 /** The arguments of built-in functions that name an array or a target, rather than give a value. */
 const PLACE_ARGUMENTS = new Map(
@@ -122,7 +122,9 @@ export class Assembler {
         : this.#choose(args[0], node('number', '1'), right);
     }
     const places = kind === 'element' || kind === 'in' ? [0] : kind === 'builtin' ? PLACE_ARGUMENTS.get(text) : [];
-    const plain = this.hoistAll(args, places);
+    // Elsewhere, a regex stands for whether it matches the record now.
+    const patterns = kind === 'builtin' ? [...args.keys()].filter((i) => args[i].kind === 'regex') : [];
+    const plain = this.hoistAll(args, [...(places ?? []), ...patterns]);
     const builtin = kind === 'builtin' ? WAITING_BUILTINS[text] : undefined;
     if (!builtin) return node(kind, text, ...plain);
     const result = this.temporary();

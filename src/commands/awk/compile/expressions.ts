@@ -1,4 +1,5 @@
-import { CommandError, checkStringLength } from '../../../kernel/index.ts';
+import { CommandError } from '../../../kernel/index.ts';
+import { Joiner } from '../../../text/joiner.ts';
 import type { Regex } from '../../../text/regex/index.ts';
 import { Field } from '../runtime/record.ts';
 import { type Runtime, SEPARATORS } from '../runtime/runtime.ts';
@@ -29,6 +30,8 @@ export class ExpressionCompiler {
   readonly knownPatterns: { source: string; testOnly: boolean; literalAt?: string }[] = [];
   /** Some regex is known only at run time. */
   hasUnknownPatterns = false;
+  /** The program mentions NF, and so may need all the fields of a record. */
+  countsFields = false;
   /** The slot of each local variable. */
   scope = new Map<string, number>();
   sourcePlace = '';
@@ -153,6 +156,7 @@ export class ExpressionCompiler {
     const slot = this.scope.get(name);
     if (slot !== undefined) return () => runtime.locals[slot];
     if (name === 'IGNORECASE' || (writes && SEPARATORS.includes(name))) this.hasUnknownPatterns = true;
+    if (name === 'NF') this.countsFields = true;
     const place = this.#global(name);
     return () => place;
   }
@@ -309,15 +313,15 @@ export class ExpressionCompiler {
   }
 
   #concat([first, ...rest]: (() => string)[]): Compiled {
-    const { memory, proc } = this.runtime;
+    const { memory } = this.runtime;
+    const joiner = new Joiner();
     return textual(() => {
       let text = first();
       for (const part of rest) {
         const addition = part();
-        checkStringLength(proc.limits, text.length + addition.length);
         // The first part is shared, not copied.
-        memory.allowance -= addition.length;
-        text += addition;
+        memory.addText(text.length + addition.length, addition.length);
+        text = joiner.join(text, addition);
       }
       return text;
     });

@@ -2,7 +2,7 @@ import { CommandError, type Task } from '../../../kernel/index.ts';
 import { loadRegexEngine } from '../../../text/regex/index.ts';
 import { numberToText } from '../runtime/format.ts';
 import { HALT, type Machine, type Routine } from '../runtime/machine.ts';
-import { AwkError, Cell, scalarOf } from '../runtime/values.ts';
+import { AwkError, Cell, IntegerKey, type Key, type Scalar, scalarOf } from '../runtime/values.ts';
 import {
   type Case,
   type Expression,
@@ -16,6 +16,9 @@ import {
 import { Assembler, createLabel, type Label } from './assembler.ts';
 import { ExpressionCompiler } from './expressions.ts';
 
+/** Splitting a record this long at one go would hold up other processes. */
+const HUGE_RECORD = 2 ** 20;
+
 /** Fills the machine with a program's instructions, and gets its regexes ready. */
 export function* compileProgram(machine: Machine, program: Program): Task {
   const { runtime } = machine;
@@ -27,6 +30,10 @@ export function* compileProgram(machine: Machine, program: Program): Task {
     if (fault && literalAt) throw new CommandError(`${literalAt}: error: ${fault}: /${source}/`, 1);
     if (runtime.proc.due(8)) yield;
   }
+}
+
+function* loopValues(keys: readonly Key[], keepsIntegers: boolean): Generator<Scalar> {
+  for (const key of keys) yield typeof key === 'number' && keepsIntegers ? new IntegerKey(key) : String(key);
 }
 
 class ProgramCompiler extends Assembler {
@@ -77,7 +84,7 @@ class ProgramCompiler extends Assembler {
   }
 
   #readFiles({ BEGINFILE, ENDFILE }: Program['phases'], rules: readonly Rule[]): void {
-    const { machine } = this;
+    const { machine, compiler } = this;
     const { input } = machine;
     const { record } = machine.runtime;
     const endOfFile = this.#endOfFile;
@@ -91,6 +98,7 @@ class ProgramCompiler extends Assembler {
       const text = yield* input.read();
       if (text === undefined) return endOfFile.address;
       record.text = text;
+      if (text.length > HUGE_RECORD && compiler.countsFields) yield* record.splitAhead();
       return next;
     }
     this.mark(this.#nextRecord);
@@ -219,17 +227,17 @@ class ProgramCompiler extends Assembler {
     const order = () => runtime.text(scalarOf(runtime.globalArray('PROCINFO').get('sorted_in')?.value, 'sorted_in'));
     const depth = this.#keyLoops++;
     const end = createLabel();
-    this.await(
-      () => machine.sortKeys(array(), order()),
-      (keys) => {
-        machine.loops[depth] = keys.values();
-      },
-    );
+    function* start(): Task {
+      const [table, name] = [array(), order()];
+      const keepsIntegers = table.isOfIntegers && !name.startsWith('@ind_str');
+      machine.loops[depth] = loopValues(yield* machine.sortKeys(table, name), keepsIntegers);
+    }
+    this.await(start, () => undefined);
     const top = this.mark();
     this.emit((next) => () => {
       const { done, value } = machine.loops[depth].next();
       if (done) return end.address;
-      variable().value = String(value);
+      variable().value = value;
       return next;
     });
     this.#within({ break: end, continue: top }, body);

@@ -1,103 +1,15 @@
-// The built-in functions on text.
-import { checkStringLength } from '../../../kernel/index.ts';
-import { memoize } from '../../../text/cache.ts';
-import { characterCount, hasSurrogates, toLower, toUpper } from '../../../text/characters.ts';
+// The built-in functions on text that never pause.
+import { characterCount, toLower, toUpper } from '../../../text/characters.ts';
 import type { Match, Regex } from '../../../text/regex/index.ts';
+import { CharacterCursor } from '../runtime/characters.ts';
 import { sprintf } from '../runtime/format.ts';
-import { ELEMENT_SIZE } from '../runtime/memory.ts';
 import type { Runtime } from '../runtime/runtime.ts';
-import { type Splitter, splitAtMatches, splitIntoMatches } from '../runtime/splitters.ts';
-import { AwkArray, InputText, scalarOf, toNumber } from '../runtime/values.ts';
-import { type Expression, node, WHOLE_RECORD } from '../syntax/tree.ts';
+import { AwkArray, InputText } from '../runtime/values.ts';
+import { type Expression, WHOLE_RECORD } from '../syntax/tree.ts';
 import { type Compiled, numeric, textual } from './compiled.ts';
 import type { ExpressionCompiler } from './expressions.ts';
 
 export type Builtin = (compiler: ExpressionCompiler, args: readonly Expression[]) => Compiled;
-
-/** Text, and the numbers of groups. */
-type Template = (string | number)[];
-
-const SUB_ESCAPES = new Map<string, Template>([
-  ['&', [0]],
-  ['\\&', ['&']],
-  ['\\\\&', ['\\', 0]],
-  ['\\\\\\&', ['\\&']],
-  ['\\\\\\\\', ['\\\\']],
-]);
-
-const parseSubTemplate = memoize((text) =>
-  text.split(/(\\{4}|\\{0,3}&)/).flatMap((piece) => SUB_ESCAPES.get(piece) ?? [piece]),
-);
-
-const parseGensubTemplate = memoize((text) =>
-  text
-    .split(/(\\.|&)/s)
-    .map((piece, i) => (i % 2 === 0 ? piece : piece === '&' ? 0 : /\d/.test(piece) ? Number(piece[1]) : piece[1])),
-);
-
-/** Replaces the match with the number `which`, or with 0 all of them. */
-function replace(runtime: Runtime, regex: Regex, template: Template, subject: string, which: number) {
-  let text = '';
-  let copied = 0;
-  let count = 0;
-  for (let match = regex.exec(subject); match; match = count === which ? null : regex.next(subject, match)) {
-    if (++count < which) continue;
-    text += subject.slice(copied, match.start);
-    for (const part of template) text += typeof part === 'string' ? part : (match.groups[part] ?? '');
-    copied = match.end;
-    checkStringLength(runtime.proc.limits, text.length);
-  }
-  return { text: runtime.made(text + subject.slice(copied)), count };
-}
-
-const substitution =
-  (which: number): Builtin =>
-  (compiler, [pattern, replacement, target = WHOLE_RECORD]) => {
-    const { runtime } = compiler;
-    const regex = compiler.regex(pattern);
-    const template = compiler.text(replacement);
-    const place = compiler.place(target);
-    return numeric(() => {
-      const [sought, parts, found] = [regex(), parseSubTemplate(template()), place()];
-      const { text, count } = replace(runtime, sought, parts, runtime.text(scalarOf(found.value, target.text)), which);
-      if (count > 0) found.value = text;
-      return count;
-    });
-  };
-
-function splitting(compiler: ExpressionCompiler, args: readonly Expression[], splitter: () => Splitter): Compiled {
-  const { runtime } = compiler;
-  const subject = compiler.text(args[0]);
-  const fieldArray = compiler.array(args[1]);
-  const gapArray = args.length > 3 ? compiler.array(args[3]) : undefined;
-  const fill = (array: AwkArray, texts: string[], first: number): void => {
-    array.clear();
-    texts.forEach((text, i) => {
-      array.put(first + i, new InputText(text));
-    });
-    runtime.memory.allowance -= texts.length * ELEMENT_SIZE;
-  };
-  return numeric(() => {
-    const text = subject();
-    const fields: string[] = [];
-    const gaps: string[] = [];
-    if (text !== '') runtime.split(splitter(), text, 0, fields, Infinity, gapArray && gaps);
-    fill(fieldArray(), fields, 1);
-    if (gapArray) fill(gapArray(), gaps, 0);
-    return fields.length;
-  });
-}
-
-/** A loop over a text's characters asks about the same text again and again, so each call site keeps its last. */
-function rememberCharacters(): (text: string) => string | string[] {
-  let last = '';
-  let characters: string | string[] = '';
-  return (text) => {
-    if (text !== last) characters = hasSurrogates(text) ? Array.from(text) : text;
-    last = text;
-    return characters;
-  };
-}
 
 const positionIn = (text: string, offset: number): number => characterCount(text.slice(0, offset)) + 1;
 
@@ -121,15 +33,13 @@ const mapping =
 export const TEXT_BUILTINS: Readonly<Record<string, Builtin>> = {
   tolower: mapping(toLower),
   toupper: mapping(toUpper),
-  sub: substitution(1),
-  gsub: substitution(0),
 
   length(compiler, [subject = WHOLE_RECORD]) {
     const value = subject.kind === 'field' ? compiler.text(subject) : compiler.value(subject);
-    const charactersOf = rememberCharacters();
+    const cursor = new CharacterCursor();
     return numeric(() => {
       const measured = value();
-      return measured instanceof AwkArray ? measured.size : charactersOf(compiler.runtime.text(measured)).length;
+      return measured instanceof AwkArray ? measured.size : cursor.count(compiler.runtime.text(measured));
     });
   },
 
@@ -137,13 +47,8 @@ export const TEXT_BUILTINS: Readonly<Record<string, Builtin>> = {
     const text = compiler.text(args[0]);
     const position = compiler.integer(args[1]);
     const length = args[2] ? compiler.integer(args[2]) : () => Infinity;
-    const charactersOf = rememberCharacters();
-    return textual(() => {
-      const characters = charactersOf(text());
-      const start = Math.max(position() || 1, 1) - 1;
-      const part = characters.slice(start, start + Math.max(length(), 0));
-      return typeof part === 'string' ? part : part.join('');
-    });
+    const cursor = new CharacterCursor();
+    return textual(() => cursor.slice(text(), Math.max(position() || 1, 1) - 1, Math.max(length(), 0)));
   },
 
   index(compiler, args) {
@@ -187,31 +92,5 @@ export const TEXT_BUILTINS: Readonly<Record<string, Builtin>> = {
       start.value = match ? positionIn(text, match.start) : 0;
       return start.value;
     });
-  },
-
-  gensub(compiler, [pattern, replacement, how, target = WHOLE_RECORD]) {
-    const regex = compiler.regex(pattern);
-    const [template, choice, subject] = [replacement, how, target].map((arg) => compiler.text(arg));
-    return textual(() => {
-      const [sought, parts, chosen] = [regex(), parseGensubTemplate(template()), choice()];
-      const which = /^g/i.test(chosen) ? 0 : Math.max(Math.trunc(toNumber(chosen)), 1);
-      return replace(compiler.runtime, sought, parts, subject(), which).text;
-    });
-  },
-
-  split(compiler, args) {
-    const separator = args[2] ?? node('variable', 'FS');
-    if (separator.kind === 'regex' && separator.text !== '') {
-      const regex = compiler.regex(separator);
-      return splitting(compiler, args, () => splitAtMatches(regex()));
-    }
-    if (args[2]) compiler.expectPattern(separator);
-    const text = separator.kind === 'regex' ? () => '' : compiler.text(separator);
-    return splitting(compiler, args, () => compiler.runtime.patterns.splitterFor(text()));
-  },
-
-  patsplit(compiler, args) {
-    const regex = compiler.regex(args[2] ?? node('variable', 'FPAT'));
-    return splitting(compiler, args, () => splitIntoMatches(regex()));
   },
 };

@@ -10,8 +10,10 @@ export type Instruction = () => number;
 
 export const HALT = -1;
 const WAIT = -2;
-/** How many instructions run between looks at the time slice. */
+/** How many instructions run between questions about the time slice. */
 const BATCH = 32;
+/** An instruction may read all of a text, so a batch ends sooner where it could read more characters than this. */
+const BATCH_TEXT = 2 ** 22;
 
 export interface Routine {
   readonly parameterCount: number;
@@ -23,7 +25,7 @@ export interface Routine {
 /** What a call leaves to come back to. */
 interface Caller {
   readonly locals: Cell[];
-  readonly loops: Iterator<Key>[];
+  readonly loops: Iterator<Scalar>[];
   readonly address: number;
   readonly result: Cell;
 }
@@ -41,7 +43,7 @@ export class Machine {
   readonly places: string[] = [];
   readonly routines = new Map<string, Routine>();
   /** The keys that are left for each `for (key in array)` of the running function. */
-  loops: Iterator<Key>[] = [];
+  loops: Iterator<Scalar>[] = [];
   phase: 'BEGIN' | 'main' | 'END' = 'BEGIN';
   status = 0;
   readonly #callers: Caller[] = [];
@@ -104,11 +106,11 @@ export class Machine {
 
   /** The keys in an order such as `@ind_num_asc`, or by the program's function of that name. */
   *sortKeys(array: AwkArray, order: string): Task<Key[]> {
-    const named = inNamedOrder(this.runtime, array, order || '@unsorted');
+    const named = yield* inNamedOrder(this.runtime, array, order || '@unsorted');
     if (named) return named;
     const routine = this.routines.get(order);
     if (!routine) throw new AwkError(`sort comparison function \`${order}' is not defined`);
-    return yield* this.#mergeSort(array, inNaturalOrder([...array.keys()]), routine);
+    return yield* this.#mergeSort(array, yield* inNaturalOrder([...array.keys()]), routine);
   }
 
   *#mergeSort(array: AwkArray, keys: Key[], routine: Routine): Task<Key[]> {
@@ -127,22 +129,30 @@ export class Machine {
     return merged.concat(left.slice(i), right.slice(j));
   }
 
+  /** Call after making data. It may pause, but runs none of the program. */
+  *checkMemory(): Task {
+    const { memory, globals, locals } = this.runtime;
+    if (!memory.needsMeasuring) return;
+    // Reading NF would split the record.
+    const variables = [...globals].flatMap(([name, place]) => (name === 'NF' ? [] : place));
+    yield* memory.measure([...variables, ...locals, ...this.#callers.flatMap((caller) => caller.locals)]);
+  }
+
   *#execute(start: number): Task {
-    const { proc, memory, globals } = this.runtime;
+    const { proc, memory } = this.runtime;
     for (let address = start; address !== HALT; ) {
       address = this.#runBatch(address);
       if (address === WAIT) address = yield* this.#waiting as Task<number>;
-      if (memory.allowance < 0) {
-        memory.measure([...globals.values(), ...this.runtime.locals, ...this.#callers.flatMap(({ locals }) => locals)]);
-      }
-      if (proc.due(8)) yield;
+      if (memory.needsMeasuring) yield* this.checkMemory();
+      if (proc.due(memory.longestText * BATCH > BATCH_TEXT ? Infinity : 8)) yield;
     }
   }
 
   #runBatch(start: number): number {
     const { code } = this;
+    const { memory } = this.runtime;
     let address = start;
-    for (let i = 0; i < BATCH && address >= 0; i++) {
+    for (let i = 0; i < BATCH && address >= 0 && i * memory.longestText < BATCH_TEXT; i++) {
       this.#address = address;
       address = code[address]();
     }

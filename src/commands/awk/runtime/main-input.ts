@@ -10,7 +10,7 @@ import { type Place, type Scalar, scalarOf, toNumber } from './values.ts';
 
 /** Carries out `name=value` from the command line. Gives `false` where the text is no assignment. */
 export function* assignArgument(runtime: Runtime, argument: string): Task<boolean> {
-  const name = /^[A-Za-z_]\w*(?==)/.exec(argument)?.[0];
+  const name = /^(?:inplace::)?[A-Za-z_]\w*(?==)/.exec(argument)?.[0];
   if (!name) return false;
   const warn = (char: string): void =>
     runtime.proc.warn(`warning: escape sequence \`\\${char}' treated as plain \`${char}'`);
@@ -112,7 +112,7 @@ export class MainInput {
 
   #replace(path: string, text: string): void {
     const { fs } = this.#runtime.proc;
-    const suffix = this.#runtime.globalText('INPLACE_SUFFIX');
+    const suffix = this.#runtime.globalText('inplace::suffix') || this.#runtime.globalText('INPLACE_SUFFIX');
     if (suffix !== '') fs.writeFile(path + suffix, fs.readFile(path), fs.stat(path).mode);
     fs.writeFile(path, text);
   }

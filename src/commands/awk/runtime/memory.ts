@@ -1,49 +1,79 @@
-import type { Process } from '../../../kernel/index.ts';
-import { AwkArray, type Place } from './values.ts';
+import { checkStringLength, type Process, type Task } from '../../../kernel/index.ts';
+import { AwkArray, InputText, type Key, type Place, type Value } from './values.ts';
 
-/** What an array element or a field takes, apart from its text. */
-export const ELEMENT_SIZE = 80;
+// What things take in V8. An element has a cell, a boxed number, and a slot in a table that doubles as it grows.
+const ELEMENT_SIZE = 128;
+const ARRAY_SIZE = 192;
+const OBJECT_SIZE = 32;
+
 const LEAST_ALLOWANCE = 8 * 2 ** 20;
+/** So many elements are measured between pauses. */
+const MEASURED_AT_ONCE = 8192;
+
+/** Apart from the elements of an array. */
+function sizeOf(value: Value): number {
+  if (typeof value === 'string') return OBJECT_SIZE + value.length;
+  if (value instanceof AwkArray) return ARRAY_SIZE;
+  return value instanceof InputText ? 2 * OBJECT_SIZE + value.text.length : 0;
+}
 
 /**
  * Counts a program's data against the memory limit. Counting at each assignment would slow every loop, so it only
- * adds up what is made, and measures what is still held once that has grown by half, or
- * may have reached the limit.
+ * adds up what is made, and measures what is still held once that has grown by half, or may have reached the limit.
  */
 export class Memory {
-  /** Bytes that may be made before the next measurement. Subtract from it. */
-  allowance = LEAST_ALLOWANCE;
+  /** The length of the longest text so far. */
+  longestText = 0;
   readonly #proc: Process;
+  /** Bytes that may be made before the next measurement. */
+  #allowance = LEAST_ALLOWANCE;
   #reserved = 0;
 
   constructor(proc: Process) {
     this.#proc = proc;
   }
 
-  /** Call before making many elements at once. */
-  checkRoomFor(elements: number): void {
-    this.#proc.reserve(elements * ELEMENT_SIZE);
-    this.#proc.reserve(-elements * ELEMENT_SIZE);
+  get needsMeasuring(): boolean {
+    return this.#allowance < 0;
   }
 
-  measure(roots: Iterable<Place>): void {
+  /** Call before making a text. `added` is how much of it is not shared with an older one. */
+  addText(length: number, added = length): void {
+    this.#allowance -= added;
+    if (length <= this.longestText) return;
+    checkStringLength(this.#proc.limits, length);
+    this.longestText = length;
+  }
+
+  addElement(key: Key, value?: Value): void {
+    this.#allowance -= ELEMENT_SIZE + sizeOf(key) + sizeOf(value);
+  }
+
+  /** Call before making many fields at once. */
+  checkRoomForFields(count: number): void {
+    this.#proc.reserve(count * 2 * OBJECT_SIZE);
+    this.#proc.reserve(-count * 2 * OBJECT_SIZE);
+  }
+
+  *measure(roots: Iterable<Place>): Task {
     const arrays = new Set<AwkArray>();
     let size = 0;
+    let count = 0;
     const add = ({ value }: Place): void => {
-      if (typeof value === 'string') size += value.length;
-      else if (value instanceof AwkArray) arrays.add(value);
-      else if (typeof value === 'object') size += value.text.length;
+      size += sizeOf(value);
+      if (value instanceof AwkArray) arrays.add(value);
     };
     for (const root of roots) add(root);
     for (const array of arrays) {
-      array.forEach((cell, key) => {
-        size += ELEMENT_SIZE + (typeof key === 'string' ? key.length : 0);
+      for (const [key, cell] of array) {
+        size += ELEMENT_SIZE + sizeOf(key);
         add(cell);
-      });
+        if (++count % MEASURED_AT_ONCE === 0) yield;
+      }
     }
     this.#proc.reserve(size - this.#reserved);
     this.#reserved = size;
     const room = this.#proc.limits.memoryBytes - size;
-    this.allowance = Math.max(LEAST_ALLOWANCE, size / 8, Math.min(size / 2, room));
+    this.#allowance = Math.max(LEAST_ALLOWANCE, size / 32, Math.min(size / 2, room));
   }
 }

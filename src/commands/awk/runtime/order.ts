@@ -1,6 +1,8 @@
 // The orders in which an array's keys can come.
+import type { Task } from '../../../kernel/index.ts';
 import { compareText, toLower } from '../../../text/characters.ts';
 import { encode } from '../../../text/codec.ts';
+import { sortInSteps } from '../../../text/sorting.ts';
 import type { Runtime } from './runtime.ts';
 import { AwkArray, isNumeric, type Key, toNumber, type Value } from './values.ts';
 
@@ -46,37 +48,49 @@ function inTableOrder(keys: Key[], hash: (key: Key) => number, width: number): K
   return order.map((i) => keys[i]);
 }
 
+function* inNumericOrder(keys: number[]): Task<number[]> {
+  const isSorted = keys.every((key, i) => i === 0 || keys[i - 1] < key);
+  return isSorted ? keys : yield* sortInSteps(keys, (a, b) => a - b);
+}
+
 /**
  * The order of gawk's `for (key in array)`. No standard promises it, but people's expected outputs have it.
  * The first key picks a structure, and the keys that do not fit there come first, in a structure of their own.
  */
-export function inNaturalOrder(keys: Key[]): Key[] {
+export function* inNaturalOrder(keys: Key[]): Task<Key[]> {
   const [first] = keys;
   if (typeof first !== 'number') return inTableOrder(keys, hashText, 1);
   const fits = (key: Key): boolean => typeof key === 'number' && (first < 0 || key >= 0);
   const own = keys.filter(fits);
-  const ordered = first < 0 ? inTableOrder(own, hashInteger, 2) : own.sort((a, b) => Number(a) - Number(b));
-  return inNaturalOrder(keys.filter((key) => !fits(key))).concat(ordered);
+  const ordered = first < 0 ? inTableOrder(own, hashInteger, 2) : yield* inNumericOrder(own as number[]);
+  return (yield* inNaturalOrder(keys.filter((key) => !fits(key)))).concat(ordered);
 }
 
 /** Sorts by a name such as `@val_num_desc`. Gives nothing for any other name. */
-export function inNamedOrder(runtime: Runtime, array: AwkArray, name: string): Key[] | undefined {
-  if (name === '@unsorted') return inNaturalOrder([...array.keys()]);
+export function* inNamedOrder(runtime: Runtime, array: AwkArray, name: string): Task<Key[] | undefined> {
+  if (name === '@unsorted') return yield* inNaturalOrder([...array.keys()]);
   const [, by, direction] = /^@(ind_str|ind_num|val_type|val_str|val_num)_(asc|desc)$/.exec(name) ?? [];
   if (!by) return undefined;
+  // Equal values go by their subscripts, but in an array of integers they stay in order.
+  const keepsTies = by.startsWith('val') && array.isOfIntegers;
   const fold = (text: string): string => (runtime.ignoreCase ? toLower(text) : text);
   const rowOf = (key: Key, subject: Value) => {
-    const index = String(key);
+    const index = keepsTies ? '' : String(key);
     if (subject instanceof AwkArray) return { key, index, rank: 3, number: 0, text: '' };
     const rank = by !== 'val_type' || subject === undefined ? 0 : isNumeric(subject) ? 1 : 2;
     const number = by.endsWith('num') || rank === 1 ? toNumber(subject) : 0;
     return { key, index, rank, number, text: rank === 1 ? '' : fold(runtime.text(subject)) };
   };
   const sign = direction === 'asc' ? 1 : -1;
-  return Array.from(array, ([key, cell]) => rowOf(key, by.startsWith('ind') ? key : cell.value))
-    .sort(
-      (a, b) =>
-        sign * (a.rank - b.rank || a.number - b.number || compareText(a.text, b.text) || compareText(a.index, b.index)),
-    )
-    .map(({ key }) => key);
+  const rows: ReturnType<typeof rowOf>[] = [];
+  for (const key of keepsTies ? yield* inNaturalOrder([...array.keys()]) : array.keys()) {
+    rows.push(rowOf(key, by.startsWith('ind') ? key : array.get(key)?.value));
+    if (runtime.proc.due()) yield;
+  }
+  const sorted = yield* sortInSteps(
+    rows,
+    (a, b) =>
+      sign * (a.rank - b.rank || a.number - b.number || compareText(a.text, b.text) || compareText(a.index, b.index)),
+  );
+  return sorted.map(({ key }) => key);
 }

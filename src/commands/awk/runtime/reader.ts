@@ -1,4 +1,4 @@
-import { BLOCK_SIZE, checkStringLength, type Input, type Task } from '../../../kernel/index.ts';
+import { BLOCK_SIZE, type Input, type Task } from '../../../kernel/index.ts';
 import { splitIntoBytes } from '../../../text/codec.ts';
 import type { Runtime } from './runtime.ts';
 import { findSeparator } from './splitters.ts';
@@ -58,7 +58,7 @@ export class RecordReader {
   }
 
   *#fill(): Task {
-    const { recordSeparator: separator, bytes, patterns, proc } = this.#runtime;
+    const { recordSeparator: separator, bytes, patterns, memory } = this.#runtime;
     const byLines = separator.length === 1 && separator < '\x80';
     const kept = byLines ? 0 : Math.min(this.#at, 1);
     let buffer = this.#buffer.slice(this.#at - kept);
@@ -67,8 +67,9 @@ export class RecordReader {
     do {
       const block = yield* byLines ? this.input.readLineBlock(separator.charCodeAt(0)) : this.input.readText();
       this.#ended = block === null;
-      buffer += this.#runtime.made(bytes ? splitIntoBytes(block ?? '') : (block ?? ''));
-      checkStringLength(proc.limits, buffer.length);
+      const text = bytes ? splitIntoBytes(block ?? '') : (block ?? '');
+      memory.addText(buffer.length + text.length, text.length);
+      buffer += text;
     } while (buffer.length < wanted && !this.#ended);
     this.#buffer = buffer;
     this.#at = kept;

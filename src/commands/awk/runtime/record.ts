@@ -1,3 +1,4 @@
+import type { Task } from '../../../kernel/index.ts';
 import type { Runtime } from './runtime.ts';
 import { FINISHED, type Splitter, splitAtBlanks } from './splitters.ts';
 import { AwkError, InputText, type Place, parseNumber, type Scalar, toNumber } from './values.ts';
@@ -40,9 +41,10 @@ export class CurrentRecord {
 
   set count(count: number) {
     if (!(count >= 0)) throw new AwkError('NF set to negative value');
-    if (count > this.count) this.#runtime.memory.checkRoomFor(count);
-    while (this.#fields.length < count) this.#fields.push('');
+    if (count > this.count) this.#runtime.memory.checkRoomForFields(count);
+    const { length } = this.#fields;
     this.#fields.length = count;
+    this.#fields.fill('', length);
     this.#assigned?.splice(count + 1);
     this.#text = undefined;
   }
@@ -82,6 +84,12 @@ export class CurrentRecord {
       this.#assigned ??= [];
       this.#assigned[index] = value;
     }
+  }
+
+  /** Splits all of a record with pauses, which an expression that needs its last field could not take. */
+  *splitAhead(): Task {
+    yield* this.#runtime.splitInSteps(this.#splitter, this.text, this.#splitTo, this.#fields);
+    this.#splitTo = FINISHED;
   }
 
   #split(wanted: number): void {

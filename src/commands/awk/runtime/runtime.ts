@@ -1,17 +1,18 @@
-import { checkStringLength, type Process } from '../../../kernel/index.ts';
+import type { Process, Task } from '../../../kernel/index.ts';
 import { compareText, toLower } from '../../../text/characters.ts';
 import { splitIntoBytes } from '../../../text/codec.ts';
 import { numberToText } from './format.ts';
-import { ELEMENT_SIZE, Memory } from './memory.ts';
+import { Memory } from './memory.ts';
 import { Patterns } from './patterns.ts';
 import { CurrentRecord } from './record.ts';
-import { type Splitter, splitAtMatches, splitByWidths, splitIntoMatches } from './splitters.ts';
+import { FINISHED, type Splitter, splitAtMatches, splitByWidths, splitIntoMatches } from './splitters.ts';
 import {
   type AwkArray,
   arrayAt,
   Cell,
+  comparesAsNumber,
   InputText,
-  isNumeric,
+  IntegerKey,
   isTrue,
   type Key,
   keyOfText,
@@ -30,8 +31,8 @@ const DEFAULTS = {
 /** Variables whose text is used as a regex. */
 export const SEPARATORS = ['FS', 'RS', 'FPAT'];
 
-/** A text this long can have more fields than there is room for. */
-const HUGE_TEXT = 1_000_000;
+/** So many fields are split off between looks at the memory limit. */
+const FIELD_BATCH = 16_384;
 
 /** A running program's data: its variables, the record, and the conversions that depend on them. */
 export class Runtime {
@@ -113,7 +114,8 @@ export class Runtime {
   }
 
   key(value: Scalar): Key {
-    return typeof value === 'number' && (value | 0) === value ? value | 0 : keyOfText(this.text(value));
+    if (typeof value === 'number' && (value | 0) === value) return value | 0;
+    return value instanceof IntegerKey ? value.number : keyOfText(this.text(value));
   }
 
   /** An element, which this makes where it is missing. */
@@ -122,16 +124,18 @@ export class Runtime {
     if (!cell) {
       cell = new Cell();
       array.set(key, cell);
-      this.memory.allowance -= ELEMENT_SIZE;
+      this.memory.addElement(key);
     }
     return cell;
   }
 
   /** Negative, zero or positive; NaN where a number is NaN. */
   compare(a: Scalar, b: Scalar): number {
-    if (!isNumeric(a) || !isNumeric(b)) return this.compareTexts(this.text(a), this.text(b));
+    if (!comparesAsNumber(a) || !comparesAsNumber(b)) return this.compareTexts(this.text(a), this.text(b));
     const x = toNumber(a);
     const y = toNumber(b);
+    if (a instanceof IntegerKey) a.isFresh = false;
+    if (b instanceof IntegerKey) b.isFresh = false;
     return x === y ? 0 : x - y;
   }
 
@@ -141,27 +145,33 @@ export class Runtime {
 
   /** Accounts for a new text. */
   made(text: string): string {
-    checkStringLength(this.proc.limits, text.length);
-    this.memory.allowance -= text.length;
+    this.memory.addText(text.length);
     return text;
   }
 
   join(texts: readonly string[], separator: string): string {
     let length = separator.length * texts.length;
     for (const text of texts) length += text.length;
-    checkStringLength(this.proc.limits, length);
-    return this.made(texts.join(separator));
+    this.memory.addText(length);
+    return texts.join(separator);
   }
 
   /** Runs a splitter within the memory limit. */
   split(splitter: Splitter, text: string, from: number, fields: string[], wanted: number, gaps?: string[]): number {
-    if (text.length < HUGE_TEXT) return splitter(text, from, fields, wanted, gaps);
+    if (text.length < FIELD_BATCH) return splitter(text, from, fields, wanted, gaps);
     let at = from;
-    while (at >= 0 && fields.length < wanted) {
-      at = splitter(text, at, fields, Math.min(wanted, fields.length + HUGE_TEXT), gaps);
-      this.memory.checkRoomFor(fields.length);
+    while (at !== FINISHED && fields.length < wanted) {
+      at = splitter(text, at, fields, Math.min(wanted, fields.length + FIELD_BATCH), gaps);
+      this.memory.checkRoomForFields(fields.length);
     }
     return at;
+  }
+
+  /** As `split`, to the end and with pauses. */
+  *splitInSteps(splitter: Splitter, text: string, from: number, fields: string[], gaps?: string[]): Task {
+    for (let at = from; at !== FINISHED; yield) {
+      at = this.split(splitter, text, at, fields, fields.length + FIELD_BATCH, gaps);
+    }
   }
 
   #watch(name: string, changed: (value: Scalar) => unknown): void {

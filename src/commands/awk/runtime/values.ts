@@ -13,8 +13,26 @@ export class InputText {
 /** The value of `@/…/`. */
 export class TypedRegex extends InputText {}
 
+/**
+ * What `for (key in array)` gives for an integer subscript. It is a string, but gawk compares it as a number until it
+ * has been compared or used as text, and programs such as `for (i in parts) if (i > 2)` lean on that.
+ */
+export class IntegerKey {
+  readonly number: number;
+  isFresh = true;
+
+  constructor(number: number) {
+    this.number = number;
+  }
+
+  get text(): string {
+    this.isFresh = false;
+    return String(this.number);
+  }
+}
+
 /** `undefined` has never been set: it is both 0 and the empty string. */
-export type Scalar = number | string | InputText | undefined;
+export type Scalar = number | string | InputText | IntegerKey | undefined;
 export type Value = Scalar | AwkArray;
 
 /** Where a value is kept. Fields and some variables stand in for one with accessors. */
@@ -44,6 +62,11 @@ export class OpenParameter extends Cell {
 export type Key = string | number;
 
 export class AwkArray extends Map<Key, Cell> {
+  /** gawk goes by the first key in choosing how to keep an array, and that shows in its loops. */
+  get isOfIntegers(): boolean {
+    return typeof this.keys().next().value === 'number';
+  }
+
   put(key: Key, value: Value): void {
     this.set(key, new Cell(value));
   }
@@ -86,17 +109,24 @@ export function parseNumber(text: string): number {
   if (at === text.length || (at === 0 && text.charCodeAt(0) > 57)) return whole;
   const number = Number.parseFloat(text);
   if (Number.isFinite(number)) return number;
+  if (!Number.isNaN(number) && /^\s*[+-]?[\d.]/.test(text)) return number;
   if (!NUMERIC.test(text)) return 0;
   return /nan/i.test(text) ? Number.NaN : text.trimStart()[0] === '-' ? -Infinity : Infinity;
 }
 
 export function toNumber(value: Scalar): number {
   if (typeof value === 'number') return value;
-  return value === undefined ? 0 : parseNumber(typeof value === 'string' ? value : value.text);
+  if (typeof value !== 'object') return value === undefined ? 0 : parseNumber(value);
+  return value instanceof IntegerKey ? value.number : parseNumber(value.text);
 }
 
 export const isNumeric = (value: Scalar): boolean =>
-  typeof value === 'object' ? value.text.charCodeAt(0) <= 57 && NUMERIC.test(value.text) : typeof value !== 'string';
+  typeof value === 'object'
+    ? value instanceof InputText && value.text.charCodeAt(0) <= 57 && NUMERIC.test(value.text)
+    : typeof value !== 'string';
+
+export const comparesAsNumber = (value: Scalar): boolean =>
+  isNumeric(value) || (value instanceof IntegerKey && value.isFresh);
 
 export function isTrue(value: Scalar): boolean {
   if (typeof value === 'number') return value !== 0;
@@ -108,5 +138,5 @@ export function typeName(value: Value): string {
   if (value instanceof AwkArray) return 'array';
   if (value instanceof TypedRegex) return 'regexp';
   if (value instanceof InputText) return isNumeric(value) ? 'strnum' : 'string';
-  return value === undefined ? 'untyped' : typeof value;
+  return value === undefined ? 'untyped' : typeof value === 'number' ? 'number' : 'string';
 }

@@ -1,6 +1,6 @@
 import { LimitError, type Process } from '../../../kernel/index.ts';
 import { parseLiteral, type Source, syntaxError, type Token, tokenize, unescapeString } from './lexer.ts';
-import { ARITIES, type Expression, isAssignable, node, WHOLE_RECORD } from './tree.ts';
+import { ARITIES, type Expression, isAssignable, NOTHING, node, WHOLE_RECORD } from './tree.ts';
 
 const ASSIGNMENTS = ['=', '+=', '-=', '*=', '/=', '%=', '^='];
 const COMPARISONS = ['<', '<=', '==', '!=', '>=', '>'];
@@ -179,9 +179,7 @@ export class ExpressionParser {
         return node('indirectCall', '@', node('variable', this.expect('call').text), ...this.#arguments());
       default: {
         const target = this.#getlineTarget();
-        return this.take('<')
-          ? node('getline', '<', this.#sum(), target)
-          : node('getline', '', node('string', ''), target);
+        return this.take('<') ? node('getline', '<', this.#sum(), target) : node('getline', '', NOTHING, target);
       }
     }
   }

@@ -45,6 +45,8 @@ export const node = (kind: Expression['kind'], text: string, ...args: Expression
 
 export const WHOLE_RECORD = node('field', '$', node('number', '0'));
 
+export const NOTHING = node('string', '');
+
 export const isAssignable = ({ kind }: Expression): boolean =>
   kind === 'variable' || kind === 'field' || kind === 'element';
 

@@ -43,7 +43,11 @@ function createRowFormatter({
 
   const clip = (line: string, indent: number): { text: string; column: number } => {
     let [text, wanted, column] = ['', 0, 0];
+    const lastReturn = Math.max(line.lastIndexOf('\r'), line.lastIndexOf('\b'));
+    let at = 0;
     for (const char of withoutNewline(line)) {
+      if (wanted > half && at > lastReturn) break;
+      at += char.length;
       if (char === '\t') {
         const stop = wanted + tabsize - (wanted % tabsize);
         if (wanted === column && (expandTabs || stop < half)) {
