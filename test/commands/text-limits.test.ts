@@ -13,6 +13,7 @@ test.each([
   'uniq /dev/zero',
   'diff /dev/zero /dev/null',
   'patch -i /dev/zero',
+  'grep -f /dev/urandom',
   'shuf /dev/urandom',
   'shuf -i 1-1000000000',
   'column -t /dev/urandom',

@@ -1,5 +1,5 @@
 import { asSystemError } from '../../../fs/errors.ts';
-import { defineCommand, type Input, type Process, type Task } from '../../../kernel/index.ts';
+import { checkStringLength, defineCommand, type Input, type Process, type Task } from '../../../kernel/index.ts';
 import { Halt, Interpreter } from './interpreter.ts';
 import { MATH_LIBRARY } from './library.ts';
 import { Incomplete, ParseError, parse, Quit } from './parser.ts';
@@ -19,7 +19,7 @@ export const bc = defineCommand({
   missing: ['-s', '-w'],
   *run(proc, { mathlib }, operands) {
     const interpreter = new Interpreter(proc);
-    if (mathlib) yield* interpreter.run(parse(MATH_LIBRARY, proc.limits));
+    if (mathlib) yield* interpreter.run(yield* parse(proc, MATH_LIBRARY));
     try {
       for (const name of [...operands, '-']) {
         let input: Input;
@@ -45,10 +45,11 @@ function* runInput(proc: Process, interpreter: Interpreter, input: Input): Task 
   let pending = '';
   for (let number = 1; ; number++) {
     const line = yield* input.readLine();
+    checkStringLength(proc.limits, pending.length + (line?.length ?? 0));
     pending += line ?? '';
     if (line?.endsWith('\\\n')) continue;
     try {
-      yield* interpreter.run(parse(pending, proc.limits));
+      yield* interpreter.run(yield* parse(proc, pending));
     } catch (error) {
       if (!(error instanceof ParseError)) throw error;
       if (error instanceof Incomplete && line?.endsWith('\n')) continue;

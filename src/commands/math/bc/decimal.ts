@@ -1,4 +1,16 @@
 // Decimal numbers of any size, with bc's rules for how many places a result keeps. Digits are cut off, never rounded.
+import {
+  bitLength,
+  division,
+  integerRoot,
+  magnitude,
+  power,
+  product,
+  quotient,
+  readDigits,
+  spell,
+  type Work,
+} from './integers.ts';
 
 /** The number `units` / 10^`scale`. */
 export interface Decimal {
@@ -9,14 +21,12 @@ export interface Decimal {
 /** Ends the line that is running. */
 export class MathError extends Error {}
 
-/** The longest number. One step on it takes about a second, and nothing can interrupt that step. */
+/** The longest number. */
 const MAX_DIGITS = 5_000_000;
 
 export const integer = (value: number | boolean): Decimal => ({ units: BigInt(value), scale: 0 });
 export const ZERO = integer(0);
 export const ONE = integer(1);
-
-const magnitude = (units: bigint): bigint => (units < 0n ? -units : units);
 
 const LONG_DIGITS = 2000;
 const LONG = 10n ** BigInt(LONG_DIGITS);
@@ -31,132 +41,98 @@ function checkDigits(digits: number): void {
 /** About how many digits it has. */
 export function sizeOf(units: bigint): number {
   const approximate = Math.abs(Number(units));
-  return Number.isFinite(approximate) ? Math.log10(approximate || 1) : units.toString(16).length * Math.log10(16);
+  return Number.isFinite(approximate) ? Math.log10(approximate || 1) : bitLength(magnitude(units)) * Math.log10(2);
 }
 
-function powerOfTen(exponent: number): bigint {
+const POWERS_OF_TEN = Array.from({ length: 128 }, (_, exponent) => 10n ** BigInt(exponent));
+
+function powerOfTen(exponent: number): Work<bigint> {
   checkDigits(exponent);
-  return 10n ** BigInt(exponent);
+  return power(10n, exponent);
 }
 
-export function unitsAt({ units, scale }: Decimal, wanted: number): bigint {
+export function* unitsAt({ units, scale }: Decimal, wanted: number): Work<bigint> {
   if (wanted === scale) return units;
-  return wanted > scale ? units * powerOfTen(wanted - scale) : units / powerOfTen(scale - wanted);
+  const places = Math.abs(wanted - scale);
+  if (places < POWERS_OF_TEN.length)
+    return wanted > scale ? units * POWERS_OF_TEN[places] : units / POWERS_OF_TEN[places];
+  const factor = yield* powerOfTen(places);
+  return yield* (wanted > scale ? product : quotient)(units, factor);
 }
 
-const rescale = (number: Decimal, scale: number): Decimal => ({ units: unitsAt(number, scale), scale });
+function* rescale(number: Decimal, scale: number): Work<Decimal> {
+  return { units: yield* unitsAt(number, scale), scale };
+}
 
 export const negate = ({ units, scale }: Decimal): Decimal => ({ units: -units, scale });
 
-export function add(a: Decimal, b: Decimal): Decimal {
+export function* add(a: Decimal, b: Decimal): Work<Decimal> {
+  if (a.scale === b.scale) return { units: a.units + b.units, scale: a.scale };
   const scale = Math.max(a.scale, b.scale);
-  return { units: unitsAt(a, scale) + unitsAt(b, scale), scale };
+  return { units: (yield* unitsAt(a, scale)) + (yield* unitsAt(b, scale)), scale };
 }
 
-export const subtract = (a: Decimal, b: Decimal): Decimal => add(a, negate(b));
+export const subtract = (a: Decimal, b: Decimal): Work<Decimal> => add(a, negate(b));
 
-export function multiply(a: Decimal, b: Decimal, scale: number): Decimal {
+export function* multiply(a: Decimal, b: Decimal, scale: number): Work<Decimal> {
   checkDigits(sizeOf(a.units) + sizeOf(b.units));
-  const exact = { units: a.units * b.units, scale: a.scale + b.scale };
-  return rescale(exact, Math.min(exact.scale, Math.max(scale, a.scale, b.scale)));
+  const exact = { units: yield* product(a.units, b.units), scale: a.scale + b.scale };
+  return yield* rescale(exact, Math.min(exact.scale, Math.max(scale, a.scale, b.scale)));
 }
 
-export function divide(a: Decimal, b: Decimal, scale: number): Decimal {
+export function* divide(a: Decimal, b: Decimal, scale: number): Work<Decimal> {
   if (b.units === 0n) throw new MathError('Divide by zero');
-  return { units: unitsAt(a, scale + b.scale) / b.units, scale };
+  return { units: yield* quotient(yield* unitsAt(a, scale + b.scale), b.units), scale };
 }
 
-export function remainder(a: Decimal, b: Decimal, scale: number): Decimal {
+export function* remainder(a: Decimal, b: Decimal, scale: number): Work<Decimal> {
   if (b.units === 0n) throw new MathError('Modulo by zero');
-  return subtract(a, multiply(divide(a, b, scale), b, scale + b.scale));
+  return yield* subtract(a, yield* multiply(yield* divide(a, b, scale), b, scale + b.scale));
 }
 
-/** Squares its way up, and pauses before each long multiplication. */
-function* power(base: bigint, exponent: bigint): Generator<undefined, bigint> {
-  let result = 1n;
-  for (const bit of exponent.toString(2)) {
-    if (magnitude(result) > LONG) yield;
-    result *= result;
-    if (bit === '1') result *= base;
-  }
-  return result;
-}
-
-export function* raise(base: Decimal, exponent: Decimal, scale: number): Generator<undefined, Decimal> {
-  const whole = unitsAt(exponent, 0);
+export function* raise(base: Decimal, exponent: Decimal, scale: number): Work<Decimal> {
+  const whole = yield* unitsAt(exponent, 0);
   const times = magnitude(whole);
   if (times >= 2n ** 63n) throw new MathError('exponent too large in raise');
   checkDigits(sizeOf(base.units) * Number(times));
   const exact = { units: yield* power(base.units, times), scale: base.scale * Number(times) };
-  return whole < 0n ? divide(ONE, exact, scale) : rescale(exact, Math.min(exact.scale, Math.max(scale, base.scale)));
+  return yield* whole < 0n
+    ? divide(ONE, exact, scale)
+    : rescale(exact, Math.min(exact.scale, Math.max(scale, base.scale)));
 }
 
-function integerRoot(square: bigint): bigint {
-  if (square < 2n ** 52n) return BigInt(Math.floor(Math.sqrt(Number(square))));
-  // The root of the upper half is so close that Newton's method ends in a few steps.
-  const shift = BigInt(square.toString(16).length);
-  for (let root = (integerRoot(square >> (shift * 2n)) + 1n) << shift; ; ) {
-    const next = (root + square / root) >> 1n;
-    if (next >= root) return root;
-    root = next;
-  }
-}
-
-export function squareRoot(number: Decimal, least: number): Decimal {
+export function* squareRoot(number: Decimal, least: number): Work<Decimal> {
   if (number.units < 0n) throw new MathError('Square root of a negative number');
-  if (number.units === 0n || subtract(number, ONE).units === 0n) return rescale(number, 0);
+  if (number.units === 0n || (yield* subtract(number, ONE)).units === 0n) return yield* rescale(number, 0);
   const scale = Math.max(least, number.scale);
-  return { units: integerRoot(unitsAt(number, scale * 2)), scale };
+  return { units: yield* integerRoot(yield* unitsAt(number, scale * 2)), scale };
 }
 
-export const digitCount = ({ units, scale }: Decimal): number => Math.max(magnitude(units).toString().length, scale);
+export function* digitCount({ units, scale }: Decimal): Work<number> {
+  return Math.max((yield* spell(magnitude(units), 10, 1)).length, scale);
+}
 
-/** A digit too large for the base counts as the largest, unless it stands alone. */
-export function parseDecimal(text: string, base: number): Decimal {
+/** A digit that stands alone may be too large for the base. */
+export function* parseDecimal(text: string, base: number): Work<Decimal> {
   if (text.length === 1) return integer(Number.parseInt(text, 36) || 0);
+  checkDigits(text.length);
   const [whole, fraction = ''] = text.split('.');
   const scale = fraction.length;
-  const digits = whole + fraction;
-  if (base === 10) return { units: BigInt(digits.replace(/[A-Z]/g, '9')), scale };
-  let units = 0n;
-  for (const digit of digits) units = units * BigInt(base) + BigInt(Math.min(Number.parseInt(digit, 36), base - 1));
-  return { units: (units * powerOfTen(scale)) / BigInt(base) ** BigInt(scale), scale };
+  const units = yield* readDigits(whole + fraction, base);
+  if (base === 10) return { units, scale };
+  return yield* divide({ units, scale: 0 }, { units: yield* power(BigInt(base), scale), scale: 0 }, scale);
 }
 
-const PIECE_DIGITS = 100_000;
-
-/** Spells a long number in halves, with a pause before each. */
-function* spellPlain(value: bigint, base: number, least: number): Generator<undefined, string> {
-  const half = value > LONG ? Math.floor(sizeOf(value) / Math.log10(base) / 2) : 0;
-  if (half < PIECE_DIGITS) return (value === 0n ? '' : value.toString(base).toUpperCase()).padStart(least, '0');
-  const divisor = yield* power(BigInt(base), BigInt(half));
-  yield;
-  const upper = value / divisor;
-  yield;
-  const lower = value - upper * divisor;
-  return (yield* spellPlain(upper, base, least - half)) + (yield* spellPlain(lower, base, half));
-}
-
-/** Above base 16, a digit is a decimal number after a blank. */
-function* spell(value: bigint, base: number, least: number): Generator<undefined, string> {
-  if (base <= 16) return yield* spellPlain(value, base, least);
-  const radix = BigInt(base);
-  const digits: string[] = [];
-  for (let rest = value; rest > 0n || digits.length < least; rest /= radix) {
-    digits.push(` ${String(rest % radix).padStart(String(base - 1).length, '0')}`);
-    if (rest > LONG && digits.length % 64 === 0) yield;
-  }
-  return digits.reverse().join('');
-}
-
-export function* formatDecimal({ units, scale }: Decimal, base: number): Generator<undefined, string> {
+export function* formatDecimal({ units, scale }: Decimal, base: number): Work<string> {
   if (units === 0n) return '0';
-  const one = powerOfTen(scale);
-  const radix = BigInt(base);
-  const whole = (units < 0n ? '-' : '') + (yield* spell(magnitude(units) / one, base, 0));
-  if (scale === 0) return whole;
+  const one = yield* powerOfTen(scale);
+  const [whole, fraction] = yield* division(magnitude(units), one);
+  const text = (units < 0n ? '-' : '') + (yield* spell(whole, base, 0));
+  if (scale === 0) return text;
+  if (base === 10) return `${text}.${yield* spell(fraction, base, scale)}`;
   let places = Math.floor(scale / Math.log10(base));
-  while (radix ** BigInt(places) < one) places++;
-  const fraction = ((magnitude(units) % one) * radix ** BigInt(places)) / one;
-  return `${whole}.${(yield* spell(fraction, base, places)).trimStart()}`;
+  let unit = yield* power(BigInt(base), places);
+  for (; unit < one; places++) unit *= BigInt(base);
+  const digits = yield* quotient(yield* product(fraction, unit), one);
+  return `${text}.${(yield* spell(digits, base, places)).trimStart()}`;
 }

@@ -30,7 +30,7 @@ type Outcome = 'break' | 'continue' | Decimal | undefined;
 
 export class Halt extends Error {}
 
-const OPERATIONS: Readonly<Record<string, (a: Decimal, b: Decimal, scale: number) => Decimal>> = {
+const OPERATIONS: Readonly<Record<string, (a: Decimal, b: Decimal, scale: number) => Task<Decimal>>> = {
   '+': add,
   '-': subtract,
   '*': multiply,
@@ -45,7 +45,7 @@ const SETTINGS = new Map([
 ]);
 
 const MAX_INDEX = 2 ** 24 - 1;
-const ELEMENT_SIZE = 80;
+const ELEMENT_SIZE = 128;
 
 const weightOf = (number: Decimal | undefined): number =>
   number ? ELEMENT_SIZE + Math.ceil(sizeOf(number.units) / 2) : 0;
@@ -166,7 +166,7 @@ export class Interpreter {
   *#evaluate(expression: Expression): Task<Decimal> {
     switch (expression.kind) {
       case 'number':
-        return parseDecimal(expression.text, this.#settings.get('ibase') as number);
+        return yield* parseDecimal(expression.text, this.#settings.get('ibase') as number);
       case 'variable':
         return this.#read(...(yield* this.#locate(expression)));
       case 'array':
@@ -196,7 +196,8 @@ export class Interpreter {
         const old = this.#read(name, index);
         const operand = expression.kind === 'step' ? ONE : yield* this.#evaluate(expression.value);
         const value = operator ? yield* this.#operate(operator, old, operand) : operand;
-        this.#write(name, index, value);
+        if (SETTINGS.has(name)) this.#configure(name, Number(yield* unitsAt(value, 0)));
+        else this.#write(name, index, value);
         return expression.kind === 'step' && !expression.givesNew ? old : value;
       }
     }
@@ -206,14 +207,14 @@ export class Interpreter {
     if ((isLong(a) || isLong(b)) && this.#proc.due(Infinity)) yield;
     if (operator === '^' && b.scale > 0) this.#complain('warning', 'non-zero scale in exponent');
     if (operator === '^') return yield* raise(a, b, this.#scale);
-    if (operator in OPERATIONS) return OPERATIONS[operator](a, b, this.#scale);
-    const { units } = subtract(a, b);
+    if (operator in OPERATIONS) return yield* OPERATIONS[operator](a, b, this.#scale);
+    const { units } = yield* subtract(a, b);
     return integer(operator === '!=' ? units !== 0n : operator.includes(units < 0n ? '<' : units > 0n ? '>' : '='));
   }
 
   *#locate({ name, index }: Target): Task<[name: string, index: number]> {
     if (!index) return [name, 0];
-    const position = Number(unitsAt(yield* this.#evaluate(index), 0));
+    const position = Number(yield* unitsAt(yield* this.#evaluate(index), 0));
     if (position < 0 || position > MAX_INDEX) throw new MathError(`Array ${name} subscript out of bounds.`);
     return [`${name}[]`, position];
   }
@@ -229,32 +230,31 @@ export class Interpreter {
     return setting === undefined ? (this.#store(name).get(index) ?? ZERO) : integer(setting);
   }
 
+  #configure(name: string, wanted: number): void {
+    const { least, most } = SETTINGS.get(name) as { least: number; most: number };
+    const allowed = Math.min(Math.max(wanted, least), most);
+    if (allowed !== wanted)
+      this.#complain('warning', `${name} too ${wanted < allowed ? 'small' : 'large'}, set to ${allowed}`);
+    this.#settings.set(name, allowed);
+  }
+
   #write(name: string, index: number, value: Decimal): void {
-    const range = SETTINGS.get(name);
-    if (range) {
-      const wanted = Number(unitsAt(value, 0));
-      const allowed = Math.min(Math.max(wanted, range.least), range.most);
-      if (allowed !== wanted)
-        this.#complain('warning', `${name} too ${wanted < allowed ? 'small' : 'large'}, set to ${allowed}`);
-      this.#settings.set(name, allowed);
-    } else {
-      const store = this.#store(name);
-      this.#proc.reserve(weightOf(value) - weightOf(store.get(index)));
-      store.set(index, value);
-    }
+    const store = this.#store(name);
+    this.#proc.reserve(weightOf(value) - weightOf(store.get(index)));
+    store.set(index, value);
   }
 
   *#builtin(name: string, args: readonly Expression[]): Task<Decimal | undefined> {
     if (name === 'read' && args.length === 0) {
       const [, sign, digits = '0'] = /(-?)([\dA-Z]*\.?[\dA-Z]+)/.exec((yield* this.#proc.stdin.readLine()) ?? '') ?? [];
-      const number = parseDecimal(digits, this.#settings.get('ibase') as number);
+      const number = yield* parseDecimal(digits, this.#settings.get('ibase') as number);
       return sign ? negate(number) : number;
     }
     if (!['sqrt', 'length', 'scale'].includes(name) || args.length !== 1) return undefined;
     const number = yield* this.#evaluate(args[0]);
     return name === 'sqrt'
-      ? squareRoot(number, this.#scale)
-      : integer(name === 'scale' ? number.scale : digitCount(number));
+      ? yield* squareRoot(number, this.#scale)
+      : integer(name === 'scale' ? number.scale : yield* digitCount(number));
   }
 
   *#bind(parameter: string, argument: Expression): Task<Store> {

@@ -1,3 +1,4 @@
+import type { Process, Task } from '../../../kernel/index.ts';
 import { LimitError, type Limits } from '../../../kernel/limits.ts';
 import type { Definition, Expression, Statement, Target } from './tree.ts';
 
@@ -16,7 +17,10 @@ const LEVELS = [['||'], ['&&'], ['<', '<=', '==', '!=', '>=', '>'], ['+', '-'], 
 const RELATION = 2;
 const SUM = 3;
 
-function tokenize(text: string): string[] {
+/** About what a token and its part of the tree take. */
+const TOKEN_BYTES = 96;
+
+function* tokenize(proc: Process, text: string): Task<string[]> {
   const tokens: string[] = [];
   for (let at = 0; at < text.length; ) {
     TOKEN.lastIndex = at;
@@ -24,12 +28,19 @@ function tokenize(text: string): string[] {
     at += token.length;
     if (/^\/\*(?!.*\*\/$)|^"[^"]*$/s.test(token)) throw new Incomplete('syntax error');
     if (!/^([ \t#]|\\\n|\/\*)/.test(token)) tokens.push(token[0] === '"' ? token : token.replaceAll('\\\n', ''));
+    if (tokens.length % 256 === 255 || proc.due()) {
+      proc.reserve(tokens.length * TOKEN_BYTES);
+      proc.reserve(-tokens.length * TOKEN_BYTES);
+      yield;
+    }
   }
   return tokens;
 }
 
 /** Parses whole lines. */
-export const parse = (text: string, limits: Limits): Statement[] => new Parser(tokenize(text), limits).lines();
+export function* parse(proc: Process, text: string): Task<Statement[]> {
+  return new Parser(yield* tokenize(proc, text), proc.limits).lines();
+}
 
 class Parser {
   readonly #tokens: readonly string[];
