@@ -79,7 +79,7 @@ function readDirectory(bytes: Uint8Array, timeZone: string | undefined): Entry[]
     if (u32(local) !== SIGNATURES.local || start + packedSize > bytes.length)
       throw new FormatError('a local header is damaged');
     const isUnix = bytes[at + 5] === UNIX;
-    const name = decode(bytes.subarray(at + 46, extrasStart));
+    const name = decodeName(bytes.subarray(at + 46, extrasStart), isUnix);
     entries.push({
       name: isUnix || name.includes('/') ? name : name.replaceAll('\\', '/'),
       method: u16(at + 10),
@@ -93,6 +93,16 @@ function readDirectory(bytes: Uint8Array, timeZone: string | undefined): Entry[]
     at = extrasEnd + u16(at + 32);
   }
   return entries;
+}
+
+/** The upper half of code page 437, the format's own encoding, in which Windows Explorer writes names. */
+const CODE_PAGE =
+  'ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐└┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■\u00a0';
+
+function decodeName(bytes: Uint8Array, isUnix: boolean): string {
+  const name = decode(bytes);
+  if (isUnix || name.isWellFormed()) return name;
+  return Array.from(bytes, (byte) => CODE_PAGE[byte - 128] ?? String.fromCharCode(byte)).join('');
 }
 
 function fromDosTime(bits: number, timeZone: string | undefined): number {
