@@ -23,6 +23,21 @@ test('files, folders and archives come in, and overwrite nothing', async ({ app 
   expect((await app.exec('xxd -p a-2.bin; cat a.bin')).stdout).toBe('00ff\nmine\n');
 });
 
+test('archives come in as macOS, Windows and browsers save them', async ({ app }, { outputDir }) => {
+  const appleDouble = Uint8Array.of(0, 5, 22, 7);
+  mkdirSync(`${outputDir}/mac`, { recursive: true });
+  const files = { '._mac': appleDouble, '.DS_Store': '', 'mac/._a': appleDouble, 'mac/a': 'a', 'mac/._mine': 'text' };
+  for (const [path, content] of Object.entries(files)) writeFileSync(`${outputDir}/${path}`, content);
+  const tar = execFileSync('tar', ['-cz', '--mode=644', '.'], { cwd: outputDir });
+  const zip = Buffer.from(zipSync({ 'win\\cafX': Uint8Array.of(1) })).toString('latin1');
+  await app.drop({
+    'mac.tar (1).gz': tar,
+    'WIN.ZIP': Buffer.from(zip.replaceAll('cafX', 'caf\x82'), 'latin1'),
+    'rooted.zip': zipSync({ '/top/x': Uint8Array.of(1) }),
+  });
+  await expect.poll(() => listing(app)).toBe('./mac/._mine\n./mac/a\n./top/x\n./win/café\n');
+});
+
 test('the tree is live, and the editor keeps a BOM and CRLF and follows the shell', async ({ app }) => {
   await app.exec("mkdir d; printf '\\xef\\xbb\\xbfone\\r\\ntwo' > d/f.txt; printf '\\xff' > d/binary");
   await app.page.getByRole('button', { name: 'd', exact: true }).click();

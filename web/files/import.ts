@@ -7,7 +7,15 @@ export interface Incoming {
   readonly file?: File;
 }
 
-const ARCHIVE = /(?<=.)\.(zip|tar|tar\.gz|tgz)$/i;
+/** A browser numbers a second download as `name.tar (1).gz`. */
+const ARCHIVE = /(?<=.)\.(zip|tgz|tar|tar( ?\(\d+\))?\.gz)$/i;
+
+/** Status 1 is a warning: that a path which led outside was made to stay inside. */
+const UNZIP = 'unzip -qo ../archive || [ $? = 1 ]';
+const UNTAR = 'tar -xf ../archive';
+/** Windows leaves folders that cannot be entered. macOS adds files of its own, and marks those named `._*`. */
+const TIDY = `chmod -R u+rwX . && rm -rf __MACOSX .DS_Store &&
+  find . -type f -name '._*' -exec bash -c '[ "$(xxd -p -l 4 "$0")" = 00051607 ]' {} ';' -delete`;
 
 /** A name that the workspace does not use yet, so that nothing is overwritten. */
 export async function freeName(sandbox: Sandbox, name: string): Promise<string> {
@@ -24,7 +32,7 @@ async function unpack(sandbox: Sandbox, file: File): Promise<void> {
   try {
     await sandbox.fs.mkdir(`${staging}/files`, { recursive: true });
     await sandbox.fs.writeFile(`${staging}/archive`, await bytesOf(file));
-    const script = /\.zip$/i.test(file.name) ? 'unzip -qo ../archive && rm -rf __MACOSX' : 'tar -xf ../archive';
+    const script = `${/\.zip$/i.test(file.name) ? UNZIP : UNTAR}; status=$?; ${TIDY} && exit $status`;
     const { exitCode, output } = await sandbox.exec(script, { cwd: `${staging}/files`, timeoutMs: Infinity });
     if (exitCode !== 0) throw new Error(output.replaceAll('../archive', file.name).trim().slice(0, 400));
     // An archive of one folder becomes that folder.
