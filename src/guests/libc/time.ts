@@ -6,9 +6,14 @@ import { type CalendarFields, type LocalTime, toEpochMs, toLocalTime } from '../
 import { strptime } from '../../text/dates/strptime.ts';
 import type { Memory } from './memory.ts';
 
-const ZONE_NAME_LENGTH = 16;
+/** The C library has 17 bytes for each zone's name. The last four of the first are borrowed for `UTC`. */
+const ZONE_NAME_LENGTH = 12;
+const [DST_FIELD, ZONE_FIELD] = [8, 10];
 
 export function timeFunctions(memory: Memory, timeZone: string | undefined) {
+  /** Where the names are that `%Z` prints, once `tzset` has said. */
+  let names = { standard: 0, summer: 0, utc: 0 };
+
   function read(tm: number): CalendarFields {
     const [second, minute, hour, day, month, year] = memory.words.subarray(tm >> 2);
     return { second, minute, hour, day, month: month + 1, year: year + 1900 };
@@ -32,6 +37,8 @@ export function timeFunctions(memory: Memory, timeZone: string | undefined) {
   function assemble(zone: string | undefined, tm: number): bigint {
     const epochMs = toEpochMs(read(tm), zone);
     breakDown(zone, epochMs, tm);
+    const isDst = memory.words[(tm >> 2) + DST_FIELD] > 0;
+    memory.words[(tm >> 2) + ZONE_FIELD] = names[zone === 'UTC' ? 'utc' : isDst ? 'summer' : 'standard'];
     return BigInt(isRepresentable(epochMs) ? Math.floor(epochMs / 1000) : -1);
   }
 
@@ -46,6 +53,8 @@ export function timeFunctions(memory: Memory, timeZone: string | undefined) {
       memory.words[hasDst >> 2] = +(standard.zone.offsetMs !== summer.zone.offsetMs);
       memory.setText(standardName, standard.zone.abbreviation.slice(0, ZONE_NAME_LENGTH));
       memory.setText(dstName, summer.zone.abbreviation.slice(0, ZONE_NAME_LENGTH));
+      names = { standard: standardName, summer: dstName, utc: standardName + ZONE_NAME_LENGTH + 1 };
+      memory.setText(names.utc, 'UTC');
     },
     strptime(text: number, format: number, tm: number): number {
       const source = memory.text(text);
