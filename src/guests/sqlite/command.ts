@@ -31,18 +31,23 @@ const OPTIONS = {
 } as const;
 
 const TAKES_VALUE = /^--?(cmd|init|newline|nullvalue|separator)$/;
+const VERSION_QUERY = "SELECT sqlite_version() || ' ' || sqlite_source_id()";
+
+function rewrite(args: readonly string[]): string[] {
+  const long = args.map((arg, i) => (TAKES_VALUE.test(args[i - 1] ?? '') ? arg : arg.replace(/^-(?=[a-z]+$)/, '--')));
+  // Scripts take the first word for the version, so the usual answer, which starts with the name, will not do.
+  return long.includes('--version') ? ['--init', '/dev/null', ':memory:', VERSION_QUERY] : long;
+}
 
 export const sqlite3 = defineCommand({
   name: 'sqlite3',
   summary: 'Run SQL and dot-commands on an SQLite database: those given, or else those on standard input.',
   usage: '[OPTION]... [DATABASE [SQL]...]',
   options: OPTIONS,
-  version: '3.55.0',
   notes: 'One dash will do for any option. `.help` lists the dot-commands.',
   missing: ['-A', '-append', '-deserialize', '-interactive', '-safe', '-stats', '-vfs', '-zip'],
   isOperand: (argument) => /\s/.test(argument),
-  rewrite: (args) =>
-    args.map((arg, i) => (TAKES_VALUE.test(args[i - 1] ?? '') ? arg : arg.replace(/^-(?=[a-z]+$)/, '--'))),
+  rewrite,
   *run(proc, { readonly, batch }, [path = ':memory:', ...commands], given) {
     const options = given.map(({ key, value }) => [key, String(value)] as const);
     const request = { path, commands, options, readonly, batch };

@@ -19,6 +19,8 @@ export interface Cell {
   readonly real?: number;
 }
 
+const NULL: Cell = { type: 'null', text: '' };
+
 /** Something that the shell reports as `Error: message`. */
 export class ShellError extends Error {}
 
@@ -38,12 +40,14 @@ export class SqlError extends ShellError {
 }
 
 export interface Statement {
-  readonly sql: string;
   readonly names: readonly string[];
+  /** As written, such as `:id`. One without a name is `?N`. */
+  readonly parameters: readonly string[];
   readonly isQueryPlan: boolean;
   /** The next row. After the last, the statement can run again. */
   step(): Cell[] | undefined;
-  bind(values: readonly (string | null)[]): void;
+  /** A missing value is NULL. */
+  bind(values: readonly (Cell | undefined)[]): void;
 }
 
 export class Database {
@@ -81,7 +85,7 @@ export class Database {
         if (c.prepare_v2(this.handle, at, -1, scratch, scratch + 4) !== 0) throw this.#error(false, memory.text(at));
         const [handle, tail] = memory.words.subarray(scratch >> 2);
         try {
-          if (handle !== 0) yield this.#statement(handle, library.text(at, tail - at));
+          if (handle !== 0) yield this.#statement(handle);
         } finally {
           c.finalize(handle);
         }
@@ -92,12 +96,20 @@ export class Database {
     }
   }
 
-  /** All that some SQL gives, as text. */
-  rows(sql: string): string[][] {
-    const rows: string[][] = [];
-    for (const { step } of this.statements(sql))
-      for (let row = step(); row; row = step()) rows.push(row.map(({ text }) => text));
+  /** All that some SQL gives. */
+  cells(sql: string): Cell[][] {
+    const rows: Cell[][] = [];
+    for (const { step } of this.statements(sql)) for (let row = step(); row; row = step()) rows.push(row);
     return rows;
+  }
+
+  /** The same, as text. */
+  rows(sql: string): string[][] {
+    return this.cells(sql).map((row) => row.map(({ text }) => text));
+  }
+
+  isReadonly(schema: string): boolean {
+    return this.library.withText(schema, (name) => this.library.c.db_readonly(this.handle, name)) === 1;
   }
 
   copyTo(target: Database): void {
@@ -111,7 +123,7 @@ export class Database {
     this.library.c.close_v2(this.handle);
   }
 
-  #statement(handle: number, sql: string): Statement {
+  #statement(handle: number): Statement {
     const { library } = this;
     const { c, memory } = library;
     const names = Array.from({ length: c.column_count(handle) }, (_, index) =>
@@ -123,8 +135,11 @@ export class Database {
       return { type, real, text: library.text(c.column_text(handle, index), c.column_bytes(handle, index)) };
     };
     return {
-      sql,
       names,
+      parameters: Array.from({ length: c.bind_parameter_count(handle) }, (_, index) => {
+        const name = c.bind_parameter_name(handle, index + 1);
+        return name ? memory.text(name) : `?${index + 1}`;
+      }),
       isQueryPlan: c.stmt_isexplain(handle) === 2,
       step: () => {
         const code = c.step(handle);
@@ -135,10 +150,13 @@ export class Database {
         return undefined;
       },
       bind(values) {
-        values.forEach((value, index) => {
-          if (value === null) c.bind_null(handle, index + 1);
-          else library.withText(value, (address, size) => c.bind_text(handle, index + 1, address, size, TRANSIENT));
-        });
+        for (const [index, { type, text, real = 0 } = NULL] of values.entries()) {
+          const place = [handle, index + 1];
+          if (type === 'null') c.bind_null(...place);
+          else if (type === 'integer') c.bind_int64(...place, BigInt(text));
+          else if (type === 'real') c.bind_double(...place, real);
+          else library.withText(text, (address, size) => c[`bind_${type}`](...place, address, size, TRANSIENT));
+        }
       },
     };
   }

@@ -2,7 +2,8 @@ import { exit } from '../libc/program.ts';
 import { Database, ShellError } from './database.ts';
 import { importFile } from './import.ts';
 import { MODES, setMode } from './modes.ts';
-import { dump, listIndexes, listTables, showSchema } from './schema.ts';
+import { changeParameters } from './parameters.ts';
+import { dump, listDatabases, listIndexes, listTables, showSchema } from './schema.ts';
 import type { Shell } from './shell.ts';
 
 interface Call {
@@ -77,15 +78,9 @@ function redirect({ shell, args: [path], options }: Call, commands: number): voi
 }
 
 async function runInShell({ shell, args }: Call): Promise<void> {
-  const { session } = shell;
   const script = args.map((arg) => (arg.includes(' ') ? `"${arg}"` : arg)).join(' ');
-  const result = await session.ask('run', {
-    argv: ['/bin/sh', '-c', script],
-    cwd: session.fs.getcwd(),
-    env: session.env,
-    outputs: [1, 2],
-  });
-  if ('status' in result && result.status !== 0) shell.warn(`System command returns ${result.status << 8}`);
+  const { status } = await shell.runInShell(script, 1);
+  if (status !== 0) shell.warn(`System command returns ${status << 8}`);
 }
 
 const quit: DotCommand = { usage: '[STATUS]', help: 'stop', run: ({ args }) => exit(Number(args[0] ?? 0)) };
@@ -106,17 +101,7 @@ const COMMANDS: ReadonlyMap<string, DotCommand> = new Map(
     backup,
     bail: switchFor('bail', 'stop at the first error'),
     changes: switchFor('changes', 'print how many rows each statement changed'),
-    databases: {
-      usage: '',
-      help: 'list the attached databases',
-      run: ({ shell }) =>
-        shell.print(
-          shell.database
-            .rows('PRAGMA database_list')
-            .map(([, name, file]) => `${name}: ${file || '""'} r/w\n`)
-            .join(''),
-        ),
-    },
+    databases: { usage: '', help: 'list the attached databases', run: ({ shell }) => listDatabases(shell) },
     dump: {
       usage: '[--data-only] [--nosys] [TABLE]...',
       help: 'print SQL that rebuilds the database',
@@ -157,14 +142,19 @@ const COMMANDS: ReadonlyMap<string, DotCommand> = new Map(
       },
     },
     print: { usage: '[TEXT]...', help: 'print TEXT', run: ({ shell, args }) => shell.print(`${args.join(' ')}\n`) },
+    parameter: {
+      usage: 'ACTION [NAME] [VALUE]',
+      help: 'init, set, unset, list or clear the values of SQL parameters',
+      run: ({ shell, args }) => changeParameters(shell, args),
+    },
     quit,
     read: { usage: 'FILE', help: 'run the commands in FILE', run: ({ read, args }) => read(args[0]) },
     restore: { usage: '[DB] FILE', help: 'replace the database with the one in FILE', run: (call) => copy(call, 'in') },
     save: backup,
     schema: {
-      usage: '[--nosys] [TABLE]',
+      usage: '[--indent] [--nosys] [TABLE]',
       help: 'print the CREATE statements',
-      run: ({ shell, args, options }) => showSchema(shell, args[0], options.has('nosys')),
+      run: ({ shell, args, options }) => showSchema(shell, args[0], options),
     },
     separator: styleFrom('COLUMN [ROW]', 'set the separators', ([columnSeparator, row], style) => ({
       columnSeparator,

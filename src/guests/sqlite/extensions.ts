@@ -10,7 +10,14 @@ const NULL_TYPE = 5;
 const CONSTRAINT_FAILED = 19;
 const EQUALS = 2;
 
-const compile = memoize((source) => new RegExp(source, 'u'));
+/** Only the stricter syntax matches by whole characters, and only the other takes a lone `}` or `\-`. */
+const compile = memoize((source) => {
+  try {
+    return new RegExp(source, 'u');
+  } catch {
+    return new RegExp(source);
+  }
+});
 
 type SqlFunction = (...args: string[]) => string | number | undefined;
 

@@ -57,9 +57,11 @@ async function applyOption(shell: Shell, name: string, value: string): Promise<n
   return 0;
 }
 
-async function main(shell: Shell, { request, terminals }: Session<SqliteRequest>): Promise<number> {
+async function main(shell: Shell, { request, terminals, env, fs }: Session<SqliteRequest>): Promise<number> {
   shell.use(request.path, request.readonly);
-  let status = 0;
+  const startupFile = `${env.get('HOME')}/.sqliterc`;
+  const readsStartupFile = fs.find(startupFile) && !request.options.some(([name]) => name === 'init');
+  let status = readsStartupFile ? await applyOption(shell, 'init', startupFile) : 0;
   for (const [name, value] of request.options) {
     status = (await applyOption(shell, name, value)) || status;
     if (status !== 0 && shell.switches.bail) return status;

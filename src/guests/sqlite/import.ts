@@ -114,7 +114,11 @@ export async function importFile(
           `expected ${count} columns but found ${fields.length} - ${fields.length < count ? 'filling the rest with NULL' : 'extras ignored'}`,
         );
       }
-      bind(Array.from({ length: count }, (_, index) => fields[index] ?? null));
+      bind(
+        Array.from({ length: count }, (_, index) =>
+          index < fields.length ? { type: 'text', text: fields[index] } : undefined,
+        ),
+      );
       try {
         step();
       } catch (error) {

@@ -18,7 +18,7 @@ type Name =
   | `value_${'type' | 'text' | 'bytes' | 'int64'}`
   | `result_${'blob' | 'error' | 'int' | 'int64'}`
   | `backup_${'init' | 'step' | 'finish'}`
-  | `bind_${'text' | 'null'}`
+  | `bind_${'text' | 'blob' | 'null' | 'int64' | 'double' | 'parameter_count' | 'parameter_name'}`
   | `_wasm_db_config_ip`
   | 'open_v2'
   | 'close_v2'
@@ -33,6 +33,7 @@ type Name =
   | 'changes'
   | 'total_changes'
   | 'get_autocommit'
+  | 'db_readonly'
   | 'stmt_isexplain'
   | 'keyword_check'
   | 'create_function'

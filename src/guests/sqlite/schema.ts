@@ -34,6 +34,12 @@ function listNames(shell: Shell, condition: string): void {
   }
 }
 
+export function listDatabases(shell: Shell): void {
+  const { database } = shell;
+  for (const [, name, file] of database.rows('PRAGMA database_list'))
+    shell.print(`${name}: ${file || '""'} ${database.isReadonly(name) ? 'r/o' : 'r/w'}\n`);
+}
+
 export function listTables(shell: Shell, pattern = '%'): void {
   listNames(shell, `type IN ('table', 'view') AND ${NOT_SYSTEM} AND name LIKE ${quoteText(pattern)}`);
 }
@@ -53,17 +59,37 @@ function columnsComment({ database, library }: Shell, schema: string, name: stri
   }
 }
 
-export function showSchema(shell: Shell, table = '%', withoutSystem: boolean): void {
+/** A long table gets a line for each column. One with comments has been laid out by its author. */
+function indented(sql: string): string {
+  if (!sql.startsWith('CREATE TABLE') || /--|\/\*/.test(sql)) return sql;
+  const pieces = sql
+    .split(/('[^']*'|"[^"]*"|`[^`]*`|\[[^\]]*\]|\s*\(\s*|\s*\)|,\s*|\s+)/)
+    .map((piece) => (/^\s*[()]\s*$/.test(piece) ? piece.trim() : piece.replace(/\s+$/, ' ')));
+  if (pieces.join('').length < LINE_WIDTH - 1) return pieces.join('');
+  let depth = 0;
+  const laidOut = pieces.map((piece) => {
+    depth += Number(piece === '(') - Number(piece === ')');
+    if (depth === 0 && piece === ')') return '\n)';
+    return depth === 1 && /^[(,]/.test(piece) ? `${piece[0]}\n  ` : piece;
+  });
+  return laidOut.join('');
+}
+
+export function showSchema(shell: Shell, table = '%', options: ReadonlyMap<string, string>): void {
+  const layOut = options.has('indent') ? indented : String;
   const matches = `lower(tbl_name) ${/[*?[]/.test(table) ? 'GLOB' : 'LIKE'} ${quoteText(table.toLowerCase())}`;
   for (const schema of schemaNames(shell)) {
-    const query = `SELECT name, sql FROM ${quoteName(schema)}.sqlite_schema WHERE sql NOT NULL AND ${matches} ${withoutSystem ? `AND ${NOT_SYSTEM}` : ''} ORDER BY rowid`;
+    const query = `SELECT name, sql FROM ${quoteName(schema)}.sqlite_schema WHERE sql NOT NULL AND ${matches} ${options.has('nosys') ? `AND ${NOT_SYSTEM}` : ''} ORDER BY rowid`;
     for (const [name, sql] of shell.database.rows(query)) {
       const qualified =
         schema === 'main'
           ? sql
           : sql.replace(/^CREATE (UNIQUE |VIRTUAL )?\w+ /, `$&${shell.library.identifier(schema)}.`);
       shell.print(
-        statementOf(shell, qualified + (/^CREATE (VIEW|VIRTUAL)/.test(sql) ? columnsComment(shell, schema, name) : '')),
+        statementOf(
+          shell,
+          layOut(qualified) + (/^CREATE (VIEW|VIRTUAL)/.test(sql) ? columnsComment(shell, schema, name) : ''),
+        ),
       );
     }
   }

@@ -1,7 +1,7 @@
 // Splits input into SQL and dot-commands, runs them and reports their errors.
 import { SystemError } from '../../fs/errors.ts';
 import { decode, encode } from '../../text/codec.ts';
-import { exit } from '../libc/program.ts';
+import { exit, statusOf } from '../libc/program.ts';
 import { ShellError, SqlError } from './database.ts';
 import { runDotCommand } from './dot-commands.ts';
 import type { Shell } from './shell.ts';
@@ -58,17 +58,22 @@ export async function runScript(shell: Shell, nextLine: LineSource, depth = 0): 
     sql = '';
     if ((await runCommand(shell, command, depth, firstLine)) !== 0) status = shell.switches.bail ? exit(1) : 1;
   }
-  for (let number = 1; ; number++) {
-    const line = (await nextLine(sql !== ''))?.replace(/\r$/, '');
-    if (line === undefined) break;
-    if (sql === '' && line.startsWith('.')) await run(line);
-    else if (sql !== '' || !line.startsWith('#')) {
-      if (sql === '') firstLine = number;
-      sql = sql === '' ? line.trimStart() : `${sql}\n${line}`;
-      if (/^[-/]/.test(sql) && ONLY_COMMENTS.test(sql)) sql = '';
-      else if (line.includes(';') && shell.library.isComplete(sql)) await run(sql);
+  async function runLines(): Promise<number> {
+    for (let number = 1; ; number++) {
+      const line = (await nextLine(sql !== ''))?.replace(/\r$/, '');
+      if (line === undefined) break;
+      if (sql === '' && line.startsWith('.')) await run(line);
+      else if (sql !== '' || !line.startsWith('#')) {
+        if (sql === '') firstLine = number;
+        sql = sql === '' ? line.trimStart() : `${sql}\n${line}`;
+        if (/^[-/]/.test(sql) && ONLY_COMMENTS.test(sql)) sql = '';
+        else if (line.includes(';') && shell.library.isComplete(sql)) await run(sql);
+      }
     }
+    if (sql !== '') await run(sql);
+    return 0;
   }
-  if (sql !== '') await run(sql);
-  return status;
+  // `.quit` ends only this script, and does not hide the errors before it.
+  const exitStatus = await statusOf(runLines);
+  return exitStatus === 0 ? status : exit(exitStatus);
 }

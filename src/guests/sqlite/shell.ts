@@ -3,11 +3,13 @@ import { FOR_APPENDING, FOR_WRITING } from '../../kernel/open.ts';
 import type { OpenFile } from '../../kernel/open-file.ts';
 import { decode, encode } from '../../text/codec.ts';
 import type { Descriptors } from '../libc/descriptors.ts';
+import type { Child, ChildResult } from '../protocol.ts';
 import type { Session } from '../worker/session.ts';
 import { Database, ShellError } from './database.ts';
 import { addExtensions } from './extensions.ts';
 import type { Library } from './library.ts';
 import { createPlanPrinter, createPrinter, type Style } from './modes.ts';
+import { parameterValues } from './parameters.ts';
 
 const BLOCK = 16 * 1024;
 
@@ -88,20 +90,34 @@ export class Shell {
     if (--this.#commandsLeftToRedirect === 0) this.redirect();
   }
 
-  /** A file's text without its byte order mark. It may be a pipe. */
-  async readText(path: string): Promise<string> {
+  async runInShell(script: string, stdout: Child['outputs'][number]): Promise<ChildResult> {
     const { session } = this;
+    const argv = ['/bin/sh', '-c', script];
+    const result = await session.ask('run', { argv, cwd: session.fs.getcwd(), env: session.env, outputs: [stdout, 2] });
+    if ('error' in result) throw new SystemError(result.error, argv[0]);
+    return result;
+  }
+
+  /** The text of a file, a pipe or `|COMMAND`, without its byte order mark. */
+  async readText(path: string): Promise<string> {
+    return decode(await this.#readBytes(path)).replace(/^\uFEFF/, '');
+  }
+
+  async #readBytes(path: string): Promise<Uint8Array> {
+    const { session } = this;
+    if (path.startsWith('|')) return (await this.runInShell(path.slice(1), 'first')).first;
     const isStdin = path === '/dev/stdin';
     if (isStdin) await session.fillStdin(true);
     const content = isStdin ? session.readStdin() : await session.ask('read', path);
     if (!content || 'error' in content) throw new ShellError(`cannot open "${path}"`);
-    return decode(content).replace(/^\uFEFF/, '');
+    return content;
   }
 
   async runSql(sql: string): Promise<void> {
     const { database, library, session, switches } = this;
     const started = performance.now();
-    for (const { names, isQueryPlan, step } of database.statements(sql)) {
+    for (const { names, parameters, isQueryPlan, bind, step } of database.statements(sql)) {
+      bind(parameterValues(database, parameters));
       const printer = isQueryPlan
         ? createPlanPrinter()
         : createPrinter(this.style, names, (name) => library.identifier(name));
