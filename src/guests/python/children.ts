@@ -9,7 +9,7 @@ import type { Child } from '../protocol.ts';
 interface ChildOrder {
   readonly argv: string[];
   readonly cwd: string;
-  readonly env: Record<string, string>;
+  readonly env: [name: string, value: string][];
   /** The descriptors that become its stdin, stdout and stderr. */
   readonly fds: [number, number, number];
   readonly timeoutMs: number | null;
@@ -35,7 +35,7 @@ export function runChild({ session, fds, waits }: Program, json: string): number
   const child: Child = {
     argv: order.argv,
     cwd: order.cwd,
-    env: new Map(Object.entries(order.env)),
+    env: new Map(order.env),
     input: stdin instanceof StandardStream ? undefined : readRest(stdin),
     outputs: [route(stdout), route(stderr)],
     timeoutMs: order.timeoutMs ?? undefined,

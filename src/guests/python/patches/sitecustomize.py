@@ -4,6 +4,7 @@
 def _adapt():
     import errno
     import os
+    import select
     import site
     import sys
     import time
@@ -48,25 +49,41 @@ def _adapt():
     SourceFileLoader.get_code = get_code
 
     def sleep(seconds):
-        import select
-
         if seconds < 0:
             raise ValueError("sleep length must be non-negative")
         deadline = time.monotonic() + seconds
         if "threading" in sys.modules:
-            sys.modules["threading"]._run_waiting()
+            sys.modules["threading"]._run_waiting(deadline)
         if "_children" in sys.modules:
             sys.modules["_children"].run_waiting()
         while (left := deadline - time.monotonic()) > 0:
             select.poll().poll(min(left, 86400) * 1000)
 
-    def system(command):
-        import _children
+    plain_strftime = time.strftime
 
-        return _children.run(["/bin/sh", "-c", os.fsdecode(command)], os.getcwd(), os.environ, (0, 1, 2))
+    def strftime(format, *moment):
+        """The C library gives nothing at all for a format with one of glibc's own directives."""
+        if text := plain_strftime(format, *moment):
+            return text
+        import re
 
-    time.sleep = sleep
-    os.system = system
+        def convert(match):
+            upper, rest = match.groups()
+            own = {"k": "%_H", "l": "%_I", "P": "%p"}.get(rest, f"%{rest}")
+            text = plain_strftime(own, *moment) or (match[0] if rest not in "zZ" else "")
+            return text.upper() if upper else text.lower() if rest == "P" else text
+
+        return re.sub(r"%(\^?)([-_0+]?\d*[EO]?.)", convert, format)
+
+    def from_children(name):
+        return staticmethod(lambda *args: getattr(__import__("_children"), name)(*args))
+
+    # Like the built-in functions, these must not become methods where a class holds them.
+    time.sleep, time.strftime = staticmethod(sleep), staticmethod(strftime)
+    for name in ("system", "kill", "link", "execv", "execve"):
+        setattr(os, name, from_children(name))
+    system = os.uname()
+    os.uname = lambda: os.uname_result((system.sysname, "localhost", *system[2:]))
 
 
 _adapt()

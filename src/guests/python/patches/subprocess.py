@@ -2,6 +2,8 @@
 import _children
 
 _can_fork_exec = True
+# Above any process number of the sandbox's.
+_pids = iter(range(2**30, 2**31 - 1))
 
 
 def _output_property(name):
@@ -39,7 +41,7 @@ class Popen(Popen):
         fds = [os.dup(own if fd == -1 else fd) for own, fd in enumerate((p2cread, c2pwrite, errwrite))]
         self._close_pipe_fds(p2cread, p2cwrite, c2pread, c2pwrite, errread, errwrite)
         self._order = (argv, os.path.abspath(cwd), env, fds)
-        self.pid = os.getpid()
+        self.pid = next(_pids)
         _children.waiting.append(self)
 
     def _feeding(self):
@@ -57,6 +59,7 @@ class Popen(Popen):
             return
         if self.stdin:
             self.stdin.close()
+        _children.run_waiting(before=self)
         status = _children.TIMED_OUT
         try:
             status = _children.run(*self._order, timeout)

@@ -9,9 +9,16 @@ class _Stuck(SystemExit):
     """Ends a daemon thread that waits for what cannot come while it runs."""
 
 
-def _run_next():
-    thread = _waiting.pop(0)
+def _due(thread):
+    """When a thread can run. Only a timer has to wait."""
+    return thread._due if isinstance(thread, Timer) and not thread.finished.is_set() else 0
+
+
+def _run(thread):
+    _waiting.remove(thread)
     _running.append(thread)
+    if isinstance(thread, Timer):
+        thread.interval = _due(thread) - _time()
     try:
         thread.run()
     except SystemExit:
@@ -22,20 +29,20 @@ def _run_next():
         _running.pop()
 
 
-def _run_waiting():
-    while _waiting:
-        _run_next()
+def _run_waiting(deadline, is_done=lambda: False):
+    while _waiting and not is_done() and _due(first := min(_waiting, key=_due)) <= deadline:
+        _run(first)
 
 
 def _wait_until(is_done, timeout):
     from time import sleep
 
-    while _waiting and not is_done():
-        _run_next()
+    deadline = float("inf") if timeout is None else _time() + timeout
+    _run_waiting(deadline, is_done)
     if is_done():
         return True
     if timeout is not None:
-        sleep(max(timeout, 0))
+        sleep(max(deadline - _time(), 0))
         return False
     if _running and _running[-1].daemon:
         raise _Stuck
@@ -46,6 +53,8 @@ def _start(self):
     if self._started.is_set():
         raise RuntimeError("threads can only be started once")
     self._ident = id(self)
+    if isinstance(self, Timer):
+        self._due = _time() + self.interval
     self._started.set()
     _waiting.append(self)
 
@@ -57,9 +66,8 @@ def _join(self, timeout=None):
 
 
 def _is_alive(self):
-    if self in _waiting and not self.daemon:
-        _waiting.insert(0, _waiting.pop(_waiting.index(self)))
-        _run_next()
+    if self in _waiting and not self.daemon and _due(self) <= _time():
+        _run(self)
     return self in _waiting or self in _running or self is _main_thread
 
 
@@ -80,15 +88,36 @@ def _wait_for_notice(self, timeout=None):
 
 @_atexit.register
 def _finish_threads():
-    while any(not thread.daemon for thread in _waiting):
-        _waiting.sort(key=lambda thread: thread.daemon)
-        _run_next()
+    while needed := [thread for thread in _waiting if not thread.daemon]:
+        _run(min(needed, key=_due))
 
 
 def current_thread():
     return _running[-1] if _running else _main_thread
 
 
+def get_ident():
+    return current_thread()._ident
+
+
+def enumerate():
+    return [_main_thread, *_running, *_waiting]
+
+
+def active_count():
+    return len(enumerate())
+
+
+def __getattr__(name):
+    # The usual one tells threads apart by the real thread. This one asks `current_thread`, and so imports this module.
+    if name != "local":
+        raise AttributeError(f"module 'threading' has no attribute {name!r}")
+    from _threading_local import local
+
+    return local
+
+
+del local
 Thread.start = _start
 Thread.join = _join
 Thread.is_alive = _is_alive

@@ -10,9 +10,9 @@ class Pool:
     """There is one process, so work is done in it, as it is submitted."""
 
     def __init__(self, processes=None, initializer=None, initargs=(), maxtasksperchild=None):
-        from concurrent.futures import ThreadPoolExecutor
+        from concurrent.futures import ProcessPoolExecutor
 
-        self._executor = ThreadPoolExecutor(1, initializer=initializer, initargs=initargs)
+        self._executor = ProcessPoolExecutor(1, initializer=initializer, initargs=initargs)
 
     def apply_async(self, func, args=(), kwds={}, callback=None, error_callback=None):
         future = self._executor.submit(func, *args, **kwds)
@@ -32,7 +32,7 @@ class Pool:
         return self.starmap(func, zip(iterable))
 
     def map_async(self, func, iterable, chunksize=None, callback=None, error_callback=None):
-        return self.apply_async(self.map, (func, iterable), {}, callback, error_callback)
+        return self.apply_async(lambda: self.map(func, iterable), (), {}, callback, error_callback)
 
     def imap(self, func, iterable, chunksize=1):
         return iter(self.map(func, iterable))
