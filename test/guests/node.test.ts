@@ -63,7 +63,7 @@ test.each([
   `node -e 'import("node:worker_threads")'`,
   `node -e 'require("express")'`,
   `node -e 'fetch("http://localhost/")'`,
-  `node -e 'child_process.spawn("ls")'`,
+  `node -e 'child_process.fork("a.js")'`,
   `echo 'namespace N { console.log(1) }' > n.ts; node n.ts`,
   'npm install --save-dev lodash',
   'npm ci',

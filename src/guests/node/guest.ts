@@ -4,7 +4,6 @@ import type { NodeRequest, Wait } from './protocol.ts';
 import { Machine } from './worker/machine.ts';
 import { exportTable } from './worker/rejections.ts';
 import { createSystem, type Pending } from './worker/system.ts';
-import { useZone } from './worker/time.ts';
 
 type NodeSession = Session<NodeRequest>;
 
@@ -65,7 +64,6 @@ export const start: StartGuest<NodeRequest> = async ({ binary, wasm: compiled })
     async run(session) {
       const { request, env, pid, terminals } = session;
       const [machine] = await Promise.all([ready, needsWholeInput(session) && session.fillStdin(true)]);
-      useZone(env.get('TZ'));
       const pending: Pending = new Set();
       machine.launch(createSystem(session, pending), { ...request, env: Object.fromEntries(env), pid, terminals });
       return runLoop(machine, session, pending);

@@ -2,7 +2,7 @@
 import portsProcess from 'process/browser.js';
 import { Buffer } from './builtins/buffer.ts';
 import { timers } from './builtins/timers.ts';
-import { installStackTraces, unavailable } from './errors.ts';
+import { installStackTraces, unavailable, withMissing } from './errors.ts';
 import { nextTick } from './loop.ts';
 import { elapsedMs, process } from './process.ts';
 import * as encoding from './standards/encoding.ts';
@@ -17,11 +17,19 @@ export function defineGlobals(values: object): void {
   }
 }
 
-export const performance = { now: elapsedMs, timeOrigin: 0 };
+export const performance = withMissing('performance', { now: elapsedMs, timeOrigin: 0 }, 'mark measure');
 
 installStackTraces();
 installIntl();
 installRandom();
+// QuickJS keeps no last match, and `undefined` would pass for one.
+for (const name of [...'123456789'].map((digit) => `$${digit}`).concat('lastMatch')) {
+  Object.defineProperty(RegExp, name, {
+    get() {
+      throw unavailable(`RegExp.${name}`);
+    },
+  });
+}
 portsProcess.nextTick = nextTick;
 defineGlobals({
   ...timers,

@@ -3,10 +3,10 @@ import type { Launch, Main } from '../protocol.ts';
 import { console } from './builtins/console.ts';
 import { commandLine } from './builtins/parse-args.ts';
 import { defineGlobals, performance } from './globals.ts';
-import { compile, run } from './host.ts';
+import { run, sys } from './host.ts';
 import { nextTick, runTicks } from './loop.ts';
 import { BUILTINS } from './modules/builtins.ts';
-import { checkFile, createModule, createRequire, runFile, withMeta } from './modules/loader.ts';
+import { checkFile, checkSource, createModule, createRequire, runFile, withMeta } from './modules/loader.ts';
 import { resolve } from './modules/resolve.ts';
 import { looksLikeModule, withoutShebang } from './modules/sources.ts';
 import { process, resetClock } from './process.ts';
@@ -23,13 +23,19 @@ function runSource({ name, source: given, print, checkOnly, type }: Extract<Main
   const file = `${process.cwd()}/${name}`;
   const source = withoutShebang(given);
   const kind = type === 'module' || (!type && !print && looksLikeModule(source, name)) ? 'module' : 'global';
-  if (checkOnly) return compile(source, file, kind);
+  if (checkOnly) return checkSource(source, file, kind);
   const module = createModule(file, name);
-  defineGlobals(
-    Object.fromEntries([...BUILTINS].filter(([key]) => !(key in globalThis) && /^(?!test$)\w+$/.test(key))),
-  );
+  // Here `crypto` is the module, which has all that the global one has.
+  const isOffered = (key: string): boolean => key === 'crypto' || (!(key in globalThis) && /^(?!test$)\w+$/.test(key));
+  defineGlobals(Object.fromEntries([...BUILTINS].filter(([key]) => isOffered(key))));
   if (kind === 'module') return run(withMeta(source, file), file, kind);
-  defineGlobals({ require: createRequire(file), module, exports: module.exports, __filename: name, __dirname: '.' });
+  defineGlobals({
+    require: createRequire(file, module),
+    module,
+    exports: module.exports,
+    __filename: name,
+    __dirname: '.',
+  });
   const value = run(source, file, kind);
   return print ? console.log(value) : undefined;
 }
@@ -44,6 +50,7 @@ export function launch(request: Launch): void {
   const { main, argv, env, pid, terminals, preloads } = request;
   resetClock();
   performance.timeOrigin = Date.now();
+  sys('setZone', '');
   Object.assign(process.env, env);
   Object.assign(process, { pid, argv: [process.execPath, ...argv], stdin, stdout, stderr });
   if (main.kind === 'source' && main.name === '[eval]') commandLine.start = 1;

@@ -1,5 +1,6 @@
 // The event loop. The worker calls `step` for one callback at a time, and runs promise jobs in between.
 import type { Wait } from '../protocol.ts';
+import { checkType } from './errors.ts';
 import { sys } from './host.ts';
 
 type Callback = () => void;
@@ -34,6 +35,22 @@ export function nextTick(callback: (...args: unknown[]) => void, ...args: unknow
 
 /** Calls back in a later turn, as finished input or output does. */
 export const defer = (callback: Callback): void => void completions.push(callback);
+
+/** The form of an operation that takes a callback. The work is done at once; only the answer waits for a later turn. */
+export const withCallback =
+  (operation: (...args: never[]) => unknown, more: (args: unknown[]) => unknown[] = () => []) =>
+  (...args: unknown[]): void => {
+    const callback = args.pop();
+    checkType(typeof callback === 'function', 'cb', 'function', callback);
+    let answer: unknown[];
+    try {
+      const value = operation(...(args as never[]));
+      answer = [null, ...(value === undefined ? [] : [value]), ...more(args)];
+    } catch (error) {
+      answer = [error];
+    }
+    defer(() => callback(...answer));
+  };
 
 export function startTimer(timer: Timer, ms: number): void {
   const now = sys('now');

@@ -21,7 +21,12 @@ function hrtime([seconds, nanoseconds]: readonly number[] = [0, 0]): number[] {
 /** As in Node, whatever is put into it becomes text. */
 const env: Record<string, string | undefined> = new Proxy(
   {},
-  { set: (target, name, value) => Reflect.set(target, name, String(value)) },
+  {
+    set(target, name, value) {
+      if (name === 'TZ') sys('setZone', String(value));
+      return Reflect.set(target, name, String(value));
+    },
+  },
 );
 
 const members = {

@@ -2,6 +2,7 @@ import { SystemError } from '../../../fs/errors.ts';
 import type { OpenOptions } from '../../../fs/files.ts';
 import { type FileNode, type Inode, permits } from '../../../fs/inode.ts';
 import { TYPE_BITS } from '../../../fs/modes.ts';
+import { makeInode } from '../../../fs/tree.ts';
 import { NO_BYTES } from '../../../text/bytes.ts';
 import { encode } from '../../../text/codec.ts';
 import type { Session } from '../../worker/session.ts';
@@ -86,7 +87,11 @@ export function fileCalls(session: Session<unknown>) {
       if (inode.type === 'file') fs.tree.resize(inode, size);
     },
     stat: (path: string, follow: boolean) => describe(fs.stat(path, follow)),
-    fstat: (fd: number) => describe(fd <= 2 ? fs.stat('/dev/null') : opened(fd).inode),
+    fstat(fd: number) {
+      if (fd > 2) return describe(opened(fd).inode);
+      // Whatever is no terminal reaches the program as a pipe.
+      return describe(session.terminals[fd] ? fs.stat('/dev/null') : makeInode('fifo', 0, 0o600, Date.now()));
+    },
     typeOf: (path: string): Inode['type'] | undefined => fs.find(path)?.type,
     access(path: string, rights: number): void {
       if (!permits(fs.stat(path), rights)) throw new SystemError('EACCES', path);

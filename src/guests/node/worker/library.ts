@@ -1,10 +1,14 @@
 // Pure functions that the worker's own engine has and QuickJS lacks, or would be slow at.
 import { hmac } from '@noble/hashes/hmac.js';
 import { md5, sha1 } from '@noble/hashes/legacy.js';
+import { pbkdf2 } from '@noble/hashes/pbkdf2.js';
+import { type ScryptOpts, scrypt } from '@noble/hashes/scrypt.js';
 import { sha224, sha256, sha384, sha512 } from '@noble/hashes/sha2.js';
 import { transform } from 'sucrase';
 import { displayWidth } from '../../../text/width.ts';
 import { NEEDS_WEBCONTAINER } from '../protocol.ts';
+import { zlib } from './compression.ts';
+import { useZone } from './time.ts';
 
 const HASHES = new Map(Object.entries({ md5, sha1, sha224, sha256, sha384, sha512 }));
 const URL_PARTS = [
@@ -47,11 +51,17 @@ function hashNamed(name: string) {
   return hash;
 }
 
-export function libraryCalls(zone: string | undefined) {
-  const timeZone = zone || 'UTC';
+export function libraryCalls() {
+  let timeZone = 'UTC';
   const formatters = new Map<string, Formatter>();
   return {
+    setZone(name: string): void {
+      timeZone = name || 'UTC';
+      formatters.clear();
+      useZone(name);
+    },
     widthOf: displayWidth,
+    zlib,
     encodeText: (text: string): Uint8Array => new TextEncoder().encode(text),
     decodeText: (encoding: string, options: TextDecoderOptions, bytes: Uint8Array): string =>
       new TextDecoder(encoding, options).decode(bytes),
@@ -65,6 +75,10 @@ export function libraryCalls(zone: string | undefined) {
     /** The bytes are the key and then the message. */
     hmac: (name: string, keyLength: number, bytes: Uint8Array): Uint8Array =>
       hmac(hashNamed(name), bytes.subarray(0, keyLength), bytes.subarray(keyLength)),
+    pbkdf2: (name: string, password: number[], salt: number[], c: number, dkLen: number): Uint8Array =>
+      pbkdf2(hashNamed(name), Uint8Array.from(password), Uint8Array.from(salt), { c, dkLen }),
+    scrypt: (password: number[], salt: number[], options: ScryptOpts): Uint8Array =>
+      scrypt(Uint8Array.from(password), Uint8Array.from(salt), options),
     randomBytes(count: number): Uint8Array {
       const bytes = new Uint8Array(count);
       for (let at = 0; at < count; at += 65_536) crypto.getRandomValues(bytes.subarray(at, at + 65_536));

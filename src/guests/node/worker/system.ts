@@ -46,7 +46,7 @@ function childCalls(session: Session<unknown>, pending: Pending) {
 export function createSystem(session: Session<unknown>, pending: Pending) {
   return {
     ...fileCalls(session),
-    ...libraryCalls(session.env.get('TZ')),
+    ...libraryCalls(),
     ...childCalls(session, pending),
     /** The machine itself sees to this one. */
     exit(_status: number): void {},

@@ -1,100 +1,93 @@
-// Children are processes of the sandbox. Each runs to its end, and its output comes whole.
-import { SIGNAL_NAMES } from '../../../../kernel/signals.ts';
-import type { ChildRequest } from '../../worker/system.ts';
-import { codedError, withMissing } from '../errors.ts';
-import { pathOf } from '../fs/calls.ts';
+import type { Readable, Writable } from 'node:stream';
+import EventEmitter from 'events/events.js';
+import stream from 'readable-stream';
+import { unavailable, withMissing } from '../errors.ts';
 import { sys } from '../host.ts';
-import { defer, sources } from '../loop.ts';
+import { defer } from '../loop.ts';
 import { process } from '../process.ts';
-import { asBuffer, bytesOf } from './buffer.ts';
+import { Buffer } from './buffer.ts';
+import { type Options, type Output, type Result, runChild, startChild, targetOf } from './children.ts';
 
-interface Options {
-  readonly cwd?: string;
-  readonly env?: Readonly<Record<string, unknown>>;
-  readonly input?: string | Uint8Array;
-  readonly encoding?: BufferEncoding | 'buffer' | null;
-  readonly stdio?: string | readonly unknown[];
-  readonly shell?: boolean | string;
-  readonly timeout?: number;
-}
-
-type Output = string | Buffer | null;
 type Callback = (error: Error | null, stdout: Output, stderr: Output) => void;
 
-interface Result {
-  readonly status: number | null;
-  readonly signal: string | null;
-  readonly stdout: Output;
-  readonly stderr: Output;
-  readonly error?: Error;
-}
+/** It starts in the next turn or, where it is being given input by then, once that input has ended. */
+class ChildProcess extends EventEmitter {
+  readonly stdin: Writable | null;
+  readonly stdout: Readable | null;
+  readonly stderr: Readable | null;
+  exitCode: number | null = null;
+  signalCode: string | null = null;
+  killed = false;
+  readonly #words: readonly string[];
+  readonly #options: Options;
+  readonly #onEnd: ((result: Result) => void) | undefined;
+  readonly #input: Buffer[] = [];
+  #state: 'new' | 'fed' | 'running' | 'ended' = 'new';
 
-const waiting = new Map<number, () => void>();
-let nextId = 1;
-
-sources.add({
-  kind: 'children',
-  isAwaited: () => waiting.size > 0,
-  poll() {
-    for (const id of sys('endedChildren')) {
-      defer(waiting.get(id) as () => void);
-      waiting.delete(id);
-    }
-  },
-});
-
-const modeOf = ({ stdio }: Options, fd: number): string => {
-  const mode = (Array.isArray(stdio) ? stdio[fd] : stdio) ?? 'pipe';
-  return typeof mode === 'string' ? mode : 'inherit';
-};
-
-/** Gives the function that collects the result. */
-function start(call: 'runChild' | 'startChild', words: readonly string[], options: Options): [number, () => Result] {
-  const { cwd = '.', env = process.env, encoding, shell, timeout } = options;
-  const id = nextId++;
-  const request: ChildRequest = {
-    argv: shell ? [shell === true ? '/bin/sh' : shell, '-c', words.join(' ')] : words.map(String),
-    cwd: sys('realpath', pathOf(cwd)),
-    env: Object.fromEntries(
-      Object.entries(env).flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]])),
-    ),
-    outputs: [modeOf(options, 1) === 'inherit' ? 1 : 'first', modeOf(options, 2) === 'inherit' ? 2 : 'second'],
-    timeoutMs: timeout || undefined,
-  };
-  sys(
-    call,
-    id,
-    request,
-    modeOf(options, 0) === 'inherit' && options.input === undefined ? undefined : bytesOf(options.input ?? ''),
-  );
-
-  function outputOf(fd: number): Output {
-    if (modeOf(options, fd) !== 'pipe') return null;
-    const bytes = asBuffer(sys('childOutput', id, fd === 1 ? 'first' : 'second'));
-    return encoding && encoding !== 'buffer' ? bytes.toString(encoding) : bytes;
+  /** `onEnd` hears of a failure to start too, in the place of the `error` event. */
+  constructor(words: readonly string[], options: Options, onEnd?: (result: Result) => void) {
+    super();
+    this.#words = words;
+    this.#options = options;
+    this.#onEnd = onEnd;
+    const isPiped = (fd: number): boolean => targetOf(options, fd) === 'pipe';
+    this.stdin = isPiped(0) ? this.#createInput() : null;
+    [this.stdout, this.stderr] = [1, 2].map((fd) => (isPiped(fd) ? new stream.Readable({ read() {} }) : null));
+    defer(() => this.#state === 'new' && this.#start());
   }
 
-  function collect(): Result {
-    const outcome = sys('childOutcome', id);
-    const failure = (code: string): Error =>
-      codedError(code, `spawn${call === 'runChild' ? 'Sync' : ''} ${request.argv[0]} ${code}`);
-    try {
-      if ('error' in outcome)
-        return { error: failure(outcome.error), status: null, signal: null, stdout: null, stderr: null };
-      const { status, timedOut } = outcome;
-      const signal = status < 0 ? `SIG${SIGNAL_NAMES.get(-status)}` : null;
-      return {
-        ...(timedOut && { error: failure('ETIMEDOUT') }),
-        status: signal ? null : status,
-        signal,
-        stdout: outputOf(1),
-        stderr: outputOf(2),
-      };
-    } finally {
-      sys('forgetChild', id);
-    }
+  kill(signal = 'SIGTERM'): boolean {
+    if (this.#state === 'running') throw unavailable('Ending a child that runs');
+    if (this.#state === 'ended') return false;
+    this.killed = true;
+    this.#state = 'ended';
+    defer(() => this.#end({ status: null, signal, stdout: null, stderr: null }));
+    return true;
   }
-  return [id, collect];
+
+  #createInput(): Writable {
+    const feed = (): void => {
+      if (this.#state === 'running' || this.#state === 'ended')
+        throw unavailable('Writing to a child that has started');
+      // Input that never ends must not keep the child from ever running.
+      if (this.#state === 'new') process.once('beforeExit', () => this.#start());
+      this.#state = 'fed';
+    };
+    const write = (bytes: Buffer, _encoding: unknown, done: () => void): void => {
+      feed();
+      this.#input.push(bytes);
+      done();
+    };
+    return new stream.Writable({ write }).on('pipe', feed).on('finish', () => this.#start());
+  }
+
+  #start(): void {
+    if (this.#state === 'running' || this.#state === 'ended') return;
+    this.#state = 'running';
+    const input = this.stdin ? Buffer.concat(this.#input) : undefined;
+    startChild(this.#words, { ...this.#options, input }, (result) => this.#end(result));
+    this.emit('spawn');
+  }
+
+  #end(result: Result): void {
+    const { status, signal, error } = result;
+    this.#state = 'ended';
+    this.exitCode = status;
+    this.signalCode = signal;
+    for (const name of ['stdout', 'stderr'] as const) {
+      const output = result[name];
+      if (typeof output === 'string') this[name]?.setEncoding('utf8');
+      if (output?.length) this[name]?.push(output);
+      this[name]?.push(null);
+    }
+    // By then the streams have given their data.
+    defer(() => {
+      this.#onEnd?.(result);
+      if (error && !signal && !this.#onEnd) this.emit('error', error);
+      else this.emit('exit', status, signal);
+      this.emit('close', status, signal);
+    });
+  }
 }
 
 /** Sorts out `(file, args?, options?, callback?)`. */
@@ -113,7 +106,7 @@ const failureOf = (words: string[], { status, error, stderr }: Result): Error | 
 
 function runNow(file: string, rest: unknown[], defaults: Options): Output {
   const [words, options] = parse(file, rest);
-  const result = start('runChild', words, { ...defaults, ...options })[1]();
+  const result = runChild(words, { ...defaults, ...options });
   if (!options.stdio && result.stderr) sys('write', 2, result.stderr);
   const failure = failureOf(words, result);
   if (failure) throw Object.assign(failure, result);
@@ -121,15 +114,14 @@ function runNow(file: string, rest: unknown[], defaults: Options): Output {
 }
 
 function runLater(defaults: Options) {
-  function execute(file: string, ...rest: unknown[]): void {
+  function execute(file: string, ...rest: unknown[]): ChildProcess {
     const [words, options, callback] = parse(file, rest);
-    const [id, collect] = start('startChild', words, { encoding: 'utf8', ...defaults, ...options, stdio: 'pipe' });
-    waiting.set(id, () => {
-      const result = collect();
+    return new ChildProcess(words, { encoding: 'utf8', ...defaults, ...options, stdio: 'pipe' }, (result) => {
+      const { status, signal, error, stdout, stderr } = result;
       const failure = failureOf(words, result);
-      if (failure && !result.error)
-        Object.assign(failure, { code: result.status, signal: result.signal, cmd: words.join(' ') });
-      callback?.(failure ?? null, result.stdout ?? '', result.stderr ?? '');
+      if (failure && (signal || !error))
+        Object.assign(failure, { code: status, killed: error !== undefined, signal, cmd: words.join(' ') });
+      callback?.(failure ?? null, stdout ?? '', stderr ?? '');
     });
   }
   const promised = (file: string, ...rest: unknown[]): Promise<unknown> =>
@@ -148,10 +140,15 @@ export const childProcess = withMissing(
     execFile: runLater({}),
     execSync: (command: string, ...rest: unknown[]) => runNow(command, rest, { shell: true }),
     execFileSync: (file: string, ...rest: unknown[]) => runNow(file, rest, {}),
-    spawnSync(file: string, ...rest: unknown[]): Result {
+    spawn(file: string, ...rest: unknown[]): ChildProcess {
       const [words, options] = parse(file, rest);
-      return start('runChild', words, options)[1]();
+      return new ChildProcess(words, { ...options, encoding: null });
+    },
+    spawnSync(file: string, ...rest: unknown[]): Result & { output: Output[] } {
+      const [words, options] = parse(file, rest);
+      const result = runChild(words, options);
+      return { ...result, output: [null, result.stdout, result.stderr] };
     },
   },
-  'spawn fork',
+  'fork',
 );

@@ -1,15 +1,19 @@
+import type { ScryptOptions } from 'node:crypto';
+import stream from 'readable-stream';
 import { codedError, withMissing } from '../errors.ts';
 import { sys } from '../host.ts';
-import { defer } from '../loop.ts';
+import { defer, withCallback } from '../loop.ts';
 import { asBuffer, Buffer, bytesOf } from './buffer.ts';
 
 type Data = string | ArrayBufferView;
 
-class Hash {
+/** As a stream, it gives the digest once its input has ended. */
+class Hash extends stream.Transform {
   readonly #finish: (message: Uint8Array) => Uint8Array;
   readonly #blocks: Uint8Array[] = [];
 
   constructor(finish: (message: Uint8Array) => Uint8Array) {
+    super();
     this.#finish = finish;
     // An unknown algorithm fails here, as in Node.
     finish(new Uint8Array());
@@ -18,6 +22,15 @@ class Hash {
   update(data: Data, encoding?: BufferEncoding): this {
     this.#blocks.push(Buffer.from(bytesOf(data, encoding)));
     return this;
+  }
+
+  override _transform(block: Buffer, _encoding: unknown, done: () => void): void {
+    this.update(block);
+    done();
+  }
+
+  override _flush(done: (error: null, digest: unknown) => void): void {
+    done(null, this.digest());
   }
 
   digest(encoding?: BufferEncoding): string | Buffer {
@@ -34,7 +47,23 @@ function randomBytes(count: number, callback?: (error: null, bytes: Buffer) => v
   return bytes;
 }
 
+const pbkdf2Sync = (password: Data, salt: Data, rounds: number, length: number, digest: string): Buffer =>
+  asBuffer(sys('pbkdf2', digest, [...bytesOf(password)], [...bytesOf(salt)], rounds, length));
+
+function scryptSync(password: Data, salt: Data, dkLen: number, options: ScryptOptions = {}): Buffer {
+  const { cost = 16_384, blockSize = 8, parallelization = 1, N = cost, r = blockSize, p = parallelization } = options;
+  return asBuffer(sys('scrypt', [...bytesOf(password)], [...bytesOf(salt)], { N, r, p, dkLen }));
+}
+
+const digest = async (algorithm: string | { name: string }, data: ArrayBufferView | ArrayBuffer) =>
+  sys('hash', typeof algorithm === 'string' ? algorithm : algorithm.name, bytesOf(data)).buffer;
+
 export const webCrypto = {
+  subtle: withMissing(
+    'crypto.subtle',
+    { digest },
+    'importKey generateKey deriveBits deriveKey sign verify encrypt decrypt',
+  ),
   randomUUID(): string {
     const bytes = randomBytes(16);
     bytes[6] = (bytes[6] & 0x0f) | 0x40;
@@ -54,6 +83,10 @@ export const crypto = withMissing(
     webcrypto: webCrypto,
     randomBytes,
     createHash,
+    pbkdf2Sync,
+    pbkdf2: withCallback(pbkdf2Sync),
+    scryptSync,
+    scrypt: withCallback(scryptSync),
     hash: (name: string, data: Data, encoding: BufferEncoding = 'hex') =>
       createHash(name).update(data).digest(encoding),
     createHmac(name: string, secret: Data): Hash {
@@ -76,5 +109,5 @@ export const crypto = withMissing(
       return left.reduce((difference, byte, i) => difference | (byte ^ right[i]), 0) === 0;
     },
   },
-  'createCipheriv createDecipheriv createSign createVerify generateKeyPair generateKeyPairSync pbkdf2 pbkdf2Sync scrypt scryptSync',
+  'createCipheriv createDecipheriv createSign createVerify generateKeyPair generateKeyPairSync',
 );

@@ -9,6 +9,8 @@ const custom = Symbol.for('nodejs.util.promisify.custom');
 const promisify = (original: (() => unknown) & { [custom]?: unknown }): unknown =>
   original?.[custom] ?? portsPromisify(original);
 
+Object.assign(port.types, { isPromise: (value: unknown) => value instanceof Promise });
+
 /** The port itself is amended, so that the port of `assert` words its messages with the newer `inspect` too. */
 export const util = Object.assign(port, {
   inspect,

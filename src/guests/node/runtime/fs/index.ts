@@ -1,8 +1,8 @@
-// `fs` and `fs/promises`. All work is done at once; only the answer waits for a later turn.
+// `fs` and `fs/promises`.
 import { readline } from '../builtins/readline.ts';
-import { checkType, withMissing } from '../errors.ts';
+import { withMissing } from '../errors.ts';
 import { sys } from '../host.ts';
-import { defer } from '../loop.ts';
+import { withCallback } from '../loop.ts';
 import { constants, isPath, pathOf } from './calls.ts';
 import { contents } from './contents.ts';
 import { names } from './names.ts';
@@ -14,32 +14,14 @@ type Operation = (...args: never[]) => unknown;
 const OPERATIONS: [string, Operation][] = Object.entries({ ...contents, ...names });
 const ON_DESCRIPTORS = /^(close|read|write|f[a-z]+)$/;
 
-const withCallback =
-  (name: string, operation: Operation) =>
-  (...args: unknown[]): void => {
-    const callback = args.pop();
-    checkType(typeof callback === 'function', 'cb', 'function', callback);
-    let answer: unknown[];
-    try {
-      const value = operation(...(args as never[]));
-      answer = [
-        null,
-        ...(value === undefined ? [] : [value]),
-        ...(name === 'read' || name === 'write' ? [args[1]] : []),
-      ];
-    } catch (error) {
-      answer = [error];
-    }
-    defer(() => callback(...answer));
-  };
+/** `read` and `write` also hand their buffer to the callback. */
+const bufferOf = (args: unknown[]): unknown[] => [args[1]];
 
 const promised =
   (operation: Operation) =>
   (...args: unknown[]): Promise<unknown> =>
     new Promise((resolve, reject) =>
-      withCallback('', operation)(...args, (error: unknown, value: unknown) =>
-        error ? reject(error) : resolve(value),
-      ),
+      withCallback(operation)(...args, (error: unknown, value: unknown) => (error ? reject(error) : resolve(value))),
     );
 
 function handleOf(fd: number) {
@@ -86,7 +68,7 @@ export const fs = withMissing(
     ...Object.fromEntries(
       OPERATIONS.flatMap(([name, operation]) => [
         [`${name}Sync`, operation],
-        [name, withCallback(name, operation)],
+        [name, withCallback(operation, name === 'read' || name === 'write' ? bufferOf : undefined)],
       ]),
     ),
     existsSync: (path: unknown): boolean => isPath(path) && sys('typeOf', pathOf(path)) !== undefined,

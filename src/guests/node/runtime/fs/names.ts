@@ -7,9 +7,13 @@ import { Dirent, Stats } from './stats.ts';
 
 const statWith =
   (follow: boolean) =>
-  (target: PathLike, options?: { throwIfNoEntry?: boolean }): Stats | undefined => {
+  (target: PathLike, options?: { throwIfNoEntry?: boolean; bigint?: boolean }): Stats | undefined => {
     try {
-      return attempt(follow ? 'stat' : 'lstat', [target], (file) => new Stats(sys('stat', file, follow)));
+      return attempt(
+        follow ? 'stat' : 'lstat',
+        [target],
+        (file) => new Stats(sys('stat', file, follow), options?.bigint),
+      );
     } catch (error) {
       if (options?.throwIfNoEntry === false && /^(ENOENT|ENOTDIR)$/.test((error as { code: string }).code))
         return undefined;
@@ -49,7 +53,7 @@ function mkdir(
     const parent = path.dirname(directory);
     const first = recursive && parent !== directory && !sys('typeOf', parent) ? make(parent) : undefined;
     sys('mkdir', directory, parseMode(mode));
-    return recursive ? (first ?? path.resolve(directory)) : undefined;
+    return recursive ? (first ?? directory) : undefined;
   }
   return attempt('mkdir', [target], make);
 }
@@ -101,6 +105,8 @@ function cp(source: PathLike, target: PathLike, options: CopyOptions = {}): void
   }
 }
 
+const realpath = (target: PathLike): string => attempt('realpath', [target], (file) => sys('realpath', file));
+
 const msOf = (time: Date | number | string): number => (time instanceof Date ? time.getTime() : Number(time) * 1000);
 
 export const names = {
@@ -124,7 +130,7 @@ export const names = {
   link: (from: PathLike, to: PathLike): void => attempt('link', [from, to], (a, b) => sys('link', a, b)),
   symlink: (target: PathLike, at: PathLike): void => attempt('symlink', [target, at], (a, b) => sys('symlink', a, b)),
   readlink: (target: PathLike): string => attempt('readlink', [target], (file) => sys('readlink', file)),
-  realpath: (target: PathLike): string => attempt('realpath', [target], (file) => sys('realpath', file)),
+  realpath: Object.assign(realpath, { native: realpath }),
   chmod: (target: PathLike, mode: number | string): void =>
     attempt('chmod', [target], (file) => sys('chmod', file, parseMode(mode))),
   utimes: (target: PathLike, atime: Date | number, mtime: Date | number): void =>

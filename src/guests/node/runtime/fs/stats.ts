@@ -42,17 +42,16 @@ class Typed {
 export class Stats extends Typed {
   declare readonly mode: number;
 
-  constructor(fields: ReturnType<System['stat']>) {
+  constructor(fields: ReturnType<System['stat']>, bigint = false) {
     super(fields.mode);
-    const times = (['atime', 'mtime', 'ctime', 'birthtime'] as const).map((name) => [
-      name,
-      new Date(fields[`${name}Ms`]),
-    ]);
-    Object.assign(
-      this,
-      { dev: 1, ...fields, blksize: 4096, blocks: Math.ceil(fields.size / 4096) * 8 },
-      Object.fromEntries(times),
-    );
+    const numbers = { dev: 1, ...fields, blksize: 4096, blocks: Math.ceil(fields.size / 4096) * 8 };
+    for (const [name, value] of Object.entries(numbers))
+      Reflect.set(this, name, bigint ? BigInt(Math.floor(value)) : value);
+    for (const name of ['atime', 'mtime', 'ctime', 'birthtime'] as const) {
+      const ms = fields[`${name}Ms`];
+      Reflect.set(this, name, new Date(ms));
+      if (bigint) Reflect.set(this, `${name}Ns`, BigInt(Math.round(ms * 1000)) * 1000n);
+    }
   }
 }
 

@@ -70,23 +70,26 @@ export function createReadStream(path: PathLike, given?: StreamOptions | BufferE
       later(fill, (error) => (error ? this.destroy(error) : this.push(count > 0 ? block.subarray(0, count) : null)));
     },
   });
+  Object.defineProperty(input, 'bytesRead', { get: () => position - (start ?? 0) });
   return Object.assign(input, { path, close: () => input.destroy() });
 }
 
 export function createWriteStream(path: PathLike, given?: StreamOptions | BufferEncoding): Writable {
   const options = optionsOf(given);
   const [file, life] = fileOf(path, options.flags ?? 'w', options);
-  let position = options.start;
+  const { start } = options;
+  let written = 0;
   const output = new stream.Writable({
     ...life,
     defaultEncoding: options.encoding,
     writev(writes, done) {
       const put = (): void => {
-        const count = contents.write(file.fd, Buffer.concat(writes.map(({ chunk }) => chunk)), { position });
-        if (position !== undefined) position += count;
+        const position = start === undefined ? null : start + written;
+        written += contents.write(file.fd, Buffer.concat(writes.map(({ chunk }) => chunk)), { position });
       };
       later(put, done);
     },
   });
+  Object.defineProperty(output, 'bytesWritten', { get: () => written });
   return Object.assign(output, { path, close: (done?: () => void) => output.end(done) });
 }

@@ -1,16 +1,19 @@
-import path from 'path-browserify';
 import stream from 'readable-stream';
 import { StringDecoder } from 'string_decoder/lib/string_decoder.js';
 import { assert } from '../builtins/assert.ts';
 import { Buffer } from '../builtins/buffer.ts';
 import { childProcess } from '../builtins/child-process.ts';
 import { console } from '../builtins/console.ts';
+import { consumers } from '../builtins/consumers.ts';
 import { crypto } from '../builtins/crypto.ts';
 import { events } from '../builtins/events.ts';
 import { os } from '../builtins/os.ts';
+import { path } from '../builtins/path.ts';
+import { querystring } from '../builtins/querystring.ts';
 import { readline, readlinePromises } from '../builtins/readline.ts';
 import { timerPromises, timers } from '../builtins/timers.ts';
 import { util } from '../builtins/util.ts';
+import { zlib } from '../builtins/zlib.ts';
 import { withMissing } from '../errors.ts';
 import { fs, fsPromises } from '../fs/index.ts';
 import { performance } from '../globals.ts';
@@ -37,9 +40,11 @@ export const BUILTINS = new Map<string, unknown>(
     'path/posix': path,
     perf_hooks: { performance },
     process,
+    querystring,
     readline,
     'readline/promises': readlinePromises,
     stream,
+    'stream/consumers': consumers,
     'stream/promises': stream.promises,
     string_decoder: { StringDecoder },
     test: testModule,
@@ -49,12 +54,13 @@ export const BUILTINS = new Map<string, unknown>(
     url: withMissing('url', { URL, URLSearchParams, fileURLToPath, pathToFileURL }, 'parse format resolve'),
     util,
     'util/types': util.types,
+    zlib,
   }),
 );
 
 /** Node's other modules. */
 export const ABSENT = new Set(
-  'async_hooks cluster dgram diagnostics_channel dns domain http http2 https inspector net punycode querystring repl tls v8 vm wasi worker_threads zlib'.split(
+  'async_hooks cluster dgram diagnostics_channel dns domain http http2 https inspector net punycode repl tls v8 vm wasi worker_threads'.split(
     ' ',
   ),
 );

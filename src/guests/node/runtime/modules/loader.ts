@@ -12,6 +12,8 @@ interface Module {
   readonly id: string;
   readonly filename: string;
   readonly path: string;
+  /** What first required it. The main module has `null`. */
+  readonly parent: Module | null | undefined;
   exports: unknown;
   loaded: boolean;
 }
@@ -23,6 +25,7 @@ const cache: Record<string, Module> = Object.create(null);
 const UNRESOLVED = 'unresolved';
 let unresolved: unknown;
 let main: Module | undefined;
+let onlyChecks = false;
 
 function isEsModule(file: string, source: string): boolean {
   if (/\.[cm][jt]s$/.test(file)) return /\.m[jt]s$/.test(file);
@@ -31,18 +34,20 @@ function isEsModule(file: string, source: string): boolean {
   return type === 'module' || ((type !== 'commonjs' || isTypeScript(file)) && looksLikeModule(source, file));
 }
 
-export const createModule = (filename: string, id = filename): Module => ({
+export const createModule = (filename: string, id: string, parent?: Module | null): Module => ({
   id,
+  parent,
   filename,
   path: path.dirname(filename),
   exports: {},
   loaded: false,
 });
 
-export function createRequire(from: unknown) {
+export function createRequire(from: unknown, requirer?: Module) {
   const parent = String(from).startsWith('file:') ? fileURLToPath(String(from)) : String(from);
   const locate = (specifier: string): string => resolve(specifier, parent, 'require');
-  return Object.assign((specifier: string) => load(locate(specifier)), { resolve: locate, cache, main });
+  const require = (specifier: string): unknown => load(locate(specifier), requirer ?? createModule(parent, parent));
+  return Object.assign(require, { resolve: locate, cache, main });
 }
 
 function requireEsModule(file: string): unknown {
@@ -60,19 +65,19 @@ function requireEsModule(file: string): unknown {
   );
 }
 
-function load(file: string, isMain = false): unknown {
+function load(file: string, parent?: Module | null): unknown {
   if (file.startsWith('node:')) return BUILTINS.get(file.slice('node:'.length));
   if (cache[file]) return cache[file].exports;
   const source = file.endsWith('.json') ? undefined : readSource(file);
   if (source !== undefined && isEsModule(file, source)) return requireEsModule(file);
-  const module = createModule(file, isMain ? '.' : file);
-  if (isMain) main = module;
+  const module = createModule(file, parent === null ? '.' : file, parent);
+  if (parent === null) main = module;
   cache[file] = module;
   try {
     if (source === undefined) module.exports = readJson(file);
     else {
       const body = run(asFunction(source), file, 'global') as (...args: unknown[]) => void;
-      body.call(module.exports, module.exports, createRequire(file), module, file, module.path);
+      body.call(module.exports, module.exports, createRequire(file, module), module, file, module.path);
     }
     module.loaded = true;
   } finally {
@@ -89,6 +94,7 @@ export const withMeta = (source: string, file: string): string =>
 
 /** The bindings lose an error that is thrown here, so it waits for `textOfImport`. */
 export function nameOfImport(specifier: string, parent: string): string {
+  if (onlyChecks) return specifier;
   try {
     return resolve(specifier, parent, 'import');
   } catch (error) {
@@ -99,6 +105,7 @@ export function nameOfImport(specifier: string, parent: string): string {
 
 /** The text that QuickJS gets for an import. Anything but an ES module is loaded now, to learn what it exports. */
 export function textOfImport(file: string): string {
+  if (onlyChecks) return 'export {};';
   if (file === UNRESOLVED) throw unresolved;
   noteImport();
   const source = file.startsWith('node:') || file.endsWith('.json') ? undefined : readSource(file);
@@ -117,12 +124,18 @@ const isImported = (file: string): boolean => !file.endsWith('.json') && isEsMod
 export const runFile = (file: string): Promise<unknown> | undefined =>
   isImported(file)
     ? (run(`import(${JSON.stringify(file)})`, 'node:internal', 'global') as Promise<unknown>)
-    : void load(file, true);
+    : void load(file, null);
+
+/** QuickJS loads a module's imports even where it only compiles it, so each is given as empty. */
+export function checkSource(source: string, file: string, type: 'global' | 'module'): void {
+  onlyChecks = true;
+  compile(source, file, type);
+}
 
 export function checkFile(file: string): void {
   const source = readSource(file);
-  if (isEsModule(file, source)) compile(source, file, 'module');
-  else compile(asFunction(source), file, 'global');
+  if (isEsModule(file, source)) checkSource(source, file, 'module');
+  else checkSource(asFunction(source), file, 'global');
 }
 
 function meta(filename: string): object {

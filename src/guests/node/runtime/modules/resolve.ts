@@ -5,6 +5,7 @@ import { upwardsFrom } from '../../../../fs/paths.ts';
 import { codedError, unavailable } from '../errors.ts';
 import { names } from '../fs/names.ts';
 import { sys } from '../host.ts';
+import { process } from '../process.ts';
 import { fileURLToPath } from '../standards/url.ts';
 import { ABSENT, BUILTINS } from './builtins.ts';
 import { isTypeScript, readJson } from './sources.ts';
@@ -55,10 +56,12 @@ function findInPackage(specifier: string, parent: string, manner: Manner): strin
     return target ? resolve(target, `${scope.directory}/package.json`, manner) : undefined;
   }
   const [, name, rest] = /^((?:@[^/]*\/)?[^/]*)(.*)$/s.exec(specifier) as string[];
+  const searched = (manner === 'require' && process.env.NODE_PATH?.match(/[^:]+/g)) || [];
   const own = scope?.manifest.name === name && scope.manifest.exports ? [scope.directory] : [];
   for (const directory of [
     ...own,
     ...upwardsFrom(directoryOf(parent)).map((above) => path.join(above, 'node_modules', name)),
+    ...searched.map((directory) => path.resolve(directory, name)),
   ]) {
     const manifest = manifestIn(directory);
     const exported = manifest?.exports && throughExports(manifest, `.${rest}`, options)?.[0];

@@ -1,4 +1,5 @@
 // Tests and suites, and how one runs.
+import { assert } from '../builtins/assert.ts';
 import { timers } from '../builtins/timers.ts';
 import { MockTracker } from './mock.ts';
 
@@ -9,6 +10,7 @@ export interface TestOptions {
   readonly skip?: boolean | string;
   readonly todo?: boolean | string;
   readonly timeout?: number;
+  readonly plan?: number;
 }
 
 export type Declaration = readonly [name: string, options: TestOptions, body: Body | undefined];
@@ -41,6 +43,9 @@ export class Test {
   todo: TestOptions['todo'];
   failure: { readonly error: unknown } | undefined;
   durationMs = 0;
+  /** How many assertions and subtests it has promised, and how many assertions it has made. */
+  plan: number | undefined;
+  assertions = 0;
   /** A suite's tests wait for this: the end of the function that declares them. */
   declared: Promise<unknown> | undefined;
   readonly #observer: Observer;
@@ -58,6 +63,7 @@ export class Test {
     this.isSuite = isSuite;
     this.skip = options.skip;
     this.todo = options.todo;
+    this.plan = options.plan;
     this.#body = isSuite ? undefined : body;
     this.#timeout = options.timeout;
     this.#queue = new Promise((resolve) => {
@@ -90,6 +96,9 @@ export class Test {
       if (this.#body && !this.failure) await this.#attempt([this.#body]);
       await filled;
       for (let last: unknown; last !== this.#queue; await last) last = this.#queue;
+      const count = this.assertions + this.children.length;
+      if (count !== (this.plan ?? count))
+        this.failure ??= { error: `plan expected ${this.plan} assertions but received ${count}` };
       await this.#attempt([...this.#inherited('afterEach'), ...this.hooks.after]);
       this.mock.restoreAll();
     }
@@ -152,6 +161,21 @@ export class TestContext {
 
   get mock(): MockTracker {
     return this.#test.mock;
+  }
+
+  get assert(): object {
+    const counted = Object.entries(assert).map(([name, check]) => [
+      name,
+      (...args: unknown[]) => {
+        this.#test.assertions++;
+        return Reflect.apply(check as () => unknown, assert, args);
+      },
+    ]);
+    return Object.fromEntries(counted);
+  }
+
+  plan(count: number): void {
+    this.#test.plan = count;
   }
 
   test(...args: unknown[]): Promise<void> {

@@ -1,0 +1,61 @@
+// `npm pkg`.
+import { joinPath } from '../../../fs/paths.ts';
+import { CommandError, type Process, UsageError } from '../../../kernel/index.ts';
+import { findPackage } from './package.ts';
+
+type Fields = Record<string, unknown>;
+
+/** `a.b` and `a[b]` are the same, and `a[]` is the place after an array's last item. */
+const stepsOf = (key: string): string[] =>
+  Array.from(key.matchAll(/\[([^\]]*)\]|[^.[]+/g), ([bare, inner]) => inner ?? bare);
+
+const own = (fields: unknown, step: string): unknown =>
+  typeof fields === 'object' && fields && Object.hasOwn(fields, step) ? (fields as Fields)[step] : undefined;
+
+const valueAt = (manifest: Fields, steps: readonly string[]): unknown => steps.reduce<unknown>(own, manifest);
+
+/** A copy of `fields` with a new value, or without one. */
+function withValue(fields: unknown, [step, ...rest]: readonly string[], value: unknown): unknown {
+  if (step === undefined) return value;
+  if (fields !== undefined && typeof fields !== 'object')
+    throw new CommandError(`cannot set ${step} in ${JSON.stringify(fields)}`);
+  const inner = withValue(own(fields, step), rest, value);
+  if (!Array.isArray(fields) && (fields || !/^\d*$/.test(step))) return { ...fields, [step]: inner };
+  if (!/^\d*$/.test(step)) throw new CommandError(`cannot set ${step} in an array`);
+  return ((fields ?? []) as unknown[]).toSpliced(
+    step ? Number(step) : Infinity,
+    1,
+    ...(inner === undefined ? [] : [inner]),
+  );
+}
+
+function assign(manifest: unknown, assignment: string, isJson: boolean): unknown {
+  const [, key, text] = /^([^=]+)=(.+)$/s.exec(assignment) ?? [];
+  if (!key) throw new UsageError('pkg set expects KEY=VALUE');
+  try {
+    return withValue(manifest, stepsOf(key), isJson ? JSON.parse(text) : text);
+  } catch (error) {
+    throw error instanceof SyntaxError ? new CommandError(`${key}: ${error.message}`) : error;
+  }
+}
+
+export function editFields({ fs, stdout }: Process, [action, ...keys]: readonly string[], isJson: boolean): void {
+  const { directory, manifest } = findPackage(fs);
+  if (action === 'get') {
+    const values = keys.map((key) => [key, valueAt(manifest, stepsOf(key))]);
+    const shown = keys.length > 1 ? Object.fromEntries(values) : keys.length > 0 ? (values[0][1] ?? {}) : manifest;
+    stdout.print(`${JSON.stringify(shown, null, 2)}\n`);
+    return;
+  }
+  if ((action !== 'set' && action !== 'delete') || keys.length === 0)
+    throw new UsageError('pkg expects get [KEY]..., set KEY=VALUE... or delete KEY...');
+  const edited = keys.reduce<unknown>((fields, key) => {
+    if (action === 'set') return assign(fields, key, isJson);
+    return valueAt(fields as Fields, stepsOf(key)) === undefined ? fields : withValue(fields, stepsOf(key), undefined);
+  }, manifest);
+  // The file keeps its indentation and its line ends.
+  const path = joinPath(directory, 'package.json');
+  const [, newline = '', indent = ''] =
+    /^\s*\{(\r?\n)([ \t]*)/.exec(fs.readText(path).replace(/^\s*\{\}/, '{\n  ')) ?? [];
+  fs.writeFile(path, `${JSON.stringify(edited, null, indent)}\n`.replaceAll('\n', newline));
+}
