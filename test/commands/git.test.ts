@@ -107,3 +107,42 @@ test('a git that has timed out touches no more files', async () => {
   expect(await ours('sleep 0.3; find .git -type f')).toBe(files);
   expect(await ours('git ls-files')).toBe('');
 }, 30_000);
+
+test.each(['true', 'git gc -q'])(
+  'an object that expands beyond the memory limit is refused after `%s`',
+  async (pack) => {
+    const { real } = realShell();
+    const archive = real(
+      `git init -q; head -c 20000000 /dev/zero > big; git add big; git commit -qm big; ${pack}; tar cf - .git`,
+    );
+    const { sandbox, ours } = await ourShell({ files: { '/tmp/all.tar': archive }, limits: { memoryBytes: 8 << 20 } });
+    expect(await ours('tar xf /tmp/all.tar; git cat-file -s @:big; git cat-file -t @:big')).toBe('20000000\nblob\n');
+    for (const script of ['git show @:big', 'git restore big', 'git archive @', 'git log -p', 'git clone -q . copy']) {
+      const { stderr, exitCode } = await sandbox.exec(`${script} > /dev/null`);
+      expect({ stderr, failed: exitCode > 0 }).toEqual({
+        stderr: expect.stringContaining('memoryBytes'),
+        failed: true,
+      });
+    }
+  },
+  30_000,
+);
+
+test('more data than the memory limit passes through, a file at a time', async () => {
+  const { ours } = await ourShell({ limits: { memoryBytes: 4 << 20 } });
+  await ours('git init -q; for i in {1..8}; do { echo $i; head -c 1000000 /dev/zero; } > $i; done');
+  const sum = await ours('cat [1-8] | cksum');
+  await ours('git add .; git commit -qm all; rm [1-8]; git restore .; git log -p --binary; git clone -q . copy');
+  expect(await ours('cat [1-8] | cksum; cat copy/[1-8] | cksum')).toBe(sum + sum);
+  expect(await ours('git archive --format=tgz @ | tar xzO | cksum')).toBe(sum);
+}, 30_000);
+
+test('other processes run while git expands one large object', async () => {
+  const { ours } = await ourShell();
+  await ours('git init -q; seq 4000000 > big; git add big; rm big');
+  // Git makes the file only once it has expanded it, so the loop turns at most once unless git pauses before that.
+  const turns = await ours(
+    'git checkout -q big & while [[ ! -e big ]]; do sleep 0.001; : $((n += 1)); done; wait; echo $n',
+  );
+  expect(Number(turns)).toBeGreaterThan(4);
+}, 30_000);

@@ -4,22 +4,23 @@ import { ancestorsOf, joinPath } from '../../../fs/paths.ts';
 import type { Task } from '../../../kernel/index.ts';
 import { toBytes } from '../../../text/codec.ts';
 import { type Hunk, newSide, oldSide } from '../../../text/diff/index.ts';
-import { splitAfterNewlines } from '../../../text/lines.ts';
 import { contextOf, type FilePatch, parsePatch, reversePatch } from '../../../text/patch/index.ts';
 import { failure, GitError } from '../errors.ts';
-import { mergeTexts } from '../merge/text.ts';
+import { mergeLines } from '../merge/text.ts';
 import type { Repository } from '../repository.ts';
+import { linesOf } from '../store/contents.ts';
 import { checkPath, type Stages } from '../store/index-file.ts';
+import { Reservation, sizeOf } from '../store/memory.ts';
 import { hashObject } from '../store/objects.ts';
-import { type Entry, FILE, sameEntry, textOf } from '../store/trees.ts';
+import { type Entry, FILE, sameEntry } from '../store/trees.ts';
 import { keep, nodeAt, readWorking, removeWorking, writeWorking } from '../work/files.ts';
-import { decodeLiterals } from './binary.ts';
+import { decodeLiteral } from './binary.ts';
 import { normalizerOf } from './options.ts';
 
 export interface Edit extends FilePatch {
   readonly oldPath: string;
   readonly path: string;
-  readonly literal?: Uint8Array;
+  readonly isReversed: boolean;
   /** The start of the id of the content that it was made from. */
   readonly baseId?: string;
 }
@@ -38,7 +39,6 @@ export function* parseEdits(repo: Repository, text: string, strip = 1, reverse =
   return (yield* parsePatch(text, true)).map((parsed) => {
     if (parsed.fault) throw failure(`corrupt patch at line ${parsed.fault.line}`, 128);
     const patch = reverse ? reversePatch(parsed) : parsed;
-    const preamble = patch.preamble.join('');
     const place = (name = ''): string =>
       (patch.isGit ? '' : repo.prefix) +
       (directory && joinPath(directory, '')) +
@@ -52,8 +52,10 @@ export function* parseEdits(repo: Repository, text: string, strip = 1, reverse =
       ...patch,
       oldPath: source,
       path: patch.move || patch.before.absent ? path : source,
-      literal: decodeLiterals(preamble).at(reverse ? -2 : -1),
-      baseId: /^index (\w+)\.\.(\w+)/m.exec(preamble)?.[reverse ? 2 : 1],
+      isReversed: reverse,
+      baseId: /^index (\w+)\.\.(\w+)/m.exec(patch.preamble.findLast((line) => line.startsWith('index ')) ?? '')?.[
+        reverse ? 2 : 1
+      ],
     };
   });
 }
@@ -61,12 +63,12 @@ export function* parseEdits(repo: Repository, text: string, strip = 1, reverse =
 /** Gives the new text, or the first hunk that does not fit. Git allows an offset, but no fuzz. */
 function* applyHunks(
   repo: Repository,
-  text: string,
+  file: Entry | undefined,
   hunks: readonly Hunk[],
   { unidiffZero, ignoreWhitespace }: Applying,
 ): Task<string | Hunk> {
   const normalize = normalizerOf({ ignoreSpaceChange: ignoreWhitespace }) ?? String;
-  let result = splitAfterNewlines(text);
+  let [result] = yield* linesOf(repo.objects, [file]);
   for (const hunk of hunks) {
     const old = oldSide(hunk);
     const wanted = old.map((line) => normalize(line.text));
@@ -103,6 +105,7 @@ export function* applyEdits(repo: Repository, edits: readonly Edit[], settings: 
   const { cached, threeWay, verbose } = settings;
   const usesIndex = cached || settings.index || threeWay;
   const results = new Map<string, Entry | undefined>();
+  const memory = new Reservation(repo.proc);
   const conflicts = new Map<string, Stages>();
   function* current(path: string): Task<Entry | undefined> {
     checkPath(path);
@@ -113,7 +116,18 @@ export function* applyEdits(repo: Repository, edits: readonly Edit[], settings: 
     if (usesIndex && !sameEntry(entry, index.entries.get(path))) throw failure(`${path}: does not match index`);
     return entry;
   }
-  function* prepare({ oldPath, path, before, after, hunks, move, isBinary: binary, literal, baseId }: Edit): Task {
+  function* prepare({
+    oldPath,
+    path,
+    before,
+    after,
+    hunks,
+    move,
+    isBinary: binary,
+    preamble,
+    isReversed,
+    baseId,
+  }: Edit): Task {
     if (verbose) repo.tell(`Checking patch ${path}...`);
     const old = before.absent ? undefined : yield* current(oldPath);
     const creates = before.absent || (!old && hunks.length === 1 && oldSide(hunks[0]).length === 0);
@@ -121,31 +135,30 @@ export function* applyEdits(repo: Repository, edits: readonly Edit[], settings: 
       throw failure(`${oldPath}: ${usesIndex ? 'does not exist in index' : 'No such file or directory'}`);
     if ((creates || move) && ((yield* current(path)) || nodeAt(repo, path)?.type === 'directory'))
       throw failure(`${path}: already exists in ${cached ? 'index' : 'working directory'}`);
+    const literal = binary ? yield* decodeLiteral(repo.proc, preamble, isReversed) : undefined;
     if (binary && (!literal || (old && old.oid !== baseId)))
       throw failure(`cannot apply binary patch to '${path}'\nerror: ${path}: patch does not apply`);
-    let content = literal ?? (yield* applyHunks(repo, textOf(objects, old), hunks, settings));
+    let content = literal ?? (yield* applyHunks(repo, old, hunks, settings));
     const [base] =
       threeWay && baseId && old && !literal ? objects.find(baseId).map((oid) => ({ mode: old.mode, oid })) : [];
-    const theirs =
-      base && typeof content !== 'string' && (yield* applyHunks(repo, textOf(objects, base), hunks, settings));
+    const theirs = base && typeof content !== 'string' && (yield* applyHunks(repo, base, hunks, settings));
     if (typeof theirs === 'string') {
-      const merged = yield* mergeTexts(textOf(objects, base), textOf(objects, old), theirs, {
-        labels: ['base', 'ours', 'theirs'],
-      });
-      if (merged.conflicts > 0)
-        conflicts.set(path, [base, old, { ...base, oid: yield* objects.write('blob', theirs) }]);
+      const stages: Stages = [base, old, { ...base, oid: yield* objects.write('blob', theirs) }];
+      const merged = yield* mergeLines(yield* linesOf(objects, stages), { labels: ['base', 'ours', 'theirs'] });
+      if (merged.conflicts > 0) conflicts.set(path, stages);
       content = merged.text;
     }
     if (typeof content !== 'string' && 'lines' in content)
       throw failure(`patch failed: ${oldPath}:${content.oldStart + 1}\nerror: ${oldPath}: patch does not apply`);
     if (after.absent && content.length > 0) throw failure(`${path}: removal patch leaves file contents`);
-    const bytes = toBytes(content);
+    const blocks = [toBytes(content)];
+    memory.add(sizeOf(blocks));
     if (move === 'rename') results.set(oldPath, undefined);
     results.set(
       path,
       after.absent
         ? undefined
-        : { mode: after.mode ?? old?.mode ?? FILE, oid: yield* hashObject(repo.proc, 'blob', bytes), bytes },
+        : { mode: after.mode ?? old?.mode ?? FILE, oid: yield* hashObject(repo.proc, 'blob', blocks), blocks },
     );
   }
   const faults: string[] = [];
@@ -160,12 +173,13 @@ export function* applyEdits(repo: Repository, edits: readonly Edit[], settings: 
   if (faults.length > 0) throw new GitError(faults.join('\n'));
   if (settings.check) return true;
   for (const [path, entry] of results) {
-    if (!cached) entry ? writeWorking(repo, path, entry) : removeWorking(repo, path);
+    if (!cached) entry ? yield* writeWorking(repo, path, entry) : removeWorking(repo, path);
     if (usesIndex) entry ? index.set(path, yield* keep(repo, entry)) : index.delete(path);
     if (conflicts.has(path)) repo.tell(`Applied patch to '${path}' with conflicts.\nU ${path}`);
     else if (verbose || threeWay) repo.tell(`Applied patch ${threeWay ? `to '${path}'` : path} cleanly.`);
   }
   for (const [path, stages] of conflicts) index.setConflict(path, stages);
   if (usesIndex) index.save();
+  memory.release();
   return conflicts.size === 0;
 }

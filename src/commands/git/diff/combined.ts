@@ -1,9 +1,11 @@
 // A merge's result against all its parents at once: `diff --cc`.
+
 import type { Task } from '../../../kernel/index.ts';
-import { splitAfterNewlines, withoutNewline } from '../../../text/lines.ts';
+import { withoutNewline } from '../../../text/lines.ts';
 import type { Repository } from '../repository.ts';
+import { contentsOf, isBinary, linesIn } from '../store/contents.ts';
 import { NO_OID } from '../store/objects.ts';
-import { contentOf, type Entry, isBinary, textOf } from '../store/trees.ts';
+import type { Entry } from '../store/trees.ts';
 import { lines } from '../wording.ts';
 import { plainChanges, readableChanges } from './lines.ts';
 
@@ -74,11 +76,11 @@ export function* formatCombined(
   result: Entry | undefined,
 ): Task<string> {
   const { objects } = repo;
-  const shortId = (entry?: Entry): string => objects.abbreviate(entry && !entry.bytes ? entry.oid : NO_OID);
+  const shortId = (entry?: Entry): string => objects.abbreviate(entry && !entry.blocks ? entry.oid : NO_OID);
   const header = `diff --cc ${repo.quote(path)}\nindex ${parents.map(shortId)}..${shortId(result)}\n`;
-  if ([...parents, result].some((entry) => entry && isBinary(contentOf(objects, entry))))
-    return `${header}Binary files differ\n`;
-  const [resultLines, ...parentLines] = [result, ...parents].map((entry) => splitAfterNewlines(textOf(objects, entry)));
+  const contents = yield* contentsOf(objects, [result, ...parents]);
+  if (contents.some(isBinary)) return `${header}Binary files differ\n`;
+  const [resultLines, ...parentLines] = yield* linesIn(objects, contents);
   const slots = yield* alignRows(parentLines, resultLines);
   const fence = '@'.repeat(parents.length + 1);
   const sides = [
@@ -108,7 +110,7 @@ export function* formatCombined(
     );
     done = end;
   }
-  return body || result?.bytes
+  return body || result?.blocks
     ? `${header}--- ${repo.quote(`a/${path}`)}\n+++ ${repo.quote(`b/${path}`)}\n${body}`
     : '';
 }

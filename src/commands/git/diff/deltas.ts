@@ -1,17 +1,12 @@
 // Which files differ between two snapshots, and which of them were renamed.
+
 import { baseName } from '../../../fs/paths.ts';
 import type { Task } from '../../../kernel/index.ts';
 import { compareText } from '../../../text/characters.ts';
+import { contentOf, isBinary } from '../store/contents.ts';
+import { Reservation } from '../store/memory.ts';
 import type { ObjectStore } from '../store/objects.ts';
-import {
-  contentOf,
-  differingFiles,
-  type Entry,
-  isBinary,
-  isRegular,
-  type Snapshot,
-  sameEntry,
-} from '../store/trees.ts';
+import { differingFiles, type Entry, isRegular, type Snapshot, sameEntry } from '../store/trees.ts';
 
 export interface Delta {
   readonly status: 'A' | 'D' | 'M' | 'R' | 'T' | 'U';
@@ -27,6 +22,8 @@ const RENAME_THRESHOLD = 50;
 /** Beyond this many pairs of files, only exact renames are found. */
 const MAX_PAIRS = 1000 ** 2;
 const PIECE_BYTES = 64;
+/** About what a fingerprint takes for one piece. */
+const PIECE_MEMORY = 32;
 
 export const byPath = (a: Delta, b: Delta): number => compareText(a.path, b.path);
 
@@ -59,15 +56,19 @@ interface Fingerprint {
   readonly pieces: Map<number, number>;
 }
 
-function fingerprintOf(bytes: Uint8Array): Fingerprint {
+function* fingerprintOf(objects: ObjectStore, entry: Entry, memory: Reservation): Task<Fingerprint> {
+  const bytes = yield* contentOf(objects, entry);
   const pieces = new Map<number, number>();
   const isText = !isBinary(bytes);
   for (let at = 0, hash = 0, length = 0; at < bytes.length; at++) {
     if (isText && bytes[at] === 13 && bytes[at + 1] === 10) continue;
     hash = Math.imul(hash ^ bytes[at], 0x1000193) + 1;
     if (++length < PIECE_BYTES && bytes[at] !== 10) continue;
+    if (!pieces.has(hash)) memory.add(PIECE_MEMORY);
     pieces.set(hash, (pieces.get(hash) ?? 0) + length);
-    [hash, length] = [0, 0];
+    hash = 0;
+    length = 0;
+    if (objects.proc.due()) yield;
   }
   return { size: bytes.length, pieces };
 }
@@ -115,10 +116,11 @@ export function* findRenames(
   const [sources, targets] = [left('D'), left('A')];
   const pairs = sources.length * targets.length;
   if (pairs > 0 && pairs <= MAX_PAIRS && threshold < 100) {
+    const memory = new Reservation(objects.proc);
     const prints = new Map<Delta, Fingerprint>();
     for (const delta of [...sources, ...targets]) {
       const entry = delta.before ?? delta.after;
-      if (entry && isRegular(entry)) prints.set(delta, fingerprintOf(contentOf(objects, entry)));
+      if (entry && isRegular(entry)) prints.set(delta, yield* fingerprintOf(objects, entry, memory));
       if (objects.proc.due(200)) yield;
     }
     const candidates: [Delta, Delta, number][] = [];
@@ -130,6 +132,7 @@ export function* findRenames(
         if (objects.proc.due(20)) yield;
       }
     }
+    memory.release();
     candidates.sort((a, b) => b[2] - a[2] || Number(sameName(b[0], b[1])) - Number(sameName(a[0], a[1])));
     for (const candidate of candidates) join(...candidate);
   }

@@ -1,6 +1,6 @@
 // The changes to one file, as a patch.
+
 import type { Task } from '../../../kernel/index.ts';
-import { NO_BYTES } from '../../../text/bytes.ts';
 import { decode, encode } from '../../../text/codec.ts';
 import {
   addHeadings,
@@ -11,10 +11,9 @@ import {
   newSide,
   oldSide,
 } from '../../../text/diff/index.ts';
-import { splitAfterNewlines } from '../../../text/lines.ts';
 import type { Repository } from '../repository.ts';
+import { contentsOf, isBinary, LINE_BYTES, linesIn } from '../store/contents.ts';
 import { NO_OID } from '../store/objects.ts';
-import { contentOf, isBinary } from '../store/trees.ts';
 import { COLORED, COLORS, lines, octal, type Paint, PLAIN } from '../wording.ts';
 import { attributeOf } from '../work/attributes.ts';
 import { encodeLiteral } from './binary.ts';
@@ -35,21 +34,28 @@ const headingOf = (line: string): string | undefined =>
         .trimEnd()
     : undefined;
 
-export function* compareContents(
+/** Both versions of a file, and whether to treat them as binary. */
+export function* readSides(
   repo: Repository,
   { path, before, after }: Delta,
   settings: DiffSettings,
-): Task<Comparison> {
-  const contents = [before, after].map((entry) => (entry ? contentOf(repo.objects, entry) : NO_BYTES));
+): Task<Omit<Comparison, 'hunks'>> {
+  const contents = yield* contentsOf(repo.objects, [before, after]);
   const declared = attributeOf(repo, path, 'diff');
-  const binary = !settings.text && (typeof declared === 'boolean' ? !declared : contents.some(isBinary));
   if (repo.proc.due(200)) yield;
-  if (binary || before?.oid === after?.oid) return { contents, binary, hunks: [] };
-  const [oldLines, newLines] = contents.map((bytes) => splitAfterNewlines(decode(bytes)));
+  return { contents, binary: !settings.text && (typeof declared === 'boolean' ? !declared : contents.some(isBinary)) };
+}
+
+export function* compareContents(repo: Repository, delta: Delta, settings: DiffSettings): Task<Comparison> {
+  const { contents, binary } = yield* readSides(repo, delta, settings);
+  if (binary || delta.before?.oid === delta.after?.oid) return { contents, binary, hunks: [] };
+  const [oldLines, newLines] = yield* linesIn(repo.objects, contents);
   const isMinor = ({ oldStart, oldEnd, newStart, newEnd }: Change): boolean =>
     settings.ignoreBlankLines &&
     [...oldLines.slice(oldStart, oldEnd), ...newLines.slice(newStart, newEnd)].every((line) => line.trim() === '');
   const changes = yield* readableChanges(oldLines, newLines, normalizerOf(settings));
+  for (const { oldStart, oldEnd, newStart, newEnd } of changes)
+    repo.objects.inUse.add((oldEnd - oldStart + newEnd - newStart) * 2 * LINE_BYTES);
   const context = settings.unified ?? Number(repo.config.get('diff.context') ?? 3);
   const hunks = addHeadings(groupHunks(oldLines, newLines, changes, context, isMinor), oldLines, headingOf);
   return {
@@ -134,7 +140,7 @@ export function* formatPatch(
   let text = lines(header, (line) => paint(COLORS.bold, line));
   if (binary && differs)
     text += settings.binary
-      ? `GIT binary patch\n${encodeLiteral(contents[1])}${encodeLiteral(contents[0])}`
+      ? `GIT binary patch\n${yield* encodeLiteral(repo.proc, contents[1])}${yield* encodeLiteral(repo.proc, contents[0])}`
       : `Binary files ${labels.join(' and ')} differ\n`;
   for (const hunk of hunks) {
     if (settings.wordDiff || settings.colorWords) text += yield* formatWords(hunk, settings.wordDiff !== 'plain');

@@ -1,11 +1,13 @@
 // Turns deltas into whatever the diff options ask for.
+
 import { checkStringLength, type Task } from '../../../kernel/index.ts';
+import { countByte, NEWLINE } from '../../../text/bytes.ts';
 import type { Repository } from '../repository.ts';
 import { NO_OID } from '../store/objects.ts';
 import { lines, octal } from '../wording.ts';
 import { compareTrees, type Delta, deltaOf, findRenames } from './deltas.ts';
 import { type DiffSettings, diffSettings, wantsPatch } from './options.ts';
-import { compareContents, formatPatch, whitespaceFaults } from './patch.ts';
+import { compareContents, formatPatch, readSides, whitespaceFaults } from './patch.ts';
 import { countLines, formatNumstat, formatStat, formatSummary, formatTotals, labelOf, type Tally } from './stat.ts';
 
 /** Applies the options that say which deltas count, and how they pair up. */
@@ -31,7 +33,7 @@ function formatName(repo: Repository, delta: Delta, { nameOnly, nameStatus, nul,
   const { status, similarity, path, oldPath, before, after } = delta;
   if (nameOnly) return repo.record(path, nul);
   const ids = [before, after].map((entry) =>
-    repo.objects.abbreviate(entry && !entry.bytes ? entry.oid : NO_OID, abbrev),
+    repo.objects.abbreviate(entry && !entry.blocks ? entry.oid : NO_OID, abbrev),
   );
   const raw = nameStatus ? '' : `:${octal(before?.mode ?? 0)} ${octal(after?.mode ?? 0)} ${ids.join(' ')} `;
   const fields =
@@ -40,6 +42,9 @@ function formatName(repo: Repository, delta: Delta, { nameOnly, nameStatus, nul,
       : [raw + status];
   return lines(fields, String, nul ? '\0' : '\t') + repo.record(path, nul);
 }
+
+const lineCountOf = (bytes: Uint8Array): number =>
+  countByte(bytes, NEWLINE) + Number(bytes.length > 0 && bytes.at(-1) !== NEWLINE);
 
 const statColumns = ({ proc }: Repository): number =>
   Number(proc.env.get('COLUMNS')) || (proc.fds.find(1)?.terminal?.columns ?? 80);
@@ -64,13 +69,21 @@ export function* formatDeltas(
       if (wantsPatch(settings)) body += `* Unmerged path ${delta.path}\n`;
       continue;
     }
-    const comparison = yield* compareContents(repo, delta, settings);
+    // Counting the lines of a new or deleted file needs no diff, so committing a large one stays cheap.
+    const onlyCounts = !check && !wantsPatch(settings) && !(delta.before && delta.after);
+    const comparison = onlyCounts
+      ? { ...(yield* readSides(repo, delta, settings)), hunks: [] }
+      : yield* compareContents(repo, delta, settings);
     const { binary, hunks, contents } = comparison;
     const sizes = binary
       ? contents.map(({ length }) => (delta.before?.oid === delta.after?.oid ? 0 : length))
       : undefined;
+    const counts =
+      onlyCounts && !binary
+        ? { deleted: lineCountOf(contents[0]), added: lineCountOf(contents[1]) }
+        : countLines(hunks);
     if (binary || hunks.length > 0 || delta.status !== 'M' || delta.before?.mode !== delta.after?.mode)
-      tallies.push({ name, ...countLines(hunks), sizes });
+      tallies.push({ name, ...counts, sizes });
     if (check) body += whitespaceFaults(delta.path, comparison);
     else if (wantsPatch(settings)) {
       const parts =

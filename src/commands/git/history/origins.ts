@@ -1,11 +1,11 @@
 // Which commit each line of a file comes from.
 
 import type { Task } from '../../../kernel/index.ts';
-import { splitAfterNewlines } from '../../../text/lines.ts';
 import { compareTrees, findRenames } from '../diff/deltas.ts';
 import { readableChanges } from '../diff/lines.ts';
+import { linesOf } from '../store/contents.ts';
 import type { Commit, ObjectStore } from '../store/objects.ts';
-import { type Entry, entryAt, TREE, textOf } from '../store/trees.ts';
+import { type Entry, entryAt, TREE } from '../store/trees.ts';
 
 export interface Origin {
   readonly commit: Commit;
@@ -42,15 +42,16 @@ export function* traceLines(
   entry: Entry,
   normalize?: (line: string) => string,
 ): Task<Origin[]> {
-  const linesOf = (version: Entry): string[] => splitAfterNewlines(textOf(objects, version));
+  const [finalLines] = yield* linesOf(objects, [entry]);
   const origins: Origin[] = [];
-  const suspects: Suspect[] = [{ commit, path, entry, held: linesOf(entry).map((_, at) => [at, at]) }];
+  const suspects: Suspect[] = [{ commit, path, entry, held: finalLines.map((_, at) => [at, at]) }];
   for (let suspect = suspects.pop(); suspect; suspect = suspects.pop()) {
     for (const parent of suspect.commit.parents.map((oid) => objects.commit(oid))) {
       const [oldPath, old] = yield* versionIn(objects, parent, suspect);
       if (!old || old.mode === TREE) continue;
-      const changes =
-        old.oid === suspect.entry.oid ? [] : yield* readableChanges(linesOf(old), linesOf(suspect.entry), normalize);
+      const [oldLines, newLines] =
+        old.oid === suspect.entry.oid ? [[], []] : yield* linesOf(objects, [old, suspect.entry]);
+      const changes = yield* readableChanges(oldLines, newLines, normalize);
       const [passed, kept]: Suspect['held'][] = [[], []];
       let next = 0;
       for (const [final, here] of suspect.held) {

@@ -58,9 +58,9 @@ function* fieldOf(repo: Repository, ref: string, field: string): Task<string> {
     if (style === 'trackshort') return `${standing.behind ? '<' : ''}${standing.ahead ? '>' : ''}` || '=';
     return briefStanding(standing).replace(/.+/, style.includes('nobracket') ? '$&' : '[$&]');
   }
-  if (star && objects.read(own).type !== 'tag') return '';
+  if (star && objects.typeOf(own) !== 'tag') return '';
   const oid = star ? objects.tag(own).object : own;
-  const { type, body } = objects.read(oid);
+  const { type, size } = objects.open(oid);
   const [commit, tag] = [
     type === 'commit' ? objects.commit(oid) : undefined,
     type === 'tag' ? objects.tag(oid) : undefined,
@@ -85,7 +85,7 @@ function* fieldOf(repo: Repository, ref: string, field: string): Task<string> {
   if (name === 'objectname') return style ? objects.abbreviate(oid, Number(style.split('=')[1] ?? 7)) : oid;
   const texts = new Map([
     ['objecttype', type],
-    ['objectsize', `${body.length}`],
+    ['objectsize', `${size}`],
     ['subject', subjectOf(message)],
     ['body', bodyOf(message)],
     ['contents', message],

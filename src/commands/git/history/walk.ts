@@ -1,15 +1,17 @@
 // Chooses and orders commits, for `log`, `rev-list` and their kin.
+
 import { loadPattern } from '../../../kernel/command/pattern.ts';
 import { OptionParser, type OptionValues, type Task } from '../../../kernel/index.ts';
+import { decode } from '../../../text/codec.ts';
 import type { Dialect, Regex } from '../../../text/regex/index.ts';
 import { compareTrees, type Delta, findRenames } from '../diff/deltas.ts';
 import { diffSettings } from '../diff/options.ts';
 import { compareContents } from '../diff/patch.ts';
 import { fatal } from '../errors.ts';
 import type { Repository } from '../repository.ts';
+import { contentsOf } from '../store/contents.ts';
 import type { Commit } from '../store/objects.ts';
 import { identityOf } from '../store/signatures.ts';
-import { textOf } from '../store/trees.ts';
 import { integer } from '../subcommand.ts';
 import { Pathspec, pathFromTop } from '../work/pathspec.ts';
 import { CommitQueue, reachableFrom } from './ancestry.ts';
@@ -137,7 +139,9 @@ function* pick(
   for (const delta of yield* findRenames(repo.objects, deltas)) {
     const counts =
       pickaxe &&
-      [delta.before, delta.after].map((entry) => fold(textOf(repo.objects, entry)).split(fold(pickaxe)).length);
+      (yield* contentsOf(repo.objects, [delta.before, delta.after])).map(
+        (bytes) => fold(decode(bytes)).split(fold(pickaxe)).length,
+      );
     const found = counts
       ? counts[0] !== counts[1]
       : (yield* compareContents(repo, delta, diffSettings('-U0'))).hunks.some((hunk) =>

@@ -1,6 +1,5 @@
 // The three-way merge of lines.
 import type { Task } from '../../../kernel/index.ts';
-import { splitAfterNewlines } from '../../../text/lines.ts';
 import { plainChanges } from '../diff/lines.ts';
 
 export interface MergeStyle {
@@ -88,14 +87,12 @@ function* narrow(regions: Region[]): Task<Region[]> {
   return result;
 }
 
-export function* mergeTexts(
-  base: string,
-  ours: string,
-  theirs: string,
+export function* mergeLines(
+  [base, ...sides]: string[][],
   { labels, favor, showsBase }: MergeStyle,
 ): Task<{ text: string; conflicts: number }> {
-  const found = yield* findRegions(splitAfterNewlines(base), [ours, theirs].map(splitAfterNewlines));
-  const newline = [ours, theirs].every((text) => /^[^\n]*\r\n/.test(text)) ? '\r\n' : '\n';
+  const found = yield* findRegions(base, sides);
+  const newline = sides.every(([first]) => first?.endsWith('\r\n')) ? '\r\n' : '\n';
   const closed = (lines: string[] = []): string =>
     lines.join('') + (lines.at(-1)?.endsWith('\n') === false ? newline : '');
   let [text, conflicts] = ['', 0];

@@ -1,26 +1,18 @@
 // The three-way merge of snapshots, with renames.
+
 import { ancestorsOf } from '../../../fs/paths.ts';
 import { call, type Task } from '../../../kernel/index.ts';
 import { compareText } from '../../../text/characters.ts';
 import { compare, findRenames } from '../diff/deltas.ts';
 import { mergeBases } from '../history/ancestry.ts';
 import type { Repository } from '../repository.ts';
+import { contentsOf, isBinary, linesIn } from '../store/contents.ts';
 import type { Stages } from '../store/index-file.ts';
-import {
-  contentOf,
-  type Entry,
-  isBinary,
-  isRegular,
-  pathsOf,
-  type Snapshot,
-  sameEntry,
-  snapshotOf,
-  textOf,
-} from '../store/trees.ts';
+import { type Entry, isRegular, pathsOf, type Snapshot, sameEntry, snapshotOf } from '../store/trees.ts';
 import { lines } from '../wording.ts';
 import { attributeOf } from '../work/attributes.ts';
 import { advance } from '../work/update.ts';
-import { type MergeStyle, mergeTexts } from './text.ts';
+import { type MergeStyle, mergeLines } from './text.ts';
 
 /** Merges two snapshots. The result holds a file with markers wherever its lines conflict. */
 export class TreeMerge {
@@ -130,16 +122,14 @@ export class TreeMerge {
     let clean = ours.mode === theirs.mode || (!!base && isRegular(ours) && isRegular(theirs));
     let { oid } = ours.oid === base?.oid && clean ? theirs : ours;
     if (new Set([base?.oid, ours.oid, theirs.oid]).size === 3) {
-      if (
-        driver === false ||
-        stages.some((entry) => entry && (!isRegular(entry) || isBinary(contentOf(objects, entry))))
-      ) {
+      const contents = yield* contentsOf(objects, stages);
+      if (driver === false || stages.some((entry) => entry && !isRegular(entry)) || contents.some(isBinary)) {
         if (favor === 'ours' || favor === 'theirs') return favor === 'ours' ? ours : theirs;
         this.#notes.push([path, `warning: Cannot merge binary files: ${path} (${labels[1]} vs. ${labels[2]})`]);
         clean = false;
       } else {
         const label = (i: number): string => (names[1] === names[2] ? labels[i] : `${labels[i]}:${names[i]}`);
-        const merged = yield* mergeTexts(textOf(objects, base), textOf(objects, ours), textOf(objects, theirs), {
+        const merged = yield* mergeLines(yield* linesIn(objects, contents), {
           ...this.#style,
           favor,
           labels: [label(0), label(1), label(2)],

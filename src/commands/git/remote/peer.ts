@@ -26,9 +26,13 @@ function* copyObjects(from: ObjectStore, to: ObjectStore, oids: readonly string[
     const { oid, ready } = next;
     if (to.proc.due(20)) yield;
     if (to.has(oid)) continue;
-    const { type, body } = from.read(oid);
-    if (ready || type === 'blob') yield* to.write(type, body);
-    else {
+    const { type, size, read } = from.open(oid);
+    if (ready || type === 'blob') {
+      const body = yield* read();
+      to.proc.reserve(size);
+      yield* to.write(type, [body]);
+      to.proc.reserve(-size);
+    } else {
       const children =
         type === 'tag'
           ? [from.tag(oid).object]

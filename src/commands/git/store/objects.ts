@@ -1,13 +1,17 @@
 import { sha1 } from '@noble/hashes/legacy.js';
 import { bytesToHex } from '@noble/hashes/utils.js';
-import { unzlibSync, Zlib, zlibSync } from 'fflate';
-import { BLOCK_SIZE, type Process, type Task } from '../../../kernel/index.ts';
-import { concatBytes, NO_BYTES } from '../../../text/bytes.ts';
-import { decode, encode, toBytes } from '../../../text/codec.ts';
+import type { Process, Task } from '../../../kernel/index.ts';
+import { NO_BYTES } from '../../../text/bytes.ts';
+import { decode, encode } from '../../../text/codec.ts';
 import { fatal } from '../errors.ts';
 import type { Folder } from './folder.ts';
-import { type GitObject, OBJECT_TYPES, type ObjectType, Pack } from './packs.ts';
+import type { Blocks } from './memory.ts';
+import { byBlock, Reservation, sizeOf } from './memory.ts';
+import type { ObjectType, StoredObject } from './pack-data.ts';
+import { OBJECT_TYPES } from './pack-data.ts';
+import { Pack } from './packs.ts';
 import { parseSignature, type Signature } from './signatures.ts';
+import { compress, expand, expandStart } from './zlib.ts';
 
 export const NO_OID = '0'.repeat(40);
 export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
@@ -28,32 +32,16 @@ export interface Tag {
   readonly message: string;
 }
 
-const headerOf = (type: ObjectType, body: Uint8Array): Uint8Array => encode(`${type} ${body.length}\0`);
+/** The longest header of a loose object. */
+const HEADER_BYTES = 32;
+
+const withHeader = (type: ObjectType, body: Blocks): Blocks => [encode(`${type} ${sizeOf(body)}\0`), ...body];
 const loosePath = (oid: string): string => `objects/${oid.slice(0, 2)}/${oid.slice(2)}`;
 
-function* byBlock(proc: Process, bytes: Uint8Array, use: (block: Uint8Array) => void): Task {
-  for (let at = 0; at < bytes.length; at += BLOCK_SIZE) {
-    use(bytes.subarray(at, at + BLOCK_SIZE));
-    if (proc.due(1000)) yield;
-  }
-}
-
-export function* hashObject(proc: Process, type: ObjectType, body: Uint8Array): Task<string> {
-  const hash = sha1.create().update(headerOf(type, body));
-  yield* byBlock(proc, body, (block) => hash.update(block));
+export function* hashObject(proc: Process, type: ObjectType, body: Blocks): Task<string> {
+  const hash = sha1.create();
+  yield* byBlock(proc, withHeader(type, body), (block) => hash.update(block));
   return bytesToHex(hash.digest());
-}
-
-function* compress(proc: Process, header: Uint8Array, body: Uint8Array): Task<Uint8Array> {
-  // Setting up the compressor costs more than a short object would gain.
-  if (body.length < BLOCK_SIZE)
-    return zlibSync(concatBytes([header, body]), { level: body.length < 512 ? 0 : 1, mem: 0 });
-  const blocks: Uint8Array[] = [];
-  const stream = new Zlib({ level: 1 }, (block) => blocks.push(block));
-  stream.push(header);
-  yield* byBlock(proc, body, (block) => stream.push(block));
-  stream.push(NO_BYTES, true);
-  return concatBytes(blocks);
 }
 
 function parseFields(body: Uint8Array): { all(name: string): string[]; one(name: string): string; message: string } {
@@ -68,6 +56,8 @@ function parseFields(body: Uint8Array): { all(name: string): string[]; one(name:
 /** Reads loose and packed objects, and writes loose ones. */
 export class ObjectStore {
   readonly proc: Process;
+  /** The contents that are being worked on. */
+  readonly inUse: Reservation;
   readonly #folder: Folder;
   readonly #commits = new Map<string, Commit>();
   #packs: Pack[] | undefined;
@@ -75,6 +65,7 @@ export class ObjectStore {
 
   constructor(proc: Process, folder: Folder) {
     this.proc = proc;
+    this.inUse = new Reservation(proc);
     this.#folder = folder;
   }
 
@@ -107,28 +98,48 @@ export class ObjectStore {
     return oid.slice(0, end);
   }
 
-  read(oid: string): GitObject {
+  /** Tells an object's type and size without expanding it. */
+  open(oid: string): StoredObject {
     const file = this.proc.fs.find(this.#folder.pathOf(loosePath(oid)));
-    if (file?.type === 'file') return this.#unwrap(oid, file.content.bytes());
+    if (file?.type === 'file') return this.#openLoose(oid, file.content.bytes());
     for (const pack of this.#allPacks()) {
-      const object = pack.read(oid);
+      const object = pack.open(oid);
       if (object) return object;
     }
-    if (oid === EMPTY_TREE) return { type: 'tree', body: NO_BYTES };
-    throw fatal(`bad object ${oid}`);
+    if (oid !== EMPTY_TREE) throw fatal(`bad object ${oid}`);
+    return {
+      type: 'tree',
+      size: 0,
+      *read() {
+        return NO_BYTES;
+      },
+    };
   }
 
-  body(oid: string, type: ObjectType): Uint8Array {
-    const object = this.read(oid);
+  typeOf(oid: string): ObjectType {
+    return this.#commits.has(oid) ? 'commit' : this.open(oid).type;
+  }
+
+  body(oid: string, type: ObjectType): Task<Uint8Array> {
+    const object = this.open(oid);
     if (object.type !== type) throw fatal(`object ${oid} is a ${object.type}, not a ${type}`);
-    return object.body;
+    return object.read();
   }
 
-  *write(type: ObjectType, data: string | Uint8Array): Task<string> {
-    const body = toBytes(data);
+  /** Without a pause, for commits, tags and trees: they are short, and their readers pause between them. */
+  bodyAtOnce(oid: string, type: Exclude<ObjectType, 'blob'>): Uint8Array {
+    const task = this.body(oid, type);
+    for (;;) {
+      const step = task.next();
+      if (step.done) return step.value;
+    }
+  }
+
+  *write(type: ObjectType, data: string | Blocks): Task<string> {
+    const body = typeof data === 'string' ? [encode(data)] : data;
     const oid = yield* hashObject(this.proc, type, body);
     if (this.has(oid)) return oid;
-    const bytes = yield* compress(this.proc, headerOf(type, body), body);
+    const bytes = yield* compress(this.proc, withHeader(type, body));
     if (this.has(oid)) return oid;
     try {
       this.#folder.write(loosePath(oid), bytes, 0o444);
@@ -143,7 +154,7 @@ export class ObjectStore {
   commit(oid: string): Commit {
     let commit = this.#commits.get(oid);
     if (!commit) {
-      const { all, one, message } = parseFields(this.body(oid, 'commit'));
+      const { all, one, message } = parseFields(this.bodyAtOnce(oid, 'commit'));
       this.#shallow ??= new Set(this.#folder.read('shallow')?.split('\n'));
       const parents = this.#shallow.has(oid) ? [] : all('parent');
       commit = {
@@ -160,13 +171,13 @@ export class ObjectStore {
   }
 
   tag(oid: string): Tag {
-    const { one, message } = parseFields(this.body(oid, 'tag'));
+    const { one, message } = parseFields(this.bodyAtOnce(oid, 'tag'));
     return { object: one('object'), name: one('tag'), tagger: parseSignature(one('tagger')), message };
   }
 
   /** Follows tags, and a commit to its tree, until an object has the type; without one, until it is no tag. */
   peel(oid: string, wanted?: string): string | undefined {
-    const type = this.#commits.has(oid) ? 'commit' : this.read(oid).type;
+    const type = this.typeOf(oid);
     if (type === wanted || (!wanted && type !== 'tag')) return oid;
     if (type === 'tag') return this.peel(this.tag(oid).object, wanted);
     return type === 'commit' && wanted === 'tree' ? this.commit(oid).tree : undefined;
@@ -180,17 +191,24 @@ export class ObjectStore {
     return this.#packs;
   }
 
-  #unwrap(oid: string, compressed: Uint8Array): GitObject {
-    let bytes = NO_BYTES;
-    try {
-      bytes = unzlibSync(compressed);
-    } catch {
-      // Reported below, as an object without a header.
-    }
-    const start = bytes.indexOf(0) + 1;
-    const header = decode(bytes.subarray(0, start));
-    const type = OBJECT_TYPES.find((one) => header === `${one} ${bytes.length - start}\0`);
-    if (!type) throw fatal(`loose object ${oid} (stored in ${this.#folder.pathOf(loosePath(oid))}) is corrupt`);
-    return { type, body: bytes.subarray(start) };
+  #openLoose(oid: string, packed: Uint8Array): StoredObject {
+    const { proc } = this;
+    const damage = (): Error =>
+      fatal(`loose object ${oid} (stored in ${this.#folder.pathOf(loosePath(oid))}) is corrupt`);
+    const start = expandStart(packed, HEADER_BYTES);
+    const [header, name, digits] = /^(\w+) (\d+)\0/.exec(decode(start.subarray(0, start.indexOf(0) + 1))) ?? [''];
+    const type = OBJECT_TYPES.find((one) => one === name);
+    if (!type) throw damage();
+    const size = Number(digits);
+    return {
+      type,
+      size,
+      *read() {
+        const total = header.length + size;
+        const bytes = start.length === total ? start : yield* expand(proc, packed, total);
+        if (!bytes) throw damage();
+        return bytes.subarray(header.length);
+      },
+    };
   }
 }

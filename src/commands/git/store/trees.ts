@@ -3,8 +3,10 @@ import { call, type Task } from '../../../kernel/index.ts';
 import { concatBytes } from '../../../text/bytes.ts';
 import { sortTexts } from '../../../text/characters.ts';
 import { decode, encode } from '../../../text/codec.ts';
+import type { Blocks } from './memory.ts';
+import { Reservation } from './memory.ts';
 import type { ObjectStore } from './objects.ts';
-import type { ObjectType } from './packs.ts';
+import type { ObjectType } from './pack-data.ts';
 
 export const TREE = 0o40000;
 export const FILE = 0o100644;
@@ -16,7 +18,7 @@ export interface Entry {
   readonly mode: number;
   readonly oid: string;
   /** The content of a file from the work tree, which the store may lack. */
-  readonly bytes?: Uint8Array;
+  readonly blocks?: Blocks;
 }
 
 /** Files by their whole path: a tree, the index or the work tree. */
@@ -34,19 +36,11 @@ export const typeOfMode = (mode: number): ObjectType => (mode === TREE ? 'tree' 
 export const pathsOf = (...maps: ReadonlyMap<string, unknown>[]): string[] =>
   sortTexts([...new Set(maps.flatMap((map) => [...map.keys()]))]);
 
-export const contentOf = (objects: ObjectStore, { mode, oid, bytes }: Entry): Uint8Array =>
-  bytes ?? (mode === GITLINK ? encode(`Subproject commit ${oid}\n`) : objects.body(oid, 'blob'));
-
-export const textOf = (objects: ObjectStore, entry: Entry | undefined): string =>
-  entry ? decode(contentOf(objects, entry)) : '';
-
-export const isBinary = (bytes: Uint8Array): boolean => bytes.subarray(0, 8000).includes(0);
-
 /** One level of a tree. */
 export function readTree(objects: ObjectStore, oid: string | undefined): Map<string, Entry> {
   const entries = new Map<string, Entry>();
   if (!oid) return entries;
-  const body = objects.body(oid, 'tree');
+  const body = objects.bodyAtOnce(oid, 'tree');
   for (let at = 0, end = body.indexOf(0); end > 0; at = end + 21, end = body.indexOf(0, at)) {
     const label = decode(body.subarray(at, end));
     entries.set(label.slice(label.indexOf(' ') + 1), {
@@ -75,22 +69,21 @@ export function* differingFiles(
   const { proc } = objects;
   const sides: [Map<string, Entry>, Map<string, Entry>] = [new Map(), new Map()];
   const pending = [{ prefix: '', trees: [oldOid, newOid].map((oid) => oid && objects.peel(oid, 'tree')) }];
-  let reserved = 0;
+  const memory = new Reservation(proc);
   for (let next = pending.pop(); next; next = pending.pop()) {
     const levels = next.trees.map((oid) => readTree(objects, oid));
     for (const name of new Set([...levels[0].keys(), ...levels[1].keys()])) {
       const pair = levels.map((level) => level.get(name));
       if (sameEntry(pair[0], pair[1])) continue;
       const path = next.prefix + name;
-      proc.reserve(path.length + ENTRY_BYTES);
-      reserved += path.length + ENTRY_BYTES;
+      memory.add(path.length + ENTRY_BYTES);
       const trees = pair.map((entry) => (entry?.mode === TREE ? entry.oid : undefined));
       if (trees[0] || trees[1]) pending.push({ prefix: `${path}/`, trees });
       for (const [i, entry] of pair.entries()) if (entry && !trees[i]) sides[i].set(path, entry);
     }
     if (proc.due(100)) yield;
   }
-  proc.reserve(-reserved);
+  memory.release();
   return sides;
 }
 
@@ -110,7 +103,7 @@ export function writeTree(objects: ObjectStore, files: Snapshot): Task<string> {
       const { mode, oid } = file ?? { mode: TREE, oid: yield* call(writeLevel(`${prefix}${name}/`)) };
       parts.push(encode(`${mode.toString(8)} ${name}\0`), hexToBytes(oid));
     }
-    return yield* objects.write('tree', concatBytes(parts));
+    return yield* objects.write('tree', [concatBytes(parts)]);
   }
   return writeLevel('');
 }

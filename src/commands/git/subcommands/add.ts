@@ -1,4 +1,3 @@
-import { NO_BYTES } from '../../../text/bytes.ts';
 import { failure, fatal, GitError, hint } from '../errors.ts';
 import { NO_OID } from '../store/objects.ts';
 import { FILE, GITLINK, isRegular, PROGRAM, sameEntry } from '../store/trees.ts';
@@ -56,7 +55,7 @@ export const add = defineSubcommand({
       if (dryRun || (intentToAdd && entry && old)) continue;
       if (!entry) index.delete(path);
       else if (intentToAdd)
-        index.set(path, yield* keep(repo, { mode: entry.mode, oid: NO_OID, bytes: NO_BYTES, intended: true }));
+        index.set(path, yield* keep(repo, { mode: entry.mode, oid: NO_OID, blocks: [], intended: true }));
       else
         index.set(path, {
           ...(yield* keep(repo, entry)),

@@ -1,16 +1,63 @@
-import { gzipSync, zipSync } from 'fflate';
 import { ancestorsOf } from '../../../fs/paths.ts';
+import type { Task } from '../../../kernel/index.ts';
+import { Input, Output, streamOf } from '../../../kernel/index.ts';
 import { concatBytes, NO_BYTES } from '../../../text/bytes.ts';
 import { decode } from '../../../text/codec.ts';
+import { deflate } from '../../archives/deflate.ts';
+import { writeThrough } from '../../archives/filter.ts';
 import { BLOCK, encodeMember, paddingAfter, TYPES } from '../../archives/tar/format.ts';
+import { DEFLATED, STORED, writeZip, type Entry as ZipEntry } from '../../archives/zip/format.ts';
 import { fatal } from '../errors.ts';
 import { findCommit, requireObject } from '../history/revisions.ts';
-import { contentOf, type Entry, FILE, SYMLINK, snapshotOf } from '../store/trees.ts';
+import type { Repository } from '../repository.ts';
+import { sizeOf } from '../store/memory.ts';
+import { type Entry, FILE, GITLINK, SYMLINK, snapshotOf, TREE } from '../store/trees.ts';
 import { defineSubcommand } from '../subcommand.ts';
 import { attributeOf } from '../work/attributes.ts';
+import { toWorking } from '../work/line-ends.ts';
 import { knownPaths } from '../work/restore.ts';
 
 const RECORD = 20 * BLOCK;
+const ZIP_LEVEL = 6;
+
+/** Files by their names in the archive, with their paths in the tree. A directory's name ends in a slash. */
+type Members = ReadonlyMap<string, (Entry & { readonly path: string }) | undefined>;
+
+function* packTar(repo: Repository, members: Members, mtimeMs: number, output: Output): Task {
+  let size = 0;
+  for (const [name, entry] of members) {
+    const content = entry ? yield* toWorking(repo, entry.path, entry) : NO_BYTES;
+    const [type, body, linkName] =
+      entry?.mode === SYMLINK
+        ? [TYPES.symlink, NO_BYTES, decode(content)]
+        : [entry ? TYPES.file : TYPES.directory, content, ''];
+    const mode = entry?.mode === SYMLINK ? 0o777 : entry?.mode === FILE ? 0o664 : 0o775;
+    const owner = { uid: 0, gid: 0, user: 'root', group: 'root' };
+    const header = encodeMember({ name, type, mode, ...owner, size: body.length, mtimeMs, linkName }, 'pax');
+    for (const block of [header, body, new Uint8Array(paddingAfter(body.length))]) {
+      yield* output.write(block);
+      size += block.length;
+    }
+  }
+  yield* output.write(new Uint8Array(Math.ceil((size + 2 * BLOCK) / RECORD) * RECORD - size));
+}
+
+function* packZip(repo: Repository, members: Members, mtimeMs: number, output: Output): Task {
+  const { proc } = repo;
+  const entries: ZipEntry[] = [];
+  for (const [name, entry] of members) {
+    const content = entry ? yield* toWorking(repo, entry.path, entry) : NO_BYTES;
+    const blocks: Uint8Array[] = [];
+    function* collect(block: Uint8Array): Task {
+      proc.reserve(block.length);
+      blocks.push(block);
+    }
+    const { crc, size } = yield* deflate(new Input(proc, streamOf(content), name), collect, ZIP_LEVEL);
+    const [method, data] = sizeOf(blocks) < size ? [DEFLATED, concatBytes(blocks)] : [STORED, content];
+    entries.push({ name, method, flags: 0, crc, size, mtimeMs, mode: entry?.mode ?? TREE | 0o755, data });
+  }
+  for (const block of writeZip(entries, proc.env.get('TZ'), true)) yield* output.write(block);
+}
 
 export const archive = defineSubcommand({
   name: 'archive',
@@ -31,42 +78,23 @@ export const archive = defineSubcommand({
     );
     const commit = yield* findCommit(repo, name);
     const mtimeMs = commit ? objects.commit(commit).committer.time * 1000 : Date.now();
-    const members = new Map<string, Entry | undefined>();
+    const members = new Map<string, ReturnType<Members['get']>>();
     for (const path of knownPaths(repo, operands.length > 0 ? operands : ['.'], files, false)) {
       if ([...ancestorsOf(path), path].some((part) => attributeOf(repo, part, 'export-ignore'))) continue;
+      const entry = files.get(path);
       for (const directory of ancestorsOf(prefix + repo.relative(path))) members.set(`${directory}/`, undefined);
-      members.set(prefix + repo.relative(path), files.get(path));
+      if (entry?.mode === GITLINK) members.set(`${prefix}${repo.relative(path)}/`, undefined);
+      else members.set(prefix + repo.relative(path), entry && { ...entry, path });
+      if (proc.due(4)) yield;
     }
     const kind = format ?? /\.(tar\.gz|tgz|zip)$/.exec(output ?? '')?.[1] ?? 'tar';
-    const blocks: Uint8Array[] = [];
-    const zipped: Record<string, Uint8Array> = Object.create(null);
-    for (const [path, entry] of members) {
-      const content = entry ? contentOf(objects, entry) : NO_BYTES;
-      const [type, body, linkName] =
-        entry?.mode === SYMLINK
-          ? [TYPES.symlink, NO_BYTES, decode(content)]
-          : [entry ? TYPES.file : TYPES.directory, content, ''];
-      proc.reserve(content.length);
-      zipped[path] = content;
-      const member = {
-        name: path,
-        type,
-        mode: entry?.mode === FILE ? 0o664 : 0o775,
-        uid: 0,
-        gid: 0,
-        user: 'root',
-        group: 'root',
-        size: body.length,
-        mtimeMs,
-        linkName,
-      };
-      blocks.push(encodeMember(member, 'pax'), body, new Uint8Array(paddingAfter(body.length)));
-      if (proc.due(200)) yield;
-    }
-    const size = blocks.reduce((sum, { length }) => sum + length, 0);
-    const tar = concatBytes([...blocks, new Uint8Array(Math.ceil((size + 2 * BLOCK) / RECORD) * RECORD - size)]);
-    yield* (output ? yield* proc.create(output) : proc.stdout).write(
-      kind === 'zip' ? zipSync(zipped) : kind === 'tar' ? tar : gzipSync(tar),
-    );
+    const target = output ? yield* proc.create(output) : proc.stdout;
+    if (kind === 'tar' || kind === 'zip')
+      return yield* (kind === 'tar' ? packTar : packZip)(repo, members, mtimeMs, target);
+    const { child, file } = writeThrough(proc, ['/usr/bin/gzip', '-n'], target.file);
+    const pipe = new Output(proc, file);
+    yield* packTar(repo, members, mtimeMs, pipe);
+    pipe.close();
+    return yield* proc.wait(child);
   },
 });

@@ -1,5 +1,5 @@
 import { UsageError } from '../../../kernel/index.ts';
-import { splitLines } from '../../../text/lines.ts';
+import { withoutNewline } from '../../../text/lines.ts';
 import { plural } from '../../../text/sizes.ts';
 import { normalizerOf } from '../diff/options.ts';
 import { fatal } from '../errors.ts';
@@ -9,8 +9,9 @@ import { subjectOf } from '../history/message.ts';
 import { type Origin, traceLines } from '../history/origins.ts';
 import { requireObject } from '../history/revisions.ts';
 import type { Repository } from '../repository.ts';
+import { linesOf } from '../store/contents.ts';
 import { type Commit, NO_OID } from '../store/objects.ts';
-import { entryAt, textOf, writeTree } from '../store/trees.ts';
+import { entryAt, writeTree } from '../store/trees.ts';
 import { defineSubcommand } from '../subcommand.ts';
 import { readWorking } from '../work/files.ts';
 import { pathFromTop } from '../work/pathspec.ts';
@@ -65,7 +66,7 @@ export const blame = defineSubcommand({
           committer: nobody,
           message: `Version of ${path} from ${path}`,
         };
-    const texts = splitLines(textOf(objects, entry));
+    const texts = (yield* linesOf(objects, [entry]))[0].map(withoutNewline);
     const ranges = options.ranges.map((text) => parseRange(text, path, texts.length));
     const rows = (yield* traceLines(objects, start, path, entry, normalizerOf(options)))
       .map((origin, at) => ({ ...origin, number: at + 1 }))

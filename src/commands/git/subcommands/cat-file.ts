@@ -1,6 +1,4 @@
 import { type Task, UsageError } from '../../../kernel/index.ts';
-import { concatBytes } from '../../../text/bytes.ts';
-import { encode } from '../../../text/codec.ts';
 import { withoutNewline } from '../../../text/lines.ts';
 import { fatal } from '../errors.ts';
 import { findObject, requireObject } from '../history/revisions.ts';
@@ -12,9 +10,11 @@ function* answerEach(repo: Repository, withBodies: boolean): Task {
   const { stdin, stdout } = repo.proc;
   for (let line = yield* stdin.readLine(); line !== null; line = yield* stdin.readLine()) {
     const oid = yield* findObject(repo, withoutNewline(line));
-    const object = oid && repo.objects.has(oid) && repo.objects.read(oid);
-    yield* stdout.write(object ? `${oid} ${object.type} ${object.body.length}\n` : `${withoutNewline(line)} missing\n`);
-    if (object && withBodies) yield* stdout.write(concatBytes([object.body, encode('\n')]));
+    const object = oid && repo.objects.has(oid) && repo.objects.open(oid);
+    yield* stdout.write(object ? `${oid} ${object.type} ${object.size}\n` : `${withoutNewline(line)} missing\n`);
+    if (!object || !withBodies) continue;
+    yield* stdout.write(yield* object.read());
+    yield* stdout.write('\n');
   }
 }
 
@@ -44,10 +44,10 @@ export const catFile = defineSubcommand({
       name.includes(':') ? undefined : fatal(`Not a valid object name ${name}`),
     );
     if (exists) return repo.objects.has(oid) ? 0 : 1;
-    const object = repo.objects.read(oid);
-    if (type || size) return repo.print(`${type ? object.type : object.body.length}\n`);
+    const object = repo.objects.open(oid);
+    if (type || size) return repo.print(`${type ? object.type : object.size}\n`);
     return yield* pretty && object.type === 'tree'
       ? lsTree.main(repo, ['--full-tree', oid])
-      : repo.proc.stdout.write(object.body);
+      : repo.proc.stdout.write(yield* object.read());
   },
 });

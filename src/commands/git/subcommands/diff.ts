@@ -16,11 +16,11 @@ import { Pathspec } from '../work/pathspec.ts';
 import { stagedChanges, unstagedChanges } from '../work/status.ts';
 
 function* readOutside(repo: Repository, path: string): Task<Entry> {
-  const bytes = yield* (yield* repo.proc.open(path)).readAll();
+  const blocks = [yield* (yield* repo.proc.open(path)).readAll()];
   return {
     mode: (repo.fs.find(path)?.mode ?? 0) & 0o100 ? PROGRAM : FILE,
-    oid: yield* hashObject(repo.proc, 'blob', bytes),
-    bytes,
+    oid: yield* hashObject(repo.proc, 'blob', blocks),
+    blocks,
   };
 }
 

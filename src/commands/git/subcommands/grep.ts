@@ -1,16 +1,16 @@
 import { loadPattern } from '../../../kernel/command/pattern.ts';
 import type { OptionValues, Task } from '../../../kernel/index.ts';
-import { decode } from '../../../text/codec.ts';
-import { splitLines } from '../../../text/lines.ts';
+import { withoutNewline } from '../../../text/lines.ts';
 import type { Regex } from '../../../text/regex/index.ts';
 import { fatal } from '../errors.ts';
 import { splitOperands } from '../history/revisions.ts';
 import { dialectOf, WALK_OPTIONS } from '../history/walk.ts';
 import type { Repository } from '../repository.ts';
-import { contentOf, isBinary, isRegular, pathsOf, snapshotOf } from '../store/trees.ts';
+import { contentOf, isBinary, linesIn } from '../store/contents.ts';
+import { isRegular, pathsOf, snapshotOf } from '../store/trees.ts';
 import { COLOR_OPTIONS, defineSubcommand, integer, QUIET } from '../subcommand.ts';
 import { lines } from '../wording.ts';
-import { workingSnapshot } from '../work/files.ts';
+import { blocksAt, workingSnapshot } from '../work/files.ts';
 import { Pathspec } from '../work/pathspec.ts';
 import { findStrays } from '../work/untracked.ts';
 
@@ -51,7 +51,8 @@ function* searchFile(
   options: OptionValues<typeof OPTIONS>,
 ): Task<string[]> {
   const { context, beforeContext = context, afterContext = context, nul, maxCount = Infinity } = options;
-  const all = options.skipsBinary && isBinary(bytes) ? [] : splitLines(decode(bytes));
+  const all =
+    options.skipsBinary && isBinary(bytes) ? [] : (yield* linesIn(repo.objects, [bytes]))[0].map(withoutNewline);
   const hits = new Set<number>();
   for (let at = 0; at < all.length && hits.size < maxCount; at++) {
     if (regex.test(all[at]) !== options.invertMatch) hits.add(at);
@@ -115,7 +116,8 @@ export const grep = defineSubcommand({
       for (const path of pathsOf(files).filter(spec.matches)) {
         const entry = files.get(path);
         if (!entry || !isRegular(entry)) continue;
-        const bytes = tip || options.cached ? contentOf(repo.objects, entry) : repo.fs.readFile(repo.absolute(path));
+        const blocks = tip || options.cached ? undefined : blocksAt(repo, path);
+        const bytes = yield* contentOf(repo.objects, { ...entry, blocks });
         for (const run of yield* searchFile(
           repo,
           regex,

@@ -1,5 +1,5 @@
 import { hashObject } from '../store/objects.ts';
-import { OBJECT_TYPES } from '../store/packs.ts';
+import { OBJECT_TYPES } from '../store/pack-data.ts';
 import { defineSubcommand } from '../subcommand.ts';
 
 export const hashObjects = defineSubcommand({
@@ -16,8 +16,8 @@ export const hashObjects = defineSubcommand({
     if (write) repo.checkExists();
     for (const path of stdin ? ['-', ...operands] : operands) {
       const input = yield* repo.proc.open(path);
-      const bytes = yield* input.readAll();
-      repo.print(`${yield* (write ? repo.objects.write(type, bytes) : hashObject(repo.proc, type, bytes))}\n`);
+      const blocks = [yield* input.readAll()];
+      repo.print(`${yield* (write ? repo.objects.write(type, blocks) : hashObject(repo.proc, type, blocks))}\n`);
       input.close();
     }
   },

@@ -41,9 +41,7 @@ export const lsTree = defineSubcommand({
         if (!leadsOn && !wanted.some((one) => one === '' || isWithin(one, path))) continue;
         const enters = leadsOn || (mode === TREE && recursive);
         if (mode === TREE ? !enters || showsTrees || (onlyTrees && recursive) : !onlyTrees) {
-          const size = long
-            ? ` ${`${typeOfMode(mode) === 'blob' ? objects.read(oid).body.length : '-'}`.padStart(7)}`
-            : '';
+          const size = long ? ` ${`${typeOfMode(mode) === 'blob' ? objects.open(oid).size : '-'}`.padStart(7)}` : '';
           repo.print(
             (nameOnly
               ? ''

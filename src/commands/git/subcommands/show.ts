@@ -27,7 +27,7 @@ export const show = defineSubcommand({
       return;
     }
     for (let { oid, name } of selection.tips) {
-      for (; objects.read(oid).type === 'tag'; oid = objects.tag(oid).object) {
+      for (; objects.typeOf(oid) === 'tag'; oid = objects.tag(oid).object) {
         const { name: label, tagger, message } = objects.tag(oid);
         const about =
           printer.pretty.name === 'oneline'
@@ -35,8 +35,8 @@ export const show = defineSubcommand({
             : `Tagger: ${identityOf(tagger)}\n${printer.pretty.name === 'medium' ? `Date:   ${printer.pretty.date(tagger)}\n` : ''}`;
         printer.printOther(`tag ${label}\n${about}\n${message}`);
       }
-      const { type, body } = objects.read(oid);
-      if (type === 'blob') yield* repo.proc.stdout.write(body);
+      const type = objects.typeOf(oid);
+      if (type === 'blob') yield* repo.proc.stdout.write(yield* objects.body(oid, type));
       else if (type === 'tree')
         printer.printOther(
           `tree ${name}\n\n${lines(readTree(objects, oid), ([child, { mode }]) => (mode === TREE ? `${child}/` : child))}`,

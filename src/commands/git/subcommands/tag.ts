@@ -74,7 +74,7 @@ export const tag = defineSubcommand({
       if (!message && given === undefined) throw fatal('no tag message?');
       oid = yield* objects.write(
         'tag',
-        `object ${oid}\ntype ${objects.read(oid).type}\ntag ${name}\ntagger ${formatSignature(signature(repo, 'committer'))}\n\n${message}`,
+        `object ${oid}\ntype ${objects.typeOf(oid)}\ntag ${name}\ntagger ${formatSignature(signature(repo, 'committer'))}\n\n${message}`,
       );
     }
     refs.update(`refs/tags/${name}`, oid);

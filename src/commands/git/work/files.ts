@@ -1,19 +1,30 @@
 // Reads and writes the files of the work tree.
+import { SystemError } from '../../../fs/errors.ts';
 import type { Inode } from '../../../fs/inode.ts';
+import { permits, READ } from '../../../fs/inode.ts';
 import { ancestorsOf } from '../../../fs/paths.ts';
 import type { Task } from '../../../kernel/index.ts';
 import { decode, encode } from '../../../text/codec.ts';
 import { Repository } from '../repository.ts';
 import { checkPath, type IndexEntry, stampOf } from '../store/index-file.ts';
+import type { Blocks } from '../store/memory.ts';
 import { hashObject } from '../store/objects.ts';
-import { contentOf, type Entry, FILE, GITLINK, isRegular, PROGRAM, SYMLINK, sameEntry } from '../store/trees.ts';
-import { toStored, toWorking } from './attributes.ts';
+import { type Entry, FILE, GITLINK, isRegular, PROGRAM, SYMLINK, sameEntry } from '../store/trees.ts';
+import { toStored, toWorking } from './line-ends.ts';
 
 /** What is at a path. To git, nothing lies beyond a symbolic link. */
 export function nodeAt(repo: Repository, path: string): Inode | undefined {
   let node = repo.fs.find(repo.root);
   for (const name of path.split('/')) node = node?.type === 'directory' ? node.entries.get(name) : undefined;
   return node;
+}
+
+/** A regular file's content, without a copy. */
+export function blocksAt(repo: Repository, path: string): Blocks {
+  const node = nodeAt(repo, path);
+  if (node?.type !== 'file') return [];
+  if (!permits(node, READ)) throw new SystemError('EACCES', path);
+  return node.content.share().map(({ bytes }) => bytes);
 }
 
 /** A file as git would store it. Where it is unchanged, that is the index's own entry. */
@@ -31,9 +42,8 @@ export function* readWorking(repo: Repository, path: string): Task<IndexEntry | 
   if (known && mode !== known.mode && mode !== SYMLINK && isRegular(known) && !repo.config.flag('core.fileMode', true))
     mode = known.mode;
   if (known?.mode === mode && known.stamp?.every((value, i) => value === stamp[i])) return known;
-  const bytes =
-    node.type === 'symlink' ? encode(node.target) : toStored(repo, path, repo.fs.readFile(repo.absolute(path)));
-  const entry = { mode, oid: yield* hashObject(repo.proc, 'blob', bytes), bytes, stamp };
+  const blocks = node.type === 'symlink' ? [encode(node.target)] : yield* toStored(repo, path, blocksAt(repo, path));
+  const entry = { mode, oid: yield* hashObject(repo.proc, 'blob', blocks), blocks, stamp };
   if (!known || known.intended || !sameEntry(known, entry)) return entry;
   known.stamp = stamp;
   repo.index.refreshed = true;
@@ -56,7 +66,7 @@ export function* workingSnapshot(
 
 /** Puts a file's content in the store. */
 export function* keep(repo: Repository, entry: IndexEntry): Task<IndexEntry> {
-  return entry.bytes ? { ...entry, bytes: undefined, oid: yield* repo.objects.write('blob', entry.bytes) } : entry;
+  return entry.blocks ? { ...entry, blocks: undefined, oid: yield* repo.objects.write('blob', entry.blocks) } : entry;
 }
 
 /** Makes the index agree with the work tree at a path. */
@@ -68,11 +78,11 @@ export function* stage(repo: Repository, path: string): Task {
 }
 
 /** Writes a file, whatever is in its way, and gives the entry for the index. */
-export function writeWorking(repo: Repository, path: string, entry: Entry): IndexEntry {
+export function* writeWorking(repo: Repository, path: string, entry: Entry): Task<IndexEntry> {
   const { fs } = repo;
   const { mode, oid } = entry;
   checkPath(path);
-  const content = contentOf(repo.objects, entry);
+  const content = yield* toWorking(repo, path, entry);
   for (const directory of mode === GITLINK ? [...ancestorsOf(path), path] : ancestorsOf(path)) {
     const type = nodeAt(repo, directory)?.type;
     if (type && type !== 'directory') fs.unlink(repo.absolute(directory));
@@ -82,7 +92,7 @@ export function writeWorking(repo: Repository, path: string, entry: Entry): Inde
   const target = repo.absolute(path);
   if (nodeAt(repo, path)) fs.removeAll(target);
   if (mode === SYMLINK) fs.symlink(decode(content), target);
-  else fs.writeFile(target, toWorking(repo, path, content), mode === PROGRAM ? 0o777 : 0o666);
+  else fs.writeFile(target, content, mode === PROGRAM ? 0o777 : 0o666);
   return { mode, oid, stamp: stampOf(fs.lstat(target)) };
 }
 

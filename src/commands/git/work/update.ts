@@ -25,7 +25,7 @@ export function* overwrite(repo: Repository, paths: readonly string[], files: Sn
     const entry = files.get(path);
     if (!entry) continue;
     const present = yield* readWorking(repo, path);
-    const written = present && sameEntry(present, entry) ? present : writeWorking(repo, path, entry);
+    const written = present && sameEntry(present, entry) ? present : yield* writeWorking(repo, path, entry);
     if (withIndex) index.set(path, written);
     if (proc.due(100)) yield;
   }

@@ -1,0 +1,58 @@
+// What files hold. Git works on one file's versions at a time, so they count as memory until the next are read.
+import { BLOCK_SIZE, checkStringLength, type Task } from '../../../kernel/index.ts';
+import { concatBytes, countByte, NEWLINE, NO_BYTES } from '../../../text/bytes.ts';
+import { decode, encode } from '../../../text/codec.ts';
+import { splitAfterNewlines } from '../../../text/lines.ts';
+import { sizeOf } from './memory.ts';
+import type { ObjectStore } from './objects.ts';
+import { type Entry, GITLINK } from './trees.ts';
+
+/** About what a line takes beside its text. */
+export const LINE_BYTES = 48;
+
+type Version = Entry | undefined;
+
+export const isBinary = (bytes: Uint8Array): boolean => bytes.subarray(0, 8000).includes(0);
+
+/** A version that is absent is empty. */
+export function* contentsOf(objects: ObjectStore, versions: readonly Version[]): Task<Uint8Array[]> {
+  const { inUse } = objects;
+  const contents: Uint8Array[] = [];
+  inUse.release();
+  for (const version of versions) {
+    if (!version) contents.push(NO_BYTES);
+    else if (version.mode === GITLINK) contents.push(encode(`Subproject commit ${version.oid}\n`));
+    else {
+      const blocks = version.blocks ?? [yield* objects.body(version.oid, 'blob')];
+      inUse.add(sizeOf(blocks));
+      contents.push(concatBytes(blocks));
+    }
+  }
+  return contents;
+}
+
+export function* contentOf(objects: ObjectStore, version: Version): Task<Uint8Array> {
+  return (yield* contentsOf(objects, [version]))[0];
+}
+
+/** The lines of contents that were just read, each with its newline. */
+export function* linesIn({ proc, inUse }: ObjectStore, contents: readonly Uint8Array[]): Task<string[][]> {
+  const all: string[][] = [];
+  for (const bytes of contents) {
+    const lines: string[] = [];
+    for (let start = 0; start < bytes.length; ) {
+      const block = bytes.subarray(start, bytes.indexOf(NEWLINE, start + BLOCK_SIZE) + 1 || bytes.length);
+      checkStringLength(proc.limits, block.length);
+      inUse.add(block.length + countByte(block, NEWLINE) * LINE_BYTES);
+      for (const line of splitAfterNewlines(decode(block))) lines.push(line);
+      start += block.length;
+      if (proc.due(32)) yield;
+    }
+    all.push(lines);
+  }
+  return all;
+}
+
+export function* linesOf(objects: ObjectStore, versions: readonly Version[]): Task<string[][]> {
+  return yield* linesIn(objects, yield* contentsOf(objects, versions));
+}
