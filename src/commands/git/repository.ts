@@ -60,7 +60,7 @@ export class Repository {
     this.indexPath = indexFile ? resolvePath(this.root, indexFile) : this.own.pathOf('index');
     this.prefix = root && root !== cwd && isWithin(root, cwd) ? `${relativePath(root, cwd)}/` : '';
     this.config = new Config(proc, this.common.pathOf('config'));
-    this.objects = new ObjectStore(proc, this.common);
+    this.objects = new ObjectStore(proc, this.common, Number(this.config.get('core.abbrev')) || 7);
     const keepsLogs = this.config.flag('core.logAllRefUpdates', !this.isBare);
     this.refs = new Refs(this.own, this.common, keepsLogs, () => signatureOf(proc.env, this.config, 'committer'));
     this.#escapesUnicode = this.config.flag('core.quotePath', true);

@@ -1,5 +1,5 @@
 import { formatHelp, type Manual } from '../../kernel/command/help.ts';
-import type { ParserSettings } from '../../kernel/command/options.ts';
+import { longNames, type ParserSettings } from '../../kernel/command/options.ts';
 import {
   type GivenOption,
   OptionParser,
@@ -24,6 +24,8 @@ interface Definition<Table extends OptionTable> extends Manual, ParserSettings {
   readonly operands?: readonly [min: number, max?: number];
   /** A work tree by default. */
   readonly needs?: 'nothing' | 'repository';
+  /** Takes no prefix for a long option: `--merge` must not pass for `--merges`. */
+  readonly exactNames?: boolean;
   readonly rewrite?: (args: readonly string[]) => readonly string[];
   run(repo: Repository, options: OptionValues<Table>, operands: string[], details: Details<Table>): Task<Outcome>;
 }
@@ -31,6 +33,14 @@ interface Definition<Table extends OptionTable> extends Manual, ParserSettings {
 export interface Subcommand {
   readonly manual: Manual;
   main(repo: Repository, args: readonly string[]): Task<number>;
+}
+
+function checkExactNames(table: OptionTable, args: readonly string[], values: readonly unknown[]): void {
+  const names = Object.entries(table).flatMap(([key, spec]) => longNames(key, spec));
+  const stray = args.find(
+    (arg) => arg.startsWith('--') && !names.includes(arg.slice(2).split('=')[0]) && !values.includes(arg),
+  );
+  if (stray) throw new UsageError(`unrecognized option '${stray}'`);
 }
 
 /** As `defineCommand`, with git's messages and statuses, and with the place of `--` kept. */
@@ -51,9 +61,10 @@ export function defineSubcommand<const Table extends OptionTable = Record<never,
     parser ??= new OptionParser(definition.options ?? ({} as Table), definition);
     const cut = args.indexOf('--');
     try {
-      const { values, operands, given } = parser.parse(
-        cut < 0 ? (definition.rewrite?.(args) ?? args) : args.slice(0, cut),
-      );
+      const before = cut < 0 ? (definition.rewrite?.(args) ?? args) : args.slice(0, cut);
+      const { values, operands, given } = parser.parse(before);
+      if (definition.exactNames)
+        checkExactNames(definition.options ?? {}, before, [...operands, ...given.map(({ value }) => value)]);
       const dashes = cut < 0 ? undefined : operands.length;
       const all = cut < 0 ? operands : operands.concat(args.slice(cut + 1));
       if (all.length < min || all.length > max)

@@ -9,7 +9,12 @@ export interface Change {
   readonly newEnd: number;
 }
 
+/** Marks the lines of two files that count as changed. Lines come as numbers below `kinds`, the same for equal ones. */
+export type Alignment = (a: Int32Array, b: Int32Array, kinds: number) => Generator<undefined, Uint8Array[]>;
+
 export interface DiffOptions {
+  /** Takes the place of GNU diff's search. */
+  readonly align?: Alignment;
   /** Lines count as equal where this gives the same for them. */
   readonly normalize?: (line: string) => string;
   /** Find the fewest changes, however long it takes. */
@@ -18,11 +23,24 @@ export interface DiffOptions {
   readonly horizon?: number;
 }
 
+export const alignMinimally: Alignment = (a, b) => findEdits(a, b, true);
+
+/** Searches among the lines that are not yet marked as changed, and marks those that it leaves out. */
+export function* alignRest(sides: Int32Array[], changed: Uint8Array[]): Generator<undefined, Uint8Array[]> {
+  const [a, b] = sides.map((side, i) => side.filter((_, at) => !changed[i][at]));
+  (yield* findEdits(a, b, false)).forEach((edits, i) => {
+    for (let at = 0, searched = 0; at < changed[i].length; at++) changed[i][at] ||= edits[searched++];
+  });
+  return changed;
+}
+
+const alignAsGnu: Alignment = (a, b, kinds) => alignRest([a, b], [setAside(a, b, kinds), setAside(b, a, kinds)]);
+
 /** The changes that turn one list of lines into another. */
 export function* diffLines(
   oldLines: readonly string[],
   newLines: readonly string[],
-  { normalize, minimal = false, horizon = 0 }: DiffOptions = {},
+  { align, normalize, minimal = false, horizon = 0 }: DiffOptions = {},
 ): Generator<undefined, Change[]> {
   const shorter = Math.min(oldLines.length, newLines.length);
   let head = 0;
@@ -44,13 +62,8 @@ export function* diffLines(
     sides.push(side);
   }
 
-  const changed = sides.map((side, i) =>
-    minimal ? new Uint8Array(side.length) : setAside(side, sides[1 - i], numbers.size),
-  );
-  const [a, b] = sides.map((side, i) => side.filter((_, at) => !changed[i][at]));
-  (yield* findEdits(a, b, minimal)).forEach((edits, i) => {
-    for (let at = 0, searched = 0; at < changed[i].length; at++) changed[i][at] ||= edits[searched++];
-  });
+  const [a, b] = sides;
+  const changed = yield* (align ?? (minimal ? alignMinimally : alignAsGnu))(a, b, numbers.size);
   slideChanges(sides[0], changed[0], changed[1]);
   slideChanges(sides[1], changed[1], changed[0]);
   return listChanges(changed[0], changed[1], head);

@@ -38,27 +38,35 @@ export function groupHunks(
   return groups
     .filter((group) => !group.every(minor))
     .map((group) => {
-      const lines: HunkLine[] = [];
-      const add = (mark: HunkLine['mark'], source: readonly string[], start: number, end: number): void => {
-        for (const text of source.slice(start, end)) lines.push({ mark, text });
-      };
       const lead = Math.min(context, group[0].oldStart, group[0].newStart);
-      const addContext = (start: number, end: number, shift: number): void => {
-        oldLines.slice(start, end).forEach((text, i) => {
-          const newText = newLines[start + shift + i];
-          lines.push(newText === text ? { mark: ' ', text } : { mark: ' ', text, newText });
-        });
-      };
-      let next = group[0].oldStart - lead;
-      for (const { oldStart, oldEnd, newStart, newEnd } of group) {
-        addContext(next, oldStart, newStart - oldStart);
-        add('-', oldLines, oldStart, oldEnd);
-        add('+', newLines, newStart, newEnd);
-        next = oldEnd;
-      }
-      addContext(next, next + context, group[group.length - 1].newEnd - next);
-      return { oldStart: group[0].oldStart - lead, newStart: group[0].newStart - lead, lines };
+      return hunkOf(oldLines, newLines, group, group[0].oldStart - lead, group[group.length - 1].oldEnd + context);
     });
+}
+
+/** Some changes, with the unchanged old lines from `start` up to `end` as their context. */
+export function hunkOf(
+  oldLines: readonly string[],
+  newLines: readonly string[],
+  changes: readonly Change[],
+  start: number,
+  end: number,
+): Hunk {
+  const lines: HunkLine[] = [];
+  let next = start;
+  const addContext = (stop: number, shift: number): void => {
+    oldLines.slice(next, stop).forEach((text, i) => {
+      const newText = newLines[next + shift + i];
+      lines.push(newText === text ? { mark: ' ', text } : { mark: ' ', text, newText });
+    });
+  };
+  for (const { oldStart, oldEnd, newStart, newEnd } of changes) {
+    addContext(oldStart, newStart - oldStart);
+    for (const text of oldLines.slice(oldStart, oldEnd)) lines.push({ mark: '-', text });
+    for (const text of newLines.slice(newStart, newEnd)) lines.push({ mark: '+', text });
+    next = oldEnd;
+  }
+  addContext(end, changes[changes.length - 1].newEnd - next);
+  return { oldStart: start, newStart: start + changes[0].newStart - changes[0].oldStart, lines };
 }
 
 /** Heads each hunk with what `headingOf` makes of the nearest old line above it for which it gives anything. */

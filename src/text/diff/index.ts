@@ -3,9 +3,9 @@ import { splitAfterNewlines } from '../lines.ts';
 import { type DiffOptions, diffLines } from './changes.ts';
 import { groupHunks, type Hunk } from './hunks.ts';
 
-export { type Change, type DiffOptions, diffLines } from './changes.ts';
+export { type Alignment, alignMinimally, alignRest, type Change, type DiffOptions, diffLines } from './changes.ts';
 export { formatContextHunk, formatNormalHunk, formatUnifiedHunk, type HunkStyle, lineRange } from './formats.ts';
-export { addHeadings, groupHunks, type Hunk, type HunkLine, newSide, oldSide, reverseHunk } from './hunks.ts';
+export { addHeadings, groupHunks, type Hunk, type HunkLine, hunkOf, newSide, oldSide, reverseHunk } from './hunks.ts';
 
 /** The hunks that turn one text into another; none where they are equal. */
 export function* diffTexts(

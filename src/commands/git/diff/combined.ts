@@ -6,7 +6,7 @@ import type { Repository } from '../repository.ts';
 import { contentsOf, isBinary, linesIn } from '../store/contents.ts';
 import { NO_OID } from '../store/objects.ts';
 import type { Entry } from '../store/trees.ts';
-import { lines } from '../wording.ts';
+import { lines, octal } from '../wording.ts';
 import { plainChanges, readableChanges } from './lines.ts';
 
 /** A line of the result, or one that it lost. `parents` has a bit for each parent that differs in it. */
@@ -77,7 +77,13 @@ export function* formatCombined(
 ): Task<string> {
   const { objects } = repo;
   const shortId = (entry?: Entry): string => objects.abbreviate(entry && !entry.blocks ? entry.oid : NO_OID);
-  const header = `diff --cc ${repo.quote(path)}\nindex ${parents.map(shortId)}..${shortId(result)}\n`;
+  const modes = parents.map((entry) => octal(entry?.mode ?? 0));
+  const event = !result
+    ? `deleted file mode ${modes}\n`
+    : parents.some(Boolean)
+      ? ''
+      : `new file mode ${octal(result.mode)}\n`;
+  const header = `diff --cc ${repo.quote(path)}\nindex ${parents.map(shortId)}..${shortId(result)}\n${event}`;
   const contents = yield* contentsOf(objects, [result, ...parents]);
   if (contents.some(isBinary)) return `${header}Binary files differ\n`;
   const [resultLines, ...parentLines] = yield* linesIn(objects, contents);
@@ -111,6 +117,6 @@ export function* formatCombined(
     done = end;
   }
   return body || result?.blocks
-    ? `${header}--- ${repo.quote(`a/${path}`)}\n+++ ${repo.quote(`b/${path}`)}\n${body}`
+    ? `${header}--- ${repo.quote(`a/${path}`)}\n+++ ${result ? repo.quote(`b/${path}`) : '/dev/null'}\n${body}`
     : '';
 }

@@ -1,6 +1,9 @@
 // Line diffs with git's choice among equally short ones.
+
 import type { Task } from '../../../kernel/index.ts';
 import { type Change, diffLines } from '../../../text/diff/index.ts';
+import type { Algorithm } from './alignments.ts';
+import { ALIGNMENTS } from './alignments.ts';
 
 const BLANK = -1;
 const MAX_BLANKS = 20;
@@ -58,20 +61,26 @@ function bestSlide(
   return best.slide;
 }
 
+export interface Matching {
+  readonly normalize?: (line: string) => string;
+  readonly algorithm?: Algorithm;
+}
+
 export const plainChanges = (
   oldLines: readonly string[],
   newLines: readonly string[],
-  normalize?: (line: string) => string,
-): Task<Change[]> => diffLines(oldLines, newLines, { normalize, horizon: Infinity });
+  { normalize, algorithm = 'myers' }: Matching = {},
+): Task<Change[]> => diffLines(oldLines, newLines, { normalize, align: ALIGNMENTS[algorithm], horizon: Infinity });
 
 export function* readableChanges(
   oldLines: readonly string[],
   newLines: readonly string[],
-  normalize?: (line: string) => string,
+  matching: Matching = {},
 ): Task<Change[]> {
+  const { normalize } = matching;
   const same = (a: string, b: string): boolean => (normalize ? normalize(a) === normalize(b) : a === b);
   let floor = 0;
-  return (yield* plainChanges(oldLines, newLines, normalize)).map(({ oldStart, oldEnd, newStart, newEnd }) => {
+  return (yield* plainChanges(oldLines, newLines, matching)).map(({ oldStart, oldEnd, newStart, newEnd }) => {
     const room = oldStart - floor;
     const slide =
       oldStart === oldEnd

@@ -1,5 +1,6 @@
 // The changes to one file, as a patch.
 
+import { loadPattern } from '../../../kernel/command/pattern.ts';
 import type { Task } from '../../../kernel/index.ts';
 import { decode, encode } from '../../../text/codec.ts';
 import {
@@ -8,18 +9,21 @@ import {
   formatUnifiedHunk,
   groupHunks,
   type Hunk,
+  hunkOf,
   newSide,
   oldSide,
 } from '../../../text/diff/index.ts';
+import { withoutNewline } from '../../../text/lines.ts';
 import type { Repository } from '../repository.ts';
 import { contentsOf, isBinary, LINE_BYTES, linesIn } from '../store/contents.ts';
 import { NO_OID } from '../store/objects.ts';
-import { COLORED, COLORS, lines, octal, type Paint, PLAIN } from '../wording.ts';
+import { COLORS, lines, octal, type Paint, PLAIN } from '../wording.ts';
 import { attributeOf } from '../work/attributes.ts';
 import { encodeLiteral } from './binary.ts';
 import type { Delta } from './deltas.ts';
-import { plainChanges, readableChanges } from './lines.ts';
-import { type DiffSettings, normalizerOf } from './options.ts';
+import { readableChanges } from './lines.ts';
+import { algorithmOf, type DiffSettings, normalizerOf } from './options.ts';
+import { formatWords } from './words.ts';
 
 export interface Comparison {
   readonly contents: Uint8Array[];
@@ -27,12 +31,36 @@ export interface Comparison {
   readonly hunks: readonly Hunk[];
 }
 
-const headingOf = (line: string): string | undefined =>
+/** What a hunk's header shows of a line that starts a function. */
+export const headingOf = (line: string): string | undefined =>
   /^[a-z_$]/i.test(line)
     ? decode(encode(line).subarray(0, 80))
         .replace(/[\udc80-\udcff]+$/u, '')
         .trimEnd()
     : undefined;
+
+/** Hunks whose context takes in the whole functions that they change, with the comments above those. */
+function functionHunks(oldLines: string[], newLines: string[], changes: readonly Change[], context: number): Hunk[] {
+  const groups: { start: number; end: number; changes: Change[] }[] = [];
+  const isBlank = (at: number): boolean => oldLines[at].trim() === '';
+  for (const change of changes) {
+    const { oldStart, oldEnd, newStart, newEnd } = change;
+    const appendsFunction = oldStart === oldLines.length && newLines.slice(newStart, newEnd).some(headingOf);
+    let [start, end] = [Math.min(oldStart, oldLines.length - 1), oldEnd];
+    while (start > 0 && !headingOf(oldLines[start])) start--;
+    while (start > 0 && !isBlank(start - 1) && !headingOf(oldLines[start - 1])) start--;
+    while (end < oldLines.length && !headingOf(oldLines[end])) end++;
+    if (end < oldLines.length) while (end > oldEnd && isBlank(end - 1)) end--;
+    start = Math.max(0, Math.min(appendsFunction ? oldStart : start, oldStart - context));
+    end = Math.max(end, oldEnd + context);
+    const last = groups.at(-1);
+    if (last && start <= last.end) {
+      last.changes.push(change);
+      last.end = end;
+    } else groups.push({ start, end, changes: [change] });
+  }
+  return groups.map(({ start, end, changes: own }) => hunkOf(oldLines, newLines, own, start, end));
+}
 
 /** Both versions of a file, and whether to treat them as binary. */
 export function* readSides(
@@ -50,14 +78,26 @@ export function* compareContents(repo: Repository, delta: Delta, settings: DiffS
   const { contents, binary } = yield* readSides(repo, delta, settings);
   if (binary || delta.before?.oid === delta.after?.oid) return { contents, binary, hunks: [] };
   const [oldLines, newLines] = yield* linesIn(repo.objects, contents);
+  const sources = settings.ignoreMatchingLines;
+  const ignored = sources.length > 0 ? yield* loadPattern(repo.proc, sources, { dialect: 'extended' }) : undefined;
+  const isIgnored = (line: string): boolean =>
+    (settings.ignoreBlankLines && line.trim() === '') || !!ignored?.test(withoutNewline(line));
   const isMinor = ({ oldStart, oldEnd, newStart, newEnd }: Change): boolean =>
-    settings.ignoreBlankLines &&
-    [...oldLines.slice(oldStart, oldEnd), ...newLines.slice(newStart, newEnd)].every((line) => line.trim() === '');
-  const changes = yield* readableChanges(oldLines, newLines, normalizerOf(settings));
+    oldLines.slice(oldStart, oldEnd).every(isIgnored) && newLines.slice(newStart, newEnd).every(isIgnored);
+  const changes = yield* readableChanges(oldLines, newLines, {
+    normalize: normalizerOf(settings),
+    algorithm: algorithmOf(settings),
+  });
   for (const { oldStart, oldEnd, newStart, newEnd } of changes)
     repo.objects.inUse.add((oldEnd - oldStart + newEnd - newStart) * 2 * LINE_BYTES);
   const context = settings.unified ?? Number(repo.config.get('diff.context') ?? 3);
-  const hunks = addHeadings(groupHunks(oldLines, newLines, changes, context, isMinor), oldLines, headingOf);
+  const hunks = addHeadings(
+    settings.functionContext
+      ? functionHunks(oldLines, newLines, changes, context)
+      : groupHunks(oldLines, newLines, changes, context, isMinor),
+    oldLines,
+    headingOf,
+  );
   return {
     contents,
     binary,
@@ -66,41 +106,6 @@ export function* compareContents(repo: Repository, delta: Delta, settings: DiffS
       lines: hunk.lines.map(({ mark, text, newText }) => ({ mark, text: newText ?? text })),
     })),
   };
-}
-
-function* markWords(oldText: string, newText: string, colored: boolean): Task<string> {
-  const [oldWords, newWords] = [oldText, newText].map((text) => [...text.matchAll(/\S+/g)]);
-  const span = (words: RegExpExecArray[], start: number, end: number): [number, number] => {
-    const last = end > 0 ? words[end - 1].index + words[end - 1][0].length : 0;
-    return [start < end ? words[start].index : last, last];
-  };
-  const mark = (text: string, color: string, open: string, close: string): string =>
-    text.replace(/[^\n]+/g, (run) => (colored ? COLORED(color, run) : open + run + close));
-  if (newText === '') return mark(oldText, COLORS.red, '[-', '-]');
-  let [result, done] = ['', 0];
-  for (const change of yield* plainChanges(oldWords.map(String), newWords.map(String))) {
-    const [start, end] = span(newWords, change.newStart, change.newEnd);
-    result +=
-      newText.slice(done, start) +
-      mark(oldText.slice(...span(oldWords, change.oldStart, change.oldEnd)), COLORS.red, '[-', '-]') +
-      mark(newText.slice(start, end), COLORS.green, '{+', '+}');
-    done = end;
-  }
-  return result + newText.slice(done);
-}
-
-function* formatWords(hunk: Hunk, colored: boolean): Task<string> {
-  let text = `${formatUnifiedHunk(hunk).split('\n', 1)[0]}\n`;
-  let pending = { '-': '', '+': '' };
-  for (const line of [...hunk.lines, undefined]) {
-    const whole = line?.text.replace(/(?<!\n)$/, '\n') ?? '';
-    if (line && line.mark !== ' ') pending[line.mark] += whole;
-    else {
-      text += (yield* markWords(pending['-'], pending['+'], colored)) + whole;
-      pending = { '-': '', '+': '' };
-    }
-  }
-  return text;
 }
 
 const LINE_COLORS = { '@': COLORS.cyan, '-': COLORS.red, '+': COLORS.green, ' ': '' };
@@ -142,8 +147,11 @@ export function* formatPatch(
     text += settings.binary
       ? `GIT binary patch\n${yield* encodeLiteral(repo.proc, contents[1])}${yield* encodeLiteral(repo.proc, contents[0])}`
       : `Binary files ${labels.join(' and ')} differ\n`;
+  const { wordDiffRegex, wordDiff = settings.colorWords ? 'color' : wordDiffRegex && 'plain' } = settings;
+  const word = wordDiffRegex ? yield* loadPattern(repo.proc, wordDiffRegex, { dialect: 'extended' }) : undefined;
   for (const hunk of hunks) {
-    if (settings.wordDiff || settings.colorWords) text += yield* formatWords(hunk, settings.wordDiff !== 'plain');
+    if (repo.proc.due(hunk.lines.length)) yield;
+    if (wordDiff) text += yield* formatWords(hunk, wordDiff, word);
     else
       text += formatUnifiedHunk(hunk, paint === PLAIN ? {} : { paint: (role, line) => paint(LINE_COLORS[role], line) });
   }

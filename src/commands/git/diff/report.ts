@@ -1,19 +1,23 @@
 // Turns deltas into whatever the diff options ask for.
 
+import { joinPath } from '../../../fs/paths.ts';
 import { checkStringLength, type Task } from '../../../kernel/index.ts';
 import { countByte, NEWLINE } from '../../../text/bytes.ts';
+import { encode } from '../../../text/codec.ts';
 import type { Repository } from '../repository.ts';
-import { NO_OID } from '../store/objects.ts';
+import type { Commit } from '../store/objects.ts';
+import { hashObject, NO_OID } from '../store/objects.ts';
 import { lines, octal } from '../wording.ts';
 import { compareTrees, type Delta, deltaOf, findRenames } from './deltas.ts';
 import { type DiffSettings, diffSettings, wantsPatch } from './options.ts';
 import { compareContents, formatPatch, readSides, whitespaceFaults } from './patch.ts';
+import { pick } from './pickaxe.ts';
 import { countLines, formatNumstat, formatStat, formatSummary, formatTotals, labelOf, type Tally } from './stat.ts';
 
 /** Applies the options that say which deltas count, and how they pair up. */
 export function* refine(repo: Repository, all: readonly Delta[], settings: DiffSettings): Task<Delta[]> {
   const { diffFilter = '', reversed, relative } = settings;
-  const cut = relative ? repo.prefix : '';
+  const cut = relative ? joinPath(relative, '') : relative === '' ? repo.prefix : '';
   let deltas = all
     .filter(({ path }) => path.startsWith(cut))
     .map((delta) => ({ ...delta, path: delta.path.slice(cut.length), oldPath: delta.oldPath.slice(cut.length) }));
@@ -23,7 +27,7 @@ export function* refine(repo: Repository, all: readonly Delta[], settings: DiffS
     );
   if (!settings.noRenames && (settings.findRenames || repo.config.get('diff.renames') !== 'false'))
     deltas = yield* findRenames(repo.objects, deltas, settings.findRenames);
-  return deltas.filter(
+  return (yield* pick(repo, deltas, settings)).filter(
     ({ status }) =>
       !diffFilter.includes(status.toLowerCase()) && (!/[A-Z]/.test(diffFilter) || diffFilter.includes(status)),
   );
@@ -40,7 +44,7 @@ function formatName(repo: Repository, delta: Delta, { nameOnly, nameStatus, nul,
     status === 'R'
       ? [`${raw}R${`${similarity}`.padStart(3, '0')}`, nul ? oldPath : repo.quote(oldPath)]
       : [raw + status];
-  return lines(fields, String, nul ? '\0' : '\t') + repo.record(path, nul);
+  return lines(fields, String, nul ? '\0' : '\t') + repo.record(status === 'M' ? oldPath : path, nul);
 }
 
 const lineCountOf = (bytes: Uint8Array): number =>
@@ -103,11 +107,19 @@ export function* formatDeltas(
   }
   let head = settings.raw ? lines(deltas, (delta) => formatName(repo, delta, settings), '') : '';
   if (numstat) head += formatNumstat(tallies, nul ? '\0' : '\n');
+  const [width, nameWidth] = (stat ?? '').split(',').map(Number);
   if (stat !== undefined && tallies.length > 0)
-    head += formatStat(tallies, Number.parseInt(stat, 10) || statColumns(repo) - indent, paint);
+    head += formatStat(tallies, width || statColumns(repo) - indent, paint, nameWidth || Infinity);
   if (shortstat && tallies.length > 0) head += formatTotals(tallies);
   if (settings.summary) head += lines(deltas, (delta) => formatSummary(repo, delta), '');
   return head && body ? `${head}\n${body}` : head + body;
+}
+
+/** What a commit changes, without its place in the files: equal for a commit and its copies. */
+export function* changeKey(repo: Repository, { oid, parents }: Commit): Task<string> {
+  const patch = yield* describeChange(repo, parents[0], oid, '--binary');
+  const text = patch.replace(/^(index |@@).*/gm, '').replace(/\s+/g, '');
+  return text && (yield* hashObject(repo.proc, 'blob', [encode(text)]));
 }
 
 /** The difference between two commits, with options as on the command line. */

@@ -49,7 +49,7 @@ export function formatTotals(tallies: readonly Tally[]): string {
   return ` ${parts.filter(Boolean).join(', ')}\n`;
 }
 
-export function formatStat(tallies: readonly Tally[], columns: number, paint: Paint): string {
+export function formatStat(tallies: readonly Tally[], columns: number, paint: Paint, longestName: number): string {
   const widest = (measure: (tally: Tally) => number): number =>
     tallies.reduce((most, tally) => Math.max(most, measure(tally)), 0);
   const mostChanges = widest(({ added, deleted }) => added + deleted);
@@ -59,7 +59,10 @@ export function formatStat(tallies: readonly Tally[], columns: number, paint: Pa
   );
   const width = Math.max(columns, 22 + numberWidth);
   const room = width - numberWidth - 6;
-  let nameWidth = widest(({ name }) => displayWidth(name));
+  let nameWidth = Math.min(
+    longestName,
+    widest(({ name }) => displayWidth(name)),
+  );
   let chartWidth = Math.max(
     mostChanges,
     widest(({ sizes, unmerged }) => (sizes ? 10 + sizes.join('').length : unmerged ? 4 : 0)),

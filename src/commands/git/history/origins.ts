@@ -12,6 +12,8 @@ export interface Origin {
   readonly path: string;
   /** The line's place in that commit, from 0. */
   readonly line: number;
+  /** The version before it. */
+  readonly previous?: { readonly oid: string; readonly path: string };
 }
 
 /** A version of the file, with the lines that it must answer for: their place in the end, and their place here. */
@@ -46,12 +48,14 @@ export function* traceLines(
   const origins: Origin[] = [];
   const suspects: Suspect[] = [{ commit, path, entry, held: finalLines.map((_, at) => [at, at]) }];
   for (let suspect = suspects.pop(); suspect; suspect = suspects.pop()) {
+    let previous: Origin['previous'];
     for (const parent of suspect.commit.parents.map((oid) => objects.commit(oid))) {
       const [oldPath, old] = yield* versionIn(objects, parent, suspect);
       if (!old || old.mode === TREE) continue;
+      previous ??= { oid: parent.oid, path: oldPath };
       const [oldLines, newLines] =
         old.oid === suspect.entry.oid ? [[], []] : yield* linesOf(objects, [old, suspect.entry]);
-      const changes = yield* readableChanges(oldLines, newLines, normalize);
+      const changes = yield* readableChanges(oldLines, newLines, { normalize });
       const [passed, kept]: Suspect['held'][] = [[], []];
       let next = 0;
       for (const [final, here] of suspect.held) {
@@ -63,7 +67,8 @@ export function* traceLines(
       suspect.held = kept;
       if (passed.length > 0) suspects.push({ commit: parent, path: oldPath, entry: old, held: passed });
     }
-    for (const [final, line] of suspect.held) origins[final] = { commit: suspect.commit, path: suspect.path, line };
+    for (const [final, line] of suspect.held)
+      origins[final] = { commit: suspect.commit, path: suspect.path, line, previous };
     if (objects.proc.due(200)) yield;
   }
   return origins;

@@ -39,7 +39,7 @@ const DATE_STYLES: Record<string, string> = {
   s: 'short',
 };
 const PLACEHOLDER =
-  /%([-+ ]?)(x[\da-fA-F]{2}|C\([^)]*\)|C(?:red|green|blue|reset)|[<>]\(\d+(?:,[lm]?trunc)?\)|\(trailers[^)]*\)|[ac][nNeElLdDrtiIs]|g[dDsne]|G\?|[w<>]\|?\(|[HhTtPpsfbBdDemnN%])/g;
+  /%([-+ ]?)(x[\da-fA-F]{2}|C\([^)]*\)|C(?:red|green|blue|reset)|(?:><|[<>])\(\d+(?:,[lm]?trunc)?\)|\((?:trailers|describe)[^)]*\)|[ac][nNeElLdDrtiIs]|g[dDsne]|G\?|(?:w|[<>]+)\|?\(|[HhTtPpsSfbBdDemnN%])/g;
 const COLOR_CODES = new Map([...Object.entries(COLORS), ['black', '30'], ['white', '37'], ['dim', '2'], ['ul', '4']]);
 
 /** `%C(bold red)` as an escape sequence. */
@@ -50,10 +50,11 @@ export function colorCode(words: string, paint: Paint): string {
 }
 
 function fitColumn(text: string, column: string): string {
-  const [, side, digits, cut] = /(.)\((\d+),?(\w*)/.exec(column) ?? [];
+  const [, side, digits, cut] = /(.+)\((\d+),?(\w*)/.exec(column) ?? [];
   const width = Math.min(Number(digits), 16_384);
   const padding = ' '.repeat(Math.max(0, width - displayWidth(text)));
-  if (!cut || displayWidth(text) <= width) return side === '<' ? text + padding : padding + text;
+  const before = side === '<' ? 0 : side === '>' ? padding.length : padding.length >> 1;
+  if (!cut || displayWidth(text) <= width) return padding.slice(0, before) + text + padding.slice(before);
   const head = cut === 'trunc' ? width - 2 : cut === 'mtrunc' ? (width >> 1) - 1 : 0;
   return `${text.slice(0, head)}..${text.slice(text.length - (width - 2 - head))}`;
 }

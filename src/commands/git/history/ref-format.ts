@@ -35,9 +35,10 @@ export const defaultToHead = (args: readonly string[]): readonly string[] =>
 export const hasFilter = ({ contains, noContains, merged, noMerged, pointsAt }: RefSettings): boolean =>
   !!(contains || noContains || merged || noMerged || pointsAt);
 
-function spellRef(ref: string, style: string): string {
+function spellRef(repo: Repository, ref: string, style: string): string {
   const [, side, count] = /^([lr]?)strip=(-?\d+)$/.exec(style) ?? [];
-  if (!count) return style === 'short' ? shortName(ref) : ref;
+  if (!count && style && style !== 'short') throw fatal(`unrecognized argument of a field: ${style}`);
+  if (!count) return style ? repo.refs.shorten(ref) : ref;
   return (
     side === 'r' ? ref.split('/').slice(0, -Number(count) || undefined) : ref.split('/').slice(Number(count))
   ).join('/');
@@ -48,13 +49,16 @@ function* fieldOf(repo: Repository, ref: string, field: string): Task<string> {
   const [, star, name, style = ''] = /^(\*?)([^:]*)(?::(.*))?$/s.exec(field) ?? [];
   const own = refs.resolve(ref) ?? NO_OID;
   if (name === 'refname' || name === 'symref')
-    return spellRef(name === 'refname' ? ref : (refs.targetOf(ref) ?? ''), style);
+    return spellRef(repo, name === 'refname' ? ref : (refs.targetOf(ref) ?? ''), style);
   if (name === 'HEAD') return ref === refs.follow('HEAD') ? '*' : ' ';
   if (name === 'color') return colorCode(style, repo.painter('ui'));
   if (name === 'upstream') {
     const standing = ref.startsWith('refs/heads/') && (yield* standingOf(repo, shortName(ref)));
-    if (!standing || !style.startsWith('track'))
-      return spellRef((standing && upstreamOf(repo, shortName(ref))) || '', style);
+    if (!standing) return '';
+    if (/^remote(name|ref)$/.test(style))
+      return repo.config.get(`branch.${shortName(ref)}.${style === 'remotename' ? 'remote' : 'merge'}`) ?? '';
+    if (!style.startsWith('track')) return spellRef(repo, upstreamOf(repo, shortName(ref)) ?? '', style);
+    if (style === 'trackshort' && standing.gone) return '';
     if (style === 'trackshort') return `${standing.behind ? '<' : ''}${standing.ahead ? '>' : ''}` || '=';
     return briefStanding(standing).replace(/.+/, style.includes('nobracket') ? '$&' : '[$&]');
   }
@@ -74,15 +78,11 @@ function* fieldOf(repo: Repository, ref: string, field: string): Task<string> {
       tagger: tag?.tagger,
       creator: commit?.committer ?? tag?.tagger,
     }[role];
-    return !who
-      ? ''
-      : part === 'name'
-        ? who.name
-        : part === 'email'
-          ? `<${who.email}>`
-          : formatMoment(who, style || undefined, repo.proc.env.get('TZ'));
+    if (!who || part === 'name') return who?.name ?? '';
+    if (part === 'date') return formatMoment(who, style || undefined, repo.proc.env.get('TZ'));
+    return style === 'localpart' ? who.email.split('@')[0] : style === 'trim' ? who.email : `<${who.email}>`;
   }
-  if (name === 'objectname') return style ? objects.abbreviate(oid, Number(style.split('=')[1] ?? 7)) : oid;
+  if (name === 'objectname') return style ? objects.abbreviate(oid, Number(style.split('=')[1]) || undefined) : oid;
   const texts = new Map([
     ['objecttype', type],
     ['objectsize', `${size}`],

@@ -10,10 +10,13 @@ import { entryAt } from '../store/trees.ts';
 import { mergeBases, reachableFrom } from './ancestry.ts';
 import { parseLimit } from './dates.ts';
 
-export const unknownRevision = (text: string): GitError =>
+const ambiguousArgument = (text: string, reason: string): GitError =>
   fatal(
-    `ambiguous argument '${text}': unknown revision or path not in the working tree.\nUse '--' to separate paths from revisions, like this:\n'git <command> [<revision>...] -- [<file>...]'`,
+    `ambiguous argument '${text}': ${reason}\nUse '--' to separate paths from revisions, like this:\n'git <command> [<revision>...] -- [<file>...]'`,
   );
+
+export const unknownRevision = (text: string): GitError =>
+  ambiguousArgument(text, 'unknown revision or path not in the working tree.');
 
 /** Puts the name of what was checked out earlier in the place of `-` or `@{-1}`. */
 export function expandPrevious(repo: Repository, text: string): string {
@@ -138,14 +141,18 @@ export interface Tip {
 export function* findRange(repo: Repository, text: string): Task<Tip[] | undefined> {
   const [, from, dots, to] = /^(.*?)(\.\.\.?)(.*)$/.exec(text) ?? [];
   if (dots && text !== '..' && !from.includes(':')) {
-    const [a, b] = [yield* findCommit(repo, from || 'HEAD'), yield* findCommit(repo, to || 'HEAD')];
+    const [a, b] = [yield* findObject(repo, from || 'HEAD'), yield* findObject(repo, to || 'HEAD')];
     if (!a || !b) return undefined;
     if (dots === '..')
       return [
         { oid: a, name: from, excluded: true },
         { oid: b, name: to },
       ];
-    const bases = (yield* mergeBases(repo.objects, [a], [b])).map((oid) => ({ oid, name: oid, excluded: true }));
+    const bases = (yield* mergeBases(
+      repo.objects,
+      [yield* requireObject(repo, a, 'commit')],
+      [yield* requireObject(repo, b, 'commit')],
+    )).map((oid) => ({ oid, name: oid, excluded: true }));
     return [...bases, { oid: a, name: from, left: true }, { oid: b, name: to }];
   }
   const [, caret, name, suffix] = /^(\^?)(.*?)(\^[!@])?$/s.exec(text) ?? [];
@@ -164,6 +171,8 @@ export function* splitOperands(
   const groups: Tip[][] = [];
   for (const operand of operands.slice(0, dashes)) {
     const range = yield* findRange(repo, operand);
+    if (range && dashes === undefined && repo.fs.find(operand, false))
+      throw ambiguousArgument(operand, 'both revision and filename');
     if (range) groups.push(range);
     else if (dashes === undefined) break;
     else throw fatal(`bad revision '${operand}'`);

@@ -1,16 +1,18 @@
 // Chooses and orders commits, for `log`, `rev-list` and their kin.
 
+import { joinPath } from '../../../fs/paths.ts';
 import { loadPattern } from '../../../kernel/command/pattern.ts';
 import { OptionParser, type OptionValues, type Task } from '../../../kernel/index.ts';
-import { decode } from '../../../text/codec.ts';
+import { compileGlob } from '../../../text/glob/index.ts';
 import type { Dialect, Regex } from '../../../text/regex/index.ts';
-import { compareTrees, type Delta, findRenames } from '../diff/deltas.ts';
-import { diffSettings } from '../diff/options.ts';
-import { compareContents } from '../diff/patch.ts';
+import { compareTrees, findRenames } from '../diff/deltas.ts';
+import type { Pickaxe } from '../diff/pickaxe.ts';
+import { pick } from '../diff/pickaxe.ts';
+import { changeKey } from '../diff/report.ts';
 import { fatal } from '../errors.ts';
 import type { Repository } from '../repository.ts';
-import { contentsOf } from '../store/contents.ts';
 import type { Commit } from '../store/objects.ts';
+import { NO_OID } from '../store/objects.ts';
 import { identityOf } from '../store/signatures.ts';
 import { integer } from '../subcommand.ts';
 import { Pathspec, pathFromTop } from '../work/pathspec.ts';
@@ -23,9 +25,9 @@ export const WALK_OPTIONS = {
   maxCount: { short: 'n', value: 'N', parse: integer, help: 'stop after N commits; also -N' },
   skip: { value: 'N', parse: integer, default: 0, help: 'skip the first N commits' },
   all: { help: 'start from every reference' },
-  branches: { help: 'start from every branch' },
-  tags: { help: 'start from every tag' },
-  remotes: { help: 'start from every remote branch' },
+  branches: { value: 'PATTERN', implied: '', help: 'start from every branch' },
+  tags: { value: 'PATTERN', implied: '', help: 'start from every tag' },
+  remotes: { value: 'PATTERN', implied: '', help: 'start from every remote branch' },
   not: { help: 'turn round the meaning of the revisions that follow' },
   since: { long: ['since', 'after'], value: 'DATE', help: 'keep commits from DATE on' },
   until: { long: ['until', 'before'], value: 'DATE', help: 'keep commits up to DATE' },
@@ -38,13 +40,16 @@ export const WALK_OPTIONS = {
   extendedRegexp: { short: 'E', help: 'take extended regular expressions' },
   fixedStrings: { short: 'F', help: 'take plain strings' },
   perlRegexp: { short: 'P', help: "take Perl's regular expressions" },
-  pickaxe: { short: 'S', long: false, value: 'TEXT', help: 'keep commits that change how often TEXT occurs' },
-  pickaxeLines: { short: 'G', long: false, value: 'REGEX', help: 'keep commits that add or delete a matching line' },
   merges: { help: 'keep only merges' },
   noMerges: { help: 'drop merges' },
   minParents: { value: 'N', parse: integer, default: 0, help: 'keep commits with at least N parents' },
   maxParents: { value: 'N', parse: integer, help: 'keep commits with at most N parents' },
   firstParent: { help: 'follow only first parents' },
+  ancestryPath: { help: 'keep commits that descend from those excluded' },
+  simplifyByDecoration: { help: 'keep commits that a reference names' },
+  cherryPick: { help: 'drop commits whose change is on both sides of A...B' },
+  leftOnly: { help: 'keep the left side of A...B' },
+  rightOnly: { help: 'keep the right side of A...B' },
   fullHistory: { help: 'follow every parent of a merge, whatever the paths' },
   follow: { help: 'follow one file through renames' },
   noWalk: { help: 'show only the commits named' },
@@ -53,7 +58,7 @@ export const WALK_OPTIONS = {
   dateOrder: { help: 'order by date, but no parent before its children' },
 } as const;
 
-export type WalkSettings = OptionValues<typeof WALK_OPTIONS>;
+export type WalkSettings = OptionValues<typeof WALK_OPTIONS> & Pickaxe;
 
 export interface Selection {
   readonly tips: readonly Tip[];
@@ -67,25 +72,31 @@ export interface Stop extends Visit {
 
 export const walkSettings = (...args: string[]): WalkSettings => new OptionParser(WALK_OPTIONS).parse(args).values;
 
+/** The references that `--all`, `--branches`, `--tags` or `--remotes` stands for; none for another option. */
+export function refsOfOption(repo: Repository, key: PropertyKey, pattern: unknown): string[] | undefined {
+  const prefix = { all: 'refs/', branches: 'refs/heads/', tags: 'refs/tags/', remotes: 'refs/remotes/' }[String(key)];
+  if (!prefix) return undefined;
+  const text = typeof pattern === 'string' ? pattern : '';
+  const glob = compileGlob(/[*?[]/.test(text) ? prefix + text : joinPath(prefix + text, '*'));
+  return [...repo.refs.list(prefix).keys()].filter((ref) => glob.matches(ref));
+}
+
 /** Reads the operands of a command that walks. Without a revision, it starts at HEAD. */
 export function* select(
   repo: Repository,
   operands: string[],
-  { given, dashes }: { given: readonly { key: PropertyKey; position: number }[]; dashes?: number },
+  { given, dashes }: { given: readonly { key: PropertyKey; value: unknown; position: number }[]; dashes?: number },
 ): Task<Selection> {
   const { groups, paths } = yield* splitOperands(repo, operands, dashes);
   const tips: Tip[] = [];
   let [negated, named] = [false, groups.length > 0];
   for (let at = 0; at <= operands.length; at++) {
-    for (const { key } of given.filter(({ position }) => position === at)) {
+    for (const { key, value } of given.filter(({ position }) => position === at)) {
       if (key === 'not') negated = !negated;
-      const prefix = { all: 'refs/', branches: 'refs/heads/', tags: 'refs/tags/', remotes: 'refs/remotes/' }[
-        String(key)
-      ];
-      if (!prefix) continue;
-      named = true;
-      for (const oid of [...commitsOfRefs(repo, prefix), ...(key === 'all' && repo.head ? [repo.head] : [])])
-        tips.push({ oid, name: oid, excluded: negated });
+      const refs = refsOfOption(repo, key, value);
+      named ||= !!refs;
+      for (const name of [...(refs ?? []), ...(key === 'all' && repo.head ? ['HEAD'] : [])])
+        tips.push({ oid: repo.refs.resolve(name) ?? NO_OID, name, excluded: negated });
     }
     for (const tip of groups[at] ?? []) tips.push({ ...tip, excluded: negated !== !!tip.excluded });
   }
@@ -127,32 +138,6 @@ export function* commitFilter(repo: Repository, settings: WalkSettings): Task<(c
         settings.invertGrep);
 }
 
-/** The paths of the deltas that `-S` or `-G` looks for. */
-function* pick(
-  repo: Repository,
-  deltas: Delta[],
-  { pickaxe, pickaxeLines = '', regexpIgnoreCase: ignoreCase }: WalkSettings,
-): Task<Set<string>> {
-  const pattern = yield* loadPattern(repo.proc, pickaxeLines, { dialect: 'extended', ignoreCase, multiline: true });
-  const fold = (text: string): string => (ignoreCase ? text.toLowerCase() : text);
-  const picked = new Set<string>();
-  for (const delta of yield* findRenames(repo.objects, deltas)) {
-    const counts =
-      pickaxe &&
-      (yield* contentsOf(repo.objects, [delta.before, delta.after])).map(
-        (bytes) => fold(decode(bytes)).split(fold(pickaxe)).length,
-      );
-    const found = counts
-      ? counts[0] !== counts[1]
-      : (yield* compareContents(repo, delta, diffSettings('-U0'))).hunks.some((hunk) =>
-          hunk.lines.some(({ text }) => pattern.test(text)),
-        );
-    if (found) picked.add(delta.path).add(delta.oldPath);
-    if (repo.proc.due(200)) yield;
-  }
-  return picked;
-}
-
 /** Puts children before parents. The stops come newest first. */
 function sortTopologically(stops: Stop[], byDate: boolean): Stop[] {
   const byOid = new Map(stops.map((stop) => [stop.commit.oid, stop]));
@@ -176,6 +161,24 @@ function sortTopologically(stops: Stop[], byDate: boolean): Stop[] {
     }
   }
   return sorted;
+}
+
+/** The commits that `--ancestry-path` and `--cherry-pick` leave out. */
+function* droppedByKinship(repo: Repository, tips: readonly Tip[], settings: WalkSettings): Task<Set<string>> {
+  const dropped = new Set<string>();
+  if (!settings.ancestryPath && !settings.cherryPick) return dropped;
+  const stops = yield* walk(repo, { tips }, walkSettings('--topo-order', '--reverse'));
+  const onPath = new Set(tips.flatMap(({ oid, excluded }) => (excluded && repo.objects.peel(oid)) || []));
+  const byChange = new Map<string, Stop[]>();
+  for (const stop of stops) {
+    const { oid, parents } = stop.commit;
+    if (settings.ancestryPath) (parents.some((parent) => onPath.has(parent)) ? onPath : dropped).add(oid);
+    const key = settings.cherryPick && parents.length < 2 && (yield* changeKey(repo, stop.commit));
+    if (key) byChange.set(key, [...(byChange.get(key) ?? []), stop]);
+  }
+  for (const twins of byChange.values())
+    if (new Set(twins.map(({ left }) => left)).size > 1) for (const { commit } of twins) dropped.add(commit.oid);
+  return dropped;
 }
 
 /** With `rewritesParents`, each stop's parents skip the commits that leave the paths alone. */
@@ -207,6 +210,8 @@ export function* walk(
   const spec = new Pathspec(repo, paths);
   if (settings.follow && paths.length !== 1) throw fatal('--follow requires exactly one pathspec');
   let followed = settings.follow ? pathFromTop(repo, paths[0]) : undefined;
+  const named = settings.simplifyByDecoration && new Set([repo.head, ...commitsOfRefs(repo, 'refs/')]);
+  const dropped = yield* droppedByKinship(repo, tips, settings);
   const visited: Stop[] = [];
   const shown = new Set<Stop>();
   const skipped = new Map<string, string | undefined>();
@@ -237,14 +242,12 @@ export function* walk(
       counts = same.length < Math.max(1, parents.length);
       if (!counts) skipped.set(commit.oid, parents[0]);
     }
-    counts &&= accepts(commit);
+    if (named && !named.has(commit.oid) && parents.length === 1) skipped.set(commit.oid, parents[0]);
+    counts &&= accepts(commit) && !dropped.has(commit.oid) && (!named || named.has(commit.oid) || parents.length === 0);
+    counts &&= !(leftSide.has(commit.oid) ? settings.rightOnly : settings.leftOnly);
     if (counts && (settings.pickaxe || settings.pickaxeLines)) {
-      const picked = yield* pick(
-        repo,
-        parents.length > 1 ? [] : yield* compareTrees(objects, parents[0], commit.oid, matches),
-        settings,
-      );
-      [counts, matches] = [picked.size > 0, (path) => picked.has(path)];
+      const deltas = parents.length > 1 ? [] : yield* compareTrees(objects, parents[0], commit.oid, matches);
+      counts = (yield* pick(repo, yield* findRenames(objects, deltas), settings)).length > 0;
     }
     const stop = { commit, parents, matches, left: leftSide.has(commit.oid) };
     visited.push(stop);
@@ -261,7 +264,8 @@ export function* walk(
     .filter((stop) => shown.has(stop))
     .slice(settings.skip, limit);
   for (const stop of stops)
-    stop.parents = rewritesParents && !spec.isEmpty ? [...new Set(stop.parents.flatMap(nearest))] : stop.commit.parents;
+    stop.parents =
+      rewritesParents && skipped.size > 0 ? [...new Set(stop.parents.flatMap(nearest))] : stop.commit.parents;
   return settings.reverse ? stops.reverse() : stops;
 }
 
@@ -274,4 +278,20 @@ export function* commitsBetween(
 ): Task<Commit[]> {
   const tips = [{ oid: to, name: to }, ...(from ? [{ oid: from, name: from, excluded: true }] : [])];
   return (yield* walk(repo, { tips }, walkSettings(...args))).map(({ commit }) => commit);
+}
+
+/** The commits of `tip` that `upstream` lacks, oldest first and without merges, and whether it has the same change. */
+export function* commitsToRepeat(
+  repo: Repository,
+  upstream: string | undefined,
+  tip: string,
+): Task<{ commit: Commit; isCopied: boolean }[]> {
+  const applied = new Set<string>();
+  for (const commit of upstream ? yield* commitsBetween(repo, tip, upstream, '--no-merges') : [])
+    applied.add(yield* changeKey(repo, commit));
+  applied.delete('');
+  const found = [];
+  for (const commit of yield* commitsBetween(repo, upstream, tip, '--no-merges', '--topo-order', '--reverse'))
+    found.push({ commit, isCopied: applied.size > 0 && applied.has(yield* changeKey(repo, commit)) });
+  return found;
 }

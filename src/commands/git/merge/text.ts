@@ -1,5 +1,7 @@
 // The three-way merge of lines.
+
 import type { Task } from '../../../kernel/index.ts';
+import type { Change } from '../../../text/diff/index.ts';
 import { plainChanges } from '../diff/lines.ts';
 
 export interface MergeStyle {
@@ -21,10 +23,13 @@ interface Region {
 /** Conflicts this close together read better as one. */
 const SHORT_GAP = 3;
 
+const changesOf = (oldLines: string[], newLines: string[]): Task<Change[]> =>
+  plainChanges(oldLines, newLines, { algorithm: 'histogram' });
+
 const settled = (kind: Region['kind'], lines: string[]): Region => ({ kind, ours: lines, theirs: lines });
 
 function* findRegions(base: string[], sides: string[][]): Task<Region[]> {
-  const pending = [(yield* plainChanges(base, sides[0])).reverse(), (yield* plainChanges(base, sides[1])).reverse()];
+  const pending = [(yield* changesOf(base, sides[0])).reverse(), (yield* changesOf(base, sides[1])).reverse()];
   const nextStart = (side: number): number => pending[side].at(-1)?.oldStart ?? Infinity;
   const regions: Region[] = [];
   const shifts = [0, 0];
@@ -77,7 +82,7 @@ function* narrow(regions: Region[]): Task<Region[]> {
   for (const region of regions) {
     const { kind, ours, theirs } = region;
     let done = 0;
-    for (const { oldStart, oldEnd, newStart, newEnd } of kind === 'conflict' ? yield* plainChanges(ours, theirs) : []) {
+    for (const { oldStart, oldEnd, newStart, newEnd } of kind === 'conflict' ? yield* changesOf(ours, theirs) : []) {
       add(settled('same', ours.slice(done, oldStart)));
       add({ kind, ours: ours.slice(oldStart, oldEnd), theirs: theirs.slice(newStart, newEnd) });
       done = oldEnd;

@@ -59,11 +59,13 @@ export class ObjectStore {
   /** The contents that are being worked on. */
   readonly inUse: Reservation;
   readonly #folder: Folder;
+  readonly #shortLength: number;
   readonly #commits = new Map<string, Commit>();
   #packs: Pack[] | undefined;
   #shallow: Set<string> | undefined;
 
-  constructor(proc: Process, folder: Folder) {
+  constructor(proc: Process, folder: Folder, shortLength: number) {
+    this.#shortLength = shortLength;
     this.proc = proc;
     this.inUse = new Reservation(proc);
     this.#folder = folder;
@@ -91,7 +93,7 @@ export class ObjectStore {
   }
 
   /** The shortest start of an id, of at least `length` digits, that no other object shares. */
-  abbreviate(oid: string, length = 7): string {
+  abbreviate(oid: string, length = this.#shortLength): string {
     const rivals = this.find(oid.slice(0, Math.max(4, length))).filter((other) => other !== oid);
     let end = Math.max(4, length);
     while (rivals.some((other) => other.startsWith(oid.slice(0, end)))) end++;

@@ -21,6 +21,12 @@ export const isRefName = (name: string): boolean =>
 
 export const shortName = (ref: string): string => ref.replace(/^refs\/((heads|tags|remotes)\/)?/, '');
 
+const meaningsOf = (name: string): string[] => [
+  name,
+  ...['', 'tags/', 'heads/', 'remotes/'].map((kind) => `refs/${kind}${name}`),
+  `refs/remotes/${name}/HEAD`,
+];
+
 const formatLogEntry = ({ from, to, who, message }: LogEntry): string =>
   `${from} ${to} ${formatSignature(who)}${message && `\t${message.trim().replace(/\s+/g, ' ')}`}`;
 
@@ -56,12 +62,13 @@ export class Refs {
 
   /** The whole name of the reference that a user means. */
   expand(name: string): string | undefined {
-    const candidates = [
-      name,
-      ...['', 'tags/', 'heads/', 'remotes/'].map((kind) => `refs/${kind}${name}`),
-      `refs/remotes/${name}/HEAD`,
-    ];
-    return candidates.find((candidate) => this.resolve(candidate));
+    return meaningsOf(name).find((candidate) => this.resolve(candidate));
+  }
+
+  /** The shortest name that means this reference and no other. */
+  shorten(ref: string): string {
+    const isClear = (name: string): boolean => meaningsOf(name).every((other) => other === ref || !this.resolve(other));
+    return [shortName(ref), ref.replace(/^refs\//, '')].find(isClear) ?? ref;
   }
 
   /** Names with their objects, in order. `prefix` ends in a slash. */

@@ -5,7 +5,7 @@ import { sortTexts } from '../../../text/characters.ts';
 import { decode, encode } from '../../../text/codec.ts';
 import type { Blocks } from './memory.ts';
 import { Reservation } from './memory.ts';
-import type { ObjectStore } from './objects.ts';
+import type { Commit, ObjectStore } from './objects.ts';
 import type { ObjectType } from './pack-data.ts';
 
 export const TREE = 0o40000;
@@ -106,4 +106,27 @@ export function writeTree(objects: ObjectStore, files: Snapshot): Task<string> {
     return yield* objects.write('tree', [concatBytes(parts)]);
   }
   return writeLevel('');
+}
+
+/** The trees and files that some commits have and their other parents lack, each with its first path. */
+export function* objectsOfCommits(objects: ObjectStore, commits: readonly Commit[]): Task<Map<string, string>> {
+  const seen = new Set<string>();
+  function* collect(trees: readonly string[]): Task<Map<string, string>> {
+    const found = new Map<string, string>();
+    const pending = trees.toReversed().map((oid): [string, Entry] => ['', { mode: TREE, oid }]);
+    for (let next = pending.pop(); next; next = pending.pop()) {
+      const [path, { mode, oid }] = next;
+      if (mode === GITLINK || seen.has(oid)) continue;
+      seen.add(oid);
+      found.set(oid, path);
+      for (const [name, entry] of mode === TREE ? [...readTree(objects, oid)].reverse() : [])
+        pending.push([path ? `${path}/${name}` : name, entry]);
+      if (objects.proc.due(20)) yield;
+    }
+    return found;
+  }
+  const own = new Set(commits.map(({ oid }) => oid));
+  const edges = commits.flatMap(({ parents }) => parents.filter((oid) => !own.has(oid)));
+  yield* collect(edges.map((oid) => objects.commit(oid).tree));
+  return yield* collect(commits.map(({ tree }) => tree));
 }

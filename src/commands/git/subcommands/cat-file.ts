@@ -6,12 +6,23 @@ import type { Repository } from '../repository.ts';
 import { defineSubcommand } from '../subcommand.ts';
 import { lsTree } from './ls-tree.ts';
 
-function* answerEach(repo: Repository, withBodies: boolean): Task {
+const FORMAT = { value: 'FORMAT', implied: '%(objectname) %(objecttype) %(objectsize)' } as const;
+
+function* answerEach(repo: Repository, format: string, withBodies: boolean): Task {
   const { stdin, stdout } = repo.proc;
   for (let line = yield* stdin.readLine(); line !== null; line = yield* stdin.readLine()) {
-    const oid = yield* findObject(repo, withoutNewline(line));
+    const text = withoutNewline(line);
+    const [name, rest = ''] = format.includes('%(rest)') ? text.split(/[ \t]+(.*)/s) : [text];
+    const oid = yield* findObject(repo, name);
     const object = oid && repo.objects.has(oid) && repo.objects.open(oid);
-    yield* stdout.write(object ? `${oid} ${object.type} ${object.size}\n` : `${withoutNewline(line)} missing\n`);
+    const fields: Record<string, unknown> = object
+      ? { objectname: oid, objecttype: object.type, objectsize: object.size, rest }
+      : {};
+    const fill = (_: string, field: string): string => {
+      if (!Object.hasOwn(fields, field)) throw fatal(`unknown format element: ${field}`);
+      return `${fields[field]}`;
+    };
+    yield* stdout.write(`${object ? format.replace(/%\((.*?)\)/g, fill) : `${name} missing`}\n`);
     if (!object || !withBodies) continue;
     yield* stdout.write(yield* object.read());
     yield* stdout.write('\n');
@@ -29,11 +40,12 @@ export const catFile = defineSubcommand({
     type: { short: 't', long: false, help: 'print the type' },
     size: { short: 's', long: false, help: 'print the size' },
     exists: { short: 'e', long: false, help: 'only check that it exists' },
-    batch: { help: 'print the objects named on standard input' },
-    batchCheck: { help: 'as --batch, without content' },
+    batch: { ...FORMAT, help: 'print the objects named on standard input' },
+    batchCheck: { ...FORMAT, help: 'as --batch, without content' },
   },
   *run(repo, { pretty, type, size, exists, batch, batchCheck }, operands) {
-    if (batch || batchCheck) return yield* answerEach(repo, batch);
+    const format = batch ?? batchCheck;
+    if (format !== undefined) return yield* answerEach(repo, format, batch !== undefined);
     if (operands.length !== (pretty || type || size || exists ? 1 : 2))
       throw new UsageError('needs an object, and a type or an option');
     const [name, wanted] = operands.toReversed();

@@ -18,23 +18,28 @@ export const describe = defineSubcommand({
   options: {
     tags: { help: 'use tags without a message too' },
     match: { value: 'PATTERN', repeats: true, help: 'use only tags that match' },
+    exclude: { value: 'PATTERN', repeats: true, help: 'use no tags that match' },
     exactMatch: { help: 'accept only a tag on the commit itself' },
     always: { help: 'fall back on the id' },
     long: { help: 'always add the distance and the id' },
     abbrev: DIFF_OPTIONS.abbrev,
     dirty: { value: 'MARK', implied: '-dirty', help: 'add MARK where files have changed' },
   },
-  *run(repo, { tags, match, exactMatch, always, long, abbrev, dirty }, [name = 'HEAD']) {
+  *run(repo, { tags, match, exclude, exactMatch, always, long, abbrev, dirty }, [name = 'HEAD']) {
     const { objects, refs } = repo;
     const oid = yield* requireObject(repo, name, 'commit', fatal(`Not a valid object name ${name}`));
-    const all = namesMatching(refs.list('refs/tags/').keys(), match).map((ref) => {
-      const own = refs.resolve(ref) ?? '';
-      return {
-        name: shortName(ref),
-        commit: objects.peel(own),
-        time: objects.peel(own) === own ? -1 : objects.tag(own).tagger.time,
-      };
-    });
+    const matching = namesMatching(refs.list('refs/tags/').keys(), match);
+    const excluded = new Set(exclude.length > 0 ? namesMatching(matching, exclude) : []);
+    const all = matching
+      .filter((ref) => !excluded.has(ref))
+      .map((ref) => {
+        const own = refs.resolve(ref) ?? '';
+        return {
+          name: shortName(ref),
+          commit: objects.peel(own),
+          time: objects.peel(own) === own ? -1 : objects.tag(own).tagger.time,
+        };
+      });
     const best = new Map(
       all
         .filter(({ time }) => tags || time >= 0)

@@ -1,8 +1,10 @@
 import { baseName, isWithin, joinPath, resolvePath } from '../../../fs/paths.ts';
+import type { OptionValues } from '../../../kernel/index.ts';
 import { call, type Task, UsageError } from '../../../kernel/index.ts';
 import { sortTexts } from '../../../text/characters.ts';
 import { formatCombined } from '../diff/combined.ts';
 import { byPath, compare, compareTrees, type Delta, deltaOf } from '../diff/deltas.ts';
+import type { DiffSettings } from '../diff/options.ts';
 import { DIFF_OPTIONS, normalizerOf, wantsOutput, wantsPatch } from '../diff/options.ts';
 import { formatDeltas, refine } from '../diff/report.ts';
 import { failure, fatal } from '../errors.ts';
@@ -54,7 +56,12 @@ function* compareOutside(repo: Repository, a: string | undefined, b: string | un
   return sameEntry(before, after) ? [] : [deltaOf(right ?? left ?? '', before, after, left ?? right)];
 }
 
-function* compareRevisions(repo: Repository, tips: Tip[], cached: boolean, { matches }: Pathspec): Task<Delta[]> {
+function* compareRevisions(
+  repo: Repository,
+  tips: Tip[],
+  cached: boolean,
+  { matches, included }: Pathspec,
+): Task<Delta[]> {
   const { objects, index } = repo;
   if (tips.length > 1) {
     const ends = [tips[0], tips[tips.length - 1]];
@@ -68,6 +75,12 @@ function* compareRevisions(repo: Repository, tips: Tip[], cached: boolean, { mat
       : [deltaOf(path, { mode: FILE, oid: ends[0].oid }, { mode: FILE, oid: ends[1].oid }, oldPath)];
   }
   if (repo.isBare) throw fatal('this operation must be run in a work tree');
+  if (tips[0] && objects.typeOf(tips[0].oid) === 'blob' && included.length === 1) {
+    const [{ path }] = included;
+    const present = yield* readWorking(repo, path);
+    const old = { mode: present?.mode ?? FILE, oid: tips[0].oid };
+    return sameEntry(old, present) ? [] : [deltaOf(path, old, present, tips[0].name.replace(/^.*?:(\d:)?/, ''))];
+  }
   const tree = tips[0] && (yield* requireObject(repo, tips[0].oid, 'tree'));
   if (tree && !cached)
     return compare(
@@ -84,16 +97,84 @@ function* compareRevisions(repo: Repository, tips: Tip[], cached: boolean, { mat
   ].sort(byPath);
 }
 
-/** Prints the conflicts that have two sides as combined patches, or sets the work tree against our side. */
-function* expandConflicts(repo: Repository, deltas: Delta[], combines: boolean): Task<Delta[]> {
+/** Prints the conflicts that have two sides as combined patches, or sets the work tree against one stage. */
+function* expandConflicts(repo: Repository, deltas: Delta[], combines: boolean, stage: number): Task<Delta[]> {
   const rest: Delta[] = [];
   for (const delta of deltas) {
-    const [, ours, theirs] = repo.index.conflicts.get(delta.path) ?? [];
-    const present = ours && (yield* readWorking(repo, delta.path));
+    const stages = repo.index.conflicts.get(delta.path) ?? [];
+    const [old, [, ours, theirs]] = [stages[stage], stages];
+    const present = old && (yield* readWorking(repo, delta.path));
     if (ours && theirs && combines) repo.print(yield* formatCombined(repo, delta.path, [ours, theirs], present));
-    else rest.push(delta, ...(sameEntry(ours, present) ? [] : [deltaOf(delta.path, ours, present)]));
+    else rest.push(delta, ...(sameEntry(old, present) ? [] : [deltaOf(delta.path, old, present)]));
   }
   return rest;
+}
+
+const OPTIONS = {
+  cached: { long: ['cached', 'staged'], help: 'compare the index with a commit' },
+  base: { group: 'stage', help: "compare conflicts with the ancestor's version" },
+  ours: { group: 'stage', help: 'compare conflicts with our version' },
+  theirs: { group: 'stage', help: 'compare conflicts with their version' },
+  mergeBase: { help: 'start from the common ancestor' },
+  noIndex: { help: 'compare two paths outside of git' },
+  exitCode: { help: 'end with 1 where there are changes' },
+  quiet: { help: 'as --exit-code, and print nothing' },
+  ...DIFF_OPTIONS,
+} as const;
+
+export function* runDiff(
+  repo: Repository,
+  options: DiffSettings & Partial<OptionValues<typeof OPTIONS>>,
+  operands: string[],
+  dashes: number | undefined,
+): Task<number> {
+  const leaves =
+    operands.length === 2 &&
+    operands.some((path) => repo.fs.find(path) && !isWithin(repo.root, resolvePath(repo.fs.getcwd(), path)));
+  const outside = options.noIndex || !repo.exists || leaves;
+  const settings = {
+    ...options,
+    patch: options.patch || !wantsOutput(options),
+    noPatch: options.noPatch || !!options.quiet,
+  };
+  let deltas: Delta[];
+  if (outside) {
+    if (operands.length !== 2)
+      throw new UsageError(
+        `${repo.exists ? '' : 'Not a git repository. '}Use --no-index with two paths to compare them`,
+      );
+    const absent = operands.find((path) => path !== '-' && !repo.fs.find(path));
+    if (absent) throw failure(`Could not access '${absent}'`);
+    deltas = yield* compareOutside(repo, operands[0], operands[1]);
+  } else {
+    const { groups, paths } = yield* splitOperands(repo, operands, dashes);
+    const tips = groups.flat();
+    if (groups.length > 2) throw new UsageError('too many revisions');
+    if (options.mergeBase)
+      tips.splice(0, 1, ...((yield* findRange(repo, `${tips[0]?.oid}...${tips[1]?.oid ?? ''}`)) ?? []).slice(0, 1));
+    deltas = yield* compareRevisions(repo, tips, !!options.cached, new Pathspec(repo, paths));
+    const stage = [options.base, options.ours, options.theirs].indexOf(true);
+    const combines = stage < 0 && wantsPatch(settings) && !settings.noPatch && !settings.diffFilter;
+    if (tips.length === 0 && !options.cached)
+      deltas = yield* expandConflicts(repo, deltas, combines, stage < 0 ? 1 : stage);
+  }
+  deltas = yield* refine(repo, deltas, settings);
+  const text = yield* formatDeltas(repo, deltas, settings);
+  repo.print(text);
+  if (options.check && text) return 2;
+  if (!outside && !options.exitCode && !options.quiet) return 0;
+  const lenient = normalizerOf(settings) || settings.ignoreBlankLines || settings.ignoreMatchingLines.length > 0;
+  return Number(
+    lenient
+      ? (yield* formatDeltas(repo, deltas, {
+          ...settings,
+          noPatch: false,
+          nameOnly: false,
+          nameStatus: false,
+          patch: true,
+        })) !== ''
+      : deltas.length > 0,
+  );
 }
 
 export const diff = defineSubcommand({
@@ -101,64 +182,8 @@ export const diff = defineSubcommand({
   summary: 'Show changes between commits, the index and files.',
   usage: '[COMMIT [COMMIT]] [--] [PATH]...',
   needs: 'nothing',
-  options: {
-    cached: { long: ['cached', 'staged'], help: 'compare the index with a commit' },
-    mergeBase: { help: 'start from the common ancestor' },
-    noIndex: { help: 'compare two paths outside of git' },
-    exitCode: { help: 'end with 1 where there are changes' },
-    quiet: { help: 'as --exit-code, and print nothing' },
-    ...DIFF_OPTIONS,
-  },
-  missing: ['--patience', '--histogram', '--dirstat', '--color-moved', '-C', '-W'],
-  *run(repo, options, operands, { dashes }) {
-    const leaves =
-      operands.length === 2 &&
-      operands.some((path) => repo.fs.find(path) && !isWithin(repo.root, resolvePath(repo.fs.getcwd(), path)));
-    const outside = options.noIndex || !repo.exists || leaves;
-    const settings = {
-      ...options,
-      patch: options.patch || !wantsOutput(options),
-      noPatch: options.noPatch || options.quiet,
-    };
-    let deltas: Delta[];
-    if (outside) {
-      if (operands.length !== 2)
-        throw new UsageError(
-          `${repo.exists ? '' : 'Not a git repository. '}Use --no-index with two paths to compare them`,
-        );
-      const absent = operands.find((path) => path !== '-' && !repo.fs.find(path));
-      if (absent) throw failure(`Could not access '${absent}'`);
-      deltas = yield* compareOutside(repo, operands[0], operands[1]);
-    } else {
-      const { groups, paths } = yield* splitOperands(repo, operands, dashes);
-      const tips = groups.flat();
-      if (groups.length > 2) throw new UsageError('too many revisions');
-      if (options.mergeBase)
-        tips.splice(0, 1, ...((yield* findRange(repo, `${tips[0]?.oid}...${tips[1]?.oid ?? ''}`)) ?? []).slice(0, 1));
-      deltas = yield* compareRevisions(repo, tips, options.cached, new Pathspec(repo, paths));
-      if (tips.length === 0 && !options.cached)
-        deltas = yield* expandConflicts(
-          repo,
-          deltas,
-          wantsPatch(settings) && !settings.noPatch && !settings.diffFilter,
-        );
-    }
-    deltas = yield* refine(repo, deltas, settings);
-    const text = yield* formatDeltas(repo, deltas, settings);
-    repo.print(text);
-    if (options.check && text) return 2;
-    if (!outside && !options.exitCode && !options.quiet) return 0;
-    const lenient = normalizerOf(settings) || settings.ignoreBlankLines;
-    return Number(
-      lenient
-        ? (yield* formatDeltas(repo, deltas, {
-            ...settings,
-            noPatch: false,
-            nameOnly: false,
-            nameStatus: false,
-            patch: true,
-          })) !== ''
-        : deltas.length > 0,
-    );
-  },
+  exactNames: true,
+  options: OPTIONS,
+  missing: ['--dirstat', '--color-moved', '--output', '-B', '-C'],
+  run: (repo, options, operands, { dashes }) => runDiff(repo, options, operands, dashes),
 });

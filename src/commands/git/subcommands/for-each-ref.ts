@@ -1,5 +1,5 @@
 import { isWithin } from '../../../fs/paths.ts';
-import { compileGlob } from '../../../text/glob/index.ts';
+import { IgnoreRules } from '../../../text/gitignore.ts';
 import { chooseRefs, defaultToHead, formatRef, REF_OPTIONS } from '../history/ref-format.ts';
 import { defineSubcommand, integer } from '../subcommand.ts';
 
@@ -12,7 +12,8 @@ export const forEachRef = defineSubcommand({
   options: { ...REF_OPTIONS, count: { value: 'N', parse: integer, help: 'stop after N' } },
   *run(repo, options, patterns) {
     const matches = (ref: string): boolean =>
-      patterns.length === 0 || patterns.some((pattern) => isWithin(pattern, ref) || compileGlob(pattern).matches(ref));
+      patterns.length === 0 ||
+      patterns.some((pattern) => isWithin(pattern, ref) || new IgnoreRules(`/${pattern}`).match(ref, false));
     for (const ref of (yield* chooseRefs(repo, [...repo.refs.list().keys()].filter(matches), options)).slice(
       0,
       options.count,

@@ -35,9 +35,13 @@ const OPTIONS = {
   beforeContext: { short: 'B', value: 'N', parse: integer, help: 'show N lines before' },
   context: { short: 'C', value: 'N', parse: integer, default: 0, help: 'show N lines around' },
   cached: { help: 'search the index' },
+  recursive: { short: 'r', help: 'enter directories, which is always so' },
+  heading: { help: 'name each file once, above its lines' },
+  break: { help: 'put an empty line between files' },
   untracked: { help: 'search untracked files too' },
   fullName: { help: 'name files from the top' },
   nul: { short: 'z', long: 'null', help: 'put NUL after names' },
+  color: { value: 'WHEN', choices: ['never'], implied: 'always', help: 'use no colours, which is always so' },
   noColor: COLOR_OPTIONS.noColor,
   quiet: QUIET,
 } as const;
@@ -61,8 +65,8 @@ function* searchFile(
   if (hits.size > 0 === options.filesWithoutMatch) return [];
   if (options.filesWithMatches || options.filesWithoutMatch) return [repo.record(name, nul)];
   const field = (text: string, sign: string): string => text + (nul ? '\0' : sign);
-  const lead = (sign: string): string => (options.hidesNames ? '' : field(repo.quote(name), sign));
-  if (options.count) return [`${lead(':')}${hits.size}\n`];
+  const lead = (sign: string): string => (options.hidesNames || options.heading ? '' : field(repo.quote(name), sign));
+  if (options.count) return [`${options.hidesNames ? '' : field(repo.quote(name), ':')}${hits.size}\n`];
   if (isBinary(bytes)) return [`Binary file ${name} matches\n`];
   const runs: string[] = [];
   let next = -1;
@@ -87,7 +91,7 @@ export const grep = defineSubcommand({
   usage: 'PATTERN [COMMIT]... [--] [PATH]...',
   numberOption: 'context',
   options: OPTIONS,
-  missing: ['--and', '--or', '--not', '--heading', '--color', '-p', '-W'],
+  missing: ['--and', '--or', '--not', '--no-index', '-p', '-W'],
   *run(repo, options, operands, { dashes }) {
     const sources = options.patterns.length > 0 ? options.patterns : operands.splice(0, 1);
     if (sources.length === 0) throw fatal('no pattern given');
@@ -104,8 +108,8 @@ export const grep = defineSubcommand({
     );
     const spec = Pathspec.orHere(repo, paths);
     const strays = options.untracked ? (yield* findStrays(repo, spec)).untracked : [];
-    const divides =
-      (options.context || options.beforeContext || options.afterContext) && !options.count && !options.filesWithMatches;
+    const showsLines = !options.count && !options.filesWithMatches && !options.filesWithoutMatch;
+    const divider = options.context || options.beforeContext || options.afterContext ? '--\n' : '';
     let found = false;
     for (const tip of groups.length > 0 ? groups.flat() : [undefined]) {
       const files = tip
@@ -118,17 +122,13 @@ export const grep = defineSubcommand({
         if (!entry || !isRegular(entry)) continue;
         const blocks = tip || options.cached ? undefined : blocksAt(repo, path);
         const bytes = yield* contentOf(repo.objects, { ...entry, blocks });
-        for (const run of yield* searchFile(
-          repo,
-          regex,
-          (tip ? `${tip.name}:` : '') + (options.fullName ? path : repo.relative(path)),
-          bytes,
-          options,
-        )) {
-          if (options.quiet) return 0;
-          repo.print(found && divides ? `--\n${run}` : run);
-          found = true;
-        }
+        const name = (tip ? `${tip.name}:` : '') + (options.fullName ? path : repo.relative(path));
+        const runs = yield* searchFile(repo, regex, name, bytes, options);
+        if (runs.length === 0) continue;
+        if (options.quiet) return 0;
+        const gap = !found || !showsLines ? '' : options.break ? '\n' : divider;
+        repo.print(gap + (options.heading && showsLines ? `${repo.quote(name)}\n` : '') + runs.join(divider));
+        found = true;
       }
     }
     return found ? 0 : 1;

@@ -1,7 +1,18 @@
+import type { Task } from '../../../kernel/index.ts';
 import { fatal } from '../errors.ts';
 import { LOG_OPTIONS, LogPrinter, printReflog } from '../history/log-printer.ts';
-import { select, walk } from '../history/walk.ts';
+import { findRange } from '../history/revisions.ts';
+import { type Selection, select, walk } from '../history/walk.ts';
+import type { Repository } from '../repository.ts';
 import { defineSubcommand } from '../subcommand.ts';
+import { Pathspec } from '../work/pathspec.ts';
+
+function* selectConflicting(repo: Repository, paths: string[]): Task<Selection> {
+  const tips = yield* findRange(repo, 'HEAD...MERGE_HEAD');
+  if (!tips) throw fatal('--merge without MERGE_HEAD?');
+  const conflicts = [...repo.index.conflicts.keys()].filter(new Pathspec(repo, paths).matches);
+  return { tips, paths: conflicts.map((path) => `:(top,literal)${path}`) };
+}
 
 export const log = defineSubcommand({
   name: 'log',
@@ -9,8 +20,9 @@ export const log = defineSubcommand({
   usage: '[REVISION]... [--] [PATH]...',
   needs: 'repository',
   numberOption: 'maxCount',
-  options: LOG_OPTIONS,
-  missing: ['-L', '--cherry-pick', '--ancestry-path', '--simplify-by-decoration', '--show-signature'],
+  exactNames: true,
+  options: { ...LOG_OPTIONS, merge: { help: 'list the commits of a merge that touch its conflicts' } },
+  missing: ['-L', '--cherry-mark', '--source', '--show-signature'],
   *run(repo, options, operands, details) {
     if (options.walkReflogs) return yield* printReflog(repo, operands[0] ?? 'HEAD', options);
     const { graph, parents, diffFilter, maxCount = Infinity } = options;
@@ -19,10 +31,11 @@ export const log = defineSubcommand({
     const settings = {
       ...options,
       topoOrder: options.topoOrder || graph,
-      maxCount: graph || diffFilter ? undefined : options.maxCount,
+      maxCount: graph || (diffFilter && !options.reverse) ? undefined : options.maxCount,
     };
     if (graph && options.reverse) throw fatal("options '--reverse' and '--graph' cannot be used together");
-    const stops = yield* walk(repo, yield* select(repo, operands, details), settings, graph || parents);
+    const selection = yield* options.merge ? selectConflicting(repo, operands) : select(repo, operands, details);
+    const stops = yield* walk(repo, selection, settings, graph || parents);
     const drawn = new Set(stops.map(({ commit }) => commit.oid));
     for (const stop of stops) {
       if (printer.count === maxCount) break;

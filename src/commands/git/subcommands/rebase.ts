@@ -1,16 +1,14 @@
 import type { Task } from '../../../kernel/index.ts';
-import { describeChange } from '../diff/report.ts';
 import { failure, fatal } from '../errors.ts';
 import { mergeBases } from '../history/ancestry.ts';
 import { edit, editorOf, endOperation } from '../history/record.ts';
 import { requireObject } from '../history/revisions.ts';
-import { commitsBetween } from '../history/walk.ts';
+import { commitsBetween, commitsToRepeat } from '../history/walk.ts';
 import { STRATEGY_OPTION } from '../merge/branches.ts';
 import { formatSteps, parseSteps, Rebase, type Step } from '../merge/rebasing.ts';
 import { RESUME_OPTIONS } from '../merge/sequence.ts';
 import { applyAutostash, createAutostash } from '../merge/stashes.ts';
 import type { Repository } from '../repository.ts';
-import type { Commit } from '../store/objects.ts';
 import { differingFiles, snapshotOf } from '../store/trees.ts';
 import { defineSubcommand, QUIET } from '../subcommand.ts';
 import { lines } from '../wording.ts';
@@ -18,24 +16,14 @@ import { switchTo } from '../work/branches.ts';
 import { stagedChanges, unstagedChanges } from '../work/status.ts';
 import { advance, resetHard, WorkAtRisk } from '../work/update.ts';
 
-/** What a commit changes, without its place in the files. */
-function* changeKey(repo: Repository, { oid, parents }: Commit): Task<string> {
-  return (yield* describeChange(repo, parents[0], oid, '-p')).replace(/^(index |@@).*/gm, '').replace(/\s+/g, '');
-}
-
 function* planSteps(repo: Repository, upstream: string, tip: string, autosquash: boolean): Task<Step[]> {
-  const applied = new Set<string>();
-  for (const commit of yield* commitsBetween(repo, tip, upstream, '--no-merges'))
-    applied.add(yield* changeKey(repo, commit));
-  applied.delete('');
   const groups: Step[][] = [];
-  for (const commit of yield* commitsBetween(repo, upstream, tip, '--no-merges', '--topo-order', '--reverse')) {
+  for (const { commit, isCopied } of yield* commitsToRepeat(repo, upstream, tip)) {
     const [, verb, name] = (autosquash && /^(fixup|squash)! (?:\w+! )*(.+)/.exec(commit.message)) || [];
     const target =
       name &&
       groups.find(([{ subject }]) => subject.startsWith(name) || repo.objects.commit(subject).message.startsWith(name));
-    if (applied.size > 0 && applied.has(yield* changeKey(repo, commit)))
-      repo.tell(`warning: skipped previously applied commit ${repo.objects.abbreviate(commit.oid)}`);
+    if (isCopied) repo.tell(`warning: skipped previously applied commit ${repo.objects.abbreviate(commit.oid)}`);
     else if (target) target.push({ verb, subject: commit.oid });
     else groups.push([{ verb: 'pick', subject: commit.oid }]);
   }

@@ -1,8 +1,8 @@
 import { isWithin, relativePath } from '../../../fs/paths.ts';
 import { fatal, GitError } from '../errors.ts';
 import { findRange, refOf, requireObject } from '../history/revisions.ts';
+import { refsOfOption } from '../history/walk.ts';
 import type { Repository } from '../repository.ts';
-import { shortName } from '../store/refs.ts';
 import { defineSubcommand, integer, QUIET } from '../subcommand.ts';
 import { lines } from '../wording.ts';
 
@@ -20,16 +20,17 @@ const FACTS = {
   isShallowRepository: { help: 'print true or false' },
 } as const;
 
-function factOf(repo: Repository, key: string, value: unknown): string | boolean | undefined {
+function factOf(repo: Repository, key: string, value: unknown, absolute: boolean): string | boolean | undefined {
   const { own, common, prefix, isBare } = repo;
   const cwd = repo.fs.getcwd();
-  const near = (path: string): string => (isWithin(cwd, path) ? relativePath(cwd, path) : path);
+  const near = (path: string): string =>
+    absolute || !(isWithin(cwd, path) || (prefix && isWithin(repo.root, path))) ? path : relativePath(cwd, path);
   if (key === 'showToplevel' && isBare) throw fatal('this operation must be run in a work tree');
   const facts: Record<string, string | boolean> = {
     showToplevel: repo.root,
     showPrefix: prefix,
     showCdup: prefix.replace(/[^/]+/g, '..'),
-    gitDir: near(own.path),
+    gitDir: prefix ? own.path : near(own.path),
     absoluteGitDir: own.path,
     gitCommonDir: near(common.path),
     gitPath: near((/^(hooks|info|objects|refs|config)/.test(`${value}`) ? common : own).pathOf(`${value}`)),
@@ -51,17 +52,23 @@ export const revParse = defineSubcommand({
     short: { value: 'N', implied: '7', parse: integer, help: 'shorten ids' },
     abbrevRef: { help: 'print short names of references' },
     symbolicFullName: { help: 'print whole names of references' },
+    pathFormat: { value: 'FORM', choices: ['absolute'], help: 'print absolute paths' },
+    all: { help: 'take every reference' },
+    branches: { help: 'take every branch' },
+    tags: { help: 'take every tag' },
+    remotes: { help: 'take every remote branch' },
     quiet: QUIET,
     ...FACTS,
   },
-  *run(repo, { verify, short, abbrevRef, symbolicFullName, quiet }, operands, { given }) {
+  *run(repo, { verify, short, abbrevRef, symbolicFullName, pathFormat, quiet }, typed, { given }) {
+    const operands = [...typed, ...given.flatMap(({ key }) => refsOfOption(repo, key, '') ?? [])];
     const noSingle = quiet ? new GitError('') : fatal('Needed a single revision');
     if ((verify || short) && operands.length !== 1) throw noSingle;
     for (const [at, name] of [...operands, undefined].entries()) {
       repo.print(
         lines(
           given.filter(({ key, position }) => position === at && key in FACTS),
-          ({ key, value }) => `${factOf(repo, key, value)}`,
+          ({ key, value }) => `${factOf(repo, key, value, !!pathFormat)}`,
         ),
       );
       if (name === undefined) return;
@@ -70,7 +77,7 @@ export const revParse = defineSubcommand({
       if (!tips) repo.print(`${name}\n`);
       if (!tips && !repo.fs.find(name)) yield* requireObject(repo, name);
       const ref = (abbrevRef || symbolicFullName) && refOf(repo, name);
-      if (ref) repo.print(`${abbrevRef ? shortName(repo.refs.follow(ref)) : repo.refs.follow(ref)}\n`);
+      if (ref) repo.print(`${abbrevRef ? repo.refs.shorten(repo.refs.follow(ref)) : repo.refs.follow(ref)}\n`);
       else if (ref === false)
         repo.print(
           lines(

@@ -12,6 +12,7 @@ export const show = defineSubcommand({
   usage: '[OBJECT]... [--] [PATH]...',
   needs: 'repository',
   numberOption: 'maxCount',
+  exactNames: true,
   options: { ...LOG_OPTIONS, quiet: { short: 'q', help: 'the same as -s' } },
   *run(repo, options, operands, details) {
     const { objects } = repo;
@@ -26,6 +27,7 @@ export const show = defineSubcommand({
       for (const stop of yield* walk(repo, selection, options)) yield* printer.print(stop);
       return;
     }
+    const shown = new Set<string>();
     for (let { oid, name } of selection.tips) {
       for (; objects.typeOf(oid) === 'tag'; oid = objects.tag(oid).object) {
         const { name: label, tagger, message } = objects.tag(oid);
@@ -41,9 +43,10 @@ export const show = defineSubcommand({
         printer.printOther(
           `tree ${name}\n\n${lines(readTree(objects, oid), ([child, { mode }]) => (mode === TREE ? `${child}/` : child))}`,
         );
-      else
+      else if (!shown.has(oid))
         for (const stop of yield* walk(repo, { ...selection, tips: [{ oid, name }] }, { ...options, noWalk: true }))
           yield* printer.print(stop);
+      shown.add(oid);
     }
   },
 });
