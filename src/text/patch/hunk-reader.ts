@@ -26,6 +26,9 @@ export class HunkReader {
   /** The width of the blanks that the whole patch is indented by. */
   indent = 0;
 
+  /** Counts the lines of a unified hunk, whatever its header says. */
+  recounts = false;
+
   constructor(text: string) {
     this.lines = splitAfterNewlines(text);
   }
@@ -69,9 +72,20 @@ export class HunkReader {
     return text;
   }
 
+  #countAhead(): number[] {
+    const counts = [0, 0];
+    for (let ahead = 0; /^[-+ \\\n]/.test(this.peek(ahead)); ahead++) {
+      const [mark] = this.peek(ahead);
+      if (mark === '-' && this.peek(ahead + 1).startsWith('+++ ') && this.peek(ahead + 2).startsWith('@@ ')) break;
+      if (mark !== '+' && mark !== '\\') counts[0]++;
+      if (mark !== '-' && mark !== '\\') counts[1]++;
+    }
+    return counts;
+  }
+
   #readUnified(): Hunk {
     const [, oldFirst, oldCount = '1', newFirst, newCount = '1', heading] = this.#takeMatch(UNIFIED_RANGES);
-    let [oldLeft, newLeft] = [Number(oldCount), Number(newCount)];
+    let [oldLeft, newLeft] = this.recounts ? this.#countAhead() : [Number(oldCount), Number(newCount)];
     const starts = { oldStart: Number(oldFirst) - Math.sign(oldLeft), newStart: Number(newFirst) - Math.sign(newLeft) };
     const lines: HunkLine[] = [];
     while (oldLeft > 0 || newLeft > 0) {

@@ -39,9 +39,10 @@ const NAME_AND_STAMP = new RegExp(String.raw`^\s*(${QUOTED}|[^\t]*?(?= *\t)|\S*)
 const TWO_NAMES = new RegExp(`^(${QUOTED}|.+?) (${QUOTED}|b/.+|\\S+)$`);
 
 /** With `keepReturns`, CRLF in a patch's header does not make it drop the CRs of its lines. */
-export function* parsePatch(text: string, keepReturns = false): Generator<undefined, FilePatch[]> {
+export function* parsePatch(text: string, keepReturns = false, recounts = false): Generator<undefined, FilePatch[]> {
   const reader = new HunkReader(text.replace(/^\ufeff/, ''));
   const patches: FilePatch[] = [];
+  reader.recounts = recounts;
   while (reader.at < reader.lines.length) {
     const patch = yield* readHeader(reader);
     if (!patch) break;

@@ -2,9 +2,10 @@
 
 import { ancestorsOf, joinPath } from '../../../fs/paths.ts';
 import type { Task } from '../../../kernel/index.ts';
-import { toBytes } from '../../../text/codec.ts';
-import { type Hunk, newSide, oldSide } from '../../../text/diff/index.ts';
+import { encode } from '../../../text/codec.ts';
+import { formatUnifiedHunk, type Hunk, newSide, oldSide } from '../../../text/diff/index.ts';
 import { contextOf, type FilePatch, parsePatch, reversePatch } from '../../../text/patch/index.ts';
+import { plural } from '../../../text/sizes.ts';
 import { failure, GitError } from '../errors.ts';
 import { mergeLines } from '../merge/text.ts';
 import type { Repository } from '../repository.ts';
@@ -13,6 +14,7 @@ import { checkPath, type Stages } from '../store/index-file.ts';
 import { Reservation, sizeOf } from '../store/memory.ts';
 import { hashObject } from '../store/objects.ts';
 import { type Entry, FILE, sameEntry } from '../store/trees.ts';
+import { lines } from '../wording.ts';
 import { keep, nodeAt, readWorking, removeWorking, writeWorking } from '../work/files.ts';
 import { decodeLiteral } from './binary.ts';
 import { normalizerOf } from './options.ts';
@@ -30,18 +32,32 @@ export interface Applying {
   readonly index?: boolean;
   readonly check?: boolean;
   readonly verbose?: boolean;
+  readonly reject?: boolean;
   readonly threeWay?: boolean;
+  /** What conflicts call our side and theirs. */
+  readonly labels?: readonly [string, string];
   readonly unidiffZero?: boolean;
   readonly ignoreWhitespace?: boolean;
 }
 
-export function* parseEdits(repo: Repository, text: string, strip = 1, reverse = false, directory = ''): Task<Edit[]> {
-  return (yield* parsePatch(text, true)).map((parsed) => {
+interface Reading {
+  readonly strip?: number;
+  readonly reverse?: boolean;
+  readonly directory?: string;
+  readonly recount?: boolean;
+}
+
+export function* parseEdits(
+  repo: Repository,
+  text: string,
+  { strip = 1, reverse = false, directory, recount }: Reading = {},
+): Task<Edit[]> {
+  return (yield* parsePatch(text, true, recount)).map((parsed) => {
     if (parsed.fault) throw failure(`corrupt patch at line ${parsed.fault.line}`, 128);
     const patch = reverse ? reversePatch(parsed) : parsed;
     const place = (name = ''): string =>
       (patch.isGit ? '' : repo.prefix) +
-      (directory && joinPath(directory, '')) +
+      (directory ? joinPath(directory, '') : '') +
       (name.split('/').slice(strip).join('/') || name);
     const [oldPath, path] = [
       place(patch.before.name ?? patch.after.name),
@@ -60,15 +76,16 @@ export function* parseEdits(repo: Repository, text: string, strip = 1, reverse =
   });
 }
 
-/** Gives the new text, or the first hunk that does not fit. Git allows an offset, but no fuzz. */
+/** Gives the new text, and the hunks that do not fit. Git allows an offset, but no fuzz. */
 function* applyHunks(
   repo: Repository,
   file: Entry | undefined,
   hunks: readonly Hunk[],
   { unidiffZero, ignoreWhitespace }: Applying,
-): Task<string | Hunk> {
+): Task<{ text: string; rejected: Hunk[] }> {
   const normalize = normalizerOf({ ignoreSpaceChange: ignoreWhitespace }) ?? String;
   let [result] = yield* linesOf(repo.objects, [file]);
+  const rejected: Hunk[] = [];
   for (const hunk of hunks) {
     const old = oldSide(hunk);
     const wanted = old.map((line) => normalize(line.text));
@@ -86,7 +103,10 @@ function* applyHunks(
       start = [guess + distance, guess - distance].find(fits);
       if (repo.proc.due(wanted.length)) yield;
     }
-    if (start === undefined) return hunk;
+    if (start === undefined) {
+      rejected.push(hunk);
+      continue;
+    }
     const kept = result
       .slice(start, start + wanted.length)
       .filter((_, i) => old[i].mark === ' ')
@@ -96,10 +116,10 @@ function* applyHunks(
       result.slice(start + wanted.length),
     );
   }
-  return result.join('');
+  return { text: result.join(''), rejected };
 }
 
-/** Tells whether it went without conflicts, which only a three-way merge leaves. */
+/** Tells whether it went without conflicts or rejected hunks, which only `threeWay` and `reject` leave. */
 export function* applyEdits(repo: Repository, edits: readonly Edit[], settings: Applying): Task<boolean> {
   const { objects, index } = repo;
   const { cached, threeWay, verbose } = settings;
@@ -107,6 +127,7 @@ export function* applyEdits(repo: Repository, edits: readonly Edit[], settings: 
   const results = new Map<string, Entry | undefined>();
   const memory = new Reservation(repo.proc);
   const conflicts = new Map<string, Stages>();
+  const rejects = new Map<string, Hunk[]>();
   function* current(path: string): Task<Entry | undefined> {
     checkPath(path);
     if (results.has(path)) return results.get(path);
@@ -138,20 +159,25 @@ export function* applyEdits(repo: Repository, edits: readonly Edit[], settings: 
     const literal = binary ? yield* decodeLiteral(repo.proc, preamble, isReversed) : undefined;
     if (binary && (!literal || (old && old.oid !== baseId)))
       throw failure(`cannot apply binary patch to '${path}'\nerror: ${path}: patch does not apply`);
-    let content = literal ?? (yield* applyHunks(repo, old, hunks, settings));
+    let { text, rejected } = yield* applyHunks(repo, literal ? undefined : old, hunks, settings);
     const [base] =
-      threeWay && baseId && old && !literal ? objects.find(baseId).map((oid) => ({ mode: old.mode, oid })) : [];
-    const theirs = base && typeof content !== 'string' && (yield* applyHunks(repo, base, hunks, settings));
-    if (typeof theirs === 'string') {
-      const stages: Stages = [base, old, { ...base, oid: yield* objects.write('blob', theirs) }];
-      const merged = yield* mergeLines(yield* linesOf(objects, stages), { labels: ['base', 'ours', 'theirs'] });
+      threeWay && baseId && old && rejected.length > 0
+        ? objects.find(baseId).map((oid) => ({ mode: old.mode, oid }))
+        : [];
+    const theirs = base && (yield* applyHunks(repo, base, hunks, settings));
+    if (theirs?.rejected.length === 0) {
+      const stages: Stages = [base, old, { ...base, oid: yield* objects.write('blob', theirs.text) }];
+      const merged = yield* mergeLines(yield* linesOf(objects, stages), {
+        labels: ['base', ...(settings.labels ?? ['ours', 'theirs'])],
+      });
       if (merged.conflicts > 0) conflicts.set(path, stages);
-      content = merged.text;
+      [text, rejected] = [merged.text, []];
     }
-    if (typeof content !== 'string' && 'lines' in content)
-      throw failure(`patch failed: ${oldPath}:${content.oldStart + 1}\nerror: ${oldPath}: patch does not apply`);
-    if (after.absent && content.length > 0) throw failure(`${path}: removal patch leaves file contents`);
-    const blocks = [toBytes(content)];
+    if (rejected.length > 0 && !settings.reject)
+      throw failure(`patch failed: ${oldPath}:${rejected[0].oldStart + 1}\nerror: ${oldPath}: patch does not apply`);
+    if (rejected.length > 0) rejects.set(path, rejected);
+    const blocks = [literal ?? encode(text)];
+    if (after.absent && sizeOf(blocks) > 0) throw failure(`${path}: removal patch leaves file contents`);
     memory.add(sizeOf(blocks));
     if (move === 'rename') results.set(oldPath, undefined);
     results.set(
@@ -176,10 +202,17 @@ export function* applyEdits(repo: Repository, edits: readonly Edit[], settings: 
     if (!cached) entry ? yield* writeWorking(repo, path, entry) : removeWorking(repo, path);
     if (usesIndex) entry ? index.set(path, yield* keep(repo, entry)) : index.delete(path);
     if (conflicts.has(path)) repo.tell(`Applied patch to '${path}' with conflicts.\nU ${path}`);
+    else if (rejects.has(path))
+      repo.tell(`Applying patch ${path} with ${plural(rejects.get(path)?.length ?? 0, 'reject')}...`);
     else if (verbose || threeWay) repo.tell(`Applied patch ${threeWay ? `to '${path}'` : path} cleanly.`);
   }
+  for (const [path, hunks] of rejects)
+    repo.fs.writeFile(
+      repo.absolute(`${path}.rej`),
+      `diff a/${path} b/${path}\t(rejected hunks)\n${lines(hunks, (hunk) => formatUnifiedHunk(hunk), '')}`,
+    );
   for (const [path, stages] of conflicts) index.setConflict(path, stages);
   if (usesIndex) index.save();
   memory.release();
-  return conflicts.size === 0;
+  return conflicts.size + rejects.size === 0;
 }

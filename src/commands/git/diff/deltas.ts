@@ -6,7 +6,7 @@ import { compareText } from '../../../text/characters.ts';
 import { contentOf, isBinary } from '../store/contents.ts';
 import { Reservation } from '../store/memory.ts';
 import type { ObjectStore } from '../store/objects.ts';
-import { differingFiles, type Entry, isRegular, type Snapshot, sameEntry } from '../store/trees.ts';
+import { differingFiles, type Entry, isRegular, isSameKind, type Snapshot, sameEntry } from '../store/trees.ts';
 
 export interface Delta {
   readonly status: 'A' | 'D' | 'M' | 'R' | 'T' | 'U';
@@ -28,7 +28,7 @@ const PIECE_MEMORY = 32;
 export const byPath = (a: Delta, b: Delta): number => compareText(a.path, b.path);
 
 export function deltaOf(path: string, before: Entry | undefined, after: Entry | undefined, oldPath = path): Delta {
-  const status = !before ? 'A' : !after ? 'D' : before.mode >> 12 === after.mode >> 12 ? 'M' : 'T';
+  const status = !before ? 'A' : !after ? 'D' : isSameKind(before, after) ? 'M' : 'T';
   return { status, path, oldPath, before, after };
 }
 

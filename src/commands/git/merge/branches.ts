@@ -6,7 +6,15 @@ import { failure, fatal, GitError } from '../errors.ts';
 import { mergeBases } from '../history/ancestry.ts';
 import { tidy } from '../history/message.ts';
 import { Pretty } from '../history/pretty.ts';
-import { conflictNote, EDIT_OPTIONS, edit, endOperation, refuseUnmerged, writeCommit } from '../history/record.ts';
+import {
+  conflictNote,
+  EDIT_OPTIONS,
+  edit,
+  endOperation,
+  refuseUnmerged,
+  signOff,
+  writeCommit,
+} from '../history/record.ts';
 import { commitsBetween } from '../history/walk.ts';
 import type { Repository } from '../repository.ts';
 import { snapshotOf, writeTree } from '../store/trees.ts';
@@ -15,6 +23,7 @@ import { lines } from '../wording.ts';
 import { nodeAt, removeWorking } from '../work/files.ts';
 import { stagedChanges } from '../work/status.ts';
 import { advance, WorkAtRisk } from '../work/update.ts';
+import { applyAutostash, createAutostash, STASH } from './stashes.ts';
 import { ancestorSnapshot, TreeMerge } from './trees.ts';
 
 export const STRATEGY_OPTION = {
@@ -29,11 +38,15 @@ export const MERGE_OPTIONS = {
   noFf: { group: 'ff', help: 'always make a merge commit' },
   ffOnly: { group: 'ff', help: 'fast-forward or fail' },
   squash: { help: 'stage the result, and record no merge' },
-  noCommit: { help: 'stop before the commit' },
+  commit: { group: 'commit', help: 'commit the result' },
+  noCommit: { group: 'commit', help: 'stop before the commit' },
+  signoff: { help: 'add a Signed-off-by trailer' },
+  autostash: { help: 'put local changes aside meanwhile' },
   strategy: { short: 's', value: 'NAME', choices: ['ort', 'recursive', 'ours'], help: 'merge in this way' },
   strategyOption: STRATEGY_OPTION,
   allowUnrelatedHistories: { help: 'need no common ancestor' },
-  noStat: { short: 'n', help: 'show no chart of the changes' },
+  stat: { group: 'stat', help: 'chart the changes' },
+  noStat: { short: 'n', group: 'stat', help: 'show no chart of the changes' },
   noVerify: { help: 'skip hooks' },
   ...EDIT_OPTIONS,
   quiet: QUIET,
@@ -64,13 +77,37 @@ function* prepareSquash(repo: Repository, theirs: string): Task {
   repo.print('Squash commit -- not updating HEAD\n');
 }
 
-export function* mergeInto(
+/** What is to be merged. `label` names it in conflicts, `title` is the message, and `action` goes in the reflog. */
+interface Source {
+  readonly theirs: string;
+  readonly label: string;
+  readonly title: string;
+  readonly action: string;
+}
+
+export function* mergeInto(repo: Repository, source: Source, settings: MergeSettings): Task<number> {
+  const stash =
+    (settings.autostash || repo.config.flag('merge.autoStash')) && repo.head && (yield* createAutostash(repo));
+  if (!stash) return yield* mergeSource(repo, source, settings);
+  // Unless the merge ends at once, the changes wait among the stashes.
+  let status: number;
+  try {
+    status = yield* mergeSource(repo, source, settings);
+  } catch (error) {
+    if (error instanceof GitError) yield* applyAutostash(repo, stash);
+    throw error;
+  }
+  if (repo.own.has('MERGE_MSG')) {
+    repo.refs.update(STASH, stash, 'autostash');
+    repo.tell('Your changes are safe in the stash. Run "git stash pop" when the merge is done.');
+  } else yield* applyAutostash(repo, stash);
+  return status;
+}
+
+function* mergeSource(
   repo: Repository,
-  theirs: string,
-  label: string,
-  title: string,
+  { theirs, label, title, action }: Source,
   settings: MergeSettings,
-  action = `merge ${label}`,
 ): Task<number> {
   const { objects, refs, head } = repo;
   const { squash, strategy = 'ort', quiet } = settings;
@@ -125,13 +162,14 @@ export function* mergeInto(
   }
   repo.print(merge.report);
   const conflicted = merge.conflicts.size > 0;
-  repo.own.write('MERGE_MSG', tidy(title) + (conflicted ? conflictNote(merge.conflicts.keys()) : ''));
+  const message = settings.signoff ? signOff(repo, tidy(title)) : tidy(title);
+  repo.own.write('MERGE_MSG', (squash ? '' : message) + (conflicted ? conflictNote(merge.conflicts.keys()) : ''));
   if (squash) yield* prepareSquash(repo, theirs);
   else refs.point('MERGE_HEAD', theirs);
   if (conflicted) repo.print('Automatic merge failed; fix conflicts and then commit the result.\n');
   else if (squash || settings.noCommit) repo.tell('Automatic merge went well; stopped before committing as requested');
   if (conflicted || squash || settings.noCommit) return Number(conflicted);
-  if (settings.edit) yield* edit(repo, 'MERGE_MSG', tidy(title));
+  if (settings.edit) yield* edit(repo, 'MERGE_MSG', message);
   const allowed =
     settings.noVerify ||
     ((yield* repo.runHook('pre-merge-commit')) && (yield* repo.runHook('commit-msg', [repo.own.pathOf('MERGE_MSG')])));

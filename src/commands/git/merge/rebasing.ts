@@ -2,13 +2,15 @@
 
 import type { Task } from '../../../kernel/index.ts';
 import { splitLines } from '../../../text/lines.ts';
-import { failure, hint } from '../errors.ts';
+import { failure, GitError, hint } from '../errors.ts';
 import { subjectOf, tidy } from '../history/message.ts';
 import { oneline } from '../history/pretty.ts';
-import { announceCommit, edit } from '../history/record.ts';
+import { announceCommit, edit, editorOf, signOff } from '../history/record.ts';
 import { requireObject } from '../history/revisions.ts';
 import type { Repository } from '../repository.ts';
 import { Folder } from '../store/folder.ts';
+import type { Commit } from '../store/objects.ts';
+import { EMPTY_TREE } from '../store/objects.ts';
 import { differingFiles, snapshotOf } from '../store/trees.ts';
 import { lines } from '../wording.ts';
 import { stagedChanges, unstagedChanges } from '../work/status.ts';
@@ -17,7 +19,8 @@ import { commitIndex, replay } from './replay.ts';
 import { applyAutostash } from './stashes.ts';
 
 const FOLDING = ['fixup', 'squash'];
-const VERBS = ['pick', 'reword', 'exec', 'drop', ...FOLDING];
+const VERBS = ['pick', 'reword', 'edit', 'exec', 'break', 'drop', ...FOLDING];
+const WITHOUT_COMMIT = ['exec', 'break'];
 
 export interface Step {
   readonly verb: string;
@@ -30,17 +33,23 @@ export function* parseSteps(repo: Repository, text: string): Task<Step[]> {
   for (const [line, word, rest] of text.matchAll(/^[ \t]*([^#\s]\S*)[ \t]*(.*)/gm)) {
     const verb = VERBS.find((one) => one === word || (one === 'exec' ? 'x' : one[0]) === word);
     if (!verb) throw failure(`this step is not supported: ${line}`);
-    steps.push({ verb, subject: verb === 'exec' ? rest : yield* requireObject(repo, rest.split(' ')[0], 'commit') });
+    steps.push({
+      verb,
+      subject: WITHOUT_COMMIT.includes(verb) ? rest : yield* requireObject(repo, rest.split(' ')[0], 'commit'),
+    });
   }
   return steps;
 }
 
 export const formatSteps = ({ objects }: Repository, steps: readonly Step[], digits = 40): string =>
   lines(steps, ({ verb, subject }) =>
-    verb === 'exec'
-      ? `exec ${subject}`
+    WITHOUT_COMMIT.includes(verb)
+      ? `${verb} ${subject}`.trimEnd()
       : `${verb} ${objects.abbreviate(subject, digits)} ${subjectOf(objects.commit(subject).message)}`,
   );
+
+/** What the reflog calls a rebase; a pull gives its own name. */
+export const actionOf = ({ proc }: Repository): string => proc.env.get('GIT_REFLOG_ACTION') ?? 'rebase';
 
 export class Rebase {
   readonly #repo: Repository;
@@ -62,18 +71,19 @@ export class Rebase {
   *proceed(): Task<number> {
     const repo = this.#repo;
     const todo = splitLines(this.#fact('git-rebase-todo'));
-    repo.own.remove('REBASE_HEAD', 'MERGE_MSG');
+    repo.own.remove('REBASE_HEAD', 'MERGE_MSG', 'rebase-merge/amend');
     for (const [i, line] of todo.entries()) {
       const [step] = yield* parseSteps(repo, line);
-      const goesOn = yield* this.#perform(step);
+      const [next] = yield* parseSteps(repo, todo[i + 1] ?? '');
+      const status = yield* this.#perform(step, next);
       this.#state.write('git-rebase-todo', lines(todo.slice(i + 1)));
       this.#state.append('done', `${line}\n`);
-      if (!goesOn) return 1;
+      if (status !== undefined) return status;
     }
     const ref = this.#fact('head-name');
     if (ref.startsWith('refs/')) {
-      repo.refs.update(ref, repo.head ?? '', `rebase (finish): ${ref} onto ${this.#fact('onto')}`);
-      repo.refs.point('HEAD', ref, `rebase (finish): returning to ${ref}`);
+      repo.refs.update(ref, repo.head ?? '', `${actionOf(repo)} (finish): ${ref} onto ${this.#fact('onto')}`);
+      repo.refs.point('HEAD', ref, `${actionOf(repo)} (finish): returning to ${ref}`);
     }
     const quiet = this.#state.has('quiet');
     yield* this.#end();
@@ -92,9 +102,10 @@ export class Rebase {
     }
     const [last] = yield* parseSteps(repo, splitLines(this.#fact('done')).at(-1) ?? '');
     if ((yield* stagedChanges(repo)).length > 0) {
-      if (!repo.own.has('REBASE_HEAD'))
+      if (!repo.own.has('REBASE_HEAD') || (this.#state.has('amend') && this.#fact('amend') !== repo.head))
         throw failure("you have staged changes in your working tree\nCommit them, then run 'git rebase --continue'.");
-      yield* announceCommit(repo, yield* this.#commit(last, 'continue'), false);
+      const [next] = yield* parseSteps(repo, this.#fact('git-rebase-todo').split('\n', 1)[0]);
+      yield* this.#commit(last, next, true);
     }
     return yield* this.proceed();
   }
@@ -118,44 +129,93 @@ export class Rebase {
     if (stash) yield* applyAutostash(this.#repo, stash);
   }
 
-  *#perform(step: Step): Task<boolean> {
+  /** Gives the status with which to stop, where the rebase cannot or should not go on. */
+  *#perform(step: Step, next: Step | undefined): Task<number | undefined> {
     const repo = this.#repo;
-    if (step.verb === 'drop') return true;
+    if (step.verb === 'drop') return undefined;
+    if (step.verb === 'break') {
+      repo.tell(`Stopped at ${oneline(repo, repo.head ?? '')}`);
+      return 0;
+    }
     if (step.verb === 'exec') {
       repo.tell(`Executing: ${step.subject}`);
-      const status = yield* repo.runShell(step.subject, []);
-      if (status !== 0) repo.tell(`warning: execution failed: ${step.subject}`);
-      return status === 0;
+      if ((yield* repo.runShell(step.subject, [])) === 0) return undefined;
+      repo.tell(`warning: execution failed: ${step.subject}`);
+      return 1;
     }
     const commit = repo.objects.commit(step.subject);
-    if (step.verb === 'pick' && commit.parents[0] === repo.head) {
+    const name = oneline(repo, commit.oid).replace(' ', '... ');
+    if (!(yield* this.#bringIn(step, next))) return this.#stopAtConflict(commit, name);
+    if (step.verb !== 'edit') return undefined;
+    repo.refs.point('REBASE_HEAD', commit.oid);
+    this.#state.write('amend', `${repo.head}\n`);
+    repo.tell(
+      `Stopped at ${name}\nYou can amend the commit now, with 'git commit --amend'. Then run 'git rebase --continue'.`,
+    );
+    return 0;
+  }
+
+  /** Tells whether that went without conflicts. */
+  *#bringIn(step: Step, next: Step | undefined): Task<boolean> {
+    const repo = this.#repo;
+    const commit = repo.objects.commit(step.subject);
+    if (/pick|edit/.test(step.verb) && commit.parents[0] === this.#parents()[0] && !this.#state.has('force')) {
       yield* advance(repo, ...(yield* differingFiles(repo.objects, repo.head, commit.oid)), 'merge');
       repo.refs.update('HEAD', commit.oid, 'rebase: fast-forward');
       return true;
     }
     const { conflicts, report } = yield* replay(repo, commit, { favor: this.#fact('favor') || undefined });
-    if (conflicts.size === 0) {
-      const wasEmpty = commit.tree === (commit.parents[0] && repo.objects.commit(commit.parents[0]).tree);
-      if (wasEmpty || (yield* stagedChanges(repo)).length > 0) yield* this.#commit(step, step.verb);
-      return true;
+    if (conflicts.size > 0) {
+      repo.print(report);
+      return false;
     }
-    const name = oneline(repo, commit.oid).replace(' ', '... ');
+    const wasEmpty = commit.tree === (commit.parents[0] ? repo.objects.commit(commit.parents[0]).tree : EMPTY_TREE);
+    if (wasEmpty || FOLDING.includes(step.verb) || (yield* stagedChanges(repo)).length > 0)
+      yield* this.#commit(step, next, false);
+    return true;
+  }
+
+  /** The parents of the next commit: none on the empty commit that stands for the start of history. */
+  #parents(): string[] {
+    const { head } = this.#repo;
+    return head && head !== this.#fact('squash-onto') ? [head] : [];
+  }
+
+  #stopAtConflict(commit: Commit, name: string): number {
+    const repo = this.#repo;
     const advice =
       'Resolve all conflicts manually, mark them as resolved with\n"git add/rm <conflicted_files>", then run "git rebase --continue".\nYou can instead skip this commit: run "git rebase --skip".\nTo abort and get back to the state before "git rebase", run "git rebase --abort".';
     repo.refs.point('REBASE_HEAD', commit.oid);
     repo.own.write('MERGE_MSG', commit.message);
-    repo.print(report);
     repo.tell(`error: could not apply ${name}\n${hint(advice)}\nCould not apply ${name}`);
-    return false;
+    return 1;
   }
 
-  *#commit({ verb, subject }: Step, action: string): Task<string> {
+  /** A series of folds goes to the editor once, at its end, and only where it holds a squash. */
+  *#commit({ verb, subject }: Step, next: Step | undefined, resumes: boolean): Task {
     const repo = this.#repo;
     const commit = repo.objects.commit(subject);
-    const folded = FOLDING.includes(verb) ? repo.objects.commit(repo.head ?? '') : undefined;
+    const folds = FOLDING.includes(verb);
+    const folded = folds || this.#state.has('amend') ? repo.objects.commit(repo.head ?? '') : undefined;
     let { message } = folded ?? commit;
-    if (verb === 'squash') message += `\n${commit.message.replace(/^squash! .*/, '')}`;
-    if (verb === 'squash' || verb === 'reword') message = tidy(yield* edit(repo, 'COMMIT_EDITMSG', message), true);
-    return yield* commitIndex(repo, message, (folded ?? commit).author, `rebase (${action})`, folded?.parents);
+    if (verb === 'squash') {
+      message += `\n${commit.message.replace(/^squash! .*/, '')}`;
+      this.#state.write('message-squash', message);
+    }
+    const endsSquash = folds && this.#state.has('message-squash') && !FOLDING.includes(next?.verb ?? '');
+    const edits = resumes || endsSquash || verb === 'reword';
+    if (this.#state.has('signoff') && !folded) message = signOff(repo, message);
+    if (edits) message = tidy(yield* edit(repo, 'COMMIT_EDITMSG', message), !!editorOf(repo));
+    if (!message && edits) throw new GitError('Aborting commit due to empty commit message.');
+    if (endsSquash) this.#state.remove('message-squash');
+    const action = `${actionOf(repo)} (${resumes ? 'continue' : verb})`;
+    const oid = yield* commitIndex(
+      repo,
+      message,
+      (folded ?? commit).author,
+      action,
+      folded?.parents ?? this.#parents(),
+    );
+    if (edits) yield* announceCommit(repo, oid, !!folded || !resumes);
   }
 }

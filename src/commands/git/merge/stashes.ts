@@ -1,7 +1,6 @@
 // A stash is a commit of the work tree. Its parents are HEAD, a commit of the index and perhaps one of untracked files.
 
 import type { Task } from '../../../kernel/index.ts';
-
 import { failure, GitError } from '../errors.ts';
 import { oneline } from '../history/pretty.ts';
 import { writeCommit } from '../history/record.ts';
@@ -20,19 +19,24 @@ export const STASH = 'refs/stash';
 export interface Stashing {
   readonly spec: Pathspec;
   readonly message?: string;
+  readonly onlyStaged?: boolean;
   readonly untracked?: readonly string[];
 }
 
 /** Gives nothing where there are no changes. */
-export function* createStash(repo: Repository, { spec, message, untracked }: Stashing): Task<string | undefined> {
+export function* createStash(
+  repo: Repository,
+  { spec, message, onlyStaged, untracked }: Stashing,
+): Task<string | undefined> {
   const { objects, head } = repo;
   if (!head) throw new GitError('You do not have the initial commit yet');
+  repo.index.checkUncontested();
   checkNoConflicts(repo);
   if ([...repo.index.entries.values()].some(({ intended }) => intended))
     throw new GitError('Cannot save the current worktree state: a file from add -N is in the way');
   const changed = [
     ...(yield* stagedChanges(repo, head, spec.matches)),
-    ...(yield* unstagedChanges(repo, spec.matches)),
+    ...(onlyStaged ? [] : yield* unstagedChanges(repo, spec.matches)),
   ].map(({ path }) => path);
   if (changed.length === 0 && !untracked?.length) return undefined;
   function* commitOf(start: Snapshot, paths: readonly string[], parents: string[], text: string): Task<string> {
@@ -47,7 +51,7 @@ export function* createStash(repo: Repository, { spec, message, untracked }: Sta
   if (untracked) parents.push(yield* commitOf(new Map(), untracked, [], `untracked files on ${place}\n`));
   return yield* commitOf(
     repo.index.staged(),
-    changed,
+    onlyStaged ? [] : changed,
     parents,
     message ? `On ${branch}: ${message}` : `WIP on ${place}`,
   );

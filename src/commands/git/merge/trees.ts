@@ -8,11 +8,34 @@ import { mergeBases } from '../history/ancestry.ts';
 import type { Repository } from '../repository.ts';
 import { contentsOf, isBinary, linesIn } from '../store/contents.ts';
 import type { Stages } from '../store/index-file.ts';
-import { type Entry, isRegular, pathsOf, type Snapshot, sameEntry, snapshotOf } from '../store/trees.ts';
+import { type Entry, isRegular, isSameKind, pathsOf, type Snapshot, sameEntry, snapshotOf } from '../store/trees.ts';
 import { lines } from '../wording.ts';
 import { attributeOf } from '../work/attributes.ts';
 import { advance } from '../work/update.ts';
 import { type MergeStyle, mergeLines } from './text.ts';
+
+const onlyOn = (side: number, entry: Entry): Stages =>
+  side === 1 ? [undefined, entry] : [undefined, undefined, entry];
+
+/** For each directory that is gone, the one to which most of its files went. */
+function movedDirectories(renames: ReadonlyMap<string, string>, files: Snapshot): Map<string, string> {
+  const remaining = new Set(renames.size > 0 ? [...files.keys()].flatMap(ancestorsOf) : []);
+  const votes = new Map<string, Map<string, number>>();
+  for (const paths of renames) {
+    const [from, to] = paths.map((path) => path.split('/').slice(0, -1));
+    while (from.length > 0 && !remaining.has(from.join('/'))) {
+      const counts = votes.get(from.join('/')) ?? new Map<string, number>();
+      votes.set(from.join('/'), counts.set(to.join('/'), (counts.get(to.join('/')) ?? 0) + 1));
+      if (from.pop() !== to.pop()) break;
+    }
+  }
+  const moves = new Map<string, string>();
+  for (const [from, counts] of votes) {
+    const [[to, most], second] = [...counts].sort(([, a], [, b]) => b - a);
+    if (most !== second?.[1]) moves.set(from, to);
+  }
+  return moves;
+}
 
 /** Merges two snapshots. The result holds a file with markers wherever its lines conflict. */
 export class TreeMerge {
@@ -20,10 +43,12 @@ export class TreeMerge {
   readonly conflicts = new Map<string, Stages>();
   readonly #repo: Repository;
   readonly #style: MergeStyle;
+  readonly #directoryRenames: string | undefined;
   readonly #notes: [path: string, note: string][] = [];
 
   constructor(repo: Repository, style: MergeStyle) {
     this.#repo = repo;
+    this.#directoryRenames = repo.config.get('merge.directoryRenames');
     this.#style = { ...style, showsBase: /diff3/.test(repo.config.get('merge.conflictStyle') ?? '') };
   }
 
@@ -70,6 +95,7 @@ export class TreeMerge {
       renames.push(new Map(deltas.filter(({ status }) => status === 'R').map(({ oldPath, path }) => [oldPath, path])));
     }
     const origins = new Map<string, string[]>();
+    for (const side of [1, 2]) this.#followDirectories(versions, renames[side], 3 - side, renames[3 - side]);
     for (const from of pathsOf(...renames)) {
       const names = renames.map((moved) => moved.get(from) ?? from);
       const stages = versions.map((files, i) => files.get(names[i]));
@@ -95,9 +121,65 @@ export class TreeMerge {
           `${from} renamed to ${to} in ${labels[side]}, but deleted in ${labels[other]}.`,
         );
         if (stages[0]?.oid === stages[side]?.oid) versions[0].delete(to);
+      } else if (stages[other]) {
+        // The other side has a new file of that name, which meets the merged versions of the renamed one.
+        const merged = yield* this.#mergePath(from, [stages[0], stages[1], stages[2]], names);
+        this.conflicts.delete(from);
+        for (const files of versions) files.delete(from);
+        if (merged) versions[side].set(to, merged);
       }
     }
     return origins;
+  }
+
+  /** Takes the files that one side added to a directory along to where the other side moved it, as conflicts. */
+  #followDirectories(
+    versions: Map<string, Entry>[],
+    renames: Map<string, string>,
+    adder: number,
+    ownRenames: Map<string, string>,
+  ): void {
+    if (this.#directoryRenames === 'false') return;
+    const { labels } = this.#style;
+    const mover = 3 - adder;
+    const moves = movedDirectories(renames, versions[mover]);
+    const renamedHere = new Set(ownRenames.values());
+    for (const [path, entry] of moves.size > 0 ? [...versions[adder]] : []) {
+      const from = ancestorsOf(path).findLast((directory) => moves.has(directory));
+      if (!from || versions[0].has(path) || renamedHere.has(path)) continue;
+      const to = (moves.get(from) + path.slice(from.length)).replace(/^\//, '');
+      if (versions.some((files) => files.has(to))) continue;
+      versions[adder].set(to, entry).delete(path);
+      const what = `${path} added in ${labels[adder]} inside a directory that was renamed in ${labels[mover]}`;
+      if (this.#directoryRenames === 'true') this.#notes.push([to, `Path updated: ${what}; moving it to ${to}.`]);
+      else
+        this.#conflict(
+          to,
+          onlyOn(adder, entry),
+          'file location',
+          `${what}, suggesting it should perhaps be moved to ${to}.`,
+        );
+    }
+  }
+
+  /** Keeps a file and a link that contest a path, the file under another name. */
+  #keepBoth(path: string, [base]: Stages, sides: readonly Entry[]): Entry {
+    const moved = isRegular(sides[0]) ? 1 : 2;
+    const aside = this.#asideOf(path, moved);
+    const stagesOf = (side: number): Stages => {
+      const stages = onlyOn(side, sides[side - 1]);
+      if (base && isSameKind(base, sides[side - 1])) stages[0] = base;
+      return stages;
+    };
+    this.files.set(aside, sides[moved - 1]);
+    this.conflicts.set(aside, stagesOf(moved));
+    const note = `${path} had different types on each side; renamed one of them so each can be recorded somewhere.`;
+    this.#conflict(path, stagesOf(3 - moved), 'distinct types', note);
+    return sides[2 - moved];
+  }
+
+  #asideOf(path: string, side: number): string {
+    return `${path}~${this.#style.labels[side].replaceAll('/', '_')}`;
   }
 
   *#mergePath(path: string, stages: Stages, names: string[] = []): Task<Entry | undefined> {
@@ -116,16 +198,18 @@ export class TreeMerge {
       );
       return ours ?? theirs;
     }
+    if (!isSameKind(ours, theirs)) return this.#keepBoth(path, stages, [ours, theirs]);
     const mode = ours.mode === base?.mode ? theirs.mode : ours.mode;
     const driver = attributeOf(this.#repo, path, 'merge');
     const favor = driver === 'union' ? driver : this.#style.favor;
-    let clean = ours.mode === theirs.mode || (!!base && isRegular(ours) && isRegular(theirs));
+    let clean = ours.mode === theirs.mode || !!base;
     let { oid } = ours.oid === base?.oid && clean ? theirs : ours;
     if (new Set([base?.oid, ours.oid, theirs.oid]).size === 3) {
       const contents = yield* contentsOf(objects, stages);
       if (driver === false || stages.some((entry) => entry && !isRegular(entry)) || contents.some(isBinary)) {
         if (favor === 'ours' || favor === 'theirs') return favor === 'ours' ? ours : theirs;
-        this.#notes.push([path, `warning: Cannot merge binary files: ${path} (${labels[1]} vs. ${labels[2]})`]);
+        if (isRegular(ours))
+          this.#notes.push([path, `warning: Cannot merge binary files: ${path} (${labels[1]} vs. ${labels[2]})`]);
         clean = false;
       } else {
         const label = (i: number): string => (names[1] === names[2] ? labels[i] : `${labels[i]}:${names[i]}`);
@@ -137,18 +221,18 @@ export class TreeMerge {
         oid = yield* objects.write('blob', merged.text);
         clean &&= merged.conflicts === 0;
       }
-      this.#notes.push([path, `Auto-merging ${path}`]);
+      if (isRegular(ours)) this.#notes.push([path, `Auto-merging ${path}`]);
     }
     if (!clean) this.#conflict(path, stages, base ? 'content' : 'add/add', `Merge conflict in ${path}`);
-    return { mode: isRegular(ours) === isRegular(theirs) ? mode : ours.mode, oid };
+    return { mode, oid };
   }
 
   #makeWayForDirectory(path: string, side: number): void {
     const entry = this.files.get(path);
     if (!entry) return;
     const label = this.#style.labels[side];
-    const aside = `${path}~${label.replaceAll('/', '_')}`;
-    const stages = this.conflicts.get(path) ?? (side === 1 ? [undefined, entry] : [undefined, undefined, entry]);
+    const aside = this.#asideOf(path, side);
+    const stages = this.conflicts.get(path) ?? onlyOn(side, entry);
     this.conflicts.delete(path);
     this.files.set(aside, entry).delete(path);
     this.#conflict(

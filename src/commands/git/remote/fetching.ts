@@ -7,8 +7,9 @@ import { shortName } from '../store/refs.ts';
 import { QUIET } from '../subcommand.ts';
 import { lines } from '../wording.ts';
 import { holderOf } from '../work/branches.ts';
+import type { Peer } from './peer.ts';
 import { connect, urlOf } from './peer.ts';
-import { mapRef, mirrorOf, parseRefspec, type Refspec, refspecsOf } from './tracking.ts';
+import { mapRef, mirrorOf, originalOf, parseRefspec, type Refspec, refspecsOf } from './tracking.ts';
 
 export const FETCH_OPTIONS = {
   all: { help: 'fetch from every remote' },
@@ -16,8 +17,12 @@ export const FETCH_OPTIONS = {
   tags: { short: 't', help: 'fetch all tags' },
   noTags: { help: 'fetch no tags' },
   force: { short: 'f', help: 'accept any update' },
+  dryRun: { help: 'move no reference' },
+  verbose: { short: 'v', help: 'list what is up to date too' },
   quiet: QUIET,
 } as const;
+
+type FetchSettings = Partial<OptionValues<typeof FETCH_OPTIONS>>;
 
 export interface Fetched {
   readonly oid: string;
@@ -40,12 +45,12 @@ function* store(
   source: string,
   target: string,
   oid: string,
-  force: boolean,
+  { force, dryRun, verbose }: FetchSettings,
 ): Task<string | undefined> {
   const { objects, refs } = repo;
   const old = refs.resolve(target);
   const names = `${shortName(source).padEnd(10)} -> ${shortName(target)}`;
-  if (old === oid) return undefined;
+  if (old === oid) return verbose ? updateRow('=', '[up to date]', names) : undefined;
   const holder = target.startsWith('refs/heads/') && holderOf(repo, shortName(target));
   if (holder) throw fatal(`refusing to fetch into branch '${target}' checked out at '${holder.root}'`);
   const advances = old && kindOf(target) !== 'tag' && (yield* isAncestor(objects, old, oid));
@@ -56,7 +61,8 @@ function* store(
       names,
       kindOf(target) === 'tag' ? 'would clobber existing tag' : 'non-fast-forward',
     );
-  refs.update(target, oid, `fetch: ${!old ? 'storing head' : advances ? 'fast-forward' : 'forced-update'}`);
+  if (!dryRun)
+    refs.update(target, oid, `fetch: ${!old ? 'storing head' : advances ? 'fast-forward' : 'forced-update'}`);
   if (!old) return updateRow('*', `[new ${kindOf(source)}]`, names);
   const ends = [old, oid].map((one) => objects.abbreviate(one));
   return advances
@@ -64,12 +70,23 @@ function* store(
     : updateRow('+', ends.join('...'), `${names} `, 'forced update');
 }
 
+/** The other side's tags that lead to a commit which is here. */
+export const tagsOfKnownCommits = ({ objects }: Repository, { refs, peeled }: Peer): string[] =>
+  [...refs].filter(([ref, oid]) => kindOf(ref) === 'tag' && objects.has(peeled.get(ref) ?? oid)).map(([ref]) => ref);
+
+/** The local references that mirror one which the other side no longer has. */
+export const staleMirrors = (repo: Repository, remote: string, peer: Peer): string[] =>
+  [...repo.refs.list('refs/remotes/').keys()].filter((ref) => {
+    const source = originalOf(repo, remote, ref);
+    return source && !peer.refs.has(source) && !repo.refs.targetOf(ref);
+  });
+
 /** Fetches, and gives what a pull would merge. */
 export function* fetchFrom(
   repo: Repository,
   remote: string,
   typed: readonly string[],
-  settings: OptionValues<typeof FETCH_OPTIONS>,
+  settings: FetchSettings,
 ): Task<Fetched[]> {
   const url = urlOf(repo, remote);
   const label = url.replace(/(\.git)?\/*$/, '').replace(/\/\/[^/]*@/, '//');
@@ -94,44 +111,41 @@ export function* fetchFrom(
   const oidOf = (ref: string): string => peer.refs.get(ref) ?? NO_OID;
   yield* peer.download(wanted.map(({ source }) => oidOf(source)));
   if (!settings.noTags && !settings.tags && typed.length === 0 && configured.length > 0) {
-    const tags = [...peer.refs.keys()].filter((ref) => kindOf(ref) === 'tag' && !repo.refs.resolve(ref));
+    const tags = tagsOfKnownCommits(repo, peer).filter((ref) => !repo.refs.resolve(ref));
     yield* peer.download(tags.map(oidOf));
     wanted.push(...tags.map((ref) => ({ source: ref, target: ref, force: false })));
   }
-  const rows: string[] = [];
-  for (const ref of settings.prune || repo.config.flag('fetch.prune') ? repo.refs.list('refs/remotes/').keys() : []) {
-    const source = configured.map((spec) => mapRef(ref, spec.target, spec.source)).find(Boolean);
-    if (!source || peer.refs.has(source) || repo.refs.targetOf(ref)) continue;
-    repo.refs.delete(ref);
-    rows.push(updateRow('-', '[deleted]', `(none)     -> ${shortName(ref)}`));
-  }
+  const gone = settings.prune || repo.config.flag('fetch.prune') ? staleMirrors(repo, remote, peer) : [];
+  const rows = gone.map((ref) => updateRow('-', '[deleted]', `(none)     -> ${shortName(ref)}`));
+  for (const ref of settings.dryRun ? [] : gone) repo.refs.delete(ref);
   const followed =
     repo.config.get(`branch.${repo.branch}.remote`) === remote && repo.config.get(`branch.${repo.branch}.merge`);
   const describe = ({ source }: Refspec): Fetched => ({
     oid: oidOf(source),
     description: source === 'HEAD' ? label : `${kindOf(source)} '${shortName(source)}' of ${label}`,
   });
-  const merged = (
+  const merged =
     typed.length > 0 || configured.length === 0
       ? wanted.slice(0, typed.length || 1)
-      : wanted.filter(({ source }) => source === followed)
-  ).map(describe);
+      : wanted.filter(({ source }) => source === followed);
   if (typed.length > 0)
     rows.push(
       ...wanted.map(({ source }) => updateRow('*', kindOf(source), `${shortName(source).padEnd(10)} -> FETCH_HEAD`)),
     );
   for (const { source, target, force } of wanted) {
-    const row = target && (yield* store(repo, source, target, oidOf(source), force || settings.force));
+    const row =
+      target && (yield* store(repo, source, target, oidOf(source), { ...settings, force: force || settings.force }));
     if (row) rows.push(row);
   }
-  repo.own.write(
-    'FETCH_HEAD',
-    lines(
-      merged.length > 0 ? merged : wanted.map(describe),
-      ({ oid, description }) => `${oid}\t${merged.length > 0 ? '' : 'not-for-merge'}\t${description}`,
-    ),
-  );
+  const record = (spec: Refspec, mark: string): string =>
+    `${oidOf(spec.source)}\t${mark}\t${describe(spec).description}`;
+  const others = wanted.filter((spec) => !merged.includes(spec) && kindOf(spec.source) !== 'tag');
+  if (!settings.dryRun)
+    repo.own.write(
+      'FETCH_HEAD',
+      lines(merged, (spec) => record(spec, '')) + lines(others, (spec) => record(spec, 'not-for-merge')),
+    );
   if (rows.length > 0 && !settings.quiet) repo.tell(`From ${label}\n${rows.join('\n')}`);
   if (rows.some((row) => row[1] === '!')) throw new GitError('');
-  return merged;
+  return merged.map(describe);
 }

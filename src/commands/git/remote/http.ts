@@ -116,11 +116,12 @@ function* exchange<Result>(
 
 export function* httpPeer(repo: Repository, url: string): Task<Peer> {
   const listed = yield* exchange(repo, url, [], (git, access) =>
-    git.listServerRefs({ ...access, symrefs: true, protocolVersion: 1 }),
+    git.listServerRefs({ ...access, symrefs: true, peelTags: true, protocolVersion: 1 }),
   );
   const refs = new Map(listed.filter(({ ref }) => isRefName(ref)).map(({ ref, oid }) => [ref, oid]));
   return {
     refs,
+    peeled: new Map(listed.flatMap(({ ref, peeled }) => (peeled ? [[ref, peeled]] : []))),
     head: listed.find(({ ref }) => ref === 'HEAD')?.target,
     *download(oids, depth) {
       const named = [...refs].filter(([ref, oid]) => oids.includes(oid) && ref !== 'HEAD').map(([ref]) => ref);

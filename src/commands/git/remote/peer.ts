@@ -1,14 +1,18 @@
 // The other end of a fetch or a push.
+
 import { resolvePath } from '../../../fs/paths.ts';
 import type { Task } from '../../../kernel/index.ts';
 import { fatal } from '../errors.ts';
 import { Repository } from '../repository.ts';
 import { NO_OID, type ObjectStore } from '../store/objects.ts';
 import { GITLINK, readTree } from '../store/trees.ts';
+import { lines } from '../wording.ts';
 import { httpPeer } from './http.ts';
 
 export interface Peer {
   readonly refs: ReadonlyMap<string, string>;
+  /** What its annotated tags lead to. */
+  readonly peeled: ReadonlyMap<string, string>;
   /** The branch that its HEAD names. */
   readonly head: string | undefined;
   /** Brings objects over, with all that they lead to. */
@@ -19,8 +23,20 @@ export interface Peer {
 
 export const isHttp = (url: string): boolean => /^https?:\/\//.test(url);
 
-/** Copies each object after those that it names, so that a kill leaves none incomplete. */
-function* copyObjects(from: ObjectStore, to: ObjectStore, oids: readonly string[]): Task {
+/** The commits at which a history of this depth is cut off. */
+function* commitsAtDepth(objects: ObjectStore, tips: readonly string[], depth: number): Task<Set<string>> {
+  const seen = new Set<string>();
+  let level = tips.flatMap((oid) => objects.peel(oid, 'commit') ?? []);
+  for (let left = depth - 1; left > 0 && level.length > 0; left--) {
+    for (const oid of level) seen.add(oid);
+    level = [...new Set(level.flatMap((oid) => objects.commit(oid).parents))].filter((oid) => !seen.has(oid));
+    if (objects.proc.due(50)) yield;
+  }
+  return new Set(level);
+}
+
+/** Copies each object after those that it names, so that a kill leaves none incomplete. History ends at `edge`. */
+function* copyObjects(from: ObjectStore, to: ObjectStore, oids: readonly string[], edge?: Set<string>): Task {
   const pending = oids.map((oid) => ({ oid, ready: false }));
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { oid, ready } = next;
@@ -37,7 +53,7 @@ function* copyObjects(from: ObjectStore, to: ObjectStore, oids: readonly string[
         type === 'tag'
           ? [from.tag(oid).object]
           : type === 'commit'
-            ? [from.commit(oid).tree, ...from.commit(oid).parents]
+            ? [from.commit(oid).tree, ...(edge?.has(oid) ? [] : from.commit(oid).parents)]
             : [...readTree(from, oid).values()].filter(({ mode }) => mode !== GITLINK).map((entry) => entry.oid);
       pending.push({ oid, ready: true });
       for (const child of children) pending.push({ oid: child, ready: false });
@@ -49,8 +65,17 @@ function folderPeer(repo: Repository, other: Repository): Peer {
   if (other.common.has('shallow')) throw fatal('a shallow repository cannot be a remote');
   return {
     refs: new Map([...(other.head ? [['HEAD', other.head] as const] : []), ...other.refs.list()]),
+    peeled: new Map(
+      [...other.refs.list('refs/tags/')].flatMap(([ref, oid]) =>
+        other.objects.typeOf(oid) === 'tag' ? [[ref, other.objects.peel(oid) ?? oid]] : [],
+      ),
+    ),
     head: other.refs.targetOf('HEAD'),
-    download: (oids) => copyObjects(other.objects, repo.objects, oids),
+    *download(oids, depth) {
+      const edge = depth ? yield* commitsAtDepth(other.objects, oids, depth) : new Set<string>();
+      if (edge.size > 0) repo.common.write('shallow', lines(edge));
+      yield* copyObjects(other.objects, repo.objects, oids, edge);
+    },
     *upload(ref, oid) {
       const [old = NO_OID, now = NO_OID] = [other.refs.resolve(ref), oid];
       if (other.refs.targetOf('HEAD') === ref && !oid) return 'deletion of the current branch prohibited';
@@ -79,6 +104,9 @@ export function findFolder({ proc, root }: Repository, url: string, base = root)
 }
 
 export const urlOf = ({ config }: Repository, remote: string): string => config.get(`remote.${remote}.url`) ?? remote;
+
+export const pushUrlOf = (repo: Repository, remote: string): string =>
+  repo.config.get(`remote.${remote}.pushurl`) ?? urlOf(repo, remote);
 
 export function* connect(repo: Repository, url: string): Task<Peer> {
   if (isHttp(url)) return yield* httpPeer(repo, url);

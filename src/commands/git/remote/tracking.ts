@@ -1,8 +1,9 @@
 // Which branch follows which, and how far apart they are.
+
 import type { Task } from '../../../kernel/index.ts';
 import { plural } from '../../../text/sizes.ts';
 import { fatal } from '../errors.ts';
-import { aheadAndBehind } from '../history/ancestry.ts';
+import { aheadAndBehind, isAncestor, reachableFrom } from '../history/ancestry.ts';
 import type { Repository } from '../repository.ts';
 import { shortName } from '../store/refs.ts';
 
@@ -40,6 +41,12 @@ export const mirrorOf = (repo: Repository, remote: string, ref: string): string 
     .map(({ source, target }) => mapRef(ref, source, target))
     .find(Boolean);
 
+/** The reference of a remote that a local one mirrors. */
+export const originalOf = (repo: Repository, remote: string, ref: string): string | undefined =>
+  refspecsOf(repo, remote)
+    .map(({ source, target }) => mapRef(ref, target, source))
+    .find(Boolean);
+
 export function upstreamOf(repo: Repository, branch: string): string | undefined {
   const [remote, merge] = ['remote', 'merge'].map((key) => repo.config.get(`branch.${branch}.${key}`));
   return remote && merge && (remote === '.' ? merge : mirrorOf(repo, remote, merge));
@@ -55,9 +62,7 @@ export function follow(repo: Repository, branch: string, remote: string, ref: st
 /** Makes a branch follow a local reference, or the remote's that it mirrors. */
 export function setUpstream(repo: Repository, branch: string, ref: string, quiet: boolean): void {
   for (const remote of remotesOf(repo)) {
-    const source = refspecsOf(repo, remote)
-      .map((spec) => mapRef(ref, spec.target, spec.source))
-      .find(Boolean);
+    const source = originalOf(repo, remote, ref);
     if (!source) continue;
     follow(repo, branch, remote, source, quiet);
     return;
@@ -96,4 +101,19 @@ export function describeStanding({ upstream, gone, ahead, behind }: Standing): s
   if (behind)
     return `Your branch is behind '${upstream}' by ${plural(behind, 'commit')}, and can be fast-forwarded.\n  (use "git pull" to update your local branch)\n`;
   return `Your branch is up to date with '${upstream}'.\n`;
+}
+
+/**
+ * Where a rebase of `tip` starts: at `upstream`, or at a commit of `tip` that the reference once named and no longer
+ * leads to. What a remote has rewritten is not ours to repeat.
+ */
+export function* forkPoint(
+  { objects, refs }: Repository,
+  ref: string | undefined,
+  upstream: string,
+  tip: string,
+): Task<string> {
+  const former = new Set(ref ? refs.log(ref).flatMap(({ from, to }) => [from, to]) : []);
+  const fork = [...(yield* reachableFrom(objects, [tip]))].find((oid) => former.has(oid));
+  return fork && !(yield* isAncestor(objects, fork, upstream)) ? fork : upstream;
 }

@@ -17,14 +17,14 @@ export function parseSignature(text: string): Signature {
   return { name: name.trim(), email, time: Number(time), zone };
 }
 
+/** Drops what would break a signature, and punctuation at both ends. */
+export const trimName = (name: string): string => name.replace(/[<>\n]|^[\s.,:;"'\\]+|[\s.,:;"'\\]+$/g, '');
+
 /** Who acts now. With nothing configured, it is the sandbox's user. */
 export function signatureOf(env: Environment, config: Config, role: 'author' | 'committer'): Signature {
   const variable = (field: string): string | undefined => env.get(`GIT_${role}_${field}`.toUpperCase());
   const read = (field: string, fallback: string): string =>
-    (variable(field) ?? config.get(`${role}.${field}`) ?? config.get(`user.${field}`) ?? fallback).replace(
-      /[<>\n]|^[\s.,:;"'\\]+|[\s.,:;"'\\]+$/g,
-      '',
-    );
+    trimName(variable(field) ?? config.get(`${role}.${field}`) ?? config.get(`user.${field}`) ?? fallback);
   const date = variable('date');
   const moment = date ? parseMoment(date, env.get('TZ')) : momentNow(env.get('TZ'));
   return { name: read('name', 'user'), email: read('email', env.get('EMAIL') ?? 'user@localhost'), ...moment };

@@ -30,6 +30,7 @@ const ENTRY_BYTES = 100;
 export const sameEntry = (a: Entry | undefined, b: Entry | undefined): boolean =>
   a?.oid === b?.oid && a?.mode === b?.mode;
 export const isRegular = ({ mode }: Entry): boolean => mode >> 12 === FILE >> 12;
+export const isSameKind = (a: Entry, b: Entry): boolean => a.mode >> 12 === b.mode >> 12;
 export const typeOfMode = (mode: number): ObjectType => (mode === TREE ? 'tree' : mode === GITLINK ? 'commit' : 'blob');
 
 /** The keys of some maps, in git's order. */

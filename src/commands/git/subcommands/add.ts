@@ -15,6 +15,7 @@ export const add = defineSubcommand({
   options: {
     all: { short: 'A', help: 'without paths, stage everything' },
     update: { short: 'u', help: 'stage tracked files only' },
+    ignoreRemoval: { long: ['ignore-removal', 'no-all'], help: 'stage no deletions' },
     force: { short: 'f', help: 'stage ignored files too' },
     intentToAdd: { short: 'N', help: 'track new files without their content' },
     chmod: { value: 'MODE', choices: ['+x', '-x'], help: 'set the mode in the index' },
@@ -23,7 +24,7 @@ export const add = defineSubcommand({
     verbose: { short: 'v', help: 'name each file' },
   },
   missing: ['-p', '-i', '-e'],
-  *run(repo, { all, update, force, intentToAdd, chmod, renormalize, dryRun, verbose }, operands) {
+  *run(repo, { all, update, ignoreRemoval, force, intentToAdd, chmod, renormalize, dryRun, verbose }, operands) {
     if (operands.length === 0 && !all && !update)
       return repo.tell(`Nothing specified, nothing added.\n${hint("Maybe you wanted to say 'git add .'?")}`);
     const { index } = repo;
@@ -47,6 +48,7 @@ export const add = defineSubcommand({
       if (old && renormalize) index.delete(path);
       const entry = yield* readWorking(repo, path);
       if (repo.proc.due(4)) yield;
+      if (!entry && old && ignoreRemoval) continue;
       if (entry === old && entry && !old?.intended && !chmod && !renormalize) continue;
       if (!entry && !old && !index.has(path))
         throw failure(`'${path}/' does not have a commit checked out\nfatal: adding files failed`, 128);

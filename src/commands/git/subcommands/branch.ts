@@ -12,7 +12,7 @@ import { shortName } from '../store/refs.ts';
 import { COLOR_OPTIONS, defineSubcommand, QUIET } from '../subcommand.ts';
 import { COLORS } from '../wording.ts';
 import { checkNewBranch, createBranch, holderOf, TRACK_OPTIONS, workTreesOf } from '../work/branches.ts';
-import { describeDetached } from '../work/status.ts';
+import { labelDetached } from '../work/operations.ts';
 
 const OPTIONS = {
   list: { short: 'l', help: 'list the branches that match' },
@@ -46,11 +46,7 @@ function* list(repo: Repository, options: Options, patterns: string[]): Task {
   const detached = !repo.branch && !remotes && patterns.length === 0 ? ['HEAD'] : [];
   const chosen = yield* chooseRefs(repo, [...detached, ...namesMatching(candidates, patterns)], options);
   const label = (ref: string): string =>
-    ref === 'HEAD'
-      ? `(${describeDetached(repo) ?? 'no branch'})`
-      : all
-        ? ref.replace(/^refs\/(heads\/)?/, '')
-        : shortName(ref);
+    ref === 'HEAD' ? `(${labelDetached(repo)})` : all ? ref.replace(/^refs\/(heads\/)?/, '') : shortName(ref);
   const width = verbose ? Math.max(...chosen.map((ref) => label(ref).length)) : 0;
   const elsewhere = workTreesOf(repo)
     .filter(({ isBare }) => !isBare)
@@ -108,7 +104,12 @@ function rename(repo: Repository, from: string, to: string, force: boolean, keep
     refs.setLog(target, log);
     refs.record(target, oid, oid, message);
   }
-  if (keepsOld) return;
+  if (keepsOld) {
+    for (const { key, value = 'true' } of repo.config.local.settings('local'))
+      if (key.replace(/\.[^.]*$/, '') === `branch.${from}`)
+        repo.config.local.add(`branch.${to}${key.slice(key.lastIndexOf('.'))}`, value);
+    return;
+  }
   refs.delete(source);
   if (oid) holder?.refs.record('HEAD', oid, NO_OID, message);
   holder?.refs.point('HEAD', target, message);
@@ -124,7 +125,7 @@ export const branch = defineSubcommand({
   options: OPTIONS,
   *run(repo, options, operands) {
     const { setUpstreamTo, force } = options;
-    const [name = repo.branch ?? 'HEAD', start] = operands;
+    const [name = repo.branch ?? 'HEAD', start] = operands.map((typed) => expandPrevious(repo, typed));
     const [deletes, renames] = [
       options.delete || options.forceDelete,
       options.move || options.forceMove || options.copy,
@@ -149,6 +150,7 @@ export const branch = defineSubcommand({
         options.copy,
       );
     if (setUpstreamTo) {
+      if (!repo.refs.resolve(`refs/heads/${name}`)) throw fatal(`branch '${name}' does not exist`);
       const upstream = refOf(repo, setUpstreamTo);
       if (!upstream) throw fatal(`the requested upstream branch '${setUpstreamTo}' does not exist`);
       return setUpstream(repo, name, upstream, options.quiet);

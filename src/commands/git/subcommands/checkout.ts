@@ -1,3 +1,4 @@
+import { UsageError } from '../../../kernel/index.ts';
 import { plural } from '../../../text/sizes.ts';
 import { compare } from '../diff/deltas.ts';
 import { fatal } from '../errors.ts';
@@ -23,13 +24,17 @@ export const checkout = defineSubcommand({
     ...SIDE_OPTIONS,
     quiet: QUIET,
   },
-  missing: ['-p', '-m', '--conflict'],
+  missing: ['-p', '-m without paths'],
   *run(repo, options, operands, { dashes }) {
     const first = operands[0] && dashes !== 0 ? expandPrevious(repo, operands[0]) : undefined;
     const creates = options.create ?? options.forceCreate ?? options.orphan;
     const tree = first && (yield* findObject(repo, first));
     const namesRevision = first && (tree || dashes || creates || remoteNamesake(repo, first));
     const paths = operands.slice(namesRevision ? 1 : 0);
+    if (paths.length === 0 && (options.merge || options.conflict))
+      throw new UsageError('--merge works only with paths');
+    if (paths.length === 0 && (options.ours || options.theirs))
+      throw fatal("'--ours/--theirs' cannot be used with switching branches");
     if (paths.length === 0) return yield* switchTo(repo, first, options);
     if (creates) throw fatal(`Cannot update paths and switch to branch '${creates}' at the same time.`);
     const reports = !options.quiet && dashes === undefined;
@@ -41,9 +46,8 @@ export const checkout = defineSubcommand({
     const source = yield* requireObject(repo, first, 'tree', fatal(`invalid reference: ${first}`));
     const files = yield* snapshotOf(repo.objects, source);
     const chosen = knownPaths(repo, paths, files, false);
-    const count = compare(yield* workingSnapshot(repo, chosen), files).filter(({ path }) =>
-      chosen.includes(path),
-    ).length;
+    const wanted = new Set(chosen);
+    const count = compare(yield* workingSnapshot(repo, chosen), files, (path) => wanted.has(path)).length;
     yield* overwrite(repo, chosen, files);
     if (reports) repo.tell(`Updated ${plural(count, 'path')} from ${repo.objects.abbreviate(source)}`);
   },

@@ -1,11 +1,12 @@
 import { baseName, joinPath } from '../../../fs/paths.ts';
 import type { OptionValues, Task } from '../../../kernel/index.ts';
 import { fatal } from '../errors.ts';
-import { matchRef } from '../remote/fetching.ts';
-import { connect, findFolder, isHttp } from '../remote/peer.ts';
+import { matchRef, tagsOfKnownCommits } from '../remote/fetching.ts';
+import { connect, findFolder } from '../remote/peer.ts';
 import { follow } from '../remote/tracking.ts';
-import type { Repository } from '../repository.ts';
+import { Repository } from '../repository.ts';
 import { createRepository } from '../store/create.ts';
+import { NO_OID } from '../store/objects.ts';
 import { shortName } from '../store/refs.ts';
 import { snapshotOf } from '../store/trees.ts';
 import { defineSubcommand, integer, QUIET } from '../subcommand.ts';
@@ -15,7 +16,9 @@ const OPTIONS = {
   branch: { short: 'b', value: 'NAME', help: 'check out this branch or tag' },
   origin: { short: 'o', value: 'NAME', default: 'origin', help: 'name the remote' },
   bare: { help: 'make no work tree' },
-  depth: { value: 'N', parse: integer, help: 'over HTTP, fetch only the last N commits of one branch' },
+  depth: { value: 'N', parse: integer, help: 'fetch only the last N commits of one branch' },
+  config: { short: 'c', value: 'NAME=VALUE', repeats: true, help: 'configure the copy' },
+  mirror: { help: 'as --bare, and keep every reference in step' },
   singleBranch: { help: 'fetch only one branch' },
   noCheckout: { short: 'n', help: 'leave the work tree empty' },
   quiet: QUIET,
@@ -24,24 +27,39 @@ const OPTIONS = {
 function* fill(
   repo: Repository,
   url: string,
-  { branch, origin, bare, depth, singleBranch, noCheckout }: OptionValues<typeof OPTIONS>,
+  {
+    branch,
+    origin,
+    bare,
+    config: settings,
+    mirror: mirrorsAll,
+    depth,
+    singleBranch,
+    noCheckout,
+  }: OptionValues<typeof OPTIONS>,
 ): Task {
   const { refs, objects, config } = repo;
   const peer = yield* connect(repo, url);
   const chosen = branch ? matchRef(peer.refs, branch) : (peer.head ?? 'HEAD');
   if (!chosen) throw fatal(`Remote branch ${branch} not found in upstream ${origin}`);
   const isSingle = singleBranch || !!depth;
-  const wanted = [...peer.refs].filter(([ref]) => ref === chosen || (!isSingle && /^refs\/(heads|tags)\//.test(ref)));
+  const wanted = [...peer.refs].filter(
+    ([ref]) => ref === chosen || (!isSingle && (mirrorsAll || /^refs\/(heads|tags)\//.test(ref))),
+  );
   const mirror = (ref: string): string => (bare ? ref : ref.replace('refs/heads/', () => `refs/remotes/${origin}/`));
   const source = isSingle ? chosen : 'refs/heads/*';
   const message = `clone: from ${url}`;
   config.local.set(`remote.${origin}.url`, url);
-  if (!bare) config.local.set(`remote.${origin}.fetch`, `+${source}:${mirror(source)}`);
+  if (!bare || mirrorsAll)
+    config.local.set(`remote.${origin}.fetch`, mirrorsAll ? '+refs/*:refs/*' : `+${source}:${mirror(source)}`);
+  for (const [key, value = 'true'] of settings.map((setting) => setting.split(/=(.*)/s))) config.local.add(key, value);
   yield* peer.download(
     wanted.map(([, oid]) => oid),
     depth,
   );
-  for (const [ref, oid] of wanted) if (ref !== 'HEAD') refs.point(mirror(ref), oid);
+  const tags = isSingle ? tagsOfKnownCommits(repo, peer).map((ref) => [ref, peer.refs.get(ref) ?? NO_OID]) : [];
+  yield* peer.download(tags.map(([, oid]) => oid));
+  for (const [ref, oid] of [...wanted, ...tags]) if (ref !== 'HEAD') refs.point(mirror(ref), oid);
   if (!bare && peer.head && refs.resolve(mirror(peer.head)))
     refs.point(`refs/remotes/${origin}/HEAD`, mirror(peer.head), message);
   const tip = peer.refs.get(chosen);
@@ -56,7 +74,9 @@ function* fill(
     );
   if (isBranch) refs.update('HEAD', tip, message);
   else refs.point('HEAD', objects.peel(tip) ?? tip, message);
-  if (!bare && !noCheckout) yield* resetHard(repo, yield* snapshotOf(objects, tip));
+  // Opened anew, it has the settings that were just written.
+  if (!bare && !noCheckout)
+    yield* resetHard(new Repository(repo.proc, repo.own.path, repo.root), yield* snapshotOf(objects, tip));
 }
 
 export const clone = defineSubcommand({
@@ -66,10 +86,10 @@ export const clone = defineSubcommand({
   needs: 'nothing',
   operands: [1, 2],
   options: OPTIONS,
-  missing: ['--mirror', '--recurse-submodules', '--filter'],
+  missing: ['--recurse-submodules', '--filter'],
   *run(outside, options, [source, named]) {
     const { fs, proc, config } = outside;
-    const { bare, quiet } = options;
+    const [bare, quiet] = [options.bare || options.mirror, options.quiet];
     const isPath = !/^[^/]+:/.test(source);
     const directory = named ?? baseName(source.replace(/\/?\.git\/*$/, '')) + (bare ? '.git' : '');
     if (isPath && !findFolder(outside, source, fs.getcwd())) throw fatal(`repository '${source}' does not exist`);
@@ -77,13 +97,14 @@ export const clone = defineSubcommand({
     if (existed && (existed.type !== 'directory' || existed.entries.size > 0))
       throw fatal(`destination path '${directory}' already exists and is not an empty directory.`);
     if (!quiet) outside.tell(`Cloning into ${bare ? 'bare repository ' : ''}'${directory}'...`);
-    if (options.depth && !isHttp(source)) outside.tell('warning: --depth is ignored in local clones');
+    if (options.depth && isPath) outside.tell('warning: --depth is ignored in local clones');
     fs.mkdirAll(directory);
     try {
       const repo = createRepository(proc, fs.realpath(directory), config.get('init.defaultBranch') ?? 'master', bare);
       yield* fill(repo, isPath && source[0] !== '/' ? joinPath(fs.getcwd(), source) : source, {
         ...options,
-        depth: isHttp(source) ? options.depth : undefined,
+        bare,
+        depth: isPath ? undefined : options.depth,
       });
     } catch (error) {
       for (const path of existed ? fs.readdir(directory).map((name) => joinPath(directory, name)) : [directory])

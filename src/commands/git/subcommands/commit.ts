@@ -16,10 +16,11 @@ import {
   signOff,
   writeCommit,
 } from '../history/record.ts';
-import { requireObject } from '../history/revisions.ts';
+import { commitsOfRefs, requireObject } from '../history/revisions.ts';
+import { walk, walkSettings } from '../history/walk.ts';
 import { Repository } from '../repository.ts';
 import { type Commit, EMPTY_TREE } from '../store/objects.ts';
-import { parseSignature, type Signature } from '../store/signatures.ts';
+import { parseSignature, type Signature, trimName } from '../store/signatures.ts';
 import { snapshotOf, writeTree } from '../store/trees.ts';
 import { defineSubcommand, QUIET } from '../subcommand.ts';
 import { lines } from '../wording.ts';
@@ -32,8 +33,10 @@ const OPTIONS = {
   ...MESSAGE_OPTIONS,
   all: { short: 'a', help: 'stage the changes to tracked files first' },
   only: { short: 'o', help: 'commit only the paths named' },
+  include: { short: 'i', help: 'stage the paths named first' },
   amend: { help: 'replace the last commit' },
   reuseMessage: { short: 'C', value: 'COMMIT', help: 'take the message and author of COMMIT' },
+  reeditMessage: { short: 'c', value: 'COMMIT', help: 'as -C, and run the editor' },
   fixup: { value: 'COMMIT', help: 'mark it to be folded into COMMIT' },
   squash: { value: 'COMMIT', help: 'as --fixup, but keep the message' },
   author: { value: 'NAME <EMAIL>', help: 'name the author' },
@@ -62,7 +65,7 @@ function* composeMessage(repo: Repository, options: Options, model: Commit | und
   const edits = options.edit || (given === undefined && !options.noEdit && !options.fixup && !options.reuseMessage);
   let message = marker
     ? marker + (given ?? '')
-    : (given ?? model?.message ?? repo.own.read('SQUASH_MSG') ?? repo.own.read('MERGE_MSG') ?? '');
+    : (given ?? model?.message ?? `${repo.own.read('SQUASH_MSG') ?? ''}${repo.own.read('MERGE_MSG') ?? ''}`);
   if (options.cleanup !== 'verbatim') message = tidy(message);
   if (options.signoff) message = signOff(repo, message);
   message = options.trailer.reduce((text, trailer) => addTrailer(text, trailer.replace(/\s*[:=]\s*/, ': ')), message);
@@ -81,11 +84,22 @@ function* composeMessage(repo: Repository, options: Options, model: Commit | und
   );
 }
 
-function authorOf(repo: Repository, { author, date }: Options, inherited = signature(repo, 'author')): Signature {
-  if (author !== undefined && !/<.*>/.test(author))
-    throw fatal(`--author '${author}' is not 'Name <email>' and matches no existing author`);
-  const { name, email } = author ? parseSignature(author) : inherited;
-  return { ...inherited, name, email, ...(date && parseMoment(date, repo.proc.env.get('TZ'))) };
+/** The author that `Name <email>` spells, or else the latest whom the text matches. */
+function* findAuthor(repo: Repository, text: string): Task<Signature> {
+  if (/<.*>/.test(text)) return parseSignature(text);
+  const tips = commitsOfRefs(repo, 'refs/').map((oid) => ({ oid, name: oid }));
+  const [stop] = yield* walk(repo, { tips }, walkSettings('-i', '-n1', `--author=${text}`));
+  if (!stop) throw fatal(`--author '${text}' is not 'Name <email>' and matches no existing author`);
+  return stop.commit.author;
+}
+
+function* authorOf(
+  repo: Repository,
+  { author, date }: Options,
+  inherited = signature(repo, 'author'),
+): Task<Signature> {
+  const { name, email } = author === undefined ? inherited : yield* findAuthor(repo, author);
+  return { ...inherited, name: trimName(name), email, ...(date && parseMoment(date, repo.proc.env.get('TZ'))) };
 }
 
 /** A view of the repository with an index of its own, so that the real one stays as it is where the commit fails. */
@@ -104,7 +118,8 @@ function* record(repo: Repository, options: Options): Task<{ oid: string; showsD
   const merged = splitLines(repo.own.read('MERGE_HEAD') ?? '');
   const picked = refs.resolve('CHERRY_PICK_HEAD');
   if (options.amend && !head) throw fatal('You have nothing to amend.');
-  if (options.amend && merged.length > 0) throw fatal('You are in the middle of a merge -- cannot amend.');
+  if (options.amend && (merged.length > 0 || picked))
+    throw fatal(`You are in the middle of a ${picked ? 'cherry-pick' : 'merge'} -- cannot amend.`);
   repo.print(lines(repo.index.conflicts.keys(), (path) => `U\t${path}`));
   refuseUnmerged(repo, 'Committing');
   if (!options.noVerify && !options.dryRun && !(yield* repo.runHook('pre-commit'))) return undefined;
@@ -122,11 +137,10 @@ function* record(repo: Repository, options: Options): Task<{ oid: string; showsD
     if (!isEmpty) throw new GitError('', 0);
     return undefined;
   }
-  const model = options.reuseMessage
-    ? objects.commit(yield* requireObject(repo, options.reuseMessage, 'commit'))
-    : amended;
+  const reused = options.reuseMessage ?? options.reeditMessage;
+  const model = reused ? objects.commit(yield* requireObject(repo, reused, 'commit')) : amended;
   const inherited = options.resetAuthor ? undefined : (model ?? (picked ? objects.commit(picked) : undefined))?.author;
-  const author = authorOf(repo, options, inherited);
+  const author = yield* authorOf(repo, options, inherited);
   const message = yield* composeMessage(repo, options, model);
   const oid = yield* writeCommit(repo, { tree, parents, message, author });
   const kind = amended
@@ -149,9 +163,10 @@ export const commit = defineSubcommand({
   summary: 'Record what is staged.',
   usage: '[PATH]...',
   options: OPTIONS,
-  missing: ['-p', '-i', '-c', '-S', '-v', '--template'],
+  missing: ['-p', '-S', '-v', '--template'],
   *run(repo, options, operands) {
-    const isPartial = operands.length > 0 || options.only;
+    const isPartial = !options.include && (operands.length > 0 || options.only);
+    const stagesFirst = options.all || options.include;
     if (options.all && isPartial) throw fatal(`paths '${operands[0]} ...' with -a does not make sense`);
     if (isPartial && repo.own.has('MERGE_HEAD')) throw fatal('cannot do a partial commit during a merge.');
     repo.index.checkUncontested();
@@ -162,12 +177,12 @@ export const commit = defineSubcommand({
         : [];
     let made: { oid: string; showsDate: boolean } | undefined;
     try {
-      const view = options.all || isPartial ? yield* draftIndex(repo, paths, isPartial) : repo;
+      const view = stagesFirst || isPartial ? yield* draftIndex(repo, paths, isPartial) : repo;
       made = yield* record(view, options);
       if (!made) return 1;
       repo.forgetIndex();
       const chosen = new Set(paths);
-      if (options.all) repo.fs.rename(view.indexPath, repo.indexPath);
+      if (stagesFirst) repo.fs.rename(view.indexPath, repo.indexPath);
       else if (isPartial) resetIndex(repo, view.index.entries, (path) => chosen.has(path));
     } finally {
       repo.own.remove(`next-index-${repo.proc.pid}`);

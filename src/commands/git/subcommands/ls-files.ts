@@ -1,4 +1,5 @@
 import { failure, fatal } from '../errors.ts';
+import { ASSUME_UNCHANGED, SKIP_WORKTREE } from '../store/index-file.ts';
 import { sameEntry } from '../store/trees.ts';
 import { defineSubcommand, NUL } from '../subcommand.ts';
 import { octal } from '../wording.ts';
@@ -22,6 +23,9 @@ export const lsFiles = defineSubcommand({
     exclude: { short: 'x', value: 'PATTERN', repeats: true, help: 'ignore PATTERN' },
     excludeStandard: { help: 'heed .gitignore and the like' },
     directory: { help: 'name an untracked directory, not its files' },
+    tags: { short: 't', long: false, help: 'put a letter for its state before each file' },
+    marks: { short: 'v', long: false, help: 'as -t, in lower case where it is assumed unchanged' },
+    deduplicate: { help: 'list each name once' },
     fullName: { help: 'name files from the top' },
     errorUnmatch: { help: 'fail where a path matches nothing' },
     nul: NUL,
@@ -31,10 +35,15 @@ export const lsFiles = defineSubcommand({
     const { index } = repo;
     const spec = Pathspec.orHere(repo, operands);
     const ignores = new Ignores(repo, options.exclude, options.excludeStandard);
-    const listed: string[] = [];
-    const list = (path: string, lead = ''): void => {
-      listed.push(path);
-      repo.print(lead + repo.record(options.fullName ? path : repo.relative(path), options.nul));
+    const listed = new Set<string>();
+    const list = (path: string, tag: string, lead = ''): void => {
+      if (options.deduplicate && !lead && listed.has(path)) return;
+      listed.add(path);
+      repo.print(
+        (options.tags || options.marks ? `${tag} ` : '') +
+          lead +
+          repo.record(options.fullName ? path : repo.relative(path), options.nul),
+      );
     };
     if (ignored && !others && !options.cached) throw fatal('ls-files -i must be used with either -o or -c');
     if (others) {
@@ -44,7 +53,7 @@ export const lsFiles = defineSubcommand({
         listsEmpty: true,
         fold: directory ? 'untracked' : undefined,
       });
-      for (const path of ignored ? strays.ignored : strays.untracked) list(path);
+      for (const path of ignored ? strays.ignored : strays.untracked) list(path, '?');
     }
     const listsAll = options.cached || stage || !(unmerged || modified || deleted || others);
     for (const path of index.paths().filter(spec.matches)) {
@@ -54,13 +63,14 @@ export const lsFiles = defineSubcommand({
       for (const [number, entry] of [index.entries.get(path), ...(index.conflicts.get(path) ?? [])].entries()) {
         if (!entry) continue;
         const reasons = [unmerged ? number > 0 : listsAll, deleted && !present, modified && !sameEntry(entry, present)];
-        for (const _ of reasons.filter(Boolean))
-          list(path, stage || unmerged ? `${octal(entry.mode)} ${entry.oid} ${number}\t` : '');
+        const blind = entry === index.entries.get(path) ? (index.entries.get(path)?.blind ?? 0) : 0;
+        const tags = `${number > 0 ? 'M' : blind & SKIP_WORKTREE ? 'S' : 'H'}RC`;
+        for (const [i, tag] of [...(options.marks && blind & ASSUME_UNCHANGED ? tags.toLowerCase() : tags)].entries())
+          if (reasons[i]) list(path, tag, stage || unmerged ? `${octal(entry.mode)} ${entry.oid} ${number}\t` : '');
       }
     }
-    if (options.errorUnmatch && spec.unmatched(listed))
-      throw failure(
-        `pathspec '${spec.unmatched(listed)}' did not match any file(s) known to git\nDid you forget to 'git add'?`,
-      );
+    const unmatched = options.errorUnmatch && spec.unmatched([...listed]);
+    if (unmatched)
+      throw failure(`pathspec '${unmatched}' did not match any file(s) known to git\nDid you forget to 'git add'?`);
   },
 });

@@ -13,12 +13,18 @@ export const lsRemote = defineSubcommand({
   options: {
     heads: { short: 'h', help: 'keep branches' },
     tags: { short: 't', help: 'keep tags' },
+    refs: { help: 'leave out HEAD and what tags lead to' },
     exitCode: { help: 'end with 2 where none matches' },
   },
-  *run(repo, { heads, tags, exitCode }, [remote = defaultRemote(repo), ...patterns]) {
-    const { refs } = yield* connect(repo, urlOf(repo, remote));
-    const found = [...refs].filter(
+  *run(repo, { heads, tags, refs: onlyRefs, exitCode }, [remote = defaultRemote(repo), ...patterns]) {
+    const { refs, peeled } = yield* connect(repo, urlOf(repo, remote));
+    const all = [...refs].flatMap(([ref, oid]) => [
+      [ref, oid],
+      ...(peeled.has(ref) ? [[`${ref}^{}`, `${peeled.get(ref)}`]] : []),
+    ]);
+    const found = all.filter(
       ([ref]) =>
+        !(onlyRefs && /^HEAD$|\^/.test(ref)) &&
         ((!heads && !tags) || (heads && ref.startsWith('refs/heads/')) || (tags && kindOf(ref) === 'tag')) &&
         (patterns.length === 0 || patterns.some((pattern) => compileGlob(`*/${pattern}`).matches(`/${ref}`))),
     );

@@ -27,7 +27,7 @@ export const merge = defineSubcommand({
     continue: { help: 'commit a merge whose conflicts are settled' },
     quit: { help: 'forget the merge, and keep the files' },
   },
-  missing: ['more than one COMMIT', '--autostash', '--log'],
+  missing: ['more than one COMMIT', '--log'],
   *run(repo, options, [typed = '@{upstream}']) {
     if (options.quit) return endOperation(repo);
     if ((options.abort || options.continue) && !repo.own.has('MERGE_HEAD'))
@@ -42,12 +42,9 @@ export const merge = defineSubcommand({
       'commit',
       new GitError(`merge: ${name} - not something we can merge`),
     );
-    return yield* mergeInto(
-      repo,
-      theirs,
-      name,
-      (yield* givenMessage(repo, options)) ?? mergeTitle(repo, describeSource(repo, name)),
-      options,
-    );
+    const named = yield* requireObject(repo, name);
+    const note = repo.objects.typeOf(named) === 'tag' ? `\n\n${repo.objects.tag(named).message}` : '';
+    const title = (yield* givenMessage(repo, options)) ?? mergeTitle(repo, describeSource(repo, name)) + note;
+    return yield* mergeInto(repo, { theirs, label: name, title, action: `merge ${name}` }, options);
   },
 });

@@ -3,9 +3,9 @@ import { isAncestor } from '../history/ancestry.ts';
 import { requireObject } from '../history/revisions.ts';
 import { MERGE_OPTIONS, mergeInto, mergeTitle, refuseOpenMerge } from '../merge/branches.ts';
 import { FETCH_OPTIONS, fetchFrom } from '../remote/fetching.ts';
-import { defaultRemote, mirrorOf, upstreamOf } from '../remote/tracking.ts';
+import { defaultRemote, forkPoint, mirrorOf, remotesOf, upstreamOf } from '../remote/tracking.ts';
 import { defineSubcommand } from '../subcommand.ts';
-import { rebase } from './rebase.ts';
+import { checkClean, rebase } from './rebase.ts';
 
 export const pull = defineSubcommand({
   name: 'pull',
@@ -13,16 +13,27 @@ export const pull = defineSubcommand({
   usage: '[REMOTE [BRANCH]]',
   operands: [0, 2],
   options: {
-    rebase: { short: 'r', group: 'way', help: 'rebase on what was fetched' },
+    rebase: {
+      short: 'r',
+      value: 'WHETHER',
+      implied: 'true',
+      choices: ['true', 'false'],
+      group: 'way',
+      help: 'rebase on what was fetched',
+    },
     noRebase: { group: 'way', help: 'merge what was fetched' },
-    autostash: { help: 'with --rebase, put local changes aside meanwhile' },
+    all: FETCH_OPTIONS.all,
+    verbose: FETCH_OPTIONS.verbose,
+    noTags: FETCH_OPTIONS.noTags,
     prune: FETCH_OPTIONS.prune,
     tags: FETCH_OPTIONS.tags,
     ...MERGE_OPTIONS,
   },
   *run(repo, options, [named, ...refspecs]) {
     const { objects, config, head } = repo;
-    const way = options.rebase ? 'true' : options.noRebase ? 'false' : config.get('pull.rebase');
+    const way =
+      options.rebase ??
+      (options.noRebase ? 'false' : (config.get(`branch.${repo.branch}.rebase`) ?? config.get('pull.rebase')));
     const ffOnly = options.ffOnly || (!options.rebase && !options.noRebase && config.get('pull.ff') === 'only');
     const untracked = new GitError(
       'There is no tracking information for the current branch.\nPlease specify which branch you want to merge with.\n\n    git pull <remote> <branch>\n',
@@ -33,17 +44,19 @@ export const pull = defineSubcommand({
     const mirror = refspecs[0]
       ? mirrorOf(repo, remote, `refs/heads/${refspecs[0]}`)
       : upstreamOf(repo, repo.branch ?? '');
-    const before = mirror && repo.refs.resolve(mirror);
-    const [fetched] = yield* fetchFrom(repo, remote, refspecs, { ...options, all: false, noTags: false, force: false });
+    const rebases = way && way !== 'false';
+    const action = repo.proc.argv.slice(repo.proc.argv.indexOf('pull')).join(' ');
+    const autostash = options.autostash || (rebases && config.flag('rebase.autoStash'));
+    if (rebases && head && !autostash) yield* checkClean(repo, 'pull with rebase', 128);
+    for (const other of options.all ? remotesOf(repo) : [])
+      if (other !== remote) yield* fetchFrom(repo, other, [], options);
+    const [fetched] = yield* fetchFrom(repo, remote, refspecs, options);
     if (!fetched) throw untracked;
     const theirs = yield* requireObject(repo, fetched.oid, 'commit');
     const isBehind = !head || (yield* isAncestor(objects, head, theirs));
-    if (head && way && way !== 'false' && !ffOnly && (!isBehind || options.autostash)) {
-      // Commits that the remote once had and has rewritten are not ours to repeat.
-      const fork =
-        before && (yield* isAncestor(objects, before, head)) && !(yield* isAncestor(objects, before, theirs))
-          ? before
-          : theirs;
+    if (head && rebases && !ffOnly && !isBehind) {
+      const fork = yield* forkPoint(repo, mirror, theirs, head);
+      repo.proc.env = new Map(repo.proc.env).set('GIT_REFLOG_ACTION', action);
       const flags = [
         options.quiet && '-q',
         options.autostash && '--autostash',
@@ -64,13 +77,7 @@ export const pull = defineSubcommand({
       repo.tell(hint('You have divergent branches. Pass --rebase, --no-rebase or --ff-only, or set pull.rebase.'));
       throw fatal('Need to specify how to reconcile divergent branches.');
     }
-    return yield* mergeInto(
-      repo,
-      theirs,
-      theirs,
-      mergeTitle(repo, fetched.description),
-      { ...options, ffOnly },
-      repo.proc.argv.slice(repo.proc.argv.indexOf('pull')).join(' '),
-    );
+    const source = { theirs, label: theirs, title: mergeTitle(repo, fetched.description), action };
+    return yield* mergeInto(repo, source, { ...options, ffOnly, autostash: !!autostash });
   },
 });

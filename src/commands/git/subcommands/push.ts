@@ -1,9 +1,9 @@
 import type { OptionValues, Task } from '../../../kernel/index.ts';
 import { failure, fatal, GitError } from '../errors.ts';
 import { isAncestor, reachableFrom } from '../history/ancestry.ts';
-import { refOf, requireObject } from '../history/revisions.ts';
+import { findObject, refOf, requireObject } from '../history/revisions.ts';
 import { kindOf, matchRef, updateRow } from '../remote/fetching.ts';
-import { connect, type Peer, urlOf } from '../remote/peer.ts';
+import { connect, type Peer, pushUrlOf } from '../remote/peer.ts';
 import { defaultRemote, follow, mirrorOf, parseRefspec, remotesOf, upstreamOf } from '../remote/tracking.ts';
 import type { Repository } from '../repository.ts';
 import { NO_OID } from '../store/objects.ts';
@@ -14,7 +14,7 @@ import { lines } from '../wording.ts';
 const OPTIONS = {
   setUpstream: { short: 'u', help: 'follow the pushed branch' },
   force: { short: 'f', help: 'replace what is there' },
-  forceWithLease: { help: 'replace it only where it is as last fetched' },
+  forceWithLease: { value: 'BRANCH[:COMMIT]', implied: '', help: 'replace it only where it is as last fetched' },
   delete: { short: 'd', help: 'delete the references named' },
   all: { help: 'push every branch' },
   tags: { help: 'push every tag' },
@@ -84,10 +84,12 @@ function* send(
   const names = (oid ? `${shortName(name)} -> ` : '') + shortName(target);
   const advances =
     !old || !oid || (kindOf(target) !== 'tag' && objects.has(old) && (yield* isAncestor(objects, old, oid)));
+  const [leased, expected] = options.forceWithLease?.split(':') ?? [];
+  const hasLease = leased === '' || leased === shortName(target) || leased === target;
   if (old !== oid) {
-    if (options.forceWithLease && old !== (mirror && refs.resolve(mirror)))
-      return updateRow('!', '[rejected]', names, 'stale info');
-    if (!advances && !force && !options.force && !options.forceWithLease)
+    const lease = expected === undefined ? mirror && refs.resolve(mirror) : yield* findObject(repo, expected);
+    if (hasLease && !options.force && old !== lease) return updateRow('!', '[rejected]', names, 'stale info');
+    if (!advances && !force && !options.force && !hasLease)
       return updateRow(
         '!',
         '[rejected]',
@@ -117,12 +119,14 @@ export const push = defineSubcommand({
     if (!named && !remotesOf(repo).includes(remote)) throw fatal('No configured push destination.');
     if (options.delete && typed.length === 0) throw fatal("--delete doesn't make sense without any refs");
     const specs = [
-      ...typed.map((spec) => (options.delete ? `:${spec}` : spec)),
+      ...typed
+        .flatMap((spec, i) => (spec === 'tag' ? [] : typed[i - 1] === 'tag' ? `refs/tags/${spec}` : spec))
+        .map((spec) => (options.delete ? `:${spec}` : spec)),
       ...(options.all ? refs.list('refs/heads/').keys() : []),
       ...(options.tags ? refs.list('refs/tags/').keys() : []),
     ];
     if (specs.length === 0 && !options.tags) specs.push(defaultRefspec(repo, remote));
-    const url = config.get(`remote.${remote}.pushurl`) ?? urlOf(repo, remote);
+    const url = pushUrlOf(repo, remote);
     const failed = `error: failed to push some refs to '${url}'`;
     const peer = yield* connect(repo, url);
     const updates: Update[] = [];

@@ -1,13 +1,14 @@
 import type { Task } from '../../../kernel/index.ts';
 import { failure, fatal } from '../errors.ts';
-import { mergeBases } from '../history/ancestry.ts';
-import { edit, editorOf, endOperation } from '../history/record.ts';
-import { requireObject } from '../history/revisions.ts';
+import { isAncestor, mergeBases } from '../history/ancestry.ts';
+import { edit, editorOf, endOperation, writeCommit } from '../history/record.ts';
+import { expandPrevious, refOf, requireObject } from '../history/revisions.ts';
 import { commitsBetween, commitsToRepeat } from '../history/walk.ts';
 import { STRATEGY_OPTION } from '../merge/branches.ts';
-import { formatSteps, parseSteps, Rebase, type Step } from '../merge/rebasing.ts';
+import { actionOf, formatSteps, parseSteps, Rebase, type Step } from '../merge/rebasing.ts';
 import { RESUME_OPTIONS } from '../merge/sequence.ts';
 import { applyAutostash, createAutostash } from '../merge/stashes.ts';
+import { forkPoint } from '../remote/tracking.ts';
 import type { Repository } from '../repository.ts';
 import { differingFiles, snapshotOf } from '../store/trees.ts';
 import { defineSubcommand, QUIET } from '../subcommand.ts';
@@ -15,8 +16,9 @@ import { lines } from '../wording.ts';
 import { switchTo } from '../work/branches.ts';
 import { stagedChanges, unstagedChanges } from '../work/status.ts';
 import { advance, resetHard, WorkAtRisk } from '../work/update.ts';
+import { show } from './show.ts';
 
-function* planSteps(repo: Repository, upstream: string, tip: string, autosquash: boolean): Task<Step[]> {
+function* planSteps(repo: Repository, upstream: string | undefined, tip: string, autosquash: boolean): Task<Step[]> {
   const groups: Step[][] = [];
   for (const { commit, isCopied } of yield* commitsToRepeat(repo, upstream, tip)) {
     const [, verb, name] = (autosquash && /^(fixup|squash)! (?:\w+! )*(.+)/.exec(commit.message)) || [];
@@ -30,13 +32,13 @@ function* planSteps(repo: Repository, upstream: string, tip: string, autosquash:
   return groups.flat();
 }
 
-function* checkClean(repo: Repository): Task {
+export function* checkClean(repo: Repository, doing = 'rebase', status = 1): Task {
   repo.print(lines(repo.index.conflicts.keys(), (path) => `${path}: needs merge`));
   const fault =
     repo.index.conflicts.size + (yield* unstagedChanges(repo)).length > 0
       ? 'You have unstaged changes'
       : (yield* stagedChanges(repo)).length > 0 && 'Your index contains uncommitted changes';
-  if (fault) throw failure(`cannot rebase: ${fault}.\nerror: Please commit or stash them.`);
+  if (fault) throw failure(`cannot ${doing}: ${fault}.\nerror: Please commit or stash them.`, status);
 }
 
 export const rebase = defineSubcommand({
@@ -46,18 +48,32 @@ export const rebase = defineSubcommand({
   operands: [0, 2],
   options: {
     onto: { value: 'COMMIT', help: 'build on COMMIT instead of UPSTREAM' },
+    keepBase: { help: 'build on the commit at which the two parted' },
+    root: { help: 'repeat every commit' },
+    forceRebase: {
+      short: 'f',
+      long: ['force-rebase', 'no-ff'],
+      help: 'make new commits even where the old ones would do',
+    },
+    signoff: { help: 'add a Signed-off-by trailer to each' },
+    showCurrentPatch: { help: 'show the commit that it has stopped at' },
     interactive: { short: 'i', help: 'let GIT_SEQUENCE_EDITOR change the steps' },
     autosquash: { help: 'with -i, fold fixup! and squash! commits' },
     autostash: { help: 'put local changes aside meanwhile' },
-    exec: { short: 'x', value: 'COMMAND', help: 'run COMMAND after each commit' },
+    exec: { short: 'x', value: 'COMMAND', repeats: true, help: 'run COMMAND after each commit' },
     strategyOption: STRATEGY_OPTION,
     ...RESUME_OPTIONS,
     quiet: QUIET,
   },
-  missing: ['--root', '--rebase-merges', '--edit-todo', 'the steps edit and break'],
-  *run(repo, options, [upstreamName = '@{upstream}', branchName]) {
+  missing: ['--rebase-merges', '--edit-todo', '--update-refs'],
+  *run(repo, options, operands) {
+    const [upstreamName = '@{upstream}', branchName] = options.root
+      ? [undefined, ...operands]
+      : operands.map((typed) => expandPrevious(repo, typed));
     const { objects, refs } = repo;
     const { interactive, exec, quiet } = options;
+    const force = options.forceRebase || options.signoff;
+    if (options.showCurrentPatch) return yield* show.main(repo, ['REBASE_HEAD', '--']);
     const running = new Rebase(repo);
     if (options.continue || options.skip || options.abort || options.quit) {
       if (!repo.own.has('rebase-merge')) throw fatal('No rebase in progress?');
@@ -70,19 +86,23 @@ export const rebase = defineSubcommand({
         'It seems that there is already a rebase-merge directory. Try\n\tgit rebase (--continue | --abort | --skip)',
       );
     const ontoName = options.onto ?? upstreamName;
-    const upstream = yield* requireObject(repo, upstreamName, 'commit', fatal(`invalid upstream '${upstreamName}'`));
-    const onto = yield* requireObject(
-      repo,
-      ontoName,
-      'commit',
-      fatal(`Does not point to a valid commit '${ontoName}'`),
-    );
     const tip = yield* requireObject(
       repo,
       branchName ?? 'HEAD',
       'commit',
       fatal(`no such branch/commit '${branchName}'`),
     );
+    let upstream = options.root
+      ? undefined
+      : yield* requireObject(repo, upstreamName, 'commit', fatal(`invalid upstream '${upstreamName}'`));
+    const named = options.onto
+      ? yield* requireObject(repo, options.onto, 'commit', fatal(`Does not point to a valid commit '${ontoName}'`))
+      : options.keepBase && upstream
+        ? (yield* mergeBases(objects, [upstream], [tip]))[0]
+        : upstream;
+    const onto =
+      named ?? (yield* writeCommit(repo, { tree: yield* objects.write('tree', []), parents: [], message: '' }));
+    if (upstream && operands.length === 0) upstream = yield* forkPoint(repo, refOf(repo, upstreamName), upstream, tip);
     const branch =
       branchName && branchName !== 'HEAD' ? refs.resolve(`refs/heads/${branchName}`) && branchName : repo.branch;
     let steps = yield* planSteps(
@@ -91,7 +111,9 @@ export const rebase = defineSubcommand({
       tip,
       interactive && (options.autosquash || repo.config.flag('rebase.autoSquash')),
     );
-    if (exec) steps = steps.flatMap((step) => [step, { verb: 'exec', subject: exec }]);
+    steps = steps.flatMap((step, i) =>
+      /fixup|squash/.test(steps[i + 1]?.verb) ? step : [step, ...exec.map((subject) => ({ verb: 'exec', subject }))],
+    );
     if (interactive) {
       const editor = repo.proc.env.get('GIT_SEQUENCE_EDITOR') ?? repo.config.get('sequence.editor') ?? editorOf(repo);
       if (!editor)
@@ -105,11 +127,20 @@ export const rebase = defineSubcommand({
       options.autostash || repo.config.flag('rebase.autoStash') ? yield* createAutostash(repo) : undefined;
     yield* checkClean(repo);
     const isLinear = (yield* commitsBetween(repo, onto, tip, '--merges')).length === 0;
-    if (!interactive && !exec && isLinear && `${yield* mergeBases(objects, [upstream], [tip])}` === onto) {
+    if (
+      upstream &&
+      !interactive &&
+      !force &&
+      exec.length === 0 &&
+      isLinear &&
+      `${yield* mergeBases(objects, [upstream], [tip])}` === onto
+    ) {
       if (branchName) yield* switchTo(repo, branchName, { detach: false, force: false, quiet: true });
       if (!quiet) repo.print(`${branch ? `Current branch ${branch}` : 'HEAD'} is up to date.\n`);
       return autostash ? yield* applyAutostash(repo, autostash) : 0;
     }
+    if (force && !interactive && !quiet && upstream && (yield* isAncestor(objects, upstream, tip)) && upstream === onto)
+      repo.print(`${branch ? `Current branch ${branch}` : 'HEAD'} is up to date, rebase forced.\n`);
     try {
       yield* advance(repo, ...(yield* differingFiles(objects, repo.head, onto)), 'checkout');
     } catch (error) {
@@ -118,12 +149,15 @@ export const rebase = defineSubcommand({
     }
     endOperation(repo);
     refs.point('ORIG_HEAD', tip);
-    refs.point('HEAD', onto, `rebase (start): checkout ${ontoName}`);
+    refs.point('HEAD', onto, `${actionOf(repo)} (start): checkout ${ontoName}`);
     return yield* running.start(steps, {
       'head-name': branch ? `refs/heads/${branch}` : 'detached HEAD',
       onto,
       'orig-head': tip,
       autostash,
+      'squash-onto': named ? undefined : onto,
+      force: force ? '' : undefined,
+      signoff: options.signoff ? '' : undefined,
       favor: options.strategyOption,
       quiet: quiet ? '' : undefined,
     });

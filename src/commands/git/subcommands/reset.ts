@@ -1,4 +1,4 @@
-import { fatal } from '../errors.ts';
+import { fatal, GitError } from '../errors.ts';
 import { oneline } from '../history/pretty.ts';
 import { endOperation } from '../history/record.ts';
 import { findObject, requireObject } from '../history/revisions.ts';
@@ -7,7 +7,7 @@ import { defineSubcommand, QUIET } from '../subcommand.ts';
 import { lines } from '../wording.ts';
 import { Pathspec } from '../work/pathspec.ts';
 import { unstagedChanges } from '../work/status.ts';
-import { advance, resetHard, resetIndex, resetMerge } from '../work/update.ts';
+import { advance, resetHard, resetIndex, resetMerge, WorkAtRisk } from '../work/update.ts';
 
 export const reset = defineSubcommand({
   name: 'reset',
@@ -40,7 +40,14 @@ export const reset = defineSubcommand({
       throw fatal('Cannot do a soft reset in the middle of a merge.');
     if (mode === 'hard') yield* resetHard(repo, files);
     else if (mode === 'merge') yield* resetMerge(repo, files);
-    else if (mode === 'keep') yield* advance(repo, yield* snapshotOf(objects, head), files, 'merge');
+    else if (mode === 'keep') {
+      try {
+        yield* advance(repo, yield* snapshotOf(objects, head), files, 'merge');
+      } catch (error) {
+        if (!(error instanceof WorkAtRisk)) throw error;
+        throw new GitError(`${error.message}\nfatal: Could not reset index file to revision '${name}'.`, 128);
+      }
+    }
     if (!mode || mode === 'keep') resetIndex(repo, files, new Pathspec(repo, paths).matches);
     if (paths.length === 0) {
       if (head) refs.point('ORIG_HEAD', head);

@@ -17,7 +17,7 @@ export const restore = defineSubcommand({
     ...SIDE_OPTIONS,
     quiet: QUIET,
   },
-  missing: ['-p', '-m'],
+  missing: ['-p'],
   *run(repo, options, operands) {
     const { source = 'HEAD', staged, worktree } = options;
     if (operands.length === 0) throw fatal('you must specify path(s) to restore');

@@ -5,7 +5,7 @@ import { sameEntry, snapshotOf } from '../store/trees.ts';
 import { DRY_RUN, defineSubcommand, QUIET } from '../subcommand.ts';
 import { lines } from '../wording.ts';
 import { workingSnapshot } from '../work/files.ts';
-import { Pathspec } from '../work/pathspec.ts';
+import { Pathspec, pathFromTop } from '../work/pathspec.ts';
 import { overwrite, resetIndex } from '../work/update.ts';
 
 function* checkNothingIsLost(repo: Repository, paths: string[], cached: boolean): Task {
@@ -36,7 +36,6 @@ export const rm = defineSubcommand({
   name: 'rm',
   summary: 'Remove tracked files.',
   usage: 'PATH...',
-  operands: [1],
   options: {
     cached: { help: 'keep the files in the work tree' },
     recursive: { short: 'r', long: false, help: 'remove directories' },
@@ -46,7 +45,13 @@ export const rm = defineSubcommand({
     quiet: QUIET,
   },
   *run(repo, { cached, recursive, force, ignoreUnmatch, dryRun, quiet }, operands) {
-    const spec = new Pathspec(repo, operands);
+    if (operands.length === 0) throw fatal('No pathspec was given. Which files should I remove?');
+    // The name of a tracked file stands for that file alone, whatever wildcards it holds.
+    const isFile = (typed: string): boolean => typed[0] !== ':' && repo.index.has(pathFromTop(repo, typed));
+    const spec = new Pathspec(
+      repo,
+      operands.map((typed) => (isFile(typed) ? `:(literal)${typed}` : typed)),
+    );
     const paths = repo.index.paths().filter(spec.matches);
     if (!ignoreUnmatch && spec.unmatched(paths))
       throw fatal(`pathspec '${spec.unmatched(paths)}' did not match any files`);

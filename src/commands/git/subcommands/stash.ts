@@ -1,4 +1,5 @@
 import type { OptionValues, Task } from '../../../kernel/index.ts';
+import { UsageError } from '../../../kernel/index.ts';
 import { byPath, compareTrees } from '../diff/deltas.ts';
 import { DIFF_OPTIONS, wantsOutput } from '../diff/options.ts';
 import { formatDeltas, refine } from '../diff/report.ts';
@@ -11,12 +12,12 @@ import type { Repository } from '../repository.ts';
 import { pathsOf, snapshotOf } from '../store/trees.ts';
 import { defineSubcommand, defineSubcommandGroup, QUIET } from '../subcommand.ts';
 import { switchTo } from '../work/branches.ts';
+import { removeWorking } from '../work/files.ts';
 import { Ignores } from '../work/ignores.ts';
 import { Pathspec } from '../work/pathspec.ts';
-import { knownPaths } from '../work/restore.ts';
 import { formatLongStatus } from '../work/status.ts';
 import { findStrays } from '../work/untracked.ts';
-import { overwrite } from '../work/update.ts';
+import { advance, overwrite } from '../work/update.ts';
 
 interface Found {
   readonly oid: string;
@@ -62,33 +63,46 @@ const PUSH_OPTIONS = {
   message: { short: 'm', value: 'TEXT', help: 'describe the stash' },
   includeUntracked: { short: 'u', help: 'take untracked files too' },
   all: { short: 'a', help: 'take ignored files too' },
+  staged: { short: 'S', help: 'take only what is staged' },
   keepIndex: { short: 'k', help: 'leave what is staged' },
   quiet: QUIET,
 } as const;
 
 function* push(
   repo: Repository,
-  { message, includeUntracked, all, keepIndex, quiet }: OptionValues<typeof PUSH_OPTIONS>,
+  { message, includeUntracked, all, staged, keepIndex, quiet }: OptionValues<typeof PUSH_OPTIONS>,
   operands: string[],
 ): Task {
   const spec = new Pathspec(repo, operands);
-  const strays =
-    includeUntracked || all
-      ? (yield* findStrays(repo, spec, { ignores: new Ignores(repo, [], !all) })).untracked
-      : undefined;
-  if (!strays) knownPaths(repo, operands, new Map());
+  const ignores = new Ignores(repo, [], !all);
+  const strays = includeUntracked || all ? (yield* findStrays(repo, spec, { ignores })).untracked : undefined;
+  const unmatched = spec.unmatched([...repo.index.paths(), ...(strays ?? [])]);
+  if (unmatched) throw failure(`pathspec '${unmatched}' did not match any file(s) known to git`);
+  if (staged && (strays || operands.length > 0))
+    throw new UsageError('--staged takes neither paths nor untracked files');
   const untracked = strays?.filter((path) => !path.endsWith('/')) ?? [];
-  const oid = yield* createStash(repo, { spec, message, untracked: strays && untracked });
+  const oid = yield* createStash(repo, { spec, message, onlyStaged: staged, untracked: strays && untracked });
   if (!oid) return repo.print(quiet ? '' : 'No local changes to save\n');
   const title = repo.objects.commit(oid).message;
   repo.refs.update(STASH, oid, title);
   if (!quiet) repo.print(`Saved working directory and index state ${title}\n`);
   const committed = yield* snapshotOf(repo.objects, repo.head);
-  yield* overwrite(
-    repo,
-    [...untracked, ...pathsOf(committed, repo.index.entries).filter(spec.matches)],
-    keepIndex ? repo.index.staged() : committed,
-  );
+  if (staged) yield* advance(repo, repo.index.staged(), committed, 'merge');
+  else
+    yield* overwrite(
+      repo,
+      [...untracked, ...pathsOf(committed, repo.index.entries).filter(spec.matches)],
+      keepIndex ? repo.index.staged() : committed,
+    );
+  if (strays) {
+    const { untracked: left } = yield* findStrays(repo, spec, {
+      ignores,
+      fold: 'pure',
+      listsIgnored: true,
+      listsEmpty: true,
+    });
+    for (const path of left) removeWorking(repo, path.replace(/\/$/, ''));
+  }
   if (spec.isEmpty) repo.refs.update('HEAD', repo.head ?? '', 'reset: moving to HEAD');
   endOperation(repo);
 }
@@ -102,7 +116,7 @@ export const stash = defineSubcommandGroup('stash', 'Put changes aside, and brin
     summary: 'Put changes aside.',
     usage: '[PATH]...',
     options: PUSH_OPTIONS,
-    missing: ['-p', '--staged'],
+    missing: ['-p'],
     run: push,
   }),
   defineSubcommand({
@@ -137,6 +151,25 @@ export const stash = defineSubcommandGroup('stash', 'Put changes aside, and brin
         quiet: false,
       });
       return yield* restore(repo, found, { index: true, quiet: false }, true);
+    },
+  }),
+  defineSubcommand({
+    name: 'stash create',
+    summary: 'Make the commit of a stash, and change nothing.',
+    usage: '[WORD]...',
+    *run(repo, _, words) {
+      const oid = yield* createStash(repo, { spec: new Pathspec(repo), message: words.join(' ') });
+      if (oid) repo.print(`${oid}\n`);
+    },
+  }),
+  defineSubcommand({
+    name: 'stash store',
+    summary: 'List such a commit among the stashes.',
+    usage: 'COMMIT',
+    operands: [1, 1],
+    options: { message: PUSH_OPTIONS.message },
+    *run(repo, { message = 'Created via "git stash store".' }, [name]) {
+      repo.refs.update(STASH, yield* requireObject(repo, name, 'commit'), message);
     },
   }),
   defineSubcommand({

@@ -1,9 +1,15 @@
 import type { Task } from '../../../kernel/index.ts';
+import { diffSettings } from '../diff/options.ts';
+import { formatDeltas } from '../diff/report.ts';
+import { STASH } from '../merge/stashes.ts';
 import { briefStanding, standingOf } from '../remote/tracking.ts';
 import type { Repository } from '../repository.ts';
-import { pathsOf } from '../store/trees.ts';
+import { NO_OID } from '../store/objects.ts';
+import type { Entry } from '../store/trees.ts';
+import { GITLINK, pathsOf } from '../store/trees.ts';
 import { defineSubcommand, NUL } from '../subcommand.ts';
-import { COLORS, lines, type Paint, PLAIN } from '../wording.ts';
+import { COLORS, lines, octal, type Paint, PLAIN } from '../wording.ts';
+import { readWorking } from '../work/files.ts';
 import { Pathspec } from '../work/pathspec.ts';
 import { conflictCode, formatLongStatus, readStatus, type Status } from '../work/status.ts';
 
@@ -32,6 +38,45 @@ function shortRows(
   return [...tracked, ...strays('??', untracked), ...strays('!!', ignored)];
 }
 
+function* branchFacts(repo: Repository): Task<string[]> {
+  const standing = yield* standingOf(repo, repo.branch);
+  const facts = [
+    `oid ${repo.head ?? '(initial)'}`,
+    `head ${repo.branch ?? '(detached)'}`,
+    standing && `upstream ${standing.upstream}`,
+    standing && !standing.gone && `ab +${standing.ahead} -${standing.behind}`,
+  ];
+  return facts.filter(Boolean).map((fact) => `# branch.${fact}`);
+}
+
+/** The rows of `--porcelain=v2`. */
+function* detailedRows(
+  repo: Repository,
+  { staged, unstaged, unmerged, untracked, ignored }: Status,
+  nul: boolean,
+): Task<string[]> {
+  const name = (path: string): string => (nul ? path : repo.quote(repo.relative(path)));
+  const describe = (stored: (Entry | undefined)[], present: Entry | undefined): string =>
+    [
+      [...stored, present].some((entry) => entry?.mode === GITLINK) ? 'S...' : 'N...',
+      ...[...stored, present].map((entry) => octal(entry?.mode ?? 0)),
+      ...stored.map((entry) => entry?.oid ?? NO_OID),
+    ].join(' ');
+  const [inIndex, inTree] = [staged, unstaged].map((deltas) => new Map(deltas.map((delta) => [delta.path, delta])));
+  const rows = pathsOf(inIndex, inTree).map((path) => {
+    const [x, y] = [inIndex.get(path), inTree.get(path)];
+    const known = x ? x.after : y?.before;
+    const facts = `${x?.status ?? '.'}${y?.status ?? '.'} ${describe([x ? x.before : known, known], y ? y.after : known)}`;
+    const rename = [x, y].find((delta) => delta?.status === 'R');
+    return rename
+      ? `2 ${facts} R${rename.similarity} ${name(path)}${nul ? '\0' : '\t'}${name(rename.oldPath)}`
+      : `1 ${facts} ${name(path)}`;
+  });
+  for (const [path, stages] of unmerged)
+    rows.push(`u ${conflictCode(stages)} ${describe(stages, yield* readWorking(repo, path))} ${name(path)}`);
+  return [...rows, ...untracked.map((path) => `? ${name(path)}`), ...ignored.map((path) => `! ${name(path)}`)];
+}
+
 export const status = defineSubcommand({
   name: 'status',
   summary: 'Show what is staged, changed and untracked.',
@@ -41,7 +86,7 @@ export const status = defineSubcommand({
     porcelain: {
       value: 'VERSION',
       implied: 'v1',
-      choices: ['v1', '1'],
+      choices: ['v1', '1', 'v2', '2'],
       group: 'form',
       help: 'as --short, for scripts',
     },
@@ -54,16 +99,38 @@ export const status = defineSubcommand({
       choices: ['no', 'normal', 'all'],
       help: 'list untracked files',
     },
-    ignored: { help: 'list ignored files too' },
+    verbose: { short: 'v', help: 'show the staged changes too' },
+    showStash: { help: 'count the stashes' },
+    ignored: {
+      value: 'MODE',
+      implied: 'traditional',
+      choices: ['traditional', 'matching', 'no'],
+      help: 'list ignored files too',
+    },
     noRenames: { help: 'find no renames' },
     nul: NUL,
   },
-  missing: ['--porcelain=v2', '-v', '--show-stash'],
-  *run(repo, { short, porcelain, branch, untrackedFiles, ignored, noRenames, nul }, operands) {
-    const found = yield* readStatus(repo, new Pathspec(repo, operands), untrackedFiles, ignored, !noRenames);
-    const { index } = repo;
+  *run(repo, options, operands) {
+    const { index, config } = repo;
+    const { porcelain, nul } = options;
+    const short = options.short || (!porcelain && !options.long && config.flag('status.short'));
+    const branch = options.branch || (!porcelain && config.flag('status.branch'));
+    const found = yield* readStatus(repo, new Pathspec(repo, operands), options);
     if (index.refreshed && !index.isContested && repo.proc.env.get('GIT_OPTIONAL_LOCKS') !== '0') index.save();
-    if (!short && !porcelain && !nul) return repo.print(yield* formatLongStatus(repo, found));
+    if (!short && !porcelain && !nul) {
+      const stashes = options.showStash ? repo.refs.log(STASH).length : 0;
+      const patch = options.verbose ? yield* formatDeltas(repo, found.staged, diffSettings('-p')) : '';
+      repo.print((yield* formatLongStatus(repo, found)) + patch);
+      return repo.print(stashes ? `Your stash currently has ${stashes} ${stashes === 1 ? 'entry' : 'entries'}\n` : '');
+    }
+    if (porcelain?.endsWith('2'))
+      return repo.print(
+        lines(
+          [...(branch ? yield* branchFacts(repo) : []), ...(yield* detailedRows(repo, found, nul))],
+          String,
+          nul ? '\0' : '\n',
+        ),
+      );
     const name = (path: string): string =>
       repo.quote(porcelain ? path : repo.relative(path)).replace(/^(?!").* .*/, '"$&"');
     const spell = (path: string, from?: string): string =>

@@ -17,15 +17,20 @@ export const worktree = defineSubcommandGroup('worktree', 'Check out more branch
     name: 'worktree list',
     summary: 'List the work trees.',
     needs: 'repository',
-    *run(repo) {
+    options: { porcelain: { help: 'print a form for scripts' } },
+    *run(repo, { porcelain }) {
       const trees = workTreesOf(repo);
+      const describe = ({ head = NO_OID, branch, isBare }: Repository): string =>
+        isBare ? 'bare' : `HEAD ${head}\n${branch ? `branch refs/heads/${branch}` : 'detached'}`;
+      if (porcelain) return repo.print(lines(trees, (tree) => `worktree ${tree.root}\n${describe(tree)}\n`));
       const width = Math.max(...trees.map(({ root }) => root.length)) + 2;
       repo.print(
         lines(
           trees,
           ({ root, head = NO_OID, branch, isBare }) =>
             root.padEnd(width) +
-            (isBare ? '(bare)' : `${repo.objects.abbreviate(head)} ${branch ? `[${branch}]` : '(detached HEAD)'}`),
+            (isBare ? '(bare)' : `${repo.objects.abbreviate(head)} ${branch ? `[${branch}]` : '(detached HEAD)'}`) +
+            (repo.fs.find(root) ? '' : ' prunable'),
         ),
       );
     },
@@ -38,10 +43,11 @@ export const worktree = defineSubcommandGroup('worktree', 'Check out more branch
     operands: [1, 2],
     options: {
       create: { short: 'b', long: false, value: 'NAME', help: 'make a branch for it' },
+      forceCreate: { short: 'B', long: false, value: 'NAME', help: 'as -b, even where it exists' },
       detach: { short: 'd', help: 'use no branch' },
       quiet: QUIET,
     },
-    *run(repo, { create, detach, quiet }, [directory, start]) {
+    *run(repo, { forceCreate, create = forceCreate, detach, quiet }, [directory, start]) {
       const { fs, refs, common } = repo;
       const root = resolvePath(fs.getcwd(), directory);
       const name = create ?? start ?? baseName(root);
@@ -54,7 +60,7 @@ export const worktree = defineSubcommandGroup('worktree', 'Check out more branch
       );
       const onBranch = isNew || (!detach && refs.resolve(`refs/heads/${name}`));
       if (fs.find(root) && fs.readdir(root).length > 0) throw fatal(`'${directory}' already exists`);
-      if (isNew) checkNewBranch(repo, name, false);
+      if (isNew) checkNewBranch(repo, name, !!forceCreate);
       if (onBranch && holderOf(repo, name))
         throw fatal(`'${name}' is already checked out at '${holderOf(repo, name)?.root}'`);
       if (isNew) createBranch(repo, name, oid, start ?? 'HEAD', { quiet });
@@ -81,7 +87,7 @@ export const worktree = defineSubcommandGroup('worktree', 'Check out more branch
     *run(repo, { force }, [directory]) {
       const tree = workTreesOf(repo)
         .slice(1)
-        .find(({ root }) => root === resolvePath(repo.fs.getcwd(), directory));
+        .find(({ root }) => root === resolvePath(repo.fs.getcwd(), directory) || root.endsWith(`/${directory}`));
       if (!tree) throw fatal(`'${directory}' is not a working tree`);
       const { staged, unstaged, unmerged, untracked } = yield* readStatus(tree);
       if (!force && [staged, unstaged, unmerged, untracked].flat().length > 0)

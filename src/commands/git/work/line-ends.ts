@@ -42,10 +42,22 @@ function* withLineEnds({ proc, objects }: Repository, blocks: Blocks, crlf: bool
   return afterReturn ? [...converted, Uint8Array.of(RETURN)] : converted;
 }
 
+/** Whether content holds a NUL or a CR that ends no line, so that git does not take it for text. */
+function* defiesGuess({ proc }: Repository, blocks: Blocks): Task<boolean> {
+  let [found, afterReturn] = [false, false];
+  yield* byBlock(proc, blocks, (block) => {
+    for (let at = 0; at < block.length && !found; at++) {
+      found = block[at] === 0 || (afterReturn && block[at] !== NEWLINE);
+      afterReturn = block[at] === RETURN;
+    }
+  });
+  return found || afterReturn;
+}
+
 export function* toStored(repo: Repository, path: string, blocks: Blocks): Task<Blocks> {
   const conversion = conversionOf(repo, path);
   if (!conversion || !blocks.some((block) => block.includes(RETURN))) return blocks;
-  if (conversion.guessed && blocks.some((block) => block.includes(0))) return blocks;
+  if (conversion.guessed && (yield* defiesGuess(repo, blocks))) return blocks;
   const staged = yield* contentOf(repo.objects, conversion.guessed ? repo.index.entries.get(path) : undefined);
   return staged.includes(RETURN) ? blocks : yield* withLineEnds(repo, blocks, false);
 }

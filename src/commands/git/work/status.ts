@@ -1,15 +1,13 @@
 // What `git status` finds, and its long form.
+
 import type { Task } from '../../../kernel/index.ts';
-import { splitLines } from '../../../text/lines.ts';
-import { plural } from '../../../text/sizes.ts';
 import { compare, type Delta, findRenames } from '../diff/deltas.ts';
-import { describeStanding, standingOf } from '../remote/tracking.ts';
 import type { Repository } from '../repository.ts';
 import type { Stages } from '../store/index-file.ts';
-import { shortName } from '../store/refs.ts';
 import { type Snapshot, snapshotOf } from '../store/trees.ts';
 import { COLORS, lines } from '../wording.ts';
 import { workingSnapshot } from './files.ts';
+import { advice, describePlace } from './operations.ts';
 import { Pathspec } from './pathspec.ts';
 import { findStrays, type Strays } from './untracked.ts';
 
@@ -62,12 +60,14 @@ export function* unstagedChanges(repo: Repository, matches: (path: string) => bo
 export function* readStatus(
   repo: Repository,
   spec = new Pathspec(repo),
-  untracked = repo.config.get('status.showUntrackedFiles') ?? 'normal',
-  listsIgnored = false,
-  renames = true,
+  {
+    untrackedFiles: untracked = repo.config.get('status.showUntrackedFiles'),
+    ignored,
+    noRenames,
+  }: { untrackedFiles?: string; ignored?: string; noRenames?: boolean } = {},
 ): Task<Status> {
   const pair = function* (deltas: Delta[]): Task<Delta[]> {
-    return renames ? yield* findRenames(repo.objects, deltas) : deltas;
+    return noRenames ? deltas : yield* findRenames(repo.objects, deltas);
   };
   return {
     staged: yield* pair(yield* stagedChanges(repo, repo.head, spec.matches)),
@@ -76,71 +76,12 @@ export function* readStatus(
     hidesUntracked: untracked === 'no',
     ...(untracked === 'no'
       ? { untracked: [], ignored: [] }
-      : yield* findStrays(repo, spec, { listsIgnored, fold: untracked === 'all' ? undefined : 'untracked' })),
+      : yield* findStrays(repo, spec, {
+          listsIgnored: !!ignored && ignored !== 'no',
+          namesIgnoredDirectories: ignored === 'matching',
+          fold: untracked === 'all' ? undefined : 'untracked',
+        })),
   };
-}
-
-const advice = (...tips: (string | false)[]): string => lines(tips.filter(Boolean), (tip) => `  (${tip})`);
-
-export function describeDetached(repo: Repository): string | undefined {
-  const entry = repo.refs.log('HEAD').find(({ message }) => message.startsWith('checkout: moving from '));
-  if (!entry) return undefined;
-  const ref = repo.refs.expand(entry.message.replace(/.* to /, ''));
-  const named = ref && ref !== 'HEAD' && repo.objects.peel(repo.refs.resolve(ref) ?? '') === entry.to;
-  return `HEAD detached ${entry.to === repo.head ? 'at' : 'from'} ${named ? ref.replace(/^refs\/(tags|remotes)\//, '') : repo.objects.abbreviate(entry.to)}`;
-}
-
-const rebaseFact = (repo: Repository, name: string): string | undefined =>
-  repo.own.read(`rebase-merge/${name}`)?.trim();
-
-function describeRebase(repo: Repository, onto: string, conflicted: boolean): string {
-  const [done, todo] = ['done', 'git-rebase-todo'].map((name) =>
-    splitLines(rebaseFact(repo, name) ?? '').map((line) => line.replace(/(?<= [\da-f]{7})[\da-f]{33}/, '')),
-  );
-  const list = (steps: string[]): string => lines(steps, (step) => `   ${step}`);
-  const ref = rebaseFact(repo, 'head-name') ?? '';
-  const what = ref.startsWith('refs/') ? ` branch '${shortName(ref)}' on '${onto}'` : '';
-  let text = `Last command${done.length === 1 ? '' : 's'} done (${plural(done.length, 'command')} done):\n${list(done.slice(-2))}`;
-  if (done.length > 2) text += advice('see more in file .git/rebase-merge/done');
-  text +=
-    todo.length === 0
-      ? 'No commands remaining.\n'
-      : `Next command${todo.length === 1 ? '' : 's'} to do (${plural(todo.length, 'remaining command')}):\n${list(todo.slice(0, 2))}${advice('use "git rebase --edit-todo" to view and edit')}`;
-  const tips = conflicted
-    ? [
-        'fix conflicts and then run "git rebase --continue"',
-        'use "git rebase --skip" to skip this patch',
-        'use "git rebase --abort" to check out the original branch',
-      ]
-    : ['all conflicts fixed: run "git rebase --continue"'];
-  return `${text}You are currently rebasing${what}.\n${advice(...tips)}\n`;
-}
-
-function describeOperation(repo: Repository, conflicted: boolean): string {
-  if (repo.own.has('MERGE_HEAD')) {
-    return conflicted
-      ? `You have unmerged paths.\n${advice('fix conflicts and run "git commit"', 'use "git merge --abort" to abort the merge')}\n`
-      : `All conflicts fixed but you are still merging.\n${advice('use "git commit" to conclude merge')}\n`;
-  }
-  for (const [name, ref] of [
-    ['cherry-pick', 'CHERRY_PICK_HEAD'],
-    ['revert', 'REVERT_HEAD'],
-  ]) {
-    const oid = repo.refs.resolve(ref);
-    const next = `${conflicted ? 'fix conflicts and' : 'all conflicts fixed:'} run "git ${name} --continue"`;
-    if (oid)
-      return `You are currently ${name}ing commit ${repo.objects.abbreviate(oid)}.\n${advice(next, `use "git ${name} --skip" to skip this patch`, `use "git ${name} --abort" to cancel the ${name} operation`)}\n`;
-  }
-  return '';
-}
-
-function* describePlace(repo: Repository, conflicted: boolean): Task<string> {
-  const onto = rebaseFact(repo, 'onto');
-  if (onto)
-    return `interactive rebase in progress; onto ${repo.objects.abbreviate(onto)}\n${describeRebase(repo, repo.objects.abbreviate(onto), conflicted)}`;
-  const standing = repo.head && (yield* standingOf(repo, repo.branch));
-  const place = repo.branch ? `On branch ${repo.branch}` : (describeDetached(repo) ?? 'Not currently on any branch.');
-  return `${place}\n${standing ? `${describeStanding(standing)}\n` : ''}${describeOperation(repo, conflicted)}`;
 }
 
 function verdict(repo: Repository, { staged, unstaged, unmerged, untracked, hidesUntracked }: Status): string {

@@ -13,6 +13,8 @@ export interface Search {
   /** Name a directory in the place of its files: where nothing in it is tracked, or only where nothing is ignored either. */
   readonly fold?: 'untracked' | 'pure';
   readonly listsIgnored?: boolean;
+  /** Name what a rule matches, and not the files in it. */
+  readonly namesIgnoredDirectories?: boolean;
   readonly listsEmpty?: boolean;
 }
 
@@ -23,7 +25,7 @@ export interface Strays {
 }
 
 export function* findStrays(repo: Repository, spec: Pathspec, search: Search = {}): Task<Strays> {
-  const { ignores = new Ignores(repo), fold, listsIgnored, listsEmpty } = search;
+  const { ignores = new Ignores(repo), fold, listsIgnored, namesIgnoredDirectories, listsEmpty } = search;
   const { index, fs, proc } = repo;
   const trackedDirectories = new Set(index.paths().flatMap(ancestorsOf));
   const untracked: string[] = [];
@@ -52,6 +54,7 @@ export function* findStrays(repo: Repository, spec: Pathspec, search: Search = {
       if (isIgnored && !listsIgnored) continue;
       if (!isDirectory) list.push(path);
       else if (trackedDirectories.has(path)) yield* call(visit(node, `${path}/`, isIgnored));
+      else if (isIgnored && namesIgnoredDirectories) ignored.push(`${path}/`);
       else if (!node.entries.has('.git') || !gitDirectoryIn(fs, repo.absolute(path)))
         yield* call(visitUntracked(node, path, isIgnored));
       else if (spec.matches(path)) list.push(`${path}/`);
@@ -67,7 +70,7 @@ export function* findStrays(repo: Repository, spec: Pathspec, search: Search = {
     if (hasUntracked) {
       untracked.length = untrackedBefore;
       if (!index.has(path)) untracked.push(`${path}/`);
-    } else if (hasIgnored) ignored.splice(ignoredBefore, Infinity, `${path}/`);
+    } else if (hasIgnored && !namesIgnoredDirectories) ignored.splice(ignoredBefore, Infinity, `${path}/`);
     else if (listsEmpty) (isIgnored ? ignored : untracked).push(`${path}/`);
   }
 
