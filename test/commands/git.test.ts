@@ -94,9 +94,35 @@ test('clones, pushes and pulls over HTTP, only where the network allows', async 
   shell.real('git reset -q --hard; git pull -q r.git; git commit -q --allow-empty -m new; git push -q r.git main');
   expect(await ours('cd r; git pull -q; git log -2 --format=%s')).toBe('new\no\n');
   expect(await ours(`git clone -q --depth 1 ${url}/r.git one; git -C one log --format=%s`)).toBe('new\n');
+  const survey = 'git rev-list --count @; git tag';
+  const whole = `${shell.real(`cd r.git; ${survey}`)}`;
+  expect(await ours(`cd one; git fetch -q --unshallow; ${survey}`)).toBe(whole);
+  await ours('cd r; git tag -am two v2; git push -q origin v2 @:refs/heads/new; git push -qd origin side');
+  expect(
+    `${shell.real('cd r.git; git fsck --strict --no-dangling; git for-each-ref --format="%(refname:short)"')}`,
+  ).toBe('main\nnew\nv1\nv2\n');
   const { sandbox } = await ourShell();
   const refused = await sandbox.exec(`git clone -q ${url}/r.git; echo $?; ls -A`);
   expect(refused).toMatchObject({ stdout: '128\n', stderr: expect.stringContaining('the network is off') });
+}, 30_000);
+
+test('real git accepts the index of a pack that came over HTTP, and one too large to expand is refused', async () => {
+  const shell = realShell();
+  shell.real(`${HISTORY}; git gc -q; git clone -q --bare . r.git
+    head -c 20000000 /dev/zero > big; git add big; git commit -qm big; git clone -q --bare . big.git`);
+  const url = await serve(shell);
+  const { sandbox, ours } = await ourShell({
+    network: { allow: [url], methods: ['GET', 'POST'] },
+    limits: { memoryBytes: 8 << 20 },
+  });
+  await ours(`git clone -q ${url}/r.git; tar cf /tmp/all.tar r`);
+  shell.real('tar xmf - --no-same-owner', await sandbox.fs.readFile('/tmp/all.tar'));
+  const check = 'cd r; git fsck --strict --no-dangling 2>&1; git verify-pack -s .git/objects/pack/*.idx';
+  expect(`${shell.real(check)}`).toMatch(/^non delta: \d+ objects\nchain length = 1:/);
+  expect(await sandbox.exec(`git clone -q ${url}/big.git || ls`)).toMatchObject({
+    stdout: 'r\n',
+    stderr: expect.stringContaining('memoryBytes'),
+  });
 }, 30_000);
 
 test('a git that has timed out touches no more files', async () => {

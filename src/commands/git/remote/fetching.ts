@@ -4,12 +4,15 @@ import { isAncestor } from '../history/ancestry.ts';
 import type { Repository } from '../repository.ts';
 import { NO_OID } from '../store/objects.ts';
 import { shortName } from '../store/refs.ts';
-import { QUIET } from '../subcommand.ts';
+import { integer, QUIET } from '../subcommand.ts';
 import { lines } from '../wording.ts';
 import { holderOf } from '../work/branches.ts';
 import type { Peer } from './peer.ts';
 import { connect, urlOf } from './peer.ts';
 import { mapRef, mirrorOf, originalOf, parseRefspec, type Refspec, refspecsOf } from './tracking.ts';
+
+/** Servers take this depth for all of history. */
+const WHOLE_DEPTH = 2 ** 31 - 1;
 
 export const FETCH_OPTIONS = {
   all: { help: 'fetch from every remote' },
@@ -17,6 +20,8 @@ export const FETCH_OPTIONS = {
   tags: { short: 't', help: 'fetch all tags' },
   noTags: { help: 'fetch no tags' },
   force: { short: 'f', help: 'accept any update' },
+  depth: { value: 'N', parse: integer, help: 'keep N commits of history' },
+  unshallow: { help: 'fetch all the history that a shallow clone lacks' },
   dryRun: { help: 'move no reference' },
   verbose: { short: 'v', help: 'list what is up to date too' },
   quiet: QUIET,
@@ -103,15 +108,24 @@ export function* fetchFrom(
     const ref = matchRef(peer.refs, source);
     if (!ref) throw fatal(`couldn't find remote ref ${source}`);
     return [
-      target
-        ? { source: ref, target: target.replace(/^(?!refs\/)/, 'refs/heads/'), force }
-        : { source: ref, target: mirrorOf(repo, remote, ref), force: true },
+      {
+        source: ref,
+        target: target?.replace(/^(?!refs\/)/, kindOf(ref) === 'tag' ? 'refs/tags/' : 'refs/heads/'),
+        force,
+      },
     ];
   });
   const oidOf = (ref: string): string => peer.refs.get(ref) ?? NO_OID;
-  yield* peer.download(wanted.map(({ source }) => oidOf(source)));
-  if (!settings.noTags && !settings.tags && typed.length === 0 && configured.length > 0) {
-    const tags = tagsOfKnownCommits(repo, peer).filter((ref) => !repo.refs.resolve(ref));
+  if (settings.unshallow && repo.objects.shallow.size === 0)
+    throw fatal('--unshallow on a complete repository does not make sense');
+  yield* peer.download(
+    wanted.map(({ source }) => oidOf(source)),
+    settings.unshallow ? WHOLE_DEPTH : settings.depth,
+  );
+  if (!settings.noTags && !settings.tags && specs.some(({ target }) => target)) {
+    const tags = tagsOfKnownCommits(repo, peer).filter(
+      (ref) => !repo.refs.resolve(ref) && !wanted.some(({ target }) => target === ref),
+    );
     yield* peer.download(tags.map(oidOf));
     wanted.push(...tags.map((ref) => ({ source: ref, target: ref, force: false })));
   }
@@ -128,11 +142,15 @@ export function* fetchFrom(
     typed.length > 0 || configured.length === 0
       ? wanted.slice(0, typed.length || 1)
       : wanted.filter(({ source }) => source === followed);
-  if (typed.length > 0)
-    rows.push(
-      ...wanted.map(({ source }) => updateRow('*', kindOf(source), `${shortName(source).padEnd(10)} -> FETCH_HEAD`)),
-    );
-  for (const { source, target, force } of wanted) {
+  for (const { source } of wanted.filter(({ target }) => !target))
+    rows.push(updateRow('*', kindOf(source), `${shortName(source).padEnd(10)} -> FETCH_HEAD`));
+  // What was asked for by name moves its mirror too.
+  const mirrors = (typed.length > 0 ? wanted : []).map(({ source }) => ({
+    source,
+    target: mirrorOf(repo, remote, source),
+    force: true,
+  }));
+  for (const { source, target, force } of [...wanted, ...mirrors]) {
     const row =
       target && (yield* store(repo, source, target, oidOf(source), { ...settings, force: force || settings.force }));
     if (row) rows.push(row);

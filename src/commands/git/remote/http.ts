@@ -1,152 +1,196 @@
-// Git's HTTP protocol, spoken by isomorphic-git. It sees our objects, and a scratch folder for all else.
+// Git's "smart" HTTP protocol, in its first version, which every server speaks.
 
-import type { HttpClient, PromiseFsClient } from 'isomorphic-git';
-import type { Task } from '../../../kernel/index.ts';
-import { guardedFetch } from '../../../kernel/network.ts';
+import type { Process, Task } from '../../../kernel/index.ts';
+import { NetworkError, Transfer } from '../../../kernel/network.ts';
 import { concatBytes } from '../../../text/bytes.ts';
+import { byteLength, byteToText, decode, encode } from '../../../text/codec.ts';
+import { withoutNewline } from '../../../text/lines.ts';
 import { fatal } from '../errors.ts';
+import { reachableFrom } from '../history/ancestry.ts';
+import { commitsOfRefs } from '../history/revisions.ts';
+import { walk } from '../history/walk.ts';
 import type { Repository } from '../repository.ts';
-import { Folder } from '../store/folder.ts';
+import { Reservation } from '../store/memory.ts';
 import { NO_OID } from '../store/objects.ts';
 import { isRefName } from '../store/refs.ts';
-import type { Library } from './library.ts';
+import { objectsOfCommits } from '../store/trees.ts';
+import { lines } from '../wording.ts';
+import { buildPack, indexPack } from './pack-files.ts';
 import type { Peer } from './peer.ts';
 
-interface Access {
-  readonly fs: PromiseFsClient;
-  readonly http: HttpClient;
-  readonly gitdir: string;
-  readonly url: string;
-}
+type Service = 'git-upload-pack' | 'git-receive-pack';
 
 const MAX_REDIRECTS = 5;
+/** How many of our latest commits a server hears of, so that it need not send what they lead to. */
+const MAX_HAVES = 256;
+const FLUSH = '0000';
+const WISHES = ['side-band-64k', 'ofs-delta', 'include-tag', 'no-progress'];
+const BANDS = { data: 1, error: 3 };
 
-function fileClient({ fs, common }: Repository, scratch: string, signal: AbortSignal): PromiseFsClient {
-  const guarded =
-    <Rest extends unknown[]>(action: (path: string, ...rest: Rest) => unknown) =>
-    async (path: string, ...rest: Rest) => {
-      signal.throwIfAborted();
-      const name = path.slice(scratch.length + 1);
-      return action(/^(objects|shallow)/.test(name) ? common.pathOf(name) : path, ...rest);
-    };
-  const stat = guarded((path) => {
-    const { type } = fs.stat(path);
-    return { isDirectory: () => type === 'directory', isFile: () => type === 'file' };
-  });
-  return {
-    promises: {
-      readFile: guarded((path, options?: string | { encoding?: string }) =>
-        (typeof options === 'string' ? options : options?.encoding) ? fs.readText(path) : fs.readFile(path).slice(),
-      ),
-      writeFile: guarded((path, data: string | Uint8Array) =>
-        fs.writeFile(path, typeof data === 'string' ? data : new Uint8Array(data)),
-      ),
-      unlink: guarded((path) => fs.unlink(path)),
-      readdir: guarded((path) => [...fs.readdir(path)]),
-      mkdir: guarded((path) => fs.mkdirAll(path)),
-      rmdir: guarded((path) => fs.rmdir(path)),
-      readlink: guarded((path) => fs.readlink(path)),
-      symlink: guarded((path, link: string) => fs.symlink(path, link)),
-      stat,
-      lstat: stat,
-    },
-  };
+const packet = (line: string): string => `${(byteLength(line) + 5).toString(16).padStart(4, '0')}${line}\n`;
+
+/** The payloads of a reply, without the flushes between them. */
+function packetsOf(bytes: Uint8Array): Uint8Array[] {
+  const payloads: Uint8Array[] = [];
+  for (let at = 0; at < bytes.length; ) {
+    const digits = decode(bytes.subarray(at, at + 4));
+    const length = Math.max(4, Number.parseInt(digits, 16));
+    if (!/^[\da-f]{4}$/.test(digits) || at + length > bytes.length)
+      throw fatal("the server's reply is cut short, or is not in git's smart protocol");
+    if (length > 4) payloads.push(bytes.subarray(at + 4, at + length));
+    at += length;
+  }
+  return payloads;
 }
 
-function httpClient({ proc }: Repository, signal: AbortSignal): HttpClient {
-  return {
-    async request({ url, method, headers, body }) {
-      const blocks: Uint8Array[] = [];
-      for await (const block of body ?? []) blocks.push(new Uint8Array(block));
-      const response = await guardedFetch(
-        proc.kernel.network,
-        { url, method, headers, body: body && concatBytes(blocks), maxRedirects: MAX_REDIRECTS },
-        signal,
-      );
-      async function* read(): AsyncGenerator<Uint8Array> {
-        const reader = response.body?.getReader();
-        for (let next = await reader?.read(); next?.value; next = await reader?.read()) {
-          signal.throwIfAborted();
-          proc.reserve(next.value.length);
-          yield next.value;
-        }
+function textOf(payload: Uint8Array): string {
+  const text = withoutNewline(decode(payload));
+  if (text.startsWith('ERR ')) throw fatal(`remote error: ${text.slice(4)}`);
+  return text;
+}
+
+class Connection {
+  readonly #proc: Process;
+  readonly #headers: Record<string, string> = {};
+  #url: string;
+
+  constructor(proc: Process, url: string) {
+    const [, scheme, secret, rest] = /^(\w+:\/\/)(?:([^/]*)@)?(.*?)\/*$/s.exec(url) ?? [];
+    this.#proc = proc;
+    this.#url = scheme + rest;
+    if (!secret) return;
+    const pair = secret
+      .replace(/^[^:]*$/, '$&:')
+      .replace(/%([\da-f]{2})/gi, (_, hex: string) => byteToText(Number.parseInt(hex, 16)));
+    this.#headers.authorization = `Basic ${btoa(String.fromCharCode(...encode(pair)))}`;
+  }
+
+  /** Without a body, asks for the service's references. What arrives counts against `memory`. */
+  *request(service: Service, memory: Reservation, body?: Uint8Array): Task<Uint8Array[]> {
+    const path = body ? `/${service}` : `/info/refs?service=${service}`;
+    const headers = { ...this.#headers, ...(body && { 'content-type': `application/x-${service}-request` }) };
+    const unreachable = (reason: string): Error => fatal(`unable to access '${this.#url}/': ${reason}`);
+    const transfer = new Transfer(this.#proc);
+    const blocks: Uint8Array[] = [];
+    try {
+      const response = yield* transfer.start({
+        url: this.#url + path,
+        method: body ? 'POST' : 'GET',
+        headers,
+        body,
+        maxRedirects: body ? undefined : MAX_REDIRECTS,
+      });
+      if (response.status === 401) throw fatal(`Authentication failed for '${this.#url}/'`);
+      if (response.status === 404) throw fatal(`repository '${this.#url}/' not found`);
+      if (!response.ok) throw unreachable(`The requested URL returned error: ${response.status}`);
+      if (response.url.endsWith(path)) this.#moveTo(response.url.slice(0, -path.length));
+      for (let block = yield* transfer.read(); block; block = yield* transfer.read()) {
+        memory.add(block.length);
+        blocks.push(block);
       }
-      return {
-        url,
-        method,
-        headers: Object.fromEntries(response.headers),
-        body: read(),
-        statusCode: response.status,
-        statusMessage: response.statusText,
-      };
-    },
-  };
-}
+    } catch (error) {
+      throw error instanceof NetworkError ? unreachable(error.message) : error;
+    } finally {
+      transfer.close();
+    }
+    return packetsOf(concatBytes(blocks));
+  }
 
-/** Runs the library with `refs` as the references it knows. After a kill, it reaches neither files nor the network. */
-function* exchange<Result>(
-  repo: Repository,
-  url: string,
-  refs: Iterable<[string, string]>,
-  use: (git: Library, access: Access) => Promise<Result>,
-): Task<Result> {
-  const controller = new AbortController();
-  const scratch = new Folder(repo.fs, `${repo.exists ? repo.own.path : '/tmp'}/transfer-${repo.proc.pid}`);
-  try {
-    scratch.write('config', '[remote "origin"]\n\tfetch = +refs/heads/*:refs/remotes/origin/*\n');
-    for (const [name, oid] of refs) scratch.write(name, `${oid}\n`);
-    const access = {
-      fs: fileClient(repo, scratch.path, controller.signal),
-      http: httpClient(repo, controller.signal),
-      gitdir: scratch.path,
-      url,
-    };
-    const result = import('./library.ts').then(({ withLibrary }) => withLibrary((git) => use(git, access)));
-    return yield* repo.proc.await(
-      result.catch((error: Error) =>
-        Promise.reject(fatal(`unable to access '${url.replace(/\/\/[^/]*@/, '//')}': ${error.message}`)),
-      ),
-    );
-  } finally {
-    controller.abort();
-    scratch.remove('');
-    repo.objects.rescan();
+  /** Later requests go where a redirect has led. The password stays with the server that it was meant for. */
+  #moveTo(url: string): void {
+    if (new URL(url).origin !== new URL(this.#url).origin) delete this.#headers.authorization;
+    this.#url = url;
   }
 }
 
+function* downloadPack(
+  repo: Repository,
+  connection: Connection,
+  wishes: string,
+  wants: readonly string[],
+  depth?: number,
+): Task {
+  const { objects, proc } = repo;
+  const memory = new Reservation(proc);
+  const shallow = new Set(objects.shallow);
+  const haves = [...(yield* reachableFrom(objects, commitsOfRefs(repo, 'refs/')))].slice(0, MAX_HAVES);
+  const request = [
+    ...wants.map((oid, i) => packet(`want ${oid}${i === 0 ? ` ${wishes}` : ''}`)),
+    ...[...shallow].map((oid) => packet(`shallow ${oid}`)),
+    depth ? packet(`deepen ${depth}`) : '',
+    FLUSH,
+    ...haves.map((oid) => packet(`have ${oid}`)),
+    packet('done'),
+  ];
+  const blocks: Uint8Array[] = [];
+  for (const payload of yield* connection.request('git-upload-pack', memory, encode(request.join('')))) {
+    if (payload[0] === BANDS.data) blocks.push(payload.subarray(1));
+    else if (payload[0] === BANDS.error) throw fatal(`remote error: ${textOf(payload.subarray(1))}`);
+    else {
+      const [word, oid] = textOf(payload).split(' ');
+      if (word === 'shallow') shallow.add(oid);
+      if (word === 'unshallow') shallow.delete(oid);
+    }
+  }
+  const pack = concatBytes(blocks);
+  const { name, index } = yield* indexPack(proc, pack);
+  repo.common.write(`objects/pack/pack-${name}.pack`, pack);
+  repo.common.write(`objects/pack/pack-${name}.idx`, index);
+  objects.setShallow(shallow);
+  objects.rescan();
+  memory.release();
+  if (!wants.every((oid) => objects.has(oid))) throw fatal('remote did not send all necessary objects');
+}
+
+/** What `oid` leads to and the other side's references do not. */
+function* objectsToSend(repo: Repository, oid: string, theirs: Iterable<string>): Task<string[]> {
+  const { objects } = repo;
+  const tags: string[] = [];
+  let tip = oid;
+  for (; objects.typeOf(tip) === 'tag'; tip = objects.tag(tip).object) tags.push(tip);
+  if (objects.typeOf(tip) !== 'commit') throw fatal('only commits and their tags can be pushed over HTTP');
+  const known = [...theirs].filter((one) => objects.has(one)).map((one) => ({ oid: one, name: one, excluded: true }));
+  const commits = (yield* walk(repo, { tips: [{ oid: tip, name: tip }, ...known] })).map(({ commit }) => commit);
+  return [...tags, ...commits.map((commit) => commit.oid), ...(yield* objectsOfCommits(objects, commits)).keys()];
+}
+
 export function* httpPeer(repo: Repository, url: string): Task<Peer> {
-  const listed = yield* exchange(repo, url, [], (git, access) =>
-    git.listServerRefs({ ...access, symrefs: true, peelTags: true, protocolVersion: 1 }),
-  );
-  const refs = new Map(listed.filter(({ ref }) => isRefName(ref)).map(({ ref, oid }) => [ref, oid]));
+  const { objects, proc } = repo;
+  const connection = new Connection(proc, url);
+  const listing = (yield* connection.request('git-upload-pack', new Reservation(proc))).map(textOf);
+  const abilities =
+    listing
+      .find((line) => line.includes('\0'))
+      ?.split('\0')[1]
+      .split(' ') ?? [];
+  const [refs, peeled] = [new Map<string, string>(), new Map<string, string>()];
+  for (const line of listing) {
+    const [, oid, ref, isPeeled] = /^([\da-f]{40}) ([^\0^]+)(\^\{\})?/.exec(line) ?? [];
+    if (oid && oid !== NO_OID && isRefName(ref)) (isPeeled ? peeled : refs).set(ref, oid);
+  }
+  if (abilities.includes('object-format=sha256')) throw fatal('SHA-256 repositories are not supported');
   return {
     refs,
-    peeled: new Map(listed.flatMap(({ ref, peeled }) => (peeled ? [[ref, peeled]] : []))),
-    head: listed.find(({ ref }) => ref === 'HEAD')?.target,
+    peeled,
+    head: abilities.map((word) => /^symref=HEAD:(.+)/.exec(word)?.[1]).find((ref) => ref && isRefName(ref)),
     *download(oids, depth) {
-      const named = [...refs].filter(([ref, oid]) => oids.includes(oid) && ref !== 'HEAD').map(([ref]) => ref);
-      const lacks = (ref: string): boolean => !repo.objects.has(refs.get(ref) ?? NO_OID);
-      const known = [...repo.refs.list()].filter(
-        ([ref]) => !ref.startsWith('refs/remotes/') || !repo.refs.targetOf(ref),
-      );
-      if (!depth && named.some(lacks))
-        yield* exchange(repo, url, known, (git, access) =>
-          git.fetch({ ...access, remote: 'origin', ref: named[0], tags: true }),
-        );
-      for (const ref of named)
-        if (lacks(ref))
-          yield* exchange(repo, url, [], (git, access) =>
-            git.fetch({ ...access, remote: 'origin', ref, singleBranch: true, depth }),
-          );
+      const wants = [...new Set(oids)].filter((oid) => depth || !objects.has(oid));
+      const wishes = WISHES.filter((word) => abilities.includes(word)).join(' ');
+      if (wants.length > 0) yield* downloadPack(repo, connection, wishes, wants, depth);
     },
-    *upload(remoteRef, oid) {
-      // The library would force the update even where the reference has moved since it was listed.
-      const old = refs.get(remoteRef) ?? NO_OID;
-      const onPrePush = ({ remoteRef: seen }: { remoteRef: { oid: string } }): boolean => seen.oid === old;
-      const result = yield* exchange(repo, url, [['refs/heads/outgoing', oid ?? old]], (git, access) =>
-        git.push({ ...access, remote: 'origin', ref: 'outgoing', remoteRef, force: true, delete: !oid, onPrePush }),
+    *upload(ref, oid) {
+      const memory = new Reservation(proc);
+      const shallow = lines(objects.shallow, (one) => packet(`shallow ${one}`), '');
+      const command = packet(`${refs.get(ref) ?? NO_OID} ${oid ?? NO_OID} ${ref}\0 report-status`);
+      const pack = oid ? yield* buildPack(objects, yield* objectsToSend(repo, oid, refs.values()), memory) : [];
+      const body = concatBytes([encode(shallow + command + FLUSH), ...pack]);
+      const report = (yield* connection.request('git-receive-pack', memory, body)).map(textOf);
+      memory.release();
+      if (report.includes(`ok ${ref}`)) return undefined;
+      return (
+        report.find((line) => line.startsWith(`ng ${ref} `))?.slice(`ng ${ref} `.length) ??
+        'remote failed to report status'
       );
-      return result.error ?? undefined;
     },
   };
 }

@@ -4,9 +4,9 @@ import { resolvePath } from '../../../fs/paths.ts';
 import type { Task } from '../../../kernel/index.ts';
 import { fatal } from '../errors.ts';
 import { Repository } from '../repository.ts';
+import { holding } from '../store/memory.ts';
 import { NO_OID, type ObjectStore } from '../store/objects.ts';
 import { GITLINK, readTree } from '../store/trees.ts';
-import { lines } from '../wording.ts';
 import { httpPeer } from './http.ts';
 
 export interface Peer {
@@ -23,31 +23,33 @@ export interface Peer {
 
 export const isHttp = (url: string): boolean => /^https?:\/\//.test(url);
 
-/** The commits at which a history of this depth is cut off. */
-function* commitsAtDepth(objects: ObjectStore, tips: readonly string[], depth: number): Task<Set<string>> {
-  const seen = new Set<string>();
-  let level = tips.flatMap((oid) => objects.peel(oid, 'commit') ?? []);
-  for (let left = depth - 1; left > 0 && level.length > 0; left--) {
-    for (const oid of level) seen.add(oid);
-    level = [...new Set(level.flatMap((oid) => objects.commit(oid).parents))].filter((oid) => !seen.has(oid));
+/** The commits that a history of this depth has with their parents, and those at which it is cut off. */
+function* cutHistory(
+  objects: ObjectStore,
+  tips: readonly string[],
+  depth: number,
+): Task<{ inside: Set<string>; edge: string[] }> {
+  const inside = new Set<string>();
+  let edge = tips.flatMap((oid) => objects.peel(oid, 'commit') ?? []);
+  for (let left = depth - 1; left > 0 && edge.length > 0; left--) {
+    for (const oid of edge) inside.add(oid);
+    edge = [...new Set(edge.flatMap((oid) => objects.commit(oid).parents))].filter((oid) => !inside.has(oid));
     if (objects.proc.due(50)) yield;
   }
-  return new Set(level);
+  return { inside, edge };
 }
 
 /** Copies each object after those that it names, so that a kill leaves none incomplete. History ends at `edge`. */
-function* copyObjects(from: ObjectStore, to: ObjectStore, oids: readonly string[], edge?: Set<string>): Task {
+function* copyObjects(from: ObjectStore, to: ObjectStore, oids: readonly string[], edge?: ReadonlySet<string>): Task {
   const pending = oids.map((oid) => ({ oid, ready: false }));
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { oid, ready } = next;
     if (to.proc.due(20)) yield;
     if (to.has(oid)) continue;
-    const { type, size, read } = from.open(oid);
+    const { type, read } = from.open(oid);
     if (ready || type === 'blob') {
       const body = yield* read();
-      to.proc.reserve(size);
-      yield* to.write(type, [body]);
-      to.proc.reserve(-size);
+      yield* holding(to.proc, body, to.write(type, [body]));
     } else {
       const children =
         type === 'tag'
@@ -72,9 +74,12 @@ function folderPeer(repo: Repository, other: Repository): Peer {
     ),
     head: other.refs.targetOf('HEAD'),
     *download(oids, depth) {
-      const edge = depth ? yield* commitsAtDepth(other.objects, oids, depth) : new Set<string>();
-      if (edge.size > 0) repo.common.write('shallow', lines(edge));
-      yield* copyObjects(other.objects, repo.objects, oids, edge);
+      const { objects } = repo;
+      if (!depth) return yield* copyObjects(other.objects, objects, oids, objects.shallow);
+      const { inside, edge } = yield* cutHistory(other.objects, oids, depth);
+      const shallow = new Set([...objects.shallow, ...edge].filter((oid) => !inside.has(oid)));
+      yield* copyObjects(other.objects, objects, [...oids, ...inside, ...edge], shallow);
+      objects.setShallow(shallow);
     },
     *upload(ref, oid) {
       const [old = NO_OID, now = NO_OID] = [other.refs.resolve(ref), oid];
@@ -85,7 +90,7 @@ function folderPeer(repo: Repository, other: Repository): Peer {
         !/^(ignore|warn|false)$/.test(other.config.get('receive.denyCurrentBranch') ?? '')
       )
         return 'branch is currently checked out';
-      if (repo.common.has('shallow')) return 'shallow update not allowed';
+      if (![...repo.objects.shallow].every((one) => other.objects.has(one))) return 'shallow update not allowed';
       if (oid) yield* copyObjects(repo.objects, other.objects, [oid]);
       const input = `${old} ${now} ${ref}\n`;
       if (!(yield* other.runHook('pre-receive', [], input))) return 'pre-receive hook declined';

@@ -26,6 +26,14 @@ export class Reservation {
   }
 }
 
+/** Runs a task that works on `bytes`, which count as memory meanwhile. */
+export function* holding<Result>(proc: Process, bytes: Uint8Array, task: Task<Result>): Task<Result> {
+  proc.reserve(bytes.length);
+  const result = yield* task;
+  proc.reserve(-bytes.length);
+  return result;
+}
+
 export function* byBlock(proc: Process, blocks: Blocks, use: (block: Uint8Array) => unknown): Task {
   for (const bytes of blocks) {
     for (let at = 0; at < bytes.length; at += BLOCK_SIZE) {

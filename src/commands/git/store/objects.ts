@@ -3,7 +3,9 @@ import { bytesToHex } from '@noble/hashes/utils.js';
 import type { Process, Task } from '../../../kernel/index.ts';
 import { NO_BYTES } from '../../../text/bytes.ts';
 import { decode, encode } from '../../../text/codec.ts';
+import { splitLines } from '../../../text/lines.ts';
 import { fatal } from '../errors.ts';
+import { lines } from '../wording.ts';
 import type { Folder } from './folder.ts';
 import type { Blocks } from './memory.ts';
 import { byBlock, Reservation, sizeOf } from './memory.ts';
@@ -74,6 +76,17 @@ export class ObjectStore {
   /** Looks again for packs, after one has arrived. */
   rescan(): void {
     this.#packs = undefined;
+  }
+
+  /** The commits whose parents a shallow clone lacks. */
+  get shallow(): ReadonlySet<string> {
+    this.#shallow ??= new Set(splitLines(this.#folder.read('shallow') ?? ''));
+    return this.#shallow;
+  }
+
+  setShallow(oids: ReadonlySet<string>): void {
+    if (oids.size > 0) this.#folder.write('shallow', lines([...oids].sort()));
+    else this.#folder.remove('shallow');
     this.#shallow = undefined;
     this.#commits.clear();
   }
@@ -157,8 +170,7 @@ export class ObjectStore {
     let commit = this.#commits.get(oid);
     if (!commit) {
       const { all, one, message } = parseFields(this.bodyAtOnce(oid, 'commit'));
-      this.#shallow ??= new Set(this.#folder.read('shallow')?.split('\n'));
-      const parents = this.#shallow.has(oid) ? [] : all('parent');
+      const parents = this.shallow.has(oid) ? [] : all('parent');
       commit = {
         oid,
         tree: one('tree'),

@@ -66,6 +66,12 @@ export class PackData {
     return fatal(`packfile ${this.#name} is corrupt`);
   }
 
+  /** Empties the cache. */
+  forget(): void {
+    this.#recent.clear();
+    this.#recentMemory.release();
+  }
+
   entryAt(offset: number): PackEntry {
     const data = this.#data;
     const kind = (data[offset] >> 4) & 7;
@@ -125,10 +131,7 @@ export class PackData {
   #remember({ offset }: PackEntry, body: Uint8Array): void {
     const room = Math.min(CACHED_BYTES, this.#proc.limits.memoryBytes / 8);
     if (body.length > room || this.#recent.has(offset)) return;
-    if (this.#recentMemory.size + body.length > room) {
-      this.#recent.clear();
-      this.#recentMemory.release();
-    }
+    if (this.#recentMemory.size + body.length > room) this.forget();
     this.#recentMemory.add(body.length);
     this.#recent.set(offset, body);
   }

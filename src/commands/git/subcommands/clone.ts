@@ -6,9 +6,9 @@ import { connect, findFolder } from '../remote/peer.ts';
 import { follow } from '../remote/tracking.ts';
 import { Repository } from '../repository.ts';
 import { createRepository } from '../store/create.ts';
-import { NO_OID } from '../store/objects.ts';
+import { EMPTY_TREE, NO_OID } from '../store/objects.ts';
 import { shortName } from '../store/refs.ts';
-import { snapshotOf } from '../store/trees.ts';
+import { entryAt, snapshotOf } from '../store/trees.ts';
 import { defineSubcommand, integer, QUIET } from '../subcommand.ts';
 import { resetHard } from '../work/update.ts';
 
@@ -19,6 +19,10 @@ const OPTIONS = {
   depth: { value: 'N', parse: integer, help: 'fetch only the last N commits of one branch' },
   config: { short: 'c', value: 'NAME=VALUE', repeats: true, help: 'configure the copy' },
   mirror: { help: 'as --bare, and keep every reference in step' },
+  recursive: {
+    long: ['recursive', 'recurse-submodules'],
+    help: 'fail where there are submodules, which are not supported',
+  },
   singleBranch: { help: 'fetch only one branch' },
   noCheckout: { short: 'n', help: 'leave the work tree empty' },
   quiet: QUIET,
@@ -34,6 +38,7 @@ function* fill(
     config: settings,
     mirror: mirrorsAll,
     depth,
+    recursive,
     singleBranch,
     noCheckout,
   }: OptionValues<typeof OPTIONS>,
@@ -72,6 +77,8 @@ function* fill(
         ? 'warning: remote HEAD refers to nonexistent ref, unable to checkout'
         : 'warning: You appear to have cloned an empty repository.',
     );
+  if (recursive && entryAt(objects, objects.peel(tip, 'tree') ?? EMPTY_TREE, '.gitmodules'))
+    throw fatal('submodules are not supported: clone without --recurse-submodules');
   if (isBranch) refs.update('HEAD', tip, message);
   else refs.point('HEAD', objects.peel(tip) ?? tip, message);
   // Opened anew, it has the settings that were just written.
@@ -86,7 +93,7 @@ export const clone = defineSubcommand({
   needs: 'nothing',
   operands: [1, 2],
   options: OPTIONS,
-  missing: ['--recurse-submodules', '--filter'],
+  missing: ['--filter'],
   *run(outside, options, [source, named]) {
     const { fs, proc, config } = outside;
     const [bare, quiet] = [options.bare || options.mirror, options.quiet];

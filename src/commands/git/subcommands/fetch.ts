@@ -8,7 +8,7 @@ export const fetch = defineSubcommand({
   usage: '[REMOTE [REFSPEC]...]',
   needs: 'repository',
   options: FETCH_OPTIONS,
-  missing: ['--depth', '--unshallow'],
+  missing: ['--deepen', '--filter'],
   *run(repo, options, [named, ...refspecs]) {
     const remotes = named ? [named] : remotesOf(repo).filter((remote) => options.all || remote === defaultRemote(repo));
     for (const remote of remotes) {

@@ -1,0 +1,118 @@
+// Packs as they travel: builds one to send, and makes the index of one that has arrived.
+
+import { sha1 } from '@noble/hashes/legacy.js';
+import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js';
+import type { Process, Task } from '../../../kernel/index.ts';
+import { concatBytes, equalBytes, viewOf } from '../../../text/bytes.ts';
+import { crc32 } from '../../../text/crc32.ts';
+import type { Blocks } from '../store/memory.ts';
+import { byBlock, holding, Reservation } from '../store/memory.ts';
+import { hashObject, type ObjectStore } from '../store/objects.ts';
+import type { ObjectType } from '../store/pack-data.ts';
+import { OBJECT_TYPES, PackData } from '../store/pack-data.ts';
+import { compress, expandStream } from '../store/zlib.ts';
+import { lines } from '../wording.ts';
+
+const PACK_SIGNATURE = 0x5041434b;
+const INDEX_SIGNATURE = 0xff744f63;
+const VERSION = 2;
+const HEADER_BYTES = 12;
+const HASH_BYTES = 20;
+/** About what indexing takes for one object. */
+const RECORD_BYTES = 300;
+
+function words(values: readonly number[]): Uint8Array {
+  const bytes = new Uint8Array(values.length * 4);
+  const view = viewOf(bytes);
+  for (const [i, value] of values.entries()) view.setUint32(i * 4, value);
+  return bytes;
+}
+
+function* checksumOf(proc: Process, blocks: Blocks): Task<Uint8Array> {
+  const hash = sha1.create();
+  yield* byBlock(proc, blocks, (block) => hash.update(block));
+  return hash.digest();
+}
+
+/** Holds each object whole, without deltas. */
+export function* buildPack(objects: ObjectStore, oids: readonly string[], memory: Reservation): Task<Blocks> {
+  const { proc } = objects;
+  const blocks = [words([PACK_SIGNATURE, VERSION, oids.length])];
+  for (const oid of oids) {
+    const { type, size, read } = objects.open(oid);
+    const header = [((OBJECT_TYPES.indexOf(type) + 1) << 4) | (size & 15)];
+    for (let rest = size >>> 4; rest > 0; rest >>>= 7) {
+      header[header.length - 1] |= 128;
+      header.push(rest & 127);
+    }
+    const body = yield* read();
+    const packed = yield* holding(proc, body, compress(proc, [body]));
+    memory.add(packed.length);
+    blocks.push(Uint8Array.from(header), packed);
+    if (proc.due(20)) yield;
+  }
+  return [...blocks, yield* checksumOf(proc, blocks)];
+}
+
+/** Checks a pack, and gives its index of version 2 with the name that both files take. */
+export function* indexPack(proc: Process, pack: Uint8Array): Task<{ name: string; index: Uint8Array }> {
+  const offsets = new Map<string, number>();
+  const data = new PackData(proc, 'from the server', pack, (oid) => offsets.get(oid));
+  const checksum = pack.subarray(-HASH_BYTES);
+  if (
+    pack.length < HEADER_BYTES + HASH_BYTES ||
+    viewOf(pack).getUint32(0) !== PACK_SIGNATURE ||
+    !equalBytes(checksum, yield* checksumOf(proc, [pack.subarray(0, -HASH_BYTES)]))
+  )
+    throw data.damage();
+  const memory = new Reservation(proc);
+  const crcs = new Map<number, number>();
+  /** The offsets of deltas, by their base's offset or id. */
+  const waiting = new Map<number | string | undefined, number[]>();
+  const named: [oid: string, offset: number][] = [];
+  function* identify(offset: number, type: ObjectType, body: Uint8Array): Task {
+    const oid = yield* holding(proc, body, hashObject(proc, type, [body]));
+    offsets.set(oid, offset);
+    named.push([oid, offset]);
+  }
+  for (let left = viewOf(pack).getUint32(8), offset = HEADER_BYTES; left > 0; left--) {
+    memory.add(RECORD_BYTES);
+    const { type, base, size, start } = data.entryAt(offset);
+    const stream = yield* expandStream(proc, pack.subarray(start, -HASH_BYTES), size);
+    if (!stream) throw data.damage();
+    if (type) yield* identify(offset, type, stream.bytes);
+    else if (!waiting.get(base)?.push(offset)) waiting.set(base, [offset]);
+    let crc = 0;
+    yield* byBlock(proc, [pack.subarray(offset, start + stream.end)], (block) => {
+      crc = crc32(block, crc);
+    });
+    crcs.set(offset, crc);
+    offset = start + stream.end;
+  }
+  // Depth first, so that a delta's base is still in the cache.
+  const pending: number[] = [];
+  while (named.length + pending.length > 0) {
+    for (const base of named.pop() ?? []) {
+      for (const offset of waiting.get(base) ?? []) pending.push(offset);
+      waiting.delete(base);
+    }
+    const offset = pending.pop();
+    if (offset === undefined) continue;
+    const { type, read } = data.open(offset);
+    yield* identify(offset, type, yield* read());
+  }
+  if (waiting.size > 0) throw data.damage();
+  const sorted = [...offsets].sort(([a], [b]) => (a < b ? -1 : 1));
+  const fanOut = new Array<number>(256).fill(0);
+  for (const [i, [oid]] of sorted.entries()) fanOut.fill(i + 1, Number.parseInt(oid.slice(0, 2), 16));
+  const blocks = [
+    words([INDEX_SIGNATURE, VERSION, ...fanOut]),
+    hexToBytes(lines(sorted, ([oid]) => oid, '')),
+    words(sorted.map(([, offset]) => crcs.get(offset) ?? 0)),
+    words(sorted.map(([, offset]) => offset)),
+    checksum,
+  ];
+  memory.release();
+  data.forget();
+  return { name: bytesToHex(checksum), index: concatBytes([...blocks, yield* checksumOf(proc, blocks)]) };
+}
