@@ -24,7 +24,7 @@ interface Definition<Table extends OptionTable> extends Manual, ParserSettings {
   readonly operands?: readonly [min: number, max?: number];
   /** A work tree by default. */
   readonly needs?: 'nothing' | 'repository';
-  /** Takes no prefix for a long option: `--merge` must not pass for `--merges`. */
+  /** Takes no prefix for a long option, as in git's commands that read revisions. */
   readonly exactNames?: boolean;
   readonly rewrite?: (args: readonly string[]) => readonly string[];
   run(repo: Repository, options: OptionValues<Table>, operands: string[], details: Details<Table>): Task<Outcome>;
@@ -35,12 +35,18 @@ export interface Subcommand {
   main(repo: Repository, args: readonly string[]): Task<number>;
 }
 
-function checkExactNames(table: OptionTable, args: readonly string[], values: readonly unknown[]): void {
-  const names = Object.entries(table).flatMap(([key, spec]) => longNames(key, spec));
-  const stray = args.find(
-    (arg) => arg.startsWith('--') && !names.includes(arg.slice(2).split('=')[0]) && !values.includes(arg),
-  );
-  if (stray) throw new UsageError(`unrecognized option '${stray}'`);
+/** The parser takes a prefix for an option, which must not be the name of one that git has and we lack. */
+function checkNames(
+  { options = {}, exactNames, missing = [] }: Omit<Definition<OptionTable>, 'run'>,
+  args: readonly string[],
+  values: readonly unknown[],
+): void {
+  const names = Object.entries(options).flatMap(([key, spec]) => longNames(key, spec));
+  for (const arg of args.filter((one) => one.startsWith('--') && !values.includes(one))) {
+    const [name] = arg.split('=');
+    if (exactNames ? !names.includes(name.slice(2)) : missing.includes(name))
+      throw new UsageError(`unrecognized option '${arg}'`);
+  }
 }
 
 /** As `defineCommand`, with git's messages and statuses, and with the place of `--` kept. */
@@ -63,8 +69,7 @@ export function defineSubcommand<const Table extends OptionTable = Record<never,
     try {
       const before = cut < 0 ? (definition.rewrite?.(args) ?? args) : args.slice(0, cut);
       const { values, operands, given } = parser.parse(before);
-      if (definition.exactNames)
-        checkExactNames(definition.options ?? {}, before, [...operands, ...given.map(({ value }) => value)]);
+      checkNames(definition, before, [...operands, ...given.map(({ value }) => value)]);
       const dashes = cut < 0 ? undefined : operands.length;
       const all = cut < 0 ? operands : operands.concat(args.slice(cut + 1));
       if (all.length < min || all.length > max)

@@ -47,6 +47,7 @@ export const MERGE_OPTIONS = {
   allowUnrelatedHistories: { help: 'need no common ancestor' },
   stat: { group: 'stat', help: 'chart the changes' },
   noStat: { short: 'n', group: 'stat', help: 'show no chart of the changes' },
+  noGpgSign: { help: 'do not sign, which is always so' },
   noVerify: { help: 'skip hooks' },
   ...EDIT_OPTIONS,
   quiet: QUIET,

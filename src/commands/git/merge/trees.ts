@@ -148,14 +148,14 @@ export class TreeMerge {
       const from = ancestorsOf(path).findLast((directory) => moves.has(directory));
       if (!from || versions[0].has(path) || renamedHere.has(path)) continue;
       const to = (moves.get(from) + path.slice(from.length)).replace(/^\//, '');
-      if (versions.some((files) => files.has(to))) continue;
+      if (versions[0].has(to) || versions[adder].has(to)) continue;
       versions[adder].set(to, entry).delete(path);
       const what = `${path} added in ${labels[adder]} inside a directory that was renamed in ${labels[mover]}`;
       if (this.#directoryRenames === 'true') this.#notes.push([to, `Path updated: ${what}; moving it to ${to}.`]);
       else
         this.#conflict(
           to,
-          onlyOn(adder, entry),
+          [undefined, versions[1].get(to), versions[2].get(to)],
           'file location',
           `${what}, suggesting it should perhaps be moved to ${to}.`,
         );

@@ -123,6 +123,7 @@ export const branch = defineSubcommand({
   needs: 'repository',
   rewrite: defaultToHead,
   options: OPTIONS,
+  missing: ['--set-upstream', '--edit-description'],
   *run(repo, options, operands) {
     const { setUpstreamTo, force } = options;
     const [name = repo.branch ?? 'HEAD', start] = operands.map((typed) => expandPrevious(repo, typed));

@@ -65,7 +65,7 @@ export const rebase = defineSubcommand({
     ...RESUME_OPTIONS,
     quiet: QUIET,
   },
-  missing: ['--rebase-merges', '--edit-todo', '--update-refs'],
+  missing: ['--strategy', '--rebase-merges', '--edit-todo', '--update-refs'],
   *run(repo, options, operands) {
     const [upstreamName = '@{upstream}', branchName] = options.root
       ? [undefined, ...operands]

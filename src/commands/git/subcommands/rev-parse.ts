@@ -47,6 +47,7 @@ export const revParse = defineSubcommand({
   summary: 'Turn revisions into ids, and describe the repository.',
   usage: '[REVISION]...',
   needs: 'repository',
+  exactNames: true,
   options: {
     verify: { help: 'take exactly one object' },
     short: { value: 'N', implied: '7', parse: integer, help: 'shorten ids' },

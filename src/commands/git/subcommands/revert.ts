@@ -6,5 +6,6 @@ export const revert = defineSubcommand({
   summary: 'Undo commits with new ones.',
   usage: 'COMMIT...',
   options: SEQUENCE_OPTIONS,
+  missing: ['--strategy'],
   run: (repo, options, operands) => runSequence(repo, 'revert', options, operands),
 });

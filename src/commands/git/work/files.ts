@@ -1,4 +1,5 @@
 // Reads and writes the files of the work tree.
+
 import { SystemError } from '../../../fs/errors.ts';
 import type { Inode } from '../../../fs/inode.ts';
 import { permits, READ } from '../../../fs/inode.ts';
@@ -6,7 +7,7 @@ import { ancestorsOf } from '../../../fs/paths.ts';
 import type { Task } from '../../../kernel/index.ts';
 import { decode, encode } from '../../../text/codec.ts';
 import { Repository } from '../repository.ts';
-import { checkPath, type IndexEntry, stampOf } from '../store/index-file.ts';
+import { ASSUME_UNCHANGED, checkPath, type IndexEntry, SKIP_WORKTREE, stampOf } from '../store/index-file.ts';
 import type { Blocks } from '../store/memory.ts';
 import { hashObject } from '../store/objects.ts';
 import { type Entry, FILE, GITLINK, isRegular, PROGRAM, SYMLINK, sameEntry } from '../store/trees.ts';
@@ -27,10 +28,14 @@ export function blocksAt(repo: Repository, path: string): Blocks {
   return node.content.share().map(({ bytes }) => bytes);
 }
 
-/** A file as git would store it. Where it is unchanged, that is the index's own entry. */
-export function* readWorking(repo: Repository, path: string): Task<IndexEntry | undefined> {
+/** A file as git would store it. Where it is unchanged, or has one of `blindTo`'s marks, that is the index's own entry. */
+export function* readWorking(
+  repo: Repository,
+  path: string,
+  blindTo = ASSUME_UNCHANGED | SKIP_WORKTREE,
+): Task<IndexEntry | undefined> {
   const known = repo.index.entries.get(path);
-  if (known?.blind) return known;
+  if ((known?.blind ?? 0) & blindTo) return known;
   const node = nodeAt(repo, path);
   if (node?.type === 'directory') {
     const head = node.entries.has('.git') ? Repository.at(repo.proc, repo.absolute(path))?.head : undefined;

@@ -3,6 +3,7 @@ import { failure } from '../errors.ts';
 import { mergeLines } from '../merge/text.ts';
 import type { Repository } from '../repository.ts';
 import { linesOf } from '../store/contents.ts';
+import { SKIP_WORKTREE } from '../store/index-file.ts';
 import { type Entry, pathsOf, type Snapshot, sameEntry } from '../store/trees.ts';
 import { readWorking } from './files.ts';
 import { Pathspec } from './pathspec.ts';
@@ -49,7 +50,7 @@ export function* restoreFromIndex(
       throw failure(
         `path '${path}' ${ours || theirs ? `does not have ${ours ? 'our' : 'their'} version` : 'is unmerged'}`,
       );
-    if (conflicts.has(path) || !sameEntry(entry, yield* readWorking(repo, path))) files.set(path, entry);
+    if (conflicts.has(path) || !sameEntry(entry, yield* readWorking(repo, path, SKIP_WORKTREE))) files.set(path, entry);
     if (repo.proc.due(4)) yield;
   }
   yield* overwrite(repo, [...files.keys()], files, false);

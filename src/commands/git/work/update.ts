@@ -1,9 +1,10 @@
 // Takes the index and the work tree from one snapshot to another.
+
 import { ancestorsOf } from '../../../fs/paths.ts';
 import type { Task } from '../../../kernel/index.ts';
 import { failure, GitError } from '../errors.ts';
 import type { Repository } from '../repository.ts';
-import { checkPath } from '../store/index-file.ts';
+import { checkPath, SKIP_WORKTREE } from '../store/index-file.ts';
 import { GITLINK, pathsOf, type Snapshot, sameEntry } from '../store/trees.ts';
 import { indented, lines } from '../wording.ts';
 import { nodeAt, readWorking, removeWorking, writeWorking } from './files.ts';
@@ -24,9 +25,9 @@ export function* overwrite(repo: Repository, paths: readonly string[], files: Sn
   for (const path of paths) {
     const entry = files.get(path);
     if (!entry) continue;
-    const present = yield* readWorking(repo, path);
+    const present = yield* readWorking(repo, path, SKIP_WORKTREE);
     const written = present && sameEntry(present, entry) ? present : yield* writeWorking(repo, path, entry);
-    if (withIndex) index.set(path, written);
+    if (withIndex) index.set(path, { ...written, blind: index.entries.get(path)?.blind });
     if (proc.due(100)) yield;
   }
   index.save();
@@ -98,7 +99,7 @@ export function* advance(repo: Repository, from: Snapshot, to: Snapshot, action:
   const directories = new Set(paths.filter((path) => to.has(path)).flatMap(ancestorsOf));
   for (const path of paths) {
     const staged = entries.get(path);
-    const present = staged && (yield* readWorking(repo, path));
+    const present = staged && (yield* readWorking(repo, path, 0));
     if (!sameEntry(staged, from.get(path)) || (present && present.mode !== GITLINK && !sameEntry(present, staged)))
       changed.add(path);
     else if (!present && to.has(path) && to.get(path)?.mode !== GITLINK)
