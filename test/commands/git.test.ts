@@ -40,6 +40,10 @@ async function ourShell(options = {}) {
 
 async function serve({ cwd, env }) {
   const server = createServer((request, response) => {
+    if (request.url.startsWith('/moved/'))
+      return void response.writeHead(301, { location: request.url.slice(6) }).end();
+    if (request.url.startsWith('/secret') && request.headers.authorization !== `Basic ${btoa('ann:p@ss')}`)
+      return void response.writeHead(401).end();
     const [PATH_INFO, QUERY_STRING = ''] = request.url.split('?');
     const variables = {
       PATH_INFO,
@@ -104,6 +108,25 @@ test('clones, pushes and pulls over HTTP, only where the network allows', async 
   const { sandbox } = await ourShell();
   const refused = await sandbox.exec(`git clone -q ${url}/r.git; echo $?; ls -A`);
   expect(refused).toMatchObject({ stdout: '128\n', stderr: expect.stringContaining('the network is off') });
+}, 30_000);
+
+test('over HTTP, follows a move, sends the password, fills an empty repository and reports a refusal', async () => {
+  const shell = realShell();
+  shell.real(`git init -q --bare -b main secret.git
+    printf '#!/bin/sh\\ntest $1 = refs/heads/main' > secret.git/hooks/update; chmod +x secret.git/hooks/update`);
+  const url = await serve(shell);
+  const { sandbox, ours } = await ourShell({ network: { allow: [url], methods: ['GET', 'POST'] } });
+  const remote = `${url.replace('//', '//ann:p%40ss@')}/moved/secret.git`;
+  const pushed = await ours(`${HISTORY}; git push -q ${remote} main; git rev-parse @`);
+  expect(`${shell.real('cd secret.git; git fsck --strict --no-dangling; git rev-parse @')}`).toBe(pushed);
+  expect(await sandbox.exec(`git push ${remote} side`)).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('[remote rejected] side -> side (hook declined)'),
+  });
+  expect(await sandbox.exec(`git ls-remote ${url}/secret.git`)).toMatchObject({
+    exitCode: 128,
+    stderr: `fatal: Authentication failed for '${url}/secret.git/'\n`,
+  });
 }, 30_000);
 
 test('real git accepts the index of a pack that came over HTTP, and one too large to expand is refused', async () => {

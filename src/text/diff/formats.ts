@@ -19,12 +19,18 @@ function formatLine(prefix: string, { mark, text }: HunkLine, { paint, lead }: H
   return `${paint?.(mark, line) ?? line}\n${text.endsWith('\n') ? '' : '\\ No newline at end of file\n'}`;
 }
 
-export function formatUnifiedHunk(hunk: Hunk, style: HunkStyle = {}): string {
+export function formatUnifiedHeader(hunk: Hunk, style: HunkStyle = {}): string {
   const range = (start: number, count: number): string =>
     count === 1 ? `${start + 1}` : `${count > 0 ? start + 1 : start},${count}`;
   const ranges = `@@ -${range(hunk.oldStart, oldSide(hunk).length)} +${range(hunk.newStart, newSide(hunk).length)} @@`;
-  return `${numbers(ranges, style)}${headingOf(hunk)}\n${hunk.lines.map((line) => formatLine(line.mark, line, style)).join('')}`;
+  return `${numbers(ranges, style)}${headingOf(hunk)}\n`;
 }
+
+export const formatUnifiedLines = (lines: readonly HunkLine[], style: HunkStyle = {}): string =>
+  lines.map((line) => formatLine(line.mark, line, style)).join('');
+
+export const formatUnifiedHunk = (hunk: Hunk, style: HunkStyle = {}): string =>
+  formatUnifiedHeader(hunk, style) + formatUnifiedLines(hunk.lines, style);
 
 /** `first,last`; an empty range names the line before it. */
 export const lineRange = (start: number, count: number): string =>

@@ -4,7 +4,15 @@ import { type DiffOptions, diffLines } from './changes.ts';
 import { groupHunks, type Hunk } from './hunks.ts';
 
 export { type Alignment, alignMinimally, alignRest, type Change, type DiffOptions, diffLines } from './changes.ts';
-export { formatContextHunk, formatNormalHunk, formatUnifiedHunk, type HunkStyle, lineRange } from './formats.ts';
+export {
+  formatContextHunk,
+  formatNormalHunk,
+  formatUnifiedHeader,
+  formatUnifiedHunk,
+  formatUnifiedLines,
+  type HunkStyle,
+  lineRange,
+} from './formats.ts';
 export { addHeadings, groupHunks, type Hunk, type HunkLine, hunkOf, newSide, oldSide, reverseHunk } from './hunks.ts';
 
 /** The hunks that turn one text into another; none where they are equal. */

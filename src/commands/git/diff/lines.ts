@@ -8,6 +8,8 @@ import { ALIGNMENTS } from './alignments.ts';
 const BLANK = -1;
 const MAX_BLANKS = 20;
 const MAX_SLIDE = 100;
+/** Git weighs a line by how often the whole file has it. Equal lines this far from any change hardly count. */
+const HORIZON = 10_000;
 
 function indentOf(line = ''): number {
   let width = 0;
@@ -70,7 +72,7 @@ export const plainChanges = (
   oldLines: readonly string[],
   newLines: readonly string[],
   { normalize, algorithm = 'myers' }: Matching = {},
-): Task<Change[]> => diffLines(oldLines, newLines, { normalize, align: ALIGNMENTS[algorithm], horizon: Infinity });
+): Task<Change[]> => diffLines(oldLines, newLines, { normalize, align: ALIGNMENTS[algorithm], horizon: HORIZON });
 
 export function* readableChanges(
   oldLines: readonly string[],

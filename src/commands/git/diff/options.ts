@@ -71,8 +71,9 @@ export const wantsOutput = (settings: DiffSettings): boolean =>
   settings.stat !== undefined ||
   (['numstat', 'shortstat', 'summary', 'nameOnly', 'nameStatus', 'raw', 'check'] as const).some((key) => settings[key]);
 
-export const algorithmOf = (settings: DiffSettings): Algorithm | undefined =>
-  settings.diffAlgorithm ?? (['minimal', 'patience', 'histogram'] as const).find((name) => settings[name]);
+export const algorithmOf = (settings: DiffSettings, configured: string | undefined): Algorithm | undefined =>
+  (['minimal', 'patience', 'histogram'] as const).find((name) => settings[name]) ??
+  DIFF_OPTIONS.diffAlgorithm.choices.find((name) => name === (settings.diffAlgorithm ?? configured));
 
 export function normalizerOf(settings: Partial<DiffSettings>): ((line: string) => string) | undefined {
   if (settings.ignoreAllSpace) return (line) => line.replace(/[ \t-\r]+/g, '');

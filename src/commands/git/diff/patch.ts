@@ -3,10 +3,12 @@
 import { loadPattern } from '../../../kernel/command/pattern.ts';
 import type { Task } from '../../../kernel/index.ts';
 import { decode, encode } from '../../../text/codec.ts';
+import type { HunkStyle } from '../../../text/diff/index.ts';
 import {
   addHeadings,
   type Change,
-  formatUnifiedHunk,
+  formatUnifiedHeader,
+  formatUnifiedLines,
   groupHunks,
   type Hunk,
   hunkOf,
@@ -86,7 +88,7 @@ export function* compareContents(repo: Repository, delta: Delta, settings: DiffS
     oldLines.slice(oldStart, oldEnd).every(isIgnored) && newLines.slice(newStart, newEnd).every(isIgnored);
   const changes = yield* readableChanges(oldLines, newLines, {
     normalize: normalizerOf(settings),
-    algorithm: algorithmOf(settings),
+    algorithm: algorithmOf(settings, repo.config.get('diff.algorithm')),
   });
   for (const { oldStart, oldEnd, newStart, newEnd } of changes)
     repo.objects.inUse.add((oldEnd - oldStart + newEnd - newStart) * 2 * LINE_BYTES);
@@ -103,11 +105,12 @@ export function* compareContents(repo: Repository, delta: Delta, settings: DiffS
     binary,
     hunks: hunks.map((hunk) => ({
       ...hunk,
-      lines: hunk.lines.map(({ mark, text, newText }) => ({ mark, text: newText ?? text })),
+      lines: hunk.lines.map((line) => (line.newText ? { mark: line.mark, text: line.newText } : line)),
     })),
   };
 }
 
+const LINES_A_TURN = 4096;
 const LINE_COLORS = { '@': COLORS.cyan, '-': COLORS.red, '+': COLORS.green, ' ': '' };
 
 export function* formatPatch(
@@ -121,7 +124,9 @@ export function* formatPatch(
   const [oldName, newName] = [
     [settings.srcPrefix, oldPath],
     [settings.dstPrefix, path],
-  ].map(([prefix, name]) => repo.quote((settings.noPrefix ? '' : prefix) + name.replace(/^\//, '')));
+  ].map(([prefix, name]) =>
+    repo.quote((settings.noPrefix || repo.config.flag('diff.noprefix') ? '' : prefix) + name.replace(/^\//, '')),
+  );
   const header = [`diff --git ${oldName} ${newName}`];
   if (!before && after) header.push(`new file mode ${octal(after.mode)}`);
   if (before && !after) header.push(`deleted file mode ${octal(before.mode)}`);
@@ -149,11 +154,13 @@ export function* formatPatch(
       : `Binary files ${labels.join(' and ')} differ\n`;
   const { wordDiffRegex, wordDiff = settings.colorWords ? 'color' : wordDiffRegex && 'plain' } = settings;
   const word = wordDiffRegex ? yield* loadPattern(repo.proc, wordDiffRegex, { dialect: 'extended' }) : undefined;
+  const style: HunkStyle = paint === PLAIN ? {} : { paint: (role, line) => paint(LINE_COLORS[role], line) };
   for (const hunk of hunks) {
-    if (repo.proc.due(hunk.lines.length)) yield;
-    if (wordDiff) text += yield* formatWords(hunk, wordDiff, word);
-    else
-      text += formatUnifiedHunk(hunk, paint === PLAIN ? {} : { paint: (role, line) => paint(LINE_COLORS[role], line) });
+    text += wordDiff ? yield* formatWords(hunk, wordDiff, word) : formatUnifiedHeader(hunk, style);
+    for (let at = 0; at < hunk.lines.length && !wordDiff; at += LINES_A_TURN) {
+      text += formatUnifiedLines(hunk.lines.slice(at, at + LINES_A_TURN), style);
+      if (repo.proc.due(32)) yield;
+    }
   }
   return text;
 }

@@ -1,10 +1,9 @@
 import { loadPattern } from '../../../kernel/command/pattern.ts';
 import type { Task } from '../../../kernel/index.ts';
 import { checkStringLength } from '../../../kernel/index.ts';
-import { decode } from '../../../text/codec.ts';
 import { withoutNewline } from '../../../text/lines.ts';
 import type { Repository } from '../repository.ts';
-import { contentsOf } from '../store/contents.ts';
+import { contentsOf, linesIn } from '../store/contents.ts';
 import type { Delta } from './deltas.ts';
 import type { DiffSettings } from './options.ts';
 import { diffSettings } from './options.ts';
@@ -23,7 +22,7 @@ export function* pick(repo: Repository, deltas: Delta[], settings: Pickaxe): Tas
   const pattern = yield* loadPattern(repo.proc, source, { dialect, ignoreCase, multiline: true });
   function* countIn(bytes: Uint8Array): Task<number> {
     checkStringLength(repo.proc.limits, bytes.length);
-    const text = decode(bytes);
+    const text = (yield* linesIn(repo.objects, [bytes]))[0].join('');
     let count = 0;
     for (let match = pattern.exec(text); match; match = pattern.next(text, match)) {
       count++;

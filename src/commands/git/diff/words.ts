@@ -2,7 +2,7 @@
 
 import type { Task } from '../../../kernel/index.ts';
 import type { Hunk, HunkLine } from '../../../text/diff/index.ts';
-import { formatUnifiedHunk } from '../../../text/diff/index.ts';
+import { formatUnifiedHeader } from '../../../text/diff/index.ts';
 import { splitLines, withoutNewline } from '../../../text/lines.ts';
 import type { Regex } from '../../../text/regex/index.ts';
 import { COLORED, COLORS } from '../wording.ts';
@@ -62,7 +62,7 @@ function* compareWords(oldText: string, newText: string, pattern: Regex | undefi
 
 export function* formatWords(hunk: Hunk, mode: keyof typeof STYLES, pattern: Regex | undefined): Task<string> {
   const { newline, show } = STYLES[mode];
-  let text = `${formatUnifiedHunk(hunk).split('\n', 1)[0]}\n`;
+  let text = formatUnifiedHeader(hunk);
   let pending = { '-': '', '+': '' };
   for (const line of [...hunk.lines, undefined]) {
     if (line && line.mark !== ' ') {

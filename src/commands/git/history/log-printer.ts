@@ -52,6 +52,8 @@ export class LogPrinter {
   readonly pretty: Pretty;
   /** How many commits it has printed. */
   count = 0;
+  /** 2 once `--check` has found a fault. */
+  status = 0;
   /** What was last printed about a commit. */
   #previous: string | undefined;
 
@@ -89,7 +91,9 @@ export class LogPrinter {
       const deltas = yield* this.#deltas(stop, parent);
       if (deltas.length === 0 && settings.diffFilter) continue;
       const changes = yield* formatDeltas(this.#repo, deltas, settings, width);
-      const divides = changes && this.pretty.name !== 'oneline' && !this.pretty.isEmpty;
+      if (settings.check && changes) this.status = 2;
+      const divides =
+        (changes || (settings.check && deltas.length > 0)) && this.pretty.name !== 'oneline' && !this.pretty.isEmpty;
       const divider = divides ? `${settings.stat !== undefined && wantsPatch(settings) ? '---' : ''}\n` : '';
       this.#emit(
         stop,

@@ -12,6 +12,8 @@ export interface Origin {
   readonly path: string;
   /** The line's place in that commit, from 0. */
   readonly line: number;
+  /** Its place in the end, from 1. */
+  readonly number: number;
   /** The version before it. */
   readonly previous?: { readonly oid: string; readonly path: string };
 }
@@ -23,6 +25,9 @@ interface Suspect {
   readonly entry: Entry;
   held: [final: number, here: number][];
 }
+
+/** About what tracing takes for one line. */
+const ORIGIN_BYTES = 200;
 
 function* versionIn(
   objects: ObjectStore,
@@ -46,7 +51,15 @@ export function* traceLines(
 ): Task<Origin[]> {
   const [finalLines] = yield* linesOf(objects, [entry]);
   const origins: Origin[] = [];
-  const suspects: Suspect[] = [{ commit, path, entry, held: finalLines.map((_, at) => [at, at]) }];
+  const { proc } = objects;
+  const held: Suspect['held'] = [];
+  proc.reserve(finalLines.length * ORIGIN_BYTES);
+  for (const at of finalLines.keys()) {
+    held.push([at, at]);
+    origins.push({ commit, path, line: at, number: at + 1 });
+    if (proc.due()) yield;
+  }
+  const suspects: Suspect[] = [{ commit, path, entry, held }];
   for (let suspect = suspects.pop(); suspect; suspect = suspects.pop()) {
     let previous: Origin['previous'];
     for (const parent of suspect.commit.parents.map((oid) => objects.commit(oid))) {
@@ -63,13 +76,16 @@ export function* traceLines(
         const { oldEnd = 0, newEnd = 0 } = changes[next - 1] ?? {};
         if (here < newEnd) kept.push([final, here]);
         else passed.push([final, here + oldEnd - newEnd]);
+        if (proc.due()) yield;
       }
       suspect.held = kept;
       if (passed.length > 0) suspects.push({ commit: parent, path: oldPath, entry: old, held: passed });
     }
-    for (const [final, line] of suspect.held)
-      origins[final] = { commit: suspect.commit, path: suspect.path, line, previous };
-    if (objects.proc.due(200)) yield;
+    for (const [final, line] of suspect.held) {
+      origins[final] = { commit: suspect.commit, path: suspect.path, line, number: final + 1, previous };
+      if (proc.due()) yield;
+    }
+    if (proc.due(200)) yield;
   }
   return origins;
 }

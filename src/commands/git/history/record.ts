@@ -29,6 +29,7 @@ export function* givenMessage(
   { proc }: Repository,
   { message, file }: { message: string[]; file?: string },
 ): Task<string | undefined> {
+  if (file !== undefined && message.length > 0) throw fatal("options '-m' and '-F' cannot be used together");
   if (file !== undefined) return yield* readText(proc, file);
   return message.length > 0 ? message.join('\n\n') : undefined;
 }

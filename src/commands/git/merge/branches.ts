@@ -1,6 +1,7 @@
 // Merges another line of history into HEAD, for `merge` and `pull`.
 
 import type { OptionValues, Task } from '../../../kernel/index.ts';
+import { findRenames } from '../diff/deltas.ts';
 import { describeChange } from '../diff/report.ts';
 import { failure, fatal, GitError } from '../errors.ts';
 import { mergeBases } from '../history/ancestry.ts';
@@ -141,10 +142,10 @@ function* mergeSource(
     return yield* conclude(theirs, 'Fast-forward');
   }
   if (settings.ffOnly || configured === 'only') throw fatal('Not possible to fast-forward, aborting.');
-  const staged = yield* stagedChanges(repo);
+  const staged = yield* findRenames(objects, yield* stagedChanges(repo));
   if (staged.length > 0) {
     // git resets and restores the work here, which drops the directories that staged deletions left empty.
-    for (const { path } of staged) if (!nodeAt(repo, path)) removeWorking(repo, path);
+    for (const { oldPath } of staged) if (!nodeAt(repo, oldPath)) removeWorking(repo, oldPath);
     throw failure(
       `Your local changes to the following files would be overwritten by merge:\n  ${staged.map(({ path }) => path).join(' ')}\nMerge with strategy ${strategy} failed.`,
       2,

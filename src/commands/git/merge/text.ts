@@ -73,11 +73,8 @@ function* narrow(regions: Region[]): Task<Region[]> {
           ? 2
           : 0;
     const parts = [...result.splice(result.length - count), region];
-    result.push({
-      kind: region.kind,
-      ours: parts.flatMap(({ ours }) => ours),
-      theirs: parts.flatMap(({ theirs }) => theirs),
-    });
+    const joined = (side: 'ours' | 'theirs'): string[] => ([] as string[]).concat(...parts.map((part) => part[side]));
+    result.push({ kind: region.kind, ours: joined('ours'), theirs: joined('theirs') });
   };
   for (const region of regions) {
     const { kind, ours, theirs } = region;

@@ -1,6 +1,6 @@
 // The three-way merge of snapshots, with renames.
 
-import { ancestorsOf } from '../../../fs/paths.ts';
+import { ancestorsOf, dirName } from '../../../fs/paths.ts';
 import { call, type Task } from '../../../kernel/index.ts';
 import { compareText } from '../../../text/characters.ts';
 import { compare, findRenames } from '../diff/deltas.ts';
@@ -12,30 +12,11 @@ import { type Entry, isRegular, isSameKind, pathsOf, type Snapshot, sameEntry, s
 import { lines } from '../wording.ts';
 import { attributeOf } from '../work/attributes.ts';
 import { advance } from '../work/update.ts';
+import { movedDirectories } from './directories.ts';
 import { type MergeStyle, mergeLines } from './text.ts';
 
 const onlyOn = (side: number, entry: Entry): Stages =>
   side === 1 ? [undefined, entry] : [undefined, undefined, entry];
-
-/** For each directory that is gone, the one to which most of its files went. */
-function movedDirectories(renames: ReadonlyMap<string, string>, files: Snapshot): Map<string, string> {
-  const remaining = new Set(renames.size > 0 ? [...files.keys()].flatMap(ancestorsOf) : []);
-  const votes = new Map<string, Map<string, number>>();
-  for (const paths of renames) {
-    const [from, to] = paths.map((path) => path.split('/').slice(0, -1));
-    while (from.length > 0 && !remaining.has(from.join('/'))) {
-      const counts = votes.get(from.join('/')) ?? new Map<string, number>();
-      votes.set(from.join('/'), counts.set(to.join('/'), (counts.get(to.join('/')) ?? 0) + 1));
-      if (from.pop() !== to.pop()) break;
-    }
-  }
-  const moves = new Map<string, string>();
-  for (const [from, counts] of votes) {
-    const [[to, most], second] = [...counts].sort(([, a], [, b]) => b - a);
-    if (most !== second?.[1]) moves.set(from, to);
-  }
-  return moves;
-}
 
 /** Merges two snapshots. The result holds a file with markers wherever its lines conflict. */
 export class TreeMerge {
@@ -101,14 +82,19 @@ export class TreeMerge {
       const stages = versions.map((files, i) => files.get(names[i]));
       const side = names[1] === from ? 2 : 1;
       const [to, other] = [names[side], 3 - side];
-      if (names[other] !== from && names[other] !== to) {
+      const [, mine, others] = stages;
+      if (mine && others && names[other] !== from && names[other] !== to) {
+        const { entry: merged } = yield* this.#mergeFiles(from, stages[0], mine, others, names);
+        for (const i of [1, 2]) {
+          versions[i].set(names[i], merged);
+          this.conflicts.set(names[i], onlyOn(i, merged));
+        }
         this.#conflict(
           from,
           [stages[0]],
           'rename/rename',
           `${from} renamed to ${names[1]} in ${labels[1]} and to ${names[2]} in ${labels[2]}.`,
         );
-        this.conflicts.set(names[1], [undefined, stages[1]]).set(names[2], [undefined, undefined, stages[2]]);
       } else if (names[other] === to || !versions[other].has(to)) {
         for (const [i, entry] of stages.entries()) if (entry) versions[i].set(to, entry);
         for (const i of [0, other]) if (names[i] !== to) versions[i].delete(from);
@@ -121,12 +107,10 @@ export class TreeMerge {
           `${from} renamed to ${to} in ${labels[side]}, but deleted in ${labels[other]}.`,
         );
         if (stages[0]?.oid === stages[side]?.oid) versions[0].delete(to);
-      } else if (stages[other]) {
+      } else if (mine && others) {
         // The other side has a new file of that name, which meets the merged versions of the renamed one.
-        const merged = yield* this.#mergePath(from, [stages[0], stages[1], stages[2]], names);
-        this.conflicts.delete(from);
+        versions[side].set(to, (yield* this.#mergeFiles(from, stages[0], mine, others, names)).entry);
         for (const files of versions) files.delete(from);
-        if (merged) versions[side].set(to, merged);
       }
     }
     return origins;
@@ -143,13 +127,18 @@ export class TreeMerge {
     const { labels } = this.#style;
     const mover = 3 - adder;
     const moves = movedDirectories(renames, versions[mover]);
-    const renamedHere = new Set(ownRenames.values());
-    for (const [path, entry] of moves.size > 0 ? [...versions[adder]] : []) {
+    const sources = new Map([...ownRenames].map(([source, path]) => [path, source]));
+    const added = moves.size > 0 ? [...versions[adder]].filter(([path]) => !versions[0].has(path)) : [];
+    // Git looks for the move of a directory only where a file was added right in it.
+    const filled = new Set(added.map(([path]) => dirName(path)));
+    for (const [path, entry] of added) {
       const from = ancestorsOf(path).findLast((directory) => moves.has(directory));
-      if (!from || versions[0].has(path) || renamedHere.has(path)) continue;
+      if (!from || ![from, ...ancestorsOf(from)].some((directory) => filled.has(directory))) continue;
       const to = (moves.get(from) + path.slice(from.length)).replace(/^\//, '');
       if (versions[0].has(to) || versions[adder].has(to)) continue;
       versions[adder].set(to, entry).delete(path);
+      const source = sources.get(path);
+      if (source) ownRenames.set(source, to);
       const what = `${path} added in ${labels[adder]} inside a directory that was renamed in ${labels[mover]}`;
       if (this.#directoryRenames === 'true') this.#notes.push([to, `Path updated: ${what}; moving it to ${to}.`]);
       else
@@ -184,7 +173,6 @@ export class TreeMerge {
 
   *#mergePath(path: string, stages: Stages, names: string[] = []): Task<Entry | undefined> {
     const [base, ours, theirs] = stages;
-    const { objects } = this.#repo;
     const { labels } = this.#style;
     if (sameEntry(ours, theirs) || sameEntry(base, theirs)) return ours;
     if (sameEntry(base, ours)) return theirs;
@@ -199,6 +187,22 @@ export class TreeMerge {
       return ours ?? theirs;
     }
     if (!isSameKind(ours, theirs)) return this.#keepBoth(path, stages, [ours, theirs]);
+    const { entry, clean } = yield* this.#mergeFiles(path, base, ours, theirs, names);
+    if (!clean) this.#conflict(path, stages, base ? 'content' : 'add/add', `Merge conflict in ${path}`);
+    return entry;
+  }
+
+  /** Merges modes and contents. `names` are the file's paths in the three snapshots, where it was renamed. */
+  *#mergeFiles(
+    path: string,
+    base: Entry | undefined,
+    ours: Entry,
+    theirs: Entry,
+    names: string[],
+  ): Task<{ entry: Entry; clean: boolean }> {
+    const { objects } = this.#repo;
+    const { labels } = this.#style;
+    const stages = [base, ours, theirs];
     const mode = ours.mode === base?.mode ? theirs.mode : ours.mode;
     const driver = attributeOf(this.#repo, path, 'merge');
     const favor = driver === 'union' ? driver : this.#style.favor;
@@ -207,7 +211,7 @@ export class TreeMerge {
     if (new Set([base?.oid, ours.oid, theirs.oid]).size === 3) {
       const contents = yield* contentsOf(objects, stages);
       if (driver === false || stages.some((entry) => entry && !isRegular(entry)) || contents.some(isBinary)) {
-        if (favor === 'ours' || favor === 'theirs') return favor === 'ours' ? ours : theirs;
+        if (favor === 'ours' || favor === 'theirs') return { entry: favor === 'ours' ? ours : theirs, clean: true };
         if (isRegular(ours))
           this.#notes.push([path, `warning: Cannot merge binary files: ${path} (${labels[1]} vs. ${labels[2]})`]);
         clean = false;
@@ -223,8 +227,7 @@ export class TreeMerge {
       }
       if (isRegular(ours)) this.#notes.push([path, `Auto-merging ${path}`]);
     }
-    if (!clean) this.#conflict(path, stages, base ? 'content' : 'add/add', `Merge conflict in ${path}`);
-    return { mode, oid };
+    return { entry: { mode, oid }, clean };
   }
 
   #makeWayForDirectory(path: string, side: number): void {

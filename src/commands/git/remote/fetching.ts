@@ -8,7 +8,7 @@ import { integer, QUIET } from '../subcommand.ts';
 import { lines } from '../wording.ts';
 import { holderOf } from '../work/branches.ts';
 import type { Peer } from './peer.ts';
-import { connect, urlOf } from './peer.ts';
+import { connect, urlOf, withoutPassword } from './peer.ts';
 import { mapRef, mirrorOf, originalOf, parseRefspec, type Refspec, refspecsOf } from './tracking.ts';
 
 /** Servers take this depth for all of history. */
@@ -94,7 +94,7 @@ export function* fetchFrom(
   settings: FetchSettings,
 ): Task<Fetched[]> {
   const url = urlOf(repo, remote);
-  const label = url.replace(/(\.git)?\/*$/, '').replace(/\/\/[^/]*@/, '//');
+  const label = withoutPassword(url).replace(/(\.git)?\/*$/, '');
   const peer = yield* connect(repo, url);
   const configured = refspecsOf(repo, remote);
   const specs =

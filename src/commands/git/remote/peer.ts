@@ -21,7 +21,9 @@ export interface Peer {
   upload(ref: string, oid: string | undefined): Task<string | undefined>;
 }
 
-export const isHttp = (url: string): boolean => /^https?:\/\//.test(url);
+export const withoutPassword = (url: string): string => url.replace(/\/\/[^/]*@/, '//');
+
+const isHttp = (url: string): boolean => /^https?:\/\//.test(url);
 
 /** The commits that a history of this depth has with their parents, and those at which it is cut off. */
 function* cutHistory(

@@ -96,9 +96,9 @@ export const blame = defineSubcommand({
     const texts = (yield* linesOf(objects, [entry]))[0].map(withoutNewline);
     const ranges: number[][] = [];
     for (const text of options.ranges) ranges.push(yield* parseRange(repo, text, path, texts));
-    const rows = (yield* traceLines(objects, start, path, entry, normalizerOf(options)))
-      .map((origin, at) => ({ ...origin, number: at + 1 }))
-      .filter(({ number }) => ranges.length === 0 || ranges.some(([first, last]) => number >= first && number <= last));
+    const rows = (yield* traceLines(objects, start, path, entry, normalizerOf(options))).filter(
+      ({ number }) => ranges.length === 0 || ranges.some(([first, last]) => number >= first && number <= last),
+    );
     if (options.porcelain || options.linePorcelain) {
       const continues = (i: number): boolean =>
         i > 0 && rows[i]?.commit === rows[i - 1].commit && rows[i].line === rows[i - 1].line + 1;
@@ -110,6 +110,7 @@ export const blame = defineSubcommand({
           `${row.commit.oid} ${row.line + 1} ${row.number}${continues(i) ? '' : ` ${size}`}\n${described.has(row.commit) ? '' : details(repo, row, isBoundary(row))}\t${texts[row.number - 1]}\n`,
         );
         if (!options.linePorcelain) described.add(row.commit);
+        if (repo.proc.due(4)) yield;
       }
       return;
     }

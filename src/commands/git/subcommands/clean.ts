@@ -24,16 +24,20 @@ export const clean = defineSubcommand({
       throw fatal('clean.requireForce defaults to true and neither -i, -n, nor -f given; refusing to clean');
     const spec = Pathspec.orHere(repo, operands);
     const ignores = new Ignores(repo, exclude, !alsoIgnored);
-    const found = yield* findStrays(repo, spec, { ignores, fold: 'pure', listsIgnored: true, listsEmpty: true });
-    const unfolded = yield* findStrays(repo, spec, { ignores, listsIgnored: true });
-    const repositories =
-      force > 1 ? [] : [...unfolded.untracked, ...unfolded.ignored].filter((path) => path.endsWith('/'));
+    const found = yield* findStrays(repo, spec, {
+      ignores,
+      fold: 'pure',
+      unfolded: repo.prefix,
+      listsIgnored: true,
+      listsEmpty: true,
+    });
+    const each = yield* findStrays(repo, spec, { ignores, listsIgnored: true });
+    const repositories = force > 1 ? [] : [...each.untracked, ...each.ignored].filter((path) => path.endsWith('/'));
     const tracked = new Set(['.', repo.prefix.slice(0, -1), ...repo.index.paths().flatMap(ancestorsOf)]);
     for (const path of onlyIgnored ? found.ignored : found.untracked) {
       const isShallow = !path.endsWith('/') && (onlyIgnored || tracked.has(dirName(path)));
       if (
         (!directories && operands.length === 0 && !isShallow) ||
-        path === repo.prefix ||
         repositories.some((kept) => kept.startsWith(path) && path.endsWith('/'))
       )
         continue;

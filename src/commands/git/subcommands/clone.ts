@@ -2,7 +2,7 @@ import { baseName, joinPath } from '../../../fs/paths.ts';
 import type { OptionValues, Task } from '../../../kernel/index.ts';
 import { fatal } from '../errors.ts';
 import { matchRef, tagsOfKnownCommits } from '../remote/fetching.ts';
-import { connect, findFolder } from '../remote/peer.ts';
+import { connect, findFolder, withoutPassword } from '../remote/peer.ts';
 import { follow } from '../remote/tracking.ts';
 import { Repository } from '../repository.ts';
 import { createRepository } from '../store/create.ts';
@@ -53,7 +53,7 @@ function* fill(
   );
   const mirror = (ref: string): string => (bare ? ref : ref.replace('refs/heads/', () => `refs/remotes/${origin}/`));
   const source = isSingle ? chosen : 'refs/heads/*';
-  const message = `clone: from ${url}`;
+  const message = `clone: from ${withoutPassword(url)}`;
   config.local.set(`remote.${origin}.url`, url);
   if (!bare || mirrorsAll)
     config.local.set(`remote.${origin}.fetch`, mirrorsAll ? '+refs/*:refs/*' : `+${source}:${mirror(source)}`);

@@ -168,6 +168,8 @@ export const commit = defineSubcommand({
     const isPartial = !options.include && (operands.length > 0 || options.only);
     const stagesFirst = options.all || options.include;
     if (options.all && isPartial) throw fatal(`paths '${operands[0]} ...' with -a does not make sense`);
+    if (options.resetAuthor && options.author !== undefined)
+      throw fatal("options '--reset-author' and '--author' cannot be used together");
     if (isPartial && repo.own.has('MERGE_HEAD')) throw fatal('cannot do a partial commit during a merge.');
     repo.index.checkUncontested();
     const paths = options.all

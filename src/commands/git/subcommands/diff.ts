@@ -15,7 +15,7 @@ import { type Entry, FILE, PROGRAM, sameEntry, snapshotOf } from '../store/trees
 import { defineSubcommand } from '../subcommand.ts';
 import { readWorking, workingSnapshot } from '../work/files.ts';
 import { Pathspec } from '../work/pathspec.ts';
-import { stagedChanges, unstagedChanges } from '../work/status.ts';
+import { stagedChanges, unmergedDeltas, unstagedChanges } from '../work/status.ts';
 
 function* readOutside(repo: Repository, path: string): Task<Entry> {
   const blocks = [yield* (yield* repo.proc.open(path)).readAll()];
@@ -88,9 +88,7 @@ function* compareRevisions(
       yield* workingSnapshot(repo, index.paths().filter(matches)),
       matches,
     );
-  const unmerged = [...index.conflicts.keys()]
-    .filter(matches)
-    .map((path): Delta => ({ status: 'U', path, oldPath: path }));
+  const unmerged = unmergedDeltas(repo).filter(({ path }) => matches(path));
   return [
     ...unmerged,
     ...(cached ? yield* stagedChanges(repo, tree, matches) : yield* unstagedChanges(repo, matches)),

@@ -41,5 +41,6 @@ export const log = defineSubcommand({
       if (printer.count === maxCount) break;
       yield* printer.print(stop, (oid) => drawn.has(oid));
     }
+    return printer.status;
   },
 });

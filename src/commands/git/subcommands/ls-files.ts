@@ -1,12 +1,28 @@
+import type { Task } from '../../../kernel/index.ts';
 import { failure, fatal } from '../errors.ts';
+import type { Repository } from '../repository.ts';
+import { contentOf } from '../store/contents.ts';
 import { ASSUME_UNCHANGED, SKIP_WORKTREE } from '../store/index-file.ts';
-import { sameEntry } from '../store/trees.ts';
+import { isRegular, sameEntry } from '../store/trees.ts';
 import { defineSubcommand, NUL } from '../subcommand.ts';
 import { octal } from '../wording.ts';
-import { readWorking } from '../work/files.ts';
+import { attributeOf } from '../work/attributes.ts';
+import { blocksAt, nodeAt, readWorking } from '../work/files.ts';
 import { Ignores } from '../work/ignores.ts';
+import { lineEndsOf } from '../work/line-ends.ts';
 import { Pathspec } from '../work/pathspec.ts';
 import { findStrays } from '../work/untracked.ts';
+
+/** The columns of `--eol`. */
+function* describeLineEnds(repo: Repository, path: string): Task<string> {
+  const entry = repo.index.entries.get(path);
+  const stored = entry && isRegular(entry) ? yield* lineEndsOf(repo, [yield* contentOf(repo.objects, entry)]) : '';
+  const present = nodeAt(repo, path)?.type === 'file' ? yield* lineEndsOf(repo, blocksAt(repo, path)) : '';
+  const [text, eol] = ['text', 'eol'].map((name) => attributeOf(repo, path, name));
+  const kind = text === 'auto' ? 'text=auto' : text || eol ? 'text' : '';
+  const declared = text === false ? '-text' : kind + (eol ? ` eol=${eol}` : '');
+  return `i/${stored.padEnd(5)} w/${present.padEnd(5)} attr/${declared.padEnd(17)}\t`;
+}
 
 export const lsFiles = defineSubcommand({
   name: 'ls-files',
@@ -26,6 +42,8 @@ export const lsFiles = defineSubcommand({
     tags: { short: 't', long: false, help: 'put a letter for its state before each file' },
     marks: { short: 'v', long: false, help: 'as -t, in lower case where it is assumed unchanged' },
     deduplicate: { help: 'list each name once' },
+    noEmptyDirectory: { help: 'with --directory, leave out empty ones' },
+    eol: { help: 'show the line ends in the index and the work tree' },
     fullName: { help: 'name files from the top' },
     errorUnmatch: { help: 'fail where a path matches nothing' },
     nul: NUL,
@@ -36,24 +54,24 @@ export const lsFiles = defineSubcommand({
     const spec = Pathspec.orHere(repo, operands);
     const ignores = new Ignores(repo, options.exclude, options.excludeStandard);
     const listed = new Set<string>();
-    const list = (path: string, tag: string, lead = ''): void => {
+    function* list(path: string, tag: string, lead = ''): Task {
       if (options.deduplicate && !lead && listed.has(path)) return;
       listed.add(path);
-      repo.print(
+      const facts =
         (options.tags || options.marks ? `${tag} ` : '') +
-          lead +
-          repo.record(options.fullName ? path : repo.relative(path), options.nul),
-      );
-    };
+        lead +
+        (options.eol ? yield* describeLineEnds(repo, path) : '');
+      yield* repo.proc.stdout.write(facts + repo.record(options.fullName ? path : repo.relative(path), options.nul));
+    }
     if (ignored && !others && !options.cached) throw fatal('ls-files -i must be used with either -o or -c');
     if (others) {
       const strays = yield* findStrays(repo, spec, {
         ignores,
         listsIgnored: ignored,
-        listsEmpty: true,
+        listsEmpty: !options.noEmptyDirectory,
         fold: directory ? 'untracked' : undefined,
       });
-      for (const path of ignored ? strays.ignored : strays.untracked) list(path, '?');
+      for (const path of ignored ? strays.ignored : strays.untracked) yield* list(path, '?');
     }
     const listsAll = options.cached || stage || !(unmerged || modified || deleted || others);
     for (const path of index.paths().filter(spec.matches)) {
@@ -66,7 +84,8 @@ export const lsFiles = defineSubcommand({
         const blind = entry === index.entries.get(path) ? (index.entries.get(path)?.blind ?? 0) : 0;
         const tags = `${number > 0 ? 'M' : blind & SKIP_WORKTREE ? 'S' : 'H'}RC`;
         for (const [i, tag] of [...(options.marks && blind & ASSUME_UNCHANGED ? tags.toLowerCase() : tags)].entries())
-          if (reasons[i]) list(path, tag, stage || unmerged ? `${octal(entry.mode)} ${entry.oid} ${number}\t` : '');
+          if (reasons[i])
+            yield* list(path, tag, stage || unmerged ? `${octal(entry.mode)} ${entry.oid} ${number}\t` : '');
       }
     }
     const unmatched = options.errorUnmatch && spec.unmatched([...listed]);

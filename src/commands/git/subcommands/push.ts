@@ -3,7 +3,7 @@ import { failure, fatal, GitError } from '../errors.ts';
 import { isAncestor, reachableFrom } from '../history/ancestry.ts';
 import { findObject, refOf, requireObject } from '../history/revisions.ts';
 import { kindOf, matchRef, updateRow } from '../remote/fetching.ts';
-import { connect, type Peer, pushUrlOf } from '../remote/peer.ts';
+import { connect, type Peer, pushUrlOf, withoutPassword } from '../remote/peer.ts';
 import { defaultRemote, follow, mirrorOf, parseRefspec, remotesOf, upstreamOf } from '../remote/tracking.ts';
 import type { Repository } from '../repository.ts';
 import { NO_OID } from '../store/objects.ts';
@@ -127,7 +127,7 @@ export const push = defineSubcommand({
     ];
     if (specs.length === 0 && !options.tags) specs.push(defaultRefspec(repo, remote));
     const url = pushUrlOf(repo, remote);
-    const failed = `error: failed to push some refs to '${url}'`;
+    const failed = `error: failed to push some refs to '${withoutPassword(url)}'`;
     const peer = yield* connect(repo, url);
     const updates: Update[] = [];
     for (const spec of specs) updates.push(yield* planUpdate(repo, peer, spec, failed));
@@ -149,7 +149,8 @@ export const push = defineSubcommand({
     const rows: (string | undefined)[] = [];
     for (const update of updates) rows.push(yield* send(repo, peer, remote, update, options));
     const rejected = rows.some((row) => row?.[1] === '!');
-    if (rows.some(Boolean) && (rejected || !options.quiet)) repo.tell(`To ${url}\n${rows.filter(Boolean).join('\n')}`);
+    if (rows.some(Boolean) && (rejected || !options.quiet))
+      repo.tell(`To ${withoutPassword(url)}\n${rows.filter(Boolean).join('\n')}`);
     else if (!options.quiet) repo.tell('Everything up-to-date');
     for (const [i, { source, target }] of updates.entries()) {
       if (!source?.startsWith('refs/heads/') || rows[i]?.[1] === '!' || options.dryRun) continue;

@@ -1,3 +1,4 @@
+import { byPath } from '../diff/deltas.ts';
 import { fatal, GitError } from '../errors.ts';
 import { oneline } from '../history/pretty.ts';
 import { endOperation } from '../history/record.ts';
@@ -6,7 +7,7 @@ import { snapshotOf } from '../store/trees.ts';
 import { defineSubcommand, QUIET } from '../subcommand.ts';
 import { lines } from '../wording.ts';
 import { Pathspec } from '../work/pathspec.ts';
-import { unstagedChanges } from '../work/status.ts';
+import { unmergedDeltas, unstagedChanges } from '../work/status.ts';
 import { advance, resetHard, resetIndex, resetMerge, WorkAtRisk } from '../work/update.ts';
 
 export const reset = defineSubcommand({
@@ -56,7 +57,7 @@ export const reset = defineSubcommand({
     }
     if (options.quiet) return;
     if (mode === 'hard' && oid) repo.print(`HEAD is now at ${oneline(repo, oid)}\n`);
-    const left = mode ? [] : yield* unstagedChanges(repo);
+    const left = mode ? [] : [...unmergedDeltas(repo), ...(yield* unstagedChanges(repo))].sort(byPath);
     if (left.length > 0)
       repo.print(`Unstaged changes after reset:\n${lines(left, ({ status, path }) => `${status}\t${path}`)}`);
   },

@@ -32,11 +32,13 @@ export const revList = defineSubcommand({
     count: { help: 'only count them' },
     leftRight: LOG_OPTIONS.leftRight,
     parents: LOG_OPTIONS.parents,
+    format: LOG_OPTIONS.format,
+    noCommitHeader: { help: 'with --format, leave out the line with the id' },
     objects: { help: 'list their trees and files too' },
     oneline: LOG_OPTIONS.oneline,
     abbrevCommit: LOG_OPTIONS.abbrevCommit,
   },
-  missing: ['--format'],
+  missing: ['--pretty', '--timestamp'],
   *run(repo, options, operands, details) {
     if (operands.length === 0 && !details.given.some(({ key, value }) => refsOfOption(repo, key, value)))
       throw new UsageError('no revision given');
@@ -45,10 +47,12 @@ export const revList = defineSubcommand({
     const lefts = stops.filter(({ left }) => left).length;
     if (options.count)
       return repo.print(options.leftRight ? `${lefts}\t${stops.length - lefts}\n` : `${stops.length}\n`);
-    const pretty = new Pretty(repo, {
-      format: `${options.leftRight ? '%m' : ''}${options.abbrevCommit || options.oneline ? '%h' : '%H'}${options.parents ? '% P' : ''}${options.oneline ? ' %s' : ''}`,
-    });
-    repo.print(lines(stops, (stop) => pretty.format(stop)));
+    const line = `${options.leftRight ? '%m' : ''}${options.abbrevCommit || options.oneline ? '%h' : '%H'}${options.parents ? '% P' : ''}${options.oneline ? ' %s' : ''}`;
+    const [title, pretty] = [line, options.format ?? line].map((format) => new Pretty(repo, { format }));
+    if (pretty.name !== 'template') throw new UsageError('--format takes only a template');
+    const heads = options.format !== undefined && !options.noCommitHeader;
+    for (const stop of stops)
+      yield* repo.proc.stdout.write(`${heads ? `commit ${title.format(stop)}\n` : ''}${pretty.format(stop)}\n`);
     if (options.objects) yield* printObjects(repo, selection, stops);
   },
 });

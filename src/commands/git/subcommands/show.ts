@@ -25,7 +25,7 @@ export const show = defineSubcommand({
     const selection = yield* select(repo, operands, details);
     if (options.maxCount !== undefined || selection.tips.some(({ excluded }) => excluded)) {
       for (const stop of yield* walk(repo, selection, options)) yield* printer.print(stop);
-      return;
+      return printer.status;
     }
     const shown = new Set<string>();
     for (let { oid, name } of selection.tips) {
@@ -48,5 +48,6 @@ export const show = defineSubcommand({
           yield* printer.print(stop);
       shown.add(oid);
     }
+    return printer.status;
   },
 });

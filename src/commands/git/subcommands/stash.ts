@@ -101,7 +101,8 @@ function* push(
       listsIgnored: true,
       listsEmpty: true,
     });
-    for (const path of left) removeWorking(repo, path.replace(/\/$/, ''));
+    // Of a directory, this removes only an empty one.
+    for (const path of left) if (path.endsWith('/')) removeWorking(repo, path.slice(0, -1));
   }
   if (spec.isEmpty) repo.refs.update('HEAD', repo.head ?? '', 'reset: moving to HEAD');
   endOperation(repo);

@@ -42,22 +42,25 @@ function* withLineEnds({ proc, objects }: Repository, blocks: Blocks, crlf: bool
   return afterReturn ? [...converted, Uint8Array.of(RETURN)] : converted;
 }
 
-/** Whether content holds a NUL or a CR that ends no line, so that git does not take it for text. */
-function* defiesGuess({ proc }: Repository, blocks: Blocks): Task<boolean> {
-  let [found, afterReturn] = [false, false];
+/** `-text` where content holds a NUL or a CR that ends no line, which git does not take for text. */
+export function* lineEndsOf({ proc }: Repository, blocks: Blocks): Task<'-text' | 'none' | 'lf' | 'crlf' | 'mixed'> {
+  let [binary, lf, crlf, afterReturn] = [false, false, false, false];
   yield* byBlock(proc, blocks, (block) => {
-    for (let at = 0; at < block.length && !found; at++) {
-      found = block[at] === 0 || (afterReturn && block[at] !== NEWLINE);
+    for (let at = 0; at < block.length && !binary; at++) {
+      if (block[at] !== NEWLINE) binary = afterReturn || block[at] === 0;
+      else if (afterReturn) crlf = true;
+      else lf = true;
       afterReturn = block[at] === RETURN;
     }
   });
-  return found || afterReturn;
+  if (binary || afterReturn) return '-text';
+  return crlf ? (lf ? 'mixed' : 'crlf') : lf ? 'lf' : 'none';
 }
 
 export function* toStored(repo: Repository, path: string, blocks: Blocks): Task<Blocks> {
   const conversion = conversionOf(repo, path);
   if (!conversion || !blocks.some((block) => block.includes(RETURN))) return blocks;
-  if (conversion.guessed && (yield* defiesGuess(repo, blocks))) return blocks;
+  if (conversion.guessed && (yield* lineEndsOf(repo, blocks)) === '-text') return blocks;
   const staged = yield* contentOf(repo.objects, conversion.guessed ? repo.index.entries.get(path) : undefined);
   return staged.includes(RETURN) ? blocks : yield* withLineEnds(repo, blocks, false);
 }

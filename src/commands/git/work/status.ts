@@ -34,6 +34,9 @@ const conflictOf = ([base, ours, theirs]: Stages): string =>
   CONFLICTS[(base ? 1 : 0) + (ours ? 2 : 0) + (theirs ? 4 : 0)];
 export const conflictCode = (stages: Stages): string => conflictOf(stages).slice(0, 2);
 
+export const unmergedDeltas = ({ index }: Repository): Delta[] =>
+  [...index.conflicts.keys()].map((path) => ({ status: 'U', path, oldPath: path }));
+
 /** The index against a commit, without unmerged paths. */
 export function* stagedChanges(
   repo: Repository,

@@ -15,6 +15,8 @@ export interface Search {
   readonly listsIgnored?: boolean;
   /** Name what a rule matches, and not the files in it. */
   readonly namesIgnoredDirectories?: boolean;
+  /** A directory that is never named in the place of its files, with a slash at its end; nor are those above it. */
+  readonly unfolded?: string;
   readonly listsEmpty?: boolean;
 }
 
@@ -64,7 +66,7 @@ export function* findStrays(repo: Repository, spec: Pathspec, search: Search = {
   function* visitUntracked(directory: DirectoryNode, path: string, isIgnored: boolean): Task {
     const [untrackedBefore, ignoredBefore] = [untracked.length, ignored.length];
     yield* visit(directory, `${path}/`, isIgnored);
-    if (!fold || !spec.matches(path)) return;
+    if (!fold || !spec.matches(path) || search.unfolded?.startsWith(`${path}/`)) return;
     const [hasUntracked, hasIgnored] = [untracked.length > untrackedBefore, ignored.length > ignoredBefore];
     if (hasUntracked && hasIgnored && fold === 'pure') return;
     if (hasUntracked) {
