@@ -12,7 +12,7 @@ import {
 import { failure, fatal } from './errors.ts';
 import type { Repository } from './repository.ts';
 
-export interface Details<Table> {
+interface Details<Table> {
   readonly given: GivenOption<Table>[];
   /** How many operands came before `--`, where there was one. */
   readonly dashes: number | undefined;

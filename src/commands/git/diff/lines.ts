@@ -63,7 +63,7 @@ function bestSlide(
   return best.slide;
 }
 
-export interface Matching {
+interface Matching {
   readonly normalize?: (line: string) => string;
   readonly algorithm?: Algorithm;
 }

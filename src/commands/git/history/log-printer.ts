@@ -43,7 +43,7 @@ export const LOG_OPTIONS = {
   ...DIFF_OPTIONS,
 } as const;
 
-export type LogSettings = OptionValues<typeof LOG_OPTIONS>;
+type LogSettings = OptionValues<typeof LOG_OPTIONS>;
 
 export class LogPrinter {
   readonly #repo: Repository;

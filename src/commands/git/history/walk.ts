@@ -1,9 +1,7 @@
 // Chooses and orders commits, for `log`, `rev-list` and their kin.
 
-import { joinPath } from '../../../fs/paths.ts';
 import { loadPattern } from '../../../kernel/command/pattern.ts';
 import { OptionParser, type OptionValues, type Task } from '../../../kernel/index.ts';
-import { compileGlob } from '../../../text/glob/index.ts';
 import type { Dialect, Regex } from '../../../text/regex/index.ts';
 import { compareTrees, findRenames } from '../diff/deltas.ts';
 import type { Pickaxe } from '../diff/pickaxe.ts';
@@ -12,14 +10,14 @@ import { changeKey } from '../diff/report.ts';
 import { fatal } from '../errors.ts';
 import type { Repository } from '../repository.ts';
 import type { Commit } from '../store/objects.ts';
-import { NO_OID } from '../store/objects.ts';
 import { identityOf } from '../store/signatures.ts';
 import { integer } from '../subcommand.ts';
 import { Pathspec, pathFromTop } from '../work/pathspec.ts';
 import { CommitQueue, reachableFrom } from './ancestry.ts';
 import { parseLimit } from './dates.ts';
 import type { Visit } from './pretty.ts';
-import { commitsOfRefs, splitOperands, type Tip } from './revisions.ts';
+import { commitsOfRefs, type Tip } from './revisions.ts';
+import type { Selection } from './selection.ts';
 
 export const WALK_OPTIONS = {
   maxCount: { short: 'n', value: 'N', parse: integer, help: 'stop after N commits; also -N' },
@@ -58,12 +56,7 @@ export const WALK_OPTIONS = {
   dateOrder: { help: 'order by date, but no parent before its children' },
 } as const;
 
-export type WalkSettings = OptionValues<typeof WALK_OPTIONS> & Pickaxe;
-
-export interface Selection {
-  readonly tips: readonly Tip[];
-  readonly paths?: readonly string[];
-}
+type WalkSettings = OptionValues<typeof WALK_OPTIONS> & Pickaxe;
 
 export interface Stop extends Visit {
   /** Which files count in this commit. */
@@ -71,39 +64,6 @@ export interface Stop extends Visit {
 }
 
 export const walkSettings = (...args: string[]): WalkSettings => new OptionParser(WALK_OPTIONS).parse(args).values;
-
-/** The references that `--all`, `--branches`, `--tags` or `--remotes` stands for; none for another option. */
-export function refsOfOption(repo: Repository, key: PropertyKey, pattern: unknown): string[] | undefined {
-  const prefix = { all: 'refs/', branches: 'refs/heads/', tags: 'refs/tags/', remotes: 'refs/remotes/' }[String(key)];
-  if (!prefix) return undefined;
-  const text = typeof pattern === 'string' ? pattern : '';
-  const glob = compileGlob(/[*?[]/.test(text) ? prefix + text : joinPath(prefix + text, '*'));
-  return [...repo.refs.list(prefix).keys()].filter((ref) => glob.matches(ref));
-}
-
-/** Reads the operands of a command that walks. Without a revision, it starts at HEAD. */
-export function* select(
-  repo: Repository,
-  operands: string[],
-  { given, dashes }: { given: readonly { key: PropertyKey; value: unknown; position: number }[]; dashes?: number },
-): Task<Selection> {
-  const { groups, paths } = yield* splitOperands(repo, operands, dashes);
-  const tips: Tip[] = [];
-  let [negated, named] = [false, groups.length > 0];
-  for (let at = 0; at <= operands.length; at++) {
-    for (const { key, value } of given.filter(({ position }) => position === at)) {
-      if (key === 'not') negated = !negated;
-      const refs = refsOfOption(repo, key, value);
-      named ||= !!refs;
-      for (const name of [...(refs ?? []), ...(key === 'all' && repo.head ? ['HEAD'] : [])])
-        tips.push({ oid: repo.refs.resolve(name) ?? NO_OID, name, excluded: negated });
-    }
-    for (const tip of groups[at] ?? []) tips.push({ ...tip, excluded: negated !== !!tip.excluded });
-  }
-  if (named) return { tips, paths };
-  if (!repo.head) throw fatal(`your current branch '${repo.branch}' does not have any commits yet`);
-  return { tips: [{ oid: repo.head, name: 'HEAD' }], paths };
-}
 
 export const dialectOf = (flags: Pick<WalkSettings, 'fixedStrings' | 'perlRegexp' | 'extendedRegexp'>): Dialect =>
   flags.fixedStrings ? 'fixed' : flags.perlRegexp ? 'perl' : flags.extendedRegexp ? 'extended' : 'basic';

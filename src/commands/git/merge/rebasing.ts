@@ -28,6 +28,8 @@ export interface Step {
   readonly subject: string;
 }
 
+export const folds = (step: Step | undefined): boolean => FOLDING.includes(step?.verb ?? '');
+
 export function* parseSteps(repo: Repository, text: string): Task<Step[]> {
   const steps: Step[] = [];
   for (const [line, word, rest] of text.matchAll(/^[ \t]*([^#\s]\S*)[ \t]*(.*)/gm)) {
@@ -170,8 +172,7 @@ export class Rebase {
       return false;
     }
     const wasEmpty = commit.tree === (commit.parents[0] ? repo.objects.commit(commit.parents[0]).tree : EMPTY_TREE);
-    if (wasEmpty || FOLDING.includes(step.verb) || (yield* stagedChanges(repo)).length > 0)
-      yield* this.#commit(step, next, false);
+    if (wasEmpty || folds(step) || (yield* stagedChanges(repo)).length > 0) yield* this.#commit(step, next, false);
     return true;
   }
 
@@ -192,17 +193,17 @@ export class Rebase {
   }
 
   /** A series of folds goes to the editor once, at its end, and only where it holds a squash. */
-  *#commit({ verb, subject }: Step, next: Step | undefined, resumes: boolean): Task {
+  *#commit(step: Step, next: Step | undefined, resumes: boolean): Task {
     const repo = this.#repo;
-    const commit = repo.objects.commit(subject);
-    const folds = FOLDING.includes(verb);
-    const folded = folds || this.#state.has('amend') ? repo.objects.commit(repo.head ?? '') : undefined;
+    const { verb } = step;
+    const commit = repo.objects.commit(step.subject);
+    const folded = folds(step) || this.#state.has('amend') ? repo.objects.commit(repo.head ?? '') : undefined;
     let { message } = folded ?? commit;
     if (verb === 'squash') {
       message += `\n${commit.message.replace(/^squash! .*/, '')}`;
       this.#state.write('message-squash', message);
     }
-    const endsSquash = folds && this.#state.has('message-squash') && !FOLDING.includes(next?.verb ?? '');
+    const endsSquash = folds(step) && !folds(next) && this.#state.has('message-squash');
     const edits = resumes || endsSquash || verb === 'reword';
     if (this.#state.has('signoff') && !folded) message = signOff(repo, message);
     if (edits) message = tidy(yield* edit(repo, 'COMMIT_EDITMSG', message), !!editorOf(repo));
@@ -218,4 +219,13 @@ export class Rebase {
     );
     if (edits) yield* announceCommit(repo, oid, !!folded || !resumes);
   }
+}
+
+export function* checkClean(repo: Repository, doing = 'rebase', status = 1): Task {
+  repo.print(lines(repo.index.conflicts.keys(), (path) => `${path}: needs merge`));
+  const fault =
+    repo.index.conflicts.size + (yield* unstagedChanges(repo)).length > 0
+      ? 'You have unstaged changes'
+      : (yield* stagedChanges(repo)).length > 0 && 'Your index contains uncommitted changes';
+  if (fault) throw failure(`cannot ${doing}: ${fault}.\nerror: Please commit or stash them.`, status);
 }

@@ -10,7 +10,7 @@ import { snapshotOf, writeTree } from '../store/trees.ts';
 import { resetMerge } from '../work/update.ts';
 import { TreeMerge } from './trees.ts';
 
-export interface Replay {
+interface Replay {
   readonly reverts?: boolean;
   readonly favor?: string;
   /** Which parent of a merge to compare with, from 1. */

@@ -16,7 +16,7 @@ import { TreeMerge } from './trees.ts';
 
 export const STASH = 'refs/stash';
 
-export interface Stashing {
+interface Stashing {
   readonly spec: Pathspec;
   readonly message?: string;
   readonly onlyStaged?: boolean;

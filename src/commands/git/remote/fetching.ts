@@ -29,7 +29,7 @@ export const FETCH_OPTIONS = {
 
 type FetchSettings = Partial<OptionValues<typeof FETCH_OPTIONS>>;
 
-export interface Fetched {
+interface Fetched {
   readonly oid: string;
   /** As in `branch 'main' of URL`. */
   readonly description: string;

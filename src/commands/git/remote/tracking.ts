@@ -72,7 +72,7 @@ export function setUpstream(repo: Repository, branch: string, ref: string, quiet
   follow(repo, branch, '.', ref, quiet);
 }
 
-export interface Standing {
+interface Standing {
   readonly upstream: string;
   readonly gone: boolean;
   readonly ahead: number;

@@ -27,7 +27,7 @@ export interface Commit {
   readonly message: string;
 }
 
-export interface Tag {
+interface Tag {
   readonly object: string;
   readonly name: string;
   readonly tagger: Signature;

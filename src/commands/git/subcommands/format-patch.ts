@@ -2,7 +2,8 @@ import { dirName, joinPath } from '../../../fs/paths.ts';
 import { describeChange } from '../diff/report.ts';
 import { formatMail } from '../history/mail.ts';
 import { slugOf } from '../history/message.ts';
-import { select, walk, walkSettings } from '../history/walk.ts';
+import { select } from '../history/selection.ts';
+import { walk, walkSettings } from '../history/walk.ts';
 import { defineSubcommand, integer, QUIET } from '../subcommand.ts';
 
 export const formatPatches = defineSubcommand({

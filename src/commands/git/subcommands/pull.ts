@@ -2,10 +2,11 @@ import { fatal, GitError, hint } from '../errors.ts';
 import { isAncestor } from '../history/ancestry.ts';
 import { requireObject } from '../history/revisions.ts';
 import { MERGE_OPTIONS, mergeInto, mergeTitle, refuseOpenMerge } from '../merge/branches.ts';
+import { checkClean } from '../merge/rebasing.ts';
 import { FETCH_OPTIONS, fetchFrom } from '../remote/fetching.ts';
 import { defaultRemote, forkPoint, mirrorOf, remotesOf, upstreamOf } from '../remote/tracking.ts';
 import { defineSubcommand } from '../subcommand.ts';
-import { checkClean, rebase } from './rebase.ts';
+import { rebase } from './rebase.ts';
 
 export const pull = defineSubcommand({
   name: 'pull',

@@ -1,24 +1,23 @@
-import type { Task } from '../../../kernel/index.ts';
+import type { OptionValues, Task } from '../../../kernel/index.ts';
 import { failure, fatal } from '../errors.ts';
-import { isAncestor, mergeBases } from '../history/ancestry.ts';
+import { mergeBases } from '../history/ancestry.ts';
 import { edit, editorOf, endOperation, writeCommit } from '../history/record.ts';
 import { expandPrevious, refOf, requireObject } from '../history/revisions.ts';
 import { commitsBetween, commitsToRepeat } from '../history/walk.ts';
 import { STRATEGY_OPTION } from '../merge/branches.ts';
-import { actionOf, formatSteps, parseSteps, Rebase, type Step } from '../merge/rebasing.ts';
+import { actionOf, checkClean, folds, formatSteps, parseSteps, Rebase, type Step } from '../merge/rebasing.ts';
 import { RESUME_OPTIONS } from '../merge/sequence.ts';
 import { applyAutostash, createAutostash } from '../merge/stashes.ts';
 import { forkPoint } from '../remote/tracking.ts';
 import type { Repository } from '../repository.ts';
 import { differingFiles, snapshotOf } from '../store/trees.ts';
 import { defineSubcommand, QUIET } from '../subcommand.ts';
-import { lines } from '../wording.ts';
 import { switchTo } from '../work/branches.ts';
-import { stagedChanges, unstagedChanges } from '../work/status.ts';
 import { advance, resetHard, WorkAtRisk } from '../work/update.ts';
 import { show } from './show.ts';
 
-function* planSteps(repo: Repository, upstream: string | undefined, tip: string, autosquash: boolean): Task<Step[]> {
+function* planSteps(repo: Repository, upstream: string | undefined, tip: string, options: Options): Task<Step[]> {
+  const autosquash = options.interactive && (options.autosquash || repo.config.flag('rebase.autoSquash'));
   const groups: Step[][] = [];
   for (const { commit, isCopied } of yield* commitsToRepeat(repo, upstream, tip)) {
     const [, verb, name] = (autosquash && /^(fixup|squash)! (?:\w+! )*(.+)/.exec(commit.message)) || [];
@@ -29,16 +28,54 @@ function* planSteps(repo: Repository, upstream: string | undefined, tip: string,
     else if (target) target.push({ verb, subject: commit.oid });
     else groups.push([{ verb: 'pick', subject: commit.oid }]);
   }
-  return groups.flat();
+  return groups.flatMap((group) => [...group, ...options.exec.map((subject) => ({ verb: 'exec', subject }))]);
 }
 
-export function* checkClean(repo: Repository, doing = 'rebase', status = 1): Task {
-  repo.print(lines(repo.index.conflicts.keys(), (path) => `${path}: needs merge`));
-  const fault =
-    repo.index.conflicts.size + (yield* unstagedChanges(repo)).length > 0
-      ? 'You have unstaged changes'
-      : (yield* stagedChanges(repo)).length > 0 && 'Your index contains uncommitted changes';
-  if (fault) throw failure(`cannot ${doing}: ${fault}.\nerror: Please commit or stash them.`, status);
+const OPTIONS = {
+  onto: { value: 'COMMIT', help: 'build on COMMIT instead of UPSTREAM' },
+  keepBase: { help: 'build on the commit at which the two parted' },
+  root: { help: 'repeat every commit' },
+  forceRebase: {
+    short: 'f',
+    long: ['force-rebase', 'no-ff'],
+    help: 'make new commits even where the old ones would do',
+  },
+  signoff: { help: 'add a Signed-off-by trailer to each' },
+  showCurrentPatch: { help: 'show the commit that it has stopped at' },
+  interactive: { short: 'i', help: 'let GIT_SEQUENCE_EDITOR change the steps' },
+  autosquash: { help: 'with -i, fold fixup! and squash! commits' },
+  autostash: { help: 'put local changes aside meanwhile' },
+  exec: { short: 'x', value: 'COMMAND', repeats: true, help: 'run COMMAND after each commit' },
+  strategyOption: STRATEGY_OPTION,
+  ...RESUME_OPTIONS,
+  quiet: QUIET,
+} as const;
+
+type Options = OptionValues<typeof OPTIONS>;
+
+/** The commit to build on; none where the commits are to start a history of their own. */
+function* findOnto(
+  repo: Repository,
+  { onto, keepBase }: Options,
+  upstream: string | undefined,
+  tip: string,
+): Task<string | undefined> {
+  if (onto) return yield* requireObject(repo, onto, 'commit', fatal(`Does not point to a valid commit '${onto}'`));
+  if (!keepBase || !upstream) return upstream;
+  const bases = yield* mergeBases(repo.objects, [upstream], [tip]);
+  if (bases.length !== 1) throw fatal('--keep-base needs exactly one merge base');
+  return bases[0];
+}
+
+function* editSteps(repo: Repository, planned: readonly Step[]): Task<Step[]> {
+  const editor = repo.proc.env.get('GIT_SEQUENCE_EDITOR') ?? repo.config.get('sequence.editor') ?? editorOf(repo);
+  if (!editor)
+    throw fatal('there is no editor here: set GIT_SEQUENCE_EDITOR to a command that changes the list of steps');
+  const steps = yield* parseSteps(repo, yield* edit(repo, 'git-rebase-todo', formatSteps(repo, planned, 7), editor));
+  repo.own.remove('git-rebase-todo');
+  if (steps.length === 0) throw failure('nothing to do');
+  if (folds(steps[0])) throw failure(`cannot '${steps[0].verb}' without a previous commit`);
+  return steps;
 }
 
 export const rebase = defineSubcommand({
@@ -46,25 +83,7 @@ export const rebase = defineSubcommand({
   summary: 'Repeat the commits of a branch on another base.',
   usage: '[UPSTREAM [BRANCH]]',
   operands: [0, 2],
-  options: {
-    onto: { value: 'COMMIT', help: 'build on COMMIT instead of UPSTREAM' },
-    keepBase: { help: 'build on the commit at which the two parted' },
-    root: { help: 'repeat every commit' },
-    forceRebase: {
-      short: 'f',
-      long: ['force-rebase', 'no-ff'],
-      help: 'make new commits even where the old ones would do',
-    },
-    signoff: { help: 'add a Signed-off-by trailer to each' },
-    showCurrentPatch: { help: 'show the commit that it has stopped at' },
-    interactive: { short: 'i', help: 'let GIT_SEQUENCE_EDITOR change the steps' },
-    autosquash: { help: 'with -i, fold fixup! and squash! commits' },
-    autostash: { help: 'put local changes aside meanwhile' },
-    exec: { short: 'x', value: 'COMMAND', repeats: true, help: 'run COMMAND after each commit' },
-    strategyOption: STRATEGY_OPTION,
-    ...RESUME_OPTIONS,
-    quiet: QUIET,
-  },
+  options: OPTIONS,
   missing: ['--strategy', '--rebase-merges', '--edit-todo', '--update-refs'],
   *run(repo, options, operands) {
     const [upstreamName = '@{upstream}', branchName] = options.root
@@ -95,52 +114,30 @@ export const rebase = defineSubcommand({
     let upstream = options.root
       ? undefined
       : yield* requireObject(repo, upstreamName, 'commit', fatal(`invalid upstream '${upstreamName}'`));
-    const named = options.onto
-      ? yield* requireObject(repo, options.onto, 'commit', fatal(`Does not point to a valid commit '${ontoName}'`))
-      : options.keepBase && upstream
-        ? (yield* mergeBases(objects, [upstream], [tip]))[0]
-        : upstream;
+    const named = yield* findOnto(repo, options, upstream, tip);
     const onto =
       named ?? (yield* writeCommit(repo, { tree: yield* objects.write('tree', []), parents: [], message: '' }));
     if (upstream && operands.length === 0) upstream = yield* forkPoint(repo, refOf(repo, upstreamName), upstream, tip);
     const branch =
       branchName && branchName !== 'HEAD' ? refs.resolve(`refs/heads/${branchName}`) && branchName : repo.branch;
-    let steps = yield* planSteps(
-      repo,
-      upstream,
-      tip,
-      interactive && (options.autosquash || repo.config.flag('rebase.autoSquash')),
-    );
-    steps = steps.flatMap((step, i) =>
-      /fixup|squash/.test(steps[i + 1]?.verb) ? step : [step, ...exec.map((subject) => ({ verb: 'exec', subject }))],
-    );
-    if (interactive) {
-      const editor = repo.proc.env.get('GIT_SEQUENCE_EDITOR') ?? repo.config.get('sequence.editor') ?? editorOf(repo);
-      if (!editor)
-        throw fatal('there is no editor here: set GIT_SEQUENCE_EDITOR to a command that changes the list of steps');
-      steps = yield* parseSteps(repo, yield* edit(repo, 'git-rebase-todo', formatSteps(repo, steps, 7), editor));
-      repo.own.remove('git-rebase-todo');
-      if (steps.length === 0) throw failure('nothing to do');
-      if (/fixup|squash/.test(steps[0].verb)) throw failure(`cannot '${steps[0].verb}' without a previous commit`);
-    }
+    const planned = yield* planSteps(repo, upstream, tip, options);
+    const steps = interactive ? yield* editSteps(repo, planned) : planned;
     const autostash =
       options.autostash || repo.config.flag('rebase.autoStash') ? yield* createAutostash(repo) : undefined;
     yield* checkClean(repo);
     const isLinear = (yield* commitsBetween(repo, onto, tip, '--merges')).length === 0;
-    if (
+    const isUpToDate =
       upstream &&
       !interactive &&
-      !force &&
       exec.length === 0 &&
       isLinear &&
-      `${yield* mergeBases(objects, [upstream], [tip])}` === onto
-    ) {
+      `${yield* mergeBases(objects, [upstream], [tip])}` === onto;
+    if (isUpToDate && !quiet)
+      repo.print(`${branch ? `Current branch ${branch}` : 'HEAD'} is up to date${force ? ', rebase forced' : ''}.\n`);
+    if (isUpToDate && !force) {
       if (branchName) yield* switchTo(repo, branchName, { detach: false, force: false, quiet: true });
-      if (!quiet) repo.print(`${branch ? `Current branch ${branch}` : 'HEAD'} is up to date.\n`);
       return autostash ? yield* applyAutostash(repo, autostash) : 0;
     }
-    if (force && !interactive && !quiet && upstream && (yield* isAncestor(objects, upstream, tip)) && upstream === onto)
-      repo.print(`${branch ? `Current branch ${branch}` : 'HEAD'} is up to date, rebase forced.\n`);
     try {
       yield* advance(repo, ...(yield* differingFiles(objects, repo.head, onto)), 'checkout');
     } catch (error) {

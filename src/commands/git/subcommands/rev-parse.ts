@@ -1,7 +1,7 @@
 import { isWithin, relativePath } from '../../../fs/paths.ts';
 import { fatal, GitError } from '../errors.ts';
 import { findRange, refOf, requireObject } from '../history/revisions.ts';
-import { refsOfOption } from '../history/walk.ts';
+import { refsOfOption } from '../history/selection.ts';
 import type { Repository } from '../repository.ts';
 import { defineSubcommand, integer, QUIET } from '../subcommand.ts';
 import { lines } from '../wording.ts';

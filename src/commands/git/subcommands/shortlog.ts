@@ -1,6 +1,7 @@
 import { compareText } from '../../../text/characters.ts';
 import { Pretty } from '../history/pretty.ts';
-import { select, WALK_OPTIONS, walk } from '../history/walk.ts';
+import { select } from '../history/selection.ts';
+import { WALK_OPTIONS, walk } from '../history/walk.ts';
 import { identityOf } from '../store/signatures.ts';
 import { defineSubcommand } from '../subcommand.ts';
 import { lines } from '../wording.ts';

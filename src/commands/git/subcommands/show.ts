@@ -1,6 +1,7 @@
 import { wantsOutput } from '../diff/options.ts';
 import { LOG_OPTIONS, LogPrinter } from '../history/log-printer.ts';
-import { select, walk } from '../history/walk.ts';
+import { select } from '../history/selection.ts';
+import { walk } from '../history/walk.ts';
 import { identityOf } from '../store/signatures.ts';
 import { readTree, TREE } from '../store/trees.ts';
 import { defineSubcommand } from '../subcommand.ts';

@@ -40,7 +40,7 @@ export function checkNewBranch(repo: Repository, name: string, force: boolean): 
   if (!force && repo.refs.resolve(`refs/heads/${name}`)) throw fatal(`a branch named '${name}' already exists`);
 }
 
-export interface Tracking {
+interface Tracking {
   readonly track?: boolean;
   readonly noTrack?: boolean;
   readonly quiet: boolean;
