@@ -15,18 +15,22 @@ const SCRIPTS = [
   () => 'nope; if then',
 ];
 
-async function soakMemory() {
-  const sandbox = await createSandbox();
+/** Resident memory also shows how lazily the collector works. What is really held can be weighed only without a worker. */
+async function soakMemory(worker) {
+  const sandbox = await createSandbox({ worker });
   const bash = createBashTool(sandbox);
   const sizes = [];
   for (let i = 1; i <= 10_000; i++) {
     const command = SCRIPTS[i % SCRIPTS.length](i);
     if (i % 100 === 0) await sandbox.exec('while :; do :; done', { timeoutMs: 5 });
     else await (i % 2 ? sandbox.exec(command) : bash.execute({ command }));
-    if (i % 1000 === 0) sizes.push(Math.round(process.memoryUsage.rss() / 1e6));
+    if (i % 1000 > 0) continue;
+    globalThis.gc();
+    const { rss, heapUsed, external } = process.memoryUsage();
+    sizes.push(((worker ? rss : heapUsed + external) / 1e6).toFixed(1));
   }
   await sandbox.dispose();
-  console.log(`Resident MB after each 1,000 calls: ${sizes.join(' ')}`);
+  console.log(`${worker ? 'Resident' : 'Held'} MB after each 1,000 calls: ${sizes.join(' ')}`);
 }
 
 /** In the page: checks the saved state, then writes until it is killed, reporting each call that has finished. */
@@ -72,5 +76,6 @@ async function soakKills() {
   site.close();
 }
 
-await soakMemory();
+await soakMemory(false);
+await soakMemory(true);
 await soakKills();
