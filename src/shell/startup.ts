@@ -69,12 +69,13 @@ function importFunction(sh: Shell, name: string, text: string): void {
     const parser = new Parser(`${name} ${text}`, { extglob: true, maxDepth: sh.maxDepth, alias: () => undefined });
     const command = parser.next();
     if (command?.type !== 'function' || !parser.finished) return;
-    const { body } = command;
+    const { body, length } = command;
     sh.setFunction(name, {
       body,
       run: lazily(body),
       source: 'environment',
       line: 0,
+      length,
       flags: EXPORTED,
     });
   } catch (error) {

@@ -35,6 +35,11 @@ export function* piecesOf(text: string): Generator<string> {
   }
 }
 
+/** Rewrites a text a piece at a time. A native `replace` with millions of matches takes gigabytes, or the engine down. */
+export function mapPieces(text: string, map: (piece: string) => string): string {
+  return text.length <= PIECE_LENGTH ? map(text) : Array.from(piecesOf(text), map).join('');
+}
+
 /** The index just after the character that starts at `at`. */
 export const nextCharacter = (text: string, at: number): number => at + ((text.codePointAt(at) ?? 0) > 0xffff ? 2 : 1);
 

@@ -1,19 +1,24 @@
 // The ways in which GNU tools and bash show a name so that it cannot be misread.
+import { memoize } from './cache.ts';
+import { mapPieces } from './characters.ts';
 import { encode } from './codec.ts';
 
 const UNPRINTABLE = /[\p{Cc}\p{Cs}]/u;
 const LETTER_ESCAPES = new Map([...'\x07\b\t\n\v\f\r'].map((char, i) => [char, `\\${'abtnvfr'[i]}`]));
 
+const escapeOf = memoize(
+  (char) =>
+    LETTER_ESCAPES.get(char) ?? Array.from(encode(char), (byte) => `\\${byte.toString(8).padStart(3, '0')}`).join(''),
+);
+
 export const hasUnprintable = (text: string): boolean => UNPRINTABLE.test(text);
 
 /** Spells unprintable characters as C escapes. */
 export function escapeUnprintable(text: string): string {
-  const octal = (char: string): string =>
-    Array.from(encode(char), (byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('');
-  return text.replace(/[\p{Cc}\p{Cs}]/gu, (char) => LETTER_ESCAPES.get(char) ?? octal(char));
+  return mapPieces(text, (piece) => piece.replace(/[\p{Cc}\p{Cs}]/gu, escapeOf));
 }
 
-export const singleQuote = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+export const singleQuote = (text: string): string => `'${mapPieces(text, (piece) => piece.split("'").join("'\\''"))}'`;
 
 /** A file name inside a sentence: `cannot remove 'a b'`. */
 export function quoteName(name: string): string {

@@ -178,7 +178,16 @@ test.each([
   [{ syntaxDepth: 3 }, '{ { { { :; } } } }', 'limit syntaxDepth = 3'],
   [{ stringBytes: 100 }, 'printf %200s x', 'limit stringBytes = 100'],
   [{ memoryBytes: 100_000 }, 'for i in {1..999}; do a[i]=$(printf %999s); done', 'limit memoryBytes = 100000'],
+  [{ memoryBytes: 100_000 }, 'for i in {1..999}; do eval "f$i() { :; }"; done', 'limit memoryBytes = 100000'],
+  [{ memoryBytes: 100_000 }, 'for i in {1..999}; do alias a$i="$(printf %999s)"; done', 'limit memoryBytes = 100000'],
+  [
+    { memoryBytes: 100_000 },
+    'for i in {1..200}; do pushd -n "$(printf %999s)" > /dev/null; done',
+    'limit memoryBytes = 100000',
+  ],
+  [{ stringBytes: 100_000 }, 's=a; while :; do s=${s//?/&&}; done', 'limit stringBytes = 100000'],
   [{ words: 10 }, 'echo {1..11}', 'limit words = 10'],
+  [{ words: 10 }, 'read -a a <<< "$(seq -s " " 11)"', 'limit words = 10'],
 ])('passing %o names the limit, and the sandbox goes on', async (limits, script, message) => {
   const sandbox = await openSandbox({ limits, worker: false });
   const { stderr, exitCode } = await sandbox.exec(script);

@@ -1,6 +1,6 @@
 import { sortTexts } from '../../text/characters.ts';
 import { singleQuote } from '../../text/quote.ts';
-import { withEntry } from '../state/shell.ts';
+
 import { BuiltinUsage, defineBuiltin, forEachOperand, printLines } from './define.ts';
 
 export const alias = defineBuiltin({
@@ -16,7 +16,7 @@ export const alias = defineBuiltin({
       const value = sh.aliases.get(name);
       if (equals < 0 && value === undefined) return `${name}: not found`;
       if (/[\s/$`'"\\|&;()<>]/.test(name)) return `\`${name}': invalid alias name`;
-      if (equals >= 0) sh.aliases = withEntry(sh.aliases, name, operand.slice(equals + 1));
+      if (equals >= 0) sh.setAlias(name, operand.slice(equals + 1));
       else printLines(sh, [`alias ${name[0] === '-' ? '-- ' : ''}${name}=${singleQuote(value ?? '')}`]);
       return undefined;
     });
@@ -32,7 +32,7 @@ export const unalias = defineBuiltin({
     if (names.length === 0 && !flags.has('a')) throw new BuiltinUsage();
     return forEachOperand(sh, 'unalias', flags.has('a') ? [...sh.aliases.keys()] : names, (name) => {
       if (!sh.aliases.has(name)) return `${name}: not found`;
-      sh.aliases = withEntry(sh.aliases, name);
+      sh.setAlias(name);
       return undefined;
     });
   },

@@ -89,7 +89,7 @@ export const dirs = defineBuiltin({
   run(sh, args) {
     const picked = args.filter((arg) => !/^-[clpv-]$/.test(arg)).map((arg) => stackIndex(sh, arg));
     if (args.includes('-c')) {
-      sh.directoryStack = [];
+      sh.setDirectoryStack([]);
       return 0;
     }
     const entries = stackOf(sh).map(
@@ -123,7 +123,7 @@ export const pushd = defineBuiltin({
         : [operand === '-' ? (getText(sh, 'OLDPWD') ?? '.') : operand, ...stack];
     if (extra !== undefined) throw new BuiltinError('too many arguments');
     if (!stays) changeDirectory(sh, next[0]);
-    sh.directoryStack = next.slice(1);
+    sh.setDirectoryStack(next.slice(1));
     return printStack(sh);
   },
 });
@@ -137,7 +137,7 @@ export const popd = defineBuiltin({
     const index = stackIndex(sh, operand);
     if (sh.directoryStack.length === 0) throw new BuiltinError('directory stack empty');
     if (index === 0 && !args.includes('-n')) changeDirectory(sh, sh.directoryStack[0]);
-    sh.directoryStack = sh.directoryStack.toSpliced(Math.max(index - 1, 0), 1);
+    sh.setDirectoryStack(sh.directoryStack.toSpliced(Math.max(index - 1, 0), 1));
     return printStack(sh);
   },
 });

@@ -1,4 +1,4 @@
-import { checkStringLength } from '../../kernel/index.ts';
+import { checkStringLength, LimitError } from '../../kernel/index.ts';
 import type { Terminal } from '../../kernel/open-file.ts';
 import { andThen, type Step, settle, type Task } from '../../kernel/task.ts';
 import { nextCharacter } from '../../text/characters.ts';
@@ -123,7 +123,10 @@ function assignLine(sh: Shell, names: readonly string[], flags: Flags, given: st
   const array = flags.get('a');
   if (array !== undefined) {
     checkArrayName(array);
-    return storeList(sh, resolveName(sh, array).name, splitLine(line, separators, Infinity));
+    const { limits } = sh.proc;
+    const fields = splitLine(line, separators, limits.words + 1);
+    if (fields.length > limits.words) throw new LimitError(limits, 'words');
+    return storeList(sh, resolveName(sh, array).name, fields);
   }
   return names.length > 0
     ? assignFields(sh, names, splitLine(line, separators, names.length))
@@ -148,6 +151,8 @@ export const read = defineBuiltin({
   },
 });
 
+const untilNul = (text: string): string => (text.includes('\0') ? text.slice(0, text.indexOf('\0')) : text);
+
 function* mapLines(sh: Shell, [written = 'MAPFILE']: readonly string[], flags: Flags): Task<number> {
   checkArrayName(written);
   const { name } = resolveName(sh, written);
@@ -158,15 +163,19 @@ function* mapLines(sh: Shell, [written = 'MAPFILE']: readonly string[], flags: F
   const quantum = countOf(flags.get('c'), 'invalid callback quantum') || 5000;
   if (isAssociative(sh, name)) throw new BuiltinError(`${name}: not an indexed array`);
   if (origin === undefined) storeList(sh, name, []);
-  for (let count = -skipped; count < limit && !reader.ending; count++) {
-    const record = yield* settle(reader.record());
-    if (sh.proc.due()) yield;
-    if (count < 0 || (reader.ending && record === '')) continue;
-    const [line] = (flags.has('t') || reader.ending ? record : record + byteToText(reader.delimiter)).split('\0', 1);
-    const index = (origin ?? 0) + count;
-    if (flags.has('C') && (count + 1) % quantum === 0)
-      yield* evaluate(sh, `${flags.get('C')} ${index} ${singleQuote(line)}`, '');
-    store(sh, name, index, line);
+  // With no count and no callback, nothing else can want what follows a line.
+  const takesAll = limit === Infinity && !flags.has('C');
+  const ending = flags.has('t') ? '' : byteToText(reader.delimiter);
+  for (let count = -skipped; count < limit && !reader.ending; ) {
+    for (const record of takesAll ? yield* reader.records() : [yield* settle(reader.record())]) {
+      if (sh.proc.due()) yield;
+      if (count++ < 0 || (reader.ending && record === '')) continue;
+      const line = untilNul(reader.ending ? record : record + ending);
+      const index = (origin ?? 0) + count - 1;
+      if (flags.has('C') && count % quantum === 0)
+        yield* evaluate(sh, `${flags.get('C')} ${index} ${singleQuote(line)}`, '');
+      store(sh, name, index, line);
+    }
   }
   return 0;
 }

@@ -1,6 +1,14 @@
 // Input for `read` and `mapfile`, which must take no byte beyond their record.
 import { asSystemError } from '../../fs/errors.ts';
-import { checkStringLength, type OpenFile, PARK, type Step, type Task } from '../../kernel/index.ts';
+import {
+  BLOCK_SIZE,
+  checkStringLength,
+  type OpenFile,
+  PARK,
+  type Step,
+  settle,
+  type Task,
+} from '../../kernel/index.ts';
 import { concatBytes, NEWLINE, partialCharacterLength } from '../../text/bytes.ts';
 import { decode, encode } from '../../text/codec.ts';
 import { runSignalTraps } from '../exec/traps.ts';
@@ -35,6 +43,16 @@ export class RecordReader {
     const block = this.#take(READ_AHEAD);
     const whole = block && this.#cutAtDelimiter(block);
     return whole ? decode(whole) : this.#gatherRecord(block);
+  }
+
+  /** All the whole records that have come, and at least one. */
+  *records(): Task<string[]> {
+    const block = this.#take(BLOCK_SIZE);
+    // A delimiter beyond ASCII may be part of a character once the bytes are text.
+    const end = block && this.delimiter < 0x80 ? block.lastIndexOf(this.delimiter) : -1;
+    if (block) this.file.unread(block.subarray(end + 1));
+    if (block && end >= 0) return decode(block.subarray(0, end)).split(String.fromCharCode(this.delimiter));
+    return this.ending ? [] : [yield* settle(this.record())];
   }
 
   /** One character, or one byte where that is none. */

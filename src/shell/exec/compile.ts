@@ -151,7 +151,7 @@ function compileIf({ branches, otherwise }: CommandOf<'if'>): Run {
   return (sh) => tryFrom(sh, 0);
 }
 
-function compileDefinition({ name, body, line }: CommandOf<'function'>): Run {
+function compileDefinition({ name, body, line, length }: CommandOf<'function'>): Run {
   const run = lazily(body);
   return (sh) => {
     const flags = sh.functions.get(name)?.flags ?? 0;
@@ -174,6 +174,7 @@ function compileDefinition({ name, body, line }: CommandOf<'function'>): Run {
       run,
       source,
       line,
+      length,
       flags: flags | (sh.options.allexport ? EXPORTED : 0),
     });
     return setStatus(sh, 0);

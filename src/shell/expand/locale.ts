@@ -15,6 +15,10 @@ export const toByteText = (text: string): string => Array.from(encode(text), byt
 
 export const fromByteText = joinRawBytes;
 
+/** Changes case as the locale does: in C, only that of ASCII letters. */
+export const withLocaleCase = (sh: Shell, text: string, convert: (text: string) => string): string =>
+  inByteLocale(sh, text) ? fromByteText(convert(toByteText(text))) : convert(text);
+
 /** Only `?` and brackets can tell a byte from a character. */
 export const matchesByBytes = (sh: Shell, text: string, pattern: string, glob: Glob): boolean =>
   glob.literal === undefined && /[?[]/.test(pattern) && inByteLocale(sh, text);

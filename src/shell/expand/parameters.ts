@@ -1,4 +1,4 @@
-import { andThen, isTask, type Step, settle, type Task } from '../../kernel/task.ts';
+import { andThen, isTask, type Step } from '../../kernel/task.ts';
 import { characterCount, sortTexts } from '../../text/characters.ts';
 import { byteLength } from '../../text/codec.ts';
 import { compileGlob, escapeGlob, type Glob } from '../../text/glob/index.ts';
@@ -9,21 +9,23 @@ import type { Shell } from '../state/shell.ts';
 import { DYNAMIC } from '../state/variables.ts';
 import type { Operation, Parameter, WordPart } from '../syntax/tree.ts';
 import type { Int } from './arithmetic/operators.ts';
-import { fromByteText, inByteLocale, matchesByBytes, toByteText } from './locale.ts';
+import { fromByteText, inByteLocale, matchesByBytes, toByteText, withLocaleCase } from './locale.ts';
 import { meansAll } from './locate.ts';
-import { changeCase, protectReplacement, replace, trim } from './operators.ts';
+import { changeCase, trim } from './operators.ts';
 import { compilePlainValue } from './plain.ts';
+import { compileFill, protectReplacement, replace } from './replace.ts';
 import { type Emit, firstSeparator, type Sink } from './sinks.ts';
 import { slice } from './slices.ts';
 import {
   type Expansion,
   indirectSubject,
   isSpecialParameter,
+  mapExpansion,
   type Subject,
   specialSubject,
   variableSubject,
 } from './subject.ts';
-import { mapExpansion, transform } from './transforms.ts';
+import { transform } from './transforms.ts';
 
 export type Text = (sh: Shell) => Step<string>;
 
@@ -138,14 +140,14 @@ function mapWithGlob(
   value: Expansion,
   pattern: string,
   ignoreCase: boolean,
-  map: (text: string, glob: Glob) => string,
-): Expansion {
+  map: (text: string, glob: Glob) => Step<string>,
+): Step<Expansion> {
   const options = { extended: sh.options.extglob, ignoreCase };
   const glob = compileGlob(pattern, options);
   if (typeof value === 'string' && !matchesByBytes(sh, value, pattern, glob)) return map(value, glob);
-  return mapExpansion(value, (text) =>
+  return mapExpansion(sh, value, (text) =>
     matchesByBytes(sh, text, pattern, glob)
-      ? fromByteText(map(toByteText(text), compileGlob(toByteText(pattern), options)))
+      ? andThen(map(toByteText(text), compileGlob(toByteText(pattern), options)), fromByteText)
       : map(text, glob),
   );
 }
@@ -164,15 +166,21 @@ function compileOperation(operation: Exclude<Operation, { kind: 'default' | 'nam
     case 'keys':
       return (sh, { place, value }) => {
         const stored = place && valueOfVariable(sh, place.name, sh.variables.get(place.name));
-        return typeof stored === 'object' ? stored.keys().map(String) : mapExpansion(value, () => '0');
+        return typeof stored === 'object' ? stored.keys().map(String) : mapExpansion(sh, value, () => '0');
       };
     case 'trim':
     case 'case': {
       const pattern = words.text(operation.pattern, escapeGlob);
-      const apply = operation.kind === 'trim' ? trim : changeCase;
-      const map = (text: string, glob: Glob): string => apply(text, operation.operator, glob);
-      return (sh, { value }) =>
-        value === undefined ? value : andThen(pattern(sh), (source) => mapWithGlob(sh, value, source, false, map));
+      const { kind, operator } = operation;
+      return (sh, { value }) => {
+        const map = (text: string, glob: Glob): string =>
+          kind === 'trim'
+            ? trim(text, operator, glob)
+            : withLocaleCase(sh, text, (seen) => changeCase(seen, operator, glob));
+        return value === undefined
+          ? value
+          : andThen(pattern(sh), (source) => mapWithGlob(sh, value, source, false, map));
+      };
     }
     case 'replace': {
       const pattern = words.text(operation.pattern, (text) => escapeGlob(text).replace(/^[#%]/, '\\$&'));
@@ -182,7 +190,8 @@ function compileOperation(operation: Exclude<Operation, { kind: 'default' | 'nam
           andThen(replacement(sh), (filler) => {
             const anchored = !operation.all && (source[0] === '#' || source[0] === '%');
             const scope = anchored ? source[0] : operation.all ? 'all' : 'first';
-            const map = (text: string, glob: Glob): string => replace(sh, text, glob, filler, scope);
+            const fill = compileFill(sh, filler);
+            const map = (text: string, glob: Glob): Step<string> => replace(sh, text, glob, fill, scope);
             return mapWithGlob(sh, value, anchored ? source.slice(1) : source, sh.options.nocasematch, map);
           }),
         );
@@ -199,13 +208,8 @@ function compileOperation(operation: Exclude<Operation, { kind: 'default' | 'nam
     }
     case 'transform':
       return (sh, subject) =>
-        operation.letter === 'P' ? expandPrompts(sh, subject.value, words) : transform(sh, subject, operation.letter);
+        operation.letter === 'P'
+          ? mapExpansion(sh, subject.value, (text) => words.prompt(sh, text))
+          : transform(sh, subject, operation.letter);
   }
-}
-
-function* expandPrompts(sh: Shell, value: Expansion, words: WordCompiler): Task<Expansion> {
-  if (typeof value !== 'object') return value && (yield* settle(words.prompt(sh, value)));
-  const prompts: string[] = [];
-  for (const item of value) prompts.push(yield* settle(words.prompt(sh, item)));
-  return prompts;
 }

@@ -1,5 +1,6 @@
 // What a parameter refers to, before any operator is applied to it.
-import { andThen, type Step } from '../../kernel/task.ts';
+import { LimitError } from '../../kernel/index.ts';
+import { andThen, type Step, type Task } from '../../kernel/task.ts';
 import { ShellError } from '../state/errors.ts';
 import { OPTION_LETTERS } from '../state/options.ts';
 import { type Place, readPlace, resolveName } from '../state/places.ts';
@@ -19,6 +20,26 @@ export interface Subject {
   readonly star?: boolean;
   /** Special parameters have none. */
   readonly place?: Place;
+}
+
+/** Applies an operator to a text, or to each text of a list. */
+export function mapExpansion(sh: Shell, value: Expansion, map: (text: string) => Step<string>): Step<Expansion> {
+  if (typeof value === 'object') return mapList(sh, value, map);
+  return value === undefined ? value : map(value);
+}
+
+function* mapList({ proc }: Shell, items: readonly string[], map: (text: string) => Step<string>): Task<Expansion> {
+  const results: string[] = [];
+  let size = 0;
+  for (const item of items) {
+    const step = map(item);
+    const text = typeof step === 'string' ? step : yield* step;
+    size += text.length;
+    if (size > proc.limits.memoryBytes) throw new LimitError(proc.limits, 'memoryBytes');
+    results.push(text);
+    if (proc.due()) yield;
+  }
+  return results;
 }
 
 export const isSpecialParameter = (name: string): boolean => /^(?:\d+|[@*#?$!-])$/.test(name);

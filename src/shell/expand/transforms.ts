@@ -1,25 +1,24 @@
-import { nextCharacter, toLower, toUpper } from '../../text/characters.ts';
+import type { Step } from '../../kernel/task.ts';
+import { mapPieces, nextCharacter, toLower, toUpper } from '../../text/characters.ts';
 import { resolveEscapes } from '../../text/escapes.ts';
 import { attributeLetters, describeVariable, quoteKey } from '../state/describe.ts';
 import type { Shell } from '../state/shell.ts';
 import { quoteAlways, quoteForDeclare } from '../syntax/quote.ts';
-import type { Expansion, Subject } from './subject.ts';
+import { withLocaleCase } from './locale.ts';
+import { type Expansion, mapExpansion, type Subject } from './subject.ts';
 
 const ON_TEXT: Record<string, (text: string) => string> = {
   Q: quoteAlways,
   K: quoteAlways,
   k: quoteAlways,
   E: (text) => resolveEscapes(text, 'ansi-c').text.split('\0', 1)[0],
-  U: toUpper,
-  L: toLower,
+  U: (text) => mapPieces(text, toUpper),
+  L: (text) => mapPieces(text, toLower),
   u: (text) => toUpper(text.slice(0, nextCharacter(text, 0))) + text.slice(nextCharacter(text, 0)),
 };
 
-export const mapExpansion = (value: Expansion, map: (text: string) => string): Expansion =>
-  typeof value === 'string' ? map(value) : value?.map(map);
-
 /** `${x@Q}` and its kin, but for `@P`, which expands. */
-export function transform(sh: Shell, { value, place }: Subject, letter: string): Expansion {
+export function transform(sh: Shell, { value, place }: Subject, letter: string): Step<Expansion> {
   const variable = place && sh.variables.get(place.name);
   const attributes = attributeLetters(variable?.flags ?? 0);
   const isList = typeof value === 'object';
@@ -39,5 +38,6 @@ export function transform(sh: Shell, { value, place }: Subject, letter: string):
     const pairs = keys.map((key, i) => `${quoteKey(key)} ${quoteForDeclare(value[i])}`).join(' ');
     return attributes.includes('A') && pairs ? `${pairs} ` : pairs;
   }
-  return mapExpansion(value, ON_TEXT[letter]);
+  const map = ON_TEXT[letter];
+  return mapExpansion(sh, value, 'ULu'.includes(letter) ? (text) => withLocaleCase(sh, text, map) : map);
 }

@@ -5,37 +5,33 @@ export type Key = number | string;
 /** What a value costs beyond its characters. */
 export const ENTRY_BYTES = 96;
 
+const lengthOf = (key: Key, value: string | undefined): number =>
+  value === undefined ? 0 : value.length + (typeof key === 'string' ? key.length : 0);
+
 /** What indexed and associative arrays share. Listings are cached, and must not be changed by their readers. */
 abstract class Table<K extends Key> {
-  protected readonly items: Map<K, string>;
   #keys: K[] | undefined;
   #values: string[] | undefined;
+  /** The characters in its keys and values; unknown until it is first weighed. */
+  #characters: number | undefined;
 
-  constructor(items?: Iterable<readonly [K, string]>) {
-    this.items = new Map(items);
-  }
-
+  abstract get size(): number;
+  abstract get(key: K): string | undefined;
+  /** Without a value, removes the key. */
+  protected abstract put(key: K, value: string | undefined): void;
   protected abstract orderKeys(): K[];
+  protected abstract countCharacters(): number;
 
-  get size(): number {
-    return this.items.size;
-  }
-
-  get(key: K): string | undefined {
-    return this.items.get(key);
-  }
-
-  set(key: K, value: string): void {
-    const { size } = this.items;
-    this.items.set(key, value);
+  set(key: K, value: string | undefined): void {
+    const previous = this.get(key);
+    this.put(key, value);
     this.#values = undefined;
-    if (size !== this.items.size) this.#keys = undefined;
+    if (previous === undefined || value === undefined) this.#keys = undefined;
+    if (this.#characters !== undefined) this.#characters += lengthOf(key, value) - lengthOf(key, previous);
   }
 
   delete(key: K): void {
-    this.items.delete(key);
-    this.#keys = undefined;
-    this.#values = undefined;
+    this.set(key, undefined);
   }
 
   keys(): readonly K[] {
@@ -44,47 +40,84 @@ abstract class Table<K extends Key> {
   }
 
   values(): readonly string[] {
-    this.#values ??= this.keys().map((key) => this.items.get(key) as string);
+    this.#values ??= this.listValues();
     return this.#values;
   }
 
   /** A rough count of the bytes that it holds. */
   weigh(): number {
-    let bytes = 0;
-    for (const [key, value] of this.items)
-      bytes += value.length + (typeof key === 'string' ? key.length : 0) + ENTRY_BYTES;
-    return bytes;
+    this.#characters ??= this.countCharacters();
+    return this.#characters + this.size * ENTRY_BYTES;
   }
+
+  protected listValues(): string[] {
+    return this.keys().map((key) => this.get(key) as string);
+  }
+}
+
+function charactersIn(entries: Iterable<readonly [Key, string]>): number {
+  let count = 0;
+  for (const [key, value] of entries) count += lengthOf(key, value);
+  return count;
 }
 
 export class IndexedArray extends Table<number> {
   /** One more than the highest index. */
   end = 0;
+  /** A list until it first has a gap. */
+  #items: string[] | Map<number, string> = [];
 
   static of(values: readonly string[]): IndexedArray {
-    const array = new IndexedArray(values.entries());
+    const array = new IndexedArray();
+    array.#items = values.slice();
     array.end = values.length;
     return array;
   }
 
-  override set(index: number, value: string): void {
-    super.set(index, value);
-    if (index >= this.end) this.end = index + 1;
+  get size(): number {
+    return Array.isArray(this.#items) ? this.#items.length : this.#items.size;
   }
 
-  override delete(index: number): void {
-    super.delete(index);
-    if (index === this.end - 1) this.end = this.items.has(index - 1) ? index : (this.keys().at(-1) ?? -1) + 1;
+  get(index: number): string | undefined {
+    return Array.isArray(this.#items) ? this.#items[index] : this.#items.get(index);
   }
 
   copy(): IndexedArray {
-    const array = new IndexedArray(this.items);
+    const array = new IndexedArray();
+    array.#items = Array.isArray(this.#items) ? this.#items.slice() : new Map(this.#items);
     array.end = this.end;
     return array;
   }
 
+  protected put(index: number, value: string | undefined): void {
+    if (value === undefined && this.get(index) === undefined) return;
+    const leavesGap = value === undefined ? index < this.end - 1 : index > this.end || index < 0;
+    if (leavesGap && Array.isArray(this.#items)) this.#items = new Map(this.#items.entries());
+    const items = this.#items;
+    if (Array.isArray(items)) {
+      if (value === undefined) items.pop();
+      else items[index] = value;
+      this.end = items.length;
+    } else if (value !== undefined) {
+      items.set(index, value);
+      this.end = Math.max(this.end, index + 1);
+    } else {
+      items.delete(index);
+      if (index === this.end - 1) this.end = items.has(index - 1) ? index : (this.orderKeys().at(-1) ?? -1) + 1;
+    }
+  }
+
   protected orderKeys(): number[] {
-    return [...this.items.keys()].sort((a, b) => a - b);
+    const keys = [...this.#items.keys()];
+    return Array.isArray(this.#items) ? keys : keys.sort((a, b) => a - b);
+  }
+
+  protected override listValues(): string[] {
+    return Array.isArray(this.#items) ? this.#items.slice() : super.listValues();
+  }
+
+  protected countCharacters(): number {
+    return charactersIn(this.#items.entries());
   }
 }
 
@@ -96,8 +129,32 @@ function hashKey(key: string): number {
 }
 
 export class AssociativeArray extends Table<string> {
+  readonly #items: Map<string, string>;
+
+  constructor(items?: Iterable<readonly [string, string]>) {
+    super();
+    this.#items = new Map(items);
+  }
+
+  get size(): number {
+    return this.#items.size;
+  }
+
+  get(key: string): string | undefined {
+    return this.#items.get(key);
+  }
+
   copy(): AssociativeArray {
-    return new AssociativeArray(this.items);
+    return new AssociativeArray(this.#items);
+  }
+
+  protected put(key: string, value: string | undefined): void {
+    if (value === undefined) this.#items.delete(key);
+    else this.#items.set(key, value);
+  }
+
+  protected countCharacters(): number {
+    return charactersIn(this.#items);
   }
 
   /** Replays the insertions into bash's hash table, where a bucket's newest key comes first and growth relinks all. */
@@ -106,7 +163,7 @@ export class AssociativeArray extends Table<string> {
     let entries: { key: string; hash: number }[] = [];
     const inTableOrder = (): typeof entries =>
       entries.reverse().sort((a, b) => (a.hash % buckets) - (b.hash % buckets));
-    for (const key of this.items.keys()) {
+    for (const key of this.#items.keys()) {
       if (entries.length >= buckets * 2) {
         entries = inTableOrder();
         buckets *= 4;

@@ -2,7 +2,7 @@
 import { printCommand } from '../syntax/print.ts';
 import { AssociativeArray, IndexedArray } from './arrays.ts';
 import { type OptionName, SET_OPTIONS, SHOPT_OPTIONS } from './options.ts';
-import { type Frame, type Shell, withEntry } from './shell.ts';
+import type { Frame, Shell } from './shell.ts';
 import { ASSOCIATIVE, INDEXED, INTEGER, READONLY, type Value } from './variables.ts';
 
 interface Dynamic {
@@ -50,7 +50,7 @@ const DYNAMICS: Record<string, Dynamic> = {
     flags: ASSOCIATIVE,
     get: (sh) => new AssociativeArray(sh.aliases),
     set(sh, value, key = '0') {
-      sh.aliases = withEntry(sh.aliases, key, value);
+      sh.setAlias(key, value);
     },
   },
   BASH_ARGC: whenDebugging(({ args }) => [String(args.length)]),

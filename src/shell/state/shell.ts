@@ -16,6 +16,8 @@ export interface ShellFunction {
   readonly source: string;
   readonly line: number;
   readonly flags: number;
+  /** The length of its source text. */
+  readonly length: number;
 }
 
 /** A running function or sourced file. */
@@ -137,6 +139,7 @@ export class Shell implements Dialect {
   #ownArgs: string[] | undefined;
   #reserved = 0;
   #sinceAudit = 0;
+  #kept = 0;
 
   constructor(proc: Process, runtime: Runtime, parent?: Shell) {
     this.proc = proc;
@@ -179,6 +182,7 @@ export class Shell implements Dialect {
 
   /** Defines a function, or without a definition removes it. */
   setFunction(name: string, definition?: ShellFunction): void {
+    this.keep(weightOf(definition) - weightOf(this.functions.get(name)));
     this.#ownFunctions ??= new Map(this.functions);
     if (definition) this.#ownFunctions.set(name, definition);
     else this.#ownFunctions.delete(name);
@@ -215,7 +219,29 @@ export class Shell implements Dialect {
     this.proc.printError(`${place}${message}\n`);
   }
 
-  /** Counts text that is about to be stored. The true sum is taken only now and then, which keeps this cheap. */
+  /** Counts what is about to be stored outside variables, or with a negative number dropped. What a subshell inherited is not its to give back. */
+  keep(bytes: number): void {
+    const change = Math.max(bytes, -this.#kept);
+    this.proc.reserve(change);
+    this.#kept += change;
+  }
+
+  /** Defines an alias, or without a value removes it. */
+  setAlias(name: string, value?: string): void {
+    const weigh = (text: string | undefined): number =>
+      text === undefined ? 0 : name.length + text.length + ENTRY_BYTES;
+    this.keep(weigh(value) - weigh(this.aliases.get(name)));
+    this.aliases = withEntry(this.aliases, name, value);
+  }
+
+  setDirectoryStack(stack: readonly string[]): void {
+    const weigh = (paths: readonly string[]): number =>
+      paths.reduce((bytes, path) => bytes + path.length + ENTRY_BYTES, 0);
+    this.keep(weigh(stack) - weigh(this.directoryStack));
+    this.directoryStack = stack;
+  }
+
+  /** Counts text that is about to be stored in a variable. The true sum is taken only now and then, which keeps this cheap. */
   charge(length: number): void {
     this.#sinceAudit += length + ENTRY_BYTES;
     const { limits } = this.proc;
@@ -227,6 +253,9 @@ export class Shell implements Dialect {
     this.#reserved = held;
   }
 }
+
+/** A function's tree and closures take many times the room of its text. */
+const weightOf = (definition: ShellFunction | undefined): number => (definition ? 1024 + definition.length * 8 : 0);
 
 /** A copy of a map with one entry set or, without a value, removed. */
 export function withEntry<Value>(

@@ -35,6 +35,9 @@ interface Names {
   readonly earlier: Names | undefined;
 }
 
+/** What a variable costs beyond its name and value. */
+const VARIABLE_BYTES = 256;
+
 let clock = 1;
 
 /**
@@ -139,9 +142,10 @@ export class Variables {
   /** A rough count of the bytes in the variables that were not inherited. */
   weigh(): number {
     let bytes = 0;
-    for (const visible of this.#table.values()) {
+    for (const [name, visible] of this.#table) {
       for (let one: Variable | undefined = visible; one && one.born > this.#inheritedAt; one = one.hidden) {
-        bytes += 64 + (typeof one.value === 'object' ? one.value.weigh() : String(one.value).length);
+        bytes +=
+          VARIABLE_BYTES + name.length + (typeof one.value === 'object' ? one.value.weigh() : String(one.value).length);
       }
     }
     return bytes;

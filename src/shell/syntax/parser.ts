@@ -130,7 +130,9 @@ export class Parser extends Scanner {
   #parseFunction(name: string, line: number): Command {
     this.take(/[ \t]*\([ \t]*\)/y);
     this.skipNewlines();
-    return node(line, { type: 'function', name, body: this.#parseCompound() });
+    const start = this.position;
+    const body = this.#parseCompound();
+    return node(line, { type: 'function', name, body, length: this.position - start });
   }
 
   #parseCoprocess(line: number): Command {

@@ -107,7 +107,7 @@ export type CommandShape =
   | { readonly type: 'case'; readonly subject: Word; readonly clauses: readonly CaseClause[] }
   | { readonly type: 'arithmetic'; readonly expression: Word }
   | { readonly type: 'condition'; readonly condition: Condition }
-  | { readonly type: 'function'; readonly name: string; readonly body: Command }
+  | { readonly type: 'function'; readonly name: string; readonly body: Command; readonly length: number }
   | { readonly type: 'coproc'; readonly name: string; readonly body: Command };
 
 export interface IfBranch {

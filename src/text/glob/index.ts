@@ -1,4 +1,5 @@
 import { memoize } from '../cache.ts';
+import { mapPieces } from '../characters.ts';
 import { ExtendedGlob } from './extended.ts';
 import type { Glob } from './matcher.ts';
 import { type GlobOptions, parseGlob } from './parse.ts';
@@ -19,5 +20,7 @@ export const compileGlob = (pattern: string, options?: GlobOptions): Glob =>
 
 const SPECIAL = /[\\*?[\]()|!@+^-]/g;
 
+const escapePiece = (text: string): string => text.replace(SPECIAL, '\\$&');
+
 /** A pattern that matches just this text. */
-export const escapeGlob = (text: string): string => text.replace(SPECIAL, '\\$&');
+export const escapeGlob = (text: string): string => mapPieces(text, escapePiece);
