@@ -13,7 +13,7 @@ export interface Outline {
 }
 
 /** A node_modules that stays in the runtime. */
-export interface RemoteEntry {
+interface RemoteEntry {
   readonly type: 'remote';
   readonly outline: Outline;
 }

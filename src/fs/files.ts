@@ -197,16 +197,18 @@ export class Files implements LookupContext {
   rmdir(path: string): void {
     const { directory, name, inode } = this.#removable(path);
     if (inode.type !== 'directory') throw new SystemError('ENOTDIR', path);
-    if (isRemote(inode)) this.tree.clear(inode);
     if (inode.entries.size > 0) throw new SystemError('ENOTEMPTY', path);
     this.tree.unlink(directory, name, inode);
   }
 
   /** Removes a file or a whole directory, stopping at the first failure. */
   removeAll(path: string): void {
-    if (this.lstat(path).type !== 'directory') this.unlink(path);
+    const inode = this.lstat(path);
+    if (inode.type !== 'directory') this.unlink(path);
     else {
-      for (const name of isRemote(this.lstat(path)) ? [] : this.readdir(path)) this.removeAll(joinPath(path, name));
+      // An outline goes whole or not at all.
+      if (isRemote(inode) && this.#removable(path)) this.tree.clear(inode);
+      else for (const name of this.readdir(path)) this.removeAll(joinPath(path, name));
       this.rmdir(path);
     }
   }

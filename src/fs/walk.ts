@@ -1,6 +1,6 @@
 import { asSystemError, SystemError } from './errors.ts';
 import type { Files } from './files.ts';
-import { denial, EXECUTE, type Inode, isWalkable, permits } from './inode.ts';
+import { denial, EXECUTE, type Inode, isRemote, isWalkable, permits } from './inode.ts';
 import { baseName, joinPath } from './paths.ts';
 
 /** Which symbolic links stand for what they point to. */
@@ -89,7 +89,9 @@ export function removeVisited(fs: Files, { path, name, parent }: Visit): void {
   const entry = parent ? name : path;
   try {
     if (parent?.inode.type === 'directory') fs.cwd = parent.inode;
-    if (fs.lstat(entry).type === 'directory') fs.rmdir(entry);
+    const inode = fs.lstat(entry);
+    if (isRemote(inode)) fs.removeAll(entry);
+    else if (inode.type === 'directory') fs.rmdir(entry);
     else fs.unlink(entry);
   } finally {
     fs.cwd = cwd;

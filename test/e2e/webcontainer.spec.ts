@@ -110,7 +110,11 @@ test('node_modules stays in the container', async ({ open, page }) => {
     'greet a; node_modules/.bin/greet b; npx greet c; grep -c greet package.json',
     'hello a\nhello b\nhello c\n1\n',
   );
-  await expectOutput(app, 'ls node_modules/.bin; jq -r .version node_modules/greet/package.json', 'greet\n1.0.0\n');
+  await expectOutput(
+    app,
+    'rmdir * 2>&-; ls node_modules/.bin; cd node_modules/greet; jq -r .version package.json',
+    'greet\n1.0.0\n',
+  );
   expect(await programsOf(page)).toEqual(expect.arrayContaining(['greet', 'pnpm', 'yarn']));
   await expectOutput(
     app,
@@ -145,6 +149,8 @@ test('node_modules stays in the container', async ({ open, page }) => {
     ]);
   }
   await expectOutput(app, 'git ls-files', 'package-lock.json\npackage.json\n');
+  for (const name of ['node_modules', 'greet']) await page.getByRole('button', { name, exact: true }).click();
+  await expect(page.getByLabel('Files', { exact: true })).toContainText('stays in WebContainer');
   await Promise.all([page.waitForEvent('download'), app.button('Download the workspace').click()]);
   await expect(page.locator('.notice')).toContainText('stays in WebContainer');
   await expectOutput(app, `rm -rf node_modules; node -p 'fs.existsSync("node_modules")'; command -v greet`, 'false\n');

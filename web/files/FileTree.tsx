@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { DirectoryEntry, Sandbox } from 'tabshell';
 import { Icon } from '../common/Icon.tsx';
+import { messageOf } from '../common/state.ts';
 
 const PAGE = 300;
 
@@ -14,13 +15,16 @@ interface Props {
   onOpen(path: string): void;
 }
 
-function useEntries(sandbox: Sandbox, path: string): DirectoryEntry[] | undefined {
-  const [entries, setEntries] = useState<DirectoryEntry[]>();
+/** Gives the cause where the folder cannot be read. */
+function useEntries(sandbox: Sandbox, path: string): DirectoryEntry[] | string | undefined {
+  const [entries, setEntries] = useState<DirectoryEntry[] | string>();
   useEffect(() => {
     const foldersFirst = (all: DirectoryEntry[]): void =>
       setEntries(all.sort((a, b) => +b.isDirectory() - +a.isDirectory()));
     const load = (): void =>
-      void sandbox.fs.readdir(path, { withFileTypes: true }).then(foldersFirst, () => setEntries([]));
+      void sandbox.fs
+        .readdir(path, { withFileTypes: true })
+        .then(foldersFirst, (error) => setEntries(messageOf(error)));
     const isHere = (changed: string): boolean =>
       changed === path || changed.slice(0, changed.lastIndexOf('/')) === path;
     load();
@@ -33,6 +37,7 @@ function useEntries(sandbox: Sandbox, path: string): DirectoryEntry[] | undefine
 export function FileTree({ whenEmpty, ...props }: Props): JSX.Element | null {
   const entries = useEntries(props.sandbox, props.path);
   const [shown, setShown] = useState(PAGE);
+  if (typeof entries === 'string') return <p class="empty">{entries}</p>;
   if (!entries?.length) return (entries && whenEmpty) ?? null;
   return (
     <ul class="tree" style={{ '--depth': props.depth ?? 0 }}>

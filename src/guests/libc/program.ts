@@ -18,7 +18,7 @@ export interface Program {
 export type Imports = Record<string, (...args: never[]) => unknown>;
 
 /** Thrown through the program's frames to end it. */
-export class Exit {
+class Exit {
   readonly status: number;
 
   constructor(status: number) {
@@ -50,8 +50,9 @@ export const withErrno = (calls: Imports, onError?: (error: SystemError) => void
         try {
           return call(...args) ?? 0;
         } catch (error) {
-          onError?.(asSystemError(error));
-          return ERRNO[asSystemError(error).code] * (name.startsWith('fd_') ? 1 : -1);
+          const failure = asSystemError(error);
+          onError?.(failure);
+          return ERRNO[failure.code] * (name.startsWith('fd_') ? 1 : -1);
         }
       },
     ]),

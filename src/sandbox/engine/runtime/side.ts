@@ -57,8 +57,8 @@ export class SandboxSide implements Side {
   }
 
   remove(path: string): void {
-    if (this.#fs.lstat(path).type === 'directory') this.#fs.rmdir(path);
-    else this.#fs.unlink(path);
+    if (this.stamp(path) === 'directory') this.#fs.rmdir(path);
+    else this.#fs.removeAll(path);
   }
 
   rename(from: string, to: string): void {
