@@ -14,7 +14,7 @@ const ARCHIVE = /(?<=.)\.(zip|tgz|tar|tar( ?\(\d+\))?\.gz)$/i;
 const UNZIP = 'unzip -qo ../archive || [ $? = 1 ]';
 const UNTAR = 'tar -xf ../archive';
 /** Windows leaves folders that cannot be entered. macOS adds files of its own, and marks those named `._*`. */
-const TIDY = `chmod -R u+rwX . && rm -rf __MACOSX .DS_Store &&
+const TIDY = `chmod -R u+rwX "$PWD" && rm -rf __MACOSX .DS_Store &&
   find . -type f -name '._*' -exec bash -c '[ "$(xxd -p -l 4 "$0")" = 00051607 ]' {} ';' -delete`;
 
 /** A name that the workspace does not use yet, so that nothing is overwritten. */
