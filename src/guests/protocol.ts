@@ -60,6 +60,7 @@ export interface Failure {
 export interface Child {
   readonly argv: readonly string[];
   readonly cwd: string;
+  readonly umask: number;
   readonly env: ReadonlyMap<string, string>;
   /** Without it, the child reads the guest's own input. */
   readonly input?: Uint8Array;

@@ -104,3 +104,12 @@ test("Python's child processes are the sandbox's, and it has no sockets", async 
     python3 -c 'import socket; socket.socket()' 2>&1 | tail -1`);
   expect(output).toMatch(/^NAME="tabshell"\nOSError: .*Python has no network/);
 });
+
+test('work for a daemon thread that had to end is not lost in silence', async () => {
+  const source = `import queue, threading, time
+q = queue.Queue()
+threading.Thread(target=q.get, name="worker", daemon=True).start()
+time.sleep(0.01)
+q.put(1)`;
+  expect((await run(`python3 -c '${source}'`)).stderr).toContain('worker does not go on');
+});

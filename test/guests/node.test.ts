@@ -66,6 +66,8 @@ test.each([
   `node -e 'child_process.fork("a.js")'`,
   `echo 'namespace N { console.log(1) }' > n.ts; node n.ts`,
   'npm install --save-dev lodash',
+  `node -e '/(a)/.test("a"); RegExp.$1'`,
+  `NODE_OPTIONS='--import x' node -e 0 || exit 1`,
   'npm ci',
   'npx vite',
 ])('%s says that it needs WebContainer', async (script) => {

@@ -25,7 +25,7 @@ function* orFailure<Value>(task: Task<Value>) {
   }
 }
 
-function* runChild(proc: Process, { argv, cwd, env, input, outputs, timeoutMs }: Child): Task<ChildResult> {
+function* runChild(proc: Process, { argv, cwd, umask, env, input, outputs, timeoutMs }: Child): Task<ChildResult> {
   const [first, second] = [0, 1].map(() => ({ ...createPipe(), blocks: [] as Uint8Array[] }));
   const [stdout, stderr] = outputs.map((to) =>
     to === 'first' ? first.writer : to === 'second' ? second.writer : proc.fds.get(to),
@@ -35,6 +35,7 @@ function* runChild(proc: Process, { argv, cwd, env, input, outputs, timeoutMs }:
   let timedOut = false;
   const ends = [first.reader, first.writer, second.reader, second.writer].map((end) => proc.adopt(end));
   try {
+    proc.fs.umask = umask;
     const child = proc.spawn(argv, { cwd, env, stdin: input && streamOf(input), stdout, stderr });
     for (const { writer } of [first, second]) proc.disown(writer);
     for (;;) {

@@ -8,7 +8,7 @@ import { runTestFiles } from './testing/run.ts';
 
 /** These ask for what the local node does anyway, or tune what it does not have. */
 const WITHOUT_EFFECT =
-  /^--(no-warnings|no-deprecation|trace-(warnings|uncaught)|enable-source-maps|experimental-(strip|transform)-types|max-old-space-size=\d+|test-concurrency=\d+)$/;
+  /^--(no-warnings|no-deprecation|trace-(warnings|uncaught)|enable-source-maps|experimental-(strip|transform)-types|unhandled-rejections=throw|max-old-space-size=\d+|test-concurrency=\d+)$/;
 const TAKES_VALUE = /^(-[epr]|-pe|--(eval|print|require|import|env-file|input-type|test-reporter|test-name-pattern))$/;
 
 /** Options end at the script's name. `-p` is a flag that may also take the place of `-e`. */

@@ -35,6 +35,7 @@ export function runChild({ session, fds, waits }: Program, json: string): number
   const child: Child = {
     argv: order.argv,
     cwd: order.cwd,
+    umask: session.fs.umask,
     env: new Map(order.env),
     input: stdin instanceof StandardStream ? undefined : readRest(stdin),
     outputs: [route(stdout), route(stderr)],

@@ -93,7 +93,8 @@ export class Shell {
   async runInShell(script: string, stdout: Child['outputs'][number]): Promise<ChildResult> {
     const { session } = this;
     const argv = ['/bin/sh', '-c', script];
-    const result = await session.ask('run', { argv, cwd: session.fs.getcwd(), env: session.env, outputs: [stdout, 2] });
+    const { fs, env } = session;
+    const result = await session.ask('run', { argv, cwd: fs.getcwd(), umask: fs.umask, env, outputs: [stdout, 2] });
     if ('error' in result) throw new SystemError(result.error, argv[0]);
     return result;
   }

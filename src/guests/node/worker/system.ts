@@ -9,7 +9,7 @@ import { libraryCalls } from './library.ts';
 /** The children that run now. */
 export type Pending = Set<Promise<unknown>>;
 
-export interface ChildRequest extends Omit<Child, 'env' | 'input'> {
+export interface ChildRequest extends Omit<Child, 'env' | 'input' | 'umask'> {
   readonly env: Readonly<Record<string, string>>;
 }
 
@@ -18,6 +18,7 @@ function childCalls(session: Session<unknown>, pending: Pending) {
   const childOf = (request: ChildRequest, input?: Uint8Array): Child => ({
     ...request,
     env: new Map(Object.entries(request.env)),
+    umask: session.fs.umask,
     input,
   });
   return {

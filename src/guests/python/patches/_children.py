@@ -34,7 +34,9 @@ def run(argv, cwd, env, fds, timeout=None):
 def run_waiting(before=None):
     """Runs the programs that were started earlier than `before`, as they would have run by now."""
     for child in waiting[: waiting.index(before) if before else None]:
-        child.poll()
+        # A later program may be the one that writes this one's input.
+        if not (before and child.stdin):
+            child.poll()
 
 
 def _run_plainly(argv, env=os.environ):

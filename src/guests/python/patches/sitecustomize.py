@@ -53,7 +53,7 @@ def _adapt():
             raise ValueError("sleep length must be non-negative")
         deadline = time.monotonic() + seconds
         if "threading" in sys.modules:
-            sys.modules["threading"]._run_waiting(deadline)
+            sys.modules["threading"]._sleep_until(deadline)
         if "_children" in sys.modules:
             sys.modules["_children"].run_waiting()
         while (left := deadline - time.monotonic()) > 0:

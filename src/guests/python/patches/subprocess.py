@@ -38,6 +38,10 @@ class Popen(Popen):
         cwd = os.getcwd() if cwd is None else os.fsdecode(cwd)
         env = dict(os.environ if env is None else env)
         _check_program(argv[0], cwd, env)
+        self._writers = []
+        for reader in _children.waiting:
+            if reader._feeding() and reader.stdin.fileno() in (c2pwrite, errwrite):
+                reader._writers.append(self)
         fds = [os.dup(own if fd == -1 else fd) for own, fd in enumerate((p2cread, c2pwrite, errwrite))]
         self._close_pipe_fds(p2cread, p2cwrite, c2pread, c2pwrite, errread, errwrite)
         self._order = (argv, os.path.abspath(cwd), env, fds)
@@ -60,6 +64,8 @@ class Popen(Popen):
         if self.stdin:
             self.stdin.close()
         _children.run_waiting(before=self)
+        for writer in self._writers:
+            writer.wait()
         status = _children.TIMED_OUT
         try:
             status = _children.run(*self._order, timeout)

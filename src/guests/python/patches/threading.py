@@ -1,4 +1,5 @@
 # There is one real thread. Another runs from start to end, once something waits, sleeps or exits.
+import _thread
 import atexit as _atexit
 
 _waiting = []
@@ -49,6 +50,62 @@ def _wait_until(is_done, timeout):
     raise RuntimeError("this wait can never end: in this sandbox, each thread runs from start to end by itself")
 
 
+def _sleep_until(deadline):
+    # A thread that ran now could not wait for the sleeper to let go of its lock.
+    if not current_thread()._holds:
+        _run_waiting(deadline)
+
+
+def _count_holds(kind):
+    acquire, release = kind.acquire, kind.release
+
+    def counted_acquire(self, *args, **kwargs):
+        is_acquired = acquire(self, *args, **kwargs)
+        current_thread()._holds += is_acquired
+        return is_acquired
+
+    def counted_release(self, *args, **kwargs):
+        release(self, *args, **kwargs)
+        thread = current_thread()
+        thread._holds = max(thread._holds - 1, 0)
+
+    kind.acquire = kind.__enter__ = counted_acquire
+    kind.release = counted_release
+
+
+class Lock:
+    def __init__(self):
+        self._lock = _thread.allocate_lock()
+        self.locked, self._at_fork_reinit = self._lock.locked, self._lock._at_fork_reinit
+
+    def acquire(self, blocking=True, timeout=-1):
+        if blocking and self.locked():
+            _wait_until(lambda: not self.locked(), None if timeout < 0 else timeout)
+        return self._lock.acquire(False)
+
+    def release(self):
+        self._lock.release()
+
+    def __exit__(self, *exception):
+        self.release()
+
+
+class BoundedSemaphore(BoundedSemaphore):
+    acquire = Semaphore.acquire
+
+
+class _LostWaiter:
+    """Stands for a thread that was ended while it waited, so that what was meant for it is not lost in silence."""
+
+    def __init__(self, name):
+        self._name = name
+
+    def release(self):
+        print(f"{self._name} does not go on: in this sandbox, a daemon thread ends when it has to wait", file=_sys.stderr)
+        # This has `notify` go on to the next waiter.
+        raise RuntimeError
+
+
 def _start(self):
     if self._started.is_set():
         raise RuntimeError("threads can only be started once")
@@ -74,12 +131,15 @@ def _is_alive(self):
 def _wait_for_notice(self, timeout=None):
     if not self._is_owned():
         raise RuntimeError("cannot wait on un-acquired lock")
-    waiter = _allocate_lock()
+    waiter = _thread.allocate_lock()
     waiter.acquire()
     self._waiters.append(waiter)
     state = self._release_save()
     try:
         return _wait_until(lambda: not waiter.locked(), timeout)
+    except _Stuck:
+        self._waiters.append(_LostWaiter(current_thread().name))
+        raise
     finally:
         self._acquire_restore(state)
         if waiter in self._waiters:
@@ -118,6 +178,11 @@ def __getattr__(name):
 
 
 del local
+for _kind in (Lock, Semaphore, BoundedSemaphore):
+    _count_holds(_kind)
+# The RLock that is written in Python builds on Lock and get_ident.
+_allocate_lock, _CRLock = Lock, None
+Thread._holds = 0
 Thread.start = _start
 Thread.join = _join
 Thread.is_alive = _is_alive

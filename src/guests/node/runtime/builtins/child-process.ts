@@ -6,7 +6,7 @@ import { sys } from '../host.ts';
 import { defer } from '../loop.ts';
 import { process } from '../process.ts';
 import { Buffer } from './buffer.ts';
-import { type Options, type Output, type Result, runChild, startChild, targetOf } from './children.ts';
+import { type Options, type Output, type Result, runChild, startChild, targetOf, withPlace } from './children.ts';
 
 type Callback = (error: Error | null, stdout: Output, stderr: Output) => void;
 
@@ -28,7 +28,7 @@ class ChildProcess extends EventEmitter {
   constructor(words: readonly string[], options: Options, onEnd?: (result: Result) => void) {
     super();
     this.#words = words;
-    this.#options = options;
+    this.#options = withPlace(options);
     this.#onEnd = onEnd;
     const isPiped = (fd: number): boolean => targetOf(options, fd) === 'pipe';
     this.stdin = isPiped(0) ? this.#createInput() : null;

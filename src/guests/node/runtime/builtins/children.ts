@@ -7,6 +7,7 @@ import { sys } from '../host.ts';
 import { defer, sources } from '../loop.ts';
 import { process } from '../process.ts';
 import { asBuffer, bytesOf } from './buffer.ts';
+import { path } from './path.ts';
 
 export interface Options {
   readonly cwd?: string;
@@ -54,13 +55,20 @@ function inputOf(options: Options): Uint8Array | undefined {
   return source === 0 ? undefined : sys('read', source, null, null);
 }
 
+/** Fills in the directory and the variables as they are now. */
+export const withPlace = ({ cwd = '.', env = process.env, ...rest }: Options) => ({
+  ...rest,
+  cwd: path.resolve(pathOf(cwd)),
+  env: { ...env },
+});
+
 function requestOf(words: readonly string[], options: Options): ChildRequest {
-  const { cwd = '.', env = process.env, shell, timeout } = options;
+  const { cwd, env, shell, timeout } = withPlace(options);
   const [stdout, stderr] = [1, 2].map((fd) => targetOf(options, fd));
   const sharesFile = typeof stderr === 'number' && stderr === stdout;
   return {
     argv: shell ? [shell === true ? '/bin/sh' : shell, '-c', words.join(' ')] : words.map(String),
-    cwd: sys('realpath', pathOf(cwd)),
+    cwd,
     env: Object.fromEntries(
       Object.entries(env).flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]])),
     ),

@@ -1,6 +1,6 @@
 // The functions of `fs` that work on names and directories, each under its name without `Sync`.
 import path from 'path-browserify';
-import { codedError } from '../errors.ts';
+import { codedError, unavailable } from '../errors.ts';
 import { sys } from '../host.ts';
 import { attempt, constants, type PathLike, parseMode, pathOf, systemError } from './calls.ts';
 import { Dirent, Stats } from './stats.ts';
@@ -79,27 +79,33 @@ interface CopyOptions {
   readonly errorOnExist?: boolean;
   readonly dereference?: boolean;
   readonly preserveTimestamps?: boolean;
+  readonly verbatimSymlinks?: boolean;
   readonly filter?: (from: string, to: string) => unknown;
 }
 
 function cp(source: PathLike, target: PathLike, options: CopyOptions = {}): void {
   const [from, to] = [pathOf(source), pathOf(target)];
-  if (options.filter && !options.filter(from, to)) return;
+  const isWanted = options.filter ? options.filter(from, to) : true;
+  if (isWanted instanceof Promise) throw unavailable('An async filter for cp');
+  if (!isWanted) return;
   const stats = (options.dereference ? stat : lstat)(from) as Stats;
   if (`${path.resolve(to)}/`.startsWith(`${path.resolve(from)}/`))
     throw codedError('ERR_FS_CP_EINVAL', `Cannot copy ${from} into itself`);
   if (stats.isDirectory()) {
     if (!options.recursive)
       throw codedError('ERR_FS_EISDIR', `Recursive option not enabled, cannot copy a directory: ${from}`);
-    mkdir(to, { recursive: true });
+    const isNew = mkdir(to, { recursive: true }) !== undefined;
     for (const name of readdir(from) as string[]) cp(path.join(from, name), path.join(to, name), options);
+    if (isNew) sys('chmod', to, stats.mode);
   } else if (options.force === false && peek(to)) {
     if (options.errorOnExist) throw codedError('ERR_FS_CP_EEXIST', `${to} already exists`);
   } else {
     mkdir(path.dirname(to), { recursive: true });
     rm(to, { force: true });
-    if (stats.isSymbolicLink()) sys('symlink', path.resolve(path.dirname(from), sys('readlink', from)), to);
-    else copyFile(from, to);
+    if (stats.isSymbolicLink()) {
+      const link = sys('readlink', from);
+      sys('symlink', options.verbatimSymlinks ? link : path.resolve(path.dirname(from), link), to);
+    } else copyFile(from, to);
     const { atimeMs, mtimeMs } = sys('stat', from, false);
     if (options.preserveTimestamps && stats.isFile()) sys('utime', to, atimeMs, mtimeMs);
   }

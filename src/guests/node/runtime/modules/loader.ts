@@ -47,7 +47,11 @@ export function createRequire(from: unknown, requirer?: Module) {
   const parent = String(from).startsWith('file:') ? fileURLToPath(String(from)) : String(from);
   const locate = (specifier: string): string => resolve(specifier, parent, 'require');
   const require = (specifier: string): unknown => load(locate(specifier), requirer ?? createModule(parent, parent));
-  return Object.assign(require, { resolve: locate, cache, main });
+  return Object.assign(require, {
+    resolve: (specifier: string) => (BUILTINS.has(specifier) && specifier !== 'test' ? specifier : locate(specifier)),
+    cache,
+    main,
+  });
 }
 
 function requireEsModule(file: string): unknown {

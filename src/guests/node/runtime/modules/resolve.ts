@@ -10,7 +10,7 @@ import { fileURLToPath } from '../standards/url.ts';
 import { ABSENT, BUILTINS } from './builtins.ts';
 import { isTypeScript, readJson } from './sources.ts';
 
-export type Manner = 'import' | 'require';
+type Manner = 'import' | 'require';
 
 const EXTENSIONS = ['.js', '.json', '.ts'];
 const manifests = new Map<string, Package | undefined>();
@@ -77,7 +77,8 @@ export function resolve(specifier: string, parent: string, manner: Manner): stri
   if (bare !== specifier || ABSENT.has(bare)) throw unavailable(`The module node:${bare}`);
   const written = specifier.startsWith('file:') ? fileURLToPath(specifier) : specifier;
   const isPath = /^(\.\.?(\/|$)|\/)/.test(written);
-  const place = path.resolve(directoryOf(parent), written);
+  // `./lib/`, `.` and `..` mean a directory even where a file has the same name but for its extension.
+  const place = path.resolve(directoryOf(parent), written) + (/(^|\/)\.{0,2}$/.test(written) ? '/' : '');
   const found = isPath ? findFile(place, parent, manner) : findInPackage(written, parent, manner);
   if (found) return found.startsWith('node:') ? found : names.realpath(found);
   const hint = isPath ? '' : `\n${unavailable('Installing packages').message}`;

@@ -6,9 +6,16 @@ export class MockTracker {
   readonly timers = withMissing('mock.timers', {}, 'enable tick');
   readonly #restorers: (() => void)[] = [];
 
-  fn(original: Implementation = () => {}, replacement = original, undo?: () => void) {
+  /** Takes `(original?, replacement?, options?)`. */
+  fn(...args: unknown[]) {
+    const [original = () => {}, ...rest] = typeof args[0] === 'object' ? [undefined, ...args] : args;
+    return this.#create(original as Implementation, rest);
+  }
+
+  #create(original: Implementation, given: unknown[], undo?: () => void) {
+    const { times } = (given.find((arg) => typeof arg === 'object') ?? {}) as { times?: number };
     const once: Implementation[] = [];
-    let implementation = replacement;
+    let implementation = (given.find((arg) => typeof arg === 'function') as Implementation) ?? original;
     const mock = {
       calls: [] as { arguments: unknown[]; this: unknown; result?: unknown; error?: unknown }[],
       callCount: (): number => mock.calls.length,
@@ -37,17 +44,17 @@ export class MockTracker {
         call.error = error;
         throw error;
       } finally {
-        mock.calls.push(call);
+        if (mock.calls.push(call) === times) mock.restore();
       }
     }
     this.#restorers.unshift(mock.restore);
     return Object.assign(mocked, { mock });
   }
 
-  method(object: Record<string, Implementation>, name: string, replacement?: Implementation) {
+  method(object: Record<string, Implementation>, name: string, ...rest: unknown[]) {
     const original = object[name];
     checkType(typeof original === 'function', 'methodName', 'method', original);
-    const mocked = this.fn(original, replacement, () => Object.assign(object, { [name]: original }));
+    const mocked = this.#create(original, rest, () => Object.assign(object, { [name]: original }));
     object[name] = mocked;
     return mocked;
   }
