@@ -92,7 +92,7 @@ export const CHARACTER_CLASSES: ReadonlyMap<string, string> = new Map([
   ['lower', '\\p{Lowercase}'],
   ['space', ' \\t-\\r\\u1680\\u2000-\\u2006\\u2008-\\u200a\\u2028\\u2029\\u205f\\u3000'],
   ['blank', ' \\t\\u1680\\u2000-\\u2006\\u2008-\\u200a\\u205f\\u3000'],
-  ['punct', '\\p{P}\\p{S}'],
+  ['punct', '\\p{P}\\p{S}\\p{Cf}\\xa0'],
   ['cntrl', '\\p{Cc}'],
   ['graph', '\\p{L}\\p{M}\\p{N}\\p{P}\\p{S}\\p{Cf}\\xa0'],
   ['print', '\\p{L}\\p{M}\\p{N}\\p{P}\\p{S}\\p{Cf}\\p{Zs}'],

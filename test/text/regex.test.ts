@@ -51,3 +51,8 @@ test('a look-ahead in a counted loop still matches once the engine has optimised
   const regex = extended('((\\<a+)){1,2}\\w{1,2}b{1,2}');
   expect([1, 2, 3].map(() => regex.test('aAba b'))).toEqual([true, true, true]);
 });
+
+test('refuses a back-reference that the native engine would get wrong', () => {
+  expect(() => compileRegex('((a)|b)*\\2', { dialect: 'extended' })).toThrow('is not supported');
+  expect(compileRegex('^((a)\\2|b)*$', { dialect: 'extended' }).test('aabaa')).toBe(true);
+});

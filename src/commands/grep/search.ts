@@ -73,7 +73,7 @@ export class Search {
    */
   *feed(block: string, spans?: ReadonlyMap<number, number>): Task<number> {
     const { regex, invert, delimiter, before, after, showsAll } = this.#query;
-    const hasLong = hasLongLine(block, regex.nativeLimit, delimiter);
+    const hasLong = hasLongLine(block, Math.min(regex.nativeLimit, regex.bulkLimit), delimiter);
     if (hasLong) yield* prepareForLines(this.#proc, block, delimiter, regex.nativeLimit);
     const leaper = this.#query.leaps && !hasLong ? regex.regExp : undefined;
     this.#countTo(this.#block.length);
@@ -110,8 +110,8 @@ export class Search {
         showing = this.show?.(this.#line(at, end, false));
       } else if (before > 0 && this.show) this.#hold(this.#line(at, end, false));
       if (showing) yield* showing;
+      if (this.#proc.due(end - at > regex.bulkLimit ? Infinity : 1)) yield;
       at = end + 1;
-      if (this.#proc.due()) yield;
     }
     return at;
   }

@@ -23,6 +23,8 @@ export interface Settings extends Reading {
   readonly quiet: boolean;
   /** The longest text that every regex takes on the native engine. */
   readonly nativeLimit: number;
+  /** The longest text on which every regex is sure to be quick. */
+  readonly bulkLimit: number;
   readonly lineLength: number;
   /** `N` on the last line prints nothing. */
   readonly posix: boolean;
@@ -95,14 +97,14 @@ export class Editor implements Position {
     const proc = this.#proc;
     const commands = this.#commands;
     const selectors = this.#selectors;
-    const { quiet, delimiter, nativeLimit, posix, lineLength } = this.#settings;
+    const { quiet, delimiter, nativeLimit, bulkLimit, posix, lineLength } = this.#settings;
     this.#start(source, sink);
     while (this.status === undefined && (source.ready || (yield* source.fill()))) {
       this.#space = this.#take();
       if (this.#looksAhead && !source.ready) yield* source.fill();
       let prints = !quiet;
       for (let next = 0; next < commands.length; ) {
-        if (proc.due(1 + (this.#space.length >> COST_SHIFT))) yield;
+        if (proc.due(this.#space.length > bulkLimit ? Infinity : 1 + (this.#space.length >> COST_SHIFT))) yield;
         if (this.#space.length > nativeLimit && !isRegexEngineLoaded()) yield* proc.await(loadRegexEngine());
         const command = commands[next];
         const selector = selectors[next++];

@@ -21,6 +21,8 @@ export class ScriptParser {
   readonly #openBlocks: { command: Command; at: number }[] = [];
   /** The longest line that every regex takes on the native engine. */
   nativeLimit = Infinity;
+  /** The longest line on which every regex is sure to be quick. */
+  bulkLimit = Infinity;
 
   constructor(proc: Process, fragments: readonly Fragment[], syntax: Syntax) {
     this.#proc = proc;
@@ -94,6 +96,7 @@ export class ScriptParser {
         escapes: true,
       });
       this.nativeLimit = Math.min(this.nativeLimit, regex.nativeLimit);
+      this.bulkLimit = Math.min(this.bulkLimit, regex.bulkLimit);
       return regex;
     } catch (error) {
       if (!(error instanceof RegexSyntaxError)) throw error;

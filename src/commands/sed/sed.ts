@@ -21,6 +21,7 @@ import { openOperand, Sink, Source } from './streams.ts';
 interface Script {
   readonly commands: readonly Command[];
   readonly nativeLimit: number;
+  readonly bulkLimit: number;
 }
 
 const USAGE = '[OPTION]... [SCRIPT] [FILE]...';
@@ -63,7 +64,7 @@ export const sed = defineCommand({
     }
     const syntax = { extended: flags.regexpExtended, bytes, nullData: flags.nullData, sandbox: flags.sandbox };
     const key = scriptKey(fragments, syntax);
-    const { commands, nativeLimit } =
+    const { commands, nativeLimit, bulkLimit } =
       recentScripts.get(key) ?? recentScripts.keep(key, yield* parseScript(proc, fragments, syntax));
     const settings = {
       quiet: flags.quiet || /^#n(\n|$)/.test(fragments[0].text),
@@ -72,6 +73,7 @@ export const sed = defineCommand({
       unbuffered: flags.unbuffered,
       posix: flags.posix || proc.env.has('POSIXLY_CORRECT'),
       nativeLimit,
+      bulkLimit,
       bytes,
     };
     const editor = new Editor(proc, commands, settings);
@@ -108,7 +110,7 @@ const scriptKey = (fragments: readonly Fragment[], { extended, bytes, nullData, 
 function* parseScript(proc: Process, fragments: readonly Fragment[], syntax: Syntax): Task<Script> {
   const seen = syntax.bytes ? fragments.map(({ text, file }) => ({ text: splitIntoBytes(text), file })) : fragments;
   const parser = new ScriptParser(proc, seen, syntax);
-  return { commands: yield* parser.parse(), nativeLimit: parser.nativeLimit };
+  return { commands: yield* parser.parse(), nativeLimit: parser.nativeLimit, bulkLimit: parser.bulkLimit };
 }
 
 const readScript = (proc: Process, path: string): Task<string> =>

@@ -5,7 +5,7 @@ import { memoize } from '../cache.ts';
 import { nextCharacter } from '../characters.ts';
 import { type Engine, LinearEngine, type Match, NativeEngine } from './engines.ts';
 import { isPerlLike, parsePattern } from './parse.ts';
-import { nativeLimit } from './plan.ts';
+import { planFor } from './plan.ts';
 import { contains, type Dialect, needsBacktracking, type Pattern, type RegexOptions, WORD } from './tree.ts';
 import { isWordList, MANY_WORDS, WordListEngine } from './word-list.ts';
 
@@ -33,7 +33,9 @@ export class Regex {
   readonly groupNames: ReadonlyMap<string, number>;
   /** The native engine takes texts up to this long. */
   readonly nativeLimit: number;
-  /** For a search through many lines at once, none of them longer than `nativeLimit`. It has the `g` flag. */
+  /** One search in a longer text than this may be slow, so look at the clock after each. */
+  readonly bulkLimit: number;
+  /** For a search through many lines at once, none of them longer than either limit. It has the `g` flag. */
   readonly regExp: RegExp | undefined;
   readonly #usual: Engine;
   readonly #pattern: Pattern;
@@ -55,7 +57,9 @@ export class Regex {
     const native = isList ? undefined : new NativeEngine(pattern);
     this.regExp = native?.regExp;
     this.#usual = native ?? new WordListEngine(sources, options);
-    this.nativeLimit = needsBacktracking(pattern.root) ? Infinity : nativeLimit(pattern, this.#longest);
+    const plan = needsBacktracking(pattern.root) ? undefined : planFor(pattern, this.#longest);
+    this.nativeLimit = plan?.nativeLimit ?? Infinity;
+    this.bulkLimit = plan?.bulkLimit ?? Infinity;
   }
 
   /** Does, with pauses, what would make the first search slow. */

@@ -1,5 +1,16 @@
 // Writes a tree in the syntax of an engine.
-import { type Assertion, contains, type Node, type Pattern, type SetNode, spellCode } from './tree.ts';
+import {
+  type Assertion,
+  contains,
+  forgets,
+  isOptional,
+  mayBeEmpty,
+  type Node,
+  type Pattern,
+  RegexSyntaxError,
+  type SetNode,
+  spellCode,
+} from './tree.ts';
 
 export interface Spelling {
   readonly source: string;
@@ -55,6 +66,22 @@ function spell({ root }: Pattern, assertions: Assertions): Spelling {
 
   const inner = (node: Node): string => (node.kind === 'choice' ? node.items.map(write).join('|') : write(node));
 
+  /**
+   * A reference to a group that took no part must fail, but JavaScript takes it as empty. An empty one matches
+   * everywhere, so finding a place where it does not proves that the group has caught something.
+   */
+  function writeReference(self: Node & { kind: 'backReference' }): string {
+    const { index } = self;
+    const isTarget = (node: Node): boolean => node.kind === 'group' && node.index === index;
+    if (contains(root, (node) => forgets(node, isTarget) && !contains(node, (part) => part === self))) {
+      throw new RegexSyntaxError('a back-reference to a group that its repeat may skip is not supported');
+    }
+    const reference = `(?:\\${slots[index]})`;
+    const isFilled = (node: Node): boolean => isTarget(node) && !mayBeEmpty(node);
+    const needsProof = contains(root, (node) => isOptional(node) && contains(node, isFilled));
+    return needsProof ? followedBy(`${reference}*(?!${reference})`) + reference : reference;
+  }
+
   function write(node: Node): string {
     switch (node.kind) {
       case 'char':
@@ -76,7 +103,7 @@ function spell({ root }: Pattern, assertions: Assertions): Spelling {
       case 'assert':
         return assertions[node.test];
       case 'backReference':
-        return `(?:\\${slots[node.index]})`;
+        return writeReference(node);
       case 'look':
         if (node.opener === '?=' && !contains(node, ({ kind }) => kind === 'group'))
           return followedBy(inner(node.body));

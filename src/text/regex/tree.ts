@@ -102,3 +102,19 @@ export const contains = (node: Node, test: (node: Node) => boolean): boolean =>
 /** Whether only a backtracking engine can match it. */
 export const needsBacktracking = (root: Node): boolean =>
   contains(root, ({ kind }) => kind === 'backReference' || kind === 'look' || kind === 'atomic');
+
+/** Whether a match of it may pass by some of its children. */
+export const isOptional = (node: Node): boolean => node.kind === 'choice' || (node.kind === 'repeat' && node.min === 0);
+
+export function mayBeEmpty(node: Node): boolean {
+  if (node.kind === 'char' || node.kind === 'set') return false;
+  if (node.kind === 'choice') return node.items.some(mayBeEmpty);
+  return node.kind === 'look' || isOptional(node) || childrenOf(node).every(mayBeEmpty);
+}
+
+/**
+ * Whether it is a repeat of which a turn may pass by such a group. JavaScript empties the groups at each turn, where
+ * POSIX and Perl keep what an earlier one caught.
+ */
+export const forgets = (node: Node, isWanted: (group: Node) => boolean): boolean =>
+  node.kind === 'repeat' && node.max > 1 && contains(node.body, (part) => isOptional(part) && contains(part, isWanted));

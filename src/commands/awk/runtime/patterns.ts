@@ -1,6 +1,7 @@
 import { loadRegex, prepareForLines } from '../../../kernel/command/regex.ts';
 import type { Task } from '../../../kernel/index.ts';
 import { memoize } from '../../../text/cache.ts';
+import { hasLongLine } from '../../../text/lines.ts';
 import { compileRegex, type Regex, type RegexOptions, RegexSyntaxError } from '../../../text/regex/index.ts';
 import type { Runtime } from './runtime.ts';
 import { type Splitter, splitAtBlanks, splitAtMatches, splitAtText, splitCharacters } from './splitters.ts';
@@ -8,9 +9,12 @@ import { AwkError } from './values.ts';
 
 /** The program's regexes. An expression cannot wait for an engine to load, so each is prepared beforehand. */
 export class Patterns {
+  /** The block of input has a record on which one search may be slow. */
+  mayBeSlow = false;
   readonly #runtime: Runtime;
   readonly #compilers: ((source: string) => Regex)[];
   #nativeLimit = Infinity;
+  #bulkLimit = Infinity;
 
   constructor(runtime: Runtime) {
     this.#runtime = runtime;
@@ -36,6 +40,7 @@ export class Patterns {
     try {
       const regex = yield* loadRegex(this.#runtime.proc, source, this.#options(testOnly, false));
       this.#nativeLimit = Math.min(this.#nativeLimit, regex.nativeLimit);
+      this.#bulkLimit = Math.min(this.#bulkLimit, regex.bulkLimit);
       return undefined;
     } catch (error) {
       if (!(error instanceof RegexSyntaxError)) throw error;
@@ -44,6 +49,7 @@ export class Patterns {
   }
 
   prepareForInput(block: string, delimiter: string): Task {
+    this.mayBeSlow = hasLongLine(block, this.#bulkLimit, delimiter);
     return prepareForLines(this.#runtime.proc, block, delimiter, this.#nativeLimit);
   }
 
