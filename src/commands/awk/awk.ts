@@ -19,6 +19,8 @@ import type { Source } from './syntax/lexer.ts';
 import { parseProgram } from './syntax/parser.ts';
 
 const COMMAND_LINE = 'cmd. line';
+/** About what a character of the program takes as tokens, tree and closures. */
+const CODE_BYTES = 256;
 
 /** `-W name` is `--name`. In a `#!/usr/bin/awk -f` script, an option that is not awk's is the script's own. */
 function rewrite(args: readonly string[]): readonly string[] {
@@ -77,6 +79,7 @@ It lacks @include, @load, namespaces, SYMTAB, FUNCTAB and networking.`,
         if (operands.length === 0) throw new UsageError('no program given');
         sources.push({ name: COMMAND_LINE, text: operands.shift() as string });
       }
+      for (const { text } of sources) proc.reserve(text.length * CODE_BYTES);
       const texts = bytes ? sources.map((source) => ({ ...source, text: splitIntoBytes(source.text) })) : sources;
       const runtime = new Runtime(proc, bytes);
       const machine = new Machine(runtime, { sandbox: flags.sandbox, inPlace });

@@ -48,6 +48,25 @@ function timeZoneOf(runtime: Runtime, isUniversal: boolean): string {
   return isUniversal ? 'UTC' : runtime.text(scalarOf(runtime.globalArray('ENVIRON').get('TZ')?.value, 'TZ'));
 }
 
+const HOUR_MS = 3_600_000;
+
+/** Reads `YYYY MM DD HH MM SS [DST]`. A last number of 0 says that the time is standard time, and 1 summer time. */
+function epochSecondsOf(text: string, zone: string): number {
+  const numbers = /^(?:\s*[+-]?\d+(?!\d)){6,7}/
+    .exec(text)?.[0]
+    .match(/[+-]?\d+/g)
+    ?.map(Number);
+  if (!numbers) return -1;
+  const [year, month, day, hour, minute, second, summer = -1] = numbers;
+  if (!isRepresentable(Date.UTC(year, month, day, hour, minute, second))) return -1;
+  const time = { year, month, day, hour, minute, second };
+  if (summer < 0) return toEpochMs(time, zone) / 1000;
+  const offsetIn = (month: number): number =>
+    toEpochMs({ ...time, month }, 'UTC') - toEpochMs({ ...time, month }, zone);
+  const offset = Math.min(offsetIn(1), offsetIn(7)) + (summer > 0 ? HOUR_MS : 0);
+  return (toEpochMs(time, 'UTC') - offset) / 1000;
+}
+
 export const BUILTINS: Readonly<Record<string, Builtin>> = {
   ...TEXT_BUILTINS,
   sin: mathematical(Math.sin),
@@ -132,14 +151,7 @@ export const BUILTINS: Readonly<Record<string, Builtin>> = {
     const text = compiler.text(args[0]);
     const isUniversal = args[1] ? compiler.test(args[1]) : () => false;
     return numeric(() => {
-      const numbers = /^(?:\s*[+-]?\d+(?!\d)){6}/
-        .exec(text())?.[0]
-        .match(/[+-]?\d+/g)
-        ?.map(Number);
-      if (!numbers) return -1;
-      const [year, month, day, hour, minute, second] = numbers;
-      if (!isRepresentable(Date.UTC(year, month, day, hour, minute, second))) return -1;
-      return toEpochMs({ year, month, day, hour, minute, second }, timeZoneOf(compiler.runtime, isUniversal())) / 1000;
+      return epochSecondsOf(text(), timeZoneOf(compiler.runtime, isUniversal()));
     });
   },
 };

@@ -188,7 +188,7 @@ export class ExpressionCompiler {
       case 'in': {
         const array = this.array(args[0]);
         const key = this.key(args.slice(1));
-        return logical(() => array().has(key()));
+        return logical(() => array().get(key()) !== undefined);
       }
       case 'assign':
         return text === '=' ? this.#assign(args[0], args[1]) : this.#update(text[0], args[0], this.number(args[1]));

@@ -1,8 +1,9 @@
 import { CommandError, type Task } from '../../../kernel/index.ts';
 import { loadRegexEngine } from '../../../text/regex/index.ts';
 import { numberToText } from '../runtime/format.ts';
+import { KeyLoop } from '../runtime/key-loop.ts';
 import { HALT, type Machine, type Routine } from '../runtime/machine.ts';
-import { AwkError, Cell, IntegerKey, type Key, type Scalar, scalarOf } from '../runtime/values.ts';
+import { AwkError, Cell, scalarOf } from '../runtime/values.ts';
 import {
   type Case,
   type Expression,
@@ -30,10 +31,6 @@ export function* compileProgram(machine: Machine, program: Program): Task {
     if (fault && literalAt) throw new CommandError(`${literalAt}: error: ${fault}: /${source}/`, 1);
     if (runtime.proc.due(8)) yield;
   }
-}
-
-function* loopValues(keys: readonly Key[], keepsIntegers: boolean): Generator<Scalar> {
-  for (const key of keys) yield typeof key === 'number' && keepsIntegers ? new IntegerKey(key) : String(key);
 }
 
 class ProgramCompiler extends Assembler {
@@ -230,13 +227,14 @@ class ProgramCompiler extends Assembler {
     function* start(): Task {
       const [table, name] = [array(), order()];
       const keepsIntegers = table.isOfIntegers && !name.startsWith('@ind_str');
-      machine.loops[depth] = loopValues(yield* machine.sortKeys(table, name), keepsIntegers);
+      machine.loops[depth] = new KeyLoop(yield* machine.sortKeys(table, name), keepsIntegers);
+      runtime.memory.add(machine.loops[depth].bytes);
     }
     this.await(start, () => undefined);
     const top = this.mark();
     this.emit((next) => () => {
-      const { done, value } = machine.loops[depth].next();
-      if (done) return end.address;
+      const value = machine.loops[depth].next();
+      if (value === undefined) return end.address;
       variable().value = value;
       return next;
     });
@@ -309,7 +307,10 @@ class ProgramCompiler extends Assembler {
     });
     return () => {
       let line = first();
-      for (const item of rest) line += runtime.outputSeparator + item();
+      for (const item of rest) {
+        line += runtime.outputSeparator + item();
+        runtime.memory.addText(line.length, 0);
+      }
       return line + runtime.outputTerminator;
     };
   }

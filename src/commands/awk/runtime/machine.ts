@@ -1,6 +1,7 @@
 import { CommandError, call, LimitError, type Task } from '../../../kernel/index.ts';
+import type { KeyLoop } from './key-loop.ts';
 import { MainInput } from './main-input.ts';
-import { inNamedOrder, inNaturalOrder } from './order.ts';
+import { inNamedOrder, inNaturalOrder, sortByTask } from './order.ts';
 import type { Runtime } from './runtime.ts';
 import { Streams } from './streams.ts';
 import { type AwkArray, AwkError, Cell, type Key, type Scalar, toNumber } from './values.ts';
@@ -25,7 +26,7 @@ export interface Routine {
 /** What a call leaves to come back to. */
 interface Caller {
   readonly locals: Cell[];
-  readonly loops: Iterator<Scalar>[];
+  readonly loops: KeyLoop[];
   readonly address: number;
   readonly result: Cell;
 }
@@ -42,8 +43,8 @@ export class Machine {
   /** The source line of each instruction. */
   readonly places: string[] = [];
   readonly routines = new Map<string, Routine>();
-  /** The keys that are left for each `for (key in array)` of the running function. */
-  loops: Iterator<Scalar>[] = [];
+  /** Of the running function, outermost first. */
+  loops: KeyLoop[] = [];
   phase: 'BEGIN' | 'main' | 'END' = 'BEGIN';
   status = 0;
   readonly #callers: Caller[] = [];
@@ -110,49 +111,50 @@ export class Machine {
     if (named) return named;
     const routine = this.routines.get(order);
     if (!routine) throw new AwkError(`sort comparison function \`${order}' is not defined`);
-    return yield* this.#mergeSort(array, yield* inNaturalOrder([...array.keys()]), routine);
-  }
-
-  *#mergeSort(array: AwkArray, keys: Key[], routine: Routine): Task<Key[]> {
-    if (keys.length < 2) return keys;
-    const left = yield* this.#mergeSort(array, keys.slice(0, keys.length >> 1), routine);
-    const right = yield* this.#mergeSort(array, keys.slice(keys.length >> 1), routine);
-    const merged: Key[] = [];
-    const result = new Cell();
-    let i = 0;
-    let j = 0;
-    while (i < left.length && j < right.length) {
-      const args = [left[i], right[j]].flatMap((key) => [new Cell(String(key)), new Cell(array.get(key)?.value)]);
-      yield* call(this.#execute(this.enter(routine, args, result, HALT)));
-      merged.push(toNumber(result.value as Scalar) > 0 ? right[j++] : left[i++]);
-    }
-    return merged.concat(left.slice(i), right.slice(j));
+    const compare = (a: Key, b: Key): Task<number> =>
+      this.#callBack(
+        routine,
+        [a, b].flatMap((key) => [new Cell(String(key)), new Cell(array.get(key)?.value)]),
+      );
+    return yield* sortByTask(yield* inNaturalOrder(array.keys()), compare);
   }
 
   /** Call after making data. It may pause, but runs none of the program. */
   *checkMemory(): Task {
-    const { memory, globals, locals } = this.runtime;
+    const { memory, globals, locals, record } = this.runtime;
     if (!memory.needsMeasuring) return;
+    const frames = [...this.#callers, { locals, loops: this.loops }];
     // Reading NF would split the record.
     const variables = [...globals].flatMap(([name, place]) => (name === 'NF' ? [] : place));
-    yield* memory.measure([...variables, ...locals, ...this.#callers.flatMap((caller) => caller.locals)]);
+    const loopBytes = frames.flatMap(({ loops }) => loops).reduce((sum, { bytes }) => sum + bytes, 0);
+    yield* memory.measure(
+      [...variables, ...frames.flatMap((frame) => frame.locals)],
+      loopBytes + record.assignedLength,
+    );
+  }
+
+  /** Runs one of the program's functions to its end. */
+  *#callBack(routine: Routine, args: Cell[]): Task<number> {
+    const result = new Cell();
+    yield* call(this.#execute(this.enter(routine, args, result, HALT)));
+    return toNumber(result.value as Scalar);
   }
 
   *#execute(start: number): Task {
-    const { proc, memory } = this.runtime;
+    const { proc, memory, patterns } = this.runtime;
     for (let address = start; address !== HALT; ) {
-      address = this.#runBatch(address);
+      address = this.#runBatch(address, patterns.mayBeSlow ? 1 : BATCH);
       if (address === WAIT) address = yield* this.#waiting as Task<number>;
       if (memory.needsMeasuring) yield* this.checkMemory();
-      if (proc.due(memory.longestText * BATCH > BATCH_TEXT ? Infinity : 8)) yield;
+      if (proc.due(patterns.mayBeSlow || memory.longestText * BATCH > BATCH_TEXT ? Infinity : 8)) yield;
     }
   }
 
-  #runBatch(start: number): number {
+  #runBatch(start: number, size: number): number {
     const { code } = this;
     const { memory } = this.runtime;
     let address = start;
-    for (let i = 0; i < BATCH && address >= 0 && i * memory.longestText < BATCH_TEXT; i++) {
+    for (let i = 0; i < size && address >= 0 && i * memory.longestText < BATCH_TEXT; i++) {
       this.#address = address;
       address = code[address]();
     }

@@ -1,9 +1,10 @@
 import { checkStringLength, type Process, type Task } from '../../../kernel/index.ts';
 import { AwkArray, InputText, type Key, type Place, type Value } from './values.ts';
 
-// What things take in V8. An element has a cell, a boxed number, and a slot in a table that doubles as it grows.
-const ELEMENT_SIZE = 128;
-const ARRAY_SIZE = 192;
+// What things take in V8. An element has a cell, a boxed number and a slot; a map's slots double as it grows.
+const LISTED_SIZE = 64;
+const HASHED_SIZE = 128;
+const ARRAY_SIZE = 256;
 const OBJECT_SIZE = 32;
 
 const LEAST_ALLOWANCE = 8 * 2 ** 20;
@@ -45,8 +46,12 @@ export class Memory {
     this.longestText = length;
   }
 
+  add(bytes: number): void {
+    this.#allowance -= bytes;
+  }
+
   addElement(key: Key, value?: Value): void {
-    this.#allowance -= ELEMENT_SIZE + sizeOf(key) + sizeOf(value);
+    this.#allowance -= HASHED_SIZE + sizeOf(key) + sizeOf(value);
   }
 
   /** Call before making many fields at once. */
@@ -55,9 +60,10 @@ export class Memory {
     this.#proc.reserve(-count * 2 * OBJECT_SIZE);
   }
 
-  *measure(roots: Iterable<Place>): Task {
+  /** `otherBytes` are held apart from any variable. */
+  *measure(roots: Iterable<Place>, otherBytes: number): Task {
     const arrays = new Set<AwkArray>();
-    let size = 0;
+    let size = otherBytes;
     let count = 0;
     const add = ({ value }: Place): void => {
       size += sizeOf(value);
@@ -65,8 +71,9 @@ export class Memory {
     };
     for (const root of roots) add(root);
     for (const array of arrays) {
+      size += array.hashed * HASHED_SIZE + (array.size - array.hashed) * LISTED_SIZE;
       for (const [key, cell] of array) {
-        size += ELEMENT_SIZE + sizeOf(key);
+        size += sizeOf(key);
         add(cell);
         if (++count % MEASURED_AT_ONCE === 0) yield;
       }

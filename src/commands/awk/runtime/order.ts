@@ -68,7 +68,7 @@ export function* inNaturalOrder(keys: Key[]): Task<Key[]> {
 
 /** Sorts by a name such as `@val_num_desc`. Gives nothing for any other name. */
 export function* inNamedOrder(runtime: Runtime, array: AwkArray, name: string): Task<Key[] | undefined> {
-  if (name === '@unsorted') return yield* inNaturalOrder([...array.keys()]);
+  if (name === '@unsorted') return yield* inNaturalOrder(array.keys());
   const [, by, direction] = /^@(ind_str|ind_num|val_type|val_str|val_num)_(asc|desc)$/.exec(name) ?? [];
   if (!by) return undefined;
   // Equal values go by their subscripts, but in an array of integers they stay in order.
@@ -83,7 +83,7 @@ export function* inNamedOrder(runtime: Runtime, array: AwkArray, name: string): 
   };
   const sign = direction === 'asc' ? 1 : -1;
   const rows: ReturnType<typeof rowOf>[] = [];
-  for (const key of keepsTies ? yield* inNaturalOrder([...array.keys()]) : array.keys()) {
+  for (const key of keepsTies ? yield* inNaturalOrder(array.keys()) : array.keys()) {
     rows.push(rowOf(key, by.startsWith('ind') ? key : array.get(key)?.value));
     if (runtime.proc.due()) yield;
   }
@@ -93,4 +93,17 @@ export function* inNamedOrder(runtime: Runtime, array: AwkArray, name: string): 
       sign * (a.rank - b.rank || a.number - b.number || compareText(a.text, b.text) || compareText(a.index, b.index)),
   );
   return sorted.map(({ key }) => key);
+}
+
+/** A stable sort by a comparison that may have to wait. */
+export function* sortByTask(keys: Key[], compare: (a: Key, b: Key) => Task<number>): Task<Key[]> {
+  if (keys.length < 2) return keys;
+  const left = yield* sortByTask(keys.slice(0, keys.length >> 1), compare);
+  const right = yield* sortByTask(keys.slice(keys.length >> 1), compare);
+  const merged: Key[] = [];
+  let i = 0;
+  let j = 0;
+  while (i < left.length && j < right.length)
+    merged.push((yield* compare(left[i], right[j])) > 0 ? right[j++] : left[i++]);
+  return merged.concat(left.slice(i), right.slice(j));
 }

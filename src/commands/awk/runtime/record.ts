@@ -11,6 +11,8 @@ export class CurrentRecord {
   #splitter: Splitter = splitAtBlanks;
   /** None after a field was set, until it is joined again. */
   #text: string | undefined = '';
+  /** The program has not made `$0` a string of its own, which would not compare as a number. */
+  #isInput = true;
   #fields: string[] = [];
   #splitTo = FINISHED;
   /** The last field that was ever asked for. Each record is split that far at one go. */
@@ -28,6 +30,7 @@ export class CurrentRecord {
 
   set text(text: string) {
     this.#text = text;
+    this.#isInput = true;
     this.#splitter = this.nextSplitter;
     this.#fields = [];
     this.#splitTo = text === '' ? FINISHED : 0;
@@ -47,6 +50,12 @@ export class CurrentRecord {
     this.#fields.fill('', length);
     this.#assigned?.splice(count + 1);
     this.#text = undefined;
+    this.#isInput = false;
+  }
+
+  /** The length of all fields, once the program has set one. Until then they are parts of the input. */
+  get assignedLength(): number {
+    return this.#assigned ? this.#fields.reduce((sum, field) => sum + field.length, 0) : 0;
   }
 
   /** Brings `$0` up to date with the fields. */
@@ -66,6 +75,7 @@ export class CurrentRecord {
   }
 
   valueAt(index: number): Scalar {
+    if (index === 0 && !this.#isInput) return this.text;
     return this.#assigned?.[index] ?? new InputText(this.textAt(index));
   }
 
@@ -84,6 +94,7 @@ export class CurrentRecord {
       this.#assigned ??= [];
       this.#assigned[index] = value;
     }
+    this.#isInput = index === 0 && typeof value !== 'string';
   }
 
   /** Splits all of a record with pauses, which an expression that needs its last field could not take. */

@@ -123,7 +123,7 @@ export class Runtime {
     let cell = array.get(key);
     if (!cell) {
       cell = new Cell();
-      array.set(key, cell);
+      array.add(key, cell);
       this.memory.addElement(key);
     }
     return cell;

@@ -1,3 +1,7 @@
+import { type Key, Table } from './table.ts';
+
+export type { Key };
+
 /** A fault at run time. Whoever runs the program adds where it happened. */
 export class AwkError extends Error {}
 
@@ -58,17 +62,17 @@ export class OpenParameter extends Cell {
   }
 }
 
-/** Subscripts that are 32-bit integers are kept as numbers, however they were written. */
-export type Key = string | number;
-
-export class AwkArray extends Map<Key, Cell> {
+export class AwkArray extends Table<Cell> {
   /** gawk goes by the first key in choosing how to keep an array, and that shows in its loops. */
   get isOfIntegers(): boolean {
-    return typeof this.keys().next().value === 'number';
+    const [first] = this;
+    return typeof first?.[0] === 'number';
   }
 
   put(key: Key, value: Value): void {
-    this.set(key, new Cell(value));
+    const cell = this.get(key);
+    if (cell) cell.value = value;
+    else this.add(key, new Cell(value));
   }
 }
 

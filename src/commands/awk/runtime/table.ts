@@ -1,0 +1,72 @@
+/** Subscripts that are 32-bit integers are kept as numbers, however they were written. */
+export type Key = string | number;
+
+/** A list may have so many holes, and beyond that three for each item, before its items move to the map. */
+const SPARE_HOLES = 1024;
+
+/** A map that keeps keys which count up from 0 or 1 in a plain list, which is several times smaller and faster. */
+export class Table<Item extends object> {
+  #list: (Item | undefined)[] = [];
+  #listed = 0;
+  #map: Map<Key, Item> | undefined;
+
+  get size(): number {
+    return this.#listed + (this.#map?.size ?? 0);
+  }
+
+  /** How many items are in the map. */
+  get hashed(): number {
+    return this.#map?.size ?? 0;
+  }
+
+  get(key: Key): Item | undefined {
+    return (typeof key === 'number' && key >= 0 && key < this.#list.length && this.#list[key]) || this.#map?.get(key);
+  }
+
+  /** The key must be new. */
+  add(key: Key, item: Item): void {
+    const list = this.#list;
+    if (key === 1 && list.length === 0 && !this.#map?.size) list.push(undefined);
+    if (typeof key === 'number' && key >= 0 && key <= list.length && (list.length > 0 || !this.#map?.size)) {
+      list[key] = item;
+      this.#listed++;
+    } else {
+      this.#map ??= new Map();
+      this.#map.set(key, item);
+    }
+  }
+
+  delete(key: Key): void {
+    if (typeof key !== 'number' || !this.#list[key]) {
+      this.#map?.delete(key);
+      return;
+    }
+    this.#list[key] = undefined;
+    if (--this.#listed > 0 && this.#list.length < this.#listed * 4 + SPARE_HOLES) return;
+    if (this.#listed > 0) this.#map = new Map(this);
+    this.#list = [];
+    this.#listed = 0;
+  }
+
+  clear(): void {
+    this.#list = [];
+    this.#listed = 0;
+    this.#map = undefined;
+  }
+
+  /** Those of the list, then the others as they were added. */
+  keys(): Key[] {
+    const keys: Key[] = [];
+    for (let key = 0; key < this.#list.length; key++) if (this.#list[key]) keys.push(key);
+    for (const key of this.#map?.keys() ?? []) keys.push(key);
+    return keys;
+  }
+
+  *[Symbol.iterator](): Generator<[Key, Item]> {
+    for (let key = 0; key < this.#list.length; key++) {
+      const item = this.#list[key];
+      if (item) yield [key, item];
+    }
+    yield* this.#map ?? [];
+  }
+}
