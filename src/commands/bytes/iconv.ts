@@ -73,7 +73,7 @@ export const iconv = defineCommand({
 
 function writeLookalike(out: ByteBuffer, charset: Charset, point: number): true {
   const char = String.fromCodePoint(point);
-  const plain = LOOKALIKES.get(char) ?? char.normalize('NFKD').replace(/\p{M}/gu, '');
+  const plain = LOOKALIKES.get(char) ?? char.normalize('NFKD').replace(/[\p{M}\u200b\u2060\ufeff]/gu, '');
   for (const letter of /^[ -~]*$/.test(plain) ? plain : '?') charset.write(out, letter.charCodeAt(0));
   return true;
 }

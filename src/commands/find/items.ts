@@ -18,7 +18,7 @@ export const delimitedItems = (input: Input, delimiter: number): ItemReader =>
     return block === null ? null : splitLines(block, byteToText(delimiter)).map((text) => ({ text, endsLine: true }));
   };
 
-const PIECE = /[ \t]+|\n|[^ \t\n'"\\]+|\\.?|'[^'\n]*'|"[^"\n]*"|['"]/gs;
+const PIECE = /[ \t]+|\n|[\v\f\r]+|[^ \t\n'"\\]+|\\.?|'[^'\n]*'|"[^"\n]*"|['"]/gs;
 
 /** Words with blanks between them, or with `wholeLines` lines. Quotes and backslashes protect what they hold. */
 export const quotedItems = (input: Input, wholeLines: boolean): ItemReader =>
@@ -32,6 +32,8 @@ function* splitQuoted(block: string, wholeLines: boolean): Generator<Item> {
   let text: string | undefined;
   for (const [piece] of block.matchAll(PIECE)) {
     const [first] = piece;
+    // Any white space is skipped before an item, though only blanks end one.
+    if (text === undefined && '\v\f\r'.includes(first)) continue;
     if (first === '\n' || ((first === ' ' || first === '\t') && (!wholeLines || text === undefined))) {
       if (text !== undefined) yield { text, endsLine: first === '\n' };
       text = undefined;

@@ -78,6 +78,8 @@ const options = {
   exit: { short: 'x', help: 'fail where the items of -n do not fit' },
 } as const;
 
+const NUL_WARNING = 'WARNING: an argument cannot hold a NUL, so the rest of its item is lost. For such a list, use -0.';
+
 /** How items are shared out among commands. */
 interface Grouping {
   marker?: string;
@@ -163,6 +165,7 @@ function* feed(
   const endWord = flags.null || flags.delimiter !== undefined ? undefined : flags.end || flags.eof || undefined;
   const mustFit = lines !== Infinity || (flags.exit && items !== Infinity);
   let batch = { words: [] as string[], size: 0, lines: 0 };
+  let sawNul = false;
   let mustRun = !flags.noRunIfEmpty && marker === undefined;
 
   function flush(): Task {
@@ -174,7 +177,10 @@ function* feed(
 
   try {
     reading: for (let block = yield* read(); block; block = yield* read()) {
-      for (const { text, endsLine } of block) {
+      for (const { text: item, endsLine } of block) {
+        const text = item.includes('\0') ? item.slice(0, item.indexOf('\0')) : item;
+        if (text !== item && !sawNul) proc.warn(NUL_WARNING);
+        sawNul ||= text !== item;
         if (text === endWord) break reading;
         const size = sizeOf(text);
         if (size > room) throw new CommandError('argument line too long');

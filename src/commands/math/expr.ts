@@ -14,6 +14,14 @@ import { splitIntoBytes } from '../../text/codec.ts';
 import { quoteArgument } from '../../text/quote.ts';
 import { RegexSyntaxError } from '../../text/regex/index.ts';
 
+/** Linux passes no longer argument, and arithmetic on one could not be interrupted. */
+const MAX_DIGITS = 2 ** 17;
+
+function parseInteger(text: string): bigint {
+  if (text.length > MAX_DIGITS) throw new CommandError(`number too long (limit ${MAX_DIGITS} digits)`);
+  return BigInt(text);
+}
+
 /** The operators by precedence, loosest first. */
 const LEVELS = [['|'], ['&'], ['<', '<=', '=', '==', '!=', '>=', '>'], ['+', '-'], ['*', '/', '%'], [':']];
 
@@ -137,12 +145,12 @@ function apply(operator: string, left: string, right: string): string {
   if (operator === '&') return isNull(left) || isNull(right) ? '0' : left;
   const areIntegers = isInteger(left) && isInteger(right);
   if (/[<=>]/.test(operator)) {
-    const order = areIntegers ? Number(BigInt(left) - BigInt(right)) : compareText(left, right);
+    const order = areIntegers ? Number(parseInteger(left) - parseInteger(right)) : compareText(left, right);
     const holds = operator === '!=' ? order !== 0 : operator.includes(order < 0 ? '<' : order > 0 ? '>' : '=');
     return String(Number(holds));
   }
   if (!areIntegers) throw new CommandError('non-integer argument');
-  const [a, b] = [BigInt(left), BigInt(right)];
+  const [a, b] = [parseInteger(left), parseInteger(right)];
   if (operator === '+' || operator === '-') return String(operator === '+' ? a + b : a - b);
   if (operator === '*') return String(a * b);
   if (b === 0n) throw new CommandError('division by zero');
