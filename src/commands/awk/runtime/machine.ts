@@ -1,4 +1,5 @@
 import { CommandError, call, LimitError, type Task } from '../../../kernel/index.ts';
+import { loadRegexEngine } from '../../../text/regex/index.ts';
 import type { KeyLoop } from './key-loop.ts';
 import { MainInput } from './main-input.ts';
 import { inNamedOrder, inNaturalOrder, sortByTask } from './order.ts';
@@ -13,8 +14,8 @@ export const HALT = -1;
 const WAIT = -2;
 /** How many instructions run between questions about the time slice. */
 const BATCH = 32;
-/** An instruction may read all of a text, so a batch ends sooner where it could read more characters than this. */
-const BATCH_TEXT = 2 ** 22;
+/** An instruction may read all of a text, so a batch is shorter where it could read more characters than this. */
+const BATCH_TEXT = 2 ** 23;
 
 export interface Routine {
   readonly parameterCount: number;
@@ -143,18 +144,22 @@ export class Machine {
   *#execute(start: number): Task {
     const { proc, memory, patterns } = this.runtime;
     for (let address = start; address !== HALT; ) {
-      address = this.#runBatch(address, patterns.mayBeSlow ? 1 : BATCH);
+      const size = patterns.mayBeSlow ? 1 : Math.min(BATCH, Math.ceil(BATCH_TEXT / (memory.longestText + 1)));
+      if (size < BATCH && patterns.needsEngine) yield* proc.await(loadRegexEngine());
+      address = this.#runBatch(address, size);
       if (address === WAIT) address = yield* this.#waiting as Task<number>;
       if (memory.needsMeasuring) yield* this.checkMemory();
-      if (proc.due(patterns.mayBeSlow || memory.longestText * BATCH > BATCH_TEXT ? Infinity : 8)) yield;
+      if (proc.due(size < BATCH ? Infinity : 8)) yield;
     }
   }
 
+  /** It ends early once the longest text has doubled, since that may change what is slow. */
   #runBatch(start: number, size: number): number {
     const { code } = this;
     const { memory } = this.runtime;
+    const outgrown = memory.longestText * 2;
     let address = start;
-    for (let i = 0; i < size && address >= 0 && i * memory.longestText < BATCH_TEXT; i++) {
+    for (let i = 0; i < size && address >= 0 && memory.longestText <= outgrown; i++) {
       this.#address = address;
       address = code[address]();
     }

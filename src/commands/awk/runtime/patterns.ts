@@ -2,17 +2,23 @@ import { loadRegex, prepareForLines } from '../../../kernel/command/regex.ts';
 import type { Task } from '../../../kernel/index.ts';
 import { memoize } from '../../../text/cache.ts';
 import { hasLongLine } from '../../../text/lines.ts';
-import { compileRegex, type Regex, type RegexOptions, RegexSyntaxError } from '../../../text/regex/index.ts';
+import {
+  compileRegex,
+  isRegexEngineLoaded,
+  type Regex,
+  type RegexOptions,
+  RegexSyntaxError,
+} from '../../../text/regex/index.ts';
 import type { Runtime } from './runtime.ts';
 import { type Splitter, splitAtBlanks, splitAtMatches, splitAtText, splitCharacters } from './splitters.ts';
 import { AwkError } from './values.ts';
 
 /** The program's regexes. An expression cannot wait for an engine to load, so each is prepared beforehand. */
 export class Patterns {
-  /** The block of input has a record on which one search may be slow. */
-  mayBeSlow = false;
   readonly #runtime: Runtime;
   readonly #compilers: ((source: string) => Regex)[];
+  /** Of the block of input. */
+  #hasLongRecord = false;
   #nativeLimit = Infinity;
   #bulkLimit = Infinity;
 
@@ -29,6 +35,16 @@ export class Patterns {
         }
       }),
     );
+  }
+
+  /** Whether some text is so long that one search in it may be slow. */
+  get mayBeSlow(): boolean {
+    return this.#hasLongRecord || this.#runtime.memory.longestText > this.#bulkLimit;
+  }
+
+  /** Whether the program has made a text on which a backtracker might stall. */
+  get needsEngine(): boolean {
+    return this.#runtime.memory.longestText > this.#nativeLimit && !isRegexEngineLoaded();
   }
 
   get(source: string, testOnly = false): Regex {
@@ -49,7 +65,7 @@ export class Patterns {
   }
 
   prepareForInput(block: string, delimiter: string): Task {
-    this.mayBeSlow = hasLongLine(block, this.#bulkLimit, delimiter);
+    this.#hasLongRecord = hasLongLine(block, this.#bulkLimit, delimiter);
     return prepareForLines(this.#runtime.proc, block, delimiter, this.#nativeLimit);
   }
 

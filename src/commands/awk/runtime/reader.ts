@@ -4,6 +4,8 @@ import type { Runtime } from './runtime.ts';
 import { findSeparator } from './splitters.ts';
 import type { Place } from './values.ts';
 
+const LONG_BUFFER = BLOCK_SIZE * 4;
+
 /** Cuts a stream into records, by whatever RS is at the time. */
 export class RecordReader {
   readonly input: Input;
@@ -63,13 +65,14 @@ export class RecordReader {
     const kept = byLines ? 0 : Math.min(this.#at, 1);
     let buffer = this.#buffer.slice(this.#at - kept);
     // A long record is searched anew after each fill, so each must double it.
-    const wanted = buffer.length > BLOCK_SIZE * 4 ? buffer.length * 2 : 0;
+    const wanted = buffer.length > LONG_BUFFER ? buffer.length * 2 : 0;
     do {
       const block = yield* byLines ? this.input.readLineBlock(separator.charCodeAt(0)) : this.input.readText();
       this.#ended = block === null;
       const text = bytes ? splitIntoBytes(block ?? '') : (block ?? '');
-      memory.addText(buffer.length + text.length, text.length);
       buffer += text;
+      // A usual block holds many records, and so is no long text.
+      memory.addText(buffer.length > LONG_BUFFER ? buffer.length : 0, text.length);
     } while (buffer.length < wanted && !this.#ended);
     this.#buffer = buffer;
     this.#at = kept;
