@@ -20,11 +20,8 @@ interface Build {
   readonly codeSplitting?: Rolldown.OutputOptions['codeSplitting'];
 }
 
-/** These packages' builds for Node use `require`, which an ES module lacks. */
-const PORTABLE_BUILDS = {
-  fflate: 'fflate/browser',
-  'isomorphic-git': `${import.meta.dirname}/../node_modules/isomorphic-git/index.js`,
-};
+/** fflate's build for Node uses `require`, which an ES module lacks. */
+const PORTABLE_BUILDS = { fflate: 'fflate/browser' };
 
 export const libraryConfig = ({ folder, entry, plugins = [], codeSplitting }: Build): UserConfig => ({
   plugins: [folder === 'parts' ? insideWorker() : [scripts(), withoutSecondQuickJs()], ...plugins],
