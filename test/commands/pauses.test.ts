@@ -1,7 +1,7 @@
-import { expect, test } from 'vitest';
+import { assert, expect, test } from 'vitest';
 import { division, integerRoot, power, product, readDigits, spell } from '../../src/commands/math/bc/integers.ts';
 import { compileRegex } from '../../src/text/regex/index.ts';
-import { Replacement } from '../../src/text/regex/replace.ts';
+import { replaceMatches } from '../../src/text/regex/replace.ts';
 import { sortInSteps } from '../../src/text/sorting.ts';
 
 /** Runs work that must pause on its way, as a time-out needs it to. */
@@ -47,7 +47,8 @@ test('a long sort is stable', () => {
 
 test('a long replacement counts its matches across pauses', () => {
   const rewrite = { first: 700, last: 1500, expand: () => 'xy', checkLength: () => {} };
-  const replacement = new Replacement(compileRegex('a', { dialect: 'basic' }), 'a-'.repeat(2000), rewrite);
-  const { text, count } = withPauses(replacement.finish());
+  const replacement = replaceMatches(compileRegex('a', { dialect: 'basic' }), 'a-'.repeat(2000), rewrite);
+  assert(!('count' in replacement));
+  const { text, count } = withPauses(replacement);
   expect({ text, count }).toEqual({ text: 'a-'.repeat(699) + 'xy-'.repeat(801) + 'a-'.repeat(500), count: 801 });
 });

@@ -12,7 +12,7 @@ import { piecesOf } from '../../text/characters.ts';
 import { joinRawBytes } from '../../text/codec.ts';
 import { flatten, Joiner } from '../../text/joiner.ts';
 import { isRegexEngineLoaded, loadRegexEngine, type Regex } from '../../text/regex/index.ts';
-import { Replacement, type Rewrite } from '../../text/regex/replace.ts';
+import { type Rewrite, replaceMatches } from '../../text/regex/replace.ts';
 import { type Position, Selector } from './addresses.ts';
 import { spellOut } from './listing.ts';
 import { type Command, PANIC } from './script.ts';
@@ -115,8 +115,8 @@ export class Editor implements Position {
         switch (command.name) {
           case 's': {
             const regex = this.#use(command.substitution?.regex);
-            const replacement = new Replacement(regex, this.#space, this.#rewrites[next - 1] as Rewrite);
-            if (!replacement.isDone) yield* replacement.finish();
+            const step = replaceMatches(regex, this.#space, this.#rewrites[next - 1] as Rewrite);
+            const replacement = 'count' in step ? step : yield* step;
             if (replacement.count === 0) break;
             this.#space = replacement.text;
             this.#replaced = true;

@@ -13,54 +13,52 @@ export interface Rewrite {
   checkLength(length: number): void;
 }
 
-/** Replaces matches in a text. A short job is done at once; a long one is left for `finish`, which pauses. */
-export class Replacement {
-  /** The result, once it is done. */
-  text = '';
+export interface Replaced {
+  text: string;
   /** How many matches were replaced. */
-  count = 0;
-  readonly #regex: Regex;
-  readonly #subject: string;
-  readonly #rewrite: Rewrite;
-  #match: Match | null;
-  #number = 0;
-  #copied = 0;
+  count: number;
+}
 
-  constructor(regex: Regex, subject: string, rewrite: Rewrite) {
-    this.#regex = regex;
-    this.#subject = subject;
-    this.#rewrite = rewrite;
-    this.#match = regex.exec(subject);
-    this.text = this.#takeBatch(0);
+interface Progress extends Replaced {
+  /** The next match, and its number. */
+  match: Match | null;
+  number: number;
+  /** How much of the subject the text stands for. */
+  copied: number;
+}
+
+/** Replaces matches in a text. A short job is done at once; for a long one it gives a generator, which pauses. */
+export function replaceMatches(
+  regex: Regex,
+  subject: string,
+  rewrite: Rewrite,
+): Replaced | Generator<undefined, Replaced> {
+  const progress = { text: '', count: 0, match: regex.exec(subject), number: 1, copied: 0 };
+  progress.text = takeBatch(regex, subject, rewrite, progress);
+  return progress.match ? finish(regex, subject, rewrite, progress) : progress;
+}
+
+function* finish(regex: Regex, subject: string, rewrite: Rewrite, progress: Progress): Generator<undefined, Replaced> {
+  while (progress.match) {
+    yield;
+    progress.text += flatten(takeBatch(regex, subject, rewrite, progress));
   }
+  return progress;
+}
 
-  get isDone(): boolean {
-    return this.#match === null;
-  }
-
-  *finish(): Generator<undefined, Replacement> {
-    while (!this.isDone) {
-      yield;
-      this.text += flatten(this.#takeBatch(this.text.length));
+/** Gives the next part of the result. */
+function takeBatch(regex: Regex, subject: string, rewrite: Rewrite, progress: Progress): string {
+  let { match } = progress;
+  let text = '';
+  for (let i = 0; match && i < BATCH; i++) {
+    if (progress.number >= rewrite.first) {
+      text += subject.slice(progress.copied, match.start) + rewrite.expand(match);
+      progress.copied = match.end;
+      progress.count++;
+      rewrite.checkLength(progress.text.length + text.length + subject.length - match.end);
     }
-    return this;
+    match = progress.number++ < rewrite.last ? regex.next(subject, match) : null;
   }
-
-  #takeBatch(lengthSoFar: number): string {
-    const subject = this.#subject;
-    const rewrite = this.#rewrite;
-    let match = this.#match;
-    let text = '';
-    for (let i = 0; match && i < BATCH; i++) {
-      if (++this.#number >= rewrite.first) {
-        text += subject.slice(this.#copied, match.start) + rewrite.expand(match);
-        this.#copied = match.end;
-        this.count++;
-        rewrite.checkLength(lengthSoFar + text.length + subject.length - match.end);
-      }
-      match = this.#number < rewrite.last ? this.#regex.next(subject, match) : null;
-    }
-    this.#match = match;
-    return match ? text : text + subject.slice(this.#copied);
-  }
+  progress.match = match;
+  return match ? text : text + subject.slice(progress.copied);
 }

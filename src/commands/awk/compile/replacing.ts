@@ -2,7 +2,7 @@
 import { andThen, type Step } from '../../../kernel/task.ts';
 import { memoize } from '../../../text/cache.ts';
 import type { Match, Regex } from '../../../text/regex/index.ts';
-import { Replacement, type Rewrite } from '../../../text/regex/replace.ts';
+import { type Replaced, type Rewrite, replaceMatches } from '../../../text/regex/replace.ts';
 import type { Memory } from '../runtime/memory.ts';
 import { scalarOf, toNumber } from '../runtime/values.ts';
 import { WHOLE_RECORD } from '../syntax/tree.ts';
@@ -30,7 +30,7 @@ const parseGensubTemplate = memoize((text) =>
 );
 
 /** Replaces the match with the number `which`, or with 0 all of them. */
-function replace(memory: Memory, regex: Regex, template: Template, subject: string, which: number): Step<Replacement> {
+function replace(memory: Memory, regex: Regex, template: Template, subject: string, which: number): Step<Replaced> {
   const rewrite: Rewrite = {
     first: which,
     last: which || Infinity,
@@ -41,8 +41,7 @@ function replace(memory: Memory, regex: Regex, template: Template, subject: stri
     },
     checkLength: (length) => memory.addText(length, 0),
   };
-  const replacement = new Replacement(regex, subject, rewrite);
-  return replacement.isDone ? replacement : replacement.finish();
+  return replaceMatches(regex, subject, rewrite);
 }
 
 const substitution =
