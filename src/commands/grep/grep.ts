@@ -18,7 +18,8 @@ const defineGrep = (name: string, summary: string, implied: string[]) =>
     usage: USAGE,
     options,
     notes: `The status is 0 where a line was selected, 1 where none was, and 2 after an error.
--P lacks recursion, conditions and verbs such as (*SKIP).`,
+-P lacks recursion, conditions and verbs such as (*SKIP).
+A back-reference to a group that its repeat may skip, as in ((a)|b)*\\2, is refused.`,
     numberOption: 'context',
     failureStatus: TROUBLE,
     repeatsUsage: true,

@@ -180,13 +180,14 @@ function* searchFile(
     while (!search.done) {
       const bytes = yield* flags.multiline ? input.readAll() : input.readLineBytes(query.delimiter.charCodeAt(0));
       if (!bytes?.length) break;
-      const block = totals.bytesSearched === 0 ? decode(bytes).replace(/^\ufeff/, '') : decode(bytes);
+      let block = totals.bytesSearched === 0 ? decode(bytes).replace(/^\ufeff/, '') : decode(bytes);
       if (!flags.text && !flags.nullData && binaryAt === undefined && block.includes('\0')) {
         if (skipsBinary && search.count === 0) return totals;
         binaryAt = totals.bytesSearched + bytes.indexOf(0);
         if (skipsBinary) break;
         if (showsLines(flags) && !flags.json) search.maxCount = search.count + 1;
       }
+      if (binaryAt !== undefined && !flags.multiline) block = block.replaceAll('\0', '\n');
       totals.bytesSearched += bytes.length;
       if (flags.multiline) yield* prepareForLines(proc, block, '\0', query.regex.nativeLimit);
       yield* search.feed(block, flags.multiline ? yield* findSpans(proc, query.regex, block) : undefined);

@@ -1,6 +1,17 @@
-import { choiceOf, type Node, type RegexOptions, RegexSyntaxError, sequenceOf } from './tree.ts';
+import { byteToText } from '../codec.ts';
+import {
+  choiceOf,
+  type Node,
+  type RegexOptions,
+  RegexSyntaxError,
+  type SetNode,
+  sequenceOf,
+  setNode,
+  spellRange,
+} from './tree.ts';
 
 const MAX_NESTING = 500;
+const RAW_BYTES = spellRange(byteToText(0x80).charCodeAt(0), byteToText(0xff).charCodeAt(0));
 
 /** What the dialects' parsers share: a cursor, and alternatives of sequences. */
 export abstract class Parser {
@@ -29,6 +40,11 @@ export abstract class Parser {
 
   /** Adds the next item to `items` or changes the last one. Gives `false` at the end of a group. */
   protected abstract item(items: Node[]): boolean;
+
+  /** In UTF-8 an invalid byte is no character, so only itself matches it. */
+  protected allBut(members: string): SetNode {
+    return setNode(this.options.bytes ? members : members + RAW_BYTES, true);
+  }
 
   protected choice(): Node {
     const branches: Node[] = [];

@@ -71,6 +71,7 @@ export class PerlParser extends Parser {
   }
 
   #setFlags(on: string, off = ''): void {
+    if (off.includes('u')) this.fail('matching bytes with (?-u) is not supported');
     this.#flags = [...(this.#flags + on)].filter((flag) => !off.includes(flag)).join('');
   }
 
@@ -95,7 +96,7 @@ export class PerlParser extends Parser {
     const byLine = this.#flags.includes('m');
     if (this.take('(')) return this.#group();
     if (this.take('[')) return this.#bracket();
-    if (this.take('.')) return setNode(this.#flags.includes('s') ? '' : '\\n', true);
+    if (this.take('.')) return this.allBut(this.#flags.includes('s') ? '' : '\\n');
     if (this.take('^')) return assertNode(byLine ? 'lineStart' : 'textStart');
     if (this.take('$')) return assertNode(byLine ? 'lineEnd' : 'textEnd');
     return this.take('\\') ? this.#escape() : this.#literal(this.takeCode());
@@ -143,7 +144,7 @@ export class PerlParser extends Parser {
     if (reference) return this.#backReference(reference[1] ?? reference[2] ?? reference[3]);
     if (!this.#isRust) {
       if (this.take('K')) return { kind: 'keep' };
-      if (this.take('N')) return setNode('\\n', true);
+      if (this.take('N')) return this.allBut('\\n');
       if (this.take('R')) return choiceOf([sequenceOf([charNode(13), charNode(10)]), setNode('\\n-\\r')]);
     }
     return this.#classEscape() ?? this.#literal(this.#characterEscape());
@@ -162,7 +163,7 @@ export class PerlParser extends Parser {
     const word = this.#isRust ? WORD : ASCII_WORD;
     const space = this.#isRust ? `${CHARACTER_CLASSES.get('space')}\\x85\\xa0` : ' \\t-\\r';
     const members = ['0-9', word, space, ' \\t\\xa0']['dwsh'.indexOf(letter.toLowerCase())];
-    return setNode(members, letter < 'a');
+    return letter < 'a' ? this.allBut(members) : setNode(members);
   }
 
   #characterEscape(): number {
@@ -215,7 +216,7 @@ export class PerlParser extends Parser {
       if (high < low) this.#fail('range out of order in character class', 'invalid character class range');
       members += spellRange(low, high) + this.#otherCases(low, high);
     } while (!this.take(']'));
-    if (complements.length === 0) return setNode(members, negated);
+    if (complements.length === 0) return negated ? this.allBut(members) : setNode(members);
     // A RegExp bracket cannot hold the complement of a class, as in `[\s\S]` or `[^\W_]`.
     const union = choiceOf([...complements, setNode(members)]);
     return negated ? sequenceOf([{ kind: 'look', opener: '?!', body: union }, setNode('', true)]) : union;

@@ -1,11 +1,9 @@
 import { CHARACTER_CLASSES } from '../characters.ts';
-import { byteToText } from '../codec.ts';
 import { takeCharacterEscape } from './escapes.ts';
 import { Parser } from './parser.ts';
 import { type Assertion, assertNode, charNode, type Node, setNode, spellRange, WORD } from './tree.ts';
 
 const MAX_COUNT = 32_767;
-const RAW_BYTES = spellRange(byteToText(0x80).charCodeAt(0), byteToText(0xff).charCodeAt(0));
 const SPACE = CHARACTER_CLASSES.get('space') as string;
 const UNMATCHED_BRACKET = 'Unmatched [, [^, [:, [., or [=';
 
@@ -83,18 +81,13 @@ export class PosixParser extends Parser {
       this.#closedGroups.add(index);
       return { kind: 'group', index, body };
     }
-    if (this.take('.')) return this.#allBut(multiline ? '\\n' : '');
+    if (this.take('.')) return this.allBut(multiline ? '\\n' : '');
     if (this.take('[')) return this.#bracket();
     if ((this.#isExtended || isFirst) && this.take('^')) return assertNode(multiline ? 'lineStart' : 'textStart');
     if (this.takeMatch(this.#isExtended ? /\$/y : /\$(?=$|\\[)|])/y)) {
       return assertNode(multiline ? 'lineEnd' : 'textEnd');
     }
     return this.take('\\') ? this.#escape() : charNode(this.takeCode());
-  }
-
-  /** In UTF-8 an invalid byte is no character, so only itself matches it. */
-  #allBut(members: string): Node {
-    return setNode(this.options.bytes ? members : members + RAW_BYTES, true);
   }
 
   #escape(): Node {
@@ -106,7 +99,7 @@ export class PosixParser extends Parser {
     const assertion = ASSERTIONS.get(this.#isAwk && letter === 'y' ? 'b' : letter);
     if (assertion) return assertNode(assertion);
     if (letter === 'w' || letter === 's') return setNode(letter === 'w' ? WORD : SPACE);
-    if (letter === 'W' || letter === 'S') return this.#allBut(letter === 'W' ? WORD : SPACE);
+    if (letter === 'W' || letter === 'S') return this.allBut(letter === 'W' ? WORD : SPACE);
     if (letter < '1' || letter > '9' || this.#isAwk) return charNode(code);
     const index = this.groupBase + Number(letter);
     if (!this.#closedGroups.has(index)) this.fail('Invalid back reference');
@@ -141,7 +134,7 @@ export class PosixParser extends Parser {
       if (high < low || (isRange && !this.#isAwk && this.takeMatch(/-[^\]]/y))) this.fail('Invalid range end');
       members += spellRange(low, high);
     } while (!this.take(']'));
-    return negated ? this.#allBut(this.options.multiline ? `${members}\\n` : members) : setNode(members);
+    return negated ? this.allBut(this.options.multiline ? `${members}\\n` : members) : setNode(members);
   }
 
   #bracketCharacter(): number {
