@@ -27,8 +27,7 @@ export interface Completions {
   readonly words: readonly string[];
 }
 
-/** Completes the last word of the text before the cursor. */
-/** Nothing is offered for a place that cannot be looked at. */
+/** Completes the last word of the text before the cursor. Nothing is offered for a place that cannot be looked at. */
 export function completeLine(sh: Shell, line: string): Completions {
   try {
     return completionsOf(sh, line);

@@ -1,6 +1,7 @@
 import type { WebContainer } from '@webcontainer/api';
 import type { FromRuntime, ToRuntime } from '../sandbox/engine/runtime/commands.ts';
 import { check, checkKeys } from '../sandbox/host/arguments.ts';
+import { Emitter } from '../sandbox/host/emitter.ts';
 import { RUNTIME_SERVICE } from '../sandbox/protocol.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { bootClient, bootWithin } from './boot.ts';
@@ -33,7 +34,7 @@ export class WebContainerRuntime {
   readonly #sandbox: Sandbox;
   readonly #options: WebContainerOptions;
   readonly #localPrograms: readonly string[];
-  readonly #listeners = new Set<readonly [string, (detail: never) => void]>();
+  readonly #events = new Emitter();
   readonly #serverPorts = new Set<number>();
   #state: WebContainerState = 'idle';
   #cause: string | undefined;
@@ -73,9 +74,7 @@ export class WebContainerRuntime {
     listener: (detail: WebContainerEvents[Name]) => void,
   ): () => void {
     check(typeof listener === 'function', 'listener', 'a function');
-    const entry = [name, listener] as const;
-    this.#listeners.add(entry);
-    return () => this.#listeners.delete(entry);
+    return this.#events.on(name, listener);
   }
 
   /** Ends the container and its programs, and goes back to the local node. */
@@ -188,9 +187,7 @@ export class WebContainerRuntime {
   }
 
   #emit<Name extends keyof WebContainerEvents>(name: Name, detail: WebContainerEvents[Name]): void {
-    for (const [wanted, listener] of this.#listeners) {
-      if (wanted === name) queueMicrotask(() => listener(detail as never));
-    }
+    this.#events.emit(name, detail);
   }
 }
 

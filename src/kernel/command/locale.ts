@@ -1,5 +1,7 @@
 import type { Process } from '../process.ts';
 
-/** Whether the locale makes each byte a character. */
-export const countsBytes = ({ env }: Process): boolean =>
-  /^(C|POSIX)$/.test(env.get('LC_ALL') || env.get('LC_CTYPE') || env.get('LANG') || '');
+/** Whether the locale that these variables choose makes each byte a character. */
+export const choosesByteLocale = (variable: (name: string) => string | undefined): boolean =>
+  /^(C|POSIX)$/.test(variable('LC_ALL') || variable('LC_CTYPE') || variable('LANG') || '');
+
+export const countsBytes = ({ env }: Process): boolean => choosesByteLocale((name) => env.get(name));

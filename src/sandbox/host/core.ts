@@ -5,6 +5,7 @@ import type { Engine } from '../engine/engine.ts';
 import type { Method } from '../engine/server.ts';
 import { type BootRequest, type EngineEvent, OUTPUT_WINDOW, type StreamName } from '../protocol.ts';
 import { type CheckpointLimits, Checkpoints } from './checkpoints.ts';
+import { Emitter } from './emitter.ts';
 import { Link } from './link.ts';
 import { type Replaced, Replica } from './replica.ts';
 import { Services } from './services.ts';
@@ -23,7 +24,7 @@ export interface StreamListener {
 }
 
 /** The host's side of a sandbox, below the public API: it keeps the files, and an engine running on them. */
-export class Core {
+export class Core extends Emitter {
   readonly limits: SandboxLimits;
   readonly replica = new Replica();
   readonly checkpoints: Checkpoints;
@@ -34,7 +35,6 @@ export class Core {
   saved: Promise<void> | undefined;
   #boot: Omit<BootRequest, 'saved'>;
   readonly #useWorker: boolean;
-  readonly #listeners = new Map<string, Set<(detail: never) => void>>();
   readonly #streams = new Map<number, { listener: StreamListener; unacknowledged: number }>();
   #link: Link | undefined;
   #runtimePrograms: readonly string[] = [];
@@ -42,6 +42,7 @@ export class Core {
   #nextId = 1;
 
   constructor(boot: Omit<BootRequest, 'saved'> & { limits: Partial<SandboxLimits> }, useWorker: boolean) {
+    super();
     this.limits = { ...SANDBOX_LIMITS, ...boot.limits };
     this.checkpoints = new Checkpoints(this.replica, this.limits);
     this.#boot = boot;
@@ -89,21 +90,6 @@ export class Core {
   listenToStream(id: number, listener: StreamListener): () => void {
     this.#streams.set(id, { listener, unacknowledged: 0 });
     return () => this.#streams.delete(id);
-  }
-
-  on(name: string, listener: (detail: never) => void): () => void {
-    const listeners = this.#listeners.get(name) ?? new Set();
-    this.#listeners.set(name, listeners.add(listener));
-    return () => listeners.delete(listener);
-  }
-
-  hasListeners(name: string): boolean {
-    return (this.#listeners.get(name)?.size ?? 0) > 0;
-  }
-
-  emit(name: string, detail: unknown): void {
-    // A listener that throws must not break the sandbox's own bookkeeping.
-    for (const listener of this.#listeners.get(name) ?? []) queueMicrotask(() => listener(detail as never));
   }
 
   async dispose(): Promise<void> {

@@ -1,14 +1,13 @@
 // Scripts set LC_ALL=C to count, slice and match bytes instead of characters.
+import { choosesByteLocale } from '../../kernel/command/locale.ts';
 import { byteToText, encode, joinRawBytes } from '../../text/codec.ts';
 import { compileGlob, type Glob, type GlobOptions } from '../../text/glob/index.ts';
 import { getText } from '../state/read.ts';
 import type { Shell } from '../state/shell.ts';
 
 /** Whether the locale goes by bytes, and that makes a difference to this text. */
-export function inByteLocale(sh: Shell, text: string): boolean {
-  const locale = getText(sh, 'LC_ALL') || getText(sh, 'LC_CTYPE') || getText(sh, 'LANG');
-  return (locale === 'C' || locale === 'POSIX') && /[^\0-\x7f]/.test(text);
-}
+export const inByteLocale = (sh: Shell, text: string): boolean =>
+  choosesByteLocale((name) => getText(sh, name)) && /[^\0-\x7f]/.test(text);
 
 /** The text with each byte as a character of its own. */
 export const toByteText = (text: string): string => Array.from(encode(text), byteToText).join('');
