@@ -95,7 +95,8 @@ function search(fs: Files, name: string, searched: string): string | undefined {
 export interface Executable {
   readonly command: string;
   readonly argv: readonly string[];
-  /** The name that `ps` shows. */
+  /** The file that was asked for, and the name that `ps` shows. */
+  readonly path: string;
   readonly title: string;
 }
 
@@ -118,21 +119,21 @@ export function resolveExecutable(fs: Files, path: string, argv: readonly string
   if (inode.type !== 'file' || !permits(inode, EXECUTE)) throw new SystemError('EACCES', path);
   const title = path.slice(path.lastIndexOf('/') + 1);
   const known = markedCommands.get(inode);
-  if (known) return { command: known, argv, title };
+  if (known) return { command: known, argv, path, title };
 
   const [line] = decode(inode.content.read(0, 256)).split('\n', 1);
   if (line.startsWith(PROGRAM_MARK)) {
     const command = line.slice(PROGRAM_MARK.length);
     if (inode.volatile) markedCommands.set(inode, command);
-    return { command, argv, title };
+    return { command, argv, path, title };
   }
   const [, interpreter, argument] = /^#![ \t]*([^ \t]+)[ \t]*(.*?)[ \t]*$/s.exec(line) ?? [];
   if (!interpreter) {
     if (line.includes('\0')) throw new SystemError('ENOEXEC', path);
-    return { command: 'bash', argv: ['bash', '--', path, ...argv.slice(1)], title };
+    return { command: 'bash', argv: ['bash', '--', path, ...argv.slice(1)], path, title };
   }
   if (depth >= MAX_INTERPRETERS) throw new SystemError('ELOOP', path);
   if (!fs.find(interpreter)) throw new MissingInterpreter(path, interpreter);
   const interpreted = [interpreter, ...(argument ? [argument] : []), path, ...argv.slice(1)];
-  return { ...resolveExecutable(fs, interpreter, interpreted, depth + 1), title };
+  return { ...resolveExecutable(fs, interpreter, interpreted, depth + 1), path, title };
 }

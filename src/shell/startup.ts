@@ -41,6 +41,7 @@ export function createShell(proc: Process): Shell {
   }
   for (const [name, { flags = 0 }] of DYNAMIC_VARIABLES) define(name, undefined, flags | DYNAMIC);
 
+  sh.lastArgument = proc.env.get('_') ?? proc.argv[0];
   const inherited = proc.env.get('PWD');
   sh.directory =
     inherited?.startsWith('/') && proc.fs.find(inherited) === proc.fs.cwd ? inherited : pathOfDirectory(proc.fs.cwd);

@@ -1,6 +1,7 @@
 import { andThen, type Step, settle, type Task } from '../../kernel/task.ts';
 import { sortTexts } from '../../text/characters.ts';
 import { recover } from '../exec/status.ts';
+import { trace } from '../exec/trace.ts';
 import { expandElements, storeElements } from '../expand/array-values.ts';
 import { locate } from '../expand/locate.ts';
 import { ATTRIBUTES, attributeLetters, describeVariable } from '../state/describe.ts';
@@ -24,6 +25,7 @@ import { arrayOf, setFlags, store } from '../state/write.ts';
 import { parseArrayValue, parseReference } from '../syntax/fragments.ts';
 import { isName } from '../syntax/names.ts';
 import { printFunction } from '../syntax/print.ts';
+import { quoteForTrace } from '../syntax/quote.ts';
 import { BuiltinError, defineBuiltin, type Flags, forEachOperand, printLines } from './define.ts';
 import { listVariables } from './set.ts';
 
@@ -160,6 +162,15 @@ function* declareRest(sh: Shell, operands: readonly string[], request: Request, 
   return status;
 }
 
+/** `export` and `readonly` show each assignment once more, by itself. */
+function* traceAndDeclare(sh: Shell, operands: readonly string[], request: Request): Task<number> {
+  for (const operand of operands) {
+    const [, target, value] = /^(\w+\+?=)(.*)/s.exec(operand) ?? [];
+    if (target && !sh.arrayArguments?.has(operand)) yield* trace(sh, target + (value && quoteForTrace(value)));
+  }
+  return yield* settle(declareAll(sh, operands, request));
+}
+
 function showVariables(sh: Shell, operands: readonly string[], { builtin, on }: Request): number {
   const isListed = (flags: number, scope: number): boolean =>
     builtin === 'local'
@@ -239,6 +250,7 @@ function declaration(name: string, summary: string, implied = 0): Builtin {
       if (name === 'local' && !sh.frame?.scope) throw new BuiltinError('can only be used in a function');
       const request = requestOf(sh, name, flags, implied);
       if (flags.has('f') || flags.has('F')) return declareFunctions(sh, operands, flags, request);
+      if (operands.length > 0 && implied && sh.options.xtrace) return traceAndDeclare(sh, operands, request);
       if (operands.length > 0 && (implied || !flags.has('p'))) return declareAll(sh, operands, request);
       return flags.size === 0 && !implied && name !== 'local'
         ? listVariables(sh)

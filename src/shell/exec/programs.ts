@@ -1,8 +1,9 @@
 // Running commands that are files.
 import { asSystemError } from '../../fs/errors.ts';
 import { EXECUTE } from '../../fs/inode.ts';
-import type { Task } from '../../kernel/index.ts';
+import type { Environment, Task } from '../../kernel/index.ts';
 import { type Executable, MissingInterpreter, resolveExecutable, searchPath } from '../../kernel/programs.ts';
+import { memoize } from '../../text/cache.ts';
 import { environmentOf, getText } from '../state/read.ts';
 import { NOTHING, type Shell, withEntry } from '../state/shell.ts';
 import { waitForeground } from './foreground.ts';
@@ -49,8 +50,21 @@ export function loadProgram(sh: Shell, path: string, argv: readonly string[]): E
   }
 }
 
+const environmentsByPath = new WeakMap<Environment, (path: string) => Environment>();
+
+/** A program also finds its own path in `_`. */
+function environmentFor(sh: Shell, { path }: Executable): Environment {
+  const env = environmentOf(sh);
+  let withPath = environmentsByPath.get(env);
+  if (!withPath) {
+    withPath = memoize((own) => withEntry(env, '_', own));
+    environmentsByPath.set(env, withPath);
+  }
+  return withPath(path);
+}
+
 /** Turns the shell's process into a program, and gives its status. Nothing of the script may run after that. */
-export function* replaceShell(sh: Shell, executable: Executable, env = environmentOf(sh)): Task<number> {
+export function* replaceShell(sh: Shell, executable: Executable, env = environmentFor(sh, executable)): Task<number> {
   sh.proc.env = env;
   sh.traps = NOTHING;
   const status = yield* sh.proc.become(executable);
@@ -60,6 +74,6 @@ export function* replaceShell(sh: Shell, executable: Executable, env = environme
 }
 
 export function* runProgram(sh: Shell, executable: Executable): Task<number> {
-  const child = sh.proc.fork((proc) => proc.become(executable), { env: environmentOf(sh) });
+  const child = sh.proc.fork((proc) => proc.become(executable), { env: environmentFor(sh, executable) });
   return (yield* waitForeground(sh, [child]))[0];
 }
