@@ -73,6 +73,9 @@ function describe(sandbox: Sandbox, manner: string, { maxCommandLength }: Runner
     ...(maxCommandLength < Infinity ? [`A command may have at most ${maxCommandLength} characters.`] : []),
     network ? `The network allows only: ${network.allow.join(', ')}` : 'There is no network.',
     `Installed: ${programs.join(' ')}. Nothing else is, and there is no sudo or apt.`,
+    ...(programs.includes('python3')
+      ? ['Python is 32-bit (sys.maxsize is 2**31 - 1) and has no compiled packages such as NumPy.']
+      : []),
   ].join('\n');
 }
 
