@@ -76,7 +76,7 @@ function asNetworkError(error: unknown, host: string): NetworkError {
 }
 
 /** `fetch` within what `network` allows, and without the page's cookies or address. Rejects with `NetworkError`. */
-export async function guardedFetch(
+async function guardedFetch(
   network: NetworkOptions | undefined,
   request: NetworkRequest,
   signal?: AbortSignal,

@@ -48,7 +48,7 @@ function tailStart(bytes: Uint8Array, lines: number, budget: number): number {
 }
 
 /** Keeps the start and the end of a text that is over the limits, and never splits a character. */
-export function cutText(text: string, { headLines, tailLines, maxBytes }: OutputLimits): Cut | undefined {
+function cutText(text: string, { headLines, tailLines, maxBytes }: OutputLimits): Cut | undefined {
   const bytes = encode(text);
   const total = countLines(bytes);
   if (total <= headLines + tailLines && bytes.length <= maxBytes) return undefined;

@@ -6,7 +6,7 @@ const SPACE = 1;
 const OTHER = 2;
 
 /** The characters of one value of IFS. */
-export class Separators {
+class Separators {
   readonly #ascii = new Uint8Array(128);
   readonly #beyondAscii: string[] = [];
   readonly #separatorOrWildcard: RegExp;

@@ -50,7 +50,7 @@ export interface RunnerSettings {
   readonly approve: ((request: ApprovalRequest) => boolean | Promise<boolean>) | undefined;
 }
 
-export const REFUSED = 126;
+const REFUSED = 126;
 
 export function plainOutcome(output: string, exitCode: number): BashOutcome {
   const [stdout, stderr] = exitCode === 0 ? [output, ''] : ['', output];
