@@ -12,6 +12,9 @@ export function flatten(text: string): string {
   return text;
 }
 
+/** A copy that stands alone. A slice keeps all of the text that it was cut from alive. */
+export const detach = (text: string): string => flatten(` ${text}`).slice(1);
+
 /** Joins strings in a loop that grows one, and flattens it whenever the links outweigh it. */
 export class Joiner {
   #linkBytes = 0;

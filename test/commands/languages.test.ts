@@ -30,6 +30,13 @@ test('awk does not count memory that it has let go', async () => {
   expect(await runCommand(['awk', program], { kernel: createKernel({ limits }) })).toMatchObject({ stdout: '0\n' });
 });
 
+test('awk keeps its arrays as they were when it lets go of old input', async () => {
+  const program = `{ a[$2] = $2; n[NR] = NR } END { for (k in a) same += k == a[k]; print same, n[7] < 10, "key-of-line-number-7" in a }`;
+  const stdin = Array.from({ length: 400 }, (_, i) => `${'x'.repeat(60_000)} key-of-line-number-${i}\n`).join('');
+  const { stdout } = await runCommand(['awk', program], { stdin, kernel: createKernel({ limits }) });
+  expect(stdout).toBe('400 1 1\n');
+});
+
 test('sed -i leaves a file as it was when the script fails', async () => {
   const options = { files: { f: 'a\nb\n' }, kernel: createKernel({ limits }) };
   const { fs, exitCode } = await runCommand(['sed', '-i', '1d; :a; s/.*/&&/; ba', 'f'], options);

@@ -35,7 +35,8 @@ const options = {
 
 type Flags = OptionValues<typeof options>;
 
-/** About what a byte of input costs, where cells are short. */
+/** About what a row takes, and what each byte adds where cells are short. */
+const ROW_COST = 192;
 const BYTE_COST = 24;
 
 export const column = defineCommand({
@@ -57,7 +58,7 @@ export const column = defineCommand({
         for (const line of block) {
           const isEmpty = !/[^ \t-\r]/.test(line);
           if (isEmpty && !flags.keepEmptyLines) continue;
-          proc.reserve((line.length + 1) * BYTE_COST);
+          proc.reserve((flags.table ? ROW_COST : BYTE_COST) + line.length * BYTE_COST);
           if (flags.table) rows.push(isEmpty ? [] : cellsOf(line));
           else lines.push(isEmpty ? '' : line);
         }

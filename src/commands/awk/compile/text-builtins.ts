@@ -36,7 +36,7 @@ export const TEXT_BUILTINS: Readonly<Record<string, Builtin>> = {
 
   length(compiler, [subject = WHOLE_RECORD]) {
     const value = subject.kind === 'field' ? compiler.text(subject) : compiler.value(subject);
-    const cursor = new CharacterCursor();
+    const cursor = new CharacterCursor(compiler.runtime.memory);
     return numeric(() => {
       const measured = value();
       return measured instanceof AwkArray ? measured.size : cursor.count(compiler.runtime.text(measured));
@@ -47,7 +47,7 @@ export const TEXT_BUILTINS: Readonly<Record<string, Builtin>> = {
     const text = compiler.text(args[0]);
     const position = compiler.integer(args[1]);
     const length = args[2] ? compiler.integer(args[2]) : () => Infinity;
-    const cursor = new CharacterCursor();
+    const cursor = new CharacterCursor(compiler.runtime.memory);
     return textual(() => cursor.slice(text(), Math.max(position() || 1, 1) - 1, Math.max(length(), 0)));
   },
 

@@ -1,17 +1,25 @@
 import { characterCount, previousCharacter, skipCharacters } from '../../../text/characters.ts';
+import type { Memory } from './memory.ts';
 
 /**
  * Finds places in a text by character. A loop over a text's characters asks about the same text again and again, so
  * this keeps its place in the last one.
  */
 export class CharacterCursor {
+  readonly #memory: Memory;
   #text = '';
   #count = 0;
   #position = 0;
   #offset = 0;
 
+  constructor(memory: Memory) {
+    this.#memory = memory;
+  }
+
   count(text: string): number {
     if (text !== this.#text) {
+      // Reading a joined text makes a copy of it.
+      this.#memory.add(text.length);
       this.#count = characterCount(text);
       this.#position = 0;
       this.#offset = 0;

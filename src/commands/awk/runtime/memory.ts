@@ -1,5 +1,6 @@
 import { checkStringLength, type Process, type Task } from '../../../kernel/index.ts';
-import { AwkArray, InputText, type Key, type Place, type Value } from './values.ts';
+import { detach } from '../../../text/joiner.ts';
+import { AwkArray, InputText, type Key, type Place, TypedRegex, type Value } from './values.ts';
 
 // What things take in V8. An element has a cell, a boxed number and a slot; a map's slots double as it grows.
 const LISTED_SIZE = 64;
@@ -28,6 +29,9 @@ export class Memory {
   readonly #proc: Process;
   /** Bytes that may be made before the next measurement. */
   #allowance = LEAST_ALLOWANCE;
+  #granted = LEAST_ALLOWANCE;
+  /** Bytes made since texts were last detached. Any of them may be kept alive, unseen, by a slice in an array. */
+  #hidden = 0;
   #reserved = 0;
 
   constructor(proc: Process) {
@@ -80,7 +84,25 @@ export class Memory {
     }
     this.#proc.reserve(size - this.#reserved);
     this.#reserved = size;
-    const room = this.#proc.limits.memoryBytes - size;
+    const { memoryBytes } = this.#proc.limits;
+    this.#hidden += this.#granted - this.#allowance;
+    if (this.#hidden > memoryBytes / 2 + size) {
+      for (const array of arrays) yield* this.#detachTexts(array);
+      this.#hidden = 0;
+    }
+    const room = memoryBytes - size;
     this.#allowance = Math.max(LEAST_ALLOWANCE, size / 32, Math.min(size / 2, room));
+    this.#granted = this.#allowance;
+  }
+
+  *#detachTexts(array: AwkArray): Task {
+    yield* array.renewKeys(detach);
+    for (const [, cell] of array) {
+      const { value } = cell;
+      if (typeof value === 'string') cell.value = detach(value);
+      else if (value instanceof InputText && !(value instanceof TypedRegex))
+        cell.value = new InputText(detach(value.text));
+      if (this.#proc.due()) yield;
+    }
   }
 }

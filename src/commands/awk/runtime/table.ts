@@ -54,6 +54,17 @@ export class Table<Item extends object> {
     this.#map = undefined;
   }
 
+  /** Puts an equal text in the place of each key that is one. Nothing else may use the table until it is done. */
+  *renewKeys(copy: (key: string) => string): Generator<undefined> {
+    if (!this.#map) return;
+    const map = new Map<Key, Item>();
+    for (const [key, item] of this.#map) {
+      map.set(typeof key === 'string' ? copy(key) : key, item);
+      if (map.size % 1024 === 0) yield;
+    }
+    this.#map = map;
+  }
+
   /** Those of the list, then the others as they were added. */
   keys(): Key[] {
     const keys: Key[] = [];
