@@ -1,22 +1,25 @@
 import { asSystemError } from '../fs/errors.ts';
 import { settle, type Task } from '../kernel/index.ts';
 import { BUILTINS } from './builtins/index.ts';
-import { compileCommand } from './exec/compile.ts';
+import { compileStage } from './exec/compile.ts';
 import { evaluate, runSource } from './exec/script.ts';
-import { captureOutput, connectProcess, trimOutput } from './exec/subshells.ts';
+import { captureOutput, connectProcess, type Stage, trimOutput } from './exec/subshells.ts';
 import { calculateNow } from './expand/arithmetic/evaluate.ts';
 import { compileFields } from './expand/fields.ts';
 import { expandSubscript } from './expand/words.ts';
-import type { Run, Runtime, Shell } from './state/shell.ts';
+import type { Runtime, Shell } from './state/shell.ts';
 import { Parser } from './syntax/parser.ts';
 import type { Command, Word } from './syntax/tree.ts';
 
-const substitutions = new WeakMap<Command, Run>();
+const substitutions = new WeakMap<Command, Stage>();
 
-function compiled(body: Command): Run {
-  const run = substitutions.get(body) ?? compileCommand(body, 'whole');
-  substitutions.set(body, run);
-  return run;
+function compiled(body: Command): Stage {
+  let stage = substitutions.get(body);
+  if (!stage) {
+    stage = compileStage(body);
+    substitutions.set(body, stage);
+  }
+  return stage;
 }
 
 /** The file in `$(<file)`. */
@@ -50,9 +53,8 @@ function capture(sh: Shell, body: Command | string): Task<string> {
   );
   if (file) return readFile(sh, file);
   if (typeof body !== 'string') return captureOutput(sh, compiled(body));
-  return captureOutput(sh, (child) =>
-    runSource(child, body, { label: 'command substitution', firstLine: sh.line, endsProcess: true }),
-  );
+  const script = { label: 'command substitution', firstLine: sh.line, endsProcess: true };
+  return captureOutput(sh, { run: (child) => runSource(child, body, script) });
 }
 
 export const RUNTIME: Runtime = {

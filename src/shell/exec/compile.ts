@@ -8,9 +8,9 @@ import { compileArithmeticTest, compileCase, compileCondition } from './conditio
 import { compileCount, compileFor, compileWhile } from './loops.ts';
 import { compileBackground, compileCoprocess, compilePipeline } from './pipelines.ts';
 import { compileRedirects } from './redirects.ts';
-import { compileSimple } from './simple.ts';
+import { compileProgramLookUp, compileSimple } from './simple.ts';
 import { closeSubstitutions, conclude, ensure, enter, leaf, tested } from './status.ts';
-import { runSubshell } from './subshells.ts';
+import { runSubshell, type Stage } from './subshells.ts';
 import { compileTimed } from './timing.ts';
 
 /** Where a command stands in its process: with more to come, at the end, or as all that a subshell does. */
@@ -45,8 +45,13 @@ const setStatus = (sh: Shell, status: number): number => {
   return status;
 };
 
-const stagesOf = (command: Command): Run[] =>
-  (command.type === 'pipeline' ? command.commands : [command]).map((stage) => compileCommand(stage, 'whole'));
+export const compileStage = (command: Command): Stage => ({
+  run: compileCommand(command, 'whole'),
+  program: compileProgramLookUp(command),
+});
+
+const stagesOf = (command: Command): Stage[] =>
+  (command.type === 'pipeline' ? command.commands : [command]).map(compileStage);
 
 function compileShape(command: Exclude<Command, { type: 'simple' }>, position: Position): Run {
   const atEnd = (index: number, all: readonly unknown[]): Position =>

@@ -16,13 +16,13 @@ import { printCommand } from '../syntax/print.ts';
 import type { Command, CommandOf } from '../syntax/tree.ts';
 import { waitForeground } from './foreground.ts';
 import { conclude, enter } from './status.ts';
-import { forkShell, freeHighDescriptor } from './subshells.ts';
+import { forkShell, freeHighDescriptor, type Stage, startStage } from './subshells.ts';
 import { runTrap } from './traps.ts';
 
 /** Starts stages joined by pipes. With `leavesOpen`, the last one writes into a pipe too, whose end is the caller's to disown. */
 function startStages(
   sh: Shell,
-  stages: readonly Run[],
+  stages: readonly Stage[],
   input?: OpenFile,
   leavesOpen = false,
 ): { children: Process[]; output?: OpenFile } {
@@ -30,7 +30,7 @@ function startStages(
   let stdin = input;
   for (const [index, stage] of stages.entries()) {
     const pipe = leavesOpen || index < stages.length - 1 ? createPipe() : undefined;
-    const child = forkShell(sh, stage, { stdin, stdout: pipe?.writer });
+    const child = startStage(sh, stage, { stdin, stdout: pipe?.writer });
     if (index > 0) child.pipedInput = stdin;
     children.push(child);
     stdin = pipe?.reader;
@@ -55,7 +55,7 @@ function* runInThisShell(sh: Shell, run: Run, input: OpenFile): Task<number> {
 }
 
 /** `inThisShell` compiles the last stage for `lastpipe`. */
-export function compilePipeline(command: CommandOf<'pipeline'>, stages: readonly Run[], inThisShell: () => Run): Run {
+export function compilePipeline(command: CommandOf<'pipeline'>, stages: readonly Stage[], inThisShell: () => Run): Run {
   let last: Run | undefined;
   return function* (sh) {
     for (const stage of command.commands) if (stage.type === 'simple' && enter(sh, stage)) yield* runTrap(sh, 'DEBUG');
@@ -80,7 +80,7 @@ function addJob(sh: Shell, children: readonly Process[], command: Command): numb
   return 0;
 }
 
-export function compileBackground({ body }: CommandOf<'background'>, stages: readonly Run[]): Run {
+export function compileBackground({ body }: CommandOf<'background'>, stages: readonly Stage[]): Run {
   return function* (sh) {
     // A loop can start jobs faster than they get their turn, and those that would end at once must not fill the limit.
     if (sh.proc.call.processes.size % 128 === 127) yield* sh.proc.sleep(0);

@@ -1,7 +1,7 @@
 // Running commands that are files.
 import { asSystemError } from '../../fs/errors.ts';
 import { EXECUTE } from '../../fs/inode.ts';
-import type { Environment, Task } from '../../kernel/index.ts';
+import type { Environment, Process, SpawnOptions, Task } from '../../kernel/index.ts';
 import { type Executable, MissingInterpreter, resolveExecutable, searchPath } from '../../kernel/programs.ts';
 import { memoize } from '../../text/cache.ts';
 import { environmentOf, getText } from '../state/read.ts';
@@ -18,7 +18,7 @@ export function hashTable(sh: Shell): Shell['hashed'] {
   return sh.hashed;
 }
 
-/** With `isLast`, the shell ends with this command, and so has no use for remembering it. */
+/** With `isLast`, the shell that runs the command ends with it, and so has no use for remembering it. */
 export function findProgram(sh: Shell, name: string, isLast = false): string | undefined {
   if (name.includes('/')) return name;
   const known = hashTable(sh).get(name);
@@ -30,6 +30,17 @@ export function findProgram(sh: Shell, name: string, isLast = false): string | u
   if (path && !isLast && sh.options.hashall && sh.proc.fs.allows(path, EXECUTE))
     sh.hashed = withEntry(sh.hashed, name, { path, hits: 1 });
   return path || undefined;
+}
+
+/** The program for these arguments, or nothing where running it would give an error. */
+export function findRunnable(sh: Shell, argv: readonly string[]): Executable | undefined {
+  try {
+    const path = findProgram(sh, argv[0], true);
+    return path === undefined ? undefined : resolveExecutable(sh.proc.fs, path, argv);
+  } catch (error) {
+    asSystemError(error);
+    return undefined;
+  }
 }
 
 /** Prepares a file to run, or reports why it cannot and gives the status for that. */
@@ -73,7 +84,12 @@ export function* replaceShell(sh: Shell, executable: Executable, env = environme
   return status;
 }
 
+export function startProgram(sh: Shell, executable: Executable, options?: SpawnOptions): Process {
+  const child = sh.proc.fork((proc) => proc.become(executable), options);
+  child.env = environmentFor(sh, executable);
+  return child;
+}
+
 export function* runProgram(sh: Shell, executable: Executable): Task<number> {
-  const child = sh.proc.fork((proc) => proc.become(executable), { env: environmentFor(sh, executable) });
-  return (yield* waitForeground(sh, [child]))[0];
+  return (yield* waitForeground(sh, [startProgram(sh, executable)]))[0];
 }

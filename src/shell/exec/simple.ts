@@ -1,15 +1,17 @@
 import { andThen, type Step, settle, type Task } from '../../kernel/task.ts';
-import { type AddFields, collectFields, compileWord } from '../expand/fields.ts';
+import { type AddFields, collectFields, compilePlainFields, compileWord } from '../expand/fields.ts';
 import { inOrder } from '../expand/words.ts';
 import { ShellExit } from '../state/errors.ts';
 import type { Run, Shell } from '../state/shell.ts';
 import { DECLARATIONS } from '../syntax/names.ts';
 import { quoteForTrace } from '../syntax/quote.ts';
-import type { CommandOf, Word } from '../syntax/tree.ts';
+import type { Command, CommandOf, Word } from '../syntax/tree.ts';
 import { compileAssignment, compileBinding } from './assignments.ts';
 import { findBuiltin, invoke } from './invoke.ts';
+import { findRunnable } from './programs.ts';
 import { compileRedirects } from './redirects.ts';
 import { ensure, leaf } from './status.ts';
+import type { Stage } from './subshells.ts';
 import { trace } from './trace.ts';
 
 type Dispatch = (sh: Shell, argv: string[]) => Step<number>;
@@ -27,6 +29,16 @@ function compileArgument(word: Word, declares: boolean): AddFields {
 const isProgram = (sh: Shell, name: string): boolean => !sh.functions.has(name) && !findBuiltin(sh, name);
 const isPosixSpecial = (sh: Shell, name: string): boolean =>
   sh.options.posix && findBuiltin(sh, name)?.special === true;
+
+/** Finds the program that a command would run, where that takes no step that a script could notice. */
+export function compileProgramLookUp(command: Command): Stage['program'] {
+  if (command.type !== 'simple' || command.assignments.length + command.redirects.length > 0) return undefined;
+  const expand = compilePlainFields(command.words);
+  return (sh) => {
+    const argv = sh.options.xtrace || sh.traps.has('DEBUG') || sh.traps.has('ERR') ? undefined : expand(sh);
+    return argv && isProgram(sh, argv[0]) ? findRunnable(sh, argv) : undefined;
+  };
+}
 
 /** With `isLast`, nothing follows the command in its process. */
 export function compileSimple(command: CommandOf<'simple'>, isLast: boolean): Run {

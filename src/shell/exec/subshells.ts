@@ -1,7 +1,9 @@
 import { createPipe, Input, type Process, type SpawnOptions, type Task } from '../../kernel/index.ts';
+import type { Executable } from '../../kernel/programs.ts';
 import { type Run, Shell } from '../state/shell.ts';
 import { runToExit } from './failures.ts';
 import { waitForeground } from './foreground.ts';
+import { startProgram } from './programs.ts';
 import { isInherited } from './traps.ts';
 
 const FIRST_SUBSTITUTION_FD = 63;
@@ -15,6 +17,18 @@ export function forkShell(sh: Shell, run: Run, options?: SpawnOptions): Process 
     proc.onExit = () => child.variables.release();
     return runToExit(child, () => run(child));
   }, options);
+}
+
+/** All that one subshell does. */
+export interface Stage {
+  readonly run: Run;
+  /** Where it gives a program, the subshell would only turn into that, and so need not be made. */
+  readonly program?: (sh: Shell) => Executable | undefined;
+}
+
+export function startStage(sh: Shell, { run, program }: Stage, options: SpawnOptions): Process {
+  const executable = program?.(sh);
+  return executable ? startProgram(sh, executable, options) : forkShell(sh, run, options);
 }
 
 export function* runSubshell(sh: Shell, run: Run): Task<number> {
@@ -34,7 +48,7 @@ export function trimOutput(sh: Shell, output: string): string {
 }
 
 /** `$(…)` */
-export function* captureOutput(sh: Shell, run: Run): Task<string> {
+export function* captureOutput(sh: Shell, { run, program }: Stage): Task<string> {
   const { reader, writer } = createPipe();
   const input = new Input(sh.proc, sh.proc.adopt(reader), '');
   const inside: Run = (child) => {
@@ -43,7 +57,7 @@ export function* captureOutput(sh: Shell, run: Run): Task<string> {
     return run(child);
   };
   try {
-    const child = forkShell(sh, inside, { stdout: writer });
+    const child = startStage(sh, { run: inside, program }, { stdout: writer });
     const output = yield* input.readAllText();
     sh.status = child.status ?? (yield* sh.proc.wait(child));
     sh.substitutionStatus = sh.status;
@@ -59,10 +73,10 @@ export function freeHighDescriptor(sh: Shell): number {
 }
 
 /** `<(…)` and `>(…)` */
-export function connectProcess(sh: Shell, run: Run, direction: '<' | '>'): string {
+export function connectProcess(sh: Shell, stage: Stage, direction: '<' | '>'): string {
   const { reader, writer } = createPipe();
   const fd = freeHighDescriptor(sh);
-  const child = forkShell(sh, run, direction === '<' ? { stdout: writer } : { stdin: reader });
+  const child = startStage(sh, stage, direction === '<' ? { stdout: writer } : { stdin: reader });
   sh.proc.fds.set(fd, direction === '<' ? reader : writer);
   sh.substitutionFds.push(fd);
   sh.lastBackgroundPid = child.pid;

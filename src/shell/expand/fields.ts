@@ -5,7 +5,7 @@ import type { Word, WordPart } from '../syntax/tree.ts';
 import { expandBraces } from './braces.ts';
 import { compilePlain } from './plain.ts';
 import { FieldSink } from './sinks.ts';
-import { markTildes } from './tildes.ts';
+import { markTildes, type Tilde } from './tildes.ts';
 import { compileParts, compileText, constantText, inOrder } from './words.ts';
 
 export type Fields = (sh: Shell) => Step<string[]>;
@@ -14,16 +14,18 @@ export type AddFields = (sh: Shell, sink: FieldSink) => Step<void>;
 const ASSIGNMENT = /^[A-Za-z_]\w*(?:\[.*\])?\+?=/s;
 const NEEDS_PARSING = /[$`'"\\~*?[(]/;
 
+const withTildes = (parts: readonly WordPart[], raw: string): readonly (WordPart | Tilde)[] =>
+  markTildes(parts, ASSIGNMENT.test(raw) ? 'assignment' : 'start');
+
 function compileBraceless(parts: readonly WordPart[], raw: string, declares: boolean): AddFields {
-  const isAssignment = ASSIGNMENT.test(raw);
-  if (declares && isAssignment) {
+  if (declares && ASSIGNMENT.test(raw)) {
     const text = compileText(parts, undefined, 'assignment');
     return (sh, sink) => {
       const step = text(sh);
       return typeof step === 'string' ? sink.push(step) : andThen(step, (field) => sink.push(field));
     };
   }
-  const marked = markTildes(parts, isAssignment ? 'assignment' : 'start');
+  const marked = withTildes(parts, raw);
   const isPattern = marked.some(
     (part) => part.type === 'text' && !part.quoted && /[*?(]|\[./.test(raw) && /[*?[(]/.test(part.text),
   );
@@ -54,6 +56,24 @@ export function compileWord({ parts, raw, braces }: Word, declares = false): Add
   return (sh, sink) => {
     const sources = sh.options.braceexpand ? expandBraces(raw, braces, sh.proc.limits) : [raw];
     return sources.length === 1 && sources[0] === raw ? whole(sh, sink) : addEach(sh, sink, sources);
+  };
+}
+
+/** Gives the words' fields without any effect, or nothing where they need more than `compilePlain` does. */
+export function compilePlainFields(words: readonly Word[]): (sh: Shell) => string[] | undefined {
+  const plains = words.map(({ parts, raw, braces, elements }) =>
+    braces || elements || parts.length === 0 ? undefined : compilePlain(withTildes(parts, raw), true),
+  );
+  return (sh) => {
+    const fields: string[] = [];
+    let size = 0;
+    for (let i = 0; i < plains.length; i++) {
+      const field = plains[i]?.(sh);
+      if (field === undefined) return undefined;
+      size += field.length;
+      fields.push(field);
+    }
+    return size <= sh.proc.limits.memoryBytes ? fields : undefined;
   };
 }
 
