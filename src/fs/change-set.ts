@@ -61,6 +61,11 @@ export class ChangeTracker {
     tree.observers.add(this.#observe);
   }
 
+  /** How many inodes the next set will hold. */
+  get size(): number {
+    return this.#dirty.size;
+  }
+
   /** What changed since the last call. */
   take(): ChangeSet {
     const changed: InodeRecord[] = [];

@@ -1,7 +1,7 @@
 // Change sets between threads. Contents travel as chunks with ids, each sent once: both ends count the same
 // references, so they agree on when a chunk is forgotten without saying so.
 import { compactBytes } from '../text/bytes.ts';
-import type { ChangeSet, InodeRecord } from './change-set.ts';
+import type { ChangeSet } from './change-set.ts';
 import type { Chunk } from './content.ts';
 
 export interface PackedChanges extends ChangeSet<number> {
@@ -9,32 +9,35 @@ export interface PackedChanges extends ChangeSet<number> {
   readonly newChunks: readonly (readonly [number, Uint8Array])[];
 }
 
-/** Counts how often the inodes on the far side use each chunk. */
-class References<Key> {
-  readonly #byInode = new Map<number, readonly Key[]>();
-  readonly #counts = new Map<Key, number>();
-
-  /** Takes in a set and returns the chunks that nothing uses any more. */
-  update({ changed, removed }: ChangeSet<Key>): Key[] {
-    const released: (readonly Key[])[] = [];
-    for (const { ino, chunks = [] } of [...changed, ...removed.map((ino) => ({ ino, chunks: undefined }))]) {
-      released.push(this.#byInode.get(ino) ?? []);
-      if (chunks.length > 0) this.#byInode.set(ino, chunks);
-      else this.#byInode.delete(ino);
-      for (const key of chunks) this.#counts.set(key, (this.#counts.get(key) ?? 0) + 1);
-    }
-    return released.flat().filter((key) => {
-      const count = (this.#counts.get(key) ?? 0) - 1;
-      if (count > 0) this.#counts.set(key, count);
-      return count <= 0 && this.#counts.delete(key);
-    });
-  }
+/** A chunk that both ends hold, and how often their inodes use it. */
+interface Held {
+  readonly id: number;
+  readonly chunk: Chunk;
+  uses: number;
 }
 
-const mapChunks = <From, To>(record: InodeRecord<From>, map: (piece: From) => To): InodeRecord<To> => ({
-  ...record,
-  chunks: record.chunks?.map(map),
-});
+class References {
+  readonly #byInode = new Map<number, readonly Held[]>();
+  /** What inodes had before this set. A chunk may move between them, so none is dropped before the set's end. */
+  #released: (readonly Held[])[] = [];
+
+  replace(ino: number, chunks: readonly Held[] | undefined): void {
+    const previous = this.#byInode.get(ino);
+    if (previous) this.#released.push(previous);
+    if (chunks?.length) {
+      this.#byInode.set(ino, chunks);
+      for (const held of chunks) held.uses++;
+    } else if (previous) this.#byInode.delete(ino);
+  }
+
+  /** Ends a set, and returns the chunks that nothing uses any more. */
+  finish(removed: readonly number[]): Held[] {
+    for (const ino of removed) this.replace(ino, undefined);
+    const unused = this.#released.flat().filter((held) => --held.uses === 0);
+    this.#released = [];
+    return unused;
+  }
+}
 
 /** A whole tree that both ends already hold, in its two forms. */
 export interface Common {
@@ -42,65 +45,79 @@ export interface Common {
   readonly packed: ChangeSet<number>;
 }
 
-const pairsOf = ({ set, packed }: Common): (readonly [Chunk, number])[] =>
-  set.changed.flatMap(({ chunks = [] }, index) =>
-    chunks.map((chunk, i) => [chunk, packed.changed[index].chunks?.[i] ?? 0] as const),
-  );
+/** Takes in what both ends hold from the start. */
+function holdCommon(references: References, common: Common | undefined): Map<number, Held> {
+  const all = new Map<number, Held>();
+  common?.set.changed.forEach(({ ino, chunks }, index) => {
+    const hold = (chunk: Chunk, i: number): Held => {
+      const id = common.packed.changed[index].chunks?.[i] ?? 0;
+      const held = all.get(id) ?? { id, chunk, uses: 0 };
+      all.set(id, held);
+      return held;
+    };
+    references.replace(ino, chunks?.map(hold));
+  });
+  return all;
+}
 
 export class ChangePacker {
-  readonly #ids = new Map<Chunk, number>();
-  readonly #references = new References<Chunk>();
+  readonly #held = new Map<Chunk, Held>();
+  readonly #references = new References();
   #nextId = 1;
 
   constructor(common?: Common) {
-    if (!common) return;
-    this.#references.update(common.set);
-    for (const [chunk, id] of pairsOf(common)) {
-      this.#ids.set(chunk, id);
-      this.#nextId = Math.max(this.#nextId, id + 1);
+    for (const held of holdCommon(this.#references, common).values()) {
+      this.#held.set(held.chunk, held);
+      this.#nextId = Math.max(this.#nextId, held.id + 1);
     }
   }
 
   /** `onForget` hears of each chunk that nothing uses any more. */
   pack(set: ChangeSet, onForget?: (id: number) => void): PackedChanges {
     const newChunks: [number, Uint8Array][] = [];
-    const idOf = (chunk: Chunk): number => {
-      let id = this.#ids.get(chunk);
-      if (id === undefined) {
-        id = this.#nextId++;
-        this.#ids.set(chunk, id);
-        newChunks.push([id, compactBytes(chunk.bytes)]);
+    const hold = (chunk: Chunk): Held => {
+      let held = this.#held.get(chunk);
+      if (!held) {
+        held = { id: this.#nextId++, chunk, uses: 0 };
+        this.#held.set(chunk, held);
+        newChunks.push([held.id, compactBytes(chunk.bytes)]);
       }
-      return id;
+      return held;
     };
-    const changed = set.changed.map((record) => mapChunks(record, idOf));
-    for (const chunk of this.#references.update(set)) {
-      onForget?.(idOf(chunk));
-      this.#ids.delete(chunk);
+    const changed = set.changed.map((record) => {
+      const chunks = record.chunks?.map(hold);
+      this.#references.replace(record.ino, chunks);
+      return { ...record, chunks: chunks?.map(({ id }) => id) };
+    });
+    for (const { id, chunk } of this.#references.finish(set.removed)) {
+      onForget?.(id);
+      this.#held.delete(chunk);
     }
     return { changed, removed: set.removed, newChunks };
   }
 }
 
 export class ChangeUnpacker {
-  readonly #chunks = new Map<number, Chunk>();
-  readonly #references = new References<number>();
+  readonly #held: Map<number, Held>;
+  readonly #references = new References();
 
   constructor(common?: Common) {
-    if (!common) return;
-    this.#references.update(common.packed);
-    for (const [chunk, id] of pairsOf(common)) this.#chunks.set(id, chunk);
+    this.#held = holdCommon(this.#references, common);
   }
 
   unpack(packed: PackedChanges): ChangeSet {
-    for (const [id, bytes] of packed.newChunks) this.#chunks.set(id, { bytes });
-    const chunkOf = (id: number): Chunk => {
-      const chunk = this.#chunks.get(id);
-      if (!chunk) throw new Error(`A change set refers to chunk ${id}, which was never sent.`);
-      return chunk;
+    for (const [id, bytes] of packed.newChunks) this.#held.set(id, { id, chunk: { bytes }, uses: 0 });
+    const find = (id: number): Held => {
+      const held = this.#held.get(id);
+      if (!held) throw new Error(`A change set refers to chunk ${id}, which was never sent.`);
+      return held;
     };
-    const changed = packed.changed.map((record) => mapChunks(record, chunkOf));
-    for (const id of this.#references.update(packed)) this.#chunks.delete(id);
+    const changed = packed.changed.map((record) => {
+      const chunks = record.chunks?.map(find);
+      this.#references.replace(record.ino, chunks);
+      return { ...record, chunks: chunks?.map(({ chunk }) => chunk) };
+    });
+    for (const { id } of this.#references.finish(packed.removed)) this.#held.delete(id);
     return { changed, removed: packed.removed };
   }
 }

@@ -1,4 +1,5 @@
 // What passes between the host and the engine. Requests go by comlink; events share its line, so the two stay in order.
+import type { FlatChanges } from '../fs/flat.ts';
 import type { PackedChanges } from '../fs/wire.ts';
 import type { NetworkOptions } from '../kernel/host.ts';
 import type { Limits } from '../kernel/limits.ts';
@@ -63,6 +64,13 @@ export type EngineEvent =
   | { readonly type: 'connect'; readonly connection: number; readonly service: string }
   | { readonly type: 'disconnect'; readonly connection: number }
   | { readonly type: 'notice'; readonly name: string; readonly detail: unknown };
+
+/** What a worker sends beside comlink's replies. */
+export interface WorkerMessage {
+  readonly ready?: true;
+  readonly event?: EngineEvent;
+  readonly changes?: FlatChanges;
+}
 
 /** The engine stops a writer once this much output has not been acknowledged. */
 export const OUTPUT_WINDOW = 512 * 1024;

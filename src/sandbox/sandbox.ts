@@ -15,7 +15,7 @@ import { type TerminalOptions, TerminalSession } from './terminal-session.ts';
 import { VercelMethods } from './vercel.ts';
 
 export interface SandboxEvents {
-  /** Files changed: after each call, and now and then while background jobs write. */
+  /** Files changed: after each call, and now and then while background jobs, or calls that change very many files, write. */
   change: readonly FileChange[];
   /** The worker was replaced. Files and each shell's directory and exported variables are kept. */
   restart: { readonly cause: string };

@@ -4,6 +4,7 @@ import { applyChanges, ChangeTracker } from '../../src/fs/change-set.ts';
 import { Content } from '../../src/fs/content.ts';
 import { asSystemError } from '../../src/fs/errors.ts';
 import { Files } from '../../src/fs/files.ts';
+import { flattenChanges, unflattenChanges } from '../../src/fs/flat.ts';
 import { FileTree } from '../../src/fs/tree.ts';
 import { ChangePacker, ChangeUnpacker } from '../../src/fs/wire.ts';
 import { DEFAULT_LIMITS } from '../../src/kernel/limits.ts';
@@ -56,7 +57,7 @@ property(
 
 const ACTIONS = {
   write: (fs, a, b) => fs.writeFile(a, b),
-  append: (fs, a, b) => fs.appendFile(a, b.repeat(3000)),
+  append: (fs, a, b) => fs.appendFile(a, b.repeat(6000)),
   copy: (fs, a, b) => fs.stat(a).type === 'file' && fs.copyFile(fs.stat(a), b),
   mkdir: (fs, a) => fs.mkdirAll(a),
   remove: (fs, a) => fs.removeAll(a),
@@ -99,7 +100,10 @@ property('change sets rebuild the same tree', [batches], (all) => {
   const [tracker, packer, unpacker] = [new ChangeTracker(tree), new ChangePacker(), new ChangeUnpacker()];
   for (const steps of all) {
     perform(tree, steps);
-    applyChanges(mirror, unpacker.unpack(structuredClone(packer.pack(tracker.take()))));
+    const packed = packer.pack(tracker.take());
+    const arrived = unflattenChanges(structuredClone(flattenChanges(packed)));
+    expect([arrived.changed, arrived.removed]).toEqual([packed.changed, packed.removed]);
+    applyChanges(mirror, unpacker.unpack(arrived));
     expect(stateOf(mirror)).toEqual(stateOf(tree));
   }
 });

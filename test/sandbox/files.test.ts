@@ -106,3 +106,16 @@ test('runCommand follows @vercel/sandbox', async () => {
   await detached.kill();
   expect([(await detached.wait()).exitCode, piped]).toEqual([143, 'live\n']);
 });
+
+test('a call that makes very many files reports them before it ends, and all are kept', async () => {
+  const sandbox = await openSandbox();
+  const stop = new AbortController();
+  sandbox.on('change', (changes) => changes.length > 10_000 && stop.abort());
+  const { exitCode } = await sandbox.exec('for i in {1..11000}; do echo $i > f$i; done; sleep 99', {
+    signal: stop.signal,
+  });
+  expect(exitCode).toBe(130);
+  const copy = await openSandbox({ snapshot: await sandbox.snapshot() });
+  const survey = 'cat f* | cksum';
+  expect((await copy.exec(survey)).stdout).toBe((await sandbox.exec(survey)).stdout);
+});

@@ -33,8 +33,10 @@ import { linger, runFresh, runTurn } from './runs.ts';
 import { RuntimePrograms } from './runtime/programs.ts';
 import { HostStreams } from './streams.ts';
 
-/** How soon the host hears of what background jobs write. */
-const IDLE_SYNC_MS = 200;
+/** How soon the host hears of changes that do not wait for a call's end, such as those of background jobs. */
+const SYNC_DELAY_MS = 200;
+/** More changed files than this go ahead of their call's end. All at once, they would delay its time-out and stall the page. */
+const MAX_UNSENT = 10_000;
 
 type Outcome = Pick<RunReply, 'exitCode' | 'pid'>;
 
@@ -82,7 +84,8 @@ export class Engine {
     this.#cwd = cwd;
     this.#tracker = new ChangeTracker(this.#kernel.tree, common?.set.changed);
     this.#kernel.tree.observers.add(() => {
-      this.#syncTimer ??= this.#running.size === 0 ? setTimeout(() => this.sync(), IDLE_SYNC_MS) : undefined;
+      if (this.#running.size === 0 || this.#tracker.size > MAX_UNSENT)
+        this.#syncTimer ??= setTimeout(() => this.sync(), SYNC_DELAY_MS);
     });
   }
 

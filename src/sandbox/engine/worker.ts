@@ -1,28 +1,23 @@
 import { expose } from 'comlink';
 import { platform } from '#platform';
-import type { EngineEvent } from '../protocol.ts';
+import { flattenChanges } from '../../fs/flat.ts';
+import type { EngineEvent, WorkerMessage } from '../protocol.ts';
 import { createServer } from './server.ts';
 
-const LARGE_CHUNK = 16 * 1024;
-
 const endpoint = platform.parentEndpoint();
+const post = (message: WorkerMessage, transfer?: Transferable[]): void => endpoint.postMessage(message, transfer);
 
-/** Large contents are copied here and handed over. Left to the message, the page would stall to copy them again. */
 function send(event: EngineEvent): void {
-  if (event.type !== 'changes') {
-    endpoint.postMessage({ event });
-    return;
-  }
-  const copies: ArrayBuffer[] = [];
-  const newChunks = event.changes.newChunks.map(([id, bytes]) => {
-    if (bytes.length < LARGE_CHUNK) return [id, bytes];
-    const copy = new Uint8Array(bytes);
-    copies.push(copy.buffer);
-    return [id, copy];
-  });
-  endpoint.postMessage({ event: { ...event, changes: { ...event.changes, newChunks } } }, copies);
+  if (event.type === 'changes') {
+    const changes = flattenChanges(event.changes);
+    // Handing the contents over spares the page a copy, and so a stall.
+    post(
+      { changes },
+      changes.bytes.map(({ buffer }) => buffer),
+    );
+  } else post({ event });
 }
 
 expose(createServer(send), endpoint);
 // Requests that are sent before this may be lost.
-endpoint.postMessage({ ready: true });
+post({ ready: true });

@@ -1,8 +1,9 @@
 import { transfer, wrap } from 'comlink';
 import { platform } from '#platform';
+import { unflattenChanges } from '../../fs/flat.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Method } from '../engine/server.ts';
-import type { BootRequest, EngineEvent } from '../protocol.ts';
+import type { BootRequest, EngineEvent, WorkerMessage } from '../protocol.ts';
 
 /** The engine stopped before it answered. */
 export class EngineLost extends Error {}
@@ -93,8 +94,9 @@ export class Link {
       const { endpoint } = this.#worker;
       const remote = wrap<Transport>(endpoint);
       endpoint.addEventListener('message', (message) => {
-        const { data } = message as MessageEvent<{ event?: EngineEvent; ready?: true }>;
+        const { data } = message as MessageEvent<WorkerMessage>;
         if (data.event) onEvent(data.event);
+        else if (data.changes) onEvent({ type: 'changes', changes: unflattenChanges(data.changes) });
         else if (data.ready) resolve({ boot: remote.boot, invoke: remote.invoke });
       });
     });
