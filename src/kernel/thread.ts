@@ -94,11 +94,14 @@ export abstract class Thread implements Runnable {
   /** Counts memory that is about to be taken, or with a negative number given back. Exit gives back the rest. */
   reserve(bytes: number): void {
     if (bytes === 0 || this.state === 'ended') return;
-    if (bytes > 0 && this.#machine.usedMemory + bytes > this.limits.memoryBytes) {
-      throw new LimitError(this.limits, 'memoryBytes');
-    }
+    if (bytes > 0) this.checkRoom(bytes);
     this.#machine.usedMemory += bytes;
     this.#reserved += bytes;
+  }
+
+  /** Throws unless the limit leaves room for memory that will be taken only for a moment. */
+  checkRoom(bytes: number): void {
+    if (this.#machine.usedMemory + bytes > this.limits.memoryBytes) throw new LimitError(this.limits, 'memoryBytes');
   }
 
   /** Holds a file open, without a descriptor, until `disown` or exit. */

@@ -148,5 +148,15 @@ export const decodeLatin1 = (bytes: Uint8Array): string =>
   Array.from(bytes, (byte) => String.fromCharCode(byte)).join('');
 
 /** Makes each byte a character of its own, as the C locale sees text. `encode` gives the same bytes as before. */
-export const splitIntoBytes = (text: string): string =>
-  text.replace(/[^\0-\x7f]+/g, (run) => Array.from(encode(run), byteToText).join(''));
+export function splitIntoBytes(text: string): string {
+  if (!/[^\0-\x7f]/.test(text)) return text;
+  const bytes = encode(text);
+  let split = '';
+  for (let start = 0; start < bytes.length; start += LONG) {
+    const units: number[] = [];
+    for (let at = start; at < Math.min(start + LONG, bytes.length); at++)
+      units.push(bytes[at] < 0x80 ? bytes[at] : RAW_BYTE_BASE + bytes[at]);
+    split += String.fromCharCode(...units);
+  }
+  return split;
+}

@@ -82,8 +82,7 @@ export const join = defineCommand({
       if (line === undefined) return;
       const text = separator ? line : line.replace(/^[ \t\n]+/, '');
       // The fields of one long line can outgrow the memory limit.
-      proc.reserve(text.length * FIELD_BYTES);
-      proc.reserve(-text.length * FIELD_BYTES);
+      proc.checkRoom(text.length * FIELD_BYTES);
       const fields = text === '' ? [] : text.split(separator ?? /[ \t\n]+/);
       const written = fields[keyAt[side]] ?? '';
       const key = ignoreCase ? written.replace(/[a-z]+/g, (run) => run.toUpperCase()) : written;

@@ -1,6 +1,6 @@
 // Scripts set LC_ALL=C to count, slice and match bytes instead of characters.
 import { choosesByteLocale } from '../../kernel/command/locale.ts';
-import { byteToText, encode, joinRawBytes } from '../../text/codec.ts';
+import { joinRawBytes, splitIntoBytes } from '../../text/codec.ts';
 import { compileGlob, type Glob, type GlobOptions } from '../../text/glob/index.ts';
 import { getText } from '../state/read.ts';
 import type { Shell } from '../state/shell.ts';
@@ -9,14 +9,9 @@ import type { Shell } from '../state/shell.ts';
 export const inByteLocale = (sh: Shell, text: string): boolean =>
   choosesByteLocale((name) => getText(sh, name)) && /[^\0-\x7f]/.test(text);
 
-/** The text with each byte as a character of its own. */
-export const toByteText = (text: string): string => Array.from(encode(text), byteToText).join('');
-
-export const fromByteText = joinRawBytes;
-
 /** Changes case as the locale does: in C, only that of ASCII letters. */
 export const withLocaleCase = (sh: Shell, text: string, convert: (text: string) => string): string =>
-  inByteLocale(sh, text) ? fromByteText(convert(toByteText(text))) : convert(text);
+  inByteLocale(sh, text) ? joinRawBytes(convert(splitIntoBytes(text))) : convert(text);
 
 /** Only `?` and brackets can tell a byte from a character. */
 export const matchesByBytes = (sh: Shell, text: string, pattern: string, glob: Glob): boolean =>
@@ -25,5 +20,5 @@ export const matchesByBytes = (sh: Shell, text: string, pattern: string, glob: G
 export function matchesGlob(sh: Shell, text: string, pattern: string, options: GlobOptions): boolean {
   const glob = compileGlob(pattern, options);
   const byBytes = matchesByBytes(sh, text, pattern, glob);
-  return byBytes ? compileGlob(toByteText(pattern), options).matches(toByteText(text)) : glob.matches(text);
+  return byBytes ? compileGlob(splitIntoBytes(pattern), options).matches(splitIntoBytes(text)) : glob.matches(text);
 }

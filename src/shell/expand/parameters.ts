@@ -1,6 +1,6 @@
 import { andThen, isTask, type Step } from '../../kernel/task.ts';
 import { characterCount, sortTexts } from '../../text/characters.ts';
-import { byteLength } from '../../text/codec.ts';
+import { byteLength, joinRawBytes, splitIntoBytes } from '../../text/codec.ts';
 import { compileGlob, escapeGlob, type Glob } from '../../text/glob/index.ts';
 import { FatalError, ShellError } from '../state/errors.ts';
 import { readPlace, resolveName, writePlace } from '../state/places.ts';
@@ -9,7 +9,7 @@ import type { Shell } from '../state/shell.ts';
 import { DYNAMIC } from '../state/variables.ts';
 import type { Operation, Parameter, WordPart } from '../syntax/tree.ts';
 import type { Int } from './arithmetic/operators.ts';
-import { fromByteText, inByteLocale, matchesByBytes, toByteText, withLocaleCase } from './locale.ts';
+import { inByteLocale, matchesByBytes, withLocaleCase } from './locale.ts';
 import { meansAll } from './locate.ts';
 import { changeCase, trim } from './operators.ts';
 import { compilePlainValue } from './plain.ts';
@@ -147,7 +147,7 @@ function mapWithGlob(
   if (typeof value === 'string' && !matchesByBytes(sh, value, pattern, glob)) return map(value, glob);
   return mapExpansion(sh, value, (text) =>
     matchesByBytes(sh, text, pattern, glob)
-      ? andThen(map(toByteText(text), compileGlob(toByteText(pattern), options)), fromByteText)
+      ? andThen(map(splitIntoBytes(text), compileGlob(splitIntoBytes(pattern), options)), joinRawBytes)
       : map(text, glob),
   );
 }

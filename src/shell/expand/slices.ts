@@ -1,9 +1,10 @@
 import { characterCount, sliceCharacters } from '../../text/characters.ts';
+import { joinRawBytes, splitIntoBytes } from '../../text/codec.ts';
 import { IndexedArray } from '../state/arrays.ts';
 import { ShellError } from '../state/errors.ts';
 import { valueOfVariable } from '../state/read.ts';
 import type { Shell } from '../state/shell.ts';
-import { fromByteText, inByteLocale, toByteText } from './locale.ts';
+import { inByteLocale } from './locale.ts';
 import type { Expansion, Subject } from './subject.ts';
 
 const negativeLength = (length: number): ShellError => new ShellError(`${length}: substring expression < 0`);
@@ -13,7 +14,7 @@ export function slice(sh: Shell, { value, place }: Subject, offset: number, leng
   if (value === undefined) return undefined;
   if (typeof value === 'string') {
     return inByteLocale(sh, value)
-      ? fromByteText(sliceText(toByteText(value), offset, length))
+      ? joinRawBytes(sliceText(splitIntoBytes(value), offset, length))
       : sliceText(value, offset, length);
   }
   const stored = place && valueOfVariable(sh, place.name, sh.variables.get(place.name));

@@ -1,5 +1,6 @@
 // Storing values, with all that a variable's attributes ask for. Names here are past any nameref.
 import { toLower, toUpper } from '../../text/characters.ts';
+import { flatten } from '../../text/joiner.ts';
 import { parseReference } from '../syntax/fragments.ts';
 import { AssociativeArray, IndexedArray, type Key, type ShellArray } from './arrays.ts';
 import { DYNAMIC_VARIABLES } from './dynamic.ts';
@@ -21,11 +22,21 @@ import {
   type Variable,
 } from './variables.ts';
 
+/** Flattens a text that grows by small steps each time that it has gained about a thirtieth. */
+function limitLinks(text: string, previousLength: number): void {
+  const { length } = text;
+  if (length < 4096 || length <= previousLength || length - previousLength > 64) return;
+  if ((length ^ previousLength) >>> (27 - Math.clz32(length)) > 0) flatten(text);
+}
+
 /** Stores into an ordinary variable, and says whether it was one. This is the path that loops take. */
 export function tryStore(sh: Shell, name: string, value: string | number): boolean {
   const variable = sh.variables.get(name);
   if (variable?.flags !== 0 || !sh.variables.isOwn(variable) || sh.options.allexport) return false;
-  if (typeof value === 'string') sh.charge(value.length);
+  if (typeof value === 'string') {
+    sh.charge(value.length);
+    if (typeof variable.value === 'string') limitLinks(value, variable.value.length);
+  }
   variable.value = value;
   return true;
 }
@@ -55,6 +66,7 @@ function convert(sh: Shell, flags: number, value: string, previous: string | und
   }
   sh.charge(value.length + (previous?.length ?? 0));
   const text = (previous ?? '') + value;
+  limitLinks(text, previous?.length ?? 0);
   return flags & LOWERCASE ? toLower(text) : flags & UPPERCASE ? toUpper(text) : text;
 }
 
@@ -92,6 +104,7 @@ export function store(
     if (variable.flags & NAMEREF && parseReference(value)?.rest !== '') {
       throw new AssignmentError(`\`${value}': not a valid identifier`);
     }
+    if (!append && typeof variable.value === 'string') limitLinks(value, variable.value.length);
     variable.value = convert(sh, variable.flags, value, append ? scalarOf(variable.value) : undefined);
     if (sh.options.allexport) setFlags(sh, variable, EXPORTED);
     if (name === 'OPTIND') sh.optionCursor = undefined;

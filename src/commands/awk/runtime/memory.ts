@@ -60,8 +60,7 @@ export class Memory {
 
   /** Call before making many fields at once. */
   checkRoomForFields(count: number): void {
-    this.#proc.reserve(count * 2 * OBJECT_SIZE);
-    this.#proc.reserve(-count * 2 * OBJECT_SIZE);
+    this.#proc.checkRoom(count * 2 * OBJECT_SIZE);
   }
 
   /** `otherBytes` are held apart from any variable. */

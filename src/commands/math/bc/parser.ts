@@ -29,8 +29,7 @@ function* tokenize(proc: Process, text: string): Task<string[]> {
     if (/^\/\*(?!.*\*\/$)|^"[^"]*$/s.test(token)) throw new Incomplete('syntax error');
     if (!/^([ \t#]|\\\n|\/\*)/.test(token)) tokens.push(token[0] === '"' ? token : token.replaceAll('\\\n', ''));
     if (tokens.length % 256 === 255 || proc.due()) {
-      proc.reserve(tokens.length * TOKEN_BYTES);
-      proc.reserve(-tokens.length * TOKEN_BYTES);
+      proc.checkRoom(tokens.length * TOKEN_BYTES);
       yield;
     }
   }
