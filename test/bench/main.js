@@ -37,26 +37,27 @@ async function openPage(engine) {
 }
 
 async function measureStart(engine) {
-  const times = [];
-  for (;;) {
-    const { page, server, first } = await openPage(engine);
-    const loaded = [...new Set(server.requests)].filter((path) => /\.(js|wasm)$/.test(path));
-    const bytes = loaded.reduce(
-      (sum, path) => sum + gzipSync(readFileSync(join(root, 'dist', engine, path))).length,
-      0,
-    );
-    const isLast = times.push(first.output.trim() === '3' ? first.ms : Number.NaN) === 9;
-    const callMs =
-      isLast && (await page.evaluate(async () => (await window.bench.load())[0].timeTrivialCall(window.bench.open)));
-    await page.close();
-    server.close();
-    if (isLast)
-      return {
-        'KB gzipped': Math.round(bytes / 1000),
-        'ms to a first result': Math.round(median(times)),
-        'ms a trivial call': +callMs.toFixed(3),
-      };
+  const { page, server, first } = await openPage(engine);
+  const loaded = [...new Set(server.requests)].filter((path) => /\.(js|wasm)$/.test(path));
+  const bytes = loaded.reduce((sum, path) => sum + gzipSync(readFileSync(join(root, 'dist', engine, path))).length, 0);
+  const callMs = await page.evaluate(async () => (await window.bench.load())[0].timeTrivialCall(window.bench.open));
+  await page.close();
+  server.close();
+  return { bytes, firstMs: first.output.trim() === '3' ? first.ms : Number.NaN, callMs };
+}
+
+/** The engines take turns, so that a slow spell of the machine falls on all alike. */
+async function compareStarts(names) {
+  const samples = names.map(() => []);
+  for (let round = 0; round < 9; round++) {
+    for (const [i, name] of names.entries()) samples[i].push(await measureStart(name));
   }
+  const summarize = (all) => ({
+    'KB gzipped': Math.round(all[0].bytes / 1000),
+    'ms to a first result': Math.round(median(all.map(({ firstMs }) => firstMs))),
+    'ms a trivial call': +median(all.map(({ callMs }) => callMs)).toFixed(3),
+  });
+  console.table(Object.fromEntries(names.map((name, i) => [name, summarize(samples[i])])));
 }
 
 async function timerFor(engine, host) {
@@ -74,11 +75,7 @@ async function timerFor(engine, host) {
   return (...args) => page.evaluate((given) => window.time(...given), args);
 }
 
-if (hosts.includes('chromium')) {
-  const rows = {};
-  for (const engine of [...engines, 'empty']) rows[engine] = await measureStart(engine);
-  console.table(rows);
-}
+if (hosts.includes('chromium')) await compareStarts([...engines, 'empty']);
 
 const native = openNative(files);
 const columns = [];
