@@ -195,3 +195,20 @@ test.each([
   expect(exitCode).not.toBe(0);
   expect((await sandbox.exec('echo fine')).output).toBe('fine\n');
 });
+
+test('a terminal hears once of each wait for input', async () => {
+  const sandbox = await openSandbox();
+  const echoes = [];
+  const session = sandbox.terminal({
+    columns: 80,
+    rows: 24,
+    onOutput() {},
+    onReading({ echo }) {
+      if (echoes.push(echo) === 1) session.signal('SIGINT');
+      else session.write('line\n');
+    },
+  });
+  expect(await session.run('read a')).toBe(130);
+  expect(await session.run('read a; read -s b; sed q')).toBe(0);
+  expect(echoes).toEqual([true, true, false, true]);
+});

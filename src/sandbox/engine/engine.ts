@@ -144,7 +144,7 @@ export class Engine {
       this.#streams.set(id, streams);
       if (stdin instanceof Uint8Array) streams.feed(stdin);
       if (stdin !== 'open') streams.feed(null);
-    }
+    } else streams.forgetReader();
     const { exitCode, pid } = await (shell
       ? this.#runInShell(shell.session, request, call, streams)
       : this.#runFresh(request, call, streams));

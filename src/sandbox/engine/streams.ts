@@ -21,6 +21,8 @@ export class HostStreams {
   #eagerWrites = EAGER_WRITES;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #closed = false;
+  /** The mode in which the host knows a reader to be waiting. */
+  #announced: string | undefined;
   readonly files: readonly OpenFile[];
 
   constructor(id: number, emit: (event: EngineEvent) => void, size?: TerminalSize, stdin?: OpenFile) {
@@ -44,6 +46,7 @@ export class HostStreams {
   /** `null` ends the input; on a terminal, for one read. */
   feed(bytes: Uint8Array | null): void {
     const [input] = this.files;
+    this.forgetReader();
     if (bytes) this.#input.put(bytes);
     else if (input instanceof Keyboard) input.signalEnd();
     else if (this.#input.writers > 0) this.#feeder.release();
@@ -53,10 +56,17 @@ export class HostStreams {
     while (this.#input.full && !this.#closed) await new Promise<void>((wake) => this.#input.changed.add({ wake }));
   }
 
-  announceReader(): void {
+  /** Tells the host once. A second word could cross its answer, and typed-ahead text would be taken in the old mode. */
+  announceReader({ echo, byLine }: Terminal): void {
     this.flush();
-    if (this.terminal)
-      this.#emit({ type: 'reading', stream: this.#id, echo: this.terminal.echo, byLine: this.terminal.byLine });
+    const mode = `${echo} ${byLine}`;
+    if (mode !== this.#announced) this.#emit({ type: 'reading', stream: this.#id, echo, byLine });
+    this.#announced = mode;
+  }
+
+  /** The host does so when it sends input, and when it starts a command. */
+  forgetReader(): void {
+    this.#announced = undefined;
   }
 
   write(name: StreamName, bytes: Uint8Array): void {
@@ -138,7 +148,7 @@ class Keyboard extends PipeEnd {
   override read(max: number): Uint8Array | null {
     const bytes = super.read(max) ?? (this.#atEnd ? new Uint8Array() : null);
     if (bytes?.length === 0) this.#atEnd = false;
-    if (!bytes) this.#streams.announceReader();
+    if (!bytes && this.terminal) this.#streams.announceReader(this.terminal);
     return bytes;
   }
 
