@@ -2,6 +2,10 @@
 declare module 'assert/build/assert.js' {
   export { default } from 'node:assert';
 }
+declare module 'assert/build/internal/util/comparisons.js' {
+  const comparisons: object;
+  export default comparisons;
+}
 declare module 'events/events.js' {
   export { default } from 'node:events';
 }

@@ -156,6 +156,9 @@ export class URL {
   }
 }
 
+for (const type of [URL, URLSearchParams])
+  Object.defineProperty(type.prototype, Symbol.toStringTag, { value: type.name });
+
 export const pathToFileURL = (path: string): URL => {
   const absolute = path.startsWith('/') ? path : `${sys('cwd')}/${path}`;
   return new URL(`file://${absolute.replace(/[%?#\\\n\r\t]/g, encodeURIComponent)}`);
