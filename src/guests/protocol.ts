@@ -111,5 +111,6 @@ export type FromGuest =
   | { readonly type: 'output'; readonly pieces: readonly Piece[]; readonly bytes: number }
   | ({ readonly type: 'changes' } & GuestChanges)
   | { readonly type: 'ask'; readonly id: number; readonly question: Question; readonly argument: unknown }
-  | { readonly type: 'exit'; readonly status: number; readonly unread: Uint8Array }
+  | { readonly type: 'unread'; readonly bytes: Uint8Array }
+  | { readonly type: 'exit'; readonly status: number }
   | { readonly type: 'crash'; readonly cause: string };

@@ -269,5 +269,8 @@ test('the local node holds in a browser', async ({ app }) => {
   await expectOutput(app, `yes | node -e 'process.stdin.once("data", () => process.exit(3))'; echo $?`, '3\n');
   await expectOutput(app, `printf 'a\\nb\\n' | while read -r x; do node -p "'$x'"; done`, 'a\nb\n');
   await expectOutput(app, `node -e 'child_process.exec("echo hi", (_, out) => process.stdout.write(out))'`, 'hi\n');
+  const sharing = `fs.readSync(0, Buffer.alloc(2)); child_process.spawn("sh", ["-c", "read x; echo child $x"], { stdio: "inherit" })
+    .on("exit", () => process.stdout.write(fs.readFileSync(0)))`;
+  await expectOutput(app, `seq 3 | node -e '${sharing}'`, 'child 2\n3\n');
   await expectOutput(app, `echo 'const n: number = 1e3; console.log(n.toLocaleString())' > a.ts; node a.ts`, '1,000\n');
 });

@@ -104,8 +104,9 @@ function* serve(proc: Process, worker: GuestWorker): Task<number> {
       }
       const answer = yield* ANSWERS[question](proc, argument as never) as Task<unknown>;
       reply(id, answer, REFRESHING.includes(question));
+    } else if (message.type === 'unread') {
+      proc.stdin.unread(message.bytes);
     } else if (message.type === 'exit') {
-      if (message.unread.length > 0) proc.stdin.unread(message.unread);
       return message.status || +(refused.size > 0);
     } else throw new CommandError(message.cause);
   }

@@ -41,6 +41,7 @@ export function runChild({ session, fds, waits }: Program, json: string): number
     outputs: [route(stdout), route(stderr)],
     timeoutMs: order.timeoutMs ?? undefined,
   };
+  if (!child.input) session.returnStdin();
   return session.whenAnswered('run', child, (result) => {
     if ('error' in result) return FAILED + ERRNO[result.error];
     if (result.first.length > 0 && !stdout.broken) stdout.write(result.first);

@@ -113,8 +113,19 @@ export class Session<Request> {
     if (!this.#inputEnded) this.#takeInput(this.askNow(whole ? 'wholeStdin' : 'stdin', true), whole);
   }
 
+  /** Gives back what was fetched and not read, for another reader. Tells whether that was all the rest of stdin. */
+  returnStdin(): boolean {
+    if (this.#input.length === 0) return false;
+    const wasAll = this.#inputEnded;
+    this.#line.send({ type: 'unread', bytes: compactBytes(this.#input) });
+    this.#input = NO_BYTES;
+    this.#inputEnded = false;
+    return wasAll;
+  }
+
   finish(status: number): void {
-    this.#line.send({ type: 'exit', status, unread: compactBytes(this.#input) });
+    this.returnStdin();
+    this.#line.send({ type: 'exit', status });
   }
 
   #takeInput(bytes: Uint8Array, whole: boolean): void {

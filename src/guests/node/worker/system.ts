@@ -25,10 +25,13 @@ function childCalls(session: Session<unknown>, pending: Pending) {
     runChild(id: number, request: ChildRequest, input?: Uint8Array): void {
       if (!session.canBlock)
         throw new Error(`In a browser, running a program synchronously ${NEEDS_WEBCONTAINER}. exec and execFile work.`);
+      if (!input) session.returnStdin();
       results.set(id, session.askNow('run', childOf(request, input)));
     },
     startChild(id: number, request: ChildRequest, input?: Uint8Array): void {
-      const running = session.ask('run', childOf(request, input)).then((result) => {
+      const hadAllStdin = !input && session.returnStdin();
+      const running = session.ask('run', childOf(request, input)).then(async (result) => {
+        if (hadAllStdin) await session.fillStdin(true);
         results.set(id, result);
         pending.delete(running);
       });
