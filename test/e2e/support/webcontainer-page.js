@@ -1,8 +1,11 @@
 // The frame's side of the client's protocol. It passes the work on to the stand-in's server.
 import { expose, proxy } from '/comlink.js';
 
+let boot;
+
 async function call(...request) {
-  const { value, error } = await (await fetch('/call', { method: 'POST', body: JSON.stringify(request) })).json();
+  const body = JSON.stringify([boot?.number, ...request]);
+  const { value, error } = await (await fetch('/call', { method: 'POST', body })).json();
   if (error) throw new Error(error);
   return value;
 }
@@ -12,7 +15,7 @@ const processes = new Map();
 const events = new EventSource('/events');
 events.onmessage = ({ data }) => {
   const [id, kind, value] = JSON.parse(data);
-  processes.get(id)[kind](value);
+  processes.get(id)?.[kind](value);
 };
 
 const fs = {
@@ -23,7 +26,7 @@ const fs = {
 };
 
 async function run({ command, args }, _stdout, _stderr, onOutput) {
-  const id = processes.size;
+  const id = crypto.randomUUID();
   const { promise: onExit, resolve: exit } = Promise.withResolvers();
   // The output is never closed, and may come after the exit.
   processes.set(id, { exit, output: (text) => onOutput(encode(text)) });
@@ -53,12 +56,12 @@ function on(event, listener) {
 }
 
 async function build() {
-  const { workdir } = await call('boot');
+  boot = await call('boot');
   if (document.body.dataset.frame === 'stuck') await new Promise(() => {});
   return proxy({
     fs: () => proxy(fs),
     previewScript() {},
-    runtimeInfo: () => ({ path: '/bin', cwd: workdir }),
+    runtimeInfo: () => ({ path: '/bin', cwd: boot.workdir }),
     teardown: () => call('teardown'),
     run,
     on,

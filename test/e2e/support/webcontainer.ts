@@ -35,9 +35,8 @@ function isAlive(pid) {
 /** `frame` is `working`, `stuck` (it never finishes booting) or `refused` (no framing). */
 export async function startWebContainer(frame = 'working') {
   const folder = await fs.realpath(await fs.mkdtemp(join(tmpdir(), 'tabshell-container-')));
-  const workdir = join(folder, 'sandbox');
   const ports = join(folder, 'ports');
-  await Promise.all(['sandbox', 'bin'].map((name) => fs.mkdir(join(folder, name))));
+  await fs.mkdir(join(folder, 'bin'));
   await fs.writeFile(ports, '');
   await fs.writeFile(join(folder, 'announce.cjs'), announcer(ports));
   const wrapper = `#!/bin/sh\nNODE_OPTIONS="$NODE_OPTIONS --require ${folder}/announce.cjs" exec ${process.execPath} "$@"\n`;
@@ -58,10 +57,15 @@ export async function startWebContainer(frame = 'working') {
     if (children.delete(id)) process.kill(-child.pid, 'SIGKILL');
   }
 
-  const calls = {
-    boot() {
-      boots++;
-      return { workdir };
+  const workdirOf = (boot) => join(folder, String(boot), 'sandbox');
+
+  /** Each boot has a folder of its own, as a container starts empty and no call of an earlier page can reach it. */
+  const callsIn = (workdir) => ({
+    async boot() {
+      for (const id of children.keys()) kill(id);
+      const number = ++boots;
+      await fs.mkdir(workdirOf(number), { recursive: true });
+      return { number, workdir: workdirOf(number) };
     },
     mkdir: (path, options) => fs.mkdir(join(workdir, path), options),
     rm: (path, options) => fs.rm(join(workdir, path), options),
@@ -88,12 +92,10 @@ export async function startWebContainer(frame = 'working') {
       children.get(id)?.stdin.write(text);
     },
     kill,
-    async teardown() {
-      for (const id of children.keys()) kill(id);
-      await fs.rm(workdir, { recursive: true });
-      await fs.mkdir(workdir);
+    teardown() {
+      if (workdir === workdirOf(boots)) for (const id of children.keys()) kill(id);
     },
-  };
+  });
 
   const server = createServer(async (request, response) => {
     const { pathname } = new URL(request.url, 'http://localhost');
@@ -106,8 +108,8 @@ export async function startWebContainer(frame = 'working') {
       head('text/event-stream').flushHeaders();
       events.on('event', (event) => response.write(`data: ${JSON.stringify(event)}\n\n`));
     } else if (pathname === '/call') {
-      const [name, ...args] = JSON.parse(await buffer(request));
-      const reply = await Promise.resolve(calls[name](...args)).then(
+      const [boot, name, ...args] = JSON.parse(await buffer(request));
+      const reply = await Promise.resolve(callsIn(workdirOf(boot))[name](...args)).then(
         (value) => ({ value }),
         ({ message }) => ({ error: message }),
       );
