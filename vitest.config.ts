@@ -7,6 +7,8 @@ export default defineConfig({
     testTimeout: 60_000,
     pool: 'forks',
     isolate: false,
+    // The default leaves a core idle, which on two cores doubles the time.
+    maxWorkers: '100%',
     server: { deps: { external: [/\/dist\/lib\//] } },
   },
 });

@@ -13,8 +13,25 @@ export function findChromium() {
   return [process.env.CHROME_PATH, ...onPath, ...USUAL_PLACES].find((path) => path && existsSync(path));
 }
 
+const UNWANTED_FEATURES = [
+  // Each window would load these pages for its address bar, at over a second of CPU for each test.
+  'WebUIOmniboxPopup',
+  'WebUIOmniboxAimPopup',
+  // This list replaces Playwright's, which keeps a browser from searching the network, losing input and closing early.
+  'MediaRouter',
+  'OptimizationHints',
+  'HttpsUpgrades',
+  'PaintHolding',
+  'AvoidUnnecessaryBeforeUnloadCheckSync',
+  'DestroyProfileOnBrowserClose',
+];
+
 /** The browser resolves no name but loopback, so no test can reach a service by mistake. */
 export const launchOptions = {
   executablePath: findChromium(),
-  args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1', '--disable-quic'],
+  args: [
+    '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1',
+    '--disable-quic',
+    `--disable-features=${UNWANTED_FEATURES}`,
+  ],
 };
