@@ -1,0 +1,3 @@
+import { testCasesIn } from './run.ts';
+
+testCasesIn('agent');
