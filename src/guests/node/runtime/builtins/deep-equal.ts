@@ -1,8 +1,6 @@
 // Node 20's deep equality. The port of `assert` has that of Node 12, which takes errors with different causes for equal.
 import { URL } from '../standards/url.ts';
 
-type Entry = readonly [key: unknown, value: unknown];
-
 const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
 const tagOf = (value: object): string => Object.prototype.toString.call(value);
 const isEnumerable = (value: object, key: PropertyKey): boolean =>
@@ -74,9 +72,10 @@ class Comparison {
     if (!(a instanceof Set || a instanceof Map)) return true;
     const other = b as typeof a;
     if (a.size !== other.size) return false;
-    const shared = ([key]: Entry): boolean =>
-      a.has(key) && other.has(key) && (a instanceof Set || this.equal(a.get(key), (other as typeof a).get(key)));
-    const [wanted, free] = [a, other].map((side) => [...side.entries()].filter((entry) => !shared(entry)));
+    const isShared = (key: unknown): boolean =>
+      other.has(key) && (a instanceof Set || this.equal(a.get(key), (other as typeof a).get(key)));
+    const shared = new Set([...a.keys()].filter(isShared));
+    const [wanted, free] = [a, other].map((side) => [...side.entries()].filter(([key]) => !shared.has(key)));
     return wanted.every(([key, value]) => {
       const at = free.findIndex(
         (entry) => this.equal(key, entry[0]) && (a instanceof Set || this.equal(value, entry[1])),
