@@ -7,7 +7,7 @@ export default defineConfig({
     testTimeout: 60_000,
     pool: 'forks',
     isolate: false,
-    // The default leaves a core idle, which on two cores doubles the time.
+    // The default leaves a core idle, which is half of a two-core machine.
     maxWorkers: '100%',
     server: { deps: { external: [/\/dist\/lib\//] } },
   },

@@ -1,12 +1,6 @@
-import { readFileSync } from 'node:fs';
+import { casesIn } from '../support/cases.ts';
 import { serveStatic } from '../support/static-server.js';
 import { App, expect, test } from './support/site.ts';
-
-const casesIn = (file) =>
-  readFileSync(`test/cases/${file}.jsonl`, 'utf8')
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line));
 
 const JQ_CASES = [...casesIn('agent/data').filter(({ script }) => /\bjq\b/.test(script)), ...casesIn('recorded/jq')];
 

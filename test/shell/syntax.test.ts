@@ -1,17 +1,14 @@
-import { readFileSync } from 'node:fs';
 import { parse } from 'unbash';
 import { expect, test } from 'vitest';
 import { isIncomplete } from '../../src/shell/syntax/fragments.ts';
 import { Parser } from '../../src/shell/syntax/parser.ts';
 import { printFunction } from '../../src/shell/syntax/print.ts';
 import { ParseError } from '../../src/shell/syntax/scanner.ts';
+import { casesIn } from '../support/cases.ts';
 
-const SCRIPTS = ['script', 'jobs', 'mixed', 'errors'].flatMap((name) =>
-  readFileSync(`test/cases/agent/${name}.jsonl`, 'utf8')
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line).script),
-);
+const SCRIPTS = ['script', 'jobs', 'mixed', 'errors']
+  .flatMap((name) => casesIn(`agent/${name}`))
+  .map(({ script }) => script);
 
 function parseAll(source) {
   const parser = new Parser(source, { extglob: true, maxDepth: 200, alias: () => undefined });
