@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { IconButton } from './Icon.tsx';
-import { PROVIDERS, type ProviderName, type Settings } from './settings.ts';
+import { changedSettings, PROVIDERS, type ProviderName, type Settings } from './settings.ts';
 import type { Workspace } from './workspace.ts';
 
 const PROFILES = {
@@ -23,7 +23,8 @@ type KeyOf<Type> = { [Key in keyof Settings]: Settings[Key] extends Type ? Key :
 
 export function SettingsDialog({ workspace, isFullSite, children, onClose }: Props): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
-  const [draft, setDraft] = useState(workspace.settings.value);
+  const [opened] = useState(workspace.settings.value);
+  const [draft, setDraft] = useState(opened);
   const [network, setNetwork] = useState(draft.network.join('\n'));
   const prefixes = network.split(/\s+/).filter(Boolean);
   const badPrefix = prefixes.find((prefix) => !/^https?:\/\//.test(prefix) || !URL.canParse(prefix));
@@ -79,7 +80,7 @@ export function SettingsDialog({ workspace, isFullSite, children, onClose }: Pro
 
   return (
     <dialog ref={dialog} onClose={onClose} aria-labelledby="settings-title">
-      <form method="dialog" onSubmit={() => workspace.change({ ...draft, network: prefixes })}>
+      <form method="dialog" onSubmit={() => workspace.change(changedSettings(opened, { ...draft, network: prefixes }))}>
         <header>
           <h2 id="settings-title">Settings</h2>
           <IconButton icon="close" label="Close" onClick={() => dialog.current?.close()} />

@@ -35,6 +35,8 @@ export interface Settings {
   /** Allowed URL prefixes. */
   readonly network: readonly string[];
   readonly webContainer: boolean;
+  /** The person has agreed that WebContainer gets the files. Until then `node` runs locally. */
+  readonly webContainerAgreed: boolean;
   readonly theme: Theme;
 }
 
@@ -49,25 +51,20 @@ export const DEFAULT_SETTINGS: Settings = {
   approval: false,
   network: [],
   webContainer: true,
+  webContainerAgreed: false,
   theme: 'auto',
 };
 
-const STORAGE_KEY = 'tabshell:settings';
+/** These change only together, so that a key never ends up with another tab's provider. */
+const CONNECTION: readonly (keyof Settings)[] = ['provider', 'baseUrl', 'model', 'key', 'remembersKey'];
 
-export function loadSettings(): Settings {
-  try {
-    return { ...DEFAULT_SETTINGS, ...JSON.parse(localStorage.getItem(STORAGE_KEY) ?? '{}') };
-  } catch {
-    return DEFAULT_SETTINGS;
-  }
-}
-
-export function saveSettings(settings: Settings): void {
-  try {
-    localStorage.setItem(STORAGE_KEY, JSON.stringify({ ...settings, key: settings.remembersKey ? settings.key : '' }));
-  } catch {
-    // The page already says so where storage is blocked or full.
-  }
+/** The settings of `after` that differ from `before`. Applying only these spares what was changed elsewhere meanwhile. */
+export function changedSettings(before: Settings, after: Settings): Partial<Settings> {
+  const names = (Object.keys(after) as (keyof Settings)[]).filter(
+    (name) => JSON.stringify(before[name]) !== JSON.stringify(after[name]),
+  );
+  if (names.some((name) => CONNECTION.includes(name))) names.push(...CONNECTION);
+  return Object.fromEntries(names.map((name) => [name, after[name]]));
 }
 
 export const isScripted = ({ provider, key }: Settings): boolean =>

@@ -1,10 +1,10 @@
 import { render } from 'preact';
 import { createSandbox, type Sandbox } from 'tabshell';
-import { loadSettings, saveSettings } from '../common/settings.ts';
 import { messageOf } from '../common/state.ts';
 import { Workspace } from '../common/workspace.ts';
 import { NodeRuntime } from './node-runtime.ts';
 import { Playground } from './Playground.tsx';
+import { SettingsStore } from './settings-store.ts';
 import { registerWebMcp } from './web-mcp.ts';
 
 async function openSaved(): Promise<{ sandbox: Sandbox; problem: string | undefined }> {
@@ -22,12 +22,9 @@ async function openSaved(): Promise<{ sandbox: Sandbox; problem: string | undefi
 export async function startPlayground(root: HTMLElement, isOneFile: boolean): Promise<void> {
   const { sandbox, problem } = await openSaved();
   window.tabshell = { sandbox };
-  // All files on a disk share one storage, so the one-file build keeps no key.
-  const workspace = new Workspace(sandbox, {
-    ...loadSettings(),
-    ...(isOneFile && { key: '', remembersKey: false, webContainer: false }),
-  });
-  workspace.settings.watch(saveSettings);
+  const settings = new SettingsStore(isOneFile);
+  const workspace = new Workspace(sandbox, settings.load());
+  settings.keepInStep(workspace.settings);
   if (problem) workspace.notify({ text: problem, offersDownload: true });
   sandbox.on('storage', ({ problem: text }) => workspace.notify({ text, offersDownload: true }));
   render(<Playground workspace={workspace} node={new NodeRuntime(workspace)} isOneFile={isOneFile} />, root);
