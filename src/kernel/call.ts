@@ -7,6 +7,8 @@ import { SIGKILL } from './signals.ts';
 export class Call {
   readonly processes = new ProcessList();
   readonly policy: Policy;
+  /** The host's name for whoever made the call. Its processes' changes to files carry it. */
+  author: string | undefined;
   /** The reasons for which the policy refused something. */
   readonly refusals = new Set<string>();
   /** The names of programs that were asked for and do not exist. */

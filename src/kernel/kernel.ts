@@ -44,6 +44,10 @@ export class Kernel implements Machine {
   readonly programs = new Programs();
   readonly processes = new ProcessList();
   usedMemory = 0;
+  /** Who is changing the files now. */
+  author: string | undefined;
+  /** Called just before `author` changes, so that the changes so far can be put down to the old one. */
+  beforeAuthorChange = (): void => {};
   readonly #systemFiles: SystemFiles;
   #nextPid = FIRST_PID;
 
@@ -69,6 +73,12 @@ export class Kernel implements Machine {
   uninstall(name: string): void {
     this.programs.remove(name);
     this.#systemFiles.removeProgram(name);
+  }
+
+  actAs(author: string | undefined): void {
+    if (author === this.author) return;
+    this.beforeAuthorChange();
+    this.author = author;
   }
 
   /** The files as the user sees them from /workspace, or from / where that is gone. */

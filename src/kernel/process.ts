@@ -252,8 +252,19 @@ export class Process extends Thread {
       this.changed.wakeAll();
     } else if (action === 'end') {
       if (this.state === 'running') this.interrupt(new Termination(signal));
-      else this.finish({ error: new Termination(signal) });
+      else {
+        // What its clean-up does to files is its own doing, not the killer's.
+        const { author } = this.kernel;
+        this.kernel.actAs(this.call.author);
+        this.finish({ error: new Termination(signal) });
+        this.kernel.actAs(author);
+      }
     }
+  }
+
+  override resume(): void {
+    this.kernel.actAs(this.call.author);
+    super.resume();
   }
 
   raise(signal: number): void {

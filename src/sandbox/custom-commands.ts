@@ -40,7 +40,12 @@ export function commandService(core: Core, commands: Readonly<Record<string, Cus
       });
     port.onmessage = ({ data: invocation }: MessageEvent<Invocation>) => {
       port.onmessage = ({ data }) => waiting.shift()?.resolve(data);
-      const context = { ...invocation, ...streamsOver(ask), fs: new SandboxFiles(core, invocation.cwd), signal };
+      const context = {
+        ...invocation,
+        ...streamsOver(ask),
+        fs: new SandboxFiles(core, invocation.cwd, invocation.author),
+        signal,
+      };
       void runCommand(commands[invocation.name], context).then((status) => port.postMessage({ type: 'exit', status }));
     };
     return () => {

@@ -35,11 +35,19 @@ const testsFor = (type: InodeType): TypeTests => ({
 export class SandboxFiles {
   readonly #core: Core;
   readonly #base: string;
+  readonly #author: string | undefined;
 
   /** @internal */
-  constructor(core: Core, base: string) {
+  constructor(core: Core, base: string, author?: string) {
     this.#core = core;
     this.#base = base;
+    this.#author = author;
+  }
+
+  /** The same files, with every change marked as made by `author`, as `exec`'s option of that name does. */
+  by(author: string): SandboxFiles {
+    check(typeof author === 'string', 'author', 'a string');
+    return new SandboxFiles(this.#core, this.#base, author);
   }
 
   readFile(path: string): Promise<Uint8Array>;
@@ -163,7 +171,7 @@ export class SandboxFiles {
   }
 
   async #do<Name extends FileOperation>(name: Name, ...args: FileArguments<Name>): Promise<FileResult<Name>> {
-    const reply = await this.#core.ask('fileOperation', name, args);
+    const reply = await this.#core.ask('fileOperation', name, args, this.#author);
     await this.#core.saved;
     if ('value' in reply) return reply.value as FileResult<Name>;
     const { code, message, path = typeof args[0] === 'string' ? args[0] : '' } = reply;

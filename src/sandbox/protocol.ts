@@ -39,6 +39,7 @@ export interface RunRequest extends ShellState {
   /** `open` leaves it for `writeInput` to feed. */
   readonly stdin?: Uint8Array | 'open';
   readonly policy?: Policy;
+  readonly author?: string;
   /** Start the script as a job of the shell that writes to this file, and end at once. */
   readonly log?: string;
 }
@@ -60,7 +61,7 @@ export type EngineEvent =
     }
   /** A program waits for a terminal's input. */
   | { readonly type: 'reading'; readonly stream: number; readonly echo: boolean; readonly byLine: boolean }
-  | { readonly type: 'changes'; readonly changes: PackedChanges }
+  | { readonly type: 'changes'; readonly changes: PackedChanges; readonly author?: string }
   | { readonly type: 'connect'; readonly connection: number; readonly service: string }
   | { readonly type: 'disconnect'; readonly connection: number }
   | { readonly type: 'notice'; readonly name: string; readonly detail: unknown };
@@ -70,6 +71,7 @@ export interface WorkerMessage {
   readonly ready?: true;
   readonly event?: EngineEvent;
   readonly changes?: FlatChanges;
+  readonly author?: string;
 }
 
 /** The engine stops a writer once this much output has not been acknowledged. */

@@ -4,18 +4,19 @@ import type { RuntimeProgress } from '../guests/protocol.ts';
 import type { NetworkOptions } from '../kernel/host.ts';
 import { SandboxFiles } from './files.ts';
 import { check, checkKeys, checkNetwork, checkPlace, isStrings } from './host/arguments.ts';
-import type { Checkpoint } from './host/checkpoints.ts';
+import { type Checkpoint, changeSetOf } from './host/checkpoints.ts';
 import type { Core } from './host/core.ts';
 import { compareStates, type FileChange, type RecordChange } from './host/file-changes.ts';
 import { LastingShell } from './host/lasting-shell.ts';
 import { checkExec, type ExecOptions, type ExecResult, Run, resultOf } from './host/run.ts';
+import type { UndoOptions, UndoResult } from './host/undo.ts';
 import { Shell, type ShellOptions } from './shell.ts';
 import type { SandboxStorage } from './stores/storage.ts';
 import { type TerminalOptions, TerminalSession } from './terminal-session.ts';
 import { VercelMethods } from './vercel.ts';
 
 export interface SandboxEvents {
-  /** Files changed: after each call, and now and then while background jobs, or calls that change very many files, write. */
+  /** Files changed: after each call, and five times a second while something writes. */
   change: readonly FileChange[];
   /** The worker was replaced. Files and each shell's directory and exported variables are kept. */
   restart: { readonly cause: string };
@@ -26,6 +27,20 @@ export interface SandboxEvents {
 }
 
 const withoutRecords = ({ path, kind, type }: RecordChange): FileChange => ({ path, kind, type });
+
+async function withPatches(changes: readonly RecordChange[]): Promise<FileChange[]> {
+  const { patchOf } = await import('./host/patches.ts');
+  return changes.map((change) => ({
+    ...withoutRecords(change),
+    ...(change.type === 'file' && { patch: patchOf(change) }),
+  }));
+}
+
+export interface DiffOptions {
+  readonly patches?: boolean;
+  /** Only the changes that carry one of these as their `author`. */
+  readonly authors?: readonly string[];
+}
 
 export class Sandbox extends VercelMethods {
   readonly fs: SandboxFiles;
@@ -97,20 +112,33 @@ export class Sandbox extends VercelMethods {
   /** Puts the files back as they were. Later checkpoints stay valid, so this can be undone too. */
   async restore(checkpoint: Checkpoint): Promise<void> {
     await this.core.ask('sync');
-    await this.core.ask('applyChanges', new ChangePacker().pack(this.core.checkpoints.changesBackTo(checkpoint)));
+    await this.core.ask(
+      'applyChanges',
+      new ChangePacker().pack(changeSetOf(this.core.checkpoints.recordsAt(checkpoint))),
+    );
+  }
+
+  /** Takes back only what some authors have changed since a checkpoint, and ends their processes. */
+  async undo(from: Checkpoint, options: UndoOptions): Promise<UndoResult<FileChange>> {
+    checkKeys(options, 'options', ['authors', 'author', 'dryRun']);
+    check(isStrings(options.authors), 'authors', 'an array of strings');
+    const { undo } = await import('./host/undo.ts');
+    const { changes, kept } = await undo(this.core, from, options);
+    await this.core.saved;
+    return { changes: await withPatches(changes), kept };
   }
 
   /** What changed from one checkpoint to another, or to now. */
-  async diff(from: Checkpoint, to?: Checkpoint, { patches = true } = {}): Promise<FileChange[]> {
+  async diff(from: Checkpoint, to?: Checkpoint, { patches = true, authors }: DiffOptions = {}): Promise<FileChange[]> {
     const { checkpoints, replica } = this.core;
-    if (!to) await this.core.ask('sync');
-    const changes = compareStates(replica, checkpoints.recordsAt(from), to ? checkpoints.recordsAt(to) : new Map());
-    if (!patches) return changes.map(withoutRecords);
-    const { patchOf } = await import('./host/patches.ts');
-    return changes.map((change) => ({
-      ...withoutRecords(change),
-      ...(change.type === 'file' && { patch: patchOf(change) }),
-    }));
+    check(authors === undefined || isStrings(authors), 'authors', 'an array of strings');
+    const [own] = await Promise.all([authors && import('./host/own-changes.ts'), to || this.core.ask('sync')]);
+    const end = to ? checkpoints.recordsAt(to) : new Map();
+    const changes =
+      own && authors
+        ? own.diffOfAuthors(replica, checkpoints.historyBetween(from, to), end, authors)
+        : compareStates(replica, checkpoints.recordsAt(from), end);
+    return patches ? withPatches(changes) : changes.map(withoutRecords);
   }
 
   /** All files, as bytes that `createSandbox({ snapshot })` opens. */

@@ -32,7 +32,7 @@ export class Shell {
   /** Starts a script as a background job that writes to the file `log`. Killing the pid ends all that it started. */
   async start(
     script: string,
-    { log, ...options }: Pick<ExecOptions, 'env' | 'policy'> & { log: string },
+    { log, ...options }: Pick<ExecOptions, 'env' | 'policy' | 'author'> & { log: string },
   ): Promise<{ pid: number }> {
     checkExec(script, options);
     check(typeof log === 'string', 'log', 'a path');

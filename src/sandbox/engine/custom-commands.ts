@@ -10,6 +10,8 @@ export interface Invocation {
   readonly args: readonly string[];
   readonly cwd: string;
   readonly env: Variables;
+  /** The `author` of the call that runs it. */
+  readonly author?: string;
 }
 
 /** The engine answers each `read` with bytes or `null`, and each `write` with `null` once there is room for more. */
@@ -25,7 +27,13 @@ const customCommand = (name: string) =>
     *run(proc, _options, args) {
       const channel = yield* Channel.open<CommandRequest, Invocation | Uint8Array | null>(proc, COMMAND_SERVICE);
       try {
-        channel.send({ name, args, cwd: pathOfDirectory(proc.fs.cwd), env: Object.fromEntries(proc.env) });
+        channel.send({
+          name,
+          args,
+          cwd: pathOfDirectory(proc.fs.cwd),
+          env: Object.fromEntries(proc.env),
+          author: proc.call.author,
+        });
         for (;;) {
           const request = yield* channel.receive(proc);
           if (request.type === 'exit') return request.status;

@@ -33,10 +33,8 @@ import { linger, runFresh, runTurn } from './runs.ts';
 import { RuntimePrograms } from './runtime/programs.ts';
 import { HostStreams } from './streams.ts';
 
-/** How soon the host hears of changes that do not wait for a call's end, such as those of background jobs. */
+/** How soon the host hears of a change, whatever is running. A call's end sends the rest at once. */
 const SYNC_DELAY_MS = 200;
-/** More changed files than this go ahead of their call's end. All at once, they would delay its time-out and stall the page. */
-const MAX_UNSENT = 10_000;
 
 type Outcome = Pick<RunReply, 'exitCode' | 'pid'>;
 
@@ -84,25 +82,56 @@ export class Engine {
     this.#cwd = cwd;
     this.#tracker = new ChangeTracker(this.#kernel.tree, common?.set.changed);
     this.#kernel.tree.observers.add(() => {
-      if (this.#running.size === 0 || this.#tracker.size > MAX_UNSENT)
-        this.#syncTimer ??= setTimeout(() => this.sync(), SYNC_DELAY_MS);
+      this.#syncTimer ??= setTimeout(() => this.sync(), SYNC_DELAY_MS);
     });
+    this.#kernel.beforeAuthorChange = () => this.sync();
   }
 
   /** Sends the host what has changed in the files. */
   sync(): void {
     clearTimeout(this.#syncTimer);
     this.#syncTimer = undefined;
+    if (this.#tracker.size === 0) return;
     const changes = this.#tracker.take();
-    if (!isEmptyChangeSet(changes)) this.#emit({ type: 'changes', changes: this.#packer.pack(changes) });
+    const { author } = this.#kernel;
+    if (!isEmptyChangeSet(changes)) this.#emit({ type: 'changes', changes: this.#packer.pack(changes), author });
   }
 
   setNetwork(network: BootRequest['network']): void {
     this.#kernel.network = network;
   }
 
-  applyChanges(changes: PackedChanges): void {
+  applyChanges(changes: PackedChanges, author?: string): void {
+    this.#kernel.actAs(author);
     applyChanges(this.#kernel.tree, new ChangeUnpacker().unpack(changes));
+    this.sync();
+  }
+
+  /** Applies a set unless one of its inodes no longer has the expected change time, or one of its names is taken. */
+  applyIfUnchanged(
+    changes: PackedChanges,
+    expected: ReadonlyMap<number, number | undefined>,
+    author?: string,
+  ): boolean {
+    const { inodes } = this.#kernel.tree;
+    const isFree = ([parent, name]: readonly [number, string]): boolean => {
+      const directory = inodes.get(parent);
+      if (directory?.type !== 'directory') return expected.has(parent);
+      const occupant = directory.entries.get(name);
+      return !occupant || expected.has(occupant.ino);
+    };
+    const isUnchanged =
+      [...expected].every(([ino, ctimeMs]) => inodes.get(ino)?.ctimeMs === ctimeMs) &&
+      changes.changed.every(({ links }) => links.every(isFree));
+    if (isUnchanged) this.applyChanges(changes, author);
+    else this.sync();
+    return isUnchanged;
+  }
+
+  endProcessesOf(authors: readonly string[]): void {
+    for (const { call } of this.#kernel.processes.values()) {
+      if (call.author !== undefined && authors.includes(call.author)) call.killAll();
+    }
     this.sync();
   }
 
@@ -112,6 +141,7 @@ export class Engine {
       import('../../fs/exchange.ts'),
       import('./runtime/side.ts'),
     ]);
+    this.#kernel.actAs(undefined);
     const exchanged = exchange(new SandboxSide(this.#kernel.files()), agreed, edits);
     this.sync();
     return { ...exchanged, agreed };
@@ -121,7 +151,8 @@ export class Engine {
     this.#runtimePrograms.set(names);
   }
 
-  fileOperation(name: FileOperation, args: readonly unknown[]): FileReply<unknown> {
+  fileOperation(name: FileOperation, args: readonly unknown[], author?: string): FileReply<unknown> {
+    this.#kernel.actAs(author);
     try {
       const operation = FILE_OPERATIONS[name] as (fs: Files, ...args: readonly unknown[]) => unknown;
       return { value: operation(this.#kernel.files(), ...args) };
@@ -140,6 +171,7 @@ export class Engine {
     const nothing = stdin === undefined ? openNull(this.#kernel.files()) : undefined;
     const streams = shell?.terminal ?? new HostStreams(id, this.#emit, undefined, nothing);
     const call = this.#createCall(streams, request.policy);
+    call.author = request.author;
     if (!streams.terminal) {
       this.#streams.set(id, streams);
       if (stdin instanceof Uint8Array) streams.feed(stdin);

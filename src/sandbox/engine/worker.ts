@@ -12,7 +12,7 @@ function send(event: EngineEvent): void {
     const changes = flattenChanges(event.changes);
     // Handing the contents over spares the page a copy, and so a stall.
     post(
-      { changes },
+      { changes, author: event.author },
       changes.bytes.map(({ buffer }) => buffer),
     );
   } else post({ event });

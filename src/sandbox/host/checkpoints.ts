@@ -13,10 +13,22 @@ export interface CheckpointLimits {
   readonly checkpointBytes: number;
 }
 
+/** One author's unbroken run of changes to an inode. The times count change sets. */
+export interface Edit {
+  readonly author: string | undefined;
+  readonly before: InodeRecord | undefined;
+  readonly startedAt: number;
+  after: InodeRecord | undefined;
+  endedAt: number;
+}
+
+/** The edits of each inode, oldest first. */
+export type History = Map<number, Edit[]>;
+
 interface Stage {
   readonly id: number;
-  /** What was replaced between this checkpoint and the next. */
-  readonly replaced: Replaced;
+  /** What happened between this checkpoint and the next. */
+  readonly history: History;
   bytes: number;
 }
 
@@ -28,6 +40,7 @@ export class Checkpoints {
   readonly #limits: CheckpointLimits;
   readonly #stages: Stage[] = [];
   #nextId = 1;
+  #clock = 0;
 
   constructor(replica: Replica, limits: CheckpointLimits) {
     this.#replica = replica;
@@ -36,51 +49,58 @@ export class Checkpoints {
 
   create(): Checkpoint {
     const last = this.#stages.at(-1);
-    if (last?.replaced.size === 0) return { id: last.id };
-    this.#stages.push({ id: this.#nextId, replaced: new Map(), bytes: 0 });
+    if (last?.history.size === 0) return { id: last.id };
+    this.#stages.push({ id: this.#nextId, history: new Map(), bytes: 0 });
     this.#trim();
     return { id: this.#nextId++ };
   }
 
-  note(replaced: Replaced): void {
+  note(replaced: Replaced, author: string | undefined): void {
     const stage = this.#stages.at(-1);
     if (!stage) return;
-    for (const [ino, record] of replaced) {
-      const now = this.#replica.records.get(ino);
-      if (!stage.replaced.has(ino)) {
-        stage.replaced.set(ino, record);
+    const now = ++this.#clock;
+    for (const [ino, before] of replaced) {
+      const after = this.#replica.records.get(ino);
+      const edits = stage.history.get(ino) ?? [];
+      const last = edits.at(-1);
+      if (last && last.author === author) {
+        last.after = after;
+        last.endedAt = now;
+      } else {
+        edits.push({ author, before, after, startedAt: now, endedAt: now });
         stage.bytes += RECORD_BYTES;
-      } else if (!now && !stage.replaced.get(ino)) stage.replaced.delete(ino);
-      const kept = new Set(now?.chunks);
-      for (const chunk of record?.chunks ?? []) if (!kept.has(chunk)) stage.bytes += chunk.bytes.length;
+      }
+      const cameAndWent = edits.length === 1 && !edits[0].before && !after;
+      if (cameAndWent) stage.history.delete(ino);
+      else stage.history.set(ino, edits);
+      const kept = new Set(after?.chunks);
+      for (const chunk of before?.chunks ?? []) if (!kept.has(chunk)) stage.bytes += chunk.bytes.length;
     }
     this.#trim();
   }
 
-  /** How the records at a checkpoint differ from the present ones. */
-  recordsAt(checkpoint: Checkpoint): Replaced {
-    const index = this.#stages.findIndex(({ id }) => id === checkpoint?.id);
-    if (index < 0) {
-      if (!(checkpoint?.id > 0 && checkpoint.id < this.#nextId))
-        throw new TypeError('checkpoint must come from checkpoint() of this sandbox');
-      throw new Error(
-        `Checkpoint ${checkpoint.id} was dropped to stay within limits.checkpoints and limits.checkpointBytes.`,
-      );
+  /** What happened from one checkpoint to a later one, or to now. */
+  historyBetween(from: Checkpoint, to?: Checkpoint): History {
+    const history: History = new Map();
+    for (const stage of this.#stages.slice(this.#indexOf(from), to && this.#indexOf(to))) {
+      for (const [ino, edits] of stage.history) history.set(ino, history.get(ino)?.concat(edits) ?? edits);
     }
-    return new Map(
-      this.#stages
-        .slice(index)
-        .reverse()
-        .flatMap(({ replaced }) => [...replaced]),
-    );
+    return history;
   }
 
-  changesBackTo(checkpoint: Checkpoint): ChangeSet {
-    const records = [...this.recordsAt(checkpoint)];
-    return {
-      changed: records.map(([, record]) => record).filter((record): record is InodeRecord => record !== undefined),
-      removed: records.filter(([, record]) => !record).map(([ino]) => ino),
-    };
+  /** How the records at a checkpoint differ from the present ones. */
+  recordsAt(checkpoint: Checkpoint): Replaced {
+    return new Map([...this.historyBetween(checkpoint)].map(([ino, [{ before }]]) => [ino, before]));
+  }
+
+  #indexOf(checkpoint: Checkpoint): number {
+    const index = this.#stages.findIndex(({ id }) => id === checkpoint?.id);
+    if (index >= 0) return index;
+    if (!(checkpoint?.id > 0 && checkpoint.id < this.#nextId))
+      throw new TypeError('checkpoint must come from checkpoint() of this sandbox');
+    throw new Error(
+      `Checkpoint ${checkpoint.id} was dropped to stay within limits.checkpoints and limits.checkpointBytes.`,
+    );
   }
 
   /** The newest checkpoint always stays: it can hold no more than the files once did. */
@@ -92,3 +112,9 @@ export class Checkpoints {
     }
   }
 }
+
+/** The change set that gives each inode its record, and removes those that have none. */
+export const changeSetOf = (records: Replaced): ChangeSet => ({
+  changed: [...records.values()].filter((record) => record !== undefined),
+  removed: [...records.keys()].filter((ino) => !records.get(ino)),
+});

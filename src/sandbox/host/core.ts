@@ -111,7 +111,7 @@ export class Core extends Emitter {
     const saved = set.changed.length > 0 ? { files: packed, lastIno: replica.lastIno } : undefined;
     const unpacker = new ChangeUnpacker({ set, packed });
     const onEvent = (event: EngineEvent): void => {
-      if (event.type === 'changes') this.takeChanges(unpacker.unpack(event.changes));
+      if (event.type === 'changes') this.takeChanges(unpacker.unpack(event.changes), event.author);
       else this.#handle(link, event);
     };
     const link: Link = new Link(this.#useWorker, { ...this.#boot, saved }, onEvent, (cause) => {
@@ -123,9 +123,9 @@ export class Core extends Emitter {
     return link;
   }
 
-  takeChanges(changes: ChangeSet): void {
+  takeChanges(changes: ChangeSet, author?: string): void {
     const replaced = this.replica.apply(changes);
-    this.checkpoints.note(replaced);
+    this.checkpoints.note(replaced, author);
     for (const listener of this.changeListeners) listener(changes, replaced);
   }
 

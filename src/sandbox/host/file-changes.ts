@@ -38,16 +38,22 @@ class State {
   }
 }
 
-function isSame(a: InodeRecord, b: InodeRecord): boolean {
+/** Whether two records have the same kind, mode and content. */
+export function isSameFile(a: InodeRecord, b: InodeRecord): boolean {
   if (a === b) return true;
   if (a.type !== b.type || a.mode !== b.mode || a.target !== b.target || sizeOf(a) !== sizeOf(b)) return false;
   return (a.chunks ?? []).every((chunk, i) => chunk === b.chunks?.[i]) || equalBytes(contentOf(a), contentOf(b));
 }
 
 /** The paths that differ between two states, each given by how it differs from the replica. */
-export function compareStates(replica: Replica, from: Replaced, to: Replaced): RecordChange[] {
+export function compareStates(
+  replica: Replica,
+  from: Replaced,
+  to: Replaced,
+  changed: Iterable<number> = [...from.keys(), ...to.keys()],
+): RecordChange[] {
   const states = [new State(replica, from), new State(replica, to)];
-  const inos = new Set([...from.keys(), ...to.keys()]);
+  const inos = new Set(changed);
   const hasMoved = (ino: number): boolean =>
     states.every((state) => state.record(ino)?.type === 'directory') &&
     states[0].paths(ino)[0] !== states[1].paths(ino)[0];
@@ -57,7 +63,7 @@ export function compareStates(replica: Replica, from: Replaced, to: Replaced): R
   return [...new Set([...old.keys(), ...current.keys()])].sort().flatMap((path): RecordChange[] => {
     const before = old.get(path);
     const after = current.get(path);
-    if (before && after && isSame(before, after)) return [];
+    if (before && after && isSameFile(before, after)) return [];
     return [
       {
         path,

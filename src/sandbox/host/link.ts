@@ -96,7 +96,8 @@ export class Link {
       endpoint.addEventListener('message', (message) => {
         const { data } = message as MessageEvent<WorkerMessage>;
         if (data.event) onEvent(data.event);
-        else if (data.changes) onEvent({ type: 'changes', changes: unflattenChanges(data.changes) });
+        else if (data.changes)
+          onEvent({ type: 'changes', changes: unflattenChanges(data.changes), author: data.author });
         else if (data.ready) resolve({ boot: remote.boot, invoke: remote.invoke });
       });
     });

@@ -18,6 +18,8 @@ export interface ExecOptions {
   readonly onOutput?: (text: string, stream: StreamName) => unknown;
   /** What to refuse, in this call and in all that it starts. */
   readonly policy?: Policy;
+  /** A name of your choice for whoever makes this call. `diff` and `undo` can pick out the changes that carry it. */
+  readonly author?: string;
 }
 
 export interface ExecResult {
@@ -48,11 +50,12 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export function checkExec(command: unknown, options: ExecOptions): void {
   check(typeof command === 'string', 'script', 'a string');
-  checkKeys(options, 'options', ['timeoutMs', 'signal', 'stdin', 'cwd', 'env', 'onOutput', 'policy']);
+  checkKeys(options, 'options', ['timeoutMs', 'signal', 'stdin', 'cwd', 'env', 'onOutput', 'policy', 'author']);
   checkPlace(options);
-  const { timeoutMs = 1, signal, stdin = '', onOutput, policy = [] } = options;
+  const { timeoutMs = 1, signal, stdin = '', onOutput, policy = [], author = '' } = options;
   check(typeof timeoutMs === 'number' && timeoutMs > 0, 'timeoutMs', 'a number above 0');
   check(signal === undefined || typeof signal?.addEventListener === 'function', 'signal', 'an AbortSignal');
+  check(typeof author === 'string', 'author', 'a string');
   check(isData(stdin), 'stdin', 'a string or Uint8Array');
   check(onOutput === undefined || typeof onOutput === 'function', 'onOutput', 'a function');
   check(
@@ -85,7 +88,7 @@ export class Run {
   }
 
   async #follow(core: Core, request: Omit<RunRequest, 'id'>, options: RunOptions): Run['result'] {
-    const { timeoutMs = 30_000, signal, stdin, cwd, env, onOutput, policy } = options;
+    const { timeoutMs = 30_000, signal, stdin, cwd, env, onOutput, policy, author } = options;
     const transcript = new Transcript(core.limits.outputBytes);
     const live = onOutput && new StreamDecoder();
     const output = (stream: StreamName, bytes: Uint8Array): unknown => {
@@ -102,7 +105,7 @@ export class Run {
     try {
       const input = stdin === undefined ? undefined : new Uint8Array(toBytes(stdin));
       if (!signal?.aborted)
-        reply = await this.link.request('run', { id: this.id, stdin: input, cwd, env, policy, ...request });
+        reply = await this.link.request('run', { id: this.id, stdin: input, cwd, env, policy, author, ...request });
     } catch (error) {
       if (!(error instanceof EngineLost)) throw error;
       output(
