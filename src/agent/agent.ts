@@ -1,18 +1,20 @@
-import type { LanguageModel, ModelMessage } from 'ai';
+import type { ModelMessage } from 'ai';
 import { check, checkKeys } from '../sandbox/host/arguments.ts';
 import type { Checkpoint, Sandbox } from '../sandbox/index.ts';
 import { type BashToolOptions, createBashTool } from '../tools/bash/create.ts';
 import { createContextTool } from '../tools/context.ts';
 import { createFileTools } from '../tools/files/index.ts';
 import type { AnyTool, ReportsChanges } from '../tools/tool.ts';
+import { BRIEF_INSTRUCTIONS, briefTools } from './brief.ts';
 import { type AgentEvent, type Ending, EventQueue, type Subtask } from './events.ts';
 import { ModelFailure } from './failures.ts';
 import { runLoop, type ToolCall } from './loop.ts';
+import { checkModelOptions, MODEL_OPTIONS, type ModelOptions } from './model-call.ts';
 import { NUDGE, PLANNING_INSTRUCTIONS, Planner } from './planner.ts';
+import { PromptBuilder } from './prompt.ts';
 import { type RecoveryOptions, withRecovery } from './recovery.ts';
 
-export interface AgentOptions {
-  readonly model: LanguageModel;
+export interface AgentOptions extends ModelOptions {
   readonly sandbox: Sandbox;
   /** The names of the built-in tools to offer; all by default. */
   readonly selectedTools?: readonly string[];
@@ -26,10 +28,8 @@ export interface AgentOptions {
   readonly recovery?: boolean | Partial<RecoveryOptions>;
   /** Tools of your own. */
   readonly tools?: readonly AnyTool[];
-  /** In tokens; 128,000 by default. */
-  readonly contextLength?: number;
-  /** How often a failed model call is tried again; 2 by default. */
-  readonly maxRetries?: number;
+  /** For small models: short instructions, and only `bash`, briefly described, unless `selectedTools` names more. */
+  readonly brief?: boolean;
   /** A conversation to go on with. */
   readonly messages?: readonly ModelMessage[];
 }
@@ -45,6 +45,7 @@ function chooseTools({
   bash: bashOptions,
   recovery,
   contextLength,
+  brief,
 }: AgentOptions): AnyTool[] {
   const recoveryOptions = typeof recovery === 'object' ? recovery : {};
   const plain = createBashTool(sandbox, { contextLength, ...bashOptions });
@@ -59,7 +60,8 @@ function chooseTools({
     check(tool !== undefined, `selectedTools: "${name}"`, `one of ${all.map((one) => one.name).join(', ')}`);
     return tool;
   };
-  return selectedTools ? [...new Set(selectedTools.map(find))] : all;
+  const chosen = selectedTools ? [...new Set(selectedTools.map(find))] : brief ? [bash] : all;
+  return brief ? briefTools(chosen, bash) : chosen;
 }
 
 export class Agent {
@@ -67,6 +69,7 @@ export class Agent {
   readonly messages: ModelMessage[];
   #options: AgentOptions;
   #tools: readonly AnyTool[];
+  #prompts = new PromptBuilder();
   readonly #planner = new Planner();
   readonly #beforeCalls = new Map<string, { checkpoint: Checkpoint; subtasks: readonly Subtask[] }>();
   #controller: AbortController | undefined;
@@ -86,6 +89,7 @@ export class Agent {
   configure(changes: Partial<Omit<AgentOptions, 'sandbox' | 'messages'>>): void {
     this.#options = { ...this.#options, ...changes };
     this.#tools = chooseTools(this.#options);
+    this.#prompts = new PromptBuilder();
   }
 
   /** Takes a turn. The last event is `done`; leaving the loop early stops the agent. */
@@ -147,31 +151,28 @@ export class Agent {
   }
 
   async #work(queue: EventQueue<AgentEvent>, signal: AbortSignal): Promise<Ending> {
-    const {
-      model,
-      maxLoops = 20,
-      maxSteps = 100,
-      instructions,
-      tools = [],
-      contextLength = 128_000,
-      maxRetries,
-    } = this.#options;
+    const { maxLoops = 20, maxSteps = 100, instructions, tools = [], brief } = this.#options;
     const planner = maxLoops === 'auto' ? this.#planner : undefined;
     Object.assign(this.#planner, { isOver: false, emit: (event: AgentEvent) => queue.push(event) });
     const hasFileTools = this.#tools.some(({ name }) => name === 'read_file');
     let nudges = 0;
     try {
       const { ending } = await runLoop({
-        model,
-        instructions: [INSTRUCTIONS, hasFileTools && PREFER_FILE_TOOLS, planner && PLANNING_INSTRUCTIONS, instructions]
+        ...this.#options,
+        prompts: this.#prompts,
+        instructions: [
+          brief ? BRIEF_INSTRUCTIONS : INSTRUCTIONS,
+          hasFileTools && PREFER_FILE_TOOLS,
+          planner && PLANNING_INSTRUCTIONS,
+          instructions,
+        ]
           .filter(Boolean)
           .join('\n'),
         tools: [...this.#tools, ...tools, ...(planner?.tools ?? [])],
         messages: this.messages,
         maxSteps: maxLoops === 'auto' ? maxSteps : maxLoops,
-        contextLength,
-        maxRetries,
         signal,
+        onModelEvent: (event) => queue.push(event),
         onText: (text) => queue.push({ type: 'text', text }),
         runTool: async (tool, call) =>
           planner?.tools.includes(tool)
@@ -225,7 +226,7 @@ export class Agent {
 
 export function createAgent(options: AgentOptions): Agent {
   const known = [
-    'model',
+    ...MODEL_OPTIONS,
     'sandbox',
     'selectedTools',
     'maxLoops',
@@ -234,13 +235,12 @@ export function createAgent(options: AgentOptions): Agent {
     'bash',
     'recovery',
     'tools',
-    'contextLength',
-    'maxRetries',
+    'brief',
     'messages',
   ];
   checkKeys(options, 'options', known);
-  const { model, maxLoops = 1 } = options;
-  check(Boolean(model), 'model', 'a language model');
+  checkModelOptions(options);
+  const { maxLoops = 1 } = options;
   check(
     maxLoops === 'auto' || (Number.isInteger(maxLoops) && maxLoops > 0),
     'maxLoops',

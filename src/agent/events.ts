@@ -5,12 +5,53 @@ export interface Subtask {
   readonly done: boolean;
 }
 
-export type FailureKind = 'auth' | 'rate-limit' | 'network' | 'dropped' | 'model';
+/** Why a request failed, or why its answer is no use. `docs/agent.md` explains each. */
+export type FailureKind =
+  | 'auth'
+  | 'forbidden'
+  | 'quota'
+  | 'rate-limit'
+  | 'overloaded'
+  | 'network'
+  | 'timeout'
+  | 'dropped'
+  | 'context'
+  | 'cut-off'
+  | 'filtered'
+  | 'refused'
+  | 'empty'
+  | 'model';
+
+/** What happens between the loop and the provider. */
+export type ModelEvent =
+  /** The model has written no text for this long. It comes every ten seconds. */
+  | { readonly type: 'waiting'; readonly seconds: number }
+  | {
+      readonly type: 'retry';
+      readonly kind: FailureKind;
+      readonly message: string;
+      readonly attempt: number;
+      readonly delayMs: number;
+      /** The text that the failed attempt had sent. It is not part of the conversation. */
+      readonly discardedText: string;
+    }
+  /** Old parts of the conversation are sent shortened from now on. */
+  | { readonly type: 'compacted' }
+  /** What the provider counted for one request. */
+  | {
+      readonly type: 'usage';
+      readonly inputTokens: number;
+      /** The part of the input that came from the provider's cache. */
+      readonly cachedTokens: number;
+      readonly outputTokens: number;
+      readonly contextLength: number;
+    };
 
 /** Why a run ended: with an answer, by `stop`, at its limit of steps, or after an `error` event. */
 export type Ending = 'answered' | 'stopped' | 'limit' | 'error';
 
 export type AgentEvent =
+  | ModelEvent
   | { readonly type: 'text'; readonly text: string }
   | { readonly type: 'tool-call'; readonly id: string; readonly name: string; readonly input: unknown }
   /** A command starts. Recovery and goal mode run several in one call. */

@@ -1,82 +1,34 @@
 // Asking a model and running its tools, in turns. The tools run here rather than in the SDK, so that they run in
 // order and every call has a result in the conversation, however a turn ends.
-import { jsonSchema, type LanguageModel, type ModelMessage, streamText, type ToolResultPart } from 'ai';
-import { jsonSchemaOf } from '../tools/schema.ts';
+import type { ToolResultPart } from 'ai';
 import type { AnyTool } from '../tools/tool.ts';
-import { compact } from './compaction.ts';
 import type { Ending } from './events.ts';
-import { droppedStream, explainFailure } from './failures.ts';
+import { ModelFailure } from './failures.ts';
+import { askModel, type ModelCall } from './model-call.ts';
+import { PromptBuilder } from './prompt.ts';
+import type { ToolCall } from './reply.ts';
 
-export interface ToolCall {
-  readonly toolCallId: string;
-  readonly toolName: string;
-  readonly input: unknown;
-}
+export type { ToolCall };
 
-export interface Loop {
-  readonly model: LanguageModel;
-  readonly instructions: string;
-  readonly tools: readonly AnyTool[];
-  /** The conversation, to which the loop adds. */
-  readonly messages: ModelMessage[];
+type ToolOutput = ToolResultPart['output'];
+
+export interface Loop extends ModelCall {
   readonly maxSteps: number;
-  readonly contextLength: number;
-  readonly maxRetries?: number;
-  readonly signal: AbortSignal;
-  onText?(text: string): void;
+  /** Pass the same one for each turn of a conversation. */
+  readonly prompts?: PromptBuilder;
   /** Runs a tool, and gives its result as the model reads it. */
-  runTool(tool: AnyTool, call: ToolCall): Promise<string>;
+  runTool(tool: AnyTool, call: ToolCall): Promise<string | ToolOutput>;
   /** Whether a tool has ended the turn. */
   isOver?(): boolean;
   /** What to tell a model that has stopped too early, if it has. */
   nudge?(): string | undefined;
 }
 
-/** Each provider has a word of its own for a stream that just stopped, but none of them gives a raw reason then. */
-const isProperEnd = ({ finishReason, rawFinishReason }: { finishReason: string; rawFinishReason?: string }): boolean =>
-  ['stop', 'tool-calls', 'length'].includes(finishReason) ||
-  (finishReason !== 'error' && rawFinishReason !== undefined);
+const CUT_OFF =
+  'Not run: this call was cut off at your limit of output tokens. Do the work in smaller calls, such as a file in several parts.';
+const MOST_CUT_OFFS = 3;
 
-async function askModel(loop: Loop): Promise<{ text: string; calls: ToolCall[] }> {
-  const { model, instructions, messages, signal, maxRetries } = loop;
-  const tools = loop.tools.map(({ name, description, inputSchema }) => [
-    name,
-    { description, inputSchema: jsonSchema(jsonSchemaOf(inputSchema)) },
-  ]);
-  const sent = compact(messages, loop.contextLength);
-  const result = streamText({
-    model,
-    instructions,
-    messages: sent,
-    tools: Object.fromEntries(tools),
-    abortSignal: signal,
-    maxRetries,
-    onError() {},
-  });
-  const calls: ToolCall[] = [];
-  let text = '';
-  let isWhole = false;
-  try {
-    for await (const part of result.stream) {
-      if (part.type === 'error') throw part.error;
-      if (part.type === 'tool-call') calls.push(part);
-      if (part.type === 'finish') isWhole = isProperEnd(part);
-      if (part.type !== 'text-delta') continue;
-      text += part.text;
-      loop.onText?.(part.text);
-    }
-  } catch (error) {
-    isWhole = false;
-    if (!signal.aborted) throw explainFailure(error, text !== '' || calls.length > 0);
-  } finally {
-    if (!isWhole && text.trim()) messages.push({ role: 'assistant', content: text });
-  }
-  if (!isWhole && !signal.aborted) throw droppedStream();
-  if (isWhole) messages.push(...(await result.responseMessages).filter(({ role }) => role === 'assistant'));
-  return { text, calls: isWhole ? calls : [] };
-}
-
-async function answerCall(loop: Loop, call: ToolCall): Promise<string> {
+async function answerCall(loop: Loop, call: ToolCall): Promise<string | ToolOutput> {
   const tool = loop.tools.find(({ name }) => name === call.toolName);
   if (loop.signal.aborted) return 'Not run: the user stopped the agent.';
   if (!tool)
@@ -86,20 +38,26 @@ async function answerCall(loop: Loop, call: ToolCall): Promise<string> {
 
 /** Gives how it ended and the model's last words. Throws `ModelFailure`. */
 export async function runLoop(loop: Loop): Promise<{ ending: Ending; text: string }> {
+  const { prompts = new PromptBuilder() } = loop;
+  const task = loop.messages.at(-1);
+  let cutOffsInARow = 0;
   for (let step = 0; step < loop.maxSteps; step++) {
-    const { text, calls } = await askModel(loop);
+    const { text, calls, cutOffCall } = await askModel(loop, prompts, task);
     const results: ToolResultPart[] = [];
     for (const call of calls) {
-      const value = await answerCall(loop, call);
+      const value = call === cutOffCall ? CUT_OFF : await answerCall(loop, call);
       results.push({
         type: 'tool-result',
         toolCallId: call.toolCallId,
         toolName: call.toolName,
-        output: { type: 'text', value },
+        output: typeof value === 'string' ? { type: 'text', value } : value,
       });
     }
     if (results.length > 0) loop.messages.push({ role: 'tool', content: results });
     if (loop.signal.aborted) return { ending: 'stopped', text };
+    cutOffsInARow = cutOffCall ? cutOffsInARow + 1 : 0;
+    if (cutOffsInARow === MOST_CUT_OFFS) throw new ModelFailure('cut-off', 'its tool calls are too long');
+    if (calls.length === 0 && !text.trim()) throw new ModelFailure('empty');
     const nudge = calls.length === 0 ? loop.nudge?.() : undefined;
     if (nudge) loop.messages.push({ role: 'user', content: nudge });
     else if (calls.length === 0 || loop.isOver?.()) return { ending: 'answered', text };

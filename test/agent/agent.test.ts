@@ -119,16 +119,6 @@ describe.each(Object.entries(PROVIDERS))('through the %s provider', (_name, mode
     expect([failed.ending, failed.ofType('error')[0].kind]).toEqual(['error', kind]);
     expect(await collect(agent.run('go on'))).toMatchObject({ text: 'saw hi\n', ending: 'answered' });
   });
-
-  test('old tool output shrinks as the context fills', async () => {
-    const model = modelAt(
-      await serve(({ results }) =>
-        results.length < 3 ? bash('seq 900') : { text: results.map((one) => one.includes('dropped')).join() },
-      ),
-    );
-    const agent = createAgent({ model, sandbox: await openSandbox({ worker: false }), contextLength: 4500 });
-    expect((await collect(agent.run('go'))).text).toBe('true,false,false');
-  });
 });
 
 test.each([

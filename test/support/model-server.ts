@@ -1,31 +1,37 @@
 import { createServer } from 'node:http';
+import { anthropicEvents, openAiEvents } from './model-streams.ts';
 
 /**
- * A stand-in on localhost for the Anthropic and OpenAI HTTP APIs. `answer` gets `{ body, headers, results }`, the last
- * being the tool results so far, and gives `{ text?, tool?, input?, drops? }` or `{ status }`.
+ * A stand-in on localhost for the Anthropic, OpenRouter and OpenAI HTTP APIs. `answer` gets `{ body, headers, results,
+ * tokens }`: `results` are the tool results so far, and `tokens` is the request's size at three characters a token.
+ * It gives a reply (see model-streams.ts), or `{ status, error?, headers? }`. `models` is what `/models` lists.
  */
-export async function startModelServer(answer) {
+export async function startModelServer(answer, { models = [] } = {}) {
   const server = createServer(async (request, response) => {
     response
       .setHeader('access-control-allow-origin', '*')
       .setHeader('access-control-allow-headers', request.headers['access-control-request-headers'] ?? '*');
     if (request.method === 'OPTIONS') return response.end();
+    if (request.method === 'GET') return response.end(JSON.stringify({ data: models }));
     const body = JSON.parse(Buffer.concat(await request.toArray()));
     const isAnthropic = request.url.endsWith('/messages');
-    const reply = await answer({ body, headers: request.headers, results: toolResults(body, isAnthropic) });
+    const tokens = Math.ceil(JSON.stringify([body.system, body.tools, body.messages]).length / 3);
+    const reply = await answer({ body, headers: request.headers, results: toolResults(body, isAnthropic), tokens });
     if (reply.status) {
-      response.writeHead(reply.status, { 'content-type': 'application/json' });
-      return response.end(
-        JSON.stringify({ type: 'error', error: { type: 'error', message: 'refused by the stand-in' } }),
-      );
+      const { error = { type: 'error', message: 'refused by the stand-in' } } = reply;
+      response.writeHead(reply.status, { 'content-type': 'application/json', ...reply.headers });
+      return response.end(typeof error === 'string' ? error : JSON.stringify({ type: 'error', error }));
     }
-    const events = (isAnthropic ? anthropicEvents : openAiEvents)(reply, `call_${body.messages.length}`);
-    response.writeHead(200, { 'content-type': 'text/event-stream' });
-    response.end(
-      (reply.drops ? events.slice(0, -2) : events)
-        .map((event) => `data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`)
-        .join(''),
+    const events = (isAnthropic ? anthropicEvents : openAiEvents)(
+      { id: `call_${body.messages.length}`, tokens, ...reply },
+      body,
     );
+    const unfinished = events.slice(0, -2);
+    if (reply.error) unfinished.push({ type: 'error', error: reply.error });
+    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    for (const event of reply.drops || reply.hangs || reply.error ? unfinished : events)
+      response.write(`data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`);
+    if (!reply.hangs) response.end();
   });
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   return {
@@ -41,46 +47,4 @@ function toolResults({ messages }, isAnthropic) {
     ? messages.flatMap(({ content }) => content).filter(({ type }) => type === 'tool_result')
     : messages.filter(({ role }) => role === 'tool');
   return holders.map(({ content }) => content);
-}
-
-function anthropicEvents({ text, tool, input }, id) {
-  const block = (index, content_block, delta) => [
-    { type: 'content_block_start', index, content_block },
-    { type: 'content_block_delta', index, delta },
-    { type: 'content_block_stop', index },
-  ];
-  return [
-    {
-      type: 'message_start',
-      message: { id: 'message', model: 'stand-in', role: 'assistant', usage: { input_tokens: 1, output_tokens: 1 } },
-    },
-    ...(text ? block(0, { type: 'text', text: '' }, { type: 'text_delta', text }) : []),
-    ...(tool
-      ? block(
-          1,
-          { type: 'tool_use', id, name: tool, input: {} },
-          { type: 'input_json_delta', partial_json: JSON.stringify(input) },
-        )
-      : []),
-    { type: 'message_delta', delta: { stop_reason: tool ? 'tool_use' : 'end_turn' }, usage: { output_tokens: 1 } },
-    { type: 'message_stop' },
-  ];
-}
-
-function openAiEvents({ text, tool, input }, id) {
-  const chunk = (delta, finish_reason = null) => ({ id: 'chat', choices: [{ index: 0, delta, finish_reason }] });
-  return [
-    ...(text ? [chunk({ role: 'assistant', content: text })] : []),
-    ...(tool
-      ? [
-          chunk({
-            tool_calls: [
-              { index: 0, id, type: 'function', function: { name: tool, arguments: JSON.stringify(input) } },
-            ],
-          }),
-        ]
-      : []),
-    chunk({}, tool ? 'tool_calls' : 'stop'),
-    '[DONE]',
-  ];
 }

@@ -1,13 +1,13 @@
 import type { JSX } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { Icon, IconButton } from '../common/Icon.tsx';
-import { isScripted } from '../common/settings.ts';
 import { useValue } from '../common/state.ts';
 import type { Workspace } from '../common/workspace.ts';
 import { Composer } from './Composer.tsx';
 import { Chat } from './chat.ts';
 import { DEMOS } from './demos/list.ts';
 import type { Entry } from './entries.ts';
+import { ModelActivity, ModelButton, TokensUsed } from './ModelStatusView.tsx';
 import { ToolCard } from './ToolCard.tsx';
 
 function Answer({ text }: { text: string }): JSX.Element {
@@ -103,9 +103,7 @@ export function AgentPanel({ workspace, onSettings }: { workspace: Workspace; on
     <section class="panel agent-panel" aria-label="Agent">
       <header>
         <h2>Agent</h2>
-        <button type="button" class="quiet model" onClick={onSettings}>
-          {isScripted(settings) ? 'Scripted · connect a model' : settings.model}
-        </button>
+        <ModelButton settings={settings} onClick={onSettings} />
         {entries.length > 0 && !running && (
           <IconButton icon="plus" label="New conversation" onClick={() => chat.clear()} />
         )}
@@ -117,9 +115,10 @@ export function AgentPanel({ workspace, onSettings }: { workspace: Workspace; on
           {entries.map((entry, index) => (
             <EntryView key={index} entry={entry} chat={chat} workspace={workspace} />
           ))}
-          {running && entries.at(-1)?.kind !== 'tool' && <span class="working" role="img" aria-label="Working" />}
+          {running && <ModelActivity status={chat.status} />}
         </div>
       </div>
+      <TokensUsed status={chat.status} />
       <Composer chat={chat} />
     </section>
   );

@@ -5,9 +5,11 @@ import { messageOf, State } from '../common/state.ts';
 import type { Workspace } from '../common/workspace.ts';
 import type { DemoName } from './demos/list.ts';
 import { type Entry, updateTool, withEvent } from './entries.ts';
+import { ModelStatus } from './model-status.ts';
 
 const STORAGE_KEY = 'conversation';
 const CHANGES_KEPT = 50;
+const SCRIPTED_OPTIONS = { maxLoops: 'auto', brief: false, contextLength: undefined } as const;
 
 interface Saved {
   readonly entries: readonly Entry[];
@@ -18,6 +20,7 @@ interface Saved {
 export class Chat {
   readonly entries: State<readonly Entry[]>;
   readonly running = new State(false);
+  readonly status = new ModelStatus();
   /** The command that waits for the person's answer. */
   readonly approval = new State<{ readonly command: string; answer(allowed: boolean): void } | undefined>(undefined);
   readonly #workspace: Workspace;
@@ -44,6 +47,7 @@ export class Chat {
       const agent = await this.#prepare(scripted, demo);
       for await (const event of agent.run(prompt, { signal: controller.signal })) {
         this.entries.set(withEvent(this.entries.value, event, scripted));
+        this.status.hear(event);
         await this.#react(event);
       }
     } catch (error) {
@@ -82,6 +86,7 @@ export class Chat {
     this.#agent = undefined;
     this.#savedMessages = undefined;
     this.entries.set([]);
+    this.status.clear();
     await this.#save();
   }
 
@@ -92,17 +97,19 @@ export class Chat {
     // New options mean a new shell, so a real model keeps its own while the settings stay.
     const key = scripted ? '' : JSON.stringify(modelSettings);
     if (this.#agent && key && key === this.#configuredFor) return this.#agent;
-    const [{ createAgent }, model] = await Promise.all([
+    const [{ createAgent }, modelOptions] = await Promise.all([
       import('tabshell/agent'),
       scripted
-        ? import('./demos/play.ts').then(({ demoModel }) => demoModel(sandbox, demo))
-        : import('./models.ts').then(({ createModel }) => createModel(settings.value)),
+        ? import('./demos/play.ts')
+            .then(({ demoModel }) => demoModel(sandbox, demo))
+            .then((model) => ({ model, ...SCRIPTED_OPTIONS }))
+        : import('./models.ts').then(({ modelOptionsOf }) => modelOptionsOf(settings.value, this.status)),
     ]);
     const bash = {
       profile: scripted ? 'persistent' : profile,
       approve: (request: ApprovalRequest) => this.#approve(request),
     } as const;
-    const options = { model, bash, recovery: recovery && !scripted, maxLoops: 'auto' } as const;
+    const options = { ...modelOptions, bash, recovery: recovery && !scripted };
     this.#agent ??= createAgent({ ...options, sandbox, messages: this.#savedMessages });
     this.#agent.configure(options);
     this.#configuredFor = key;

@@ -83,6 +83,16 @@ export function withEvent(entries: readonly Entry[], event: AgentEvent, scripted
         ms: event.ms,
       }));
     }
+    case 'waiting':
+    case 'usage':
+    case 'compacted':
+      return entries;
+    case 'retry': {
+      const text = last?.kind === 'answer' && last.text.slice(0, last.text.length - event.discardedText.length);
+      const kept =
+        last?.kind !== 'answer' ? entries : text ? entries.with(-1, { ...last, text }) : entries.slice(0, -1);
+      return [...kept, { kind: 'note', text: `${event.message} Trying again.` }];
+    }
     case 'error':
       return [...entries, { kind: 'error', text: event.message }];
     case 'done': {

@@ -1,0 +1,16 @@
+// What a small model is told. It loses its way in long instructions, and has little room for them.
+import { schemaOf } from '../tools/schema.ts';
+import type { AnyTool } from '../tools/tool.ts';
+
+export const BRIEF_INSTRUCTIONS =
+  "You work on the user's files by calling the tools. When a result shows that the task is done, answer in one sentence.";
+
+/** Offers `bash` with one sentence and only the fields that a command needs. It still accepts the others. */
+export function briefTools(tools: readonly AnyTool[], bash: AnyTool): AnyTool[] {
+  const fields = Object.entries(bash.inputSchema.fields).filter(([name]) => name === 'command' || name === 'args');
+  const inputSchema = schemaOf(
+    Object.fromEntries(fields.map(([name, field]) => [name, { ...field, optional: name !== 'command' }])),
+  );
+  const description = "Run a bash command in the folder that holds the user's files.";
+  return tools.map((tool) => (tool === bash ? { ...bash, description, inputSchema } : tool));
+}
