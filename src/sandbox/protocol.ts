@@ -40,9 +40,15 @@ export interface RunRequest extends ShellState {
   readonly stdin?: Uint8Array | 'open';
   readonly policy?: Policy;
   readonly author?: string;
+  /** The id of the newest checkpoint when the call was made. */
+  readonly checkpoint?: number;
   /** Start the script as a job of the shell that writes to this file, and end at once. */
   readonly log?: string;
 }
+
+/** Whether an author is among some authors, where `a` also covers `a/b`. */
+export const isByAuthors = (author: string | undefined, authors: readonly string[]): boolean =>
+  author !== undefined && authors.some((name) => author === name || author.startsWith(`${name}/`));
 
 export interface RunReply {
   readonly exitCode: number;

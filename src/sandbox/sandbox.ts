@@ -109,19 +109,20 @@ export class Sandbox extends VercelMethods {
     return this.core.checkpoints.create();
   }
 
-  /** Puts the files back as they were. Later checkpoints stay valid, so this can be undone too. */
+  /** Puts all files back, and ends what later calls started. Later checkpoints stay valid, so this can be undone too. */
   async restore(checkpoint: Checkpoint): Promise<void> {
-    await this.core.ask('sync');
-    await this.core.ask(
-      'applyChanges',
-      new ChangePacker().pack(changeSetOf(this.core.checkpoints.recordsAt(checkpoint))),
-    );
+    const { core } = this;
+    // A restore that cannot be done must end no process.
+    core.checkpoints.recordsAt(checkpoint);
+    await core.ask('endCallsSince', checkpoint.id);
+    await core.ask('applyChanges', new ChangePacker().pack(changeSetOf(core.checkpoints.recordsAt(checkpoint))));
   }
 
   /** Takes back only what some authors have changed since a checkpoint, and ends their processes. */
   async undo(from: Checkpoint, options: UndoOptions): Promise<UndoResult<FileChange>> {
     checkKeys(options, 'options', ['authors', 'author', 'dryRun']);
     check(isStrings(options.authors), 'authors', 'an array of strings');
+    check(typeof (options.author ?? '') === 'string', 'author', 'a string');
     const { undo } = await import('./host/undo.ts');
     const { changes, kept } = await undo(this.core, from, options);
     await this.core.saved;
@@ -133,11 +134,10 @@ export class Sandbox extends VercelMethods {
     const { checkpoints, replica } = this.core;
     check(authors === undefined || isStrings(authors), 'authors', 'an array of strings');
     const [own] = await Promise.all([authors && import('./host/own-changes.ts'), to || this.core.ask('sync')]);
-    const end = to ? checkpoints.recordsAt(to) : new Map();
     const changes =
       own && authors
-        ? own.diffOfAuthors(replica, checkpoints.historyBetween(from, to), end, authors)
-        : compareStates(replica, checkpoints.recordsAt(from), end);
+        ? own.diffOfAuthors(replica, checkpoints, authors, from, to)
+        : compareStates(replica, checkpoints.recordsAt(from), to ? checkpoints.recordsAt(to) : new Map());
     return patches ? withPatches(changes) : changes.map(withoutRecords);
   }
 

@@ -37,7 +37,7 @@ export class Container {
   }
 
   /** Runs a program for the process at the other end of `port`. `killed` tells that this process is gone. */
-  async run(job: Job, port: MessagePort, killed: AbortSignal): Promise<void> {
+  async run({ author, ...job }: Job & { author?: string }, port: MessagePort, killed: AbortSignal): Promise<void> {
     if (!SHARED_ROOTS.some((root) => isWithin(root, job.cwd))) {
       throw new Error(`WebContainer sees only ${SHARED_ROOTS.join(' and ')}, not ${job.cwd}: change directory first`);
     }
@@ -45,9 +45,13 @@ export class Container {
     await Promise.allSettled([...this.#running].filter(([, signal]) => signal.aborted).map(([run]) => run));
     const signal = AbortSignal.any([killed, this.#closed.signal]);
     const folder = `${HELPERS}/${this.#nextId++}`;
+    const stopCrediting = this.#files.credit(author);
     const run = runProgram({ client: this.#client, files: this.#files, folder, job, port, signal });
     this.#running.set(run, signal);
-    await run.finally(() => this.#running.delete(run));
+    await run.finally(() => {
+      this.#running.delete(run);
+      stopCrediting();
+    });
     if (this.#closed.signal.aborted) throw new Error('WebContainer was detached');
   }
 

@@ -12,6 +12,10 @@ export interface SyncListeners {
   onLost(cause: string): void;
 }
 
+interface Writer {
+  readonly author: string | undefined;
+}
+
 function programsIn(modules: Entry | undefined): string[] {
   const bin = modules?.type === 'remote' ? new Map(modules.outline.entries).get('.bin') : undefined;
   return bin && typeof bin === 'object' ? bin.entries.map(([name]) => name) : [];
@@ -26,6 +30,9 @@ export class FileSync {
   #agreed: Agreed = new Map();
   #outgoing: readonly Edit[] = [];
   #incoming: readonly Edit[] = [];
+  /** The programs that are running. Each ends with a round, so all new edits are from one of these. */
+  readonly #writers = new Set<Writer>();
+  #incomingAuthor: string | undefined;
   #notices: Notice[] = [];
   /** A file that cannot be read fails in every round, but is told of once for each program. */
   readonly #failures = new Set<string>();
@@ -62,6 +69,13 @@ export class FileSync {
     return this.#next;
   }
 
+  /** Puts the container's edits down to a program's author, until the function that this gives is called. */
+  credit(author: string | undefined): () => void {
+    const writer = { author };
+    this.#writers.add(writer);
+    return () => this.#writers.delete(writer);
+  }
+
   /** A new program is to hear of the failures that last. */
   forgetFailures(): void {
     this.#failures.clear();
@@ -80,7 +94,12 @@ export class FileSync {
 
   /** Should the worker be replaced meanwhile, the container's edits stay for the next round. */
   async #exchangeWithEngine(): Promise<void> {
-    const { edits, notices, agreed } = await this.#core.ask('exchangeFiles', this.#agreed, this.#incoming);
+    const { edits, notices, agreed } = await this.#core.ask(
+      'exchangeFiles',
+      this.#agreed,
+      this.#incoming,
+      this.#incomingAuthor,
+    );
     const top = [...edits, ...this.#incoming].findLast(({ path }) => path === TOP_MODULES);
     if (top) this.#listeners.onPrograms(programsIn(top.entry));
     this.#agreed = agreed;
@@ -98,6 +117,9 @@ export class FileSync {
     const { edits, notices } = unpackEdits(await fs.readFile(`${HELPERS}/edits`));
     this.#outgoing = [];
     this.#incoming = edits;
+    // The container does not say which program wrote. Edits that could be from two authors are put down to nobody.
+    const authors = new Set([...this.#writers].map(({ author }) => author));
+    this.#incomingAuthor = authors.size === 1 ? [...authors][0] : undefined;
     this.#note(notices);
   }
 

@@ -10,24 +10,26 @@ import { Call } from '../../kernel/call.ts';
 import { openNull } from '../../kernel/devices.ts';
 import type { Environment, Process } from '../../kernel/index.ts';
 import { DEFAULT_ENV, Kernel } from '../../kernel/kernel.ts';
-import { parseSignal, SIGTERM } from '../../kernel/signals.ts';
+import { parseSignal, SIGKILL, SIGTERM } from '../../kernel/signals.ts';
 import { signalTree } from '../../shell/builtins/jobs.ts';
 import { SHELL_FAMILY } from '../../shell/programs.ts';
 import { Session } from '../../shell/session.ts';
 import { isIncomplete } from '../../shell/syntax/fragments.ts';
 import { type Completions, completeLine, preparePrompt } from '../../shell/terminal-support.ts';
-import type {
-  BootRequest,
-  EngineEvent,
-  FileReply,
-  RunReply,
-  RunRequest,
-  ShellState,
-  TerminalSize,
-  Variables,
+import {
+  type BootRequest,
+  type EngineEvent,
+  type FileReply,
+  isByAuthors,
+  type RunReply,
+  type RunRequest,
+  type ShellState,
+  type TerminalSize,
+  type Variables,
 } from '../protocol.ts';
 import { Connections } from './connections.ts';
 import { customFamily } from './custom-commands.ts';
+import { DirectoryTrail } from './directory-trail.ts';
 import { FILE_OPERATIONS, type FileOperation } from './file-operations.ts';
 import { linger, runFresh, runTurn } from './runs.ts';
 import { RuntimePrograms } from './runtime/programs.ts';
@@ -46,6 +48,7 @@ interface Running {
 interface LastingShell {
   session: Session;
   readonly terminal: HostStreams | undefined;
+  readonly trail: DirectoryTrail;
   reported?: Session['state'];
 }
 
@@ -60,6 +63,7 @@ export class Engine {
   readonly #env: Environment;
   readonly #cwd: string;
   readonly #running = new Map<number, Running>();
+  readonly #requests = new WeakMap<Call, Pick<RunRequest, 'id' | 'checkpoint'>>();
   readonly #streams = new Map<number, HostStreams>();
   readonly #shells = new Map<number, LastingShell>();
   #syncTimer: ReturnType<typeof setTimeout> | undefined;
@@ -104,6 +108,7 @@ export class Engine {
   applyChanges(changes: PackedChanges, author?: string): void {
     this.#kernel.actAs(author);
     applyChanges(this.#kernel.tree, new ChangeUnpacker().unpack(changes));
+    for (const { trail } of this.#shells.values()) trail.needsCheck = true;
     this.sync();
   }
 
@@ -128,20 +133,29 @@ export class Engine {
     return isUnchanged;
   }
 
-  endProcessesOf(authors: readonly string[]): void {
-    for (const { call } of this.#kernel.processes.values()) {
-      if (call.author !== undefined && authors.includes(call.author)) call.killAll();
+  /** Ends the calls made since a checkpoint, with their jobs: all of them, or those of some authors. */
+  endCallsSince(checkpoint: number, authors?: readonly string[]): void {
+    for (const call of new Set(this.#kernel.processes.values().map((proc) => proc.call))) {
+      const request = this.#requests.get(call);
+      if (!request || (request.checkpoint ?? 0) < checkpoint || (authors && !isByAuthors(call.author, authors)))
+        continue;
+      this.#running.get(request.id)?.abort(128 + SIGKILL);
+      call.killAll();
     }
     this.sync();
   }
 
   /** The engine's half of a round of file exchange with an attached runtime. */
-  async exchangeFiles(agreed: Agreed, edits: readonly Edit[]): Promise<Exchanged & { agreed: Agreed }> {
+  async exchangeFiles(
+    agreed: Agreed,
+    edits: readonly Edit[],
+    author?: string,
+  ): Promise<Exchanged & { agreed: Agreed }> {
     const [{ exchange }, { SandboxSide }] = await Promise.all([
       import('../../fs/exchange.ts'),
       import('./runtime/side.ts'),
     ]);
-    this.#kernel.actAs(undefined);
+    this.#kernel.actAs(author);
     const exchanged = exchange(new SandboxSide(this.#kernel.files()), agreed, edits);
     this.sync();
     return { ...exchanged, agreed };
@@ -172,13 +186,14 @@ export class Engine {
     const streams = shell?.terminal ?? new HostStreams(id, this.#emit, undefined, nothing);
     const call = this.#createCall(streams, request.policy);
     call.author = request.author;
+    this.#requests.set(call, { id, checkpoint: request.checkpoint });
     if (!streams.terminal) {
       this.#streams.set(id, streams);
       if (stdin instanceof Uint8Array) streams.feed(stdin);
       if (stdin !== 'open') streams.feed(null);
     } else streams.forgetReader();
     const { exitCode, pid } = await (shell
-      ? this.#runInShell(shell.session, request, call, streams)
+      ? this.#runInShell(shell, request, call, streams)
       : this.#runFresh(request, call, streams));
     if (call.processes.size > 0) await linger(call);
     this.#running.delete(id);
@@ -216,7 +231,8 @@ export class Engine {
   openShell(id: number, state: ShellState, size?: TerminalSize): void {
     const terminal = size && new HostStreams(id, this.#emit, size);
     if (terminal) this.#streams.set(id, terminal);
-    this.#shells.set(id, { session: this.#createSession(state.cwd, withVariables(this.#env, state.env)), terminal });
+    const session = this.#createSession(state.cwd, withVariables(this.#env, state.env));
+    this.#shells.set(id, { session, terminal, trail: new DirectoryTrail() });
   }
 
   closeShell(id: number): void {
@@ -231,7 +247,7 @@ export class Engine {
   }
 
   prompt(id: number): Promise<string> {
-    const { session, terminal = new HostStreams(id, () => {}) } = this.#shell(id);
+    const { session, trail, terminal = new HostStreams(id, () => {}) } = this.#shell(id);
     const { status } = session.shell;
     let prompt = '$ ';
     return new Promise((resolve) => {
@@ -239,6 +255,7 @@ export class Engine {
         call: this.#createCall(terminal),
         streams: terminal.files,
         *work(sh) {
+          trail.settle(sh);
           prompt = yield* preparePrompt(sh);
           return status;
         },
@@ -313,7 +330,12 @@ export class Engine {
     });
   }
 
-  #runInShell(session: Session, request: RunRequest, call: Call, { files }: HostStreams): Promise<Outcome> {
+  #runInShell(
+    { session, trail }: LastingShell,
+    request: RunRequest,
+    call: Call,
+    { files }: HostStreams,
+  ): Promise<Outcome> {
     this.#running.set(request.id, {
       abort: (status) => session.abort(status),
       signal: (signal) => session.signalForeground(signal),
@@ -327,7 +349,7 @@ export class Engine {
         call,
         streams: files,
         env: withVariables(new Map(), request.env),
-        work: (sh) => runTurn(sh, request, notePid),
+        work: (sh) => runTurn(sh, request, trail, notePid),
         done: (exitCode) => resolve({ exitCode, pid }),
       });
     });

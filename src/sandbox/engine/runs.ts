@@ -19,6 +19,7 @@ import type { Shell } from '../../shell/state/shell.ts';
 import { NO_BYTES } from '../../text/bytes.ts';
 import { singleQuote } from '../../text/quote.ts';
 import type { RunRequest } from '../protocol.ts';
+import type { DirectoryTrail } from './directory-trail.ts';
 
 /** How long a finished call waits for jobs that are still busy, and for filters such as `>(tee log)`. */
 const LINGER_MS = { busy: 30, filters: 1000 };
@@ -41,9 +42,20 @@ export function* runFresh(proc: Process, command: RunRequest['command'], cwd: st
   }
 }
 
-export function* runTurn(sh: Shell, { command, cwd, log }: RunRequest, onJob: (pid: number) => void): Task<number> {
+export function* runTurn(
+  sh: Shell,
+  { command, cwd, log }: RunRequest,
+  trail: DirectoryTrail,
+  onJob: (pid: number) => void,
+): Task<number> {
   const script = typeof command === 'string' ? command : command.map(singleQuote).join(' ');
+  const gone = trail.settle(sh);
   if (cwd !== undefined) changeDirectory(sh, cwd);
+  else if (gone && sh.proc.call.terminal) {
+    // The person typed this line under a prompt that still showed the old directory.
+    sh.report(`${gone} is gone, so the line was not run. The shell is now in ${sh.directory}`);
+    return 1;
+  } else if (gone) sh.report(`${gone} is gone. The shell is now in ${sh.directory}`);
   if (sh.proc.call.terminal && /^\S/.test(script)) sh.history = [...sh.history.slice(-999), script.trimEnd()];
   if (log === undefined) return yield* runInSession(sh, script);
   const file: OpenFile = yield* settle(openFile(sh.proc, log, FOR_WRITING));

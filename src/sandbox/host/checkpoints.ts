@@ -1,4 +1,5 @@
-import type { ChangeSet, InodeRecord } from '../../fs/change-set.ts';
+import type { ChangeSet } from '../../fs/change-set.ts';
+import { bytesDropped, Journal, RECORD_BYTES } from './journal.ts';
 import type { Replaced, Replica } from './replica.ts';
 
 /** A state of the files to compare with or go back to. It is plain data, valid in the sandbox that made it. */
@@ -13,94 +14,78 @@ export interface CheckpointLimits {
   readonly checkpointBytes: number;
 }
 
-/** One author's unbroken run of changes to an inode. The times count change sets. */
-export interface Edit {
-  readonly author: string | undefined;
-  readonly before: InodeRecord | undefined;
-  readonly startedAt: number;
-  after: InodeRecord | undefined;
-  endedAt: number;
-}
-
-/** The edits of each inode, oldest first. */
-export type History = Map<number, Edit[]>;
-
+/** One state of the files. The checkpoints from `firstId` up to the next stage's all stand for it. */
 interface Stage {
-  readonly id: number;
-  /** What happened between this checkpoint and the next. */
-  readonly history: History;
+  readonly firstId: number;
+  /** What was replaced between this state and the next. */
+  readonly replaced: Replaced;
   bytes: number;
 }
 
-const RECORD_BYTES = 200;
-
 /** Checkpoints as an undo log: making one is free, and keeping one costs what has changed since. */
 export class Checkpoints {
+  readonly journal: Journal;
+  /** The id of the newest checkpoint. Ids count up. */
+  latestId = 0;
+  onCreate = (): void => {};
   readonly #replica: Replica;
   readonly #limits: CheckpointLimits;
   readonly #stages: Stage[] = [];
-  #nextId = 1;
-  #clock = 0;
 
   constructor(replica: Replica, limits: CheckpointLimits) {
     this.#replica = replica;
     this.#limits = limits;
+    this.journal = new Journal(replica, limits.checkpointBytes);
   }
 
   create(): Checkpoint {
-    const last = this.#stages.at(-1);
-    if (last?.history.size === 0) return { id: last.id };
-    this.#stages.push({ id: this.#nextId, history: new Map(), bytes: 0 });
+    const id = ++this.latestId;
+    if (this.#stages.at(-1)?.replaced.size !== 0) this.#stages.push({ firstId: id, replaced: new Map(), bytes: 0 });
     this.#trim();
-    return { id: this.#nextId++ };
+    this.onCreate();
+    return { id };
   }
 
   note(replaced: Replaced, author: string | undefined): void {
     const stage = this.#stages.at(-1);
+    this.journal.note(replaced, stage && author, this.latestId);
     if (!stage) return;
-    const now = ++this.#clock;
     for (const [ino, before] of replaced) {
       const after = this.#replica.records.get(ino);
-      const edits = stage.history.get(ino) ?? [];
-      const last = edits.at(-1);
-      if (last && last.author === author) {
-        last.after = after;
-        last.endedAt = now;
-      } else {
-        edits.push({ author, before, after, startedAt: now, endedAt: now });
+      if (!stage.replaced.has(ino)) {
+        stage.replaced.set(ino, before);
         stage.bytes += RECORD_BYTES;
       }
-      const cameAndWent = edits.length === 1 && !edits[0].before && !after;
-      if (cameAndWent) stage.history.delete(ino);
-      else stage.history.set(ino, edits);
-      const kept = new Set(after?.chunks);
-      for (const chunk of before?.chunks ?? []) if (!kept.has(chunk)) stage.bytes += chunk.bytes.length;
+      const held = stage.replaced.get(ino);
+      stage.bytes += bytesDropped(held, before, after);
+      if (!held && !after) {
+        stage.replaced.delete(ino);
+        stage.bytes -= RECORD_BYTES;
+      }
     }
     this.#trim();
   }
 
-  /** What happened from one checkpoint to a later one, or to now. */
-  historyBetween(from: Checkpoint, to?: Checkpoint): History {
-    const history: History = new Map();
-    for (const stage of this.#stages.slice(this.#indexOf(from), to && this.#indexOf(to))) {
-      for (const [ino, edits] of stage.history) history.set(ino, history.get(ino)?.concat(edits) ?? edits);
-    }
-    return history;
+  /** Throws unless the checkpoint is one of this sandbox's. */
+  idOf(checkpoint: Checkpoint): number {
+    if (checkpoint?.id > 0 && checkpoint.id <= this.latestId) return checkpoint.id;
+    throw new TypeError('checkpoint must come from checkpoint() of this sandbox');
+  }
+
+  /** Whether the whole state at a checkpoint is still known. */
+  has(checkpoint: Checkpoint): boolean {
+    return this.idOf(checkpoint) >= this.#stages[0]?.firstId;
   }
 
   /** How the records at a checkpoint differ from the present ones. */
   recordsAt(checkpoint: Checkpoint): Replaced {
-    return new Map([...this.historyBetween(checkpoint)].map(([ino, [{ before }]]) => [ino, before]));
-  }
-
-  #indexOf(checkpoint: Checkpoint): number {
-    const index = this.#stages.findIndex(({ id }) => id === checkpoint?.id);
-    if (index >= 0) return index;
-    if (!(checkpoint?.id > 0 && checkpoint.id < this.#nextId))
-      throw new TypeError('checkpoint must come from checkpoint() of this sandbox');
-    throw new Error(
-      `Checkpoint ${checkpoint.id} was dropped to stay within limits.checkpoints and limits.checkpointBytes.`,
-    );
+    if (!this.has(checkpoint)) {
+      throw new Error(
+        `Checkpoint ${checkpoint.id} was dropped, by a reload or to stay within limits.checkpoints and limits.checkpointBytes.`,
+      );
+    }
+    const since = this.#stages.slice(this.#stages.findLastIndex(({ firstId }) => firstId <= checkpoint.id));
+    return new Map(since.reverse().flatMap(({ replaced }) => [...replaced]));
   }
 
   /** The newest checkpoint always stays: it can hold no more than the files once did. */

@@ -1,4 +1,5 @@
 import { contentOf, type InodeRecord, sizeOf } from '../../fs/change-set.ts';
+import { ROOT_INO } from '../../fs/inode.ts';
 import { equalBytes } from '../../text/bytes.ts';
 import type { Replaced, Replica } from './replica.ts';
 
@@ -29,8 +30,11 @@ class State {
     return this.#overlay.has(ino) ? this.#overlay.get(ino) : this.#replica.records.get(ino);
   }
 
-  paths(ino: number): string[] {
-    return (this.record(ino)?.links ?? []).map(([parent, name]) => `${this.paths(parent)[0] ?? ''}/${name}`);
+  paths(ino: number, below: readonly number[] = []): string[] {
+    // A state made of one author's changes can lack a directory, or have two that hold each other.
+    const spell = (parent: number): string =>
+      parent === ROOT_INO ? '' : ((below.includes(parent) ? undefined : this.paths(parent, [...below, ino])[0]) ?? '…');
+    return (this.record(ino)?.links ?? []).map(([parent, name]) => `${spell(parent)}/${name}`);
   }
 
   byPath(inos: Iterable<number>): Map<string, InodeRecord | undefined> {
@@ -38,9 +42,20 @@ class State {
   }
 }
 
+/** A file from the journal of an earlier visit may lack its content. */
+export const lacksContent = (record: InodeRecord | undefined): boolean => record?.type === 'file' && !record.chunks;
+
+/** Whether two records of one inode differ in nothing but their times. */
+export function isSameVersion(a: InodeRecord | undefined, b: InodeRecord | undefined): boolean {
+  if (!a || !b) return a === b;
+  if (a.mode !== b.mode || String(a.links.toSorted()) !== String(b.links.toSorted())) return false;
+  return a.ctimeMs === b.ctimeMs || isSameFile(a, b);
+}
+
 /** Whether two records have the same kind, mode and content. */
-export function isSameFile(a: InodeRecord, b: InodeRecord): boolean {
+function isSameFile(a: InodeRecord, b: InodeRecord): boolean {
   if (a === b) return true;
+  if (lacksContent(a) || lacksContent(b)) return false;
   if (a.type !== b.type || a.mode !== b.mode || a.target !== b.target || sizeOf(a) !== sizeOf(b)) return false;
   return (a.chunks ?? []).every((chunk, i) => chunk === b.chunks?.[i]) || equalBytes(contentOf(a), contentOf(b));
 }

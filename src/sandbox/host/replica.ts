@@ -22,9 +22,14 @@ export class Replica {
     for (const record of changed) {
       replaced.set(record.ino, this.records.get(record.ino));
       this.records.set(record.ino, record);
-      // Guests number their new files from ranges far above the engine's.
-      if (record.ino < 2 ** 31) this.lastIno = Math.max(this.lastIno, record.ino);
+      this.reserveIno(record.ino);
     }
     return replaced;
+  }
+
+  /** Keeps the next engine from giving this number to a new inode. */
+  reserveIno(ino: number): void {
+    // Guests number their new files from ranges far above the engine's.
+    if (ino < 2 ** 31) this.lastIno = Math.max(this.lastIno, ino);
   }
 }

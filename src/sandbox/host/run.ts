@@ -104,8 +104,9 @@ export class Run {
     let reply: RunReply = { exitCode: ABORTED, refusals: [], missingPrograms: [] };
     try {
       const input = stdin === undefined ? undefined : new Uint8Array(toBytes(stdin));
+      const origin = { id: this.id, author, checkpoint: core.checkpoints.latestId };
       if (!signal?.aborted)
-        reply = await this.link.request('run', { id: this.id, stdin: input, cwd, env, policy, author, ...request });
+        reply = await this.link.request('run', { ...origin, stdin: input, cwd, env, policy, ...request });
     } catch (error) {
       if (!(error instanceof EngineLost)) throw error;
       output(

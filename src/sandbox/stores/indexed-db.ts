@@ -3,6 +3,7 @@
 import type { ChangeSet } from '../../fs/change-set.ts';
 import { ChangePacker, ChangeUnpacker } from '../../fs/wire.ts';
 import type { Core } from '../host/core.ts';
+import { SavedJournal } from '../host/saved-journal.ts';
 import { SandboxStorage } from './storage.ts';
 import { checkTree, checkVersion, damaged, UnreadableData } from './validate.ts';
 
@@ -177,5 +178,6 @@ export async function openStore(core: Core, name: string): Promise<SandboxStorag
     throw new TypeError('persist needs IndexedDB, which this runtime lacks: use sandbox.snapshot() instead');
   const workspace = new SavedWorkspace(core);
   await workspace.open(name);
+  SavedJournal.attach(core.checkpoints, core.replica, workspace);
   return workspace;
 }

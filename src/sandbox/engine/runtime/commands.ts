@@ -67,7 +67,8 @@ function* runThere(proc: Process, name: string): Task<Ending> {
   const channel = yield* Channel.open<FromRuntime, ToRuntime>(proc, RUNTIME_SERVICE);
   try {
     const cwd = pathOfDirectory(proc.fs.cwd);
-    channel.send({ type: 'run', name, args: proc.argv.slice(1), cwd, env: Object.fromEntries(proc.env) });
+    const env = Object.fromEntries(proc.env);
+    channel.send({ type: 'run', name, args: proc.argv.slice(1), cwd, env, author: proc.call.author });
     return yield* relay(proc, channel);
   } finally {
     channel.close();
