@@ -110,7 +110,11 @@ test('runCommand follows @vercel/sandbox', async () => {
 test('a call that makes very many files reports them before it ends, and all are kept', async () => {
   const sandbox = await openSandbox();
   const stop = new AbortController();
-  sandbox.on('change', (changes) => changes.length > 10_000 && stop.abort());
+  let reported = 0;
+  sandbox.on('change', (changes) => {
+    reported += changes.length;
+    if (reported > 10_000) stop.abort();
+  });
   const { exitCode } = await sandbox.exec('for i in {1..11000}; do echo $i > f$i; done; sleep 99', {
     signal: stop.signal,
   });
