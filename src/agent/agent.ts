@@ -1,106 +1,71 @@
 import type { ModelMessage } from 'ai';
-import { check, checkKeys } from '../sandbox/host/arguments.ts';
-import type { Checkpoint, Sandbox } from '../sandbox/index.ts';
-import { type BashToolOptions, createBashTool } from '../tools/bash/create.ts';
-import { createContextTool } from '../tools/context.ts';
-import { createFileTools } from '../tools/files/index.ts';
-import type { AnyTool, ReportsChanges } from '../tools/tool.ts';
-import { BRIEF_INSTRUCTIONS, briefTools } from './brief.ts';
+import { check } from '../sandbox/host/arguments.ts';
+import type { Checkpoint, FileChange, UndoOptions, UndoResult } from '../sandbox/index.ts';
+import { type AnyTool, isScratch, type ModelOutput, newAuthor, type ReportsChanges, textOf } from '../tools/tool.ts';
+import { type AgentOptions, checkAgentOptions } from './agent-options.ts';
+import { BRIEF_INSTRUCTIONS } from './brief.ts';
 import { type AgentEvent, type Ending, EventQueue, type Subtask } from './events.ts';
 import { ModelFailure } from './failures.ts';
 import { runLoop, type ToolCall } from './loop.ts';
-import { checkModelOptions, MODEL_OPTIONS, type ModelOptions } from './model-call.ts';
-import { NUDGE, PLANNING_INSTRUCTIONS, Planner } from './planner.ts';
+import { Planner, planningInstructions } from './planner.ts';
 import { PromptBuilder } from './prompt.ts';
-import { type RecoveryOptions, withRecovery } from './recovery.ts';
-
-export interface AgentOptions extends ModelOptions {
-  readonly sandbox: Sandbox;
-  /** The names of the built-in tools to offer; all by default. */
-  readonly selectedTools?: readonly string[];
-  /** The most model calls in one run; 20 by default. With `auto`, the model works through a plan. */
-  readonly maxLoops?: number | 'auto';
-  /** The hard cap for `auto`; 100 by default. */
-  readonly maxSteps?: number;
-  /** Added to the built-in instructions. */
-  readonly instructions?: string;
-  readonly bash?: BashToolOptions;
-  readonly recovery?: boolean | Partial<RecoveryOptions>;
-  /** Tools of your own. */
-  readonly tools?: readonly AnyTool[];
-  /** For small models: short instructions, and only `bash`, briefly described, unless `selectedTools` names more. */
-  readonly brief?: boolean;
-  /** A conversation to go on with. */
-  readonly messages?: readonly ModelMessage[];
-}
+import { type AgentProgress, callsIn, messagesBefore, type RewindPoint, withAllResults } from './rewind.ts';
+import { createToolbox, type Toolbox } from './toolbox.ts';
+import { TurnText } from './turn-text.ts';
 
 const INSTRUCTIONS = `You work in a sandbox with bash and a file system. Look before you change anything, check your work by running it,
 and base your answers on what the tools showed. Be brief.`;
 const PREFER_FILE_TOOLS = 'To read, write and search files, prefer the file tools to bash.';
 
-function chooseTools({
-  model,
-  sandbox,
-  selectedTools,
-  bash: bashOptions,
-  recovery,
-  contextLength,
-  brief,
-}: AgentOptions): AnyTool[] {
-  const recoveryOptions = typeof recovery === 'object' ? recovery : {};
-  const plain = createBashTool(sandbox, { contextLength, ...bashOptions });
-  const bash = recovery ? withRecovery(plain, { model, ...recoveryOptions }) : plain;
-  const all: AnyTool[] = [
-    bash,
-    ...Object.values(createFileTools(sandbox)),
-    createContextTool(sandbox, { path: recoveryOptions.contextPath }),
-  ];
-  const find = (name: string): AnyTool => {
-    const tool = name === 'bash' ? bash : all.find((one) => one.name === name);
-    check(tool !== undefined, `selectedTools: "${name}"`, `one of ${all.map((one) => one.name).join(', ')}`);
-    return tool;
-  };
-  const chosen = selectedTools ? [...new Set(selectedTools.map(find))] : brief ? [bash] : all;
-  return brief ? briefTools(chosen, bash) : chosen;
-}
-
 export class Agent {
   /** The conversation so far. It is plain data, and valid however a run has ended. */
   readonly messages: ModelMessage[];
   #options: AgentOptions;
-  #tools: readonly AnyTool[];
+  #toolbox: Toolbox;
   #prompts = new PromptBuilder();
   readonly #planner = new Planner();
-  readonly #beforeCalls = new Map<string, { checkpoint: Checkpoint; subtasks: readonly Subtask[] }>();
+  #points: readonly RewindPoint[] = [];
+  #rewound: AgentProgress['rewound'];
+  /** Set while a run or a rewind is under way. */
   #controller: AbortController | undefined;
 
   /** @internal */
   constructor(options: AgentOptions) {
+    const { messages = [], progress } = options;
     this.#options = options;
-    this.#tools = chooseTools(options);
-    this.messages = [...(options.messages ?? [])];
+    this.#toolbox = createToolbox(options, this.#planner.tools);
+    this.messages = withAllResults(messages, progress?.calls ?? []);
+    if (progress) this.#resume(progress);
   }
 
   get plan(): readonly Subtask[] {
     return this.#planner.subtasks;
   }
 
-  /** Changes the model or other options between runs. The conversation and its rewind points stay; the shell starts anew. */
-  configure(changes: Partial<Omit<AgentOptions, 'sandbox' | 'messages'>>): void {
-    this.#options = { ...this.#options, ...changes };
-    this.#tools = chooseTools(this.#options);
+  /** The plan, the shell's directory and the rewind points. Save it with `messages`, at any time. */
+  get progress(): AgentProgress {
+    return { plan: this.plan, cwd: this.#toolbox.runner.cwd, calls: this.#points, rewound: this.#rewound };
+  }
+
+  /** Changes the model or other options between runs. The shell starts anew, in the same directory. */
+  configure(changes: Partial<Omit<AgentOptions, 'sandbox' | 'messages' | 'progress'>>): void {
+    const options = { ...this.#options, ...changes };
+    checkAgentOptions(options);
+    const { cwd } = this.#toolbox.runner;
+    this.#toolbox = createToolbox(options, this.#planner.tools);
+    this.#toolbox.runner.moveTo(cwd);
+    this.#options = options;
     this.#prompts = new PromptBuilder();
   }
 
   /** Takes a turn. The last event is `done`; leaving the loop early stops the agent. */
   async *run(prompt: string, { signal }: { signal?: AbortSignal } = {}): AsyncGenerator<AgentEvent> {
     check(typeof prompt === 'string' && prompt.trim() !== '', 'prompt', 'a text that is not empty');
-    this.#checkIdle();
-    const controller = new AbortController();
+    const controller = this.#becomeBusy();
     const stop = (): void => controller.abort();
-    this.#controller = controller;
     if (signal?.aborted) stop();
     signal?.addEventListener('abort', stop);
+    this.#rewound = undefined;
     this.messages.push({ role: 'user', content: prompt });
     const queue = new EventQueue<AgentEvent>();
     const work = this.#work(queue, controller.signal);
@@ -110,6 +75,7 @@ export class Agent {
       stop();
       await work.catch(() => {});
       signal?.removeEventListener('abort', stop);
+      this.#points = this.#points.map(({ result: _result, ...point }) => point);
       this.#controller = undefined;
     }
     yield { type: 'done', ending: await work };
@@ -119,67 +85,105 @@ export class Agent {
     this.#controller?.abort();
   }
 
-  canRewind(toolCallId: string): boolean {
-    return this.#beforeCalls.has(toolCallId);
+  canRewind(id: string): boolean {
+    return this.#points.some((point) => point.id === id);
   }
 
-  /** Puts the files, the conversation and the plan back to just before a tool call. */
-  async rewind(toolCallId: string): Promise<void> {
-    this.#checkIdle();
-    const before = this.#beforeCalls.get(toolCallId);
-    check(before !== undefined, 'toolCallId', 'the id of a call that this agent has made');
-    await this.#options.sandbox.restore(before.checkpoint);
-    this.#planner.subtasks = before.subtasks;
-    const ids = [...this.#beforeCalls.keys()];
-    for (const id of ids.slice(ids.indexOf(toolCallId))) this.#beforeCalls.delete(id);
-
-    // Calls that came before it in the same step stay, with their results.
-    const isTheCall = (part: object): boolean => 'toolCallId' in part && part.toolCallId === toolCallId;
-    const first = this.messages.findLastIndex(
-      ({ role, content }) => role === 'assistant' && Array.isArray(content) && content.some(isTheCall),
-    );
-    const step = this.messages.splice(first).slice(0, 2);
-    const kept = step.map((message) => {
-      const parts = message.content as object[];
-      return { ...message, content: parts.slice(0, parts.findIndex(isTheCall)) } as ModelMessage;
+  /**
+   * Goes back to just before a tool call: the conversation, the plan, the shell's directory, and what this call and
+   * the later ones did to files. Their jobs end. `dryRun` only says what would change.
+   */
+  async rewind(id: string, { dryRun = false } = {}): Promise<UndoResult<FileChange>> {
+    const index = this.#points.findIndex((point) => point.id === id);
+    check(index >= 0, 'toolCallId', 'the id of a call that this agent has made');
+    const point = this.#points[index];
+    const authors = this.#points.slice(index).map(({ author }) => author);
+    return this.#whileBusy(async () => {
+      const messages = messagesBefore(this.messages, point);
+      if (dryRun) return this.#undo(point.checkpoint, { authors, dryRun });
+      const checkpoint = await this.#options.sandbox.checkpoint();
+      const rewound = { author: newAuthor(), checkpoint, messages: [...this.messages], progress: this.progress };
+      const result = await this.#undo(point.checkpoint, { authors, author: rewound.author });
+      this.messages.splice(0, Infinity, ...messages);
+      this.#resume({ plan: point.plan, cwd: point.cwd, calls: this.#points.slice(0, index), rewound });
+      return result;
     });
-    if (kept[1]?.content.length > 0) this.messages.push(...kept);
   }
 
-  #checkIdle(): void {
+  /** Takes back the last rewind, until the next turn. The jobs that it ended stay ended. */
+  async undoRewind(): Promise<UndoResult<FileChange>> {
+    const rewound = this.#rewound;
+    if (!rewound) throw new Error('There has been no rewind since the last turn.');
+    return this.#whileBusy(async () => {
+      const result = await this.#undo(rewound.checkpoint, { authors: [rewound.author] });
+      this.messages.splice(0, Infinity, ...rewound.messages);
+      this.#resume(rewound.progress);
+      return result;
+    });
+  }
+
+  async #undo(from: Checkpoint, options: UndoOptions): Promise<UndoResult<FileChange>> {
+    const { changes, kept } = await this.#options.sandbox.undo(from, options);
+    return { changes: changes.filter(({ path }) => !isScratch(path)), kept: kept.filter((path) => !isScratch(path)) };
+  }
+
+  #resume({ plan, cwd, calls, rewound }: AgentProgress): void {
+    this.#planner.subtasks = plan;
+    this.#toolbox.runner.moveTo(cwd);
+    this.#points = calls;
+    this.#rewound = rewound;
+  }
+
+  #becomeBusy(): AbortController {
     if (this.#controller) throw new Error('The agent is running: wait for it, or call stop() and let the run end.');
+    this.#controller = new AbortController();
+    return this.#controller;
+  }
+
+  #whileBusy<Result>(work: () => Promise<Result>): Promise<Result> {
+    this.#becomeBusy();
+    return work().finally(() => {
+      this.#controller = undefined;
+    });
   }
 
   async #work(queue: EventQueue<AgentEvent>, signal: AbortSignal): Promise<Ending> {
-    const { maxLoops = 20, maxSteps = 100, instructions, tools = [], brief } = this.#options;
-    const planner = maxLoops === 'auto' ? this.#planner : undefined;
-    Object.assign(this.#planner, { isOver: false, emit: (event: AgentEvent) => queue.push(event) });
-    const hasFileTools = this.#tools.some(({ name }) => name === 'read_file');
-    let nudges = 0;
+    const { maxLoops = 20, maxSteps = 100, instructions, brief } = this.#options;
+    const { tools } = this.#toolbox;
+    const planner = this.#planner;
+    const words = new TurnText((text) => queue.push({ type: 'text', text }));
+    planner.startTurn({
+      onPlan: (subtasks) => queue.push({ type: 'plan', subtasks }),
+      onLastWords: (text) => words.addWhole(text),
+    });
     try {
       const { ending } = await runLoop({
         ...this.#options,
         prompts: this.#prompts,
         instructions: [
           brief ? BRIEF_INSTRUCTIONS : INSTRUCTIONS,
-          hasFileTools && PREFER_FILE_TOOLS,
-          planner && PLANNING_INSTRUCTIONS,
+          tools.some(({ name }) => name === 'read_file') && PREFER_FILE_TOOLS,
+          planningInstructions(tools),
           instructions,
         ]
           .filter(Boolean)
           .join('\n'),
-        tools: [...this.#tools, ...tools, ...(planner?.tools ?? [])],
+        tools,
         messages: this.messages,
         maxSteps: maxLoops === 'auto' ? maxSteps : maxLoops,
         signal,
         onModelEvent: (event) => queue.push(event),
-        onText: (text) => queue.push({ type: 'text', text }),
-        runTool: async (tool, call) =>
-          planner?.tools.includes(tool)
-            ? tool.toModelOutput({ output: await tool.execute(call.input) }).value
-            : this.#runTool(tool, call, queue, signal),
-        isOver: () => planner?.isOver === true,
-        nudge: () => (planner?.hasOpenWork && nudges++ < 2 ? NUDGE : undefined),
+        onText: (text) => words.add(text),
+        runTool: async (tool, call) => {
+          words.endParagraph();
+          if (!planner.tools.includes(tool)) return this.#runTool(tool, call, queue, signal);
+          return tool.toModelOutput({ output: await tool.execute(call.input) });
+        },
+        isOver: () => planner.isOver,
+        nudge() {
+          words.endParagraph();
+          return planner.nudge();
+        },
       });
       return ending;
     } catch (error) {
@@ -189,62 +193,59 @@ export class Agent {
     }
   }
 
+  /** Notes how things stand before a call of the conversation's last message. */
+  async #addPoint({ toolCallId, toolName }: ToolCall): Promise<RewindPoint> {
+    const step = this.messages.length - 1;
+    const previous = this.#points.findLast((point) => point.step === step)?.position ?? -1;
+    const position = callsIn(this.messages[step]).findIndex(
+      (call, index) => index > previous && call.toolCallId === toolCallId && call.toolName === toolName,
+    );
+    const id = this.canRewind(toolCallId) ? `${toolCallId}#${step}.${position}` : toolCallId;
+    const { plan, cwd } = this.progress;
+    const checkpoint = await this.#options.sandbox.checkpoint();
+    const point = { id, author: newAuthor(), checkpoint, plan, cwd, step, position, toolCallId };
+    this.#points = [...this.#points, point];
+    return point;
+  }
+
   async #runTool(
     tool: AnyTool,
-    { toolCallId: id, input }: ToolCall,
+    call: ToolCall,
     queue: EventQueue<AgentEvent>,
     signal: AbortSignal,
-  ): Promise<string> {
-    const { sandbox } = this.#options;
-    const before = await sandbox.checkpoint();
-    this.#beforeCalls.delete(id);
-    this.#beforeCalls.set(id, { checkpoint: before, subtasks: this.#planner.subtasks });
-    queue.push({ type: 'tool-call', id, name: tool.name, input });
+  ): Promise<ModelOutput> {
+    const point = await this.#addPoint(call);
+    const { id, author, checkpoint: before } = point;
+    queue.push({ type: 'tool-call', id, name: tool.name, input: call.input });
     const started = performance.now();
     let output: unknown;
-    let text: string;
+    let forModel: ModelOutput;
     try {
-      output = await tool.execute(input, {
+      output = await tool.execute(call.input, {
         abortSignal: signal,
+        author,
         onCommand: (command) => queue.push({ type: 'command', id, command }),
         onOutput(piece) {
           queue.push({ type: 'output', id, text: piece });
           return queue.drained();
         },
       });
-      text = tool.toModelOutput({ output }).value;
+      forModel = tool.toModelOutput({ output });
     } catch (error) {
-      text = `Error: ${error instanceof Error ? error.message : error}`;
-      output = { output: text, isError: true };
+      forModel = { type: 'text', value: `Error: ${error instanceof Error ? error.message : error}` };
+      output = { output: forModel.value, isError: true };
     }
     const ms = performance.now() - started;
+    const text = textOf(forModel);
     const changes = (output as ReportsChanges | undefined)?.changes ?? [];
-    queue.push({ type: 'tool-result', id, output, text, ms, changes, before, after: await sandbox.checkpoint() });
-    return text;
+    const after = await this.#options.sandbox.checkpoint();
+    this.#points = this.#points.with(-1, { ...point, result: text });
+    queue.push({ type: 'tool-result', id, output, text, ms, changes, before, after, author });
+    return forModel;
   }
 }
 
 export function createAgent(options: AgentOptions): Agent {
-  const known = [
-    ...MODEL_OPTIONS,
-    'sandbox',
-    'selectedTools',
-    'maxLoops',
-    'maxSteps',
-    'instructions',
-    'bash',
-    'recovery',
-    'tools',
-    'brief',
-    'messages',
-  ];
-  checkKeys(options, 'options', known);
-  checkModelOptions(options);
-  const { maxLoops = 1 } = options;
-  check(
-    maxLoops === 'auto' || (Number.isInteger(maxLoops) && maxLoops > 0),
-    'maxLoops',
-    "a whole number above 0, or 'auto'",
-  );
+  checkAgentOptions(options);
   return new Agent(options);
 }

@@ -68,6 +68,8 @@ export type AgentEvent =
       /** The files before and after the call, for `sandbox.diff`. */
       readonly before: Checkpoint;
       readonly after: Checkpoint;
+      /** The call's own changes between those carry this author. */
+      readonly author: string;
     }
   | { readonly type: 'plan'; readonly subtasks: readonly Subtask[] }
   | { readonly type: 'error'; readonly kind: FailureKind; readonly message: string }

@@ -49,6 +49,11 @@ export class ModelFailure extends Error {
     return ['rate-limit', 'overloaded', 'network', 'dropped'].includes(this.kind);
   }
 
+  /** A model without sight, or an image that it cannot read, gets a request refused in words that vary. */
+  get mayBeAboutImages(): boolean {
+    return this.kind === 'model' && (!this.isTransient || /image|multimodal/i.test(this.message));
+  }
+
   /** Whether Claude has rejected a thinking block, because what came before the block has changed. */
   get isAboutThinking(): boolean {
     return /bound to a different conversation|invalid `?signature`? in `?thinking/i.test(this.message);

@@ -84,7 +84,10 @@ export async function askModel(
 
   /** Makes the next attempt ready, and gives the wait before it. Gives nothing where no attempt can help. */
   function prepareRetry(failure: ModelFailure): number | undefined {
-    if (failure.isAboutThinking && prompts.dropThinking(messages)) {
+    if (
+      (failure.isAboutThinking && prompts.dropThinking(messages)) ||
+      (failure.mayBeAboutImages && prompts.dropImages(messages))
+    ) {
       prompt = prompts.build(call, task);
       return 0;
     }

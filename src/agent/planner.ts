@@ -1,21 +1,49 @@
 import type { AnyTool } from '../tools/index.ts';
 import { defineTextTool } from '../tools/tool.ts';
-import type { AgentEvent, Subtask } from './events.ts';
+import type { Subtask } from './events.ts';
+import { NOTICE } from './prompt.ts';
 
-export const PLANNING_INSTRUCTIONS = `Work through a plan. Call create_plan first, and subtask_done as you finish each subtask.
-Call respond_to_user when you need the user's answer, and complete_task when all is done.`;
+const GUIDANCE = {
+  create_plan: 'For a task of several steps, call create_plan first.',
+  subtask_done: 'Call subtask_done as you finish each subtask.',
+  respond_to_user: "Call respond_to_user when you need the user's answer.",
+  complete_task: 'Call complete_task when all is done.',
+};
+const NEWEST_FIRST =
+  "Follow the user's newest message. Go back to a plan or task that was left unfinished only when the user asks for that.";
+const NUDGE = `${NOTICE}The plan has open subtasks. Go on with the next. If you cannot, or need the user, say so in one sentence.`;
 
-export const NUDGE = 'The plan has open subtasks. Go on with the next, or call respond_to_user or complete_task.';
+/** What to tell a model that is offered these tools. */
+export function planningInstructions(tools: readonly AnyTool[]): string {
+  const offered = Object.entries(GUIDANCE).filter(([name]) => tools.some((tool) => tool.name === name));
+  return offered.length > 0 ? `${offered.map(([, text]) => text).join(' ')}\n${NEWEST_FIRST}` : '';
+}
 
-/** The plan of an agent with `maxLoops: 'auto'`, and the tools through which the model keeps it. */
+interface TurnListener {
+  onPlan(subtasks: readonly Subtask[]): void;
+  onLastWords(text: string): void;
+}
+
+/** An agent's plan, and the tools through which the model keeps it. */
 export class Planner {
   subtasks: readonly Subtask[] = [];
   /** A tool has ended the turn. */
   isOver = false;
-  emit: (event: AgentEvent) => void = () => {};
+  #listener: TurnListener | undefined;
+  /** The model has worked on the plan in this turn, and has not been nudged since. */
+  #isFresh = false;
 
-  get hasOpenWork(): boolean {
-    return this.subtasks.some(({ done }) => !done);
+  startTurn(listener: TurnListener): void {
+    this.#listener = listener;
+    this.isOver = false;
+    this.#isFresh = false;
+  }
+
+  /** What to tell a model that stops in the middle of its plan. A plan from an earlier turn is never urged on it. */
+  nudge(): string | undefined {
+    const isDue = this.#isFresh && this.subtasks.some(({ done }) => !done);
+    this.#isFresh = false;
+    return isDue ? NUDGE : undefined;
   }
 
   readonly tools: readonly AnyTool[] = [
@@ -51,7 +79,8 @@ export class Planner {
 
   #update(subtasks: readonly Subtask[]): { output: string } {
     this.subtasks = subtasks;
-    this.emit({ type: 'plan', subtasks });
+    this.#isFresh = true;
+    this.#listener?.onPlan(subtasks);
     return {
       output:
         subtasks.map(({ title, done }, i) => `${i + 1}. [${done ? 'x' : ' '}] ${title}`).join('\n') ||
@@ -61,7 +90,7 @@ export class Planner {
 
   #endTurn(text: string, output: string): { output: string } {
     this.isOver = true;
-    if (text) this.emit({ type: 'text', text });
+    this.#listener?.onLastWords(text);
     return { output };
   }
 }

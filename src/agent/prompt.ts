@@ -4,6 +4,7 @@ import { BYTES_PER_TOKEN } from '../tools/bash/profiles.ts';
 import { jsonSchemaOf } from '../tools/schema.ts';
 import type { AnyTool } from '../tools/tool.ts';
 import { Compactor, sizeOf } from './compaction.ts';
+import { hasImages, withImagesApart } from './images.ts';
 
 /** Starts a message that the loop adds for the model. The person did not write it. */
 export const NOTICE = '[Notice] ';
@@ -42,6 +43,7 @@ export class PromptBuilder {
   /** The notices that follow a message. */
   readonly #notices = new WeakMap<ModelMessage, ModelMessage[]>();
   readonly #sentWithoutThinking = new WeakSet<ModelMessage>();
+  readonly #sentWithoutImages = new WeakSet<ModelMessage>();
   #charactersPerToken = BYTES_PER_TOKEN;
   #learnedContextLength = Infinity;
   #lastSize = 0;
@@ -91,10 +93,18 @@ export class PromptBuilder {
     return replies.length > 0;
   }
 
+  /** Leaves the images of these messages out of every later request. Says whether that is new for any of them. */
+  dropImages(messages: readonly ModelMessage[]): boolean {
+    const results = messages.filter((one) => hasImages(one) && !this.#sentWithoutImages.has(one));
+    for (const result of results) this.#sentWithoutImages.add(result);
+    return results.length > 0;
+  }
+
   #asSent(message: ModelMessage): ModelMessage[] {
     const form = this.#compactor.formOf(message);
     if (!form) return [];
-    return [this.#sentWithoutThinking.has(message) ? withoutThinking(form) : form];
+    if (this.#sentWithoutThinking.has(message)) return [withoutThinking(form)];
+    return withImagesApart(form, this.#sentWithoutImages.has(message) ? undefined : `${NOTICE}From the tool:`);
   }
 
   /** A description stays as it was first sent. Lines that have changed since, such as the network's, go in a notice. */

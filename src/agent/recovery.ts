@@ -1,4 +1,3 @@
-import type { LanguageModel } from 'ai';
 import { check, checkKeys } from '../sandbox/host/arguments.ts';
 import { BAD_INPUT } from '../tools/bash/create.ts';
 import {
@@ -8,15 +7,16 @@ import {
   plainOutcome,
   showCommand,
 } from '../tools/bash/runner.ts';
-import { ContextStore, type Situation } from '../tools/context.ts';
+import { matchingNotes, type Situation } from '../tools/context.ts';
 import type { BashTool, ExecuteOptions } from '../tools/index.ts';
 import { parseInput, schemaOf } from '../tools/schema.ts';
 import { withChanges } from '../tools/tool.ts';
 import { endLine } from '../tools/truncate.ts';
-import { type InnerReport, type InnerSettings, runInnerAgent } from './inner-agent.ts';
+import { type InnerReport, type InnerSettings, type InnerTask, runInnerAgent } from './inner-agent.ts';
+import { checkModelOptions, MODEL_OPTIONS, type ModelOptions } from './model-call.ts';
+import { whyNoProof } from './true-success.ts';
 
-export interface RecoveryOptions {
-  readonly model: LanguageModel;
+export interface RecoveryOptions extends ModelOptions {
   /** Only a command that fails within this time is recovered; 5 by default. */
   readonly failedWithinSeconds?: number;
   /** The inner agent's budget: 6 commands and 60 seconds by default. */
@@ -30,9 +30,11 @@ export interface RecoveryOptions {
 
 export interface Goal {
   readonly goal?: string;
-  readonly constraints?: string;
+  readonly constraints?: string | readonly string[];
   readonly verify?: string;
 }
+
+const PATHS_SHOWN = 8;
 
 const GOAL_FIELDS = {
   goal: {
@@ -40,7 +42,12 @@ const GOAL_FIELDS = {
     optional: true,
     description: 'What the command is for. Without a command, a helper reaches this goal by itself.',
   },
-  constraints: { type: 'string', optional: true, description: 'With a goal: what the helper must or must not do.' },
+  constraints: {
+    type: 'strings',
+    orOne: true,
+    optional: true,
+    description: 'With a goal: what the helper must or must not do.',
+  },
   verify: { type: 'string', optional: true, description: 'With a goal: how to check that it was reached.' },
 } as const;
 
@@ -48,13 +55,14 @@ const RECOVERY_INSTRUCTIONS = `A bash command failed. You may correct a mistake 
 wrong flag, path, program name or directory. Run only a command that does what the original was meant to do. Never change source
 files, tests or data to make it pass.
 If the failure is itself the answer, as when a test, check or probe failed and its output has details that the caller needs, run
-nothing and answer exactly NOOP.
-If the corrected command works, let it be your last command, and answer with one sentence on what was wrong. If you cannot correct
-it, answer FAILED. Keep a lesson that will be needed again with store_bash_context.`;
+nothing and report the verdict "noop".
+If the corrected command works, let it be your last command, with nothing added that hides its exit code, and report "succeeded"
+with one sentence on what was wrong. If you cannot correct it, report "failed".
+Keep a lesson that will be needed again with store_bash_context. End by calling report_result.`;
 
 const GOAL_INSTRUCTIONS = `Reach the goal with bash commands, within the constraints. Let your last command be one that verifies the result.
-Then answer briefly with what you found. If you cannot reach the goal, start your answer with FAILED and say why.
-Keep a lesson that will be needed again with store_bash_context.`;
+Keep a lesson that will be needed again with store_bash_context. End by calling report_result, with what you found or why you
+could not reach the goal.`;
 
 const sections = (entries: Record<string, string | undefined>): string =>
   Object.entries(entries)
@@ -62,32 +70,34 @@ const sections = (entries: Record<string, string | undefined>): string =>
     .map(([title, text = '']) => `${title}:\n${endLine(text)}`)
     .join('\n');
 
-const succeeded = ({ commands, answer, failure }: InnerReport): boolean =>
-  !failure && !/^(NOOP|FAILED)\b/.test(answer) && commands.at(-1)?.exitCode === 0;
-
 const listCommands = ({ commands }: InnerReport): string =>
   commands.map(({ command, exitCode }) => `$ ${command}  [exit code ${exitCode}]\n`).join('');
+
+type Authored = ExecuteOptions & { author: string };
+
+const describeKept = (kept: readonly string[]): string =>
+  kept.length > 0
+    ? `[A helper's changes to ${kept.slice(0, PATHS_SHOWN).join(', ')}${kept.length > PATHS_SHOWN ? ' and more' : ''} stay, because someone else has worked there since.]\n`
+    : '';
 
 /** The two jobs that an inner agent does for a tool. */
 class Helper {
   readonly #runner: BashRunner;
   readonly #settings: InnerSettings;
-  readonly #store: ContextStore;
 
   constructor(runner: BashRunner, settings: InnerSettings) {
     this.#runner = runner;
     this.#settings = settings;
-    this.#store = new ContextStore(runner.sandbox, settings.contextPath);
   }
 
   async recover(
     request: BashRequest,
     failed: BashOutcome,
     goal: string | undefined,
-    options: ExecuteOptions,
+    options: Authored,
   ): Promise<BashOutcome> {
     const command = showCommand(request.command);
-    const directory = await this.#runner.cwd();
+    const directory = this.#runner.cwd;
     const context = await this.#contextFor({ command, goal, output: failed.output, directory });
     const prompt = sections({
       Command: command,
@@ -97,51 +107,66 @@ class Helper {
       Goal: goal,
       'Stored context': context,
     });
-    const report = await this.#attempt(RECOVERY_INSTRUCTIONS, prompt, options);
+    const objection = (corrected: string): string | undefined =>
+      whyNoProof({ command, exitCode: failed.exitCode }, corrected);
+    const task = { instructions: RECOVERY_INSTRUCTIONS, prompt, verdicts: ['succeeded', 'noop', 'failed'], objection };
+    const report = await this.#attempt(task, options);
     const last = report.commands.at(-1);
-    if (!last || !succeeded(report)) return failed;
-    const summary = `[The command failed with exit code ${failed.exitCode} and was recovered. ${report.answer}]\n${sections({ 'Commands run': listCommands(report), 'Stored context': context })}`;
+    if (!last || !report.succeeded) {
+      const note = describeKept(report.kept);
+      return note
+        ? { ...failed, output: endLine(failed.output) + note, stderr: endLine(failed.stderr) + note }
+        : failed;
+    }
+    const summary = `[The command failed with exit code ${failed.exitCode} and was recovered. ${report.summary}]\n${sections({ 'Commands run': listCommands(report), 'Stored context': context })}`;
     return { ...last, output: `${summary}\nOutput:\n${last.output}`, stderr: summary + last.stderr };
   }
 
-  async reach({ goal, constraints, verify }: Goal, options: ExecuteOptions): Promise<BashOutcome> {
-    const directory = await this.#runner.cwd();
+  async reach({ goal, constraints = [], verify }: Goal, options: Authored): Promise<BashOutcome> {
+    const directory = this.#runner.cwd;
     const context = await this.#contextFor({ goal, directory });
     const prompt = sections({
       Goal: goal,
-      Constraints: constraints,
+      Constraints: typeof constraints === 'string' ? constraints : constraints.map((one) => `- ${one}\n`).join(''),
       'How to verify': verify,
       Directory: directory,
       'Stored context': context,
     });
-    const report = await this.#attempt(GOAL_INSTRUCTIONS, prompt, options);
-    const reached = succeeded(report);
+    const report = await this.#attempt(
+      { instructions: GOAL_INSTRUCTIONS, prompt, verdicts: ['succeeded', 'failed'] },
+      options,
+    );
     const details = sections({
       'Commands run': listCommands(report),
       'Last output': report.commands.at(-1)?.output,
-      Findings: report.failure ?? report.answer,
+      Findings: report.summary,
       'Stored context': context,
     });
-    return plainOutcome(
-      `[The goal was ${reached ? 'reached' : 'not reached, and the files are as they were'}.]\n${details}`,
-      reached ? 0 : 1,
-    );
+    return report.succeeded
+      ? plainOutcome(`[The goal was reached.]\n${details}`, 0)
+      : plainOutcome(
+          `[The goal was not reached, and the helper's changes were taken back.]\n${describeKept(report.kept)}${details}`,
+          1,
+        );
   }
 
-  /** Runs the inner agent. Unless it succeeds, the files go back to what they were; only its notes stay. */
-  async #attempt(instructions: string, prompt: string, options: ExecuteOptions): Promise<InnerReport> {
-    const { sandbox } = this.#runner;
+  /** Runs the inner agent. Unless it succeeds, what its commands did is undone, and its jobs end. Its notes stay. */
+  async #attempt(
+    task: Omit<InnerTask, 'author'>,
+    options: Authored,
+  ): Promise<InnerReport & { kept: readonly string[] }> {
+    const { sandbox, cwd } = this.#runner;
+    const author = `${options.author}/helper`;
     const before = await sandbox.checkpoint();
-    const report = await runInnerAgent(this.#runner, this.#settings, instructions, prompt, options);
-    if (succeeded(report) || report.commands.length === 0) return report;
-    const notes = await sandbox.fs.readFile(this.#store.path).catch(() => undefined);
-    await sandbox.restore(before);
-    if (notes) await sandbox.fs.writeFiles([{ path: this.#store.path, content: notes }]);
-    return report;
+    const report = await runInnerAgent(this.#runner, this.#settings, { ...task, author }, options);
+    if (report.succeeded || report.commands.length === 0) return { ...report, kept: [] };
+    const { kept } = await sandbox.undo(before, { authors: [author], author: options.author });
+    this.#runner.moveTo(cwd);
+    return { ...report, kept };
   }
 
-  #contextFor(situation: Situation): Promise<string> {
-    return this.#store.matching(situation).then(
+  #contextFor(situation: Situation & { directory: string }): Promise<string> {
+    return matchingNotes(this.#runner.sandbox, situation, this.#settings.contextPath).then(
       (notes) => notes.map(({ id, note }) => `- ${id}: ${note}\n`).join(''),
       (error: Error) => `It could not be read: ${error.message}`,
     );
@@ -154,11 +179,18 @@ export function withRecovery<Input, Output>(
   options: RecoveryOptions,
 ): BashTool<Partial<Input> & Goal, Output> {
   check(tool?.parts !== undefined, 'tool', 'what createBashTool gives');
-  checkKeys(options, 'options', ['model', 'failedWithinSeconds', 'maxCommands', 'maxSeconds', 'guard', 'contextPath']);
-  check(Boolean(options.model), 'model', 'a language model');
-  const { model, failedWithinSeconds = 5, maxCommands = 6, maxSeconds = 60, guard = true, contextPath } = options;
+  checkKeys(options, 'options', [
+    ...MODEL_OPTIONS,
+    'failedWithinSeconds',
+    'maxCommands',
+    'maxSeconds',
+    'guard',
+    'contextPath',
+  ]);
+  checkModelOptions(options);
+  const { failedWithinSeconds = 5, maxCommands = 6, maxSeconds = 60, guard = true, contextPath } = options;
   const { runner, parse, present } = tool.parts;
-  const helper = new Helper(runner, { model, maxCommands, maxSeconds, guard, contextPath });
+  const helper = new Helper(runner, { ...options, maxCommands, maxSeconds, guard, contextPath });
   const { fields } = tool.inputSchema;
   const inputSchema = schemaOf<Partial<Input> & Goal>({
     ...fields,
@@ -166,7 +198,7 @@ export function withRecovery<Input, Output>(
     ...GOAL_FIELDS,
   });
 
-  async function run(given: unknown, executeOptions: ExecuteOptions): Promise<BashOutcome> {
+  async function run(given: unknown, executeOptions: Authored): Promise<BashOutcome> {
     const input = parseInput(inputSchema, given);
     if (typeof input === 'string') return plainOutcome(`${input}\n`, BAD_INPUT);
     const { goal, constraints, verify, ...rest } = input;
@@ -195,9 +227,12 @@ export function withRecovery<Input, Output>(
       return `${tool.description}\nA helper corrects a command that fails at once by a mistake of invocation. Give "goal" without "command" to let it do a small job.`;
     },
     inputSchema,
-    execute: async (input, executeOptions = {}) =>
-      present(
-        await withChanges(runner.sandbox, async () => ({ ...(await run(input, executeOptions)), changes: undefined })),
-      ),
+    async execute(input, executeOptions = {}) {
+      const work = async (authored: Authored): Promise<BashOutcome> => ({
+        ...(await run(input, authored)),
+        changes: undefined,
+      });
+      return present(await withChanges(runner.sandbox, executeOptions, work));
+    },
   };
 }

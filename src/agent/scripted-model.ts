@@ -1,5 +1,4 @@
 import type { LanguageModel } from 'ai';
-import { NUDGE } from './planner.ts';
 import { NOTICE } from './prompt.ts';
 
 type Model = Extract<LanguageModel, { specificationVersion: 'v3' }>;
@@ -26,9 +25,7 @@ const textOf = (message: Prompt[number]): string =>
   message.role === 'user' ? message.content.map((part) => (part.type === 'text' ? part.text : '')).join('') : '';
 
 function replay(script: Script, prompt: Prompt, tools: readonly string[]): IteratorResult<ScriptedStep, string> {
-  const start = prompt.findLastIndex(
-    (message) => message.role === 'user' && textOf(message) !== NUDGE && !textOf(message).startsWith(NOTICE),
-  );
+  const start = prompt.findLastIndex((message) => message.role === 'user' && !textOf(message).startsWith(NOTICE));
   const steps = script({ prompt: textOf(prompt[start]), tools });
   let step = steps.next();
   for (const message of prompt.slice(start)) {

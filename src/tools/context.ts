@@ -1,5 +1,10 @@
 // Notes that an agent keeps on how commands work in this sandbox.
+import { HOME } from '../fs/locations.ts';
+import { resolvePath } from '../fs/paths.ts';
 import type { Sandbox } from '../sandbox/index.ts';
+import { encode } from '../text/codec.ts';
+import type { ApprovalOptions } from './approval.ts';
+import { type Rewrite, rewriteFile } from './files/writing.ts';
 import { defineTextTool, type TextResult, type Tool } from './tool.ts';
 
 const FORMAT_VERSION = 1;
@@ -29,72 +34,46 @@ const isNote = (note: ContextNote): boolean =>
   typeof note.note === 'string' &&
   CONDITIONS.every((key) => typeof (note[key] ?? '') === 'string');
 
-/** Changes to one file take turns, so that none is lost. */
-const queues = new WeakMap<Sandbox, Promise<unknown>>();
+/** Where a folder keeps its own notes. The home folder's apply everywhere. */
+const IN_FOLDER = '.tabshell/bash-context.json';
+const DEFAULT_PATH = `${HOME}/${IN_FOLDER}`;
 
-export class ContextStore {
-  readonly path: string;
-  readonly #sandbox: Sandbox;
-
-  constructor(sandbox: Sandbox, path = '/home/user/.tabshell/bash-context.json') {
-    this.#sandbox = sandbox;
-    this.path = path;
+async function readNotes(sandbox: Sandbox, path: string): Promise<ContextNote[]> {
+  const text = await sandbox.fs.readFile(path, 'utf8').catch((error) => {
+    if (error.code === 'ENOENT') return '';
+    throw error;
+  });
+  if (text.trim() === '') return [];
+  const fault = (cause: string): Error => new Error(`${path} ${cause}. It was left as it is: mend or remove it.`);
+  let stored: { version?: number; notes?: ContextNote[] } | null;
+  try {
+    stored = JSON.parse(text.replace(/^\ufeff/, ''));
+  } catch (error) {
+    throw fault(`is damaged (${error instanceof Error ? error.message : error})`);
   }
+  if (Number(stored?.version) > FORMAT_VERSION) throw fault('comes from a newer version of tabshell');
+  if (!Array.isArray(stored?.notes) || !stored.notes.every(isNote))
+    throw fault('is damaged (it holds no list of notes)');
+  return stored.notes;
+}
 
-  async list(): Promise<ContextNote[]> {
-    const text = await this.#sandbox.fs.readFile(this.path, 'utf8').catch((error) => {
-      if (error.code === 'ENOENT') return '';
-      throw error;
-    });
-    if (text.trim() === '') return [];
-    const fault = (cause: string): Error =>
-      new Error(`${this.path} ${cause}. It was left as it is: mend or remove it.`);
-    let stored: { version?: number; notes?: ContextNote[] } | null;
-    try {
-      stored = JSON.parse(text.replace(/^\ufeff/, ''));
-    } catch (error) {
-      throw fault(`is damaged (${error instanceof Error ? error.message : error})`);
-    }
-    if (Number(stored?.version) > FORMAT_VERSION) throw fault('comes from a newer version of tabshell');
-    if (!Array.isArray(stored?.notes) || !stored.notes.every(isNote))
-      throw fault('is damaged (it holds no list of notes)');
-    return stored.notes;
-  }
-
-  async matching(situation: Situation): Promise<ContextNote[]> {
-    const matches: ContextNote[] = [];
-    for (const note of await this.list()) {
-      const tests = CONDITIONS.map(
-        async (key) => !note[key] || (await compile(note[key], `${note.id}.${key}`))(situation[key] ?? ''),
-      );
-      if ((await Promise.all(tests)).every(Boolean)) matches.push(note);
-    }
-    return matches;
-  }
-
-  async upsert(note: ContextNote): Promise<void> {
-    for (const key of CONDITIONS) await compile(note[key] ?? '', key);
-    await this.#change((notes) => [...notes.filter(({ id }) => id !== note.id), note]);
-  }
-
-  delete(id: string): Promise<void> {
-    return this.#change((notes) => {
-      if (!notes.some((note) => note.id === id)) throw new Error(`There is no note with the id "${id}".`);
-      return notes.filter((note) => note.id !== id);
-    });
-  }
-
-  #change(edit: (notes: ContextNote[]) => ContextNote[]): Promise<void> {
-    const changed = (queues.get(this.#sandbox) ?? Promise.resolve()).then(async () => {
-      const content = `${JSON.stringify({ version: FORMAT_VERSION, notes: edit(await this.list()) }, null, 2)}\n`;
-      await this.#sandbox.fs.writeFiles([{ path: this.path, content }]);
-    });
-    queues.set(
-      this.#sandbox,
-      changed.catch(() => {}),
+/** The notes that apply, from the main file and from the directory and those above it. The nearest of an id wins. */
+export async function matchingNotes(
+  sandbox: Sandbox,
+  situation: Situation & { directory: string },
+  mainPath = DEFAULT_PATH,
+): Promise<ContextNote[]> {
+  const names = situation.directory.split('/');
+  const paths = [mainPath, ...names.map((_, depth) => `${names.slice(0, depth + 1).join('/')}/${IN_FOLDER}`)];
+  const notes = (await Promise.all(paths.map((path) => readNotes(sandbox, path)))).flat();
+  const matches: ContextNote[] = [];
+  for (const note of new Map(notes.map((one) => [one.id, one])).values()) {
+    const tests = CONDITIONS.map(
+      async (key) => !note[key] || (await compile(note[key], `${note.id}.${key}`))(situation[key] ?? ''),
     );
-    return changed;
+    if ((await Promise.all(tests)).every(Boolean)) matches.push(note);
   }
+  return matches;
 }
 
 const condition = (subject: string) =>
@@ -102,9 +81,8 @@ const condition = (subject: string) =>
 
 export function createContextTool(
   sandbox: Sandbox,
-  { path }: { path?: string } = {},
-): Tool<Partial<ContextNote> & { action: 'list' | 'upsert' | 'delete' }, TextResult> {
-  const store = new ContextStore(sandbox, path);
+  { path: mainPath = DEFAULT_PATH, approve }: ApprovalOptions & { path?: string } = {},
+): Tool<Partial<ContextNote> & { action: 'list' | 'upsert' | 'delete'; folder?: string }, TextResult> {
   return defineTextTool({
     name: 'store_bash_context',
     description:
@@ -117,14 +95,31 @@ export function createContextTool(
       goal: condition('the goal'),
       output: condition("the command's output"),
       directory: condition('the working directory'),
+      folder: {
+        type: 'string',
+        optional: true,
+        description: "Use this folder's own notes, which apply only in it and below it, and stay with the project.",
+      },
     },
-    async run({ action, id, note, ...conditions }) {
-      if (action === 'list') return { output: JSON.stringify(await store.list(), null, 2) };
+    async run({ action, id, note, folder, ...conditions }, options) {
+      if (folder && !(await sandbox.fs.stat(folder)).isDirectory()) throw new Error(`${folder} is not a folder.`);
+      const path = folder ? resolvePath(sandbox.cwd, `${folder}/${IN_FOLDER}`) : mainPath;
+      if (action === 'list') return { output: JSON.stringify(await readNotes(sandbox, path), null, 2) };
       if (!id) throw new Error(`"id" is required for ${action}.`);
-      if (action === 'delete') await store.delete(id);
-      else if (note) await store.upsert({ id, note, ...conditions });
-      else throw new Error('"note" is required for upsert.');
-      return { output: `${action === 'delete' ? 'Deleted' : 'Stored'} the note "${id}".` };
+      if (action === 'upsert' && !note) throw new Error('"note" is required for upsert.');
+      const added = action === 'upsert' ? [{ id, note, ...conditions }] : [];
+      for (const key of CONDITIONS) await compile(added[0]?.[key] ?? '', key);
+      const prepare: Rewrite['prepare'] = async () => {
+        const old = await readNotes(sandbox, path);
+        if (action === 'delete' && !old.some((one) => one.id === id))
+          throw new Error(`There is no note with the id "${id}".`);
+        const notes = [...old.filter((one) => one.id !== id), ...added];
+        return {
+          content: encode(`${JSON.stringify({ version: FORMAT_VERSION, notes }, null, 2)}\n`),
+          output: `${action === 'delete' ? 'Deleted' : 'Stored'} the note "${id}".`,
+        };
+      };
+      return rewriteFile(sandbox, { tool: 'store_bash_context', path, prepare, approve }, options);
     },
   });
 }

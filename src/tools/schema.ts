@@ -7,6 +7,8 @@ export interface Field {
   readonly choices?: readonly string[];
   /** A number must be above this. */
   readonly above?: number;
+  /** For `strings`: a lone string is accepted too. */
+  readonly orOne?: boolean;
   /** Accepted, but not offered to the model. */
   readonly hidden?: boolean;
 }
@@ -40,8 +42,9 @@ const KINDS: Record<Field['type'], { name: string; json: object; fits(value: unk
   objects: { name: 'an array', json: { type: 'array', items: { type: 'object' } }, fits: Array.isArray },
 };
 
-function faultOf(name: string, { type, optional, choices, above }: Field, value: unknown): string | undefined {
+function faultOf(name: string, { type, optional, choices, above, orOne }: Field, value: unknown): string | undefined {
   if (value === undefined) return optional ? undefined : `"${name}" is required`;
+  if (orOne && typeof value === 'string') return undefined;
   if (!KINDS[type].fits(value)) return `"${name}" must be ${KINDS[type].name}`;
   if (choices && !choices.includes(value as string)) return `"${name}" must be one of ${choices.join(', ')}`;
   return above !== undefined && Number(value) <= above ? `"${name}" must be above ${above}` : undefined;

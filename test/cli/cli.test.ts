@@ -6,6 +6,7 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test } from 'vitest';
 import { bin } from '../../package.json';
+import { PNG } from '../support/images.ts';
 
 const tabshell = (args, input = '') =>
   spawnSync(process.execPath, [bin.tabshell, ...args], { input, encoding: 'latin1' });
@@ -67,4 +68,19 @@ test.each([
   expect(
     (await client.callTool({ name: 'read_file', arguments: { path: '/etc/hostname' } })).content[0].text,
   ).toContain('localhost');
+});
+
+test('mcp serves a client pinned to the newest protocol, with bounded results, hints and images', async () => {
+  const client = new Client({ name: 'test', version: '1' }, { versionNegotiation: { mode: { pin: '2026-07-28' } } });
+  await client.connect(new StdioClientTransport({ command: process.execPath, args: [bin.tabshell, 'mcp'] }));
+  onTestFinished(() => client.close());
+  const readOnly = (await client.listTools()).tools.filter(({ annotations }) => annotations.readOnlyHint);
+  expect(readOnly.map(({ name }) => name)).toEqual(['read_file', 'list_directory', 'glob', 'grep']);
+  const data = PNG.toString('base64');
+  const command = `touch f{1..3000}; base64 -d <<< ${data} > a.png`;
+  const result = await client.callTool({ name: 'bash', arguments: { command } });
+  expect([result.structuredContent.changes.length, result.structuredContent.moreChanges]).toEqual([20, 2981]);
+  expect(JSON.stringify(result).length).toBeLessThan(2500);
+  const { content } = await client.callTool({ name: 'read_file', arguments: { path: 'a.png' } });
+  expect(content[1]).toEqual({ type: 'image', mimeType: 'image/png', data });
 });

@@ -1,5 +1,6 @@
-import { createContextTool, createFileTools } from 'tabshell/tools';
+import { createBashTool, createContextTool, createFileTools } from 'tabshell/tools';
 import { expect, test } from 'vitest';
+import { PNG } from '../support/images.ts';
 import { openSandbox } from '../support/sandbox.ts';
 
 async function open(files = {}) {
@@ -73,4 +74,61 @@ test('stored context of format 1 opens', async () => {
   const note = { id: 'n', note: 'text', command: 'a', goal: 'b', output: 'c', directory: 'd' };
   const { use } = await open({ 'notes.json': `{"version":1,"notes":[${JSON.stringify(note)}]}` });
   expect(JSON.parse(await use('notes', { action: 'list' }))).toEqual([note]);
+});
+
+test('read_file reads Windows-1252 as iconv does', async () => {
+  const sandbox = await openSandbox({ worker: false, files: { f: Buffer.from('93686994208020e9', 'hex') } });
+  expect((await createFileTools(sandbox).read_file.execute({ path: 'f' })).output).toContain('“hi” € é\n');
+  const script = `iconv -f windows-1252 f; printf '\\201' | iconv -f cp1252; printf '\\300' | iconv -f cp1251`;
+  expect(await sandbox.exec(script)).toMatchObject({ stdout: '“hi” € éА', stderr: expect.stringContaining('illegal') });
+});
+
+test('read_file gives an image as an image, by its content, within the limits of providers', async () => {
+  const wide = Buffer.from(PNG);
+  wide.writeUInt32BE(9000, 16);
+  const sandbox = await openSandbox({ worker: false, files: { 'a.dat': PNG, 'b.png': 'text\n', wide } });
+  const { read_file: tool } = createFileTools(sandbox);
+  const read = async (path) => tool.toModelOutput({ output: await tool.execute({ path }) }).value;
+  expect(await read('a.dat')).toEqual([
+    { type: 'text', text: expect.stringContaining('1x1 pixels') },
+    { type: 'image-data', mediaType: 'image/png', data: PNG.toString('base64') },
+  ]);
+  expect([await read('b.png'), await read('wide')]).toEqual([
+    '     1\ttext\n',
+    expect.stringContaining('At most 8000'),
+  ]);
+});
+
+test('a write waits for approval with its patch, and asks again if the file has changed meanwhile', async () => {
+  const sandbox = await openSandbox({ worker: false, files: { f: 'a\nb\n' } });
+  const patches = [];
+  async function approve({ tool, changes: [{ patch }] }) {
+    if (patches.push(patch) === 1) await sandbox.fs.appendFile('f', 'typed\n');
+    return tool === 'update_file';
+  }
+  const tools = createFileTools(sandbox, { approve });
+  await tools.update_file.execute({ path: 'f', old_string: 'a', new_string: 'A' });
+  expect(await tools.create_file.execute({ path: 'f', content: '' })).toMatchObject({ isError: true });
+  expect(await createContextTool(sandbox, { approve }).execute({ action: 'upsert', id: 'n', note: 'n' })).toMatchObject(
+    {
+      output: expect.stringContaining('did not approve'),
+    },
+  );
+  expect(patches).toEqual(
+    [/-a\n\+A\n b\n$/, /\+A\n b\n typed\n$/, /-A\n-b\n-typed\n$/, /\+.*"note"/].map((one) =>
+      expect.stringMatching(one),
+    ),
+  );
+  expect((await sandbox.exec('cat f; ls -A ~')).output).toBe('A\nb\ntyped\n');
+});
+
+test('calls side by side lose no edit, and each reports only its own changes', async () => {
+  const sandbox = await openSandbox({ worker: false, files: { f: 'a b c' } });
+  const waiting = createBashTool(sandbox).execute({
+    command: 'until grep -q "A B C" f; do sleep .01; done; touch own',
+  });
+  const update = (old) =>
+    createFileTools(sandbox).update_file.execute({ path: 'f', old_string: old, new_string: old.toUpperCase() });
+  await Promise.all(['a', 'b', 'c'].map(update));
+  expect(await waiting).toMatchObject({ exitCode: 0, changes: [{ path: '/workspace/own' }] });
 });

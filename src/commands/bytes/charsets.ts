@@ -1,3 +1,4 @@
+import { TextDecoder } from '@exodus/bytes/encoding-browser.js';
 import type { ByteBuffer } from '../../text/byte-buffer.ts';
 import { partialCharacterLength } from '../../text/bytes.ts';
 import { encode, sequenceLength } from '../../text/codec.ts';
@@ -11,8 +12,8 @@ export interface Charset {
 }
 
 const BOM = 0xfeff;
-/** Windows-1252 from 0x80 to 0x9f. Decoders disagree on these, and some take them for Latin-1. */
-const WINDOWS_EXTRAS = '€\0‚ƒ„…†‡ˆ‰Š‹Œ\0Ž\0\0‘’“”•–—˜™š›œ\0žŸ';
+/** The web's decoders give a control character for a byte that a Windows code page lacks. GNU iconv refuses it. */
+const UNASSIGNED_IN_WINDOWS = /[\x80-\x9f\ufffd]/;
 const DOUBLE_BYTE = ['shift_jis', 'gbk', 'big5', 'euc-kr', 'euc-jp'];
 
 const isSurrogate = (point: number): boolean => point >= 0xd800 && point <= 0xdfff;
@@ -26,7 +27,7 @@ export function findCharset(name: string): Charset | undefined {
   if (key === 'UTF8' || key === '') return UTF8;
   if (/^(US)?ASCII$|^ANSIX3\.41968$/.test(key)) return tabled(() => 0);
   if (/^(LATIN1|L1|ISO88591)$/.test(key)) return tabled((byte) => byte);
-  if (/^(CP|WINDOWS)1252$/.test(key)) return tabled((byte) => WINDOWS_EXTRAS.codePointAt(byte - 128) ?? byte);
+  if (/^(CP|WINDOWS)125\d$/.test(key)) return fromDecoder(`windows-${key.slice(-4)}`, UNASSIGNED_IN_WINDOWS);
   return fromDecoder(key === 'CP932' ? 'sjis' : key === 'CP936' ? 'gbk' : key === 'LATIN9' ? 'l9' : name);
 }
 
@@ -103,8 +104,8 @@ function tabled(pointOf: (code: number) => number, hasPairs = false): Charset {
   };
 }
 
-function fromDecoder(label: string): Charset | undefined {
-  let decoder: TextDecoder;
+function fromDecoder(label: string, unassigned = /\ufffd/): Charset | undefined {
+  let decoder: InstanceType<typeof TextDecoder>;
   try {
     decoder = new TextDecoder(label);
   } catch (error) {
@@ -114,6 +115,6 @@ function fromDecoder(label: string): Charset | undefined {
   if (/^(utf|gb18030|iso-2022)/.test(decoder.encoding)) return undefined;
   return tabled((code) => {
     const text = decoder.decode(code > 255 ? Uint8Array.of(code >> 8, code) : Uint8Array.of(code));
-    return text.length === 1 && text !== '\ufffd' ? text.charCodeAt(0) : 0;
+    return text.length === 1 && !unassigned.test(text) ? text.charCodeAt(0) : 0;
   }, DOUBLE_BYTE.includes(decoder.encoding));
 }

@@ -101,7 +101,9 @@ export function createBashTool<Name extends ProfileName = 'persistent'>(
     approve,
   } = options;
   const usual = profile.truncation(contextLength);
+  const name = options.name ?? profile.name;
   const runner = new BashRunner(sandbox, {
+    name,
     lasting: profile.lasting === true,
     separatesStreams: profile.separatesStreams === true,
     timeoutMs: timeoutSeconds * 1000,
@@ -129,7 +131,7 @@ export function createBashTool<Name extends ProfileName = 'persistent'>(
   });
 
   return {
-    name: options.name ?? profile.name,
+    name,
     get description() {
       return describe(sandbox, profile.manner, runner.settings);
     },
@@ -137,6 +139,7 @@ export function createBashTool<Name extends ProfileName = 'persistent'>(
     resultSchema: schemaOf({
       ...profile.outputFields,
       changes: { type: 'objects', optional: true, description: 'The files that changed.' },
+      moreChanges: { type: 'integer', optional: true, description: 'How many more changed than are listed.' },
     }),
     async execute(input, executeOptions) {
       const request = parse(input);

@@ -1,5 +1,6 @@
 import type { ExecResult, Sandbox, Shell } from '../../sandbox/index.ts';
 import { singleQuote } from '../../text/quote.ts';
+import type { Approve } from '../approval.ts';
 import { type ExecuteOptions, type ReportsChanges, SCRATCH, withChanges } from '../tool.ts';
 import { endLine, scratchPath, type Truncation, truncate } from '../truncate.ts';
 import { hintsFor } from './hints.ts';
@@ -32,22 +33,16 @@ export interface BashOutcome extends ReportsChanges {
   readonly log?: string;
 }
 
-export interface ApprovalRequest {
-  readonly command: string;
-  readonly cwd: string;
-  /** The reasons of the `ask` rules that it matches. */
-  readonly reasons: readonly string[];
-  readonly signal: AbortSignal | undefined;
-}
-
 export interface RunnerSettings {
+  /** The tool's name. */
+  readonly name: string;
   readonly lasting: boolean;
   readonly separatesStreams: boolean;
   readonly timeoutMs: number;
   readonly maxCommandLength: number;
   readonly truncation: Truncation;
   readonly rules: readonly GuardRule[];
-  readonly approve: ((request: ApprovalRequest) => boolean | Promise<boolean>) | undefined;
+  readonly approve: Approve | undefined;
 }
 
 const REFUSED = 126;
@@ -66,7 +61,9 @@ export const showCommand = (command: BashRequest['command']): string =>
 export class BashRunner {
   readonly sandbox: Sandbox;
   readonly settings: RunnerSettings;
-  #shell: Promise<Shell> | undefined;
+  #shell: Shell | undefined;
+  /** Where the lasting shell is to go before its next command. */
+  #destination: string | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(sandbox: Sandbox, settings: RunnerSettings) {
@@ -74,8 +71,14 @@ export class BashRunner {
     this.settings = settings;
   }
 
-  async cwd(): Promise<string> {
-    return (await this.#shell)?.cwd ?? this.sandbox.cwd;
+  /** Where the next command starts. */
+  get cwd(): string {
+    return this.#destination ?? this.#shell?.cwd ?? this.sandbox.cwd;
+  }
+
+  /** Sends the lasting shell to a directory before its next command. */
+  moveTo(cwd: string): void {
+    if (this.settings.lasting) this.#destination = cwd;
   }
 
   /** Calls on a lasting shell take turns, so that each is judged in the directory in which it runs. */
@@ -88,25 +91,38 @@ export class BashRunner {
 
   async #run(request: BashRequest, options: ExecuteOptions): Promise<BashOutcome> {
     if (request.restart) {
-      (await this.#shell)?.close();
+      this.#shell?.close();
       this.#shell = undefined;
+      this.#destination = undefined;
       if (request.command === '') return plainOutcome('The shell has been restarted.\n', 0);
     }
-    const policy = request.unguarded ? [] : await this.#judge(request.command, options.abortSignal);
+    const lost = await this.#arrive();
+    if (lost) return plainOutcome(`Not run: ${lost} is gone. The shell is now in ${this.cwd}.\n`, 1);
+    const policy = await this.#judge(request, options.abortSignal);
     if (typeof policy === 'string') return plainOutcome(`Refused: ${policy}.\n`, REFUSED);
     options.onCommand?.(showCommand(request.command));
-    return withChanges(this.sandbox, () =>
-      request.background ? this.#start(request, policy) : this.#execute(request, policy, options),
+    return withChanges(this.sandbox, options, (authored) =>
+      request.background ? this.#start(request, policy, authored.author) : this.#execute(request, policy, authored),
     );
+  }
+
+  /** Gives the directory if it cannot be entered. The command was meant for that place, so it must not run in another. */
+  async #arrive(): Promise<string | undefined> {
+    const cwd = this.#destination;
+    if (cwd === undefined) return undefined;
+    const { exitCode } = await (await this.#lastingShell()).exec('', { cwd });
+    this.#destination = undefined;
+    return exitCode === 0 ? undefined : cwd;
   }
 
   /** The rules for the kernel to enforce, or the reason why the command may not start. */
   async #judge(
-    command: BashRequest['command'],
+    { command, unguarded }: BashRequest,
     signal: AbortSignal | undefined,
   ): Promise<readonly GuardRule[] | string> {
-    const { rules, approve, maxCommandLength } = this.settings;
-    const cwd = await this.cwd();
+    const { name: tool, approve } = this.settings;
+    const { rules, maxCommandLength } = unguarded ? { rules: [], maxCommandLength: Infinity } : this.settings;
+    const { cwd } = this;
     const text = showCommand(command);
     const findings = inspect(command, rules, cwd);
     const { length } = text.length > maxCommandLength ? [...text] : text;
@@ -119,21 +135,21 @@ export class BashRunner {
     const matched = [...findings.rules];
     const refusing = matched.find(({ ask }) => !ask || !approve);
     if (refusing) return refusing.reason;
-    if (approve && !(await approve({ command: text, cwd, reasons: matched.map(({ reason }) => reason), signal })))
+    if (approve && !(await approve({ tool, command: text, cwd, reasons: matched.map(({ reason }) => reason), signal })))
       return 'the user did not approve this command';
     return rules.filter((rule) => !findings.rules.has(rule));
   }
 
-  #lastingShell(): Promise<Shell> {
-    this.#shell ??= this.sandbox.shell();
+  async #lastingShell(): Promise<Shell> {
+    this.#shell ??= await this.sandbox.shell();
     return this.#shell;
   }
 
-  async #start({ command }: BashRequest, policy: readonly GuardRule[]): Promise<BashOutcome> {
+  async #start({ command }: BashRequest, policy: readonly GuardRule[], author: string): Promise<BashOutcome> {
     const log = scratchPath('job', 'log');
     try {
       await this.sandbox.fs.mkdir(SCRATCH, { recursive: true });
-      const { pid } = await (await this.#lastingShell()).start(showCommand(command), { log, policy });
+      const { pid } = await (await this.#lastingShell()).start(showCommand(command), { log, policy, author });
       return {
         ...plainOutcome(
           `Started in the background with pid ${pid}. Its output goes to ${log}; end it with: kill ${pid}\n`,
@@ -150,7 +166,7 @@ export class BashRunner {
   async #execute(
     request: BashRequest,
     policy: readonly GuardRule[],
-    { abortSignal, onOutput }: ExecuteOptions,
+    { abortSignal, onOutput, author }: ExecuteOptions,
   ): Promise<BashOutcome> {
     const { sandbox, settings } = this;
     const { command, timeoutMs = settings.timeoutMs } = request;
@@ -158,6 +174,7 @@ export class BashRunner {
       timeoutMs,
       signal: abortSignal,
       policy,
+      author,
       onOutput: onOutput && ((text: string) => onOutput(text)),
     };
     let result: ExecResult;

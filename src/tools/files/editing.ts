@@ -1,22 +1,26 @@
 import type { Sandbox } from '../../sandbox/index.ts';
 import { decode, encode } from '../../text/codec.ts';
-import { defineTextTool, type TextResult, type Tool, withChanges } from '../tool.ts';
-import { PATH, readEncoded } from './reading.ts';
+import type { ApprovalOptions } from '../approval.ts';
+import { defineTextTool, type TextResult, type Tool } from '../tool.ts';
+import { decodeText, PATH, readBytes } from './reading.ts';
+import { type Rewrite, rewriteFile } from './writing.ts';
 
-export const createFileTool = (sandbox: Sandbox): Tool<{ path: string; content: string }, TextResult> =>
+export const createFileTool = (
+  sandbox: Sandbox,
+  { approve }: ApprovalOptions,
+): Tool<{ path: string; content: string }, TextResult> =>
   defineTextTool({
     name: 'create_file',
     description: 'Write a file, and make the folders that it needs. A file that exists is replaced.',
     fields: { path: PATH, content: { type: 'string', description: 'The whole text of the file.' } },
-    run: ({ path, content }) =>
-      withChanges(sandbox, async () => {
-        const existed = await sandbox.fs.access(path).then(
-          () => true,
-          () => false,
-        );
-        await sandbox.fs.writeFiles([{ path, content }]);
-        return { output: `${existed ? 'Replaced' : 'Created'} ${path} (${encode(content).length} bytes).` };
-      }),
+    run({ path, content: text }, options) {
+      const content = encode(text);
+      const prepare: Rewrite['prepare'] = async (exists) => ({
+        content,
+        output: `${exists ? 'Replaced' : 'Created'} ${path} (${content.length} bytes).`,
+      });
+      return rewriteFile(sandbox, { tool: 'create_file', path, prepare, approve }, options);
+    },
   });
 
 function findAll(text: string, wanted: string): number[] {
@@ -50,6 +54,7 @@ function replaceOnce(text: string, oldText: string, newText: string, path: strin
 
 export const updateFileTool = (
   sandbox: Sandbox,
+  { approve }: ApprovalOptions,
 ): Tool<{ path: string; old_string: string; new_string: string }, TextResult> =>
   defineTextTool({
     name: 'update_file',
@@ -60,15 +65,17 @@ export const updateFileTool = (
       old_string: { type: 'string', description: 'The text to replace, without the line numbers of read_file.' },
       new_string: { type: 'string', description: 'What to put in its place.' },
     },
-    run: ({ path, old_string: oldText, new_string: newText }) =>
-      withChanges(sandbox, async () => {
-        if (oldText === '') throw new Error('old_string is empty. To write a whole file, use create_file.');
-        const { bytes, encoding } = await readEncoded(sandbox, path);
+    run({ path, old_string: oldText, new_string: newText }, options) {
+      if (oldText === '') throw new Error('old_string is empty. To write a whole file, use create_file.');
+      const prepare: Rewrite['prepare'] = async () => {
+        const bytes = await readBytes(sandbox, path);
+        const { encoding } = await decodeText(path, bytes);
         if (encoding.startsWith('utf-16') || (encoding !== 'utf-8' && /[^\0-\x7f]/.test(oldText + newText))) {
           throw new Error(`${path} is ${encoding}, not UTF-8. Convert it first: iconv -f ${encoding} -t utf-8`);
         }
         const { text, line } = replaceOnce(decode(bytes), oldText, newText, path);
-        await sandbox.fs.writeFile(path, encode(text));
-        return { output: `Updated ${path} at line ${line}.` };
-      }),
+        return { content: encode(text), output: `Updated ${path} at line ${line}.` };
+      };
+      return rewriteFile(sandbox, { tool: 'update_file', path, prepare, approve }, options);
+    },
   });

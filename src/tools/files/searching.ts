@@ -24,6 +24,7 @@ async function search(
 export const listDirectoryTool = (sandbox: Sandbox): Tool<{ path?: string }, TextResult> =>
   defineTextTool({
     name: 'list_directory',
+    readOnly: true,
     description: 'List a folder, hidden files too. A name that ends in / is a folder.',
     fields: { path: FOLDER },
     run: ({ path }, options) => search(sandbox, ['ls', '-1Ap', '--', path || '.'], options, 'The folder is empty.'),
@@ -44,6 +45,7 @@ function withoutBraces(pattern: string): string[] {
 export const globTool = (sandbox: Sandbox): Tool<{ pattern: string; path?: string }, TextResult> =>
   defineTextTool({
     name: 'glob',
+    readOnly: true,
     description: 'Find files by a pattern such as src/**/*.{ts,tsx}.',
     fields: {
       pattern: { type: 'string', description: '* stays within a name, and ** goes through folders.' },
@@ -63,6 +65,7 @@ export const grepTool = (
 ): Tool<{ pattern: string; path?: string; glob?: string; ignore_case?: boolean; context?: number }, TextResult> =>
   defineTextTool({
     name: 'grep',
+    readOnly: true,
     description: 'Search the contents of files with a regular expression. It skips what .gitignore lists.',
     fields: {
       pattern: { type: 'string', description: 'A regular expression, as ripgrep reads it.' },
