@@ -13,6 +13,9 @@ const WORKERS = `import Engine from ${JSON.stringify(resolve('src/sandbox/engine
 import Guest from ${JSON.stringify(resolve('src/guests/worker/entry.ts?worker&inline'))};
 export const createWorker = (kind) => new (kind === 'engine' ? Engine : Guest)();`;
 
+const NO_TAB_MODEL = `export const unload = () => {};
+export const createTabModel = () => { throw new Error('A model in the tab needs the site, not the offline file.'); };`;
+
 const dataUrl = (file: string, type: string): string => `data:${type};base64,${readFileSync(file, 'base64')}`;
 
 const inlineEverything = (): Plugin => ({
@@ -21,6 +24,9 @@ const inlineEverything = (): Plugin => ({
   load(id) {
     if (id.endsWith('/platform/workers.ts')) return WORKERS;
     if (LEFT_OUT.test(id)) return 'export const urls = undefined, start = undefined;';
+    // The file has no storage of its own to keep a model in.
+    if (id.endsWith('/TabModelFields.tsx')) return 'export const TabModelFields = undefined;';
+    if (id.endsWith('/tab-model/engine.ts')) return NO_TAB_MODEL;
     // The page never runs the engine itself.
     if (id.endsWith('/engine/server.ts') && !this.environment.config.isWorker)
       return 'export const createServer = undefined;';

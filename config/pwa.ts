@@ -37,7 +37,8 @@ export const pwa = (): PluginOption => [
     },
     workbox: {
       globPatterns: ['*.html', 'embed.js', 'runtimes.json', 'assets/*'],
-      globIgnores: [`assets/${RUNTIME_PREFIX}*`, 'tabshell-offline.html'],
+      // The page stores wllama's binary itself, along with the first model.
+      globIgnores: [`assets/${RUNTIME_PREFIX}*`, 'assets/wllama*.wasm', 'tabshell-offline.html'],
       navigateFallback: null,
       clientsClaim: true,
       inlineWorkboxRuntime: true,

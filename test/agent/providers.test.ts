@@ -1,7 +1,7 @@
 import { createAnthropic } from '@ai-sdk/anthropic';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { createOpenRouter } from '@openrouter/ai-sdk-provider';
-import { createAgent } from 'tabshell/agent';
+import { createAgent, withPromptedTools } from 'tabshell/agent';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { startModelServer } from '../support/model-server.ts';
 import {
@@ -16,7 +16,8 @@ import { openSandbox } from '../support/sandbox.ts';
 const PROVIDERS = {
   anthropic: (baseURL) => createAnthropic({ baseURL, apiKey: 'key' })('claude-sonnet-5-5'),
   openrouter: (baseURL) => createOpenRouter({ baseURL, apiKey: 'key', compatibility: 'strict' })('google/gemini'),
-  compatible: (baseURL) => createOpenAICompatible({ name: 'local', baseURL, includeUsage: true })('stand-in'),
+  compatible: (baseURL) =>
+    createOpenAICompatible({ name: 'local', baseURL, includeUsage: true, supportsStructuredOutputs: true })('stand-in'),
 };
 
 const bash = (command) => ({ tool: 'bash', input: { command } });
@@ -155,6 +156,21 @@ describe('the context', () => {
     expect(requests[0].tokens).toBeLessThan(200);
     expect(requests[1].results).toEqual(['hi\n']);
   });
+});
+
+test('a model without tool calls of its own writes them as JSON, and half a call never runs', async () => {
+  const written = (name, input) => JSON.stringify({ name, arguments: input });
+  const half = '{"name":"bash","arguments":{"command":"touch half';
+  const texts = [written('bash', { command: 'echo hi' }), half, written('answer', { text: 'It said "hi".' })];
+  const answer = inTurn(...texts.map((text) => ({ text })));
+  const { run, agent, agentOptions, requests, sandbox } = await connect('compatible', answer, { brief: true });
+  agent.configure({ model: withPromptedTools(agentOptions.model) });
+  expect((await run()).ofType('text')).toMatchObject([{ text: 'It said "hi".' }]);
+  expect((await sandbox.exec('ls')).stdout).toBe('');
+  const choices = ({ body }) => body.response_format.json_schema.schema.anyOf.map((one) => one.properties.name.const);
+  expect(requests.slice(0, 2).map(choices)).toEqual([['bash'], ['answer', 'bash']]);
+  expect(requests[1].body.tools).toBeUndefined();
+  expect(requests[1].body.messages.slice(2).map(({ content }) => content)).toEqual([texts[0], 'Result of bash:\nhi\n']);
 });
 
 describe.each(Object.keys(PROVIDERS))('through %s', (provider) => {

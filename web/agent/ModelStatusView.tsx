@@ -1,12 +1,18 @@
 import type { JSX } from 'preact';
-import { isScripted, type Settings } from '../common/settings.ts';
+import { isKeyForgotten, isScripted, lacksKey, type Settings } from '../common/settings.ts';
 import { useValue } from '../common/state.ts';
 import type { ModelStatus } from './model-status.ts';
+
+function labelOf(settings: Settings): string {
+  if (isScripted(settings)) return 'Scripted · connect a model';
+  if (isKeyForgotten(settings)) return 'Key forgotten · enter it again';
+  return lacksKey(settings) ? 'No key · enter one' : settings.model;
+}
 
 export function ModelButton({ settings, onClick }: { settings: Settings; onClick(): void }): JSX.Element {
   return (
     <button type="button" class="quiet model" onClick={onClick}>
-      {isScripted(settings) ? 'Scripted · connect a model' : settings.model}
+      {labelOf(settings)}
     </button>
   );
 }

@@ -9,11 +9,19 @@ export class ModelStatus {
   readonly activity = new State<string | undefined>('');
   readonly usage = new State<Usage | undefined>(undefined);
   readonly isCompacted = new State(false);
+  #hasProgress = false;
+
+  /** Shows the progress of a model in the tab, which says more than the length of the wait. */
+  report(progress: string): void {
+    this.#hasProgress = true;
+    this.activity.set(progress);
+  }
 
   hear(event: AgentEvent): void {
+    if (event.type === 'done') this.#hasProgress = false;
     if (event.type === 'usage') this.usage.set(event);
     if (event.type === 'compacted') this.isCompacted.set(true);
-    if (event.type === 'waiting') this.activity.set(`Waiting for the model: ${event.seconds} s`);
+    if (event.type === 'waiting' && !this.#hasProgress) this.activity.set(`Waiting for the model: ${event.seconds} s`);
     if (event.type === 'retry' && event.delayMs > 0)
       this.activity.set(`Retry ${event.attempt}, after ${Math.ceil(event.delayMs / 1000)} s`);
     if (event.type === 'tool-call') this.activity.set(undefined);

@@ -1,6 +1,12 @@
-import type { AgentOptions } from 'tabshell/agent';
-import type { Settings } from '../common/settings.ts';
+import { type AgentOptions, withPromptedTools } from 'tabshell/agent';
+import { connectionFault, PROVIDERS, type Settings } from '../common/settings.ts';
 import type { ModelStatus } from './model-status.ts';
+import { ANTHROPIC_BROWSER_HEADERS, probeModel } from './provider-models.ts';
+
+/** A model with no more context than this gets brief instructions, one tool and no plan. */
+const SMALL_CONTEXT = 8192;
+/** A model on the person's own machine may say nothing for minutes while it loads, and reads the prompt. */
+const LOCAL_SILENCE_SECONDS = 600;
 
 /** Firefox and Safari name `user-agent` in the preflight, which some servers refuse. */
 const fetchWithoutUserAgent: typeof fetch = (input, init) => {
@@ -9,15 +15,53 @@ const fetchWithoutUserAgent: typeof fetch = (input, init) => {
   return fetch(input, { ...init, headers });
 };
 
-async function createModel({ provider, baseUrl: baseURL, key, model }: Settings): Promise<AgentOptions['model']> {
+async function createServedModel(
+  { provider, baseUrl: baseURL, key, model }: Settings,
+  lacksTools = false,
+): Promise<AgentOptions['model']> {
   const connection = { baseURL, apiKey: key || undefined, fetch: fetchWithoutUserAgent };
-  if (provider !== 'anthropic')
-    return (await import('@ai-sdk/openai-compatible')).createOpenAICompatible({ name: provider, ...connection })(model);
-  const headers = { 'anthropic-dangerous-direct-browser-access': 'true' };
-  return (await import('@ai-sdk/anthropic')).createAnthropic({ ...connection, headers })(model);
+  if (provider === 'anthropic')
+    return (await import('@ai-sdk/anthropic')).createAnthropic({ ...connection, headers: ANTHROPIC_BROWSER_HEADERS })(
+      model,
+    );
+  if (provider === 'openrouter')
+    return (await import('@openrouter/ai-sdk-provider')).createOpenRouter({ ...connection, compatibility: 'strict' })(
+      model,
+    );
+  const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
+  const served = createOpenAICompatible({
+    name: provider,
+    ...connection,
+    includeUsage: true,
+    supportsStructuredOutputs: true,
+  })(model);
+  return lacksTools ? withPromptedTools(served) : served;
 }
 
+let tabEngine: typeof import('./tab-model/engine.ts') | undefined;
+
 /** The agent's options that depend on the chosen model. */
-export async function modelOptionsOf(settings: Settings, _status: ModelStatus): Promise<Omit<AgentOptions, 'sandbox'>> {
-  return { model: await createModel(settings), maxLoops: 'auto' };
+export async function modelOptionsOf(settings: Settings, status: ModelStatus): Promise<Omit<AgentOptions, 'sandbox'>> {
+  const fault = connectionFault(settings);
+  if (fault) throw new Error(`${fault} Open Settings to mend it.`);
+  const isInTab = settings.provider === 'tab';
+  const probed = isInTab ? {} : await probeModel(settings);
+  const contextLength = settings.contextLength || probed.contextLength || PROVIDERS[settings.provider].contextLength;
+  const brief = isInTab || contextLength <= SMALL_CONTEXT;
+  const isLocal = isInTab || /^(localhost|127\.0\.0\.1|\[::1\])$/.test(new URL(settings.baseUrl).hostname);
+  let model: AgentOptions['model'];
+  if (isInTab) {
+    tabEngine = await import('./tab-model/engine.ts');
+    model = await tabEngine.createTabModel(settings.model, contextLength, (text) => status.report(text));
+  } else {
+    tabEngine?.unload();
+    model = await createServedModel(settings, probed.lacksTools);
+  }
+  return {
+    model,
+    contextLength,
+    brief,
+    maxLoops: brief ? 10 : 'auto',
+    maxSilenceSeconds: isLocal ? LOCAL_SILENCE_SECONDS : undefined,
+  };
 }

@@ -1,7 +1,8 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { IconButton } from './Icon.tsx';
-import { changedSettings, PROVIDERS, type ProviderName, type Settings } from './settings.ts';
+import { ModelFields } from './model-settings/ModelFields.tsx';
+import { changedSettings, type Settings } from './settings.ts';
 import type { Workspace } from './workspace.ts';
 
 const PROFILES = {
@@ -30,18 +31,6 @@ export function SettingsDialog({ workspace, isFullSite, children, onClose }: Pro
   const badPrefix = prefixes.find((prefix) => !/^https?:\/\//.test(prefix) || !URL.canParse(prefix));
   useEffect(() => dialog.current?.showModal(), []);
 
-  const text = (key: KeyOf<string>, label: string, type = 'text', required = true): JSX.Element => (
-    <label class="field">
-      {label}
-      <input
-        {...{ type: type as 'text', required }}
-        value={draft[key]}
-        autocomplete="off"
-        spellcheck={false}
-        onInput={({ currentTarget }) => setDraft({ ...draft, [key]: currentTarget.value.trim() })}
-      />
-    </label>
-  );
   const toggle = (key: KeyOf<boolean>, label: string, help: string): JSX.Element => (
     <label class="toggle">
       <input
@@ -72,11 +61,6 @@ export function SettingsDialog({ workspace, isFullSite, children, onClose }: Pro
       </select>
     </label>
   );
-  // A key is for one provider, and must not follow to another.
-  const switchProvider = (name: string): Partial<Settings> => {
-    const { baseUrl, model } = PROVIDERS[name as ProviderName];
-    return { provider: name as ProviderName, baseUrl, model, key: '' };
-  };
 
   return (
     <dialog ref={dialog} onClose={onClose} aria-labelledby="settings-title">
@@ -86,25 +70,11 @@ export function SettingsDialog({ workspace, isFullSite, children, onClose }: Pro
           <IconButton icon="close" label="Close" onClick={() => dialog.current?.close()} />
         </header>
         <div class="dialog-body">
-          <fieldset>
-            <legend>Model</legend>
-            {choice(
-              'Provider',
-              draft.provider,
-              Object.entries(PROVIDERS).map(([name, { label }]) => [name, label]),
-              switchProvider,
-            )}
-            {draft.provider !== 'scripted' && (
-              <>
-                {text('baseUrl', 'Base URL', 'url')}
-                {text('model', 'Model name')}
-                {text('key', 'API key', 'password', false)}
-                <small>The key goes from this page straight to the provider, and never enters the sandbox.</small>
-                {isFullSite &&
-                  toggle('remembersKey', 'Remember the key', 'Otherwise it is gone when you close the page.')}
-              </>
-            )}
-          </fieldset>
+          <ModelFields
+            draft={draft}
+            isFullSite={isFullSite}
+            onChange={(changes) => setDraft((latest) => ({ ...latest, ...changes }))}
+          />
           <fieldset>
             <legend>Agent</legend>
             {choice('Tool profile', draft.profile, Object.entries(PROFILES), (profile) => ({
