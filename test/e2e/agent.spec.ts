@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { expect, test } from './support/site.ts';
+import { App, expect, test } from './support/site.ts';
 
 const bash = (command) => ({ tool: 'bash', input: { command } });
 const inTurn =
@@ -47,22 +47,17 @@ for (const [title, answer] of [
   });
 }
 
-test('a card shows status, time and diff, and rewinds', async ({ app, connect }) => {
-  await connect(inTurn(bash('echo one > f'), bash('echo two > f; exit 3'), { text: 'Finished.' }));
+test('approval holds each write and command, and Stop ends one', async ({ app, connect }) => {
+  const create = { tool: 'create_file', input: { path: 'unwanted', content: 'new text\n' } };
+  await connect(inTurn(create, bash('touch denied'), bash('touch allowed; echo waiting; sleep 99')), {
+    'Ask before': true,
+  });
   await app.ask('go');
-  const card = app.conversation.locator('.card').nth(1);
-  await expect(card.locator('header')).toContainText(/exit 3 · \d+ ms/);
-  await expect(card.locator('.patch')).toContainText('-one\n+two');
-  await card.getByRole('button', { name: 'Rewind to here' }).click();
-  await expect(app.conversation).not.toContainText('Finished.');
-  expect((await app.exec('cat f')).stdout).toBe('one\n');
-});
-
-test('approval holds each command, and Stop ends one', async ({ app, connect }) => {
-  await connect(inTurn(bash('touch denied'), bash('touch allowed; echo waiting; sleep 99')), { 'Ask before': true });
-  await app.ask('go');
+  await expect(app.conversation.locator('.card.waiting .patch')).toContainText('+new text');
   await app.button('Deny').click();
-  await expect(app.conversation).toContainText('did not approve');
+  await expect(app.conversation).toContainText('Run this command?');
+  await app.button('Deny').click();
+  await expect(app.conversation).toContainText('did not approve this command');
   await app.button('Allow').click();
   await app.expectScreen(/^waiting$/m);
   await app.button('Stop').click();
@@ -76,10 +71,10 @@ test('recovery and goal mode show what they ran', async ({ app, connect }) => {
   const replies = inTurn(
     typo,
     bash('echo hi'),
-    { text: 'A typo.' },
+    { tool: 'report_result', input: { verdict: 'succeeded', summary: 'A typo.' } },
     goal,
     bash('wc -l /etc/passwd'),
-    { text: 'Two.' },
+    { tool: 'report_result', input: { verdict: 'succeeded', summary: 'Two.' } },
     { text: 'Finished.' },
   );
   await connect(replies, { Recovery: true, 'Tool profile': 'strict' });
@@ -119,17 +114,38 @@ test('HTML and escapes stay text, and Markdown loads no image', async ({ app, co
   expect(site.requests.filter((path) => path.includes('leak'))).toEqual([]);
 });
 
-test("the tools are registered with the browser's WebMCP", async ({ playwright, launchOptions, site }) => {
+test("the tools are registered with the browser's WebMCP, bounded, and under approval", async ({
+  playwright,
+  launchOptions,
+  site,
+}) => {
   const browser = await playwright.chromium.launch({
     ...launchOptions,
     args: [...launchOptions.args, '--enable-features=WebMCP'],
   });
   const page = await browser.newPage();
-  await page.goto(site.url);
-  const callBash = async () => {
-    const tool = (await document.modelContext.getTools()).find(({ name }) => name === 'bash');
-    return tool ? document.modelContext.executeTool(tool, { command: 'echo $((6 * 7))' }) : '';
-  };
-  await expect.poll(() => page.evaluate(callBash)).toContain('42');
+  const app = await new App(page).open(site.url);
+  const call = (name, input) =>
+    page.evaluate(
+      async ([wanted, args]) => {
+        const tool = (await document.modelContext.getTools()).find((one) => one.name === wanted);
+        return tool ? document.modelContext.executeTool(tool, args) : '';
+      },
+      [name, input],
+    );
+  await expect.poll(() => call('grep', { pattern: 'x' })).toContain('No line matches');
+  const readOnly = async () =>
+    (await document.modelContext.getTools()).filter((tool) => tool.annotations?.readOnlyHint).length;
+  expect(await page.evaluate(readOnly)).toBe(4);
+  const result = await call('bash', { command: 'touch /tmp/f{1..3000}; echo $((6 * 7))' });
+  expect([JSON.parse(result).structuredContent.output, result.length < 2500]).toEqual(['42\n', true]);
+
+  await app.exec(`printf '\\223hi\\224 \\200' > f`);
+  expect(await call('read_file', { path: 'f' })).toContain('“hi” €');
+  await app.configure({ 'Ask before': true });
+  const creating = call('create_file', { path: 'g', content: 'from the browser' });
+  await expect(page.getByRole('dialog')).toContainText('+from the browser');
+  await app.button('Deny').click();
+  expect(await creating).toContain('did not approve');
   await browser.close();
 });

@@ -3,11 +3,14 @@ import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/ho
 import { Icon, IconButton } from '../common/Icon.tsx';
 import { useValue } from '../common/state.ts';
 import type { Workspace } from '../common/workspace.ts';
+import { approvalsOf } from './approvals.ts';
 import { Composer } from './Composer.tsx';
 import { Chat } from './chat.ts';
+import { type Conversation, titleOf } from './conversations.ts';
 import { DEMOS } from './demos/list.ts';
 import type { Entry } from './entries.ts';
 import { ModelActivity, ModelButton, TokensUsed } from './ModelStatusView.tsx';
+import { BrowserQuestion, RewindQuestion } from './Questions.tsx';
 import { ToolCard } from './ToolCard.tsx';
 
 function Answer({ text }: { text: string }): JSX.Element {
@@ -42,14 +45,10 @@ function EntryView({ entry, chat, workspace }: { entry: Entry; chat: Chat; works
         </ul>
       );
     case 'tool': {
-      const onRewind = chat.canRewind(entry.id) ? () => workspace.attempt(chat.rewind(entry.id)) : undefined;
-      return (
-        <ToolCard
-          entry={entry}
-          approval={entry.exitCode === undefined ? chat.approval.value : undefined}
-          onRewind={onRewind}
-        />
-      );
+      const onRewind = chat.canRewind(entry) ? () => workspace.attempt(chat.rewind(entry.id)) : undefined;
+      const isRunning = entry.exitCode === undefined && !entry.isInterrupted;
+      const approval = approvalsOf(workspace).value.find(({ asker }) => isRunning && asker === 'agent');
+      return <ToolCard entry={entry} approval={approval} onRewind={onRewind} />;
     }
     default:
       return (
@@ -78,12 +77,34 @@ function Welcome({ chat }: { chat: Chat }): JSX.Element {
   );
 }
 
+function EarlierConversations({ chat, workspace }: { chat: Chat; workspace: Workspace }): JSX.Element | null {
+  const earlier = useValue(chat.conversations.earlier);
+  const remove = (conversation: Conversation): void => {
+    if (confirm(`Delete the conversation "${titleOf(conversation)}" for good?`))
+      workspace.attempt(chat.conversations.remove(conversation));
+  };
+  return earlier.length === 0 ? null : (
+    <nav class="earlier" aria-label="Earlier conversations">
+      <p class="muted">Go back to an earlier conversation</p>
+      {earlier.map((conversation, index) => (
+        <div key={index}>
+          <button type="button" class="quiet" onClick={() => workspace.attempt(chat.switchTo(conversation))}>
+            {titleOf(conversation)}
+          </button>
+          <IconButton icon="close" label="Delete this conversation" onClick={() => remove(conversation)} />
+        </div>
+      ))}
+    </nav>
+  );
+}
+
 export function AgentPanel({ workspace, onSettings }: { workspace: Workspace; onSettings(): void }): JSX.Element {
   const chat = useMemo(() => new Chat(workspace), [workspace]);
   const entries = useValue(chat.entries);
   const running = useValue(chat.running);
   const settings = useValue(workspace.settings);
-  useValue(chat.approval);
+  const fromBrowser = useValue(approvalsOf(workspace)).find(({ asker }) => asker === 'browser');
+  const rewindQuestion = useValue(chat.rewindQuestion);
   const log = useRef<HTMLDivElement>(null);
   const content = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
@@ -105,21 +126,29 @@ export function AgentPanel({ workspace, onSettings }: { workspace: Workspace; on
         <h2>Agent</h2>
         <ModelButton settings={settings} onClick={onSettings} />
         {entries.length > 0 && !running && (
-          <IconButton icon="plus" label="New conversation" onClick={() => chat.clear()} />
+          <IconButton icon="plus" label="New conversation" onClick={() => workspace.attempt(chat.switchTo())} />
         )}
       </header>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and the keyboard must be able to do that */}
       <div class="scrolls" ref={log} role="log" aria-label="Conversation" tabIndex={0}>
         <div class="conversation" ref={content}>
+          {entries.length === 0 && <EarlierConversations chat={chat} workspace={workspace} />}
           {entries.length === 0 && <Welcome chat={chat} />}
           {entries.map((entry, index) => (
             <EntryView key={index} entry={entry} chat={chat} workspace={workspace} />
           ))}
+          {chat.canUndoRewind && (
+            <button type="button" class="undo-rewind" onClick={() => workspace.attempt(chat.undoRewind())}>
+              Undo the rewind
+            </button>
+          )}
           {running && <ModelActivity status={chat.status} />}
         </div>
       </div>
       <TokensUsed status={chat.status} />
       <Composer chat={chat} />
+      {rewindQuestion && <RewindQuestion {...rewindQuestion} />}
+      {fromBrowser && <BrowserQuestion key={fromBrowser} approval={fromBrowser} />}
     </section>
   );
 }

@@ -13,6 +13,8 @@ export interface ToolEntry {
   readonly output: string;
   /** Nothing while it runs. */
   readonly exitCode?: number;
+  /** The page was closed before it had a result. */
+  readonly isInterrupted?: boolean;
   readonly ms?: number;
   readonly changes?: readonly FileChange[];
 }
@@ -24,6 +26,7 @@ export type Entry =
   | ToolEntry;
 
 const LIVE_OUTPUT_KEPT = 4000;
+const PATHS_SHOWN = 10;
 
 const ENDINGS: Partial<Record<string, string>> = {
   stopped: 'Stopped.',
@@ -52,13 +55,38 @@ export const updateTool = (
   return entry?.kind === 'tool' ? entries.with(index, { ...entry, ...change(entry) }) : entries;
 };
 
+export const shortPath = (path: string): string => path.replace(/^\/workspace\//, '');
+
+export function describeKept(kept: readonly string[]): string {
+  const more = kept.length > PATHS_SHOWN ? ` and ${kept.length - PATHS_SHOWN} more` : '';
+  return `Changes stay in ${kept.slice(0, PATHS_SHOWN).map(shortPath).join(', ')}${more}, where you or another job have worked since.`;
+}
+
+/** The entries of a turn that a reload has cut short. */
+export const withInterruption = (entries: readonly Entry[]): readonly Entry[] => [
+  ...entries.map((entry) =>
+    entry.kind === 'tool' && entry.exitCode === undefined ? { ...entry, isInterrupted: true } : entry,
+  ),
+  { kind: 'note', text: 'Interrupted: the page was closed or reloaded. Send a message to go on.' },
+];
+
+/** The entries before a call, with the plan as it then was. */
+export function entriesBefore(entries: readonly Entry[], id: string, subtasks: readonly Subtask[]): readonly Entry[] {
+  const kept = entries.slice(
+    0,
+    entries.findLastIndex((entry) => entry.kind === 'tool' && entry.id === id),
+  );
+  const plan = kept.findLastIndex(({ kind }) => kind === 'plan');
+  return plan >= 0 && subtasks.length > 0 ? kept.with(plan, { kind: 'plan', subtasks }) : kept;
+}
+
 export function withEvent(entries: readonly Entry[], event: AgentEvent, scripted: boolean): readonly Entry[] {
   const last = entries.at(-1);
   switch (event.type) {
     case 'text':
       return last?.kind === 'answer'
         ? entries.with(-1, { ...last, text: last.text + event.text })
-        : [...entries, { kind: 'answer', text: event.text, scripted }];
+        : [...entries, { kind: 'answer', text: event.text.replace(/^\n+/, ''), scripted }];
     case 'plan': {
       const plan = { kind: 'plan', subtasks: event.subtasks } as const;
       const index = entries.findLastIndex(({ kind }) => kind === 'plan');
@@ -88,7 +116,8 @@ export function withEvent(entries: readonly Entry[], event: AgentEvent, scripted
     case 'compacted':
       return entries;
     case 'retry': {
-      const text = last?.kind === 'answer' && last.text.slice(0, last.text.length - event.discardedText.length);
+      const text =
+        last?.kind === 'answer' && last.text.slice(0, Math.max(0, last.text.length - event.discardedText.length));
       const kept =
         last?.kind !== 'answer' ? entries : text ? entries.with(-1, { ...last, text }) : entries.slice(0, -1);
       return [...kept, { kind: 'note', text: `${event.message} Trying again.` }];

@@ -28,7 +28,7 @@ export async function startPlayground(root: HTMLElement, isOneFile: boolean): Pr
   if (problem) workspace.notify({ text: problem, offersDownload: true });
   sandbox.on('storage', ({ problem: text }) => workspace.notify({ text, offersDownload: true }));
   render(<Playground workspace={workspace} node={new NodeRuntime(workspace)} isOneFile={isOneFile} />, root);
-  workspace.attempt(registerWebMcp(sandbox));
+  workspace.attempt(registerWebMcp(workspace));
   // Without a service worker the page works all the same, only not offline.
   if (import.meta.env.PROD && !isOneFile) navigator.serviceWorker?.register('sw.js').catch(() => {});
 }

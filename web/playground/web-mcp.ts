@@ -1,27 +1,32 @@
-import type { Sandbox } from 'tabshell';
-import type { AnyTool } from 'tabshell/tools';
+import type { AnyTool, ApprovalRequest } from 'tabshell/tools';
+import { approve } from '../agent/approvals.ts';
+import type { Workspace } from '../common/workspace.ts';
 
 interface ModelContext {
   registerTool(tool: {
     name: string;
     description: string;
     inputSchema: object;
+    annotations: { readOnlyHint: boolean };
     execute(input: unknown, options?: { signal?: AbortSignal }): Promise<unknown>;
   }): unknown;
 }
 
 /** Offers the tools to the browser's own agent, where the browser has WebMCP. */
-export async function registerWebMcp(sandbox: Sandbox): Promise<void> {
+export async function registerWebMcp(workspace: Workspace): Promise<void> {
   const { modelContext } = document as { modelContext?: ModelContext };
   if (!modelContext) return;
-  const { createBashTool, createFileTools, jsonSchemaOf } = await import('tabshell/tools');
-  const tools: AnyTool[] = [createBashTool(sandbox), ...Object.values(createFileTools(sandbox))];
-  for (const { name, description, inputSchema, execute } of tools) {
+  const { createBashTool, createFileTools, jsonSchemaOf, toMcpResult } = await import('tabshell/tools');
+  const { sandbox } = workspace;
+  const options = { approve: (request: ApprovalRequest) => approve(workspace, 'browser', request) };
+  const tools: AnyTool[] = [createBashTool(sandbox, options), ...Object.values(createFileTools(sandbox, options))];
+  for (const tool of tools) {
     await modelContext.registerTool({
-      name,
-      description,
-      inputSchema: jsonSchemaOf(inputSchema),
-      execute: (input, options) => execute(input, { abortSignal: options?.signal }),
+      name: tool.name,
+      description: tool.description,
+      inputSchema: jsonSchemaOf(tool.inputSchema),
+      annotations: { readOnlyHint: tool.readOnly === true },
+      execute: async (input, call) => toMcpResult(tool, await tool.execute(input, { abortSignal: call?.signal })),
     });
   }
 }
