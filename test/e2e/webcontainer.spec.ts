@@ -87,6 +87,16 @@ test('files go both ways, and no edit is lost', async ({ open }) => {
     'there',
   );
 
+  const undone = await app.page.evaluate(async () => {
+    const { sandbox } = window.tabshell;
+    const mark = await sandbox.checkpoint();
+    await sandbox.exec(`node -e 'fs.writeFileSync("by-bot", "")'`, { author: 'bot' });
+    await sandbox.exec(`node -e 'fs.writeFileSync("by-person", "")'`);
+    return sandbox.undo(mark, { authors: ['bot'] });
+  });
+  expect(undone.changes).toMatchObject([{ path: '/workspace/by-bot', kind: 'removed' }]);
+  await expectOutput(app, `node -p 'fs.readdirSync(".").join()'`, 'by-person,w\n');
+
   // Each side rewrites the file far more often than they exchange files, so both have changed it in some round.
   const writer =
     'const t = setInterval(() => fs.existsSync("stop") ? clearInterval(t) : fs.writeFileSync("f", "theirs " + Date.now()), 2)';

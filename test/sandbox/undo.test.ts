@@ -180,3 +180,13 @@ property(
   },
   50,
 );
+
+test("a guest's and a custom command's changes carry the call's author", async () => {
+  const sandbox = await openSandbox({ commands: { custom: ({ fs }) => fs.writeFile('c', '') } });
+  const mark = await sandbox.checkpoint();
+  const other = run(sandbox, 'until [ -e c ]; do echo >> other; sleep .005; done');
+  await run(sandbox, `sqlite3 a 'create table t(x)'; node -e 'fs.writeFileSync("b", "")'; custom`, 'agent');
+  await other;
+  await sandbox.undo(mark, { authors: ['agent'] });
+  expect(await run(sandbox, 'ls')).toBe('other\n');
+});
