@@ -15,7 +15,8 @@ import { Reservation, sizeOf } from '../store/memory.ts';
 import { hashObject } from '../store/objects.ts';
 import { type Entry, FILE, sameEntry } from '../store/trees.ts';
 import { lines } from '../wording.ts';
-import { keep, nodeAt, readWorking, removeWorking, writeWorking } from '../work/files.ts';
+import { keep, nodeAt, placeWorking, readWorking, removeWorking } from '../work/files.ts';
+import { toWorking } from '../work/line-ends.ts';
 import { decodeLiteral } from './binary.ts';
 import { normalizerOf } from './options.ts';
 
@@ -119,6 +120,16 @@ function* applyHunks(
   return { text: result.join(''), rejected };
 }
 
+/** A renamed file may hold uncommitted work, so there is no pause between removing it and writing it anew. */
+function* writeResults(repo: Repository, results: ReadonlyMap<string, Entry | undefined>): Task {
+  const steps: (() => void)[] = [];
+  for (const [path, entry] of results) {
+    const content = entry && (yield* toWorking(repo, path, entry));
+    steps.push(() => (entry && content ? placeWorking(repo, path, entry, content) : removeWorking(repo, path)));
+  }
+  for (const step of steps) step();
+}
+
 /** Tells whether it went without conflicts or rejected hunks, which only `threeWay` and `reject` leave. */
 export function* applyEdits(repo: Repository, edits: readonly Edit[], settings: Applying): Task<boolean> {
   const { objects, index } = repo;
@@ -198,8 +209,8 @@ export function* applyEdits(repo: Repository, edits: readonly Edit[], settings: 
   }
   if (faults.length > 0) throw new GitError(faults.join('\n'));
   if (settings.check) return true;
+  if (!cached) yield* writeResults(repo, results);
   for (const [path, entry] of results) {
-    if (!cached) entry ? yield* writeWorking(repo, path, entry) : removeWorking(repo, path);
     if (usesIndex) entry ? index.set(path, yield* keep(repo, entry)) : index.delete(path);
     if (conflicts.has(path)) repo.tell(`Applied patch to '${path}' with conflicts.\nU ${path}`);
     else if (rejects.has(path))

@@ -24,7 +24,7 @@ import { lines } from '../wording.ts';
 import { nodeAt, removeWorking } from '../work/files.ts';
 import { stagedChanges } from '../work/status.ts';
 import { advance, WorkAtRisk } from '../work/update.ts';
-import { applyAutostash, createAutostash, STASH } from './stashes.ts';
+import { applyAutostash, createAutostash } from './stashes.ts';
 import { ancestorSnapshot, TreeMerge } from './trees.ts';
 
 export const STRATEGY_OPTION = {
@@ -99,10 +99,9 @@ export function* mergeInto(repo: Repository, source: Source, settings: MergeSett
     if (error instanceof GitError) yield* applyAutostash(repo, stash);
     throw error;
   }
-  if (repo.own.has('MERGE_MSG')) {
-    repo.refs.update(STASH, stash, 'autostash');
+  if (repo.own.has('MERGE_MSG'))
     repo.tell('Your changes are safe in the stash. Run "git stash pop" when the merge is done.');
-  } else yield* applyAutostash(repo, stash);
+  else yield* applyAutostash(repo, stash);
   return status;
 }
 

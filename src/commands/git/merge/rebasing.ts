@@ -16,7 +16,7 @@ import { lines } from '../wording.ts';
 import { stagedChanges, unstagedChanges } from '../work/status.ts';
 import { advance, resetHard } from '../work/update.ts';
 import { commitIndex, replay } from './replay.ts';
-import { applyAutostash } from './stashes.ts';
+import { applyAutostash, listAutostash, unlistAutostash } from './stashes.ts';
 
 const FOLDING = ['fixup', 'squash'];
 const VERBS = ['pick', 'reword', 'edit', 'exec', 'break', 'drop', ...FOLDING];
@@ -73,6 +73,7 @@ export class Rebase {
   *proceed(): Task<number> {
     const repo = this.#repo;
     const todo = splitLines(this.#fact('git-rebase-todo'));
+    const stash = this.#listAutostash();
     repo.own.remove('REBASE_HEAD', 'MERGE_MSG', 'rebase-merge/amend');
     for (const [i, line] of todo.entries()) {
       const [step] = yield* parseSteps(repo, line);
@@ -80,7 +81,10 @@ export class Rebase {
       const status = yield* this.#perform(step, next);
       this.#state.write('git-rebase-todo', lines(todo.slice(i + 1)));
       this.#state.append('done', `${line}\n`);
-      if (status !== undefined) return status;
+      if (status === undefined) continue;
+      // As in git, a rebase that has stopped for the user holds the autostash in its own state alone.
+      unlistAutostash(repo, stash);
+      return status;
     }
     const ref = this.#fact('head-name');
     if (ref.startsWith('refs/')) {
@@ -115,10 +119,25 @@ export class Rebase {
   *abort(): Task {
     const { refs, objects } = this.#repo;
     const [ref, origin] = [this.#fact('head-name'), this.#fact('orig-head')];
+    this.#listAutostash();
     yield* resetHard(this.#repo, yield* snapshotOf(objects, origin));
     const place = ref.startsWith('refs/') ? ref : origin;
     refs.point('HEAD', place, `rebase (abort): returning to ${place}`);
     yield* this.#end();
+  }
+
+  /** Forgets the rebase, and leaves the files as they are. */
+  quit(): void {
+    if (this.#listAutostash())
+      this.#repo.tell('Autostash exists; creating a new stash entry.\nYour changes are safe in the stash.');
+    this.#repo.own.remove('rebase-merge');
+  }
+
+  /** Gives the autostash, which is empty where there is none. */
+  #listAutostash(): string {
+    const stash = this.#fact('autostash');
+    if (stash) listAutostash(this.#repo, stash);
+    return stash;
   }
 
   #fact(name: string): string {

@@ -98,16 +98,42 @@ export function* applyStash(repo: Repository, oid: string, withIndex: boolean, q
   return clean && blocked.length === 0;
 }
 
+/** Takes the entry at a position, from 0, off the list of stashes. */
+export function dropStash({ refs }: Repository, position: number): void {
+  const log = refs.log(STASH).toSpliced(position, 1);
+  if (log.length === 0) refs.delete(STASH);
+  else {
+    refs.point(STASH, log[0].to);
+    refs.setLog(STASH, log);
+  }
+}
+
+const positionOf = (repo: Repository, oid: string): number =>
+  repo.refs.log(STASH).findIndex(({ to, message }) => to === oid && message === 'autostash');
+
+/** An autostash is listed among the stashes while git works, so that it is found if git is cut off. */
+export function listAutostash(repo: Repository, oid: string): void {
+  if (positionOf(repo, oid) < 0) repo.refs.update(STASH, oid, 'autostash');
+}
+
+export function unlistAutostash(repo: Repository, oid: string): void {
+  const position = positionOf(repo, oid);
+  if (position >= 0) dropStash(repo, position);
+}
+
 export function* createAutostash(repo: Repository): Task<string | undefined> {
   const oid = yield* createStash(repo, { spec: new Pathspec(repo), message: 'autostash' });
   if (!oid) return undefined;
+  listAutostash(repo, oid);
   repo.print(`Created autostash: ${repo.objects.abbreviate(oid)}\n`);
   yield* resetHard(repo, yield* snapshotOf(repo.objects, repo.head));
   return oid;
 }
 
 export function* applyAutostash(repo: Repository, oid: string): Task {
-  if (yield* applyStash(repo, oid, false, true)) return repo.tell('Applied autostash.');
-  repo.refs.update(STASH, oid, 'autostash');
-  repo.tell('Applying autostash resulted in conflicts.\nYour changes are safe in the stash.');
+  listAutostash(repo, oid);
+  if (!(yield* applyStash(repo, oid, false, true)))
+    return repo.tell('Applying autostash resulted in conflicts.\nYour changes are safe in the stash.');
+  unlistAutostash(repo, oid);
+  repo.tell('Applied autostash.');
 }

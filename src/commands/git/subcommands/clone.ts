@@ -1,5 +1,7 @@
+import type { Files } from '../../../fs/files.ts';
+import type { Inode } from '../../../fs/inode.ts';
 import { baseName, joinPath } from '../../../fs/paths.ts';
-import type { OptionValues, Task } from '../../../kernel/index.ts';
+import type { OptionValues, Process, Task } from '../../../kernel/index.ts';
 import { fatal } from '../errors.ts';
 import { matchRef, tagsOfKnownCommits } from '../remote/fetching.ts';
 import { connect, findFolder, withoutPassword } from '../remote/peer.ts';
@@ -11,6 +13,10 @@ import { shortName } from '../store/refs.ts';
 import { entryAt, snapshotOf } from '../store/trees.ts';
 import { defineSubcommand, integer, QUIET } from '../subcommand.ts';
 import { resetHard } from '../work/update.ts';
+
+const STAGING_PREFIX = '.git-clone-';
+/** The staging folders that clones have made since this worker started. */
+const inUse = new WeakSet<Inode>();
 
 const OPTIONS = {
   branch: { short: 'b', value: 'NAME', help: 'check out this branch or tag' },
@@ -86,6 +92,25 @@ function* fill(
     yield* resetHard(new Repository(repo.proc, repo.own.path, repo.root), yield* snapshotOf(objects, tip));
 }
 
+function checkVacant(fs: Files, directory: string): void {
+  const present = fs.find(directory);
+  if (present && (present.type !== 'directory' || present.entries.size > 0))
+    throw fatal(`destination path '${directory}' already exists and is not an empty directory.`);
+}
+
+/**
+ * A clone is made in a folder of its own and moved when it is whole, so that not even a closed tab leaves half of one
+ * in the way. This also removes the folders that such clones left.
+ */
+function makeStaging({ fs, pid }: Process): string {
+  fs.mkdirAll('/tmp');
+  for (const name of fs.readdir('/tmp'))
+    if (name.startsWith(STAGING_PREFIX) && !inUse.has(fs.lstat(`/tmp/${name}`))) fs.removeAll(`/tmp/${name}`);
+  const staging = `/tmp/${STAGING_PREFIX}${pid}`;
+  inUse.add(fs.mkdir(staging));
+  return staging;
+}
+
 export const clone = defineSubcommand({
   name: 'clone',
   summary: 'Copy a repository.',
@@ -100,23 +125,22 @@ export const clone = defineSubcommand({
     const isPath = !/^[^/]+:/.test(source);
     const directory = named ?? baseName(source.replace(/\/?\.git\/*$/, '')) + (bare ? '.git' : '');
     if (isPath && !findFolder(outside, source, fs.getcwd())) throw fatal(`repository '${source}' does not exist`);
-    const existed = fs.find(directory);
-    if (existed && (existed.type !== 'directory' || existed.entries.size > 0))
-      throw fatal(`destination path '${directory}' already exists and is not an empty directory.`);
+    checkVacant(fs, directory);
     if (!quiet) outside.tell(`Cloning into ${bare ? 'bare repository ' : ''}'${directory}'...`);
     if (options.depth && isPath) outside.tell('warning: --depth is ignored in local clones');
-    fs.mkdirAll(directory);
+    const staging = makeStaging(proc);
     try {
-      const repo = createRepository(proc, fs.realpath(directory), config.get('init.defaultBranch') ?? 'master', bare);
+      const repo = createRepository(proc, staging, config.get('init.defaultBranch') ?? 'master', bare);
       yield* fill(repo, isPath && source[0] !== '/' ? joinPath(fs.getcwd(), source) : source, {
         ...options,
         bare,
         depth: isPath ? undefined : options.depth,
       });
-    } catch (error) {
-      for (const path of existed ? fs.readdir(directory).map((name) => joinPath(directory, name)) : [directory])
-        fs.removeAll(path);
-      throw error;
+      checkVacant(fs, directory);
+      fs.mkdirAll(directory);
+      for (const name of fs.readdir(staging)) fs.rename(joinPath(staging, name), joinPath(directory, name));
+    } finally {
+      fs.removeAll(staging);
     }
     if (!quiet && isPath) outside.tell('done.');
   },

@@ -96,7 +96,7 @@ export const rebase = defineSubcommand({
     const running = new Rebase(repo);
     if (options.continue || options.skip || options.abort || options.quit) {
       if (!repo.own.has('rebase-merge')) throw fatal('No rebase in progress?');
-      if (options.quit) return repo.own.remove('rebase-merge');
+      if (options.quit) return running.quit();
       if (options.skip) yield* resetHard(repo, yield* snapshotOf(objects, repo.head));
       return yield* options.abort ? running.abort() : running.resume();
     }

@@ -7,7 +7,7 @@ import { failure, fatal, GitError } from '../errors.ts';
 import { LOG_OPTIONS, printReflog } from '../history/log-printer.ts';
 import { endOperation } from '../history/record.ts';
 import { requireObject } from '../history/revisions.ts';
-import { applyStash, createStash, STASH } from '../merge/stashes.ts';
+import { applyStash, createStash, dropStash, STASH } from '../merge/stashes.ts';
 import type { Repository } from '../repository.ts';
 import { pathsOf, snapshotOf } from '../store/trees.ts';
 import { defineSubcommand, defineSubcommandGroup, QUIET } from '../subcommand.ts';
@@ -37,12 +37,7 @@ function* findStash(repo: Repository, typed = '0'): Task<Found> {
 
 function drop(repo: Repository, { oid, name, position }: Found, quiet: boolean): void {
   if (position === undefined) throw failure(`'${name}' is not a stash reference`);
-  const log = repo.refs.log(STASH).toSpliced(position, 1);
-  if (log.length === 0) repo.refs.delete(STASH);
-  else {
-    repo.refs.point(STASH, log[0].to);
-    repo.refs.setLog(STASH, log);
-  }
+  dropStash(repo, position);
   if (!quiet) repo.print(`Dropped ${name} (${oid})\n`);
 }
 

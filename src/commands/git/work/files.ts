@@ -84,10 +84,13 @@ export function* stage(repo: Repository, path: string): Task {
 
 /** Writes a file, whatever is in its way, and gives the entry for the index. */
 export function* writeWorking(repo: Repository, path: string, entry: Entry): Task<IndexEntry> {
+  return placeWorking(repo, path, entry, yield* toWorking(repo, path, entry));
+}
+
+/** As `writeWorking`, but without a pause, given the content from `toWorking`. */
+export function placeWorking(repo: Repository, path: string, { mode, oid }: Entry, content: Uint8Array): IndexEntry {
   const { fs } = repo;
-  const { mode, oid } = entry;
   checkPath(path);
-  const content = yield* toWorking(repo, path, entry);
   for (const directory of mode === GITLINK ? [...ancestorsOf(path), path] : ancestorsOf(path)) {
     const type = nodeAt(repo, directory)?.type;
     if (type && type !== 'directory') fs.unlink(repo.absolute(directory));
