@@ -3,6 +3,7 @@ import { Display, type Screen } from './display.ts';
 import { asPlainText, EscapeFilter } from './escapes.ts';
 import { History } from './history.ts';
 import { type Key, KeyReader } from './keys.ts';
+import { Line } from './line.ts';
 import { type InputMode, ProgramInput } from './program-input.ts';
 import { Prompt } from './prompt.ts';
 
@@ -19,6 +20,13 @@ const BRACKETED_PASTE = '\x1b[?2004';
 /** Output that comes while a line is being edited is shown by whole lines, or after this long. */
 const PARTIAL_LINE_MS = 100;
 
+/** A command from `type`, with the functions that settle its promise. */
+interface QueuedCommand {
+  readonly command: string;
+  resolve(status: number): void;
+  reject(error: Error): void;
+}
+
 /** A screen bound to a shell. */
 export class AttachedTerminal {
   readonly #screen: Screen;
@@ -29,6 +37,11 @@ export class AttachedTerminal {
   readonly #subscriptions: { dispose(): void }[];
   /** Typed, and not used yet. */
   #keys: Key[] = [];
+  /** The first is the one that runs now or next. */
+  readonly #queued: QueuedCommand[] = [];
+  /** What the person has typed at the prompt. It outlasts a queued command. */
+  #line = new Line();
+  #hasStopped = false;
   #wake: (() => void) | undefined;
   #prompt: Prompt | undefined;
   #reading: InputMode | undefined;
@@ -64,7 +77,9 @@ export class AttachedTerminal {
       }),
     ];
     screen.write(`${BRACKETED_PASTE}h`);
-    this.#serve().catch((error: Error) => (this.#disposed ? undefined : this.echo(`\n${error.message}\n`)));
+    this.#serve()
+      .finally(() => this.#stop())
+      .catch((error: Error) => (this.#disposed ? undefined : this.echo(`\n${error.message}\n`)));
   }
 
   /** Shows text from elsewhere, such as an agent's output, above the prompt. Escapes in it stay text. `style` is an SGR code. */
@@ -73,17 +88,28 @@ export class AttachedTerminal {
     return this.#show(style ? plain.replace(/.+/g, (line) => `\x1b[${style}m${line}\x1b[0m`) : plain);
   }
 
-  /** Runs a command as if it had been typed. */
-  type(command: string): void {
-    this.#receive([{ raw: command }, { name: 'enter', raw: '\r' }]);
+  /** Runs a command by itself at the next prompt, and gives its status. A half-typed line comes back afterwards. */
+  type(command: string): Promise<number> {
+    const ended = new Promise<number>((resolve, reject) => this.#queued.push({ command, resolve, reject }));
+    // A caller need not wait for the result, and then needs no error either.
+    ended.catch(() => {});
+    if (this.#hasStopped) this.#stop();
+    this.#wake?.();
+    return ended;
   }
 
   dispose(): void {
     this.#disposed = true;
+    this.#stop();
     clearTimeout(this.#partialTimer);
     for (const subscription of this.#subscriptions) subscription.dispose();
     this.#screen.write(`${BRACKETED_PASTE}l`);
     this.#session.close();
+  }
+
+  #stop(): void {
+    this.#hasStopped = true;
+    for (const { reject } of this.#queued.splice(0)) reject(new Error('The terminal has been closed.'));
   }
 
   #receive(keys: readonly Key[]): void {
@@ -120,26 +146,34 @@ export class AttachedTerminal {
     let status = await this.#session.run(SETUP);
     const { onExit, onHistory } = this.#options;
     while (!this.#disposed) {
-      const command = await this.#readCommand();
+      const { command, isQueued } = await this.#readCommand();
       onHistory?.(this.#history.lines);
       if (command) status = await this.#run(command);
+      if (isQueued) this.#queued.shift()?.resolve(command ? status : 0);
       if (onExit && (command === null || /^\s*exit\b/.test(command))) return onExit(status);
     }
   }
 
-  async #readCommand(): Promise<string | null> {
+  async #readCommand(): Promise<{ command: string | null; isQueued: boolean }> {
     // A worker that is being replaced fails these requests; the next one starts its successor.
     const text = await this.#session.prompt().catch(() => this.#session.prompt());
-    const prompt = new Prompt(new EscapeFilter().pass(text), this.#display, this.#history, this.#session);
+    const prompt = new Prompt(new EscapeFilter().pass(text), this.#line, this.#display, this.#history, this.#session);
     this.#prompt = prompt;
     for (;;) {
       const key = this.#keys.shift();
       const command = key && (await prompt.press(key, this.#screen.cols).catch(() => undefined));
       if (command !== undefined) {
         this.#prompt = undefined;
-        return command;
+        this.#line = new Line();
+        return { command, isQueued: false };
       }
       if (this.#keys.length > 0) continue;
+      const [queued] = this.#queued;
+      if (queued) {
+        this.#prompt = undefined;
+        prompt.enter(queued.command);
+        return { command: queued.command, isQueued: true };
+      }
       prompt.draw();
       await this.#somethingHappens();
     }

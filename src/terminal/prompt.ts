@@ -4,7 +4,7 @@ import type { Display } from './display.ts';
 import { asPlainText } from './escapes.ts';
 import type { History } from './history.ts';
 import type { Key } from './keys.ts';
-import { Line } from './line.ts';
+import type { Line } from './line.ts';
 
 const MAX_LISTED = 200;
 
@@ -31,13 +31,14 @@ function inColumns(names: readonly string[], columns: number): string {
 /** Editing one command at the prompt: history, search, completion and continuation lines. */
 export class Prompt {
   readonly #text: string;
-  readonly #line = new Line();
+  readonly #line: Line;
   readonly #display: Display;
   readonly #history: History;
   readonly #session: TerminalSession;
 
-  constructor(text: string, display: Display, history: History, session: TerminalSession) {
+  constructor(text: string, line: Line, display: Display, history: History, session: TerminalSession) {
     this.#text = text;
+    this.#line = line;
     this.#display = display;
     this.#history = history;
     this.#session = session;
@@ -48,6 +49,13 @@ export class Prompt {
     const { query, found } = this.#history;
     const prompt = query === undefined ? this.#text : `(${found ? '' : 'failed '}reverse-i-search)\`${shown(query)}': `;
     this.#display.draw(prompt + shown(text.slice(0, cursor)), shown(text.slice(cursor)));
+  }
+
+  /** Shows a command that did not come from the keys as entered. The line that is being edited stays as it is. */
+  enter(command: string): void {
+    void this.#display.print(`${this.#text}${shown(command)}\n`);
+    this.#history.query = undefined;
+    this.#history.add(command);
   }
 
   /** Takes a key. Gives the command once it is entered, which is empty after Ctrl-C, or `null` for Ctrl-D on an empty line. */

@@ -46,6 +46,23 @@ test('attributes set it up, and a call made before it is ready waits', async ({ 
   await expect(widget.page.locator('html')).toHaveAttribute('data-theme', 'light');
 });
 
+test('type() runs its command alone, and resolves when that has ended', async ({ page, site, keep }) => {
+  await openHost({ page, site, keep }, `<tab-shell files='{"b.txt":"kept"}'></tab-shell>`);
+  const shell = page.locator('tab-shell');
+  await shell.evaluate((element) => element.ready);
+  const [widget] = widgetsOf(page);
+  await widget.keys('echo half');
+  await widget.expectScreen(/\$ echo half$/);
+  const results = await shell.evaluate(async (element) => {
+    const first = element.type('sleep 0.2; cat b.txt > c; (exit 3)');
+    const second = element.type('echo " too" >> c');
+    return [await second, await element.readFile('c', 'utf8'), await first, await element.type('echo "open')];
+  });
+  expect(results).toEqual([0, 'kept too\n', 3, 2]);
+  await widget.keys('way\n');
+  await widget.expectScreen(/\$ echo halfway\nhalfway\n/);
+});
+
 test('the sample in the docs works', async ({ page, site, keep }) => {
   const [, sample] = /```html\n(.*?)```/s.exec(readFileSync('docs/playground.md', 'utf8'));
   await openHost({ page, site, keep }, sample.replace('https://your.site/tabshell/', site.url));

@@ -62,8 +62,8 @@ class TabShell extends HTMLElement {
     return this.#stay.use((api) => api.exec(...args));
   }
 
-  /** Runs a command in the visible terminal, as if it had been typed. */
-  type(command: string): Promise<void> {
+  /** Runs a command in the visible terminal, by itself, and gives its status when it has ended. */
+  type(command: string): Promise<number> {
     return this.#stay.use((api) => api.type(command));
   }
 

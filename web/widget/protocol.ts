@@ -18,7 +18,7 @@ export interface WidgetApi {
   start(config: WidgetConfig, emit: (event: WidgetEvent) => void): Promise<void>;
   setTheme(theme: string | null): void;
   exec(script: string, options?: Pick<ExecOptions, 'timeoutMs' | 'stdin' | 'cwd' | 'env'>): Promise<ExecResult>;
-  type(command: string): void;
+  type(command: string): Promise<number>;
   readFile(path: string, encoding?: 'utf8'): Promise<string | Uint8Array>;
   writeFile(path: string, content: string | Uint8Array): Promise<void>;
   readdir(path: string): Promise<string[]>;

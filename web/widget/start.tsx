@@ -59,11 +59,14 @@ export async function startWidget(root: HTMLElement): Promise<void> {
       sandbox.on('change', (detail) => emit({ type: 'change', detail }));
       api.setTheme(theme);
       render(<Widget workspace={workspace} hasAgent={mode === 'agent'} />, root);
-      if (command) api.type(command);
+      if (command) workspace.attempt(api.type(command));
     },
     setTheme: (theme) => workspace.change({ theme: themeOf(theme) }),
     exec: (script, options) => sandbox.exec(script, options),
-    type: (command) => workspace.terminal?.type(command),
+    async type(command) {
+      if (!workspace.terminal) throw new Error('tab-shell: the terminal has not started');
+      return workspace.terminal.type(command);
+    },
     readFile: (path, encoding) => (encoding ? sandbox.fs.readFile(path, encoding) : sandbox.fs.readFile(path)),
     writeFile: (path, content) => sandbox.fs.writeFiles([{ path, content }]),
     readdir: (path) => sandbox.fs.readdir(path),
