@@ -68,6 +68,16 @@ export class SandboxFiles {
     );
   }
 
+  /** In one step, writes the file only if it holds `expected`, or with `null` is missing. Tells whether it did. */
+  async compareAndWrite(
+    path: string,
+    expected: string | Uint8Array | null,
+    data: string | Uint8Array,
+  ): Promise<boolean> {
+    const old = expected === null ? null : this.#data(expected, 'expected');
+    return this.#do('compareAndWrite', this.#path(path), old, this.#data(data));
+  }
+
   async appendFile(path: string, data: string | Uint8Array): Promise<void> {
     await this.#do('appendFile', this.#path(path), this.#data(data));
   }

@@ -22,6 +22,13 @@ export interface SandboxEvents {
   restart: { readonly cause: string };
   /** Saving has stopped. The sandbox carries on in memory. */
   storage: { readonly problem: string };
+  /** One of these fields of `storage` has changed. */
+  save: Pick<SandboxStorage, 'saving' | 'problem' | 'unsaved'>;
+  /**
+   * The tab that was saving has gone, and what it saved has been taken in. `setAside` has the new paths of this tab's
+   * versions of files that both changed, and `keys` the values of `storage` that came from the other tab.
+   */
+  takeover: { readonly setAside: readonly string[]; readonly keys: readonly string[] };
   /** A worker for jq, sqlite3, node or python3 is starting. */
   runtime: RuntimeProgress;
 }

@@ -36,11 +36,14 @@ async function soakMemory(worker) {
 /** In the page: checks the saved state, then writes until it is killed, reporting each call that has finished. */
 async function writeForever(finished) {
   const { sandbox } = window.tabshell;
-  const { stdout } = await sandbox.exec('cat f* 2>/dev/null | uniq -c');
-  const [lines = 0, saved = 0, ...rest] = stdout.match(/\d+/g)?.map(Number) ?? [];
-  if (!sandbox.storage.saving || saved < finished || rest.length > 0 || lines !== (saved && 100_000))
+  const { stdout } = await sandbox.exec('cat f{1..10} 2>/dev/null | uniq -c');
+  // A save may fall inside a call, so the first files may be one call ahead of the rest.
+  const [, saved = 0, olderLines = 0, older = saved - 1, ...rest] = stdout.match(/\d+/g)?.map(Number) ?? [];
+  const isWhole = rest.length === 0 && olderLines % 10_000 === 0 && (olderLines === 0 || older < saved);
+  if (!sandbox.storage.saving || (olderLines ? older : saved) < finished || !isWhole)
     throw new Error(`After call ${finished}: ${stdout} ${sandbox.storage.problem}`);
-  for (let n = saved + 1; ; n++) {
+  // The cut call is finished first, so that no more than two calls' files are ever mixed.
+  for (let n = Math.max(saved, 1); ; n++) {
     await sandbox.exec(`for f in {1..10}; do yes ${n} | head -10000 > f$f; done`);
     await window.finish(n);
   }

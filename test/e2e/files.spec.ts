@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { gzipSync, zipSync } from 'fflate';
-import { expect, test } from './support/site.ts';
+import { asksBeforeLeaving, expect, test } from './support/site.ts';
 
 const listing = async (app) => (await app.exec('find . -type f | sort')).stdout;
 
@@ -18,9 +18,50 @@ test('files, folders and archives come in, and overwrite nothing', async ({ app 
     'bad.zip': 'not a zip',
     'z.zip': zipSync({ x: Uint8Array.of(1), y: Uint8Array.of(2) }),
   });
-  await expect(app.page.locator('.notice')).toContainText('bad.zip could not be imported');
+  await expect(app.page.locator('.notice')).toContainText([/Browsers leave/, /bad.zip could not be imported/]);
   expect(await listing(app)).toBe('./a-2.bin\n./a.bin\n./project-2/src/é.txt\n./project/src/é.txt\n./z/x\n./z/y\n');
   expect((await app.exec('xxd -p a-2.bin; cat a.bin')).stdout).toBe('00ff\nmine\n');
+});
+
+test('a repository comes in clean, and an import is all or nothing', async ({ app, site }, { outputDir }) => {
+  const { page } = app;
+  mkdirSync(outputDir, { recursive: true });
+  const script = `git init -q repo; cd repo; mkdir d e; echo 'echo ran' > 'd/r é'; chmod +x d/*; echo f > f; echo e > e/e; touch gone
+    for i in $(seq 300); do echo same > d/$i; done; ln -s f to-file; ln -s e to-folder; ln -s ../nowhere d/dangling
+    git init -q --separate-git-dir .git/sub sub; echo 'gitdir: ../.git/sub' > sub/.git; install /dev/null sub/program
+    git -C sub add .; git -C sub -c user.name=A -c user.email=a@example.com commit -qm one
+    git add . 2> /dev/null; git update-index --add --cacheinfo 160000,${'1'.repeat(40)},module; mkdir module
+    git -c user.name=A -c user.email=a@example.com commit -qm one; git gc -q; rm -r .git/hooks gone e`;
+  // Whether Chromium leaves out a link's folder depends on the order of the listing, so the script removes `e` itself.
+  execFileSync('bash', ['-ec', script], { cwd: outputDir });
+  const pick = () => page.locator('input[webkitdirectory]').setInputFiles(`${outputDir}/repo`);
+  const afterFirstBatch = (fate) =>
+    page.evaluate((fails) => {
+      let left = 250;
+      File.prototype.arrayBuffer = function () {
+        if (left-- > 0) return Blob.prototype.arrayBuffer.call(this);
+        return fails ? Promise.reject(new Error('gone')) : new Promise(() => {});
+      };
+    }, fate === 'fail');
+
+  await afterFirstBatch('fail');
+  await pick();
+  await expect(page.locator('.notice')).toContainText(/Nothing was imported.*could not be read: gone/);
+  await afterFirstBatch('hang');
+  await pick();
+  await expect(page.locator('.progress')).toContainText(/200 of \d+ files/);
+  expect(await asksBeforeLeaving(page)).toBe(true);
+  await app.open(site.url);
+  await expect(page.locator('.notice')).toContainText('closed during an import');
+  expect((await app.exec('find . /tmp -mindepth 1')).stdout).toBe('');
+
+  await pick();
+  await expect(page.locator('.notice').last()).toContainText(
+    /2 executable bits and 3 links were restored.*repo\/e, now/,
+  );
+  expect(
+    (await app.exec('cd repo; git status -s; git -C sub status -s; d/r*; cat to-folder/e; ls -d module')).output,
+  ).toBe(' D gone\nran\ne\nmodule\n');
 });
 
 test('archives come in as macOS, Windows and browsers save them', async ({ app }, { outputDir }) => {

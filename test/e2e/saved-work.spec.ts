@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { App, expect, test } from './support/site.ts';
+import { App, asksBeforeLeaving, expect, test } from './support/site.ts';
 
 const SAMPLE = JSON.parse(readFileSync('test/sandbox/samples/indexed-db-v1.json', 'utf8'));
 
@@ -28,6 +28,8 @@ const countInodes = (page) =>
     );
   });
 
+const badgeOf = (page) => page.locator('.save-state');
+
 test('files, history and the conversation last over a reload', async ({ app, site }) => {
   await app.keys('echo kept > f; ln f twin; chmod 600 f\n');
   await app.ask('hello');
@@ -53,16 +55,126 @@ test('a tab that is closed in the middle of writes leaves a whole state', async 
   });
   await app.page.close();
   const next = await new App(await context.newPage()).open(site.url);
-  expect((await next.exec('cat * | uniq -c')).stdout).toMatch(/^ *499950 \d+\n$/);
+  // The state of one moment: files of one round, at most one that is half written, then files of the round before.
+  const counts = (await next.exec('cat {1..50} | uniq -c')).stdout.trim().split(/\s+/).map(Number);
+  const [lines, round, olderLines = 0, olderRound = round - 1, ...rest] = counts;
+  expect([olderRound, olderLines % 9999, rest]).toEqual([round - 1, 0, []]);
+  expect(lines + olderLines).toBeGreaterThanOrEqual(49 * 9999);
 });
 
-test('a second tab reads the work, and never overwrites it', async ({ app, context, site }) => {
-  await app.exec('echo first > f');
+test('a running command is saved and shown, even over a connection that was closed', async ({ page, site }) => {
+  await page.addInitScript(() => {
+    const { transaction } = IDBDatabase.prototype;
+    IDBDatabase.prototype.transaction = function (...args) {
+      window.connection = this;
+      return transaction.apply(this, args);
+    };
+    navigator.storage.persist = async () => (window.askedToPersist = true);
+  });
+  const app = await new App(page).open(site.url);
+  await app.exec('echo old > f');
+  await app.button(/^f$/).click();
+  await page.evaluate(() => window.connection.close());
+  await app.keys('echo kept > f; touch new; sleep 600\n');
+  await expect(page.getByLabel('Contents of')).toHaveText('kept');
+  await expect(app.button(/^new$/)).toBeVisible();
+  await expect(badgeOf(page)).toHaveText('saved in this browser');
+  expect([await asksBeforeLeaving(page), await page.evaluate(() => window.askedToPersist)]).toEqual([false, true]);
+
+  // A transaction that stays open holds up the next save.
+  await page.evaluate(() => {
+    const store = window.connection.transaction('meta', 'readwrite').objectStore('meta');
+    const hold = () => window.isReleased || store.get('format').addEventListener('success', hold);
+    hold();
+    void window.tabshell.sandbox.storage.set('note', 1);
+  });
+  await expect(badgeOf(page)).toHaveText('saving…');
+  expect(await asksBeforeLeaving(page)).toBe(true);
+  await page.evaluate(() => Object.assign(window, { isReleased: true }) && undefined);
+  await expect(badgeOf(page)).toHaveText('saved in this browser');
+  await app.open(site.url);
+  expect((await app.exec('cat f; ls')).stdout).toBe('kept\nf\nnew\n');
+
+  // The browser empties its storage under the open page.
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send('Storage.clearDataForOrigin', { origin: new URL(site.url).origin, storageTypes: 'indexeddb' });
+  await app.exec('touch later');
+  await app.open(site.url);
+  expect((await app.exec('cat f; ls')).stdout).toBe('kept\nf\nlater\nnew\n');
+});
+
+test('a second tab waits, and takes over with the work of both', async ({ app, context, site }) => {
+  await app.exec('mkdir d gone; for f in both theirs ours removed d/x gone/x; do echo old > $f; done');
   const second = await new App(await context.newPage()).open(site.url);
   await expect(second.page.locator('.notice')).toContainText('open in another tab');
-  expect((await second.exec('cat f; echo second > f')).stdout).toBe('first\n');
-  await app.open(site.url);
-  expect((await app.exec('cat f')).stdout).toBe('first\n');
+  await expect(badgeOf(second.page)).toHaveText('not saved');
+  expect(await asksBeforeLeaving(second.page)).toBe(false);
+  await second.exec('echo 2 | tee both ours gone/new; echo same > same');
+  expect(await asksBeforeLeaving(second.page)).toBe(true);
+  await app.exec('echo 1 | tee both theirs; echo same > same; rm -r removed gone; mv d e; ln theirs twin; ln -s e l');
+  const checkpoint = await app.page.evaluate(async () => {
+    const { sandbox } = window.tabshell;
+    const before = await sandbox.checkpoint();
+    await sandbox.exec('chmod 500 e', { author: 'first tab' });
+    return before;
+  });
+  await app.ask('hello');
+  await expect(app.conversation).toContainText('Connect a model');
+  await expect(app.button('New conversation')).toBeEnabled();
+  await expect(badgeOf(app.page)).toHaveText('saved in this browser');
+  await app.page.close();
+
+  await expect(badgeOf(second.page)).toHaveText('saved in this browser');
+  await expect(second.page.locator('.notice')).toContainText('kept as /workspace/both.this-tab.');
+  await expect(second.conversation).toContainText('Connect a model');
+  await second.exec('echo later >> twin');
+  await second.open(site.url);
+  await expect(
+    second.page.evaluate((from) => window.tabshell.sandbox.undo(from, { authors: ['first tab'] }), checkpoint),
+  ).rejects.toThrow(/no longer kept/);
+  expect((await second.exec('grep -r . | sort; stat -c %a e; readlink l')).stdout.split('\n')).toEqual([
+    ...['both.this-tab:2', 'both:1', 'e/x:old', 'gone/new:2', 'ours:2', 'same:same'],
+    ...['theirs:1', 'theirs:later', 'twin:1', 'twin:later', '500', 'e', ''],
+  ]);
+});
+
+test('a take-over keeps both conversations, and no outline of a container', async ({ app, context, site }) => {
+  const second = await new App(await context.newPage()).open(site.url);
+  await app.exec('mkdir -p node_modules/one; chmod 7555 node_modules/one node_modules; touch first');
+  for (const [tab, prompt] of [
+    [second, 'from the second'],
+    [app, 'from the first'],
+  ]) {
+    await tab.ask(prompt);
+    await expect(tab.conversation).toContainText('Connect a model');
+    await expect(tab.button('New conversation')).toBeEnabled();
+  }
+  await expect(badgeOf(app.page)).toHaveText('saved in this browser');
+  await app.page.close();
+  await expect(second.page.locator('.notice').last()).toContainText('among the earlier ones');
+  await expect(second.conversation).toContainText('from the second');
+  expect((await second.exec('ls; mkdir node_modules; chmod 7555 node_modules')).stdout).toBe('first\n');
+  await second.open(site.url);
+  await second.button('New conversation').click();
+  await expect(second.button('from the first').first()).toBeVisible();
+  expect((await second.exec('ls')).stdout).toBe('first\n');
+});
+
+test('tabs share their settings, and the offline file leaves them alone', async ({ app, context, site }) => {
+  const stored = () => app.page.evaluate(() => JSON.parse(localStorage['tabshell:settings']));
+  const second = await new App(await context.newPage()).open(site.url);
+  await second.button('Settings').click();
+  await app.configure({ Provider: 'anthropic', 'API key': 'secret-key', 'Remember the key': true, 'Ask before': true });
+  await second.page.getByLabel('Allowed URL prefixes').fill('http://localhost:1/');
+  await second.page.getByRole('button', { name: 'Save', exact: true }).click();
+  await second.button('Use the dark theme').click();
+  await expect(app.page.locator('html')).toHaveAttribute('data-theme', 'dark');
+  const expected = { approval: true, key: 'secret-key', theme: 'dark', network: ['http://localhost:1/'] };
+  expect(await stored()).toMatchObject(expected);
+  await second.open(`${site.url}tabshell-offline.html`);
+  await second.button('Use the light theme').click();
+  await expect(second.button('Scripted · connect a model')).toBeVisible();
+  expect(await stored()).toMatchObject(expected);
 });
 
 test('where storage is blocked, the page says so and goes on', async ({ page, site }) => {
@@ -78,13 +190,33 @@ test('where storage is blocked, the page says so and goes on', async ({ page, si
 
 test('where storage is full, the page says so and keeps the last whole state', async ({ page, context, site }) => {
   const devtools = await context.newCDPSession(page);
-  await devtools.send('Storage.overrideQuotaForOrigin', { origin: new URL(site.url).origin, quotaSize: 1_000_000 });
+  await devtools.send('Storage.overrideQuotaForOrigin', { origin: new URL(site.url).origin, quotaSize: 5_000_000 });
   const app = await new App(page).open(site.url);
   await app.exec('touch small');
-  expect((await app.exec('head -c 9000000 /dev/urandom > big; touch also; ls')).stdout).toBe('also\nbig\nsmall\n');
+  // In one step, so that no save can come between the two files.
+  const overfill = () =>
+    page.evaluate(() => {
+      const content = Uint8Array.from({ length: 7_000_000 }, () => Math.random() * 256);
+      return window.tabshell.sandbox.fs.writeFiles([
+        { path: 'big', content },
+        { path: 'also', content: '' },
+      ]);
+    });
+  await overfill();
+  expect((await app.exec('ls')).stdout).toBe('also\nbig\nsmall\n');
   await expect(page.locator('.notice')).toContainText(/storage is full.*Download workspace/);
   await app.open(site.url);
   expect((await app.exec('ls')).stdout).toBe('small\n');
+
+  // Saving starts again when there is room.
+  await overfill();
+  await expect(badgeOf(page)).toHaveText('not saved');
+  expect(await asksBeforeLeaving(page)).toBe(true);
+  await app.exec('rm big');
+  await expect(badgeOf(page)).toHaveText('saved in this browser');
+  await expect(page.locator('.notice')).toHaveCount(0);
+  await app.open(site.url);
+  expect((await app.exec('ls')).stdout).toBe('also\nsmall\n');
 });
 
 test('a workspace of format 1 opens whole', async ({ page, site }) => {

@@ -8,7 +8,7 @@ const IS_REAL = `node -p '"v8" in process.versions'`;
 
 const test = base.extend({
   open: ({ page, keep }, use) =>
-    use(async ({ frame, headers = ISOLATION } = {}) => {
+    use(async ({ frame, headers = ISOLATION, stored = { webContainerAgreed: true } } = {}) => {
       const [container, site] = await Promise.all([
         keep(startWebContainer(frame)),
         keep(serveStatic('dist/site', { headers })),
@@ -18,6 +18,9 @@ const test = base.extend({
         (route) => route.abort(),
       );
       await page.addInitScript((url) => Object.assign(globalThis, { WEBCONTAINER_API_IFRAME_URL: url }), container.url);
+      await page.addInitScript((settings) => {
+        if (window === top) localStorage['tabshell:settings'] ??= JSON.stringify(settings);
+      }, stored);
       return Object.assign(await new App(page).open(site.url), { container });
     }),
 });
@@ -28,6 +31,25 @@ const programsOf = (page) => page.evaluate(() => window.tabshell.sandbox.program
 async function expectOutput(app, script, output) {
   expect((await app.exec(script)).output, script).toBe(output);
 }
+
+test('it boots only once the person has agreed, and they are asked once', async ({ open, page }, testInfo) => {
+  // The release stored this for everyone, so it is no consent.
+  const app = await open({ stored: { webContainer: true } });
+  const question = page.locator('.notice', { hasText: 'its programs can use the network' });
+  await app.exec('node -p 1');
+  await expect(question).toBeVisible();
+  await page.screenshot({ path: testInfo.outputPath('question.png') });
+  await app.button('Keep node local').click();
+  await app.open(page.url());
+  await expectOutput(app, 'echo {} > package.json; node -p 1', '1\n');
+  expect([await question.count(), app.container.boots()]).toEqual([0, 0]);
+  await app.button('node: local').click();
+  await app.button('Use WebContainer').click();
+  await expect(page.getByText('node network: on')).toBeVisible();
+  await app.open(page.url());
+  await expectOutput(app, IS_REAL, 'true\n');
+  expect([await question.count(), app.container.boots()]).toEqual([0, 1]);
+});
 
 test('programs are ordinary commands', async ({ open, page }) => {
   const app = await open();

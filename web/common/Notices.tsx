@@ -1,28 +1,38 @@
 import type { JSX } from 'preact';
-import { downloadWorkspace } from '../files/download.ts';
 import { IconButton } from './Icon.tsx';
 import { useValue } from './state.ts';
-import type { Workspace } from './workspace.ts';
+import type { Choice, Workspace } from './workspace.ts';
+
+export function Choices({ choices }: { choices: readonly Choice[] }): JSX.Element {
+  return (
+    <>
+      {choices.map(({ label, choose }) => (
+        <button key={label} type="button" onClick={choose}>
+          {label}
+        </button>
+      ))}
+    </>
+  );
+}
 
 export function Notices({ workspace }: { workspace: Workspace }): JSX.Element {
   const notices = useValue(workspace.notices);
+  const progress = useValue(workspace.importProgress);
   return (
     <div class="notices" role="status">
       {notices.map((notice) => (
         <div class="notice" key={notice.text}>
           <p>{notice.text}</p>
-          {notice.offersDownload && (
-            <button type="button" onClick={() => workspace.attempt(downloadWorkspace(workspace.sandbox))}>
-              Download workspace
-            </button>
-          )}
-          <IconButton
-            icon="close"
-            label="Dismiss"
-            onClick={() => workspace.notices.set(notices.filter((one) => one !== notice))}
-          />
+          <Choices choices={notice.choices ?? []} />
+          <IconButton icon="close" label="Dismiss" onClick={() => workspace.dismiss(notice)} />
         </div>
       ))}
+      {progress && (
+        <label class="progress">
+          {progress.text}
+          <progress {...(progress.fraction !== undefined && { value: progress.fraction })} />
+        </label>
+      )}
     </div>
   );
 }

@@ -99,9 +99,9 @@ export function SettingsDialog({ workspace, isFullSite, children, onClose }: Pro
             {badPrefix && <small class="error">“{badPrefix}” is not an http or https URL.</small>}
             {isFullSite &&
               toggle(
-                'webContainer',
+                'webContainerAgreed',
                 'Run node and npm in WebContainer',
-                'Real Node. It contacts StackBlitz and gives programs a network.',
+                'Real Node, from StackBlitz. It gets your files, and its programs have a network.',
               )}
             {children}
           </fieldset>

@@ -59,6 +59,7 @@ export interface Settings {
   readonly approval: boolean;
   /** Allowed URL prefixes. */
   readonly network: readonly string[];
+  /** The page may ask whether to use WebContainer. The person's answer turns this off. */
   readonly webContainer: boolean;
   /** The person has agreed that WebContainer gets the files. Until then `node` runs locally. */
   readonly webContainerAgreed: boolean;

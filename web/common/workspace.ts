@@ -3,10 +3,15 @@ import type { AttachedTerminal } from 'tabshell/terminal';
 import type { Settings } from './settings.ts';
 import { messageOf, State } from './state.ts';
 
+/** A button that answers a question. */
+export interface Choice {
+  readonly label: string;
+  choose(): void;
+}
+
 export interface Notice {
   readonly text: string;
-  /** The work is at risk, so the notice offers a download. */
-  readonly offersDownload?: boolean;
+  readonly choices?: readonly Choice[];
 }
 
 /** What the parts of a page share. */
@@ -18,6 +23,8 @@ export class Workspace {
   readonly notices = new State<readonly Notice[]>([]);
   /** The runtime that is being downloaded, if one is. */
   readonly loading = new State('');
+  /** How far the running import is, if there is one. */
+  readonly importProgress = new State<{ readonly text: string; readonly fraction?: number } | undefined>(undefined);
   terminal: AttachedTerminal | undefined;
 
   constructor(sandbox: Sandbox, settings: Settings) {
@@ -48,6 +55,10 @@ export class Workspace {
 
   notify(notice: Notice): void {
     this.notices.set([...this.notices.value.filter(({ text }) => text !== notice.text), notice]);
+  }
+
+  dismiss(notice: Notice | undefined): void {
+    this.notices.set(this.notices.value.filter((one) => one !== notice));
   }
 
   /** Shows a notice if the work fails. */

@@ -1,7 +1,8 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { Workspace } from '../common/workspace.ts';
-import { fromDrop, importFiles } from './import.ts';
+import { importFiles } from './import.ts';
+import { fromDrop } from './incoming.ts';
 
 /** Takes files that are dropped anywhere on the page. */
 export function DropZone({ workspace }: { workspace: Workspace }): JSX.Element | null {
@@ -14,8 +15,7 @@ export function DropZone({ workspace }: { workspace: Workspace }): JSX.Element |
       event.preventDefault();
       event.stopPropagation();
       setHovering(type === 'dragover' || (type === 'dragleave' && relatedTarget !== null));
-      if (type === 'drop')
-        workspace.attempt(fromDrop(dataTransfer).then((incoming) => importFiles(workspace.sandbox, incoming)));
+      if (type === 'drop') importFiles(workspace, fromDrop(dataTransfer));
     };
     for (const type of ['dragover', 'dragleave', 'drop'] as const)
       addEventListener(type, handle, { signal: controller.signal, capture: true });

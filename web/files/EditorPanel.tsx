@@ -1,44 +1,44 @@
 import type { JSX } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { IconButton } from '../common/Icon.tsx';
-import { messageOf } from '../common/state.ts';
+import { Choices } from '../common/Notices.tsx';
+import { useValue } from '../common/state.ts';
 import type { Workspace } from '../common/workspace.ts';
 import { downloadFile } from './download.ts';
+import type { FileEditor } from './editor.ts';
 
-export function EditorPanel({
-  workspace,
-  path,
-  onClose,
-}: {
-  workspace: Workspace;
-  path: string;
+interface Props {
+  readonly workspace: Workspace;
+  readonly editor: FileEditor;
   onClose(): void;
-}): JSX.Element {
+}
+
+export function EditorPanel({ workspace, editor, onClose }: Props): JSX.Element {
   const { sandbox } = workspace;
   const container = useRef<HTMLDivElement>(null);
-  const [problem, setProblem] = useState<unknown>();
-  useEffect(() => {
-    const opening = import('./editor.ts').then(
-      ({ FileEditor }) => container.current && new FileEditor(container.current, sandbox, path, setProblem),
-      setProblem,
-    );
-    return () => void opening.then((editor) => editor?.close());
-  }, [sandbox, path]);
+  const path = useValue(editor.path);
+  const trouble = useValue(editor.trouble);
+  useLayoutEffect(() => container.current?.replaceChildren(editor.element), [editor]);
   return (
     <section class="panel editor-panel" aria-label="Editor">
       <header>
-        <h2 class="path">{path.slice(sandbox.cwd.length + 1)}</h2>
+        <h2 class="path">{path.startsWith(`${sandbox.cwd}/`) ? path.slice(sandbox.cwd.length + 1) : path}</h2>
         <IconButton
           icon="download"
           label="Download this file"
-          onClick={() => workspace.attempt(downloadFile(sandbox, path))}
+          onClick={() => workspace.attempt(editor.save().then(() => downloadFile(sandbox, path)))}
         />
         <IconButton icon="close" label="Close the editor" onClick={onClose} />
       </header>
-      {problem !== undefined && (
-        <p class="empty" role="alert">
-          {messageOf(problem)}
-        </p>
+      {trouble && (
+        <div class="trouble" role="alert">
+          <p>{trouble.text}</p>
+          {trouble.theirLines && (
+            // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
+            <pre tabIndex={0}>{trouble.theirLines}</pre>
+          )}
+          <Choices choices={trouble.choices} />
+        </div>
       )}
       <div class="editor" ref={container} />
     </section>

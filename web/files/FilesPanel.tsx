@@ -4,7 +4,8 @@ import { IconButton } from '../common/Icon.tsx';
 import type { Workspace } from '../common/workspace.ts';
 import { downloadWorkspace } from './download.ts';
 import { FileTree } from './FileTree.tsx';
-import { fromInput, importFiles } from './import.ts';
+import { importFiles } from './import.ts';
+import { fromInput } from './incoming.ts';
 
 interface Props {
   readonly workspace: Workspace;
@@ -17,7 +18,7 @@ export function FilesPanel({ workspace, selected, onOpen }: Props): JSX.Element 
   const files = useRef<HTMLInputElement>(null);
   const folder = useRef<HTMLInputElement>(null);
   const take = ({ currentTarget }: { currentTarget: HTMLInputElement }): void => {
-    workspace.attempt(importFiles(sandbox, fromInput(currentTarget.files)));
+    importFiles(workspace, Promise.resolve(fromInput(currentTarget.files)));
     currentTarget.value = '';
   };
   const whenEmpty = <p class="empty">Drop files, a folder, a .zip or a .tar.gz here. They stay in this browser.</p>;

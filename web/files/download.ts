@@ -1,15 +1,17 @@
 import type { Sandbox } from 'tabshell';
 
+export function downloadBytes(bytes: Uint8Array, name: string): void {
+  const href = URL.createObjectURL(new Blob([new Uint8Array(bytes)], { type: 'application/octet-stream' }));
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
 export async function downloadFile(
   sandbox: Sandbox,
   path: string,
   name = path.slice(path.lastIndexOf('/') + 1),
 ): Promise<void> {
-  const href = URL.createObjectURL(
-    new Blob([new Uint8Array(await sandbox.fs.readFile(path))], { type: 'application/octet-stream' }),
-  );
-  Object.assign(document.createElement('a'), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  downloadBytes(await sandbox.fs.readFile(path), name);
 }
 
 export async function downloadWorkspace(sandbox: Sandbox): Promise<void> {

@@ -9,9 +9,12 @@ import { TerminalView } from '../common/TerminalView.tsx';
 import type { Workspace } from '../common/workspace.ts';
 import { DropZone } from '../files/DropZone.tsx';
 import { EditorPanel } from '../files/EditorPanel.tsx';
+import type { Editors } from '../files/editors.ts';
 import { FilesPanel } from '../files/FilesPanel.tsx';
 import type { NodeRuntime } from './node-runtime.ts';
 import { OfflineRuntimes } from './OfflineRuntimes.tsx';
+import type { OtherTab } from './other-tab.ts';
+import type { Saving } from './saving.ts';
 
 /** A narrow screen shows one of these at a time. */
 const VIEWS = [
@@ -40,25 +43,49 @@ function Preview({ url, onClose }: { url: string; onClose(): void }): JSX.Elemen
   );
 }
 
-export function Playground({
-  workspace,
-  node,
-  isOneFile,
-}: {
-  workspace: Workspace;
-  node: NodeRuntime;
-  isOneFile: boolean;
-}): JSX.Element {
-  const [view, setView] = useState<(typeof VIEWS)[number]['view']>('agent');
-  const [file, setFile] = useState<string>();
-  const [showsSettings, setShowsSettings] = useState(false);
-  const dark = useValue(workspace.dark);
+interface Props {
+  readonly workspace: Workspace;
+  readonly editors: Editors;
+  readonly saving: Saving;
+  readonly otherTab: OtherTab;
+  readonly node: NodeRuntime;
+  readonly isOneFile: boolean;
+}
+
+function TopBarStatus({ workspace, saving, node, isOneFile }: Omit<Props, 'editors' | 'otherTab'>): JSX.Element {
   const loading = useValue(workspace.loading);
   const runtime = useValue(node.status);
-  const previewUrl = useValue(node.previewUrl);
   const { network } = useValue(workspace.settings);
-  useValue(workspace.notices);
-  const { saving, problem } = workspace.sandbox.storage;
+  const { label, problem } = useValue(saving.badge);
+  const shellNetwork = `shell network: ${network.length > 0 ? 'listed URLs' : 'off'}`;
+  return (
+    <span class="status" role="status">
+      {loading && <span class="badge busy">{loading}</span>}
+      {runtime.canOffer && !isOneFile ? (
+        <button type="button" class="badge" title={runtime.detail} onClick={() => node.ask()}>
+          {runtime.label}
+        </button>
+      ) : (
+        <span class="badge" title={isOneFile ? undefined : runtime.detail}>
+          {isOneFile ? 'offline file' : runtime.label}
+        </span>
+      )}
+      <span class="badge optional">{runtime.hasNetwork ? `node network: on · ${shellNetwork}` : shellNetwork}</span>
+      <span class={problem ? 'badge save-state warning' : 'badge save-state optional'} title={problem} aria-live="off">
+        {label}
+      </span>
+    </span>
+  );
+}
+
+export function Playground({ workspace, editors, saving, otherTab, node, isOneFile }: Props): JSX.Element {
+  const [view, setView] = useState<(typeof VIEWS)[number]['view']>('agent');
+  const editor = useValue(editors.shown);
+  const file = useValue(editors.path);
+  const [showsSettings, setShowsSettings] = useState(false);
+  const dark = useValue(workspace.dark);
+  const previewUrl = useValue(node.previewUrl);
+  const conversationVersion = useValue(otherTab.conversationVersion);
 
   return (
     <div class="playground" data-view={view}>
@@ -67,16 +94,7 @@ export function Playground({
           <Icon name="terminal" />
           tabshell
         </h1>
-        <span class="status" role="status">
-          {loading && <span class="badge busy">{loading}</span>}
-          <span class="badge" title={isOneFile ? undefined : runtime.detail}>
-            {isOneFile ? 'offline file' : runtime.label}
-          </span>
-          <span class="badge optional">{network.length > 0 ? 'shell network: listed URLs' : 'shell network: off'}</span>
-          <span class={saving ? 'badge optional' : 'badge warning'} title={problem}>
-            {saving ? 'saved in this browser' : 'not saved'}
-          </span>
-        </span>
+        <TopBarStatus {...{ workspace, saving, node, isOneFile }} />
         <IconButton
           icon={dark ? 'sun' : 'moon'}
           label={dark ? 'Use the light theme' : 'Use the dark theme'}
@@ -86,9 +104,9 @@ export function Playground({
       </header>
       <Notices workspace={workspace} />
       <main>
-        <FilesPanel workspace={workspace} selected={file} onOpen={setFile} />
+        <FilesPanel workspace={workspace} selected={file} onOpen={(path) => workspace.attempt(editors.open(path))} />
         <div class="center">
-          {file && <EditorPanel key={file} workspace={workspace} path={file} onClose={() => setFile(undefined)} />}
+          {editor && <EditorPanel workspace={workspace} editor={editor} onClose={() => editors.show(undefined)} />}
           {previewUrl && <Preview url={previewUrl} onClose={() => node.previewUrl.set(undefined)} />}
           <section class="panel terminal-panel" aria-label="Terminal">
             <header>
@@ -98,7 +116,7 @@ export function Playground({
             <TerminalView workspace={workspace} greeting={isOneFile ? OFFLINE_GREETING : GREETING} />
           </section>
         </div>
-        <AgentPanel workspace={workspace} onSettings={() => setShowsSettings(true)} />
+        <AgentPanel key={conversationVersion} workspace={workspace} onSettings={() => setShowsSettings(true)} />
       </main>
       <nav class="views" aria-label="Views">
         {VIEWS.map((one) => (

@@ -5,7 +5,7 @@ const SITE_ITEM = 'tabshell:settings';
 /** The offline file may be opened from the site's own origin, where it must not touch the site's settings and key. */
 const OFFLINE_ITEM = 'tabshell:offline-settings';
 /** All files on a disk share one storage, so the offline file keeps no key. It has no WebContainer either. */
-const OFFLINE_OVERRIDES = { key: '', remembersKey: false, webContainer: false };
+const OFFLINE_OVERRIDES = { key: '', remembersKey: false, webContainer: false, webContainerAgreed: false };
 
 /** The playground's settings in localStorage, which all its tabs share. A new field of `Settings` needs nothing here. */
 export class SettingsStore {

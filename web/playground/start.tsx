@@ -2,15 +2,18 @@ import { render } from 'preact';
 import { createSandbox, type Sandbox } from 'tabshell';
 import { messageOf } from '../common/state.ts';
 import { Workspace } from '../common/workspace.ts';
+import { Editors } from '../files/editors.ts';
+import { clearCutImports } from '../files/import.ts';
 import { NodeRuntime } from './node-runtime.ts';
+import { OtherTab } from './other-tab.ts';
 import { Playground } from './Playground.tsx';
+import { Saving } from './saving.ts';
 import { SettingsStore } from './settings-store.ts';
 import { registerWebMcp } from './web-mcp.ts';
 
-async function openSaved(): Promise<{ sandbox: Sandbox; problem: string | undefined }> {
+async function openSaved(): Promise<{ sandbox: Sandbox; problem?: string }> {
   try {
-    const sandbox = await createSandbox({ persist: 'playground' });
-    return { sandbox, problem: sandbox.storage.problem };
+    return { sandbox: await createSandbox({ persist: 'playground' }) };
   } catch (error) {
     return {
       sandbox: await createSandbox(),
@@ -25,9 +28,13 @@ export async function startPlayground(root: HTMLElement, isOneFile: boolean): Pr
   const settings = new SettingsStore(isOneFile);
   const workspace = new Workspace(sandbox, settings.load());
   settings.keepInStep(workspace.settings);
-  if (problem) workspace.notify({ text: problem, offersDownload: true });
-  sandbox.on('storage', ({ problem: text }) => workspace.notify({ text, offersDownload: true }));
-  render(<Playground workspace={workspace} node={new NodeRuntime(workspace)} isOneFile={isOneFile} />, root);
+  const editors = new Editors(workspace);
+  const saving = new Saving(workspace, editors, problem);
+  const otherTab = new OtherTab(workspace);
+  const node = new NodeRuntime(workspace);
+  // In a second tab, what looks left over may be the first tab's running import.
+  if (sandbox.storage.saving) workspace.attempt(clearCutImports(workspace));
+  render(<Playground {...{ workspace, editors, saving, otherTab, node, isOneFile }} />, root);
   workspace.attempt(registerWebMcp(workspace));
   // Without a service worker the page works all the same, only not offline.
   if (import.meta.env.PROD && !isOneFile) navigator.serviceWorker?.register('sw.js').catch(() => {});

@@ -3,7 +3,9 @@ import { SystemError } from '../../fs/errors.ts';
 import type { Files } from '../../fs/files.ts';
 import { type Inode, type InodeType, isRemote } from '../../fs/inode.ts';
 import { dirName, joinPath } from '../../fs/paths.ts';
-import { compactBytes } from '../../text/bytes.ts';
+import { compactBytes, equalBytes } from '../../text/bytes.ts';
+import { toBytes } from '../../text/codec.ts';
+import { takeForeignChanges } from './foreign-changes.ts';
 
 export interface FileFacts {
   readonly type: InodeType;
@@ -41,6 +43,13 @@ function list(fs: Files, path: string, recursive: boolean, prefix = ''): (readon
 export const FILE_OPERATIONS = {
   readFile: (fs: Files, path: string) => compactBytes(fs.readFile(path)),
   writeFile: (fs: Files, path: string, data: string | Uint8Array, mode?: number) => fs.writeFile(path, data, mode),
+  compareAndWrite(fs: Files, path: string, expected: string | Uint8Array | null, data: string | Uint8Array) {
+    const isExpected = fs.find(path)
+      ? expected !== null && equalBytes(fs.readFile(path), toBytes(expected))
+      : expected === null;
+    if (isExpected) fs.writeFile(path, data);
+    return isExpected;
+  },
   appendFile: (fs: Files, path: string, data: string | Uint8Array) => fs.appendFile(path, data),
   /** Also makes the directories that they need. */
   writeFiles(fs: Files, files: readonly NewFile[]) {
@@ -71,6 +80,7 @@ export const FILE_OPERATIONS = {
   realpath: (fs: Files, path: string) => fs.stat(path) && fs.realpath(path),
   chmod: (fs: Files, path: string, mode: number) => fs.chmod(path, mode),
   utimes: (fs: Files, path: string, atimeMs: number, mtimeMs: number) => fs.utimes(path, atimeMs, mtimeMs),
+  takeForeignChanges,
   /** For when no runtime has what they stand for. */
   dropOutlines({ tree }: Files) {
     for (const inode of tree.inodes.values()) {

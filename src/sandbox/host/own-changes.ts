@@ -19,7 +19,9 @@ export function ownEdits(
 ): OwnEdits {
   const [first, end] = [checkpoints.idOf(from), to ? checkpoints.idOf(to) : Infinity];
   if (first <= checkpoints.journal.droppedUpTo)
-    throw new Error('The changes since that point are no longer kept: they were too many, or too large.');
+    throw new Error(
+      'The changes since that point are no longer kept: they were too many or too large, or another tab took over.',
+    );
   const own: OwnEdits = new Map();
   for (const { author, checkpoint, beganAtMs, edits } of checkpoints.journal.entries) {
     if (checkpoint < first || checkpoint >= end || !isByAuthors(author, authors)) continue;

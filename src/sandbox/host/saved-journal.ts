@@ -61,9 +61,9 @@ export class SavedJournal {
   readonly #unsaved = new Set<JournalEntry>();
 
   /** Loads the journal of a workspace that has just been opened, and saves it from then on. */
-  static attach(checkpoints: Checkpoints, replica: Replica, storage: SandboxStorage): void {
+  static attach(checkpoints: Checkpoints, replica: Replica, storage: SandboxStorage): SavedJournal | undefined {
     const head = storage.get(HEAD_KEY) as Head | undefined;
-    if (head && head.version !== FORMAT_VERSION) return;
+    if (head && head.version !== FORMAT_VERSION) return undefined;
     const saved = new SavedJournal(checkpoints, storage, {
       version: FORMAT_VERSION,
       reservedIds: 0,
@@ -73,12 +73,32 @@ export class SavedJournal {
     saved.#load(replica);
     checkpoints.onCreate = () => saved.#atCheckpoint();
     checkpoints.journal.onChange = (entry) => saved.#noteChange(entry);
+    return saved;
+  }
+
+  static ownsKey(key: string): boolean {
+    return key.startsWith(HEAD_KEY);
   }
 
   private constructor(checkpoints: Checkpoints, storage: SandboxStorage, head: Head) {
     this.#checkpoints = checkpoints;
     this.#storage = storage;
     this.#head = head;
+  }
+
+  /**
+   * For a tab that takes over from another. The journal among that tab's `values` names other inodes and may use the
+   * same checkpoint ids, so the checkpoints of both count as dropped.
+   */
+  dropUpToNow(values: ReadonlyMap<string, unknown>): void {
+    const checkpoints = this.#checkpoints;
+    const lastId = Math.max(checkpoints.latestId, (values.get(HEAD_KEY) as Head | undefined)?.reservedIds ?? 0);
+    checkpoints.latestId = lastId;
+    checkpoints.journal.droppedUpTo = lastId;
+    checkpoints.journal.entries.length = 0;
+    Object.assign(this.#head, { reservedIds: lastId, droppedUpTo: lastId });
+    this.#dropOldest();
+    this.#write(HEAD_KEY, this.#head);
   }
 
   #load(replica: Replica): void {

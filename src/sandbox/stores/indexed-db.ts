@@ -1,174 +1,232 @@
-// A saved workspace is the database `tabshell:NAME`, with four stores: `inodes` and `chunks` by number, the host's
-// `values` by key, and `meta`, which holds the `format` version and the `revision`, a count of saves.
+// Keeps a sandbox in IndexedDB. One tab at a time saves; any other waits, and takes over when that one has gone.
 import type { ChangeSet } from '../../fs/change-set.ts';
-import { ChangePacker, ChangeUnpacker } from '../../fs/wire.ts';
+import { ChangePacker } from '../../fs/wire.ts';
 import type { Core } from '../host/core.ts';
 import { SavedJournal } from '../host/saved-journal.ts';
+import { type StoredState, WorkspaceDatabase, Writes } from './database.ts';
 import { SandboxStorage } from './storage.ts';
-import { checkTree, checkVersion, damaged, UnreadableData } from './validate.ts';
+import { UnreadableData } from './validate.ts';
 
-const FORMAT_VERSION = 1;
-const STORES = ['meta', 'inodes', 'chunks', 'values'];
 /** After a reload, the page before may hold the lock a moment longer. */
 const LOCK_WAIT_MS = 500;
-const OPEN_WAIT_MS = 10_000;
-const IN_OTHER_TAB = 'This workspace is open in another tab, so changes here are not saved.';
+const FIRST_RETRY_MS = 1000;
+const LAST_RETRY_MS = 30_000;
+const IN_OTHER_TAB = 'This workspace is open in another tab. Changes here are not saved until that tab is closed.';
+const CHANGED_ELSEWHERE = 'The saved workspace was changed or removed elsewhere, so changes here are not saved.';
 
-const resultOf = <Value>(request: IDBRequest<Value>): Promise<Value> =>
-  new Promise((resolve, reject) => {
-    request.onsuccess = () => resolve(request.result);
-    request.onerror = () => reject(request.error);
-  });
-
-function openDatabase(name: string): Promise<IDBDatabase> {
-  // With no version given, a database from a newer tabshell opens as it is, and is never upgraded by an older one.
-  const request = indexedDB.open(name);
-  request.onupgradeneeded = () => {
-    const [meta] = STORES.map((store) => request.result.createObjectStore(store));
-    meta.put(FORMAT_VERSION, 'format');
-    meta.put(0, 'revision');
-  };
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new Error('it does not answer')), OPEN_WAIT_MS);
-    resultOf(request)
-      .then(resolve, reject)
-      .finally(() => clearTimeout(timer));
-  });
-}
+const causeOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 /** Gives the function that releases the lock, or nothing where another tab has it. */
-function takeLock(name: string): Promise<(() => void) | undefined> {
+function takeLock(name: string, options: LockOptions): Promise<(() => void) | undefined> {
   return new Promise((resolve) => {
-    const hold = (): Promise<void> => new Promise((release) => resolve(() => release()));
+    const hold = (lock: Lock | null): unknown =>
+      lock ? new Promise<void>((release) => resolve(release)) : resolve(undefined);
     // Without locks, the revision alone keeps two tabs from overwriting each other.
     if (!navigator.locks) resolve(() => {});
     else
       navigator.locks
-        .request(name, { signal: AbortSignal.timeout(LOCK_WAIT_MS) }, hold)
+        .request(`tabshell:${name}`, options, hold)
         .catch((error) => resolve(error.name === 'SecurityError' ? () => {} : undefined));
   });
 }
 
 class SavedWorkspace extends SandboxStorage {
   readonly #core: Core;
-  #database: IDBDatabase | undefined;
-  #release: (() => void) | undefined;
+  readonly #name: string;
+  readonly #database: WorkspaceDatabase;
+  #releaseLock: (() => void) | undefined;
+  /** What was stored when this tab opened the workspace. It is kept only while another tab may be saving. */
+  #opened: StoredState | undefined;
+  #journal: SavedJournal | undefined;
   #packer = new ChangePacker();
   #revision = 0;
+  /** What no transaction has stored yet. A failed one puts its writes back here. */
+  #backlog = new Writes();
+  #isFlushQueued = false;
+  #retryTimer: ReturnType<typeof setTimeout> | undefined;
+  #retryMs = FIRST_RETRY_MS;
+  #hasAskedToPersist = false;
+  #hasEnded = false;
 
-  constructor(core: Core) {
+  constructor(core: Core, name: string) {
     super();
     this.#core = core;
+    this.#name = name;
+    this.#database = new WorkspaceDatabase(name, () => this.#end(CHANGED_ELSEWHERE));
   }
 
-  async open(name: string): Promise<void> {
-    try {
-      this.#release = await takeLock(`tabshell:${name}`);
-      this.#database = await openDatabase(`tabshell:${name}`);
-      this.#database.onversionchange = () =>
-        this.#stop('The saved workspace was changed or removed elsewhere, so changes here are not saved.');
-      await this.#load(this.#database, `The saved workspace "${name}"`);
-    } catch (error) {
-      this.#stop(
-        `The browser's storage cannot be used (${error instanceof Error ? error.message : error}), so nothing is saved.`,
-      );
-      if (error instanceof UnreadableData) throw error;
-      return;
-    }
-    this.saving = true;
-    if (!this.#release) this.#stop(IN_OTHER_TAB);
+  async open(): Promise<void> {
     this.#core.changeListeners.add((changes) => this.#saveFiles(changes));
+    try {
+      this.#releaseLock = await takeLock(this.#name, { signal: AbortSignal.timeout(LOCK_WAIT_MS) });
+      const stored = await this.#database.read();
+      this.#packer = new ChangePacker(stored.files);
+      this.#revision = stored.revision;
+      this.#core.replica.apply(stored.files.set);
+      for (const [key, value] of stored.values) this.values.set(key, value);
+      if (this.#releaseLock) return this.#report(undefined);
+      this.#opened = stored;
+      this.#retryLater(IN_OTHER_TAB, FIRST_RETRY_MS);
+    } catch (error) {
+      this.#end(`The browser's storage cannot be used (${causeOf(error)}), so nothing is saved.`);
+      if (error instanceof UnreadableData) throw error;
+    }
+  }
+
+  attachJournal(): void {
+    this.#journal = SavedJournal.attach(this.#core.checkpoints, this.#core.replica, this);
   }
 
   override async set(key: string, value: unknown): Promise<void> {
     await super.set(key, value);
-    this.#save((transaction) => transaction.objectStore('values').put(this.get(key), key));
+    if (!this.#hasEnded) this.#backlog.put('values', key, this.get(key));
+    this.#noteChange();
     await this.#core.saved;
   }
 
   override async close(): Promise<void> {
+    clearTimeout(this.#retryTimer);
     await this.#core.saved;
     this.#letGo();
   }
 
-  async #load(database: IDBDatabase, what: string): Promise<void> {
-    const has = (store: string): boolean => database.objectStoreNames.contains(store);
-    checkVersion(
-      what,
-      has('meta') && (await resultOf(database.transaction('meta').objectStore('meta').get('format'))),
-      FORMAT_VERSION,
-    );
-    if (!STORES.every(has)) throw damaged(what, 'a part of it is missing');
-    const transaction = database.transaction(STORES);
-    const [meta, inodes, chunks, values] = await Promise.all(
-      STORES.map(async (name) => {
-        const store = transaction.objectStore(name);
-        const [keys, stored] = await Promise.all([resultOf(store.getAllKeys()), resultOf(store.getAll())]);
-        return new Map(keys.map((key, i) => [key, stored[i]]));
-      }),
-    );
-    const packed = { changed: [...inodes.values()], removed: [], newChunks: [...chunks] as [number, Uint8Array][] };
-    checkTree(what, packed, (id) => chunks.get(id) instanceof Uint8Array);
-    const set = new ChangeUnpacker().unpack(packed);
-    this.#packer = new ChangePacker({ set, packed });
-    this.#revision = meta.get('revision');
-    this.#core.replica.apply(set);
-    for (const [key, value] of values) this.values.set(String(key), value);
-  }
-
   #saveFiles(changes: ChangeSet): void {
-    if (!this.saving) return;
-    const forgotten: number[] = [];
-    const { changed, removed, newChunks } = this.#packer.pack(changes, (id) => forgotten.push(id));
-    this.#save((transaction) => {
-      const inodes = transaction.objectStore('inodes');
-      const chunks = transaction.objectStore('chunks');
-      for (const ino of removed) inodes.delete(ino);
-      for (const record of changed) inodes.put(record, record.ino);
-      for (const id of forgotten) chunks.delete(id);
-      for (const [id, bytes] of newChunks) chunks.put(bytes, id);
-    });
+    if (!this.#hasEnded) this.#addToBacklog(changes);
+    this.#noteChange();
   }
 
-  /** Each save is one transaction, and builds on the one before: after a failure there is no other. */
-  #save(write: (transaction: IDBTransaction) => void): void {
-    const previous = this.#core.saved ?? Promise.resolve();
-    this.#core.saved = previous
-      .then(() => (this.saving && this.#database ? this.#commit(this.#database, write) : undefined))
-      .catch((error: Error | null) => {
-        const cause =
-          error?.name === 'QuotaExceededError' ? "The browser's storage is full" : `Saving failed (${error?.message})`;
-        this.#stop(`${cause}, so later changes are not saved.`);
+  #addToBacklog(changes: ChangeSet): void {
+    const backlog = this.#backlog;
+    const { changed, removed, newChunks } = this.#packer.pack(changes, (id) => backlog.delete('chunks', id));
+    for (const ino of removed) backlog.delete('inodes', ino);
+    for (const record of changed) backlog.put('inodes', record.ino, record);
+    for (const [id, bytes] of newChunks) backlog.put('chunks', id, bytes);
+  }
+
+  #noteChange(): void {
+    this.#report(this.problem, true);
+    if (this.saving) this.#queueFlush();
+  }
+
+  /** All that changes while one transaction runs goes into the next, so saving cannot fall behind. */
+  #queueFlush(): void {
+    if (this.#isFlushQueued) return;
+    this.#isFlushQueued = true;
+    this.#core.saved = Promise.resolve(this.#core.saved)
+      .then(() => {
+        this.#isFlushQueued = false;
+        return this.#hasEnded ? undefined : this.#flush();
+      })
+      .catch((error: unknown) => this.#fail(error));
+  }
+
+  async #flush(): Promise<void> {
+    const writes = this.#backlog;
+    this.#backlog = new Writes();
+    if (!writes.isEmpty) {
+      const isWritten = await this.#database.write(writes, this.#revision).catch((error: unknown) => {
+        this.#backlog = writes.append(this.#backlog);
+        throw error;
       });
-  }
-
-  async #commit(database: IDBDatabase, write: (transaction: IDBTransaction) => void): Promise<void> {
-    const transaction = database.transaction(STORES, 'readwrite');
-    const meta = transaction.objectStore('meta');
-    if ((await resultOf(meta.get('revision'))) !== this.#revision) return this.#stop(IN_OTHER_TAB);
-    try {
-      meta.put(++this.#revision, 'revision');
-      write(transaction);
-    } catch (error) {
-      transaction.abort();
-      throw error;
+      if (!isWritten) return this.#recover();
+      this.#revision++;
+      this.#askToPersist();
     }
-    return new Promise((resolve, reject) => {
-      transaction.oncomplete = () => resolve();
-      transaction.onabort = () => reject(transaction.error);
-    });
+    if (this.#hasEnded) return;
+    this.#retryMs = FIRST_RETRY_MS;
+    this.#report(undefined, !this.#backlog.isEmpty);
+    if (this.unsaved) this.#queueFlush();
   }
 
-  #stop(problem: string): void {
-    this.problem = problem;
+  /** The store is not as this tab left it. Where the browser has emptied it, all is saved anew. */
+  async #recover(): Promise<void> {
+    const stored = await this.#database.read().catch(() => undefined);
+    if (stored?.revision !== 0) return this.#end(CHANGED_ELSEWHERE);
+    this.#startOver(stored.revision);
+    return this.#flush();
+  }
+
+  /** Makes the next transaction replace the stored workspace with this one. */
+  #startOver(revision: number): void {
+    this.#revision = revision;
+    this.#packer = new ChangePacker();
+    this.#backlog = new Writes();
+    this.#backlog.replacesAll = true;
+    this.#addToBacklog(this.#core.replica.whole);
+    for (const [key, value] of this.values) this.#backlog.put('values', key, value);
+  }
+
+  async #retry(): Promise<void> {
+    // A forgotten tab in the background must not take the workspace from one that is only reloading.
+    const wantsLock = this.unsaved || globalThis.document?.visibilityState !== 'hidden';
+    if (wantsLock) this.#releaseLock ??= await takeLock(this.#name, { ifAvailable: true });
+    if (this.#hasEnded) return this.#letGo();
+    if (!this.#releaseLock) return this.#retryLater(IN_OTHER_TAB, FIRST_RETRY_MS);
+    if (this.#opened) await this.#takeOver(this.#opened);
+    this.#queueFlush();
+  }
+
+  async #takeOver(opened: StoredState): Promise<void> {
+    const [stored, { changedKeys, takeInFiles, takeInValues }] = await Promise.all([
+      this.#database.read(),
+      import('./take-over.ts'),
+    ]);
+    if (stored.revision !== opened.revision) {
+      // An emptied store holds no other tab's work, and must not count as the removal of every file.
+      const theirs = stored.revision === 0 ? opened : stored;
+      const setAside = await takeInFiles(this.#core, opened, theirs);
+      const changed = changedKeys(opened, theirs);
+      if (changed.some(SavedJournal.ownsKey)) this.#journal?.dropUpToNow(theirs.values);
+      const ofHost = changed.filter((key) => !SavedJournal.ownsKey(key));
+      const keys = takeInValues(this.values, ofHost, opened, theirs);
+      this.#startOver(stored.revision);
+      this.#core.emit('takeover', { setAside, keys });
+    }
+    this.#opened = undefined;
+  }
+
+  /** Without this, a browser that runs short of space may delete the workspace. Firefox asks the person, so it waits for work worth keeping. */
+  #askToPersist(): void {
+    if (this.#hasAskedToPersist || this.#revision < 2) return;
+    this.#hasAskedToPersist = true;
+    navigator.storage?.persist?.().catch(() => {});
+  }
+
+  #fail(error: unknown): void {
+    if (this.#hasEnded) return;
+    const isFull = error instanceof DOMException && error.name === 'QuotaExceededError';
+    const cause = isFull ? "The browser's storage is full" : `Saving failed (${causeOf(error)})`;
+    this.#retryLater(`${cause}, so changes are not saved for now.`, this.#retryMs);
+    this.#retryMs = Math.min(2 * this.#retryMs, LAST_RETRY_MS);
+  }
+
+  #retryLater(problem: string, ms: number): void {
+    this.#report(problem);
+    clearTimeout(this.#retryTimer);
+    this.#retryTimer = setTimeout(() => this.#retry().catch((error: unknown) => this.#fail(error)), ms);
+  }
+
+  #report(problem: string | undefined, unsaved = this.unsaved): void {
+    const saving = problem === undefined && !this.#hasEnded;
+    if (problem !== undefined && problem !== this.problem) this.#core.emit('storage', { problem });
+    if (problem === this.problem && unsaved === this.unsaved && saving === this.saving) return;
+    Object.assign(this, { saving, problem, unsaved });
+    this.#core.emit('save', { saving, problem, unsaved });
+  }
+
+  /** Stops saving for good. */
+  #end(problem: string): void {
     this.#letGo();
-    this.#core.emit('storage', { problem });
+    this.#report(problem);
   }
 
   #letGo(): void {
+    this.#hasEnded = true;
     this.saving = false;
-    this.#database?.close();
-    this.#release?.();
+    this.#backlog = new Writes();
+    clearTimeout(this.#retryTimer);
+    this.#database.close();
+    this.#releaseLock?.();
   }
 }
 
@@ -176,8 +234,8 @@ class SavedWorkspace extends SandboxStorage {
 export async function openStore(core: Core, name: string): Promise<SandboxStorage> {
   if (!('indexedDB' in globalThis))
     throw new TypeError('persist needs IndexedDB, which this runtime lacks: use sandbox.snapshot() instead');
-  const workspace = new SavedWorkspace(core);
-  await workspace.open(name);
-  SavedJournal.attach(core.checkpoints, core.replica, workspace);
+  const workspace = new SavedWorkspace(core, name);
+  await workspace.open();
+  workspace.attachJournal();
   return workspace;
 }

@@ -4,6 +4,8 @@ export class SandboxStorage {
   saving = false;
   /** Why they are not, although `persist` asked for it. */
   problem: string | undefined;
+  /** With `persist`: some change has not reached the store yet. */
+  unsaved = false;
   protected readonly values = new Map<string, unknown>();
 
   /** The host's own data, such as a conversation. Commands cannot see it. */

@@ -4,6 +4,9 @@ import { serveStatic } from '../../support/static-server.js';
 
 export { expect };
 
+export const asksBeforeLeaving = (page) =>
+  page.evaluate(() => !dispatchEvent(new Event('beforeunload', { cancelable: true })));
+
 /** What a test does to a playground or widget, given its page or frame. */
 export class App {
   constructor(page) {

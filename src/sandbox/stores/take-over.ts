@@ -1,0 +1,63 @@
+// Brings what another tab saved into a sandbox that opened the workspace earlier, and may have changes of its own.
+import { contentOf, type InodeRecord } from '../../fs/change-set.ts';
+import { REMOTE_MODES } from '../../fs/inode.ts';
+import { compactBytes, equalBytes } from '../../text/bytes.ts';
+import type { ForeignChange } from '../engine/foreign-changes.ts';
+import type { Core } from '../host/core.ts';
+import { compareStates } from '../host/file-changes.ts';
+import { type Replaced, Replica } from '../host/replica.ts';
+import type { StoredState } from './database.ts';
+
+const isOutlineRoot = ({ type, mode }: InodeRecord): boolean =>
+  type === 'directory' && Object.values(REMOTE_MODES).includes(mode);
+
+/** Leaves out the outline of a node_modules, whose files went with the other tab's container. */
+function recordsOf({ files }: StoredState): Replaced {
+  const records: Replaced = new Map(files.set.changed.map((one) => [one.ino, one]));
+  const isOutline = (record: InodeRecord | undefined): boolean =>
+    !!record && (isOutlineRoot(record) || isOutline(records.get(record.links[0]?.[0])));
+  return new Map([...records].filter(([, record]) => !isOutline(record)));
+}
+
+/** Gives the paths to which this sandbox's versions were moved, where both tabs changed a file. */
+export async function takeInFiles(core: Core, opened: StoredState, stored: StoredState): Promise<string[]> {
+  const changes = compareStates(new Replica(), recordsOf(opened), recordsOf(stored)).map(
+    ({ path, before, after }): ForeignChange => ({
+      path,
+      knownCtimeMs: before?.ctimeMs,
+      entry: after && { ...after, chunks: undefined, content: compactBytes(contentOf(after)) },
+    }),
+  );
+  const reply = await core.ask('fileOperation', 'takeForeignChanges', [changes]);
+  if ('value' in reply) return reply.value as string[];
+  throw new Error(`what another tab saved cannot be taken in: ${reply.path ?? 'a file'}: ${reply.message}`);
+}
+
+/** Compares plain data. Objects of any other kind count as different. */
+function isSameValue(a: unknown, b: unknown): boolean {
+  if (a === b || typeof a !== 'object' || typeof b !== 'object' || !a || !b) return Object.is(a, b);
+  if (a instanceof Uint8Array && b instanceof Uint8Array) return equalBytes(a, b);
+  if (a instanceof Map && b instanceof Map) return isSameValue([...a], [...b]);
+  if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((x, i) => isSameValue(x, b[i]));
+  const isPlain = [a, b].every((one) => Object.getPrototypeOf(one) === Object.prototype);
+  return isPlain && isSameValue(Object.entries(a), Object.entries(b));
+}
+
+export const changedKeys = (opened: StoredState, stored: StoredState): string[] =>
+  [...stored.values.keys()].filter((key) => !isSameValue(stored.values.get(key), opened.values.get(key)));
+
+/** Gives the keys that it has set. Where both tabs changed a value, this tab's stays, and the other's goes under `KEY:other-tab`. */
+export function takeInValues(
+  values: Map<string, unknown>,
+  keys: readonly string[],
+  opened: StoredState,
+  stored: StoredState,
+): string[] {
+  return keys.flatMap((key) => {
+    const [known, ours, theirs] = [opened.values, values, stored.values].map((all) => all.get(key));
+    if (isSameValue(theirs, ours)) return [];
+    const place = isSameValue(ours, known) ? key : `${key}:other-tab`;
+    values.set(place, theirs);
+    return place;
+  });
+}
