@@ -64,14 +64,19 @@ function withToolsInPrompt(request: Request): Request {
   });
   const instructions = request.prompt.flatMap((message) => (message.role === 'system' ? message.content : []));
   const system = [...instructions, 'Reply with one of these calls:', ...lines].join('\n');
+  const conversation = request.prompt.flatMap(asText);
   // A small model that may answer before it has seen any result makes the answer up.
   const mayAnswer = tools.length === 0 || request.prompt.some(({ role }) => role === 'tool');
-  const choices = (mayAnswer ? [ANSWER, ...tools] : tools).map(({ name, inputSchema }) =>
+  // One that has repeated a call and got the same result would go on like that for ever.
+  const isStuck =
+    request.prompt.at(-1)?.role === 'tool' &&
+    JSON.stringify(conversation.slice(-2)) === JSON.stringify(conversation.slice(-4, -2));
+  const choices = [...(mayAnswer ? [ANSWER] : []), ...(isStuck ? [] : tools)].map(({ name, inputSchema }) =>
     objectWith({ name: { const: name }, arguments: inputSchema }),
   );
   return {
     ...request,
-    prompt: [{ role: 'system', content: system }, ...request.prompt.flatMap(asText)],
+    prompt: [{ role: 'system', content: system }, ...conversation],
     tools: undefined,
     toolChoice: undefined,
     responseFormat: { type: 'json', schema: { anyOf: choices } },

@@ -161,14 +161,14 @@ describe('the context', () => {
 test('a model without tool calls of its own writes them as JSON, and half a call never runs', async () => {
   const written = (name, input) => JSON.stringify({ name, arguments: input });
   const half = '{"name":"bash","arguments":{"command":"touch half';
-  const texts = [written('bash', { command: 'echo hi' }), half, written('answer', { text: 'It said "hi".' })];
+  const texts = [written('bash', { command: 'echo hi' }), half, half, written('answer', { text: 'It said "hi".' })];
   const answer = inTurn(...texts.map((text) => ({ text })));
   const { run, agent, agentOptions, requests, sandbox } = await connect('compatible', answer, { brief: true });
   agent.configure({ model: withPromptedTools(agentOptions.model) });
   expect((await run()).ofType('text')).toMatchObject([{ text: 'It said "hi".' }]);
   expect((await sandbox.exec('ls')).stdout).toBe('');
   const choices = ({ body }) => body.response_format.json_schema.schema.anyOf.map((one) => one.properties.name.const);
-  expect(requests.slice(0, 2).map(choices)).toEqual([['bash'], ['answer', 'bash']]);
+  expect(requests.map(choices)).toEqual([['bash'], ['answer', 'bash'], ['answer', 'bash'], ['answer']]);
   expect(requests[1].body.tools).toBeUndefined();
   expect(requests[1].body.messages.slice(2).map(({ content }) => content)).toEqual([texts[0], 'Result of bash:\nhi\n']);
 });

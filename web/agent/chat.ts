@@ -64,6 +64,8 @@ export class Chat {
       for await (const event of agent.run(prompt, { signal: controller.signal })) {
         this.entries.set(withEvent(this.entries.value, event, scripted));
         this.status.hear(event);
+        // A server that was down has not said what its model can do, so it is asked again.
+        if (event.type === 'error' && !this.status.usage.value) this.#configuredFor = '';
         await this.#react(event);
         if (['tool-call', 'tool-result', 'plan'].includes(event.type)) void this.#save();
         else this.#saveSoon();
@@ -72,6 +74,7 @@ export class Chat {
       this.entries.set([...this.entries.value, { kind: 'error', text: messageOf(error) }]);
     }
     this.#controller = undefined;
+    this.status.endTurn();
     await this.#save();
     this.running.set(false);
   }

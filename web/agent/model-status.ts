@@ -18,14 +18,18 @@ export class ModelStatus {
   }
 
   hear(event: AgentEvent): void {
-    if (event.type === 'done') this.#hasProgress = false;
     if (event.type === 'usage') this.usage.set(event);
     if (event.type === 'compacted') this.isCompacted.set(true);
     if (event.type === 'waiting' && !this.#hasProgress) this.activity.set(`Waiting for the model: ${event.seconds} s`);
     if (event.type === 'retry' && event.delayMs > 0)
       this.activity.set(`Retry ${event.attempt}, after ${Math.ceil(event.delayMs / 1000)} s`);
     if (event.type === 'tool-call') this.activity.set(undefined);
-    if (['text', 'tool-result', 'plan', 'done'].includes(event.type)) this.activity.set('');
+    if (['text', 'tool-result', 'plan'].includes(event.type)) this.activity.set('');
+  }
+
+  endTurn(): void {
+    this.#hasProgress = false;
+    this.activity.set('');
   }
 
   clear(): void {

@@ -56,6 +56,7 @@ test('ten tasks, in the tab with the network cut', async ({ playwright, launchOp
   const context = await playwright.chromium.launchPersistentContext(profile, {
     ...launchOptions,
     serviceWorkers: 'allow',
+    reducedMotion: 'reduce',
   });
   await keep({ close: () => context.close().then(() => rmSync(profile, { recursive: true })) });
   const app = await new App(await context.newPage()).open(site.url);
