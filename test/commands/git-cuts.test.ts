@@ -136,6 +136,12 @@ test.each(['', 'mkdir copy'])('a cut clone can be tried again (%s)', async (befo
   }
 });
 
+test('a killed worktree add can be tried again', async () => {
+  const command = 'worktree add -qb new ../w side';
+  for await (const [cut, after] of cutsOf((await history).state, command))
+    if (cut.startsWith('killed')) expect((await bash(after, `git -C r ${command}; cat w/n/n`)).stdout).toBe('n\n');
+});
+
 test('an autostash leaves the list once it is applied, and other stashes stay', async () => {
   const script = `cd r; git stash -q -m mine edited
     { git merge --autostash side; git rebase --autostash clash || git stash list > ../stopped; git rebase --abort; } > /dev/null

@@ -123,3 +123,17 @@ test('a call that makes very many files reports them before it ends, and all are
   const survey = 'cat f* | cksum';
   expect((await copy.exec(survey)).stdout).toBe((await sandbox.exec(survey)).stdout);
 });
+
+test('compareAndWrite writes only over the expected content, and a failure leaves that', async () => {
+  const { fs } = await openSandbox({ limits: { fileBytes: 1_000_000 } });
+  const results = [
+    await fs.compareAndWrite('f', '', 'no'),
+    await fs.compareAndWrite('f', null, 'é'),
+    await fs.compareAndWrite('f', null, 'no'),
+    await fs.compareAndWrite('f', 'e', 'no'),
+    await fs.compareAndWrite('f', Uint8Array.of(0xc3, 0xa9), 'kept'),
+  ];
+  expect(results).toEqual([false, true, false, false, true]);
+  await expect(fs.compareAndWrite('f', 'kept', new Uint8Array(2_000_000))).rejects.toMatchObject({ code: 'ENOSPC' });
+  expect(await fs.readFile('f', 'utf8')).toBe('kept');
+});

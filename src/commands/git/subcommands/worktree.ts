@@ -63,6 +63,7 @@ export const worktree = defineSubcommandGroup('worktree', 'Check out more branch
       if (isNew) checkNewBranch(repo, name, !!forceCreate);
       if (onBranch && holderOf(repo, name))
         throw fatal(`'${name}' is already checked out at '${holderOf(repo, name)?.root}'`);
+      const [hadFolder, hadBranch] = [fs.find(root), refs.resolve(`refs/heads/${name}`)];
       if (isNew) createBranch(repo, name, oid, start ?? 'HEAD', { quiet });
       let id = `worktrees/${baseName(root)}`;
       while (common.has(id)) id += '1';
@@ -73,7 +74,19 @@ export const worktree = defineSubcommandGroup('worktree', 'Check out more branch
         HEAD: onBranch ? `ref: refs/heads/${name}` : oid,
       }))
         common.write(`${id}/${file}`, `${text}\n`);
-      yield* resetHard(new Repository(repo.proc, common.pathOf(id), root), yield* snapshotOf(repo.objects, oid));
+      let isWhole = false;
+      try {
+        yield* resetHard(new Repository(repo.proc, common.pathOf(id), root), yield* snapshotOf(repo.objects, oid));
+        isWhole = true;
+      } finally {
+        // Half a work tree, left by an error or a kill, would block the next try.
+        if (!isWhole) {
+          if (hadFolder) new Folder(fs, root).remove(...fs.readdir(root));
+          else fs.removeAll(root);
+          common.remove(id);
+          if (isNew && !hadBranch) refs.delete(`refs/heads/${name}`);
+        }
+      }
       if (!quiet) repo.print(`HEAD is now at ${oneline(repo, oid)}\n`);
     },
   }),
