@@ -173,7 +173,8 @@ test('tabs share their settings, and the offline file leaves them alone', async 
   expect(await stored()).toMatchObject(expected);
   await second.open(`${site.url}tabshell-offline.html`);
   await second.button('Use the light theme').click();
-  await expect(second.button('Scripted · connect a model')).toBeVisible();
+  await second.button('Settings').click();
+  await expect(second.page.getByRole('dialog').getByLabel(/^API key/)).toHaveValue('');
   expect(await stored()).toMatchObject(expected);
 });
 
