@@ -46,6 +46,9 @@ test.each([
   ['their version between two edits', ['sed -i s/a/1/ a', 'echo mine >> a', 'sed -i 1d a'], 'cat a', '1\nmine\n'],
   ['their file in a removed folder', ['mkdir -p e/f', 'echo mine > e/f/x', 'rm -r e'], 'cat e/f/x', 'mine\n'],
   ['both sides of a folder made anew', ['rm -r d; mkdir d', 'touch d/mine'], 'ls d', 'mine\nold\n'],
+  ['the backup of a file that they went on with', ['cp a b; echo 1 > a', 'echo mine >> a'], 'cat b', 'a\n'],
+  ['the archive of a file whose name they took', ['gzip a', 'echo mine > a'], 'zcat a.gz', 'a\n'],
+  ['no more than their file', ['sed -i s/a/1/ a; echo 2 > b', 'echo mine >> a'], 'ls', 'a\nd\n'],
   ['their deletion', ['sed -i s/a/1/ a', 'rm a'], 'ls', 'd\n'],
   ['their move of a folder', ['echo new > d/old', 'mv d e'], 'cat e/old', 'old\n'],
 ])('an undo leaves a person %s', async (_name, scripts, check, expected) => {

@@ -59,7 +59,7 @@ export const shortPath = (path: string): string => path.replace(/^\/workspace\//
 
 export function describeKept(kept: readonly string[]): string {
   const more = kept.length > PATHS_SHOWN ? ` and ${kept.length - PATHS_SHOWN} more` : '';
-  return `Changes stay in ${kept.slice(0, PATHS_SHOWN).map(shortPath).join(', ')}${more}, where you or another job have worked since.`;
+  return `Changes stay in ${kept.slice(0, PATHS_SHOWN).map(shortPath).join(', ')}${more}, because of what you or another job have done since.`;
 }
 
 /** The entries of a turn that a reload has cut short. */
@@ -67,7 +67,7 @@ export const withInterruption = (entries: readonly Entry[]): readonly Entry[] =>
   ...entries.map((entry) =>
     entry.kind === 'tool' && entry.exitCode === undefined ? { ...entry, isInterrupted: true } : entry,
   ),
-  { kind: 'note', text: 'Interrupted: the page was closed or reloaded. Send a message to go on.' },
+  { kind: 'note', text: 'Interrupted by a reload. Send a message to go on.' },
 ];
 
 /** The entries before a call, with the plan as it then was. */

@@ -1,6 +1,7 @@
 // Works out how to take back some authors' edits without losing anything that others did.
-import type { InodeRecord } from '../../fs/change-set.ts';
+import { contentOf, type InodeRecord } from '../../fs/change-set.ts';
 import { ROOT_INO } from '../../fs/inode.ts';
+import { equalBytes } from '../../text/bytes.ts';
 import { isSameVersion } from './file-changes.ts';
 import type { OwnEdit, OwnEdits } from './own-changes.ts';
 import type { Replaced, Replica } from './replica.ts';
@@ -23,12 +24,17 @@ const namesOf = (record: InodeRecord | undefined): string[] => record?.links.map
 const isRepository = (record: InodeRecord | undefined): boolean =>
   record?.type === 'directory' && record.links[0]?.[1] === '.git';
 
+const startsWith = (bytes: Uint8Array, start: Uint8Array): boolean =>
+  equalBytes(bytes.subarray(0, start.length), start);
+
 class UndoPlanner {
   readonly #present: Replica['records'];
   readonly #own: OwnEdits;
   readonly #reversals = new Map<number, Reversal>();
-  /** The inodes with edits that stay. */
-  readonly #kept = new Set<number>();
+  /** The edits that stay, by inode. */
+  readonly #kept: OwnEdits = new Map();
+  /** The names of the authors' files that someone else has since changed or removed. */
+  readonly #takenOver = new Set<string>();
   /** The time of the last edit that stays at each name. No earlier edit may give or take that name. */
   readonly #pinnedUntil = new Map<string, number>();
 
@@ -42,9 +48,9 @@ class UndoPlanner {
     for (const [ino, edits] of this.#own) this.#reverse(ino, edits, holders);
     this.#keepSharedRepositories();
     // Keeping one file can force another to stay, such as its directory.
-    while (this.#reversals.size > 0 && (this.#keepDirectoriesInUse() || this.#keepMisfits()));
+    while (this.#reversals.size > 0 && (this.#keepDirectoriesInUse() || this.#keepMisfits() || this.#keepLastCopies()));
     const changing = [...this.#reversals].filter(([ino, { target }]) => target !== this.#present.get(ino));
-    const kept = [...this.#kept].map((ino) => this.#pathOf(this.#repositoryOf(ino) ?? ino));
+    const kept = [...this.#kept.keys()].map((ino) => this.#pathOf(this.#repositoryOf(ino) ?? ino));
     return { records: new Map(changing.map(([ino, { target }]) => [ino, target])), kept: [...new Set(kept)].sort() };
   }
 
@@ -56,7 +62,10 @@ class UndoPlanner {
       if (isSameVersion(edit.after, target)) {
         target = edit.before;
         this.#reversals.set(ino, { target, startedAt: edit.startedAt });
-      } else if (isSameVersion(edit.before, target) && (target || !namesOf(edit.after).some(isTheirs))) {
+        continue;
+      }
+      for (const name of namesOf(edit.after)) this.#takenOver.add(name);
+      if (isSameVersion(edit.before, target) && (target || !namesOf(edit.after).some(isTheirs))) {
         // Someone has taken this edit back already. If they left its name empty, the name stays empty.
         this.#pin(
           namesOf(edit.after).filter((name) => !holders.has(name)),
@@ -78,7 +87,7 @@ class UndoPlanner {
       if (repository) beganAtMs.set(repository, Math.min(beganAtMs.get(repository) ?? Infinity, first.beganAtMs));
     }
     const earliest = Math.min(...beganAtMs.values());
-    const shared = new Set([...this.#kept].map((ino) => repositories.get(ino)));
+    const shared = new Set([...this.#kept.keys()].map((ino) => repositories.get(ino)));
     for (const { ino, type, ctimeMs } of this.#present.values()) {
       if (ctimeMs <= earliest || type === 'directory' || this.#reversals.has(ino)) continue;
       const repository = this.#repositoryOf(ino);
@@ -126,6 +135,33 @@ class UndoPlanner {
     return misfits.length > 0;
   }
 
+  /**
+   * Where an old file cannot come back, a new one may be all that is left of it. So a copy of it stays. If it was
+   * removed with nothing in its place, as by gzip, all new files of that call stay. Tells whether there was one.
+   */
+  #keepLastCopies(): boolean {
+    const lostContents: Uint8Array[] = [];
+    const callsThatRemoved = new Set<number>();
+    for (const [ino, edits] of this.#kept) {
+      const left = contentOf(this.#recordAfter(ino));
+      for (const { before, after, beganAtMs } of this.#repositoryOf(ino) ? [] : edits) {
+        const content = contentOf(before);
+        if (startsWith(left, content)) continue;
+        lostContents.push(content);
+        if (!after && !namesOf(before).some((name) => this.#takenOver.has(name))) callsThatRemoved.add(beganAtMs);
+      }
+    }
+    if (lostContents.length === 0) return false;
+    const copies = [...this.#reversals].filter(([ino, { target }]) => {
+      if (target || this.#lastKnown(ino)?.type !== 'file' || this.#repositoryOf(ino)) return false;
+      const content = contentOf(this.#present.get(ino));
+      const isOfThatCall = this.#own.get(ino)?.some(({ beganAtMs }) => callsThatRemoved.has(beganAtMs));
+      return isOfThatCall || lostContents.some((lost) => startsWith(content, lost));
+    });
+    for (const [ino] of copies) this.#giveUp(ino);
+    return copies.length > 0;
+  }
+
   /** Who gets each name: the inode that has it and keeps it, or else the one that lost it last. */
   #nameHolders(): Map<string, number> {
     const latestLast = [...this.#reversals].sort(([, a], [, b]) => a.startedAt - b.startedAt);
@@ -153,7 +189,7 @@ class UndoPlanner {
   }
 
   #keep(ino: number, edits: readonly OwnEdit[]): void {
-    this.#kept.add(ino);
+    this.#kept.set(ino, [...edits]);
     for (const { before, after, endedAt } of edits) this.#pin([...namesOf(before), ...namesOf(after)], endedAt);
   }
 
