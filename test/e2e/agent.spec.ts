@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { PNG } from '../support/images.ts';
 import { App, expect, test } from './support/site.ts';
 
 const bash = (command) => ({ tool: 'bash', input: { command } });
@@ -142,6 +143,9 @@ test("the tools are registered with the browser's WebMCP, bounded, and under app
 
   await app.exec(`printf '\\223hi\\224 \\200' > f`);
   expect(await call('read_file', { path: 'f' })).toContain('“hi” €');
+  expect((await app.exec('iconv -f cp1252 f')).output).toBe('“hi” €');
+  await app.exec(`base64 -d <<< ${PNG.toString('base64')} > a.png`);
+  expect(JSON.parse(await call('read_file', { path: 'a.png' })).content[1]).toMatchObject({ mimeType: 'image/png' });
   await app.configure({ 'Ask before': true });
   const creating = call('create_file', { path: 'g', content: 'from the browser' });
   await expect(page.getByRole('dialog')).toContainText('+from the browser');
