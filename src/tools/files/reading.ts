@@ -51,14 +51,14 @@ function showLines(path: string, text: string, first: number, wantedLast: number
     : `${output}[Lines ${first}-${next - 1} of ${lines.length}. Go on with start_line ${next}.]\n`;
 }
 
-interface Input {
+export interface ReadFileInput {
   path: string;
   start_line?: number;
   end_line?: number;
 }
 
-export const readFileTool = (sandbox: Sandbox): Tool<Input, TextResult, ModelOutput> => ({
-  ...defineTextTool<Input>({
+export const readFileTool = (sandbox: Sandbox): Tool<ReadFileInput, TextResult, ModelOutput> => ({
+  ...defineTextTool<ReadFileInput>({
     name: 'read_file',
     readOnly: true,
     description: `Read a text file, with line numbers: at most ${MAX_LINES} lines at a time. It also shows you a PNG, JPEG, GIF or WebP image.`,
