@@ -7,7 +7,7 @@ import { withFace } from './faces.ts';
 import { insideWorker } from './inside-worker.ts';
 import { scripts } from './script.ts';
 
-const LEFT_OUT = /\/src\/guests\/(python|sqlite3?|node)\/(assets|guest)\.ts$/;
+const LEFT_OUT = /\/src\/guests\/(python|sqlite3?|node)\/(manifest|guest)\.ts$/;
 
 const WORKERS = `import Engine from ${JSON.stringify(resolve('src/sandbox/engine/worker.ts?worker&inline'))};
 import Guest from ${JSON.stringify(resolve('src/guests/worker/entry.ts?worker&inline'))};
@@ -23,7 +23,7 @@ const inlineEverything = (): Plugin => ({
   enforce: 'pre',
   load(id) {
     if (id.endsWith('/platform/workers.ts')) return WORKERS;
-    if (LEFT_OUT.test(id)) return 'export const urls = undefined, start = undefined;';
+    if (LEFT_OUT.test(id)) return 'export const manifest = undefined, start = undefined;';
     // The file has no storage of its own to keep a model in.
     if (id.endsWith('/TabModelFields.tsx')) return 'export const TabModelFields = undefined;';
     if (id.endsWith('/tab-model/engine.ts')) return NO_TAB_MODEL;

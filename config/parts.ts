@@ -140,7 +140,7 @@ export default defineConfig(
     // Left alone, what every start needs would come as many tiny parts, one for each set of users.
     codeSplitting: {
       groups: [
-        { name: 'base', tags: ['$initial'], test: /\/src\/(text|fs|kernel|guests\/(platform|python))\// },
+        { name: 'base', tags: ['$initial'], test: /\/src\/(text|fs|kernel|platform)\// },
         { name: 'text-helpers', test: /\/src\/text\/(byte-buffer|ranges|sizes|width)\.ts$/ },
       ],
     },

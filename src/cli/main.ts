@@ -19,7 +19,6 @@ bash in memory. It never writes to the disk.
   --network PREFIX            allow GET and HEAD on URLs with this prefix; may be repeated
   --timeout SECONDS           end a script, or by default an MCP call, after this long
   --profile NAME              for mcp: stateless (the default), persistent, argv or strict
-  --allow-uncontained-python  let python3 run, although under Node no frame contains it
   --help, --version
 `;
 
@@ -29,7 +28,6 @@ const OPTIONS = {
   network: { type: 'string', multiple: true },
   timeout: { type: 'string' },
   profile: { type: 'string' },
-  'allow-uncontained-python': { type: 'boolean' },
   help: { type: 'boolean', short: 'h' },
   version: { type: 'boolean' },
 } as const;
@@ -54,7 +52,6 @@ async function main(): Promise<number> {
   if (seconds !== undefined && !(seconds > 0)) throw new Error('--timeout must be a number of seconds above 0');
   const sandbox = await createSandbox({
     network: values.network && { allow: values.network },
-    allowUncontainedPython: values['allow-uncontained-python'],
   });
   try {
     if (values.root !== undefined) await copyFolder(values.root, sandbox);

@@ -66,8 +66,9 @@ export class ChangeTracker {
     return this.#dirty.size;
   }
 
-  /** What changed since the last call. */
-  take(): ChangeSet {
+  /** What changed since the last call, and the inodes in `resend`. */
+  take(resend: readonly number[] = []): ChangeSet {
+    for (const ino of resend) this.#dirty.add(ino);
     const changed: InodeRecord[] = [];
     const removed: number[] = [];
     for (const ino of this.#dirty) {

@@ -1,23 +1,38 @@
 const REASONS = {
   EACCES: 'Permission denied',
+  EADDRINUSE: 'Address already in use',
+  EADDRNOTAVAIL: 'Cannot assign requested address',
+  EAFNOSUPPORT: 'Address family not supported by protocol',
   EAGAIN: 'Resource temporarily unavailable',
   EBADF: 'Bad file descriptor',
   EBUSY: 'Device or resource busy',
+  ECHILD: 'No child processes',
+  ECONNREFUSED: 'Connection refused',
   EEXIST: 'File exists',
+  EINTR: 'Interrupted system call',
   EINVAL: 'Invalid argument',
   EIO: 'Input/output error',
+  EISCONN: 'Transport endpoint is already connected',
   EISDIR: 'Is a directory',
   ELOOP: 'Too many levels of symbolic links',
   EMFILE: 'Too many open files',
   ENAMETOOLONG: 'File name too long',
+  ENETUNREACH: 'Network is unreachable',
   ENOENT: 'No such file or directory',
   ENOEXEC: 'Exec format error',
+  ENOMEM: 'Cannot allocate memory',
   ENOSPC: 'No space left on device',
+  ENOSYS: 'Function not implemented',
+  ENOTCONN: 'Transport endpoint is not connected',
   ENOTDIR: 'Not a directory',
   ENOTEMPTY: 'Directory not empty',
+  ENOTSOCK: 'Socket operation on non-socket',
+  ENOTTY: 'Inappropriate ioctl for device',
   ENXIO: 'No such device or address',
   EPERM: 'Operation not permitted',
   EPIPE: 'Broken pipe',
+  EPROTONOSUPPORT: 'Protocol not supported',
+  ERANGE: 'Numerical result out of range',
   EREMOTE: 'Most of node_modules stays in WebContainer, where only node and npm reach it (try node -p with fs)',
   ESPIPE: 'Illegal seek',
   ESRCH: 'No such process',
@@ -35,6 +50,11 @@ export class SystemError extends Error {
     super(reason);
     this.code = code;
     this.path = path;
+  }
+
+  /** Whether the message says more than the code does. A C program that gets only the code would lose that. */
+  get hasOwnReason(): boolean {
+    return this.code === 'EREMOTE' || this.message !== REASONS[this.code];
   }
 }
 

@@ -29,6 +29,8 @@ export interface OpenOptions {
   /** Fail where the file exists. */
   exclusive?: boolean;
   truncate?: boolean;
+  /** Do not wait for the other end of a FIFO. */
+  noWait?: boolean;
   /** For a new file, before the umask. */
   mode?: number;
 }

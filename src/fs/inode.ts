@@ -122,7 +122,7 @@ export const WRITE = 2;
 export const EXECUTE = 1;
 
 /** Whether the user has all the given rights, a sum of READ, WRITE and EXECUTE. */
-export function permits(inode: Inode, rights: number): boolean {
+export function permits(inode: Pick<Inode, 'uid' | 'gid' | 'mode'>, rights: number): boolean {
   const shift = inode.uid === USER_ID ? 6 : inode.gid === USER_ID ? 3 : 0;
   return ((inode.mode >> shift) & rights) === rights;
 }
@@ -154,3 +154,35 @@ export function pathOfLink({ directory, name }: Link): string {
 
 export const pathOfDirectory = (directory: DirectoryNode): string =>
   directory.links.length > 0 ? pathOfLink(directory.links[0]) : '/';
+
+/** What `stat` gives: a copy of an inode's fields that can be sent to another thread. */
+export interface FileFacts {
+  readonly type: InodeType;
+  readonly ino: number;
+  /** The permission bits. */
+  readonly mode: number;
+  readonly nlink: number;
+  readonly uid: number;
+  readonly gid: number;
+  readonly size: number;
+  readonly atimeMs: number;
+  readonly mtimeMs: number;
+  readonly ctimeMs: number;
+  readonly birthtimeMs: number;
+}
+
+export function factsOf({
+  type,
+  ino,
+  mode,
+  nlink,
+  uid,
+  gid,
+  size,
+  atimeMs,
+  mtimeMs,
+  ctimeMs,
+  birthtimeMs,
+}: Inode): FileFacts {
+  return { type, ino, mode, nlink, uid, gid, size, atimeMs, mtimeMs, ctimeMs, birthtimeMs };
+}

@@ -35,7 +35,7 @@ export class FileTree {
   #clock = 0;
   #epoch = 0;
 
-  /** Trees that exchange change sets in both directions number new inodes from ranges of their own. */
+  /** A copy of a tree numbers the inodes that are made in it from a range of its own. */
   constructor(quota: Quota, firstIno = ROOT_INO + 1) {
     this.quota = quota;
     this.#nextIno = firstIno;

@@ -22,6 +22,10 @@ export class Descriptors {
     return file;
   }
 
+  entries(): (readonly [fd: number, file: OpenFile])[] {
+    return this.#files.flatMap((file, fd) => (file ? [[fd, file] as const] : []));
+  }
+
   /** Points `fd` at a file, or closes it. */
   set(fd: number, file: OpenFile | undefined): void {
     if (fd >= MAX_DESCRIPTORS) throw new SystemError('EBADF', String(fd));

@@ -15,9 +15,20 @@ export interface HostServices {
   emit(event: string, detail: unknown): void;
 }
 
-export interface NetworkOptions {
+/** The service through which a request leaves the sandbox. */
+export const FETCH_SERVICE = 'fetch';
+
+/** The part of the `network` option that the kernel knows. */
+export interface NetworkRules {
   /** The URL prefixes that commands may fetch. */
   readonly allow: readonly string[];
   /** The allowed methods; GET and HEAD by default. */
   readonly methods?: readonly string[];
+}
+
+export interface NetworkOptions extends NetworkRules {
+  /** Headers that the host adds to each request, by URL prefix. Scripts never see them. */
+  readonly headers?: Readonly<Record<string, Readonly<Record<string, string>>>>;
+  /** Makes the requests in the place of the global `fetch`, for a proxy or a cache. It must not follow redirects. */
+  readonly fetch?: (url: string, init: RequestInit) => Promise<Response>;
 }

@@ -3,8 +3,9 @@ import { Files } from '../fs/files.ts';
 import { HOME, WORKSPACE } from '../fs/locations.ts';
 import { FileTree } from '../fs/tree.ts';
 import type { Call } from './call.ts';
-import type { HostServices, NetworkOptions } from './host.ts';
+import type { HostServices, NetworkRules } from './host.ts';
 import { DEFAULT_LIMITS, type Limits } from './limits.ts';
+import type { Socket } from './net/socket.ts';
 import { type Environment, Process } from './process.ts';
 import { ProcessList } from './process-list.ts';
 import { DEFAULT_PATH, type Family, Programs } from './programs.ts';
@@ -29,7 +30,7 @@ export interface KernelOptions {
   readonly host: HostServices;
   readonly limits?: Partial<Limits>;
   /** Without it, commands have no network. */
-  readonly network?: NetworkOptions;
+  readonly network?: NetworkRules;
   /** Saved files to start from, and the highest inode number that was ever saved. */
   readonly saved?: { readonly files: ChangeSet; readonly lastIno: number };
 }
@@ -38,11 +39,13 @@ export interface KernelOptions {
 export class Kernel implements Machine {
   readonly limits: Limits;
   readonly host: HostServices;
-  network: NetworkOptions | undefined;
+  network: NetworkRules | undefined;
   readonly tree: FileTree;
   readonly scheduler = new Scheduler();
   readonly programs = new Programs();
   readonly processes = new ProcessList();
+  /** The TCP ports that are bound. */
+  readonly ports = new Map<number, Socket>();
   usedMemory = 0;
   /** Who is changing the files now. */
   author: string | undefined;

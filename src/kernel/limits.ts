@@ -10,6 +10,8 @@ export interface Limits {
   readonly fileCount: number;
   /** Live processes from one call. */
   readonly processes: number;
+  /** Programs that have a worker of their own, such as python3, node and jq, at one time. */
+  readonly guests: number;
   /** Depth of function calls and nested scripts. */
   readonly callDepth: number;
   /** Depth of nested syntax. */
@@ -28,6 +30,7 @@ export const DEFAULT_LIMITS: Limits = {
   fileBytes: 512 * MIB,
   fileCount: 500_000,
   processes: 2048,
+  guests: 128,
   callDepth: 1000,
   syntaxDepth: 200,
   stringBytes: 128 * MIB,

@@ -44,6 +44,16 @@ export abstract class OpenFile {
     return undefined;
   }
 
+  /** Whether `read` would answer at once, with bytes or with the end. */
+  get readable(): boolean {
+    return true;
+  }
+
+  /** Whether it is an empty pipe that nobody writes to any more. */
+  get drained(): boolean {
+    return false;
+  }
+
   /** Whether a writer should wait. A write is always taken whole, so a short one needs no generator. */
   get congested(): boolean {
     return false;

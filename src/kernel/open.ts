@@ -1,20 +1,25 @@
 import { SystemError } from '../fs/errors.ts';
-import type { OpenOptions } from '../fs/files.ts';
+import type { Files, OpenOptions } from '../fs/files.ts';
 import type { Inode } from '../fs/inode.ts';
 import { Device, DRIVERS } from './devices.ts';
 import { namelessStreams, OpenDirectory, type OpenFile, RegularFile } from './open-file.ts';
 import { Pipe, PipeEnd } from './pipe.ts';
-import type { Process } from './process.ts';
-import { PARK, type Step, type Task } from './task.ts';
+import { PARK, type Sleeper, type Step, type Task } from './task.ts';
 
 export const FOR_READING: OpenOptions = { read: true };
 export const FOR_WRITING: OpenOptions = { write: true, create: true, truncate: true };
 export const FOR_APPENDING: OpenOptions = { write: true, create: true, append: true };
 
+/** What opening a file needs of a process. */
+export interface Opener extends Sleeper {
+  readonly fs: Files;
+  readonly call: { readonly terminal: OpenFile | undefined };
+}
+
 const fifoPipes = new WeakMap<Inode, Pipe>();
 
 /** Opens a path. Only a FIFO whose other end is not open yet makes it wait. The caller must retain the result. */
-export function openFile(proc: Process, path: string, options: OpenOptions): Step<OpenFile> {
+export function openFile(proc: Opener, path: string, options: OpenOptions): Step<OpenFile> {
   const inode = proc.fs.openInode(path, options);
   if (inode.type === 'file') return new RegularFile(proc.fs.tree, inode, options);
   if (inode.type === 'directory') return new OpenDirectory(inode);
@@ -27,10 +32,12 @@ export function openFile(proc: Process, path: string, options: OpenOptions): Ste
   return proc.call.terminal;
 }
 
-function* openFifo(proc: Process, inode: Inode, { read = false, write = false }: OpenOptions): Task<OpenFile> {
+function* openFifo(proc: Opener, inode: Inode, { read = false, write = false, noWait }: OpenOptions): Task<OpenFile> {
   const pipe = fifoPipes.get(inode) ?? new Pipe();
   fifoPipes.set(inode, pipe);
+  if (noWait && !read && pipe.readers === 0) throw new SystemError('ENXIO');
   const end = new PipeEnd(pipe, read, write, inode);
+  if (noWait) return end;
   let met = false;
   try {
     for (const { opened } = pipe; pipe.opened === opened && (pipe.readers === 0 || pipe.writers === 0); yield PARK) {

@@ -8,7 +8,7 @@ const CAPACITY = 64 * 1024;
 
 /** A bounded queue of bytes between processes. Blocks pass through by reference. */
 export class Pipe {
-  readonly changed = new WaitQueue();
+  readonly changed: WaitQueue;
   readers = 0;
   writers = 0;
   /** How many ends were ever opened. Someone who waits for a FIFO's other end sees even a brief visit by it. */
@@ -16,6 +16,14 @@ export class Pipe {
   #blocks: Uint8Array[] = [];
   #next = 0;
   #size = 0;
+
+  constructor(changed = new WaitQueue()) {
+    this.changed = changed;
+  }
+
+  get empty(): boolean {
+    return this.#size === 0;
+  }
 
   get full(): boolean {
     return this.#size >= CAPACITY && this.readers > 0;
@@ -85,6 +93,14 @@ export class PipeEnd extends OpenFile {
     pipe.writers += +writes;
     pipe.opened++;
     pipe.changed.wakeAll();
+  }
+
+  override get readable(): boolean {
+    return !this.pipe.empty || this.pipe.writers === 0;
+  }
+
+  override get drained(): boolean {
+    return this.pipe.empty && this.pipe.writers === 0;
   }
 
   override get congested(): boolean {

@@ -151,7 +151,11 @@ export class Process extends Thread {
   spawn(argv: readonly string[], options: SpawnOptions = {}): Process {
     const fs = options.cwd === undefined ? this.fs : new ProcessFiles(this.fs, this.fds);
     if (options.cwd !== undefined) fs.chdir(options.cwd);
-    const executable = this.resolve(argv, options.env, fs);
+    return this.startProgram(this.resolve(argv, options.env, fs), options);
+  }
+
+  /** Starts a program that `resolve` has found. */
+  startProgram(executable: Executable, options?: SpawnOptions): Process {
     const child = this.fork((started) => started.become(executable), options);
     child.#rename(executable);
     return child;

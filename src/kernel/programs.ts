@@ -13,6 +13,8 @@ export const DEFAULT_PATH = '/usr/local/bin:/usr/bin:/bin';
 /** A file in /usr/bin holds this mark and a name, so a copy of it or a link to it runs too. */
 export const PROGRAM_MARK = '\x7fTABSHELL\0';
 
+const WEBASSEMBLY_MARK = '\0asm';
+
 export interface Command {
   readonly name: string;
   /** Runs with the arguments in `proc.argv` and gives the exit status. */
@@ -113,7 +115,7 @@ export class MissingInterpreter extends SystemError {
 const MAX_INTERPRETERS = 4;
 const markedCommands = new WeakMap<FileNode, string>();
 
-/** Follows `#!` lines down to a built-in command. A text file without one is a bash script. */
+/** Follows `#!` lines down to a built-in command. A text file without one is a bash script, and WebAssembly is a WASI program. */
 export function resolveExecutable(fs: Files, path: string, argv: readonly string[], depth = 0): Executable {
   const inode = fs.stat(path);
   if (inode.type !== 'file' || !permits(inode, EXECUTE)) throw new SystemError('EACCES', path);
@@ -127,6 +129,8 @@ export function resolveExecutable(fs: Files, path: string, argv: readonly string
     if (inode.volatile) markedCommands.set(inode, command);
     return { command, argv, path, title };
   }
+  if (line.startsWith(WEBASSEMBLY_MARK))
+    return { command: 'wasi-run', argv: ['wasi-run', '--', path, ...argv.slice(1)], path, title };
   const [, interpreter, argument] = /^#![ \t]*([^ \t]+)[ \t]*(.*?)[ \t]*$/s.exec(line) ?? [];
   if (!interpreter) {
     if (line.includes('\0')) throw new SystemError('ENOEXEC', path);

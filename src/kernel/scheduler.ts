@@ -1,4 +1,7 @@
 const SLICE_MS = 8;
+/** A guest's system call gets in only between slices, so they are this short for a while after each. */
+const SHORT_SLICE_MS = 0.3;
+const SHORT_SLICES_FOR_MS = 5;
 
 export interface Runnable {
   /** Runs until it must wait, ends, or finds the slice spent. */
@@ -11,6 +14,7 @@ export class Scheduler {
   #next = 0;
   #deadline = 0;
   #lapStart = 0;
+  #shortSlicesUntil = 0;
   #scheduled = false;
   #channel: MessageChannel | undefined;
 
@@ -23,6 +27,12 @@ export class Scheduler {
     const started = this.#lapStart;
     this.#lapStart = performance.now();
     return this.#lapStart - started;
+  }
+
+  /** Says that a guest waits for the kernel often, and should not wait behind a busy process each time. */
+  expectMessages(): void {
+    this.#shortSlicesUntil = this.#lapStart + SHORT_SLICES_FOR_MS;
+    if (this.#next < this.#ready.length) this.#deadline = Math.min(this.#deadline, this.#lapStart + SHORT_SLICE_MS);
   }
 
   enqueue(runnable: Runnable): void {
@@ -52,7 +62,8 @@ export class Scheduler {
   }
 
   readonly #startSlice = (): void => {
-    this.#deadline = performance.now() + SLICE_MS;
+    const now = performance.now();
+    this.#deadline = now + (now < this.#shortSlicesUntil ? SHORT_SLICE_MS : SLICE_MS);
     this.#run();
   };
 

@@ -16,6 +16,7 @@ export const SIGINT = 2;
 export const SIGQUIT = 3;
 export const SIGKILL = 9;
 export const SIGPIPE = 13;
+export const SIGALRM = 14;
 export const SIGTERM = 15;
 export const SIGCHLD = 17;
 export const SIGCONT = 18;
@@ -45,7 +46,7 @@ const DESCRIPTIONS = new Map([
   [11, 'Segmentation fault'],
   [12, 'User defined signal 2'],
   [SIGPIPE, 'Broken pipe'],
-  [14, 'Alarm clock'],
+  [SIGALRM, 'Alarm clock'],
   [SIGTERM, 'Terminated'],
 ]);
 

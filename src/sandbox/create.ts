@@ -18,14 +18,12 @@ export interface SandboxOptions {
   readonly limits?: Partial<SandboxLimits>;
   /** Functions of the host that run as commands. */
   readonly commands?: Readonly<Record<string, CustomCommand>>;
-  /** Without it, commands have no network. */
+  /** Without it, commands reach only the sandbox's own servers. */
   readonly network?: NetworkOptions;
   /** Keeps the files in IndexedDB under this name. `files` and `snapshot` then apply only the first time. */
   readonly persist?: string;
   /** Bytes from `sandbox.snapshot()` to start from. */
   readonly snapshot?: Uint8Array;
-  /** Lets python3 run under Node, where there is no sandboxed frame to contain it. */
-  readonly allowUncontainedPython?: boolean;
   /** `false` runs the engine in the calling thread, where no watchdog can replace it. */
   readonly worker?: boolean;
 }
@@ -40,7 +38,6 @@ function checkOptions(options: SandboxOptions): void {
     'network',
     'persist',
     'snapshot',
-    'allowUncontainedPython',
     'worker',
   ]);
   checkPlace(options);
@@ -73,7 +70,7 @@ export async function createSandbox(options: SandboxOptions = {}): Promise<Sandb
   const cwd = resolvePath(WORKSPACE, options.cwd ?? '.');
   const core = new Core({ limits, network, env, cwd, commands: Object.keys(commands) }, worker);
   core.services.provide(COMMAND_SERVICE, commandService(core, commands));
-  const unavailable = provideGuests(core, options.allowUncontainedPython === true);
+  provideGuests(core);
   const snapshot = options.snapshot && (await import('./stores/snapshot.ts')).readSnapshot(options.snapshot);
   const storage = options.persist
     ? await (await import('./stores/indexed-db.ts')).openStore(core, options.persist)
@@ -87,7 +84,7 @@ export async function createSandbox(options: SandboxOptions = {}): Promise<Sandb
       content,
     }));
     const [installed] = await Promise.all([sandbox.fs.readdir('/usr/bin'), sandbox.fs.writeFiles(first)]);
-    sandbox.programs = installed.filter((name) => !unavailable.includes(name) || name in commands);
+    sandbox.programs = installed;
     if (cwd !== WORKSPACE) await sandbox.fs.mkdir(cwd, { recursive: true });
     return sandbox;
   } catch (error) {

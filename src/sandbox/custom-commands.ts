@@ -1,12 +1,15 @@
+import { Line } from '../kernel/syscalls/line.ts';
+import type { Start } from '../kernel/syscalls/protocol.ts';
 import { compactBytes, concatBytes } from '../text/bytes.ts';
 import { decodeForDisplay, toBytes } from '../text/codec.ts';
-import type { CommandRequest, Invocation } from './engine/custom-commands.ts';
 import { SandboxFiles } from './files.ts';
 import type { Core } from './host/core.ts';
 import type { Service } from './host/services.ts';
-import type { StreamName } from './protocol.ts';
+import type { Invocation, StreamName } from './protocol.ts';
 
 type Data = string | Uint8Array;
+
+const INPUT_BLOCK = 64 * 1024;
 
 export interface CommandContext extends Invocation {
   /** Read it whole, or block by block with `for await`. */
@@ -31,51 +34,47 @@ export function commandService(core: Core, commands: Readonly<Record<string, Cus
   return (port) => {
     const controller = new AbortController();
     const { signal } = controller;
-    const waiting: { resolve(answer: Uint8Array | null): void; reject(reason: unknown): void }[] = [];
-    const ask = (request: CommandRequest): Promise<Uint8Array | null> =>
-      new Promise((resolve, reject) => {
-        signal.throwIfAborted();
-        waiting.push({ resolve, reject });
-        port.postMessage(request);
-      });
-    port.onmessage = ({ data: invocation }: MessageEvent<Invocation>) => {
-      port.onmessage = ({ data }) => waiting.shift()?.resolve(data);
+    const line: Line = new Line(port, ({ request: invocation }: Start<Invocation>) => {
       const context = {
         ...invocation,
-        ...streamsOver(ask),
+        ...streamsOver(line, signal),
         fs: new SandboxFiles(core, invocation.cwd, invocation.author),
         signal,
       };
-      void runCommand(commands[invocation.name], context).then((status) => port.postMessage({ type: 'exit', status }));
-    };
-    return () => {
-      controller.abort();
-      for (const { reject } of waiting) reject(signal.reason);
-    };
+      void runCommand(commands[invocation.name], context).then((status) => line.post('exit', status));
+    });
+    return () => controller.abort();
   };
 }
 
-function streamsOver(
-  ask: (request: CommandRequest) => Promise<Uint8Array | null>,
-): Pick<CommandContext, 'stdin' | StreamName> {
+function streamsOver(line: Line, signal: AbortSignal): Pick<CommandContext, 'stdin' | StreamName> {
+  /** A call of a process that has ended is never answered. */
+  const whileAlive = <Value>(call: Promise<Value>): Promise<Value> =>
+    new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      const abort = (): void => reject(signal.reason);
+      signal.addEventListener('abort', abort);
+      call.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+    });
+  const read = (): Promise<Uint8Array> => whileAlive(line.call('read', 0, INPUT_BLOCK, true));
   async function* blocks(): AsyncGenerator<Uint8Array> {
-    for (let block = await ask({ type: 'read' }); block; block = await ask({ type: 'read' })) yield block;
+    for (let block = await read(); block.length > 0; block = await read()) yield block;
   }
   async function bytes(): Promise<Uint8Array> {
     const all: Uint8Array[] = [];
     for await (const block of blocks()) all.push(block);
     return concatBytes(all);
   }
-  const writer = (stream: StreamName): CommandContext['stdout'] => ({
+  const writer = (fd: number): CommandContext['stdout'] => ({
     write(data) {
-      const written = ask({ type: 'write', stream, bytes: compactBytes(toBytes(data)) }).then(() => {});
+      const written = whileAlive(line.call('write', fd, compactBytes(toBytes(data)), true));
       // A command need not wait for its writes, so one that fails must not count as unhandled.
       written.catch(() => {});
       return written;
     },
   });
   const stdin = { [Symbol.asyncIterator]: blocks, bytes, text: async () => decodeForDisplay(await bytes()) };
-  return { stdin, stdout: writer('stdout'), stderr: writer('stderr') };
+  return { stdin, stdout: writer(1), stderr: writer(2) };
 }
 
 async function runCommand(command: CustomCommand, context: CommandContext): Promise<number> {
@@ -87,8 +86,8 @@ async function runCommand(command: CustomCommand, context: CommandContext): Prom
       stderr = '',
       exitCode = 0,
     } = typeof outcome === 'string' || outcome instanceof Uint8Array ? { stdout: outcome } : outcome;
-    await context.stdout.write(stdout);
-    await context.stderr.write(stderr);
+    if (stdout.length > 0) await context.stdout.write(stdout);
+    if (stderr.length > 0) await context.stderr.write(stderr);
     return exitCode;
   } catch (error) {
     void context.stderr.write(`${context.name}: ${error instanceof Error ? error.message : error}\n`);

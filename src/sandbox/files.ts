@@ -1,8 +1,8 @@
-import type { InodeType } from '../fs/inode.ts';
+import type { FileFacts, InodeType } from '../fs/inode.ts';
 import { TYPE_BITS } from '../fs/modes.ts';
 import { resolvePath } from '../fs/paths.ts';
 import { decodeForDisplay } from '../text/codec.ts';
-import type { FileArguments, FileFacts, FileOperation, FileResult, NewFile } from './engine/file-operations.ts';
+import type { FileArguments, FileOperation, FileResult, NewFile } from './engine/file-operations.ts';
 import { check, isData, ownCopy } from './host/arguments.ts';
 import type { Core } from './host/core.ts';
 

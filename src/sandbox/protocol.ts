@@ -1,7 +1,7 @@
 // What passes between the host and the engine. Requests go by comlink; events share its line, so the two stay in order.
 import type { FlatChanges } from '../fs/flat.ts';
 import type { PackedChanges } from '../fs/wire.ts';
-import type { NetworkOptions } from '../kernel/host.ts';
+import type { NetworkRules } from '../kernel/host.ts';
 import type { Limits } from '../kernel/limits.ts';
 import type { Policy } from '../kernel/policy.ts';
 
@@ -10,7 +10,7 @@ export type StreamName = 'stdout' | 'stderr';
 
 export interface BootRequest {
   readonly limits: Partial<Limits>;
-  readonly network: NetworkOptions | undefined;
+  readonly network: NetworkRules | undefined;
   readonly env: Variables;
   readonly cwd: string;
   /** The names of the host's custom commands. */
@@ -86,6 +86,16 @@ export const OUTPUT_WINDOW = 512 * 1024;
 /** comlink drops an error's fields, so a failed file operation comes back as a value. */
 export type FileReply<Value> =
   { readonly value: Value } | { readonly code: string; readonly message: string; readonly path: string | undefined };
+
+/** How a program that runs on the host was started. */
+export interface Invocation {
+  readonly name: string;
+  readonly args: readonly string[];
+  readonly cwd: string;
+  readonly env: Variables;
+  /** The `author` of the call that runs it. */
+  readonly author?: string;
+}
 
 /** The service through which the engine runs the host's custom commands. */
 export const COMMAND_SERVICE = 'command';

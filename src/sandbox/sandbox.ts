@@ -18,6 +18,8 @@ import { VercelMethods } from './vercel.ts';
 export interface SandboxEvents {
   /** Files changed: after each call, and five times a second while something writes. */
   change: readonly FileChange[];
+  /** A server in the sandbox has started or stopped listening on a port. */
+  listen: { readonly port: number; readonly open: boolean };
   /** The worker was replaced. Files and each shell's directory and exported variables are kept. */
   restart: { readonly cause: string };
   /** Saving has stopped. The sandbox carries on in memory. */
@@ -81,6 +83,11 @@ export class Sandbox extends VercelMethods {
   async setNetwork(network: NetworkOptions | undefined): Promise<void> {
     checkNetwork(network);
     await this.core.setNetwork(network);
+  }
+
+  /** `fetch` as a program in the sandbox would make it: `localhost` means the sandbox's own servers. */
+  async fetch(input: RequestInfo | URL, init?: RequestInit): Promise<Response> {
+    return (await import('./host/fetch.ts')).fetchFromSandbox(this.core, input, init);
   }
 
   /** Like `bash -c`: a fresh shell on the shared files. A failing script never rejects. */

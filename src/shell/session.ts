@@ -85,10 +85,25 @@ export class Session {
 
   /** Ctrl-C or Ctrl-Z. A program that handles the signal goes on, and so does the line that started it. */
   signalForeground(signal: number): void {
-    const { foreground, proc, traps } = this.shell;
+    const { foreground } = this.shell;
+    const turn = this.#turn;
     signalTree(foreground, signal);
-    if (!this.#turn || signal !== SIGINT || foreground.some(({ status }) => status === undefined)) return;
-    for (const member of this.#turn.call.processes.values()) member.kill(SIGINT);
+    if (!turn || signal !== SIGINT) return;
+    const survivors = foreground.filter(({ status }) => status === undefined);
+    if (survivors.length === 0) this.#interruptLine(turn);
+    // A program such as Python cleans up first, and then lets the signal end it.
+    for (const survivor of survivors) {
+      const wake = (): void => {
+        if (survivor.status === undefined) survivor.changed.add({ wake });
+        else if (survivor.endSignal === SIGINT && this.#turn === turn) this.#interruptLine(turn);
+      };
+      wake();
+    }
+  }
+
+  #interruptLine({ call }: Turn): void {
+    const { proc, traps } = this.shell;
+    for (const member of call.processes.values()) member.kill(SIGINT);
     if (traps.has('INT')) proc.kill(SIGINT);
     else proc.interrupt(new Interruption(128 + SIGINT));
   }

@@ -6,7 +6,7 @@ import { FileSync, type SyncListeners } from './file-sync.ts';
 import launcher from './inside/launcher.ts?script';
 import preload from './inside/preload.ts?script';
 import sync from './inside/sync.ts?script';
-import { runProgram } from './program.ts';
+import { runProgram, type StandIn } from './program.ts';
 import { HELPERS, type Job, ROOT } from './wire.ts';
 
 /** A booted container with our helpers in it. */
@@ -36,8 +36,8 @@ export class Container {
     }
   }
 
-  /** Runs a program for the process at the other end of `port`. `killed` tells that this process is gone. */
-  async run({ author, ...job }: Job & { author?: string }, port: MessagePort, killed: AbortSignal): Promise<void> {
+  /** Runs a program for a process of the sandbox. `killed` tells that this process is gone. */
+  async run({ author, ...job }: Job & { author?: string }, standIn: StandIn, killed: AbortSignal): Promise<void> {
     if (!SHARED_ROOTS.some((root) => isWithin(root, job.cwd))) {
       throw new Error(`WebContainer sees only ${SHARED_ROOTS.join(' and ')}, not ${job.cwd}: change directory first`);
     }
@@ -46,7 +46,7 @@ export class Container {
     const signal = AbortSignal.any([killed, this.#closed.signal]);
     const folder = `${HELPERS}/${this.#nextId++}`;
     const stopCrediting = this.#files.credit(author);
-    const run = runProgram({ client: this.#client, files: this.#files, folder, job, port, signal });
+    const run = runProgram({ client: this.#client, files: this.#files, folder, job, ...standIn, signal });
     this.#running.set(run, signal);
     await run.finally(() => {
       this.#running.delete(run);

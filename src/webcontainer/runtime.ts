@@ -1,8 +1,9 @@
 import type { WebContainer } from '@webcontainer/api';
-import type { FromRuntime, ToRuntime } from '../sandbox/engine/runtime/commands.ts';
+import { Line } from '../kernel/syscalls/line.ts';
+import type { Start } from '../kernel/syscalls/protocol.ts';
 import { check, checkKeys } from '../sandbox/host/arguments.ts';
 import { Emitter } from '../sandbox/host/emitter.ts';
-import { RUNTIME_SERVICE } from '../sandbox/protocol.ts';
+import { type Invocation, RUNTIME_SERVICE } from '../sandbox/protocol.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { bootClient, bootWithin } from './boot.ts';
 import type { Container } from './container.ts';
@@ -155,17 +156,33 @@ export class WebContainerRuntime {
 
   #serve(port: MessagePort, fail: (cause: string) => void): () => void {
     const ended = new AbortController();
-    port.onmessage = async ({ data: invocation }: MessageEvent<Extract<ToRuntime, { type: 'run' }>>) => {
+    const line: Line = new Line(port, async ({ request: invocation, descriptors }: Start<Invocation>) => {
       const container = await this.#started();
       if (ended.signal.aborted) return;
-      if (container && this.#state === 'ready') {
-        return container.run(invocation, port, ended.signal).catch((error: Error) => fail(error.message));
-      }
-      port.postMessage({ type: 'unavailable', cause: this.#untold } satisfies FromRuntime);
-      this.#untold = undefined;
-      this.#offer([]);
-    };
+      const standIn = { line, readsTerminal: descriptors.get(0)?.isTerminal === true };
+      const run =
+        container && this.#state === 'ready'
+          ? container.run(invocation, standIn, ended.signal)
+          : this.#runLocally(line, invocation);
+      await run.catch((error: Error) => fail(error.message));
+    });
     return () => ended.abort();
+  }
+
+  /** Puts the local commands back, and turns the process into the one of that name. */
+  async #runLocally(line: Line, { name, args, env }: Invocation): Promise<void> {
+    const cause = this.#untold;
+    const reason = `WebContainer is unavailable${cause ? `: ${cause}` : ''}`;
+    const isLocal = this.#localPrograms.includes(name);
+    this.#untold = undefined;
+    this.#offer([]);
+    if (!isLocal) line.post('warn', `${reason}; ${name} cannot run without it`);
+    else {
+      if (cause) line.post('warn', `${reason}; node and npm run locally instead`);
+      await this.#sandbox.core.ask('sync');
+      line.post('exec', { program: `/usr/bin/${name}`, argv: [name, ...args], env: new Map(Object.entries(env)) });
+    }
+    line.post('exit', 127);
   }
 
   /** A package's program never takes the place of one of the sandbox's own. */

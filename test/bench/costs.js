@@ -8,7 +8,7 @@ const manyFiles = (count) =>
   Object.fromEntries(Array.from({ length: count }, (_, i) => [`d${i % 50}/f${i}`, `file ${i}\n`]));
 
 async function withSandbox(files, use) {
-  const sandbox = await createSandbox({ files, allowUncontainedPython: true });
+  const sandbox = await createSandbox({ files });
   const run = async (script) => {
     const { stdout, stderr, exitCode } = await sandbox.exec(script, { timeoutMs: Infinity });
     if (exitCode !== 0) throw new Error(`${script}: ${stderr}`);

@@ -8,7 +8,7 @@ export function testCasesIn(folder) {
   describe.each(caseFilesIn(folder))('%s', (file) => {
     for (const { id, script, stdout, exitCode } of casesIn(file)) {
       test(id, async () => {
-        const sandbox = await createSandbox({ worker: false, allowUncontainedPython: true });
+        const sandbox = await createSandbox({ worker: false });
         const result = await sandbox.exec(script).finally(() => sandbox.dispose());
         const actual = { stdout: result.stdout, exitCode: result.exitCode };
         if (id in knownFailures) expect(actual, 'it passes: take it off the list').not.toEqual({ stdout, exitCode });

@@ -53,7 +53,7 @@ test("TypeScript samples type-check against the built package's types", () => {
 });
 
 test.each(samplesIn(['console']))('the session in $page goes as shown', async ({ code }) => {
-  const shell = await (await openSandbox({ allowUncontainedPython: true })).shell();
+  const shell = await (await openSandbox()).shell();
   let transcript = '';
   for (const [line, command] of code.matchAll(/^\$ (.*)\n/gm)) transcript += line + (await shell.exec(command)).output;
   expect(transcript).toBe(code);
@@ -76,7 +76,7 @@ test.each(LINES.filter((line) => !isScript(line) && !isCli(line)))(
   '%s runs in a sandbox, as far as it can offline',
   async (line) => {
     const files = { 'requirements.txt': '', 'wheels/.keep': '' };
-    const { exitCode, stderr } = await (await openSandbox({ files, allowUncontainedPython: true })).exec(line);
+    const { exitCode, stderr } = await (await openSandbox({ files })).exec(line);
     expect(exitCode === 0 || /network|WebContainer/.test(stderr), stderr).toBe(true);
   },
 );

@@ -21,68 +21,74 @@ for (const name of ['python', 'sqlite']) {
     expectCases(app, [...casesIn(`agent/${name}`), ...casesIn(`recorded/${name}`)]));
 }
 
-test('jq works in a browser where WebAssembly cannot wait', async ({ page, site }) => {
+test('guests are processes', ({ app }) => expectCases(app, casesIn('recorded/guest-processes')));
+
+test('the bash tool starts a server, finds it and ends it', async ({ app, page }) => {
+  const outputs = await page.evaluate(async () => {
+    const { bash } = window.tabshell.tools;
+    const commands = [
+      { command: 'echo hello > a.txt; python3 -m http.server 8000', background: true },
+      { command: 'until curl -sf localhost:8000/a.txt; do sleep 0.1; done; ps -o args= -C python3' },
+      { command: 'pkill -f http.server; wait; curl -sS localhost:8000' },
+    ];
+    const results = [];
+    for (const input of commands) results.push(await bash.execute(input, {}));
+    return results;
+  });
+  expect(outputs[1].output).toBe('hello\npython3 -m http.server 8000\n');
+  expect(outputs[2].output).toContain('Connection refused');
+  expect((await app.exec('ss -ltH')).stdout).toBe('');
+});
+
+test('without JSPI, plain scripts run, and what needs waiting fails by name', async ({ page, site }) => {
   await page.context().route('**/assets/entry-*.js', async (route) => {
     const response = await route.fetch();
     await route.fulfill({ response, body: `delete WebAssembly.Suspending;${await response.text()}` });
   });
   const app = await new App(page).open(site.url);
-  await expectCases(
-    app,
-    casesIn('recorded/jq').filter(({ id }) => !id.includes('endless')),
-  );
-  // Only a guest that takes its input whole prints nothing of an input that has not ended.
-  expect(await app.exec('{ echo 1; sleep 9; } | jq .', { timeoutMs: 1000 })).toMatchObject({
-    stdout: '',
-    exitCode: 124,
+  await expectCases(app, [
+    ...casesIn('recorded/jq').filter(({ id }) => !id.includes('endless')),
+    ...casesIn('agent/sqlite'),
+  ]);
+
+  const plain = await app.exec(`seq 2 | while read n; do python3 -c "import time; time.sleep(0.01); print($n)"; done
+    { sleep 1; echo late; } | python3 -c 'print("first", flush=True); print(input()); open("f", "w").write("kept")'; cat f
+    python3 -c 'import sqlite3; c = sqlite3.connect("p.db"); c.execute("pragma journal_mode=wal"); c.executescript("create table t(x); insert into t values (7)")'
+    sqlite3 p.db 'select * from t'`);
+  expect(plain.output).toBe('1\n2\nfirst\nlate\nkept7\n');
+
+  for (const [source, purpose] of [
+    ['import os; os.system("true")', 'running a program'],
+    ['import fcntl; fcntl.flock(open("f"), fcntl.LOCK_EX)', 'taking a lock'],
+    ['import socket; socket.socket()', 'using a socket'],
+  ]) {
+    const { stderr, exitCode } = await app.exec(`python3 -c '${source}'`);
+    expect(stderr).toMatch(new RegExp(`${purpose}.* needs waiting.*JavaScript Promise Integration`));
+    expect(exitCode).toBe(1);
+  }
+
+  // The view is older than another process's change, so the kernel must stop the program before its next effect.
+  const race = (change, source) =>
+    app.exec(`rm -f after; python3 -c 'import os, sqlite3, time; print(flush=True); time.sleep(3); ${source}; open("after", "w")' |
+      { read; ${change}; }; echo "\${PIPESTATUS[0]}"; ls after`);
+  const [directory, database] = [
+    await race('mkdir d', 'os.mkdir("d")'),
+    await race('printf x >> p.db', 'sqlite3.connect("p.db").executescript("insert into t values (8)")'),
+  ];
+  expect(directory).toMatchObject({ stdout: '1\n', stderr: expect.stringContaining('d: File exists; stopped') });
+  expect(database).toMatchObject({
+    stdout: '1\n',
+    stderr: expect.stringContaining('another process is using the same database'),
   });
 });
 
-test('Python works there too, but for child processes', async ({ page, site }) => {
-  await page.context().route('**/assets/runtime-frame-*.js', async (route) => {
-    const response = await route.fetch();
-    await route.fulfill({ response, body: (await response.text()).replaceAll('Suspending', 'Absent') });
-  });
-  const app = await new App(page).open(site.url);
-  const { output } =
-    await app.exec(`seq 2 | while read n; do python3 -c "import time; time.sleep(0.01); print($n)"; done
-    echo 3 | python3 -c 'import os; print(input(), flush=True); os.system("true")' 2>&1 | sed -n '1p;$p'`);
-  expect(output).toMatch(/^1\n2\n3\nOSError: .*JavaScript Promise Integration\n$/);
-});
-
-test("Python's worker reaches neither a server nor the page's storage", async ({ app, page, keep }) => {
+test("a guest's localhost is not the user's machine", async ({ app, keep }) => {
   const server = await keep(
     serveStatic(undefined, { pages: { '/': 'hello' }, headers: { 'access-control-allow-origin': '*' } }),
   );
   const { stderr } = await app.exec(`python3 -c 'import urllib.request as r; r.urlopen("${server.url}")'`);
-  expect(stderr).toContain('Python has no network');
-
-  // Python has no bridge to JavaScript. Even with one, it could do no more than its worker can.
-  const probe = async (url) => {
-    const attempts = [
-      () => fetch(url),
-      () => indexedDB.open('probe'),
-      () => caches.keys(),
-      () => navigator.storage.getDirectory(),
-    ];
-    const outcomes = await Promise.allSettled(attempts.map(async (attempt) => attempt()));
-    return outcomes.map(({ status }) => status);
-  };
-  const isFramed = (worker) => worker.url().startsWith('blob:null');
-  expect(await page.workers().find(isFramed).evaluate(probe, server.url)).toEqual(Array(4).fill('rejected'));
+  expect(stderr).toContain('Connection refused');
   expect(server.requests).toEqual([]);
-
-  const ordinary = page.workers().find((worker) => !isFramed(worker));
-  expect(await ordinary.evaluate(probe, server.url)).toEqual(Array(4).fill('fulfilled'));
-  expect(server.requests).toEqual(['/']);
-});
-
-test('a time-out removes the frame of an endless Python, and the next call works', async ({ app, page }) => {
-  await app.exec('python3 -c pass');
-  const endless = await app.exec("python3 -c 'print(1)\nwhile True: pass'", { timeoutMs: 1500 });
-  expect(endless).toMatchObject({ stdout: '1\n', exitCode: 124 });
-  await expect(page.locator('iframe[srcdoc]')).toHaveCount(0);
-  expect((await app.exec('python3 -c "print(2)"')).stdout).toBe('2\n');
 });
 
 test('Python and sqlite3 talk with a person at the terminal', async ({ app }) => {
@@ -90,12 +96,30 @@ test('Python and sqlite3 talk with a person at the terminal', async ({ app }) =>
   await app.expectScreen(/>>> $/);
   await app.keys('6 * 7{Enter}');
   await app.expectScreen(/\n42\n>>> $/);
+  await app.keys('half a line{Control+c}');
+  await app.expectScreen(/KeyboardInterrupt\n>>> $/);
+  await app.keys('print("spinning"); exec("while True: pass"){Enter}');
+  await app.expectScreen(/\nspinning\n?$/);
+  await app.keys('{Control+c}');
+  await app.expectScreen(/spinning\n.*Traceback.*KeyboardInterrupt\n>>> $/s);
   await app.keys('{Control+d}');
   await app.expectScreen(/\$ $/);
   await app.keys('sqlite3{Enter}');
   await app.expectScreen(/sqlite> $/);
   await app.keys('select 6 * 8;{Enter}');
   await app.expectScreen(/\n48\nsqlite> $/);
+  await app.keys('select 1,{Enter}');
+  await app.expectScreen(/\.\.\.> $/);
+  await app.keys('half a line{Control+c}');
+  await app.expectScreen(/\^C\nsqlite> $/);
+  await app.keys('select 6 * 9;{Enter}');
+  await app.expectScreen(/\n54\nsqlite> $/);
+  await app.keys('{Control+d}');
+  await app.expectScreen(/\$ $/);
+  await app.keys(`for i in 1 2; do python3 -c 'import time; print("asleep"); time.sleep(99)'; done; echo no{Enter}`);
+  await app.expectScreen(/\nasleep\n?$/);
+  await app.keys('{Control+c}');
+  await app.expectScreen(/\nKeyboardInterrupt\n+.*\$ $/);
 });
 
 test('each guest is downloaded only when it is used', async ({ app, site }) => {

@@ -6,21 +6,14 @@ let sandbox;
 afterEach(() => sandbox?.dispose());
 
 async function run(script, options = {}, execOptions = {}) {
-  sandbox = await createSandbox({ allowUncontainedPython: true, ...options });
+  sandbox = await createSandbox({ ...options });
   return sandbox.exec(script, execOptions);
 }
 
-/** Python acts on a mirror that has not heard of what `shell` did. */
-async function race(setup, shell, python) {
-  const script = `set -o pipefail; ${setup}; mkfifo go
-    python3 -c 'import os; print(flush=True); open("go").read(); ${python}' | { read; ${shell}; echo > go; cat; }; echo "status $?"`;
-  return (await run(script)).output;
-}
-
-test('a time-out ends a guest, keeps its output and leaves the files whole', async () => {
+test('a time-out ends a guest, and keeps its output and what it has written', async () => {
   await run('echo old > a; python3 -c pass; sqlite3 d "create table t(x); insert into t values (1)"');
   const endless = [
-    'python3 -c \'print("start"); open("a", "w").write("new"); exec("while True: pass")\'',
+    'python3 -c \'print("start"); open("a", "w").write("new\\n"); exec("while True: pass")\'',
     'jq -rn \'"start", (0 | until(false; . + 1))\'',
     "sqlite3 d '.print start' 'insert into t select 2 from generate_series(1) where value < 0'",
   ];
@@ -28,7 +21,7 @@ test('a time-out ends a guest, keeps its output and leaves the files whole', asy
     expect(await sandbox.exec(script, { timeoutMs: 1000 })).toMatchObject({ stdout: 'start\n', exitCode: 124 });
   }
   const check = "cat a; sqlite3 d 'select * from t; pragma integrity_check'; python3 -c 'print(2)' | jq .";
-  expect((await sandbox.exec(check)).output).toBe('old\n1\nok\n2\n');
+  expect((await sandbox.exec(check)).output).toBe('new\n1\nok\n2\n');
 });
 
 test('a worker is kept between calls, and its loading is reported', async () => {
@@ -55,7 +48,7 @@ test('a slow reader holds up the guest, and its output does not pile up', async 
   expect(output).toBe('20000000\n');
 });
 
-test('quota and permissions hold in the mirror', async () => {
+test('quota and permissions hold for a guest', async () => {
   const write = (path, size) => `python3 -c 'with open("${path}", "w") as f: f.write("x" * ${size})' 2>&1 | tail -1`;
   const script = `touch r; chmod 444 r; ${write('r', 1)}; ${write('/etc/x', 1)}; ${write('big', 5000)}`;
   expect((await run(script, { limits: { fileBytes: 4000 } })).output.match(/\] [\w ]+/g)).toEqual([
@@ -65,22 +58,43 @@ test('quota and permissions hold in the mirror', async () => {
   ]);
 });
 
-test('an edit that would undo a concurrent one is refused aloud', async () => {
-  expect(await race('echo old > f', 'echo shell > f', 'open("f", "w").write("python")')).toBe(
-    'python3: /workspace/f: not saved, because another process changed it meanwhile\nstatus 1\n',
-  );
-  expect((await sandbox.exec('cat f; python3 -c \'print(open("f").read())\'')).output).toBe('shell\nshell\n\n');
+test('a full disk fails the write that does not fit, also in a flood of them', async () => {
+  const source =
+    'import os\nfd = os.open("f", os.O_WRONLY | os.O_CREAT); n = 0\ntry:\n  while True: n += os.write(fd, b"x" * 1000)\nexcept OSError as e: print(e.errno, n)';
+  const { output } = await run(`python3 -c '${source}'; wc -c < f`, { limits: { fileBytes: 5_000_000 } });
+  expect(output).toBe('28 5000000\n5000000\n');
 });
 
-test.each([
-  ['appends', 'echo 1 > f', 'echo 2 >> f', 'open("f", "a").write("3")', 'cat f', '1\n2\n3'],
-  ['appends to a new file', ':', 'echo 2 >> f', 'open("f", "a").write("3")', 'cat f', '2\n3'],
-  ['a new directory', ':', 'mkdir d; touch d/a', 'os.mkdir("d"); open("d/b", "w")', 'ls d', 'a\nb\n'],
-  ['a move and an edit', 'echo 1 > f', 'mv f g', 'open("f", "w").write("2")', 'cat g', '2'],
-])('concurrent changes merge: %s', async (_title, setup, shell, python, check, expected) => {
-  expect(await race(setup, shell, python)).toBe('status 0\n');
-  const seenByPython = 'python3 -c \'import glob; print(*sorted(glob.glob("**", recursive=True)), sep="\\n")\'';
-  expect((await sandbox.exec(`${check}; diff <(${seenByPython}) <(find * | sort)`)).output).toBe(expected);
+test('the end of a flood of output is not lost when the program then hangs', async () => {
+  await run('python3 -c pass; node -e 0');
+  for (const script of [
+    "python3 -uc 'for i in range(5000): print(i)\nwhile True: pass'",
+    "node -e 'for (let i = 0; i < 5000; i++) console.log(i); for (;;);'",
+  ]) {
+    const controller = new AbortController();
+    const onOutput = (text) => text.includes('4999') && controller.abort();
+    expect((await sandbox.exec(script, { signal: controller.signal, onOutput })).exitCode).toBe(130);
+  }
+});
+
+test('passing the limit on guests is an error at once', async () => {
+  const script = 'mkfifo p; jq . p & jq . p & sleep 0.1; jq -n 1; echo $?; kill %1 %2; wait; jq -n 2';
+  expect((await run(script, { limits: { guests: 2 } })).output).toMatch(
+    /^jq: too many programs at once \(limit guests = 2\)\n126\n.*2\n$/s,
+  );
+});
+
+test("a guest's children obey the call's policy", async () => {
+  const policy = [{ reason: 'no removing', command: 'rm' }];
+  const script = `touch f; python3 -c 'import os; print(os.system("rm f") >> 8)'
+    node -e 'require("child_process").spawn("rm", ["f"]).on("exit", (code) => console.log(code))'; ls`;
+  expect(await run(script, {}, { policy })).toMatchObject({ stdout: '126\n126\nf\n', refusals: ['no removing'] });
+});
+
+test('a guest that catches a signal and never takes it is ended by force', async () => {
+  const script = `mkfifo up; node -e 'process.on("SIGTERM", () => {}); require("fs").writeFileSync("up", "x"); for (;;);' &
+    cat up; kill $!; wait $!; echo $?`;
+  expect((await run(script)).stdout).toBe('x143\n');
 });
 
 test('a guest sees a restored checkpoint', async () => {
@@ -89,20 +103,6 @@ test('a guest sees a restored checkpoint', async () => {
   await sandbox.exec('sqlite3 d "insert into t values (2)"');
   await sandbox.restore(checkpoint);
   expect((await sandbox.exec('sqlite3 d "select * from t"')).output).toBe('1\n');
-});
-
-test('under Node, Python is off unless the host allows it', async () => {
-  const { stderr, exitCode } = await run('python3 -c pass', { allowUncontainedPython: false });
-  expect(stderr).toContain('allowUncontainedPython');
-  expect(exitCode).toBe(126);
-  expect(sandbox.programs).toContain('jq');
-  expect(sandbox.programs).not.toContain('python3');
-});
-
-test("Python's child processes are the sandbox's, and it has no sockets", async () => {
-  const { output } = await run(`python3 -c 'import os; os.system("head -1 /etc/os-release")'
-    python3 -c 'import socket; socket.socket()' 2>&1 | tail -1`);
-  expect(output).toMatch(/^NAME="tabshell"\nOSError: .*Python has no network/);
 });
 
 test('work for a daemon thread that had to end is not lost in silence', async () => {

@@ -63,7 +63,7 @@ afterAll(() => server.close());
 
 async function run(script, options = { network: { allow: [origin] } }) {
   const env = { PIP_INDEX_URL: `${origin}/simple` };
-  sandbox = await createSandbox({ worker: false, allowUncontainedPython: true, env, ...options });
+  sandbox = await createSandbox({ worker: false, env, ...options });
   return (await sandbox.exec(script)).output;
 }
 

@@ -1,7 +1,13 @@
 import { asSystemError } from '../../fs/errors.ts';
 import { baseName, dirName, joinPath } from '../../fs/paths.ts';
 import { CommandError, defineCommand, type Output, type Process, type Task, UsageError } from '../../kernel/index.ts';
-import { NetworkError, type NetworkFault, type NetworkRequest, Transfer } from '../../kernel/network.ts';
+import {
+  type HttpResponse,
+  NetworkError,
+  type NetworkFault,
+  type NetworkRequest,
+  Transfer,
+} from '../../kernel/network.ts';
 import { encode } from '../../text/codec.ts';
 import { joinLines } from '../../text/lines.ts';
 import { type Body, buildBody, readSource } from './curl-body.ts';
@@ -13,7 +19,10 @@ const STATUSES: Record<NetworkFault, number> = {
   off: 6,
   refused: 7,
   connection: 7,
+  protocol: 8,
+  partial: 18,
   timeout: 28,
+  empty: 52,
   redirects: 47,
 };
 const HTTP_ERROR = 22;
@@ -25,7 +34,7 @@ const REMOTE_NAME = true;
 interface Report {
   url: string;
   readonly startedAt: number;
-  responses: Response[];
+  responses: HttpResponse[];
   size: number;
   status: number;
   message: string;
@@ -37,7 +46,8 @@ export const curl = defineCommand({
   usage: '[OPTION]... URL...',
   failureStatus: 2,
   options,
-  notes: `The network is off unless the sandbox was given a list of URLs. Cookies are never sent.
+  notes: `localhost means the servers in the sandbox. Other hosts are off unless the sandbox was given a list of URLs.
+Cookies are never sent.
 In a browser, the server must allow CORS, and a redirect is an error. URLs are taken as they are, as with -g.`,
   missing: ['-b', '-c', '-C', '-e', '-J', '-K', '-x', '-Z', 'protocols other than HTTP', 'options for TLS and sockets'],
   *run(proc, flags, operands, given) {
@@ -108,7 +118,7 @@ function* attemptTransfer(
   const transfer = new Transfer(proc, flags.maxTime * 1000);
   try {
     const request = buildRequest(flags, body, report.url);
-    const responses: Response[] = [];
+    const responses: HttpResponse[] = [];
     Object.assign(report, { url: request.url, responses, status: 0, message: '' });
     if (flags.verbose)
       proc.printError(

@@ -1,6 +1,6 @@
 import type { Family } from '../../kernel/index.ts';
 
 export const family: Family = {
-  names: ['curl', 'wget'],
+  names: ['curl', 'nc', 'ss', 'wget'],
   load: () => import('./index.ts'),
 };

@@ -1,6 +1,6 @@
 // What curl and wget share.
 import { CommandError, type Output, type Task } from '../../kernel/index.ts';
-import { NetworkError, type Transfer } from '../../kernel/network.ts';
+import { type HttpResponse, NetworkError, type Transfer } from '../../kernel/network.ts';
 import { byteToText, decodeLatin1, encode, joinRawBytes } from '../../text/codec.ts';
 
 export const NO_EFFECT = 'changes nothing here';
@@ -46,9 +46,9 @@ export const percentDecode = (text: string): string =>
 /** The last name in the path. */
 export const remoteName = ({ pathname }: URL): string => pathname.slice(pathname.lastIndexOf('/') + 1);
 
-export const headerLines = ({ status, statusText, headers }: Response): string[] => [
-  `HTTP/1.1 ${status} ${statusText}`,
-  ...[...headers].map(([name, value]) => `${name}: ${value}`),
+export const headerLines = ({ version, status, statusText, headerList }: HttpResponse): string[] => [
+  `${version} ${status} ${statusText}`,
+  ...headerList.map(([name, value]) => `${name}: ${value}`),
 ];
 
 /** Gives the size of the body. */

@@ -1,5 +1,4 @@
 import { asSystemError } from '../../fs/errors.ts';
-import type { Inode } from '../../fs/inode.ts';
 import {
   CommandError,
   defineCommand,
@@ -11,37 +10,10 @@ import {
   type Task,
   UsageError,
 } from '../../kernel/index.ts';
-import { WaitQueue } from '../../kernel/task.ts';
+import { fileLocksOn, tryFileLock } from '../../kernel/locks.ts';
 import { readDuration } from './duration.ts';
 
 const STATUS = { usage: 64, badDescriptor: 65, cannotOpen: 66, cannotRun: 69 };
-
-/** The locks on one inode. Each belongs to an open file, and goes when that closes. */
-class Locks {
-  static readonly #byInode = new WeakMap<Inode, Locks>();
-  readonly released = new WaitQueue();
-  readonly #holders = new Set<OpenFile>();
-  #isShared = false;
-
-  static on(inode: Inode): Locks {
-    const locks = Locks.#byInode.get(inode) ?? new Locks();
-    Locks.#byInode.set(inode, locks);
-    return locks;
-  }
-
-  take(file: OpenFile, shared: boolean): boolean {
-    this.release(file);
-    if (this.#holders.size > 0 && !(shared && this.#isShared)) return false;
-    this.#holders.add(file);
-    this.#isShared = shared;
-    file.onClose(() => this.release(file));
-    return true;
-  }
-
-  release(file: OpenFile): void {
-    if (this.#holders.delete(file)) this.released.wakeAll();
-  }
-}
 
 export const flock = defineCommand({
   name: 'flock',
@@ -82,12 +54,10 @@ export const flock = defineCommand({
       argv.length > 0
         ? proc.adopt(yield* insist(`cannot open lock file ${name}`, openLockFile(proc, name), STATUS.cannotOpen))
         : findDescriptor(proc, name);
-    const locks = Locks.on(file.inode);
     const deadline = performance.now() + (flags.nonblock ? 0 : flags.timeout);
-    if (flags.unlock) locks.release(file);
-    while (!flags.unlock && !locks.take(file, flags.shared)) {
+    while (!tryFileLock(file, flags.unlock ? 'none' : flags.shared ? 'shared' : 'exclusive')) {
       if (performance.now() >= deadline) return flags.conflictExitCode;
-      locks.released.add(proc);
+      fileLocksOn(file.inode).released.add(proc);
       yield* proc.parkUntil(deadline);
     }
     if (argv.length === 0) return 0;

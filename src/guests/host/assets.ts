@@ -1,31 +1,26 @@
 import { platform } from '#platform';
-import type { Assets, AssetUrls } from '../protocol.ts';
+import type { Assets, Manifest } from '../protocol.ts';
 
 export type OnProgress = (loaded: number, total: number) => void;
 
-const URLS = import.meta.glob<AssetUrls>('../*/assets.ts', { import: 'urls' });
+const MANIFESTS = import.meta.glob<Manifest | undefined>('../*/manifest.ts', { import: 'manifest' });
 
-export const GUEST_NAMES = Object.keys(URLS).map((path) => path.split('/')[1]);
-
-export const isFramed = (name: string): boolean => name === 'python' && platform.startContained !== undefined;
+export const GUEST_NAMES = Object.keys(MANIFESTS).map((path) => path.split('/')[1]);
 
 /** All sandboxes of a page or process share these. */
 const loads = new Map<string, { assets: Promise<Assets>; listeners: Set<OnProgress> }>();
 
 async function fetchAssets(name: string, onProgress: OnProgress): Promise<Assets> {
-  const urls = await URLS[`../${name}/assets.ts`]();
-  if (!urls) throw new Error('it is not part of this build');
+  const manifest = await MANIFESTS[`../${name}/manifest.ts`]();
+  if (!manifest) throw new Error('it is not part of this build');
   const progress = new Map<string, readonly [number, number]>();
   const sum = (field: 0 | 1): number => [...progress.values()].reduce((total, pair) => total + pair[field], 0);
-  const entries = Object.entries(urls).map(async ([key, url]) => {
+  const entries = Object.entries(manifest.assets).map(async ([key, url]) => {
     const bytes = await platform.loadAsset(url, (loaded, total) => {
       progress.set(key, [loaded, total]);
       onProgress(sum(0), sum(1));
     });
-    return [
-      key,
-      key === 'wasm' && !isFramed(name) ? await WebAssembly.compile(bytes as Uint8Array<ArrayBuffer>) : bytes,
-    ] as const;
+    return [key, key === 'wasm' ? await WebAssembly.compile(bytes as Uint8Array<ArrayBuffer>) : bytes] as const;
   });
   return Object.fromEntries(await Promise.all(entries));
 }

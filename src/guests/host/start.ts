@@ -1,6 +1,6 @@
 import { platform } from '#platform';
 import type { Boot, Booted, RuntimeProgress } from '../protocol.ts';
-import { isFramed, loadAssets } from './assets.ts';
+import { loadAssets } from './assets.ts';
 
 /** Starts a worker for a guest, which then talks to the engine over `port`. Gives the function that ends it. */
 export async function startGuest(
@@ -25,8 +25,7 @@ export async function startGuest(
     throw new Error(explain(error.message));
   };
   const assets = await loadAssets(name, (loaded, total) => update({ loaded, total })).catch(giveUp);
-  const framed = isFramed(name) ? await platform.startContained?.(onFailure).catch(giveUp) : undefined;
-  const worker = framed ?? platform.startWorker('guest', onFailure);
+  const worker = platform.startWorker('guest', onFailure);
   worker.endpoint.addEventListener('message', (event) => {
     // Later messages could come from the user's code, which must not shape what other sandboxes get.
     if (progress.state !== 'loading') return;

@@ -1,83 +1,53 @@
-// jq streams its input wherever it can wait for the engine. Elsewhere it is run again once the input is there.
-import { NO_BYTES } from '../../text/bytes.ts';
-import type { Session, StartGuest } from '../worker/session.ts';
-import { jspi } from '../worker/suspension.ts';
-import { runJq, type Waiting } from './instance.ts';
-import { type JqRequest, Wanted } from './system.ts';
+// jq's binary on this sandbox's C library. Its package's JavaScript has no files and trims output, so it is not used.
+import { byteLength } from '../../text/codec.ts';
+import { systemImports } from '../libc/index.ts';
+import { Memory } from '../libc/memory.ts';
+import { abort, type Imports, linkImports, statusOf } from '../libc/program.ts';
+import type { GuestProcess } from '../system/process.ts';
+import type { StartGuest } from '../worker/guest.ts';
+import { IMPORT_NAMES } from './names.ts';
 
-type JqSession = Session<JqRequest>;
-
-function asWanted(error: unknown): Wanted {
-  if (error instanceof Wanted) return error;
-  throw error;
+interface Exports {
+  readonly F: WebAssembly.Memory;
+  G(): void;
+  H(argc: number, argv: number): number;
 }
 
-function streaming(session: JqSession): Waiting {
-  const suspension = session.canBlock ? undefined : jspi;
-  return {
-    read(max) {
-      const bytes = session.readStdin(max);
-      if (!bytes) throw new Wanted('stdin');
-      return bytes;
+async function run(module: WebAssembly.Module, proc: GuestProcess<readonly string[]>): Promise<number> {
+  const memory = new Memory();
+  const args = proc.request;
+  const env = [...proc.env].map(([name, value]) => `${name}=${value}`);
+  let argv = 0;
+  const imports: Imports = {
+    // jq's own buffer is so small that each of its writes would cost more than the work before it.
+    ...systemImports({ memory, proc, gathers: 'all' }),
+    // The binary exports no malloc and has a small stack, so the arguments ride in the environment's buffer.
+    environ_sizes_get(count: number, size: number): number {
+      memory.words[count >> 2] = env.length;
+      memory.words[size >> 2] = [...env, ...args].reduce((sum, text) => sum + byteLength(text) + 5, 4);
+      return 0;
     },
-    write(fd, bytes) {
-      if (session.congested) throw new Wanted('room');
-      session.write(fd, bytes);
+    environ_get(pointers: number, buffer: number): number {
+      argv = buffer;
+      memory.words[(argv >> 2) + args.length] = 0;
+      memory.setTexts(pointers, memory.setTexts(argv, argv + (args.length + 1) * 4, args), env);
+      return 0;
     },
-    wrapCall(call) {
-      function attempt(...args: never[]): number | Promise<number> {
-        try {
-          return call(...args);
-        } catch (error) {
-          const { what, path } = asWanted(error);
-          if (what === 'stdin') return session.whenStdinFilled(() => attempt(...args));
-          if (what === 'room') return session.whenAnswered('room', null, () => attempt(...args));
-          return session.whenAnswered('read', path, (file) => {
-            session.request.files.set(path, file);
-            return attempt(...args);
-          });
-        }
-      }
-      return suspension ? new suspension.Suspending(attempt) : attempt;
+    __assert_fail(condition: number): never {
+      proc.kernel.post('warn', `assertion failed: ${memory.text(condition)}`);
+      return abort();
     },
-    wrapMain: (main) => suspension?.promising(main) ?? main,
-    now: Date.now,
+    __call_sighandler: abort,
+    _emscripten_runtime_keepalive_clear() {},
   };
+  const instance = await WebAssembly.instantiate(
+    module,
+    linkImports(module, (letter) => imports[IMPORT_NAMES[letter]]),
+  );
+  const { F: linearMemory, G: initialize, H: main } = instance.exports as unknown as Exports;
+  memory.attach(linearMemory);
+  initialize();
+  return statusOf(() => proc.kernel.entryOf(main)(args.length, argv));
 }
 
-/** With the clock held still, each run repeats the one before as far as that got, so its output can be skipped. */
-async function runByRepeating(module: WebAssembly.Module, session: JqSession): Promise<number> {
-  const startedAt = Date.now();
-  let stdin: Uint8Array | null = null;
-  let sentWrites = 0;
-  for (;;) {
-    let position = 0;
-    let writes = 0;
-    try {
-      return await runJq(module, session, {
-        read(max) {
-          stdin ??= session.readStdin();
-          if (!stdin) throw new Wanted('stdin');
-          position += max;
-          return stdin.subarray(position - max, position);
-        },
-        write(fd, bytes) {
-          session.write(fd, ++writes > sentWrites ? bytes : NO_BYTES);
-        },
-        wrapCall: (call) => call,
-        wrapMain: (main) => main,
-        now: () => startedAt,
-      });
-    } catch (error) {
-      sentWrites = writes;
-      const { what, path } = asWanted(error);
-      if (what === 'file') session.request.files.set(path, await session.ask('read', path));
-      else await session.fillStdin(true);
-    }
-  }
-}
-
-export const start: StartGuest<JqRequest> = async ({ wasm }) => ({
-  run: (session) =>
-    session.canBlock || jspi ? runJq(wasm, session, streaming(session)) : runByRepeating(wasm, session),
-});
+export const start: StartGuest<readonly string[]> = async ({ wasm }) => ({ run: (proc) => run(wasm, proc) });

@@ -25,12 +25,12 @@ export function addToTable(table: WebAssembly.Table, exported: unknown): number 
   return table.length - 1;
 }
 
-/** Only such a function can go into a table. It takes `call.length` 32-bit numbers. */
-export function asWasmFunction(call: (...args: number[]) => unknown, returns = true): unknown {
+/** Only such a function can go into a table. `call` is anything that can be an import, and takes 32-bit numbers. */
+export function asWasmFunction(call: unknown, parameters: number, returns = true): unknown {
   const module = assemble([
-    [SECTION.type, [signature(call.length, returns)]],
+    [SECTION.type, [signature(parameters, returns)]],
     [SECTION.import, [[...name('js'), ...name('call'), 0, 0]]],
     [SECTION.export, [[...name('call'), 0, 0]]],
   ]);
-  return new WebAssembly.Instance(module, { js: { call } }).exports.call;
+  return new WebAssembly.Instance(module, { js: { call: call as WebAssembly.ImportValue } }).exports.call;
 }

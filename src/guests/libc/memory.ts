@@ -1,3 +1,4 @@
+import { concatBytes } from '../../text/bytes.ts';
 import { decode, encode } from '../../text/codec.ts';
 
 const PAGE = 65_536;
@@ -14,6 +15,11 @@ export class Memory {
     this.#memory = memory;
     this.bytes = new Uint8Array(memory.buffer);
     this.words = new Int32Array(memory.buffer);
+  }
+
+  /** Call it on entry from a program that grows its memory by itself. */
+  refresh(): void {
+    if (this.bytes.length === 0 && this.#memory) this.attach(this.#memory);
   }
 
   /** Grows by half where it can, since each growth is slow. */
@@ -67,5 +73,20 @@ export class Memory {
     for (let at = vectors >> 2; count-- > 0; at += 2)
       buffers.push(bytes.subarray(words[at], words[at] + words[at + 1]));
     return buffers;
+  }
+
+  /** A copy of what is in those buffers. */
+  gather(vectors: number, count: number): Uint8Array {
+    const joined = concatBytes(this.buffers(vectors, count));
+    return joined.buffer === this.bytes.buffer ? joined.slice() : joined;
+  }
+
+  /** Fills those buffers in turn. */
+  scatter(vectors: number, count: number, bytes: Uint8Array): void {
+    let offset = 0;
+    for (const buffer of this.buffers(vectors, count)) {
+      buffer.set(bytes.subarray(offset, offset + buffer.length));
+      offset += buffer.length;
+    }
   }
 }

@@ -1,152 +1,129 @@
+// Linux's system calls that name a file.
 import { SystemError } from '../../fs/errors.ts';
-import { type Inode, pathOfDirectory, pathOfLink, permits } from '../../fs/inode.ts';
+import type { FileFacts } from '../../fs/inode.ts';
 import { TYPE_BITS } from '../../fs/modes.ts';
-import { streamOf } from '../../kernel/pipe.ts';
 import { encode } from '../../text/codec.ts';
-import { ERRNO } from './errno.ts';
+import type { Steps } from '../system/steps.ts';
 import type { Memory } from './memory.ts';
-import type { Imports, Program } from './program.ts';
+import type { Program, SystemCalls } from './program.ts';
 
-const [O_CREAT, O_EXCL, O_TRUNC, O_APPEND, O_DIRECTORY, O_NOFOLLOW] = [
-  0o100, 0o200, 0o1000, 0o2000, 0o200000, 0o400000,
-];
-const [AT_NOFOLLOW, AT_REMOVEDIR] = [0x100, 0x200];
+export const OPEN_FLAGS = {
+  create: 0o100,
+  exclusive: 0o200,
+  truncate: 0o1000,
+  append: 0o2000,
+  nonBlocking: 0o4000,
+  directory: 0o200000,
+  noFollow: 0o400000,
+  closeOnExec: 0o2000000,
+};
+const [AT_CWD, AT_NOFOLLOW, AT_REMOVEDIR] = [-100, 0x100, 0x200];
 const [UTIME_OMIT, UTIME_NOW] = [2 ** 30 - 2, 2 ** 30 - 1];
+const SOCKET_BITS = 0o140000;
 const BLOCK = 4096;
 
-function writeStat(memory: Memory, address: number, inode: Inode): void {
-  const { type, mode, nlink, uid, gid, size } = inode;
-  memory.words.set(
-    [1, TYPE_BITS[type] | mode, nlink, uid, gid, 0, 0, 0, BLOCK, Math.ceil(size / BLOCK) * 8],
-    address >> 2,
-  );
+function writeStat(memory: Memory, address: number, facts: FileFacts, typeBits: number = TYPE_BITS[facts.type]): void {
+  const { mode, nlink, uid, gid, size } = facts;
+  memory.words.set([1, typeBits | mode, nlink, uid, gid, 0, 0, 0, BLOCK, Math.ceil(size / BLOCK) * 8], address >> 2);
   memory.setLong(address + 24, size);
-  [inode.atimeMs, inode.mtimeMs, inode.ctimeMs].forEach((ms, index) => {
+  [facts.atimeMs, facts.mtimeMs, facts.ctimeMs].forEach((ms, index) => {
     const seconds = Math.floor(ms / 1000);
     memory.setLong(address + 40 + 16 * index, seconds);
     memory.setLong(address + 48 + 16 * index, Math.floor((ms - seconds * 1000) * 1000) * 1000);
   });
-  memory.setLong(address + 88, inode.ino);
+  memory.setLong(address + 88, facts.ino);
 }
 
-/** The system calls that name a file. */
-export function pathCalls({ memory, session, fds, waits }: Program): Imports {
-  const at = (path: number, directory?: number) => fds.locate(memory.text(path), directory);
+export function pathCalls({ memory, proc: { fds, paths } }: Program): SystemCalls {
+  const at = (path: number, directory = AT_CWD): string =>
+    directory === AT_CWD ? memory.text(path) : fds.pathAt(directory, memory.text(path));
 
-  function stat(directory: number | undefined, address: number, result: number, flags = 0): void {
-    const [fs, path] = at(address, directory);
-    const fd = flags & AT_NOFOLLOW ? undefined : fds.named(path);
-    const inode =
-      fd === undefined ? fs.stat(path, !(flags & AT_NOFOLLOW)) : (fds.find(fd) ?? streamOf(encode(''))).inode;
-    writeStat(memory, result, inode);
+  function* stat(directory: number, path: number, result: number, flags = 0): Steps {
+    writeStat(memory, result, yield* paths.stat(at(path, directory), !(flags & AT_NOFOLLOW)));
   }
 
-  function open(directory: number, address: number, flags: number, rest: number): number | Promise<number> {
-    const [fs, path] = at(address, directory);
-    if (flags & O_NOFOLLOW && fs.find(path, false)?.type === 'symlink') throw new SystemError('ELOOP');
-    if (flags & O_DIRECTORY && fs.stat(path).type !== 'directory') throw new SystemError('ENOTDIR');
-    const write = (flags & 3) !== 0;
-    const file = fds.open(fs, path, {
+  function* open(directory: number, path: number, flags: number, rest: number): Steps<number> {
+    const has = (name: keyof typeof OPEN_FLAGS): boolean => (flags & OPEN_FLAGS[name]) !== 0;
+    const fd = yield* fds.open(at(path, directory), {
       read: (flags & 3) !== 1,
-      write,
-      append: (flags & O_APPEND) !== 0,
-      create: (flags & O_CREAT) !== 0,
-      exclusive: (flags & O_EXCL) !== 0,
-      truncate: (flags & O_TRUNC) !== 0,
-      mode: flags & O_CREAT ? memory.words[rest >> 2] : undefined,
+      write: (flags & 3) !== 0,
+      append: has('append'),
+      create: has('create'),
+      exclusive: has('exclusive'),
+      truncate: has('truncate'),
+      noWait: has('nonBlocking'),
+      mustBeDirectory: has('directory'),
+      noFollow: has('noFollow'),
+      mode: has('create') ? memory.words[rest >> 2] : undefined,
     });
-    if (file) return fds.add(file);
-    if (write || !waits) throw new SystemError('ENXIO');
-    return session.whenAnswered('read', path.startsWith('/') ? path : fs.realpath(path), (content) =>
-      'error' in content ? -ERRNO[content.error] : fds.add(streamOf(content)),
-    );
+    fds.get(fd).nonBlocking = has('nonBlocking');
+    if (has('closeOnExec')) fds.closeOnExec.add(fd);
+    return fd;
   }
 
-  function setTimes(directory: number, address: number, times: number, flags: number): void {
-    const [fs, path] = address ? at(address, directory) : pathOf(directory);
-    const [atimeMs, mtimeMs] = [times, times + 16].map((time) => {
+  function setTimes(directory: number, path: number, times: number, flags: number): Steps {
+    const given = [times, times + 16].map((time) => {
       const nanoseconds = times ? memory.words[(time + 8) >> 2] : UTIME_NOW;
       if (nanoseconds === UTIME_OMIT) return undefined;
-      return nanoseconds === UTIME_NOW ? fs.tree.now() : memory.long(time) * 1000 + nanoseconds / 1e6;
+      return nanoseconds === UTIME_NOW ? 'now' : memory.long(time) * 1000 + nanoseconds / 1e6;
     });
-    fs.utimes(path, atimeMs, mtimeMs, !(flags & AT_NOFOLLOW));
+    return paths.change('utimes', path ? at(path, directory) : fds.pathAt(directory), given, !(flags & AT_NOFOLLOW));
   }
 
-  function pathOf(fd: number): ReturnType<typeof at> {
-    const { inode } = fds.get(fd);
-    if (inode.type === 'directory') return fds.locate(pathOfDirectory(inode));
-    if (inode.links.length === 0) throw new SystemError('EINVAL');
-    return fds.locate(pathOfLink(inode.links[0]));
-  }
+  const chown = (path: string, uid: number, gid: number, flags = 0): Steps =>
+    paths.change('chown', path, uid < 0 ? undefined : uid, gid < 0 ? undefined : gid, !(flags & AT_NOFOLLOW));
 
-  const chmod = ([fs, path]: ReturnType<typeof at>, mode: number): void => fs.chmod(path, mode);
-  const chown = ([fs, path]: ReturnType<typeof at>, uid: number, gid: number): void =>
-    fs.chown(path, uid < 0 ? undefined : uid, gid < 0 ? undefined : gid);
-  const remove = ([fs, path]: ReturnType<typeof at>, flags: number): void =>
-    flags & AT_REMOVEDIR ? fs.rmdir(path) : fs.unlink(path);
-
-  function statfs(result: number): void {
-    const { quota, usedBytes, inodes } = session.fs.tree;
-    const free = (quota.fileBytes - usedBytes) / BLOCK;
-    const counts = [quota.fileBytes / BLOCK, free, free, quota.fileCount, quota.fileCount - inodes.size];
+  function* statDisk(_place: number, _size: number, result: number): Steps {
+    const { totalBytes, freeBytes, totalFiles, freeFiles } = yield* paths.ask('statDisk');
+    const counts = [totalBytes / BLOCK, freeBytes / BLOCK, freeBytes / BLOCK, totalFiles, freeFiles];
     memory.words.set([0, BLOCK, ...counts.flatMap((count) => [count, 0]), 0, 0, 255, BLOCK, 0], result >> 2);
   }
 
   return {
     __syscall_openat: open,
-    __syscall_stat64: (path: number, result: number) => stat(undefined, path, result),
-    __syscall_lstat64: (path: number, result: number) => stat(undefined, path, result, AT_NOFOLLOW),
+    __syscall_stat64: (path: number, result: number) => stat(AT_CWD, path, result),
+    __syscall_lstat64: (path: number, result: number) => stat(AT_CWD, path, result, AT_NOFOLLOW),
     __syscall_newfstatat: stat,
-    __syscall_fstat64: (fd: number, result: number) => writeStat(memory, result, fds.get(fd).inode),
-    __syscall_statfs64: (_path: number, _size: number, result: number) => statfs(result),
-    __syscall_fstatfs64: (_fd: number, _size: number, result: number) => statfs(result),
-    __syscall_faccessat(directory: number, address: number, rights: number) {
-      const [fs, path] = at(address, directory);
-      if (!permits(fs.stat(path), rights)) throw new SystemError('EACCES');
+    *__syscall_fstat64(fd: number, result: number) {
+      const file = fds.get(fd);
+      writeStat(memory, result, yield* file.stat(fd), file.isSocket ? SOCKET_BITS : undefined);
     },
-    __syscall_chdir: (path: number) => session.fs.chdir(memory.text(path)),
-    __syscall_fchdir: (fd: number) => session.fs.chdir(pathOf(fd)[1]),
-    __syscall_getcwd(buffer: number, size: number) {
-      const cwd = session.fs.getcwd();
-      return encode(cwd).length < size ? memory.setText(buffer, cwd) : -ERRNO.ERANGE;
+    __syscall_statfs64: statDisk,
+    __syscall_fstatfs64: statDisk,
+    __syscall_faccessat: (directory: number, path: number, rights: number) => paths.access(at(path, directory), rights),
+    __syscall_chdir: (path: number) => paths.change('chdir', at(path)),
+    __syscall_fchdir: (fd: number) => paths.change('chdir', fds.pathAt(fd)),
+    *__syscall_getcwd(buffer: number, size: number) {
+      const cwd = yield* paths.getcwd();
+      if (encode(cwd).length >= size) throw new SystemError('ERANGE');
+      return memory.setText(buffer, cwd);
     },
-    __syscall_chmod: (path: number, mode: number) => chmod(at(path), mode),
-    __syscall_fchmodat2: (directory: number, path: number, mode: number) => chmod(at(path, directory), mode),
-    __syscall_fchmod: (fd: number, mode: number) => chmod(pathOf(fd), mode),
-    __syscall_fchownat: (directory: number, path: number, uid: number, gid: number) =>
-      chown(at(path, directory), uid, gid),
-    __syscall_fchown32: (fd: number, uid: number, gid: number) => chown(pathOf(fd), uid, gid),
+    __syscall_chmod: (path: number, mode: number) => paths.change('chmod', at(path), mode),
+    __syscall_fchmodat2: (directory: number, path: number, mode: number) =>
+      paths.change('chmod', at(path, directory), mode),
+    __syscall_fchmod: (fd: number, mode: number) => paths.change('chmod', fds.pathAt(fd), mode),
+    __syscall_fchownat: (directory: number, path: number, uid: number, gid: number, flags: number) =>
+      chown(at(path, directory), uid, gid, flags),
+    __syscall_fchown32: (fd: number, uid: number, gid: number) => chown(fds.pathAt(fd), uid, gid),
     __syscall_utimensat: setTimes,
-    __syscall_mkdirat(directory: number, address: number, mode: number) {
-      const [fs, path] = at(address, directory);
-      fs.mkdir(path, mode);
-    },
-    __syscall_mknodat(directory: number, address: number, mode: number) {
-      const [fs, path] = at(address, directory);
+    __syscall_mkdirat: (directory: number, path: number, mode: number) =>
+      paths.change('mkdir', at(path, directory), mode),
+    __syscall_mknodat(directory: number, path: number, mode: number) {
       if ((mode & 0o170000) !== TYPE_BITS.fifo) throw new SystemError('EPERM');
-      fs.mkfifo(path, mode);
+      return paths.change('mkfifo', at(path, directory), mode);
     },
-    __syscall_symlinkat(target: number, directory: number, address: number) {
-      const [fs, path] = at(address, directory);
-      fs.symlink(memory.text(target), path);
-    },
-    __syscall_readlinkat(directory: number, address: number, buffer: number, size: number) {
-      const [fs, path] = at(address, directory);
-      const target = encode(fs.readlink(path)).subarray(0, size);
+    __syscall_symlinkat: (target: number, directory: number, path: number) =>
+      paths.change('symlink', at(path, directory), memory.text(target)),
+    *__syscall_readlinkat(directory: number, path: number, buffer: number, size: number) {
+      const target = encode(yield* paths.readlink(at(path, directory))).subarray(0, size);
       memory.bytes.set(target, buffer);
       return target.length;
     },
-    __syscall_unlinkat: (directory: number, path: number, flags: number) => remove(at(path, directory), flags),
-    __syscall_rmdir: (path: number) => remove(at(path), AT_REMOVEDIR),
-    __syscall_renameat(fromDirectory: number, fromPath: number, toDirectory: number, toPath: number) {
-      const [[fs, from], [targetFs, to]] = [at(fromPath, fromDirectory), at(toPath, toDirectory)];
-      if (fs !== targetFs) throw new SystemError('EXDEV');
-      fs.rename(from, to);
-    },
-    __syscall_truncate64(address: number, size: bigint) {
-      const [fs, path] = at(address);
-      if (size < 0) throw new SystemError('EINVAL');
-      fs.truncate(path, Number(size));
-    },
+    __syscall_unlinkat: (directory: number, path: number, flags: number) =>
+      paths.change(flags & AT_REMOVEDIR ? 'rmdir' : 'unlink', at(path, directory)),
+    __syscall_rmdir: (path: number) => paths.change('rmdir', at(path)),
+    __syscall_renameat: (fromDirectory: number, from: number, toDirectory: number, to: number) =>
+      paths.change('rename', at(from, fromDirectory), at(to, toDirectory)),
+    __syscall_truncate64: (path: number, size: bigint) => paths.change('truncate', at(path), Number(size)),
   };
 }

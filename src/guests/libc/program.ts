@@ -1,24 +1,29 @@
-import { asSystemError, type SystemError } from '../../fs/errors.ts';
-import type { Session } from '../worker/session.ts';
-import type { Descriptors } from './descriptors.ts';
+import { asSystemError } from '../../fs/errors.ts';
+import type { GuestProcess } from '../system/process.ts';
+import type { Steps } from '../system/steps.ts';
 import { ERRNO } from './errno.ts';
 import type { Memory } from './memory.ts';
 
-/** What the system calls of a program that Emscripten built work on. */
+/** What the system calls of a C program work on. */
 export interface Program {
   readonly memory: Memory;
-  readonly session: Session<unknown>;
-  readonly fds: Descriptors;
-  /** Whether a call may wait for the engine. */
-  readonly waits: boolean;
+  readonly proc: GuestProcess;
   /** Takes zeroed pages from the program's own heap. */
-  allocatePages(size: number): number;
+  allocatePages?(size: number): number;
+  /** Runs the program's handlers for the signals that have come. */
+  handleSignals?(): Steps;
+  /** Which writes may travel together: see `Connection.gather`. */
+  readonly gathers?: 'streams' | 'all';
 }
 
-export type Imports = Record<string, (...args: never[]) => unknown>;
+/** Imports as an instance takes them. Those that can wait are no plain functions where WebAssembly suspends. */
+export type Imports = Record<string, unknown>;
+
+/** System calls as they are written. Each gives its result, or nothing for 0, and throws `SystemError`. */
+export type SystemCalls = Record<string, (...args: never[]) => Steps<unknown>>;
 
 /** Thrown through the program's frames to end it. */
-class Exit {
+export class Exit {
   readonly status: number;
 
   constructor(status: number) {
@@ -41,22 +46,34 @@ export async function statusOf(main: () => number | Promise<number>): Promise<nu
   }
 }
 
-/** Makes each call give 0 for nothing, and a number for a `SystemError`: negative, except in WASI's calls. */
-export const withErrno = (calls: Imports, onError?: (error: SystemError) => void): Imports =>
-  Object.fromEntries(
-    Object.entries(calls).map(([name, call]) => [
-      name,
-      (...args: never[]) => {
-        try {
-          return call(...args) ?? 0;
-        } catch (error) {
-          const failure = asSystemError(error);
-          onError?.(failure);
-          return ERRNO[failure.code] * (name.startsWith('fd_') ? 1 : -1);
-        }
-      },
-    ]),
-  );
+const explained = new WeakMap<GuestProcess, Set<string>>();
+
+/** Gives the number of a failed call. A reason that the number cannot carry is printed, once. */
+export function errorNumberOf(proc: GuestProcess, error: unknown): number {
+  const { code, path, message, hasOwnReason } = asSystemError(error);
+  const told = explained.get(proc) ?? new Set();
+  if (hasOwnReason && !told.has(message)) proc.kernel.post('warn', path ? `${path}: ${message}` : message);
+  if (hasOwnReason) explained.set(proc, told.add(message));
+  return ERRNO[code];
+}
+
+/** Makes imports of system calls. Linux's calls give an error as a negative number, and WASI's as a positive one. */
+export function importsOf(program: Program, convention: 'linux' | 'wasi', calls: SystemCalls): Imports {
+  const { proc, memory } = program;
+  const wrap = (call: SystemCalls[string]) =>
+    function* (...args: never[]): Steps<unknown> {
+      let result: unknown;
+      memory.refresh();
+      try {
+        result = (yield* call(...args)) ?? 0;
+      } catch (error) {
+        result = errorNumberOf(proc, error) * (convention === 'linux' ? -1 : 1);
+      }
+      if (proc.kernel.hasSignals && program.handleSignals) yield* program.handleSignals();
+      return result;
+    };
+  return Object.fromEntries(Object.entries(calls).map(([name, call]) => [name, proc.kernel.importOf(wrap(call))]));
+}
 
 /** Supplies every function that a module imports. One that `find` does not know fails when it is called. */
 export function linkImports(module: WebAssembly.Module, find: (name: string) => unknown): WebAssembly.Imports {

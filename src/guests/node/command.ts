@@ -91,6 +91,6 @@ export const node = defineCommand({
       throw new CommandError('there is no interactive prompt: give a file, or use -e or -p');
     } else main = { kind: 'source', name: '[stdin]', source: yield* proc.stdin.readAllText(), print, checkOnly, type };
     const request = { main, argv, preloads, testReporter, testNamePatterns };
-    return yield* runGuest<NodeRequest>(proc, { guest: 'node', request, mirror: true });
+    return yield* runGuest<NodeRequest>(proc, 'node', request);
   },
 });

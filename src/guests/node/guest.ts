@@ -1,55 +1,23 @@
-import { READ } from '../../fs/inode.ts';
-import type { Session, StartGuest } from '../worker/session.ts';
-import type { NodeRequest, Wait } from './protocol.ts';
+import { SIGPIPE } from '../../kernel/signals.ts';
+import type { GuestProcess } from '../system/process.ts';
+import type { StartGuest } from '../worker/guest.ts';
+import type { NodeRequest } from './protocol.ts';
 import { Machine } from './worker/machine.ts';
+import { Operations } from './worker/operations.ts';
 import { exportTable } from './worker/rejections.ts';
-import { createSystem, type Pending } from './worker/system.ts';
+import { createSystem } from './worker/system.ts';
 
-type NodeSession = Session<NodeRequest>;
-
-/** How often a program that never waits still hears of what other processes write. */
-const REFRESH_MS = 100;
-/** A longer wait is left to the engine, which brings the files up to date at its end. */
-const NAP_MS = 10;
-
-/** Where the worker cannot wait, input must be there before `readFileSync(0)`. A script that only streams need not wait. */
-function needsWholeInput({ request: { main }, fs, canBlock, terminals }: NodeSession): boolean {
-  if (canBlock || terminals[0]) return false;
-  const isReadable = main.kind === 'file' && fs.find(main.path)?.type === 'file' && fs.allows(main.path, READ);
-  const source = main.kind === 'source' ? main.source : isReadable ? fs.readText(main.path) : '';
-  return !source.includes('stdin') || /readFileSync|readSync/.test(source);
-}
-
-async function runLoop(machine: Machine, session: NodeSession, pending: Pending): Promise<number> {
-  let input: Promise<void> | undefined;
-  let refreshedAt = performance.now();
-
-  async function pause({ ms, forInput, forChildren }: Wait): Promise<void> {
-    session.flush();
-    if (forInput) {
-      input ??= session.fillStdin().then(() => {
-        input = undefined;
-      });
-    }
-    const events = [...(forInput ? [input] : []), ...(forChildren ? pending : [])];
-    if (events.length === 0 && ms !== null && ms >= NAP_MS) await session.ask('sleep', ms);
-    else if (ms !== 0 || events.length > 0) {
-      let timer: ReturnType<typeof setTimeout> | undefined;
-      await Promise.race([
-        ...events,
-        new Promise((resolve) => (timer = ms === null ? undefined : setTimeout(resolve, ms))),
-      ]);
-      clearTimeout(timer);
-    }
-    if (pending.size > 0 || (!session.congested && performance.now() - refreshedAt < REFRESH_MS)) return;
-    await session.ask('sleep', 0);
-    refreshedAt = performance.now();
-  }
-
+async function run(machine: Machine, proc: GuestProcess<NodeRequest>): Promise<number> {
+  const { request, env, pid, kernel } = proc;
+  const operations = new Operations(proc);
+  const terminals = [0, 1, 2].map((fd) => proc.isTerminal(fd));
+  kernel.post('setSignal', SIGPIPE, 'ignore');
+  machine.launch(createSystem(proc, operations), { ...request, env: Object.fromEntries(env), pid, terminals });
   for (;;) {
     const wait = machine.step();
+    if (machine.escaped) throw machine.escaped;
     if (machine.status !== undefined) return machine.status;
-    if (wait) await pause(wait);
+    if (wait) await operations.pause(wait.ms);
   }
 }
 
@@ -58,15 +26,10 @@ export const start: StartGuest<NodeRequest> = async ({ binary, wasm: compiled })
   let ready = Machine.create(wasm);
   return {
     derived: { wasm },
+    callsFromJavaScript: true,
     prepare() {
       ready = ready.then((used) => (used.reset() ? used : Machine.create(wasm)));
     },
-    async run(session) {
-      const { request, env, pid, terminals } = session;
-      const [machine] = await Promise.all([ready, needsWholeInput(session) && session.fillStdin(true)]);
-      const pending: Pending = new Set();
-      machine.launch(createSystem(session, pending), { ...request, env: Object.fromEntries(env), pid, terminals });
-      return runLoop(machine, session, pending);
-    },
+    run: async (proc) => run(await ready, proc),
   };
 };

@@ -36,8 +36,6 @@ export interface Launch extends NodeRequest {
 export interface Wait {
   /** Until the next timer; `null` where there is none. */
   readonly ms: number | null;
-  readonly forInput: boolean;
-  readonly forChildren: boolean;
 }
 
 /** What the worker calls inside QuickJS. */

@@ -32,7 +32,7 @@ const interpreter = (name: string) =>
         return yield* module.main(proc);
       }
       const request = { argv: proc.argv, watched: isWatched(proc) };
-      return yield* runGuest<PythonRequest>(proc, { guest: 'python', request, mirror: true });
+      return yield* runGuest<PythonRequest>(proc, 'python', request);
     },
   });
 

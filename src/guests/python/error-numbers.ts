@@ -3,6 +3,7 @@
 import { asWasmFunction } from '../libc/assemble.ts';
 import { ERRNO, numberErrors } from '../libc/errno.ts';
 import type { Memory } from '../libc/memory.ts';
+import type { PythonExports } from './api.ts';
 
 const LINUX = numberErrors({
   1: `PERM NOENT SRCH INTR IO NXIO 2BIG NOEXEC BADF CHILD AGAIN NOMEM ACCES FAULT NOTBLK BUSY EXIST XDEV NODEV NOTDIR
@@ -20,35 +21,18 @@ const TO_LINUX = new Map(
 const FROM_LINUX = new Map([...TO_LINUX].map(([wasi, linux]) => [linux, wasi]));
 
 /** For sitecustomize.py. */
-export const RENUMBERING = [...TO_LINUX].map((pair) => pair.join(':')).join(',');
+export const RENUMBERING = [...TO_LINUX];
 
 const NEW_SLOT = 65;
 
-type CFunction =
-  | `PyTuple_${'Size' | 'GetItem'}`
-  | `PyLong_${'FromLong' | 'AsLong'}`
-  | `PyList_${'SetItem' | 'AsTuple'}`
-  | `PyException_${'GetArgs' | 'SetArgs'}`
-  | 'PySequence_List'
-  | 'PyObject_SetAttrString'
-  | 'PyType_GetSlot'
-  | 'PyUnicode_EqualToUTF8'
-  | 'PyErr_Clear'
-  | 'Py_DecRef'
-  | 'malloc'
-  | 'strerror';
-
-export type PythonApi = Record<CFunction, (...args: number[]) => number> &
-  Record<'PyExc_OSError' | 'PyLong_Type' | 'PyUnicode_Type', WebAssembly.Global>;
-
-export function useLinuxErrorNumbers(c: PythonApi, memory: Memory, table: WebAssembly.Table): void {
+export function useLinuxErrorNumbers(c: PythonExports, memory: Memory, table: WebAssembly.Table): void {
   const slot = c.PyType_GetSlot(memory.words[c.PyExc_OSError.value >> 2], NEW_SLOT);
   const create: (type: number, args: number, keywords: number) => number = table.get(slot);
   const attribute = c.malloc(8);
   memory.setText(attribute, 'errno');
   const isA = (object: number, type: WebAssembly.Global): boolean => memory.words[(object >> 2) + 1] === type.value;
 
-  /** Takes over nothing, and gives a new tuple. */
+  /** A copy of a tuple with another number as its first item. The caller must release it. */
   function withFirst(tuple: number, number: number): number {
     const list = c.PySequence_List(tuple);
     c.PyList_SetItem(list, 0, c.PyLong_FromLong(number));
@@ -80,5 +64,5 @@ export function useLinuxErrorNumbers(c: PythonApi, memory: Memory, table: WebAss
     c.Py_DecRef(kept);
     return error;
   }
-  table.set(slot, asWasmFunction(createRenumbered));
+  table.set(slot, asWasmFunction(createRenumbered, 3));
 }

@@ -1,7 +1,6 @@
 import type { Family } from '../../kernel/index.ts';
-import { PYTHON_COMMANDS } from './layout.ts';
 
 export const family: Family = {
-  names: PYTHON_COMMANDS,
+  names: ['pip', 'pip3', 'python', 'python3'],
   load: () => import('./commands.ts'),
 };

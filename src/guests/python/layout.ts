@@ -1,5 +1,3 @@
-export const PYTHON_COMMANDS = ['pip', 'pip3', 'python', 'python3'];
-
 /** The version of the pinned Pyodide's interpreter. */
 export const PYTHON_VERSION = '3.14.2';
 export const SHORT_VERSION = '3.14';

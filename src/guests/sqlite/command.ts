@@ -51,6 +51,6 @@ export const sqlite3 = defineCommand({
   *run(proc, { readonly, batch }, [path = ':memory:', ...commands], given) {
     const options = given.map(({ key, value }) => [key, String(value)] as const);
     const request = { path, commands, options, readonly, batch };
-    return yield* runGuest<SqliteRequest>(proc, { guest: 'sqlite', request, mirror: true });
+    return yield* runGuest<SqliteRequest>(proc, 'sqlite', request);
   },
 });

@@ -1,5 +1,5 @@
 import { encode } from '../../text/codec.ts';
-import { type Library, TRANSIENT } from './library.ts';
+import { FILE_SYSTEM, type Library, TRANSIENT } from './library.ts';
 
 const [ROW, DONE] = [100, 101];
 const OPEN = { readonly: 0x1, writable: 0x6, uri: 0x40 };
@@ -10,6 +10,8 @@ const DOUBLE_QUOTES = [1013, 1014];
  * so this is where the pinned version keeps that setting in a connection.
  */
 const DIGITS = { offset: 94, initial: 17, wanted: 15 };
+/** How many of SQLite's own instructions go by between calls of the progress handler. */
+const PROGRESS_STRIDE = 100_000;
 const TYPES = ['null', 'integer', 'real', 'text', 'blob', 'null'] as const;
 
 export interface Cell {
@@ -45,7 +47,7 @@ export interface Statement {
   readonly parameters: readonly string[];
   readonly isQueryPlan: boolean;
   /** The next row. After the last, the statement can run again. */
-  step(): Cell[] | undefined;
+  step(): Promise<Cell[] | undefined>;
   /** A missing value is NULL. */
   bind(values: readonly (Cell | undefined)[]): void;
 }
@@ -54,20 +56,30 @@ export class Database {
   readonly library: Library;
   readonly handle: number;
 
-  constructor(library: Library, path: string, readonly = false) {
-    const { c, scratch, memory } = library;
-    const flags = OPEN.uri | (readonly ? OPEN.readonly : OPEN.writable);
-    // The default file system of this build has no locks, and so no write-ahead log.
-    const code = library.withText(path, (name) =>
-      library.withText('unix', (vfs) => c.open_v2(name, scratch, flags, vfs)),
-    );
+  private constructor(library: Library, handle: number) {
     this.library = library;
-    this.handle = memory.words[scratch >> 2];
-    if (code !== 0) throw new ShellError(`unable to open database "${path}": ${this.#error(false).message}`);
+    this.handle = handle;
+  }
+
+  static async open(library: Library, path: string, readonly = false): Promise<Database> {
+    const { waiting, scratch, memory } = library;
+    const flags = OPEN.uri | (readonly ? OPEN.readonly : OPEN.writable);
+    const code = await library.withLastingText(path, (name) =>
+      library.withLastingText(FILE_SYSTEM, (vfs) => waiting.open_v2(name, scratch, flags, vfs)),
+    );
+    const database = new Database(library, memory.words[scratch >> 2]);
+    if (code !== 0) throw new ShellError(`unable to open database "${path}": ${database.#error(false).message}`);
+    await database.#configure();
+    return database;
+  }
+
+  async #configure(): Promise<void> {
+    const { c, memory, progressHandler } = this.library;
+    c.progress_handler(this.handle, PROGRESS_STRIDE, progressHandler, 0);
     for (const setting of DOUBLE_QUOTES) c._wasm_db_config_ip(this.handle, setting, 1, 0);
     if (memory.bytes[this.handle + DIGITS.offset] === DIGITS.initial)
       memory.bytes[this.handle + DIGITS.offset] = DIGITS.wanted;
-    this.rows('PRAGMA recursive_triggers=OFF; PRAGMA page_size=4096');
+    await this.rows('PRAGMA recursive_triggers=OFF; PRAGMA page_size=4096');
   }
 
   get inTransaction(): boolean {
@@ -75,19 +87,20 @@ export class Database {
   }
 
   /** Prepares each statement once the one before is done with. */
-  *statements(sql: string): Generator<Statement> {
+  async *statements(sql: string): AsyncGenerator<Statement> {
     const { library } = this;
-    const { c, scratch, memory } = library;
+    const { c, waiting, scratch, memory } = library;
     const start = library.allocate(encode(sql));
     try {
       for (let at = start; memory.bytes[at] !== 0; ) {
         while (memory.bytes[at] === 32 || (memory.bytes[at] >= 9 && memory.bytes[at] <= 13)) at++;
-        if (c.prepare_v2(this.handle, at, -1, scratch, scratch + 4) !== 0) throw this.#error(false, memory.text(at));
+        if ((await waiting.prepare_v2(this.handle, at, -1, scratch, scratch + 4)) !== 0)
+          throw this.#error(false, memory.text(at));
         const [handle, tail] = memory.words.subarray(scratch >> 2);
         try {
           if (handle !== 0) yield this.#statement(handle);
         } finally {
-          c.finalize(handle);
+          await waiting.finalize(handle);
         }
         at = tail;
       }
@@ -97,35 +110,41 @@ export class Database {
   }
 
   /** All that some SQL gives. */
-  cells(sql: string): Cell[][] {
+  async cells(sql: string): Promise<Cell[][]> {
     const rows: Cell[][] = [];
-    for (const { step } of this.statements(sql)) for (let row = step(); row; row = step()) rows.push(row);
+    for await (const { step } of this.statements(sql))
+      for (let row = await step(); row; row = await step()) rows.push(row);
     return rows;
   }
 
   /** The same, as text. */
-  rows(sql: string): string[][] {
-    return this.cells(sql).map((row) => row.map(({ text }) => text));
+  async rows(sql: string): Promise<string[][]> {
+    return (await this.cells(sql)).map((row) => row.map(({ text }) => text));
   }
 
   isReadonly(schema: string): boolean {
     return this.library.withText(schema, (name) => this.library.c.db_readonly(this.handle, name)) === 1;
   }
 
-  copyTo(target: Database): void {
-    const { c } = this.library;
-    const backup = this.library.withText('main', (name) => c.backup_init(target.handle, name, this.handle, name));
-    if (backup !== 0) c.backup_step(backup, -1);
-    if (backup === 0 || c.backup_finish(backup) !== 0) throw target.#error(true);
+  async copyTo(target: Database): Promise<void> {
+    const { library, handle } = this;
+    const { waiting } = library;
+    const backup = await library.withLastingText('main', (name) =>
+      waiting.backup_init(target.handle, name, handle, name),
+    );
+    if (backup === 0) throw target.#error(true);
+    const code = await waiting.backup_step(backup, -1);
+    if ((await waiting.backup_finish(backup)) !== 0) throw target.#error(true);
+    if (code !== DONE) throw new ShellError('database is locked');
   }
 
-  close(): void {
-    this.library.c.close_v2(this.handle);
+  async close(): Promise<void> {
+    await this.library.waiting.close_v2(this.handle);
   }
 
   #statement(handle: number): Statement {
     const { library } = this;
-    const { c, memory } = library;
+    const { c, waiting, memory } = library;
     const names = Array.from({ length: c.column_count(handle) }, (_, index) =>
       memory.text(c.column_name(handle, index)),
     );
@@ -141,11 +160,11 @@ export class Database {
         return name ? memory.text(name) : `?${index + 1}`;
       }),
       isQueryPlan: c.stmt_isexplain(handle) === 2,
-      step: () => {
-        const code = c.step(handle);
+      step: async () => {
+        const code = await waiting.step(handle);
         if (code === ROW) return names.map(cell);
         const error = code === DONE ? undefined : this.#error(true);
-        c.reset(handle);
+        await waiting.reset(handle);
         if (error) throw error;
         return undefined;
       },

@@ -61,26 +61,26 @@ function changeMode({ shell, args: [word, table = 'table'], options }: Call): vo
   if (mode === 'column') style.headers ??= true;
 }
 
-function copy({ shell, args }: Call, direction: 'out' | 'in'): void {
+async function copy({ shell, args }: Call, direction: 'out' | 'in'): Promise<void> {
   if (args.length > 1 && args[0] !== 'main') throw new ShellError('only the database "main" can be copied');
-  const other = new Database(shell.library, args[args.length - 1], direction === 'in');
+  const own = await shell.database();
+  const other = await Database.open(shell.library, args[args.length - 1], direction === 'in');
   try {
-    if (direction === 'out') shell.database.copyTo(other);
-    else other.copyTo(shell.database);
+    await (direction === 'out' ? own.copyTo(other) : other.copyTo(own));
   } finally {
-    other.close();
+    await other.close();
   }
 }
 
-function redirect({ shell, args: [path], options }: Call, commands: number): void {
-  shell.redirect(path, { append: options.has('append'), commands });
+async function redirect({ shell, args: [path], options }: Call, commands: number): Promise<void> {
+  await shell.redirect(path, { append: options.has('append'), commands });
   if (options.has('bom')) shell.print('\uFEFF');
 }
 
 async function runInShell({ shell, args }: Call): Promise<void> {
   const script = args.map((arg) => (arg.includes(' ') ? `"${arg}"` : arg)).join(' ');
   const { status } = await shell.runInShell(script, 1);
-  if (status !== 0) shell.warn(`System command returns ${status << 8}`);
+  if (status !== 0) await shell.warn(`System command returns ${status << 8}`);
 }
 
 const quit: DotCommand = { usage: '[STATUS]', help: 'stop', run: ({ args }) => exit(Number(args[0] ?? 0)) };
@@ -136,9 +136,11 @@ const COMMANDS: ReadonlyMap<string, DotCommand> = new Map(
     open: {
       usage: '[--new] [--readonly] [FILE]',
       help: 'use another database',
-      run({ shell, args: [path = ':memory:'], options }) {
-        shell.use(path, options.has('readonly'));
-        if (options.has('new') && shell.session.fs.find(path)) shell.session.fs.unlink(path);
+      async run({ shell, args: [path = ':memory:'], options }) {
+        const { kernel, paths } = shell.proc;
+        await shell.use(path, options.has('readonly'));
+        if (options.has('new') && (await kernel.later(paths.find(path))))
+          await kernel.later(paths.change('unlink', path));
       },
     },
     print: { usage: '[TEXT]...', help: 'print TEXT', run: ({ shell, args }) => shell.print(`${args.join(' ')}\n`) },
@@ -163,13 +165,19 @@ const COMMANDS: ReadonlyMap<string, DotCommand> = new Map(
     shell: system,
     system,
     tables: { usage: '[PATTERN]', help: 'list tables and views', run: ({ shell, args }) => listTables(shell, args[0]) },
-    timeout: { usage: 'MS', help: 'accepted; nothing ever waits for a lock', run() {} },
+    timeout: {
+      usage: 'MS',
+      help: 'wait so long for a database that another process has locked',
+      async run({ shell, args }) {
+        shell.library.c.busy_timeout((await shell.database()).handle, Number.parseInt(args[0], 10) || 0);
+      },
+    },
     timer: switchFor('timer', 'print how long each statement took'),
     version: {
       usage: '',
       help: "print SQLite's version",
-      run: ({ shell }) =>
-        shell.print(`SQLite ${shell.database.rows('SELECT sqlite_version(), sqlite_source_id()')[0].join(' ')}\n`),
+      run: async ({ shell }) =>
+        shell.print(`SQLite ${(await shell.rows('SELECT sqlite_version(), sqlite_source_id()'))[0].join(' ')}\n`),
     },
     width: styleFrom('[N]...', 'set column widths; negative to align right', (args) => ({
       widths: args.map((arg) => Number.parseInt(arg, 10) || 0),

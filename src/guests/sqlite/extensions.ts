@@ -1,7 +1,10 @@
 // What the sqlite3 command has beyond the library: readfile, writefile, REGEXP and generate_series.
-import type { Files } from '../../fs/files.ts';
+import { FOR_READING, FOR_WRITING } from '../../kernel/open.ts';
 import { memoize } from '../../text/cache.ts';
-import { byteLength, decode } from '../../text/codec.ts';
+import { decode, encode } from '../../text/codec.ts';
+import type { GuestProcess } from '../system/process.ts';
+import type { Steps } from '../system/steps.ts';
+import { InputWanted } from '../system/view.ts';
 import type { Database } from './database.ts';
 import { type Library, TRANSIENT } from './library.ts';
 
@@ -19,23 +22,24 @@ const compile = memoize((source) => {
   }
 });
 
-type SqlFunction = (...args: string[]) => string | number | undefined;
+type SqlFunction = (...args: string[]) => Steps<string | number | undefined>;
 
 function defineFunction({ library, handle }: Database, name: string, flags: number, run: SqlFunction): void {
   const { c, memory } = library;
-  function call(context: number, count: number, list: number): void {
+  function* call(context: number, count: number, list: number): Steps {
     const values = [...memory.words.subarray(list >> 2, (list >> 2) + count)];
     if (values.some((value) => c.value_type(value) === NULL_TYPE)) return;
     try {
-      const result = run(...values.map((value) => library.text(c.value_text(value), c.value_bytes(value))));
+      const result = yield* run(...values.map((value) => library.text(c.value_text(value), c.value_bytes(value))));
       if (typeof result === 'number') c.result_int(context, result);
       else if (result !== undefined)
         library.withText(result, (at, size) => c.result_blob(context, at, size, TRANSIENT));
     } catch (error) {
+      if (error instanceof InputWanted) throw error;
       library.withText(`${name}: ${(error as Error).message}`, (at, size) => c.result_error(context, at, size));
     }
   }
-  const pointer = library.pointerTo(call, false);
+  const pointer = library.pointerToWaiting(call, false);
   library.withText(name, (at) => c.create_function(handle, at, run.length, UTF8 | flags, 0, pointer, 0, 0));
 }
 
@@ -119,12 +123,32 @@ function defineSeries({ library, handle }: Database): void {
   library.withText('generate_series', (name) => c.create_module(handle, name, module, 0));
 }
 
-export function addExtensions(database: Database, fs: Files): void {
-  defineFunction(database, 'regexp', 0, (pattern, text) => +compile(pattern).test(text));
-  defineFunction(database, 'readfile', DIRECT_ONLY, (path) => fs.find(path) && decode(fs.readFile(path)));
-  defineFunction(database, 'writefile', DIRECT_ONLY, (path, data) => {
-    fs.writeFile(path, data);
-    return byteLength(data);
+export function* readFile({ fds }: GuestProcess, path: string): Steps<Uint8Array> {
+  const fd = path === '/dev/stdin' ? 0 : yield* fds.open(path, FOR_READING);
+  try {
+    return yield* fds.readAll(fd);
+  } finally {
+    if (fd !== 0) yield* fds.close(fd);
+  }
+}
+
+export function addExtensions(database: Database): void {
+  const { proc } = database.library;
+  defineFunction(database, 'regexp', 0, function* (pattern, text) {
+    return Number(compile(pattern).test(text));
+  });
+  defineFunction(database, 'readfile', DIRECT_ONLY, function* (path) {
+    return (yield* proc.paths.find(path)) && decode(yield* readFile(proc, path));
+  });
+  defineFunction(database, 'writefile', DIRECT_ONLY, function* (path, data) {
+    const bytes = encode(data);
+    const fd = yield* proc.fds.open(path, FOR_WRITING);
+    try {
+      yield* proc.fds.write(fd, bytes);
+    } finally {
+      yield* proc.fds.close(fd);
+    }
+    return bytes.length;
   });
   defineSeries(database);
 }

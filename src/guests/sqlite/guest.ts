@@ -1,11 +1,13 @@
+import { asSystemError } from '../../fs/errors.ts';
+import { SIGINT } from '../../kernel/signals.ts';
 import { concatBytes, NEWLINE } from '../../text/bytes.ts';
 import { decode } from '../../text/codec.ts';
-import { Descriptors } from '../libc/descriptors.ts';
 import { statusOf } from '../libc/program.ts';
-import type { Session, StartGuest } from '../worker/session.ts';
+import type { GuestProcess } from '../system/process.ts';
+import type { StartGuest } from '../worker/guest.ts';
 import { Library } from './library.ts';
 import { MODES, setMode } from './modes.ts';
-import { type LineSource, runCommand, runScript } from './script.ts';
+import { INTERRUPTED, type LineSource, runCommand, runScript } from './script.ts';
 import { Shell } from './shell.ts';
 
 export interface SqliteRequest {
@@ -17,15 +19,35 @@ export interface SqliteRequest {
   readonly batch: boolean;
 }
 
+const BLOCK = 1024 * 1024;
+
+/** Gives nothing where Ctrl-C has ended the wait. */
+async function readInput({ proc, isIdle }: Shell): Promise<Uint8Array | undefined> {
+  const { kernel, fds } = proc;
+  try {
+    const block = await kernel.later(fds.read(0, BLOCK));
+    if (isIdle) await proc.refreshView();
+    return block;
+  } catch (error) {
+    if (asSystemError(error).code !== 'EINTR') throw error;
+    return undefined;
+  } finally {
+    kernel.takeSignals();
+  }
+}
+
 function stdinLines(shell: Shell, prompts: boolean): LineSource {
-  const { session } = shell;
+  if (prompts) shell.proc.kernel.post('setSignal', SIGINT, 'catch');
   let lines: string[] = [];
   let partial: Uint8Array[] = [];
   return async (continues) => {
-    if (prompts && lines.length === 0) session.write(1, continues ? '   ...> ' : 'sqlite> ');
+    if (prompts && lines.length === 0) await shell.write(1, continues ? '   ...> ' : 'sqlite> ');
     while (lines.length === 0) {
-      await session.fillStdin(false, shell.isIdle);
-      const block = session.readStdin() as Uint8Array;
+      const block = await readInput(shell);
+      if (!block) {
+        partial = [];
+        return INTERRUPTED;
+      }
       const end = block.lastIndexOf(NEWLINE) + 1;
       if (end === 0 && block.length > 0) partial.push(block);
       else {
@@ -57,17 +79,19 @@ async function applyOption(shell: Shell, name: string, value: string): Promise<n
   return 0;
 }
 
-async function main(shell: Shell, { request, terminals, env, fs }: Session<SqliteRequest>): Promise<number> {
-  shell.use(request.path, request.readonly);
+async function main(shell: Shell, proc: GuestProcess<SqliteRequest>): Promise<number> {
+  const { request, env, kernel, paths } = proc;
+  await shell.use(request.path, request.readonly);
   const startupFile = `${env.get('HOME')}/.sqliterc`;
-  const readsStartupFile = fs.find(startupFile) && !request.options.some(([name]) => name === 'init');
+  const readsStartupFile =
+    (await kernel.later(paths.find(startupFile))) && !request.options.some(([name]) => name === 'init');
   let status = readsStartupFile ? await applyOption(shell, 'init', startupFile) : 0;
   for (const [name, value] of request.options) {
     status = (await applyOption(shell, name, value)) || status;
     if (status !== 0 && shell.switches.bail) return status;
   }
   if (request.commands.length === 0)
-    return (await runScript(shell, stdinLines(shell, terminals[0] && !request.batch))) || status;
+    return (await runScript(shell, stdinLines(shell, proc.isTerminal(0) && !request.batch))) || status;
   for (const command of request.commands) {
     const failure = await runCommand(shell, command);
     if (failure !== 0) return failure;
@@ -76,12 +100,10 @@ async function main(shell: Shell, { request, terminals, env, fs }: Session<Sqlit
 }
 
 export const start: StartGuest<SqliteRequest> = async ({ wasm }) => ({
-  async run(session) {
-    const fds = new Descriptors(session);
-    const shell = new Shell(session, await Library.load(wasm, session, fds), fds);
-    const status = await statusOf(() => main(shell, session));
-    shell.close();
-    fds.closeAll();
+  async run(proc) {
+    const shell = new Shell(proc, await Library.load(wasm, proc));
+    const status = await statusOf(() => main(shell, proc));
+    await shell.close();
     return status;
   },
 });

@@ -84,19 +84,20 @@ export async function importFile(
   name: string,
   options: ReadonlyMap<string, string>,
 ): Promise<number> {
-  const { database } = shell;
-  const warn = (line: number, message: string): void => shell.warn(`${path}:${line}: ${message}`);
+  const database = await shell.database();
+  const warnings: string[] = [];
+  const warn = (line: number, message: string): void => void warnings.push(`${path}:${line}: ${message}`);
   const records = readRecords(await shell.readText(path), dialectOf(shell, options), warn);
   for (let skip = Number(options.get('skip') ?? 0); skip > 0 && records.next().value; ) skip--;
   const schema = options.get('schema');
   const table = (schema ? `${quoteName(schema)}.` : '') + quoteName(name);
-  let count = database.rows(
-    `SELECT 1 FROM pragma_table_info(${quoteText(name)}${schema ? `, ${quoteText(schema)}` : ''})`,
+  let count = (
+    await database.rows(`SELECT 1 FROM pragma_table_info(${quoteText(name)}${schema ? `, ${quoteText(schema)}` : ''})`)
   ).length;
   if (count === 0) {
     const header = records.next().value?.fields;
     if (!header) throw new ShellError(`${path}: empty file`);
-    database.rows(
+    await database.rows(
       `CREATE TABLE ${table}(\n${columnNames(header)
         .map((column, index) => `${column} TEXT${index < header.length - 1 ? `,${index % 4 === 3 ? '\n ' : ' '}` : ''}`)
         .join('')})`,
@@ -105,8 +106,8 @@ export async function importFile(
   }
   let status = 0;
   const needsTransaction = !database.inTransaction;
-  for (const { bind, step } of database.statements(`INSERT INTO ${table} VALUES(${Array(count).fill('?')})`)) {
-    if (needsTransaction) database.rows('BEGIN');
+  for await (const { bind, step } of database.statements(`INSERT INTO ${table} VALUES(${Array(count).fill('?')})`)) {
+    if (needsTransaction) await database.rows('BEGIN');
     for (const { line, fields } of records) {
       if (fields.length !== count) {
         warn(
@@ -120,14 +121,16 @@ export async function importFile(
         ),
       );
       try {
-        step();
+        await step();
       } catch (error) {
         if (!(error instanceof SqlError)) throw error;
         warn(line, `INSERT failed: ${error.message}`);
         status = 1;
       }
+      if (warnings.length > 0) await shell.warn(warnings.splice(0).join('\n'));
     }
   }
-  if (needsTransaction && database.inTransaction) database.rows('COMMIT');
+  if (warnings.length > 0) await shell.warn(warnings.join('\n'));
+  if (needsTransaction && database.inTransaction) await database.rows('COMMIT');
   return status;
 }

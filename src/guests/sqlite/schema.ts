@@ -8,20 +8,20 @@ import type { Shell } from './shell.ts';
 const LINE_WIDTH = 80;
 const NOT_SYSTEM = "name NOT LIKE 'sqlite\\_%' ESCAPE '\\'";
 
-const schemaNames = ({ database }: Shell): string[] => database.rows('PRAGMA database_list').map(([, name]) => name);
+const schemaNames = async (shell: Shell): Promise<string[]> =>
+  (await shell.rows('PRAGMA database_list')).map(([, name]) => name);
 
 /** A comment on the last line would swallow the semicolon. */
 const statementOf = ({ library }: Shell, sql: string): string =>
   `${sql.replace(/^CREATE TABLE (?=['"])/, '$&IF NOT EXISTS ')}${library.isComplete(`${sql};`) ? '' : '\n'};\n`;
 
-function listNames(shell: Shell, condition: string): void {
-  const names = sortTexts(
-    schemaNames(shell).flatMap((schema) =>
-      shell.database
-        .rows(`SELECT name FROM ${quoteName(schema)}.sqlite_schema WHERE ${condition}`)
-        .map(([name]) => (schema === 'main' ? name : `${schema}.${name}`)),
-    ),
-  );
+async function listNames(shell: Shell, condition: string): Promise<void> {
+  const found: string[] = [];
+  for (const schema of await schemaNames(shell)) {
+    for (const [name] of await shell.rows(`SELECT name FROM ${quoteName(schema)}.sqlite_schema WHERE ${condition}`))
+      found.push(schema === 'main' ? name : `${schema}.${name}`);
+  }
+  const names = sortTexts(found);
   const width = Math.max(0, ...names.map(({ length }) => length));
   const rowCount = Math.ceil(names.length / Math.max(1, Math.floor(LINE_WIDTH / (width + 2))));
   for (let row = 0; row < rowCount; row++) {
@@ -34,24 +34,25 @@ function listNames(shell: Shell, condition: string): void {
   }
 }
 
-export function listDatabases(shell: Shell): void {
-  const { database } = shell;
-  for (const [, name, file] of database.rows('PRAGMA database_list'))
+export async function listDatabases(shell: Shell): Promise<void> {
+  const database = await shell.database();
+  for (const [, name, file] of await database.rows('PRAGMA database_list'))
     shell.print(`${name}: ${file || '""'} ${database.isReadonly(name) ? 'r/o' : 'r/w'}\n`);
 }
 
-export function listTables(shell: Shell, pattern = '%'): void {
-  listNames(shell, `type IN ('table', 'view') AND ${NOT_SYSTEM} AND name LIKE ${quoteText(pattern)}`);
+export async function listTables(shell: Shell, pattern = '%'): Promise<void> {
+  await listNames(shell, `type IN ('table', 'view') AND ${NOT_SYSTEM} AND name LIKE ${quoteText(pattern)}`);
 }
 
-export function listIndexes(shell: Shell, table = '%'): void {
-  listNames(shell, `type = 'index' AND tbl_name LIKE ${quoteText(table)}`);
+export async function listIndexes(shell: Shell, table = '%'): Promise<void> {
+  await listNames(shell, `type = 'index' AND tbl_name LIKE ${quoteText(table)}`);
 }
 
 /** A view whose tables are gone has none. */
-function columnsComment({ database, library }: Shell, schema: string, name: string): string {
+async function columnsComment(shell: Shell, schema: string, name: string): Promise<string> {
+  const { library } = shell;
   try {
-    const columns = database.rows(`SELECT name FROM pragma_table_info(${quoteText(name)}, ${quoteText(schema)})`);
+    const columns = await shell.rows(`SELECT name FROM pragma_table_info(${quoteText(name)}, ${quoteText(schema)})`);
     return `\n/* ${library.identifier(name)}(${columns.map(([column]) => library.identifier(column)).join(',')}) */`;
   } catch (error) {
     if (error instanceof SqlError) return '';
@@ -75,12 +76,12 @@ function indented(sql: string): string {
   return laidOut.join('');
 }
 
-export function showSchema(shell: Shell, table = '%', options: ReadonlyMap<string, string>): void {
+export async function showSchema(shell: Shell, table = '%', options: ReadonlyMap<string, string>): Promise<void> {
   const layOut = options.has('indent') ? indented : String;
   const matches = `lower(tbl_name) ${/[*?[]/.test(table) ? 'GLOB' : 'LIKE'} ${quoteText(table.toLowerCase())}`;
-  for (const schema of schemaNames(shell)) {
+  for (const schema of await schemaNames(shell)) {
     const query = `SELECT name, sql FROM ${quoteName(schema)}.sqlite_schema WHERE sql NOT NULL AND ${matches} ${options.has('nosys') ? `AND ${NOT_SYSTEM}` : ''} ORDER BY rowid`;
-    for (const [name, sql] of shell.database.rows(query)) {
+    for (const [name, sql] of await shell.rows(query)) {
       const qualified =
         schema === 'main'
           ? sql
@@ -88,31 +89,49 @@ export function showSchema(shell: Shell, table = '%', options: ReadonlyMap<strin
       shell.print(
         statementOf(
           shell,
-          layOut(qualified) + (/^CREATE (VIEW|VIRTUAL)/.test(sql) ? columnsComment(shell, schema, name) : ''),
+          layOut(qualified) + (/^CREATE (VIEW|VIRTUAL)/.test(sql) ? await columnsComment(shell, schema, name) : ''),
         ),
       );
     }
   }
 }
 
-function dumpRows(shell: Shell, table: string): void {
-  const { database, library } = shell;
+async function dumpRows(shell: Shell, table: string): Promise<void> {
+  const { library } = shell;
+  const database = await shell.database();
   // This leaves out generated columns, as an INSERT must.
-  const columns = database
-    .rows(`SELECT name FROM pragma_table_info(${quoteText(table)})`)
-    .map(([name]) => quoteName(name));
+  const columns = (await database.rows(`SELECT name FROM pragma_table_info(${quoteText(table)})`)).map(([name]) =>
+    quoteName(name),
+  );
   const insert = `INSERT INTO ${library.identifier(table)} VALUES(`;
-  for (const { step } of database.statements(`SELECT ${columns.join(',')} FROM ${quoteName(table)}`)) {
-    for (let row = step(); row; row = step()) shell.print(`${insert}${row.map(oneLineLiteral).join(',')});\n`);
+  for await (const { step } of database.statements(`SELECT ${columns.join(',')} FROM ${quoteName(table)}`)) {
+    for (let row = await step(); row; row = await step()) {
+      shell.print(`${insert}${row.map(oneLineLiteral).join(',')});\n`);
+      if (shell.isBehind) await shell.flush();
+    }
   }
 }
 
-export function dump(shell: Shell, patterns: readonly string[], options: ReadonlyMap<string, string>): void {
+/** A savepoint keeps other processes from changing the database between two tables. */
+export async function dump(
+  shell: Shell,
+  patterns: readonly string[],
+  options: ReadonlyMap<string, string>,
+): Promise<void> {
+  await shell.rows('SAVEPOINT dump');
+  try {
+    await dumpAll(shell, patterns, options);
+  } finally {
+    await shell.rows('RELEASE dump');
+  }
+}
+
+async function dumpAll(shell: Shell, patterns: readonly string[], options: ReadonlyMap<string, string>): Promise<void> {
   const printSchema = (text: string): void => shell.print(options.has('data-only') ? '' : text);
   const chosen = patterns.map((pattern) => `name LIKE ${quoteText(pattern)} ESCAPE '\\'`).join(' OR ') || 'true';
-  const objects = (condition: string): string[][] =>
-    shell.database.rows(`SELECT name, sql FROM sqlite_schema WHERE (${chosen}) AND sql NOT NULL AND ${condition}`);
-  const tables = objects("type = 'table' ORDER BY name = 'sqlite_sequence', rowid");
+  const objects = (condition: string): Promise<string[][]> =>
+    shell.rows(`SELECT name, sql FROM sqlite_schema WHERE (${chosen}) AND sql NOT NULL AND ${condition}`);
+  const tables = await objects("type = 'table' ORDER BY name = 'sqlite_sequence', rowid");
   let writesSchema = false;
   printSchema('PRAGMA foreign_keys=OFF;\nBEGIN TRANSACTION;\n');
   for (const [name, sql] of tables) {
@@ -127,8 +146,8 @@ export function dump(shell: Shell, patterns: readonly string[], options: Readonl
     if (!name.startsWith('sqlite_')) printSchema(statementOf(shell, sql));
     else if (options.has('nosys')) continue;
     else printSchema(name === 'sqlite_sequence' ? 'DELETE FROM sqlite_sequence;\n' : 'ANALYZE sqlite_schema;\n');
-    dumpRows(shell, name);
+    await dumpRows(shell, name);
   }
-  for (const [, sql] of objects("type != 'table' ORDER BY rowid")) printSchema(statementOf(shell, sql));
+  for (const [, sql] of await objects("type != 'table' ORDER BY rowid")) printSchema(statementOf(shell, sql));
   printSchema(`${writesSchema ? 'PRAGMA writable_schema=OFF;\n' : ''}COMMIT;\n`);
 }

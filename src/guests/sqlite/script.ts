@@ -10,8 +10,13 @@ const MAX_NESTING = 25;
 const [CONTEXT_BEFORE, CONTEXT_WIDTH] = [50, 78];
 const ONLY_COMMENTS = /^(\s|--[^\n]*(\n|$)|\/\*([^*]|\*(?!\/))*\*\/)*$/;
 
+/** Ctrl-C at the prompt: what was typed of a statement is dropped. */
+export const INTERRUPTED = Symbol('interrupted');
+
+type Line = string | typeof INTERRUPTED | undefined;
+
 /** Gives the next line, or nothing at the end. `continues` says that a statement is unfinished. */
-export type LineSource = (continues: boolean) => Promise<string | undefined> | string | undefined;
+export type LineSource = (continues: boolean) => Promise<Line> | Line;
 
 function describe({ message, code, place: { sql, offset } }: SqlError): string {
   const text = code > 1 ? `${message} (${code})` : message;
@@ -33,20 +38,24 @@ export async function runCommand(shell: Shell, command: string, depth = 0, line?
   }
   try {
     if (shell.switches.echo) shell.print(`${command}\n`);
-    return (isSql ? await shell.runSql(command) : await runDotCommand(shell, command, read)) ?? 0;
+    const status = isSql ? await shell.runSql(command) : await runDotCommand(shell, command, read);
+    await shell.flush();
+    return status ?? 0;
   } catch (error) {
     if (error instanceof SqlError && isSql) {
       const [phase, kind] = error.running ? ['stepping', 'Runtime'] : ['in prepare', 'Parse'];
-      shell.warn(`${line === undefined ? `Error: ${phase},` : `${kind} error near line ${line}:`} ${describe(error)}`);
+      await shell.warn(
+        `${line === undefined ? `Error: ${phase},` : `${kind} error near line ${line}:`} ${describe(error)}`,
+      );
       return error.code;
     }
     if (error instanceof SystemError)
-      shell.warn(`Error: ${error.path ? `cannot open "${error.path}": ` : ''}${error.message}`);
-    else if (error instanceof ShellError) shell.warn(`Error: ${error.message}`);
+      await shell.warn(`Error: ${error.path ? `cannot open "${error.path}": ` : ''}${error.message}`);
+    else if (error instanceof ShellError) await shell.warn(`Error: ${error.message}`);
     else throw error;
     return 1;
   } finally {
-    shell.endCommand();
+    await shell.endCommand();
   }
 }
 
@@ -60,8 +69,13 @@ export async function runScript(shell: Shell, nextLine: LineSource, depth = 0): 
   }
   async function runLines(): Promise<number> {
     for (let number = 1; ; number++) {
-      const line = (await nextLine(sql !== ''))?.replace(/\r$/, '');
-      if (line === undefined) break;
+      const next = await nextLine(sql !== '');
+      if (next === undefined) break;
+      if (next === INTERRUPTED) {
+        sql = '';
+        continue;
+      }
+      const line = next.replace(/\r$/, '');
       if (sql === '' && line.startsWith('.')) await run(line);
       else if (sql !== '' || !line.startsWith('#')) {
         if (sql === '') firstLine = number;

@@ -1,7 +1,7 @@
 import { platform } from '#platform';
+import type { StartGuest } from './guest.ts';
 import { serveGuest } from './serve.ts';
-import type { StartGuest } from './session.ts';
 
-const GUESTS = import.meta.glob<StartGuest>('../*/guest.ts', { import: 'start' });
+const GUESTS = import.meta.glob<StartGuest>(['../*/guest.ts', '!../worker/*'], { import: 'start' });
 
-serveGuest(platform.parentEndpoint(), (name) => GUESTS[`../${name}/guest.ts`](), platform.receiveBlocking);
+serveGuest(platform.parentEndpoint(), (name) => GUESTS[`../${name}/guest.ts`](), platform.receiveNow);

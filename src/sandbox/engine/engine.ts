@@ -18,6 +18,7 @@ import { isIncomplete } from '../../shell/syntax/fragments.ts';
 import { type Completions, completeLine, preparePrompt } from '../../shell/terminal-support.ts';
 import {
   type BootRequest,
+  COMMAND_SERVICE,
   type EngineEvent,
   type FileReply,
   isByAuthors,
@@ -28,9 +29,9 @@ import {
   type Variables,
 } from '../protocol.ts';
 import { Connections } from './connections.ts';
-import { customFamily } from './custom-commands.ts';
 import { DirectoryTrail } from './directory-trail.ts';
 import { FILE_OPERATIONS, type FileOperation } from './file-operations.ts';
+import { hostFamily } from './host-family.ts';
 import { linger, runFresh, runTurn } from './runs.ts';
 import { RuntimePrograms } from './runtime/programs.ts';
 import { HostStreams } from './streams.ts';
@@ -73,7 +74,7 @@ export class Engine {
     this.#connections = new Connections(emit);
     const common = saved && { packed: saved.files, set: new ChangeUnpacker().unpack(saved.files) };
     this.#packer = new ChangePacker(common);
-    const families = [...FAMILIES, ...GUEST_FAMILIES, SHELL_FAMILY, customFamily(commands)];
+    const families = [...FAMILIES, ...GUEST_FAMILIES, SHELL_FAMILY, hostFamily(COMMAND_SERVICE, commands)];
     this.#kernel = new Kernel({
       families,
       host: this.#connections,
@@ -273,6 +274,15 @@ export class Engine {
 
   isIncomplete(shell: number, source: string): boolean {
     return isIncomplete(source, this.#shell(shell).session.shell);
+  }
+
+  /** Serves one request of `sandbox.fetch` over a port. */
+  async fetch(port: MessagePort, maxRedirects: number | undefined): Promise<void> {
+    const [{ follow }, { serveRequest }] = await Promise.all([
+      import('../../kernel/net/client.ts'),
+      import('../../kernel/net/messages.ts'),
+    ]);
+    serveRequest(port, (request, signal) => follow(this.#kernel, { ...request, maxRedirects }, signal));
   }
 
   acceptConnection(id: number, port: MessagePort): void {

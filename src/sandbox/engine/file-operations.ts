@@ -1,35 +1,16 @@
 // What `sandbox.fs` can ask for.
 import { SystemError } from '../../fs/errors.ts';
 import type { Files } from '../../fs/files.ts';
-import { type Inode, type InodeType, isRemote } from '../../fs/inode.ts';
+import { factsOf, type InodeType, isRemote } from '../../fs/inode.ts';
 import { dirName, joinPath } from '../../fs/paths.ts';
 import { compactBytes, equalBytes } from '../../text/bytes.ts';
 import { toBytes } from '../../text/codec.ts';
 import { takeForeignChanges } from './foreign-changes.ts';
 
-export interface FileFacts {
-  readonly type: InodeType;
-  readonly ino: number;
-  /** The permission bits. */
-  readonly mode: number;
-  readonly nlink: number;
-  readonly uid: number;
-  readonly gid: number;
-  readonly size: number;
-  readonly atimeMs: number;
-  readonly mtimeMs: number;
-  readonly ctimeMs: number;
-  readonly birthtimeMs: number;
-}
-
 export interface NewFile {
   readonly path: string;
   readonly content: string | Uint8Array;
   readonly mode?: number;
-}
-
-function factsOf({ type, ino, mode, nlink, uid, gid, size, atimeMs, mtimeMs, ctimeMs, birthtimeMs }: Inode): FileFacts {
-  return { type, ino, mode, nlink, uid, gid, size, atimeMs, mtimeMs, ctimeMs, birthtimeMs };
 }
 
 function list(fs: Files, path: string, recursive: boolean, prefix = ''): (readonly [string, InodeType])[] {

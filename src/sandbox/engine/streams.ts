@@ -140,6 +140,12 @@ class Keyboard extends PipeEnd {
     return this.#streams.terminal;
   }
 
+  override get readable(): boolean {
+    const isReady = super.readable || this.#atEnd;
+    if (!isReady && this.terminal) this.#streams.announceReader(this.terminal);
+    return isReady;
+  }
+
   signalEnd(): void {
     this.#atEnd = true;
     this.changed.wakeAll();

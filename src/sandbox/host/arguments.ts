@@ -30,13 +30,27 @@ export function checkPlace({ cwd, env }: { cwd?: unknown; env?: unknown }): void
 export const ownCopy = <Data extends string | Uint8Array>(data: Data): string | Uint8Array =>
   typeof data === 'string' ? data : new Uint8Array(data);
 
+const isUrlPrefix = (url: string): boolean => /^https?:\/\//.test(url) && URL.canParse(url);
+
+const isHeader = ([name, value]: [string, unknown]): boolean =>
+  /^[\w!#$%&'*+.^`|~-]+$/.test(name) && typeof value === 'string' && /^[\t -~\x80-\xff]*$/.test(value);
+
 export function checkNetwork(network: NetworkOptions | undefined): void {
   if (network === undefined) return;
-  checkKeys(network, 'network', ['allow', 'methods']);
+  checkKeys(network, 'network', ['allow', 'methods', 'headers', 'fetch']);
   check(
-    isStrings(network.allow) && network.allow.every((url) => /^https?:\/\//.test(url) && URL.canParse(url)),
+    isStrings(network.allow) && network.allow.every(isUrlPrefix),
     'network.allow',
     'an array of http(s) URL prefixes',
   );
   check(isStrings(network.methods ?? []), 'network.methods', 'an array of strings');
+  check(network.fetch === undefined || typeof network.fetch === 'function', 'network.fetch', 'a function');
+  check(isObject(network.headers ?? {}), 'network.headers', 'an object');
+  for (const [prefix, headers] of Object.entries(network.headers ?? {})) {
+    check(
+      isUrlPrefix(prefix) && isObject(headers) && Object.entries(headers).every(isHeader),
+      `network.headers['${prefix}']`,
+      'an object of header names and one-line values, under an http(s) URL prefix',
+    );
+  }
 }

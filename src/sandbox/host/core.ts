@@ -1,5 +1,6 @@
 import type { ChangeSet } from '../../fs/change-set.ts';
 import { ChangePacker, ChangeUnpacker } from '../../fs/wire.ts';
+import { FETCH_SERVICE, type NetworkOptions, type NetworkRules } from '../../kernel/host.ts';
 import { DEFAULT_LIMITS, type Limits } from '../../kernel/limits.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Method } from '../engine/server.ts';
@@ -23,6 +24,10 @@ export interface StreamListener {
   reading?(mode: { echo: boolean; byLine: boolean }): void;
 }
 
+/** Leaves out what stays on the host: the secret headers, and the host's own `fetch`. */
+const rulesOf = (network: NetworkOptions | undefined): NetworkRules | undefined =>
+  network && { allow: network.allow, methods: network.methods };
+
 /** The host's side of a sandbox, below the public API: it keeps the files, and an engine running on them. */
 export class Core extends Emitter {
   readonly limits: SandboxLimits;
@@ -34,8 +39,10 @@ export class Core extends Emitter {
   /** Settles once the store, if there is one, holds all changes so far. A call is not finished before that. */
   saved: Promise<void> | undefined;
   #boot: Omit<BootRequest, 'saved'>;
+  #network: NetworkOptions | undefined;
   readonly #useWorker: boolean;
   readonly #streams = new Map<number, { listener: StreamListener; unacknowledged: number }>();
+  readonly #openPorts = new Set<number>();
   #link: Link | undefined;
   #runtimePrograms: readonly string[] = [];
   #disposed = false;
@@ -45,7 +52,13 @@ export class Core extends Emitter {
     super();
     this.limits = { ...SANDBOX_LIMITS, ...boot.limits };
     this.checkpoints = new Checkpoints(this.replica, this.limits);
-    this.#boot = boot;
+    this.#network = boot.network;
+    this.#boot = { ...boot, network: rulesOf(boot.network) };
+    this.services.provide(FETCH_SERVICE, async (port) => (await import('./outside.ts')).serveOutside(this, port));
+    this.on('listen', ({ port, open }: { port: number; open: boolean }) =>
+      this.#openPorts[open ? 'add' : 'delete'](port),
+    );
+    this.on('restart', () => this.#closePorts());
     this.#useWorker = useWorker;
   }
 
@@ -56,13 +69,14 @@ export class Core extends Emitter {
     return this.#link;
   }
 
-  get network(): BootRequest['network'] {
-    return this.#boot.network;
+  get network(): NetworkOptions | undefined {
+    return this.#network;
   }
 
-  async setNetwork(network: BootRequest['network']): Promise<void> {
-    this.#boot = { ...this.#boot, network };
-    await this.ask('setNetwork', network);
+  async setNetwork(network: NetworkOptions | undefined): Promise<void> {
+    this.#network = network;
+    this.#boot = { ...this.#boot, network: rulesOf(network) };
+    await this.ask('setNetwork', this.#boot.network);
   }
 
   takeId(): number {
@@ -121,6 +135,11 @@ export class Core extends Emitter {
     });
     if (this.#runtimePrograms.length > 0) link.notify('setRuntimePrograms', this.#runtimePrograms);
     return link;
+  }
+
+  /** The servers of an engine that is gone cannot say themselves that they have stopped. */
+  #closePorts(): void {
+    for (const port of this.#openPorts) this.emit('listen', { port, open: false });
   }
 
   takeChanges(changes: ChangeSet, author?: string): void {

@@ -29,7 +29,7 @@ export class Replica {
 
   /** Keeps the next engine from giving this number to a new inode. */
   reserveIno(ino: number): void {
-    // Guests number their new files from ranges far above the engine's.
+    // Stored work can hold files that guests once numbered from ranges far above the engine's.
     if (ino < 2 ** 31) this.lastIno = Math.max(this.lastIno, ino);
   }
 }

@@ -1,7 +1,16 @@
-import { SystemError } from '../../fs/errors.ts';
+import { asSystemError, SystemError } from '../../fs/errors.ts';
 import type { OpenOptions } from '../../fs/files.ts';
 import { pathOfDirectory } from '../../fs/inode.ts';
-import { FOR_APPENDING, FOR_READING, FOR_WRITING, type OpenFile, openFile, streamOf } from '../../kernel/index.ts';
+import {
+  FOR_APPENDING,
+  FOR_READING,
+  FOR_WRITING,
+  type OpenFile,
+  openFile,
+  type Process,
+  streamOf,
+  type Task,
+} from '../../kernel/index.ts';
 import { refuseRedirect } from '../../kernel/policy.ts';
 import { andThen, type Step } from '../../kernel/task.ts';
 import { encode } from '../../text/codec.ts';
@@ -45,7 +54,17 @@ function open(sh: Shell, operator: string, path: string): Step<OpenFile> {
   if (sh.options.noclobber && options.truncate && operator !== '>|' && fs.find(path)?.type === 'file') {
     throw new ShellError(`${path}: cannot overwrite existing file`);
   }
-  return openFile(sh.proc, path, options);
+  const [, host, port] = path.startsWith('/dev/tcp/') ? (/^\/dev\/tcp\/([^/]+)\/([^/]+)$/.exec(path) ?? []) : [];
+  return host ? openSocket(sh.proc, path, host, port) : openFile(sh.proc, path, options);
+}
+
+function* openSocket(proc: Process, path: string, host: string, service: string): Task<OpenFile> {
+  const { connectTo, parsePort } = yield* proc.await(import('../../kernel/net/socket.ts'));
+  try {
+    return connectTo(proc.kernel, { host, port: parsePort(service) });
+  } catch (error) {
+    throw new ShellError(`${path}: ${asSystemError(error).message}`);
+  }
 }
 
 function openText({ proc }: Shell, text: string): OpenFile {

@@ -8,6 +8,9 @@ const STACK_FRAMES = 10;
 export const codedError = (code: string, message: string, kind: ErrorConstructor = Error): CodedError =>
   Object.assign(new kind(message), { code });
 
+export const streamError = (syscall: string, { code = 'EIO' }: CodedError): Error =>
+  Object.assign(codedError(code, `${syscall} ${code}`), { syscall });
+
 export const unavailable = (what: string): CodedError =>
   codedError('ERR_FEATURE_UNAVAILABLE_ON_PLATFORM', `${what} ${NEEDS_WEBCONTAINER}`);
 

@@ -7,7 +7,7 @@ type Callback = () => void;
 
 /** Something outside that a program may be waiting for. */
 export interface Source {
-  readonly kind: 'input' | 'children';
+  /** Whether the program should stay alive for it. */
   isAwaited(): boolean;
   /** Queues with `defer` what has come. */
   poll(): void;
@@ -72,34 +72,31 @@ export function runTicks(): boolean {
   return hadAny;
 }
 
-const isAwaited = (kind: Source['kind']): boolean =>
-  [...sources].some((source) => source.kind === kind && source.isAwaited());
 const holdsProcess = (timer: Pick<Timer, 'hasRef'>): boolean => timer.hasRef();
 
 export const isAlive = (): boolean =>
   completions.length > 0 ||
   [...immediates].some(holdsProcess) ||
   timers.some(holdsProcess) ||
-  isAwaited('input') ||
-  isAwaited('children');
+  [...sources].some((source) => source.isAwaited());
 
 function* phases(): Generator<Callback | Wait> {
   // Node takes long enough to start that a first timer of no length comes before the first immediate.
-  if (timers.length > 0 && isAlive()) yield { ms: 2, forInput: false, forChildren: false };
+  if (timers.length > 0 && isAlive()) yield { ms: 2 };
   while (isAlive()) {
     const now = sys('now');
     while (timers.length > 0 && timers[0].due <= now) {
       const timer = timers.shift();
       yield () => timer?.fire();
     }
-    for (const source of sources) if (source.isAwaited()) source.poll();
+    for (const source of sources) source.poll();
     yield* completions.splice(0);
     for (const immediate of [...immediates]) if (immediates.delete(immediate)) yield () => immediate.fire();
-    for (const source of sources) if (source.isAwaited()) source.poll();
+    for (const source of sources) source.poll();
     if (!isAlive()) return;
     const isBusy = completions.length + immediates.size > 0;
     const ms = isBusy ? 0 : timers.length > 0 ? Math.max(0, Math.ceil(timers[0].due - sys('now'))) : null;
-    yield { ms, forInput: !isBusy && isAwaited('input'), forChildren: isAwaited('children') };
+    yield { ms };
   }
 }
 

@@ -3,6 +3,7 @@ import { NODE_VERSION } from '../protocol.ts';
 import { codedError, withMissing } from './errors.ts';
 import { sys } from './host.ts';
 import { nextTick } from './loop.ts';
+import { emitSignalsOn, kill } from './signals.ts';
 
 let startedAt = 0;
 let exiting = false;
@@ -49,6 +50,7 @@ const members = {
   cwd: (): string => sys('cwd'),
   chdir: (path: string): void => sys('chdir', path),
   umask: (mask?: number): number => sys('umask', mask ?? null),
+  kill,
   getuid: (): number => 1000,
   getgid: (): number => 1000,
   emitWarning(warning: string | Error, type: unknown = 'Warning'): void {
@@ -71,5 +73,7 @@ const members = {
 export const process: EventEmitter & typeof members = withMissing(
   'process',
   Object.assign(new EventEmitter(), members),
-  'memoryUsage cpuUsage kill',
+  'memoryUsage cpuUsage',
 );
+
+emitSignalsOn(process);

@@ -1,42 +1,45 @@
 import stream from 'readable-stream';
-import type { OutputFd } from '../../protocol.ts';
-import { asBuffer, bytesOf } from './builtins/buffer.ts';
-import { checkType } from './errors.ts';
+import { bytesOf } from './builtins/buffer.ts';
+import { type CodedError, checkType, streamError } from './errors.ts';
 import { sys } from './host.ts';
-import { defer, nextTick, sources } from './loop.ts';
+import { nextTick } from './loop.ts';
+import { createPipeReader } from './pipes.ts';
 
-function createOutput(fd: OutputFd) {
-  // Writes never wait, so they need none of a stream's queueing.
+function createOutput(fd: number) {
+  let isFailing = false;
+
+  function report(error: Error): void {
+    isFailing = false;
+    output.emit('error', error);
+  }
+
+  // As in Node on Linux, a write is over when it returns, so it needs none of a stream's queueing.
   function write(data: string | Uint8Array, ...rest: unknown[]): boolean {
     checkType(typeof data === 'string' || data instanceof Uint8Array, 'chunk', 'string or an instance of Buffer', data);
-    sys('write', fd, typeof rest[0] === 'string' ? bytesOf(data, rest[0] as BufferEncoding) : data);
     const done = rest.at(-1);
-    if (typeof done === 'function') nextTick(() => done());
-    return true;
+    let failure: Error | undefined;
+    try {
+      sys('write', fd, typeof rest[0] === 'string' ? bytesOf(data, rest[0] as BufferEncoding) : data);
+    } catch (error) {
+      if (!(error as CodedError).code) throw error;
+      failure = streamError('write', error as CodedError);
+    }
+    if (typeof done === 'function') nextTick(() => done(failure));
+    if (!failure || isFailing || (output.isForConsole && (failure as CodedError).code === 'EPIPE')) return !failure;
+    isFailing = true;
+    nextTick(() => report(failure));
+    return false;
   }
-  return Object.assign(new stream.Writable(), { fd, write, _write: write, isTTY: undefined as true | undefined });
+
+  /** `isForConsole` is set while `console` writes, which goes on quietly when its reader has left. */
+  const fields = { fd, write, _write: write, isTTY: undefined as true | undefined, isForConsole: false };
+  const output: InstanceType<typeof stream.Writable> & typeof fields = Object.assign(new stream.Writable(), fields);
+  return output;
 }
 
-function createInput() {
-  let isAsked = false;
-  const input = new stream.Readable({
-    read() {
-      isAsked = true;
-    },
-  });
-  sources.add({
-    kind: 'input',
-    isAwaited: () => isAsked && !input.destroyed && (!input.isPaused() || input.listenerCount('readable') > 0),
-    poll() {
-      const bytes = sys('pollInput');
-      if (!bytes) return;
-      isAsked = false;
-      defer(() => input.push(bytes.length > 0 ? asBuffer(bytes) : null));
-    },
-  });
-  return Object.assign(input, { fd: 0, isTTY: undefined as true | undefined });
-}
-
-export const stdin = createInput();
+export const stdin = Object.assign(
+  createPipeReader((use) => use(0)),
+  { fd: 0, isTTY: undefined as true | undefined },
+);
 export const stdout = createOutput(1);
 export const stderr = createOutput(2);

@@ -7,6 +7,7 @@ import {
 } from 'quickjs-emscripten-core';
 import { SystemError } from '../../../fs/errors.ts';
 import { compactBytes } from '../../../text/bytes.ts';
+import { InputWanted } from '../../system/view.ts';
 import type { Hooks, Launch, Wait } from '../protocol.ts';
 import runtimeSource from '../runtime/main.ts?script';
 import { TABLE_EXPORT, trackRejections } from './rejections.ts';
@@ -22,6 +23,8 @@ const STACK_BYTES = 160 * 1024;
 export class Machine {
   /** Set once the program has ended. From then on it can do nothing. */
   status: number | undefined;
+  /** What a system call threw to unwind the whole program. */
+  escaped: InputWanted | undefined;
   readonly #context: QuickJSContext;
   readonly #memory: WebAssembly.Memory;
   readonly #hooks: QuickJSHandle;
@@ -77,6 +80,7 @@ export class Machine {
     this.#context.runtime.removeInterruptHandler();
     new Uint8Array(this.#memory.buffer).set(this.#pristine);
     this.status = undefined;
+    this.escaped = undefined;
     return true;
   }
 
@@ -160,6 +164,10 @@ export class Machine {
       if (value instanceof Uint8Array) return context.newArrayBuffer(compactBytes(value).buffer);
       reply = { value };
     } catch (error) {
+      if (error instanceof InputWanted) {
+        [this.escaped, this.status] = [error, 1];
+        return this.#halt();
+      }
       const { name: kind, message } = error as Error;
       reply = { failure: { kind, message, code: error instanceof SystemError ? error.code : undefined } };
     }

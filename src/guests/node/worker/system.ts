@@ -1,78 +1,45 @@
 // All that a program inside QuickJS can do. Arguments and results are JSON, or bytes.
-import { SystemError } from '../../../fs/errors.ts';
-import type { Child, ChildResult, Failure, OutputFd } from '../../protocol.ts';
-import type { Session } from '../../worker/session.ts';
-import { NEEDS_WEBCONTAINER } from '../protocol.ts';
-import { fileCalls } from './files.ts';
+import { type FinishedChild, type RunLimits, runChild } from '../../system/children.ts';
+import type { GuestProcess } from '../../system/process.ts';
+import { fileCalls, runNow } from './files.ts';
 import { libraryCalls } from './library.ts';
+import { type ChildRequest, type OperationName, type Operations, planOf } from './operations.ts';
 
-/** The children that run now. */
-export type Pending = Set<Promise<unknown>>;
-
-export interface ChildRequest extends Omit<Child, 'env' | 'input' | 'umask'> {
-  readonly env: Readonly<Record<string, string>>;
-}
-
-function childCalls(session: Session<unknown>, pending: Pending) {
-  const results = new Map<number, ChildResult | Failure>();
-  const childOf = (request: ChildRequest, input?: Uint8Array): Child => ({
-    ...request,
-    env: new Map(Object.entries(request.env)),
-    umask: session.fs.umask,
-    input,
-  });
+export function createSystem(proc: GuestProcess, operations: Operations) {
+  const { kernel } = proc;
+  const files = fileCalls(proc);
+  let lastOutputs: FinishedChild['outputs'] = [];
   return {
-    runChild(id: number, request: ChildRequest, input?: Uint8Array): void {
-      if (!session.canBlock)
-        throw new Error(`In a browser, running a program synchronously ${NEEDS_WEBCONTAINER}. exec and execFile work.`);
-      if (!input) session.returnStdin();
-      results.set(id, session.askNow('run', childOf(request, input)));
-    },
-    startChild(id: number, request: ChildRequest, input?: Uint8Array): void {
-      const hadAllStdin = !input && session.returnStdin();
-      const running = session.ask('run', childOf(request, input)).then(async (result) => {
-        if (hadAllStdin) await session.fillStdin(true);
-        results.set(id, result);
-        pending.delete(running);
-      });
-      pending.add(running);
-    },
-    endedChildren: (): number[] => [...results.keys()],
-    childOutput: (id: number, which: 'first' | 'second'): Uint8Array => (results.get(id) as ChildResult)[which],
-    childOutcome(id: number): Failure | Pick<ChildResult, 'status' | 'timedOut'> {
-      const result = results.get(id) as ChildResult | Failure;
-      return 'error' in result ? result : { status: result.status, timedOut: result.timedOut };
-    },
-    forgetChild: (id: number): boolean => results.delete(id),
-  };
-}
-
-export function createSystem(session: Session<unknown>, pending: Pending) {
-  return {
-    ...fileCalls(session),
+    ...files,
     ...libraryCalls(),
-    ...childCalls(session, pending),
     /** The machine itself sees to this one. */
     exit(_status: number): void {},
     now: (): number => performance.now(),
-    write: (fd: OutputFd, data: string | Uint8Array): void =>
-      session.write(fd, typeof data === 'string' ? data.toWellFormed() : data),
-    /** No bytes at the end, and `null` where none have come yet. */
-    pollInput: (): Uint8Array | null => session.readStdin(64 * 1024),
-    readInput(max: number): Uint8Array {
-      let bytes = session.readStdin(max);
-      if (!bytes && session.canBlock) {
-        session.fillStdinNow();
-        bytes = session.readStdin(max);
-      }
-      if (!bytes)
-        throw new SystemError(
-          'EAGAIN',
-          undefined,
-          'the local node cannot wait for input here; read process.stdin instead',
-        );
-      return bytes;
+    /** Writes to stdout or stderr. */
+    write(fd: number, data: string | Uint8Array): void {
+      if (operations.brokenOutputs.has(fd)) throw operations.brokenOutputs.get(fd);
+      operations.usedOutputs.add(fd);
+      files.writeTo(fd, null, data);
     },
+    startOperation: (id: number, name: OperationName, ...args: unknown[]): void => operations.start(id, name, args),
+    finishedOperations: (): number[] => operations.finished,
+    takeOperation: (id: number): unknown => operations.take(id),
+    /** `lastChildOutput` gives what it wrote. */
+    runChild(
+      request: ChildRequest,
+      limits: Omit<RunLimits, 'input'>,
+      input?: Uint8Array,
+    ): Omit<FinishedChild, 'outputs'> {
+      const { outputs, ...ending } = runNow(proc, () => runChild(proc, planOf(request), { ...limits, input }));
+      lastOutputs = outputs;
+      return ending;
+    },
+    lastChildOutput: (fd: number): Uint8Array | undefined => lastOutputs[fd],
+    /** Throws ESRCH where there is no such process. */
+    probeProcess: (pid: number): void => runNow(proc, () => kernel.call('kill', pid, 0)),
+    catchSignal: (signal: number, catches: boolean): void =>
+      kernel.post('setSignal', signal, catches ? 'catch' : undefined),
+    takeSignals: (): number[] => kernel.takeSignals(),
   };
 }
 

@@ -2,27 +2,28 @@
 
 
 def _adapt():
+    import _signal
     import errno
     import os
-    import select
     import site
     import sys
     import time
     from _frozen_importlib_external import SourceFileLoader
 
-    pid, watched, renumbering = os.environ.pop("TABSHELL_PYTHON").split()
-    os.getpid = lambda: int(pid)
+    from _kernel import call
+
+    pid, watched, renumbering = call("describe")
+    os.getpid = lambda: pid
     os.geteuid = os.getgid = os.getegid = os.getuid
-    if watched == "1":
+    if watched:
         sys.stdout.reconfigure(line_buffering=True)
 
     # See error-numbers.ts.
-    linux = dict(map(int, pair.split(":")) for pair in renumbering.split(","))
+    linux = dict(renumbering)
     messages = {new: os.strerror(old) for old, new in linux.items()}
     os.strerror = lambda number: messages.get(number, f"Unknown error {number}")
     vars(errno).update({name: linux[old] for name, old in vars(errno).items() if name[0] == "E" and old in linux})
     errno.errorcode = {new: errno.errorcode[old] for old, new in linux.items() if old in errno.errorcode}
-    errno._linux = linux
     if sys.argv[0] not in ("", "-", "-c", "-m") and not os.path.exists(sys.argv[0]):
         script = os.path.abspath(sys.argv[0])
         print(f"{sys.orig_argv[0]}: can't open file {script!r}: [Errno 2] {os.strerror(2)}", file=sys.stderr)
@@ -54,10 +55,15 @@ def _adapt():
         deadline = time.monotonic() + seconds
         if "threading" in sys.modules:
             sys.modules["threading"]._sleep_until(deadline)
-        if "_children" in sys.modules:
-            sys.modules["_children"].run_waiting()
         while (left := deadline - time.monotonic()) > 0:
-            select.poll().poll(min(left, 86400) * 1000)
+            call("sleep", left * 1000)
+
+    plain_signal = _signal.signal
+
+    def signal(number, handler):
+        previous = plain_signal(number, handler)
+        call("set_signal", number, "catch" if callable(handler) else "ignore" if handler == _signal.SIG_IGN else None)
+        return previous
 
     plain_strftime = time.strftime
 
@@ -75,13 +81,22 @@ def _adapt():
 
         return re.sub(r"%(\^?)([-_0+]?\d*[EO]?.)", convert, format)
 
-    def from_children(name):
-        return staticmethod(lambda *args: getattr(__import__("_children"), name)(*args))
+    def from_processes(name):
+        return staticmethod(lambda *args, **options: getattr(__import__("_processes"), name)(*args, **options))
 
     # Like the built-in functions, these must not become methods where a class holds them.
-    time.sleep, time.strftime = staticmethod(sleep), staticmethod(strftime)
-    for name in ("system", "kill", "link", "execv", "execve"):
-        setattr(os, name, from_children(name))
+    time.sleep, time.strftime, _signal.signal = map(staticmethod, (sleep, strftime, signal))
+    for module, names in (
+        (os, "system kill killpg link mkfifo execv execve wait waitpid pidfd_open getppid getpgid getpgrp setpgid setpgrp setsid"),
+        (_signal, "alarm setitimer getitimer pause"),
+    ):
+        for name in names.split():
+            setattr(module, name, from_processes(name))
+    _signal.ITIMER_REAL = 0
+    # The module is built in, so it has no file that a patch could be added to.
+    import fcntl
+
+    fcntl.flock = from_processes("flock")
     system = os.uname()
     os.uname = lambda: os.uname_result((system.sysname, "localhost", *system[2:]))
 

@@ -50,6 +50,11 @@ def _wait_until(is_done, timeout):
     raise RuntimeError("this wait can never end: in this sandbox, each thread runs from start to end by itself")
 
 
+def _before_waiting():
+    """Lets the other threads go first, since what this one is about to wait for may be up to them."""
+    _sleep_until(_time())
+
+
 def _sleep_until(deadline):
     # A thread that ran now could not wait for the sleeper to let go of its lock.
     if not current_thread()._holds:

@@ -1,5 +1,7 @@
 import type { Family } from '../../../kernel/index.ts';
 import type { Kernel } from '../../../kernel/kernel.ts';
+import { RUNTIME_SERVICE } from '../../protocol.ts';
+import { hostFamily } from '../host-family.ts';
 
 /** Which names an attached runtime answers to, in the place of the local commands or beside them. */
 export class RuntimePrograms {
@@ -20,6 +22,6 @@ export class RuntimePrograms {
       else kernel.uninstall(name);
     }
     this.#names = names;
-    kernel.install({ names, load: async () => (await import('./commands.ts')).runtimeCommands(names, this.#local) });
+    kernel.install(hostFamily(RUNTIME_SERVICE, names));
   }
 }

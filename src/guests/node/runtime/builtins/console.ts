@@ -9,7 +9,12 @@ let indent = '';
 
 function print(output: typeof stdout, args: unknown[]): void {
   const text = args.length === 1 && typeof args[0] === 'string' ? args[0] : format(...args);
-  output.write(`${indent ? indent + text.replaceAll('\n', `\n${indent}`) : text}\n`);
+  output.isForConsole = true;
+  try {
+    output.write(`${indent ? indent + text.replaceAll('\n', `\n${indent}`) : text}\n`);
+  } finally {
+    output.isForConsole = false;
+  }
 }
 
 const log = (...args: unknown[]): void => print(stdout, args);

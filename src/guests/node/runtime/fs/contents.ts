@@ -1,5 +1,5 @@
 // The functions of `fs` that read and write, each under its name without `Sync`.
-import { asBuffer, Buffer, bytesOf } from '../builtins/buffer.ts';
+import { asBuffer, bytesOf } from '../builtins/buffer.ts';
 import { checkType } from '../errors.ts';
 import { sys } from '../host.ts';
 import { attempt, type PathLike, parseFlags, parseMode } from './calls.ts';
@@ -40,18 +40,12 @@ function withFile<Value>(
   }
 }
 
-function readInput(): Uint8Array {
-  const blocks: Uint8Array[] = [];
-  for (let block = sys('readInput', 2 ** 30); block.length > 0; block = sys('readInput', 2 ** 30)) blocks.push(block);
-  return blocks.length === 1 ? blocks[0] : Buffer.concat(blocks);
-}
-
 function readFile(file: PathLike | number, options?: Options): string | Buffer {
   const { encoding, flag = 'r' } = optionsOf(options);
   return withFile(file, flag, undefined, (fd) =>
     attempt('read', [], () => {
-      if (fd !== 0 && isUtf8(encoding)) return sys('readText', fd);
-      const bytes = asBuffer(fd === 0 ? readInput() : sys('read', fd, null, null));
+      if (isUtf8(encoding)) return sys('readText', fd);
+      const bytes = asBuffer(sys('readAll', fd));
       return encoding ? bytes.toString(encoding) : bytes;
     }),
   );
@@ -65,10 +59,7 @@ function put(
 ): number {
   return attempt('write', [], () => {
     const isText = typeof data === 'string' && isUtf8(encoding ?? 'utf8');
-    if (fd !== 1 && fd !== 2) return sys('writeTo', fd, position, isText ? data : bytesOf(data, encoding ?? undefined));
-    const bytes = bytesOf(data, encoding ?? undefined);
-    sys('write', fd, bytes);
-    return bytes.length;
+    return sys('writeTo', fd, position, isText ? data : bytesOf(data, encoding ?? undefined));
   });
 }
 
@@ -110,9 +101,7 @@ export const contents = {
   appendFile: writeWith('a'),
   read(fd: number, buffer: ArrayBufferView, ...rest: unknown[]): number {
     const [room, position] = spanOf(buffer, rest);
-    const bytes = attempt('read', [], () =>
-      fd === 0 ? sys('readInput', room.length) : sys('read', fd, room.length, position),
-    );
+    const bytes = attempt('read', [], () => sys('read', fd, room.length, position));
     room.set(bytes);
     return bytes.length;
   },
@@ -122,7 +111,7 @@ export const contents = {
     return put(fd, bytes, undefined, position);
   },
   fstat: (fd: number): Stats => attempt('fstat', [], () => new Stats(sys('fstat', fd))),
-  fsync: (fd: number): void => void attempt('fsync', [], () => sys('fstat', fd)),
+  fsync: (fd: number): void => attempt('fsync', [], () => sys('fsync', fd)),
   ftruncate,
   truncate: (path: PathLike, size?: number): void => withFile(path, 'r+', undefined, (fd) => ftruncate(fd, size)),
 };

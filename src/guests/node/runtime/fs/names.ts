@@ -52,7 +52,7 @@ function mkdir(
     if (recursive && sys('typeOf', directory) === 'directory') return undefined;
     const parent = path.dirname(directory);
     const first = recursive && parent !== directory && !sys('typeOf', parent) ? make(parent) : undefined;
-    sys('mkdir', directory, parseMode(mode));
+    sys(recursive ? 'ensureDirectory' : 'mkdir', directory, parseMode(mode));
     return recursive ? (first ?? directory) : undefined;
   }
   return attempt('mkdir', [target], make);

@@ -1,0 +1,107 @@
+// The part of WASI that Emscripten's programs use too.
+import { SystemError } from '../../fs/errors.ts';
+import { byteLength } from '../../text/codec.ts';
+import type { GuestFile } from '../system/guest-file.ts';
+import type { Steps } from '../system/steps.ts';
+import type { Memory } from './memory.ts';
+import { exit, type Imports, importsOf, type Program } from './program.ts';
+
+const REALTIME_CLOCK = 0;
+const MAX_RANDOM_BYTES = 65_536;
+export const WASI_TYPES = { fifo: 0, device: 2, directory: 3, file: 4, socket: 6, symlink: 7 };
+export const WASI_FLAGS = { append: 1, nonBlocking: 4 };
+export const WASI_RIGHTS = { read: 0x2, write: 0x40, seekAndTell: 0x24, all: 2 ** 30 - 1 };
+
+/** Only a terminal may pass for a character device, or `isatty` would take /dev/null for one. */
+export const wasiTypeOf = ({ type, isTerminal, isSocket }: GuestFile): number =>
+  WASI_TYPES[isSocket ? 'socket' : type === 'device' && !isTerminal ? 'file' : type];
+
+/** The two calls by which a program fetches a list of texts, such as its arguments. */
+export const textListCalls = (memory: Memory, prefix: string, texts: readonly string[]): Imports => ({
+  [`${prefix}_sizes_get`](count: number, size: number) {
+    memory.refresh();
+    memory.words[count >> 2] = texts.length;
+    memory.words[size >> 2] = texts.reduce((sum, text) => sum + byteLength(text) + 1, 0);
+    return 0;
+  },
+  [`${prefix}_get`](pointers: number, buffer: number) {
+    memory.refresh();
+    memory.setTexts(pointers, buffer, texts);
+    return 0;
+  },
+});
+
+export const clockMs = (clock: number): number =>
+  performance.now() + (clock === REALTIME_CLOCK ? performance.timeOrigin : 0);
+
+export function wasiImports(program: Program, env: ReadonlyMap<string, string>): Imports {
+  const { memory, gathers } = program;
+  const { fds } = program.proc;
+
+  function* read(fd: number, vectors: number, count: number, position: bigint | undefined, result: number): Steps {
+    const max = memory.buffers(vectors, count).reduce((size, { length }) => size + length, 0);
+    const file = fds.get(fd);
+    const bytes = yield* position === undefined ? file.read(fd, max) : file.readAt(fd, Number(position), max);
+    memory.scatter(vectors, count, bytes);
+    memory.words[result >> 2] = bytes.length;
+  }
+
+  function* write(fd: number, vectors: number, count: number, position: bigint | undefined, result: number): Steps {
+    const bytes = memory.gather(vectors, count);
+    const mayGather = gathers === 'all' || (gathers === 'streams' && fds.get(fd).type !== 'file');
+    yield* fds.write(fd, bytes, { position: position === undefined ? undefined : Number(position), mayGather });
+    memory.words[result >> 2] = bytes.length;
+  }
+
+  return {
+    ...importsOf(program, 'wasi', {
+      fd_read: (fd: number, vectors: number, count: number, result: number) =>
+        read(fd, vectors, count, undefined, result),
+      fd_write: (fd: number, vectors: number, count: number, result: number) =>
+        write(fd, vectors, count, undefined, result),
+      fd_pread: read,
+      fd_pwrite: write,
+      *fd_seek(fd: number, offset: bigint, whence: number, result: number) {
+        const file = fds.get(fd);
+        if (whence < 0 || whence > 2) throw new SystemError('EINVAL');
+        if (file.type === 'directory') file.unlisted = undefined;
+        const isSeekable = file.type === 'file' || file.type === 'fifo' || file.isTerminal;
+        memory.setLong(result, isSeekable ? yield* file.seek(fd, Number(offset), whence) : 0);
+      },
+      fd_close: (fd: number) => fds.close(fd),
+      fd_sync: (fd: number) => fds.confirmWrites(fd),
+      *fd_fdstat_get(fd: number, result: number) {
+        const file = fds.get(fd);
+        const flags = (file.options?.append ? WASI_FLAGS.append : 0) | (file.nonBlocking ? WASI_FLAGS.nonBlocking : 0);
+        const lacking =
+          (file.isTerminal ? WASI_RIGHTS.seekAndTell : 0) |
+          (file.options && !file.options.read ? WASI_RIGHTS.read : 0) |
+          (file.options && !file.options.write ? WASI_RIGHTS.write : 0);
+        const rights = [WASI_RIGHTS.all & ~lacking, 0, WASI_RIGHTS.all, 0];
+        memory.words.set([wasiTypeOf(file) | (flags << 16), 0, ...rights], result >> 2);
+      },
+    }),
+    ...textListCalls(
+      memory,
+      'environ',
+      [...env].map((pair) => pair.join('=')),
+    ),
+    clock_time_get(clock: number, _precision: bigint, result: number) {
+      memory.refresh();
+      memory.setLong(result, clockMs(clock) * 1e6);
+      return 0;
+    },
+    clock_res_get(_clock: number, result: number) {
+      memory.refresh();
+      memory.setLong(result, 1000);
+      return 0;
+    },
+    random_get(address: number, size: number) {
+      memory.refresh();
+      for (let at = address; at < address + size; at += MAX_RANDOM_BYTES)
+        crypto.getRandomValues(memory.bytes.subarray(at, Math.min(at + MAX_RANDOM_BYTES, address + size)));
+      return 0;
+    },
+    proc_exit: exit,
+  };
+}

@@ -1,5 +1,0 @@
-import binary from '@jitl/quickjs-ng-wasmfile-release-sync/wasm?url&no-inline';
-import type { AssetUrls } from '../protocol.ts';
-
-/** Not named `wasm`, because the guest amends it before it is compiled. */
-export const urls: AssetUrls = { binary };

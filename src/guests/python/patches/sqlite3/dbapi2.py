@@ -1,0 +1,1 @@
+__import__("_kernel").call("prepare_sqlite")

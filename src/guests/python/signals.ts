@@ -1,0 +1,83 @@
+// Brings the kernel's signals into the interpreter, and Python's own fatal ones back out.
+import { SIGINT, SIGPIPE } from '../../kernel/signals.ts';
+import type { Memory } from '../libc/memory.ts';
+import type { Imports } from '../libc/program.ts';
+import type { GuestProcess } from '../system/process.ts';
+import { type Steps, settled } from '../system/steps.ts';
+import type { PythonExports } from './api.ts';
+
+/** The binary's value of SIG_IGN. */
+const IGNORE = -2;
+/** Running Python code looks up after so many calls and loop turns, and asks the kernel for signals this often. */
+const TICK_STRIDE = 20_000;
+const ASK_EVERY_MS = 40;
+
+export class Signals {
+  readonly #proc: GuestProcess;
+  readonly #memory: Memory;
+  readonly #exports: () => PythonExports;
+  #askedAt = performance.now();
+  /** The C library is ending the program because of a signal that has no handler. */
+  #isDying = false;
+
+  constructor(proc: GuestProcess, memory: Memory, exports: () => PythonExports) {
+    this.#proc = proc;
+    this.#memory = memory;
+    this.#exports = exports;
+  }
+
+  get imports(): Imports {
+    const { kernel } = this.#proc;
+    const handlerAt = (pointer: number): ((signal: number) => void) =>
+      this.#exports().__indirect_function_table.get(pointer);
+    return {
+      _Py_CheckEmscriptenSignals_Helper: kernel.importOf(() => this.#tick()),
+      // A handler may write, as asyncio's does, so it must be able to wait.
+      __call_sighandler: kernel.importOf((pointer: number, signal: number) =>
+        settled(kernel.entryOf(handlerAt(pointer))(signal)),
+      ),
+      _emscripten_runtime_keepalive_clear: () => {
+        this.#isDying = true;
+      },
+    };
+  }
+
+  /** Tells the kernel what the interpreter is about to set up, and the interpreter what the process has inherited. */
+  start(): void {
+    const c = this.#exports();
+    const { kernel, ignoredSignals } = this.#proc;
+    for (const signal of ignoredSignals) c.signal(signal, IGNORE);
+    kernel.post('setSignal', SIGPIPE, 'ignore');
+    // With a view, no signal can reach running code, and Ctrl-C should not have to wait to find that out.
+    if (!ignoredSignals.includes(SIGINT) && !kernel.view) kernel.post('setSignal', SIGINT, 'catch');
+    this.#memory.words[c.Py_EMSCRIPTEN_SIGNAL_HANDLING.value >> 2] = 1;
+  }
+
+  /** Runs the C handlers. They only take note, and the interpreter runs Python's at its next chance. */
+  *handle(): Steps {
+    const { kernel } = this.#proc;
+    for (const signal of kernel.takeSignals()) yield* settled(kernel.entryOf(this.#exports().raise)(signal));
+  }
+
+  /** After a KeyboardInterrupt, Python ends by the signal itself, so that the shell stops its loop too. */
+  async finish(status: number): Promise<number> {
+    const { kernel, pid, fds } = this.#proc;
+    if (!this.#isDying) return status;
+    fds.giveBackInput();
+    kernel.post('setSignal', status - 128, undefined);
+    await kernel.later(kernel.call('kill', pid, status - 128));
+    return status;
+  }
+
+  *#tick(): Steps<number> {
+    const { kernel } = this.#proc;
+    this.#memory.words[this.#exports()._Py_emscripten_signal_clock.value >> 2] = TICK_STRIDE;
+    kernel.flush();
+    if (!kernel.isCurrent && performance.now() - this.#askedAt > ASK_EVERY_MS) {
+      yield* kernel.call('catchUp');
+      this.#askedAt = performance.now();
+    }
+    yield* this.handle();
+    return 0;
+  }
+}

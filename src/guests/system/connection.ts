@@ -1,0 +1,167 @@
+import type { Line } from '../../kernel/syscalls/line.ts';
+import type { Answer } from '../../kernel/syscalls/protocol.ts';
+import type { CallArguments, CallName, CallResult } from '../../kernel/syscalls/table.ts';
+import { jspi } from '../../platform/suspension.ts';
+import { concatBytes } from '../../text/bytes.ts';
+import type { CallRequest, Steps } from './steps.ts';
+import type { View } from './view.ts';
+
+/** For this long after an answer, a guest trusts what it has kept of the files, and writes without waiting. */
+const TRUST_MS = 10;
+/** The most that is written without waiting. Each write counts as at least `MESSAGE_BYTES`. */
+const WRITE_WINDOW = 512 * 1024;
+const MESSAGE_BYTES = 128;
+/** With less free space than this, each write to a file waits, so that the right one fails. */
+const LOW_SPACE = 4 * WRITE_WINDOW;
+/** Writes that may be gathered still leave at once: so many in a burst, and then one a millisecond. */
+const EAGER_WRITES = 200;
+const GATHER_BYTES = 64 * 1024;
+
+/** One run's way to the kernel. It makes calls, and waits for them in whichever way this worker can. */
+export class Connection {
+  /** Signals that have come and that the program has not taken yet. */
+  readonly #signals: number[] = [];
+  /** Serves the calls of code that cannot wait. Without it, `now` waits for the kernel. */
+  readonly view: View | undefined;
+  /** Hears that another process has changed files. */
+  onFilesChanged = (): void => {};
+  onSignals = (): void => {};
+  /** Runs before each call, to make any that were put off. */
+  beforeCall: (() => void) | undefined;
+  readonly #line: Line;
+  #heardAt = performance.now();
+  #freeBytes = 0;
+  #unconfirmedBytes = 0;
+  #gathered: { readonly fd: number; readonly blocks: Uint8Array[]; size: number } | undefined;
+  #eagerSince = -Infinity;
+
+  constructor(line: Line, view: View | undefined) {
+    this.#line = line;
+    this.view = view;
+    line.onAnswer = (answer) => this.#hear(answer);
+  }
+
+  /** Whether `now` may give a promise, so that imports and entries of WebAssembly need JSPI's wrappers. */
+  get suspends(): boolean {
+    return !this.view && !this.#line.canBlock;
+  }
+
+  /** Whether the last answer is so recent that what is kept of the files may be used without asking. */
+  get isCurrent(): boolean {
+    return performance.now() - this.#heardAt < TRUST_MS;
+  }
+
+  get hasSignals(): boolean {
+    return this.#signals.length > 0;
+  }
+
+  /** Call it when the program is about to run its handlers. The kernel ends one that does not take its signals. */
+  takeSignals(): number[] {
+    if (this.hasSignals) this.post('signalsTaken');
+    return this.#signals.splice(0);
+  }
+
+  *call<Name extends CallName>(name: Name, ...args: CallArguments<Name>): Steps<CallResult<Name>> {
+    return (yield { name, args }) as CallResult<Name>;
+  }
+
+  /** Makes a call without waiting for its answer. */
+  post<Name extends CallName>(name: Name, ...args: CallArguments<Name>): void {
+    this.flush();
+    if (this.view) this.view.answer({ name, args });
+    else this.#line.post(name, ...args);
+  }
+
+  /** Whether a write of this size may be posted. If so, it counts against the window from now on. */
+  mayWriteAhead(size: number, isToFile: boolean): boolean {
+    if (this.view) return true;
+    this.#unconfirmedBytes += Math.max(size, MESSAGE_BYTES);
+    return this.#unconfirmedBytes < WRITE_WINDOW && !(isToFile && this.#freeBytes < LOW_SPACE) && this.isCurrent;
+  }
+
+  /** Posts a write, or in a flood of small ones joins it to the next. The program must `flush` when it computes. */
+  gather(fd: number, bytes: Uint8Array): void {
+    if (this.#gathered?.fd !== fd) this.flush();
+    this.#gathered ??= { fd, blocks: [], size: 0 };
+    this.#gathered.blocks.push(bytes);
+    this.#gathered.size += bytes.length;
+    const now = performance.now();
+    const isEager = this.#eagerSince < now;
+    if (isEager) this.#eagerSince = Math.max(this.#eagerSince, now - EAGER_WRITES) + 1;
+    if (isEager || this.#gathered.size >= GATHER_BYTES) this.flush();
+  }
+
+  /** Sends whatever was put off. */
+  flush(): void {
+    const [gathered, putOff] = [this.#gathered, this.beforeCall];
+    this.#gathered = undefined;
+    this.beforeCall = undefined;
+    if (gathered) this.post('write', gathered.fd, concatBytes(gathered.blocks), true);
+    putOff?.();
+  }
+
+  /** Runs work for code that is in the middle of a call. It gives a promise only if `suspends` holds. */
+  now<Result>(steps: Steps<Result>): Result | Promise<Result> {
+    return this.#run(steps, false, steps.next());
+  }
+
+  /** Runs work for code that can await. This reaches the kernel even where `now` has only a view. */
+  async later<Result>(steps: Steps<Result>): Promise<Result> {
+    return this.#run(steps, true, steps.next());
+  }
+
+  /** Makes an import of WebAssembly out of work that may wait. */
+  importOf<Args extends unknown[]>(work: (...args: Args) => Steps<unknown>): unknown {
+    const call = (...args: Args): unknown => this.now(work(...args));
+    return jspi && this.suspends ? new jspi.Suspending(call as () => unknown) : call;
+  }
+
+  /** Makes a function of WebAssembly able to wait in its imports. */
+  entryOf<Args extends unknown[], Result>(
+    entry: (...args: Args) => Result,
+  ): (...args: Args) => Result | Promise<Result> {
+    return jspi && this.suspends ? jspi.promising(entry) : entry;
+  }
+
+  #run<Result>(
+    steps: Steps<Result>,
+    canAwait: boolean,
+    first: ReturnType<typeof steps.next>,
+  ): Result | Promise<Result> {
+    let step = first;
+    while (!step.done) {
+      let result: unknown;
+      try {
+        result = step.value instanceof Promise ? step.value : this.#perform(step.value, canAwait);
+      } catch (error) {
+        step = steps.throw(error);
+        continue;
+      }
+      if (result instanceof Promise) {
+        return result.then(
+          (value) => this.#run(steps, canAwait, steps.next(value)),
+          (error) => this.#run(steps, canAwait, steps.throw(error)),
+        );
+      }
+      step = steps.next(result);
+    }
+    return step.value;
+  }
+
+  #perform(request: CallRequest, canAwait: boolean): unknown {
+    this.flush();
+    if (this.view) return canAwait ? this.view.answerOrAsk(request) : this.view.answer(request);
+    const args = request.args as CallArguments<CallName>;
+    const blocks = this.#line.canBlock && !canAwait;
+    return blocks ? this.#line.callNow(request.name, ...args) : this.#line.call(request.name, ...args);
+  }
+
+  #hear({ filesChanged, freeBytes, signals }: Answer): void {
+    this.#heardAt = performance.now();
+    this.#freeBytes = freeBytes;
+    this.#unconfirmedBytes = 0;
+    this.#signals.push(...signals);
+    if (filesChanged) this.onFilesChanged();
+    if (signals.length > 0) this.onSignals();
+  }
+}

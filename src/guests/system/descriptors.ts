@@ -1,0 +1,228 @@
+import { SystemError } from '../../fs/errors.ts';
+import { joinPath } from '../../fs/paths.ts';
+import { MAX_DESCRIPTORS } from '../../kernel/descriptors.ts';
+import { FOR_READING } from '../../kernel/open.ts';
+import type { OpenRequest } from '../../kernel/syscalls/descriptor-calls.ts';
+import { type Opened, POLL } from '../../kernel/syscalls/protocol.ts';
+import { concatBytes } from '../../text/bytes.ts';
+import type { Connection } from './connection.ts';
+import type { FileCache } from './file-cache.ts';
+import { GuestFile, type WriteOptions } from './guest-file.ts';
+import { callAt, type Paths } from './paths.ts';
+import { restarting, type Steps } from './steps.ts';
+
+const READ_ALL_BLOCK = 16 * 2 ** 20;
+
+/** A guest's descriptors. The kernel has the same table, but the guest chooses the numbers. */
+export class Descriptors {
+  /** The descriptors that a child or a new program does not get. */
+  readonly closeOnExec = new Set<number>();
+  readonly #kernel: Connection;
+  readonly #cache: FileCache;
+  readonly #paths: Paths;
+  readonly #files = new Map<number, GuestFile>();
+  /** Numbers that are promised to a call that has not been answered yet. */
+  readonly #reserved = new Set<number>();
+  /** Files that were opened from the cache. The kernel hears of them only if they are still open at its next call. */
+  readonly #untoldOpens = new Map<number, number>();
+
+  constructor(kernel: Connection, cache: FileCache, paths: Paths, inherited: ReadonlyMap<number, Opened>) {
+    this.#kernel = kernel;
+    this.#cache = cache;
+    this.#paths = paths;
+    for (const [fd, opened] of inherited) this.#files.set(fd, new GuestFile(kernel, cache, opened));
+  }
+
+  get numbers(): number[] {
+    return [...this.#files.keys()];
+  }
+
+  find(fd: number): GuestFile | undefined {
+    return this.#files.get(fd);
+  }
+
+  get(fd: number): GuestFile {
+    const file = this.#files.get(fd);
+    if (!file) throw new SystemError('EBADF');
+    return file;
+  }
+
+  /** A path that leads to a descriptor's file, or to a name below that directory. */
+  pathAt(fd: number, below = ''): string {
+    const { home, path } = this.get(fd);
+    const base = home && path ? path : `/dev/fd/${fd}`;
+    return below.startsWith('/') ? below : below ? joinPath(base, below) : base;
+  }
+
+  /** As `pathAt`, but the program's own spelling while that still holds, because a listing is kept under its path. */
+  *pathOfDirectory(fd: number): Steps<string> {
+    const { path, ino } = this.get(fd);
+    return path !== undefined && (yield* this.#paths.find(path))?.ino === ino ? path : this.pathAt(fd);
+  }
+
+  *open(path: string, request: OpenRequest): Steps<number> {
+    const [kernel, cache] = [this.#kernel, this.#cache];
+    const home = this.#paths.homeOf(path);
+    const onlyReads = !home && !request.write && !request.create && !request.truncate && !request.mustBeDirectory;
+    const lent = onlyReads ? yield* cache.use(() => cache.lent.get(path)) : undefined;
+    const fd = this.#firstFree();
+    if (lent) {
+      const opened = { ...lent, isTerminal: false, isSocket: false, options: FOR_READING };
+      this.#files.set(fd, new GuestFile(kernel, cache, opened, path));
+      this.#untoldOpens.set(fd, lent.facts.ino);
+      kernel.beforeCall = this.#tellOpens;
+      return fd;
+    }
+    // What was read ahead from stdin must not be missing from /dev/stdin.
+    if (path.startsWith('/dev/')) for (const [open, file] of this.#files) file.beforeClose(open);
+    const neighbours = onlyReads ? cache.neighboursFor(path) : 0;
+    const opened = yield* this.#reserving([fd], callAt(home, 'open', fd, path, { ...request, neighbours }));
+    if (request.truncate) cache.dropAll();
+    else if (request.create) cache.dropNames();
+    else if (request.mustBeDirectory) cache.keepFacts(path, true, opened.facts);
+    if (opened.neighbours) cache.keepNeighbours(path, opened.neighbours);
+    this.#files.set(fd, new GuestFile(kernel, cache, opened, path, home));
+    return fd;
+  }
+
+  /** Runs a call that opens `count` descriptors, such as `pipe` or `accept`, and gives their numbers. */
+  *create(count: number, call: (...fds: number[]) => Steps<Opened | Opened[]>): Steps<number[]> {
+    const fds: number[] = [];
+    while (fds.length < count) fds.push(this.#firstFree((fds.at(-1) ?? -1) + 1));
+    const opened = [yield* this.#reserving(fds, call(...fds))].flat();
+    for (const [index, fd] of fds.entries())
+      this.#files.set(fd, new GuestFile(this.#kernel, this.#cache, opened[index]));
+    return fds;
+  }
+
+  /** Gives the end to read, and the end to write. */
+  pipe(): Steps<number[]> {
+    return this.create(2, (reader, writer) => this.#kernel.call('pipe', reader, writer));
+  }
+
+  /** Copies a descriptor to the lowest free number from `lowest` on. */
+  duplicate(fd: number, lowest = 0): number {
+    return this.duplicateTo(fd, this.#firstFree(lowest));
+  }
+
+  duplicateTo(fd: number, copy: number): number {
+    const file = this.get(fd);
+    if (!(copy >= 0 && copy < MAX_DESCRIPTORS)) throw new SystemError('EBADF');
+    if (copy === fd) return copy;
+    this.#files.get(copy)?.beforeClose(copy);
+    if (file.home) file.home.answer({ name: 'duplicate', args: [fd, copy] });
+    else this.#kernel.post('duplicate', fd, copy);
+    this.#files.set(copy, file);
+    this.closeOnExec.delete(copy);
+    return copy;
+  }
+
+  /** Throws if a write that did not wait has failed. The descriptor is closed all the same. */
+  *close(fd: number): Steps {
+    const file = this.get(fd);
+    file.beforeClose(fd);
+    this.#files.delete(fd);
+    this.closeOnExec.delete(fd);
+    if (file.home || file.hasUnconfirmedWrites) yield* callAt(file.home, 'close', fd);
+    else if (!this.#untoldOpens.delete(fd)) this.#kernel.post('close', fd);
+  }
+
+  /** Closes a descriptor that the program does not know of, and which therefore must not end its locks. */
+  closeKeepingLocks(fd: number): void {
+    this.#files.delete(fd);
+    this.closeOnExec.delete(fd);
+    this.#kernel.post('close', fd, true);
+  }
+
+  read(fd: number, max: number, mayWait?: boolean): Steps<Uint8Array> {
+    return this.get(fd).read(fd, max, mayWait);
+  }
+
+  /** All that is left. */
+  *readAll(fd: number): Steps<Uint8Array> {
+    const blocks: Uint8Array[] = [];
+    const next = (): Steps<Uint8Array> => restarting(() => this.read(fd, READ_ALL_BLOCK, true));
+    for (let block = yield* next(); block.length > 0; block = yield* next()) blocks.push(block);
+    return concatBytes(blocks);
+  }
+
+  /** Takes over the bytes, which must not be a view of a larger buffer. */
+  *write(fd: number, bytes: Uint8Array, options: WriteOptions = {}): Steps {
+    const file = this.get(fd);
+    if (bytes.length === 0) return;
+    try {
+      yield* file.write(fd, bytes, options);
+    } finally {
+      if (file.type === 'file') this.#dropContent(file);
+    }
+  }
+
+  /** Posts several writes to a regular file, which take effect together. */
+  patch(fd: number, patches: readonly (readonly [position: number, bytes: Uint8Array])[]): void {
+    this.#kernel.post('patch', fd, patches);
+    this.#dropContent(this.get(fd));
+  }
+
+  *resize(fd: number, size: number): Steps {
+    const file = this.get(fd);
+    yield* callAt(file.home, 'resize', fd, size);
+    this.#dropContent(file);
+  }
+
+  /** `fsync`: waits until all writes so far are known to have worked. */
+  *confirmWrites(fd: number): Steps {
+    const file = this.get(fd);
+    if (file.hasUnconfirmedWrites) yield* this.#kernel.call('confirmWrites', fd);
+    file.hasUnconfirmedWrites = false;
+  }
+
+  /** Gives the events of each descriptor. */
+  *poll(wanted: readonly (readonly [fd: number, events: number])[], timeoutMs: number): Steps<number[]> {
+    const known = wanted.map(([fd, events]) => {
+      const file = this.#files.get(fd);
+      return events & (file?.home ? POLL.in | POLL.out : file?.hasReadAhead ? POLL.in : 0);
+    });
+    const asked = wanted.map(([fd, events]) => [this.#files.get(fd)?.home ? -1 : fd, events] as const);
+    const events = yield* this.#kernel.call('poll', asked, known.some(Boolean) ? 0 : timeoutMs);
+    return events.map((found, index) => (known[index] & POLL.in ? found & ~POLL.hangUp : found) | known[index]);
+  }
+
+  /** Call it before another process gets these descriptors. */
+  share(fds: readonly number[]): void {
+    for (const fd of fds) this.get(fd).share(fd);
+    this.#kernel.flush();
+    if (fds.includes(0)) this.#kernel.view?.handOverInput();
+  }
+
+  /** Call it when the program ends, so that whoever reads next gets what it has not read. */
+  giveBackInput(): void {
+    for (const [fd, file] of this.#files) file.beforeClose(fd);
+    this.#kernel.view?.handOverInput();
+  }
+
+  #firstFree(lowest = 0): number {
+    let fd = lowest;
+    while (this.#files.has(fd) || this.#reserved.has(fd)) fd++;
+    if (fd >= MAX_DESCRIPTORS) throw new SystemError('EMFILE');
+    return fd;
+  }
+
+  *#reserving<Result>(fds: readonly number[], call: Steps<Result>): Steps<Result> {
+    for (const fd of fds) this.#reserved.add(fd);
+    try {
+      return yield* call;
+    } finally {
+      for (const fd of fds) this.#reserved.delete(fd);
+    }
+  }
+
+  #dropContent({ ino, home }: GuestFile): void {
+    if (!home) this.#cache.dropNames();
+    for (const file of this.#files.values()) if (file.ino === ino) file.dropContent();
+  }
+
+  readonly #tellOpens = (): void => {
+    for (const [fd, ino] of this.#untoldOpens) this.#kernel.post('openLent', fd, ino);
+    this.#untoldOpens.clear();
+  };
+}

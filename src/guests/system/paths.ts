@@ -1,0 +1,122 @@
+import { asSystemError, SystemError } from '../../fs/errors.ts';
+import { type FileFacts, permits } from '../../fs/inode.ts';
+import { isWithin, joinPath } from '../../fs/paths.ts';
+import type { CHANGING_PATH_CALLS, PATH_CALLS } from '../../kernel/syscalls/path-calls.ts';
+import type { CallArguments, CallName, CallResult } from '../../kernel/syscalls/table.ts';
+import type { Connection } from './connection.ts';
+import type { FileCache } from './file-cache.ts';
+import type { LocalFiles } from './local-files.ts';
+import type { Steps } from './steps.ts';
+
+/** Files that the worker keeps for a program, such as Python's library. They hide the sandbox's below `path`. */
+export interface PrivateFiles {
+  readonly path: string;
+  readonly files: LocalFiles;
+}
+
+/** Makes a call on the worker's own files if `home` is given, and otherwise in the kernel. */
+export function* callAt<Name extends CallName>(
+  home: LocalFiles | undefined,
+  name: Name,
+  ...args: CallArguments<Name>
+): Steps<CallResult<Name>> {
+  return (home ? home.answer({ name, args }) : yield { name, args }) as CallResult<Name>;
+}
+
+/** A guest's calls that name a file. */
+export class Paths {
+  readonly #cache: FileCache;
+  readonly #kernel: Connection;
+  #umask: number;
+  privateFiles: PrivateFiles | undefined;
+
+  constructor(kernel: Connection, cache: FileCache, umask: number) {
+    this.#kernel = kernel;
+    this.#cache = cache;
+    this.#umask = umask;
+  }
+
+  get umask(): number {
+    return this.#umask;
+  }
+
+  set umask(mask: number) {
+    this.#umask = mask & 0o777;
+    this.#kernel.post('setUmask', mask);
+  }
+
+  /** The worker's own files, if the path is among them. */
+  homeOf(path: string): LocalFiles | undefined {
+    return this.privateFiles && isWithin(this.privateFiles.path, path) ? this.privateFiles.files : undefined;
+  }
+
+  *stat(path: string, follow = true): Steps<FileFacts> {
+    const cache = this.#cache;
+    const home = this.homeOf(path);
+    if (home) return yield* callAt(home, 'stat', path, follow);
+    let facts = yield* cache.use(() => (follow ? cache.followed : cache.unfollowed).get(path));
+    try {
+      facts ??= yield* this.#kernel.call('stat', path, follow);
+    } catch (error) {
+      facts = asSystemError(error);
+    }
+    cache.keepFacts(path, follow, facts);
+    if (facts instanceof SystemError) throw facts;
+    return facts;
+  }
+
+  /** Like `stat`, but gives nothing where that would fail. It throws only where it cannot know whether the file exists. */
+  *find(path: string, follow = true): Steps<FileFacts | undefined> {
+    try {
+      return yield* this.stat(path, follow);
+    } catch (error) {
+      if (asSystemError(error).code === 'EREMOTE') throw error;
+      return undefined;
+    }
+  }
+
+  *list(path: string): Steps<CallResult<'list'>> {
+    const cache = this.#cache;
+    const home = this.homeOf(path);
+    const kept = home ? undefined : yield* cache.use(() => cache.listings.get(path));
+    const entries = kept ?? (yield* callAt(home, 'list', path));
+    if (home || kept || /^\/(dev|proc)\b/.test(path)) return entries;
+    cache.listings.set(path, entries);
+    for (const [name, facts] of entries) cache.keepFacts(path === '.' ? name : joinPath(path, name), false, facts);
+    return entries;
+  }
+
+  /** `rights` is a sum of READ, WRITE and EXECUTE. */
+  *access(path: string, rights: number): Steps {
+    if (!permits(yield* this.stat(path), rights)) throw new SystemError('EACCES', path);
+  }
+
+  *readlink(path: string): Steps<string> {
+    if ((yield* this.stat(path, false)).type !== 'symlink') throw new SystemError('EINVAL', path);
+    return yield* this.ask('readlink', path);
+  }
+
+  *getcwd(): Steps<string> {
+    const cache = this.#cache;
+    const cwd = (yield* cache.use(() => cache.cwd)) ?? (yield* this.#kernel.call('getcwd'));
+    cache.cwd = cwd;
+    return cwd;
+  }
+
+  /** A call that only reads, and whose answer is not kept. */
+  ask<Name extends keyof typeof PATH_CALLS>(name: Name, ...args: CallArguments<Name>): Steps<CallResult<Name>> {
+    return callAt(typeof args[0] === 'string' ? this.homeOf(args[0]) : undefined, name, ...args);
+  }
+
+  *change<Name extends keyof typeof CHANGING_PATH_CALLS>(name: Name, ...args: CallArguments<Name>): Steps {
+    const [path, second] = args as readonly unknown[] as [string, string];
+    const home = name === 'chdir' ? undefined : this.homeOf(path);
+    const hasTwoPaths = name === 'rename' || name === 'link' || name === 'copyFile';
+    if (hasTwoPaths && this.homeOf(second) !== home) throw new SystemError('EXDEV', path);
+    try {
+      yield* callAt(home, name, ...args);
+    } finally {
+      if (!home) this.#cache.dropAll();
+    }
+  }
+}

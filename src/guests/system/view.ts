@@ -1,0 +1,289 @@
+// The one fallback, for code that cannot wait for the kernel in the middle of a call: JavaScript in a browser, and
+// WebAssembly without JSPI. It reads a copy of the files. Each change is made there and sent to the kernel at once.
+// If the kernel then finds that the change does not work, it ends the program with a message.
+import { SystemError } from '../../fs/errors.ts';
+import { Files } from '../../fs/files.ts';
+import { type FileTree, makeInode } from '../../fs/tree.ts';
+import { Descriptors } from '../../kernel/descriptors.ts';
+import { Socket } from '../../kernel/net/socket.ts';
+import { OpenFile, RegularFile } from '../../kernel/open-file.ts';
+import { PipeEnd } from '../../kernel/pipe.ts';
+import { ProcessFiles } from '../../kernel/process-files.ts';
+import type { OpenRequest } from '../../kernel/syscalls/descriptor-calls.ts';
+import type { Line } from '../../kernel/syscalls/line.ts';
+import { CHANGING_PATH_CALLS, PATH_CALLS } from '../../kernel/syscalls/path-calls.ts';
+import type { Start } from '../../kernel/syscalls/protocol.ts';
+import type { CallArguments, CallName } from '../../kernel/syscalls/table.ts';
+import type { ViewUpdate } from '../../kernel/syscalls/view-calls.ts';
+import { NO_BYTES } from '../../text/bytes.ts';
+import { LocalFiles } from './local-files.ts';
+import type { CallRequest } from './steps.ts';
+import type { ViewTree } from './view-tree.ts';
+
+/** These have no answer, and making them twice does no harm. */
+const NOTICES: readonly CallName[] = ['setSignal', 'signalsTaken', 'setUmask', 'warn', 'exit', 'crash'];
+/** Calls on a descriptor that the kernel must make too. */
+const CHANGING_DESCRIPTOR_CALLS: readonly CallName[] = [
+  'write',
+  'writeAt',
+  'patch',
+  'resize',
+  'duplicate',
+  'close',
+  'seek',
+];
+const PURPOSES: Partial<Record<CallName, string>> = {
+  open: 'opening a FIFO',
+  read: 'reading input that has not arrived',
+  poll: 'waiting for a descriptor',
+  lockFile: 'taking a lock',
+  lockRange: 'taking a lock',
+  spawn: 'running a program synchronously',
+  socket: 'using a socket',
+};
+
+/**
+ * Thrown through a program that reads input before it has come, and that has done nothing so far but read and print.
+ * It is run again once all of that input is there, and what it has already printed is not repeated.
+ */
+export class InputWanted {
+  readonly fd: number;
+
+  constructor(fd: number) {
+    this.fd = fd;
+  }
+}
+
+/** Stands for an inherited descriptor, and holds what has been read ahead from it. */
+class InheritedStream extends OpenFile {
+  bytes = NO_BYTES;
+  ended = false;
+  readonly #onEmpty: () => never;
+
+  constructor(onEmpty: () => never) {
+    super();
+    this.#onEmpty = onEmpty;
+  }
+
+  get hasInput(): boolean {
+    return this.bytes.length > 0 || this.ended;
+  }
+
+  override get readable(): boolean {
+    return this.hasInput || this.#onEmpty();
+  }
+
+  override read(max: number): Uint8Array | null {
+    const block = this.bytes.subarray(0, max);
+    this.bytes = this.bytes.subarray(block.length);
+    return block.length > 0 || this.ended ? block : null;
+  }
+}
+
+export class View {
+  /** Another process has changed files since the last update. */
+  isStale = false;
+  readonly #line: Line;
+  readonly #tree: ViewTree;
+  readonly #start: Start;
+  readonly #whyNoWaiting: string;
+  readonly #fds = new Descriptors();
+  readonly #streams = new Map<number, InheritedStream>();
+  /** Files opened only to read. The kernel hears of them only if they are still open at the next call that it gets. */
+  readonly #untoldOpens = new Map<number, CallRequest>();
+  /** The bytes written to each inherited stream by this attempt, and by an earlier one. */
+  #written = new Map<number, number>();
+  #alreadyWritten = new Map<number, number>();
+  #canStartAgain = true;
+  #files: LocalFiles | undefined;
+
+  /** `whyNoWaiting` ends the message of a call that fails for that reason. */
+  constructor(line: Line, tree: ViewTree, start: Start, whyNoWaiting: string) {
+    this.#line = line;
+    this.#tree = tree;
+    this.#start = start;
+    this.#whyNoWaiting = whyNoWaiting;
+  }
+
+  /** Gets ready for a run, or after `wanted` for the next attempt at one. */
+  async prepare(wanted?: InputWanted): Promise<void> {
+    const { descriptors } = this.#start;
+    const streams = [...this.#streams.keys()].filter((fd) => this.#streams.get(fd)?.hasInput || fd === wanted?.fd);
+    for (const fd of this.#streams.keys()) this.#line.post('unread', fd, Infinity);
+    for (const [fd, count] of this.#written)
+      this.#alreadyWritten.set(fd, Math.max(count, this.#alreadyWritten.get(fd) ?? 0));
+    this.#written = new Map();
+    this.#untoldOpens.clear();
+    this.#fds.closeAll();
+    this.#files = undefined;
+    for (const [fd, { options }] of descriptors) {
+      if (options && !options.write) continue;
+      const wasWhole = this.#streams.get(fd)?.ended === true;
+      const stream = new InheritedStream(() => this.#lackInput(fd));
+      this.#streams.set(fd, stream);
+      this.#fds.set(fd, stream);
+      if (fd === 0 || streams.includes(fd)) await this.readAhead(fd, wasWhole || fd === wanted?.fd);
+    }
+    await this.update();
+  }
+
+  /** Fetches what an inherited stream has ready, or all that it will give. */
+  async readAhead(fd: number, whole = false): Promise<void> {
+    const stream = this.#streams.get(fd);
+    if (!stream || stream.hasInput || this.#start.descriptors.get(fd)?.isTerminal) return;
+    // A descriptor that cannot be read has no input. The program finds that out if it tries.
+    const { bytes, ended } = await this.#line
+      .call('readAhead', fd, whole)
+      .catch(() => ({ bytes: NO_BYTES, ended: true }));
+    Object.assign(stream, { bytes, ended });
+  }
+
+  /** Brings the files up to date. The program must make no call meanwhile. */
+  async update(): Promise<void> {
+    this.#tellOpens();
+    const update = await this.#line.call('updateView', this.#tree.changed);
+    const tree = this.#tree.update(update);
+    const root = new Files(tree, tree.root, this.#start.umask);
+    this.#files ??= new LocalFiles(new ProcessFiles(root, this.#fds), this.#fds, (call) => this.#cannotWait(call));
+    const cwd = root.find(update.cwd);
+    this.#files.fs.cwd = cwd?.type === 'directory' ? cwd : makeInode('directory', 0, 0o755, 0);
+    this.#reopenFiles(tree, update);
+    this.isStale = false;
+  }
+
+  /** Gives back the inherited input that the program has not read, before a child or a later command reads on. */
+  handOverInput(): void {
+    for (const [fd, { options }] of this.#start.descriptors) {
+      const file = this.#fds.find(fd);
+      if (file instanceof InheritedStream && file.bytes.length > 0) {
+        this.#line.post('unread', fd, file.bytes.length);
+        Object.assign(file, { bytes: NO_BYTES, ended: false });
+      } else if (file instanceof RegularFile && options && !options.write)
+        this.#line.post('seek', fd, file.position, 0);
+    }
+  }
+
+  /** Serves a call from code that can await: here where the view knows the answer, and otherwise in the kernel. */
+  answerOrAsk(request: CallRequest): unknown {
+    const { name, args } = request;
+    const file = typeof args[0] === 'number' ? this.#fds.find(args[0]) : undefined;
+    const isLocal =
+      name in PATH_CALLS ||
+      (name === 'open' && this.#local.fs.find(args[1] as string)?.type !== 'fifo') ||
+      (name === 'read' && file instanceof InheritedStream && file.hasInput) ||
+      (file instanceof RegularFile && /^(read|write|seek|fstat|close)/.test(name));
+    if (isLocal) return this.answer(request);
+    this.#tellOpens();
+    this.#canStartAgain &&= name === 'catchUp' || name === 'poll';
+    return this.#line.call(name, ...(args as CallArguments<CallName>));
+  }
+
+  /** Serves a call from code that cannot wait. */
+  answer(request: CallRequest): unknown {
+    const { name, args } = request;
+    if (NOTICES.includes(name)) {
+      if (name === 'setUmask') this.#local.answer(request);
+      return this.#tell(request);
+    }
+    if (name === 'lockRange') return this.#claim(request);
+    if (name === 'open') return this.#open(request);
+    if (name === 'shutDown') return this.#change(request);
+    if (CHANGING_DESCRIPTOR_CALLS.includes(name)) return this.#changeDescriptor(request);
+    if (name === 'read') this.#checkInput(args[0] as number, request);
+    const result = this.#local.answer(request);
+    if (name in CHANGING_PATH_CALLS) this.#change(request);
+    return result;
+  }
+
+  get #local(): LocalFiles {
+    return this.#files as LocalFiles;
+  }
+
+  #open(request: CallRequest): unknown {
+    const [fd, path, { write, create }] = request.args as [number, string, OpenRequest];
+    const inode = this.#local.fs.find(path);
+    if (inode?.type === 'fifo' && inode.links.length > 0) throw this.#cannotWait(request);
+    const result = this.#local.answer(request);
+    if (inode?.type !== 'file' && inode?.links.length === 0) this.#tell(request);
+    else if (write || create) this.#change(request);
+    else this.#untoldOpens.set(fd, request);
+    return result;
+  }
+
+  #changeDescriptor(request: CallRequest): unknown {
+    const [fd, bytes] = request.args as [number, Uint8Array];
+    const file = this.#fds.find(fd);
+    if (request.name === 'write' && file instanceof InheritedStream) return this.#print(fd, bytes);
+    if (request.name === 'seek' && (!file || file instanceof InheritedStream)) throw new SystemError('ESPIPE');
+    // A descriptor that is missing here was opened in the kernel, by code that could await.
+    const result = file && this.#local.answer(request);
+    const isOnlyHere = file instanceof PipeEnd || file instanceof Socket;
+    if (isOnlyHere || (request.name === 'close' && this.#untoldOpens.delete(fd))) return result;
+    const isInherited = this.#start.descriptors.has(fd);
+    const isReading = file instanceof RegularFile && !file.options.write;
+    if (request.name === 'seek' && isInherited) return result;
+    if (file && request.name === 'close' && !isInherited && (isReading || file instanceof InheritedStream))
+      this.#tell(request);
+    else this.#change(request);
+    return result;
+  }
+
+  #print(fd: number, bytes: Uint8Array): void {
+    const before = this.#written.get(fd) ?? 0;
+    const repeated = Math.max(0, (this.#alreadyWritten.get(fd) ?? 0) - before);
+    this.#written.set(fd, before + bytes.length);
+    if (repeated < bytes.length) this.#line.post('write', fd, repeated > 0 ? bytes.slice(repeated) : bytes, true);
+  }
+
+  /** SQLite's locks are checked by the kernel afterwards. A lock that guards other files cannot be. */
+  #claim(request: CallRequest): void {
+    const [fd, range, mayWait] = request.args as CallArguments<'lockRange'>;
+    if (range.kind !== 'none' && (mayWait || range.start === 0)) throw this.#cannotWait(request);
+    this.#tell({ name: 'claimRange', args: [fd, range] });
+  }
+
+  #checkInput(fd: number, request: CallRequest): void {
+    const file = this.#fds.find(fd);
+    if (!file) throw this.#cannotWait(request);
+    if (file instanceof InheritedStream) void file.readable;
+  }
+
+  #lackInput(fd: number): never {
+    if (this.#canStartAgain && !this.#start.descriptors.get(fd)?.isTerminal) throw new InputWanted(fd);
+    throw this.#cannotWait({ name: 'read', args: [fd] });
+  }
+
+  #cannotWait({ name }: CallRequest): SystemError {
+    const purpose = PURPOSES[name] ?? `the system call ${name}`;
+    return new SystemError('ENOSYS', undefined, `${purpose} needs waiting, ${this.#whyNoWaiting}`);
+  }
+
+  #change(request: CallRequest): void {
+    this.#canStartAgain = false;
+    this.#tell(request);
+  }
+
+  #tell({ name, args }: CallRequest): void {
+    this.#tellOpens();
+    this.#line.post(name, ...(args as CallArguments<CallName>));
+  }
+
+  #tellOpens(): void {
+    for (const { args } of this.#untoldOpens.values()) this.#line.post('open', ...(args as CallArguments<'open'>));
+    this.#untoldOpens.clear();
+  }
+
+  /** Points descriptors at the inodes that an update has brought, inherited ones and those of files made here. */
+  #reopenFiles(tree: FileTree, { openFiles }: ViewUpdate): void {
+    for (const [fd, ino, position] of openFiles) {
+      const [inode, file] = [tree.inodes.get(ino), this.#fds.find(fd)];
+      if (file instanceof InheritedStream || file?.inode === inode) continue;
+      const options = file instanceof RegularFile ? file.options : this.#start.descriptors.get(fd)?.options;
+      if (inode?.type !== 'file' || !options) continue;
+      const reopened = new RegularFile(tree, inode, options);
+      reopened.position = file instanceof RegularFile ? file.position : position;
+      if (file) this.#fds.replace(file, reopened);
+      else this.#fds.set(fd, reopened);
+    }
+  }
+}

@@ -1,0 +1,3 @@
+import type { Manifest } from '../protocol.ts';
+
+export const manifest: Manifest = { assets: {} };

@@ -1,0 +1,83 @@
+import { SystemError } from '../../fs/errors.ts';
+import { type Answer, NO_ANSWER, type Start, type ToKernel, type ToProgram } from './protocol.ts';
+import type { CallArguments, CallName, CallResult } from './table.ts';
+
+/** Gives the next message on a port, if one has come, without going back to the event loop. Only Node can. */
+export type ReceiveNow = (port: MessagePort) => unknown;
+
+function resultOf<Value>({ value, failure }: Answer): Value {
+  if (failure) throw new SystemError(...failure);
+  return value as Value;
+}
+
+/** A program's end of its line to the kernel. Calls are served in the order in which they are sent. */
+export class Line {
+  /** Hears of every answer, before its caller does. */
+  onAnswer: ((answer: Answer) => void) | undefined;
+  readonly #port: MessagePort;
+  readonly #onStart: (start: Start<never>) => void;
+  readonly #blocking: { readonly receiveNow: ReceiveNow; readonly doorbell: Int32Array } | undefined;
+  readonly #waiting = new Map<number, (answer: Answer) => void>();
+  #lastId = NO_ANSWER;
+
+  /** `onStart` says by its own type which request it expects. */
+  constructor(port: MessagePort, onStart: (start: Start<never>) => void, receiveNow?: ReceiveNow) {
+    this.#port = port;
+    this.#onStart = onStart;
+    this.#blocking = receiveNow && { receiveNow, doorbell: new Int32Array(new SharedArrayBuffer(4)) };
+    if (this.#blocking) this.#send({ doorbell: this.#blocking.doorbell });
+    port.onmessage = ({ data }) => this.#receive(data);
+  }
+
+  /** Whether `callNow` works. */
+  get canBlock(): boolean {
+    return this.#blocking !== undefined;
+  }
+
+  /** Makes a call without waiting. If it fails, the kernel tells the program later or ends it with a message. */
+  post<Name extends CallName>(name: Name, ...args: CallArguments<Name>): void {
+    this.#send([NO_ANSWER, name, ...args]);
+  }
+
+  /** The promise stays pending if the process ends first. */
+  call<Name extends CallName>(name: Name, ...args: CallArguments<Name>): Promise<CallResult<Name>> {
+    return new Promise<Answer>((resolve) => this.#ask(name, args, resolve)).then(resultOf<CallResult<Name>>);
+  }
+
+  /** Stops the thread until the answer has come. */
+  callNow<Name extends CallName>(name: Name, ...args: CallArguments<Name>): CallResult<Name> {
+    if (!this.#blocking) throw new Error('This thread cannot block.');
+    const { receiveNow, doorbell } = this.#blocking;
+    let answer: Answer | undefined;
+    this.#ask(name, args, (given) => {
+      answer = given;
+    });
+    while (!answer) {
+      const rings = Atomics.load(doorbell, 0);
+      const message = receiveNow(this.#port);
+      if (message) this.#receive(message as ToProgram);
+      else Atomics.wait(doorbell, 0, rings);
+    }
+    return resultOf(answer);
+  }
+
+  #ask(name: CallName, args: readonly unknown[], onAnswer: (answer: Answer) => void): void {
+    this.#waiting.set(++this.#lastId, onAnswer);
+    this.#send([this.#lastId, name, ...args]);
+  }
+
+  #send(message: ToKernel): void {
+    this.#port.postMessage(message);
+  }
+
+  #receive(message: ToProgram): void {
+    if ('start' in message) {
+      this.#waiting.clear();
+      this.#onStart(message.start as Start<never>);
+      return;
+    }
+    this.onAnswer?.(message);
+    this.#waiting.get(message.id)?.(message);
+    this.#waiting.delete(message.id);
+  }
+}

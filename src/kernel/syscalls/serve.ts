@@ -1,0 +1,198 @@
+// Serves a program's system calls on its process, until it exits.
+import { asSystemError, SystemError } from '../../fs/errors.ts';
+import { CommandError } from '../errors.ts';
+import type { Process } from '../process.ts';
+import type { Executable } from '../programs.ts';
+import { SIGALRM, SIGHUP, SIGINT, SIGNAL_NAMES, SIGPIPE, SIGQUIT, SIGTERM } from '../signals.ts';
+import { isTask, PARK, type Task } from '../task.ts';
+import { Caller } from './caller.ts';
+import type { ProgramChannel } from './channel.ts';
+import { describeOpenFile, type OpenRequest } from './descriptor-calls.ts';
+import { type Answer, type CallMessage, NO_ANSWER } from './protocol.ts';
+import { SYSTEM_CALLS } from './table.ts';
+
+/** A program that catches one of these and has not taken it after the grace time is ended by force. */
+const ENDING_SIGNALS = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
+const SIGNAL_GRACE_MS = 3000;
+/** A program that writes this much more after a failed write cannot be hearing of it, and is ended. */
+const MAX_DROPPED_BYTES = 2 ** 20;
+
+type Handler = (caller: Caller, ...args: unknown[]) => unknown;
+const HANDLERS: ReadonlyMap<string, Handler> = new Map(Object.entries(SYSTEM_CALLS) as [string, Handler][]);
+
+export interface ProgramEnding {
+  readonly status: number;
+  /** The program asked for `exec`. */
+  readonly nextProgram: Executable | undefined;
+}
+
+class Server {
+  readonly #caller: Caller;
+  readonly #proc: Process;
+  /** The calls that wait, by id. A program with an event loop has many at once. */
+  readonly #pending = new Map<number, Task<unknown>>();
+  /** The tree's revision after the program's last call. Any other value means that someone else has changed files. */
+  #revision: number;
+  #filesChanged = false;
+  /** Bytes that were written to full pipes without waiting, and bytes dropped after a failed write. */
+  #overflow = 0;
+  #dropped = 0;
+
+  constructor(proc: Process, channel: ProgramChannel) {
+    this.#caller = new Caller(proc, channel);
+    this.#proc = proc;
+    this.#revision = proc.fs.tree.revision;
+  }
+
+  *run(): Task<ProgramEnding> {
+    const caller = this.#caller;
+    const proc = this.#proc;
+    try {
+      for (;;) {
+        this.#watchClock();
+        for (const [id, task] of this.#pending) yield* this.#resume(id, task);
+        const calls = caller.channel.takeCalls();
+        if (calls.length > 0) proc.kernel.scheduler.expectMessages();
+        for (const message of calls) {
+          if (message[0] === NO_ANSWER) this.#serveUnanswered(message);
+          else yield* this.#resume(message[0], this.#serve(message));
+          if (caller.status !== undefined) return this.#ending(caller.status);
+          if (proc.due()) yield;
+        }
+        if (calls.length > 0) continue;
+        caller.channel.changed.add(proc);
+        const deadline = Math.min(caller.alarm.due, caller.unansweredSignal?.due ?? Infinity);
+        if (deadline === Infinity) yield PARK;
+        else yield* proc.parkUntil(deadline);
+      }
+    } finally {
+      for (const task of this.#pending.values()) task.return(undefined);
+      caller.releaseAll();
+    }
+  }
+
+  #watchClock(): void {
+    const caller = this.#caller;
+    const now = performance.now();
+    if (now >= caller.alarm.due) {
+      caller.alarm.due = now + (caller.alarm.intervalMs || Infinity);
+      this.#proc.raise(SIGALRM);
+    }
+    this.#noteEndingSignal();
+    if (!caller.unansweredSignal || now < caller.unansweredSignal.due) return;
+    const { signal } = caller.unansweredSignal;
+    this.#proc.setDisposition(signal, undefined);
+    this.#proc.raise(signal);
+  }
+
+  #noteEndingSignal(): void {
+    const signal = this.#proc.caughtSignals.find((caught) => ENDING_SIGNALS.includes(caught));
+    if (signal) this.#caller.unansweredSignal ??= { signal, due: performance.now() + SIGNAL_GRACE_MS };
+  }
+
+  *#serve([, name, ...args]: CallMessage): Task<unknown> {
+    const handler = HANDLERS.get(name);
+    if (!handler) throw new SystemError('ENOSYS');
+    const step = handler(this.#caller, ...args);
+    return isTask(step) ? yield* step : step;
+  }
+
+  /** Lets a call go on, and answers it if it ends. One that still has to wait is interrupted by a caught signal. */
+  *#resume(id: number, task: Task<unknown>): Task {
+    this.#pending.set(id, task);
+    try {
+      let step = this.#asOwnWork(() => task.next());
+      while (!step.done) {
+        if (step.value !== PARK) yield;
+        else if (this.#proc.caughtSignals.length === 0) return;
+        step = this.#asOwnWork(() => (step.value === PARK ? task.throw(new SystemError('EINTR')) : task.next()));
+      }
+      this.#answer({ id, value: step.value });
+    } catch (error) {
+      const { code, path, message } = asSystemError(error);
+      if (code === 'EPIPE') this.#proc.raise(SIGPIPE);
+      this.#answer({ id, failure: [code, path, message] });
+    }
+  }
+
+  #asOwnWork<Result>(work: () => Result): Result {
+    const { tree } = this.#proc.fs;
+    this.#filesChanged ||= tree.revision !== this.#revision;
+    try {
+      return work();
+    } finally {
+      this.#revision = tree.revision;
+    }
+  }
+
+  #answer(outcome: Pick<Answer, 'id' | 'value' | 'failure'>): void {
+    const { quota, usedBytes } = this.#proc.fs.tree;
+    this.#noteEndingSignal();
+    this.#pending.delete(outcome.id);
+    this.#caller.channel.send({
+      ...outcome,
+      filesChanged: this.#filesChanged,
+      freeBytes: quota.fileBytes - usedBytes,
+      signals: this.#proc.caughtSignals.splice(0),
+    });
+    this.#filesChanged = false;
+  }
+
+  /** The program has gone on as if the call had worked. If it has not, the program must learn of that, or end. */
+  #serveUnanswered(message: CallMessage): void {
+    const { fds, failedWrites, channel } = this.#caller;
+    const [, name, fd, bytes] = message as [number, string, number, Uint8Array];
+    const isWrite = name === 'write' || name === 'writeAt';
+    // The only waiting that such a call can do is a write's, after its bytes are in the pipe.
+    const serve = (): void => void this.#asOwnWork(() => this.#serve(message).next());
+    try {
+      if (channel.viewFeed) channel.viewFeed.follow(() => fds.find(fd)?.inode, serve);
+      else serve();
+      if (!isWrite) return;
+      this.#overflow = fds.get(fd).congested ? this.#overflow + bytes.length : 0;
+      this.#proc.checkRoom(this.#overflow);
+    } catch (thrown) {
+      const error = asSystemError(thrown);
+      if (isWrite) {
+        failedWrites.set(fd, error);
+        this.#dropped += bytes.length;
+        if (error.code === 'EPIPE' && this.#dropped > MAX_DROPPED_BYTES) this.#proc.setDisposition(SIGPIPE, undefined);
+        if (error.code === 'EPIPE') this.#proc.raise(SIGPIPE);
+        else if (channel.viewFeed) throw new CommandError(`write error: ${error.message}`);
+      } else if (!isHarmlessFailure(message, error)) {
+        const subject = error.path === undefined ? '' : `${error.path}: `;
+        throw new CommandError(`${subject}${error.message}; stopped, because it could not wait to learn that in time`);
+      }
+    }
+  }
+
+  #ending(status: number): ProgramEnding {
+    const { failedWrites, nextProgram } = this.#caller;
+    const unheard = [...failedWrites.values()].find(({ code }) => code !== 'EPIPE');
+    if (unheard) this.#proc.warn(`write error: ${unheard.message}`);
+    return { status: unheard ? status || 1 : status, nextProgram };
+  }
+}
+
+/** A file that a program only reads in its view may be gone by now, and a reader may have left before a close. */
+function isHarmlessFailure([, name, , , request]: CallMessage, { code }: SystemError): boolean {
+  if (name === 'open') return !(request as OpenRequest).write && !(request as OpenRequest).create;
+  return code === 'EBADF' || code === 'EPIPE';
+}
+
+/** Starts the program at the other end of a channel as this process, and serves its calls until it exits. */
+export function* serveProgram(proc: Process, channel: ProgramChannel, request: unknown): Task<ProgramEnding> {
+  const { name, env, pid, fs, fds, call } = proc;
+  const descriptors = new Map(fds.entries().map(([fd, file]) => [fd, describeOpenFile(file)]));
+  const ignoredSignals = [...SIGNAL_NAMES.keys()].filter((signal) => proc.disposition(signal) === 'ignore');
+  const terminal = call.terminal?.terminal;
+  const modes = terminal && { echo: terminal.echo, byLine: terminal.byLine };
+  proc.flush();
+  channel.send({ start: { request, name, env, pid, umask: fs.umask, descriptors, ignoredSignals } });
+  try {
+    return yield* new Server(proc, channel).run();
+  } finally {
+    // A program that is killed at a password prompt must not leave the terminal without its echo.
+    if (terminal) Object.assign(terminal, modes);
+  }
+}

@@ -1,0 +1,48 @@
+// The system calls on TCP sockets. A connected one is read and written as any other descriptor.
+import { SystemError } from '../../fs/errors.ts';
+import { type Address, type Direction, Socket } from '../net/socket.ts';
+import { PARK, type Task } from '../task.ts';
+import type { Caller } from './caller.ts';
+import { describeOpenFile, install } from './descriptor-calls.ts';
+import type { Opened } from './protocol.ts';
+
+function socketAt({ fds }: Caller, fd: number): Socket {
+  const file = fds.get(fd);
+  if (file instanceof Socket) return file;
+  throw new SystemError('ENOTSOCK');
+}
+
+export const SOCKET_CALLS = {
+  socket(caller: Caller, fd: number): Opened {
+    const socket = new Socket();
+    install(caller, fd, socket);
+    return describeOpenFile(socket);
+  },
+  bind: (caller: Caller, fd: number, address: Address): void => socketAt(caller, fd).bind(caller.proc.kernel, address),
+  listen: (caller: Caller, fd: number): void => socketAt(caller, fd).listen(caller.proc.kernel),
+  /** Never waits: the connection is made or refused at once. The host may be a name. */
+  connect: (caller: Caller, fd: number, address: Address): void =>
+    socketAt(caller, fd).connect(caller.proc.kernel, address),
+
+  /** Unless it may wait, it throws EAGAIN where no connection has come. */
+  *accept(caller: Caller, fd: number, newFd: number, mayWait: boolean): Task<Opened & { peer?: Address }> {
+    const listener = socketAt(caller, fd);
+    for (; ; yield PARK) {
+      const socket = listener.accept();
+      if (socket) {
+        install(caller, newFd, socket);
+        socket.release();
+        return { ...describeOpenFile(socket), peer: socket.peer };
+      }
+      if (!mayWait) throw new SystemError('EAGAIN');
+      listener.changed.add(caller);
+    }
+  },
+
+  shutDown: (caller: Caller, fd: number, direction: Direction): void => socketAt(caller, fd).shutDown(direction),
+
+  socketState(caller: Caller, fd: number): { local?: Address; peer?: Address; isConnected: boolean; listens: boolean } {
+    const { local, peer, isConnected, backlog } = socketAt(caller, fd);
+    return { local, peer, isConnected, listens: backlog !== undefined };
+  },
+};

@@ -1,0 +1,36 @@
+import { readFile } from 'node:fs/promises';
+import { type MessagePort, parentPort, receiveMessageOnPort, type TransferListItem, Worker } from 'node:worker_threads';
+import type { Endpoint } from 'comlink';
+import type { Platform } from './platform.ts';
+
+/** Node's workers and ports emit a message's data, where comlink expects an event. Our listeners are never removed. */
+const endpointOf = (port: Worker | MessagePort): Endpoint => ({
+  postMessage: (message, transfer) => port.postMessage(message, transfer as TransferListItem[]),
+  addEventListener: (_type, listener) => port.on('message', (data) => (listener as (event: object) => void)({ data })),
+  removeEventListener() {},
+});
+
+export const platform: Platform = {
+  startWorker(kind, onFailure) {
+    const file = `${kind}-worker.js`;
+    // The host's own flags, such as --input-type, would break a worker that is a file.
+    const worker = new Worker(new URL(file, import.meta.url), { execArgv: [] });
+    worker.on('error', (error) => onFailure(error.message));
+    worker.on('exit', (code) => onFailure(`it exited with code ${code}`));
+    return {
+      endpoint: endpointOf(worker),
+      hold: (held) => (held ? worker.ref() : worker.unref()),
+      terminate() {
+        worker.removeAllListeners('exit');
+        void worker.terminate();
+      },
+    };
+  },
+  parentEndpoint: () => endpointOf(parentPort as MessagePort),
+  async loadAsset(url, onProgress) {
+    const { buffer, byteOffset, length } = await readFile(new URL(url));
+    onProgress(length, length);
+    return new Uint8Array(buffer, byteOffset, length);
+  },
+  receiveNow: (port) => receiveMessageOnPort(port as unknown as MessagePort)?.message,
+};

@@ -1,0 +1,22 @@
+// What differs between browsers and Node. Import `#platform`, which the build points at the right one.
+import type { Endpoint } from 'comlink';
+
+export type WorkerKind = 'engine' | 'guest';
+
+export interface WorkerHandle {
+  readonly endpoint: Endpoint;
+  /** Whether the worker should keep Node running. */
+  hold(held: boolean): void;
+  terminate(): void;
+}
+
+export interface Platform {
+  /** `onFailure` hears of a worker that does not load or that dies. */
+  startWorker(kind: WorkerKind, onFailure: (cause: string) => void): WorkerHandle;
+  /** Inside a worker: the line to whoever started it. */
+  parentEndpoint(): Endpoint;
+  /** Reads a file that ships with the library. `total` is 0 where it is not known. */
+  loadAsset(url: string, onProgress: (loaded: number, total: number) => void): Promise<Uint8Array>;
+  /** Inside a worker: gives the data of the next message, if one has come, without a turn of the event loop. Browsers cannot. */
+  readonly receiveNow?: (port: MessagePort) => unknown;
+}

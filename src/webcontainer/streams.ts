@@ -1,0 +1,58 @@
+import { asSystemError } from '../fs/errors.ts';
+import type { Line } from '../kernel/syscalls/line.ts';
+import { POLL } from '../kernel/syscalls/protocol.ts';
+import { concatBytes, NO_BYTES } from '../text/bytes.ts';
+
+const INPUT_BLOCK = 256 * 1024;
+
+/** Reads stdin for a program in the container, which is given its input before it asks for any. */
+export class InputFeed {
+  readonly #line: Line;
+  readonly #isTerminal: boolean;
+  readonly #deliver: (bytes: Uint8Array) => void;
+  /** Input goes back if the program never reads, as the loop in `while read …; do node …; done` needs. */
+  #unclaimed: Uint8Array[] | undefined = [];
+  #hasRoom = false;
+  #isStopped = false;
+  #reading: Promise<void> | undefined;
+
+  /** `deliver` gets each block, and no bytes at the end. */
+  constructor(line: Line, isTerminal: boolean, deliver: (bytes: Uint8Array) => void) {
+    this.#line = line;
+    this.#isTerminal = isTerminal;
+    this.#deliver = deliver;
+  }
+
+  /** The container has room for another block. */
+  noteRoom(): void {
+    this.#hasRoom = true;
+    void this.#feed();
+  }
+
+  /** The program has begun to read. Only from now on is a terminal read for it. */
+  noteReading(): void {
+    this.#unclaimed = undefined;
+    void this.#feed();
+  }
+
+  async stop(): Promise<void> {
+    this.#isStopped = true;
+    await this.#reading;
+    if (this.#unclaimed?.length) this.#line.post('unread', 0, concatBytes(this.#unclaimed));
+  }
+
+  async #feed(): Promise<void> {
+    if (!this.#hasRoom || (this.#unclaimed && this.#isTerminal)) return;
+    this.#hasRoom = false;
+    // Waiting is kept apart from reading, so that `stop` never leaves a read on its way.
+    await this.#line.call('poll', [[0, POLL.in]], Infinity);
+    if (this.#isStopped) return;
+    this.#reading = this.#line.call('read', 0, INPUT_BLOCK, false).then(
+      (bytes) => {
+        this.#unclaimed?.push(bytes);
+        this.#deliver(bytes);
+      },
+      (error) => (asSystemError(error).code === 'EAGAIN' ? this.noteRoom() : this.#deliver(NO_BYTES)),
+    );
+  }
+}
