@@ -44,6 +44,8 @@ export class AttachedTerminal {
   #hasStopped = false;
   #wake: (() => void) | undefined;
   #prompt: Prompt | undefined;
+  /** Holds the line that is being typed for a program. */
+  #programInput = new ProgramInput();
   #reading: InputMode | undefined;
   #running = false;
   #disposed = false;
@@ -117,6 +119,7 @@ export class AttachedTerminal {
       if (!this.#running || (key.name !== 'ctrl-c' && key.name !== 'ctrl-z')) this.#keys.push(key);
       else {
         this.#keys = [];
+        this.#programInput = new ProgramInput();
         void this.#display.print(asPlainText(key.raw));
         this.#session.signal(key.name === 'ctrl-c' ? 'SIGINT' : 'SIGTSTP');
       }
@@ -180,7 +183,7 @@ export class AttachedTerminal {
   }
 
   async #run(command: string): Promise<number> {
-    const input = new ProgramInput();
+    this.#programInput = new ProgramInput();
     this.#running = true;
     this.#reading = undefined;
     const finished = this.#session.run(command).finally(() => {
@@ -194,7 +197,7 @@ export class AttachedTerminal {
         await this.#somethingHappens();
         continue;
       }
-      const { echoed, sent } = input.press(key, mode);
+      const { echoed, sent } = this.#programInput.press(key, mode);
       void this.#display.print(echoed);
       if (sent === undefined) continue;
       this.#reading = undefined;

@@ -44,7 +44,7 @@ test.each([
   ['curl', '-s', 6],
   ['wget', '-q', 4],
 ])('%s says that the network is off, even with %s', async (name, quiet, exitCode) => {
-  expect(await runCommand([name, quiet, `${site}/ok`])).toMatchObject({
+  expect(await runCommand([name, quiet, 'http://example.invalid/'])).toMatchObject({
     exitCode,
     stderr: expect.stringContaining('the network is off'),
   });

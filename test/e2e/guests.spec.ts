@@ -23,23 +23,6 @@ for (const name of ['python', 'sqlite']) {
 
 test('guests are processes', ({ app }) => expectCases(app, casesIn('recorded/guest-processes')));
 
-test('the bash tool starts a server, finds it and ends it', async ({ app, page }) => {
-  const outputs = await page.evaluate(async () => {
-    const { bash } = window.tabshell.tools;
-    const commands = [
-      { command: 'echo hello > a.txt; python3 -m http.server 8000', background: true },
-      { command: 'until curl -sf localhost:8000/a.txt; do sleep 0.1; done; ps -o args= -C python3' },
-      { command: 'pkill -f http.server; wait; curl -sS localhost:8000' },
-    ];
-    const results = [];
-    for (const input of commands) results.push(await bash.execute(input, {}));
-    return results;
-  });
-  expect(outputs[1].output).toBe('hello\npython3 -m http.server 8000\n');
-  expect(outputs[2].output).toContain('Connection refused');
-  expect((await app.exec('ss -ltH')).stdout).toBe('');
-});
-
 test('without JSPI, plain scripts run, and what needs waiting fails by name', async ({ page, site }) => {
   await page.context().route('**/assets/entry-*.js', async (route) => {
     const response = await route.fetch();

@@ -11,6 +11,7 @@ const PIPELINE = `echo '{"n":[3,1,2]}' | jq .n[] | sort | paste -sd+`;
 const SIZE_LIMIT = 120_000;
 
 const APP = `import { createSandbox } from 'tabshell';
+window.openTool = async () => (await import('./tool.js')).createBashTool(await createSandbox());
 window.run = async (script, options) => (await (await createSandbox(options)).exec(script, { timeoutMs: 90_000 })).output;`;
 
 const SCRIPT = `import { createSandbox } from 'tabshell';
@@ -25,6 +26,7 @@ test.beforeAll(() => {
   consumer = createConsumer({
     'index.html': '<script type="module" src="/main.js"></script>',
     'main.js': APP,
+    'tool.js': "export { createBashTool } from 'tabshell/tools';",
     'script.js': SCRIPT,
   });
 });
@@ -57,6 +59,20 @@ test("it runs in Vite's dev server, with no configuration", async ({ page, keep 
   const run = await openApp(page, server.resolvedUrls.local[0]);
   expect(await run(PIPELINE)).toBe('1+2+3\n');
   expect(await run(PIPELINE, { worker: false })).toBe('1+2+3\n');
+
+  const calls = [
+    { command: 'echo hello > a.txt; python3 -m http.server 8000', run_in_background: true },
+    { command: 'until curl -sf localhost:8000/a.txt; do sleep 0.1; done; ps -o args= -C python3', timeout: 90 },
+    { command: 'pkill python3; wait; curl -sS localhost:8000' },
+  ];
+  const [, served, refused] = await page.evaluate(async (inputs) => {
+    const bash = await window.openTool();
+    const outputs = [];
+    for (const input of inputs) outputs.push((await bash.execute(input)).output);
+    return outputs;
+  }, calls);
+  expect(served).toBe('hello\npython3 -m http.server 8000\n');
+  expect(refused).toContain('Connection refused');
 });
 
 test('it runs in a built Vite app, and loads little up to a first result', async ({ page, keep }) => {

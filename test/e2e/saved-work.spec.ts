@@ -62,6 +62,16 @@ test('a tab that is closed in the middle of writes leaves a whole state', async 
   expect(lines + olderLines).toBeGreaterThanOrEqual(49 * 9999);
 });
 
+test('a commit at the sqlite3 prompt outlives a reload', async ({ page, site }) => {
+  const app = await new App(page).open(site.url);
+  await app.keys("sqlite3 d.db\ncreate table t(x); insert into t values ('kept'); select count(*) from t;\n");
+  await app.expectScreen(/\n1\nsqlite> $/);
+  await expect(app.button(/^d\.db$/)).toBeVisible();
+  await page.waitForTimeout(1000);
+  await app.open(site.url);
+  expect((await app.exec('sqlite3 d.db "select * from t"')).stdout).toBe('kept\n');
+});
+
 test('a running command is saved and shown, even over a connection that was closed', async ({ page, site }) => {
   await page.addInitScript(() => {
     const { transaction } = IDBDatabase.prototype;

@@ -106,9 +106,12 @@ test('a virtual environment keeps its packages to itself', async () => {
 
 test('without a network it says so, and installs from files', async () => {
   const files = Object.fromEntries(WHEELS.map(({ file, bytes }) => [`w/${file}`, bytes]));
-  const output = await run('pip install base; echo $?; pip install -q --no-index -f w w/picky*.whl; pip freeze', {
-    files,
-  });
+  const output = await run(
+    'pip install -i http://example.invalid/simple base; echo $?; pip install -q --no-index -f w w/picky*.whl; pip freeze',
+    {
+      files,
+    },
+  );
   expect(output).toMatch(/the network is off in this sandbox\n1\nbase==1.10\npicky==1.0\n$/);
 });
 

@@ -4,12 +4,21 @@ import { Call } from '../../src/kernel/call.ts';
 import { Kernel } from '../../src/kernel/kernel.ts';
 import { OpenFile } from '../../src/kernel/open-file.ts';
 import { streamOf } from '../../src/kernel/pipe.ts';
+import { serveOutside } from '../../src/sandbox/host/outside.ts';
 import { concatBytes } from '../../src/text/bytes.ts';
 import { decode, toBytes } from '../../src/text/codec.ts';
 
-const NO_HOST = { connect: () => Promise.reject(new Error('no host')), emit() {} };
+/** A host whose only service is the way to the outside. */
+const hostWith = (network) => ({
+  async connect() {
+    const { port1, port2 } = new MessageChannel();
+    return { port: port2, close: serveOutside({ network }, port1), failed: new Promise(() => {}) };
+  },
+  emit() {},
+});
 
-export const createKernel = (options = {}) => new Kernel({ families: FAMILIES, host: NO_HOST, ...options });
+export const createKernel = (options = {}) =>
+  new Kernel({ families: FAMILIES, host: hostWith(options.network), ...options });
 
 class Collector extends OpenFile {
   blocks: Uint8Array[] = [];

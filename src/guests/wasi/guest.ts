@@ -12,7 +12,6 @@ import { Root } from './root.ts';
 
 type WasiProcess = GuestProcess<readonly string[]>;
 
-const WASI = 'wasi_snapshot_preview1';
 const [CANNOT_RUN, ABORTED] = [126, 134];
 
 /** The last program, which a worker is likely to run again. */
@@ -30,8 +29,9 @@ function* load({ fds, request: [path] }: WasiProcess): Steps<WebAssembly.Module>
   return compiled.module;
 }
 
+/** A function that WASI lacks is no obstacle until the program calls it. */
 function findObstacle(module: WebAssembly.Module): string | undefined {
-  const foreign = WebAssembly.Module.imports(module).find((one) => one.module !== WASI || one.kind !== 'function');
+  const foreign = WebAssembly.Module.imports(module).find(({ kind }) => kind !== 'function');
   if (foreign) return `it imports ${foreign.module}.${foreign.name}, which is not part of WASI preview 1`;
   const exported = WebAssembly.Module.exports(module).map(({ name }) => name);
   const missing = ['_start', 'memory'].find((name) => !exported.includes(name));

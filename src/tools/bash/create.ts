@@ -71,7 +71,7 @@ function describe(sandbox: Sandbox, manner: string, { maxCommandLength }: Runner
     `Run a command in a sandbox with bash 5.2 and GNU-style tools. The working directory starts at ${cwd}. ${manner}`,
     `Standard input is empty and there is no terminal. Long output is cut, and saved whole to a file that the result names.`,
     ...(maxCommandLength < Infinity ? [`A command may have at most ${maxCommandLength} characters.`] : []),
-    network ? `The network allows only: ${network.allow.join(', ')}` : 'There is no network.',
+    `Servers that you start are reachable on localhost. ${network ? `Beyond that, the network allows only: ${network.allow.join(', ')}` : 'There is no network beyond that.'}`,
     `Installed: ${programs.join(' ')}. Nothing else is, and there is no sudo or apt.`,
     ...(programs.includes('python3')
       ? ['Python is 32-bit (sys.maxsize is 2**31 - 1) and has no compiled packages such as NumPy.']
