@@ -70,7 +70,8 @@ export class Compactor {
     const sent = messages.filter((message) => this.formOf(message));
     const sizeAsSent = (message: ModelMessage): number => sizeOf(this.formOf(message));
     const before = sent.reduce((sum, message) => sum + sizeAsSent(message), 0);
-    if (before <= room * FULL) return false;
+    // Where the task alone is too long, cutting the rest would lose it for nothing.
+    if (before <= room * FULL || (task && sizeOf(task) > room)) return false;
     let size = before;
     const replace = (message: ModelMessage, form: ModelMessage | null): void => {
       const saved = sizeAsSent(message) - (form ? sizeOf(form) : 0);
@@ -79,9 +80,13 @@ export class Compactor {
       this.#forms.set(message, form);
     };
 
-    // First the old tool inputs and results, oldest first.
     const newestStep = sent.at(-1)?.role === 'tool' ? sent.slice(-2) : sent.slice(-1);
     const older = sent.slice(0, -newestStep.length);
+    // First any earlier prompt that could never fit, and the old tool inputs and results, oldest first.
+    for (const message of older) {
+      if (message.role === 'user' && typeof message.content === 'string' && sizeOf(message) > room)
+        replace(message, { ...message, content: clip(message.content, KEPT_CHARACTERS) });
+    }
     for (const message of older) if (size > room * TARGET) replace(message, shorten(message, 0));
     // Then the newest step, where it is too large by itself.
     for (const message of newestStep) if (size > room * FULL) replace(message, shorten(message, room * TARGET * 0.6));

@@ -144,10 +144,12 @@ describe('the context', () => {
     },
   );
 
-  test('a message that can never fit fails, and the next one works', async () => {
-    const { run } = await connect('compatible', hasContext(4096, OVERFLOWS.openai, inTurn()));
+  test('a message that can never fit fails, and the next one has the earlier turns', async () => {
+    const { run, requests } = await connect('compatible', hasContext(4096, OVERFLOWS.openai, inTurn()));
+    await run('remember this');
     expect((await run('word '.repeat(5000))).error.kind).toBe('context');
     expect((await run('short')).ending).toBe('answered');
+    expect(requests.at(-1).body.messages[1].content).toBe('remember this');
   });
 
   test('brief offers one short tool', async () => {
