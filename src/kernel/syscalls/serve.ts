@@ -117,11 +117,16 @@ class Server {
 
   #asOwnWork<Result>(work: () => Result): Result {
     const { tree } = this.#proc.fs;
-    this.#filesChanged ||= tree.revision !== this.#revision;
+    const { channel } = this.#caller;
+    if (tree.revision !== this.#revision) {
+      this.#filesChanged = true;
+      channel.viewFeed?.noteOthersWork();
+    }
     try {
       return work();
     } finally {
       this.#revision = tree.revision;
+      channel.viewFeed?.noteOwnWork();
     }
   }
 
@@ -143,11 +148,9 @@ class Server {
     const { fds, failedWrites, channel } = this.#caller;
     const [, name, fd, bytes] = message as [number, string, number, Uint8Array];
     const isWrite = name === 'write' || name === 'writeAt';
-    // The only waiting that such a call can do is a write's, after its bytes are in the pipe.
-    const serve = (): void => void this.#asOwnWork(() => this.#serve(message).next());
     try {
-      if (channel.viewFeed) channel.viewFeed.follow(() => fds.find(fd)?.inode, serve);
-      else serve();
+      // The only waiting that such a call can do is a write's, after its bytes are in the pipe.
+      this.#asOwnWork(() => this.#serve(message).next());
       if (!isWrite) return;
       this.#overflow = fds.get(fd).congested ? this.#overflow + bytes.length : 0;
       this.#proc.checkRoom(this.#overflow);

@@ -32,9 +32,10 @@ export class ViewFeed {
   readonly #tree: FileTree;
   readonly #tracker: ChangeTracker;
   readonly #packer = new ChangePacker();
-  #updatedAt = 0;
-  /** The change time that the program's own last call left on each file. */
-  readonly #ownChanges = new Map<Inode, number>();
+  /** The tree's time when the view was last known to match it. */
+  #matchedAt = 0;
+  /** The periods since the last update in which other processes changed files. */
+  #othersWorked: (readonly [from: number, to: number])[] = [];
 
   constructor(tree: FileTree) {
     this.#tree = tree;
@@ -42,25 +43,23 @@ export class ViewFeed {
   }
 
   update(resend: readonly number[]): PackedChanges {
-    this.#updatedAt = this.#tree.now();
-    this.#ownChanges.clear();
+    this.#othersWorked = [];
     return this.#packer.pack(this.#tracker.take(resend));
   }
 
-  /** Whether the view holds the present state of a file. */
-  isCurrent(inode: Inode): boolean {
-    return inode.ctimeMs <= this.#updatedAt || inode.ctimeMs === this.#ownChanges.get(inode);
+  /** Says that other processes have changed files since the program's last call. */
+  noteOthersWork(): void {
+    this.#othersWorked.push([this.#matchedAt, this.#tree.now()]);
   }
 
-  /** Runs one of the program's own calls on a descriptor, whose effect its view has too. */
-  follow(inodeOf: () => Inode | undefined, run: () => void): void {
-    const startedAt = this.#tree.now();
-    const before = inodeOf();
-    const wasCurrent = before && this.isCurrent(before);
-    run();
-    const after = inodeOf();
-    if (after && ((after === before && wasCurrent) || after.birthtimeMs > startedAt))
-      this.#ownChanges.set(after, after.ctimeMs);
+  /** Says that a call of the program's has ended. Its view has the effect of that too. */
+  noteOwnWork(): void {
+    this.#matchedAt = this.#tree.now();
+  }
+
+  /** Whether the view holds the last change to a file. */
+  isCurrent({ ctimeMs }: Inode): boolean {
+    return !this.#othersWorked.some(([from, to]) => from < ctimeMs && ctimeMs < to);
   }
 
   stop(): void {
