@@ -140,7 +140,11 @@ export default defineConfig(
     // Left alone, what every start needs would come as many tiny parts, one for each set of users.
     codeSplitting: {
       groups: [
-        { name: 'base', tags: ['$initial'], test: /\/src\/(text|fs|kernel|platform)\// },
+        {
+          name: 'base',
+          tags: ['$initial'],
+          test: /\/src\/(text|fs|kernel|platform)\/(?!syscalls|net|locks|suspension)/,
+        },
         { name: 'text-helpers', test: /\/src\/text\/(byte-buffer|ranges|sizes|width)\.ts$/ },
       ],
     },

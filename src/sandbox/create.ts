@@ -1,7 +1,7 @@
 import { WORKSPACE } from '../fs/locations.ts';
 import { resolvePath } from '../fs/paths.ts';
 import type { NetworkOptions } from '../kernel/host.ts';
-import { type CustomCommand, commandService } from './custom-commands.ts';
+import type { CustomCommand } from './custom-commands.ts';
 import { check, checkKeys, checkNetwork, checkPlace, isData, isObject } from './host/arguments.ts';
 import { Core, SANDBOX_LIMITS, type SandboxLimits } from './host/core.ts';
 import { provideGuests } from './host/guests.ts';
@@ -69,7 +69,9 @@ export async function createSandbox(options: SandboxOptions = {}): Promise<Sandb
   const { files = {}, env = {}, limits = {}, commands = {}, network, worker = true } = options;
   const cwd = resolvePath(WORKSPACE, options.cwd ?? '.');
   const core = new Core({ limits, network, env, cwd, commands: Object.keys(commands) }, worker);
-  core.services.provide(COMMAND_SERVICE, commandService(core, commands));
+  core.services.provide(COMMAND_SERVICE, async (port, fail) =>
+    (await import('./custom-commands.ts')).commandService(core, commands)(port, fail),
+  );
   provideGuests(core);
   const snapshot = options.snapshot && (await import('./stores/snapshot.ts')).readSnapshot(options.snapshot);
   const storage = options.persist

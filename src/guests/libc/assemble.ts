@@ -34,3 +34,16 @@ export function asWasmFunction(call: unknown, parameters: number, returns = true
   ]);
   return new WebAssembly.Instance(module, { js: { call: call as WebAssembly.ImportValue } }).exports.call;
 }
+
+/** An import without parameters that gives 0 unless `test` holds. It spares most calls the cost of suspending. */
+export function onlyWhen(test: () => boolean, call: unknown): unknown {
+  const [CALL, IF, ELSE, CONSTANT, END] = [0x10, 0x04, 0x05, 0x41, 0x0b];
+  const module = assemble([
+    [SECTION.type, [signature(0)]],
+    [SECTION.import, ['test', 'call'].map((field) => [...name('js'), ...name(field), 0, 0])],
+    [SECTION.function, [[0]]],
+    [SECTION.export, [[...name('run'), 0, 2]]],
+    [SECTION.code, [sized([0, CALL, 0, IF, I32, CALL, 1, ELSE, CONSTANT, 0, END, END])]],
+  ]);
+  return new WebAssembly.Instance(module, { js: { test, call: call as WebAssembly.ImportValue } }).exports.run;
+}

@@ -1,5 +1,6 @@
 // Brings the kernel's signals into the interpreter, and Python's own fatal ones back out.
 import { SIGINT, SIGPIPE } from '../../kernel/signals.ts';
+import { onlyWhen } from '../libc/assemble.ts';
 import type { Memory } from '../libc/memory.ts';
 import type { Imports } from '../libc/program.ts';
 import type { GuestProcess } from '../system/process.ts';
@@ -16,6 +17,7 @@ export class Signals {
   readonly #proc: GuestProcess;
   readonly #memory: Memory;
   readonly #exports: () => PythonExports;
+  #clockAddress = 0;
   #askedAt = performance.now();
   /** The C library is ending the program because of a signal that has no handler. */
   #isDying = false;
@@ -31,7 +33,10 @@ export class Signals {
     const handlerAt = (pointer: number): ((signal: number) => void) =>
       this.#exports().__indirect_function_table.get(pointer);
     return {
-      _Py_CheckEmscriptenSignals_Helper: kernel.importOf(() => this.#tick()),
+      _Py_CheckEmscriptenSignals_Helper: onlyWhen(
+        () => this.#isTickDue(),
+        kernel.importOf(() => this.#tick()),
+      ),
       // A handler may write, as asyncio's does, so it must be able to wait.
       __call_sighandler: kernel.importOf((pointer: number, signal: number) =>
         settled(kernel.entryOf(handlerAt(pointer))(signal)),
@@ -46,6 +51,7 @@ export class Signals {
   start(): void {
     const c = this.#exports();
     const { kernel, ignoredSignals } = this.#proc;
+    this.#clockAddress = c._Py_emscripten_signal_clock.value;
     for (const signal of ignoredSignals) c.signal(signal, IGNORE);
     kernel.post('setSignal', SIGPIPE, 'ignore');
     // With a view, no signal can reach running code, and Ctrl-C should not have to wait to find that out.
@@ -69,14 +75,16 @@ export class Signals {
     return status;
   }
 
+  /** The interpreter also looks up on each `str` and `print`, so this must be cheap. */
+  #isTickDue(): boolean {
+    this.#memory.words[this.#clockAddress >> 2] = TICK_STRIDE;
+    return this.#proc.kernel.hasSignals || performance.now() - this.#askedAt > ASK_EVERY_MS;
+  }
+
+  /** Asking also sends the output that was gathered. */
   *#tick(): Steps<number> {
-    const { kernel } = this.#proc;
-    this.#memory.words[this.#exports()._Py_emscripten_signal_clock.value >> 2] = TICK_STRIDE;
-    kernel.flush();
-    if (!kernel.isCurrent && performance.now() - this.#askedAt > ASK_EVERY_MS) {
-      yield* kernel.call('catchUp');
-      this.#askedAt = performance.now();
-    }
+    yield* this.#proc.kernel.call('catchUp');
+    this.#askedAt = performance.now();
     yield* this.handle();
     return 0;
   }

@@ -46,6 +46,7 @@ function stdinLines(shell: Shell, prompts: boolean): LineSource {
       const block = await readInput(shell);
       if (!block) {
         partial = [];
+        await shell.write(1, '\n');
         return INTERRUPTED;
       }
       const end = block.lastIndexOf(NEWLINE) + 1;
