@@ -67,7 +67,7 @@ export class Descriptors {
     const lent = onlyReads ? yield* cache.use(() => cache.lent.get(path)) : undefined;
     const fd = this.#firstFree();
     if (lent) {
-      const opened = { ...lent, isTerminal: false, isSocket: false, options: FOR_READING };
+      const opened = { facts: lent.facts, bytes: lent.bytes, isTerminal: false, isSocket: false, options: FOR_READING };
       this.#files.set(fd, new GuestFile(kernel, cache, opened, path));
       this.#untoldOpens.set(fd, lent.facts.ino);
       kernel.beforeCall = this.#tellOpens;

@@ -1,12 +1,14 @@
 import type { SystemError } from '../../fs/errors.ts';
 import type { FileFacts } from '../../fs/inode.ts';
-import { dirName } from '../../fs/paths.ts';
-import type { SmallFile } from '../../kernel/syscalls/descriptor-calls.ts';
+import { type Neighbours, type SmallFile, unpackNeighbours } from '../../kernel/syscalls/neighbours.ts';
 import type { CallResult } from '../../kernel/syscalls/table.ts';
 import type { Connection } from './connection.ts';
 import type { Steps } from './steps.ts';
 
 const MAX_LENT_BYTES = 32 * 2 ** 20;
+/** A program that reads only so many files between changes gets no neighbours. */
+const FREE_MISSES = 4;
+const MAX_NEIGHBOURS = 256;
 const MAX_FACTS = 200_000;
 
 /**
@@ -26,8 +28,8 @@ export class FileCache {
   /** Goes up when the content of any open file may have changed, other than by the program's own `write`. */
   contentGeneration = 0;
   readonly #kernel: Connection;
-  /** How many files of each directory had to be asked for. */
-  readonly #misses = new Map<string, number>();
+  /** How many files had to be asked for since the maps were emptied. */
+  #misses = 0;
   #lentBytes = 0;
   #holdsLoans = false;
 
@@ -50,22 +52,19 @@ export class FileCache {
     if (!follow && 'type' in facts && facts.type !== 'symlink') this.followed.set(path, facts);
   }
 
-  /** How many neighbours to ask for with a file. It grows with each file of that directory that the program reads. */
+  /** How many neighbours to ask for with a file. It grows with each file that the program has to ask for. */
   neighboursFor(path: string): number {
     if (this.#kernel.view || path.startsWith('/dev/')) return 0;
     if (this.#lentBytes > MAX_LENT_BYTES) this.dropNames();
     if (this.#holdsLoans && this.lent.size === 0) this.#kernel.post('returnLent');
     this.#holdsLoans = this.lent.size > 0;
-    const misses = this.#misses.get(dirName(path)) ?? 0;
-    this.#misses.set(dirName(path), misses + 1);
-    return misses === 0 ? 0 : Math.min(8 ** misses, 4096);
+    return ++this.#misses <= FREE_MISSES ? 0 : Math.min(4 ** (this.#misses - FREE_MISSES), MAX_NEIGHBOURS);
   }
 
-  keepNeighbours(path: string, neighbours: readonly (readonly [string, SmallFile])[]): void {
+  keepNeighbours(path: string, neighbours: Neighbours): void {
     const directory = path.slice(0, path.lastIndexOf('/') + 1);
-    for (const [name, file] of neighbours) {
+    for (const [name, file] of unpackNeighbours(neighbours)) {
       this.lent.set(directory + name, file);
-      this.keepFacts(directory + name, false, file.facts);
       this.#lentBytes += file.bytes.length;
       this.#holdsLoans = true;
     }
@@ -75,8 +74,8 @@ export class FileCache {
   dropNames(): void {
     this.generation++;
     this.#lentBytes = 0;
-    for (const map of [this.followed, this.unfollowed, this.listings, this.lent, this.#misses])
-      if (map.size > 0) map.clear();
+    this.#misses = 0;
+    for (const map of [this.followed, this.unfollowed, this.listings, this.lent]) if (map.size > 0) map.clear();
   }
 
   dropAll(): void {

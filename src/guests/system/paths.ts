@@ -54,7 +54,9 @@ export class Paths {
     const cache = this.#cache;
     const home = this.homeOf(path);
     if (home) return yield* callAt(home, 'stat', path, follow);
-    let facts = yield* cache.use(() => (follow ? cache.followed : cache.unfollowed).get(path));
+    let facts = yield* cache.use(
+      () => (follow ? cache.followed : cache.unfollowed).get(path) ?? cache.lent.get(path)?.facts,
+    );
     try {
       facts ??= yield* this.#kernel.call('stat', path, follow);
     } catch (error) {

@@ -1,8 +1,7 @@
 // The system calls on descriptors.
 import { SystemError } from '../../fs/errors.ts';
 import type { OpenOptions } from '../../fs/files.ts';
-import { type FileFacts, type FileNode, factsOf, permits, READ } from '../../fs/inode.ts';
-import { dirName } from '../../fs/paths.ts';
+import { type FileFacts, type FileNode, factsOf } from '../../fs/inode.ts';
 import { compactBytes, concatBytes } from '../../text/bytes.ts';
 import { Socket } from '../net/socket.ts';
 import { FOR_READING, openFile } from '../open.ts';
@@ -10,12 +9,9 @@ import { type OpenFile, RegularFile, type Terminal } from '../open-file.ts';
 import { createPipe } from '../pipe.ts';
 import { PARK, settle, type Task } from '../task.ts';
 import type { FileCaller } from './caller.ts';
+import { lendNeighbours, type Neighbours, SMALL_FILE } from './neighbours.ts';
 import { checkedSize } from './path-calls.ts';
 import { type Opened, POLL } from './protocol.ts';
-
-/** A file up to this size travels whole with the answer to `open`. */
-const SMALL_FILE = 64 * 1024;
-const NEIGHBOURS_BYTES = 1024 * 1024;
 
 export interface OpenRequest extends OpenOptions {
   readonly mustBeDirectory?: boolean;
@@ -24,15 +20,10 @@ export interface OpenRequest extends OpenOptions {
   readonly neighbours?: number;
 }
 
-export interface SmallFile {
-  readonly facts: FileFacts;
-  readonly bytes: Uint8Array;
-}
-
 export interface OpenResult extends Opened {
   /** The whole content of a small file that was opened only to read. */
   readonly bytes?: Uint8Array;
-  readonly neighbours?: readonly (readonly [name: string, file: SmallFile])[];
+  readonly neighbours?: Neighbours;
 }
 
 export const describeOpenFile = (file: OpenFile): Opened => ({
@@ -73,25 +64,6 @@ function gather(max: number, next: (left: number) => Uint8Array | null): Uint8Ar
 
 const contentAt = ({ content }: FileNode, position: number, max: number): Uint8Array =>
   gather(max, (left) => content.read(position + max - left, left));
-
-/** The small files that follow `path` in its directory, as a program that reads them all would meet them. */
-function lendNeighbours({ fs, lentFiles }: FileCaller, path: string, count: number): OpenResult['neighbours'] {
-  const directory = fs.find(dirName(path));
-  if (directory?.type !== 'directory') return undefined;
-  const names = directory.names();
-  const first = names.indexOf(path.slice(path.lastIndexOf('/') + 1)) + 1;
-  const lent: [string, SmallFile][] = [];
-  for (let i = 0, size = 0; i < names.length - 1 && lent.length < count && size < NEIGHBOURS_BYTES; i++) {
-    const name = names[(first + i) % names.length];
-    const inode = directory.entries.get(name);
-    if (inode?.type !== 'file' || inode.size > SMALL_FILE || !permits(inode, READ) || lentFiles.has(inode.ino))
-      continue;
-    lentFiles.set(inode.ino, new RegularFile(fs.tree, inode, FOR_READING).retain());
-    lent.push([name, { facts: factsOf(inode), bytes: contentAt(inode, 0, inode.size) }]);
-    size += inode.size;
-  }
-  return lent;
-}
 
 function eventsOf(file: OpenFile | undefined, wanted: number): number {
   if (!file) return POLL.invalid;
