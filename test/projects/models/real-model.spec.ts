@@ -10,7 +10,7 @@ import { RESET, TASKS } from './tasks.ts';
 
 /** With fewer than this, the fault is unlikely to be the model's. */
 const FEWEST_SOLVED = 5;
-const TASK_MS = 900_000;
+const TASK_MS = 1_800_000;
 
 async function solveTasks(app) {
   let solved = 0;

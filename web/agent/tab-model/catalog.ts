@@ -15,7 +15,7 @@ export const LISTED_MODELS: readonly ListedModel[] = [
     repository: 'unsloth/Qwen3.5-2B-GGUF',
     title: 'Qwen3.5 2B',
     bytes: 1.28e9,
-    note: 'Trained to call tools. Slow without WebGPU.',
+    note: 'Trained to call tools. Without WebGPU, a task takes minutes.',
   },
   {
     file: 'Qwen3.5-0.8B-Q4_K_M.gguf',
