@@ -5,7 +5,7 @@ import { parseArgs } from 'node:util';
 import { version } from '../../package.json';
 import { createSandbox } from '../sandbox/index.ts';
 import type { ProfileName } from '../tools/index.ts';
-import { copyFolder } from './copy-folder.ts';
+import { mountRoot, type Root } from './root.ts';
 import { runInteractive, runPiped } from './run.ts';
 
 const HELP = `Usage: tabshell [OPTION]...                        an interactive shell, or the script on standard input
@@ -13,9 +13,10 @@ const HELP = `Usage: tabshell [OPTION]...                        an interactive 
        tabshell [OPTION]... FILE [ARG]...
        tabshell mcp [OPTION]...                    an MCP server on standard input and output
 
-bash in memory. It never writes to the disk.
+bash in memory. Without --write, it never writes to the disk.
 
-  --root DIR                  load a copy of DIR into /workspace
+  --root DIR                  show DIR at /workspace
+  --write                     write the changes to DIR after each call
   --network PREFIX            allow GET and HEAD on URLs with this prefix; may be repeated
   --timeout SECONDS           end a script, or by default an MCP call, after this long
   --profile NAME              for mcp: stateless (the default), persistent, argv or strict
@@ -25,6 +26,7 @@ bash in memory. It never writes to the disk.
 const OPTIONS = {
   command: { type: 'string', short: 'c' },
   root: { type: 'string' },
+  write: { type: 'boolean' },
   network: { type: 'string', multiple: true },
   timeout: { type: 'string' },
   profile: { type: 'string' },
@@ -41,6 +43,13 @@ function splitArguments(args: string[]): { own: string[]; operands: string[] } {
     : { own: args.slice(0, first), operands: args.slice(first) };
 }
 
+/** Says what could not be written, and whether all was. */
+async function save(root: Root | undefined): Promise<boolean> {
+  const problems = (await root?.save()) ?? [];
+  for (const problem of problems) process.stderr.write(`tabshell: ${problem}\n`);
+  return problems.length === 0;
+}
+
 async function main(): Promise<number> {
   const { own, operands } = splitArguments(process.argv.slice(2));
   const { values } = parseArgs({ args: own, options: OPTIONS });
@@ -50,25 +59,31 @@ async function main(): Promise<number> {
   }
   const seconds = values.timeout === undefined ? undefined : Number(values.timeout);
   if (seconds !== undefined && !(seconds > 0)) throw new Error('--timeout must be a number of seconds above 0');
-  const sandbox = await createSandbox({
-    network: values.network && { allow: values.network },
-  });
-  try {
-    if (values.root !== undefined) await copyFolder(values.root, sandbox);
-    const run = (...args: string[]): Promise<number> =>
-      runPiped(sandbox, ['bash', ...args], (seconds ?? Infinity) * 1000);
+  if (values.write && values.root === undefined) throw new Error('--write needs --root');
+  const sandbox = await createSandbox({ network: values.network && { allow: values.network } });
+  const run = (...args: string[]): Promise<number> =>
+    runPiped(sandbox, ['bash', ...args], (seconds ?? Infinity) * 1000);
+
+  async function start(root: Root | undefined): Promise<number> {
     const [first, ...rest] = operands;
-    if (values.command !== undefined) return await run('-c', '--', values.command, ...operands);
-    if (first === undefined)
-      return await (process.stdin.isTTY && process.stdout.isTTY ? runInteractive(sandbox) : run());
-    if (first !== 'mcp') return await run('-c', '--', await readFile(first, 'utf8'), basename(first), ...rest);
+    if (values.command !== undefined) return run('-c', '--', values.command, ...operands);
+    if (first === undefined && !(process.stdin.isTTY && process.stdout.isTTY)) return run();
+    if (first === undefined) {
+      sandbox.on('call', () => void save(root));
+      return runInteractive(sandbox);
+    }
+    if (first !== 'mcp') return run('-c', '--', await readFile(first, 'utf8'), basename(first), ...rest);
     const { serveMcp } = await import('./mcp.ts');
-    await serveMcp(
-      sandbox,
-      { profile: (values.profile ?? 'stateless') as ProfileName, timeoutSeconds: seconds },
-      version,
-    );
+    const profile = (values.profile ?? 'stateless') as ProfileName;
+    await serveMcp(sandbox, { profile, timeoutSeconds: seconds }, version, root);
     return 0;
+  }
+
+  try {
+    const root = values.root === undefined ? undefined : await mountRoot(sandbox, values.root, values.write === true);
+    const status = await start(root);
+    const isSaved = await save(root);
+    return status === 0 && !isSaved ? 1 : status;
   } finally {
     await sandbox.dispose();
   }

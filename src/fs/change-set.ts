@@ -1,6 +1,7 @@
 import { concatBytes } from '../text/bytes.ts';
 import type { Chunk } from './content.ts';
 import type { Inode, InodeType } from './inode.ts';
+import { UNREACHABLE_CONTENT } from './mount.ts';
 import { type FileTree, makeInode } from './tree.ts';
 
 /** The whole state of one inode. A directory's entries follow from its children's links. */
@@ -18,6 +19,8 @@ export interface InodeRecord<Piece = Chunk> {
   readonly target?: string;
   /** A file's content. */
   readonly chunks?: readonly Piece[];
+  /** The size of a mounted file whose content is only in the source. It has no chunks then. */
+  readonly unreadSize?: number;
 }
 
 /** What takes one state of a tree to another. Saving, recovery, mirrors and undo all use it. */
@@ -38,8 +41,10 @@ export function recordOf(inode: Inode): InodeRecord {
   const { ino, type, mode, atimeMs, mtimeMs, ctimeMs, birthtimeMs } = inode;
   const links = inode.links.map(({ directory, name }) => [directory.ino, name] as const);
   const target = inode.type === 'symlink' ? inode.target : undefined;
-  const chunks = inode.type === 'file' ? inode.content.share() : undefined;
-  return { ino, type, mode, atimeMs, mtimeMs, ctimeMs, birthtimeMs, links, target, chunks };
+  const unread = inode.type === 'file' ? inode.content.unread : undefined;
+  const chunks = inode.type !== 'file' ? undefined : unread ? [] : inode.content.share();
+  const record: InodeRecord = { ino, type, mode, atimeMs, mtimeMs, ctimeMs, birthtimeMs, links, target, chunks };
+  return unread ? { ...record, unreadSize: inode.size } : record;
 }
 
 /** Follows a tree for one reader. Its cost goes with what changed, not with what exists. */
@@ -47,10 +52,12 @@ export class ChangeTracker {
   readonly #tree: FileTree;
   readonly #known = new Set<number>();
   readonly #dirty: Set<number>;
+  readonly #skipsShadows: boolean;
 
   /** The first set holds the whole tree, but for the records that the reader has already. */
-  constructor(tree: FileTree, held: readonly InodeRecord[] = []) {
+  constructor(tree: FileTree, held: readonly InodeRecord[] = [], skipsShadows = false) {
     this.#tree = tree;
+    this.#skipsShadows = skipsShadows;
     this.#dirty = new Set(tree.inodes.keys());
     for (const { ino, ctimeMs } of held) {
       this.#known.add(ino);
@@ -83,11 +90,23 @@ export class ChangeTracker {
     return { changed, removed };
   }
 
+  /** Says that the reader learns of an inode in another way. */
+  assumeKnown(ino: number): void {
+    this.#known.add(ino);
+  }
+
+  /** Says that the reader learns of an inode's removal in another way. Gives whether it knew the inode. */
+  forget(ino: number): boolean {
+    this.#dirty.delete(ino);
+    return this.#known.delete(ino);
+  }
+
   stop(): void {
     this.#tree.observers.delete(this.#observe);
   }
 
-  readonly #observe = ({ ino }: Inode): void => {
+  readonly #observe = ({ ino, isShadow }: Inode): void => {
+    if (isShadow && this.#skipsShadows) return;
     if (this.#known.has(ino) || this.#tree.inodes.has(ino)) this.#dirty.add(ino);
     else this.#dirty.delete(ino);
   };
@@ -109,7 +128,7 @@ export function applyChanges(tree: FileTree, { changed, removed }: ChangeSet): v
     for (const [parent, name] of links) {
       const directory = tree.inodes.get(parent);
       if (directory?.type !== 'directory') continue;
-      const occupant = directory.entries.get(name);
+      const occupant = directory.knownEntries.get(name);
       if (occupant?.volatile) continue;
       if (occupant) {
         directory.detach(name, occupant);
@@ -123,7 +142,7 @@ export function applyChanges(tree: FileTree, { changed, removed }: ChangeSet): v
     if (inode.links.length > 0 || inode === tree.root) continue;
     tree.forget(inode);
     if (inode.type !== 'directory') continue;
-    for (const [name, child] of inode.entries) {
+    for (const [name, child] of inode.knownEntries) {
       inode.detach(name, child);
       tree.note(child);
       loose.delete(child);
@@ -142,9 +161,10 @@ function updateInode(tree: FileTree, record: InodeRecord): Inode {
   inode.birthtimeMs = record.birthtimeMs;
   if (inode.type === 'symlink') inode.target = record.target ?? '';
   if (inode.type === 'file') {
-    tree.usedBytes -= inode.size;
-    inode.content.replace(record.chunks ?? []);
-    tree.usedBytes += inode.size;
+    tree.usedBytes -= inode.heldBytes;
+    if (record.unreadSize) inode.content.leaveUnread(UNREACHABLE_CONTENT, record.unreadSize);
+    else inode.content.replace(record.chunks ?? []);
+    tree.usedBytes += inode.heldBytes;
   }
   tree.note(inode);
   return inode;

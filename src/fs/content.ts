@@ -1,4 +1,5 @@
 import { compactBytes, concatBytes, NO_BYTES } from '../text/bytes.ts';
+import type { UnreadContent } from './mount.ts';
 
 /** Bytes that never change, so files, checkpoints and pipes can share them. */
 export interface Chunk {
@@ -12,7 +13,7 @@ const MAX_TAIL = 64 * 1024;
 const REOPEN_BELOW = 4096;
 const ZEROS: Chunk = { bytes: new Uint8Array(MAX_TAIL) };
 
-/** A file's bytes: shared chunks, then a tail that only ever grows. */
+/** A file's bytes: shared chunks, then a tail that only ever grows. A mounted file has neither until it is loaded. */
 export class Content {
   #chunks: Chunk[] = [];
   /** The offset at which each chunk ends. */
@@ -20,10 +21,13 @@ export class Content {
   #tail = NO_BYTES;
   #tailSize = 0;
   size = 0;
+  /** Where the bytes are, while they are only in a mount's source. Only reading and replacing work then. */
+  unread: UnreadContent | undefined;
 
   /** Up to `max` bytes from `position`, without a copy. Fewer than `max` does not mean the end; none does. */
   read(position: number, max: number): Uint8Array {
     if (position >= this.size) return NO_BYTES;
+    if (this.unread) return this.unread.read(position, max);
     const tailStart = this.size - this.#tailSize;
     if (position >= tailStart) {
       return this.#tail.subarray(position - tailStart, Math.min(this.#tailSize, position - tailStart + max));
@@ -41,6 +45,7 @@ export class Content {
 
   /** The whole content as chunks. */
   share(): Chunk[] {
+    if (this.unread) return [{ bytes: this.unread.readAll() }];
     this.#sealTail();
     return this.#chunks.slice();
   }
@@ -51,7 +56,14 @@ export class Content {
     this.#tail = NO_BYTES;
     this.#tailSize = 0;
     this.size = 0;
+    this.unread = undefined;
     for (const chunk of chunks) this.#push(chunk);
+  }
+
+  leaveUnread(unread: UnreadContent, size: number): void {
+    this.replace([]);
+    this.size = size;
+    if (size > 0) this.unread = unread;
   }
 
   write(position: number, bytes: Uint8Array): void {

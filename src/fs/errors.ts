@@ -33,7 +33,7 @@ const REASONS = {
   EPIPE: 'Broken pipe',
   EPROTONOSUPPORT: 'Protocol not supported',
   ERANGE: 'Numerical result out of range',
-  EREMOTE: 'Most of node_modules stays in WebContainer, where only node and npm reach it (try node -p with fs)',
+  EROFS: 'Read-only file system',
   ESPIPE: 'Illegal seek',
   ESRCH: 'No such process',
   EXDEV: 'Invalid cross-device link',
@@ -54,7 +54,7 @@ export class SystemError extends Error {
 
   /** Whether the message says more than the code does. A C program that gets only the code would lose that. */
   get hasOwnReason(): boolean {
-    return this.code === 'EREMOTE' || this.message !== REASONS[this.code];
+    return this.message !== REASONS[this.code];
   }
 }
 

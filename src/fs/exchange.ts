@@ -4,18 +4,18 @@ import { equalBytes } from '../text/bytes.ts';
 
 export const SHARED_ROOTS = ['/workspace', '/tmp'];
 
-/** The little that the sandbox shows of a directory that stays in the runtime. */
-export interface Outline {
-  /** Whether `entries` has all its names. */
-  readonly isListed: boolean;
-  /** Each is a directory, a file's text, or `null` for an installed program. */
-  readonly entries: readonly (readonly [name: string, content: Outline | string | null])[];
-}
-
-/** A node_modules that stays in the runtime. */
+/** A node_modules that stays in the runtime. The host mounts it, so the sandbox's side has nothing to write for it. */
 interface RemoteEntry {
   readonly type: 'remote';
-  readonly outline: Outline;
+  /** All that is in it. The sandbox's side gives none. */
+  readonly entries: readonly {
+    path: string;
+    type: 'file' | 'directory' | 'symlink';
+    size: number;
+    mode: number;
+    mtimeMs: number;
+    target?: string;
+  }[];
 }
 
 export type Entry =

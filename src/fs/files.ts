@@ -2,19 +2,19 @@ import { decode, toBytes } from '../text/codec.ts';
 import { SystemError } from './errors.ts';
 import {
   type DirectoryNode,
-  denial,
   EXECUTE,
   type FileNode,
   type Inode,
   type InodeType,
-  isRemote,
   pathOfDirectory,
   permits,
   READ,
   USER_ID,
   WRITE,
+  whyUnlistable,
 } from './inode.ts';
 import { type Location, type LookupContext, lookUp } from './lookup.ts';
+import { type MountAccess, mountOf } from './mount.ts';
 import { dirName, joinPath, withoutTrailingSlashes } from './paths.ts';
 import type { FileTree, NodeOf } from './tree.ts';
 
@@ -33,6 +33,18 @@ export interface OpenOptions {
   noWait?: boolean;
   /** For a new file, before the umask. */
   mode?: number;
+}
+
+/** Throws unless the inode's mount, if it is in one, allows writing or at least what is `needed`. */
+function checkMount(inode: Inode, path: string, needed: MountAccess = 'write'): void {
+  const access = mountOf(inode)?.access ?? 'write';
+  if (access !== 'write' && access !== needed) throw new SystemError('EROFS', path);
+}
+
+function isAtOrBelow(top: DirectoryNode, directory: DirectoryNode): boolean {
+  let above = directory;
+  while (above !== top && above !== above.parent) above = above.parent;
+  return above === top;
 }
 
 /**
@@ -59,7 +71,6 @@ export class Files implements LookupContext {
   /** Like `stat`, but gives nothing where that would fail. It throws only where it cannot know whether the file exists. */
   find(path: string, follow = true): Inode | undefined {
     const location = lookUp(this, path, follow);
-    if (location === 'EREMOTE') throw new SystemError(location, path);
     return typeof location === 'string' ? undefined : location.inode;
   }
 
@@ -85,7 +96,10 @@ export class Files implements LookupContext {
 
   /** The names in a directory in byte order, without `.` and `..`. */
   readdir(path: string): readonly string[] {
-    return this.#directory(path, READ).names();
+    const directory = this.#directory(path, READ);
+    const fault = whyUnlistable(directory, path);
+    if (fault) throw fault;
+    return directory.names();
   }
 
   readlink(path: string): string {
@@ -121,8 +135,9 @@ export class Files implements LookupContext {
     if (options.exclusive) throw new SystemError('EEXIST', path);
     if (options.write && inode.type === 'directory') throw new SystemError('EISDIR', path);
     if (!permits(inode, (options.read ? READ : 0) | (options.write ? WRITE : 0))) {
-      throw new SystemError(denial(inode), path);
+      throw new SystemError('EACCES', path);
     }
+    if ((options.write || options.truncate) && inode.type === 'file') checkMount(inode, path);
     if (options.truncate && inode.type === 'file') this.tree.resize(inode, 0);
     return inode;
   }
@@ -150,8 +165,10 @@ export class Files implements LookupContext {
 
   /** Copies content by sharing it. `mode` applies to a new file. */
   copyFile(source: FileNode, path: string, mode?: number): FileNode {
+    if (source.content.unread) this.tree.checkRoom(source.size);
+    const chunks = source.content.share();
     const file = this.#regularFile(path, { write: true, create: true, mode });
-    this.tree.replaceContent(file, source.content.share());
+    this.tree.replaceContent(file, chunks);
     return file;
   }
 
@@ -187,6 +204,9 @@ export class Files implements LookupContext {
     if (inode.type === 'directory') throw new SystemError('EPERM', existing);
     if (inode.volatile || inode.links.length === 0) throw new SystemError('EXDEV', existing);
     this.#checkWritable(location.directory, path);
+    checkMount(inode, existing);
+    if (mountOf(inode) && mountOf(inode) !== location.directory.mount) throw new SystemError('EXDEV', existing);
+    mountOf(inode)?.beforeMove(inode);
     this.tree.link(location.directory, location.name, inode);
   }
 
@@ -208,9 +228,7 @@ export class Files implements LookupContext {
     const inode = this.lstat(path);
     if (inode.type !== 'directory') this.unlink(path);
     else {
-      // An outline goes whole or not at all.
-      if (isRemote(inode) && this.#removable(path)) this.tree.clear(inode);
-      else for (const name of this.readdir(path)) this.removeAll(joinPath(path, name));
+      for (const name of this.readdir(path)) this.removeAll(joinPath(path, name));
       this.rmdir(path);
     }
   }
@@ -221,11 +239,13 @@ export class Files implements LookupContext {
     const { inode } = source;
     if (target.inode === inode) return;
     this.#checkWritable(target.directory, to);
+    checkMount(inode, from);
     if (inode.type === 'directory') {
-      for (let above = target.directory; above !== above.parent; above = above.parent) {
-        if (above === inode) throw new SystemError('EINVAL', to);
-      }
+      if (isAtOrBelow(inode, target.directory)) throw new SystemError('EINVAL', to);
+      for (const { root } of this.tree.mounts)
+        if (isAtOrBelow(inode, root)) throw new SystemError('EBUSY', from, `${pathOfDirectory(root)} is a mount`);
     } else if (target.wantsDirectory && !target.inode) throw new SystemError('ENOTDIR', to);
+    mountOf(inode)?.beforeMove(inode);
     if (target.inode) {
       if (inode.type === 'directory') this.rmdir(to);
       else this.unlink(to);
@@ -235,7 +255,6 @@ export class Files implements LookupContext {
   }
 
   chmod(path: string, mode: number): void {
-    if (isRemote(this.stat(path))) throw new SystemError('EREMOTE', path);
     this.#owned(path, true).mode = mode & 0o7777;
   }
 
@@ -261,7 +280,7 @@ export class Files implements LookupContext {
   #directory(path: string, rights: number): DirectoryNode {
     const inode = this.stat(path);
     if (inode.type !== 'directory') throw new SystemError('ENOTDIR', path);
-    if (!permits(inode, rights)) throw new SystemError(denial(inode), path);
+    if (!permits(inode, rights)) throw new SystemError('EACCES', path);
     return inode;
   }
 
@@ -274,13 +293,15 @@ export class Files implements LookupContext {
   #owned(path: string, follow: boolean): Inode {
     const inode = this.stat(path, follow);
     if (inode.uid !== USER_ID) throw new SystemError('EPERM', path);
+    checkMount(inode, path);
     this.tree.markChanged(inode);
     return inode;
   }
 
-  #checkWritable(directory: DirectoryNode, path: string): void {
+  #checkWritable(directory: DirectoryNode, path: string, needed?: MountAccess): void {
     if (directory.removed) throw new SystemError('ENOENT', path);
-    if (!permits(directory, WRITE)) throw new SystemError(denial(directory), path);
+    if (!permits(directory, WRITE)) throw new SystemError('EACCES', path);
+    checkMount(directory, path, needed);
   }
 
   #vacancy(path: string, type: InodeType): Location {
@@ -310,7 +331,9 @@ export class Files implements LookupContext {
     if (bare !== path && inode.type !== 'directory') throw new SystemError('ENOTDIR', path);
     if (inode === this.root) throw new SystemError('EBUSY', path);
     if (name === '.' || name === '..') throw new SystemError(name === '.' ? 'EINVAL' : 'ENOTEMPTY', path);
-    this.#checkWritable(directory, path);
+    const isMountRoot = inode.type === 'directory' && inode.mount?.root === inode;
+    if (isMountRoot && inode.mount?.access !== 'delete') throw new SystemError('EBUSY', path);
+    this.#checkWritable(directory, path, 'delete');
     if (inode.volatile) throw new SystemError('EACCES', path);
     if (directory.mode & STICKY && inode.uid !== USER_ID) throw new SystemError('EPERM', path);
     return { ...location, inode };

@@ -18,7 +18,8 @@ const LARGE_CHUNK = 16 * 1024;
 export function flattenChanges({ changed, removed, newChunks }: PackedChanges): FlatChanges {
   const numbers = [changed.length];
   const texts: string[] = [];
-  for (const { ino, type, mode, atimeMs, mtimeMs, ctimeMs, birthtimeMs, links, target = '', chunks = [] } of changed) {
+  for (const record of changed) {
+    const { ino, type, mode, atimeMs, mtimeMs, ctimeMs, birthtimeMs, links, target = '', chunks = [] } = record;
     numbers.push(ino, TYPES.indexOf(type), mode, atimeMs, mtimeMs, ctimeMs, birthtimeMs, links.length);
     for (const [parent, name] of links) {
       numbers.push(parent);
@@ -27,6 +28,7 @@ export function flattenChanges({ changed, removed, newChunks }: PackedChanges): 
     if (type === 'symlink') texts.push(target);
     if (type === 'file') numbers.push(chunks.length);
     for (const id of chunks) numbers.push(id);
+    numbers.push(record.unreadSize ?? 0);
   }
   numbers.push(removed.length);
   for (const ino of removed) numbers.push(ino);
@@ -57,7 +59,7 @@ export function unflattenChanges({ numbers, texts, bytes }: FlatChanges): Packed
   function record(): InodeRecord<number> {
     const ino = number();
     const type = TYPES[number()];
-    return {
+    const fields: InodeRecord<number> = {
       ino,
       type,
       mode: number(),
@@ -69,6 +71,8 @@ export function unflattenChanges({ numbers, texts, bytes }: FlatChanges): Packed
       target: type === 'symlink' ? text() : undefined,
       chunks: type === 'file' ? list(number) : undefined,
     };
+    const unreadSize = number();
+    return unreadSize ? { ...fields, unreadSize } : fields;
   }
   function chunk(): [number, Uint8Array] {
     const id = number();

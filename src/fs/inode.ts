@@ -1,6 +1,8 @@
 import { sortTexts } from '../text/characters.ts';
 import { byteLength } from '../text/codec.ts';
 import { Content } from './content.ts';
+import { SystemError } from './errors.ts';
+import type { Mount } from './mount.ts';
 
 export const ROOT_INO = 1;
 /** The uid and gid of the sandbox's one user. */
@@ -29,6 +31,8 @@ abstract class BaseNode {
   links: Link[] = [];
   /** Part of the system, which every boot installs anew: never saved and not counted. */
   volatile = false;
+  /** It only stands for an entry of a mount's source: see `Mount`. */
+  isShadow = false;
   /** The tree's epoch when it last told its observers of a change here. */
   notedEpoch = -1;
 
@@ -55,14 +59,51 @@ export class FileNode extends BaseNode {
   get size(): number {
     return this.content.size;
   }
+
+  /** What it counts for against the quota. */
+  get heldBytes(): number {
+    return this.content.unread ? 0 : this.content.size;
+  }
 }
 
 export class DirectoryNode extends BaseNode {
   readonly type = 'directory';
   readonly size = 4096;
-  readonly entries = new Map<string, Inode>();
+  /** The entries as they are in memory. In a mount, only `entries` has them all. */
+  readonly knownEntries = new Map<string, Inode>();
   subdirectoryCount = 0;
+  /** The mount that it is the root of, or lies in. */
+  mount: Mount | undefined;
+  /** Only a mount sets this. Read `fault` instead. */
+  listingFault: SystemError | undefined;
+  #listedGeneration = -1;
   #sortedNames: string[] | undefined;
+
+  /** Throws the `fault`, if there is one. */
+  get entries(): ReadonlyMap<string, Inode> {
+    if (this.mount && this.fault) throw this.fault;
+    return this.knownEntries;
+  }
+
+  /** Why a mount's source cannot list it. */
+  get fault(): SystemError | undefined {
+    const { mount } = this;
+    if (mount && this.#listedGeneration !== mount.generation) {
+      this.#listedGeneration = mount.generation;
+      this.listingFault = undefined;
+      mount.list(this);
+    }
+    return this.listingFault;
+  }
+
+  /** Also for the directories below it, as far as another mount's root. */
+  setMount(mount: Mount | undefined): void {
+    this.mount = mount;
+    this.listingFault = undefined;
+    this.#listedGeneration = -1;
+    for (const inode of this.knownEntries.values())
+      if (inode.type === 'directory' && inode.mount?.root !== inode) inode.setMount(mount);
+  }
 
   get parent(): DirectoryNode {
     return this.links[0]?.directory ?? this;
@@ -78,19 +119,22 @@ export class DirectoryNode extends BaseNode {
 
   /** The entries' names in byte order, so that every walk gives the same result. */
   names(): readonly string[] {
-    this.#sortedNames ??= sortTexts([...this.entries.keys()]);
+    const { entries } = this;
+    this.#sortedNames ??= sortTexts([...entries.keys()]);
     return this.#sortedNames;
   }
 
   attach(name: string, inode: Inode): void {
-    this.entries.set(name, inode);
+    this.knownEntries.set(name, inode);
     inode.links.push({ directory: this, name });
-    if (inode.type === 'directory') this.subdirectoryCount++;
     this.#sortedNames = undefined;
+    if (inode.type !== 'directory') return;
+    this.subdirectoryCount++;
+    if (inode.mount !== this.mount && inode.mount?.root !== inode) inode.setMount(this.mount);
   }
 
   detach(name: string, inode: Inode): void {
-    this.entries.delete(name);
+    this.knownEntries.delete(name);
     inode.links = inode.links.filter((link) => link.directory !== this || link.name !== name);
     if (inode.type === 'directory') this.subdirectoryCount--;
     this.#sortedNames = undefined;
@@ -127,23 +171,12 @@ export function permits(inode: Pick<Inode, 'uid' | 'gid' | 'mode'>, rights: numb
   return ((inode.mode >> shift) & rights) === rights;
 }
 
-/**
- * These modes mark the outline of a node_modules that stays in an attached runtime, which is neither walked nor changed.
- * A `listed` directory has all its names, and a `partial` one only some.
- */
-export const REMOTE_MODES = { listed: 0o7555, partial: 0o7111 };
-
-export const isRemote = (inode: Inode): boolean =>
-  (inode.mode | 0o444) === REMOTE_MODES.listed && inode.type === 'directory';
-
-/** Whether a directory may have names that are not known here. */
-export const isPartial = (inode: Inode): boolean => inode.mode === REMOTE_MODES.partial && inode.type === 'directory';
-
-/** Whether a command that goes through a whole tree may enter a directory. An outline gives it one error, not hundreds. */
-export const isWalkable = (inode: Inode): boolean => permits(inode, READ) && !isRemote(inode);
-
-/** Why an inode does not permit something. */
-export const denial = (inode: Inode): 'EACCES' | 'EREMOTE' => (isRemote(inode) ? 'EREMOTE' : 'EACCES');
+/** Why a directory's names cannot be read, if they cannot. */
+export function whyUnlistable(directory: DirectoryNode, path?: string): SystemError | undefined {
+  if (!permits(directory, READ)) return new SystemError('EACCES', path);
+  const { fault } = directory;
+  return fault && new SystemError(fault.code, path, fault.message);
+}
 
 /** The absolute path of a link, or of a directory's entry. */
 export function pathOfLink({ directory, name }: Link): string {

@@ -1,6 +1,6 @@
 import { byteLength } from '../text/codec.ts';
-import type { ErrorCode } from './errors.ts';
-import { type DirectoryNode, EXECUTE, type Inode, isPartial, permits } from './inode.ts';
+import { type ErrorCode, SystemError } from './errors.ts';
+import { type DirectoryNode, EXECUTE, type Inode, permits } from './inode.ts';
 
 const MAX_SYMLINKS = 40;
 const MAX_NAME_BYTES = 255;
@@ -22,7 +22,10 @@ export interface LookupContext {
   dynamicEntry(directory: DirectoryNode, name: string): Inode | undefined;
 }
 
-/** Walks a path. It returns a failure rather than throwing it, since tests for missing files are common. */
+/**
+ * Walks a path. It returns a failure rather than throwing it, since tests for missing files are common.
+ * Only the failure of a mount's source is thrown, which must not pass for a missing file.
+ */
 export function lookUp(context: LookupContext, path: string, followLast: boolean): Location | ErrorCode {
   if (path === '') return 'ENOENT';
   if (path.length > MAX_PATH) return 'ENAMETOOLONG';
@@ -41,8 +44,12 @@ export function lookUp(context: LookupContext, path: string, followLast: boolean
 
     if (!permits(directory, EXECUTE)) return 'EACCES';
     if (name.length * 3 > MAX_NAME_BYTES && byteLength(name) > MAX_NAME_BYTES) return 'ENAMETOOLONG';
-    let inode = name === '.' ? directory : name === '..' ? directory.parent : directory.entries.get(name);
-    if (!inode && isPartial(directory)) return 'EREMOTE';
+    const fault = directory.mount && directory.fault;
+    if (fault && name !== '..') {
+      if (fault.code === 'EACCES') return 'EACCES';
+      throw new SystemError(fault.code, path, fault.message);
+    }
+    let inode = name === '.' ? directory : name === '..' ? directory.parent : directory.knownEntries.get(name);
     if (!inode && directory.volatile) inode = context.dynamicEntry(directory, name);
 
     if (inode?.type === 'symlink' && (followLast || slash >= 0)) {

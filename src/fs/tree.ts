@@ -1,6 +1,7 @@
 import type { Chunk } from './content.ts';
 import { SystemError } from './errors.ts';
 import { DirectoryNode, FileNode, type Inode, type InodeType, ROOT_INO, SpecialNode, SymlinkNode } from './inode.ts';
+import { type Intent, type Mount, mountOf } from './mount.ts';
 
 export interface Quota {
   /** File contents, in all. */
@@ -28,7 +29,11 @@ export class FileTree {
   readonly inodes = new Map<number, Inode>();
   /** Each hears of an inode when it changes or goes, at least once after every `startEpoch`. */
   readonly observers = new Set<(inode: Inode) => void>();
+  readonly mounts = new Set<Mount>();
+  /** Some mount's source answers later, so reading a file may throw `ContentPending`. */
+  waitsForContents = false;
   usedBytes = 0;
+  #shadowCount = 0;
   /** Goes up with every change, so that what was looked up can be kept until then. */
   revision = 0;
   #nextIno: number;
@@ -72,6 +77,7 @@ export class FileTree {
 
   /** Records a change of mode, owner or links. */
   markChanged(inode: Inode): void {
+    if (inode.isShadow) this.#announce(inode, 'metadata');
     inode.ctimeMs = this.now();
     this.note(inode);
   }
@@ -83,7 +89,7 @@ export class FileTree {
   }
 
   create<Type extends InodeType>(directory: DirectoryNode, name: string, type: Type, mode: number): NodeOf<Type> {
-    if (this.inodes.size >= this.quota.fileCount) {
+    if (this.inodes.size - this.#shadowCount >= this.quota.fileCount) {
       throw new SystemError('ENOSPC', name, `No space left on device (limit of ${this.quota.fileCount} files)`);
     }
     const inode = makeInode(type, this.takeIno(), mode, this.now());
@@ -94,46 +100,70 @@ export class FileTree {
   }
 
   link(directory: DirectoryNode, name: string, inode: Inode): void {
+    this.#announce(directory, 'metadata');
     directory.attach(name, inode);
     this.markChanged(inode);
     this.markModified(directory);
   }
 
   unlink(directory: DirectoryNode, name: string, inode: Inode): void {
+    this.#announce(inode, 'remove');
+    this.#announce(directory, 'metadata');
     directory.detach(name, inode);
     this.markChanged(inode);
     this.markModified(directory);
     if (inode.links.length === 0) this.forget(inode);
   }
 
-  /** Removes all below a directory, without regard to permissions. */
-  clear(directory: DirectoryNode): void {
-    for (const [name, inode] of directory.entries) {
-      if (inode.type === 'directory') this.clear(inode);
-      this.unlink(directory, name, inode);
-    }
+  addShadow(directory: DirectoryNode, name: string, inode: Inode): void {
+    inode.isShadow = true;
+    this.#shadowCount++;
+    this.inodes.set(inode.ino, inode);
+    directory.attach(name, inode);
+    this.note(inode);
+  }
+
+  /** Makes a shadow an ordinary inode. */
+  adopt(inode: Inode): void {
+    inode.isShadow = false;
+    inode.notedEpoch = -1;
+    this.#shadowCount--;
+  }
+
+  /** Brings a mounted file's content into memory, where it counts against the quota. */
+  load(file: FileNode): void {
+    if (!file.content.unread) return;
+    this.checkRoom(file.size);
+    file.content.replace(file.content.share());
+    this.usedBytes += file.size;
+    this.note(file);
+  }
+
+  checkRoom(bytes: number): void {
+    if (bytes > 0 && this.usedBytes + bytes > this.quota.fileBytes) throw new SystemError('ENOSPC');
   }
 
   /** Drops an inode that has lost its last name. */
   forget(inode: Inode): void {
     if (!this.inodes.delete(inode.ino)) return;
-    if (inode.type === 'file' && inode.openCount === 0) this.usedBytes -= inode.size;
+    if (inode.isShadow) this.#shadowCount--;
+    if (inode.type === 'file' && inode.openCount === 0) this.usedBytes -= inode.heldBytes;
     inode.notedEpoch = -1;
     this.note(inode);
   }
 
   closeFile(file: FileNode): void {
-    if (--file.openCount === 0 && file.links.length === 0 && !file.volatile) this.usedBytes -= file.size;
+    if (--file.openCount === 0 && file.links.length === 0 && !file.volatile) this.usedBytes -= file.heldBytes;
   }
 
   write(file: FileNode, position: number, bytes: Uint8Array): void {
     if (bytes.length === 0) return;
-    this.#account(file, Math.max(file.size, position + bytes.length));
+    this.#account(file, Math.max(file.size, position + bytes.length), 'edit');
     file.content.write(position, bytes);
   }
 
   resize(file: FileNode, size: number): void {
-    this.#account(file, size);
+    this.#account(file, size, size === 0 ? 'replace' : 'edit');
     file.content.resize(size);
   }
 
@@ -142,15 +172,22 @@ export class FileTree {
     this.#account(
       file,
       chunks.reduce((size, chunk) => size + chunk.bytes.length, 0),
+      'replace',
     );
     file.content.replace(chunks);
   }
 
-  #account(file: FileNode, size: number): void {
+  #account(file: FileNode, size: number, intent: Intent): void {
     if (file.volatile) return;
-    const growth = size - file.size;
-    if (growth > 0 && this.usedBytes + growth > this.quota.fileBytes) throw new SystemError('ENOSPC');
+    if (file.isShadow || file.content.unread) this.#announce(file, intent);
+    if (intent === 'edit') this.load(file);
+    const growth = size - file.heldBytes;
+    this.checkRoom(growth);
     this.usedBytes += growth;
     this.markModified(file);
+  }
+
+  #announce(inode: Inode, intent: Intent): void {
+    if (this.mounts.size > 0) mountOf(inode)?.beforeChange(inode, intent);
   }
 }

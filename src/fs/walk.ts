@@ -1,6 +1,6 @@
 import { asSystemError, SystemError } from './errors.ts';
 import type { Files } from './files.ts';
-import { denial, EXECUTE, type Inode, isRemote, isWalkable, permits } from './inode.ts';
+import { EXECUTE, type Inode, permits, whyUnlistable } from './inode.ts';
 import { baseName, joinPath } from './paths.ts';
 
 /** Which symbolic links stand for what they point to. */
@@ -53,9 +53,9 @@ export function* walk(fs: Files, root: string, options: WalkOptions): Generator<
       yield visit;
       const { inode, path } = visit;
       if (inode.type === 'directory' && !visit.skip) {
-        const fault = inode.removed ? 'ENOENT' : isWalkable(inode) ? undefined : denial(inode);
-        if (fault) onError(path, new SystemError(fault, path), true);
-        open.push({ visit, entries: inode.entries, names: fault ? [] : inode.names(), next: 0 });
+        const fault = inode.removed ? new SystemError('ENOENT', path) : whyUnlistable(inode, path);
+        if (fault) onError(path, fault, true);
+        open.push({ visit, entries: inode.knownEntries, names: fault ? [] : inode.names(), next: 0 });
       }
       visit = undefined;
     }
@@ -90,8 +90,7 @@ export function removeVisited(fs: Files, { path, name, parent }: Visit): void {
   try {
     if (parent?.inode.type === 'directory') fs.cwd = parent.inode;
     const inode = fs.lstat(entry);
-    if (isRemote(inode)) fs.removeAll(entry);
-    else if (inode.type === 'directory') fs.rmdir(entry);
+    if (inode.type === 'directory') fs.rmdir(entry);
     else fs.unlink(entry);
   } finally {
     fs.cwd = cwd;

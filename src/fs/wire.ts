@@ -72,6 +72,11 @@ export class ChangePacker {
     }
   }
 
+  /** The bytes of the chunks that the other end knows, by id. */
+  bytesById(): Map<number, Uint8Array> {
+    return new Map([...this.#held.values()].map(({ id, chunk }) => [id, chunk.bytes]));
+  }
+
   /** `onForget` hears of each chunk that nothing uses any more. */
   pack(set: ChangeSet, onForget?: (id: number) => void): PackedChanges {
     const newChunks: [number, Uint8Array][] = [];
@@ -103,6 +108,11 @@ export class ChangeUnpacker {
 
   constructor(common?: Common) {
     this.#held = holdCommon(this.#references, common);
+  }
+
+  /** The ids by which the other end knows the chunks, by their bytes. */
+  idsByBytes(): Map<Uint8Array, number> {
+    return new Map([...this.#held.values()].map(({ id, chunk }) => [chunk.bytes, id]));
   }
 
   unpack(packed: PackedChanges): ChangeSet {

@@ -3,6 +3,7 @@ export { type DefinedCommand, defineCommand, type Outcome } from './command/defi
 export { attempt, forEachInput, insist, readText, VERBOSE_WORDING, type Wording } from './command/operands.ts';
 export { type GivenOption, matchChoice, OptionParser, type OptionTable, type OptionValues } from './command/options.ts';
 export { FILES0_FROM, listedOperands, wholeNumber, ZERO_TERMINATED } from './command/values.ts';
+export { loadContents, loadFile, withContents } from './contents.ts';
 export { CommandError, UsageError, WriteError } from './errors.ts';
 export { BLOCK_SIZE, Input } from './input.ts';
 export { checkStringLength, LimitError } from './limits.ts';

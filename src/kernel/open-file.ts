@@ -1,6 +1,7 @@
 import { SystemError } from '../fs/errors.ts';
 import type { OpenOptions } from '../fs/files.ts';
 import { type FileNode, type Inode, SpecialNode } from '../fs/inode.ts';
+import { ContentPending } from '../fs/mount.ts';
 import type { FileTree } from '../fs/tree.ts';
 import { WaitQueue } from './task.ts';
 
@@ -109,11 +110,17 @@ export class RegularFile extends OpenFile {
     node.openCount++;
   }
 
-  override read(max: number): Uint8Array {
+  override read(max: number): Uint8Array | null {
     if (!this.options.read) throw new SystemError('EBADF');
-    const bytes = this.node.content.read(this.position, max);
-    this.position += bytes.length;
-    return bytes;
+    try {
+      const bytes = this.node.content.read(this.position, max);
+      this.position += bytes.length;
+      return bytes;
+    } catch (error) {
+      if (!(error instanceof ContentPending)) throw error;
+      void error.arrival.then(() => this.changed.wakeAll());
+      return null;
+    }
   }
 
   override unread(bytes: Uint8Array): void {

@@ -1,6 +1,7 @@
 import { SystemError } from '../fs/errors.ts';
 import type { Files, OpenOptions } from '../fs/files.ts';
-import type { Inode } from '../fs/inode.ts';
+import type { FileNode, Inode } from '../fs/inode.ts';
+import { withContents } from './contents.ts';
 import { Device, DRIVERS } from './devices.ts';
 import { namelessStreams, OpenDirectory, type OpenFile, RegularFile } from './open-file.ts';
 import { Pipe, PipeEnd } from './pipe.ts';
@@ -18,9 +19,10 @@ export interface Opener extends Sleeper {
 
 const fifoPipes = new WeakMap<Inode, Pipe>();
 
-/** Opens a path. Only a FIFO whose other end is not open yet makes it wait. The caller must retain the result. */
+/** Opens a path. Only a FIFO or a mounted file can make it wait. The caller must retain the result. */
 export function openFile(proc: Opener, path: string, options: OpenOptions): Step<OpenFile> {
   const inode = proc.fs.openInode(path, options);
+  if (inode.type === 'file' && options.write && inode.content.unread?.mayWait) return openToEdit(proc, inode, options);
   if (inode.type === 'file') return new RegularFile(proc.fs.tree, inode, options);
   if (inode.type === 'directory') return new OpenDirectory(inode);
   const stream = namelessStreams.get(inode);
@@ -30,6 +32,12 @@ export function openFile(proc: Opener, path: string, options: OpenOptions): Step
   if (driver) return new Device(inode, driver);
   if (!proc.call.terminal) throw new SystemError('ENXIO', path);
   return proc.call.terminal;
+}
+
+/** A write cannot wait for the content that it changes. */
+function* openToEdit(proc: Opener, file: FileNode, options: OpenOptions): Task<OpenFile> {
+  yield* withContents(proc, () => proc.fs.tree.load(file));
+  return new RegularFile(proc.fs.tree, file, options);
 }
 
 function* openFifo(proc: Opener, inode: Inode, { read = false, write = false, noWait }: OpenOptions): Task<OpenFile> {

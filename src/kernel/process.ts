@@ -1,9 +1,10 @@
-import { SystemError } from '../fs/errors.ts';
+import { asSystemError, SystemError } from '../fs/errors.ts';
 import type { Files, OpenOptions } from '../fs/files.ts';
-import { pathOfDirectory } from '../fs/inode.ts';
+import { type FileNode, pathOfDirectory } from '../fs/inode.ts';
 import { baseName } from '../fs/paths.ts';
 import { encode } from '../text/codec.ts';
 import type { Call } from './call.ts';
+import { withContents } from './contents.ts';
 import { Descriptors } from './descriptors.ts';
 import { CommandError, describeUnexpected, Termination, WriteError } from './errors.ts';
 import { Input } from './input.ts';
@@ -188,6 +189,7 @@ export class Process extends Thread {
   /** Runs a program in this process, as `exec` does. End with the status that it gives. */
   *become(executable: Executable): Task<number> {
     this.flush();
+    if (executable.unread) return yield* this.#becomeAfterLoading(executable, executable.unread);
     this.#rename(executable);
     this.#dispositions = this.#ignoredSignals();
     this.failed = false;
@@ -202,6 +204,18 @@ export class Process extends Thread {
       if (error instanceof Termination) throw error;
       return this.#statusOfError(error);
     }
+  }
+
+  *#becomeAfterLoading({ path, argv }: Executable, file: FileNode): Task<number> {
+    let executable: Executable;
+    try {
+      yield* withContents(this, () => this.fs.tree.load(file));
+      executable = resolveExecutable(this.fs, path, argv);
+    } catch (error) {
+      this.warn(`${path}: ${asSystemError(error).message}`);
+      return 126;
+    }
+    return yield* this.become(executable);
   }
 
   *#load(name: string): Task<Command> {

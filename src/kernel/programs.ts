@@ -100,6 +100,8 @@ export interface Executable {
   /** The file that was asked for, and the name that `ps` shows. */
   readonly path: string;
   readonly title: string;
+  /** A file whose first line has to be fetched before the rest of this is known. */
+  readonly unread?: FileNode;
 }
 
 /** The script exists, but the interpreter on its `#!` line does not. */
@@ -123,6 +125,7 @@ export function resolveExecutable(fs: Files, path: string, argv: readonly string
   const known = markedCommands.get(inode);
   if (known) return { command: known, argv, path, title };
 
+  if (inode.content.unread?.mayWait) return { command: 'bash', argv, path, title, unread: inode };
   const [line] = decode(inode.content.read(0, 256)).split('\n', 1);
   if (line.startsWith(PROGRAM_MARK)) {
     const command = line.slice(PROGRAM_MARK.length);
@@ -139,5 +142,6 @@ export function resolveExecutable(fs: Files, path: string, argv: readonly string
   if (depth >= MAX_INTERPRETERS) throw new SystemError('ELOOP', path);
   if (!fs.find(interpreter)) throw new MissingInterpreter(path, interpreter);
   const interpreted = [interpreter, ...(argument ? [argument] : []), path, ...argv.slice(1)];
-  return { ...resolveExecutable(fs, interpreter, interpreted, depth + 1), path, title };
+  const found = resolveExecutable(fs, interpreter, interpreted, depth + 1);
+  return { ...found, argv: found.unread ? argv : found.argv, path, title };
 }

@@ -2,16 +2,26 @@ import { WORKSPACE } from '../fs/locations.ts';
 import { resolvePath } from '../fs/paths.ts';
 import type { NetworkOptions } from '../kernel/host.ts';
 import type { CustomCommand } from './custom-commands.ts';
+import type { NewFile } from './engine/file-operations.ts';
 import { check, checkKeys, checkNetwork, checkPlace, isData, isObject } from './host/arguments.ts';
 import { Core, SANDBOX_LIMITS, type SandboxLimits } from './host/core.ts';
 import { provideGuests } from './host/guests.ts';
+import type { MountOptions } from './mounts/host.ts';
+import { mountService } from './mounts/protocol.ts';
 import { COMMAND_SERVICE, type Variables } from './protocol.ts';
 import { Sandbox } from './sandbox.ts';
 import { SandboxStorage } from './stores/storage.ts';
 
+type Data = string | Uint8Array;
+
+/** A file's content, that with its mode, or a symbolic link. */
+export type FirstFile = Data | { readonly content: Data; readonly mode?: number } | { readonly symlink: string };
+
 export interface SandboxOptions {
   /** First files, by path relative to /workspace. */
-  readonly files?: Readonly<Record<string, string | Uint8Array>>;
+  readonly files?: Readonly<Record<string, FirstFile>>;
+  /** Folders from outside, by the absolute path at which each shows. */
+  readonly mounts?: Readonly<Record<string, MountOptions>>;
   readonly env?: Variables;
   /** Where calls start; made if it is missing. */
   readonly cwd?: string;
@@ -31,6 +41,7 @@ export interface SandboxOptions {
 function checkOptions(options: SandboxOptions): void {
   checkKeys(options, 'options', [
     'files',
+    'mounts',
     'env',
     'cwd',
     'limits',
@@ -43,7 +54,7 @@ function checkOptions(options: SandboxOptions): void {
   checkPlace(options);
   const { files = {}, limits = {}, commands = {}, network } = options;
   check(isObject(files), 'files', 'an object');
-  for (const [path, data] of Object.entries(files)) check(isData(data), `files['${path}']`, 'a string or Uint8Array');
+  check(isObject(options.mounts ?? {}), 'mounts', 'an object');
   checkKeys(limits, 'limits', Object.keys(SANDBOX_LIMITS));
   for (const [name, value] of Object.entries(limits))
     check(typeof value === 'number' && value > 0, `limits.${name}`, 'a number above 0');
@@ -64,29 +75,64 @@ function checkOptions(options: SandboxOptions): void {
   checkNetwork(network);
 }
 
-export async function createSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
-  checkOptions(options);
-  const { files = {}, env = {}, limits = {}, commands = {}, network, worker = true } = options;
-  const cwd = resolvePath(WORKSPACE, options.cwd ?? '.');
+function newFileOf([name, given]: [string, FirstFile]): NewFile {
+  const path = resolvePath(WORKSPACE, name);
+  const { content, mode, symlink } = (isData(given) ? { content: given } : { ...given }) as Partial<
+    Record<string, unknown>
+  >;
+  if (typeof symlink === 'string') return { path, symlink };
+  check(
+    isData(content) && (mode === undefined || Number.isInteger(mode)),
+    `files['${name}']`,
+    'a string or Uint8Array, { content, mode } or { symlink }',
+  );
+  return { path, content, mode: mode as number | undefined };
+}
+
+function createCore(options: SandboxOptions, cwd: string): Core {
+  const { env = {}, limits = {}, commands = {}, network, worker = true } = options;
   const core = new Core({ limits, network, env, cwd, commands: Object.keys(commands) }, worker);
   core.services.provide(COMMAND_SERVICE, async (port, fail) =>
     (await import('./custom-commands.ts')).commandService(core, commands)(port, fail),
   );
   provideGuests(core);
-  const snapshot = options.snapshot && (await import('./stores/snapshot.ts')).readSnapshot(options.snapshot);
+  return core;
+}
+
+function assemble(core: Core, options: SandboxOptions, cwd: string, storage: SandboxStorage): Sandbox {
+  return new Sandbox(core, cwd, storage, async () => {
+    const forked = createCore({ ...options, network: core.network }, cwd);
+    for (const path of core.mounts.active.keys()) forked.services.share(mountService(path), core.services);
+    await forked.startAsForkOf(core);
+    const fork = assemble(forked, options, cwd, new SandboxStorage());
+    fork.programs = await fork.fs.readdir('/usr/bin');
+    return fork;
+  });
+}
+
+export async function createSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
+  checkOptions(options);
+  // A fork needs the other options, but must not keep these in memory.
+  const { files = {}, snapshot: bytes, ...lasting } = options;
+  const first = Object.entries(files).map(newFileOf);
+  const cwd = resolvePath(WORKSPACE, options.cwd ?? '.');
+  const core = createCore(lasting, cwd);
+  const snapshot = bytes && (await import('./stores/snapshot.ts')).readSnapshot(bytes);
   const storage = options.persist
     ? await (await import('./stores/indexed-db.ts')).openStore(core, options.persist)
     : new SandboxStorage();
   const isNew = core.replica.records.size === 0;
   if (snapshot && isNew) core.takeChanges(snapshot);
-  const sandbox = new Sandbox(core, cwd, storage);
+  if (snapshot?.claims.length && isNew) core.mounts.load(snapshot.claims);
+  if (core.replica.records.size > 0) {
+    const removed = (await import('./stores/outlines.ts')).findOutlines(core.replica.records);
+    if (removed.length > 0) core.takeChanges({ changed: [], removed });
+  }
+  const sandbox = assemble(core, lasting, cwd, storage);
   try {
-    const first = Object.entries(isNew ? files : {}).map(([path, content]) => ({
-      path: resolvePath(WORKSPACE, path),
-      content,
-    }));
-    const [installed] = await Promise.all([sandbox.fs.readdir('/usr/bin'), sandbox.fs.writeFiles(first)]);
-    sandbox.programs = installed;
+    for (const [path, mount] of Object.entries(options.mounts ?? {}).sort(([a], [b]) => a.length - b.length))
+      await sandbox.mount(path, mount);
+    [sandbox.programs] = await Promise.all([sandbox.fs.readdir('/usr/bin'), sandbox.fs.writeFiles(isNew ? first : [])]);
     if (cwd !== WORKSPACE) await sandbox.fs.mkdir(cwd, { recursive: true });
     return sandbox;
   } catch (error) {

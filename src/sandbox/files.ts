@@ -85,11 +85,11 @@ export class SandboxFiles {
   /** Writes many files in one request, and makes the directories that they need. */
   async writeFiles(files: readonly NewFile[]): Promise<void> {
     check(Array.isArray(files), 'files', 'an array');
-    const owned = files.map(({ path, content, mode }) => ({
-      path: this.#path(path),
-      content: this.#data(content, `the content of ${path}`),
-      mode,
-    }));
+    const owned = files.map((file): NewFile => {
+      const path = this.#path(file.path);
+      if ('symlink' in file) return { path, symlink: String(file.symlink) };
+      return { path, content: this.#data(file.content, `the content of ${file.path}`), mode: file.mode };
+    });
     await this.#do('writeFiles', owned);
   }
 

@@ -1,7 +1,7 @@
 export type { NetworkOptions } from '../kernel/host.ts';
 export type { Policy, PolicyRule } from '../kernel/policy.ts';
 export type { Completions } from '../shell/terminal-support.ts';
-export { createSandbox, type SandboxOptions } from './create.ts';
+export { createSandbox, type FirstFile, type SandboxOptions } from './create.ts';
 export type { CommandContext, CommandOutcome, CustomCommand } from './custom-commands.ts';
 export type { DirectoryEntry, FileStats, SandboxFiles } from './files.ts';
 export type { Checkpoint } from './host/checkpoints.ts';
@@ -9,6 +9,8 @@ export type { SandboxLimits } from './host/core.ts';
 export type { FileChange } from './host/file-changes.ts';
 export type { ExecOptions, ExecResult } from './host/run.ts';
 export type { UndoOptions, UndoResult } from './host/undo.ts';
+export type { MountOptions, WriteBackOptions, WriteBackResult } from './mounts/host.ts';
+export type { CustomSource, MountEntry } from './mounts/protocol.ts';
 export type { DiffOptions, Sandbox, SandboxEvents } from './sandbox.ts';
 export type { Shell, ShellOptions } from './shell.ts';
 export type { SandboxStorage } from './stores/storage.ts';

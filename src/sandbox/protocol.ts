@@ -4,6 +4,7 @@ import type { PackedChanges } from '../fs/wire.ts';
 import type { NetworkRules } from '../kernel/host.ts';
 import type { Limits } from '../kernel/limits.ts';
 import type { Policy } from '../kernel/policy.ts';
+import type { ClaimChange, MountRequest } from './mounts/protocol.ts';
 
 export type Variables = Readonly<Record<string, string>>;
 export type StreamName = 'stdout' | 'stderr';
@@ -15,8 +16,12 @@ export interface BootRequest {
   readonly cwd: string;
   /** The names of the host's custom commands. */
   readonly commands: readonly string[];
+  /** The mounts of the engine that this one replaces or is a fork of. */
+  readonly mounts: readonly MountRequest[];
   /** Files to start from, and the highest inode number that they ever had. */
   readonly saved: { readonly files: PackedChanges; readonly lastIno: number } | undefined;
+  /** For a fork: the chunks that `saved` lacks, each with its own id and its parent's. */
+  readonly sharedChunks?: readonly (readonly [own: number, parent: number])[];
 }
 
 export interface ShellState {
@@ -59,6 +64,14 @@ export interface RunReply {
   readonly state?: ShellState;
 }
 
+/** What comes with a change set. */
+export interface ChangeNotes {
+  readonly author?: string;
+  /** So many of its first records and removals are only a mount following its source, and nobody's change. */
+  readonly baseline?: readonly [changed: number, removed: number];
+  readonly claims?: readonly ClaimChange[];
+}
+
 export type EngineEvent =
   | {
       readonly type: 'output';
@@ -67,7 +80,7 @@ export type EngineEvent =
     }
   /** A program waits for a terminal's input. */
   | { readonly type: 'reading'; readonly stream: number; readonly echo: boolean; readonly byLine: boolean }
-  | { readonly type: 'changes'; readonly changes: PackedChanges; readonly author?: string }
+  | ({ readonly type: 'changes'; readonly changes: PackedChanges } & ChangeNotes)
   | { readonly type: 'connect'; readonly connection: number; readonly service: string }
   | { readonly type: 'disconnect'; readonly connection: number }
   | { readonly type: 'notice'; readonly name: string; readonly detail: unknown };
@@ -77,7 +90,7 @@ export interface WorkerMessage {
   readonly ready?: true;
   readonly event?: EngineEvent;
   readonly changes?: FlatChanges;
-  readonly author?: string;
+  readonly notes?: ChangeNotes;
 }
 
 /** The engine stops a writer once this much output has not been acknowledged. */

@@ -2,6 +2,7 @@ import { resolvePath } from '../fs/paths.ts';
 import { ChangePacker } from '../fs/wire.ts';
 import type { RuntimeProgress } from '../guests/protocol.ts';
 import type { NetworkOptions } from '../kernel/host.ts';
+import type { RequestReport } from '../kernel/net/report.ts';
 import { SandboxFiles } from './files.ts';
 import { check, checkKeys, checkNetwork, checkPlace, isStrings } from './host/arguments.ts';
 import { type Checkpoint, changeSetOf } from './host/checkpoints.ts';
@@ -10,6 +11,7 @@ import { compareStates, type FileChange, type RecordChange } from './host/file-c
 import { LastingShell } from './host/lasting-shell.ts';
 import { checkExec, type ExecOptions, type ExecResult, Run, resultOf } from './host/run.ts';
 import type { UndoOptions, UndoResult } from './host/undo.ts';
+import type { MountOptions, WriteBackOptions, WriteBackResult } from './mounts/host.ts';
 import { Shell, type ShellOptions } from './shell.ts';
 import type { SandboxStorage } from './stores/storage.ts';
 import { type TerminalOptions, TerminalSession } from './terminal-session.ts';
@@ -20,6 +22,16 @@ export interface SandboxEvents {
   change: readonly FileChange[];
   /** A server in the sandbox has started or stopped listening on a port. */
   listen: { readonly port: number; readonly open: boolean };
+  /** A call has ended: a script, a program or a line at a terminal. */
+  call: Pick<ExecResult, 'exitCode' | 'timedOut' | 'durationMs' | 'refusals'> & {
+    /** The script, or the program with its arguments. */
+    readonly command: string | readonly string[];
+    readonly author: string | undefined;
+  };
+  /** A request has got its status, has failed, or was refused by `network`. A refused socket has a `tcp:` URL. */
+  request: RequestReport;
+  /** A folder has been mounted or unmounted. */
+  mount: { readonly path: string; readonly mounted: boolean };
   /** The worker was replaced. Files and each shell's directory and exported variables are kept. */
   restart: { readonly cause: string };
   /** Saving has stopped. The sandbox carries on in memory. */
@@ -61,10 +73,12 @@ export class Sandbox extends VercelMethods {
   readonly storage: SandboxStorage;
   /** @internal */
   readonly core: Core;
+  readonly #createFork: () => Promise<Sandbox>;
 
   /** @internal */
-  constructor(core: Core, cwd: string, storage: SandboxStorage) {
+  constructor(core: Core, cwd: string, storage: SandboxStorage, createFork: () => Promise<Sandbox>) {
     super();
+    this.#createFork = createFork;
     this.core = core;
     this.storage = storage;
     this.cwd = cwd;
@@ -155,10 +169,40 @@ export class Sandbox extends VercelMethods {
     return patches ? withPatches(changes) : changes.map(withoutRecords);
   }
 
-  /** All files, as bytes that `createSandbox({ snapshot })` opens. */
+  /** Shows a folder from outside at `path`. Changes to it stay in memory until `writeBack`. */
+  async mount(path: string, options: MountOptions): Promise<void> {
+    await (await import('./mounts/host.ts')).mount(this.core, path, options);
+  }
+
+  /** The paths at which something is mounted. */
+  get mounts(): string[] {
+    return [...this.core.mounts.active.values()].filter(({ access }) => access !== 'delete').map(({ path }) => path);
+  }
+
+  /** Rejects if changes are pending, unless they may be discarded. */
+  async unmount(path: string, options: { readonly discard?: boolean } = {}): Promise<void> {
+    await (await import('./mounts/host.ts')).unmount(this.core, path, options);
+  }
+
+  /** What `writeBack` would write. */
+  async pendingChanges(path: string, { patches = true }: Pick<DiffOptions, 'patches'> = {}): Promise<FileChange[]> {
+    return (await import('./mounts/host.ts')).pendingChanges(this.core, path, patches);
+  }
+
+  /** Writes a mount's pending changes into its source. A path that was changed there meanwhile is a conflict. */
+  async writeBack(path: string, options: WriteBackOptions = {}): Promise<WriteBackResult> {
+    return (await import('./mounts/host.ts')).writeBack(this.core, path, options);
+  }
+
+  /** A sandbox with the same files, mounts and options, but without processes, checkpoints or `persist`. */
+  fork(): Promise<Sandbox> {
+    return this.#createFork();
+  }
+
+  /** All files that are in memory, as bytes that `createSandbox({ snapshot })` opens. */
   async snapshot(): Promise<Uint8Array> {
     const [{ writeSnapshot }] = await Promise.all([import('./stores/snapshot.ts'), this.core.ask('sync')]);
-    return writeSnapshot(this.core.replica.whole);
+    return writeSnapshot(this.core.replica.whole, this.core.mounts.saved);
   }
 
   /** Gives the function that stops listening. */

@@ -67,16 +67,17 @@ export class Command {
     );
     this.cmdId = `cmd_${this.#run.id}`;
     this.cwd = cwd;
-    void this.#run.result.then(({ exitCode }) => {
+    void this.#run.result.then(({ exitCode, durationMs }) => {
       this.exitCode = exitCode;
-      this.durationMs = Date.now() - this.startedAt;
+      this.durationMs = durationMs;
       this.#announce();
     });
     if (stdin && stdin !== true) this.#feed(stdin).catch(() => this.kill());
   }
 
-  async wait(): Promise<CommandFinished> {
-    await this.#run.result;
+  /** An abort ends the waiting, not the program. */
+  async wait({ signal }: { signal?: AbortSignal } = {}): Promise<CommandFinished> {
+    while (this.exitCode === null) await this.#nextChange(signal);
     return this as CommandFinished;
   }
 
@@ -92,10 +93,10 @@ export class Command {
     return this.output('stderr');
   }
 
-  async *logs(): AsyncGenerator<{ stream: StreamName; data: string }> {
+  async *logs({ signal }: { signal?: AbortSignal } = {}): AsyncGenerator<{ stream: StreamName; data: string }> {
     for (let next = 0; next < this.#logs.length || this.exitCode === null; ) {
       if (next < this.#logs.length) yield this.#logs[next++];
-      else await new Promise<void>((resolve) => this.#changed.push(resolve));
+      else await this.#nextChange(signal);
     }
   }
 
@@ -117,6 +118,18 @@ export class Command {
       await this.writeStdin(data);
     }
     await this.closeStdin();
+  }
+
+  async #nextChange(signal: AbortSignal | undefined): Promise<void> {
+    signal?.throwIfAborted();
+    let wake = (): void => {};
+    await new Promise<void>((resolve) => {
+      wake = resolve;
+      this.#changed.push(wake);
+      signal?.addEventListener('abort', wake);
+    });
+    signal?.removeEventListener('abort', wake);
+    signal?.throwIfAborted();
   }
 
   #announce(): void {

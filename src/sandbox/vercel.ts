@@ -13,6 +13,8 @@ export abstract class VercelMethods {
   /** @internal */
   abstract readonly core: Core;
   abstract dispose(): Promise<void>;
+  /** Libraries such as `bash-tool` tell by this that these methods are there. */
+  readonly sandboxId = `tabshell-${Math.random().toString(36).slice(2)}`;
 
   runCommand(command: string, args?: readonly string[], options?: CallOptions): Promise<CommandFinished>;
   runCommand(params: RunCommandParams & { detached: true }): Promise<Command>;

@@ -2,7 +2,15 @@
 import { asSystemError } from '../fs/errors.ts';
 import type { Manual } from '../kernel/command/help.ts';
 import { formatHelp } from '../kernel/command/help.ts';
-import { CommandError, type DefinedCommand, type Family, type Process, settle, type Task } from '../kernel/index.ts';
+import {
+  CommandError,
+  type DefinedCommand,
+  type Family,
+  type Process,
+  settle,
+  type Task,
+  withContents,
+} from '../kernel/index.ts';
 import { searchPath } from '../kernel/programs.ts';
 import { BUILTINS } from './builtins/index.ts';
 import { applyShellOptions } from './builtins/set.ts';
@@ -57,7 +65,8 @@ function* runShell(proc: Process, manual: Manual): Task<number> {
   sh.interactive = others.includes('i');
   if (sh.interactive) sh.options = withOption(sh.options, 'expand_aliases', true);
   const startupFile = proc.env.get('BASH_ENV');
-  if (startupFile && proc.fs.find(startupFile)) yield* sourceText(sh, startupFile, proc.fs.readText(startupFile), []);
+  if (startupFile && proc.fs.find(startupFile))
+    yield* sourceText(sh, startupFile, yield* withContents(proc, () => proc.fs.readText(startupFile)), []);
 
   if (others.includes('c')) {
     if (operands.length === 0) throw new CommandError('-c: option requires an argument', 2);

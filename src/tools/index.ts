@@ -6,4 +6,6 @@ export { type ContextNote, createContextTool } from './context.ts';
 export { createFileTools } from './files/index.ts';
 export { type McpResult, toMcpResult } from './mcp-result.ts';
 export { jsonSchemaOf, type Schema } from './schema.ts';
+export { toBashToolSandbox, toDeepAgentsBackend, toVercelSandbox } from './stacks/sandboxes.ts';
+export { toAnthropicTool, toLangChainTool, toOpenAiTool } from './stacks/tools.ts';
 export type { AnyTool, ExecuteOptions, ModelOutput, TextResult, Tool } from './tool.ts';

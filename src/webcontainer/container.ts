@@ -60,5 +60,6 @@ export class Container {
     this.#closed.abort();
     await Promise.allSettled(this.#running.keys());
     this.#client.teardown();
+    await this.#files.packages.unmountAll();
   }
 }

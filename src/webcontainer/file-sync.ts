@@ -2,6 +2,7 @@ import type { WebContainer } from '@webcontainer/api';
 import type { Agreed, Edit, Entry, Notice } from '../fs/exchange.ts';
 import type { Core } from '../sandbox/host/core.ts';
 import { Helper } from './helper.ts';
+import { PackageMounts } from './packages.ts';
 import { HELPERS, KEYS, packEdits, unpackEdits } from './wire.ts';
 
 const TOP_MODULES = '/workspace/node_modules';
@@ -17,12 +18,13 @@ interface Writer {
 }
 
 function programsIn(modules: Entry | undefined): string[] {
-  const bin = modules?.type === 'remote' ? new Map(modules.outline.entries).get('.bin') : undefined;
-  return bin && typeof bin === 'object' ? bin.entries.map(([name]) => name) : [];
+  const entries = modules?.type === 'remote' ? modules.entries : [];
+  return entries.flatMap(({ path }) => /^\.bin\/([^/]+)$/.exec(path)?.[1] ?? []);
 }
 
 /** Carries edits between the engine and the container, one round at a time. */
 export class FileSync {
+  readonly packages: PackageMounts;
   readonly #client: WebContainer;
   readonly #core: Core;
   readonly #listeners: SyncListeners;
@@ -45,6 +47,7 @@ export class FileSync {
   constructor(client: WebContainer, core: Core, listeners: SyncListeners) {
     this.#client = client;
     this.#core = core;
+    this.packages = new PackageMounts(client, core);
     this.#listeners = listeners;
   }
 
@@ -54,6 +57,7 @@ export class FileSync {
     this.#lost = this.#helper.ended.then((output) => {
       const cause = `the process that copies its files ended (${output})`;
       this.#listeners.onLost(cause);
+      void this.packages.unmountAll();
       throw new Error(`WebContainer is lost: ${cause}`);
     });
     await Promise.race([ready, this.#lost]);
@@ -97,7 +101,7 @@ export class FileSync {
     const { edits, notices, agreed } = await this.#core.ask(
       'exchangeFiles',
       this.#agreed,
-      this.#incoming,
+      await this.packages.follow(this.#incoming),
       this.#incomingAuthor,
     );
     const top = [...edits, ...this.#incoming].findLast(({ path }) => path === TOP_MODULES);
@@ -110,6 +114,7 @@ export class FileSync {
 
   async #exchangeWithContainer(): Promise<void> {
     const { fs } = this.#client;
+    await this.packages.passOnRemovals();
     await fs.writeFile(`${HELPERS}/edits`, packEdits({ edits: this.#outgoing, notices: [] }));
     const done = this.#nextFrame();
     this.#helper?.press(KEYS.exchange);

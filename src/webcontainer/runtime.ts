@@ -52,7 +52,6 @@ export class WebContainerRuntime {
     this.#stopWatching = sandbox.core.on('dispose', () => this.detach());
     sandbox.core.services.provide(RUNTIME_SERVICE, (port, fail) => this.#serve(port, fail));
     this.#offer(PROGRAMS);
-    void this.#dropOutlines();
   }
 
   get state(): WebContainerState {
@@ -86,7 +85,7 @@ export class WebContainerRuntime {
     this.#stopWatching = undefined;
     attached.delete(this.#sandbox);
     const closing = this.#container?.then((container) => container?.close());
-    lastTeardown = Promise.allSettled([lastTeardown, closing?.finally(() => this.#dropOutlines())]);
+    lastTeardown = Promise.allSettled([lastTeardown, closing]);
     this.#container = Promise.resolve(undefined);
     this.#closeServers();
     this.#cause = undefined;
@@ -140,18 +139,8 @@ export class WebContainerRuntime {
     this.#untold = cause;
     // The commands stay until one of them has told the cause.
     this.#sandbox.programs = this.#localPrograms;
-    void this.#dropOutlines();
     this.#closeServers();
     this.#setState('unavailable');
-  }
-
-  /** Packages go with their container, so what the sandbox shows of them must not outlast it. */
-  async #dropOutlines(): Promise<void> {
-    try {
-      await this.#sandbox.core.ask('fileOperation', 'dropOutlines', []);
-    } catch {
-      // The sandbox has been disposed of.
-    }
   }
 
   #serve(port: MessagePort, fail: (cause: string) => void): () => void {

@@ -1,11 +1,11 @@
 import { spawn, spawnSync } from 'node:child_process';
-import { mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { chmodSync, readdirSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test } from 'vitest';
 import { bin } from '../../package.json';
+import { folderWith, readFolder } from '../support/folders.ts';
 import { PNG } from '../support/images.ts';
 
 const tabshell = (args, input = '') =>
@@ -19,13 +19,51 @@ test('-c runs a script on the real streams, byte for byte', () => {
   expect(tabshell(['--nope'])).toMatchObject({ stderr: expect.stringContaining('--nope'), status: 2 });
 });
 
-test('--root loads a copy, and the disk is never written', () => {
-  const root = mkdtempSync(join(tmpdir(), 'tabshell-'));
-  onTestFinished(() => rmSync(root, { recursive: true }));
+test('--root alone never writes to the disk', () => {
+  const root = folderWith({});
   writeFileSync(join(root, 'run'), 'echo ran', { mode: 0o755 });
   symlinkSync('run', join(root, 'link'));
   expect(tabshell(['--root', root, '-c', './link; rm *; touch new; ls']).stdout).toBe('ran\nnew\n');
   expect(readdirSync(root)).toEqual(['link', 'run']);
+});
+
+test('--root takes a folder with an unreadable part and a file beyond the limits', () => {
+  const root = folderWith({ 'locked/f': '', huge: 'start' });
+  truncateSync(join(root, 'huge'), 600e6);
+  chmodSync(join(root, 'locked'), 0);
+  const result = tabshell(['--root', root, '-c', 'head -c 5 huge; tail -c 1 huge | wc -c; ls locked']);
+  chmodSync(join(root, 'locked'), 0o700);
+  expect(result).toMatchObject({ stdout: 'start1\n', stderr: expect.stringContaining('Permission denied') });
+});
+
+test('--write writes back, even after a failure', () => {
+  const root = folderWith({ old: 'x' });
+  expect(tabshell(['--root', root, '--write', '-c', 'mv old new; exit 3']).status).toBe(3);
+  expect(readFolder(root)).toEqual({ new: 'x' });
+  expect(tabshell(['--write', '-c', ':'])).toMatchObject({ stderr: 'tabshell: --write needs --root\n', status: 2 });
+});
+
+test('mcp says whether edits reach the disk, and reports a conflict', async () => {
+  const root = folderWith({ f: 'first' });
+  async function connect(...flags) {
+    const client = new Client({ name: 'test', version: '1' });
+    const args = [bin.tabshell, 'mcp', '--root', root, ...flags];
+    await client.connect(new StdioClientTransport({ command: process.execPath, args }));
+    onTestFinished(() => client.close());
+    return client;
+  }
+  expect((await (await connect()).listTools()).tools[0].description).toContain('do NOT reach it');
+  const client = await connect('--write');
+  await client.callTool({ name: 'create_file', arguments: { path: 'a/new', content: 'new' } });
+  expect(readFolder(root)).toEqual({ f: 'first', 'a/new': 'new' });
+  const command = '{ sleep 0.2; printf ours > f; } &';
+  await client.callTool({ name: 'bash', arguments: { command } });
+  const ours = { name: 'read_file', arguments: { path: 'f' } };
+  await expect.poll(async () => (await client.callTool(ours)).content[0].text, { timeout: 30_000 }).toContain('ours');
+  writeFileSync(join(root, 'f'), 'theirs');
+  const result = await client.callTool({ name: 'bash', arguments: { command: ':' } });
+  expect(result).toMatchObject({ isError: true, content: [{}, { text: expect.stringContaining('f.sandbox') }] });
+  expect(readFolder(root)).toMatchObject({ f: 'theirs', 'f.sandbox': 'ours' });
 });
 
 test('on a terminal it is interactive', async () => {

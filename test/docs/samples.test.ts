@@ -38,7 +38,9 @@ test("TypeScript samples type-check against the built package's types", () => {
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder);
   writeFileSync(`${folder}/given.d.ts`, GIVEN);
-  for (const [index, { page, code }] of samplesIn(['ts']).entries()) {
+  // The samples for other stacks need their packages, so test/projects checks those.
+  const samples = samplesIn(['ts']).filter(({ page }) => page !== 'docs/stacks.md');
+  for (const [index, { page, code }] of samples.entries()) {
     writeFileSync(
       `${folder}/${page.replace(/\W/g, '-')}-${index}.ts`,
       `${code.replaceAll("'../../", "'../../src/")}export {};`,

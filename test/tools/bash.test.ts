@@ -194,7 +194,7 @@ test('stdin is empty, and bad input names the field', async () => {
 });
 
 test('the description says what is installed, and whether there is a network', async () => {
-  expect((await open()).tool.description).toMatch(/There is no network\.\nInstalled: .* awk /);
+  expect((await open()).tool.description).toMatch(/There is no network beyond that\.\nInstalled: .* awk /);
   const online = await openSandbox({
     worker: false,
     network: { allow: ['http://localhost:1/'] },

@@ -3,7 +3,7 @@ import { type Inode, permits, READ, WRITE } from '../../fs/inode.ts';
 import { dirName, joinPath } from '../../fs/paths.ts';
 import { copyTimes } from '../../fs/times.ts';
 import { type Following, type Visit, walk } from '../../fs/walk.ts';
-import { attempt, FOR_WRITING, type Process, type Task } from '../../kernel/index.ts';
+import { attempt, FOR_WRITING, loadFile, type Process, type Task, withContents } from '../../kernel/index.ts';
 import { quoteIfNeeded, quoteName } from '../../text/quote.ts';
 import { confirm } from './confirm.ts';
 import { type Backup, describeTransfer, isReachable } from './targets.ts';
@@ -109,7 +109,7 @@ export class Copier {
       if (!(yield* this.#mayReplace(visit, target, resolved))) return;
       const forced = remove === 'always' || (remove && (!writesThrough || !permits(resolved, WRITE)));
       if (backup) {
-        backupName = backup(target);
+        backupName = yield* backup(target);
         if (!backupName) return;
       } else if (forced || (!writesThrough && method === 'content')) {
         if (!this.#attempt('cannot remove', target, () => fs.unlink(target))) return;
@@ -122,6 +122,7 @@ export class Copier {
     const original = method === 'link' ? path : firstCopy;
     if (original !== undefined) {
       const what = (): string => `cannot create hard link ${quoteName(target)} to ${quoteName(original)}`;
+      yield* loadFile(proc, original);
       return void attempt(proc, what, () => fs.link(original, target, inode.type !== 'symlink'));
     }
     if (method === 'symlink') return this.#makeSymlink(path, target);
@@ -157,7 +158,8 @@ export class Copier {
       const existing = fs.find(target);
       if (target.endsWith('/') && !existing) throw new SystemError(fs.find(dirName(target)) ? 'ENOTDIR' : 'ENOENT');
       if (method === 'attributes') fs.openInode(target, { write: true, create: true, mode });
-      else if (inode.type === 'file' && (existing?.type ?? 'file') === 'file') fs.copyFile(inode, target, mode);
+      else if (inode.type === 'file' && (existing?.type ?? 'file') === 'file')
+        yield* withContents(proc, () => fs.copyFile(inode, target, mode));
       else {
         const input = yield* proc.open(path === '-' ? './-' : path);
         const output = yield* proc.create(target, { ...FOR_WRITING, mode });

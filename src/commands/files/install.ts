@@ -91,4 +91,6 @@ const isInstalled = (source: Inode | undefined, target: Inode | undefined, mode:
   source?.type === 'file' &&
   target?.type === 'file' &&
   target.mode === mode &&
+  !source.content.unread?.mayWait &&
+  !target.content.unread?.mayWait &&
   equalBytes(source.content.bytes(), target.content.bytes());

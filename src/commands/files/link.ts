@@ -1,4 +1,4 @@
-import { attempt, defineCommand } from '../../kernel/index.ts';
+import { attempt, defineCommand, loadFile } from '../../kernel/index.ts';
 import { quoteName } from '../../text/quote.ts';
 
 export const link = defineCommand({
@@ -7,6 +7,7 @@ export const link = defineCommand({
   usage: 'FILE NAME',
   operands: [2, 2],
   *run(proc, _options, [file, name]) {
+    yield* loadFile(proc, file);
     attempt(
       proc,
       () => `cannot create link ${quoteName(name)} to ${quoteName(file)}`,

@@ -1,6 +1,6 @@
 import { asSystemError } from '../../fs/errors.ts';
 import { baseName, dirName, relativePath } from '../../fs/paths.ts';
-import { attempt, CommandError, defineCommand, type Task } from '../../kernel/index.ts';
+import { attempt, CommandError, defineCommand, loadFile, type Task } from '../../kernel/index.ts';
 import { quoteIfNeeded, quoteName } from '../../text/quote.ts';
 import { canonicalize } from './canonical.ts';
 import { confirm } from './confirm.ts';
@@ -40,6 +40,7 @@ export const ln = defineCommand({
           return;
         if (fs.stat(source, logical).type === 'directory')
           return proc.fail(`${quoteIfNeeded(source)}: hard link not allowed for directory`);
+        yield* loadFile(proc, source);
       }
       const text = relative
         ? relativePath(canonicalize(fs, dirName(path), 'none'), canonicalize(fs, source, 'none'))
@@ -55,7 +56,7 @@ export const ln = defineCommand({
           return proc.fail(`${quoteName(source)} and ${quoteName(path)} are the same file`);
         }
         if (flags.interactive && !(yield* confirm(proc, `ln: replace ${quoteName(path)}? `))) return;
-        backupName = backup?.(path);
+        backupName = backup && (yield* backup(path));
         if (backup && !backupName) return;
       }
       const link = `${quoteName(path)} ${symbolic ? '->' : '=>'} ${quoteName(text)}`;

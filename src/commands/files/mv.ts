@@ -1,7 +1,7 @@
 import { asSystemError, SystemError } from '../../fs/errors.ts';
 import type { Inode } from '../../fs/inode.ts';
 import { baseName, withoutTrailingSlashes } from '../../fs/paths.ts';
-import { attempt, defineCommand, type Task, UsageError } from '../../kernel/index.ts';
+import { attempt, defineCommand, type Task, UsageError, withContents } from '../../kernel/index.ts';
 import { quoteName } from '../../text/quote.ts';
 import { confirm } from './confirm.ts';
 import { chooseBackup, describeTransfer, isReachable, pairWithTargets, TARGET_OPTIONS } from './targets.ts';
@@ -46,7 +46,7 @@ export const mv = defineCommand({
         if (flags.update && !isDirectory && existing.mtimeMs >= inode.mtimeMs) return;
         if (flags.interactive && !(yield* confirm(proc, `mv: overwrite ${to}? `))) return;
         if (backup) {
-          backupName = backup(target);
+          backupName = yield* backup(target);
           if (!backupName) return;
         } else if (isDirectory && existing.type !== 'directory') {
           return proc.fail(`cannot overwrite non-directory ${to} with directory ${from}`);
@@ -56,7 +56,7 @@ export const mv = defineCommand({
       }
       try {
         if (/^\.\.?$/.test(baseName(source))) throw new SystemError('EBUSY');
-        fs.rename(source, target);
+        yield* withContents(proc, () => fs.rename(source, target));
         moved.add(inode);
         if (flags.verbose) proc.stdout.print(`renamed ${describeTransfer(source, target, backupName)}`);
       } catch (error) {

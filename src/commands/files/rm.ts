@@ -1,4 +1,4 @@
-import { isRemote, permits, READ, WRITE } from '../../fs/inode.ts';
+import { permits, READ, WRITE } from '../../fs/inode.ts';
 import { describeType } from '../../fs/modes.ts';
 import { baseName } from '../../fs/paths.ts';
 import { removeVisited, type Visit, walk } from '../../fs/walk.ts';
@@ -76,9 +76,9 @@ export const rm = defineCommand({
       for (const visit of visits) {
         const { inode, parent } = visit;
         const asks = asksAll || asksProtected;
-        const enters = recursive && inode.type === 'directory' && !visit.leaving && !isRemote(inode);
+        const enters = recursive && inode.type === 'directory' && !visit.leaving;
         let isGone = false;
-        if (enters && (inode.entries.size > 0 || (permits(inode, READ) && !asks))) {
+        if (enters && (inode.fault || inode.entries.size > 0 || (permits(inode, READ) && !asks))) {
           visit.skip = asks && !(yield* approve(visit, 'descend into'));
           directory = visit.skip ? parent : visit;
           isGone = !visit.skip;

@@ -1,7 +1,16 @@
 // What cp, mv, ln and install share: how operands pair up, and backups of what is replaced.
 import { asSystemError, SystemError } from '../../fs/errors.ts';
 import { baseName, dirName, joinPath, withoutTrailingSlashes } from '../../fs/paths.ts';
-import { attempt, CommandError, matchChoice, type OptionValues, type Process, UsageError } from '../../kernel/index.ts';
+import {
+  attempt,
+  CommandError,
+  loadFile,
+  matchChoice,
+  type OptionValues,
+  type Process,
+  type Task,
+  UsageError,
+} from '../../kernel/index.ts';
 import { quoteName } from '../../text/quote.ts';
 
 export const TARGET_OPTIONS = {
@@ -48,7 +57,7 @@ export function pairWithTargets(
 }
 
 /** Moves a file out of the way. Gives its new name, or nothing after reporting a failure. */
-export type Backup = (path: string) => string | undefined;
+export type Backup = (path: string) => Task<string | undefined>;
 
 const CONTROLS = ['none', 'off', 'simple', 'never', 'existing', 'nil', 'numbered', 't'];
 
@@ -69,7 +78,8 @@ export function chooseBackup(proc: Process, { backup, plainBackup, suffix }: Tar
     return highest > 0 || control === 'numbered' || control === 't' ? `${path}.~${highest + 1}~` : path + ending;
   }
 
-  return (path) => {
+  return function* (path) {
+    yield* loadFile(proc, path);
     let name: string | undefined;
     const move = (): void => {
       name = nameFor(withoutTrailingSlashes(path));

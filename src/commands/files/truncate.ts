@@ -1,4 +1,4 @@
-import { attempt, CommandError, defineCommand, UsageError } from '../../kernel/index.ts';
+import { attempt, CommandError, defineCommand, loadFile, UsageError } from '../../kernel/index.ts';
 import { quoteArgument, quoteName } from '../../text/quote.ts';
 import { parseSize } from '../../text/sizes.ts';
 import { PAGE_SIZE } from './metadata.ts';
@@ -51,6 +51,7 @@ export const truncate = defineCommand({
         )
       )
         continue;
+      yield* loadFile(proc, path);
       const length = ADJUSTMENTS[operator](base ?? fs.stat(path).size, amount * (ioBlocks ? PAGE_SIZE : 1));
       attempt(
         proc,

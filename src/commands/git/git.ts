@@ -1,5 +1,6 @@
 import { asSystemError, SystemError } from '../../fs/errors.ts';
-import { call, defineCommand, type Process, type Task } from '../../kernel/index.ts';
+import { upwardsFrom } from '../../fs/paths.ts';
+import { call, defineCommand, loadContents, type Process, type Task } from '../../kernel/index.ts';
 import { fatal, GitError } from './errors.ts';
 import { Repository } from './repository.ts';
 import * as subcommands from './subcommands/index.ts';
@@ -34,6 +35,14 @@ function* dispatch(proc: Process, [name, ...args]: readonly string[], expanded: 
   if (alias.startsWith('!')) return yield* repo.runShell(alias.slice(1), args);
   if (expanded.includes(name)) throw fatal(`alias loop detected: expansion of '${expanded[0]}' does not terminate`);
   return yield* call(dispatch(proc, [...splitWords(alias), ...args], [...expanded, name]));
+}
+
+/** git reads files in places where it cannot wait, so a repository in a source that answers later is fetched first. */
+function* loadRepository(proc: Process): Task {
+  const { fs } = proc;
+  if (!fs.tree.waitsForContents || fs.cwd.removed) return;
+  const top = upwardsFrom(fs.getcwd()).find((folder) => fs.find(`${folder}/.git`));
+  if (top) yield* loadContents(proc, top, (name) => name === 'node_modules');
 }
 
 function enter(proc: Process, directory: string): void {
@@ -79,6 +88,7 @@ export const git = defineCommand({
     proc.env = env;
     try {
       for (const path of directory) enter(proc, path);
+      yield* loadRepository(proc);
       return yield* dispatch(proc, operands);
     } catch (error) {
       const reason = error instanceof SystemError ? fatal(`${error.path ?? 'git'}: ${error.message}`) : error;

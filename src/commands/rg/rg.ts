@@ -10,6 +10,7 @@ import {
   type Process,
   type Task,
   UsageError,
+  withContents,
 } from '../../kernel/index.ts';
 import { sortTexts } from '../../text/characters.ts';
 import { decode } from '../../text/codec.ts';
@@ -91,7 +92,12 @@ function* searchAll(
   const named = paths.length !== 1 || proc.fs.isDirectory(paths[0]);
   const printer = new Printer(proc, flags, query, { named, onlyStdin: !named && paths[0] === '-' });
   const report = flags.json ? new JsonReport(proc) : printer;
-  const targets = yield* findTargets(proc, flags, new Filter(proc, flags, given), paths);
+  const targets = yield* findTargets(
+    proc,
+    flags,
+    yield* withContents(proc, () => new Filter(proc, flags, given)),
+    paths,
+  );
   const countsMatches = printer.needsMatches || flags.json || flags.stats || flags.countMatches || flags.multiline;
   const totals = new Totals();
   const succeeded = (): boolean =>
@@ -130,7 +136,8 @@ function* findTargets(proc: Process, flags: Flags, filter: Filter, paths: readon
       ? []
       : walk(proc.fs, root, { follow: flags.follow ? 'all' : 'operands', onError })) {
       if (visit.leaving) continue;
-      const wanted = filter.wants(visit);
+      const wanted =
+        visit.inode.type === 'directory' ? yield* withContents(proc, () => filter.wants(visit)) : filter.wants(visit);
       if (visit.inode.type === 'directory') visit.skip = !wanted || visit.depth >= flags.maxDepth;
       else if (wanted) files.push(visit);
       if (proc.due()) yield;

@@ -10,6 +10,7 @@ import {
   type Process,
   readText,
   type Task,
+  withContents,
 } from '../../kernel/index.ts';
 import { Cache } from '../../text/cache.ts';
 import { splitIntoBytes } from '../../text/codec.ts';
@@ -136,7 +137,7 @@ function* replaceFile(
     output.close();
     fs.chmod(draft, mode);
     action = `cannot rename ${path}`;
-    if (suffix !== '') fs.rename(path, backupPath(path, suffix));
+    if (suffix !== '') yield* withContents(proc, () => fs.rename(path, backupPath(path, suffix)));
     fs.rename(draft, path);
   } catch (error) {
     throw new CommandError(`${action}: ${asSystemError(error).message}`, PANIC);

@@ -2,6 +2,7 @@ import { loadRegex } from '../../kernel/command/regex.ts';
 import {
   CommandError,
   defineCommand,
+  loadFile,
   type OptionValues,
   type Process,
   type Task,
@@ -101,6 +102,7 @@ function* select(
     throw new UsageError('no matching criteria specified');
   }
   const matchesName = pattern === undefined ? undefined : yield* compile(proc, pattern, flags);
+  if (pidfile !== undefined) yield* loadFile(proc, pidfile);
   const listed = pidfile === undefined ? undefined : Number.parseInt(proc.fs.readText(pidfile), 10);
   const among = (ids: number[] | undefined, id: number, own = 0): boolean =>
     ids?.some((one) => (one || own) === id) ?? true;

@@ -72,7 +72,7 @@ export class Paths {
     try {
       return yield* this.stat(path, follow);
     } catch (error) {
-      if (asSystemError(error).code === 'EREMOTE') throw error;
+      if (asSystemError(error).code === 'EIO') throw error;
       return undefined;
     }
   }

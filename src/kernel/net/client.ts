@@ -4,6 +4,7 @@ import type { Kernel } from '../kernel.ts';
 import { HttpStream, hasNoBody, protocolError } from './http-stream.ts';
 import { createResponse, type HttpRequest, type HttpResponse } from './messages.ts';
 import { askOutside } from './outside.ts';
+import { reported } from './report.ts';
 import { addressOf, findOrigin, isLoopback, NetworkError, parseUrl } from './rules.ts';
 import { connectTo, listenerAt } from './socket.ts';
 
@@ -76,7 +77,8 @@ export async function follow(kernel: Kernel, request: NetworkRequest, signal: Ab
     const hop = new AbortController();
     if (signal.aborted) hop.abort(signal.reason);
     signal.addEventListener('abort', () => hop.abort(signal.reason));
-    const response = await ask(kernel, { url: url.href, method, headers: [...headers], body }, hop.signal);
+    const sent = { url: url.href, method, headers: [...headers], body };
+    const response = await reported(kernel, sent, () => ask(kernel, sent, hop.signal));
     const location = REDIRECTS.includes(response.status) ? response.headers.get('location') : null;
     if (location === null || request.maxRedirects === undefined) return response;
     hop.abort();

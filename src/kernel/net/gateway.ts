@@ -5,6 +5,7 @@ import type { Kernel } from '../kernel.ts';
 import { type Head, HttpStream, hasNoBody, protocolError } from './http-stream.ts';
 import type { HttpRequest, HttpResponse } from './messages.ts';
 import { askOutside } from './outside.ts';
+import { reported } from './report.ts';
 import { NetworkError } from './rules.ts';
 import type { Socket } from './socket.ts';
 
@@ -83,7 +84,7 @@ export async function serveGateway(kernel: Kernel, socket: Socket, origin: strin
       const head = await stream.readHead();
       if (!head) return false;
       const request = await readRequest(kernel, stream, head, origin);
-      const response = await askOutside(kernel, request, signal);
+      const response = await reported(kernel, request, () => askOutside(kernel, request, signal));
       const isModern = head.firstLine.endsWith('1.1');
       hasAnswered = true;
       await relay(stream, request.method, response, isModern);

@@ -1,9 +1,10 @@
 // TCP inside the sandbox: a connection is two pipes, and the kernel has a table of the ports that are bound.
-import { SystemError } from '../../fs/errors.ts';
+import { asSystemError, SystemError } from '../../fs/errors.ts';
 import type { Kernel } from '../kernel.ts';
 import { OpenFile } from '../open-file.ts';
 import { Pipe, PipeEnd } from '../pipe.ts';
 import { WaitQueue } from '../task.ts';
+import { reportRequest } from './report.ts';
 import { isLoopback, outsideOrigin } from './rules.ts';
 
 export interface Address {
@@ -29,6 +30,18 @@ function freePort(kernel: Kernel): number {
     return port;
   }
   throw new SystemError('EADDRINUSE');
+}
+
+function originOrRefusal(kernel: Kernel, address: Address): string {
+  try {
+    return outsideOrigin(kernel.network, address);
+  } catch (error) {
+    const { code, message } = asSystemError(error);
+    const url = `tcp://${address.host}:${address.port}`;
+    if (code === 'ENETUNREACH')
+      reportRequest(kernel, { url, method: 'CONNECT', refused: true, error: message, durationMs: 0 });
+    throw error;
+  }
 }
 
 export class Socket extends OpenFile {
@@ -103,7 +116,7 @@ export class Socket extends OpenFile {
   connect(kernel: Kernel, address: Address): void {
     if (this.isConnected || this.backlog) throw new SystemError('EISCONN');
     const listener = listenerAt(kernel, address);
-    const origin = listener ? undefined : outsideOrigin(kernel.network, address);
+    const origin = listener ? undefined : originOrRefusal(kernel, address);
     if (!this.local) this.bind(kernel, { host: LOOPBACK, port: 0 });
     const far = this.pair().retain();
     this.peer = far.local = address;

@@ -82,7 +82,7 @@ export const DESCRIPTOR_CALLS = {
     if (!(file instanceof RegularFile) || options.write || file.node.size > SMALL_FILE) return describeOpenFile(file);
     return {
       ...describeOpenFile(file),
-      bytes: contentAt(file.node, 0, file.node.size),
+      bytes: file.node.content.unread?.mayWait ? undefined : contentAt(file.node, 0, file.node.size),
       neighbours: neighbours ? lendNeighbours(caller, path, neighbours) : undefined,
     };
   },

@@ -37,6 +37,7 @@ export function lendNeighbours({ fs, lentFiles }: FileCaller, path: string, coun
     const inode = directory.entries.get(name);
     if (inode?.type !== 'file' || inode.size > SMALL_FILE || !permits(inode, READ) || lentFiles.has(inode.ino))
       continue;
+    if (inode.content.unread) continue;
     lentFiles.set(inode.ino, new RegularFile(fs.tree, inode, FOR_READING).retain());
     lent.set(name, inode);
     room -= inode.size;

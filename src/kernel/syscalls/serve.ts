@@ -1,5 +1,6 @@
 // Serves a program's system calls on its process, until it exits.
 import { asSystemError, SystemError } from '../../fs/errors.ts';
+import { withContents } from '../contents.ts';
 import { CommandError } from '../errors.ts';
 import type { Process } from '../process.ts';
 import type { Executable } from '../programs.ts';
@@ -93,7 +94,10 @@ class Server {
   *#serve([, name, ...args]: CallMessage): Task<unknown> {
     const handler = HANDLERS.get(name);
     if (!handler) throw new SystemError('ENOSYS');
-    const step = handler(this.#caller, ...args);
+    const caller = this.#caller;
+    const step = caller.fs.tree.waitsForContents
+      ? yield* withContents(caller, () => handler(caller, ...args))
+      : handler(caller, ...args);
     return isTask(step) ? yield* step : step;
   }
 

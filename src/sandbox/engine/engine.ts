@@ -3,19 +3,23 @@ import { applyChanges, ChangeTracker, isEmptyChangeSet } from '../../fs/change-s
 import { asSystemError } from '../../fs/errors.ts';
 import type { Agreed, Edit, Exchanged } from '../../fs/exchange.ts';
 import type { Files } from '../../fs/files.ts';
+import { ContentPending } from '../../fs/mount.ts';
 import { resolvePath } from '../../fs/paths.ts';
 import { ChangePacker, ChangeUnpacker, type PackedChanges } from '../../fs/wire.ts';
 import { GUEST_FAMILIES } from '../../guests/catalog.ts';
 import { Call } from '../../kernel/call.ts';
 import { openNull } from '../../kernel/devices.ts';
-import type { Environment, Process } from '../../kernel/index.ts';
+import type { Environment, Process, Task } from '../../kernel/index.ts';
 import { DEFAULT_ENV, Kernel } from '../../kernel/kernel.ts';
 import { parseSignal, SIGKILL, SIGTERM } from '../../kernel/signals.ts';
+import { andThen } from '../../kernel/task.ts';
 import { signalTree } from '../../shell/builtins/jobs.ts';
 import { SHELL_FAMILY } from '../../shell/programs.ts';
 import { Session } from '../../shell/session.ts';
 import { isIncomplete } from '../../shell/syntax/fragments.ts';
 import { type Completions, completeLine, preparePrompt } from '../../shell/terminal-support.ts';
+import type { MountTable } from '../mounts/mount-table.ts';
+import type { ConflictChoice, MountRequest, PendingChange, WriteBackReport } from '../mounts/protocol.ts';
 import {
   type BootRequest,
   COMMAND_SERVICE,
@@ -67,6 +71,8 @@ export class Engine {
   readonly #requests = new WeakMap<Call, Pick<RunRequest, 'id' | 'checkpoint'>>();
   readonly #streams = new Map<number, HostStreams>();
   readonly #shells = new Map<number, LastingShell>();
+  /** Loaded with the first mount. */
+  #mounts: MountTable | undefined;
   #syncTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor({ limits, network, env, cwd, commands, saved }: BootRequest, emit: (event: EngineEvent) => void) {
@@ -85,7 +91,7 @@ export class Engine {
     this.#runtimePrograms = new RuntimePrograms(this.#kernel, families);
     this.#env = withVariables(DEFAULT_ENV, env);
     this.#cwd = cwd;
-    this.#tracker = new ChangeTracker(this.#kernel.tree, common?.set.changed);
+    this.#tracker = new ChangeTracker(this.#kernel.tree, common?.set.changed, true);
     this.#kernel.tree.observers.add(() => {
       this.#syncTimer ??= setTimeout(() => this.sync(), SYNC_DELAY_MS);
     });
@@ -96,10 +102,19 @@ export class Engine {
   sync(): void {
     clearTimeout(this.#syncTimer);
     this.#syncTimer = undefined;
-    if (this.#tracker.size === 0) return;
-    const changes = this.#tracker.take();
+    const news = this.#mounts?.takeNews();
+    if (this.#tracker.size === 0 && !news) return;
+    const own = this.#tracker.take();
     const { author } = this.#kernel;
-    if (!isEmptyChangeSet(changes)) this.#emit({ type: 'changes', changes: this.#packer.pack(changes), author });
+    if (news) {
+      // They go as one set, so that a store never holds one without the other.
+      const { changed, removed } = news.baseline;
+      const changes = this.#packer.pack({
+        changed: [...changed, ...own.changed],
+        removed: [...removed, ...own.removed],
+      });
+      this.#emit({ type: 'changes', changes, author, baseline: [changed.length, removed.length], claims: news.claims });
+    } else if (!isEmptyChangeSet(own)) this.#emit({ type: 'changes', changes: this.#packer.pack(own), author });
   }
 
   setNetwork(network: BootRequest['network']): void {
@@ -109,6 +124,7 @@ export class Engine {
   applyChanges(changes: PackedChanges, author?: string): void {
     this.#kernel.actAs(author);
     applyChanges(this.#kernel.tree, new ChangeUnpacker().unpack(changes));
+    void this.#mounts?.refresh([]);
     for (const { trail } of this.#shells.values()) trail.needsCheck = true;
     this.sync();
   }
@@ -123,7 +139,7 @@ export class Engine {
     const isFree = ([parent, name]: readonly [number, string]): boolean => {
       const directory = inodes.get(parent);
       if (directory?.type !== 'directory') return expected.has(parent);
-      const occupant = directory.entries.get(name);
+      const occupant = directory.knownEntries.get(name);
       return !occupant || expected.has(occupant.ino);
     };
     const isUnchanged =
@@ -162,21 +178,55 @@ export class Engine {
     return { ...exchanged, agreed };
   }
 
+  async resumeMounts(requests: readonly MountRequest[]): Promise<void> {
+    for (const request of requests) (await this.#mountTable()).resume(request);
+  }
+
+  mount(request: MountRequest): Promise<void> {
+    return this.#withMounts((mounts) => mounts.mount(request));
+  }
+
+  unmount(path: string, discards: boolean): Promise<void> {
+    return this.#withMounts((mounts) => mounts.unmount(path, discards));
+  }
+
+  pendingChanges(path: string, withContents: boolean): Promise<PendingChange[]> {
+    return this.#withMounts((mounts) => mounts.pendingChanges(path, withContents));
+  }
+
+  writeBack(path: string, choice: ConflictChoice): Promise<WriteBackReport> {
+    return this.#withMounts((mounts) => mounts.writeBack(path, choice));
+  }
+
+  /** The contents that the host knows, by their ids, for a fork in the same worker. */
+  contents(): Map<number, Uint8Array> {
+    return this.#packer.bytesById();
+  }
+
   setRuntimePrograms(names: readonly string[]): void {
     this.#runtimePrograms.set(names);
   }
 
-  fileOperation(name: FileOperation, args: readonly unknown[], author?: string): FileReply<unknown> {
-    this.#kernel.actAs(author);
-    try {
-      const operation = FILE_OPERATIONS[name] as (fs: Files, ...args: readonly unknown[]) => unknown;
-      return { value: operation(this.#kernel.files(), ...args) };
-    } catch (error) {
-      const { code, message, path } = asSystemError(error);
-      return { code, message, path };
-    } finally {
-      if (!/^(read|stat|real)/.test(name)) this.sync();
-    }
+  fileOperation(
+    name: FileOperation,
+    args: readonly unknown[],
+    author?: string,
+  ): FileReply<unknown> | Promise<FileReply<unknown>> {
+    const attempt = (): FileReply<unknown> | Promise<FileReply<unknown>> => {
+      this.#kernel.actAs(author);
+      try {
+        const operation = FILE_OPERATIONS[name] as (fs: Files, ...args: readonly unknown[]) => unknown;
+        return { value: operation(this.#kernel.files(), ...args) };
+      } catch (error) {
+        if (error instanceof ContentPending) return error.arrival.then(attempt);
+        const { code, message, path } = asSystemError(error);
+        return { code, message, path };
+      } finally {
+        if (!/^(read|stat|real)/.test(name)) this.sync();
+      }
+    };
+    const paths = args.slice(0, /^(rename|copyFile)$/.test(name) ? 2 : 1).filter((arg) => typeof arg === 'string');
+    return this.#mounts?.refresh(paths.map((path) => resolvePath('/', path)))?.then(attempt) ?? attempt();
   }
 
   async run(request: RunRequest): Promise<RunReply> {
@@ -295,9 +345,31 @@ export class Engine {
 
   dispose(): void {
     this.#kernel.dispose();
+    this.#mounts?.dispose();
     this.#connections.closeAll();
     for (const streams of this.#streams.values()) streams.close();
     this.sync();
+  }
+
+  /** Each call sees what has changed in the mounts' sources. The wait for that counts against its time. */
+  #afterRefresh(proc: Process, work: Task<number>): Task<number> {
+    const refreshing = this.#mounts?.refresh();
+    return refreshing ? (andThen(proc.await(refreshing), () => work) as Task<number>) : work;
+  }
+
+  async #mountTable(): Promise<MountTable> {
+    const { MountTable } = await import('../mounts/mount-table.ts');
+    this.#mounts ??= new MountTable(this.#kernel, this.#tracker);
+    return this.#mounts;
+  }
+
+  /** Does some work on the mounts, and then tells the host what that has changed. */
+  async #withMounts<Result>(work: (mounts: MountTable) => Promise<Result>): Promise<Result> {
+    try {
+      return await work(await this.#mountTable());
+    } finally {
+      this.sync();
+    }
   }
 
   #createCall({ files, terminal }: HostStreams, policy?: RunRequest['policy']): Call {
@@ -336,7 +408,7 @@ export class Engine {
     });
     return new Promise((resolve) => {
       proc.onExit = () => resolve({ exitCode: aborted ?? proc.status ?? 1 });
-      proc.start(runFresh(proc, command, resolvePath(this.#cwd, cwd)));
+      proc.start(this.#afterRefresh(proc, runFresh(proc, command, resolvePath(this.#cwd, cwd))));
     });
   }
 
@@ -359,7 +431,7 @@ export class Engine {
         call,
         streams: files,
         env: withVariables(new Map(), request.env),
-        work: (sh) => runTurn(sh, request, trail, notePid),
+        work: (sh) => this.#afterRefresh(sh.proc, runTurn(sh, request, trail, notePid)),
         done: (exitCode) => resolve({ exitCode, pid }),
       });
     });

@@ -1,17 +1,15 @@
 // What `sandbox.fs` can ask for.
 import { SystemError } from '../../fs/errors.ts';
 import type { Files } from '../../fs/files.ts';
-import { factsOf, type InodeType, isRemote } from '../../fs/inode.ts';
+import { factsOf, type InodeType } from '../../fs/inode.ts';
 import { dirName, joinPath } from '../../fs/paths.ts';
 import { compactBytes, equalBytes } from '../../text/bytes.ts';
 import { toBytes } from '../../text/codec.ts';
 import { takeForeignChanges } from './foreign-changes.ts';
 
-export interface NewFile {
-  readonly path: string;
-  readonly content: string | Uint8Array;
-  readonly mode?: number;
-}
+export type NewFile =
+  | { readonly path: string; readonly content: string | Uint8Array; readonly mode?: number }
+  | { readonly path: string; readonly symlink: string };
 
 function list(fs: Files, path: string, recursive: boolean, prefix = ''): (readonly [string, InodeType])[] {
   return fs.readdir(path).flatMap((name) => {
@@ -34,10 +32,13 @@ export const FILE_OPERATIONS = {
   appendFile: (fs: Files, path: string, data: string | Uint8Array) => fs.appendFile(path, data),
   /** Also makes the directories that they need. */
   writeFiles(fs: Files, files: readonly NewFile[]) {
-    for (const { path, content, mode } of files) {
-      fs.mkdirAll(dirName(path));
-      fs.writeFile(path, content);
-      if (mode !== undefined) fs.chmod(path, mode);
+    for (const file of files) {
+      fs.mkdirAll(dirName(file.path));
+      if ('symlink' in file) fs.symlink(file.symlink, file.path);
+      else {
+        fs.writeFile(file.path, file.content);
+        if (file.mode !== undefined) fs.chmod(file.path, file.mode);
+      }
     }
   },
   readdir: (fs: Files, path: string, recursive: boolean) => list(fs, path, recursive),
@@ -62,14 +63,6 @@ export const FILE_OPERATIONS = {
   chmod: (fs: Files, path: string, mode: number) => fs.chmod(path, mode),
   utimes: (fs: Files, path: string, atimeMs: number, mtimeMs: number) => fs.utimes(path, atimeMs, mtimeMs),
   takeForeignChanges,
-  /** For when no runtime has what they stand for. */
-  dropOutlines({ tree }: Files) {
-    for (const inode of tree.inodes.values()) {
-      if (inode.type !== 'directory' || !isRemote(inode)) continue;
-      tree.clear(inode);
-      tree.unlink(inode.parent, inode.links[0].name, inode);
-    }
-  },
 };
 
 export type FileOperation = keyof typeof FILE_OPERATIONS;

@@ -5,15 +5,25 @@ export type Method = keyof Engine;
 
 /** The one narrow object that the host talks to, through comlink or, without a worker, directly. */
 export interface EngineServer {
-  boot(request: BootRequest): void;
+  boot(request: BootRequest): Promise<void>;
   invoke(method: Method, args: readonly unknown[]): unknown;
 }
 
-export function createServer(emit: (event: EngineEvent) => void): EngineServer {
+/** Fills in a fork's contents from its parent's, without a copy. It throws if the parent has let go of one meanwhile. */
+function withSharedChunks(request: BootRequest, parent: EngineServer): BootRequest {
+  const { saved, sharedChunks = [] } = request;
+  const held = parent.invoke('contents', []) as ReturnType<Engine['contents']>;
+  if (!saved || sharedChunks.some(([, id]) => !held.has(id))) throw new Error('The files have changed meanwhile.');
+  const newChunks = sharedChunks.map(([own, id]) => [own, held.get(id) as Uint8Array] as const);
+  return { ...request, saved: { ...saved, files: { ...saved.files, newChunks } } };
+}
+
+export function createServer(emit: (event: EngineEvent) => void, parent?: EngineServer): EngineServer {
   let engine: Engine;
   return {
-    boot(request) {
-      engine = new Engine(request, emit);
+    async boot(request) {
+      engine = new Engine(parent ? withSharedChunks(request, parent) : request, emit);
+      await engine.resumeMounts(request.mounts);
     },
     invoke: (method, args) => Reflect.apply(engine[method], engine, args),
   };

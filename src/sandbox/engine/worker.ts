@@ -1,23 +1,29 @@
-import { expose } from 'comlink';
+import { type Endpoint, expose } from 'comlink';
 import { platform } from '#platform';
 import { flattenChanges } from '../../fs/flat.ts';
 import type { EngineEvent, WorkerMessage } from '../protocol.ts';
-import { createServer } from './server.ts';
+import { createServer, type EngineServer } from './server.ts';
 
-const endpoint = platform.parentEndpoint();
-const post = (message: WorkerMessage, transfer?: Transferable[]): void => endpoint.postMessage(message, transfer);
+/** Serves one engine: the worker's first, or a fork of `parent`. */
+function serve(endpoint: Endpoint, parent?: EngineServer): void {
+  const post = (message: WorkerMessage, transfer?: Transferable[]): void => endpoint.postMessage(message, transfer);
 
-function send(event: EngineEvent): void {
-  if (event.type === 'changes') {
-    const changes = flattenChanges(event.changes);
-    // Handing the contents over spares the page a copy, and so a stall.
-    post(
-      { changes, author: event.author },
-      changes.bytes.map(({ buffer }) => buffer),
-    );
-  } else post({ event });
+  function send(event: EngineEvent): void {
+    if (event.type === 'changes') {
+      const { type: _type, changes: packed, ...notes } = event;
+      const changes = flattenChanges(packed);
+      // Handing the contents over spares the page a copy, and so a stall.
+      post(
+        { changes, notes },
+        changes.bytes.map(({ buffer }) => buffer),
+      );
+    } else post({ event });
+  }
+
+  const server = createServer(send, parent);
+  expose({ ...server, serveFork: (port: MessagePort) => serve(port, server) }, endpoint);
+  // Requests that are sent before this may be lost.
+  post({ ready: true });
 }
 
-expose(createServer(send), endpoint);
-// Requests that are sent before this may be lost.
-post({ ready: true });
+serve(platform.parentEndpoint());

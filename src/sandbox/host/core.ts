@@ -4,10 +4,11 @@ import { FETCH_SERVICE, type NetworkOptions, type NetworkRules } from '../../ker
 import { DEFAULT_LIMITS, type Limits } from '../../kernel/limits.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Method } from '../engine/server.ts';
-import { type BootRequest, type EngineEvent, OUTPUT_WINDOW, type StreamName } from '../protocol.ts';
+import { type BootRequest, type ChangeNotes, type EngineEvent, OUTPUT_WINDOW, type StreamName } from '../protocol.ts';
 import { type CheckpointLimits, Checkpoints } from './checkpoints.ts';
 import { Emitter } from './emitter.ts';
 import { Link } from './link.ts';
+import { MountRegistry } from './mount-registry.ts';
 import { type Replaced, Replica } from './replica.ts';
 import { Services } from './services.ts';
 
@@ -17,6 +18,8 @@ export const SANDBOX_LIMITS: SandboxLimits = { ...DEFAULT_LIMITS, checkpoints: 2
 
 /** How long a request that should take no time may go unanswered, as when a background job has hung the worker. */
 const UNANSWERED_MS = 30_000;
+
+type Settings = Omit<BootRequest, 'saved' | 'mounts'>;
 
 export interface StreamListener {
   /** Until a promise that it gives has settled, the bytes count as unread and can hold up the writer. */
@@ -34,21 +37,23 @@ export class Core extends Emitter {
   readonly replica = new Replica();
   readonly checkpoints: Checkpoints;
   readonly services = new Services();
+  readonly mounts = new MountRegistry();
   /** Hear of each change set, after the replica has taken it. */
   readonly changeListeners = new Set<(changes: ChangeSet, replaced: Replaced) => void>();
   /** Settles once the store, if there is one, holds all changes so far. A call is not finished before that. */
   saved: Promise<void> | undefined;
-  #boot: Omit<BootRequest, 'saved'>;
+  #boot: Settings;
   #network: NetworkOptions | undefined;
   readonly #useWorker: boolean;
   readonly #streams = new Map<number, { listener: StreamListener; unacknowledged: number }>();
   readonly #openPorts = new Set<number>();
   #link: Link | undefined;
+  #unpacker = new ChangeUnpacker();
   #runtimePrograms: readonly string[] = [];
   #disposed = false;
   #nextId = 1;
 
-  constructor(boot: Omit<BootRequest, 'saved'> & { limits: Partial<SandboxLimits> }, useWorker: boolean) {
+  constructor(boot: Settings & { limits: Partial<SandboxLimits> }, useWorker: boolean) {
     super();
     this.limits = { ...SANDBOX_LIMITS, ...boot.limits };
     this.checkpoints = new Checkpoints(this.replica, this.limits);
@@ -90,7 +95,8 @@ export class Core extends Emitter {
   ): Promise<Awaited<ReturnType<Engine[Name]>>> {
     const { link } = this;
     const answer = link.request(method, ...args);
-    link.watch(answer, UNANSWERED_MS);
+    // A request may be waiting for a mount's source, which is no fault of the worker's.
+    link.watch(this.mounts.active.size > 0 && method !== 'sync' ? link.request('sync') : answer, UNANSWERED_MS);
     return answer;
   }
 
@@ -118,17 +124,35 @@ export class Core extends Emitter {
     link.end('the sandbox was disposed');
   }
 
-  #start(): Link {
+  /** Takes on another core's files and mounts, and starts an engine that shares their contents with that one's. */
+  async startAsForkOf(parent: Core): Promise<void> {
+    await parent.ask('sync');
+    this.replica.apply(parent.replica.whole);
+    this.replica.reserveIno(parent.replica.lastIno);
+    this.mounts.load(parent.mounts.saved);
+    for (const request of parent.mounts.active.values()) if (request.access !== 'delete') this.mounts.add(request);
+    if (!this.#useWorker) return;
+    this.#link = this.#start(parent);
+    // If the parent's files change at this very moment, the fork gets a worker and a copy of its own.
+    await this.#link.request('sync').catch(() => this.#link?.end('it could not share its contents'));
+  }
+
+  #start(parent?: Core): Link {
     const { replica } = this;
     const set = replica.whole;
     const packed = new ChangePacker().pack(set);
-    const saved = set.changed.length > 0 ? { files: packed, lastIno: replica.lastIno } : undefined;
+    const parentIds = parent ? parent.#unpacker.idsByBytes() : undefined;
+    const sharedChunks = parentIds && packed.newChunks.map(([id, bytes]) => [id, parentIds.get(bytes) ?? 0] as const);
+    const files = sharedChunks ? { ...packed, newChunks: [] } : packed;
+    const saved = set.changed.length > 0 ? { files, lastIno: replica.lastIno } : undefined;
+    const boot = { ...this.#boot, saved, sharedChunks, mounts: this.mounts.requests };
     const unpacker = new ChangeUnpacker({ set, packed });
+    this.#unpacker = unpacker;
     const onEvent = (event: EngineEvent): void => {
-      if (event.type === 'changes') this.takeChanges(unpacker.unpack(event.changes), event.author);
+      if (event.type === 'changes') this.takeChanges(unpacker.unpack(event.changes), event);
       else this.#handle(link, event);
     };
-    const link: Link = new Link(this.#useWorker, { ...this.#boot, saved }, onEvent, (cause) => {
+    const link: Link = new Link(parent?.link ?? this.#useWorker, boot, onEvent, (cause) => {
       this.#link = undefined;
       this.services.disconnectAll();
       if (!this.#disposed) this.emit('restart', { cause });
@@ -142,10 +166,18 @@ export class Core extends Emitter {
     for (const port of this.#openPorts) this.emit('listen', { port, open: false });
   }
 
-  takeChanges(changes: ChangeSet, author?: string): void {
-    const replaced = this.replica.apply(changes);
+  takeChanges(changes: ChangeSet, { author, baseline, claims }: ChangeNotes = {}): void {
+    const { changed, removed } = changes;
+    if (baseline)
+      this.replica.apply({ changed: changed.slice(0, baseline[0]), removed: removed.slice(0, baseline[1]) });
+    const own = baseline ? { changed: changed.slice(baseline[0]), removed: removed.slice(baseline[1]) } : changes;
+    const replaced = this.replica.apply(own);
     this.checkpoints.note(replaced, author);
-    for (const listener of this.changeListeners) listener(changes, replaced);
+    const all = baseline
+      ? { changed: changed.filter((one) => this.replica.records.get(one.ino) === one), removed }
+      : changes;
+    for (const listener of this.changeListeners) listener(all, replaced);
+    if (claims?.length) this.mounts.take(claims);
   }
 
   #handle(link: Link, event: Exclude<EngineEvent, { type: 'changes' }>): void {

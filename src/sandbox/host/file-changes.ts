@@ -56,6 +56,7 @@ export function isSameVersion(a: InodeRecord | undefined, b: InodeRecord | undef
 function isSameFile(a: InodeRecord, b: InodeRecord): boolean {
   if (a === b) return true;
   if (lacksContent(a) || lacksContent(b)) return false;
+  if (a.unreadSize !== b.unreadSize) return a.ctimeMs === b.ctimeMs && a.ino === b.ino;
   if (a.type !== b.type || a.mode !== b.mode || a.target !== b.target || sizeOf(a) !== sizeOf(b)) return false;
   return (a.chunks ?? []).every((chunk, i) => chunk === b.chunks?.[i]) || equalBytes(contentOf(a), contentOf(b));
 }

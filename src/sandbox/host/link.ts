@@ -1,9 +1,9 @@
 import { transfer, wrap } from 'comlink';
-import { platform } from '#platform';
 import { unflattenChanges } from '../../fs/flat.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Method } from '../engine/server.ts';
 import type { BootRequest, EngineEvent, WorkerMessage } from '../protocol.ts';
+import { EngineWorker, type Seat } from './engine-worker.ts';
 
 /** The engine stopped before it answered. */
 export class EngineLost extends Error {}
@@ -18,12 +18,13 @@ export class Link {
   readonly #ready: Promise<Transport>;
   readonly #pending = new Set<(error: Error) => void>();
   readonly #onLost: (cause: string) => void;
-  #worker: ReturnType<typeof platform.startWorker> | undefined;
+  #seat: Seat | undefined;
   #transport: Transport | undefined;
   #lost: EngineLost | undefined;
 
   constructor(
-    useWorker: boolean,
+    /** Whether to start a worker, or the link whose worker to share. */
+    place: boolean | Link,
     boot: BootRequest,
     onEvent: (event: EngineEvent) => void,
     onLost: (cause: string) => void,
@@ -33,8 +34,8 @@ export class Link {
       if (!this.#lost) onEvent(event);
     };
     this.#ready = (
-      useWorker
-        ? this.#startWorker(listen)
+      place
+        ? this.#takeSeat(place === true ? undefined : place.#seat, listen)
         : import('../engine/server.ts').then(({ createServer }) => createServer(listen))
     ).then(async (transport) => {
       await transport.boot(boot);
@@ -49,13 +50,13 @@ export class Link {
   ): Promise<Awaited<ReturnType<Engine[Name]>>> {
     return new Promise((resolve, reject) => {
       if (this.#lost) throw this.#lost;
-      if (this.#pending.add(reject).size === 1) this.#worker?.hold(true);
+      if (this.#pending.add(reject).size === 1) this.#seat?.hold(true);
       const ports = args.filter((arg) => arg instanceof MessagePort);
       const send = async (transport: Transport): Promise<unknown> =>
         transport.invoke(method, ports.length > 0 ? transfer(args, ports) : args);
       (this.#transport ? send(this.#transport) : this.#ready.then(send))
         .finally(() => {
-          if (this.#pending.delete(reject) && this.#pending.size === 0) this.#worker?.hold(false);
+          if (this.#pending.delete(reject) && this.#pending.size === 0) this.#seat?.hold(false);
         })
         .then((value) => resolve(value as Awaited<ReturnType<Engine[Name]>>), reject);
     });
@@ -66,12 +67,13 @@ export class Link {
     this.request(method, ...args).catch(() => {});
   }
 
-  /** Replaces the engine unless `answer` settles in time. */
+  /** Replaces the worker unless `answer` settles in time. */
   watch(answer: Promise<unknown>, ms: number): void {
-    if (!this.#worker) return;
+    const worker = this.#seat?.worker;
+    if (!worker) return;
     let answered = false;
     // After a busy spell on this thread, the answer may be waiting right behind the timer.
-    const timer = setTimeout(() => setTimeout(() => answered || this.end('it stopped answering'), 20), ms);
+    const timer = setTimeout(() => setTimeout(() => answered || worker.fail('it stopped answering'), 20), ms);
     const stop = (): void => {
       answered = true;
       clearTimeout(timer);
@@ -82,22 +84,22 @@ export class Link {
   end(cause: string): void {
     if (this.#lost) return;
     this.#lost = new EngineLost(`The sandbox's worker ${this.#transport ? 'was ended' : 'did not start'}: ${cause}.`);
-    this.#worker?.terminate();
+    this.#seat?.leave();
     this.#onLost(cause);
     for (const reject of this.#pending) reject(this.#lost);
     this.#pending.clear();
   }
 
-  #startWorker(onEvent: (event: EngineEvent) => void): Promise<Transport> {
+  #takeSeat(beside: Seat | undefined, onEvent: (event: EngineEvent) => void): Promise<Transport> {
     return new Promise((resolve) => {
-      this.#worker = platform.startWorker('engine', (cause) => this.end(cause));
-      const { endpoint } = this.#worker;
+      const onFailure = (cause: string): void => this.end(cause);
+      this.#seat = beside?.worker.addSeat(beside, onFailure) ?? new EngineWorker().firstSeat(onFailure);
+      const { endpoint } = this.#seat;
       const remote = wrap<Transport>(endpoint);
       endpoint.addEventListener('message', (message) => {
         const { data } = message as MessageEvent<WorkerMessage>;
         if (data.event) onEvent(data.event);
-        else if (data.changes)
-          onEvent({ type: 'changes', changes: unflattenChanges(data.changes), author: data.author });
+        else if (data.changes) onEvent({ type: 'changes', changes: unflattenChanges(data.changes), ...data.notes });
         else if (data.ready) resolve({ boot: remote.boot, invoke: remote.invoke });
       });
     });

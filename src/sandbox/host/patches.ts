@@ -7,10 +7,11 @@ import { lacksContent, type RecordChange } from './file-changes.ts';
 /** Diffs are made on the host's thread, so their size and time are bounded. */
 const MAX_BYTES = 2 ** 20;
 const MAX_MS = 200;
-const TOO_LARGE = 'The change is too large to show.\n';
+export const TOO_LARGE = 'The change is too large to show.\n';
 
 export function patchOf({ path, before, after }: RecordChange): string {
   if (lacksContent(after)) return 'The content is no longer kept.\n';
+  if (before?.unreadSize !== after?.unreadSize) return "The mounted folder's version was never read.\n";
   if (Math.max(sizeOf(before), sizeOf(after)) > MAX_BYTES) return TOO_LARGE;
   const modeChange =
     before && after && `The mode changed from ${before.mode.toString(8)} to ${after.mode.toString(8)}.\n`;

@@ -29,6 +29,7 @@ export interface ExecResult {
   readonly output: string;
   readonly exitCode: number;
   readonly timedOut: boolean;
+  readonly durationMs: number;
   /** The output passed `limits.outputBytes`, so its middle is left out. */
   readonly truncated: boolean;
   /** The reasons for which the policy refused something. */
@@ -89,6 +90,7 @@ export class Run {
 
   async #follow(core: Core, request: Omit<RunRequest, 'id'>, options: RunOptions): Run['result'] {
     const { timeoutMs = 30_000, signal, stdin, cwd, env, onOutput, policy, author } = options;
+    const startedAt = performance.now();
     const transcript = new Transcript(core.limits.outputBytes);
     const live = onOutput && new StreamDecoder();
     const output = (stream: StreamName, bytes: Uint8Array): unknown => {
@@ -121,7 +123,10 @@ export class Run {
     }
     if (core.saved) await core.saved;
     const timedOut = this.#abortedWith === TIMED_OUT && reply.exitCode === TIMED_OUT;
-    return Object.assign(transcript.read(), reply, { timedOut });
+    const durationMs = performance.now() - startedAt;
+    const { exitCode, refusals } = reply;
+    core.emit('call', { command: request.command, author, exitCode, timedOut, durationMs, refusals });
+    return Object.assign(transcript.read(), reply, { timedOut, durationMs });
   }
 }
 

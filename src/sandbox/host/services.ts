@@ -14,6 +14,12 @@ export class Services {
     this.#providers.set(name, service);
   }
 
+  /** Offers what another sandbox offers under that name. */
+  share(name: string, from: Services): void {
+    const service = from.#providers.get(name);
+    if (service) this.provide(name, service);
+  }
+
   connect(link: Link, id: number, name: string): void {
     const { port1, port2 } = new MessageChannel();
     const fail = (cause: string): void => link.notify('failConnection', id, cause);

@@ -2,6 +2,7 @@
 import type { ChangeSet } from '../../fs/change-set.ts';
 import { ChangePacker } from '../../fs/wire.ts';
 import type { Core } from '../host/core.ts';
+import type { SavedClaims } from '../host/mount-registry.ts';
 import { SavedJournal } from '../host/saved-journal.ts';
 import { type StoredState, WorkspaceDatabase, Writes } from './database.ts';
 import { SandboxStorage } from './storage.ts';
@@ -11,6 +12,8 @@ import { UnreadableData } from './validate.ts';
 const LOCK_WAIT_MS = 500;
 const FIRST_RETRY_MS = 1000;
 const LAST_RETRY_MS = 30_000;
+/** Among the values: what the changes below each mount were made on. */
+const CLAIMS_KEY = 'tabshell:mounts';
 const IN_OTHER_TAB = 'This workspace is open in another tab. Changes here are not saved until that tab is closed.';
 const CHANGED_ELSEWHERE = 'The saved workspace was changed or removed elsewhere, so changes here are not saved.';
 
@@ -177,7 +180,7 @@ class SavedWorkspace extends SandboxStorage {
       const setAside = await takeInFiles(this.#core, opened, theirs);
       const changed = changedKeys(opened, theirs);
       if (changed.some(SavedJournal.ownsKey)) this.#journal?.dropUpToNow(theirs.values);
-      const ofHost = changed.filter((key) => !SavedJournal.ownsKey(key));
+      const ofHost = changed.filter((key) => !SavedJournal.ownsKey(key) && key !== CLAIMS_KEY);
       const keys = takeInValues(this.values, ofHost, opened, theirs);
       this.#startOver(stored.revision);
       this.#core.emit('takeover', { setAside, keys });
@@ -237,5 +240,7 @@ export async function openStore(core: Core, name: string): Promise<SandboxStorag
   const workspace = new SavedWorkspace(core, name);
   await workspace.open();
   workspace.attachJournal();
+  core.mounts.load((workspace.get(CLAIMS_KEY) ?? []) as SavedClaims);
+  core.mounts.onChange = () => void workspace.set(CLAIMS_KEY, core.mounts.saved);
   return workspace;
 }

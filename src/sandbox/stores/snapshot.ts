@@ -5,6 +5,7 @@ import { ChangePacker, ChangeUnpacker } from '../../fs/wire.ts';
 import { concatBytes } from '../../text/bytes.ts';
 import { decode, encode } from '../../text/codec.ts';
 import { crc32 } from '../../text/crc32.ts';
+import type { SavedClaims } from '../host/mount-registry.ts';
 import { checkTree, checkVersion, damaged, UnreadableData } from './validate.ts';
 
 const MAGIC = 'TABSHELL';
@@ -16,12 +17,18 @@ interface Index {
   readonly inodes: readonly InodeRecord<number>[];
   /** The id and size of each chunk, in order. */
   readonly chunks: readonly (readonly [number, number])[];
+  /** What the changes below each mount were made on. */
+  readonly mounts?: SavedClaims;
 }
 
-export function writeSnapshot(files: ChangeSet): Uint8Array {
+export function writeSnapshot(files: ChangeSet, claims: SavedClaims = []): Uint8Array {
   const { changed, newChunks } = new ChangePacker().pack(files);
   const index = encode(
-    JSON.stringify({ inodes: changed, chunks: newChunks.map(([id, { length }]) => [id, length]) } satisfies Index),
+    JSON.stringify({
+      inodes: changed,
+      chunks: newChunks.map(([id, { length }]) => [id, length]),
+      mounts: claims.length > 0 ? claims : undefined,
+    } satisfies Index),
   );
   const bytes = concatBytes([encode(MAGIC.padEnd(HEADER_SIZE)), index, ...newChunks.map(([, content]) => content)]);
   const view = new DataView(bytes.buffer);
@@ -31,7 +38,7 @@ export function writeSnapshot(files: ChangeSet): Uint8Array {
   return bytes;
 }
 
-export function readSnapshot(bytes: Uint8Array): ChangeSet {
+export function readSnapshot(bytes: Uint8Array): ChangeSet & { readonly claims: SavedClaims } {
   if (bytes.length < HEADER_SIZE || decode(bytes.subarray(0, MAGIC.length)) !== MAGIC)
     throw new UnreadableData('snapshot is not a tabshell snapshot.');
   const view = new DataView(bytes.buffer, bytes.byteOffset);
@@ -52,5 +59,5 @@ export function readSnapshot(bytes: Uint8Array): ChangeSet {
   if (offset !== bytes.length) throw damaged(WHAT, 'its size is wrong');
   const packed = { changed: index.inodes, removed: [], newChunks: [...chunks] };
   checkTree(WHAT, packed, (id) => chunks.has(id));
-  return new ChangeUnpacker().unpack(packed);
+  return { ...new ChangeUnpacker().unpack(packed), claims: index.mounts ?? [] };
 }

@@ -1,6 +1,5 @@
 // Brings what another tab saved into a sandbox that opened the workspace earlier, and may have changes of its own.
-import { contentOf, type InodeRecord } from '../../fs/change-set.ts';
-import { REMOTE_MODES } from '../../fs/inode.ts';
+import { contentOf } from '../../fs/change-set.ts';
 import { compactBytes, equalBytes } from '../../text/bytes.ts';
 import type { ForeignChange } from '../engine/foreign-changes.ts';
 import type { Core } from '../host/core.ts';
@@ -8,16 +7,9 @@ import { compareStates } from '../host/file-changes.ts';
 import { type Replaced, Replica } from '../host/replica.ts';
 import type { StoredState } from './database.ts';
 
-const isOutlineRoot = ({ type, mode }: InodeRecord): boolean =>
-  type === 'directory' && Object.values(REMOTE_MODES).includes(mode);
-
-/** Leaves out the outline of a node_modules, whose files went with the other tab's container. */
-function recordsOf({ files }: StoredState): Replaced {
-  const records: Replaced = new Map(files.set.changed.map((one) => [one.ino, one]));
-  const isOutline = (record: InodeRecord | undefined): boolean =>
-    !!record && (isOutlineRoot(record) || isOutline(records.get(record.links[0]?.[0])));
-  return new Map([...records].filter(([, record]) => !isOutline(record)));
-}
+/** Leaves out mounted files that the other tab never read, since it has no content for them. */
+const recordsOf = ({ files }: StoredState): Replaced =>
+  new Map(files.set.changed.filter(({ unreadSize }) => !unreadSize).map((one) => [one.ino, one]));
 
 /** Gives the paths to which this sandbox's versions were moved, where both tabs changed a file. */
 export async function takeInFiles(core: Core, opened: StoredState, stored: StoredState): Promise<string[]> {

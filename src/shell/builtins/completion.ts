@@ -1,5 +1,4 @@
-import { SystemError } from '../../fs/errors.ts';
-import { EXECUTE, isPartial } from '../../fs/inode.ts';
+import { EXECUTE } from '../../fs/inode.ts';
 import { joinPath } from '../../fs/paths.ts';
 import { settle } from '../../kernel/index.ts';
 import { SIGNAL_NAMES } from '../../kernel/signals.ts';
@@ -22,7 +21,6 @@ type Action = (sh: Shell, prefix: string) => Iterable<string>;
 
 function namesIn(sh: Shell, directory: string): readonly string[] {
   const inode = sh.proc.fs.find(directory || '.');
-  if (inode && isPartial(inode)) throw new SystemError('EREMOTE', directory);
   return inode?.type === 'directory' ? inode.names() : [];
 }
 

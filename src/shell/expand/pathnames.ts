@@ -1,5 +1,5 @@
-import { asSystemError, SystemError } from '../../fs/errors.ts';
-import { type Inode, isPartial, permits, READ } from '../../fs/inode.ts';
+import { asSystemError, type SystemError } from '../../fs/errors.ts';
+import { type Inode, permits, READ } from '../../fs/inode.ts';
 import { LimitError } from '../../kernel/index.ts';
 import { sortTexts } from '../../text/characters.ts';
 import { compileGlob } from '../../text/glob/index.ts';
@@ -106,8 +106,9 @@ class Walker {
 
   #names(prefix: string): readonly string[] {
     const inode = this.#find(prefix || '.');
-    if (inode && isPartial(inode)) this.unknown = new SystemError('EREMOTE');
-    return inode?.type === 'directory' && permits(inode, READ) ? inode.names() : [];
+    if (inode?.type !== 'directory' || !permits(inode, READ)) return [];
+    if (inode.fault?.code === 'EIO') this.unknown = inode.fault;
+    return inode.fault ? [] : inode.names();
   }
 
   #find(path: string, follow = true): Inode | undefined {

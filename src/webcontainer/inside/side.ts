@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { basename, dirname } from 'node:path';
-import type { Agreed, Entry, Outline, Side, Stamp } from '../../fs/exchange.ts';
-import { decode } from '../../text/codec.ts';
+import type { Agreed, Entry, Side, Stamp } from '../../fs/exchange.ts';
 import { root } from './terminal.ts';
 
 /** A file this young could be rewritten without its times showing it, so it is hashed again in each round. */
@@ -22,18 +21,30 @@ function statOf(place: string, stat: (place: string) => fs.Stats = fs.lstatSync)
   }
 }
 
-/**
- * node_modules and its scopes are listed whole, with their own files; a package shows only its package.json.
- * `show` gives what stands for a file.
- */
-function outlineOf(place: string, show: (file: string) => string, isListed = true): Outline {
-  const entries = (isListed ? fs.readdirSync(place) : ['package.json']).flatMap((name): Outline['entries'] => {
-    const inner = `${place}/${name}`;
-    const stats = statOf(inner, fs.statSync);
-    if (stats?.isFile()) return [[name, basename(place) === '.bin' ? null : show(inner)]];
-    return stats?.isDirectory() ? [[name, outlineOf(inner, show, /^(@|\.bin$)/.test(name))]] : [];
+/** Changes with each install, and costs little: it covers the names in node_modules and its scopes, and each package.json. */
+function signatureOfPackages(place: string, isListed = true): string[] {
+  return (isListed ? fs.readdirSync(place) : ['package.json']).flatMap((name) => {
+    const stats = statOf(`${place}/${name}`, fs.statSync);
+    const below = stats?.isDirectory() ? signatureOfPackages(`${place}/${name}`, /^(@|\.bin$)/.test(name)) : [];
+    return [name, signatureOf(stats), ...below];
   });
-  return { isListed, entries };
+}
+
+const sandboxTarget = (place: string): string => {
+  const target = fs.readlinkSync(place);
+  return target.startsWith(`${root}/`) ? target.slice(root.length) : target;
+};
+
+function listPackages(top: string, below = ''): Extract<Entry, { type: 'remote' }>['entries'] {
+  return fs.readdirSync(`${top}/${below}`).flatMap((name) => {
+    const path = below + name;
+    const stats = statOf(`${top}/${path}`);
+    const type = stats?.isFile() ? 'file' : stats?.isDirectory() ? 'directory' : stats?.isSymbolicLink() && 'symlink';
+    if (!stats || !type) return [];
+    const target = type === 'symlink' ? sandboxTarget(`${top}/${path}`) : undefined;
+    const entry = { path, type, size: stats.size, mode: stats.mode & 0o777, mtimeMs: stats.mtimeMs, target } as const;
+    return [entry, ...(type === 'directory' ? listPackages(top, `${path}/`) : [])];
+  });
 }
 
 /** The container's files in an exchange. Stamps go by content, since its clock may be coarse. */
@@ -52,7 +63,7 @@ export class ContainerSide implements Side {
     if (stats?.isSymbolicLink()) return `symlink ${fs.readlinkSync(place)}`;
     if (stats?.isDirectory()) {
       if (!this.#isRemote(path)) return 'directory';
-      return `remote ${hashOf(JSON.stringify(outlineOf(place, (file) => signatureOf(statOf(file)))))}`;
+      return `remote ${hashOf(signatureOfPackages(place).join())}`;
     }
     const [signature, settled] = this.#settled.get(path) ?? [];
     if (signature === signatureOf(stats)) return settled;
@@ -73,11 +84,10 @@ export class ContainerSide implements Side {
     const stats = fs.lstatSync(place);
     if (stats.isDirectory()) {
       if (!this.#isRemote(path)) return { type: 'directory' };
-      return { type: 'remote', outline: outlineOf(place, (file) => decode(fs.readFileSync(file))) };
+      return { type: 'remote', entries: listPackages(place) };
     }
     if (stats.isFile()) return { type: 'file', mode: stats.mode & 0o777, bytes: fs.readFileSync(place) };
-    const target = fs.readlinkSync(place);
-    return { type: 'symlink', target: target.startsWith(`${root}/`) ? target.slice(root.length) : target };
+    return { type: 'symlink', target: sandboxTarget(place) };
   }
 
   write(path: string, entry: Entry): void {

@@ -1,5 +1,5 @@
 // The operations that change an archive in place, which must not be compressed.
-import { CommandError, Input, Output, RegularFile, type Task } from '../../../kernel/index.ts';
+import { CommandError, Input, loadContents, Output, RegularFile, type Task } from '../../../kernel/index.ts';
 import { concatBytes } from '../../../text/bytes.ts';
 import { isGzip, peek } from '../gzip-format.ts';
 import { fatal, type Job } from './job.ts';
@@ -38,6 +38,7 @@ export function* appendToArchive(job: Job, storer: Storer): Task {
   const output = new Output(proc, file);
   if (!flags.concatenate) yield* storer.storeAll(output, file.inode, flags.update ? times : undefined);
   for (const { name } of flags.concatenate ? job.selection.operands : []) {
+    yield* loadContents(proc, name);
     const other = new TarReader(yield* open(name, proc.open(name)), false);
     if (yield* readTimes(job, other)) yield* output.write(proc.fs.readFile(name).subarray(0, other.start));
   }

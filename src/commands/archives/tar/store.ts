@@ -2,7 +2,7 @@ import { type Inode, permits, READ } from '../../../fs/inode.ts';
 import { ownerName } from '../../../fs/modes.ts';
 import { joinPath, withoutTrailingSlashes } from '../../../fs/paths.ts';
 import { type Visit, walk } from '../../../fs/walk.ts';
-import { attempt, CommandError, type Output, type Task } from '../../../kernel/index.ts';
+import { attempt, CommandError, type Output, type Task, withContents } from '../../../kernel/index.ts';
 import { decode } from '../../../text/codec.ts';
 import { parseDate } from '../../../text/dates/parse.ts';
 import { IgnoreFiles } from '../../files/ignore-files.ts';
@@ -51,7 +51,7 @@ export class Storer {
       for (const visit of visits) {
         const { path, inode, leaving } = visit;
         if (proc.due(4)) yield;
-        const isExcluded = !leaving && (excludes(path) || this.#isMarked(visit));
+        const isExcluded = !leaving && (excludes(path) || (yield* withContents(proc, () => this.#isMarked(visit))));
         visit.skip = isExcluded || !recursive;
         if (isExcluded) continue;
         const member = leaving ? undefined : this.#admit(path, inode, archive, present);
@@ -148,7 +148,8 @@ export class Storer {
       return 0;
     }
     // These chunks are the content as the header describes it, whatever happens to the file meanwhile.
-    const chunks = inode.type === 'file' && member.size > 0 ? inode.content.share() : [];
+    const chunks =
+      inode.type === 'file' && member.size > 0 ? yield* withContents(job.proc, () => inode.content.share()) : [];
     job.announce(
       { ...member, mtimeMs: inode.mtimeMs },
       job.flags.showTransformedNames ? member.name : inode.type === 'directory' ? joinPath(path, '') : path,

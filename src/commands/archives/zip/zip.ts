@@ -7,6 +7,7 @@ import {
   CommandError,
   defineCommand,
   Input,
+  loadContents,
   type OptionValues,
   type Process,
   streamOf,
@@ -82,6 +83,7 @@ export const zip = defineCommand({
     if (flags.level > 9) throw new CommandError(`invalid level ${flags.level}`, STATUS.usage);
     const paths = flags.namesStdin ? [...names, ...(yield* readNameList(proc, '-'))] : names;
     const existing = archive === '-' ? undefined : proc.fs.find(archive);
+    if (existing?.type === 'file') yield* loadContents(proc, archive);
     const entries = new Map<string, Entry>();
     try {
       if (existing?.type === 'file')
@@ -213,6 +215,7 @@ function* findCandidates(
 }
 
 function* makeEntry(proc: Process, name: string, { path, inode }: Candidate, level: number): Task<Entry> {
+  if (inode.type === 'file') yield* loadContents(proc, path);
   let plain =
     inode.type === 'file' ? inode.content.bytes() : inode.type === 'symlink' ? encode(inode.target) : NO_BYTES;
   if (path === '-') plain = yield* proc.stdin.readAll();

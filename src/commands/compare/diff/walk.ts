@@ -21,6 +21,7 @@ const isDirectory = ({ inode }: Side): boolean => inode?.type === 'directory';
 function shareContent({ inode: a }: Side, { inode: b }: Side): boolean {
   if (a?.type !== 'file' || b?.type !== 'file') return a === b;
   if (a.size !== b.size || !permits(a, READ) || !permits(b, READ)) return false;
+  if (a.content.unread || b.content.unread) return a === b;
   const [ours, theirs] = [a.content.share(), b.content.share()];
   return ours.every((chunk, i) => chunk.bytes === theirs[i]?.bytes);
 }

@@ -1,7 +1,7 @@
 // Carries out the patches of one run on the files.
 import { WRITE } from '../../../fs/inode.ts';
 import { dirName, isWithin } from '../../../fs/paths.ts';
-import { checkStringLength, type Output, type Process, type Task } from '../../../kernel/index.ts';
+import { checkStringLength, loadContents, type Output, type Process, type Task } from '../../../kernel/index.ts';
 import { decode } from '../../../text/codec.ts';
 import { formatContextHunk, formatUnifiedHunk, type Hunk } from '../../../text/diff/index.ts';
 import { type FilePatch, type PatchedFile, reversePatch } from '../../../text/patch/index.ts';
@@ -41,6 +41,7 @@ export class Applier {
     }
     const inode = this.#proc.fs.find(target.source);
     checkStringLength(this.#proc.limits, inode?.size ?? 0);
+    if (inode?.type === 'file') yield* loadContents(this.#proc, target.source);
     const contradiction = this.#contradiction(patch, target.source);
     const decision = contradiction ? decideOnReversal(this.#proc, this.#flags, contradiction) : 'applied';
     if (decision === 'skipped') return this.#reject(patch, patch.hunks, 'ignored', undefined);

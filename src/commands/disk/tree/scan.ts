@@ -1,7 +1,6 @@
-import { SystemError } from '../../../fs/errors.ts';
-import { type Inode, isRemote, isWalkable } from '../../../fs/inode.ts';
+import { type Inode, whyUnlistable } from '../../../fs/inode.ts';
 import { joinPath } from '../../../fs/paths.ts';
-import { call, LimitError, type Process, type Task } from '../../../kernel/index.ts';
+import { call, LimitError, type Process, type Task, withContents } from '../../../kernel/index.ts';
 import { compareText } from '../../../text/characters.ts';
 import { compileGlob } from '../../../text/glob/index.ts';
 import { IgnoreFiles } from '../../files/ignore-files.ts';
@@ -49,13 +48,15 @@ export function* scan(proc: Process, flags: Flags, root: Branch): Task {
   function* fill(branch: Branch, depth: number, above?: IgnoreFiles): Task {
     const { target, path } = branch;
     if (depth > proc.limits.callDepth) throw new LimitError(proc.limits, 'callDepth');
-    if (target && isRemote(target)) proc.warn(`${path}: ${new SystemError('EREMOTE').message}`);
-    if (target?.type !== 'directory' || !isWalkable(target)) branch.remark = 'error opening dir';
+    if (target?.type === 'directory' && target.fault?.code === 'EIO') proc.fail(`${path}: ${target.fault.message}`);
+    if (target?.type !== 'directory' || whyUnlistable(target)) branch.remark = 'error opening dir';
     else if (branch.inode !== target && entered.has(target)) branch.remark = 'recursive, not followed';
     else {
       entered.add(target);
       const takesAll = flags.pattern.length === 0 || (flags.matchdirs && isWanted(branch));
-      const ignoreFiles = flags.gitignore ? new IgnoreFiles(proc.fs, path, above) : undefined;
+      const ignoreFiles = flags.gitignore
+        ? yield* withContents(proc, () => new IgnoreFiles(proc.fs, path, above))
+        : undefined;
       let children = target
         .names()
         .filter((name) => flags.all || name[0] !== '.')

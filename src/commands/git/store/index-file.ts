@@ -2,6 +2,7 @@ import { sha1 } from '@noble/hashes/legacy.js';
 import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js';
 import type { Files } from '../../../fs/files.ts';
 import type { Inode } from '../../../fs/inode.ts';
+import { type Mount, mountOf } from '../../../fs/mount.ts';
 import { ancestorsOf } from '../../../fs/paths.ts';
 import { concatBytes, viewOf } from '../../../text/bytes.ts';
 import { decode, encode } from '../../../text/codec.ts';
@@ -73,6 +74,7 @@ export class Index {
   /** Directories that hold an entry or once did. */
   #directories: Set<string> | undefined;
   #readAt: number | undefined;
+  readonly #writtenAtMs: number;
   /** Some stamps are newer than the file's. */
   refreshed = false;
 
@@ -80,6 +82,7 @@ export class Index {
     this.#fs = fs;
     this.#path = path;
     this.#readAt = fs.find(path)?.ctimeMs;
+    this.#writtenAtMs = fs.find(path)?.mtimeMs ?? 0;
     if (this.#readAt !== undefined) this.#parse(fs.readFile(path));
   }
 
@@ -129,6 +132,20 @@ export class Index {
   delete(path: string): void {
     this.#entries.delete(path);
     this.#conflicts.delete(path);
+  }
+
+  /** Whether a file is known to be as it was when a stamp was taken. */
+  isUnchangedSince(stamp: readonly number[], inode: Inode): boolean {
+    if (!inode.isShadow) return stampOf(inode).every((value, i) => value === stamp[i]);
+    // The stamp may be the real git's, which has other inode numbers and finer times than a mount's source gives.
+    const { isPosix } = mountOf(inode) as Mount;
+    const isNear = (ms: number, at: number): boolean =>
+      Math.abs(stamp[at] * 1000 + stamp[at + 1] / 1e6 - ms) < (isPosix ? 0.002 : 1);
+    // A file that is as new as the index may have been written again within the same tick of the clock.
+    const isSettled = inode.mtimeMs < this.#writtenAtMs;
+    return (
+      isSettled && stamp[5] === inode.size >>> 0 && isNear(inode.mtimeMs, 2) && (!isPosix || isNear(inode.ctimeMs, 0))
+    );
   }
 
   /** Whether another git holds the index, or has written it since it was read. */

@@ -18,7 +18,7 @@ export class Pack {
     const [index, data] = ['idx', 'pack'].map((extension) => {
       const file = proc.fs.stat(`${path}.${extension}`);
       // A file of one chunk is read without a copy.
-      if (file.type === 'file' && file.content.share().length > 1) proc.reserve(file.size);
+      if (file.type === 'file' && (file.content.unread || file.content.share().length > 1)) proc.reserve(file.size);
       return proc.fs.readFile(`${path}.${extension}`);
     });
     this.#index = index;

@@ -3,6 +3,7 @@
 import { SystemError } from '../../../fs/errors.ts';
 import type { Inode } from '../../../fs/inode.ts';
 import { permits, READ } from '../../../fs/inode.ts';
+import { mountOf } from '../../../fs/mount.ts';
 import { ancestorsOf } from '../../../fs/paths.ts';
 import type { Task } from '../../../kernel/index.ts';
 import { decode, encode } from '../../../text/codec.ts';
@@ -37,16 +38,25 @@ export function* readWorking(
   const known = repo.index.entries.get(path);
   if ((known?.blind ?? 0) & blindTo) return known;
   const node = nodeAt(repo, path);
-  if (node?.type === 'directory') {
+  if (node?.type === 'directory' && !(known?.mode === SYMLINK && node.mount?.isPosix === false)) {
     const head = node.entries.has('.git') ? Repository.at(repo.proc, repo.absolute(path))?.head : undefined;
     return head ? { mode: GITLINK, oid: head } : known?.mode === GITLINK ? known : undefined;
   }
+  // A browser's folder shows no modes, and leaves links out or shows what they point to.
+  const hidesModes = repo.fs.tree.mounts.size > 0 && mountOf(node ?? repo.fs.stat(repo.root))?.isPosix === false;
+  if (hidesModes && known?.mode === SYMLINK && (!node || node.isShadow) && node?.type !== 'symlink') return known;
   if (node?.type !== 'file' && node?.type !== 'symlink') return undefined;
   const stamp = stampOf(node);
   let mode = node.type === 'symlink' ? SYMLINK : node.mode & 0o100 ? PROGRAM : FILE;
-  if (known && mode !== known.mode && mode !== SYMLINK && isRegular(known) && !repo.config.flag('core.fileMode', true))
+  if (
+    known &&
+    mode !== known.mode &&
+    mode !== SYMLINK &&
+    isRegular(known) &&
+    (hidesModes || !repo.config.flag('core.fileMode', true))
+  )
     mode = known.mode;
-  if (known?.mode === mode && known.stamp?.every((value, i) => value === stamp[i])) return known;
+  if (known?.mode === mode && known.stamp && repo.index.isUnchangedSince(known.stamp, node)) return known;
   const blocks = node.type === 'symlink' ? [encode(node.target)] : yield* toStored(repo, path, blocksAt(repo, path));
   const entry = { mode, oid: yield* hashObject(repo.proc, 'blob', blocks), blocks, stamp };
   if (!known || known.intended || !sameEntry(known, entry)) return entry;

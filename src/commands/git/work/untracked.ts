@@ -1,5 +1,4 @@
-import { SystemError } from '../../../fs/errors.ts';
-import { type DirectoryNode, denial, isWalkable } from '../../../fs/inode.ts';
+import { type DirectoryNode, whyUnlistable } from '../../../fs/inode.ts';
 import { ancestorsOf } from '../../../fs/paths.ts';
 import { call, type Task } from '../../../kernel/index.ts';
 import { sortTexts } from '../../../text/characters.ts';
@@ -34,8 +33,8 @@ export function* findStrays(repo: Repository, spec: Pathspec, search: Search = {
   const ignored: string[] = [];
 
   function* visit(directory: DirectoryNode, prefix: string, allIgnored: boolean): Task {
-    if (!isWalkable(directory)) {
-      const { message } = new SystemError(denial(directory));
+    const { message } = whyUnlistable(directory) ?? {};
+    if (message) {
       if (!allIgnored) proc.printError(`warning: could not open directory '${prefix}': ${message}\n`);
       return;
     }

@@ -1,0 +1,58 @@
+// The seam between the tree and a mounted folder. `sandbox/mounts/` has the other side.
+import { SystemError } from './errors.ts';
+import type { DirectoryNode, Inode } from './inode.ts';
+
+/** `delete` lets entries be removed, and nothing else be changed. */
+export type MountAccess = 'read' | 'delete' | 'write';
+
+/** What is about to happen to an inode. `edit` keeps some of a file's content, and `replace` none. */
+export type Intent = 'metadata' | 'edit' | 'replace' | 'remove';
+
+/**
+ * A folder from outside that shows in the tree. Its inodes start as _shadows_, which follow the source and are neither
+ * counted nor saved. The first change makes one an ordinary inode, which the source no longer decides.
+ */
+export interface Mount {
+  readonly root: DirectoryNode;
+  readonly access: MountAccess;
+  /** Whether the source has modes, links and change times. A browser's folder has none of them. */
+  readonly isPosix: boolean;
+  /** A directory that was listed in an earlier generation is listed again when it is next used. */
+  readonly generation: number;
+  /** Brings a directory's entries in line with the source, or sets its `fault`. */
+  list(directory: DirectoryNode): void;
+  /** The tree calls this before it changes an inode of the mount. Nothing has changed yet if it throws. */
+  beforeChange(inode: Inode, intent: Intent): void;
+  /** Reads all that is unread at or below an inode, because it is about to get another path. */
+  beforeMove(inode: Inode): void;
+}
+
+/** A file's bytes while they are only in the source. Both methods throw `SystemError` if the source fails. */
+export interface UnreadContent {
+  /** Whether a read may throw `ContentPending`, because the source answers later. */
+  readonly mayWait: boolean;
+  /** At least one byte and at most `max`, from a position before the end. */
+  read(position: number, max: number): Uint8Array;
+  readAll(): Uint8Array;
+}
+
+/** Content was needed at once from a source that answers later. Code that can wait tries again after `arrival`. */
+export class ContentPending extends SystemError {
+  /** Never rejects: the next attempt throws the failure. */
+  readonly arrival: Promise<void>;
+
+  constructor(path: string, arrival: Promise<void>) {
+    super('EIO', path, 'its content has not arrived from the mounted source, and this command cannot wait: try again');
+    this.arrival = arrival;
+  }
+}
+
+function gone(): never {
+  throw new SystemError('EIO', undefined, 'its content is in a mounted folder that no longer has it');
+}
+
+/** Stands in for the content of a saved or restored file, until its mount lists it. */
+export const UNREACHABLE_CONTENT: UnreadContent = { mayWait: false, read: gone, readAll: gone };
+
+export const mountOf = (inode: Inode): Mount | undefined =>
+  inode.type === 'directory' ? inode.mount : inode.links[0]?.directory.mount;
