@@ -131,7 +131,7 @@ test('files go both ways, and no edit is lost', async ({ open }) => {
   expect((await app.exec('cat c/f.webcontainer*')).stdout).toContain('theirs');
 });
 
-test('node_modules stays in the container', async ({ open, page }) => {
+test('node_modules shows as a mount', async ({ open, page }) => {
   const app = await open();
   await app.exec(`mkdir /tmp/greet; cd /tmp/greet; echo '{"name":"greet","version":"1.0.0","bin":"cli.js"}' > package.json
     printf '#!/usr/bin/env node\\nconsole.log("hello", process.argv[2])\\n' > cli.js`);
@@ -154,37 +154,19 @@ test('node_modules stays in the container', async ({ open, page }) => {
     for p in greet absent @scope/x .bin/greet .bin/absent .package-lock.json; do [[ -e node_modules/$p ]]; echo -n $?; done`,
     ".bin\n.package-lock.json\ngreet\nnode_modules/greet */package.json\n['greet']\n011010",
   );
-  const refused = [
-    'ls node_modules/greet',
-    'cat node_modules/greet/cli.js',
-    'grep -r hello node_modules',
-    'find . -name cli.js',
-    'tree',
-    'echo > node_modules/x',
-    'test -e node_modules/greet/cli.js',
-    '[ ! -e node_modules/greet/cli.js ]',
-    'if [[ -d node_modules/greet/lib ]]; then :; fi',
-    'rm -f node_modules/greet/cli.js',
-    'compgen -f node_modules/greet/',
-  ];
-  const warned = [
-    'echo node_modules/greet/*.js',
-    'shopt -s globstar; echo **/*.js',
-    'git init -q; git add -A',
-    `python3 -c 'import os; os.path.exists("node_modules/greet/cli.js")'`,
-  ];
-  for (const script of [...refused, ...warned]) {
-    const { stderr, exitCode } = await app.exec(script);
-    expect([stderr.match(/stays in WebContainer/g)?.length, exitCode > 0], script).toEqual([
-      1,
-      refused.includes(script),
-    ]);
-  }
-  await expectOutput(app, 'git ls-files', 'package-lock.json\npackage.json\n');
+  await expectOutput(
+    app,
+    `find . -name cli.js; grep -rl hello node_modules; python3 -c 'print(len(open("node_modules/greet/cli.js").readlines()))'`,
+    './node_modules/greet/cli.js\nnode_modules/greet/cli.js\n2\n',
+  );
+  expect((await app.exec('echo > node_modules/x')).stderr).toContain('Read-only file system');
   for (const name of ['node_modules', 'greet']) await page.getByRole('button', { name, exact: true }).click();
-  await expect(page.getByLabel('Files', { exact: true })).toContainText('stays in WebContainer');
-  await Promise.all([page.waitForEvent('download'), app.button('Download the workspace').click()]);
-  await expect(page.locator('.notice')).toContainText('stays in WebContainer');
+  await expect(page.getByLabel('Files', { exact: true })).toContainText('cli.js');
+  await expectOutput(
+    app,
+    `rm node_modules/greet/cli.js; node -p 'fs.readdirSync("node_modules/greet") + ""'`,
+    'package.json\n',
+  );
   await expectOutput(app, `rm -rf node_modules; node -p 'fs.existsSync("node_modules")'; command -v greet`, 'false\n');
 });
 

@@ -28,7 +28,15 @@ function useEntries(sandbox: Sandbox, path: string): DirectoryEntry[] | string |
     const isHere = (changed: string): boolean =>
       changed === path || changed.slice(0, changed.lastIndexOf('/')) === path;
     load();
-    return sandbox.on('change', (changes) => changes.some((change) => isHere(change.path)) && load());
+    const stops = [
+      sandbox.on('change', (changes) => changes.some((change) => isHere(change.path)) && load()),
+      sandbox.on('mount', load),
+      // What changes in a mount's source is no `change`, and shows after a call.
+      sandbox.on('call', () => (path.includes('/node_modules') || sandbox.mounts.length > 0) && load()),
+    ];
+    return () => {
+      for (const stop of stops) stop();
+    };
   }, [sandbox, path]);
   return entries;
 }

@@ -1,11 +1,14 @@
 import type { JSX } from 'preact';
-import { useRef } from 'preact/hooks';
+import { useEffect, useMemo, useRef } from 'preact/hooks';
 import { IconButton } from '../common/Icon.tsx';
+import { useValue } from '../common/state.ts';
 import type { Workspace } from '../common/workspace.ts';
 import { downloadWorkspace } from './download.ts';
 import { FileTree } from './FileTree.tsx';
 import { importFiles } from './import.ts';
 import { fromInput } from './incoming.ts';
+import { OpenedFolderBar } from './OpenedFolderBar.tsx';
+import { canOpenFolders, OpenedFolders } from './opened-folders.ts';
 
 interface Props {
   readonly workspace: Workspace;
@@ -17,6 +20,9 @@ export function FilesPanel({ workspace, selected, onOpen }: Props): JSX.Element 
   const { sandbox } = workspace;
   const files = useRef<HTMLInputElement>(null);
   const folder = useRef<HTMLInputElement>(null);
+  const folders = useMemo(() => new OpenedFolders(workspace), [workspace]);
+  const opened = useValue(folders.all);
+  useEffect(() => workspace.attempt(folders.resume()), [folders]);
   const take = ({ currentTarget }: { currentTarget: HTMLInputElement }): void => {
     importFiles(workspace, Promise.resolve(fromInput(currentTarget.files)));
     currentTarget.value = '';
@@ -39,6 +45,14 @@ export function FilesPanel({ workspace, selected, onOpen }: Props): JSX.Element 
       <div class="scrolls">
         <FileTree sandbox={sandbox} path={sandbox.cwd} {...{ selected, onOpen, whenEmpty }} />
       </div>
+      {opened.map((one) => (
+        <OpenedFolderBar key={one.path} workspace={workspace} folders={folders} folder={one} />
+      ))}
+      {canOpenFolders() && (
+        <button type="button" class="quiet open-folder" onClick={() => workspace.attempt(folders.pick())}>
+          Open a folder…
+        </button>
+      )}
     </section>
   );
 }

@@ -1,0 +1,65 @@
+import { expect, test } from './support/site.ts';
+
+/** Writes and reads a folder in the origin-private file system, which stands in for one on the disk. */
+function diskOf(page) {
+  const use = (path, text) =>
+    page.evaluate(
+      async ([names, text]) => {
+        let folder = await navigator.storage.getDirectory();
+        for (const name of names.slice(0, -1)) folder = await folder.getDirectoryHandle(name, { create: true });
+        const file = await folder.getFileHandle(names.at(-1), { create: text !== null }).catch(() => null);
+        if (text !== null) await new Blob([text]).stream().pipeTo(await file.createWritable());
+        return file && (await file.getFile()).text();
+      },
+      [['project', ...path.split('/')], text],
+    );
+  return { read: (path) => use(path, null), write: use };
+}
+
+test('a folder is opened, edited, reviewed and written back, across a reload', async ({ app, page }, info) => {
+  const disk = diskOf(page);
+  const files = {
+    'src/m.py': 'X = 7\n',
+    'src/m.js': 'module.exports = 8\n',
+    'notes.txt': 'one\n',
+    gone: '',
+    both: '1\n',
+  };
+  for (const [path, text] of Object.entries(files)) await disk.write(path, text);
+  await page.evaluate(() => {
+    window.showDirectoryPicker = async () => (await navigator.storage.getDirectory()).getDirectoryHandle('project');
+  });
+  await app.button('Open a folder').click();
+  await expect(app.button('Close project')).toBeVisible();
+  const run = async (script) => (await app.exec(script, { cwd: 'project' })).output;
+  expect(await run(`cd src; python3 -Bc 'import m; print(m.X)'`)).toBe('7\n');
+  await disk.write('src/late.txt', 'late\n');
+  expect(await run('cat src/late.txt; git init -q; git add .; git commit -qm first; git status -s')).toBe('late\n');
+  await run('echo two >> notes.txt; rm gone; echo ours > both');
+
+  await app.open(page.url());
+  await disk.write('both', 'theirs\n');
+  await app.button('Review').click();
+  const dialog = page.getByRole('dialog');
+  expect(await disk.read('notes.txt')).toBe('one\n');
+  await dialog.getByRole('button', { name: 'Write back' }).click();
+  await expect(dialog.getByRole('alert')).toContainText('project/both');
+  await expect(dialog).toContainText('+ours');
+  await page.screenshot({ path: info.outputPath('review.png') });
+  expect(await Promise.all(['notes.txt', 'gone', 'both'].map(disk.read))).toEqual(['one\ntwo\n', null, 'theirs\n']);
+  await app.button('Keep both').click();
+  await expect(dialog).toContainText('both.sandbox');
+  await dialog.getByRole('button', { name: 'Write back' }).click();
+  await expect(app.button('Review')).toBeHidden();
+  expect(await disk.read('both.sandbox')).toBe('ours\n');
+
+  await app.button('Close project').click();
+  await expect.poll(async () => (await app.exec('ls')).output).toBe('');
+  await page.evaluate(async () => {
+    const source = await (await navigator.storage.getDirectory()).getDirectoryHandle('project');
+    await window.tabshell.sandbox.mount('/workspace/project', { source, readOnly: true });
+  });
+  expect(await run('git log --format=%s; git status -s')).toBe(
+    'first\n M both\n D gone\n M notes.txt\n?? both.sandbox\n',
+  );
+});
