@@ -9,6 +9,10 @@ export interface Seat extends Pick<WorkerHandle, 'endpoint' | 'hold'> {
   leave(): void;
 }
 
+type Forker = { serveFork(port: MessagePort): void };
+/** Each proxy adds a listener to its endpoint for good, so a seat has only one. */
+const forkers = new WeakMap<Seat, Forker>();
+
 type OnFailure = (cause: string) => void;
 
 /** A worker with one engine, or with several: a fork starts beside its parent, because only there can it share contents. */
@@ -28,7 +32,8 @@ export class EngineWorker {
     const { port1, port2 } = new MessageChannel();
     const port: MessagePort & { ref?(): void; unref?(): void } = port1;
     this.#seated.add(onFailure);
-    void wrap<{ serveFork(port: MessagePort): void }>(parent.endpoint).serveFork(transfer(port2, [port2]));
+    if (!forkers.has(parent)) forkers.set(parent, wrap<Forker>(parent.endpoint));
+    void forkers.get(parent)?.serveFork(transfer(port2, [port2]));
     return {
       worker: this,
       endpoint: port,

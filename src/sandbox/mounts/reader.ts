@@ -3,8 +3,8 @@ import { type Source, type SourceEntry, sourceFailure } from './source.ts';
 
 /** A larger file is read in parts of this size. */
 const BLOCK = 1024 * 1024;
-/** What was read last is kept up to this size. A source that answers later gets more, since each read costs more. */
-const CACHE_BYTES = { atOnce: 8 * BLOCK, later: 64 * BLOCK };
+/** How much of what was read last is kept. A source that answers later gets more, since each read costs more. */
+const CACHE = { atOnce: { bytes: 8 * BLOCK, files: 32 }, later: { bytes: 64 * BLOCK, files: Infinity } };
 /** So many blocks stay whatever their size, so that a few large files can be read side by side. */
 const MIN_CACHED_BLOCKS = 4;
 
@@ -16,11 +16,11 @@ interface Block {
 /** The block that each file of one source gave last. */
 export class BlockCache {
   readonly #blocks = new Map<SourceFile, Block>();
-  readonly #maxBytes: number;
+  readonly #max: { readonly bytes: number; readonly files: number };
   #bytes = 0;
 
   constructor({ answersLater }: Source) {
-    this.#maxBytes = CACHE_BYTES[answersLater ? 'later' : 'atOnce'];
+    this.#max = CACHE[answersLater ? 'later' : 'atOnce'];
   }
 
   get(file: SourceFile): Block | undefined {
@@ -30,7 +30,7 @@ export class BlockCache {
   set(file: SourceFile, block: Block): void {
     this.#delete(file);
     for (const oldest of this.#blocks.keys()) {
-      if (this.#bytes + block.bytes.length <= this.#maxBytes) break;
+      if (this.#bytes + block.bytes.length <= this.#max.bytes && this.#blocks.size < this.#max.files) break;
       if (file.mayWait && this.#blocks.size < MIN_CACHED_BLOCKS) break;
       this.#delete(oldest);
     }

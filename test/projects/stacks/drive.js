@@ -20,7 +20,7 @@ test("the Anthropic SDK's tool runner", async () => {
   let results;
   const server = createServer(async (request, response) => {
     const { messages } = JSON.parse(Buffer.concat(await request.toArray()));
-    results = messages[2]?.content;
+    results = Array.isArray(messages.at(-1).content) && messages.at(-1).content;
     const calls = CALLS.map(([name, input]) => ({ type: 'tool_use', id: name, name, input }));
     const [content, reason] = results ? [[{ type: 'text', text: 'done' }], 'end_turn'] : [calls, 'tool_use'];
     response.setHeader('content-type', 'application/json').setHeader('connection', 'close');

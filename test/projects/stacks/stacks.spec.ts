@@ -36,7 +36,7 @@ test('each stack compiles and runs', () => {
   });
   const install = ['install', '--ignore-scripts', '--legacy-peer-deps', '--no-audit', '--silent', ...PACKAGES];
   execFileSync('npm', install, { cwd: root });
-  const run = (command, ...args) => spawnSync(command, args, { cwd: root, encoding: 'utf8' });
+  const run = (command, ...args) => spawnSync(command, args, { cwd: root, encoding: 'utf8', timeout: 300_000 });
   expect(run(resolve('node_modules/.bin/tsc'), '-p', '.')).toMatchObject({ stdout: '', status: 0 });
   const { status, stdout } = run(process.execPath, 'drive.js');
   expect(status, stdout).toBe(0);
