@@ -3,6 +3,7 @@ import { defineConfig } from 'vite';
 import { widget } from './config/faces.ts';
 import { insideWorker } from './config/inside-worker.ts';
 import { outputNames, pwa } from './config/pwa.ts';
+import { pythonFiles } from './config/python/plugin.ts';
 import { scripts } from './config/script.ts';
 
 /** WebContainer needs the first two; the third lets other sites embed the widget. web/public/ has them for static hosts. */
@@ -16,7 +17,7 @@ export default defineConfig({
   base: './',
   publicDir: 'web/public',
   resolve: { tsconfigPaths: true },
-  plugins: [scripts(), widget(), pwa()],
+  plugins: [scripts(), pythonFiles(), widget(), pwa()],
   worker: { format: 'es', plugins: insideWorker, rolldownOptions: { output: outputNames } },
   // Found late, a worker's dependency would make the dev server reload the page.
   optimizeDeps: {

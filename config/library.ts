@@ -1,6 +1,7 @@
 // What the library's builds share. Libraries that it uses are bundled, so the core has no dependencies.
 import type { Plugin, Rolldown, UserConfig } from 'vite';
 import { insideWorker } from './inside-worker.ts';
+import { pythonFiles } from './python/plugin.ts';
 import { withoutSecondQuickJs } from './quickjs.ts';
 import { scripts } from './script.ts';
 
@@ -24,7 +25,7 @@ interface Build {
 const PORTABLE_BUILDS = { fflate: 'fflate/browser' };
 
 export const libraryConfig = ({ folder, entry, plugins = [], codeSplitting }: Build): UserConfig => ({
-  plugins: [folder === 'parts' ? insideWorker() : [scripts(), withoutSecondQuickJs()], ...plugins],
+  plugins: [folder === 'parts' ? insideWorker() : [scripts(), withoutSecondQuickJs(), pythonFiles()], ...plugins],
   base: './',
   publicDir: false,
   logLevel: 'warn',

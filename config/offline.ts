@@ -7,7 +7,7 @@ import { withFace } from './faces.ts';
 import { insideWorker } from './inside-worker.ts';
 import { scripts } from './script.ts';
 
-const LEFT_OUT = /\/src\/guests\/(python|sqlite3?|node)\/(manifest|guest)\.ts$/;
+const LEFT_OUT = /\/src\/guests\/(python|pip|sqlite3?|node)\/(manifest|guest)\.ts$/;
 
 const WORKERS = `import Engine from ${JSON.stringify(resolve('src/sandbox/engine/worker.ts?worker&inline'))};
 import Guest from ${JSON.stringify(resolve('src/guests/worker/entry.ts?worker&inline'))};

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { PluginOption, Rolldown } from 'vite';
 import { VitePWA } from 'vite-plugin-pwa';
 
-const RUNTIME_SOURCE = /\/guests\/(python|sqlite3?|node)\/|pyodide|sqlite-wasm|quickjs|sucrase/;
+const RUNTIME_SOURCE = /\/guests\/(python|pip|sqlite3?|node)\/|tabshell-python|sqlite-wasm|quickjs|sucrase/;
 const RUNTIME_PREFIX = 'runtime-';
 
 const prefixFor = (sources: readonly string[]): string =>

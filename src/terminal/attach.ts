@@ -34,6 +34,7 @@ export class AttachedTerminal {
   readonly #session: TerminalSession;
   readonly #display: Display;
   readonly #history: History;
+  readonly #filter = new EscapeFilter();
   readonly #subscriptions: { dispose(): void }[];
   /** Typed, and not used yet. */
   #keys: Key[] = [];
@@ -58,13 +59,12 @@ export class AttachedTerminal {
     this.#options = options;
     this.#display = new Display(screen);
     this.#history = new History(options.history ?? []);
-    const filter = new EscapeFilter();
     this.#session = sandbox.terminal({
       cwd: options.cwd,
       env: options.env,
       columns: screen.cols,
       rows: screen.rows,
-      onOutput: (text) => this.#show(filter.pass(text)),
+      onOutput: (text) => this.#show(this.#filter.pass(text)),
       onReading: (mode) => {
         this.#reading = mode;
         this.#wake?.();
@@ -184,6 +184,7 @@ export class AttachedTerminal {
 
   async #run(command: string): Promise<number> {
     this.#programInput = new ProgramInput();
+    this.#filter.marksPastes = false;
     this.#running = true;
     this.#reading = undefined;
     const finished = this.#session.run(command).finally(() => {
@@ -197,7 +198,7 @@ export class AttachedTerminal {
         await this.#somethingHappens();
         continue;
       }
-      const { echoed, sent } = this.#programInput.press(key, mode);
+      const { echoed, sent } = this.#programInput.press(key, mode, this.#filter.marksPastes);
       void this.#display.print(echoed);
       if (sent === undefined) continue;
       this.#reading = undefined;

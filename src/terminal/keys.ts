@@ -16,8 +16,8 @@ const NAMES: Record<string, string> = {
 };
 const CURSOR_KEYS: Record<string, string> = { A: 'up', B: 'down', C: 'right', D: 'left', H: 'home', F: 'end' };
 
-const PASTE_START = '\x1b[200~';
-const PASTE_END = '\x1b[201~';
+export const PASTE_START = '\x1b[200~';
+export const PASTE_END = '\x1b[201~';
 const TOKEN = /\x1b\[[\d;?]*[@-~]|\x1bO.|\x1b[^\x1b]?|\r\n|[\0-\x1f\x7f]|[^\0-\x1f\x7f]+/sy;
 
 function nameOf(raw: string): string | undefined {

@@ -21,6 +21,8 @@ for (const name of ['python', 'sqlite']) {
     expectCases(app, [...casesIn(`agent/${name}`), ...casesIn(`recorded/${name}`)]));
 }
 
+test("Python's threads take turns", ({ app }) => expectCases(app, casesIn('suspending/python-threads')));
+
 test('guests are processes', ({ app }) => expectCases(app, casesIn('recorded/guest-processes')));
 
 test('without JSPI, plain scripts run, and what needs waiting fails by name', async ({ page, site }) => {
@@ -79,6 +81,16 @@ test('Python and sqlite3 talk with a person at the terminal', async ({ app }) =>
   await app.expectScreen(/>>> $/);
   await app.keys('6 * 7{Enter}');
   await app.expectScreen(/\n42\n>>> $/);
+  await app.keys('{ArrowUp}{ArrowLeft}1{Home}-{Enter}');
+  await app.expectScreen(/\n>>> -6 \* 17\n-102\n>>> $/);
+  await app.page.evaluate(() => window.tabshell.xterm.paste('def twice(n):\n    m = n * 2\n    return m\n'));
+  await app.keys('{Enter}');
+  await app.expectScreen(/return m\n(\.\.\. *\n)*>>> $/);
+  await app.keys('import getpass; twice(len(getpass.getpass())){Enter}');
+  await app.expectScreen(/Password: $/);
+  await app.keys('hunter2{Enter}');
+  await app.expectScreen(/Password: *\n14\n>>> $/);
+  expect(await app.screen()).not.toMatch(/hunter2|warning|\^\[/i);
   await app.keys('half a line{Control+c}');
   await app.expectScreen(/KeyboardInterrupt\n>>> $/);
   await app.keys('print("spinning"); exec("while True: pass"){Enter}');
@@ -106,9 +118,11 @@ test('Python and sqlite3 talk with a person at the terminal', async ({ app }) =>
 });
 
 test('each guest is downloaded only when it is used', async ({ app, site }) => {
-  const downloads = () => site.requests.filter((path) => /\.(wasm|zip)$|\/runtime-/.test(path));
+  const downloads = () => site.requests.filter((path) => /\.(wasm|bin)$|\/runtime-/.test(path));
   await app.exec('ls | sort | awk 1');
   expect(downloads()).toEqual([]);
   await app.exec('jq -n 1');
   expect(downloads()).toEqual([expect.stringMatching(/jq.*\.wasm$/)]);
+  await app.exec('python3 -c pass');
+  expect(downloads().filter((path) => path.endsWith('.bin'))).toEqual([expect.stringContaining('python-library')]);
 });

@@ -3,30 +3,36 @@ import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { makePythonFile } from '../../config/python/plugin.ts';
 import { start } from '../../src/guests/python/guest.ts';
 import { GuestProcess } from '../../src/guests/system/process.ts';
 import { openSandbox } from '../support/sandbox.ts';
 
 /** Imports that lead to the guest's own process in the sandbox. */
-const SYSTEM_CALLS = /^(__syscall_\w+|fd_\w+|_m(map|sync|unmap)_js|environ_\w+|(proc_)?exit|_abort_js|__assert_fail)$/;
+const SYSTEM_CALLS =
+  /^(__syscall_\w+|fd_\w+|_m(map|sync|unmap)_js|environ_\w+|(proc_)?exit|_abort_js|__assert_fail|_emscripten_(system|log_formatted)|emscripten_log_impl_js)$/;
 /** Every other import that does anything. A new one belongs here only once it is known not to reach the host. */
 const OTHERS = {
   clocks:
     'clock_res_get clock_time_get emscripten_date_now emscripten_get_now _gmtime_js _localtime_js _mktime_js _timegm_js _tzset_js',
   randomBytes: 'random_get',
   ownMemory: 'emscripten_get_heap_max emscripten_resize_heap _emscripten_get_progname',
-  ownFunctions: '_PyEM_TrampolineCall_JS __call_sighandler',
+  ownFunctions:
+    '_PyEM_TrampolineCall_JS __call_sighandler ffi_call_js ffi_closure_alloc_js ffi_closure_free_js ffi_prep_closure_loc_js',
+  // A library gets these same imports and no others: see extensions.test.ts.
+  libraries: '_dlopen_js _dlsym_js',
   signals: '_Py_CheckEmscriptenSignals_Helper _emscripten_runtime_keepalive_clear',
   madeUpAddresses: 'getaddrinfo getnameinfo _emscripten_lookup_name',
   doNothing: `getprotobyname _maybe_poll_async _maybe_connect_async _maybe_recvfrom_async _maybe_sendto_async _try_fcntl64
-    _try_shutdown __hiwire_deduplicate_new _setitimer_js _dlopen_js _Py_emscripten_runtime`,
+    _try_shutdown __hiwire_deduplicate_new _setitimer_js _Py_emscripten_runtime emscripten_debugger
+    emscripten_runtime_keepalive_push emscripten_runtime_keepalive_pop`,
 };
 
 test("each of Python's imports is a system call, is known to be harmless, or throws", async () => {
-  const read = (name) => readFileSync(`node_modules/pyodide/${name}`);
+  const read = async (name) => readFileSync(await makePythonFile(name));
   const guest = await start({
-    wasm: await WebAssembly.compile(read('pyodide.asm.wasm')),
-    library: read('python_stdlib.zip'),
+    wasm: await WebAssembly.compile(await read('python.wasm')),
+    library: await read('python-library.bin'),
   });
   const instantiate = vi.spyOn(WebAssembly, 'instantiate').mockRejectedValue(new Error('not run'));
   onTestFinished(() => instantiate.mockRestore());

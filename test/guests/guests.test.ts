@@ -104,12 +104,3 @@ test('a guest sees a restored checkpoint', async () => {
   await sandbox.restore(checkpoint);
   expect((await sandbox.exec('sqlite3 d "select * from t"')).output).toBe('1\n');
 });
-
-test('work for a daemon thread that had to end is not lost in silence', async () => {
-  const source = `import queue, threading, time
-q = queue.Queue()
-threading.Thread(target=q.get, name="worker", daemon=True).start()
-time.sleep(0.01)
-q.put(1)`;
-  expect((await run(`python3 -c '${source}'`)).stderr).toContain('worker does not go on');
-});

@@ -1,129 +1,132 @@
-import { createHash } from 'node:crypto';
-import { createServer } from 'node:http';
+// pip is the real one, so these tests are about how it fits the sandbox. They share one, to start pip's worker once.
 import { strToU8, zipSync } from 'fflate';
 import { createSandbox } from 'tabshell';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { servePackages, sha256Of, wheel } from '../support/package-index.ts';
 
-function wheel(name, version, { requires = [], files = {}, tag = 'py3-none-any', link = '', digest = '' } = {}) {
-  const info = `${name}-${version}.dist-info`;
-  const metadata = [`Name: ${name}`, `Version: ${version}`, ...requires.map((text) => `Requires-Dist: ${text}`)];
-  const entries = Object.entries({
-    [`${name}/__init__.py`]: `VERSION = "${version}"\n`,
-    [`${info}/METADATA`]: `${metadata.join('\r\n')}\r\n\r\nRequires-Dist: only-in-the-description\n`,
-    ...files,
-  });
-  const bytes = zipSync(Object.fromEntries(entries.map(([path, text]) => [path, strToU8(text)])));
-  const sha256 = digest || createHash('sha256').update(bytes).digest('hex');
-  return { name, file: `${name}-${version}-${tag}.whl`, bytes, link, sha256 };
-}
+const COMPILED = 'cp314-cp314-pyemscripten_2026_0_wasm32';
 
-const WHEELS = [
+const BACKEND = `import zipfile
+def build_editable(folder, *args, **options):
+    import os
+    info, file = "local-1.0.dist-info", "local-1.0-py3-none-any.whl"
+    with zipfile.ZipFile(f"{folder}/{file}", "w") as out:
+        out.writestr("local.pth", os.getcwd())
+        out.writestr(f"{info}/METADATA", "Metadata-Version: 2.1\\nName: local\\nVersion: 1.0\\n")
+        out.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\n")
+        out.writestr(f"{info}/RECORD", "")
+    return file`;
+
+const sourceArchive = (name, version) => ({
+  file: `${name}-${version}.zip`,
+  bytes: zipSync({ [`${name}/pyproject.toml`]: strToU8('[build-system]\nrequires = []\nbuild-backend = "mesonpy"') }),
+});
+
+const DISTRIBUTION = {
+  frames: wheel('frames', '1.0', { tag: COMPILED, unlisted: true }),
+  altered: wheel('altered', '1.0', { tag: COMPILED, unlisted: true }),
+  libfast: { file: 'libfast-1.0.zip', bytes: zipSync({ 'libfast.so': strToU8('x') }), unlisted: true },
+};
+
+const PACKAGES = [
   wheel('greeter', '1.0', {
-    requires: [
-      'base>=1',
-      'picky',
-      'absent; sys_platform == "win32" or python_version < "3.9"',
-      'fancy; extra == "all"',
-    ],
+    requires: ['base>=1', 'picky', 'fancy; extra == "all"', 'far @ https://far.test/far.zip ; extra == "unused"'],
     files: {
       'greeter/cli.py': 'import base, sys\ndef main():\n    print("hello", sys.argv[1], base.VERSION)\n    return 3\n',
       'greeter-1.0.dist-info/entry_points.txt': '[console_scripts]\ngreet = greeter.cli:main\n',
     },
   }),
-  wheel('base', '1.9'),
-  wheel('base', '1.10'),
-  wheel('base', '2.0'),
-  wheel('base', '2.1', { link: 'data-yanked' }),
-  wheel('base', '2.2', { link: 'data-requires-python="&gt;=4"' }),
-  wheel('base', '3.0rc1'),
-  wheel('picky', '1.0', { requires: ['base (<2)'] }),
-  wheel('fancy', '1.0'),
+  ...['1.9', '1.10', '2.0', '3.0rc1'].map((version) => wheel('base', version)),
+  wheel('picky', '1.0', { requires: ['base<2'] }),
+  wheel('fancy', '1.0+local', { tag: 'cp314-none-any' }),
+  wheel('backend', '1.0', { files: { 'backend/api.py': BACKEND } }),
+  wheel('native', '0.1a1'),
   wheel('native', '1.0', { tag: 'cp314-cp314-manylinux2014_x86_64' }),
-  wheel('altered', '1.0', { digest: 'f'.repeat(64) }),
-  wheel('stray', '1.0', { files: { '../../stray.py': '' } }),
+  sourceArchive('native', '1.0'),
+  sourceArchive('frames', '2.0'),
+  sourceArchive('pandas', '9.0'),
+  ...Object.values(DISTRIBUTION),
 ];
 
-const server = createServer(({ url }, response) => {
-  const [, folder, name] = url.split('/');
-  const links = WHEELS.filter((one) => one.name === name).map(
-    ({ file, sha256, link }) => `<a href="../../files/${file}#sha256=${sha256}" ${link}>${file}</a>`,
-  );
-  const body = folder === 'files' ? WHEELS.find(({ file }) => file === name)?.bytes : links.join('\n');
-  response.writeHead(body ? 200 : 404).end(body);
+const lockEntry = ({ file, bytes }, more) => ({
+  file_name: file,
+  sha256: sha256Of(bytes),
+  version: '1.0',
+  depends: [],
+  ...more,
 });
-let origin;
+const LOCK = {
+  frames: lockEntry(DISTRIBUTION.frames, { depends: ['libfast'] }),
+  altered: lockEntry(DISTRIBUTION.altered, { sha256: 'f'.repeat(64) }),
+  libfast: lockEntry(DISTRIBUTION.libfast, { package_type: 'shared_library' }),
+};
+
+const requests = [];
+let index;
 let sandbox;
 
 beforeAll(async () => {
-  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
-  origin = `http://127.0.0.1:${server.address().port}`;
-});
-afterEach(() => sandbox.dispose());
-afterAll(() => server.close());
-
-async function run(script, options = { network: { allow: [origin] } }) {
-  const env = { PIP_INDEX_URL: `${origin}/simple` };
-  sandbox = await createSandbox({ worker: false, env, ...options });
-  return (await sandbox.exec(script)).output;
-}
-
-test('installs a package with the dependencies that apply, and its command', async () => {
-  expect(
-    await run('pip install greeter | tail -1; greet you; echo $?; pip list; pip show base | tail -1; pip check'),
-  ).toBe(
-    [
-      'Successfully installed base-1.10 greeter-1.0 picky-1.0',
-      'hello you 1.10',
-      '3',
-      'Package Version\n------- -------\nbase    1.10\ngreeter 1.0\npicky   1.0',
-      'Required-by: greeter, picky',
-      'No broken requirements found.\n',
-    ].join('\n'),
+  const isFirst = (request) => requests.push(request) && requests.filter(({ url }) => url === request.url).length === 1;
+  index = await servePackages(PACKAGES, (request) =>
+    isFirst(request) && request.url === '/simple/picky/' ? 503 : undefined,
   );
+  sandbox = await createSandbox({
+    network: { allow: [index.url], fetch: (url, init) => fetch(index.url + new URL(url).pathname, init) },
+    env: { INDEX: index.url, PIP_INDEX_URL: `${index.url}/simple`, PIP_PYODIDE_URL: `${index.url}/files` },
+    files: { 'lock.json': JSON.stringify({ packages: LOCK }) },
+  });
 });
+afterAll(() => Promise.all([sandbox.dispose(), index.close()]));
 
-test('picks versions as asked', async () => {
-  const asks = ['base~=1.9.0', 'base', '-U base', '-U --pre base', 'base==2.1', "'base==1.*,!=1.10'"];
-  const script = asks.map((ask) => `pip install -q ${ask} && pip freeze`).join('\n');
-  expect((await run(script)).match(/(?<===).*/g)).toEqual(['1.9', '1.9', '2.0', '3.0rc1', '2.1', '1.9']);
-});
+const run = async (script) => (await sandbox.exec(script)).output;
 
-test('reads requirements files, and removes all that it installed', async () => {
-  const script = `printf '\\xef\\xbb\\xbf# tools\\r\\ngreeter[all] >= 1 # ours\\r\\n' > r.txt
-    pip install -qr r.txt; greet x; pip freeze | tee all.txt; pip uninstall -qyr all.txt; find /usr/local -type f; ls /usr/local/lib/*/*`;
-  expect(await run(script)).toBe('hello x 1.10\nbase==1.10\nfancy==1.0\ngreeter==1.0\npicky==1.0\n');
-});
-
-test('a virtual environment keeps its packages to itself', async () => {
-  const script = `pip install -q fancy; python -m venv 'my env' && source 'my env/bin/activate'
-    python -m pip install -q greeter; greet env; which greet
-    python -c 'import sys, importlib.util as u; print(sys.prefix, u.find_spec("fancy"))'
-    deactivate; pip freeze; python -c 'import fancy, greeter' 2>&1 | tail -1`;
-  expect(await run(script)).toBe(
-    "hello env 1.10\n/workspace/my env/bin/greet\n/workspace/my env None\nfancy==1.0\nModuleNotFoundError: No module named 'greeter'\n",
+test('installs below /usr/local, with extras, constraints and a second index, and removes it all again', async () => {
+  const output =
+    await run(`printf '\\xef\\xbb\\xbf# tools\\r\\ngreeter[all] >= 1\\r\\n' > r.txt; echo 'base!=1.10' > c.txt
+    pip install --user -U pip -r r.txt -c c.txt -i "\${INDEX/\\/\\//\\/\\/me:secret@}/none" --extra-index-url $INDEX/simple > log
+    tail -1 log; grep -c secret log; greet you; echo $?; which greet
+    pip uninstall -qy greeter base picky fancy; find /usr/local -type f`);
+  expect(output).toBe(
+    'Successfully installed base-1.9 fancy-1.0+local greeter-1.0 picky-1.0\n0\nhello you 1.9\n3\n/usr/local/bin/greet\n',
   );
+  // A browser would have to ask the index for permission to send this.
+  expect(requests.filter(({ headers }) => 'cache-control' in headers)).toEqual([]);
 });
 
-test('without a network it says so, and installs from files', async () => {
-  const files = Object.fromEntries(WHEELS.map(({ file, bytes }) => [`w/${file}`, bytes]));
-  const output = await run(
-    'pip install -i http://example.invalid/simple base; echo $?; pip install -q --no-index -f w w/picky*.whl; pip freeze',
-    {
-      files,
-    },
+test("installs a project into a virtual environment, through the project's build backend", async () => {
+  const output = await run(`mkdir project; cd project; echo 'print("first")' > app.py
+    printf '[build-system]\\nrequires = ["backend"]\\nbuild-backend = "backend.api"' > pyproject.toml
+    python -m venv '../my env'; (source '../my env/bin/activate'; python -m pip install -qe .; cd /; python -c 'import app'
+    echo 'print("later")' > /workspace/project/app.py; python -uc 'import app, backend' 2>&1 | grep -v '^ ')
+    cd /; python -c 'import app' 2>&1 | tail -1; cd /workspace`);
+  expect(output.match(/first|later|No module named .*|ERROR.*/g), output).toEqual([
+    'first',
+    'later',
+    "No module named 'backend'",
+    "No module named 'app'",
+  ]);
+});
+
+test("takes a compiled wheel and its libraries from Pyodide's distribution, if they match the lock file", async () => {
+  const output = await run(`(export PIP_PYODIDE_LOCK=lock.json
+    pip install frames | tail -1; ls /usr/local/lib/*.so; pip install -q altered; echo "status $?")`);
+  expect(output).toMatch(
+    /^Successfully installed frames-1.0\n\/usr\/local\/lib\/libfast.so\n.*DO NOT MATCH THE HASHES.*status 1\n$/s,
   );
-  expect(output).toMatch(/the network is off in this sandbox\n1\nbase==1.10\npicky==1.0\n$/);
 });
 
 test.each([
-  ['nowhere', 'No matching distribution found for nowhere'],
-  ['native', 'only pure-Python wheels'],
-  ['altered', 'does not match its SHA-256 digest'],
-  ['stray', 'would land outside its folder'],
-  ['base==2.0 picky', 'No matching distribution found for base'],
-  ['-e .', 'only wheels can be installed'],
-])('refuses %s and installs nothing', async (what, message) => {
-  const output = await run(`pip install fancy ${what}; echo "status $?"; pip freeze`);
-  expect(output).toContain(message);
-  expect(output).toMatch(/status 1\n$/);
+  ['native', /native has to be compiled, and this sandbox has no compiler/],
+  ['pandas', /no compiler\. Pyodide's distribution has a wheel of pandas .* PIP_PYODIDE_URL/],
+  ['-i https://index.test/simple base', /cannot reach index.test:443: it is not among the URLs/],
+])('says why it cannot install %s', async (what, message) => {
+  const { stderr, exitCode } = await sandbox.exec(`pip install ${what}`);
+  expect(stderr).toMatch(message);
+  expect(exitCode).toBe(1);
+});
+
+test('uv points to what to type instead', async () => {
+  expect(await run("uv pip install 'a b'; uv venv; uv run pytest -q; echo $?; command -v uv")).toMatch(
+    /: pip install 'a b'\n.*: python3 -m venv .venv\n.*; pytest -q\n127\n$/s,
+  );
 });

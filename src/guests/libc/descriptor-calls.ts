@@ -1,5 +1,5 @@
 // Linux's system calls on descriptors, as far as WASI has none.
-import { SystemError } from '../../fs/errors.ts';
+import { asSystemError, SystemError } from '../../fs/errors.ts';
 import { TYPE_BITS } from '../../fs/modes.ts';
 import type { LockKind, LockRange } from '../../kernel/locks.ts';
 import { callAt } from '../system/paths.ts';
@@ -117,12 +117,21 @@ export function descriptorCalls({ memory, proc }: Program, mappings: SharedMappi
     }
   }
 
+  function* countReadable(fd: number): Steps<number> {
+    try {
+      return (yield* fds.get(fd).peek(fd, 2 ** 20, false)).length;
+    } catch (error) {
+      if (asSystemError(error).code === 'EAGAIN') return 0;
+      throw error;
+    }
+  }
+
   function* ioctl(fd: number, request: number, rest: number): Steps {
     const file = fds.get(fd);
     const argument = memory.words[rest >> 2];
     if (request === IOCTL.nonBlocking) file.nonBlocking = memory.words[argument >> 2] !== 0;
     else if (request === IOCTL.inherit || request === IOCTL.closeOnExec) setCloseOnExec(fd, request !== IOCTL.inherit);
-    else if (request === IOCTL.available) memory.words[argument >> 2] = (yield* file.peek(fd, 2 ** 20, false)).length;
+    else if (request === IOCTL.available) memory.words[argument >> 2] = yield* countReadable(fd);
     else yield* controlTerminal(fd, request, argument);
   }
 

@@ -75,16 +75,18 @@ export function importsOf(program: Program, convention: 'linux' | 'wasi', calls:
   return Object.fromEntries(Object.entries(calls).map(([name, call]) => [name, proc.kernel.importOf(wrap(call))]));
 }
 
+export const missingImport = (name: string): (() => never) =>
+  function missing() {
+    throw new Error(`the program called ${name}, which this sandbox does not have`);
+  };
+
 /** Supplies every function that a module imports. One that `find` does not know fails when it is called. */
 export function linkImports(module: WebAssembly.Module, find: (name: string) => unknown): WebAssembly.Imports {
   const imports: Record<string, Record<string, unknown>> = {};
   for (const { module: space, name, kind } of WebAssembly.Module.imports(module)) {
-    const missing = (): never => {
-      throw new Error(`the program called ${name}, which this sandbox does not have`);
-    };
     imports[space] ??= {};
     imports[space][name] =
-      kind === 'global' ? new WebAssembly.Global({ value: 'i32', mutable: true }) : (find(name) ?? missing);
+      kind === 'global' ? new WebAssembly.Global({ value: 'i32', mutable: true }) : (find(name) ?? missingImport(name));
   }
   return imports as WebAssembly.Imports;
 }

@@ -12,5 +12,5 @@ export function makeSqliteSleep(program: Program, table: WebAssembly.Table, vfs:
     yield* restarting(() => proc.sleep(microseconds / 1000));
     return microseconds;
   });
-  memory.words[(vfs + SLEEP_OFFSET) >> 2] = addToTable(table, asWasmFunction(sleep, 2));
+  memory.words[(vfs + SLEEP_OFFSET) >> 2] = addToTable(table, asWasmFunction(sleep, 'ii:i'));
 }

@@ -1,4 +1,5 @@
 // What is used of the interpreter's exports.
+import type { VARIABLES } from './hooks.ts';
 
 type CFunction =
   | `PyTuple_${'New' | 'Size' | 'GetItem' | 'SetItem'}`
@@ -11,7 +12,14 @@ type CFunction =
   | `PyErr_${'Clear' | 'Occurred' | 'SetObject'}`
   | `PyType_${'GetSlot' | 'GetFlags'}`
   | `PySequence_${'List' | 'Tuple'}`
-  | `Py_${'DecRef' | 'GetConstant' | 'BytesMain'}`
+  | `Py_${'DecRef' | 'GetConstant' | 'BytesMain' | 'IsFinalizing'}`
+  | `PyEval_${'SaveThread' | 'RestoreThread'}`
+  | `pthread_${'get' | 'set'}specific`
+  | `emscripten_stack_${'get_base' | 'get_end' | 'set_limits'}`
+  | 'PyThreadState_GetUnchecked'
+  | 'PyThread_get_stacksize'
+  | '_PyEval_EvalFrameDefault'
+  | '__dl_seterr'
   | 'PyImport_AppendInittab'
   | 'PyModuleDef_Init'
   | 'PyObject_SetAttrString'
@@ -35,7 +43,8 @@ type CVariable =
   | 'Py_EMSCRIPTEN_SIGNAL_HANDLING';
 
 export type PythonExports = Record<CFunction, (...args: number[]) => number> &
-  Record<CVariable, WebAssembly.Global> & {
+  Record<CVariable | (typeof VARIABLES)[number], WebAssembly.Global> & {
     readonly memory: WebAssembly.Memory;
+    readonly __stack_pointer: WebAssembly.Global;
     readonly __indirect_function_table: WebAssembly.Table;
   };

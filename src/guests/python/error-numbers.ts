@@ -1,5 +1,5 @@
 // The binary numbers errors as WASI does, while scripts, and whoever reads "[Errno 2]", expect Linux's numbers.
-// So each OSError is given Linux's number as it is made, and sitecustomize.py renumbers the errno module to match.
+// So each OSError is given Linux's number as it is made, and _sandbox.py renumbers the errno module to match.
 import { asWasmFunction } from '../libc/assemble.ts';
 import { ERRNO, numberErrors } from '../libc/errno.ts';
 import type { Memory } from '../libc/memory.ts';
@@ -20,7 +20,7 @@ const TO_LINUX = new Map(
 );
 const FROM_LINUX = new Map([...TO_LINUX].map(([wasi, linux]) => [linux, wasi]));
 
-/** For sitecustomize.py. */
+/** For _sandbox.py. */
 export const RENUMBERING = [...TO_LINUX];
 
 const NEW_SLOT = 65;
@@ -64,5 +64,5 @@ export function useLinuxErrorNumbers(c: PythonExports, memory: Memory, table: We
     c.Py_DecRef(kept);
     return error;
   }
-  table.set(slot, asWasmFunction(createRenumbered, 3));
+  table.set(slot, asWasmFunction(createRenumbered, 'iii:i'));
 }

@@ -6,6 +6,7 @@ import { addToTable, asWasmFunction } from '../libc/assemble.ts';
 import { errorNumberOf, type Program } from '../libc/program.ts';
 import type { Steps } from '../system/steps.ts';
 import type { PythonExports } from './api.ts';
+import type { Threads } from './threads.ts';
 
 /** None, a number, str or bytes, or a list or tuple of these. */
 export type Value = undefined | number | string | readonly Value[];
@@ -67,7 +68,7 @@ function converters({ memory }: Program, c: PythonExports) {
 }
 
 /** Call it before the interpreter starts. */
-export function addKernelModule(program: Program, c: PythonExports, calls: PythonCalls): void {
+export function addKernelModule(program: Program, c: PythonExports, threads: Threads, calls: PythonCalls): void {
   const { memory, proc } = program;
   const { itemsOf, toPython, copyText } = converters(program, c);
   const handlers = new Map(Object.entries(calls));
@@ -80,7 +81,7 @@ export function addKernelModule(program: Program, c: PythonExports, calls: Pytho
     try {
       const handler = handlers.get(String(name));
       if (!handler) throw new SystemError('ENOSYS');
-      result = (yield* handler(...(args as never[]))) as Value;
+      result = (yield* threads.withoutGil(handler(...(args as never[])))) as Value;
     } catch (error) {
       errno = errorNumberOf(proc, error);
     }
@@ -100,7 +101,12 @@ export function addKernelModule(program: Program, c: PythonExports, calls: Pytho
 
   const table = c.__indirect_function_table;
   const name = copyText('_kernel');
-  const method = [copyText('call'), addToTable(table, asWasmFunction(proc.kernel.importOf(call), 2)), METH_VARARGS, 0];
+  const method = [
+    copyText('call'),
+    addToTable(table, asWasmFunction(proc.kernel.importOf(call), 'ii:i')),
+    METH_VARARGS,
+    0,
+  ];
   const [methods, definition] = [c.malloc(32), c.malloc(MODULE_DEFINITION_WORDS * 4)];
   memory.words.set([...method, 0, 0, 0, 0], methods >> 2);
   memory.words.fill(0, definition >> 2, (definition >> 2) + MODULE_DEFINITION_WORDS);
@@ -110,7 +116,7 @@ export function addKernelModule(program: Program, c: PythonExports, calls: Pytho
     name,
     addToTable(
       table,
-      asWasmFunction(() => c.PyModuleDef_Init(definition), 0),
+      asWasmFunction(() => c.PyModuleDef_Init(definition), ':i'),
     ),
   );
 }

@@ -1,5 +1,6 @@
-import binary from 'pyodide/pyodide.asm.wasm?url&no-inline';
-import library from 'pyodide/python_stdlib.zip?url&no-inline';
+import binary from 'tabshell-python/python.wasm?url&no-inline';
+import library from 'tabshell-python/python-library.bin?url&no-inline';
 import type { Manifest } from '../protocol.ts';
 
+/** config/python/ makes these files. */
 export const manifest: Manifest = { assets: { wasm: binary, library } };

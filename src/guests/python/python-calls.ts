@@ -1,5 +1,7 @@
 // What `_kernel.call` can do. patches/_processes.py and others build Python's own functions on these.
 // Python code can pass anything here, and gets no more for it than a process of the sandbox may have.
+import { scrypt } from '@noble/hashes/scrypt.js';
+import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js';
 import { asSystemError } from '../../fs/errors.ts';
 import type { LockKind } from '../../kernel/locks.ts';
 import type { Direction } from '../../kernel/net/socket.ts';
@@ -12,6 +14,7 @@ import type { PythonExports } from './api.ts';
 import { RENUMBERING } from './error-numbers.ts';
 import type { PythonCalls } from './kernel-module.ts';
 import type { PythonRequest } from './layout.ts';
+import { zoneNames } from './zone-files.ts';
 
 type Pairs<Item> = readonly (readonly [Item, Item])[];
 
@@ -78,7 +81,22 @@ export function pythonCalls(program: Program, c: PythonExports): PythonCalls {
   return {
     ...processCalls(proc),
     *describe() {
-      return [proc.pid, Number(proc.request.watched), RENUMBERING];
+      return [proc.pid, Number(proc.request.watched), Number(kernel.suspends), RENUMBERING];
+    },
+    *memory_size() {
+      return program.memory.bytes.length;
+    },
+    *zone_names() {
+      return zoneNames();
+    },
+    /** Bytes go in and out in hexadecimal. */
+    *scrypt(password: string, salt: string, N: number, r: number, p: number, dkLen: number) {
+      const [key, spice] = [password, salt].map(hexToBytes);
+      return bytesToHex(scrypt(key, spice, { N, r, p, dkLen, maxmem: 2 ** 31 }));
+    },
+    /** The URL that a socket's requests go to, if it leads out of the sandbox. */
+    *outside_origin(fd: number) {
+      return (yield* kernel.call('socketState', fd)).origin;
     },
     link: (from: string, to: string, follow: number) => paths.change('link', from, to, follow !== 0),
     mkfifo: (path: string, mode: number) => paths.change('mkfifo', path, mode),

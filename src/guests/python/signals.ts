@@ -6,32 +6,36 @@ import type { Imports } from '../libc/program.ts';
 import type { GuestProcess } from '../system/process.ts';
 import { type Steps, settled } from '../system/steps.ts';
 import type { PythonExports } from './api.ts';
+import type { Threads } from './threads.ts';
 
 /** The binary's value of SIG_IGN. */
 const IGNORE = -2;
 /** Running Python code looks up after so many calls and loop turns, and asks the kernel for signals this often. */
 const TICK_STRIDE = 20_000;
+const THREADED_STRIDE = 1000;
+/** What the binary sets its clock to before it looks up. */
+const WOUND_CLOCK = 50;
 const ASK_EVERY_MS = 40;
 
 export class Signals {
   readonly #proc: GuestProcess;
   readonly #memory: Memory;
-  readonly #exports: () => PythonExports;
+  #c!: PythonExports;
+  #threads!: Threads;
+  #endsTurn = false;
   #clockAddress = 0;
   #askedAt = performance.now();
   /** The C library is ending the program because of a signal that has no handler. */
   #isDying = false;
 
-  constructor(proc: GuestProcess, memory: Memory, exports: () => PythonExports) {
+  constructor(proc: GuestProcess, memory: Memory) {
     this.#proc = proc;
     this.#memory = memory;
-    this.#exports = exports;
   }
 
   get imports(): Imports {
     const { kernel } = this.#proc;
-    const handlerAt = (pointer: number): ((signal: number) => void) =>
-      this.#exports().__indirect_function_table.get(pointer);
+    const handlerAt = (pointer: number): ((signal: number) => void) => this.#c.__indirect_function_table.get(pointer);
     return {
       _Py_CheckEmscriptenSignals_Helper: onlyWhen(
         () => this.#isTickDue(),
@@ -48,8 +52,9 @@ export class Signals {
   }
 
   /** Tells the kernel what the interpreter is about to set up, and the interpreter what the process has inherited. */
-  start(): void {
-    const c = this.#exports();
+  start(c: PythonExports, threads: Threads): void {
+    this.#c = c;
+    this.#threads = threads;
     const { kernel, ignoredSignals } = this.#proc;
     this.#clockAddress = c._Py_emscripten_signal_clock.value;
     for (const signal of ignoredSignals) c.signal(signal, IGNORE);
@@ -62,7 +67,9 @@ export class Signals {
   /** Runs the C handlers. They only take note, and the interpreter runs Python's at its next chance. */
   *handle(): Steps {
     const { kernel } = this.#proc;
-    for (const signal of kernel.takeSignals()) yield* settled(kernel.entryOf(this.#exports().raise)(signal));
+    // Leaving the signals to the main thread is what wakes it.
+    if (!this.#threads.isMain) return;
+    for (const signal of kernel.takeSignals()) yield* settled(kernel.entryOf(this.#c.raise)(signal));
   }
 
   /** After a KeyboardInterrupt, Python ends by the signal itself, so that the shell stops its loop too. */
@@ -77,14 +84,21 @@ export class Signals {
 
   /** The interpreter also looks up on each `str` and `print`, so this must be cheap. */
   #isTickDue(): boolean {
-    this.#memory.words[this.#clockAddress >> 2] = TICK_STRIDE;
-    return this.#proc.kernel.hasSignals || performance.now() - this.#askedAt > ASK_EVERY_MS;
+    const { words } = this.#memory;
+    const threads = this.#threads;
+    // Only between two instructions, where the clock has just been wound up, may another thread take over.
+    const isBetweenInstructions = words[this.#clockAddress >> 2] === WOUND_CLOCK;
+    if (isBetweenInstructions) words[this.#clockAddress >> 2] = threads.hasOthers ? THREADED_STRIDE : TICK_STRIDE;
+    this.#endsTurn = isBetweenInstructions && threads.isTurnOver;
+    if (this.#endsTurn || (this.#proc.kernel.hasSignals && threads.isMain)) return true;
+    return performance.now() - this.#askedAt > ASK_EVERY_MS;
   }
 
-  /** Asking also sends the output that was gathered. */
+  /** Asking also sends the output that was gathered, and lets in the answers that other threads wait for. */
   *#tick(): Steps<number> {
     yield* this.#proc.kernel.call('catchUp');
     this.#askedAt = performance.now();
+    if (this.#endsTurn) yield* this.#threads.endTurn();
     yield* this.handle();
     return 0;
   }

@@ -1,20 +1,20 @@
 // CPython calls C functions with three arguments, whether or not they take that many, which WebAssembly forbids.
 // It can go through JavaScript, but a run cannot be suspended across that, so this makes the call in WebAssembly.
-import { addToTable, assemble, name, SECTION, signature, sized } from '../libc/assemble.ts';
+import {
+  addToTable,
+  assemble,
+  FUNCREF,
+  integers,
+  KIND,
+  NO_RESULT,
+  name,
+  OP,
+  SECTION,
+  signature,
+  sized,
+} from '../libc/assemble.ts';
 
-const OP = {
-  if: 0x04,
-  end: 0x0b,
-  return: 0x0f,
-  callIndirect: 0x11,
-  local: 0x20,
-  tableGet: 0x25,
-  store: 0x36,
-  constant: 0x41,
-};
 const REF_TEST = [0xfb, 0x14];
-const NO_RESULT = 0x40;
-const [TABLE, MEMORY, FUNCREF] = [1, 2, 0x70];
 /** The parameters: where to say whether the call was made, the function, and then its arguments. */
 const [SUCCESS, TARGET, FIRST_ARGUMENT] = [0, 1, 2];
 const ARITIES = [0, 1, 2, 3];
@@ -32,12 +32,12 @@ function compile(): WebAssembly.Module | undefined {
   const body = [0, ...setSuccess(1), ...ARITIES.flatMap(callIfTakes), ...setSuccess(0), OP.constant, 0, OP.end];
   try {
     return assemble([
-      [SECTION.type, [...ARITIES, 5].map((count) => signature(count))],
+      [SECTION.type, [...ARITIES, 5].map((count) => signature(integers(count)))],
       [
         SECTION.import,
         [
-          [...name('env'), ...name('table'), TABLE, FUNCREF, 0, 0],
-          [...name('env'), ...name('memory'), MEMORY, 0, 0],
+          [...name('env'), ...name('table'), KIND.table, FUNCREF, 0, 0],
+          [...name('env'), ...name('memory'), KIND.memory, 0, 0],
         ],
       ],
       [SECTION.function, [[ARITIES.length]]],

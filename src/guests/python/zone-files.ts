@@ -32,12 +32,26 @@ function transitionsOf(zone: Zone): number[] {
   return moments;
 }
 
+/** Names that Intl knows and does not list: it lists each place once, and some under an older spelling. */
+const UNLISTED_NAMES =
+  `UTC GMT Etc/UTC Etc/GMT CET EET MET WET EST MST HST CST6CDT EST5EDT MST7MDT PST8PDT Africa/Asmara
+  America/Argentina/Buenos_Aires America/Argentina/Catamarca America/Argentina/Cordoba America/Argentina/Jujuy
+  America/Argentina/Mendoza America/Atikokan America/Indiana/Indianapolis America/Kentucky/Louisville America/Nuuk
+  Asia/Ho_Chi_Minh Asia/Kathmandu Asia/Kolkata Asia/Yangon Atlantic/Faroe Europe/Kyiv Pacific/Chuuk Pacific/Kanton
+  Pacific/Pohnpei US/Alaska US/Arizona US/Central US/Eastern US/Hawaii US/Mountain US/Pacific`.split(/\s+/);
+
+export function zoneNames(): string[] {
+  const offsets = Array.from({ length: 27 }, (_, index) => `Etc/GMT${index < 14 ? '' : '+'}${index - 14}`);
+  return [...Intl.supportedValuesOf('timeZone'), ...[...UNLISTED_NAMES, ...offsets].filter(isKnown)];
+}
+
 export function zoneFile(name: string): Uint8Array | undefined {
   if (!isKnown(name)) return undefined;
   const zone = findZone(name);
   const moments = transitionsOf(zone);
   const keyOf = ({ offsetMs, abbreviation, isDst }: ZoneState): string => `${offsetMs} ${abbreviation} ${isDst}`;
-  const states = [FIRST_MS, ...moments].map(zone);
+  // Intl has no names for times before 1970, so each period is named as at its end.
+  const states = [...moments, LAST_MS].map((end) => zone(end - 1000));
   const types = [...new Map(states.map((state) => [keyOf(state), state])).values()];
   const names = types.map(({ abbreviation }) => `${abbreviation}\0`).join('');
   // Version 2 starts with a whole file of version 1, which may be empty.
@@ -54,7 +68,7 @@ export function zoneFile(name: string): Uint8Array | undefined {
   });
   types.forEach(({ offsetMs, isDst, abbreviation }, index) => {
     view.setInt32(typesAt + index * 6, offsetMs / 1000);
-    bytes.set([+isDst, names.indexOf(`${abbreviation}\0`)], typesAt + index * 6 + 4);
+    bytes.set([+isDst, `\0${names}`.indexOf(`\0${abbreviation}\0`)], typesAt + index * 6 + 4);
   });
   bytes.set(encode(`${names}\n\n`), typesAt + types.length * 6);
   return bytes;

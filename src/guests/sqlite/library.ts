@@ -1,6 +1,6 @@
 // SQLite's official binary on this sandbox's C library. Its package's JavaScript, larger than it, is not needed.
 import { byteLength, decode, encode } from '../../text/codec.ts';
-import { addToTable, asWasmFunction } from '../libc/assemble.ts';
+import { addToTable, asWasmFunction, integers } from '../libc/assemble.ts';
 import { systemImports } from '../libc/index.ts';
 import { MAX_MEMORY, Memory } from '../libc/memory.ts';
 import { linkImports, type Program } from '../libc/program.ts';
@@ -140,12 +140,12 @@ export class Library {
   }
 
   pointerTo(call: (...args: number[]) => unknown, returns = true): number {
-    return addToTable(this.#table, asWasmFunction(call, call.length, returns));
+    return addToTable(this.#table, asWasmFunction(call, integers(call.length, returns)));
   }
 
   /** As `pointerTo`, for a function that makes system calls. */
   pointerToWaiting(call: (...args: number[]) => Steps<unknown>, returns = true): number {
-    return addToTable(this.#table, asWasmFunction(this.proc.kernel.importOf(call), call.length, returns));
+    return addToTable(this.#table, asWasmFunction(this.proc.kernel.importOf(call), integers(call.length, returns)));
   }
 
   isComplete(sql: string): boolean {

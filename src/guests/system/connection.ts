@@ -28,7 +28,10 @@ export class Connection {
   onSignals = (): void => {};
   /** Runs before each call, to make any that were put off. */
   beforeCall: (() => void) | undefined;
+  /** For a program with threads: runs others while a call of `now` waits. It must settle as `answer` does. */
+  whileWaiting: ((request: CallRequest, answer: Promise<unknown>) => Promise<unknown>) | undefined;
   readonly #line: Line;
+  #blocks: boolean;
   #heardAt = performance.now();
   #freeBytes = 0;
   #unconfirmedBytes = 0;
@@ -38,12 +41,18 @@ export class Connection {
   constructor(line: Line, view: View | undefined) {
     this.#line = line;
     this.view = view;
+    this.#blocks = line.canBlock;
     line.onAnswer = (answer) => this.#hear(answer);
   }
 
   /** Whether `now` may give a promise, so that imports and entries of WebAssembly need JSPI's wrappers. */
   get suspends(): boolean {
-    return !this.view && !this.#line.canBlock;
+    return !this.view && !this.#blocks;
+  }
+
+  /** Suspends wherever the engine can, even in a worker that could block. Call it before any import is made. */
+  preferSuspending(): void {
+    if (jspi) this.#blocks = false;
   }
 
   /** Whether the last answer is so recent that what is kept of the files may be used without asking. */
@@ -152,8 +161,9 @@ export class Connection {
     this.flush();
     if (this.view) return canAwait ? this.view.answerOrAsk(request) : this.view.answer(request);
     const args = request.args as CallArguments<CallName>;
-    const blocks = this.#line.canBlock && !canAwait;
-    return blocks ? this.#line.callNow(request.name, ...args) : this.#line.call(request.name, ...args);
+    if (this.#blocks && !canAwait) return this.#line.callNow(request.name, ...args);
+    const answer = this.#line.call(request.name, ...args);
+    return this.whileWaiting && !canAwait ? this.whileWaiting(request, answer) : answer;
   }
 
   #hear({ filesChanged, freeBytes, signals }: Answer): void {

@@ -3,7 +3,7 @@ import type { OpenOptions } from '../../fs/files.ts';
 import type { FileFacts } from '../../fs/inode.ts';
 import type { Opened } from '../../kernel/syscalls/protocol.ts';
 import type { CallResult } from '../../kernel/syscalls/table.ts';
-import { NO_BYTES } from '../../text/bytes.ts';
+import { concatBytes, NO_BYTES } from '../../text/bytes.ts';
 import type { Connection } from './connection.ts';
 import type { FileCache } from './file-cache.ts';
 import type { LocalFiles } from './local-files.ts';
@@ -115,7 +115,8 @@ export class GuestFile {
       const size = isBulk ? Math.max(max, this.#readSize) : max;
       const bytes = yield* callAt(this.home, 'read', fd, size, mayWait);
       this.#readSize = bytes.length >= max ? Math.min(size * 4, MAX_READ_AHEAD) : 0;
-      this.#ahead = { fd, bytes };
+      // Another thread may have read ahead meanwhile.
+      this.#ahead = { fd, bytes: this.hasReadAhead ? concatBytes([this.#ahead.bytes, bytes]) : bytes };
     }
     return this.#ahead.bytes.subarray(0, max);
   }

@@ -47,6 +47,8 @@ function originOrRefusal(kernel: Kernel, address: Address): string {
 export class Socket extends OpenFile {
   local: Address | undefined;
   peer: Address | undefined;
+  /** Where its requests go, if it is connected to the gateway. */
+  origin: string | undefined;
   /** The connections that wait for `accept`. Only a listening socket has this. */
   backlog: Socket[] | undefined;
   #ends: Record<Direction, PipeEnd> | undefined;
@@ -121,6 +123,7 @@ export class Socket extends OpenFile {
     const far = this.pair().retain();
     this.peer = far.local = address;
     far.peer = this.local;
+    this.origin = origin;
     listener?.backlog?.push(far);
     listener?.changed.wakeAll();
     if (origin === undefined) return;

@@ -51,7 +51,9 @@ class Server {
     try {
       for (;;) {
         this.#watchClock();
-        for (const [id, task] of this.#pending) yield* this.#resume(id, task);
+        // A signal interrupts every call that waits, since any of them may be that of the thread that handles it.
+        const interrupts = proc.caughtSignals.length > 0;
+        for (const [id, task] of this.#pending) yield* this.#resume(id, task, interrupts);
         const calls = caller.channel.takeCalls();
         if (calls.length > 0) proc.kernel.scheduler.expectMessages();
         for (const message of calls) {
@@ -102,13 +104,13 @@ class Server {
   }
 
   /** Lets a call go on, and answers it if it ends. One that still has to wait is interrupted by a caught signal. */
-  *#resume(id: number, task: Task<unknown>): Task {
+  *#resume(id: number, task: Task<unknown>, interrupts = false): Task {
     this.#pending.set(id, task);
     try {
       let step = this.#asOwnWork(() => task.next());
       while (!step.done) {
         if (step.value !== PARK) yield;
-        else if (this.#proc.caughtSignals.length === 0) return;
+        else if (!interrupts && this.#proc.caughtSignals.length === 0) return;
         step = this.#asOwnWork(() => (step.value === PARK ? task.throw(new SystemError('EINTR')) : task.next()));
       }
       this.#answer({ id, value: step.value });

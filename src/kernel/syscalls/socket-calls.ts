@@ -41,8 +41,11 @@ export const SOCKET_CALLS = {
 
   shutDown: (caller: Caller, fd: number, direction: Direction): void => socketAt(caller, fd).shutDown(direction),
 
-  socketState(caller: Caller, fd: number): { local?: Address; peer?: Address; isConnected: boolean; listens: boolean } {
-    const { local, peer, isConnected, backlog } = socketAt(caller, fd);
-    return { local, peer, isConnected, listens: backlog !== undefined };
+  socketState(
+    caller: Caller,
+    fd: number,
+  ): Pick<Socket, 'local' | 'peer' | 'origin' | 'isConnected'> & { listens: boolean } {
+    const { local, peer, origin, isConnected, backlog } = socketAt(caller, fd);
+    return { local, peer, origin, isConnected, listens: backlog !== undefined };
   },
 };

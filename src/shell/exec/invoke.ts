@@ -1,4 +1,5 @@
 // From expanded words to the function, builtin or program that they name.
+
 import { SystemError } from '../../fs/errors.ts';
 import { type Step, type Task, WriteError } from '../../kernel/index.ts';
 import { SIGPIPE } from '../../kernel/signals.ts';
@@ -8,6 +9,7 @@ import { quoteForListing } from '../syntax/quote.ts';
 import { callFunction } from './functions.ts';
 import { findProgram, loadProgram, replaceShell, runProgram } from './programs.ts';
 import { runSubshell } from './subshells.ts';
+import { substituteFor } from './substitutes.ts';
 
 /** Makes a builtin fail with `name: message`. */
 export class BuiltinError extends Error {
@@ -101,5 +103,7 @@ function reportMissing(sh: Shell, argv: readonly string[]): Step<number> {
     return runSubshell(sh, (child) => callFunction(child, handler, [name, ...argv]));
   sh.proc.call.missingPrograms.add(argv[0]);
   sh.report(`${/\p{Cc}/u.test(argv[0]) ? quoteForListing(argv[0]) : argv[0]}: command not found`);
+  const substitute = substituteFor(argv);
+  if (substitute) sh.report(`instead of ${argv[0]}, type: ${substitute}`);
   return 127;
 }

@@ -116,9 +116,14 @@ function namedZone(timeZone: string): Zone | undefined {
         return this.offsetMs > Math.min(offsetAt(utcDayStart(year, 1, 1)), offsetAt(utcDayStart(year, 7, 1)));
       },
       get abbreviation() {
-        const name = longName(epochMs);
+        // Intl has no names for times before 1970. A later time with the same offset has the same name, as a rule.
+        const sameIn1971 = [1, 7]
+          .map((month) => utcDayStart(1971, month, 1))
+          .find((at) => offsetAt(at) === this.offsetMs);
+        const namedAt = epochMs < 0 ? (sameIn1971 ?? epochMs) : epochMs;
+        const name = longName(namedAt);
         const [, standard, summer = standard] = ABBREVIATIONS.find(([pattern]) => pattern.test(name)) ?? [];
-        const letters = (this.isDst ? summer : standard) ?? shortName(epochMs);
+        const letters = (this.isDst ? summer : standard) ?? shortName(namedAt);
         return /^[A-Z]+$/.test(letters) ? letters : clockAt(epochMs).replace(/:00$|:/g, '');
       },
     });

@@ -74,7 +74,9 @@ function describe(sandbox: Sandbox, manner: string, { maxCommandLength }: Runner
     `Servers that you start are reachable on localhost. ${network ? `Beyond that, the network allows only: ${network.allow.join(', ')}` : 'There is no network beyond that.'}`,
     `Installed: ${programs.join(' ')}. Nothing else is, and there is no sudo or apt.`,
     ...(programs.includes('python3')
-      ? ['Python is 32-bit (sys.maxsize is 2**31 - 1) and has no compiled packages such as NumPy.']
+      ? [
+          'Python is 3.14 and 32-bit (sys.maxsize is 2**31 - 1). It starts with no packages. pip installs pure ones and WebAssembly wheels such as NumPy, but nothing can be compiled.',
+        ]
       : []),
   ].join('\n');
 }

@@ -1,9 +1,9 @@
-"""The functions of os, signal and fcntl that the interpreter's C library lacks. sitecustomize.py puts them in place."""
+"""The functions of os, signal and fcntl that the interpreter's C library lacks. _sandbox.py puts them in place."""
 
 import errno
 import os
-import sys
 
+import _sandbox
 from _kernel import call
 
 _SIGPIPE, _SIGXFSZ = 13, 25
@@ -11,8 +11,7 @@ _SIGPIPE, _SIGXFSZ = 13, 25
 
 def _call_until_done(*args):
     """Makes a call again after a signal, unless the signal's handler raises."""
-    if "threading" in sys.modules:
-        sys.modules["threading"]._before_waiting()
+    _sandbox.before_waiting()
     while True:
         try:
             return call(*args)

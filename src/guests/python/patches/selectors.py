@@ -1,7 +1,6 @@
-def _select(self, timeout=None, _plain=_PollLikeSelector.select):
-    if "threading" in sys.modules:
-        sys.modules["threading"]._before_waiting()
-    return _plain(self, timeout)
+if not __import__("_sandbox").has_threads:
 
+    def _select(self, timeout=None, _plain=_PollLikeSelector.select):
+        return _plain(self, __import__("_sandbox").before_waiting(lambda: bool(_plain(self, 0)), timeout))
 
-_PollLikeSelector.select = _select
+    _PollLikeSelector.select = _select

@@ -1,3 +1,4 @@
+import _sandbox
 from _kernel import call as _call
 
 # The binary was built without these. They have Linux's numbers.
@@ -26,10 +27,32 @@ def _setsockopt(self, level, option, *value):
     """A connection inside the sandbox has nothing to tune, and a port is free as soon as it is closed."""
 
 
-def _accept(self, _plain=socket.accept):
-    if "threading" in sys.modules and self.getblocking():
-        sys.modules["threading"]._before_waiting()
-    return _plain(self)
+def _connect_ex(self, address):
+    """Gives Linux's number for an error, as the errno module has it."""
+    number = _socket.socket.connect_ex(self, address)
+    return _sandbox.LINUX_ERRORS.get(number, number)
 
 
-socket.shutdown, socket.setsockopt, socket.accept = _shutdown, _setsockopt, _accept
+def _after_other_threads(plain):
+    """Makes a method wait for data in a way that runs the threads which may send it."""
+
+    def method(self, *args, **options):
+        def is_readable():
+            import select
+
+            poller = select.poll()
+            poller.register(self, select.POLLIN)
+            return bool(poller.poll(0))
+
+        timeout = self.gettimeout()
+        if timeout != 0 and _sandbox.before_waiting(lambda: self.fileno() >= 0 and is_readable(), timeout) == 0 and not is_readable():
+            raise TimeoutError("timed out")
+        return plain(self, *args, **options)
+
+    return method
+
+
+socket.shutdown, socket.setsockopt, socket.connect_ex = _shutdown, _setsockopt, _connect_ex
+if not _sandbox.has_threads:
+    for _name in ("accept", "recv", "recv_into"):
+        setattr(socket, _name, _after_other_threads(getattr(socket, _name)))

@@ -1,0 +1,18 @@
+// The binary was built without threads. config/python/binary.ts changes these of its functions to call us, each through
+// a slot of its own after the end of the binary's table, in this order. The values are their signatures.
+export const HOOKS = {
+  PyThread_get_thread_ident: ':i',
+  PyThread_get_thread_ident_ex: ':j',
+  PyThread_start_joinable_thread: 'iiii:i',
+  PyThread_start_new_thread: 'ii:i',
+  _PySemaphore_Wait: 'iji:i',
+  /** Only for a lock that is taken. */
+  PyThread_acquire_lock_timed: 'iji:i',
+  /** Only while the stack pointer is below the variable `stackMark`. */
+  _PyEval_EvalFrameDefault: 'iii:i',
+} as const;
+
+export type HookName = keyof typeof HOOKS;
+
+/** The changed binary exports these variables too. stacks.ts sets them. */
+export const VARIABLES = ['stackMark', 'evaluationPadding'] as const;
