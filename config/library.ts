@@ -3,7 +3,7 @@ import type { Plugin, Rolldown, UserConfig } from 'vite';
 import { insideWorker } from './inside-worker.ts';
 import { pythonFiles } from './python/plugin.ts';
 import { withoutSecondQuickJs } from './quickjs.ts';
-import { scripts } from './script.ts';
+import { scripts, withoutFramedScripts } from './script.ts';
 
 export const ENTRIES = {
   index: 'src/sandbox/index.ts',
@@ -25,7 +25,11 @@ interface Build {
 const PORTABLE_BUILDS = { fflate: 'fflate/browser' };
 
 export const libraryConfig = ({ folder, entry, plugins = [], codeSplitting }: Build): UserConfig => ({
-  plugins: [folder === 'parts' ? insideWorker() : [scripts(), withoutSecondQuickJs(), pythonFiles()], ...plugins],
+  plugins: [
+    folder === 'node' && withoutFramedScripts(),
+    folder === 'parts' ? insideWorker() : [scripts(), withoutSecondQuickJs(), pythonFiles()],
+    ...plugins,
+  ],
   base: './',
   publicDir: false,
   logLevel: 'warn',

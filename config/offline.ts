@@ -7,7 +7,7 @@ import { withFace } from './faces.ts';
 import { insideWorker } from './inside-worker.ts';
 import { scripts } from './script.ts';
 
-const LEFT_OUT = /\/src\/guests\/(python|pip|sqlite3?|node)\/(manifest|guest)\.ts$/;
+const LEFT_OUT = /\/src\/guests\/((python|pip|sqlite3?)\/(manifest|guest)|node\/guest)\.ts$/;
 
 const WORKERS = `import Engine from ${JSON.stringify(resolve('src/sandbox/engine/worker.ts?worker&inline'))};
 import Guest from ${JSON.stringify(resolve('src/guests/worker/entry.ts?worker&inline'))};
@@ -30,6 +30,8 @@ const inlineEverything = (): Plugin => ({
     // The page never runs the engine itself.
     if (id.endsWith('/engine/server.ts') && !this.environment.config.isWorker)
       return 'export const createServer = undefined;';
+    // A page that is a file has no policy that could keep node's frame from starting, so it needs no QuickJS.
+    if (id.includes('/quickjs-ng-wasmfile-')) return 'export default "";';
     const [file, query] = id.split('?');
     return query === 'url&no-inline' ? `export default "${dataUrl(file, 'application/octet-stream')}";` : undefined;
   },

@@ -4,6 +4,8 @@ import type { UnreadContent } from './mount.ts';
 /** Bytes that never change, so files, checkpoints and pipes can share them. */
 export interface Chunk {
   readonly bytes: Uint8Array;
+  /** A chunk that fetches its bytes only when they are read gives their number here. */
+  readonly size?: number;
 }
 
 /** A write of this size becomes a chunk as it is; smaller ones gather in the tail. */
@@ -126,8 +128,9 @@ export class Content {
   }
 
   #push(chunk: Chunk): void {
-    if (chunk.bytes.length === 0) return;
-    this.size += chunk.bytes.length;
+    const size = chunk.size ?? chunk.bytes.length;
+    if (size === 0) return;
+    this.size += size;
     this.#chunks.push(chunk);
     this.#ends.push(this.size);
   }

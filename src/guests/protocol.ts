@@ -7,6 +7,11 @@ export type Assets = Record<string, Uint8Array | WebAssembly.Module>;
 export interface Manifest {
   /** The URL of each asset. */
   readonly assets: Readonly<Record<string, string>>;
+  /**
+   * For a guest that runs its programs on the browser's own engine: loads the script that does so, in a sandboxed frame
+   * and without the assets. Where no such frame can start, the guest runs from `guest.ts` as any other.
+   */
+  readonly framed?: () => Promise<string>;
 }
 
 export interface Boot {

@@ -10,11 +10,15 @@ const endpointOf = (port: Worker | MessagePort): Endpoint => ({
   removeEventListener() {},
 });
 
+/** QuickJS recurses on its worker's stack, and Node's default would hold only a few thousand of a program's calls. */
+const GUEST_STACK_MIB = 64;
+
 export const platform: Platform = {
   startWorker(kind, onFailure) {
     const file = `${kind}-worker.js`;
+    const resourceLimits = kind === 'guest' ? { stackSizeMb: GUEST_STACK_MIB } : undefined;
     // The host's own flags, such as --input-type, would break a worker that is a file.
-    const worker = new Worker(new URL(file, import.meta.url), { execArgv: [] });
+    const worker = new Worker(new URL(file, import.meta.url), { execArgv: [], resourceLimits });
     worker.on('error', (error) => onFailure(error.message));
     worker.on('exit', (code) => onFailure(`it exited with code ${code}`));
     return {
@@ -32,5 +36,6 @@ export const platform: Platform = {
     onProgress(length, length);
     return new Uint8Array(buffer, byteOffset, length);
   },
+  hasDeepStack: true,
   receiveNow: (port) => receiveMessageOnPort(port as unknown as MessagePort)?.message,
 };

@@ -42,9 +42,10 @@ test('the single file runs from file://, and stores no key', async ({ page }) =>
   const requests = [];
   page.on('request', (request) => requests.push(request.url()));
   const app = await new App(page).open(pathToFileURL('dist/site/tabshell-offline.html').href);
-  await app.expectScreen(/leaves out python3, sqlite3 and node/);
+  await app.expectScreen(/leaves out python3 and sqlite3/);
   expect((await app.exec(TOOLS)).output).toMatch(/^2\n## No commits yet/);
-  expect((await app.exec(RUNTIMES)).stderr.match(/not part of this build/g)).toHaveLength(3);
+  const { stdout, stderr } = await app.exec(`${RUNTIMES}; node -p 'String(child_process.execSync("printf 4"))'`);
+  expect([stdout, stderr.match(/not part of this build/g).length]).toEqual(['3\n4\n', 2]);
   await app.button('Fix a failing test').click();
   await expect(app.conversation).toContainText('all 3 tests pass');
   await app.configure({ Provider: 'anthropic', 'API key': 'secret-key' });

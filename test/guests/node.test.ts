@@ -59,17 +59,14 @@ throw new Error('here');
 });
 
 test.each([
-  `node -e 'require("http")'`,
-  `node -e 'import("node:worker_threads")'`,
-  `node -e 'require("express")'`,
-  `node -e 'fetch("http://localhost/")'`,
-  `node -e 'child_process.fork("a.js")'`,
-  `echo 'namespace N { console.log(1) }' > n.ts; node n.ts`,
-  'npm install --save-dev lodash',
+  `node -e 'require("http2").connect()'`,
+  `node -e 'new (require("node:wasi").WASI)()'`,
+  `node -e 'zlib.brotliCompressSync("a")'`,
+  `node -e 'net.createServer().listen("/tmp/socket")'`,
+  `node -e 'new worker_threads.Worker("a.js", { workerData: new SharedArrayBuffer(1) })'`,
   `node -e '/(a)/.test("a"); RegExp.$1'`,
-  `NODE_OPTIONS='--import x' node -e 0 || exit 1`,
-  'npm ci',
-  'npx vite',
+  `NODE_OPTIONS='--loader x' node -e 0 || exit 1`,
+  'npm publish',
 ])('%s says that it needs WebContainer', async (script) => {
   expect(await sandbox.exec(script)).toMatchObject({
     exitCode: 1,

@@ -24,7 +24,7 @@ const VIEWS = [
 ] as const;
 
 const GREETING = 'bash, in this tab. Try ls /usr/bin, or help.';
-const OFFLINE_GREETING = `${GREETING}\nThis one-file build leaves out python3, sqlite3 and node.`;
+const OFFLINE_GREETING = `${GREETING}\nThis one-file build leaves out python3 and sqlite3.`;
 
 function Preview({ url, onClose }: { url: string; onClose(): void }): JSX.Element {
   return (

@@ -11,10 +11,17 @@ const pools = new WeakMap<Kernel, WorkerPool>();
 /** The guests' workers of one sandbox. */
 export class WorkerPool {
   readonly #idle = new Map<string, ProgramChannel[]>();
+  /** For a guest whose workers serve one run each: the next one, which starts ahead of need. */
+  readonly #spares = new Map<string, Promise<ProgramChannel | undefined>>();
+  readonly #kernel: Kernel;
   #busy = 0;
 
+  private constructor(kernel: Kernel) {
+    this.#kernel = kernel;
+  }
+
   static of(kernel: Kernel): WorkerPool {
-    const pool = pools.get(kernel) ?? new WorkerPool();
+    const pool = pools.get(kernel) ?? new WorkerPool(kernel);
     pools.set(kernel, pool);
     return pool;
   }
@@ -28,6 +35,7 @@ export class WorkerPool {
     this.#busy++;
     try {
       for (; worker?.failed; worker = idle.pop()) worker.close();
+      worker ??= yield* this.#takeSpare(proc, guest);
       worker ??= yield* ProgramChannel.open(proc, guestService(guest));
       worker.hold(true);
       return worker;
@@ -41,7 +49,45 @@ export class WorkerPool {
     const idle = this.#idle.get(guest) ?? [];
     this.#busy--;
     worker.hold(false);
-    if (finished && idle.length < MAX_IDLE) this.#idle.set(guest, [...idle, worker]);
+    // A browser runs a page's frames in one process, so whatever ended this worker has ended the spare too.
+    if (worker.failed) this.#dropSpare(guest);
+    if (worker.isSingleUse) this.#startSpare(guest);
+    if (finished && !worker.isSingleUse && idle.length < MAX_IDLE) this.#idle.set(guest, [...idle, worker]);
     else worker.close();
+  }
+
+  #dropSpare(guest: string): void {
+    void this.#spares.get(guest)?.then((spare) => spare?.close());
+    this.#spares.delete(guest);
+  }
+
+  #startSpare(guest: string): void {
+    const { host, tree } = this.#kernel;
+    if (this.#spares.has(guest)) return;
+    const starting = host.connect(guestService(guest)).then((connection) => {
+      const spare = new ProgramChannel(connection);
+      spare.sendFilesAhead(tree);
+      return spare;
+    });
+    // Whoever needs a worker then starts one, and hears why that fails.
+    this.#spares.set(
+      guest,
+      starting.catch(() => undefined),
+    );
+  }
+
+  *#takeSpare(proc: Process, guest: string): Task<ProgramChannel | undefined> {
+    const starting = this.#spares.get(guest);
+    if (!starting) return undefined;
+    let taken: ProgramChannel | undefined;
+    this.#spares.delete(guest);
+    try {
+      const spare = yield* proc.await(starting);
+      taken = spare?.failed ? undefined : spare;
+      if (taken) this.#startSpare(guest);
+      return taken;
+    } finally {
+      if (!taken) void starting.then((spare) => spare?.close());
+    }
   }
 }

@@ -10,9 +10,14 @@ export const GUEST_NAMES = Object.keys(MANIFESTS).map((path) => path.split('/')[
 /** All sandboxes of a page or process share these. */
 const loads = new Map<string, { assets: Promise<Assets>; listeners: Set<OnProgress> }>();
 
-async function fetchAssets(name: string, onProgress: OnProgress): Promise<Assets> {
+export async function loadManifest(name: string): Promise<Manifest> {
   const manifest = await MANIFESTS[`../${name}/manifest.ts`]();
   if (!manifest) throw new Error('it is not part of this build');
+  return manifest;
+}
+
+async function fetchAssets(name: string, onProgress: OnProgress): Promise<Assets> {
+  const manifest = await loadManifest(name);
   const progress = new Map<string, readonly [number, number]>();
   const sum = (field: 0 | 1): number => [...progress.values()].reduce((total, pair) => total + pair[field], 0);
   const entries = Object.entries(manifest.assets).map(async ([key, url]) => {

@@ -1,6 +1,22 @@
 import { platform } from '#platform';
-import type { Boot, Booted, RuntimeProgress } from '../protocol.ts';
-import { loadAssets } from './assets.ts';
+import type { WorkerHandle } from '../../platform/platform.ts';
+import type { Assets, Boot, Booted, RuntimeProgress } from '../protocol.ts';
+import { loadAssets, loadManifest } from './assets.ts';
+
+/** Whether sandboxed frames start in this page, once that is known. */
+let framesStart: boolean | undefined;
+/** The guests that have run in a frame. Each run has a worker of its own, whose start is no news to the user. */
+const framedBefore = new Set<string>();
+
+async function startFramed(name: string, onFailure: (cause: string) => void): Promise<WorkerHandle | undefined> {
+  const { framed } = await loadManifest(name);
+  if (!framed || !platform.startInFrame || framesStart === false) return undefined;
+  const worker = await platform.startInFrame(await framed(), onFailure);
+  framesStart ??= worker !== undefined;
+  if (worker) framedBefore.add(name);
+  else if (framesStart) throw new Error('its frame did not start');
+  return worker;
+}
 
 /** Starts a worker for a guest, which then talks to the engine over `port`. Gives the function that ends it. */
 export async function startGuest(
@@ -10,9 +26,10 @@ export async function startGuest(
   report: (progress: RuntimeProgress) => void,
 ): Promise<() => void> {
   let progress: RuntimeProgress = { name, state: 'loading', loaded: 0, total: 0 };
+  const isNews = !framedBefore.has(name);
   const update = (change: Partial<RuntimeProgress>): void => {
     progress = { ...progress, ...change };
-    report(progress);
+    if (isNews) report(progress);
   };
   const explain = (cause: string): string => {
     if (progress.state === 'ready') return `the program's worker ended: ${cause}`;
@@ -24,8 +41,11 @@ export async function startGuest(
   const giveUp = (error: Error): never => {
     throw new Error(explain(error.message));
   };
-  const assets = await loadAssets(name, (loaded, total) => update({ loaded, total })).catch(giveUp);
-  const worker = platform.startWorker('guest', onFailure);
+  const framed = await startFramed(name, onFailure).catch(giveUp);
+  const assets: Assets = framed
+    ? {}
+    : await loadAssets(name, (loaded, total) => update({ loaded, total })).catch(giveUp);
+  const worker = framed ?? platform.startWorker('guest', onFailure);
   worker.endpoint.addEventListener('message', (event) => {
     // Later messages could come from the user's code, which must not shape what other sandboxes get.
     if (progress.state !== 'loading') return;

@@ -1,4 +1,5 @@
-import { SIGPIPE } from '../../kernel/signals.ts';
+// node on QuickJS: under Node, and in a browser where no sandboxed frame can start.
+import { platform } from '#platform';
 import type { GuestProcess } from '../system/process.ts';
 import type { StartGuest } from '../worker/guest.ts';
 import type { NodeRequest } from './protocol.ts';
@@ -8,11 +9,8 @@ import { exportTable } from './worker/rejections.ts';
 import { createSystem } from './worker/system.ts';
 
 async function run(machine: Machine, proc: GuestProcess<NodeRequest>): Promise<number> {
-  const { request, env, pid, kernel } = proc;
   const operations = new Operations(proc);
-  const terminals = [0, 1, 2].map((fd) => proc.isTerminal(fd));
-  kernel.post('setSignal', SIGPIPE, 'ignore');
-  machine.launch(createSystem(proc, operations), { ...request, env: Object.fromEntries(env), pid, terminals });
+  machine.launch(createSystem(proc, operations));
   for (;;) {
     const wait = machine.step();
     if (machine.escaped) throw machine.escaped;
@@ -23,12 +21,15 @@ async function run(machine: Machine, proc: GuestProcess<NodeRequest>): Promise<n
 
 export const start: StartGuest<NodeRequest> = async ({ binary, wasm: compiled }) => {
   const wasm = compiled ?? (await WebAssembly.compile(exportTable(binary as Uint8Array)));
-  let ready = Machine.create(wasm);
+  const create = (): Promise<Machine> => Machine.create(wasm, platform.hasDeepStack === true);
+  // QuickJS takes its time zone from this method, and this worker runs nothing else. The runtime applies TZ itself.
+  Date.prototype.getTimezoneOffset = () => 0;
+  let ready = create();
   return {
     derived: { wasm },
     callsFromJavaScript: true,
     prepare() {
-      ready = ready.then((used) => (used.reset() ? used : Machine.create(wasm)));
+      ready = ready.then((used) => (used.reset() ? used : create()));
     },
     run: async (proc) => run(await ready, proc),
   };

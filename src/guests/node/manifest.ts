@@ -1,5 +1,8 @@
 import binary from '@jitl/quickjs-ng-wasmfile-release-sync/wasm?url&no-inline';
 import type { Manifest } from '../protocol.ts';
 
-/** Not named `wasm`, because the guest amends it before it is compiled. */
-export const manifest: Manifest = { assets: { binary } };
+export const manifest: Manifest = {
+  // QuickJS's binary is not named `wasm`, because the guest amends it before it is compiled.
+  assets: { binary },
+  framed: async () => (await import('./framed.ts?script')).default,
+};

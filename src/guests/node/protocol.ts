@@ -1,10 +1,13 @@
-// What passes between the `node` command, the guest's worker and the runtime inside QuickJS.
+// What passes between the `node` command, the guest's worker and the runtime inside the JavaScript engine.
 import type { ReporterName } from './testing/figures.ts';
 
 /** The release of Node whose behaviour the runtime follows. */
 export const NODE_VERSION = '20.19.0';
 
-export const NEEDS_WEBCONTAINER = 'needs WebContainer; this is the local node, which runs on QuickJS';
+export const NEEDS_WEBCONTAINER = 'needs WebContainer: the local node does not have it';
+
+/** The names under which rewritten code reaches the runtime. `import` has a stand-in of its own length, so columns stay. */
+export const HOOK_NAMES = { import: '$imprt', suspend: '$suspend', iterate: '$iterate' };
 
 export type Main =
   | { readonly kind: 'file'; readonly path: string; readonly checkOnly: boolean }
@@ -21,9 +24,18 @@ export interface NodeRequest {
   readonly main: Main;
   /** What follows the executable in `process.argv`. */
   readonly argv: readonly string[];
+  /** The options before that. */
+  readonly execArgv: readonly string[];
+  /** What `--require` and `--import` name. */
   readonly preloads: readonly string[];
+  readonly imports: readonly string[];
+  /** For `exports` in package.json, beside Node's own. */
+  readonly conditions: readonly string[];
   readonly testReporter: ReporterName;
   readonly testNamePatterns: readonly string[];
+  readonly ppid: number;
+  /** Of the terminal, if there is one. */
+  readonly size: { readonly columns: number; readonly rows: number } | undefined;
 }
 
 export interface Launch extends NodeRequest {
@@ -38,16 +50,21 @@ export interface Wait {
   readonly ms: number | null;
 }
 
-/** What the worker calls inside QuickJS. */
+/** All that the runtime has of the world outside. Each engine supplies it. */
+export interface Natives {
+  /** Calls a member of `System`. */
+  call(name: string, args: unknown[]): unknown;
+  /** Runs a classic script in the global scope, and gives its value. `name` shows in stack frames. */
+  evaluate(source: string, name: string): unknown;
+}
+
+/** What the worker calls in the runtime. It lets promise jobs run after each call. */
 export interface Hooks {
-  /** Takes a `Launch`. */
-  launch(json: string): void;
-  /** Runs the next piece of work, or says what to wait for. The worker runs promise jobs after each. */
+  launch(): void;
+  /** Runs the callbacks of `process.nextTick`, and says whether there were any. */
+  runTicks(): boolean;
+  /** Runs the next piece of work, or says what to wait for. */
   step(): Wait | undefined;
-  /** Takes a specifier and the importer's name, and gives a module's name. */
-  resolveImport(json: string): string;
-  /** Takes that name, and gives the module's text. */
-  loadImport(json: string): string;
   onRejection(promise: object, reason: unknown, isHandled: boolean): void;
   onUncaught(error: unknown): void;
 }

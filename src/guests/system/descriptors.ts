@@ -141,6 +141,7 @@ export class Descriptors {
   /** All that is left. */
   *readAll(fd: number): Steps<Uint8Array> {
     const blocks: Uint8Array[] = [];
+    this.#kernel.view?.expectFullRead(fd);
     const next = (): Steps<Uint8Array> => restarting(() => this.read(fd, READ_ALL_BLOCK, true));
     for (let block = yield* next(); block.length > 0; block = yield* next()) blocks.push(block);
     return concatBytes(blocks);

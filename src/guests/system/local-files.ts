@@ -32,6 +32,10 @@ export class LocalFiles implements FileCaller {
     this.#cannotAnswer = cannotAnswer;
   }
 
+  static serves(name: string): boolean {
+    return HANDLERS.has(name);
+  }
+
   answer(request: CallRequest): unknown {
     const handler = HANDLERS.get(request.name);
     if (!handler) throw this.#cannotAnswer(request);

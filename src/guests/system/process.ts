@@ -30,6 +30,7 @@ export class GuestProcess<Request = unknown> {
     this.cache = new FileCache(this.kernel);
     this.paths = new Paths(this.kernel, this.cache, start.umask);
     this.fds = new Descriptors(this.kernel, this.cache, this.paths, start.descriptors);
+    if (view) view.onUpdate = () => this.cache.dropAll();
     this.kernel.onFilesChanged = () => {
       if (view) view.isStale = true;
       else this.cache.dropAll();
@@ -59,7 +60,6 @@ export class GuestProcess<Request = unknown> {
     if (!kernel.view.isStale) return;
     kernel.flush();
     await kernel.view.update();
-    this.cache.dropAll();
   }
 
   exit(status: number): void {

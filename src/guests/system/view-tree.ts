@@ -1,31 +1,41 @@
 import { applyChanges } from '../../fs/change-set.ts';
+import type { Chunk } from '../../fs/content.ts';
 import { FileTree } from '../../fs/tree.ts';
-import { ChangeUnpacker } from '../../fs/wire.ts';
-import type { ViewUpdate } from '../../kernel/syscalls/view-calls.ts';
+import type { TreeUpdate, ViewPiece, ViewState } from '../../kernel/syscalls/view-feed.ts';
 import { SystemFiles } from '../../kernel/system-files.ts';
+import { BlobChunk } from './blob-chunk.ts';
 
 /** The kernel's own numbers stay below this. What is made in a view gets the kernel's number with the next update. */
 const FIRST_LOCAL_INO = 3 * 2 ** 30;
 
-/** A worker's copy of the files. It lasts from run to run, so only changes travel after the first. */
+/** A worker's copy of the files' names and facts. It lasts from run to run, so only changes travel after the first. */
 export class ViewTree {
   #tree: FileTree | undefined;
   #system: SystemFiles | undefined;
-  readonly #unpacker = new ChangeUnpacker();
+  #serial = 0;
+  /** The inodes that the program has changed here. The kernel's version replaces them in the next update. */
   readonly #changed = new Set<number>();
 
-  /** The inodes that the program has changed here. The kernel's version replaces them in the next update. */
-  get changed(): number[] {
-    return [...this.#changed];
+  get state(): ViewState {
+    return { changed: [...this.#changed], serial: this.#serial };
   }
 
-  update({ changes, quota, programs }: ViewUpdate): FileTree {
+  /** Goes up with every change, whether the program or an update makes it. */
+  get revision(): number {
+    return this.#tree?.revision ?? 0;
+  }
+
+  /** `programs` are the names in /usr/bin, which no change set holds. */
+  update({ serial, changes, blobs, quota }: TreeUpdate, programs: readonly string[] = []): FileTree {
     const tree = this.#tree ?? new FileTree(quota, FIRST_LOCAL_INO);
-    const { changed, removed } = this.#unpacker.unpack(changes);
-    const resent = new Set(changed.map(({ ino }) => ino));
-    applyChanges(tree, { changed, removed: [...removed, ...this.changed.filter((ino) => !resent.has(ino))] });
+    const chunkOf = (piece: ViewPiece): Chunk =>
+      piece instanceof Uint8Array ? { bytes: piece } : new BlobChunk(blobs[piece[0]], piece[1], piece[2]);
+    const changed = changes.changed.map((record) => ({ ...record, chunks: record.chunks?.map(chunkOf) }));
+    for (const { ino } of changed) this.#changed.delete(ino);
+    applyChanges(tree, { changed, removed: [...changes.removed, ...this.#changed] });
     if (!this.#tree) tree.observers.add(({ ino }) => this.#changed.add(ino));
     this.#tree = tree;
+    this.#serial = serial;
     this.#system ??= new SystemFiles(tree);
     for (const name of programs) this.#system.addProgram(name);
     this.#changed.clear();

@@ -1,8 +1,10 @@
 // The one fallback, for code that cannot wait for the kernel in the middle of a call: JavaScript in a browser, and
-// WebAssembly without JSPI. It reads a copy of the files. Each change is made there and sent to the kernel at once.
-// If the kernel then finds that the change does not work, it ends the program with a message.
+// WebAssembly without JSPI. It reads a copy of the files' names, and their contents from Blobs. Each change is made
+// there and sent to the kernel at once. If the kernel then finds that the change does not work, it ends the program with
+// a message. What only the kernel can answer goes through the worker's mailbox, which is slow, or fails if it has none.
 import { SystemError } from '../../fs/errors.ts';
 import { Files } from '../../fs/files.ts';
+import { type FileFacts, factsOf } from '../../fs/inode.ts';
 import { type FileTree, makeInode } from '../../fs/tree.ts';
 import { Descriptors } from '../../kernel/descriptors.ts';
 import { Socket } from '../../kernel/net/socket.ts';
@@ -13,9 +15,9 @@ import type { OpenRequest } from '../../kernel/syscalls/descriptor-calls.ts';
 import type { Line } from '../../kernel/syscalls/line.ts';
 import { CHANGING_PATH_CALLS, PATH_CALLS } from '../../kernel/syscalls/path-calls.ts';
 import type { Start } from '../../kernel/syscalls/protocol.ts';
-import type { CallArguments, CallName } from '../../kernel/syscalls/table.ts';
-import type { ViewUpdate } from '../../kernel/syscalls/view-calls.ts';
-import { NO_BYTES } from '../../text/bytes.ts';
+import type { CallArguments, CallName, CallResult } from '../../kernel/syscalls/table.ts';
+import type { InputWish, ViewUpdate } from '../../kernel/syscalls/view-calls.ts';
+import { concatBytes, NO_BYTES } from '../../text/bytes.ts';
 import { LocalFiles } from './local-files.ts';
 import type { CallRequest } from './steps.ts';
 import type { ViewTree } from './view-tree.ts';
@@ -39,6 +41,7 @@ const PURPOSES: Partial<Record<CallName, string>> = {
   lockFile: 'taking a lock',
   lockRange: 'taking a lock',
   spawn: 'running a program synchronously',
+  runChild: 'running a program synchronously',
   socket: 'using a socket',
 };
 
@@ -58,11 +61,12 @@ export class InputWanted {
 class InheritedStream extends OpenFile {
   bytes = NO_BYTES;
   ended = false;
-  readonly #onEmpty: () => never;
+  /** Fetches input, or throws. */
+  readonly fetch: (wish: InputWish) => void;
 
-  constructor(onEmpty: () => never) {
+  constructor(fetch: (wish: InputWish) => void) {
     super();
-    this.#onEmpty = onEmpty;
+    this.fetch = fetch;
   }
 
   get hasInput(): boolean {
@@ -70,7 +74,8 @@ class InheritedStream extends OpenFile {
   }
 
   override get readable(): boolean {
-    return this.hasInput || this.#onEmpty();
+    if (!this.hasInput) this.fetch('some');
+    return true;
   }
 
   override read(max: number): Uint8Array | null {
@@ -83,6 +88,8 @@ class InheritedStream extends OpenFile {
 export class View {
   /** Another process has changed files since the last update. */
   isStale = false;
+  /** Hears that an update has been applied. */
+  onUpdate = (): void => {};
   readonly #line: Line;
   readonly #tree: ViewTree;
   readonly #start: Start;
@@ -105,6 +112,11 @@ export class View {
     this.#whyNoWaiting = whyNoWaiting;
   }
 
+  /** For a program whose start cannot be undone, so that it never gets `InputWanted`. */
+  forbidRestart(): void {
+    this.#canStartAgain = false;
+  }
+
   /** Gets ready for a run, or after `wanted` for the next attempt at one. */
   async prepare(wanted?: InputWanted): Promise<void> {
     const { descriptors } = this.#start;
@@ -119,7 +131,7 @@ export class View {
     for (const [fd, { options }] of descriptors) {
       if (options && !options.write) continue;
       const wasWhole = this.#streams.get(fd)?.ended === true;
-      const stream = new InheritedStream(() => this.#lackInput(fd));
+      const stream = new InheritedStream((wish) => this.#fetchInput(fd, wish));
       this.#streams.set(fd, stream);
       this.#fds.set(fd, stream);
       if (fd === 0 || streams.includes(fd)) await this.readAhead(fd, wasWhole || fd === wanted?.fd);
@@ -133,22 +145,42 @@ export class View {
     if (!stream || stream.hasInput || this.#start.descriptors.get(fd)?.isTerminal) return;
     // A descriptor that cannot be read has no input. The program finds that out if it tries.
     const { bytes, ended } = await this.#line
-      .call('readAhead', fd, whole)
+      .call('readAhead', fd, whole ? 'all' : 'ready')
       .catch(() => ({ bytes: NO_BYTES, ended: true }));
     Object.assign(stream, { bytes, ended });
   }
 
-  /** Brings the files up to date. The program must make no call meanwhile. */
+  /** Looks a file up without the cost of a call, and without an error where it is missing. */
+  find(path: string, follow: boolean): FileFacts | undefined {
+    const inode = this.#local.fs.find(path, follow);
+    return inode && factsOf(inode);
+  }
+
+  /** For a program that is about to read a descriptor to its end: fetches that input in one call, not in many. */
+  expectFullRead(fd: number): void {
+    const file = this.#fds.find(fd);
+    if (file instanceof InheritedStream && !file.ended && this.#line.hasMailbox) file.fetch('all');
+  }
+
+  /** Brings the files up to date. An update that the program has overtaken with a change of its own is asked for again. */
   async update(): Promise<void> {
-    this.#tellOpens();
-    const update = await this.#line.call('updateView', this.#tree.changed);
-    const tree = this.#tree.update(update);
+    for (;;) {
+      this.#tellOpens();
+      const { revision, state } = this.#tree;
+      const update = await this.#line.call('updateView', state);
+      if (revision === this.#tree.revision && state.serial === this.#tree.state.serial) return this.#apply(update);
+    }
+  }
+
+  #apply(update: ViewUpdate): void {
+    const tree = this.#tree.update(update, update.programs);
     const root = new Files(tree, tree.root, this.#start.umask);
     this.#files ??= new LocalFiles(new ProcessFiles(root, this.#fds), this.#fds, (call) => this.#cannotWait(call));
     const cwd = root.find(update.cwd);
     this.#files.fs.cwd = cwd?.type === 'directory' ? cwd : makeInode('directory', 0, 0o755, 0);
     this.#reopenFiles(tree, update);
     this.isStale = false;
+    this.onUpdate();
   }
 
   /** Gives back the inherited input that the program has not read, before a child or a later command reads on. */
@@ -189,7 +221,9 @@ export class View {
     if (name === 'open') return this.#open(request);
     if (name === 'shutDown') return this.#change(request);
     if (CHANGING_DESCRIPTOR_CALLS.includes(name)) return this.#changeDescriptor(request);
-    if (name === 'read') this.#checkInput(args[0] as number, request);
+    const needsKernel = name === 'read' ? !this.#fds.find(args[0] as number) : !LocalFiles.serves(name);
+    if (needsKernel) return this.#waitFor(request);
+    if (name === 'read') this.#checkInput(args[0] as number);
     const result = this.#local.answer(request);
     if (name in CHANGING_PATH_CALLS) this.#change(request);
     return result;
@@ -202,7 +236,7 @@ export class View {
   #open(request: CallRequest): unknown {
     const [fd, path, { write, create }] = request.args as [number, string, OpenRequest];
     const inode = this.#local.fs.find(path);
-    if (inode?.type === 'fifo' && inode.links.length > 0) throw this.#cannotWait(request);
+    if (inode?.type === 'fifo' && inode.links.length > 0) return this.#waitFor(request);
     const result = this.#local.answer(request);
     if (inode?.type !== 'file' && inode?.links.length === 0) this.#tell(request);
     else if (write || create) this.#change(request);
@@ -242,15 +276,25 @@ export class View {
     this.#tell({ name: 'claimRange', args: [fd, range] });
   }
 
-  #checkInput(fd: number, request: CallRequest): void {
+  #checkInput(fd: number): void {
     const file = this.#fds.find(fd);
-    if (!file) throw this.#cannotWait(request);
     if (file instanceof InheritedStream) void file.readable;
   }
 
-  #lackInput(fd: number): never {
-    if (this.#canStartAgain && !this.#start.descriptors.get(fd)?.isTerminal) throw new InputWanted(fd);
-    throw this.#cannotWait({ name: 'read', args: [fd] });
+  #fetchInput(fd: number, wish: InputWish): void {
+    if (!this.#line.hasMailbox) {
+      if (this.#canStartAgain && !this.#start.descriptors.get(fd)?.isTerminal) throw new InputWanted(fd);
+      throw this.#cannotWait({ name: 'read', args: [fd] });
+    }
+    const stream = this.#streams.get(fd) as InheritedStream;
+    const { bytes, ended } = this.#waitFor({ name: 'readAhead', args: [fd, wish] }) as CallResult<'readAhead'>;
+    Object.assign(stream, { bytes: concatBytes([stream.bytes, bytes]), ended });
+  }
+
+  #waitFor(request: CallRequest): unknown {
+    if (!this.#line.hasMailbox) throw this.#cannotWait(request);
+    this.#tellOpens();
+    return this.#line.callByMailbox(request.name, request.args, this.#tree.state, (update) => this.#apply(update));
   }
 
   #cannotWait({ name }: CallRequest): SystemError {

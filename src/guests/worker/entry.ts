@@ -1,7 +1,12 @@
 import { platform } from '#platform';
+import { Line } from '../../kernel/syscalls/line.ts';
 import type { StartGuest } from './guest.ts';
 import { serveGuest } from './serve.ts';
 
 const GUESTS = import.meta.glob<StartGuest>(['../*/guest.ts', '!../worker/*'], { import: 'start' });
 
-serveGuest(platform.parentEndpoint(), (name) => GUESTS[`../${name}/guest.ts`](), platform.receiveNow);
+serveGuest(
+  platform.parentEndpoint(),
+  (name) => GUESTS[`../${name}/guest.ts`](),
+  (port, onStart) => new Line(port, onStart, platform.receiveNow),
+);

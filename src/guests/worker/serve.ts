@@ -1,6 +1,6 @@
 import type { Endpoint } from 'comlink';
 import { describeUnexpected } from '../../kernel/errors.ts';
-import { Line, type ReceiveNow } from '../../kernel/syscalls/line.ts';
+import type { Line } from '../../kernel/syscalls/line.ts';
 import type { Start } from '../../kernel/syscalls/protocol.ts';
 import { jspi } from '../../platform/suspension.ts';
 import type { Boot, Booted } from '../protocol.ts';
@@ -8,6 +8,9 @@ import { GuestProcess } from '../system/process.ts';
 import { InputWanted, View } from '../system/view.ts';
 import { ViewTree } from '../system/view-tree.ts';
 import type { Guest, StartGuest } from './guest.ts';
+
+/** Makes the line to the kernel, with the way of waiting that this kind of worker has. */
+type OpenLine = (port: MessagePort, onStart: (start: Start<never>) => void) => Line;
 
 /** Why a guest's calls cannot wait in this worker, if they cannot. */
 function obstacleToWaiting(guest: Guest, line: Line): string | undefined {
@@ -36,14 +39,15 @@ async function run(guest: Guest, line: Line, start: Start<never>, tree: ViewTree
 }
 
 /** Makes this worker the guest that the host's first message names. */
-export function serveGuest(host: Endpoint, load: (name: string) => Promise<StartGuest>, receiveNow?: ReceiveNow): void {
+export function serveGuest(host: Endpoint, load: (name: string) => Promise<StartGuest>, open: OpenLine): void {
   async function boot({ name, assets, port }: Boot): Promise<Booted> {
     const guest = await (await load(name))(assets);
     const tree = new ViewTree();
     const onStart = (start: Start<never>): void => {
       run(guest, line, start, tree).catch((error) => line.post('crash', describeUnexpected(error)));
     };
-    const line: Line = new Line(port, onStart, receiveNow);
+    const line: Line = open(port, onStart);
+    line.onFiles = (update) => tree.update(update);
     return { derived: guest.derived };
   }
 

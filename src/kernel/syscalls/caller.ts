@@ -36,6 +36,8 @@ export class Caller implements FileCaller {
   readonly lentFiles = new Map<number, RegularFile>();
   /** The children whose status the program has not taken yet. */
   readonly children = new Map<number, Process>();
+  /** What each `startChild` so far has started. */
+  readonly startedChildren: (number | undefined)[] = [];
   /** The files on which it may hold locks of `fcntl`. */
   readonly lockedInodes = new Set<Inode>();
   /** Its next SIGALRM, on the clock of `performance.now`. */
@@ -46,6 +48,7 @@ export class Caller implements FileCaller {
   status: number | undefined;
   /** What the process turns into then. */
   nextProgram: Executable | undefined;
+  #postponedSignals: number[] = [];
 
   constructor(proc: Process, channel: ProgramChannel) {
     this.proc = proc;
@@ -64,6 +67,15 @@ export class Caller implements FileCaller {
 
   parkUntil(deadline: number): Task {
     return this.proc.parkUntil(deadline);
+  }
+
+  /** Sets the signals that have come aside, for a call that they must not interrupt. */
+  postponeSignals(): void {
+    this.#postponedSignals.push(...this.proc.caughtSignals.splice(0));
+  }
+
+  resumeSignals(): void {
+    this.proc.caughtSignals.push(...new Set(this.#postponedSignals.splice(0)));
   }
 
   /** As POSIX has it, closing any descriptor of a file ends all of the process's `fcntl` locks on that file. */

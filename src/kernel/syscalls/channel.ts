@@ -1,25 +1,32 @@
+import type { FileTree } from '../../fs/tree.ts';
 import { CommandError } from '../errors.ts';
 import type { HostConnection } from '../host.ts';
 import type { Process } from '../process.ts';
 import { type Task, WaitQueue } from '../task.ts';
-import type { CallMessage, ToKernel, ToProgram } from './protocol.ts';
-import type { ViewFeed } from './view-calls.ts';
+import { packParcel } from './parcel.ts';
+import { BY_MAILBOX, type CallMessage, type ToKernel, type ToProgram } from './protocol.ts';
+import { ViewFeed, type ViewState } from './view-feed.ts';
+
+const NONSENSE = 'the program sent a message that is no system call';
 
 /** The kernel's end of the line to a program. A guest's worker keeps its line from one run to the next. */
 export class ProgramChannel {
   readonly changed = new WaitQueue();
   /** Follows the files for a program that keeps a view of them. */
   viewFeed: ViewFeed | undefined;
+  /** What the program said of its view before its last call by mailbox. */
+  viewState: ViewState = { changed: [], serial: 0 };
+  isSingleUse = false;
   readonly #connection: HostConnection;
   #inbox: CallMessage[] = [];
   #doorbell: Int32Array | undefined;
+  #mailbox: MessagePort | undefined;
   #failure: string | undefined;
 
-  private constructor(connection: HostConnection) {
+  constructor(connection: HostConnection) {
     this.#connection = connection;
     connection.port.onmessage = ({ data }: MessageEvent<ToKernel>) => {
-      if ('doorbell' in data) this.#doorbell = data.doorbell;
-      else this.#inbox.push(data);
+      this.#receive(data);
       this.changed.wakeAll();
     };
     void connection.failed.then((cause) => {
@@ -48,10 +55,21 @@ export class ProgramChannel {
   }
 
   send(message: ToProgram): void {
-    this.#connection.port.postMessage(message);
+    if ('id' in message && message.id === BY_MAILBOX) this.#mailbox?.postMessage(packParcel(message));
+    else this.#connection.port.postMessage(message);
     if (!this.#doorbell) return;
     Atomics.add(this.#doorbell, 0, 1);
     Atomics.notify(this.#doorbell, 0);
+  }
+
+  followFiles(tree: FileTree): ViewFeed {
+    this.viewFeed ??= new ViewFeed(tree);
+    return this.viewFeed;
+  }
+
+  /** Sends the files to a worker that has no run yet, so that its run starts sooner. */
+  sendFilesAhead(tree: FileTree): void {
+    this.send({ files: this.followFiles(tree).update(this.viewState, true) });
   }
 
   /** The calls that have come. Once there are no more, it throws if the other end has died. */
@@ -70,6 +88,17 @@ export class ProgramChannel {
 
   close(): void {
     this.viewFeed?.stop();
+    this.#mailbox?.close();
     this.#connection.close();
+  }
+
+  /** JavaScript in a frame can send anything. What this lets through is checked where it is used. */
+  #receive(message: ToKernel): void {
+    if (Array.isArray(message) && Number.isInteger(message[0])) this.#inbox.push(message as CallMessage);
+    else if (typeof message !== 'object' || message === null) this.#failure = NONSENSE;
+    else if ('viewState' in message) this.viewState = message.viewState;
+    else if (this.isSingleUse) this.#failure = NONSENSE;
+    else if ('doorbell' in message) this.#doorbell = message.doorbell;
+    else if ('isSingleUse' in message) [this.isSingleUse, this.#mailbox] = [true, message.mailbox];
   }
 }

@@ -131,6 +131,8 @@ export const DESCRIPTOR_CALLS = {
       if (!mayWait) throw new SystemError('EAGAIN');
       file.changed.add(caller);
       yield PARK;
+      // A program with an event loop may close a descriptor while it waits for it.
+      if (caller.fds.find(fd) !== file) throw new SystemError('EBADF');
     }
     // A terminal gives one line at a time, and a device never runs dry.
     const isOneBlock = file.inode.type === 'device';

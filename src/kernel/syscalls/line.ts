@@ -1,9 +1,18 @@
 import { SystemError } from '../../fs/errors.ts';
-import { type Answer, NO_ANSWER, type Start, type ToKernel, type ToProgram } from './protocol.ts';
+import { unpackParcel } from './parcel.ts';
+import { type Answer, BY_MAILBOX, NO_ANSWER, type Start, type ToKernel, type ToProgram } from './protocol.ts';
 import type { CallArguments, CallName, CallResult } from './table.ts';
+import type { ViewUpdate } from './view-calls.ts';
+import type { TreeUpdate, ViewState } from './view-feed.ts';
 
 /** Gives the next message on a port, if one has come, without going back to the event loop. Only Node can. */
 export type ReceiveNow = (port: MessagePort) => unknown;
+
+/** A slow way to wait for one message, for JavaScript in a frame. What is posted to `port` comes out of `take`. */
+export interface MailboxEnd {
+  readonly port: MessagePort;
+  take(): Uint8Array;
+}
 
 function resultOf<Value>({ value, failure }: Answer): Value {
   if (failure) throw new SystemError(...failure);
@@ -14,10 +23,13 @@ function resultOf<Value>({ value, failure }: Answer): Value {
 export class Line {
   /** Hears of every answer, before its caller does. */
   onAnswer: ((answer: Answer) => void) | undefined;
+  /** Hears of files that come ahead of the first run. */
+  onFiles: ((update: TreeUpdate) => void) | undefined;
   readonly #port: MessagePort;
   readonly #onStart: (start: Start<never>) => void;
   readonly #blocking: { readonly receiveNow: ReceiveNow; readonly doorbell: Int32Array } | undefined;
   readonly #waiting = new Map<number, (answer: Answer) => void>();
+  #mailbox: MailboxEnd | undefined;
   #lastId = NO_ANSWER;
 
   /** `onStart` says by its own type which request it expects. */
@@ -32,6 +44,20 @@ export class Line {
   /** Whether `callNow` works. */
   get canBlock(): boolean {
     return this.#blocking !== undefined;
+  }
+
+  /** Whether `callByMailbox` works. */
+  get hasMailbox(): boolean {
+    return this.#mailbox !== undefined;
+  }
+
+  /** Tells the kernel to end this worker after one run. */
+  declareSingleUse(mailbox: MailboxEnd | undefined): void {
+    this.#mailbox = mailbox;
+    this.#port.postMessage(
+      { isSingleUse: true, mailbox: mailbox?.port } satisfies ToKernel,
+      mailbox ? [mailbox.port] : [],
+    );
   }
 
   /** Makes a call without waiting. If it fails, the kernel tells the program later or ends it with a message. */
@@ -61,6 +87,22 @@ export class Line {
     return resultOf(answer);
   }
 
+  /** Stops the thread until the answer has come. `onView` gets the files as they are after the call. */
+  callByMailbox(
+    name: CallName,
+    args: readonly unknown[],
+    viewState: ViewState,
+    onView: (view: ViewUpdate) => void,
+  ): unknown {
+    if (!this.#mailbox) throw new Error('This thread has no mailbox.');
+    this.#send({ viewState });
+    this.#send([BY_MAILBOX, name, ...args]);
+    const answer = unpackParcel(this.#mailbox.take()) as Answer;
+    this.onAnswer?.(answer);
+    onView(answer.view as ViewUpdate);
+    return resultOf(answer);
+  }
+
   #ask(name: CallName, args: readonly unknown[], onAnswer: (answer: Answer) => void): void {
     this.#waiting.set(++this.#lastId, onAnswer);
     this.#send([this.#lastId, name, ...args]);
@@ -74,6 +116,10 @@ export class Line {
     if ('start' in message) {
       this.#waiting.clear();
       this.#onStart(message.start as Start<never>);
+      return;
+    }
+    if ('files' in message) {
+      this.onFiles?.(message.files);
       return;
     }
     this.onAnswer?.(message);

@@ -63,21 +63,29 @@ function findProcess({ proc, children }: Caller, pid: number): Process {
   return found;
 }
 
+/** Starts a program beside the caller, under the same call and policy, with these descriptors and no others. */
+export function startProcess(
+  { proc, fds, children }: Caller,
+  launch: Omit<ChildLaunch, 'descriptors'>,
+  files: readonly (readonly [fd: number, file: OpenFile])[],
+): Process {
+  const fs = new ProcessFiles(proc.fs, fds);
+  if (launch.cwd !== undefined) fs.chdir(launch.cwd);
+  const child = proc.startProgram(resolve(proc, launch, fs), { env: launch.env, cwd: launch.cwd });
+  child.fds.closeAll();
+  for (const [fd, file] of files) child.fds.set(fd, file);
+  child.fs.umask = launch.umask ?? child.fs.umask;
+  if (launch.group !== undefined) child.pgid = launch.group || child.pid;
+  for (const signal of launch.defaultSignals ?? []) child.setDisposition(signal, undefined);
+  children.set(child.pid, child);
+  return child;
+}
+
 export const PROCESS_CALLS = {
-  /** Starts a program beside the caller, under the same call and policy. Gives its process id. */
-  spawn({ proc, fds, children }: Caller, launch: ChildLaunch): number {
-    const fs = new ProcessFiles(proc.fs, fds);
-    if (launch.cwd !== undefined) fs.chdir(launch.cwd);
-    const executable = resolve(proc, launch, fs);
-    const files = launch.descriptors.map(([fd, source]) => [fd, fds.get(source)] as const);
-    const child = proc.startProgram(executable, { env: launch.env, cwd: launch.cwd });
-    child.fds.closeAll();
-    for (const [fd, file] of files) child.fds.set(fd, file);
-    child.fs.umask = launch.umask ?? child.fs.umask;
-    if (launch.group !== undefined) child.pgid = launch.group || child.pid;
-    for (const signal of launch.defaultSignals ?? []) child.setDisposition(signal, undefined);
-    children.set(child.pid, child);
-    return child.pid;
+  /** Gives the child's process id. */
+  spawn(caller: Caller, launch: ChildLaunch): number {
+    const files = launch.descriptors.map(([fd, source]) => [fd, caller.fds.get(source)] as const);
+    return startProcess(caller, launch, files).pid;
   },
 
   /** Chooses the program that this process turns into once the caller has made its `exit`. */

@@ -3,6 +3,8 @@ import type { ErrorCode } from '../../fs/errors.ts';
 import type { OpenOptions } from '../../fs/files.ts';
 import type { FileFacts } from '../../fs/inode.ts';
 import type { CallName } from './table.ts';
+import type { ViewUpdate } from './view-calls.ts';
+import type { TreeUpdate, ViewState } from './view-feed.ts';
 
 /** The events of `poll`, with Linux's numbers. */
 export const POLL = { in: 0x1, out: 0x4, hangUp: 0x10, invalid: 0x20 };
@@ -39,14 +41,25 @@ export interface Answer {
   readonly freeBytes: number;
   /** Signals that the program catches, each given once. It confirms them with `signalsTaken`. */
   readonly signals: readonly number[];
+  /** An answer that goes through the mailbox brings the files as they are after the call. */
+  readonly view?: ViewUpdate;
 }
 
-export type ToProgram = Answer | { readonly start: Start };
+/** A worker that waits for its first run may get the files ahead of it. */
+export type ToProgram = Answer | { readonly start: Start } | { readonly files: TreeUpdate };
 
 /** The id of a call whose answer nobody waits for. */
 export const NO_ANSWER = 0;
 
+/** The id of a call whose answer goes through the mailbox. The state of the program's view is sent just before it. */
+export const BY_MAILBOX = -1;
+
 export type CallMessage = readonly [id: number, name: CallName, ...args: unknown[]];
 
-/** A program that blocks its thread sends a doorbell once. The kernel adds 1 to it with each message that it sends. */
-export type ToKernel = CallMessage | { readonly doorbell: Int32Array };
+export type ToKernel =
+  | CallMessage
+  /** A program that blocks its thread sends this once. The kernel adds 1 to it with each message that it sends. */
+  | { readonly doorbell: Int32Array }
+  /** A worker whose program can change the worker's own code says so before it runs any. It serves one run only. */
+  | { readonly isSingleUse: true; readonly mailbox: MessagePort | undefined }
+  | { readonly viewState: ViewState };

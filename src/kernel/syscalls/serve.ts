@@ -6,11 +6,13 @@ import type { Process } from '../process.ts';
 import type { Executable } from '../programs.ts';
 import { SIGALRM, SIGHUP, SIGINT, SIGNAL_NAMES, SIGPIPE, SIGQUIT, SIGTERM } from '../signals.ts';
 import { isTask, PARK, type Task } from '../task.ts';
+import { checkArguments } from './arguments.ts';
 import { Caller } from './caller.ts';
 import type { ProgramChannel } from './channel.ts';
 import { describeOpenFile, type OpenRequest } from './descriptor-calls.ts';
-import { type Answer, type CallMessage, NO_ANSWER } from './protocol.ts';
+import { type Answer, BY_MAILBOX, type CallMessage, NO_ANSWER } from './protocol.ts';
 import { SYSTEM_CALLS } from './table.ts';
+import { updateView, type ViewUpdate } from './view-calls.ts';
 
 /** A program that catches one of these and has not taken it after the grace time is ended by force. */
 const ENDING_SIGNALS = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
@@ -94,8 +96,8 @@ class Server {
   }
 
   *#serve([, name, ...args]: CallMessage): Task<unknown> {
-    const handler = HANDLERS.get(name);
-    if (!handler) throw new SystemError('ENOSYS');
+    checkArguments(name, args);
+    const handler = HANDLERS.get(name) as Handler;
     const caller = this.#caller;
     const step = caller.fs.tree.waitsForContents
       ? yield* withContents(caller, () => handler(caller, ...args))
@@ -145,8 +147,15 @@ class Server {
       filesChanged: this.#filesChanged,
       freeBytes: quota.fileBytes - usedBytes,
       signals: this.#proc.caughtSignals.splice(0),
+      view: outcome.id === BY_MAILBOX ? this.#viewByMailbox() : undefined,
     });
     this.#filesChanged = false;
+  }
+
+  #viewByMailbox(): ViewUpdate {
+    const { viewState } = this.#caller.channel;
+    checkArguments('updateView', [viewState]);
+    return updateView(this.#caller, viewState, false);
   }
 
   /** The program has gone on as if the call had worked. If it has not, the program must learn of that, or end. */

@@ -12,12 +12,29 @@ function socketAt({ fds }: Caller, fd: number): Socket {
   throw new SystemError('ENOTSOCK');
 }
 
-export const SOCKET_CALLS = {
-  socket(caller: Caller, fd: number): Opened {
-    const socket = new Socket();
+/** Makes a socket and sets it up. If that fails, the descriptor stays closed. */
+function openSocket(caller: Caller, fd: number, setUp: (socket: Socket) => void): Opened & { local?: Address } {
+  const socket = new Socket().retain();
+  try {
+    setUp(socket);
     install(caller, fd, socket);
-    return describeOpenFile(socket);
-  },
+    return { ...describeOpenFile(socket), local: socket.local };
+  } finally {
+    socket.release();
+  }
+}
+
+export const SOCKET_CALLS = {
+  socket: (caller: Caller, fd: number): Opened => openSocket(caller, fd, () => {}),
+  /** `socket`, `bind` and `listen` in one, so that no later call of a program that does not wait comes between them. */
+  openServer: (caller: Caller, fd: number, address: Address): Opened =>
+    openSocket(caller, fd, (socket) => {
+      socket.bind(caller.proc.kernel, address);
+      socket.listen(caller.proc.kernel);
+    }),
+  /** `socket` and `connect` in one. */
+  openConnection: (caller: Caller, fd: number, address: Address): Opened & { local?: Address } =>
+    openSocket(caller, fd, (socket) => socket.connect(caller.proc.kernel, address)),
   bind: (caller: Caller, fd: number, address: Address): void => socketAt(caller, fd).bind(caller.proc.kernel, address),
   listen: (caller: Caller, fd: number): void => socketAt(caller, fd).listen(caller.proc.kernel),
   /** Never waits: the connection is made or refused at once. The host may be a name. */
@@ -28,6 +45,7 @@ export const SOCKET_CALLS = {
   *accept(caller: Caller, fd: number, newFd: number, mayWait: boolean): Task<Opened & { peer?: Address }> {
     const listener = socketAt(caller, fd);
     for (; ; yield PARK) {
+      if (caller.fds.find(fd) !== listener) throw new SystemError('EBADF');
       const socket = listener.accept();
       if (socket) {
         install(caller, newFd, socket);

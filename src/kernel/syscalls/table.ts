@@ -2,8 +2,9 @@
 //
 // A call takes plain, cloneable arguments, and gives a cloneable value or throws `SystemError`. One that may have to
 // wait is a generator, and a signal that the program catches ends its wait with EINTR. The program chooses the number
-// of each new descriptor, so it can use one without waiting to hear it.
+// of each new descriptor, so it can use one without waiting to hear it. arguments.ts says what each call takes.
 import type { Task } from '../task.ts';
+import { CHILD_CALLS } from './child-calls.ts';
 import { DESCRIPTOR_CALLS } from './descriptor-calls.ts';
 import { LOCK_CALLS } from './lock-calls.ts';
 import { PATH_CALLS } from './path-calls.ts';
@@ -16,6 +17,7 @@ export const SYSTEM_CALLS = {
   ...DESCRIPTOR_CALLS,
   ...LOCK_CALLS,
   ...PROCESS_CALLS,
+  ...CHILD_CALLS,
   ...SOCKET_CALLS,
   ...VIEW_CALLS,
 };

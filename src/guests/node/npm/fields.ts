@@ -1,7 +1,7 @@
 // `npm pkg`.
 import { joinPath } from '../../../fs/paths.ts';
 import { CommandError, type Process, UsageError } from '../../../kernel/index.ts';
-import { findPackage } from './package.ts';
+import { findPackage, formatLike } from './package.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -53,9 +53,6 @@ export function editFields({ fs, stdout }: Process, [action, ...keys]: readonly 
     if (action === 'set') return assign(fields, key, isJson);
     return valueAt(fields as Fields, stepsOf(key)) === undefined ? fields : withValue(fields, stepsOf(key), undefined);
   }, manifest);
-  // The file keeps its indentation and its line ends.
   const path = joinPath(directory, 'package.json');
-  const [, newline = '', indent = ''] =
-    /^\s*\{(\r?\n)([ \t]*)/.exec(fs.readText(path).replace(/^\s*\{\}/, '{\n  ')) ?? [];
-  fs.writeFile(path, `${JSON.stringify(edited, null, indent)}\n`.replaceAll('\n', newline));
+  fs.writeFile(path, formatLike(fs, path, edited));
 }

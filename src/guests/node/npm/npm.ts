@@ -1,50 +1,173 @@
-import { CommandError, defineCommand, UsageError } from '../../../kernel/index.ts';
+import { joinPath } from '../../../fs/paths.ts';
+import { CommandError, defineCommand, type Process, type Task, UsageError } from '../../../kernel/index.ts';
+import { NEEDS_WEBCONTAINER, NODE_VERSION } from '../protocol.ts';
 import { editFields } from './fields.ts';
+import { changeGlobalPackages, GLOBAL_DIRECTORY } from './global.ts';
 import { initPackage } from './init.ts';
-import { runInstalled } from './npx.ts';
-import { NO_REGISTRY } from './package.ts';
-import { listScripts, runScript } from './scripts.ts';
+import { type Action, changePackages } from './install.ts';
+import { listPackages } from './list.ts';
+import { runProgram } from './npx.ts';
+import { OPTIONS, type Options, WITHOUT_EFFECT } from './options.ts';
+import { pack } from './pack.ts';
+import { manifestIn, type Package } from './package.ts';
+import { listScripts, NPM_VERSION, runScript } from './scripts.ts';
+import { splitArgument } from './spec.ts';
+import { changeVersion } from './version.ts';
+import { viewPackage } from './view.ts';
+import { choosePackages, findProject, type Project } from './workspaces.ts';
 
-/** The release of npm whose behaviour this one follows. */
-const NPM_VERSION = '11.0.0';
-const SHORTCUTS = new Map(Object.entries({ t: 'test', tst: 'test', test: 'test', start: 'start', stop: 'stop' }));
-const LOCAL_COMMANDS = ['init', 'pkg', 'run', 'run-script', 'exec', 'x', ...SHORTCUTS.keys()];
+type Subcommand = (proc: Process, args: readonly string[], options: Options) => Task<number>;
 
-/** Another command is refused for what it is, not for the first of its options. */
+function projectOf({ fs }: Process, options: Options): Project {
+  const directory = options.global ? GLOBAL_DIRECTORY : undefined;
+  return findProject(fs, directory ? { directory, manifest: manifestIn(fs, directory) ?? {} } : undefined);
+}
+
+const changing = (action: Action): Subcommand =>
+  function* (proc, args, options) {
+    if (options.dryRun) throw new UsageError(`--dry-run is not supported for ${action}`);
+    if (options.global) yield* changeGlobalPackages(proc, action, args, options);
+    else
+      yield* changePackages(
+        proc,
+        action,
+        args,
+        options,
+        options.prefix && !manifestIn(proc.fs, '.') ? proc.fs.getcwd() : undefined,
+      );
+    return Number(proc.failed);
+  };
+
+/** A failure in one workspace does not keep the others from their turn. */
+function* inEachPackage(
+  proc: Process,
+  options: Options,
+  act: (found: Package, project: Project) => Task<number>,
+): Task<number> {
+  const project = projectOf(proc, options);
+  const chosen = choosePackages(proc.fs, project, options);
+  let worst = 0;
+  for (const found of chosen) {
+    try {
+      worst = (yield* act(found, project)) || worst;
+    } catch (error) {
+      if (!(error instanceof CommandError) || chosen.length === 1) throw error;
+      proc.warn(`${found.manifest.name}: ${error.message}`);
+      worst = 1;
+    }
+  }
+  return worst;
+}
+
+const run: Subcommand = (proc, [script, ...args], options) =>
+  inEachPackage(proc, options, function* (found) {
+    if (script !== undefined) return yield* runScript(proc, found, script, args, options);
+    listScripts(proc, found);
+    return 0;
+  });
+
+const running =
+  (script: string): Subcommand =>
+  (proc, args, options) =>
+    run(proc, [script, ...args], options);
+
+/** Runs a command in each chosen workspace's folder, or where npm was started if none is chosen. */
+const inFolders =
+  (command: Subcommand): Subcommand =>
+  (proc, args, options) =>
+    options.workspaces || options.workspace.length > 0
+      ? inEachPackage(proc, options, ({ directory }) => {
+          proc.fs.chdir(directory);
+          return command(proc, args, options);
+        })
+      : command(proc, args, options);
+
+const exec: Subcommand = (proc, args, { package: packages, registry }) =>
+  runProgram(proc, args, { packages, mayInstall: true, registry });
+
+const COMMANDS: Readonly<Record<string, Subcommand>> = {
+  'install i add in isntall': changing('install'),
+  'ci clean-install': changing('ci'),
+  'uninstall remove rm r un': changing('uninstall'),
+  'update up upgrade': changing('update'),
+  'run run-script': run,
+  'test t tst': running('test'),
+  start: running('start'),
+  stop: running('stop'),
+  'exec x': inFolders(exec),
+  pkg: inFolders(function* (proc, args, { json }) {
+    editFields(proc, args, json);
+    return 0;
+  }),
+  *'ls list'(proc, names, options) {
+    return listPackages(proc, projectOf(proc, options), names, options);
+  },
+  *root(proc, _args, options) {
+    proc.stdout.print(`${joinPath(projectOf(proc, options).root.directory, 'node_modules')}\n`);
+    return 0;
+  },
+  *'view info show v'(proc, args, options) {
+    yield* viewPackage(proc, args, options);
+    return 0;
+  },
+  *'init create'(proc, [starter, ...args], options) {
+    if (starter !== undefined) {
+      const [name = starter, range] = splitArgument(starter);
+      const maker = /^@[^/]+$/.test(name) ? `${name}/create` : name.replace(/^(@[^/]+\/)?/, '$1create-');
+      return yield* exec(proc, [range ? `${maker}@${range}` : maker, ...args], options);
+    }
+    if (!options.yes) throw new UsageError("the local npm asks no questions: use 'npm init -y'");
+    if (options.workspace.length > 0) throw new UsageError("to start a workspace, run 'npm init -y' in its folder");
+    initPackage(proc, options.silent);
+    return 0;
+  },
+  *pack(proc, folders, options) {
+    const reports: object[] = [];
+    const packOne = function* (found: Package): Task<number> {
+      reports.push(yield* pack(proc, found, options));
+      return 0;
+    };
+    for (const folder of folders) {
+      const manifest = manifestIn(proc.fs, folder);
+      if (!manifest) throw new CommandError(`cannot pack ${folder}: it is no folder with a package.json`);
+      yield* packOne({ directory: proc.fs.realpath(folder), manifest });
+    }
+    const status = folders.length > 0 ? 0 : yield* inEachPackage(proc, options, packOne);
+    if (options.json) proc.stdout.print(`${JSON.stringify(reports, null, 2)}\n`);
+    return status;
+  },
+  version: (proc, [wanted], options) =>
+    inEachPackage(proc, options, function* (found, project) {
+      const { name = 'package', version } = found.manifest;
+      if (wanted !== undefined) yield* changeVersion(proc, project, found, wanted, options);
+      else proc.stdout.print(`${JSON.stringify({ [name]: version, npm: NPM_VERSION, node: NODE_VERSION }, null, 2)}\n`);
+      return 0;
+    }),
+};
+
+const commandNamed = (name: string): Subcommand | undefined =>
+  Object.entries(COMMANDS).find(([names]) => names.split(' ').includes(name))?.[1];
+
 function rewrite(args: readonly string[]): readonly string[] {
-  const command = args.find((arg, i) => !arg.startsWith('-') && args[i - 1] !== '--prefix');
-  if (command !== undefined && !LOCAL_COMMANDS.includes(command))
-    throw new CommandError(`'npm ${command}' ${NO_REGISTRY}`);
-  return args[0] === '--version' ? ['-v'] : args;
+  const end = args.includes('--') ? args.indexOf('--') : args.length;
+  // Another command is refused for what it is, not for the first of its options.
+  if (end > 0 && args[0][0] !== '-' && !commandNamed(args[0])) return args.slice(0, 1);
+  const own = args.slice(0, end).filter((arg) => !WITHOUT_EFFECT.test(arg));
+  return [...own.map((arg) => (arg === '--version' ? '-v' : arg === '-ws' ? '--workspaces' : arg)), ...args.slice(end)];
 }
 
 export const npm = defineCommand({
   name: 'npm',
-  summary: 'Make and edit a package.json, and run its scripts. Installing packages needs WebContainer.',
-  usage: 'init -y | pkg get|set|delete [KEY[=VALUE]]... | run [SCRIPT] [-- ARGUMENT...] | test | start | exec PROGRAM',
+  summary: 'Install packages, edit package.json and run its scripts.',
+  usage: 'install|ci|uninstall|update|ls|view|run|test|start|exec|init|pkg|pack|version|root [OPTION]... [ARGUMENT]...',
   rewrite,
-  options: {
-    yes: { short: 'y', help: 'take the defaults for init' },
-    json: { help: 'take the values of pkg set as JSON' },
-    silent: { short: 's', help: 'print only what the scripts print' },
-    ifPresent: { help: 'accept a missing script' },
-    ignoreScripts: { help: 'leave out the pre and post scripts' },
-    prefix: { value: 'DIRECTORY', help: 'work in DIRECTORY' },
-    v: { short: 'v', long: false, help: 'print the version of npm that it follows' },
-  },
-  missing: ['-w', '--workspace', '--workspaces'],
-  *run(proc, options, [command, ...args]) {
+  options: OPTIONS,
+  *run(proc, options, [name, ...args]) {
     if (options.v) return proc.stdout.print(`${NPM_VERSION}\n`);
-    if (command === undefined) throw new UsageError('missing command');
+    if (name === undefined) throw new UsageError('missing command');
+    const command = commandNamed(name);
+    if (!command) throw new CommandError(`'npm ${name}' ${NEEDS_WEBCONTAINER}`);
     if (options.prefix) proc.fs.chdir(options.prefix);
-    if (command === 'exec' || command === 'x') return yield* runInstalled(proc, args);
-    if (command === 'pkg') return editFields(proc, args, options.json);
-    if (command === 'init') {
-      if (args.length > 0) throw new CommandError(`'npm init ${args[0]}' ${NO_REGISTRY}`);
-      if (!options.yes) throw new UsageError("the local npm asks no questions: use 'npm init -y'");
-      return initPackage(proc, options.silent);
-    }
-    const script = SHORTCUTS.get(command) ?? args.shift();
-    return script === undefined ? listScripts(proc) : yield* runScript(proc, script, args, options);
+    return yield* command(proc, args, options);
   },
 });

@@ -1,7 +1,10 @@
 import { CommandError, type Process, type Task } from '../../../kernel/index.ts';
 import { singleQuote } from '../../../text/quote.ts';
-import { findPackage, type Package, withInstalledPrograms } from './package.ts';
+import { NODE_VERSION } from '../protocol.ts';
+import { type Package, withInstalledPrograms } from './package.ts';
 
+/** The release of npm whose behaviour this one follows. */
+export const NPM_VERSION = '11.0.0';
 const LIFECYCLE = ['test', 'start', 'stop', 'restart'].flatMap((name) => [`pre${name}`, name, `post${name}`]);
 
 export interface ScriptOptions {
@@ -10,9 +13,9 @@ export interface ScriptOptions {
   readonly ignoreScripts?: boolean;
 }
 
-const quote = (arg: string): string => (/^[\w@%+=:,./-]+$/.test(arg) ? arg : singleQuote(arg));
+export const quote = (arg: string): string => (/^[\w@%+=:,./-]+$/.test(arg) ? arg : singleQuote(arg));
 
-function* runOne(
+export function* runOne(
   proc: Process,
   { directory, manifest }: Package,
   event: string,
@@ -27,6 +30,8 @@ function* runOne(
   const variables = {
     INIT_CWD: proc.fs.getcwd(),
     PWD: directory,
+    npm_config_user_agent: `npm/${NPM_VERSION} node/v${NODE_VERSION} linux x64 workspaces/false`,
+    npm_node_execpath: '/usr/bin/node',
     npm_lifecycle_event: event,
     npm_lifecycle_script: script,
     npm_package_json: `${directory}/package.json`,
@@ -38,8 +43,13 @@ function* runOne(
 }
 
 /** Runs a script of package.json between its `pre` and `post` scripts. */
-export function* runScript(proc: Process, name: string, args: readonly string[], options: ScriptOptions): Task<number> {
-  const found = findPackage(proc.fs);
+export function* runScript(
+  proc: Process,
+  found: Package,
+  name: string,
+  args: readonly string[],
+  options: ScriptOptions,
+): Task<number> {
   const scripts = new Map(
     Object.entries(found.manifest.scripts ?? {}).filter(([, script]) => typeof script === 'string'),
   );
@@ -56,8 +66,17 @@ export function* runScript(proc: Process, name: string, args: readonly string[],
   return 0;
 }
 
-export function listScripts(proc: Process): void {
-  const { name, version, scripts = {} } = findPackage(proc.fs).manifest;
+/** Runs those of a package's scripts that it has, and throws if one fails. */
+export function* runEvents(proc: Process, found: Package, events: readonly string[], options: ScriptOptions): Task {
+  for (const event of options.ignoreScripts ? [] : events) {
+    const script = found.manifest.scripts?.[event];
+    const status = script ? yield* runOne(proc, found, event, script, [], options.silent) : 0;
+    if (status !== 0) throw new CommandError(`the ${event} script of ${found.directory} failed`, status);
+  }
+}
+
+export function listScripts(proc: Process, { manifest }: Package): void {
+  const { name, version, scripts = {} } = manifest;
   const list = (lifecycle: boolean): string =>
     Object.entries(scripts)
       .filter(([event]) => LIFECYCLE.includes(event) === lifecycle)

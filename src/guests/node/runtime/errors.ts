@@ -2,14 +2,41 @@ import { NEEDS_WEBCONTAINER } from '../protocol.ts';
 
 export type CodedError = Error & { code?: string };
 
-const INTERNAL = 'node:internal';
-const STACK_FRAMES = 10;
+/** Linux's numbers, and libuv's text where it is not the C library's. */
+export const SYSTEM_ERRORS: Readonly<Record<string, readonly [number, string?]>> = {
+  EPERM: [1],
+  ENOENT: [2],
+  ESRCH: [3],
+  EBADF: [9],
+  EAGAIN: [11],
+  EACCES: [13],
+  EEXIST: [17, 'file already exists'],
+  EXDEV: [18],
+  ENOTDIR: [20],
+  EISDIR: [21, 'illegal operation on a directory'],
+  EINVAL: [22],
+  EMFILE: [24],
+  ENOSPC: [28],
+  EPIPE: [32],
+  ENAMETOOLONG: [36, 'name too long'],
+  ENOTEMPTY: [39],
+  ELOOP: [40, 'too many symbolic links encountered'],
+  EADDRINUSE: [98],
+  EADDRNOTAVAIL: [99, 'address not available'],
+  ENETUNREACH: [101],
+  ECONNRESET: [104],
+  ENOBUFS: [105],
+  ETIMEDOUT: [110],
+  ECONNREFUSED: [111],
+};
+
+export const errnoOf = (code: string): number => -(SYSTEM_ERRORS[code]?.[0] ?? 5);
 
 export const codedError = (code: string, message: string, kind: ErrorConstructor = Error): CodedError =>
   Object.assign(new kind(message), { code });
 
 export const streamError = (syscall: string, { code = 'EIO' }: CodedError): Error =>
-  Object.assign(codedError(code, `${syscall} ${code}`), { syscall });
+  Object.assign(codedError(code, `${syscall} ${code}`), { errno: errnoOf(code), syscall });
 
 export const unavailable = (what: string): CodedError =>
   codedError('ERR_FEATURE_UNAVAILABLE_ON_PLATFORM', `${what} ${NEEDS_WEBCONTAINER}`);
@@ -28,32 +55,23 @@ export function checkType(isValid: boolean, name: string, type: string, value: u
 export const withMissing = <Module extends object>(name: string, module: Module, missing: string): Module =>
   Object.assign(
     module,
-    ...missing.split(' ').map((member) => ({
-      [member]() {
+    ...missing.split(/\s+/).map((member) => ({
+      // It may be called with `new`, or be extended, so it can be neither a method nor an arrow.
+      [member]: function missingMember() {
         throw unavailable(`${name}.${member}`);
       },
     })),
   );
 
-/** The commonest of QuickJS's messages, as V8 words them. */
-const reword = (message: string): string =>
-  message
-    .replace(/^cannot read property '(.*)' of (null|undefined)$/, "Cannot read properties of $2 (reading '$1')")
-    .replace(/^cannot set property '(.*)' of (null|undefined)$/, "Cannot set properties of $2 (setting '$1')");
+export const abortError = (signal?: AbortSignal): Error =>
+  Object.assign(new Error('The operation was aborted', { cause: signal?.reason }), {
+    code: 'ABORT_ERR',
+    name: 'AbortError',
+  });
 
-function describeFrame(frame: NodeJS.CallSite): string {
-  const place = `${frame.getFileName()}:${frame.getLineNumber()}:${frame.getColumnNumber()}`;
-  const name = frame.getFunctionName();
-  return `\n    at ${name && !name.startsWith('<') ? `${name} (${place})` : place}`;
-}
-
-/** Makes `error.stack` start with the message and list only the program's own frames. */
-export function installStackTraces(): void {
-  Error.stackTraceLimit = 2 * STACK_FRAMES;
-  Error.prepareStackTrace = (error, frames) => {
-    if (error instanceof TypeError && error.message.startsWith('cannot ')) error.message = reword(error.message);
-    const own = frames.filter((frame) => !frame.isNative() && frame.getFileName() !== INTERNAL);
-    const listed = own.slice(0, STACK_FRAMES).map(describeFrame).join('') || `\n    at ${INTERNAL}`;
-    return Error.prototype.toString.call(error) + listed;
-  };
+/** Calls back when the signal aborts, or soon if it has. Gives the function that stops listening. */
+export function onAbort(signal: AbortSignal | null | undefined, callback: () => void): () => void {
+  if (signal?.aborted) queueMicrotask(callback);
+  else signal?.addEventListener('abort', callback, { once: true });
+  return () => signal?.removeEventListener('abort', callback);
 }

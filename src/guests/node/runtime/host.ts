@@ -1,37 +1,46 @@
-// The files of this folder run inside QuickJS. These three functions are all that they have of the world outside.
+// The files of this folder run inside the JavaScript engine. `natives` is all that they have of the world outside.
+import type { Natives } from '../protocol.ts';
 import type { System } from '../worker/system.ts';
 
-declare const syscall: (call: string, bytes?: ArrayBufferLike) => string | ArrayBuffer | undefined;
-declare const evaluate: (call: string) => unknown;
-declare const promiseState: (promise: object) => [state: 'pending' | 'fulfilled' | 'rejected', result: unknown];
+declare const natives: Natives;
 
-export const peek = promiseState;
-
-const { parse, stringify } = JSON;
-const ERROR_CLASSES = new Map(Object.entries({ TypeError, RangeError, SyntaxError }));
-
-export function sys<Name extends keyof System>(
+export const sys = <Name extends keyof System>(
   name: Name,
   ...args: Parameters<System[Name]>
-): ReturnType<System[Name]> {
-  const last: unknown = args.at(-1);
-  const reply =
-    last instanceof Uint8Array
-      ? syscall(
-          stringify([name, ...args.slice(0, -1)]),
-          last.buffer.slice(last.byteOffset, last.byteOffset + last.length),
-        )
-      : syscall(stringify([name, ...args.slice(0, last === undefined ? -1 : undefined)]));
-  if (typeof reply !== 'string') return (reply && new Uint8Array(reply)) as ReturnType<System[Name]>;
-  const { value, failure } = parse(reply);
-  if (!failure) return value;
-  const error = new (ERROR_CLASSES.get(failure.kind) ?? Error)(failure.message);
-  throw failure.code ? Object.assign(error, { code: failure.code }) : error;
+): ReturnType<System[Name]> => natives.call(name, args) as ReturnType<System[Name]>;
+
+export const evaluate: Natives['evaluate'] = (source, name) => natives.evaluate(source, name);
+
+/** Sets properties as the built-in ones are: changeable, but not listed. */
+export function define(target: object, values: object): void {
+  for (const name of Reflect.ownKeys(values))
+    Object.defineProperty(target, name, { value: Reflect.get(values, name), writable: true, configurable: true });
 }
 
-export const compile = (source: string, name: string, type: 'global' | 'module'): void =>
-  void evaluate(stringify([source, name, type, true]));
+/** As `define`, for values that are made when they are first read. */
+export function defineLazily(target: object, makers: Record<string, () => unknown>, enumerable = false): void {
+  for (const [name, make] of Object.entries(makers)) {
+    function set(this: object, value: unknown): void {
+      Reflect.defineProperty(this, name, { value, writable: true, configurable: true, enumerable });
+    }
+    function get(): unknown {
+      const value = make();
+      set.call(target, value);
+      return value;
+    }
+    Object.defineProperty(target, name, { get, set, configurable: true, enumerable });
+  }
+}
 
-/** Gives a script's value, or a module's exports: as a promise where the module awaits. */
-export const run = (source: string, name: string, type: 'global' | 'module'): unknown =>
-  evaluate(stringify([source, name, type, false]));
+/** Lets a class be called as Node's older ones can: without `new`, or as `Class.call(this)`. It must have no `#` fields. */
+export function callable<Class extends abstract new (...args: never[]) => object>(kind: Class): Class {
+  const proxy: Class = new Proxy(kind, {
+    apply(target, self: unknown, args) {
+      const made: object = Reflect.construct(target, args);
+      if (!(self instanceof kind)) return made;
+      return void Object.defineProperties(self, Object.getOwnPropertyDescriptors(made));
+    },
+  });
+  define(kind.prototype, { constructor: proxy });
+  return proxy;
+}

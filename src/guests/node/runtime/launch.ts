@@ -1,65 +1,104 @@
 // From the command line to the running program.
 import type { Launch, Main } from '../protocol.ts';
-import { console } from './builtins/console.ts';
-import { commandLine } from './builtins/parse-args.ts';
-import { defineGlobals, performance } from './globals.ts';
-import { run, sys } from './host.ts';
+import { FIGURES_VARIABLE } from '../testing/figures.ts';
+import { define, defineLazily, sys } from './host.ts';
+import { launched, THREAD_VARIABLE } from './launched.ts';
 import { nextTick, runTicks } from './loop.ts';
-import { BUILTINS } from './modules/builtins.ts';
-import { checkFile, checkSource, createModule, createRequire, runFile, withMeta } from './modules/loader.ts';
+import { BUILTIN_NAMES, loadBuiltin } from './modules/builtins.ts';
+import { compileCommonJs, createRequire, isEsModule, Module, requireFor } from './modules/commonjs.ts';
+import { checkModule, importFrom, runModuleSource } from './modules/es-modules.ts';
+import { followImportsInText } from './modules/evaluated.ts';
 import { resolve } from './modules/resolve.ts';
-import { looksLikeModule, withoutShebang } from './modules/sources.ts';
-import { process, resetClock } from './process.ts';
-import { stderr, stdin, stdout } from './stdio.ts';
-import { awaitMain, configureTests } from './test/runner.ts';
-import { forgetRejection } from './uncaught.ts';
+import { compileScript, lacksScriptSyntax, readSource, withoutShebang } from './modules/sources.ts';
+import { process, resetClock, timeZone } from './process.ts';
+import { describeTerminals, stderr, stdin, stdout } from './stdio.ts';
 
 const UNSETTLED_AWAIT = 13;
 
 /** The status to end with, should the program run out of work now and have set none. */
 export let idleStatus = 0;
 
+/** `node -e` has the built-in modules as globals. Here `crypto` is the module, which has all that the global one has. */
+function offerBuiltins(): void {
+  const isOffered = (name: string): boolean => name === 'crypto' || (!(name in globalThis) && /^[a-z]\w*$/.test(name));
+  const makers = BUILTIN_NAMES.filter(isOffered).map((name) => [name, () => loadBuiltin(name)]);
+  defineLazily(globalThis, Object.fromEntries(makers));
+}
+
 function runSource({ name, source: given, print, checkOnly, type }: Extract<Main, { kind: 'source' }>): unknown {
   const file = `${process.cwd()}/${name}`;
   const source = withoutShebang(given);
-  const kind = type === 'module' || (!type && !print && looksLikeModule(source, name)) ? 'module' : 'global';
-  if (checkOnly) return checkSource(source, file, kind);
-  const module = createModule(file, name);
-  // Here `crypto` is the module, which has all that the global one has.
-  const isOffered = (key: string): boolean => key === 'crypto' || (!(key in globalThis) && /^(?!test$)\w+$/.test(key));
-  defineGlobals(Object.fromEntries([...BUILTINS].filter(([key]) => isOffered(key))));
-  if (kind === 'module') return run(withMeta(source, file), file, kind);
-  defineGlobals({
-    require: createRequire(file, module),
+  const isModule = type === 'module' || (!type && !print && lacksScriptSyntax(source, file));
+  if (checkOnly) return isModule ? checkModule(source, file) : void compileCommonJs(source, file);
+  offerBuiltins();
+  if (isModule) return runModuleSource(source, file);
+  const module = Object.assign(new Module(name), { filename: file, paths: Module._nodeModulePaths(process.cwd()) });
+  define(globalThis, {
+    require: requireFor(module),
     module,
     exports: module.exports,
     __filename: name,
     __dirname: '.',
   });
-  const value = run(source, file, kind);
+  const value = compileScript(source, file);
   return print ? console.log(value) : undefined;
 }
 
+/** Gives a promise for an ES module. */
 function runMain(main: Main): unknown {
   if (main.kind === 'source') return runSource(main);
   const file = resolve(main.path, '/', 'require');
-  return main.checkOnly ? checkFile(file) : runFile(file);
+  const isModule = isEsModule(file);
+  if (main.checkOnly) return void (isModule ? checkModule : compileCommonJs)(readSource(file), file);
+  return isModule ? importFrom(file, file) : void Module._load(file, null, true);
 }
 
-export function launch(request: Launch): void {
-  const { main, argv, env, pid, terminals, preloads } = request;
+function takeVariable(name: string): string | undefined {
+  const value = process.env[name];
+  Reflect.deleteProperty(process.env, name);
+  return value;
+}
+
+function setUpProcess(request: Launch): void {
+  const { argv, execArgv, env, pid, ppid } = request;
   resetClock();
-  performance.timeOrigin = Date.now();
-  sys('setZone', '');
+  if (!('TZ' in env)) timeZone.onChange('');
   Object.assign(process.env, env);
-  Object.assign(process, { pid, argv: [process.execPath, ...argv], stdin, stdout, stderr });
-  if (main.kind === 'source' && main.name === '[eval]') commandLine.start = 1;
-  [stdin, stdout, stderr].forEach((stream, fd) => {
-    stream.isTTY = terminals[fd] || undefined;
+  Object.assign(process, {
+    pid,
+    ppid,
+    argv: [process.execPath, ...argv],
+    execArgv,
+    noDeprecation: execArgv.includes('--no-deprecation'),
+    stdin,
+    stdout,
+    stderr,
+    getBuiltinModule: (name: string) => (Module.isBuiltin(name) ? loadBuiltin(name.replace(/^node:/, '')) : undefined),
   });
-  configureTests(request);
-  for (const specifier of preloads) createRequire(`${process.cwd()}/[preload]`)(specifier);
-  const outcome = runMain(main);
+  describeTerminals(request);
+  Object.assign(launched, {
+    request,
+    testFigures: takeVariable(FIGURES_VARIABLE),
+    thread: takeVariable(THREAD_VARIABLE),
+  });
+  const channel = takeVariable('NODE_CHANNEL_FD');
+  if (launched.thread) loadBuiltin('worker_threads');
+  else if (channel)
+    require('./threads/ipc.ts').connectToParent(Number(channel), takeVariable('NODE_CHANNEL_SERIALIZATION_MODE'));
+}
+
+async function importThenRun({ imports, main }: Launch, from: string): Promise<unknown> {
+  for (const specifier of imports) await importFrom(from, specifier);
+  return runMain(main);
+}
+
+export function launch(): void {
+  const request = sys('describeLaunch');
+  setUpProcess(request);
+  followImportsInText();
+  const from = request.preloads.length + request.imports.length > 0 ? `${process.cwd()}/[preload]` : '';
+  for (const specifier of request.preloads) createRequire(from)(specifier);
+  const outcome = request.imports.length > 0 ? importThenRun(request, from) : runMain(request.main);
   // After a script, `nextTick` comes before promises. A module runs as a promise job itself.
   if (!(outcome instanceof Promise)) {
     runTicks();
@@ -68,11 +107,9 @@ export function launch(request: Launch): void {
   idleStatus = UNSETTLED_AWAIT;
   const fail = (error: unknown): void =>
     nextTick(() => {
-      forgetRejection(error);
       throw error;
     });
-  const settle = (): void => {
+  launched.mainEnded = outcome.catch(fail).then(() => {
     idleStatus = 0;
-  };
-  awaitMain(outcome.catch(fail).then(settle));
+  });
 }

@@ -1,5 +1,6 @@
 // The event loop. The worker calls `step` for one callback at a time, and runs promise jobs in between.
 import type { Wait } from '../protocol.ts';
+import { bound, context } from './context.ts';
 import { checkType } from './errors.ts';
 import { sys } from './host.ts';
 
@@ -25,16 +26,29 @@ export interface Timer {
 export const sources = new Set<Source>();
 export const immediates = new Set<Pick<Timer, 'fire' | 'hasRef'>>();
 const timers: Timer[] = [];
-const ticks: Callback[] = [];
+let ticks: Callback[] = [];
+let nextTickIndex = 0;
 const completions: Callback[] = [];
 let turnStart: number | undefined;
+let isWaiting = false;
+
+/** On a browser's engine, a program can go on while the loop waits, as after compiling WebAssembly. This ends the wait. */
+export function wake(): void {
+  if (isWaiting) sys('wake');
+  isWaiting = false;
+}
 
 export function nextTick(callback: (...args: unknown[]) => void, ...args: unknown[]): void {
-  ticks.push(() => callback(...args));
+  checkType(typeof callback === 'function', 'callback', 'function', callback);
+  ticks.push(bound(args.length > 0 ? () => callback(...args) : callback));
+  wake();
 }
 
 /** Calls back in a later turn, as finished input or output does. */
-export const defer = (callback: Callback): void => void completions.push(callback);
+export function defer(callback: Callback): void {
+  completions.push(bound(callback));
+  wake();
+}
 
 /** The form of an operation that takes a callback. The work is done at once; only the answer waits for a later turn. */
 export const withCallback =
@@ -58,6 +72,7 @@ export function startTimer(timer: Timer, ms: number): void {
   timer.due = now + ms;
   timer.order = turnStart + ms;
   timers.splice(timers.findLastIndex(({ order }) => order <= timer.order) + 1, 0, timer);
+  wake();
 }
 
 export function stopTimer(timer: Timer): void {
@@ -68,7 +83,12 @@ export function stopTimer(timer: Timer): void {
 /** Says whether there were any. */
 export function runTicks(): boolean {
   const hadAny = ticks.length > 0;
-  for (let tick = ticks.shift(); tick; tick = ticks.shift()) tick();
+  while (nextTickIndex < ticks.length) {
+    const tick = ticks[nextTickIndex++];
+    if (nextTickIndex === ticks.length) [ticks, nextTickIndex] = [[], 0];
+    context.current = undefined;
+    tick();
+  }
   return hadAny;
 }
 
@@ -107,6 +127,8 @@ export function step(): Wait | 'idle' | undefined {
   round ??= phases();
   const { done, value } = round.next();
   turnStart = undefined;
+  context.current = undefined;
+  isWaiting = typeof value === 'object';
   if (done) {
     round = undefined;
     return 'idle';

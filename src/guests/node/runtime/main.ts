@@ -1,20 +1,18 @@
-// The entry of the runtime inside QuickJS.
+// What the worker calls in the runtime, on either engine.
 import './globals.ts';
-import structuredClone from '@ungap/structured-clone';
 import type { Hooks } from '../protocol.ts';
-import { console } from './builtins/console.ts';
-import { webCrypto } from './builtins/crypto.ts';
-import { installInspectors } from './builtins/inspectors.ts';
-import { defineGlobals } from './globals.ts';
+import { followTimeZone } from './dates.ts';
+import { sys } from './host.ts';
 import { idleStatus, launch } from './launch.ts';
 import { isAlive, runTicks, step } from './loop.ts';
-import { nameOfImport, textOfImport } from './modules/loader.ts';
-import { process } from './process.ts';
+import { process, timeZone } from './process.ts';
 import { onRejection, onUncaught, reportRejection } from './uncaught.ts';
 
-defineGlobals({ console, structuredClone, crypto: webCrypto });
-installInspectors();
-for (const name of ['self', 'Atomics']) Reflect.deleteProperty(globalThis, name);
+interface Engine {
+  /** The zone in which its own `Date` works. */
+  readonly timeZone: string;
+  onTimeZone?(name: string): void;
+}
 
 let hasAnnouncedExit = false;
 
@@ -25,23 +23,24 @@ function onIdle(): void {
   process.emit('beforeExit', Number(process.exitCode ?? 0));
 }
 
-export const hooks: Hooks = {
-  launch(json) {
-    launch(JSON.parse(json));
-  },
-  step() {
-    if (runTicks() || reportRejection()) return undefined;
-    if (hasAnnouncedExit && isAlive()) hasAnnouncedExit = false;
-    const outcome = step();
-    if (outcome !== 'idle') return outcome;
-    onIdle();
-    return undefined;
-  },
-  resolveImport(json) {
-    const [specifier, parent] = JSON.parse(json);
-    return nameOfImport(specifier, parent);
-  },
-  loadImport: (json) => textOfImport(JSON.parse(json)),
-  onRejection,
-  onUncaught,
-};
+export function createHooks(engine: Engine): Hooks {
+  timeZone.onChange = (value) => {
+    const name = sys('setZone', value);
+    engine.onTimeZone?.(name);
+    if (name !== engine.timeZone || (name === 'UTC' && !/^(UTC)?$/.test(value))) followTimeZone();
+  };
+  return {
+    launch,
+    runTicks,
+    step() {
+      if (runTicks() || reportRejection()) return undefined;
+      if (hasAnnouncedExit && isAlive()) hasAnnouncedExit = false;
+      const outcome = step();
+      if (outcome !== 'idle') return outcome;
+      onIdle();
+      return undefined;
+    },
+    onRejection,
+    onUncaught,
+  };
+}

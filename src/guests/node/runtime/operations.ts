@@ -1,5 +1,6 @@
 // Calls that finish later, such as a read from a pipe or the wait for a child.
 import type { OperationArguments, OperationName, OperationResult } from '../worker/operations.ts';
+import { bound } from './context.ts';
 import type { CodedError } from './errors.ts';
 import { sys } from './host.ts';
 import { defer, sources } from './loop.ts';
@@ -41,7 +42,7 @@ export function startOperation<Name extends OperationName>(
   isAwaited = (): boolean => true,
 ): () => void {
   const id = nextId++;
-  pending.set(id, { callback, isAwaited });
+  pending.set(id, { callback: bound(callback), isAwaited });
   sys('startOperation', id, name, ...args);
   return () => sys('finishedOperations').includes(id) && take(id)();
 }

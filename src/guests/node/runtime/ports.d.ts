@@ -26,5 +26,6 @@ declare module 'process/browser.js' {
   export default shim;
 }
 declare module '@ungap/structured-clone' {
-  export default structuredClone;
+  export function serialize(value: unknown): unknown;
+  export function deserialize(records: unknown): unknown;
 }

@@ -1,6 +1,6 @@
 import type EventEmitter from 'events/events.js';
 import { SIGNAL_NAMES } from '../../../kernel/signals.ts';
-import { codedError, streamError } from './errors.ts';
+import { type CodedError, codedError, streamError } from './errors.ts';
 import { sys } from './host.ts';
 import { defer, sources } from './loop.ts';
 import { startOperation } from './operations.ts';
@@ -17,14 +17,12 @@ export function signalNumber(signal: string | number = 'SIGTERM'): number {
   return SIGNALS[signal];
 }
 
-/** `process.kill`. In a browser the answer comes later, so there a missing process is an uncaught error. */
 export function kill(pid: number, signal?: string | number): true {
   const number = signalNumber(signal);
-  if (number === 0) sys('probeProcess', pid);
-  else {
-    startOperation('kill', [pid, number], (error) => {
-      if (error) throw streamError('kill', error);
-    })();
+  try {
+    sys('kill', Number(pid), number);
+  } catch (error) {
+    throw streamError('kill', error as CodedError);
   }
   return true;
 }

@@ -5,22 +5,17 @@ import { sys } from './host.ts';
 import { process } from './process.ts';
 
 const rejections = new Map<object, unknown>();
-/** Modules have been loaded since rejections were last looked at. */
-let isImporting = false;
 
-export function noteImport(): void {
-  isImporting = true;
-}
+/** Takes what nothing else has handled. A worker thread puts a function here that tells its parent. */
+export const lastResort = {
+  report(error: unknown): void {
+    sys('write', 2, `${error instanceof Error ? '' : 'Uncaught '}${inspect(error)}\n`);
+  },
+};
 
 export function onRejection(promise: object, reason: unknown, isHandled: boolean): void {
-  if (!isHandled) rejections.set(promise, reason);
-  else if (isImporting) forgetRejection(reason);
-  else rejections.delete(promise);
-}
-
-/** For a module's failure, which QuickJS both hands to the importer and leaves in a promise of its own. */
-export function forgetRejection(error: unknown): void {
-  for (const [promise, reason] of rejections) if (reason === error) rejections.delete(promise);
+  if (isHandled) rejections.delete(promise);
+  else rejections.set(promise, reason);
 }
 
 export function onUncaught(error: unknown): void {
@@ -28,17 +23,17 @@ export function onUncaught(error: unknown): void {
   if (error instanceof Error && error.name === 'InternalError' && error.message === 'out of memory') throw error;
   let fatal: unknown = error;
   try {
+    process.emit('uncaughtExceptionMonitor', error, 'uncaughtException');
     if (process.emit('uncaughtException', error, 'uncaughtException')) return;
   } catch (another) {
     fatal = another;
   }
-  sys('write', 2, `${fatal instanceof Error ? '' : 'Uncaught '}${inspect(fatal)}\n`);
+  lastResort.report(fatal);
   process.exit(fatal === error ? 1 : 7);
 }
 
 /** Reports one, and says whether there was one. */
 export function reportRejection(): boolean {
-  isImporting = false;
   for (const [promise, reason] of rejections) {
     rejections.delete(promise);
     if (process.emit('unhandledRejection', reason, promise)) return true;

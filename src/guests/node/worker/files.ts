@@ -9,6 +9,9 @@ import { restarting, type Steps } from '../../system/steps.ts';
 
 const textDecoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
+/** Files share their bytes with whoever reads or writes them, and a program may change its own. */
+export const copyOf = (bytes: Uint8Array): Uint8Array => new Uint8Array(bytes);
+
 const describe = ({ type, mode, ...rest }: FileFacts) => ({ mode: mode | TYPE_BITS[type], ...rest });
 
 /** Runs calls for JavaScript, which never suspends. As in Node, a signal does not interrupt them. */
@@ -17,8 +20,10 @@ export const runNow = <Result>({ kernel }: GuestProcess, work: () => Steps<Resul
 
 /** The system calls on files. */
 export function fileCalls(proc: GuestProcess) {
-  const { fds, paths } = proc;
+  const { fds, paths, kernel } = proc;
   const now = <Result>(work: () => Steps<Result>): Result => runNow(proc, work);
+  const find = (path: string, follow: boolean): FileFacts | undefined =>
+    kernel.view ? kernel.view.find(path, follow) : now(() => paths.find(path, follow));
   const changing =
     <Name extends keyof typeof CHANGING_PATH_CALLS>(name: Name) =>
     (...args: CallArguments<Name>): void =>
@@ -30,11 +35,11 @@ export function fileCalls(proc: GuestProcess) {
       if (fd > 2) now(() => fds.close(fd));
     },
     read: (fd: number, max: number, position: number | null): Uint8Array =>
-      now(() => (position === null ? fds.read(fd, max) : fds.get(fd).readAt(fd, position, max))),
-    readAll: (fd: number): Uint8Array => now(() => fds.readAll(fd)),
+      copyOf(now(() => (position === null ? fds.read(fd, max) : fds.get(fd).readAt(fd, position, max)))),
+    readAll: (fd: number): Uint8Array => copyOf(now(() => fds.readAll(fd))),
     readText: (fd: number): string => textDecoder.decode(now(() => fds.readAll(fd))),
     writeTo(fd: number, position: number | null, data: string | Uint8Array): number {
-      const bytes = typeof data === 'string' ? encode(data.toWellFormed()) : data;
+      const bytes = typeof data === 'string' ? encode(data.toWellFormed()) : copyOf(data);
       now(() => fds.write(fd, bytes, { position: position ?? undefined }));
       return bytes.length;
     },
@@ -42,7 +47,18 @@ export function fileCalls(proc: GuestProcess) {
     fsync: (fd: number): void => now(() => fds.confirmWrites(fd)),
     stat: (path: string, follow: boolean) => describe(now(() => paths.stat(path, follow))),
     fstat: (fd: number) => describe(now(() => fds.get(fd).stat(fd))),
-    typeOf: (path: string): FileFacts['type'] | undefined => now(() => paths.find(path))?.type,
+    /** As `stat`, but gives nothing where that would fail. Tools look for far more files than exist. */
+    find(path: string, follow: boolean) {
+      const facts = find(path, follow);
+      return facts && describe(facts);
+    },
+    typeOf: (path: string): FileFacts['type'] | undefined => find(path, true)?.type,
+    /** Whether a read may have to wait. */
+    mayWait: (fd: number): boolean =>
+      fds.find(fd)?.type === 'fifo' || fds.find(fd)?.isSocket === true || proc.isTerminal(fd),
+    pathOfDescriptor: (fd: number): string => fds.pathAt(fd),
+    /** Changes whenever any file may have. */
+    filesVersion: (): number => proc.cache.generation,
     access: (path: string, rights: number): void => now(() => paths.access(path, rights)),
     scandir: (path: string) => now(() => paths.list(path)).map(([name, { type }]) => [name, TYPE_BITS[type]] as const),
     realpath: (path: string): string => now(() => paths.ask('realpath', path)),
@@ -56,10 +72,14 @@ export function fileCalls(proc: GuestProcess) {
     rm: changing('removeAll'),
     rename: changing('rename'),
     chmod: changing('chmod'),
+    chown: (path: string, uid: number, gid: number, follow: boolean): void =>
+      changing('chown')(path, uid < 0 ? undefined : uid, gid < 0 ? undefined : gid, follow),
+    statDisk: () => now(() => paths.ask('statDisk')),
     chdir: changing('chdir'),
     symlink: (target: string, path: string): void => changing('symlink')(path, target),
     link: (from: string, to: string): void => changing('link')(from, to, false),
-    utime: (path: string, atimeMs: number, mtimeMs: number): void => changing('utimes')(path, [atimeMs, mtimeMs], true),
+    utime: (path: string, atimeMs: number, mtimeMs: number, follow = true): void =>
+      changing('utimes')(path, [atimeMs, mtimeMs], follow),
     umask(mask: number | null): number {
       const { umask } = paths;
       if (mask !== null) paths.umask = mask;

@@ -8,16 +8,16 @@ import {
 import { SystemError } from '../../../fs/errors.ts';
 import { compactBytes } from '../../../text/bytes.ts';
 import { InputWanted } from '../../system/view.ts';
-import type { Hooks, Launch, Wait } from '../protocol.ts';
-import runtimeSource from '../runtime/main.ts?script';
+import type { Hooks, Wait } from '../protocol.ts';
+import runtimeSource from '../runtime/quickjs/main.ts?script';
 import { TABLE_EXPORT, trackRejections } from './rejections.ts';
 import type { System } from './system.ts';
 
 const PAGES_IN_MIB = 16;
 /** QuickJS's own memory limit does not hold, but that of the WebAssembly memory does. */
 const MEMORY_MIB = 512;
-/** About 800 calls. Much more would overflow the stack of a browser's worker before QuickJS notices. */
-const STACK_BYTES = 160 * 1024;
+/** About 800 calls, or 10,000. Much more would overflow the worker's own stack before QuickJS notices. */
+const STACK_BYTES = { shallow: 160 * 1024, deep: 2 * 2 ** 20 };
 
 /** QuickJS with the runtime loaded. Its memory is put back whole after each run, so lasting handles need no disposal. */
 export class Machine {
@@ -33,25 +33,26 @@ export class Machine {
   readonly #pristine: Uint8Array;
   #system: System | undefined;
 
-  private constructor(context: QuickJSContext, memory: WebAssembly.Memory, table: WebAssembly.Table) {
+  private constructor(
+    context: QuickJSContext,
+    memory: WebAssembly.Memory,
+    table: WebAssembly.Table,
+    stackBytes: number,
+  ) {
     this.#context = context;
     this.#memory = memory;
     const { runtime } = context;
-    runtime.setMaxStackSize(STACK_BYTES);
+    runtime.setMaxStackSize(stackBytes);
     const natives = {
-      syscall: context.newFunction('syscall', (call, bytes) => this.#syscall(call, bytes)),
+      syscall: context.newFunction('syscall', (call, ...buffers) => this.#syscall(call, buffers)),
       promiseState: context.newFunction('promiseState', (promise) => this.#promiseState(promise)),
       evaluate: context.newFunction('evaluate', (call) => this.#evaluate(call)),
     };
-    const script = `(function (exports, ${Object.keys(natives)}) {${runtimeSource}\nreturn exports.hooks;})`;
+    const script = `(function (exports, ${Object.keys(natives)}) {const natives = {};${runtimeSource}\nreturn exports.hooks;})`;
     const main = context.evalCode(script, 'node:internal', { type: 'global', strict: true }).unwrap();
     this.#hooks = context
       .callFunction(main, context.undefined, context.newObject(), ...Object.values(natives))
       .unwrap();
-    runtime.setModuleLoader(
-      (name) => this.#textFrom('loadImport', name),
-      (parent, specifier) => this.#textFrom('resolveImport', [specifier, parent]),
-    );
     this.#track = trackRejections(context, memory, table, (promise, reason, isHandled) => {
       context
         .callMethod(this.#hooks, 'onRejection', [promise, reason, isHandled ? context.true : context.false])
@@ -60,7 +61,7 @@ export class Machine {
     this.#pristine = new Uint8Array(memory.buffer).slice();
   }
 
-  static async create(wasm: WebAssembly.Module): Promise<Machine> {
+  static async create(wasm: WebAssembly.Module, hasDeepStack: boolean): Promise<Machine> {
     const memory = new WebAssembly.Memory({ initial: 16 * PAGES_IN_MIB, maximum: MEMORY_MIB * PAGES_IN_MIB });
     let table: WebAssembly.Table | undefined;
     const instantiateWasm = (imports: WebAssembly.Imports, done: (instance: WebAssembly.Instance) => void) => {
@@ -71,7 +72,7 @@ export class Machine {
     };
     const variant = newVariant(release, { wasmMemory: memory, emscriptenModule: { instantiateWasm } });
     const context = (await newQuickJSWASMModuleFromVariant(variant)).newContext();
-    return new Machine(context, memory, table as WebAssembly.Table);
+    return new Machine(context, memory, table as WebAssembly.Table, STACK_BYTES[hasDeepStack ? 'deep' : 'shallow']);
   }
 
   /** Forgets the last run, which is far faster than loading the runtime again. Memory that has grown cannot shrink. */
@@ -84,19 +85,19 @@ export class Machine {
     return true;
   }
 
-  launch(system: System, launch: Launch): void {
+  launch(system: System): void {
     this.#track(true);
     this.#system = system;
-    this.#turn('launch', launch);
+    this.#turn('launch');
   }
 
   step(): Wait | undefined {
-    return this.status === undefined ? this.#turn('step', null) : undefined;
+    return this.status === undefined ? this.#turn('step') : undefined;
   }
 
   /** Calls a hook, then runs all promise jobs. */
-  #turn(name: 'launch' | 'step', argument: unknown): Wait | undefined {
-    const result = this.#call(name, argument);
+  #turn(name: keyof Hooks): Wait | undefined {
+    const result = this.#context.callMethod(this.#hooks, name, []);
     if (result.error) this.#uncaught(result.error);
     const wait = result.error ? undefined : result.value.consume((handle) => this.#context.dump(handle));
     while (this.status === undefined && this.#context.runtime.hasPendingJob()) {
@@ -126,16 +127,6 @@ export class Machine {
     throw new Error('The program has ended.');
   }
 
-  #call(name: keyof Hooks, argument: unknown) {
-    const context = this.#context;
-    return context.newString(JSON.stringify(argument)).consume((json) => context.callMethod(this.#hooks, name, [json]));
-  }
-
-  #textFrom(name: keyof Hooks, argument: unknown): string | { error: QuickJSHandle } {
-    const result = this.#call(name, argument);
-    return result.error ? { error: result.error } : result.value.consume((text) => this.#context.getString(text));
-  }
-
   #promiseState(promise: QuickJSHandle): QuickJSHandle {
     const context = this.#context;
     const state = context.getPromiseState(promise);
@@ -146,17 +137,18 @@ export class Machine {
   }
 
   #evaluate(call: QuickJSHandle) {
-    const [source, name, type, compileOnly] = JSON.parse(this.#context.getString(call));
-    return this.#context.evalCode(source, name, { type, compileOnly });
+    const [source, name] = JSON.parse(this.#context.getString(call));
+    return this.#context.evalCode(source, name, { type: 'global' });
   }
 
-  /** Takes `[name, ...arguments]` as JSON, with bytes as a last argument apart. Gives bytes, or JSON. */
-  #syscall(call: QuickJSHandle, buffer: QuickJSHandle | undefined): QuickJSHandle {
+  /** Takes `[name, arguments, places]` as JSON, and apart from that the bytes for those places. Gives bytes, or JSON. */
+  #syscall(call: QuickJSHandle, buffers: QuickJSHandle[]): QuickJSHandle {
     const context = this.#context;
-    const [name, ...args] = JSON.parse(context.getString(call));
+    const [name, args, places] = JSON.parse(context.getString(call));
     if (name === 'exit') this.status ??= args[0];
     if (this.status !== undefined) return this.#halt();
-    if (buffer) args.push(context.getArrayBuffer(buffer).consume(({ value }) => value.slice()));
+    for (const [index, buffer] of buffers.entries())
+      args[places[index]] = context.getArrayBuffer(buffer).consume(({ value }) => value.slice());
     let reply: object;
     try {
       const value: unknown = Reflect.apply((this.#system as System)[name as keyof System], this.#system, args);

@@ -1,10 +1,11 @@
 // The calls that a program starts and hears of later, and the event loop's wait for them.
+import type { Address } from '../../../kernel/net/socket.ts';
+import type { Opened } from '../../../kernel/syscalls/protocol.ts';
 import type { ChildPlan } from '../../system/children.ts';
 import { startChild, waitForChild } from '../../system/children.ts';
 import type { GuestProcess } from '../../system/process.ts';
 import { restarting, type Steps } from '../../system/steps.ts';
-
-const BLOCK = 64 * 1024;
+import { copyOf } from './files.ts';
 
 /** A `ChildPlan` as JSON can carry it. */
 export interface ChildRequest extends Omit<ChildPlan, 'env'> {
@@ -13,10 +14,33 @@ export interface ChildRequest extends Omit<ChildPlan, 'env'> {
 
 export const planOf = (request: ChildRequest): ChildPlan => ({ ...request, env: new Map(Object.entries(request.env)) });
 
+/** Runs a call that opens one descriptor. Gives its number, with what the kernel says of it. */
+function* opening<Result extends Opened>(
+  { fds }: GuestProcess,
+  call: (fd: number) => Steps<Result>,
+): Steps<Result & { fd: number }> {
+  let result: Result | undefined;
+  const [fd] = yield* fds.create(1, function* (number) {
+    result = yield* restarting(() => call(number));
+    return result;
+  });
+  return { ...(result as Result), fd };
+}
+
 const OPERATIONS = {
-  read: ({ fds }: GuestProcess, fd: number) => restarting(() => fds.read(fd, BLOCK)),
+  *read({ fds }: GuestProcess, fd: number, max: number): Steps<Uint8Array> {
+    return copyOf(yield* restarting(() => fds.read(fd, max)));
+  },
   /** Never posted: the program goes by the answer to learn that the reader is behind, or gone. */
-  write: ({ kernel }: GuestProcess, fd: number, bytes: Uint8Array) => kernel.call('write', fd, bytes, true),
+  write: ({ kernel }: GuestProcess, fd: number, bytes: Uint8Array) => kernel.call('write', fd, copyOf(bytes), true),
+  endWriting: ({ kernel }: GuestProcess, fd: number) => kernel.call('shutDown', fd, 'write'),
+  setRawMode: ({ kernel }: GuestProcess, fd: number, isRaw: boolean) =>
+    kernel.call('terminal', fd, { echo: !isRaw, byLine: !isRaw }),
+  openServer: (proc: GuestProcess, address: Address) =>
+    opening(proc, (fd) => proc.kernel.call('openServer', fd, address)),
+  connect: (proc: GuestProcess, address: Address) =>
+    opening(proc, (fd) => proc.kernel.call('openConnection', fd, address)),
+  accept: (proc: GuestProcess, server: number) => opening(proc, (fd) => proc.kernel.call('accept', server, fd, true)),
   spawn: (proc: GuestProcess, request: ChildRequest) => startChild(proc, planOf(request)),
   wait: waitForChild,
   kill: ({ kernel }: GuestProcess, pid: number, signal: number) => kernel.call('kill', pid, signal),
@@ -38,19 +62,27 @@ export type OperationResult<Name extends OperationName> =
 /** These take no time in the kernel, so where the thread can wait their results are there at once. */
 const IMMEDIATE: readonly OperationName[] = ['spawn', 'kill'];
 
+type Outcome = { value: unknown } | { error: unknown };
+
 export class Operations {
   /** Descriptors whose posted writes are known to have failed, and why. */
   readonly brokenOutputs = new Map<number, unknown>();
   /** The standard descriptors that were written to since the last pause. */
   readonly usedOutputs = new Set<number>();
   readonly #proc: GuestProcess;
-  readonly #finished = new Map<number, { value: unknown } | { error: unknown }>();
-  #wake = (): void => {};
+  readonly #finished = new Map<number, Outcome>();
+  /** These count as finished once the program sees the files as they were at their end. */
+  readonly #arrived = new Map<number, Outcome>();
+  #endPause = (): void => {};
   #hasLentInput = false;
 
   constructor(proc: GuestProcess) {
     this.#proc = proc;
-    proc.kernel.onSignals = () => this.#wake();
+    proc.kernel.onSignals = () => this.wake();
+  }
+
+  wake(): void {
+    this.#endPause();
   }
 
   get finished(): number[] {
@@ -59,9 +91,9 @@ export class Operations {
 
   start(id: number, name: OperationName, args: readonly unknown[]): void {
     const { kernel } = this.#proc;
-    const finish = (outcome: { value: unknown } | { error: unknown }): void => {
-      this.#finished.set(id, outcome);
-      this.#wake();
+    const finish = (outcome: Outcome): void => {
+      (kernel.view ? this.#arrived : this.#finished).set(id, outcome);
+      this.wake();
     };
     const work = OPERATIONS[name] as (proc: GuestProcess, ...args: readonly unknown[]) => Steps<unknown>;
     const steps = work(this.#proc, ...args);
@@ -95,17 +127,20 @@ export class Operations {
   /** Waits until an operation has finished or a signal has come, but no longer than `ms` unless that is null. */
   async pause(ms: number | null): Promise<void> {
     const { kernel } = this.#proc;
-    if (ms !== 0 && this.#finished.size === 0 && !kernel.hasSignals) {
+    if (ms !== 0 && this.#finished.size + this.#arrived.size === 0 && !kernel.hasSignals) {
       let timer: ReturnType<typeof setTimeout> | undefined;
       await new Promise<void>((resolve) => {
-        this.#wake = resolve;
+        this.#endPause = resolve;
         if (ms !== null) timer = setTimeout(resolve, ms);
       });
       clearTimeout(timer);
     }
     // A program that is never idle must still hear of signals, of its children and of other processes' files.
     if (!kernel.isCurrent) await this.#catchUp();
+    const arrived = [...this.#arrived];
+    this.#arrived.clear();
     await this.#proc.refreshView();
+    for (const [id, outcome] of arrived) this.#finished.set(id, outcome);
   }
 
   async #catchUp(): Promise<void> {

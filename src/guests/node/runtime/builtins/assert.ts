@@ -3,12 +3,10 @@ import './util.ts';
 import assert from 'assert/build/assert.js';
 import comparisons from 'assert/build/internal/util/comparisons.js';
 import { isDeepEqual, isDeepStrictEqual } from './deep-equal.ts';
-import { util } from './util.ts';
 
 const { fail } = assert;
 for (const variant of [assert, assert.strict]) Object.assign(variant, { fail: (message = 'Failed') => fail(message) });
 // The port looks these up on first use.
 Object.assign(comparisons, { isDeepEqual, isDeepStrictEqual });
-Object.assign(util, { isDeepStrictEqual });
 
 export { assert };

@@ -11,13 +11,14 @@ export interface Options {
   readonly argv0?: string;
   readonly input?: string | Uint8Array;
   readonly encoding?: BufferEncoding | 'buffer' | null;
-  readonly stdio?: string | readonly (string | number | { fd: number } | null | undefined)[];
+  readonly stdio?: string | readonly (string | number | { fd?: number; _fd?: number } | null | undefined)[];
   readonly shell?: boolean | string;
   readonly detached?: boolean;
   readonly timeout?: number;
   readonly killSignal?: string | number;
   readonly maxBuffer?: number;
   readonly signal?: AbortSignal;
+  readonly serialization?: string;
 }
 
 export type Output = string | Buffer | null;
@@ -29,23 +30,32 @@ function stdioOf({ stdio, input }: Options): ChildRequest['stdio'] {
   const length = Math.max(3, Array.isArray(stdio) ? stdio.length : 0);
   return Array.from({ length }, (_, fd) => {
     const given = (typeof stdio === 'string' ? stdio : stdio?.[fd]) ?? (fd > 2 ? 'ignore' : 'pipe');
-    if (given === 'ipc') throw unavailable('An IPC channel');
-    if (given === 'pipe' || given === 'overlapped' || (fd === 0 && input !== undefined)) return 'pipe';
-    const target = typeof given === 'object' ? given.fd : given === 'inherit' ? fd : given;
+    if (given === 'pipe' || given === 'ipc' || given === 'overlapped' || (fd === 0 && input !== undefined))
+      return 'pipe';
+    const target = typeof given === 'object' ? (given.fd ?? given._fd) : given === 'inherit' ? fd : given;
     if (typeof target === 'number' || target === 'ignore') return target;
     throw unavailable('A stream without a descriptor in stdio');
   });
 }
 
+/** The child's descriptor for messages, or -1. */
+export const channelOf = ({ stdio }: Options): number => (Array.isArray(stdio) ? stdio.indexOf('ipc') : -1);
+
 export function requestOf(words: readonly string[], options: Options): ChildRequest {
   const { cwd = '.', env = process.env, shell, argv0, detached } = options;
+  const channel = channelOf(options) >= 0 && {
+    NODE_CHANNEL_FD: channelOf(options),
+    NODE_CHANNEL_SERIALIZATION_MODE: options.serialization,
+  };
   const [program, ...args] = shell ? [shell === true ? '/bin/sh' : shell, '-c', words.join(' ')] : words.map(String);
   return {
     program,
     argv: [argv0 ?? program, ...args],
-    cwd: path.resolve(pathOf(cwd)),
+    cwd: path.resolve(pathOf(cwd ?? '.')),
     env: Object.fromEntries(
-      Object.entries(env).flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]])),
+      Object.entries({ ...env, ...channel }).flatMap(([name, value]) =>
+        value === undefined ? [] : [[name, String(value)]],
+      ),
     ),
     stdio: stdioOf(options),
     group: detached ? 0 : undefined,

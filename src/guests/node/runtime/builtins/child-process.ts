@@ -1,6 +1,8 @@
 import type { Readable } from 'node:stream';
-import { type CodedError, codedError, unavailable, withMissing } from '../errors.ts';
+import { type CodedError, codedError, unavailable } from '../errors.ts';
+import { pathOf } from '../fs/calls.ts';
 import { sys } from '../host.ts';
+import { process } from '../process.ts';
 import { signalName, signalNumber } from '../signals.ts';
 import { asBuffer, Buffer, bytesOf } from './buffer.ts';
 import { ChildProcess, spawnError } from './child.ts';
@@ -41,7 +43,9 @@ function runToEnd(words: string[], options: Options): Result {
     const output = request.stdio.map((kind, fd) =>
       fd > 0 && kind === 'pipe' ? decodeOutput(asBuffer(sys('lastChildOutput', fd) as Uint8Array), options) : null,
     );
+    const isTooLong = output.some((part) => (part?.length ?? 0) > (options.maxBuffer ?? DEFAULT_MAX_BUFFER));
     return {
+      ...(isTooLong && { error: spawnError('spawnSync', request, 'ENOBUFS') }),
       ...(timedOut && { error: spawnError('spawnSync', request, 'ETIMEDOUT') }),
       status: signal ? null : status,
       signal: signal ? signalName(signal) : null,
@@ -53,7 +57,7 @@ function runToEnd(words: string[], options: Options): Result {
   } catch (thrown) {
     const { code } = thrown as CodedError;
     if (!code) throw thrown;
-    if (code === 'ENOSYS') throw unavailable('In a browser, running a program synchronously');
+    if (code === 'ENOSYS') throw unavailable('In this browser or page, running a program synchronously');
     const error = spawnError('spawnSync', request, code);
     return { error, status: null, signal: null, output: null, pid: 0, stdout: null, stderr: null };
   }
@@ -121,22 +125,35 @@ function runLater(defaults: Options) {
   return Object.assign(execute, { [Symbol.for('nodejs.util.promisify.custom')]: promised });
 }
 
-export const childProcess = withMissing(
-  'child_process',
-  {
-    ChildProcess,
-    exec: runLater({ shell: true }),
-    execFile: runLater({}),
-    execSync: (command: string, ...rest: unknown[]) => runNow(command, rest, { shell: true }),
-    execFileSync: (file: string, ...rest: unknown[]) => runNow(file, rest, {}),
-    spawn(file: string, ...rest: unknown[]): ChildProcess {
-      const [words, options] = parse(file, rest);
-      return new ChildProcess(words, options);
-    },
-    spawnSync(file: string, ...rest: unknown[]): Result {
-      const [words, options] = parse(file, rest);
-      return runToEnd(words, options);
-    },
+function fork(file: string | URL, ...rest: unknown[]): ChildProcess {
+  const [words, given] = parse(pathOf(file), rest);
+  const options = given as Options & { silent?: boolean; execPath?: string; execArgv?: string[] };
+  const { silent, execPath = process.execPath, stdio = silent ? 'pipe' : 'inherit' } = options;
+  // A child that got `-e` too would run its parent's code.
+  const inherited = process.execArgv.filter(
+    (arg, index, all) => ![arg, all[index - 1]].some((word) => /^(-[ep]|-pe|--eval|--print)$/.test(word)),
+  );
+  const all = typeof stdio === 'string' ? [stdio, stdio, stdio, 'ipc'] : stdio;
+  return new ChildProcess([execPath, ...(options.execArgv ?? inherited), ...words], {
+    ...options,
+    shell: false,
+    stdio: all,
+  });
+}
+
+export const childProcess = {
+  fork,
+  ChildProcess,
+  exec: runLater({ shell: true }),
+  execFile: runLater({}),
+  execSync: (command: string, ...rest: unknown[]) => runNow(command, rest, { shell: true }),
+  execFileSync: (file: string, ...rest: unknown[]) => runNow(file, rest, {}),
+  spawn(file: string, ...rest: unknown[]): ChildProcess {
+    const [words, options] = parse(file, rest);
+    return new ChildProcess(words, options);
   },
-  'fork',
-);
+  spawnSync(file: string, ...rest: unknown[]): Result {
+    const [words, options] = parse(file, rest);
+    return runToEnd(words, options);
+  },
+};

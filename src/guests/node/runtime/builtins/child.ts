@@ -1,38 +1,44 @@
-import type { Readable, Writable } from 'node:stream';
 import EventEmitter from 'events/events.js';
 import type { ChildEnding } from '../../../../kernel/syscalls/process-calls.ts';
 import type { StartedChild } from '../../../system/children.ts';
 import type { ChildRequest } from '../../worker/operations.ts';
-import { type CodedError, codedError } from '../errors.ts';
+import { abortError, type CodedError, codedError, errnoOf, onAbort } from '../errors.ts';
+import { sys } from '../host.ts';
 import { nextTick } from '../loop.ts';
 import { startOperation } from '../operations.ts';
-import { createPipeReader, createPipeWriter, type WhenOpen } from '../pipes.ts';
+import { DescriptorStream } from '../pipes.ts';
 import { signalName, signalNumber } from '../signals.ts';
-import { type Options, requestOf } from './child-options.ts';
+import { attachChannel } from '../threads/ipc.ts';
+import { channelOf, type Options, requestOf } from './child-options.ts';
+import { timers } from './timers.ts';
 
-const ERROR_NUMBERS: Readonly<Record<string, number>> = { ENOENT: -2, EACCES: -13, ETIMEDOUT: -110, ENOBUFS: -105 };
+let spawnCount = 0;
 
 export function spawnError(call: string, { program, argv }: ChildRequest, code = 'EIO'): CodedError {
   const syscall = `${call} ${program}`;
-  const fields = { errno: ERROR_NUMBERS[code], syscall, path: program, spawnargs: argv.slice(1) };
+  const fields = { errno: errnoOf(code), syscall, path: program, spawnargs: argv.slice(1) };
   return Object.assign(codedError(code, `${syscall} ${code}`), fields);
 }
 
-/** A process of the sandbox that runs beside this one. In a browser, its `pid` is there from the `spawn` event on. */
+/** A process of the sandbox that runs beside this one. */
 export class ChildProcess extends EventEmitter {
-  readonly stdio: readonly (Readable | Writable | null)[];
-  readonly stdin: Writable | null;
-  readonly stdout: Readable | null;
-  readonly stderr: Readable | null;
+  readonly stdio: readonly (DescriptorStream | null)[];
+  readonly stdin: DescriptorStream | null;
+  readonly stdout: DescriptorStream | null;
+  readonly stderr: DescriptorStream | null;
   readonly spawnfile: string;
   readonly spawnargs: readonly string[];
-  pid: number | undefined;
+  connected = false;
   exitCode: number | null = null;
   signalCode: string | null = null;
   killed = false;
   #started: StartedChild | 'failed' | undefined;
   /** What waits for the start. */
   readonly #waiting: (() => void)[] = [];
+  readonly #pipes: readonly (DescriptorStream | null)[];
+  /** Its place among this program's children. */
+  readonly #number: number;
+  #earlyPid: number | undefined;
   #isAwaited = true;
   #hasEnded = false;
 
@@ -41,18 +47,35 @@ export class ChildProcess extends EventEmitter {
     const request = requestOf(words, options);
     this.spawnfile = request.program;
     this.spawnargs = request.argv;
-    this.stdio = request.stdio.map((kind, fd) => {
-      const whenOpen: WhenOpen = (use) => this.#whenStarted((started) => use(started?.pipes[fd]));
-      return kind !== 'pipe' ? null : fd === 0 ? createPipeWriter(whenOpen) : createPipeReader(whenOpen);
-    });
-    [this.stdin, this.stdout, this.stderr] = this.stdio as [Writable, Readable, Readable];
+    this.#pipes = request.stdio.map((kind, fd) =>
+      kind === 'pipe'
+        ? new DescriptorStream({ readable: fd > 0, writable: fd === 0 || fd > 2, allowHalfOpen: false })
+        : null,
+    );
+    const channel = this.#pipes[channelOf(options)];
+    if (channel) attachChannel(this, channel, options.serialization);
+    this.stdio = this.#pipes.map((pipe) => (pipe === channel ? null : pipe));
+    [this.stdin, this.stdout, this.stderr] = this.stdio;
+    this.#number = spawnCount++;
     this.#limit(options);
     startOperation('spawn', [request], (error, started) => {
       this.#started = error ? 'failed' : started;
       if (error) nextTick(() => this.#fail(spawnError('spawn', request, error.code)));
       else this.#follow(started.pid);
+      for (const [fd, pipe] of this.#pipes.entries()) pipe?._open(started?.pipes[fd] ?? -1);
       for (const next of this.#waiting.splice(0)) next();
     })();
+  }
+
+  /** In a browser the kernel's answer comes later, so asking before the `spawn` event makes the program wait for it. */
+  get pid(): number | undefined {
+    if (this.#started) return this.#started === 'failed' ? undefined : this.#started.pid;
+    try {
+      this.#earlyPid ??= sys('nthChild', this.#number);
+    } catch {
+      // It did not start, and the `error` event will say why.
+    }
+    return this.#earlyPid;
   }
 
   kill(signal?: string | number): boolean {
@@ -78,21 +101,15 @@ export class ChildProcess extends EventEmitter {
   }
 
   #limit({ timeout, killSignal, signal }: Options): void {
-    const timer = timeout ? setTimeout(() => this.kill(killSignal), timeout) : undefined;
-    const abort = (): void => {
-      const error = Object.assign(codedError('ABORT_ERR', 'The operation was aborted'), {
-        name: 'AbortError',
-        cause: signal?.reason,
-      });
-      if (this.kill(killSignal)) this.emit('error', error);
-    };
-    if (signal?.aborted) nextTick(abort);
-    else signal?.addEventListener('abort', abort);
-    this.once('close', () => clearTimeout(timer));
+    const timer = timeout ? timers.setTimeout(() => this.kill(killSignal), timeout) : undefined;
+    const stopListening = onAbort(signal, () => this.kill(killSignal) && this.emit('error', abortError(signal)));
+    this.once('close', () => {
+      timer?.close();
+      stopListening();
+    });
   }
 
   #follow(pid: number): void {
-    this.pid = pid;
     nextTick(() => this.emit('spawn'));
     startOperation(
       'wait',
@@ -119,7 +136,7 @@ export class ChildProcess extends EventEmitter {
   #close(): void {
     this.#hasEnded = true;
     this.stdin?.destroy();
-    const open = (this.stdio.slice(1) as (Readable | null)[]).filter((output) => output !== null && !output.destroyed);
+    const open = this.#pipes.slice(1).filter((output) => output !== null && !output.destroyed);
     let left = open.length + 1;
     const closed = (): unknown => --left === 0 && this.emit('close', this.exitCode, this.signalCode);
     for (const output of open) output?.once('close', closed);

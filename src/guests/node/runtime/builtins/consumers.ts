@@ -12,6 +12,8 @@ const text = async (source: Source): Promise<string> => String(await buffer(sour
 
 export const consumers = {
   buffer,
+  arrayBuffer: async (source: Source): Promise<ArrayBufferLike> => new Uint8Array(await buffer(source)).buffer,
+  blob: async (source: Source): Promise<Blob> => new Blob([new Uint8Array(await buffer(source))]),
   text,
   json: async (source: Source): Promise<unknown> => JSON.parse(await text(source)),
 };

@@ -1,5 +1,4 @@
 // Node 20's deep equality. The port of `assert` has that of Node 12, which takes errors with different causes for equal.
-import { URL } from '../standards/url.ts';
 
 const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
 const tagOf = (value: object): string => Object.prototype.toString.call(value);

@@ -1,8 +1,14 @@
-// The port of `inspect` cannot look into promises and iterators, as Node does with V8's help. These tell it what is there.
-import { peek } from '../host.ts';
+// The port of `inspect` cannot look into promises, iterators and URLs, as Node does with V8's help. These tell it what is there.
+
+/** A browser's engine does not tell. */
+export type PromiseState = [state: 'pending' | 'fulfilled' | 'rejected' | 'unknown', result: unknown];
 
 type Inspect = (value: unknown, options: object) => string;
 type Options = { depth: number | null };
+
+const URL_PARTS = 'href origin protocol username password host hostname port pathname search searchParams hash'.split(
+  ' ',
+);
 
 function showAs(prototype: object, show: (value: object, inner: (item: unknown) => string) => string): void {
   function value(this: object, depth: number, options: Options, inspect: Inspect): string {
@@ -20,10 +26,19 @@ function showAs(prototype: object, show: (value: object, inner: (item: unknown) 
 /** For each iterator, the way to make another like it. So one that is partly used still shows all its items. */
 const origins = new WeakMap<object, { readonly title: string; again(): Iterable<unknown> }>();
 
-export function installInspectors(): void {
+export function installInspectors(peek: (promise: object) => PromiseState): void {
+  showAs(
+    URL.prototype,
+    (url, inner) => `URL ${inner(Object.fromEntries(URL_PARTS.map((part) => [part, Reflect.get(url, part)])))}`,
+  );
+  showAs(URLSearchParams.prototype, (query, inner) => {
+    const pairs = Array.from(query as URLSearchParams, (pair) => pair.map(inner).join(' => '));
+    return `URLSearchParams {${pairs.length > 0 ? ` ${pairs.join(', ')} ` : ''}}`;
+  });
   showAs(Promise.prototype, (promise, inner) => {
     const [state, result] = peek(promise);
-    return `Promise { ${state === 'pending' ? '<pending>' : `${state === 'rejected' ? '<rejected> ' : ''}${inner(result)}`} }`;
+    if (state === 'pending' || state === 'unknown') return `Promise { <${state}> }`;
+    return `Promise { ${state === 'rejected' ? '<rejected> ' : ''}${inner(result)} }`;
   });
   for (const kind of [Map, Set] as const) {
     showAs(Object.getPrototypeOf((kind === Map ? new Map() : new Set()).keys()), (iterator, inner) => {

@@ -1,4 +1,5 @@
 import { codedError, unavailable } from '../errors.ts';
+import { launched } from '../launched.ts';
 import { process } from '../process.ts';
 
 interface Option {
@@ -19,14 +20,17 @@ interface Config {
 
 const fault = (code: string, message: string): Error => codedError(`ERR_PARSE_ARGS_${code}`, message, TypeError);
 
-/** With `-e` there is no script's name before the arguments. */
-export const commandLine = { start: 2 };
+/** After `-e`, the arguments follow the executable at once. */
+function ownArguments(): string[] {
+  const { main } = launched.request;
+  return process.argv.slice(main.kind === 'source' && main.name === '[eval]' ? 1 : 2);
+}
 
 export function parseArgs(config: Config = {}): { values: Record<string, unknown>; positionals: string[] } {
   const { strict = true, allowPositionals = !strict } = config;
   if (config.tokens) throw unavailable("parseArgs's tokens");
   const options = new Map(Object.entries(config.options ?? {}));
-  const args = [...(config.args ?? process.argv.slice(commandLine.start))];
+  const args = [...(config.args ?? ownArguments())];
   const values: Record<string, unknown> = Object.create(null);
   const positionals: string[] = [];
 

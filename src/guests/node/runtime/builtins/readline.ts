@@ -2,6 +2,7 @@ import type { Readable, Writable } from 'node:stream';
 import EventEmitter from 'events/events.js';
 import { StringDecoder } from 'string_decoder/lib/string_decoder.js';
 import { codedError, withMissing } from '../errors.ts';
+import { CURSOR } from '../stdio.ts';
 
 interface Options {
   readonly input: Readable;
@@ -121,6 +122,6 @@ const moduleOf = (kind: typeof Interface) => ({
 export const readlinePromises = moduleOf(PromisedInterface);
 export const readline = withMissing(
   'readline',
-  { ...moduleOf(Interface), promises: readlinePromises },
-  'emitKeypressEvents cursorTo moveCursor clearLine',
+  { ...moduleOf(Interface), ...CURSOR, promises: readlinePromises },
+  'emitKeypressEvents',
 );

@@ -1,5 +1,6 @@
-import { checkType } from '../errors.ts';
-import { immediates, startTimer, stopTimer, type Timer } from '../loop.ts';
+import { bound } from '../context.ts';
+import { abortError, checkType, onAbort } from '../errors.ts';
+import { immediates, startTimer, stopTimer, type Timer, wake } from '../loop.ts';
 
 type Handler = (...args: unknown[]) => void;
 
@@ -14,7 +15,7 @@ class Immediate {
 
   constructor(handler: Handler, args: unknown[]) {
     checkType(typeof handler === 'function', 'callback', 'function', handler);
-    this.#call = () => handler.apply(this, args);
+    this.#call = bound(() => handler.apply(this, args));
   }
 
   fire(): void {
@@ -82,6 +83,7 @@ export const timers = {
   setImmediate(handler: Handler, ...args: unknown[]): Immediate {
     const immediate = new Immediate(handler, args);
     immediates.add(immediate);
+    wake();
     return immediate;
   },
   clearTimeout: clear,
@@ -96,18 +98,22 @@ interface WaitOptions {
 
 const sleep = (ms?: number, value?: unknown, { signal, ref = true }: WaitOptions = {}): Promise<unknown> =>
   new Promise((resolve, reject) => {
-    const timer = timers.setTimeout(() => resolve(value), ms);
-    const abort = (): void => {
+    const timer = timers.setTimeout(() => {
+      stopListening();
+      resolve(value);
+    }, ms);
+    const stopListening = onAbort(signal, () => {
       timer.close();
-      const error = new Error('The operation was aborted', { cause: signal?.reason });
-      reject(Object.assign(error, { name: 'AbortError', code: 'ABORT_ERR' }));
-    };
+      reject(abortError(signal));
+    });
     if (!ref) timer.unref();
-    if (signal?.aborted) abort();
-    else signal?.addEventListener('abort', abort);
   });
 
 export const timerPromises = {
+  scheduler: {
+    wait: (ms: number, options?: WaitOptions): Promise<unknown> => sleep(ms, undefined, options),
+    yield: (): Promise<unknown> => new Promise((resolve) => timers.setImmediate(resolve)),
+  },
   setTimeout: sleep,
   setImmediate: (value?: unknown): Promise<unknown> => new Promise((resolve) => timers.setImmediate(resolve, value)),
   async *setInterval(ms?: number, value?: unknown, options?: WaitOptions): AsyncGenerator<unknown> {

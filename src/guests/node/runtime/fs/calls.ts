@@ -1,52 +1,22 @@
 // What all of `fs` shares: paths, flags, and errors as Node words them.
+import * as portsConstants from 'unenv/node/internal/fs/constants';
 import type { OpenOptions } from '../../../../fs/files.ts';
-import { type CodedError, checkType, codedError } from '../errors.ts';
-import { fileURLToPath, URL } from '../standards/url.ts';
+import { type CodedError, checkType, codedError, SYSTEM_ERRORS } from '../errors.ts';
+import { fileURLToPath } from '../file-urls.ts';
 
 export type PathLike = string | URL | Uint8Array;
 
-export const constants = {
-  F_OK: 0,
-  R_OK: 4,
-  W_OK: 2,
-  X_OK: 1,
-  COPYFILE_EXCL: 1,
-  O_RDONLY: 0,
-  O_WRONLY: 1,
-  O_RDWR: 2,
-  O_CREAT: 64,
-  O_EXCL: 128,
-  O_TRUNC: 512,
-  O_APPEND: 1024,
-  S_IFMT: 0o170000,
-  S_IFREG: 0o100000,
-  S_IFDIR: 0o040000,
-  S_IFLNK: 0o120000,
-  S_IFIFO: 0o010000,
-  S_IFCHR: 0o020000,
-};
-
-/** The number of each error, and libuv's text where it is not the C library's. */
-const ERRORS: Readonly<Record<string, readonly [number, string?]>> = {
-  EPERM: [1],
-  ENOENT: [2],
-  EBADF: [9],
-  EACCES: [13],
-  ENOTDIR: [20],
-  EINVAL: [22],
-  ENOSPC: [28],
-  ENOTEMPTY: [39],
-  EEXIST: [17, 'file already exists'],
-  EISDIR: [21, 'illegal operation on a directory'],
-  ELOOP: [40, 'too many symbolic links encountered'],
-};
+export const constants = { ...portsConstants };
 
 export const isPath = (path: unknown): path is PathLike =>
   typeof path === 'string' || path instanceof Uint8Array || path instanceof URL;
 
 export function pathOf(path: unknown): string {
   checkType(isPath(path), 'path', 'string or an instance of Buffer or URL', path);
-  return path instanceof URL ? fileURLToPath(path) : String(path);
+  const text = path instanceof URL ? fileURLToPath(path) : String(path);
+  if (!text.includes('\0')) return text;
+  const message = `The argument 'path' must be a string, Uint8Array, or URL without null bytes. Received ${JSON.stringify(text)}`;
+  throw codedError('ERR_INVALID_ARG_VALUE', message, TypeError);
 }
 
 export function systemError(
@@ -55,7 +25,7 @@ export function systemError(
   syscall: string,
   [path, dest]: readonly string[],
 ): CodedError {
-  const [number = 0, text = reason.replace(/^./, (first) => first.toLowerCase())] = ERRORS[code] ?? [];
+  const [number = 0, text = reason.replace(/^./, (first) => first.toLowerCase())] = SYSTEM_ERRORS[code] ?? [];
   const error = new Error(
     `${code}: ${text}, ${syscall}${path === undefined ? '' : ` '${path}'`}${dest === undefined ? '' : ` -> '${dest}'`}`,
   );
@@ -107,5 +77,8 @@ export function parseFlags(flags: string | number): OpenOptions {
   };
 }
 
-export const parseMode = (mode: string | number): number =>
-  typeof mode === 'string' ? Number.parseInt(mode, 8) : mode;
+export function parseMode(mode: string | number): number {
+  const number = typeof mode === 'string' ? Number.parseInt(mode, 8) : mode;
+  checkType(Number.isInteger(number), 'mode', 'number or an octal string', mode);
+  return number;
+}

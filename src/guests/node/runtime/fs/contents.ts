@@ -1,8 +1,10 @@
 // The functions of `fs` that read and write, each under its name without `Sync`.
-import { asBuffer, bytesOf } from '../builtins/buffer.ts';
+import { asBuffer, Buffer, bytesOf } from '../builtins/buffer.ts';
 import { checkType } from '../errors.ts';
 import { sys } from '../host.ts';
-import { attempt, type PathLike, parseFlags, parseMode } from './calls.ts';
+import { withCallback } from '../loop.ts';
+import { startOperation } from '../operations.ts';
+import { attempt, type PathLike, parseFlags, parseMode, systemError } from './calls.ts';
 import { Stats } from './stats.ts';
 
 interface FileOptions {
@@ -20,8 +22,8 @@ export const optionsOf = <Given extends FileOptions>(
 
 const isUtf8 = (encoding: unknown): boolean => encoding === 'utf8' || encoding === 'utf-8';
 
-const open = (path: PathLike, flags: string | number = 'r', mode: string | number = 0o666): number =>
-  attempt('open', [path], (file) => sys('open', file, { ...parseFlags(flags), mode: parseMode(mode) }));
+const open = (path: PathLike, flags?: string | number | null, mode?: string | number | null): number =>
+  attempt('open', [path], (file) => sys('open', file, { ...parseFlags(flags ?? 'r'), mode: parseMode(mode ?? 0o666) }));
 
 const close = (fd: number): void => attempt('close', [], () => sys('close', fd));
 
@@ -91,6 +93,7 @@ function spanOf(buffer: ArrayBufferView, [first, ...rest]: unknown[]): [Uint8Arr
   return [bytes.subarray(0, length ?? undefined), Number(position ?? -1) < 0 ? null : Number(position)];
 }
 
+const fsync = (fd: number): void => attempt('fsync', [], () => sys('fsync', fd));
 const ftruncate = (fd: number, size = 0): void => attempt('ftruncate', [], () => sys('resize', fd, size));
 
 export const contents = {
@@ -106,12 +109,40 @@ export const contents = {
     return bytes.length;
   },
   write(fd: number, data: Data, ...rest: unknown[]): number {
-    if (typeof data === 'string') return put(fd, data, rest[1] as BufferEncoding, rest[0] as number);
+    if (typeof data === 'string')
+      return put(fd, data, rest[1] as BufferEncoding, typeof rest[0] === 'number' ? rest[0] : null);
     const [bytes, position] = spanOf(data, rest);
     return put(fd, bytes, undefined, position);
   },
-  fstat: (fd: number): Stats => attempt('fstat', [], () => new Stats(sys('fstat', fd))),
-  fsync: (fd: number): void => attempt('fsync', [], () => sys('fsync', fd)),
+  readv(fd: number, buffers: readonly ArrayBufferView[], position?: number | null): number {
+    let total = 0;
+    for (const buffer of buffers)
+      total += contents.read(fd, buffer, { position: typeof position === 'number' ? position + total : null });
+    return total;
+  },
+  writev: (fd: number, buffers: readonly ArrayBufferView[], position?: number | null): number =>
+    put(fd, Buffer.concat(buffers.map((buffer) => bytesOf(buffer))), undefined, position),
+  fstat: (fd: number, options?: { bigint?: boolean }): Stats =>
+    attempt('fstat', [], () => new Stats(sys('fstat', fd), options?.bigint)),
+  fsync,
+  fdatasync: fsync,
   ftruncate,
   truncate: (path: PathLike, size?: number): void => withFile(path, 'r+', undefined, (fd) => ftruncate(fd, size)),
 };
+
+/** `fs.read`. On a pipe or a terminal, the program goes on while it waits. */
+export function readLater(fd: number, ...args: unknown[]): void {
+  const callback = args.pop() as (error: Error | null, count: number, buffer: ArrayBufferView) => void;
+  const buffer = ArrayBuffer.isView(args[0])
+    ? (args.shift() as ArrayBufferView)
+    : ((args[0] as { buffer?: ArrayBufferView })?.buffer ?? Buffer.alloc(16_384));
+  const [room] = spanOf(buffer, args);
+  if (!sys('mayWait', fd) || room.length === 0) {
+    withCallback(contents.read, () => [buffer])(fd, buffer, ...args, callback);
+    return;
+  }
+  startOperation('read', [fd, room.length], (error, bytes) => {
+    if (!error) room.set(bytes);
+    callback(error ? systemError(error.code ?? 'EIO', error.message, 'read', []) : null, bytes?.length ?? 0, buffer);
+  });
+}

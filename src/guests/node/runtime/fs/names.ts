@@ -1,5 +1,5 @@
 // The functions of `fs` that work on names and directories, each under its name without `Sync`.
-import path from 'path-browserify';
+import { path } from '../builtins/path.ts';
 import { codedError, unavailable } from '../errors.ts';
 import { sys } from '../host.ts';
 import { attempt, constants, type PathLike, parseMode, pathOf, systemError } from './calls.ts';
@@ -8,17 +8,10 @@ import { Dirent, Stats } from './stats.ts';
 const statWith =
   (follow: boolean) =>
   (target: PathLike, options?: { throwIfNoEntry?: boolean; bigint?: boolean }): Stats | undefined => {
-    try {
-      return attempt(
-        follow ? 'stat' : 'lstat',
-        [target],
-        (file) => new Stats(sys('stat', file, follow), options?.bigint),
-      );
-    } catch (error) {
-      if (options?.throwIfNoEntry === false && /^(ENOENT|ENOTDIR)$/.test((error as { code: string }).code))
-        return undefined;
-      throw error;
-    }
+    const found = sys('find', pathOf(target), follow);
+    if (!found && options?.throwIfNoEntry === false) return undefined;
+    const facts = found ?? attempt(follow ? 'stat' : 'lstat', [target], (file) => sys('stat', file, follow));
+    return new Stats(facts, options?.bigint);
   };
 
 const [stat, lstat] = [statWith(true), statWith(false)];
@@ -45,9 +38,9 @@ function readdir(
 /** With `recursive`, gives the first directory that it made. */
 function mkdir(
   target: PathLike,
-  options?: { recursive?: boolean; mode?: number | string } | number,
+  options?: { recursive?: boolean; mode?: number | string } | number | string,
 ): string | undefined {
-  const { recursive = false, mode = 0o777 } = typeof options === 'number' ? { mode: options } : (options ?? {});
+  const { recursive = false, mode = 0o777 } = typeof options === 'object' ? (options ?? {}) : { mode: options };
   function make(directory: string): string | undefined {
     if (recursive && sys('typeOf', directory) === 'directory') return undefined;
     const parent = path.dirname(directory);
@@ -139,6 +132,22 @@ export const names = {
   realpath: Object.assign(realpath, { native: realpath }),
   chmod: (target: PathLike, mode: number | string): void =>
     attempt('chmod', [target], (file) => sys('chmod', file, parseMode(mode))),
+  lutimes: (target: PathLike, atime: Date | number, mtime: Date | number): void =>
+    attempt('lutime', [target], (file) => sys('utime', file, msOf(atime), msOf(mtime), false)),
+  chown: (target: PathLike, uid: number, gid: number): void =>
+    attempt('chown', [target], (file) => sys('chown', file, uid, gid, true)),
+  lchown: (target: PathLike, uid: number, gid: number): void =>
+    attempt('lchown', [target], (file) => sys('chown', file, uid, gid, false)),
+  statfs(target: PathLike): object {
+    const {
+      totalBytes,
+      freeBytes,
+      totalFiles: files,
+      freeFiles: ffree,
+    } = attempt('statfs', [target], (file) => sys('stat', file, true) && sys('statDisk'));
+    const [blocks, bfree] = [totalBytes, freeBytes].map((bytes) => Math.floor(bytes / 4096));
+    return { type: 0x01021994, bsize: 4096, blocks, bfree, bavail: bfree, files, ffree };
+  },
   utimes: (target: PathLike, atime: Date | number, mtime: Date | number): void =>
     attempt('utime', [target], (file) => sys('utime', file, msOf(atime), msOf(mtime))),
 };

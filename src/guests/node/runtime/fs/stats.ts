@@ -3,31 +3,31 @@ import { constants } from './calls.ts';
 
 const { S_IFMT, S_IFREG, S_IFDIR, S_IFLNK, S_IFIFO, S_IFCHR } = constants;
 
-class Typed {
-  readonly #type: number;
+/** The type of a `Dirent`. It is no private field, because packages copy and subclass these objects. */
+const MODE = Symbol('mode');
 
-  constructor(mode: number) {
-    this.#type = mode & S_IFMT;
-  }
+abstract class Typed {
+  declare readonly mode: number;
+  declare readonly [MODE]: number | undefined;
 
   isFile(): boolean {
-    return this.#type === S_IFREG;
+    return typeOf(this) === S_IFREG;
   }
 
   isDirectory(): boolean {
-    return this.#type === S_IFDIR;
+    return typeOf(this) === S_IFDIR;
   }
 
   isSymbolicLink(): boolean {
-    return this.#type === S_IFLNK;
+    return typeOf(this) === S_IFLNK;
   }
 
   isFIFO(): boolean {
-    return this.#type === S_IFIFO;
+    return typeOf(this) === S_IFIFO;
   }
 
   isCharacterDevice(): boolean {
-    return this.#type === S_IFCHR;
+    return typeOf(this) === S_IFCHR;
   }
 
   isBlockDevice(): boolean {
@@ -39,12 +39,12 @@ class Typed {
   }
 }
 
-export class Stats extends Typed {
-  declare readonly mode: number;
+const typeOf = (entry: Typed): number => (entry[MODE] ?? Number(entry.mode)) & S_IFMT;
 
+export class Stats extends Typed {
   constructor(fields: ReturnType<System['stat']>, bigint = false) {
-    super(fields.mode);
-    const numbers = { dev: 1, ...fields, blksize: 4096, blocks: Math.ceil(fields.size / 4096) * 8 };
+    super();
+    const numbers = { dev: 1, ...fields, rdev: 0, blksize: 4096, blocks: Math.ceil(fields.size / 4096) * 8 };
     for (const [name, value] of Object.entries(numbers))
       Reflect.set(this, name, bigint ? BigInt(Math.floor(value)) : value);
     for (const name of ['atime', 'mtime', 'ctime', 'birthtime'] as const) {
@@ -61,7 +61,8 @@ export class Dirent extends Typed {
   readonly path: string;
 
   constructor(name: string, parentPath: string, mode: number) {
-    super(mode);
+    super();
+    Object.defineProperty(this, MODE, { value: mode });
     this.name = name;
     this.parentPath = parentPath;
     this.path = parentPath;

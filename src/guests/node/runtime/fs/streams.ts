@@ -1,95 +1,144 @@
+// `fs.ReadStream` and `fs.WriteStream`. graceful-fs builds on them by calling them as functions.
 import type { Readable, Writable } from 'node:stream';
 import stream from 'readable-stream';
 import { Buffer } from '../builtins/buffer.ts';
-import { defer } from '../loop.ts';
+import { defer, withCallback } from '../loop.ts';
 import { stdin } from '../stdio.ts';
 import type { PathLike } from './calls.ts';
-import { contents, optionsOf } from './contents.ts';
+import { contents, optionsOf, readLater } from './contents.ts';
 
 interface StreamOptions {
   readonly encoding?: BufferEncoding;
   readonly flags?: string;
-  readonly fd?: number;
+  readonly fd?: number | { readonly fd: number };
   readonly mode?: number;
   readonly start?: number;
   readonly end?: number;
   readonly highWaterMark?: number;
+  readonly autoClose?: boolean;
+  readonly emitClose?: boolean;
+  readonly signal?: AbortSignal;
+}
+
+interface FileFields {
+  path: PathLike | undefined;
+  fd: number | null;
+  flags: string;
+  mode: number;
+  start: number | undefined;
+  autoClose: boolean;
 }
 
 type Done = (error?: Error | null) => void;
+type Given = StreamOptions | BufferEncoding | undefined;
+type FileReader = Readable & FileFields & { end: number; bytesRead: number };
+type FileWriter = Writable & FileFields & { bytesWritten: number };
 
-/** Runs `work` in a later turn, and hands on what it throws. */
-function later(work: () => void, done: Done): void {
-  defer(() => {
-    try {
-      work();
-    } catch (error) {
-      return done(error as Error);
-    }
-    done();
-  });
+function fieldsOf(
+  path: PathLike,
+  { fd, flags, mode = 0o666, start, autoClose = true }: StreamOptions,
+  defaultFlags: string,
+): FileFields {
+  const number = typeof fd === 'object' ? (fd?.fd ?? null) : (fd ?? null);
+  return { path: number === null ? path : undefined, fd: number, flags: flags ?? defaultFlags, mode, start, autoClose };
 }
 
 /** The opening and closing that both kinds of stream have. */
-function fileOf(path: PathLike, flags: string, { fd, mode }: StreamOptions) {
-  const file = { fd: fd ?? -1 };
-  const life = {
-    construct(this: Readable | Writable, done: Done): void {
-      const open = (): void => {
-        file.fd = fd ?? contents.open(path, flags, mode);
-        this.emit('open', file.fd);
-        this.emit('ready');
-      };
-      later(open, done);
-    },
-    destroy(error: Error | null, done: Done): void {
-      if (file.fd >= 0) contents.close(file.fd);
+const LIFE = {
+  _construct(this: FileReader | FileWriter, done: Done): void {
+    if (this.fd !== null) {
+      done();
+      return;
+    }
+    withCallback(contents.open)(this.path, this.flags, this.mode, (error: Error | null, fd: number) => {
+      if (!error) this.fd = fd;
       done(error);
-    },
-  };
-  return [file, life] as const;
-}
+      if (!error) for (const event of ['open', 'ready']) this.emit(event, fd);
+    });
+  },
+  _destroy(this: FileFields, failure: Error | null, done: Done): void {
+    const { fd } = this;
+    this.fd = null;
+    if (fd === null) done(failure);
+    else withCallback(contents.close)(fd, (error: Error | null) => done(failure ?? error));
+  },
+};
 
-export function createReadStream(path: PathLike, given?: StreamOptions | BufferEncoding): Readable {
-  const options = optionsOf(given);
-  const { encoding, flags = 'r', start, end = Infinity, highWaterMark = 64 * 1024 } = options;
-  if (path === '/dev/stdin' || options.fd === 0) return encoding ? stdin.setEncoding(encoding) : stdin;
-  const [file, life] = fileOf(path, flags, options);
-  let position = start ?? 0;
-  const input = new stream.Readable({
-    ...life,
-    encoding,
-    highWaterMark,
-    read(size) {
-      const block = Buffer.alloc(Math.max(0, Math.min(size, end + 1 - position)));
-      let count = 0;
-      const fill = (): void => {
-        count = contents.read(file.fd, block, { position: start === undefined ? null : position });
-        position += count;
-      };
-      later(fill, (error) => (error ? this.destroy(error) : this.push(count > 0 ? block.subarray(0, count) : null)));
+function inherit(kind: { prototype: object }, base: { prototype: object }, members: object): void {
+  Object.setPrototypeOf(kind, base);
+  Object.assign(Object.setPrototypeOf(kind.prototype, base.prototype), LIFE, members);
+  Object.defineProperty(kind.prototype, 'pending', {
+    configurable: true,
+    get(this: FileFields) {
+      return this.fd === null;
     },
   });
-  Object.defineProperty(input, 'bytesRead', { get: () => position - (start ?? 0) });
-  return Object.assign(input, { path, close: () => input.destroy() });
 }
 
-export function createWriteStream(path: PathLike, given?: StreamOptions | BufferEncoding): Writable {
+export function ReadStream(this: FileReader, path: PathLike, given?: Given): Readable {
+  if (!(this instanceof ReadStream)) return Reflect.construct(ReadStream, [path, given]);
   const options = optionsOf(given);
-  const [file, life] = fileOf(path, options.flags ?? 'w', options);
-  const { start } = options;
-  let written = 0;
-  const output = new stream.Writable({
-    ...life,
-    defaultEncoding: options.encoding,
-    writev(writes, done) {
-      const put = (): void => {
-        const position = start === undefined ? null : start + written;
-        written += contents.write(file.fd, Buffer.concat(writes.map(({ chunk }) => chunk)), { position });
-      };
-      later(put, done);
-    },
-  });
-  Object.defineProperty(output, 'bytesWritten', { get: () => written });
-  return Object.assign(output, { path, close: (done?: () => void) => output.end(done) });
+  const { encoding, highWaterMark = 64 * 1024, end = Infinity, autoClose, emitClose, signal } = options;
+  Object.assign(this, fieldsOf(path, options, 'r'), { end, bytesRead: 0 });
+  Reflect.apply(stream.Readable, this, [{ encoding, highWaterMark, autoDestroy: autoClose, emitClose, signal }]);
+  return this;
 }
+
+inherit(ReadStream, stream.Readable, {
+  _read(this: FileReader, size: number): void {
+    const position = (this.start ?? 0) + this.bytesRead;
+    const block = Buffer.alloc(Math.max(0, Math.min(size, this.end + 1 - position)));
+    readLater(
+      this.fd as number,
+      block,
+      { position: this.start === undefined ? null : position },
+      (error: Error | null, count: number) => {
+        if (error) return this.destroy(error);
+        this.bytesRead += count;
+        return this.push(count > 0 ? block.subarray(0, count) : null);
+      },
+    );
+  },
+  close(this: FileReader, done?: () => void): void {
+    if (done) stream.finished(this, done);
+    this.destroy();
+  },
+});
+
+export function WriteStream(this: FileWriter, path: PathLike, given?: Given): Writable {
+  if (!(this instanceof WriteStream)) return Reflect.construct(WriteStream, [path, given]);
+  const options = optionsOf(given);
+  const { encoding, highWaterMark, autoClose, emitClose, signal } = options;
+  Object.assign(this, fieldsOf(path, options, 'w'), { bytesWritten: 0 });
+  Reflect.apply(stream.Writable, this, [
+    { defaultEncoding: encoding, highWaterMark, autoDestroy: autoClose, emitClose, signal },
+  ]);
+  return this;
+}
+
+inherit(WriteStream, stream.Writable, {
+  _writev(this: FileWriter, writes: { chunk: Buffer }[], done: Done): void {
+    try {
+      const position = this.start === undefined ? null : this.start + this.bytesWritten;
+      this.bytesWritten += contents.write(this.fd as number, Buffer.concat(writes.map(({ chunk }) => chunk)), {
+        position,
+      });
+      defer(done);
+    } catch (error) {
+      defer(() => done(error as Error));
+    }
+  },
+  close(this: FileWriter, done?: () => void): void {
+    if (done) stream.finished(this, done);
+    this.end(() => this.destroy());
+  },
+});
+
+export function createReadStream(path: PathLike, given?: Given): Readable {
+  const { encoding, fd } = optionsOf(given);
+  if (path === '/dev/stdin' || fd === 0) return encoding ? stdin.setEncoding(encoding) : stdin;
+  return Reflect.construct(ReadStream, [path, given]);
+}
+
+export const createWriteStream = (path: PathLike, given?: Given): Writable =>
+  Reflect.construct(WriteStream, [path, given]);

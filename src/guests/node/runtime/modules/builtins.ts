@@ -1,66 +1,96 @@
-import stream from 'readable-stream';
-import { StringDecoder } from 'string_decoder/lib/string_decoder.js';
-import { assert } from '../builtins/assert.ts';
-import { Buffer } from '../builtins/buffer.ts';
-import { childProcess } from '../builtins/child-process.ts';
-import { console } from '../builtins/console.ts';
-import { consumers } from '../builtins/consumers.ts';
-import { crypto } from '../builtins/crypto.ts';
-import { events } from '../builtins/events.ts';
-import { os } from '../builtins/os.ts';
-import { path } from '../builtins/path.ts';
-import { querystring } from '../builtins/querystring.ts';
-import { readline, readlinePromises } from '../builtins/readline.ts';
-import { timerPromises, timers } from '../builtins/timers.ts';
-import { util } from '../builtins/util.ts';
-import { zlib } from '../builtins/zlib.ts';
+// Node's own modules. The bundler makes each `require` here run its file on first use.
 import { withMissing } from '../errors.ts';
-import { fs, fsPromises } from '../fs/index.ts';
-import { performance } from '../globals.ts';
-import { process } from '../process.ts';
-import { atob, btoa } from '../standards/encoding.ts';
-import { fileURLToPath, pathToFileURL, URL, URLSearchParams } from '../standards/url.ts';
-import { stderr, stdin, stdout } from '../stdio.ts';
-import { testModule } from '../test/api.ts';
+
+const absent =
+  (name: string, members: string, constants: object = {}) =>
+  () =>
+    withMissing(name, constants, members);
+
+/** commonjs.ts, which needs this file, puts its class here. */
+export const loaders = { Module: undefined as unknown };
 
 /** By name, without `node:`. */
-export const BUILTINS = new Map<string, unknown>(
-  Object.entries({
-    assert,
-    'assert/strict': assert.strict,
-    buffer: { Buffer, atob, btoa },
-    child_process: childProcess,
-    console,
-    crypto,
-    events,
-    fs,
-    'fs/promises': fsPromises,
-    os,
-    path,
-    'path/posix': path,
-    perf_hooks: { performance },
-    process,
-    querystring,
-    readline,
-    'readline/promises': readlinePromises,
-    stream,
-    'stream/consumers': consumers,
-    'stream/promises': stream.promises,
-    string_decoder: { StringDecoder },
-    test: testModule,
-    timers,
-    'timers/promises': timerPromises,
-    tty: { isatty: (fd: number) => [stdin, stdout, stderr][fd]?.isTTY === true },
-    url: withMissing('url', { URL, URLSearchParams, fileURLToPath, pathToFileURL }, 'parse format resolve'),
-    util,
-    'util/types': util.types,
-    zlib,
+const LOADERS: Readonly<Record<string, () => unknown>> = {
+  assert: () => require('../builtins/assert.ts').assert,
+  'assert/strict': () => require('../builtins/assert.ts').assert.strict,
+  async_hooks: () => require('../builtins/async-hooks.ts').asyncHooks,
+  buffer: () => require('../builtins/buffer.ts').createBufferModule(),
+  child_process: () => require('../builtins/child-process.ts').childProcess,
+  cluster: absent('cluster', 'fork setupPrimary setupMaster disconnect Worker', {
+    isPrimary: true,
+    isMaster: true,
+    isWorker: false,
   }),
-);
+  console: () => require('../builtins/console.ts').console,
+  constants: () => require('unenv/node/constants').default,
+  crypto: () => require('../crypto/index.ts').crypto,
+  dgram: absent('dgram', 'createSocket Socket'),
+  diagnostics_channel: () => require('../builtins/diagnostics.ts').diagnostics,
+  dns: () => require('../net/dns.ts').dns,
+  'dns/promises': () => require('../net/dns.ts').dns.promises,
+  domain: absent('domain', 'create createDomain Domain', { active: null }),
+  events: () => require('../builtins/events.ts').events,
+  fs: () => require('../fs/index.ts').fs,
+  'fs/promises': () => require('../fs/index.ts').fsPromises,
+  http: () => require('../http/index.ts').http,
+  http2: () =>
+    absent(
+      'http2',
+      'connect createServer createSecureServer getDefaultSettings Http2ServerRequest Http2ServerResponse',
+      {
+        constants: { ...require('unenv/node/internal/http2/constants') },
+      },
+    )(),
+  https: () => require('../http/index.ts').https,
+  inspector: absent('inspector', 'open close waitForDebugger Session', { url: () => undefined }),
+  'inspector/promises': absent('inspector', 'open close waitForDebugger Session', { url: () => undefined }),
+  module: () => loaders.Module,
+  net: () => require('../net/index.ts').net,
+  os: () => require('../builtins/os.ts').os,
+  path: () => require('../builtins/path.ts').path,
+  'path/posix': () => require('../builtins/path.ts').path,
+  'path/win32': () => require('../builtins/path.ts').path.win32,
+  perf_hooks: () => require('../builtins/perf-hooks.ts').perfHooks,
+  process: () => require('../process.ts').process,
+  punycode: () => require('unenv/node/punycode').default,
+  querystring: () => require('unenv/node/querystring').default,
+  readline: () => require('../builtins/readline.ts').readline,
+  'readline/promises': () => require('../builtins/readline.ts').readlinePromises,
+  repl: absent('repl', 'start REPLServer Recoverable'),
+  stream: () => require('../builtins/stream.ts').stream,
+  'stream/consumers': () => require('../builtins/consumers.ts').consumers,
+  'stream/promises': () => require('../builtins/stream.ts').stream.promises,
+  'stream/web': () => require('../builtins/stream.ts').createWebStreamsModule(),
+  string_decoder: () => require('string_decoder/lib/string_decoder.js'),
+  sys: () => loadBuiltin('util'),
+  test: () => require('../test/api.ts').testModule,
+  'test/reporters': absent('test/reporters', 'dot junit lcov spec tap'),
+  timers: () => ({ ...require('../builtins/timers.ts').timers, promises: loadBuiltin('timers/promises') }),
+  'timers/promises': () => require('../builtins/timers.ts').timerPromises,
+  tls: () => require('../net/index.ts').tls,
+  trace_events: absent('trace_events', 'createTracing getEnabledCategories'),
+  tty: () => require('../stdio.ts').tty,
+  url: () => require('../builtins/url.ts').url,
+  util: () => require('../builtins/util.ts').util,
+  'util/types': () => require('../builtins/util.ts').util.types,
+  v8: () => require('../builtins/v8.ts').v8,
+  vm: () => require('../builtins/vm.ts').vm,
+  wasi: () => ('WebAssembly' in globalThis ? require('../builtins/wasi.ts').wasi : absent('wasi', 'WASI')()),
+  worker_threads: () => require('../threads/worker.ts').workerThreads,
+  zlib: () => require('../builtins/zlib.ts').zlib,
+};
 
-/** Node's other modules. */
-export const ABSENT = new Set(
-  'async_hooks cluster dgram diagnostics_channel dns domain http http2 https inspector net punycode repl tls v8 vm wasi worker_threads'.split(
-    ' ',
-  ),
-);
+const loaded = new Map<string, unknown>();
+
+/** The names that work without `node:` too. */
+export const BUILTIN_NAMES = Object.keys(LOADERS).filter((name) => !name.startsWith('test'));
+
+export const isBuiltin = (specifier: string): boolean =>
+  specifier.startsWith('node:')
+    ? Object.hasOwn(LOADERS, specifier.slice('node:'.length))
+    : BUILTIN_NAMES.includes(specifier);
+
+export function loadBuiltin(name: string): unknown {
+  if (!loaded.has(name)) loaded.set(name, LOADERS[name]());
+  return loaded.get(name);
+}

@@ -1,91 +1,154 @@
 // From what a program asks for to a file's real path, or to `node:NAME`.
-import path from 'path-browserify';
 import { type Package, exports as throughExports, imports as throughImports } from 'resolve.exports';
 import { upwardsFrom } from '../../../../fs/paths.ts';
-import { codedError, unavailable } from '../errors.ts';
+import { path } from '../builtins/path.ts';
+import { codedError } from '../errors.ts';
+import { fileURLToPath } from '../file-urls.ts';
 import { names } from '../fs/names.ts';
 import { sys } from '../host.ts';
+import { launched } from '../launched.ts';
 import { process } from '../process.ts';
-import { fileURLToPath } from '../standards/url.ts';
-import { ABSENT, BUILTINS } from './builtins.ts';
+import { isBuiltin } from './builtins.ts';
 import { isTypeScript, readJson } from './sources.ts';
 
 type Manner = 'import' | 'require';
 
-const EXTENSIONS = ['.js', '.json', '.ts'];
-const manifests = new Map<string, Package | undefined>();
+/** How `require` loads each kind of file. Its keys are the extensions that `require` tries. */
+export const extensions: Record<string, unknown> = Object.create(null);
+
+const manifests = new Map<string, Package>();
+const resolved = new Map<string, string>();
+
+const isFile = (file: string): boolean => sys('typeOf', file) === 'file';
+const isPath = (specifier: string): boolean => /^(\.\.?(\/|$)|\/)/.test(specifier);
 
 function manifestIn(directory: string): Package | undefined {
-  const file = path.join(directory, 'package.json');
-  if (!manifests.has(file)) manifests.set(file, isFile(file) ? (readJson(file) as Package) : undefined);
+  const file = `${directory}/package.json`;
+  if (!manifests.has(file) && isFile(file)) manifests.set(file, readJson(file) as Package);
   return manifests.get(file);
 }
 
-/** Code from `eval` has a name that is no path. */
-const directoryOf = (file: string): string => path.dirname(path.resolve(file));
-const isFile = (file: string): boolean => sys('typeOf', file) === 'file';
-
-/** The package that a file belongs to. */
-export function scopeOf(file: string): { directory: string; manifest: Package } | undefined {
-  const directory = upwardsFrom(directoryOf(file)).find(manifestIn);
-  return directory ? { directory, manifest: manifestIn(directory) as Package } : undefined;
+/** The package that a directory belongs to. */
+export function scopeOf(start: string): { directory: string; manifest: Package } | undefined {
+  for (const directory of upwardsFrom(start)) {
+    if (directory.endsWith('/node_modules')) break;
+    const manifest = manifestIn(directory);
+    if (manifest) return { directory, manifest };
+  }
+  return undefined;
 }
+
+export const packageFolders = (start: string): string[] =>
+  upwardsFrom(path.resolve(start)).flatMap((above) =>
+    above.endsWith('/node_modules') ? [] : path.join(above, 'node_modules'),
+  );
 
 /** Tries extensions, then a directory's `main` and index. */
 function search(place: string): string | undefined {
-  const withExtensions = (stem: string): string[] => EXTENSIONS.map((extension) => stem + extension);
-  const file = [place, ...withExtensions(place)].find(isFile);
-  if (file) return file;
-  const main = path.join(place, manifestIn(place)?.main ?? 'index');
+  const withExtensions = (stem: string): string[] =>
+    [...Object.keys(extensions), '.ts'].map((extension) => stem + extension);
+  const file = place.endsWith('/') ? undefined : [place, ...withExtensions(place)].find(isFile);
+  if (file || sys('typeOf', place) !== 'directory') return file;
+  const main = path.join(place, manifestIn(place)?.main || 'index');
   return [main, ...withExtensions(main), ...withExtensions(`${main}/index`), ...withExtensions(`${place}/index`)].find(
     isFile,
   );
 }
 
-function findFile(place: string, parent: string, manner: Manner): string | undefined {
-  if (!isTypeScript(parent)) return manner === 'require' ? search(place) : [place].find(isFile);
-  // TypeScript names a file by what it would compile to, or by no extension.
-  return search(place) ?? [place.replace(/\.([cm]?)js$/, '.$1ts')].find(isFile);
+function findFile(specifier: string, directory: string, isLoose: boolean): string | undefined {
+  // `./lib/`, `.` and `..` mean a directory even where a file has the same name but for its extension.
+  const place = path.resolve(directory, specifier) + (/(^|\/)\.{0,2}$/.test(specifier) ? '/' : '');
+  return isLoose ? search(place) : [place].find(isFile);
 }
 
-function findInPackage(specifier: string, parent: string, manner: Manner): string | undefined {
-  const options = { require: manner === 'require' };
-  const scope = scopeOf(parent);
+function throughMap(
+  map: typeof throughExports,
+  manifest: Package,
+  directory: string,
+  entry: string,
+  manner: Manner,
+): string | undefined {
+  try {
+    const conditions = ['module-sync', ...launched.request.conditions];
+    return map(manifest, entry, { require: manner === 'require', conditions })?.[0];
+  } catch {
+    const file = `${directory}/package.json`;
+    throw entry.startsWith('#')
+      ? codedError(
+          'ERR_PACKAGE_IMPORT_NOT_DEFINED',
+          `Package import specifier "${entry}" is not defined in package ${file}`,
+          TypeError,
+        )
+      : codedError(
+          'ERR_PACKAGE_PATH_NOT_EXPORTED',
+          entry === '.'
+            ? `No "exports" main defined in ${file}`
+            : `Package subpath '${entry}' is not defined by "exports" in ${file}`,
+        );
+  }
+}
+
+function findInPackage(
+  specifier: string,
+  start: string,
+  manner: Manner,
+  folders: readonly string[],
+): string | undefined {
+  const scope = scopeOf(start);
   if (specifier.startsWith('#')) {
-    const target = scope && throughImports(scope.manifest, specifier, options)?.[0];
-    return target ? resolve(target, `${scope.directory}/package.json`, manner) : undefined;
+    const target =
+      scope && throughMap(throughImports as typeof throughExports, scope.manifest, scope.directory, specifier, manner);
+    return scope && target ? resolve(target, `${scope.directory}/package.json`, manner) : undefined;
   }
   const [, name, rest] = /^((?:@[^/]*\/)?[^/]*)(.*)$/s.exec(specifier) as string[];
   const searched = (manner === 'require' && process.env.NODE_PATH?.match(/[^:]+/g)) || [];
   const own = scope?.manifest.name === name && scope.manifest.exports ? [scope.directory] : [];
-  for (const directory of [
-    ...own,
-    ...upwardsFrom(directoryOf(parent)).map((above) => path.join(above, 'node_modules', name)),
-    ...searched.map((directory) => path.resolve(directory, name)),
-  ]) {
+  const existing = [...folders, ...searched].filter((folder) => sys('typeOf', folder) === 'directory');
+  for (const directory of [...own, ...existing.map((folder) => path.resolve(folder, name))]) {
     const manifest = manifestIn(directory);
-    const exported = manifest?.exports && throughExports(manifest, `.${rest}`, options)?.[0];
+    const exported = manifest?.exports && throughMap(throughExports, manifest, directory, `.${rest}`, manner);
     const found = exported ? [path.join(directory, exported)].find(isFile) : search(directory + rest);
     if (found) return found;
   }
   return undefined;
 }
 
-export function resolve(specifier: string, parent: string, manner: Manner): string {
-  const bare = specifier.replace(/^node:/, '');
-  if (BUILTINS.has(bare) && specifier !== 'test') return `node:${bare}`;
-  if (bare !== specifier || ABSENT.has(bare)) throw unavailable(`The module node:${bare}`);
+function notFound(specifier: string, parent: string, manner: Manner): Error {
+  if (manner === 'require') {
+    const requireStack = parent === '/' ? [] : [parent];
+    const trail = requireStack.map((file) => `\nRequire stack:\n- ${file}`).join('');
+    return Object.assign(codedError('MODULE_NOT_FOUND', `Cannot find module '${specifier}'${trail}`), { requireStack });
+  }
+  const place = path.resolve(path.dirname(parent), specifier);
+  if (isPath(specifier) && sys('typeOf', place) === 'directory') {
+    const message = `Directory import '${place}' is not supported resolving ES modules imported from ${parent}`;
+    return codedError('ERR_UNSUPPORTED_DIR_IMPORT', message);
+  }
+  const what = isPath(specifier) ? `module '${place}'` : `package '${specifier}'`;
+  return codedError('ERR_MODULE_NOT_FOUND', `Cannot find ${what} imported from ${parent}`);
+}
+
+function locate(specifier: string, parent: string, manner: Manner, folders?: readonly string[]): string | undefined {
+  const directory = path.dirname(path.resolve(parent));
+  if (!isPath(specifier)) return findInPackage(specifier, directory, manner, folders ?? packageFolders(directory));
+  if (!isTypeScript(parent)) return findFile(specifier, directory, manner === 'require');
+  // TypeScript names a file by what it would compile to, or by no extension.
+  return findFile(specifier, directory, true) ?? findFile(specifier.replace(/\.([cm]?)js$/, '.$1ts'), directory, false);
+}
+
+/** `folders` are searched for packages in the place of the `node_modules` above `parent`. */
+export function resolve(specifier: string, parent: string, manner: Manner, folders?: readonly string[]): string {
+  if (isBuiltin(specifier)) return `node:${specifier.replace(/^node:/, '')}`;
+  if (specifier.startsWith('node:'))
+    throw codedError('ERR_UNKNOWN_BUILTIN_MODULE', `No such built-in module: ${specifier}`);
   const written = specifier.startsWith('file:') ? fileURLToPath(specifier) : specifier;
-  const isPath = /^(\.\.?(\/|$)|\/)/.test(written);
-  // `./lib/`, `.` and `..` mean a directory even where a file has the same name but for its extension.
-  const place = path.resolve(directoryOf(parent), written) + (/(^|\/)\.{0,2}$/.test(written) ? '/' : '');
-  const found = isPath ? findFile(place, parent, manner) : findInPackage(written, parent, manner);
-  if (found) return found.startsWith('node:') ? found : names.realpath(found);
-  const hint = isPath ? '' : `\n${unavailable('Installing packages').message}`;
-  throw manner === 'require'
-    ? codedError('MODULE_NOT_FOUND', `Cannot find module '${specifier}'${hint}`)
-    : codedError(
-        'ERR_MODULE_NOT_FOUND',
-        `Cannot find ${isPath ? `module '${place}'` : `package '${specifier}'`} imported from ${parent}${hint}`,
-      );
+  const key = [manner, isTypeScript(parent), parent.slice(0, parent.lastIndexOf('/')), written, folders].join('\0');
+  const known = resolved.get(key);
+  if (known && isFile(known)) return known;
+  const found = locate(written, parent, manner, folders);
+  if (!found) throw notFound(written, parent, manner);
+  if (found.startsWith('node:')) return found;
+  const file = names.realpath(found);
+  resolved.set(key, file);
+  return file;
 }

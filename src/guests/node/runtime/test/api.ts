@@ -1,26 +1,27 @@
 // `node:test`.
+import { AsyncLocalStorage } from '../builtins/async-hooks.ts';
 import { MockTracker } from './mock.ts';
 import { currentRoot } from './runner.ts';
 import { type Body, declarationOf, type HookName, type Test, TestContext, type TestOptions } from './tree.ts';
 
-/** The suite whose function runs now. */
-let suite: Test | undefined;
+/** The suite whose function runs now, even after an `await`. */
+const declaring = new AsyncLocalStorage<Test>();
 
-const declareTest = (args: unknown[], more?: TestOptions): Promise<void> => {
-  const ended = (suite ?? currentRoot()).add(declarationOf(args, more), false)[1];
+function declareTest(args: unknown[], more?: TestOptions): Promise<void> {
+  const suite = declaring.getStore();
+  const ended = declaring.exit(() => (suite ?? currentRoot()).add(declarationOf(args, more), false)[1]);
   // A suite's tests wait for its function, which must therefore not wait for them.
   return suite ? Promise.resolve() : ended;
-};
+}
 
 function declareSuite(args: unknown[], more?: TestOptions): Promise<void> {
   const declaration = declarationOf(args, more);
-  const outer = suite;
-  const [inner, ended] = (outer ?? currentRoot()).add(declaration, true);
-  suite = inner;
-  inner.declared = new Promise((resolve) => resolve(inner.skip || declaration[2]?.(new TestContext(inner), () => {})));
+  const outer = declaring.getStore();
+  const [inner, ended] = declaring.exit(() => (outer ?? currentRoot()).add(declaration, true));
+  const declare = (): unknown => inner.skip || declaration[2]?.(new TestContext(inner), () => {});
+  inner.declared = new Promise((resolve) => resolve(declaring.run(inner, declare)));
   // The suite reports it, when its turn comes.
   inner.declared.catch(() => {});
-  suite = outer;
   return outer ? Promise.resolve() : ended;
 }
 
@@ -36,7 +37,7 @@ function withVariants(declare: typeof declareTest) {
 const hook =
   (name: HookName) =>
   (body: Body): void =>
-    void (suite ?? currentRoot()).hooks[name].push(body);
+    void (declaring.getStore() ?? currentRoot()).hooks[name].push(body);
 
 const test = withVariants(declareTest);
 const describe = withVariants(declareSuite);

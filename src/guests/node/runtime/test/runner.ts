@@ -1,8 +1,6 @@
 // One program's tests: their root, their figures and their end.
-import type { Launch } from '../../protocol.ts';
 import {
   FIGURES_MARK,
-  FIGURES_VARIABLE,
   type Figures,
   headerOf,
   NO_FIGURES,
@@ -10,6 +8,7 @@ import {
   summaryOf,
 } from '../../testing/figures.ts';
 import { sys } from '../host.ts';
+import { launched } from '../launched.ts';
 import { defer } from '../loop.ts';
 import { elapsedMs, process } from '../process.ts';
 import { REPORTERS } from './reporters.ts';
@@ -19,7 +18,6 @@ let figures: Figures = { ...NO_FIGURES, top: 0 };
 let reporter: ReporterName;
 let patterns: RegExp[];
 let isChild = false;
-let mainEnded: Promise<unknown> | undefined;
 let root: Test | undefined;
 let hasBegun = false;
 let unfinished = 0;
@@ -57,20 +55,15 @@ const observer: Observer = {
   },
 };
 
-export function configureTests({ testReporter, testNamePatterns, env }: Launch): void {
-  reporter = testReporter;
-  patterns = testNamePatterns.map((text) => {
+function configure(): void {
+  const { request, testFigures } = launched;
+  reporter = request.testReporter;
+  patterns = request.testNamePatterns.map((text) => {
     const [, source = text, flags] = /^\/(.*)\/([a-z]*)$/.exec(text) ?? [];
     return new RegExp(source, flags);
   });
-  isChild = FIGURES_VARIABLE in env;
-  if (isChild) figures = JSON.parse(env[FIGURES_VARIABLE]);
-  delete process.env[FIGURES_VARIABLE];
-}
-
-/** A module may declare tests for as long as it awaits. */
-export function awaitMain(ended: Promise<unknown>): void {
-  mainEnded = ended;
+  isChild = testFigures !== undefined;
+  if (testFigures) figures = JSON.parse(testFigures);
 }
 
 function failRunning(error: unknown): void {
@@ -81,6 +74,7 @@ function failRunning(error: unknown): void {
 
 function begin(): void {
   hasBegun = true;
+  configure();
   if (!isChild) sys('write', 1, headerOf(reporter));
   // What the script itself throws, before any test has started, still ends it.
   queueMicrotask(() => process.on('uncaughtException', failRunning).on('unhandledRejection', failRunning));
@@ -104,6 +98,7 @@ export function currentRoot(): Test {
   if (root) return root;
   if (!hasBegun) begin();
   root = new Test(observer, undefined, ['', {}, undefined], true);
-  void root.run(Promise.resolve().then(() => mainEnded));
+  // A module may declare tests for as long as it awaits.
+  void root.run(Promise.resolve().then(() => launched.mainEnded));
   return root;
 }

@@ -8,6 +8,13 @@ export class TextEncoder {
   encode(text: unknown = ''): Uint8Array {
     return sys('encodeText', String(text));
   }
+
+  encodeInto(text: string, target: Uint8Array): { read: number; written: number } {
+    const bytes = this.encode(text).subarray(0, target.length);
+    const whole = bytes.subarray(0, bytes.length - partialCharacterLength(bytes));
+    target.set(whole);
+    return { read: sys('decodeText', 'utf-8', { ignoreBOM: true }, whole).length, written: whole.length };
+  }
 }
 
 export class TextDecoder {

@@ -4,11 +4,9 @@ import { codedError } from '../errors.ts';
 import { sys } from '../host.ts';
 
 type Pair = [string, string];
-type Inspect = (value: unknown, options: unknown) => string;
 
 /** No private field, so that `assert.deepStrictEqual` can tell two apart. */
 const STATE = Symbol('state');
-const INSPECT = Symbol.for('nodejs.util.inspect.custom');
 /** Ties search parameters to the URL that they belong to. */
 const owners = new WeakMap<URLSearchParams, URL>();
 
@@ -93,11 +91,6 @@ export class URLSearchParams {
   toString(): string {
     return sys('writeQuery', this.#pairs);
   }
-
-  [INSPECT](_depth: number, options: unknown, inspect: Inspect): string {
-    const pairs = this.#pairs.map((pair) => pair.map((text) => inspect(text, options)).join(' => '));
-    return `URLSearchParams {${pairs.length > 0 ? ` ${pairs.join(', ')} ` : ''}}`;
-  }
 }
 
 const parse = (text: unknown, base: unknown): UrlParts | null =>
@@ -149,23 +142,7 @@ export class URL {
   toJSON(): string {
     return this.href;
   }
-
-  [INSPECT](_depth: number, options: unknown, inspect: Inspect): string {
-    const { hash, ...rest } = this[STATE];
-    return `URL ${inspect({ ...rest, searchParams: this.#searchParams, hash }, options)}`;
-  }
 }
 
 for (const type of [URL, URLSearchParams])
   Object.defineProperty(type.prototype, Symbol.toStringTag, { value: type.name });
-
-export const pathToFileURL = (path: string): URL => {
-  const absolute = path.startsWith('/') ? path : `${sys('cwd')}/${path}`;
-  return new URL(`file://${absolute.replace(/[%?#\\\n\r\t]/g, encodeURIComponent)}`);
-};
-
-export function fileURLToPath(url: string | URL): string {
-  const { protocol, pathname } = new URL(url);
-  if (protocol !== 'file:') throw codedError('ERR_INVALID_URL_SCHEME', 'The URL must be of scheme file', TypeError);
-  return decodeURIComponent(pathname);
-}

@@ -1,5 +1,5 @@
 // QuickJS has no Intl, and its `toLocaleString` ignores the locale. These ask the worker's own engine.
-import { sys } from '../host.ts';
+import { define, sys } from '../host.ts';
 
 type Locales = string | string[] | undefined;
 type Formatter = Record<string, (...args: unknown[]) => unknown>;
@@ -37,31 +37,26 @@ function formatterClass(kind: string, methods: string[]) {
   };
 }
 
-function define(target: object, name: string, value: unknown): void {
-  Object.defineProperty(target, name, { value, writable: true, configurable: true });
-}
-
 export function installIntl(): void {
-  define(
-    globalThis,
-    'Intl',
-    Object.fromEntries(Object.entries(METHODS).map(([kind, methods]) => [kind, formatterClass(kind, methods)])),
-  );
+  const classes = Object.entries(METHODS).map(([kind, methods]) => [kind, formatterClass(kind, methods)]);
+  define(globalThis, { Intl: Object.fromEntries(classes) });
   for (const { prototype } of [Number, BigInt]) {
-    define(prototype, 'toLocaleString', function (this: number, locales: Locales, options?: object) {
-      return ask('NumberFormat', locales, options, 'format', [this.valueOf()]);
+    define(prototype, {
+      toLocaleString(this: number, locales: Locales, options?: object) {
+        return ask('NumberFormat', locales, options, 'format', [this.valueOf()]);
+      },
     });
   }
-  define(
-    String.prototype,
-    'localeCompare',
-    function (this: string, other: unknown, locales: Locales, options?: object) {
+  define(String.prototype, {
+    localeCompare(this: string, other: unknown, locales: Locales, options?: object) {
       return ask('Collator', locales, options, 'compare', [String(this), String(other)]);
     },
-  );
+  });
   for (const method of ['toLocaleString', 'toLocaleDateString', 'toLocaleTimeString'] as const) {
-    define(Date.prototype, method, function (this: Date, locales: Locales, options?: object) {
-      return sys('formatDate', method, this.getTime(), locales ?? null, options ?? null);
+    define(Date.prototype, {
+      [method](this: Date, locales: Locales, options?: object) {
+        return sys('formatDate', method, this.getTime(), locales ?? null, options ?? null);
+      },
     });
   }
 }

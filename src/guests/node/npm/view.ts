@@ -1,0 +1,29 @@
+// `npm view`.
+import { type Process, type Task, UsageError } from '../../../kernel/index.ts';
+import type { Options } from './options.ts';
+import { Registry, readSettings } from './registry.ts';
+import { splitArgument } from './spec.ts';
+
+export function* viewPackage(proc: Process, [argument = '', ...fields]: readonly string[], options: Options): Task {
+  const [name, wanted] = splitArgument(argument);
+  if (!name) throw new UsageError('view expects NAME[@VERSION] [FIELD]...');
+  const settings = readSettings(proc, proc.fs.getcwd());
+  const registry = new Registry(proc, options.registry ? settings.set('registry', options.registry) : settings);
+  try {
+    const packument = yield* proc.await(registry.packument(name, 'application/json'));
+    const all = {
+      ...(yield* proc.await(registry.pick(name, wanted || 'latest'))),
+      ...packument,
+      versions: Object.keys(packument.versions),
+    };
+    const values = fields.map((field) => [
+      field,
+      field.split('.').reduce<unknown>((value, step) => Reflect.get(Object(value), step), all),
+    ]);
+    const shown = fields.length > 1 ? Object.fromEntries(values) : fields.length > 0 ? values[0][1] : all;
+    if (shown !== undefined)
+      proc.stdout.print(`${typeof shown === 'string' && !options.json ? shown : JSON.stringify(shown, null, 2)}\n`);
+  } finally {
+    registry.close();
+  }
+}

@@ -1,0 +1,14 @@
+// The entry of the runtime on a browser's own engine.
+import { installInspectors } from '../builtins/inspectors.ts';
+import { createHooks } from '../main.ts';
+import { hideBrowser } from './globals.ts';
+import { keepAliveForEngine } from './jobs.ts';
+import { followSandboxLocale } from './locale.ts';
+
+const { locale, timeZone } = new Intl.DateTimeFormat().resolvedOptions();
+
+installInspectors(() => ['unknown', undefined]);
+keepAliveForEngine();
+hideBrowser();
+
+export const hooks = createHooks({ timeZone, onTimeZone: followSandboxLocale(locale, timeZone) });

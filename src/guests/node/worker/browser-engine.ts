@@ -1,0 +1,88 @@
+import { SystemError } from '../../../fs/errors.ts';
+import { sleepNow } from '../../../platform/mailbox.ts';
+import type { GuestProcess } from '../../system/process.ts';
+import type { Hooks, Natives, NodeRequest } from '../protocol.ts';
+import runtimeSource from '../runtime/browser/main.ts?script';
+import { Operations } from './operations.ts';
+import { createSystem, type System } from './system.ts';
+
+// biome-ignore lint/security/noGlobalEval: running the program's code is this file's job, and the frame contains it
+const globalEval = globalThis.eval;
+
+const evaluate: Natives['evaluate'] = (source, name) => globalEval(`${source}\n//# sourceURL=${name}`);
+
+/** Runs one program in this worker's own global scope. */
+export class BrowserEngine {
+  readonly #hooks: Hooks;
+  readonly #tasks = new MessageChannel();
+  #system: System | undefined;
+  #operations: Operations | undefined;
+
+  /** Loads the runtime, which takes the browser's own globals away. */
+  constructor() {
+    const hear = (event: Event, tell: () => void): void => {
+      event.preventDefault();
+      this.#turn(tell);
+      this.#operations?.wake();
+    };
+    self.addEventListener('error', (event) => hear(event, () => this.#hooks.onUncaught(event.error)));
+    for (const type of ['unhandledrejection', 'rejectionhandled'] as const) {
+      self.addEventListener(type, (event) =>
+        hear(event, () => this.#hooks.onRejection(event.promise, event.reason, type === 'rejectionhandled')),
+      );
+    }
+    const natives: Natives = { call: (name, args) => this.#call(name, args), evaluate };
+    const load = evaluate(`(function (exports, natives) {${runtimeSource}\nreturn exports.hooks;})`, 'node:internal');
+    this.#hooks = (load as (exports: object, natives: Natives) => Hooks)({}, natives);
+  }
+
+  /** Never settles: the kernel ends this worker when the program exits. */
+  async run(proc: GuestProcess<NodeRequest>): Promise<never> {
+    const hooks = this.#hooks;
+    const operations = new Operations(proc);
+    function exit(status: number): never {
+      proc.exit(status);
+      // The program could catch anything that was thrown, and go on.
+      for (;;) sleepNow(Infinity);
+    }
+    proc.kernel.view?.forbidRestart();
+    this.#operations = operations;
+    this.#system = { ...createSystem(proc, operations), exit };
+    this.#turn(hooks.launch);
+    for (;;) {
+      do await this.#nextTask();
+      while (this.#turn(hooks.runTicks) !== false);
+      // The browser tells of unhandled rejections in a task of its own, which this one follows.
+      await this.#nextTask();
+      for (let wait = this.#turn(hooks.step); wait; wait = this.#turn(hooks.step)) {
+        await operations.pause(wait.ms);
+        if (wait.ms === 0) await this.#nextTask();
+      }
+    }
+  }
+
+  /** Settles once all promise jobs have run. */
+  #nextTask(): Promise<unknown> {
+    return new Promise((resolve) => {
+      this.#tasks.port1.onmessage = resolve;
+      this.#tasks.port2.postMessage(null);
+    });
+  }
+
+  #turn<Result>(hook: () => Result): Result | undefined {
+    try {
+      return hook();
+    } catch (error) {
+      this.#hooks.onUncaught(error);
+      return undefined;
+    }
+  }
+
+  #call(name: string, args: unknown[]): unknown {
+    try {
+      return Reflect.apply((this.#system as System)[name as keyof System], undefined, args);
+    } catch (error) {
+      throw error instanceof SystemError ? Object.assign(new Error(error.message), { code: error.code }) : error;
+    }
+  }
+}

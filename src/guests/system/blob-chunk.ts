@@ -1,0 +1,50 @@
+// File contents that stay in a Blob until a program reads them.
+import type { Chunk } from '../../fs/content.ts';
+
+declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
+
+/** A read costs about as much as copying this many bytes, and a package's files lie side by side in their Blob. */
+const WINDOW_BYTES = 512 * 1024;
+const MAX_KEPT_BYTES = 48 * 2 ** 20;
+
+interface Window {
+  readonly blob: Blob;
+  readonly start: number;
+  readonly bytes: Uint8Array;
+}
+
+/** What was read lately, newest last. */
+const windows: Window[] = [];
+let keptBytes = 0;
+
+function windowOver(blob: Blob, first: number, end: number): Window {
+  const kept = windows.findLast(
+    (window) => window.blob === blob && window.start <= first && end <= window.start + window.bytes.length,
+  );
+  if (kept) return kept;
+  const start = first - (first % WINDOW_BYTES);
+  const bytes = new Uint8Array(
+    new FileReaderSync().readAsArrayBuffer(blob.slice(start, Math.ceil(end / WINDOW_BYTES) * WINDOW_BYTES)),
+  );
+  while (keptBytes > MAX_KEPT_BYTES) keptBytes -= windows.shift()?.bytes.length ?? 0;
+  keptBytes += bytes.length;
+  windows.push({ blob, start, bytes });
+  return { blob, start, bytes };
+}
+
+export class BlobChunk implements Chunk {
+  readonly size: number;
+  readonly #blob: Blob;
+  readonly #start: number;
+
+  constructor(blob: Blob, start: number, size: number) {
+    this.size = size;
+    this.#blob = blob;
+    this.#start = start;
+  }
+
+  get bytes(): Uint8Array {
+    const { start, bytes } = windowOver(this.#blob, this.#start, this.#start + this.size);
+    return bytes.subarray(this.#start - start, this.#start - start + this.size);
+  }
+}

@@ -1,0 +1,21 @@
+import { Line } from '../../kernel/syscalls/line.ts';
+import { type FrameStart, Mailbox } from '../../platform/mailbox.ts';
+import type { StartGuest } from './guest.ts';
+import { serveGuest } from './serve.ts';
+
+/** Makes the worker of a sandboxed frame a guest. Its program shares the worker's globals, so it serves one run. */
+export function serveFramedGuest(start: StartGuest): void {
+  function onFrameStart({ data }: MessageEvent<FrameStart>): void {
+    serveGuest(
+      data.line,
+      async () => start,
+      (port, onStart) => {
+        const line = new Line(port, onStart);
+        line.declareSingleUse(Mailbox.open(data));
+        return line;
+      },
+    );
+    data.line.start();
+  }
+  self.addEventListener('message', onFrameStart, { once: true });
+}
