@@ -1,7 +1,7 @@
 // `npm install`, `ci`, `uninstall` and `update`. Each is all or nothing.
 import { baseName, joinPath, relativePath, upwardsFrom } from '../../../fs/paths.ts';
 import { CommandError, type Process, type Task } from '../../../kernel/index.ts';
-import { type Counts, Installer } from './installer.ts';
+import { type Counts, Installer, RECORD } from './installer.ts';
 import { lockOf, readLock, sortedByName } from './lock.ts';
 import type { Options } from './options.ts';
 import {
@@ -97,8 +97,7 @@ class Job {
       else yield* resolver.resolve();
       tree.prune();
       const lock = lockOf(tree);
-      tree.addsWebAssembly = !options.packageLockOnly;
-      yield* resolver.resolve();
+      if (!options.packageLockOnly) yield* this.#addWebAssemblyBuilds(resolver);
       if (action === 'ci') changes.clear(tree.pathOf('node_modules'));
       const counts = options.packageLockOnly
         ? undefined
@@ -116,6 +115,15 @@ class Job {
     return flag || this.#settings.get(setting) === 'true';
   }
 
+  /** No lock file lists these, so those that are installed already stay as they are. */
+  *#addWebAssemblyBuilds(resolver: Resolver): Task {
+    const tree = this.#tree;
+    for (const [location, entry] of readLock(this.#proc.fs, tree.pathOf(RECORD)))
+      if (!tree.entries.has(location)) tree.entries.set(location, entry);
+    tree.addsWebAssembly = true;
+    yield* resolver.resolve();
+  }
+
   #installer(changes: Transaction): Installer {
     const { omit, include, production, silent, ignoreScripts } = this.#options;
     const skipsDev = production || this.#proc.env.get('NODE_ENV') === 'production';
@@ -130,10 +138,7 @@ class Job {
     const hasLock = fs.find(this.#lockPath) !== undefined;
     if (action === 'ci' && !hasLock)
       throw new CommandError('npm ci can only install with an existing package-lock.json. Run npm install first.');
-    for (const [location, entry] of readLock(
-      fs,
-      hasLock ? this.#lockPath : tree.pathOf('node_modules/.package-lock.json'),
-    ))
+    for (const [location, entry] of readLock(fs, hasLock ? this.#lockPath : tree.pathOf(RECORD)))
       tree.entries.set(location, entry);
     const linked = [...tree.entries].filter(([, { link }]) => link);
     for (const [location, { resolved = '' }] of linked) {

@@ -29,7 +29,7 @@ export interface InstallerOptions {
 export type Counts = Record<'added' | 'removed' | 'changed', number>;
 
 /** Says what is installed. npm has the same file. */
-const RECORD = 'node_modules/.package-lock.json';
+export const RECORD = 'node_modules/.package-lock.json';
 /** All that it does is look for the native part. */
 const FETCHES_NATIVE = /^napi-postinstall /;
 const BUILDS_NATIVE = /\b(node-gyp|node-pre-gyp|prebuild-install|cmake-js)\b/;

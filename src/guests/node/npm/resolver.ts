@@ -132,7 +132,8 @@ export class Resolver {
     const isDirect = isOwn(parent) && tree.edgesOf(parent).some((edge) => tree.find(parent, edge.name) === from);
     if (isDirect && !this.#forces)
       throw new CommandError(`${message}. Fix that, or use --force or --legacy-peer-deps.`);
-    this.#proc.warn(`warn ${message}`);
+    // The user has not asked for those builds, and can do nothing about their peers.
+    if (!tree.addsWebAssembly) this.#proc.warn(`warn ${message}`);
     this.#givenUp.add(`${from} ${name}`);
   }
 }

@@ -76,6 +76,8 @@ const members = {
   config: { target_defaults: {}, variables: {} },
   allowedNodeEnvironmentFlags: new Set(['--require', '-r', '--import', '--conditions', '-C', '--no-warnings']),
   noDeprecation: false,
+  /** Packages look here for the C library that their native part must suit. There is none. */
+  report: { getReport: () => ({ header: {}, sharedObjects: [] }) },
   platform: 'linux',
   arch: 'x64',
   execPath: '/usr/bin/node',
