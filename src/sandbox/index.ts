@@ -1,6 +1,6 @@
 export type { NetworkOptions } from '../kernel/host.ts';
 export type { Policy, PolicyRule } from '../kernel/policy.ts';
-export type { Completions } from '../shell/terminal-support.ts';
+export type { Completions } from '../shell/line-completion.ts';
 export { createSandbox, type FirstFile, type SandboxOptions } from './create.ts';
 export type { CommandContext, CommandOutcome, CustomCommand } from './custom-commands.ts';
 export type { DirectoryEntry, FileStats, SandboxFiles } from './files.ts';

@@ -1,4 +1,4 @@
-import type { Completions } from '../shell/terminal-support.ts';
+import type { Completions } from '../shell/line-completion.ts';
 import { compactBytes } from '../text/bytes.ts';
 import { encode } from '../text/codec.ts';
 import type { Core } from './host/core.ts';

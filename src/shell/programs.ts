@@ -22,7 +22,7 @@ import { withOption } from './state/options.ts';
 import type { Builtin, Shell } from './state/shell.ts';
 import { store } from './state/write.ts';
 
-const HARMLESS_LONG_OPTIONS = ['--norc', '--noprofile', '--login', '--noediting'];
+const HARMLESS_LONG_OPTIONS = ['--noprofile', '--login', '--noediting'];
 
 /** Runs a script as `bash -c` does. */
 export function runCommandString(sh: Shell, source: string): Task<number> {
@@ -50,6 +50,7 @@ function* runShell(proc: Process, manual: Manual): Task<number> {
   const args = proc.argv.slice(1);
   sh.scriptName = proc.argv[0];
   if (manual.name === 'sh') sh.options = withOption(withOption(sh.options, 'posix', true), 'xpg_echo', true);
+  let bashrc = manual.name === 'sh' ? undefined : `${proc.env.get('HOME')}/.bashrc`;
   while (/^--./.test(args[0])) {
     const [option] = args.splice(0, 1);
     if (option === '--version' || option === '--help') {
@@ -58,11 +59,14 @@ function* runShell(proc: Process, manual: Manual): Task<number> {
     }
     if (option === '--posix' || option === '--verbose')
       sh.options = withOption(sh.options, option === '--posix' ? 'posix' : 'verbose', true);
-    else if (option === '--rcfile' || option === '--init-file') args.shift();
+    else if (option === '--rcfile' || option === '--init-file') bashrc = args.shift();
+    else if (option === '--norc') bashrc = undefined;
     else if (!HARMLESS_LONG_OPTIONS.includes(option)) throw new CommandError(`${option}: invalid option`, 2);
   }
   const { operands, others } = parseInvocation(sh, args);
-  sh.interactive = others.includes('i');
+  const readsInput = !others.includes('c') && (others.includes('s') || operands.length === 0);
+  const isAtTerminal = readsInput && [0, 2].every((fd) => proc.fds.find(fd)?.terminal);
+  sh.interactive = isAtTerminal || others.includes('i');
   if (sh.interactive) sh.options = withOption(sh.options, 'expand_aliases', true);
   const startupFile = proc.env.get('BASH_ENV');
   if (startupFile && proc.fs.find(startupFile))
@@ -74,10 +78,12 @@ function* runShell(proc: Process, manual: Manual): Task<number> {
     sh.args = operands.slice(2);
     return yield* runCommandString(sh, operands[0]);
   }
-  if (others.includes('s') || operands.length === 0) {
+  if (readsInput) {
     sh.mode = 's';
     sh.args = operands;
-    return yield* runToExit(sh, () => runStandardInput(sh));
+    if (!isAtTerminal) return yield* runToExit(sh, () => runStandardInput(sh));
+    const { runInteractively } = yield* proc.await(import('./interactive.ts'));
+    return yield* runToExit(sh, () => runInteractively(sh, bashrc));
   }
   const source = yield* readScript(proc, operands[0]);
   sh.scriptName = operands[0];

@@ -1,4 +1,5 @@
 import type { Sandbox, ShellOptions, TerminalSession } from '../sandbox/index.ts';
+import { singleQuote } from '../text/quote.ts';
 import { Display, type Screen } from './display.ts';
 import { asPlainText, EscapeFilter } from './escapes.ts';
 import { History } from './history.ts';
@@ -15,7 +16,13 @@ export interface AttachOptions extends ShellOptions {
   readonly onExit?: (status: number) => void;
 }
 
-const SETUP = " alias ls='ls --color=auto' grep='grep --color=auto' ll='ls -l'";
+/** The space at the start keeps it out of the history. */
+const setUpWith = (history: readonly string[]): string =>
+  [
+    " alias ls='ls --color=auto' grep='grep --color=auto' ll='ls -l'",
+    ...history.map((line) => `history -s -- ${singleQuote(line)}`),
+    'if [ -f ~/.bashrc ]; then . ~/.bashrc; fi',
+  ].join('\n');
 const BRACKETED_PASTE = '\x1b[?2004';
 /** Output that comes while a line is being edited is shown by whole lines, or after this long. */
 const PARTIAL_LINE_MS = 100;
@@ -48,6 +55,8 @@ export class AttachedTerminal {
   /** Holds the line that is being typed for a program. */
   #programInput = new ProgramInput();
   #reading: InputMode | undefined;
+  /** The last program to read wanted no echo, so what is typed ahead may be a password too. */
+  #isInputHidden = false;
   #running = false;
   #disposed = false;
   #partialLine = '';
@@ -67,6 +76,7 @@ export class AttachedTerminal {
       onOutput: (text) => this.#show(this.#filter.pass(text)),
       onReading: (mode) => {
         this.#reading = mode;
+        this.#isInputHidden = !mode.echo;
         this.#wake?.();
       },
     });
@@ -119,8 +129,9 @@ export class AttachedTerminal {
       if (!this.#running || (key.name !== 'ctrl-c' && key.name !== 'ctrl-z')) this.#keys.push(key);
       else {
         this.#keys = [];
-        this.#programInput = new ProgramInput();
-        void this.#display.print(asPlainText(key.raw));
+        const typed = this.#isInputHidden ? '' : this.#programInput.unsent([]).join('');
+        this.#programInput.clear();
+        void this.#display.print(typed + asPlainText(key.raw));
         this.#session.signal(key.name === 'ctrl-c' ? 'SIGINT' : 'SIGTSTP');
       }
     }
@@ -136,7 +147,12 @@ export class AttachedTerminal {
     if (end === 0) return;
     const printed = this.#display.print(all.slice(0, end));
     this.#prompt?.draw();
+    this.#drawUnsent();
     await printed;
+  }
+
+  #drawUnsent(): void {
+    if (this.#running && !this.#isInputHidden) this.#display.drawInPlace(...this.#programInput.unsent(this.#keys));
   }
 
   #somethingHappens(): Promise<void> {
@@ -146,7 +162,7 @@ export class AttachedTerminal {
   }
 
   async #serve(): Promise<void> {
-    let status = await this.#session.run(SETUP);
+    let status = await this.#run(setUpWith(this.#history.lines));
     const { onExit, onHistory } = this.#options;
     while (!this.#disposed) {
       const { command, isQueued } = await this.#readCommand();
@@ -187,6 +203,7 @@ export class AttachedTerminal {
     this.#filter.marksPastes = false;
     this.#running = true;
     this.#reading = undefined;
+    this.#isInputHidden = false;
     const finished = this.#session.run(command).finally(() => {
       this.#running = false;
       this.#wake?.();
@@ -195,6 +212,7 @@ export class AttachedTerminal {
       const mode = this.#reading as InputMode | undefined;
       const key = mode && this.#keys.shift();
       if (!key) {
+        this.#drawUnsent();
         await this.#somethingHappens();
         continue;
       }
@@ -204,6 +222,7 @@ export class AttachedTerminal {
       this.#reading = undefined;
       this.#session.write(sent);
     }
+    this.#display.drawInPlace('', '');
     return finished;
   }
 }

@@ -1,41 +1,60 @@
-import { displayWidth } from '../text/width.ts';
 import { asPlainText } from './escapes.ts';
+import { History } from './history.ts';
 import { type Key, PASTE_END, PASTE_START } from './keys.ts';
+import { Line } from './line.ts';
 
 export interface InputMode {
   readonly echo: boolean;
   readonly byLine: boolean;
 }
 
-/** What a terminal driver does for a program that reads: it echoes, and lets a line be corrected before it is sent. */
-export class ProgramInput {
-  #line = '';
+const textOf = ({ name, raw }: Key): string =>
+  name === 'enter' ? '\n' : name === undefined || name === 'tab' ? raw : '';
+const shown = (text: string): string => asPlainText(text).replaceAll('\t', '    ');
 
-  /** Gives what to show, and what to send if anything: `null` is the end of input. */
-  press(
-    { name, raw }: Key,
-    { echo, byLine }: InputMode,
-    marksPastes = false,
-  ): { echoed: string; sent?: string | null } {
-    const text = name === 'enter' ? '\n' : name === undefined || name === 'tab' ? raw : '';
-    const echoed = echo ? asPlainText(text) : '';
+/** The input of a program that reads: it is echoed, and a line can be edited or taken from earlier ones before it is sent. */
+export class ProgramInput {
+  readonly #line = new Line();
+  readonly #history = new History([]);
+
+  /** Gives what to show for good, and what to send if anything: `null` is the end of input. */
+  press(key: Key, { echo, byLine }: InputMode, marksPastes = false): { echoed: string; sent?: string | null } {
+    const line = this.#line;
+    const { name, raw } = key;
+    const send = (text: string): { echoed: string; sent: string } => ({
+      echoed: echo ? asPlainText(text) : '',
+      sent: text,
+    });
     // A program that edits lines itself gets Ctrl-D as a key, and several lines at once only from a paste.
-    if (!byLine && marksPastes && name === undefined && text.includes('\n'))
-      return { echoed, sent: PASTE_START + text + PASTE_END };
-    if (name === 'ctrl-d' && byLine) return { echoed, sent: this.#take(this.#line.length) || null };
-    if (!byLine) return { echoed, sent: text || raw };
-    if (name === 'backspace' || name === 'ctrl-u' || name === 'ctrl-w') {
-      const [erased = ''] = { backspace: /.$/su, 'ctrl-u': /.*/s, 'ctrl-w': /\S*\s*$/ }[name].exec(this.#line) ?? [];
-      this.#line = this.#line.slice(0, this.#line.length - erased.length);
-      return { echoed: echo ? '\b \b'.repeat(displayWidth(erased)) : '' };
-    }
-    this.#line += text;
-    return { echoed, sent: this.#take(this.#line.lastIndexOf('\n') + 1) || undefined };
+    if (!byLine && marksPastes && name === undefined && raw.includes('\n'))
+      return { ...send(raw), sent: PASTE_START + raw + PASTE_END };
+    if (!byLine) return textOf(key) ? send(textOf(key)) : { echoed: '', sent: raw };
+    if (name === 'ctrl-d' && line.text === '') return { echoed: '', sent: null };
+    if (name === 'ctrl-d' && line.cursor === line.text.length) return send(this.#take(line.text.length));
+    if (name === 'up' || name === 'down') line.set(this.#history.step(name === 'up' ? -1 : 1, line.text));
+    else if (name === 'enter') line.set(`${line.text}\n`);
+    else line.edit(name === 'tab' ? { raw } : key);
+    const whole = this.#take(line.text.lastIndexOf('\n') + 1);
+    if (whole === '') return { echoed: '' };
+    if (echo) this.#history.add(whole.slice(0, -1));
+    return send(whole);
+  }
+
+  /** What is typed and not sent, before and after the cursor. `ahead` are the keys that no program has asked for yet. */
+  unsent(ahead: readonly Key[]): [string, string] {
+    const line = Object.assign(new Line(), this.#line);
+    for (const key of ahead) line.edit(textOf(key) ? { raw: textOf(key) } : key);
+    return [shown(line.text.slice(0, line.cursor)), shown(line.text.slice(line.cursor))];
+  }
+
+  /** Drops the half-typed line, as Ctrl-C does. */
+  clear(): void {
+    this.#line.set('');
   }
 
   #take(length: number): string {
-    const taken = this.#line.slice(0, length);
-    this.#line = this.#line.slice(length);
-    return taken;
+    const { text } = this.#line;
+    if (length > 0) this.#line.set(text.slice(length));
+    return text.slice(0, length);
   }
 }

@@ -100,9 +100,9 @@ export class Prompt {
 
   async #complete(columns: number): Promise<void> {
     const line = this.#line;
-    const { start, words } = await this.#session.complete(line.text.slice(0, line.cursor));
+    const { start, words, closingQuote = '' } = await this.#session.complete(line.text.slice(0, line.cursor));
     if (words.length === 0) return;
-    const common = words.length === 1 && !words[0].endsWith('/') ? `${words[0]} ` : commonStart(words);
+    const common = words.length === 1 && !words[0].endsWith('/') ? `${words[0]}${closingQuote} ` : commonStart(words);
     if (words.length === 1 || common.length > line.cursor - start) return line.replace(start, line.cursor, common);
     const names = words.slice(0, MAX_LISTED).map((word) => asPlainText(word.replace(/^.*\/(?=.)/, '')));
     const more = words.length > names.length ? `… and ${words.length - names.length} more\n` : '';

@@ -1,8 +1,8 @@
 import { CommandError, defineCommand, UsageError } from '../../kernel/index.ts';
 
-const SIZES = new Map([
-  ['cols', { variable: 'COLUMNS', usual: 80 }],
-  ['lines', { variable: 'LINES', usual: 24 }],
+const SIZES = new Map<string, { variable: string; field: 'columns' | 'rows'; usual: number }>([
+  ['cols', { variable: 'COLUMNS', field: 'columns', usual: 80 }],
+  ['lines', { variable: 'LINES', field: 'rows', usual: 24 }],
 ]);
 
 const color = (ground: number, number: number): string =>
@@ -60,7 +60,9 @@ ${[...SEQUENCES.keys()].join(' ')}`,
     const extra = numbers.find((text) => !/^\d+$/.test(text));
     if (extra !== undefined) throw new UsageError(`one capability at a time: '${extra}'`);
     const size = SIZES.get(name);
-    if (size) return proc.stdout.print(`${Number(proc.env.get(size.variable)) || size.usual}\n`);
+    const terminal = [1, 2, 0].map((fd) => proc.fds.find(fd)?.terminal).find(Boolean);
+    if (size)
+      return proc.stdout.print(`${Number(proc.env.get(size.variable)) || terminal?.[size.field] || size.usual}\n`);
     if (name === 'colors') return proc.stdout.print(`${type === 'dumb' ? -1 : type.includes('256') ? 256 : 8}\n`);
     const sequence = SEQUENCES.get(name);
     if (!sequence) throw new CommandError(`unknown terminfo capability '${name}'`, 4);

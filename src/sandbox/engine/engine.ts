@@ -14,10 +14,11 @@ import { DEFAULT_ENV, Kernel } from '../../kernel/kernel.ts';
 import { parseSignal, SIGKILL, SIGTERM } from '../../kernel/signals.ts';
 import { andThen } from '../../kernel/task.ts';
 import { signalTree } from '../../shell/builtins/jobs.ts';
+import type { Completions } from '../../shell/line-completion.ts';
 import { SHELL_FAMILY } from '../../shell/programs.ts';
 import { Session } from '../../shell/session.ts';
 import { isIncomplete } from '../../shell/syntax/fragments.ts';
-import { type Completions, completeLine, preparePrompt } from '../../shell/terminal-support.ts';
+import { preparePrompt } from '../../shell/terminal-support.ts';
 import type { MountTable } from '../mounts/mount-table.ts';
 import type { ConflictChoice, MountRequest, PendingChange, WriteBackReport } from '../mounts/protocol.ts';
 import {
@@ -318,7 +319,8 @@ export class Engine {
     });
   }
 
-  complete(shell: number, line: string): Completions {
+  async complete(shell: number, line: string): Promise<Completions> {
+    const { completeLine } = await import('../../shell/line-completion.ts');
     return completeLine(this.#shell(shell).session.shell, line);
   }
 

@@ -16,6 +16,7 @@ import { runCommandString } from '../../shell/programs.ts';
 import { runInSession, startJob } from '../../shell/session.ts';
 import { createShell } from '../../shell/startup.ts';
 import type { Shell } from '../../shell/state/shell.ts';
+import { noteTerminalSize } from '../../shell/terminal-support.ts';
 import { NO_BYTES } from '../../text/bytes.ts';
 import { singleQuote } from '../../text/quote.ts';
 import type { RunRequest } from '../protocol.ts';
@@ -57,6 +58,7 @@ export function* runTurn(
     return 1;
   } else if (gone) sh.report(`${gone} is gone. The shell is now in ${sh.directory}`);
   if (sh.proc.call.terminal && /^\S/.test(script)) sh.history = [...sh.history.slice(-999), script.trimEnd()];
+  noteTerminalSize(sh);
   if (log === undefined) return yield* runInSession(sh, script);
   const file: OpenFile = yield* settle(openFile(sh.proc, log, FOR_WRITING));
   onJob(startJob(sh, script, streamOf(NO_BYTES), file).pid);

@@ -1,6 +1,6 @@
 import { PARK, type Process, type Task } from '../../kernel/index.ts';
 import { describeSignal, SIGINT, SIGPIPE, SIGTSTP } from '../../kernel/signals.ts';
-import type { Shell } from '../state/shell.ts';
+import { BREAK, type Shell } from '../state/shell.ts';
 import { printCommand } from '../syntax/print.ts';
 import { isDoomed, runSignalTraps } from './traps.ts';
 
@@ -15,6 +15,8 @@ export function* waitForeground(sh: Shell, children: readonly Process[], describ
         if (child.stopped && sh.interactive) {
           const { id } = sh.jobs.add(children, text, sh.options.pipefail);
           sh.proc.printError(`\n[${id}]+  Stopped                 ${text()}\n`);
+          // As in bash, the loops around a stopped command end.
+          if (sh.loopDepth > 0) Object.assign(sh, { jump: BREAK, jumpLoops: sh.loopDepth });
           return children.map(() => 128 + SIGTSTP);
         }
         if (isDoomed(sh)) yield* runSignalTraps(sh);

@@ -1,7 +1,7 @@
 import { Termination } from '../../kernel/errors.ts';
 import { call, type Task } from '../../kernel/index.ts';
-import { parseSignal, SIGNAL_NAMES } from '../../kernel/signals.ts';
-import { ShellExit } from '../state/errors.ts';
+import { parseSignal, SIGINT, SIGNAL_NAMES } from '../../kernel/signals.ts';
+import { LineInterrupted, ShellExit } from '../state/errors.ts';
 import { NO_JUMP, type Shell, withEntry } from '../state/shell.ts';
 
 /** The signals that an EXIT trap must see before they end the shell: HUP, INT, USR1, USR2, PIPE, ALRM and TERM. */
@@ -55,6 +55,7 @@ export function* runSignalTraps(sh: Shell): Task {
   while (caughtSignals.length > 0 && !isRunning(sh, nameOf(caughtSignals[0]))) {
     const [signal] = caughtSignals.splice(0, 1);
     if (sh.traps.has(nameOf(signal))) yield* runTrap(sh, nameOf(signal));
+    else if (signal === SIGINT && sh.interactive && sh.mode === 's') throw new LineInterrupted();
     else if (ENDING_SIGNALS.includes(signal)) {
       yield* runExitTrap(sh, sh.status);
       throw new Termination(signal);

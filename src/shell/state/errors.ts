@@ -21,3 +21,6 @@ export class ShellExit {
     this.status = status;
   }
 }
+
+/** Ctrl-C has ended the line of an interactive shell, which goes on with the next. */
+export class LineInterrupted {}
