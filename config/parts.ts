@@ -2,13 +2,10 @@
 // code ships as ready files, "parts", that their bundler sees only as URLs and copies under names of its own.
 // Parts therefore cannot import each other by path: they ask a loader, which has the URLs from `table.js`.
 import { basename } from 'node:path';
-import { defineConfig, type Plugin, type Rolldown } from 'vite';
+import { defineConfig, type ESTree, type Plugin, parseAst, type Rolldown } from 'vite';
 import { libraryConfig } from './library.ts';
 
 const LOAD = 'globalThis.__tabshellPart';
-const STATIC_IMPORT = /\bimport\s*(?:\{([^}]*)\}\s*from\s*)?["']\.\/([^"']+)["'];?/g;
-const RE_EXPORT = /\bexport\s*\{([^}]*)\}\s*from\s*(["']\.\/[^"']+["']);?/g;
-const EXPORT = /\bexport\s*\{([^}]*)\};?/g;
 const DYNAMIC_IMPORT = /\bimport\(\s*["'`]\.\/([^"'`]+)["'`]\s*\)/g;
 /** Nearly every session runs cat, head or wc early on, so they need not cost a round trip of their own. */
 const COMMON_FAMILY = '/src/commands/text/index.ts';
@@ -18,31 +15,9 @@ type Chunks = ReadonlyMap<string, Rolldown.OutputChunk>;
 const importsOf = (chunks: Chunks, name: string): string[] =>
   chunks.get(name)?.imports.map((file) => basename(file)) ?? [];
 
-/** The pairs in `a as b, c`. */
-const namesIn = (list: string): string[][] => list.split(',').map((item) => item.trim().split(/\s+as\s+/));
-
 function allImports(chunks: Chunks, name: string, path: readonly string[] = []): string[] {
   if (path.includes(name)) throw new Error(`Parts would wait for each other: ${[...path, name].join(' -> ')}`);
   return [...new Set(importsOf(chunks, name).flatMap((one) => [one, ...allImports(chunks, one, [...path, name])]))];
-}
-
-function splitReExport(_all: string, list: string, file: string): string {
-  const names = namesIn(list);
-  const imports = names.map(([name, as = name]) => `${name} as $$${as}`);
-  return `import{${imports}}from${file};export{${names.map(([name, as = name]) => `$$${as} as ${as}`)}};`;
-}
-
-function linkThroughLoader(code: string): string {
-  const linked = code
-    .replace(RE_EXPORT, splitReExport)
-    .replace(
-      STATIC_IMPORT,
-      (_all, names = '', file) => `const{${names.replace(/\s+as\s+/g, ':')}}=await ${LOAD}("${file}");`,
-    )
-    .replace(DYNAMIC_IMPORT, `${LOAD}("$1")`);
-  const left = /.{0,60}\bfrom\s*["']\.\/[\w.-]+\.js["']/.exec(linked);
-  if (left) throw new Error(`A part has a kind of import that cannot be linked: ${left}`);
-  return linked;
 }
 
 /** Each part's URL, and the rows of all that it imports. */
@@ -52,26 +27,42 @@ function tableSource(chunks: Chunks): string {
     (name) =>
       `  "${name}": [${urlOf(name)}, ${JSON.stringify(allImports(chunks, name).map((one) => names.indexOf(one)))}],`,
   );
-  return `export const listParts = () => ({\n${rows.join('\n')}\n});\n`;
+  return `import { locate } from "./locate.js";\nexport const listParts = () => ({\n${rows.join('\n')}\n});\n`;
 }
 
-const urlOf = (name: string): string => `new URL("./${name}?no-inline", import.meta.url).href`;
+const urlOf = (name: string): string => `locate(new URL("./${name}?no-inline", import.meta.url).href)`;
 
 /** Expects the table in `parts`. What a part imports is fetched beside it, not after it. */
-const LOADER = `const inlined = {};
-const fetchPart = (name) => inlined[name] ?? import(/* @vite-ignore */ /* webpackIgnore: true */ parts[name][0]);
-${LOAD} = (name) => inlined[name] ?? Promise.all([name, ...parts[name][1].map((row) => Object.keys(parts)[row])].map(fetchPart)).then(([part]) => part);
+const LOADER = `const inlined = {}, started = {};
+const fetchPart = async (name) => inlined[name] ?? (await import(/* @vite-ignore */ /* webpackIgnore: true */ parts[name][0])).default;
+${LOAD} = (name) => started[name] ??= inlined[name]?.() ?? Promise.all([name, ...parts[name][1].map((row) => Object.keys(parts)[row])].map(fetchPart))
+  .then(([run]) => run(), (error) => { delete started[name]; throw error; });
 `;
 
-/** A linked part as a statement that runs it. */
-function inline(name: string, { code, exports }: Rolldown.OutputChunk): string {
+const nameOf = (node: ESTree.ModuleExportName): string => (node.type === 'Identifier' ? node.name : node.value);
+const loading = ({ value }: ESTree.StringLiteral): string => `await ${LOAD}("${basename(value)}")`;
+
+function importedName(specifier: ESTree.ImportDeclarationSpecifier): string {
+  if (specifier.type !== 'ImportSpecifier') throw new Error('A part has a kind of import that cannot be linked');
+  return nameOf(specifier.imported);
+}
+
+/**
+ * A part as a function that gets its imports from the loader and gives its exports. As a module it would need a
+ * top-level await, which webpack's minifier refuses.
+ */
+function asFunction(name: string, { code, exports }: Rolldown.OutputChunk): string {
   const fields: string[] = [];
-  const body = code.replace(EXPORT, (_all, list: string) => {
-    for (const [local, as = local] of namesIn(list)) fields.push(`${as}:${local}`);
+  const statements = parseAst(code).body.map((node) => {
+    if (node.type === 'ImportDeclaration')
+      return `const{${node.specifiers.map((one) => `${importedName(one)}:${one.local.name}`)}}=${loading(node.source)};`;
+    if (node.type !== 'ExportNamedDeclaration') return code.slice(node.start, node.end);
+    const from = node.source ? `(${loading(node.source)}).` : '';
+    for (const { exported, local } of node.specifiers) fields.push(`${nameOf(exported)}:${from}${nameOf(local)}`);
     return '';
   });
-  if (fields.length !== exports.length) throw new Error(`${name} has a kind of export that cannot be inlined`);
-  return `inlined["${name}"] = (async function () {${body}\nreturn {${fields}};})();\n`;
+  if (fields.length !== exports.length) throw new Error(`${name} has a kind of export that cannot be linked`);
+  return `(async function () {${statements.join('').replace(DYNAMIC_IMPORT, `${LOAD}("$1")`)}\nreturn {${fields}};})`;
 }
 
 /** A worker has the parts that it starts with in its own file, which saves a round of fetches. The table comes by message. */
@@ -80,16 +71,32 @@ function workerSource(chunks: Chunks, first: readonly string[]): string {
   const names = [...new Set(first.flatMap(inOrder))];
   return `let parts;
 addEventListener("message", (event) => { parts = event.data; event.stopImmediatePropagation(); }, { once: true });
-${LOADER}${names.map((name) => inline(name, chunks.get(name) as Rolldown.OutputChunk)).join('')}
-Promise.all(Object.values(inlined)).catch(reportError);
+${LOADER}${names.map((name) => `inlined["${name}"] = ${chunks.get(name)?.code};\n`).join('')}
+Promise.all(Object.keys(inlined).map(${LOAD})).catch(reportError);
 `;
 }
 
-/** A bundler takes these URLs for plain files, as they are not written inside `new Worker`. */
-const WORKERS = `import { listParts } from "./table.js";
-const urls = { engine: ${urlOf('engine-worker.js')}, guest: ${urlOf('guest-worker.js')} };
+/** Makes the URL of a part or an asset absolute. `relocate` names the library's real folder: see browser.ts. */
+const LOCATE = `let library;
+export const relocate = (url) => { library = url; };
+export function locate(url) {
+  const [, name] = /([^/?]*)(\\?.*)?$/.exec(url);
+  return (library ? new URL((name.endsWith(".js") ? "parts/" : "assets/") + name, library) : new URL(url, location.href)).href;
+}
+`;
+
+/**
+ * A bundler takes these URLs for plain files, as they are not written inside `new Worker`. A worker cannot start from
+ * another origin, such as a CDN, but it can import from there.
+ */
+const WORKERS = `import { locate } from "./locate.js";
+import { listParts } from "./table.js";
+const stubs = {};
 export function createWorker(kind) {
-  const worker = new Worker(urls[kind], { type: "module" });
+  let url = kind === "engine" ? ${urlOf('engine-worker.js')} : ${urlOf('guest-worker.js')};
+  if (new URL(url).origin !== location.origin)
+    url = stubs[url] ??= URL.createObjectURL(new Blob(["import " + JSON.stringify(url)], { type: "text/javascript" }));
+  const worker = new Worker(url, { type: "module" });
   worker.postMessage(listParts());
   return worker;
 }
@@ -111,7 +118,7 @@ const parts = (): Plugin => ({
           file.type === 'chunk' ? [[basename(file.fileName), file] as const] : [],
         ),
       );
-      for (const chunk of chunks.values()) chunk.code = linkThroughLoader(chunk.code);
+      for (const [name, chunk] of chunks) chunk.code = asFunction(name, chunk);
       const common = [...chunks]
         .filter(([, chunk]) => chunk.facadeModuleId?.endsWith(COMMON_FAMILY))
         .map(([name]) => name);
@@ -121,7 +128,9 @@ const parts = (): Plugin => ({
         'guest-worker.js': workerSource(chunks, ['guest.js']),
         'workers.js': WORKERS,
         'same-thread.js': SAME_THREAD,
+        'locate.js': LOCATE,
       };
+      for (const chunk of chunks.values()) chunk.code = `export default ${chunk.code};\n`;
       for (const [name, source] of Object.entries(files))
         this.emitFile({ type: 'asset', fileName: `parts/${name}`, source });
     },

@@ -10,6 +10,12 @@ export class CommandError extends Error {
   }
 }
 
+/** Why code did not load. A download that fails gives a `TypeError`, whose message says nothing of the remedy. */
+export const describeLoadFailure = (error: Error): string =>
+  error instanceof TypeError
+    ? `${error.message}. Check the network, or reload the page if its site has been updated`
+    : error.message;
+
 /** A wrong command line. The message is followed by a pointer to `--help`. */
 export class UsageError extends CommandError {}
 

@@ -6,7 +6,7 @@ import { encode } from '../text/codec.ts';
 import type { Call } from './call.ts';
 import { withContents } from './contents.ts';
 import { Descriptors } from './descriptors.ts';
-import { CommandError, describeUnexpected, Termination, WriteError } from './errors.ts';
+import { CommandError, describeLoadFailure, describeUnexpected, Termination, WriteError } from './errors.ts';
 import { Input } from './input.ts';
 import type { Kernel } from './kernel.ts';
 import { FOR_READING, FOR_WRITING, openFile } from './open.ts';
@@ -223,7 +223,9 @@ export class Process extends Thread {
     try {
       return yield* this.await(this.kernel.programs.load(name));
     } catch (error) {
-      throw error instanceof Error ? new CommandError(`cannot load the program: ${error.message}`, 126) : error;
+      throw error instanceof Error
+        ? new CommandError(`cannot load the program: ${describeLoadFailure(error)}`, 126)
+        : error;
     } finally {
       this.loading = false;
     }

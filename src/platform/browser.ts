@@ -11,8 +11,11 @@ export const platform: Platform = {
   startInFrame: async (script, onFailure) => (await import('./frame.ts')).startInFrame(script, onFailure),
   parentEndpoint: () => self as unknown as Worker,
   async loadAsset(url, onProgress) {
-    const { ok, status, headers, body } = await fetch(url);
-    if (!ok || !body) throw new Error(`${url} gave HTTP status ${status}`);
+    const { ok, status, statusText, headers, body } = await fetch(url);
+    // A host that has lost a file may answer with its front page.
+    if (status === 404 || (ok && headers.get('content-type')?.startsWith('text/html')))
+      throw new TypeError(`${url} is not on the server`);
+    if (!ok || !body) throw new Error(`${statusText || 'its download failed'} (HTTP status ${status})`);
     const total = headers.has('content-encoding') ? 0 : Number(headers.get('content-length'));
     const reader = body.getReader();
     const blocks: Uint8Array[] = [];

@@ -15,10 +15,11 @@ const GUEST_STACK_MIB = 64;
 
 export const platform: Platform = {
   startWorker(kind, onFailure) {
-    const file = `${kind}-worker.js`;
     const resourceLimits = kind === 'guest' ? { stackSizeMb: GUEST_STACK_MIB } : undefined;
+    // Next.js follows `new Worker` and `new URL(…, import.meta.url)`, even for a page's code, and fails on these.
+    const file = new URL(import.meta.url.replace(/[^/]*$/, `${kind}-worker.js`));
     // The host's own flags, such as --input-type, would break a worker that is a file.
-    const worker = new Worker(new URL(file, import.meta.url), { execArgv: [], resourceLimits });
+    const worker: Worker = Reflect.construct(Worker, [file, { execArgv: [], resourceLimits }]);
     worker.on('error', (error) => onFailure(error.message));
     worker.on('exit', (code) => onFailure(`it exited with code ${code}`));
     return {

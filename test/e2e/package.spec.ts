@@ -88,3 +88,12 @@ test('it runs in a built Vite app, and loads little up to a first result', async
   expect(await run(`${PIPELINE}; python3 -c 'print(4)'`)).toBe('1+2+3\n4\n');
   expect(await run(PIPELINE, { worker: false })).toBe('1+2+3\n');
 });
+
+test('it runs as a plain module from another origin, as from a CDN', async ({ page, keep }) => {
+  const headers = { 'access-control-allow-origin': '*' };
+  const cdn = await keep(serveStatic(join(consumer.root, 'node_modules/tabshell'), { headers }));
+  const script = APP.replace("'tabshell'", `'${cdn.url}dist/lib/browser/index.js'`);
+  const { url } = await keep(serveStatic(null, { pages: { '/': `<script type="module">${script}</script>` } }));
+  const run = await openApp(page, url.replace('localhost', '127.0.0.1'));
+  expect(await run(PIPELINE)).toBe('1+2+3\n');
+});

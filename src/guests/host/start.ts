@@ -1,4 +1,5 @@
 import { platform } from '#platform';
+import { describeLoadFailure } from '../../kernel/errors.ts';
 import type { WorkerHandle } from '../../platform/platform.ts';
 import type { Assets, Boot, Booted, RuntimeProgress } from '../protocol.ts';
 import { loadAssets, loadManifest } from './assets.ts';
@@ -39,7 +40,7 @@ export async function startGuest(
   update({});
   const onFailure = (cause: string): void => fail(explain(cause));
   const giveUp = (error: Error): never => {
-    throw new Error(explain(error.message));
+    throw new Error(explain(describeLoadFailure(error)));
   };
   const framed = await startFramed(name, onFailure).catch(giveUp);
   const assets: Assets = framed
