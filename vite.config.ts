@@ -1,10 +1,10 @@
 // The site. The library's and the offline file's builds are in config/.
 import { defineConfig } from 'vite';
-import { widget } from './config/faces.ts';
+import { widget, withoutSameThread } from './config/faces.ts';
 import { insideWorker } from './config/inside-worker.ts';
-import { outputNames, pwa } from './config/pwa.ts';
 import { pythonFiles } from './config/python/plugin.ts';
 import { scripts } from './config/script.ts';
+import { outputNames, serviceWorker } from './config/service-worker.ts';
 
 /** WebContainer needs the first two; the third lets other sites embed the widget. web/public/ has them for static hosts. */
 const headers = {
@@ -17,7 +17,7 @@ export default defineConfig({
   base: './',
   publicDir: 'web/public',
   resolve: { tsconfigPaths: true },
-  plugins: [scripts(), pythonFiles(), widget(), pwa()],
+  plugins: [scripts(), pythonFiles(), withoutSameThread(), widget(), serviceWorker()],
   worker: { format: 'es', plugins: insideWorker, rolldownOptions: { output: outputNames } },
   // Found late, a worker's dependency would make the dev server reload the page.
   optimizeDeps: {

@@ -4,8 +4,8 @@ import { build, type Plugin, type Rolldown } from 'vite';
 export const withFace = (html: string, face: string): string =>
   html.replace('data-face="playground"', `data-face="${face}"`);
 
-async function buildEmbedScript(): Promise<string> {
-  const lib = { entry: 'web/widget/embed.ts', formats: ['iife' as const], name: 'tabshellEmbed' };
+export async function buildClassicScript(entry: string): Promise<string> {
+  const lib = { entry, formats: ['iife' as const], name: 'tabshellScript' };
   const [{ output }] = (await build({
     configFile: false,
     publicDir: false,
@@ -14,6 +14,16 @@ async function buildEmbedScript(): Promise<string> {
   })) as Rolldown.RolldownOutput[];
   return output[0].code;
 }
+
+const buildEmbedScript = (): Promise<string> => buildClassicScript('web/widget/embed.ts');
+
+/** A page always runs the engine in a worker, so it needs no second copy of the shell and the commands. */
+export const withoutSameThread = (): Plugin => ({
+  name: 'tabshell:without-same-thread',
+  apply: 'build',
+  enforce: 'pre',
+  load: (id) => (id.endsWith('/engine/server.ts') ? 'export const createServer = undefined;' : undefined),
+});
 
 export const widget = (): Plugin => ({
   name: 'tabshell:widget',

@@ -1,5 +1,7 @@
+import { statSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
-import { App, expect, test } from './support/site.ts';
+import { build } from 'vite';
+import { App, entryOf, expect, expectSaved, test } from './support/site.ts';
 
 const TOOLS = `echo '{"a":1}' | jq .a | awk '{ print $1 + 1 }' | gzip | gunzip; git init -q r && git -C r status -sb`;
 const RUNTIMES = `python3 -c 'print(1)'; sqlite3 :memory: 'select 2'; node -p 3`;
@@ -7,45 +9,84 @@ const RUNTIMES = `python3 -c 'print(1)'; sqlite3 :memory: 'select 2'; node -p 3`
 test.describe('the installed site', () => {
   test.use({ serviceWorkers: 'allow' });
 
-  async function cutNetwork(app, site) {
-    site.close();
-    await app.page.context().setOffline(true);
-    await app.open(site.url);
-  }
-
-  test('loads with the network cut, with every command but the large runtimes', async ({ app, site }) => {
-    await app.page.waitForFunction(() => navigator.serviceWorker.controller);
-    const { errors, data } = await (await app.page.context().newCDPSession(app.page)).send('Page.getAppManifest');
-    expect([errors, JSON.parse(data).display]).toEqual([[], 'standalone']);
-    expect(site.requests.filter((path) => path.includes('/runtime-') || !path.startsWith('/some/path/'))).toEqual([]);
-    await cutNetwork(app, site);
-    expect((await app.exec(TOOLS)).output).toMatch(/^2\n## No commits yet/);
-    expect(await app.exec('python3 -c pass')).toMatchObject({
-      exitCode: 126,
-      stderr: expect.stringContaining('python'),
+  test('follows a deploy, keeps work and what was saved, and loads with the network cut', async ({
+    app,
+    site,
+    context,
+  }, testInfo) => {
+    const { page } = app;
+    const next = testInfo.outputPath('next');
+    const rolldownOptions = { output: { hashCharacters: 'hex' } };
+    const building = build({
+      logLevel: 'error',
+      build: { outDir: next, rolldownOptions },
+      worker: { rolldownOptions },
     });
-    await app.button('Analyse a log').click();
-    await expect(app.conversation).toContainText('was down from');
+    await app.exec('echo kept > work.txt; sqlite3 :memory: "select 1"');
+    await expectSaved(app, /sqlite3: saved/);
+    const { errors, data } = await (await context.newCDPSession(page)).send('Page.getAppManifest');
+    expect([errors, JSON.parse(data).display]).toEqual([[], 'standalone']);
+    expect(site.requests.filter((path) => /\/runtime-(?!sqlite)/.test(path) || !path.startsWith('/some/path'))).toEqual(
+      [],
+    );
+
+    await building;
+    site.deploy(next);
+    const later = await new App(await context.newPage()).open(site.url);
+    expect(await entryOf(later.page)).not.toBe(await entryOf(page));
+    await expect(page.getByText('There is a new version')).toBeVisible();
+    await later.page.close();
+    expect((await app.exec(TOOLS)).output).toMatch(/^2\n## No commits yet/);
+    expect((await app.exec('python3 -c pass')).stderr).toMatch(/has been updated.*Reload the page/);
+    await expect(page.getByText('saved in this browser')).toBeVisible();
+    await Promise.all([page.waitForEvent('load'), app.button('Reload').click()]);
+    await expectSaved(app, /python3: not saved.*sqlite3: saved/);
+    await expect.poll(() => page.evaluate(async () => (await caches.keys()).length)).toBe(1);
+
+    await app.button('Settings').click();
+    await expect(page.getByRole('link', { name: 'with python3' })).toHaveAttribute(
+      'href',
+      'tabshell-offline-full.html',
+    );
+    site.close();
+    await context.setOffline(true);
+    await app.button('Save the rest').click();
+    await expect(page.getByRole('dialog')).toContainText('Saving failed');
+    await app.open(`${site.url}?ref=x`);
+    await app.open(site.url.slice(0, -1));
+    expect((await app.exec('cat work.txt; sqlite3 :memory: "select 2"; jq -n 3 | rev')).output).toBe('kept\n2\n3\n');
+    for (const command of ['python3 -c pass', 'node -p 1'])
+      expect((await app.exec(command)).stderr).toContain('not saved for offline use');
   });
 
   test('saves the runtimes too, with one click', async ({ app, site }) => {
-    await app.page.waitForFunction(() => navigator.serviceWorker.controller);
     await app.button('Settings').click();
     await app.button('for offline use').click();
-    await expect(app.page.getByRole('dialog')).toContainText('now work offline');
-    await cutNetwork(app, site);
+    await expect(app.page.getByLabel('Saved for offline use')).not.toContainText('not saved');
+    site.close();
+    await app.page.context().setOffline(true);
+    await app.open(site.url);
     expect((await app.exec(RUNTIMES, { timeoutMs: 90_000 })).stdout).toBe('1\n2\n3\n');
+    await app.button('Analyse a log').click();
+    await expect(app.conversation).toContainText('was down from');
   });
+});
+
+test('the full single file runs the runtimes from file://', async ({ page }) => {
+  const app = await new App(page).open(pathToFileURL('dist/site/tabshell-offline-full.html').href);
+  expect((await app.exec(RUNTIMES, { timeoutMs: 90_000 })).output).toBe('1\n2\n3\n');
 });
 
 test('the single file runs from file://, and stores no key', async ({ page }) => {
   const requests = [];
   page.on('request', (request) => requests.push(request.url()));
   const app = await new App(page).open(pathToFileURL('dist/site/tabshell-offline.html').href);
+  expect(statSync('dist/site/tabshell-offline.html').size).toBeLessThan(8e6);
   await app.expectScreen(/leaves out python3 and sqlite3/);
   expect((await app.exec(TOOLS)).output).toMatch(/^2\n## No commits yet/);
   const { stdout, stderr } = await app.exec(`${RUNTIMES}; node -p 'String(child_process.execSync("printf 4"))'`);
-  expect([stdout, stderr.match(/not part of this build/g).length]).toEqual(['3\n4\n', 2]);
+  expect([stdout, stderr.match(/command not found/g).length]).toEqual(['3\n4\n', 2]);
+  expect(await page.evaluate(() => window.tabshell.sandbox.programs.join(' '))).not.toMatch(/python|sqlite/);
   await app.button('Fix a failing test').click();
   await expect(app.conversation).toContainText('all 3 tests pass');
   await app.configure({ Provider: 'anthropic', 'API key': 'secret-key' });
@@ -63,4 +104,6 @@ test('the playground takes typing before the AI SDK, the editor or a guest has l
   );
   expect(scripts.filter((code) => /AI_APICallError|cm-gutters/.test(code))).toEqual([]);
   expect(site.requests.filter((path) => /\.wasm$|runtime-/.test(path))).toEqual([]);
+  await app.button('Settings').click();
+  await expect(app.page.getByRole('dialog')).toContainText('Nothing is saved for offline use');
 });

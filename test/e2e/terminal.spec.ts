@@ -116,3 +116,88 @@ test('Ctrl-C gets through to a worker that hangs', async ({ app }) => {
   await app.keys('{Control+c}');
   await app.expectScreen(/stopped answering[\s\S]*\/tmp\$ $/);
 });
+
+test('it behaves as a real terminal does', async ({ app, page }) => {
+  await test.step('Ctrl-Z ends a loop', async () => {
+    await app.keys('while :; do sh -c "echo up; sleep 100"; echo again; done\n');
+    await app.expectScreen(/\nup$/);
+    await app.keys('{Control+z}');
+    await app.expectScreen(/Stopped +sh -c .*\n\/workspace\$ $/);
+  });
+  await test.step('completion inside quotes and after variables', async () => {
+    await app.exec(`mkdir "my dir"; touch "my dir/it's here"`);
+    await app.keys(`ls "my d{Tab}{Tab}'my d{Tab}{Tab}$PWD/my{Tab}{Tab}`);
+    await app.expectScreen(/\$ ls "my dir\/it's here" 'my dir\/it'\\''s here' \$PWD\/my\\ dir\/it\\'s\\ here +$/);
+    await app.keys('{Control+c}');
+  });
+  await test.step('keys show during a command, and run after it', async () => {
+    await app.keys('until [ -e go ]; do sleep 0.05; done\necho ahead');
+    await app.expectScreen(/done\necho ahead$/);
+    await app.exec('touch go');
+    await app.expectScreen(/done\n\/workspace\$ echo ahead$/);
+    await app.keys('\n');
+  });
+  await test.step('the size', async () => {
+    await app.keys('echo $COLUMNS $LINES $(tput cols) $(tput lines)\n');
+    const size = await page.evaluate(() => `${window.tabshell.xterm.cols} ${window.tabshell.xterm.rows}`);
+    await app.expectScreen(new RegExp(`\n${size} ${size}\n`));
+  });
+  await test.step('a program that reads gets arrow keys', async () => {
+    await app.keys("read -p 'A: ' a; read b; echo $a,$b\n");
+    await app.expectScreen(/A: $/);
+    await app.keys('ac{ArrowLeft}b');
+    await app.expectScreen(/A: abc$/);
+    await app.keys('\n{ArrowUp}d\n');
+    await app.expectScreen(/\nA: abc\nabcd\nabc,abcd\n/);
+  });
+  await test.step('a paste that is taller than the screen', async () => {
+    const lines = Array.from({ length: 120 }, (_, number) => `: line ${number}.`);
+    await page.evaluate((text) => window.tabshell.xterm.paste(text), lines.join('\n'));
+    await app.keys('{ArrowLeft}{Home}{End}; echo end\n');
+    await app.expectScreen(/\nend\n/);
+    expect((await app.screen()).match(/: line \d+\./g)).toEqual(lines);
+  });
+  await test.step('~/.bashrc, and the history after a reload', async () => {
+    await app.exec(`echo 'alias hi="echo from bashrc"' > ~/.bashrc`);
+    await expect(page.getByText('saved in this browser')).toBeVisible();
+    await app.open(page.url());
+    await app.keys('hi; history | head -1\n');
+    await app.expectScreen(/\nfrom bashrc\n +1 {2}while :; do/);
+  });
+  await test.step('a nested bash has a prompt, and outlives Ctrl-C', async () => {
+    await app.keys("PS1='inner> ' bash\nif true\nthen hi; fi\nwhile :; do echo tick; sleep 100; done\n");
+    await app.expectScreen(/inner> if true\n> then hi; fi\nfrom bashrc\n.*\ntick$/);
+    await app.keys('{Control+c}');
+    await app.expectScreen(/tick\n\^C\ninner> $/);
+    await app.keys('half{Control+c}');
+    await app.expectScreen(/inner> half\^C\ninner> $/);
+    await app.keys('echo $? $SHLVL\n{Control+d}');
+    await app.expectScreen(/\n130 2\ninner> exit\n\/workspace\$ $/);
+  });
+});
+
+test.describe('on a phone', () => {
+  test.use({ hasTouch: true, isMobile: true, viewport: { width: 390, height: 700 } });
+
+  test('a finger scrolls it, and a row of keys interrupts', async ({ app, page }) => {
+    await page.getByRole('navigation').getByRole('button', { name: 'Terminal' }).tap();
+    await app.keys('seq 200; sleep 100\n');
+    await app.expectScreen(/\n200$/);
+    await app.button('Ctrl-C').tap();
+    await app.button('Up').tap();
+    await app.expectScreen(/\^C\n\/workspace\$ seq 200; sleep 100$/);
+    await expect(page.getByLabel('Terminal input')).toBeFocused();
+    const session = await page.context().newCDPSession(page);
+    for (const [type, y] of [
+      ['touchStart', 200],
+      ['touchMove', 260],
+      ['touchMove', 330],
+      ['touchMove', 400],
+      ['touchEnd'],
+    ])
+      await session.send('Input.dispatchTouchEvent', { type, touchPoints: y ? [{ x: 150, y }] : [] });
+    const scrolledBack = () =>
+      page.evaluate(() => window.tabshell.xterm.buffer.active.baseY - window.tabshell.xterm.buffer.active.viewportY);
+    await expect.poll(scrolledBack).toBeGreaterThan(8);
+  });
+});

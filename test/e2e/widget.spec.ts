@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { startModelServer } from '../support/model-server.ts';
 import { serveStatic } from '../support/static-server.js';
 import { App, expect, test } from './support/site.ts';
 
@@ -36,10 +37,10 @@ test('attributes set it up, and a call made before it is ready waits', async ({ 
     return [
       await shell.readFile('b', 'utf8'),
       await shell.readdir(),
-      await shell.readFile('nope').catch(({ message }) => message),
+      await shell.readFile('nope').catch(({ code, message }) => [code, message]),
     ];
   });
-  expect(used).toEqual(['é', ['b', 'd'], expect.stringContaining('ENOENT')]);
+  expect(used).toEqual(['é', ['b', 'd'], ['ENOENT', expect.stringContaining('nope')]]);
   await expect
     .poll(() => page.evaluate(() => window.events))
     .toEqual([['ready'], ['change', '/workspace/b']].map(([type, path]) => [type, path]));
@@ -83,6 +84,7 @@ test('widgets are independent, and removing one settles its calls', async ({ pag
     return [await second.readdir(), await pending, await broken.ready.catch(({ message }) => message)];
   });
   expect(results).toEqual([[], expect.stringContaining('removed'), expect.stringContaining('files attribute')]);
+  await expect(page.getByRole('alert')).toContainText('the files attribute is not JSON');
   const agent = page.locator('tab-shell[mode]').frameLocator('iframe');
   await agent.getByRole('button', { name: 'Analyse a log' }).click();
   await expect(agent.getByRole('log')).toContainText('was down from');
@@ -137,4 +139,82 @@ test('the handshake takes one port, from the named parent alone', async ({ page,
     return names;
   }, site.url);
   expect(answered).toEqual(['parent']);
+});
+
+test('as a module too, a widget that cannot start says why, and no call hangs', async ({ page, keep }) => {
+  const site = await keep(serveStatic('dist/site', { headers: { 'access-control-allow-origin': '*' } }));
+  const host = await keep(
+    serveStatic(null, { pages: { '/': `<body><script type="module" src="${site.url}embed.js"></script>` } }),
+  );
+  await page.goto(host.url.replace('localhost', '127.0.0.1'));
+  const failureOf = (attributes) =>
+    page.evaluate(async (html) => {
+      document.body.innerHTML = `<tab-shell ${html}></tab-shell>`;
+      const shell = document.querySelector('tab-shell');
+      const event = new Promise((resolve) => shell.addEventListener('error', resolve));
+      const failures = await Promise.all([
+        event,
+        shell.ready.catch((error) => error),
+        shell.exec(':').catch((error) => error),
+      ]);
+      return [
+        ...new Set([...failures.map(({ message }) => message), shell.shadowRoot.querySelector('p').textContent]),
+      ].join('|');
+    }, attributes);
+  expect(await failureOf(`files='{"a":1}'`)).toBe('tab-shell: the files attribute has no text for a');
+  expect(await failureOf('network="example"')).toMatch(/^tab-shell: the network attribute has example[^|]*$/);
+  expect(await failureOf('endpoint="/v1"')).toBe('tab-shell: the model attribute must name the model');
+
+  const afterRemoval = await page.evaluate(async () => {
+    const shell = document.body.appendChild(document.createElement('tab-shell'));
+    await shell.ready;
+    shell.remove();
+    const refusal = await shell.exec(':').catch(({ message }) => message);
+    return [refusal, (await document.body.appendChild(shell).exec('echo again')).stdout];
+  });
+  expect(afterRemoval).toEqual(['tab-shell was removed from the page', 'again\n']);
+
+  await page.route(/\/assets\/awk-/, (route) => route.fulfill({ status: 404 }));
+  const { stderr } = await page
+    .locator('tab-shell')
+    .last()
+    .evaluate((shell) => shell.exec('awk 1'));
+  expect(stderr).toContain('reload the page if its site has been updated');
+  await page.route(/\/worker-[^/]*\.js$/, (route) => route.abort());
+  expect(await failureOf('')).toBe("The sandbox's worker did not start: its script did not load.");
+});
+
+test('the host gives the agent a model, instructions, a first task and a network', async ({ page, site, keep }) => {
+  const requests = [];
+  const model = await keep(
+    startModelServer(({ body, headers, results }) => {
+      requests.push({ body: JSON.stringify(body), token: headers['x-token'] });
+      const command = `curl -s ${site.url}icon.svg | grep -c '<svg'; curl -sS ${site.url}index.html`;
+      return results.length === 0 ? { tool: 'bash', input: { command } } : { text: 'All done.' };
+    }),
+  );
+  await page.route('**/icon.svg', (route) =>
+    route.fulfill({ body: '<svg/>', headers: { 'access-control-allow-origin': '*' } }),
+  );
+  const body = `<tab-shell mode="agent" endpoint="${model.url}" model="house-model" instructions="Speak Frisian."
+    task="Fetch the icon" network="${site.url}icon.svg"></tab-shell>
+    <tab-shell mode="agent" provider="anthropic" task="Fetch it again"></tab-shell>
+    <tab-shell mode="agent" provider="tab" task="Wait for the model"></tab-shell>
+    <script>
+      document.querySelector('[provider=anthropic]').fetch = (url, init) =>
+        fetch(url.replace('https://api.anthropic.com/v1', '${model.url}'), { ...init, headers: { 'x-token': 'from-host' } });
+    </script>`;
+  await openHost({ page, site, keep }, body);
+  const [byEndpoint, byFetch, inTab] = [0, 1, 2].map((index) =>
+    page.locator('tab-shell').nth(index).frameLocator('iframe'),
+  );
+  await expect(byEndpoint.getByRole('log')).toContainText(/Fetch the icon.*1\s.*not among the URLs.*All done/s);
+  await expect(byFetch.getByRole('log')).toContainText('All done');
+  expect(requests.find(({ token }) => !token).body).toMatch(/house-model.*Speak Frisian/s);
+  expect(requests.find(({ token }) => token === 'from-host').body).toContain('Fetch it again');
+  await byEndpoint.getByRole('button', { name: 'house-model' }).click();
+  await expect(byEndpoint.getByRole('dialog')).not.toContainText('API key');
+
+  await expect(inTab.getByRole('button', { name: 'Download 1.3 GB' })).toBeVisible();
+  await expect(inTab.getByRole('log')).not.toContainText('Wait for the model');
 });

@@ -15,12 +15,17 @@ export const ISOLATION = {
   'cross-origin-embedder-policy': 'require-corp',
 };
 
-/** A plain static host on localhost. It serves a folder under `prefix`, and `pages` by path, and notes each request. */
-export async function serveStatic(folder, { prefix = '/', headers = {}, pages = {} } = {}) {
+/**
+ * A plain static host on localhost. It serves a folder under `prefix`, and `pages` by path, and notes each request.
+ * `deploy` puts another folder in its place.
+ */
+export async function serveStatic(firstFolder, { prefix = '/', headers = {}, pages = {} } = {}) {
+  let folder = firstFolder;
   const requests = [];
   const server = createServer(async (request, response) => {
     const { pathname } = new URL(request.url, 'http://localhost');
     requests.push(pathname);
+    if (`${pathname}/` === prefix) return response.writeHead(301, { location: prefix }).end();
     const path = pathname.endsWith('/') ? `${pathname}index.html` : pathname;
     const body =
       pages[pathname] ??
@@ -33,6 +38,9 @@ export async function serveStatic(folder, { prefix = '/', headers = {}, pages = 
   return {
     url: `http://localhost:${server.address().port}${prefix}`,
     requests,
+    deploy(next) {
+      folder = next;
+    },
     close() {
       server.close().closeAllConnections();
     },

@@ -3,37 +3,48 @@ import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/ho
 import { Icon, IconButton } from '../common/Icon.tsx';
 import { useValue } from '../common/state.ts';
 import type { Workspace } from '../common/workspace.ts';
+import { ImageView } from '../files/ImageView.tsx';
+import type { Preview } from '../preview/preview.ts';
 import { approvalsOf } from './approvals.ts';
 import { Composer } from './Composer.tsx';
 import { Chat } from './chat.ts';
 import { type Conversation, titleOf } from './conversations.ts';
 import { DEMOS } from './demos/list.ts';
-import type { Entry } from './entries.ts';
+import { type Entry, imagesByEntry } from './entries.ts';
 import { ModelActivity, ModelButton, TokensUsed } from './ModelStatusView.tsx';
 import { BrowserQuestion, RewindQuestion } from './Questions.tsx';
 import { ToolCard } from './ToolCard.tsx';
 
-function Answer({ text }: { text: string }): JSX.Element {
+function Answer({ text, preview }: { text: string; preview: Preview }): JSX.Element {
   const [module, setModule] = useState<typeof import('./Markdown.tsx')>();
   useEffect(() => void import('./Markdown.tsx').then(setModule), []);
   return useMemo(
-    () => <div class="markdown">{module ? <module.Markdown text={text} /> : <p>{text}</p>}</div>,
-    [module, text],
+    () => (module ? <module.Markdown text={text} preview={preview} /> : <p class="markdown">{text}</p>),
+    [module, text, preview],
   );
 }
 
-function EntryView({ entry, chat, workspace }: { entry: Entry; chat: Chat; workspace: Workspace }): JSX.Element {
+interface EntryProps {
+  readonly entry: Entry;
+  readonly chat: Chat;
+  readonly workspace: Workspace;
+  readonly images: readonly string[] | undefined;
+  /** The plan that is being worked on stays in sight. */
+  readonly isPinned: boolean;
+}
+
+function EntryView({ entry, chat, workspace, images, isPinned }: EntryProps): JSX.Element {
   switch (entry.kind) {
     case 'answer':
       return (
         <div class="answer">
-          <Answer text={entry.text} />
+          <Answer text={entry.text} preview={workspace.preview} />
           {entry.scripted && <span class="tag">scripted</span>}
         </div>
       );
     case 'plan':
       return (
-        <ul class="plan" aria-label="Plan">
+        <ul class={isPinned ? 'plan pinned' : 'plan'} aria-label="Plan">
           {entry.subtasks.map(({ title, done }) => (
             <li key={title} class={done ? 'done' : ''}>
               <span class="box" role="img" aria-label={done ? 'Done' : 'To do'}>
@@ -48,7 +59,13 @@ function EntryView({ entry, chat, workspace }: { entry: Entry; chat: Chat; works
       const onRewind = chat.canRewind(entry) ? () => workspace.attempt(chat.rewind(entry.id)) : undefined;
       const isRunning = entry.exitCode === undefined && !entry.isInterrupted;
       const approval = approvalsOf(workspace).value.find(({ asker }) => isRunning && asker === 'agent');
-      return <ToolCard entry={entry} approval={approval} onRewind={onRewind} />;
+      return (
+        <ToolCard entry={entry} approval={approval} onRewind={onRewind}>
+          {images?.map((path) => (
+            <ImageView key={path} sandbox={workspace.sandbox} path={path} />
+          ))}
+        </ToolCard>
+      );
     }
     default:
       return (
@@ -59,14 +76,15 @@ function EntryView({ entry, chat, workspace }: { entry: Entry; chat: Chat; works
   }
 }
 
-function Welcome({ chat }: { chat: Chat }): JSX.Element {
+function Welcome({ chat, programs }: { chat: Chat; programs: readonly string[] }): JSX.Element {
+  const demos = DEMOS.filter((demo) => !('needs' in demo) || programs.includes(demo.needs));
   return (
     <div class="welcome">
       <h3>An agent, with bash, in this tab</h3>
       <p class="muted">
         Drop in your own files and give it a task. Or watch a demo: its steps are scripted, but its commands really run.
       </p>
-      {DEMOS.map(({ name, title, prompt }) => (
+      {demos.map(({ name, title, prompt }) => (
         <button key={name} type="button" onClick={() => chat.send(prompt, name)}>
           <strong>{title}</strong>
           <span class="tag">scripted</span>
@@ -98,12 +116,20 @@ function EarlierConversations({ chat, workspace }: { chat: Chat; workspace: Work
   );
 }
 
-export function AgentPanel({ workspace, onSettings }: { workspace: Workspace; onSettings(): void }): JSX.Element {
+interface Props {
+  readonly workspace: Workspace;
+  /** A first message, which is sent as soon as it is given. */
+  readonly task?: string;
+  onSettings(): void;
+}
+
+export function AgentPanel({ workspace, task, onSettings }: Props): JSX.Element {
   const chat = useMemo(() => new Chat(workspace), [workspace]);
   const entries = useValue(chat.entries);
   const running = useValue(chat.running);
   const settings = useValue(workspace.settings);
-  const fromBrowser = useValue(approvalsOf(workspace)).find(({ asker }) => asker === 'browser');
+  const approvals = useValue(approvalsOf(workspace));
+  const fromBrowser = approvals.find(({ asker }) => asker === 'browser');
   const rewindQuestion = useValue(chat.rewindQuestion);
   const log = useRef<HTMLDivElement>(null);
   const content = useRef<HTMLDivElement>(null);
@@ -119,6 +145,19 @@ export function AgentPanel({ workspace, onSettings }: { workspace: Workspace; on
     observer.observe(content.current as HTMLDivElement);
     return () => observer.disconnect();
   }, [chat]);
+  // What the person has just sent, or is asked, comes into sight wherever they had scrolled to.
+  const sent = entries.findLast(({ kind }) => kind === 'user');
+  const question = approvals.find(({ asker }) => asker === 'agent');
+  useLayoutEffect(() => {
+    if (sent) log.current?.scrollTo({ top: log.current.scrollHeight });
+  }, [sent]);
+  useLayoutEffect(() => {
+    if (question) log.current?.scrollTo({ top: log.current.scrollHeight });
+  }, [question]);
+  useEffect(() => void (task && chat.send(task)), [chat, task]);
+  const images = imagesByEntry(entries, workspace.sandbox.cwd);
+  const plan = entries.findLast((entry) => entry.kind === 'plan');
+  const pinned = plan?.subtasks.some(({ done }) => !done) ? plan : undefined;
 
   return (
     <section class="panel agent-panel" aria-label="Agent">
@@ -133,9 +172,16 @@ export function AgentPanel({ workspace, onSettings }: { workspace: Workspace; on
       <div class="scrolls" ref={log} role="log" aria-label="Conversation" tabIndex={0}>
         <div class="conversation" ref={content}>
           {entries.length === 0 && <EarlierConversations chat={chat} workspace={workspace} />}
-          {entries.length === 0 && <Welcome chat={chat} />}
+          {entries.length === 0 && <Welcome chat={chat} programs={workspace.sandbox.programs} />}
           {entries.map((entry, index) => (
-            <EntryView key={index} entry={entry} chat={chat} workspace={workspace} />
+            <EntryView
+              key={index}
+              entry={entry}
+              chat={chat}
+              workspace={workspace}
+              images={images.get(entry)}
+              isPinned={entry === pinned}
+            />
           ))}
           {chat.canUndoRewind && (
             <button type="button" class="undo-rewind" onClick={() => workspace.attempt(chat.undoRewind())}>

@@ -13,6 +13,12 @@ export function Composer({ chat }: { chat: Chat }): JSX.Element {
     void chat.send(text.trim());
     setText('');
   };
+  // The button changes its meaning after the first click of a double click.
+  const click = (event: MouseEvent): void => {
+    if (event.detail > 1) return;
+    if (running) chat.stop();
+    else submit(event);
+  };
   return (
     <form class="composer" onSubmit={submit}>
       <textarea
@@ -23,12 +29,7 @@ export function Composer({ chat }: { chat: Chat }): JSX.Element {
         onInput={({ currentTarget }) => setText(currentTarget.value)}
         onKeyDown={(event) => event.key === 'Enter' && !event.shiftKey && !event.isComposing && submit(event)}
       />
-      <button
-        type="button"
-        class="primary"
-        disabled={!running && text.trim() === ''}
-        onClick={running ? () => chat.stop() : submit}
-      >
+      <button type="button" class="primary" disabled={!running && text.trim() === ''} onClick={click}>
         <Icon name={running ? 'stop' : 'send'} />
         {running ? 'Stop' : 'Send'}
       </button>

@@ -1,12 +1,20 @@
 // Markdown becomes elements, never HTML: a model's tags stay text, and its images are not fetched.
 import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
 import type { ComponentChildren, JSX } from 'preact';
+import { isLocalhost, type Preview } from '../preview/preview.ts';
+
+/** Only the entity itself is parsed as HTML, never the text around it. */
+const withoutEntities = (text: string): string =>
+  text.replace(
+    /&#?\w+;/g,
+    (entity) => new DOMParser().parseFromString(`<p>${entity}`, 'text/html').body.textContent ?? entity,
+  );
 
 const all = (tokens: readonly Token[] = []): ComponentChildren[] => tokens.map((token) => one(token as MarkedToken));
 
 const link = (href: string, children: ComponentChildren): ComponentChildren =>
   /^https?:\/\//i.test(href) ? (
-    <a href={href} target="_blank" rel="noopener noreferrer">
+    <a href={withoutEntities(href)} target="_blank" rel="noopener noreferrer">
       {children}
     </a>
   ) : (
@@ -47,18 +55,22 @@ function one(token: MarkedToken): ComponentChildren {
       return <li>{all(token.tokens)}</li>;
     case 'table':
       return (
-        <table>
-          <thead>{cells(token.header, 'th')}</thead>
-          <tbody>{token.rows.map((row) => cells(row, 'td'))}</tbody>
-        </table>
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and the keyboard must be able to do that
+        <div class="table" tabIndex={0}>
+          <table>
+            <thead>{cells(token.header, 'th')}</thead>
+            <tbody>{token.rows.map((row) => cells(row, 'td'))}</tbody>
+          </table>
+        </div>
       );
     case 'link':
       return link(token.href, all(token.tokens));
     case 'image':
       return link(token.href, `[image: ${token.text}]`);
     case 'text':
+      return token.tokens ? all(token.tokens) : withoutEntities(token.raw);
     case 'escape':
-      return 'tokens' in token && token.tokens ? all(token.tokens) : token.text;
+      return token.text;
     case 'space':
     case 'def':
       return null;
@@ -67,4 +79,17 @@ function one(token: MarkedToken): ComponentChildren {
   }
 }
 
-export const Markdown = ({ text }: { text: string }): JSX.Element => <>{all(Lexer.lex(text))}</>;
+export function Markdown({ text, preview }: { text: string; preview: Preview }): JSX.Element {
+  // The agent's localhost is the sandbox's, not the person's machine.
+  const showLocalLink = (event: MouseEvent): void => {
+    const href = (event.target as Element).closest('a')?.href;
+    if (!href || !isLocalhost(href)) return;
+    event.preventDefault();
+    preview.open(href);
+  };
+  return (
+    <div class="markdown" onClickCapture={showLocalLink}>
+      {all(Lexer.lex(text))}
+    </div>
+  );
+}

@@ -156,22 +156,24 @@ export class Chat {
   }
 
   async #prepare(scripted: boolean, demo: DemoName | undefined): Promise<Agent> {
-    const { sandbox, settings } = this.#workspace;
-    const { profile, recovery } = settings.value;
-    const { theme: _theme, network: _network, approval: _approval, ...modelSettings } = settings.value;
+    const { sandbox, settings, embedder } = this.#workspace;
+    const { provider, baseUrl, model, key: apiKey, contextLength, profile, recovery } = settings.value;
     // New options mean a new shell, so a real model keeps its own while the settings stay.
-    const key = scripted ? '' : JSON.stringify(modelSettings);
+    const key = scripted ? '' : JSON.stringify([provider, baseUrl, model, apiKey, contextLength, profile, recovery]);
     if (this.#agent && key && key === this.#configuredFor) return this.#agent;
     const [{ createAgent }, modelOptions] = await Promise.all([
       import('tabshell/agent'),
       scripted
         ? import('./demos/play.ts')
-            .then(({ demoModel }) => demoModel(sandbox, demo))
-            .then((model) => ({ model, ...SCRIPTED_OPTIONS }))
-        : import('./models.ts').then(({ modelOptionsOf }) => modelOptionsOf(settings.value, this.status)),
+            .then(({ demoModel }) => demoModel(this.#workspace, demo))
+            .then((script) => ({ model: script, ...SCRIPTED_OPTIONS }))
+        : import('./models.ts').then(({ modelOptionsOf }) =>
+            modelOptionsOf(settings.value, this.status, embedder.fetch),
+          ),
     ]);
     const options: Omit<AgentOptions, 'sandbox'> = {
       ...modelOptions,
+      instructions: embedder.instructions,
       bash: { profile: scripted ? 'persistent' : profile },
       recovery: recovery && !scripted,
       approve: (request) => approve(this.#workspace, 'agent', request),

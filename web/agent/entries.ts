@@ -1,6 +1,7 @@
 // The conversation as the page shows and saves it.
 import type { FileChange } from 'tabshell';
 import type { AgentEvent, Subtask } from 'tabshell/agent';
+import { isImage } from '../files/ImageView.tsx';
 
 export interface ToolEntry {
   readonly kind: 'tool';
@@ -27,16 +28,20 @@ export type Entry =
 
 const LIVE_OUTPUT_KEPT = 4000;
 const PATHS_SHOWN = 10;
+const IMAGES_SHOWN = 4;
 
 const ENDINGS: Partial<Record<string, string>> = {
   stopped: 'Stopped.',
   limit: 'The agent reached its limit of steps. Send a message to go on.',
 };
 
+const quoted = (word: unknown): string =>
+  /^[\w./:=@%+,-]+$/.test(String(word)) ? String(word) : `'${String(word).replaceAll("'", "'\\''")}'`;
+
 function subjectOf(input: unknown): string {
   const { command, args, goal, pattern, path, action } = { ...(input as Record<string, unknown>) };
   return command
-    ? [command, args ?? []].flat().join(' ')
+    ? [command, ...[args ?? []].flat().map(quoted)].join(' ')
     : String((goal && `Goal: ${goal}`) ?? pattern ?? path ?? action ?? '');
 }
 
@@ -54,6 +59,22 @@ export const updateTool = (
   const entry = entries[index];
   return entry?.kind === 'tool' ? entries.with(index, { ...entry, ...change(entry) }) : entries;
 };
+
+/** The images that each call has written or read. A card shows a file as it is now, so only the last card has it. */
+export function imagesByEntry(entries: readonly Entry[], cwd: string): Map<Entry, string[]> {
+  const seen = new Set<string>();
+  const images = new Map<Entry, string[]>();
+  for (const entry of entries.toReversed()) {
+    if (entry.kind !== 'tool') continue;
+    const { name, subject, exitCode, changes = [] } = entry;
+    const read =
+      name === 'read_file' && exitCode === 0 ? [subject.startsWith('/') ? subject : `${cwd}/${subject}`] : [];
+    const paths = [...read, ...changes.map(({ path }) => path)].filter((path) => isImage(path) && !seen.has(path));
+    for (const path of paths) seen.add(path);
+    images.set(entry, paths.slice(0, IMAGES_SHOWN));
+  }
+  return images;
+}
 
 export const shortPath = (path: string): string => path.replace(/^\/workspace\//, '');
 
@@ -104,9 +125,9 @@ export function withEvent(entries: readonly Entry[], event: AgentEvent, scripted
         output: (output + event.text).slice(-LIVE_OUTPUT_KEPT),
       }));
     case 'tool-result': {
-      const { output, result = event.text } = event.output as { output?: string; result?: string };
+      const { output, stdout, stderr = '', result = event.text } = event.output as Partial<Record<string, string>>;
       return updateTool(entries, event.id, () => ({
-        output: output ?? result,
+        output: output ?? (stdout === undefined ? result : stdout + stderr),
         exitCode: exitCodeOf(event.output),
         ms: event.ms,
       }));

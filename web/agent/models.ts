@@ -9,17 +9,20 @@ const SMALL_CONTEXT = 8192;
 const LOCAL_SILENCE_SECONDS = 600;
 
 /** Firefox and Safari name `user-agent` in the preflight, which some servers refuse. */
-const fetchWithoutUserAgent: typeof fetch = (input, init) => {
-  const headers = new Headers(init?.headers);
-  headers.delete('user-agent');
-  return fetch(input, { ...init, headers });
-};
+const withoutUserAgent =
+  (send: typeof fetch): typeof fetch =>
+  (input, init) => {
+    const headers = new Headers(init?.headers);
+    headers.delete('user-agent');
+    return send(input, { ...init, headers });
+  };
 
 async function createServedModel(
   { provider, baseUrl: baseURL, key, model }: Settings,
+  send: typeof fetch,
   lacksTools = false,
 ): Promise<AgentOptions['model']> {
-  const connection = { baseURL, apiKey: key || undefined, fetch: fetchWithoutUserAgent };
+  const connection = { baseURL, apiKey: key || undefined, fetch: withoutUserAgent(send) };
   if (provider === 'anthropic')
     return (await import('@ai-sdk/anthropic')).createAnthropic({ ...connection, headers: ANTHROPIC_BROWSER_HEADERS })(
       model,
@@ -41,11 +44,15 @@ async function createServedModel(
 let tabEngine: typeof import('./tab-model/engine.ts') | undefined;
 
 /** The agent's options that depend on the chosen model. */
-export async function modelOptionsOf(settings: Settings, status: ModelStatus): Promise<Omit<AgentOptions, 'sandbox'>> {
+export async function modelOptionsOf(
+  settings: Settings,
+  status: ModelStatus,
+  send = fetch,
+): Promise<Omit<AgentOptions, 'sandbox'>> {
   const fault = connectionFault(settings);
   if (fault) throw new Error(`${fault} Open Settings to mend it.`);
   const isInTab = settings.provider === 'tab';
-  const probed = isInTab ? {} : await probeModel(settings);
+  const probed = isInTab ? {} : await probeModel(settings, send);
   const contextLength = settings.contextLength || probed.contextLength || PROVIDERS[settings.provider].contextLength;
   const brief = isInTab || contextLength <= SMALL_CONTEXT;
   const isLocal = isInTab || /^(localhost|127\.0\.0\.1|\[::1\])$/.test(new URL(settings.baseUrl).hostname);
@@ -55,7 +62,7 @@ export async function modelOptionsOf(settings: Settings, status: ModelStatus): P
     model = await tabEngine.createTabModel(settings.model, contextLength, (text) => status.report(text));
   } else {
     tabEngine?.unload();
-    model = await createServedModel(settings, probed.lacksTools);
+    model = await createServedModel(settings, send, probed.lacksTools);
   }
   return {
     model,

@@ -20,11 +20,16 @@ interface Listing {
 
 export const ANTHROPIC_BROWSER_HEADERS = { 'anthropic-dangerous-direct-browser-access': 'true' };
 
-async function getJson<Body>(url: string, { provider, key }: Settings, timeoutMs: number): Promise<Body> {
+async function getJson<Body>(
+  url: string,
+  { provider, key }: Settings,
+  timeoutMs: number,
+  send: typeof fetch,
+): Promise<Body> {
   const bearer: HeadersInit = key ? { authorization: `Bearer ${key}` } : {};
   const anthropic = { ...ANTHROPIC_BROWSER_HEADERS, 'x-api-key': key, 'anthropic-version': '2023-06-01' };
   const headers = provider === 'anthropic' ? anthropic : bearer;
-  const response = await fetch(url, { headers, signal: AbortSignal.timeout(timeoutMs) }).catch(() => {
+  const response = await send(url, { headers, signal: AbortSignal.timeout(timeoutMs) }).catch(() => {
     throw new Error('The provider could not be reached. Check the address, and that it allows this page (CORS).');
   });
   const body = await response.json().catch(() => undefined);
@@ -35,9 +40,9 @@ async function getJson<Body>(url: string, { provider, key }: Settings, timeoutMs
 const baseOf = ({ baseUrl }: Settings): string => baseUrl.replace(/\/+$/, '');
 
 /** Leaves out the models that the provider says cannot call tools. */
-export async function listModels(settings: Settings, timeoutMs = 15_000): Promise<ProviderModel[]> {
+export async function listModels(settings: Settings, timeoutMs = 15_000, send = fetch): Promise<ProviderModel[]> {
   const url = `${baseOf(settings)}/models${settings.provider === 'anthropic' ? '?limit=1000' : ''}`;
-  const { data } = await getJson<{ data?: Listing[] | null }>(url, settings, timeoutMs);
+  const { data } = await getJson<{ data?: Listing[] | null }>(url, settings, timeoutMs, send);
   return (data ?? [])
     .filter(({ supported_parameters }) => supported_parameters?.includes('tools') ?? true)
     .map((model) => ({
@@ -50,14 +55,17 @@ export async function listModels(settings: Settings, timeoutMs = 15_000): Promis
 const PROBE_MS = 3000;
 
 /** What the provider says of the chosen model. A provider that does not say can still be used. */
-export async function probeModel(settings: Settings): Promise<{ contextLength?: number; lacksTools?: boolean }> {
-  const models = await listModels(settings, PROBE_MS).catch(() => []);
+export async function probeModel(
+  settings: Settings,
+  send: typeof fetch,
+): Promise<{ contextLength?: number; lacksTools?: boolean }> {
+  const models = await listModels(settings, PROBE_MS, send).catch(() => []);
   // llama.cpp serves its one model under any name.
   const model = models.find(({ id }) => id === settings.model) ?? models.find(({ isOnLlamaCpp }) => isOnLlamaCpp);
   if (!model?.isOnLlamaCpp) return { contextLength: model?.contextLength };
   type Properties = { chat_template_caps?: { supports_tool_calls?: boolean } };
   const url = `${baseOf(settings).replace(/\/v1$/, '')}/props`;
-  const properties = await getJson<Properties>(url, settings, PROBE_MS).catch(() => undefined);
+  const properties = await getJson<Properties>(url, settings, PROBE_MS, send).catch(() => undefined);
   return {
     contextLength: model.contextLength,
     lacksTools: properties?.chat_template_caps?.supports_tool_calls === false,

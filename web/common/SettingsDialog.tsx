@@ -2,6 +2,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { IconButton } from './Icon.tsx';
 import { ModelFields } from './model-settings/ModelFields.tsx';
+import { isHttpUrl, REGISTRIES } from './network.ts';
 import { changedSettings, type Settings } from './settings.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -28,7 +29,8 @@ export function SettingsDialog({ workspace, isFullSite, children, onClose }: Pro
   const [draft, setDraft] = useState(opened);
   const [network, setNetwork] = useState(draft.network.join('\n'));
   const prefixes = network.split(/\s+/).filter(Boolean);
-  const badPrefix = prefixes.find((prefix) => !/^https?:\/\//.test(prefix) || !URL.canParse(prefix));
+  const badPrefix = prefixes.find((prefix) => !isHttpUrl(prefix));
+  const isProxyBad = draft.corsProxy !== '' && !isHttpUrl(draft.corsProxy);
   useEffect(() => dialog.current?.showModal(), []);
 
   const toggle = (key: KeyOf<boolean>, label: string, help: string): JSX.Element => (
@@ -70,11 +72,13 @@ export function SettingsDialog({ workspace, isFullSite, children, onClose }: Pro
           <IconButton icon="close" label="Close" onClick={() => dialog.current?.close()} />
         </header>
         <div class="dialog-body">
-          <ModelFields
-            draft={draft}
-            isFullSite={isFullSite}
-            onChange={(changes) => setDraft((latest) => ({ ...latest, ...changes }))}
-          />
+          {!workspace.embedder.hasModel && (
+            <ModelFields
+              draft={draft}
+              isFullSite={isFullSite}
+              onChange={(changes) => setDraft((latest) => ({ ...latest, ...changes }))}
+            />
+          )}
           <fieldset>
             <legend>Agent</legend>
             {choice('Tool profile', draft.profile, Object.entries(PROFILES), (profile) => ({
@@ -84,30 +88,49 @@ export function SettingsDialog({ workspace, isFullSite, children, onClose }: Pro
             {toggle('recovery', 'Recovery and goal mode', 'A second agent corrects commands that fail at once.')}
           </fieldset>
           <fieldset>
-            <legend>Sandbox</legend>
+            <legend>Network</legend>
+            {REGISTRIES.map(({ setting, title, client }) =>
+              toggle(setting, `Allow ${title}`, `Lets ${client} install packages.`),
+            )}
             <label class="field">
               Allowed URL prefixes, one a line
               <textarea
                 rows={2}
                 value={network}
-                placeholder="None: the network is off"
+                placeholder="None"
                 spellcheck={false}
                 aria-invalid={Boolean(badPrefix)}
                 onInput={({ currentTarget }) => setNetwork(currentTarget.value)}
               />
             </label>
             {badPrefix && <small class="error">“{badPrefix}” is not an http or https URL.</small>}
+            {toggle('allowsPost', 'Allow POST', 'To the allowed URLs. git needs it to clone, fetch and push.')}
+            <label class="field">
+              CORS proxy for git
+              <input
+                value={draft.corsProxy}
+                placeholder="None"
+                spellcheck={false}
+                aria-invalid={isProxyBad}
+                onInput={({ currentTarget }) => setDraft({ ...draft, corsProxy: currentTarget.value.trim() })}
+              />
+              <small class={isProxyBad ? 'error' : undefined}>
+                {isProxyBad
+                  ? 'This is not an http or https URL.'
+                  : 'GitHub needs one. It sees the code, and any password in the URL.'}
+              </small>
+            </label>
             {isFullSite &&
               toggle(
                 'webContainerAgreed',
                 'Run node and npm in WebContainer',
                 'Real Node, from StackBlitz. It gets your files, and its programs have a network.',
               )}
-            {children}
           </fieldset>
+          {children}
         </div>
         <footer>
-          <button type="submit" class="primary" disabled={Boolean(badPrefix)}>
+          <button type="submit" class="primary" disabled={Boolean(badPrefix) || isProxyBad}>
             Save
           </button>
         </footer>

@@ -5,6 +5,7 @@ import { type ITheme, Terminal } from '@xterm/xterm';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { attachTerminal } from 'tabshell/terminal';
+import { EXTRA_KEYS, scrollByTouch } from './touch.ts';
 import type { Workspace } from './workspace.ts';
 
 const HISTORY_KEY = 'history';
@@ -40,6 +41,7 @@ function createKeyFilter(xterm: Terminal): (event: KeyboardEvent) => boolean {
 
 export function TerminalView({ workspace, greeting }: { workspace: Workspace; greeting?: string }): JSX.Element {
   const container = useRef<HTMLDivElement>(null);
+  const screen = useRef<Terminal | undefined>(undefined);
   useLayoutEffect(() => {
     const element = container.current as HTMLDivElement;
     const { sandbox } = workspace;
@@ -61,6 +63,8 @@ export function TerminalView({ workspace, greeting }: { workspace: Workspace; gr
       xterm.options.theme = currentTheme();
     });
     xterm.open(element);
+    screen.current = xterm;
+    const stopTouch = scrollByTouch(element, xterm);
     const resize = (): void => {
       if (element.clientWidth > 0) fit.fit();
     };
@@ -78,9 +82,28 @@ export function TerminalView({ workspace, greeting }: { workspace: Workspace; gr
     return () => {
       observer.disconnect();
       stopTheme();
+      stopTouch();
       terminal.dispose();
       xterm.dispose();
     };
   }, [workspace, greeting]);
-  return <div class="terminal-view" ref={container} />;
+  return (
+    <>
+      <div class="terminal-view" ref={container} />
+      <div class="extra-keys">
+        {EXTRA_KEYS.map(([label, name, data]) => (
+          // A button that took the focus would close the phone's keyboard.
+          <button
+            key={name}
+            type="button"
+            aria-label={name === label ? name : `${name} (${label})`}
+            onMouseDown={(event) => event.preventDefault()}
+            onClick={() => screen.current?.input(data)}
+          >
+            {label}
+          </button>
+        ))}
+      </div>
+    </>
+  );
 }

@@ -59,6 +59,12 @@ export interface Settings {
   readonly approval: boolean;
   /** Allowed URL prefixes. */
   readonly network: readonly string[];
+  readonly allowsPypi: boolean;
+  readonly allowsNpm: boolean;
+  /** git needs POST, even to clone. */
+  readonly allowsPost: boolean;
+  /** Where git's requests go, for hosts that do not allow CORS. Empty for none. */
+  readonly corsProxy: string;
   /** The page may ask whether to use WebContainer. The person's answer turns this off. */
   readonly webContainer: boolean;
   /** The person has agreed that WebContainer gets the files. Until then `node` runs locally. */
@@ -78,6 +84,10 @@ export const DEFAULT_SETTINGS: Settings = {
   recovery: false,
   approval: false,
   network: [],
+  allowsPypi: false,
+  allowsNpm: false,
+  allowsPost: false,
+  corsProxy: '',
   webContainer: true,
   webContainerAgreed: false,
   theme: 'auto',

@@ -1,5 +1,7 @@
 import type { Sandbox } from 'tabshell';
 import type { AttachedTerminal } from 'tabshell/terminal';
+import { Preview } from '../preview/preview.ts';
+import { networkOf } from './network.ts';
 import type { Settings } from './settings.ts';
 import { messageOf, State } from './state.ts';
 
@@ -14,9 +16,19 @@ export interface Notice {
   readonly choices?: readonly Choice[];
 }
 
+/** What the page around a widget gives its agent. */
+export interface Embedder {
+  /** It has chosen the model, which the visitor then cannot change. */
+  readonly hasModel?: boolean;
+  readonly fetch?: typeof fetch;
+  readonly instructions?: string;
+}
+
 /** What the parts of a page share. */
 export class Workspace {
   readonly sandbox: Sandbox;
+  readonly embedder: Embedder;
+  readonly preview: Preview;
   readonly settings: State<Settings>;
   /** The theme in force. */
   readonly dark = new State(false);
@@ -27,7 +39,9 @@ export class Workspace {
   readonly importProgress = new State<{ readonly text: string; readonly fraction?: number } | undefined>(undefined);
   terminal: AttachedTerminal | undefined;
 
-  constructor(sandbox: Sandbox, settings: Settings) {
+  constructor(sandbox: Sandbox, settings: Settings, embedder: Embedder = {}) {
+    this.embedder = embedder;
+    this.preview = new Preview(sandbox);
     this.sandbox = sandbox;
     this.settings = new State(settings);
     const system = matchMedia('(prefers-color-scheme: dark)');
@@ -39,9 +53,7 @@ export class Workspace {
     };
     system.addEventListener('change', applyTheme);
     this.settings.watch(applyTheme);
-    this.settings.watch(({ network }) =>
-      this.attempt(sandbox.setNetwork(network.length > 0 ? { allow: network } : undefined)),
-    );
+    this.settings.watch((current) => this.attempt(sandbox.setNetwork(networkOf(current))));
     sandbox.on('runtime', ({ name, state, loaded, total }) => {
       this.loading.set(
         state === 'loading' ? `Loading ${name}${total ? ` ${Math.floor((100 * loaded) / total)}%` : '…'}` : '',

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { DirectoryEntry, Sandbox } from 'tabshell';
+import type { Sandbox } from 'tabshell';
 import { Icon } from '../common/Icon.tsx';
 import { messageOf } from '../common/state.ts';
 
@@ -12,22 +12,44 @@ interface Props {
   readonly depth?: number;
   readonly selected: string | undefined;
   readonly whenEmpty?: JSX.Element;
-  onOpen(path: string): void;
+  onOpen(path: string, byKeyboard: boolean): void;
+}
+
+interface Item {
+  readonly name: string;
+  /** A link to a folder counts as one. */
+  readonly isFolder: boolean;
+}
+
+async function listFolder({ fs }: Sandbox, path: string): Promise<Item[]> {
+  const entries = await fs.readdir(path, { withFileTypes: true });
+  const items = entries.map(async (entry) => {
+    const target = entry.isSymbolicLink() ? await fs.stat(`${path}/${entry.name}`).catch(() => entry) : entry;
+    return { name: entry.name, isFolder: target.isDirectory() };
+  });
+  return (await Promise.all(items)).sort((a, b) => +b.isFolder - +a.isFolder);
 }
 
 /** Gives the cause where the folder cannot be read. */
-function useEntries(sandbox: Sandbox, path: string): DirectoryEntry[] | string | undefined {
-  const [entries, setEntries] = useState<DirectoryEntry[] | string>();
+function useEntries(sandbox: Sandbox, path: string): Item[] | string | undefined {
+  const [entries, setEntries] = useState<Item[] | string>();
   useEffect(() => {
-    const foldersFirst = (all: DirectoryEntry[]): void =>
-      setEntries(all.sort((a, b) => +b.isDirectory() - +a.isDirectory()));
-    const load = (): void =>
-      void sandbox.fs
-        .readdir(path, { withFileTypes: true })
-        .then(foldersFirst, (error) => setEntries(messageOf(error)));
+    // Changes are reported by their real paths, which differ below a link.
+    let realPath = path;
+    let latest = 0;
+    const load = async (): Promise<void> => {
+      const turn = ++latest;
+      const [listed, real] = await Promise.all([
+        listFolder(sandbox, path).catch(messageOf),
+        sandbox.fs.realpath(path).catch(() => path),
+      ]);
+      if (turn !== latest) return;
+      realPath = real;
+      setEntries(listed);
+    };
     const isHere = (changed: string): boolean =>
-      changed === path || changed.slice(0, changed.lastIndexOf('/')) === path;
-    load();
+      changed === path || changed === realPath || changed.slice(0, changed.lastIndexOf('/')) === realPath;
+    void load();
     const stops = [
       sandbox.on('change', (changes) => changes.some((change) => isHere(change.path)) && load()),
       sandbox.on('mount', load),
@@ -63,10 +85,10 @@ export function FileTree({ whenEmpty, ...props }: Props): JSX.Element | null {
   );
 }
 
-function Entry({ entry, ...props }: Props & { entry: DirectoryEntry }): JSX.Element {
+function Entry({ entry, ...props }: Props & { entry: Item }): JSX.Element {
   const [open, setOpen] = useState(false);
   const path = `${props.path}/${entry.name}`;
-  const isFolder = entry.isDirectory();
+  const { isFolder } = entry;
   return (
     <li>
       <button
@@ -74,7 +96,7 @@ function Entry({ entry, ...props }: Props & { entry: DirectoryEntry }): JSX.Elem
         title={entry.name}
         aria-expanded={isFolder ? open : undefined}
         aria-current={path === props.selected}
-        onClick={() => (isFolder ? setOpen(!open) : props.onOpen(path))}
+        onClick={({ detail: clicks }) => (isFolder ? setOpen(!open) : props.onOpen(path, clicks === 0))}
       >
         <Icon name={isFolder ? 'chevron' : 'file'} />
         <span>{entry.name}</span>

@@ -13,7 +13,7 @@ import { canOpenFolders, OpenedFolders } from './opened-folders.ts';
 interface Props {
   readonly workspace: Workspace;
   readonly selected: string | undefined;
-  onOpen(path: string): void;
+  onOpen(path: string, byKeyboard: boolean): void;
 }
 
 export function FilesPanel({ workspace, selected, onOpen }: Props): JSX.Element {

@@ -80,6 +80,10 @@ export class TextView {
     this.#view.dispatch({ changes, annotations });
   }
 
+  focus(): void {
+    this.#view.focus();
+  }
+
   destroy(): void {
     this.#view.destroy();
   }

@@ -65,6 +65,11 @@ export class FileEditor {
     });
   }
 
+  /** Moves the focus into the text, once that has been read. */
+  focus(): void {
+    void this.#work.then(() => requestAnimationFrame(() => (this.#view ?? this.element.closest('section'))?.focus()));
+  }
+
   close(): void {
     this.#isClosed = true;
     clearTimeout(this.#timer);

@@ -17,11 +17,12 @@ export class Editors {
     this.#workspace = workspace;
   }
 
-  async open(path: string): Promise<void> {
+  async open(path: string, takesFocus: boolean): Promise<void> {
     const { FileEditor } = await import('./editor.ts');
     const known = [...this.#all].find((editor) => editor.path.value === path);
     const editor = known ?? new FileEditor(this.#workspace.sandbox, path);
     this.show(editor);
+    if (takesFocus) editor.focus();
     if (known) return;
     this.#all.add(editor);
     for (const state of [editor.path, editor.isDirty, editor.trouble]) state.watch(() => this.#update());

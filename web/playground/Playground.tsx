@@ -1,8 +1,10 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import { AgentPanel } from '../agent/AgentPanel.tsx';
+import { approvalsOf } from '../agent/approvals.ts';
 import { Icon, IconButton } from '../common/Icon.tsx';
 import { Notices } from '../common/Notices.tsx';
+import { allowedPrefixes } from '../common/network.ts';
 import { SettingsDialog } from '../common/SettingsDialog.tsx';
 import { useValue } from '../common/state.ts';
 import { TerminalView } from '../common/TerminalView.tsx';
@@ -11,8 +13,10 @@ import { DropZone } from '../files/DropZone.tsx';
 import { EditorPanel } from '../files/EditorPanel.tsx';
 import type { Editors } from '../files/editors.ts';
 import { FilesPanel } from '../files/FilesPanel.tsx';
+import { OfflineFields } from '../offline/OfflineFields.tsx';
+import type { OfflineCopy } from '../offline/offline-copy.ts';
+import { PreviewPanel, ServerButtons } from '../preview/PreviewPanel.tsx';
 import type { NodeRuntime } from './node-runtime.ts';
-import { OfflineRuntimes } from './OfflineRuntimes.tsx';
 import type { OtherTab } from './other-tab.ts';
 import type { Saving } from './saving.ts';
 
@@ -21,14 +25,16 @@ const VIEWS = [
   { view: 'agent', title: 'Agent', icon: 'chat' },
   { view: 'terminal', title: 'Terminal', icon: 'terminal' },
   { view: 'files', title: 'Files', icon: 'folder' },
+  { view: 'preview', title: 'Preview', icon: 'eye' },
 ] as const;
 
 const GREETING = 'bash, in this tab. Try ls /usr/bin, or help.';
-const OFFLINE_GREETING = `${GREETING}\nThis one-file build leaves out python3 and sqlite3.`;
+const SMALL_GREETING = `${GREETING}\nThis one-file build leaves out python3 and sqlite3.`;
 
-function Preview({ url, onClose }: { url: string; onClose(): void }): JSX.Element {
+/** A server in WebContainer has an address of its own. */
+function ContainerPreview({ url, onClose }: { url: string; onClose(): void }): JSX.Element {
   return (
-    <section class="panel preview-panel" aria-label="Preview">
+    <section class="panel preview-panel" aria-label="Preview from WebContainer">
       <header>
         <h2 class="path">{url}</h2>
         <IconButton icon="close" label="Close the preview" onClick={onClose} />
@@ -49,13 +55,19 @@ interface Props {
   readonly saving: Saving;
   readonly otherTab: OtherTab;
   readonly node: NodeRuntime;
+  readonly offline: OfflineCopy | undefined;
   readonly isOneFile: boolean;
 }
 
-function TopBarStatus({ workspace, saving, node, isOneFile }: Omit<Props, 'editors' | 'otherTab'>): JSX.Element {
+function TopBarStatus({
+  workspace,
+  saving,
+  node,
+  isOneFile,
+}: Omit<Props, 'editors' | 'otherTab' | 'offline'>): JSX.Element {
   const loading = useValue(workspace.loading);
   const runtime = useValue(node.status);
-  const { network } = useValue(workspace.settings);
+  const network = allowedPrefixes(useValue(workspace.settings));
   const { label, problem } = useValue(saving.badge);
   const shellNetwork = `shell network: ${network.length > 0 ? 'listed URLs' : 'off'}`;
   return (
@@ -78,14 +90,19 @@ function TopBarStatus({ workspace, saving, node, isOneFile }: Omit<Props, 'edito
   );
 }
 
-export function Playground({ workspace, editors, saving, otherTab, node, isOneFile }: Props): JSX.Element {
-  const [view, setView] = useState<(typeof VIEWS)[number]['view']>('agent');
+export function Playground({ workspace, editors, saving, otherTab, node, offline, isOneFile }: Props): JSX.Element {
+  const [chosenView, setView] = useState<(typeof VIEWS)[number]['view']>('agent');
   const editor = useValue(editors.shown);
   const file = useValue(editors.path);
   const [showsSettings, setShowsSettings] = useState(false);
   const dark = useValue(workspace.dark);
   const previewUrl = useValue(node.previewUrl);
   const conversationVersion = useValue(otherTab.conversationVersion);
+  const hasPreview = useValue(workspace.preview.request) !== undefined || previewUrl !== undefined;
+  const isAsked = useValue(approvalsOf(workspace)).some(({ asker }) => asker === 'agent');
+  const view = chosenView === 'preview' && !hasPreview ? 'terminal' : chosenView;
+  const isPreviewOpen = workspace.preview.request.value !== undefined;
+  useEffect(() => void (isPreviewOpen && setView('preview')), [isPreviewOpen]);
 
   return (
     <div class="playground" data-view={view}>
@@ -104,31 +121,41 @@ export function Playground({ workspace, editors, saving, otherTab, node, isOneFi
       </header>
       <Notices workspace={workspace} />
       <main>
-        <FilesPanel workspace={workspace} selected={file} onOpen={(path) => workspace.attempt(editors.open(path))} />
+        <FilesPanel
+          workspace={workspace}
+          selected={file}
+          onOpen={(path, byKeyboard) => workspace.attempt(editors.open(path, byKeyboard))}
+        />
         <div class="center">
           {editor && <EditorPanel workspace={workspace} editor={editor} onClose={() => editors.show(undefined)} />}
-          {previewUrl && <Preview url={previewUrl} onClose={() => node.previewUrl.set(undefined)} />}
+          {previewUrl && <ContainerPreview url={previewUrl} onClose={() => node.previewUrl.set(undefined)} />}
+          <PreviewPanel workspace={workspace} />
           <section class="panel terminal-panel" aria-label="Terminal">
             <header>
               <h2>Terminal</h2>
               <small class="key-hint">Esc, then Tab, moves on</small>
+              <ServerButtons preview={workspace.preview} />
             </header>
-            <TerminalView workspace={workspace} greeting={isOneFile ? OFFLINE_GREETING : GREETING} />
+            <TerminalView
+              workspace={workspace}
+              greeting={workspace.sandbox.programs.includes('python3') ? GREETING : SMALL_GREETING}
+            />
           </section>
         </div>
         <AgentPanel key={conversationVersion} workspace={workspace} onSettings={() => setShowsSettings(true)} />
       </main>
       <nav class="views" aria-label="Views">
-        {VIEWS.map((one) => (
+        {VIEWS.filter((one) => one.view !== 'preview' || hasPreview).map((one) => (
           <button key={one.view} type="button" aria-current={one.view === view} onClick={() => setView(one.view)}>
             <Icon name={one.icon} />
             {one.title}
+            {one.view === 'agent' && isAsked && <span class="dot" role="img" aria-label="waits for your answer" />}
           </button>
         ))}
       </nav>
       {showsSettings && (
         <SettingsDialog workspace={workspace} isFullSite={!isOneFile} onClose={() => setShowsSettings(false)}>
-          {!isOneFile && <OfflineRuntimes />}
+          {offline && <OfflineFields copy={offline} />}
         </SettingsDialog>
       )}
       <DropZone workspace={workspace} />

@@ -4,6 +4,8 @@ import { messageOf } from '../common/state.ts';
 import { Workspace } from '../common/workspace.ts';
 import { Editors } from '../files/editors.ts';
 import { clearCutImports } from '../files/import.ts';
+import { OfflineCopy } from '../offline/offline-copy.ts';
+import { offerRefusedUrls } from './network-offers.ts';
 import { NodeRuntime } from './node-runtime.ts';
 import { OtherTab } from './other-tab.ts';
 import { Playground } from './Playground.tsx';
@@ -32,10 +34,10 @@ export async function startPlayground(root: HTMLElement, isOneFile: boolean): Pr
   const saving = new Saving(workspace, editors, problem);
   const otherTab = new OtherTab(workspace);
   const node = new NodeRuntime(workspace);
+  offerRefusedUrls(workspace);
+  const offline = isOneFile ? undefined : new OfflineCopy(workspace);
   // In a second tab, what looks left over may be the first tab's running import.
   if (sandbox.storage.saving) workspace.attempt(clearCutImports(workspace));
-  render(<Playground {...{ workspace, editors, saving, otherTab, node, isOneFile }} />, root);
+  render(<Playground {...{ workspace, editors, saving, otherTab, node, offline, isOneFile }} />, root);
   workspace.attempt(registerWebMcp(workspace));
-  // Without a service worker the page works all the same, only not offline.
-  if (import.meta.env.PROD && !isOneFile) navigator.serviceWorker?.register('sw.js').catch(() => {});
 }

@@ -1,20 +1,28 @@
 // embed.js: defines `<tab-shell>` on any page.
-import { proxy, type Remote, wrap } from 'comlink';
-import { CONNECT, READY, type WidgetApi, type WidgetEvent } from './protocol.ts';
+import { proxy, type Remote, transfer, wrap } from 'comlink';
+import { type Send, serveFetch } from '../common/port-fetch.ts';
+import { ATTRIBUTES, CONNECT, READY, type WidgetApi, type WidgetConfig, type WidgetEvent } from './protocol.ts';
 
-const FRAME_URL = new URL('widget.html', (document.currentScript as HTMLScriptElement).src);
-const LOAD_DEADLINE_MS = 30_000;
+/** A module has no `currentScript`, and a classic script may not say `import.meta`. A stack trace names either. */
+const SCRIPT_URL =
+  (document.currentScript as HTMLScriptElement | null)?.src ||
+  /https?:\/\/.*(?=:\d+:\d+)/.exec(`${new Error().stack}`)?.[0];
+const FRAME_URL = new URL('widget.html', SCRIPT_URL);
+const START_DEADLINE_MS = 60_000;
+/** The frame says that it is ready before it has loaded, so this only allows for the message's way. */
+const GREETING_GRACE_MS = 3000;
 const STYLE =
-  ':host{display:block;height:420px}:host([hidden]){display:none}iframe{display:block;width:100%;height:100%;border:0;border-radius:inherit}';
+  ':host{display:block;height:420px}:host([hidden]){display:none}iframe{display:block;width:100%;height:100%;border:0;border-radius:inherit}' +
+  'p{box-sizing:border-box;height:100%;margin:0;padding:14px;font:14px system-ui;border:1px solid #bd2030;border-radius:inherit;overflow:auto}';
 
 /** Gives the port once this frame, and no other, says that it is ready. */
 function shakeHands(frame: HTMLIFrameElement, signal: AbortSignal): Promise<MessagePort> {
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new Error(`tab-shell: ${FRAME_URL} did not load`)), LOAD_DEADLINE_MS);
+    const giveUp = (): void => reject(new Error(`tab-shell: ${FRAME_URL} did not load`));
+    frame.addEventListener('load', () => setTimeout(giveUp, GREETING_GRACE_MS));
     const listen = ({ source, origin, data }: MessageEvent): void => {
       if (source !== frame.contentWindow || origin !== FRAME_URL.origin || data !== READY) return;
       removeEventListener('message', listen);
-      clearTimeout(timer);
       const { port1, port2 } = new MessageChannel();
       frame.contentWindow?.postMessage(CONNECT, FRAME_URL.origin, [port2]);
       resolve(port1);
@@ -34,6 +42,7 @@ class Stay {
 
   use<Result>(work: (api: Remote<WidgetApi>) => Result | Promise<Result>): Promise<Result> {
     return new Promise((resolve, reject) => {
+      this.controller.signal.throwIfAborted();
       this.#pending.add(reject);
       this.#api
         .then(work)
@@ -43,13 +52,16 @@ class Stay {
   }
 
   end(): void {
-    this.controller.abort();
-    for (const reject of this.#pending) reject(new Error('tab-shell was removed from the page'));
+    const reason = new Error('tab-shell was removed from the page');
+    this.controller.abort(reason);
+    for (const reject of this.#pending) reject(reason);
   }
 }
 
 class TabShell extends HTMLElement {
   static observedAttributes = ['theme'];
+  /** Makes the agent's requests to its model. It is declared only, so that a value from before embed.js ran stays. */
+  declare fetch?: Send;
   readonly #shadow = this.attachShadow({ mode: 'open' });
   #stay = new Stay();
 
@@ -84,37 +96,59 @@ class TabShell extends HTMLElement {
       title: this.title || 'tabshell',
       src: `${FRAME_URL}#${encodeURIComponent(origin)}`,
     });
-    this.#shadow.replaceChildren(Object.assign(document.createElement('style'), { textContent: STYLE }), frame);
-    this.#stay.begin(this.#start(frame));
+    const style = Object.assign(document.createElement('style'), { textContent: STYLE });
+    this.#shadow.replaceChildren(style, frame);
+    if (this.#stay.controller.signal.aborted) this.#stay = new Stay();
+    const { signal } = this.#stay.controller;
+    const late = new Promise<never>((_resolve, reject) => {
+      setTimeout(() => reject(new Error('tab-shell: the sandbox did not start in time')), START_DEADLINE_MS);
+    });
+    this.#stay.begin(Promise.race([this.#start(frame, signal), late]));
     this.ready.then(
       () => this.dispatchEvent(new CustomEvent('ready')),
-      (error) => this.isConnected && this.dispatchEvent(new ErrorEvent('error', { error, message: error.message })),
+      (error: Error) => {
+        if (signal.aborted) return;
+        frame.replaceWith(Object.assign(document.createElement('p'), { role: 'alert', textContent: error.message }));
+        this.dispatchEvent(new ErrorEvent('error', { error, message: error.message }));
+      },
     );
   }
 
   disconnectedCallback(): void {
     this.#stay.end();
-    this.#stay = new Stay();
   }
 
   attributeChangedCallback(): void {
     this.#stay.use((api) => api.setTheme(this.getAttribute('theme'))).catch(() => {});
   }
 
-  async #start(frame: HTMLIFrameElement): Promise<Remote<WidgetApi>> {
-    const api = wrap<WidgetApi>(await shakeHands(frame, this.#stay.controller.signal));
-    const [mode, theme, command, files] = ['mode', 'theme', 'command', 'files'].map((name) => this.getAttribute(name));
-    const emit = ({ type, detail }: WidgetEvent): void => void this.dispatchEvent(new CustomEvent(type, { detail }));
-    await api.start({ mode, theme, command, files: parseFiles(files) }, proxy(emit));
-    return api;
+  #readConfig(): WidgetConfig {
+    const config: WidgetConfig = Object.fromEntries(
+      ATTRIBUTES.map((name) => [name, this.getAttribute(name) ?? undefined]),
+    );
+    const { endpoint } = config;
+    return endpoint && URL.canParse(endpoint, this.baseURI)
+      ? { ...config, endpoint: new URL(endpoint, this.baseURI).href }
+      : config;
   }
-}
 
-function parseFiles(json: string | null): Record<string, string> {
-  try {
-    return JSON.parse(json ?? '{}');
-  } catch (error) {
-    throw new Error(`tab-shell: the files attribute is not JSON: ${error}`);
+  /** The page asks its model itself, so its own endpoint gets its cookies and needs no CORS. */
+  #serveModel(): MessagePort {
+    const { port1, port2 } = new MessageChannel();
+    serveFetch(port1, async (url, init) => {
+      // The AI SDK sends only JSON, which a page's own `fetch` will want as text.
+      const body = init.body instanceof ArrayBuffer ? new TextDecoder().decode(init.body) : undefined;
+      return (this.fetch ?? fetch)(url, { ...init, body });
+    });
+    return transfer(port2, [port2]);
+  }
+
+  async #start(frame: HTMLIFrameElement, signal: AbortSignal): Promise<Remote<WidgetApi>> {
+    const api = wrap<WidgetApi>(await shakeHands(frame, signal));
+    const config = this.#readConfig();
+    const emit = ({ type, detail }: WidgetEvent): void => void this.dispatchEvent(new CustomEvent(type, { detail }));
+    await api.start(config, proxy(emit), config.endpoint || this.fetch ? this.#serveModel() : undefined);
+    return api;
   }
 }
 

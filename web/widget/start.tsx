@@ -1,39 +1,26 @@
-import { expose } from 'comlink';
-import { type JSX, render } from 'preact';
-import { useState } from 'preact/hooks';
+import { expose, type TransferHandler, transferHandlers } from 'comlink';
+import { render } from 'preact';
 import { createSandbox } from 'tabshell';
-import { AgentPanel } from '../agent/AgentPanel.tsx';
-import { Notices } from '../common/Notices.tsx';
-import { SettingsDialog } from '../common/SettingsDialog.tsx';
-import { DEFAULT_SETTINGS, type Theme } from '../common/settings.ts';
-import { useValue } from '../common/state.ts';
-import { TerminalView } from '../common/TerminalView.tsx';
+import { fetchOver } from '../common/port-fetch.ts';
 import { Workspace } from '../common/workspace.ts';
-import { DropZone } from '../files/DropZone.tsx';
-import { CONNECT, READY, type WidgetApi } from './protocol.ts';
+import { watchForUpdates } from '../offline/updates.ts';
+import { filesOf, settingsOf, themeOf } from './attributes.ts';
+import { CONNECT, READY, type WidgetApi, type WidgetConfig } from './protocol.ts';
+import { Widget } from './Widget.tsx';
 
-function Widget({ workspace, hasAgent }: { workspace: Workspace; hasAgent: boolean }): JSX.Element {
-  const [showsSettings, setShowsSettings] = useState(false);
-  const loading = useValue(workspace.loading);
-  return (
-    <div class="widget">
-      <Notices workspace={workspace} />
-      <main>
-        {hasAgent && <AgentPanel workspace={workspace} onSettings={() => setShowsSettings(true)} />}
-        <section class="panel terminal-panel" aria-label="Terminal">
-          <TerminalView workspace={workspace} />
-        </section>
-      </main>
-      {loading && <span class="badge busy">{loading}</span>}
-      {showsSettings && (
-        <SettingsDialog workspace={workspace} isFullSite={false} onClose={() => setShowsSettings(false)} />
-      )}
-      <DropZone workspace={workspace} />
-    </div>
-  );
+const UPDATED =
+  'This shell has been updated, so some programs cannot load. Copy what you want to keep, and reload the page.';
+
+/** comlink passes on only an error's name, message and stack. This adds its own fields, such as `code`. */
+function keepErrorFields(): void {
+  type Thrown = { value: unknown };
+  const plain = transferHandlers.get('throw') as TransferHandler<Thrown, { isError: boolean; value: object }>;
+  const serialize: typeof plain.serialize = (thrown) => {
+    const [sent, transfers] = plain.serialize(thrown);
+    return [sent.isError ? { ...sent, value: { ...(thrown.value as Error), ...sent.value } } : sent, transfers];
+  };
+  transferHandlers.set('throw', { ...plain, serialize } as TransferHandler<unknown, unknown>);
 }
-
-const themeOf = (name: string | null): Theme => (name === 'light' || name === 'dark' ? name : 'auto');
 
 /** Takes one port, from the parent, where that has the origin which the frame's address names. */
 function shakeHands(): Promise<MessagePort> {
@@ -48,30 +35,51 @@ function shakeHands(): Promise<MessagePort> {
   });
 }
 
-/** A widget has a sandbox in memory and default settings. It never opens the playground's saved work or key. */
-export async function startWidget(root: HTMLElement): Promise<void> {
-  const [sandbox, port] = await Promise.all([createSandbox(), parent === window ? undefined : shakeHands()]);
+/** A widget has a sandbox in memory and settings of its own. It never opens the playground's saved work or key. */
+async function open(root: HTMLElement, config: WidgetConfig, fetchPort: MessagePort | undefined): Promise<Workspace> {
+  const settings = settingsOf(config, fetchPort !== undefined);
+  const sandbox = await createSandbox({ files: filesOf(config) });
   window.tabshell = { sandbox };
-  const workspace = new Workspace(sandbox, { ...DEFAULT_SETTINGS, webContainer: false });
+  const workspace = new Workspace(sandbox, settings, {
+    hasModel: settings.provider !== 'scripted',
+    fetch: fetchPort && fetchOver(fetchPort),
+    instructions: config.instructions,
+  });
+  watchForUpdates(workspace, { text: UPDATED });
+  const show = (task?: string): void =>
+    render(<Widget workspace={workspace} hasAgent={config.mode === 'agent'} task={task} />, root);
+  show();
+  if (config.command && workspace.terminal) workspace.attempt(workspace.terminal.type(config.command));
+  if (settings.provider !== 'tab' || config.mode !== 'agent') show(config.task);
+  else
+    workspace.attempt(
+      import('./tab-model.ts').then(({ obtainTabModel }) => obtainTabModel(workspace)).then(() => show(config.task)),
+    );
+  return workspace;
+}
+
+export async function startWidget(root: HTMLElement): Promise<void> {
+  if (parent === window) return void (await open(root, {}, undefined));
+  // The sandbox starts after the handshake, so that a failure has a way to the page.
+  const port = await shakeHands();
+  let workspace: Workspace;
   const api: WidgetApi = {
-    async start({ mode, theme, files, command }, emit) {
-      await sandbox.fs.writeFiles(Object.entries(files).map(([path, content]) => ({ path, content })));
-      sandbox.on('change', (detail) => emit({ type: 'change', detail }));
-      api.setTheme(theme);
-      render(<Widget workspace={workspace} hasAgent={mode === 'agent'} />, root);
-      if (command) workspace.attempt(api.type(command));
+    async start(config, emit, fetchPort) {
+      workspace = await open(root, config, fetchPort);
+      workspace.sandbox.on('change', (detail) => emit({ type: 'change', detail }));
     },
     setTheme: (theme) => workspace.change({ theme: themeOf(theme) }),
-    exec: (script, options) => sandbox.exec(script, options),
+    exec: (script, options) => workspace.sandbox.exec(script, options),
     async type(command) {
       if (!workspace.terminal) throw new Error('tab-shell: the terminal has not started');
       return workspace.terminal.type(command);
     },
-    readFile: (path, encoding) => (encoding ? sandbox.fs.readFile(path, encoding) : sandbox.fs.readFile(path)),
-    writeFile: (path, content) => sandbox.fs.writeFiles([{ path, content }]),
-    readdir: (path) => sandbox.fs.readdir(path),
+    readFile: (path, encoding) =>
+      encoding ? workspace.sandbox.fs.readFile(path, encoding) : workspace.sandbox.fs.readFile(path),
+    writeFile: (path, content) => workspace.sandbox.fs.writeFiles([{ path, content }]),
+    readdir: (path) => workspace.sandbox.fs.readdir(path),
   };
-  if (!port) return api.start({ mode: null, theme: null, files: {}, command: null }, () => {});
+  keepErrorFields();
   // comlink lets its caller read and set whatever it can reach, so the page gets only messages that call these methods.
   port.addEventListener('message', (event) => {
     const { type, path } = event.data ?? {};

@@ -7,6 +7,15 @@ export { expect };
 export const asksBeforeLeaving = (page) =>
   page.evaluate(() => !dispatchEvent(new Event('beforeunload', { cancelable: true })));
 
+export const entryOf = (page) => page.evaluate(() => document.querySelector('script[type=module]').src);
+
+/** Waits until Settings lists this as saved for offline use. */
+export async function expectSaved(app, pattern) {
+  await app.button('Settings').click();
+  await expect(app.page.getByLabel('Saved for offline use')).toContainText(pattern);
+  await app.page.keyboard.press('Escape');
+}
+
 /** What a test does to a playground or widget, given its page or frame. */
 export class App {
   constructor(page) {

@@ -1,6 +1,16 @@
 import type { ScriptedStep } from 'tabshell/agent';
+import type { Preview } from '../../preview/preview.ts';
+
+/** A command may have to download its runtime first. */
+const TIMEOUT_SECONDS = 180;
 
 export type Steps<Result> = Generator<ScriptedStep, Result, string>;
+
+export interface Stage {
+  readonly preview: Preview;
+  /** A port that was free when the demo began. The steps are played again for each turn, so they cannot look for one. */
+  readonly port: number;
+}
 
 export interface Demo {
   /** Made-up sample files, by path. */
@@ -9,7 +19,7 @@ export interface Demo {
   readonly setup?: string;
   readonly plan: readonly string[];
   /** Gives the answer, built from what the commands printed. */
-  steps(folder: string): Steps<string>;
+  steps(folder: string, stage: Stage): Steps<string>;
 }
 
 /** A script cannot adapt, so it ends where a command does not do what it expects. */
@@ -17,7 +27,7 @@ export class OffScript extends Error {}
 
 /** Runs a command, and gives its output without the tool's notes. */
 export function* run(command: string, text?: string, expectedStatus = 0): Steps<string> {
-  const result = yield { text, tool: 'bash', input: { command } };
+  const result = yield { text, tool: 'bash', input: { command, timeout: TIMEOUT_SECONDS } };
   const status = Number(/^\[exit code (\d+)\]$/m.exec(result)?.[1] ?? 0);
   if (status !== expectedStatus) throw new OffScript(`That command gave exit code ${status}, so the script ends here.`);
   return result.replace(/^(\[(exit code|files changed).*|\(no output\))$/gm, '').trim();

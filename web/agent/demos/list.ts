@@ -14,6 +14,12 @@ export const DEMOS = [
     title: 'Explore transcripts',
     prompt: 'What do customers ask about in these support transcripts, and what goes unsolved?',
   },
+  {
+    name: 'dashboard',
+    title: 'Serve a dashboard',
+    prompt: 'Sum up these sales, start a server for the dashboard, and show it to me.',
+    needs: 'python3',
+  },
 ] as const;
 
 export type DemoName = (typeof DEMOS)[number]['name'];
