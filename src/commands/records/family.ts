@@ -1,6 +1,6 @@
 import type { Family } from '../../kernel/index.ts';
 
 export const family: Family = {
-  names: ['comm', 'csplit', 'factor', 'join', 'paste', 'shuf', 'split', 'tsort'],
+  names: ['comm', 'csplit', 'cut', 'factor', 'join', 'paste', 'shuf', 'split', 'tac', 'tr', 'tsort'],
   load: () => import('./index.ts'),
 };

@@ -1,8 +1,11 @@
 export { comm } from './comm.ts';
 export { csplit } from './csplit.ts';
+export { cut } from './cut.ts';
 export { factor } from './factor.ts';
 export { join } from './join.ts';
 export { paste } from './paste.ts';
 export { shuf } from './shuf.ts';
 export { split } from './split.ts';
+export { tac } from './tac.ts';
+export { tr } from './tr.ts';
 export { tsort } from './tsort.ts';

@@ -1,6 +1,6 @@
 import type { Family } from '../../kernel/index.ts';
 
 export const family: Family = {
-  names: ['sort'],
+  names: ['sort', 'uniq'],
   load: () => import('./index.ts'),
 };

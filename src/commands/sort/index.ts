@@ -1,1 +1,2 @@
 export { sort } from './sort.ts';
+export { uniq } from './uniq.ts';

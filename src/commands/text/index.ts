@@ -1,13 +1,9 @@
 export { cat } from './cat.ts';
-export { cut } from './cut.ts';
 export { head } from './head.ts';
 export { less, more } from './pagers.ts';
 export { rev } from './rev.ts';
 export { seq } from './seq.ts';
-export { tac } from './tac.ts';
 export { tail } from './tail.ts';
 export { tee } from './tee.ts';
-export { tr } from './tr.ts';
-export { uniq } from './uniq.ts';
 export { wc } from './wc.ts';
 export { yes } from './yes.ts';
