@@ -41,7 +41,7 @@ test('an agent mends a Python package under git, with no isolation and no networ
 test("curl reaches only the listed URLs, without the page's cookies", async ({ app, site }) => {
   await app.page.context().addCookies([{ name: 'session', value: 'secret', url: site.url }]);
   const fetchIcon = `curl -sS ${site.url}icon.svg | grep -c '<svg'`;
-  expect((await app.exec(fetchIcon)).stderr).toMatch(/network.* off/);
+  expect((await app.exec(fetchIcon)).stderr).toContain('Connection refused');
   await app.configure({ 'Allowed URL': `${site.url}icon.svg` });
   const [request, { stdout }] = await Promise.all([
     app.page.context().waitForEvent('request', (sent) => sent.url().endsWith('/icon.svg')),
