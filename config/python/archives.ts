@@ -2,9 +2,9 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { deflateRawSync } from 'node:zlib';
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { unzipSync } from 'fflate';
-import type { ArchiveIndex } from '../../src/guests/python/archive.ts';
+import type { ArchiveIndex, Member } from '../../src/guests/python/archive.ts';
 import { PRIVATE_ROOT, PYTHON_VERSION, SHORT_VERSION } from '../../src/guests/python/layout.ts';
 
 export interface ArchivePlan {
@@ -60,15 +60,16 @@ export async function buildArchive(plan: ArchivePlan, cache: string): Promise<Ui
     files.set(name, Buffer.from(original?.replace(MAIN_BLOCK, (block) => `\n${patch}\n${block}`) ?? patch));
   }
   mkdirSync(cache, { recursive: true });
-  const entries: [string, Uint8Array][] = [];
+  const entries: Member[] = [];
   for (const [name, bytes] of files) {
     const path = `${plan.folder}/${name}`;
-    entries.push([path, deflateRawSync(bytes, { level: 9 })]);
+    entries.push({ path, size: bytes.length, deflated: deflateRawSync(bytes, { level: 9 }) });
     if (!name.endsWith('.py') || plan.sourceOnly.test(name)) continue;
+    const deflated = await deflatedBytecode(bytes.toString(), `${PRIVATE_ROOT}/${path}`, cache);
     const bytecodePath = path.replace(/([^/]+)\.py$/, `__pycache__/$1.cpython-${SHORT_VERSION.replace('.', '')}.pyc`);
-    entries.push([bytecodePath, await deflatedBytecode(bytes.toString(), `${PRIVATE_ROOT}/${path}`, cache)]);
+    entries.push({ path: bytecodePath, size: inflateRawSync(deflated).length, deflated });
   }
-  entries.sort(([first], [second]) => (first < second ? -1 : 1));
-  const index: ArchiveIndex = entries.map(([path, deflated]) => [path, deflated.length]);
-  return Buffer.concat([Buffer.from(`${JSON.stringify(index)}\n`), ...entries.map(([, deflated]) => deflated)]);
+  entries.sort((first, second) => (first.path < second.path ? -1 : 1));
+  const index: ArchiveIndex = entries.map(({ path, size, deflated }) => [path, size, deflated.length]);
+  return Buffer.concat([Buffer.from(`${JSON.stringify(index)}\n`), ...entries.map(({ deflated }) => deflated)]);
 }

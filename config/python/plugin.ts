@@ -33,12 +33,20 @@ const PIP: ArchivePlan = {
     /_vendor\/(pkg_resources|distro|tomli\w*|pygments\/(lexers\/python|formatters))|_(windows|macos)\.py$|_unicode_data\/unicode(?!17)/,
 };
 
+/** Vite lists licences by the package.json beside each file, so each origin gets a folder with one. */
+const ORIGINS = {
+  pyodide: JSON.parse(readFileSync('node_modules/pyodide/package.json', 'utf8')),
+  pip: { version: PIP.zip.split('-')[1], license: 'MIT' },
+};
+
 interface Product {
+  readonly origin: keyof typeof ORIGINS;
   readonly inputs: readonly string[];
   make(): Uint8Array | Promise<Uint8Array>;
 }
 
-const archive = (plan: ArchivePlan): Product => ({
+const archive = (origin: Product['origin'], plan: ArchivePlan): Product => ({
+  origin,
   inputs: [
     plan.zip,
     ...Object.values(plan.extraFiles ?? {}),
@@ -49,11 +57,12 @@ const archive = (plan: ArchivePlan): Product => ({
 
 const PRODUCTS: Record<string, () => Product> = {
   'python.wasm': () => ({
+    origin: 'pyodide',
     inputs: [BINARY, 'src/guests/python/hooks.ts'],
     make: () => adaptBinary(readFileSync(BINARY)),
   }),
-  'python-library.bin': () => archive(LIBRARY),
-  'pip.bin': () => archive(PIP),
+  'python-library.bin': () => archive('pyodide', LIBRARY),
+  'pip.bin': () => archive('pip', PIP),
 };
 
 /** Replaces a file in one step, so that another build never reads half of it. */
@@ -64,12 +73,14 @@ function replaceFile(path: string, content: Uint8Array | string): void {
 
 /** Gives the path of the file. */
 export async function makePythonFile(name: string): Promise<string> {
-  const { inputs, make } = PRODUCTS[name]();
+  const { origin, inputs, make } = PRODUCTS[name]();
   const hash = createHash('sha256');
   for (const input of [...RECIPES, ...inputs]) hash.update(input).update(readFileSync(input));
-  const [path, version] = [join(OUTPUT, name), hash.digest('hex')];
+  const [path, version] = [join(OUTPUT, origin, name), hash.digest('hex')];
   if (existsSync(`${path}.version`) && readFileSync(`${path}.version`, 'utf8') === version) return path;
-  mkdirSync(OUTPUT, { recursive: true });
+  mkdirSync(join(OUTPUT, origin), { recursive: true });
+  const { version: release, license } = ORIGINS[origin];
+  replaceFile(join(OUTPUT, origin, 'package.json'), JSON.stringify({ name: origin, version: release, license }));
   replaceFile(path, await make());
   replaceFile(`${path}.version`, version);
   return path;

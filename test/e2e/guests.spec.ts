@@ -1,4 +1,5 @@
 import { casesIn } from '../support/cases.ts';
+import { wheel } from '../support/package-index.ts';
 import { serveStatic } from '../support/static-server.js';
 import { App, expect, test } from './support/site.ts';
 
@@ -41,6 +42,11 @@ test('without JSPI, plain scripts run, and what needs waiting fails by name', as
     python3 -c 'import sqlite3; c = sqlite3.connect("p.db"); c.execute("pragma journal_mode=wal"); c.executescript("create table t(x); insert into t values (7)")'
     sqlite3 p.db 'select * from t'`);
   expect(plain.output).toBe('1\n2\nfirst\nlate\nkept7\n');
+
+  const { file, bytes } = wheel('base', '1.0');
+  const installed = await app.exec(`base64 -d <<< ${Buffer.from(bytes).toString('base64')} > ${file}
+    pip install -q --no-index --find-links . base && python3 -c 'import base; print(base.VERSION)'`);
+  expect(installed.output).toBe('1.0\n');
 
   for (const [source, purpose] of [
     ['import os; os.system("true")', 'running a program'],

@@ -7,6 +7,8 @@ import type { Memory } from './memory.ts';
 import { exit, type Imports, importsOf, type Program } from './program.ts';
 
 const REALTIME_CLOCK = 0;
+/** These count from the program's start, and not from its worker's. */
+const CPU_CLOCKS = [2, 3];
 const MAX_RANDOM_BYTES = 65_536;
 export const WASI_TYPES = { fifo: 0, device: 2, directory: 3, file: 4, socket: 6, symlink: 7 };
 export const WASI_FLAGS = { append: 1, nonBlocking: 4 };
@@ -37,6 +39,7 @@ export const clockMs = (clock: number): number =>
 export function wasiImports(program: Program, env: ReadonlyMap<string, string>): Imports {
   const { memory, gathers } = program;
   const { fds } = program.proc;
+  const startedAt = performance.now();
 
   function* read(fd: number, vectors: number, count: number, position: bigint | undefined, result: number): Steps {
     const max = memory.buffers(vectors, count).reduce((size, { length }) => size + length, 0);
@@ -88,7 +91,7 @@ export function wasiImports(program: Program, env: ReadonlyMap<string, string>):
     ),
     clock_time_get(clock: number, _precision: bigint, result: number) {
       memory.refresh();
-      memory.setLong(result, clockMs(clock) * 1e6);
+      memory.setLong(result, (clockMs(clock) - (CPU_CLOCKS.includes(clock) ? startedAt : 0)) * 1e6);
       return 0;
     },
     clock_res_get(_clock: number, result: number) {

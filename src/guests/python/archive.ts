@@ -2,14 +2,20 @@
 // deflated. config/python/archives.ts writes it. Unlike a zip file, it gives one member without a search.
 import { decode } from '../../text/codec.ts';
 
-export type ArchiveIndex = readonly (readonly [path: string, deflatedSize: number])[];
+export type ArchiveIndex = readonly (readonly [path: string, size: number, deflatedSize: number])[];
 
-/** Gives each file's deflated bytes, by its path below /usr/lib. */
-export function readArchive(archive: Uint8Array): (readonly [path: string, deflated: Uint8Array])[] {
+export interface Member {
+  /** Below /usr/lib. */
+  readonly path: string;
+  readonly size: number;
+  readonly deflated: Uint8Array;
+}
+
+export function readArchive(archive: Uint8Array): Member[] {
   let end = archive.indexOf(10) + 1;
   const index: ArchiveIndex = JSON.parse(decode(archive.subarray(0, end)));
-  return index.map(([path, size]) => {
-    end += size;
-    return [path, archive.subarray(end - size, end)];
+  return index.map(([path, size, deflatedSize]) => {
+    end += deflatedSize;
+    return { path, size, deflated: archive.subarray(end - deflatedSize, end) };
   });
 }

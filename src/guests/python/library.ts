@@ -3,7 +3,7 @@ import { Files, type OpenOptions } from '../../fs/files.ts';
 import type { Inode } from '../../fs/inode.ts';
 import { dirName } from '../../fs/paths.ts';
 import { FileTree } from '../../fs/tree.ts';
-import { readArchive } from './archive.ts';
+import { type Member, readArchive } from './archive.ts';
 import { writeFileWithParents } from './environment.ts';
 import { PRIVATE_ROOT, STANDARD_LIBRARY } from './layout.ts';
 import { zoneFile } from './zone-files.ts';
@@ -13,16 +13,16 @@ const QUOTA = { fileBytes: 128 * 2 ** 20, fileCount: 10_000 };
 
 /** The files that a worker keeps for Python. Each is unpacked when it is first opened. */
 export class Library extends Files {
-  readonly #packed = new Map<Inode, Uint8Array>();
+  readonly #packed = new Map<Inode, Member>();
 
   constructor(archives: readonly Uint8Array[]) {
     super(new FileTree(QUOTA));
     let folder = '';
-    for (const [name, deflated] of archives.flatMap(readArchive)) {
-      const path = `${PRIVATE_ROOT}/${name}`;
+    for (const member of archives.flatMap(readArchive)) {
+      const path = `${PRIVATE_ROOT}/${member.path}`;
       if (folder !== dirName(path)) this.mkdirAll(dirName(path));
       folder = dirName(path);
-      this.#packed.set(super.openInode(path, { create: true, mode: 0o444 }), deflated);
+      this.#packed.set(super.openInode(path, { create: true, mode: 0o444 }), member);
     }
     this.mkdir(`${STANDARD_LIBRARY}/lib-dynload`);
   }
@@ -31,8 +31,11 @@ export class Library extends Files {
     const zone = path.startsWith(ZONES) && !this.find(path) && zoneFile(path.slice(ZONES.length));
     if (zone) writeFileWithParents(this, path, zone);
     const inode = super.stat(path, follow);
-    // An import asks for the status of the source, and then reads only the bytecode.
-    return path.endsWith('.py') ? inode : this.#unpacked(inode);
+    const member = this.#packed.get(inode);
+    // An import asks for the status of the source, and then reads only the bytecode. Zeros give it the right size.
+    if (member && inode.type === 'file' && inode.size === 0)
+      this.tree.replaceContent(inode, [{ bytes: new Uint8Array(member.size) }]);
+    return inode;
   }
 
   override openInode(path: string, options: OpenOptions): Inode {
@@ -40,7 +43,7 @@ export class Library extends Files {
   }
 
   #unpacked(inode: Inode): Inode {
-    const deflated = this.#packed.get(inode);
+    const deflated = this.#packed.get(inode)?.deflated;
     if (!deflated || inode.type !== 'file') return inode;
     this.#packed.delete(inode);
     this.tree.replaceContent(inode, [{ bytes: inflateSync(deflated) }]);

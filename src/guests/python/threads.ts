@@ -13,10 +13,8 @@ const TURN_MS = 5;
 const MAX_TIMER_MS = 2 ** 30;
 /** How many keys `pthread_getspecific` has. */
 const KEYS = Array.from({ length: 128 }, (_, key) => key);
-/** Calls that may take any time. All others keep the turn, because C code such as SQLite's has no locks in this build. */
-const SLOW_CALLS = new Set(['poll', 'read', 'write', 'accept', 'wait', 'lockFile', 'lockRange']);
-/** An `open` that takes longer is waiting for the other end of a FIFO. */
-const SLOW_OPEN_MS = 50;
+/** An `open` that takes longer may be waiting for the other end of a FIFO. */
+const SLOW_OPEN_MS = 20;
 
 /** What the binary keeps in variables for the thread that runs. */
 interface Registers {
@@ -148,18 +146,30 @@ export class Threads {
     yield this.#giveWay(isReady, deadline);
   }
 
-  #duringCall({ name }: CallRequest, answer: Promise<unknown>): Promise<unknown> {
-    const isSlow = SLOW_CALLS.has(name);
-    if (!this.hasOthers || !(isSlow || name === 'open') || this.#c.PyThreadState_GetUnchecked()) return answer;
+  /** Only these calls give way. All others keep the turn, because C code such as SQLite's has no locks in this build. */
+  #mayTakeLong({ name, args }: CallRequest): boolean {
+    if (name === 'read' || name === 'write') return this.#proc.fds.find(args[0] as number)?.type !== 'file';
+    if (name === 'lockFile' || name === 'lockRange') return args[2] === true;
+    return name === 'poll' || name === 'accept' || name === 'wait';
+  }
+
+  #duringCall(request: CallRequest, answer: Promise<unknown>): Promise<unknown> {
+    if (!this.hasOthers || this.#c.PyThreadState_GetUnchecked()) return answer;
+    const isLong = this.#mayTakeLong(request);
+    if (!isLong && request.name !== 'open') return answer;
     let isAnswered = false;
     const settle = (): void => {
       isAnswered = true;
       this.#runNext();
     };
     const arrival = answer.then(settle, settle);
-    const wait = (): Promise<unknown> => (isAnswered ? answer : this.#giveWay(() => isAnswered).then(() => answer));
-    if (isSlow) return wait();
-    return Promise.race([arrival, new Promise((resolve) => setTimeout(resolve, SLOW_OPEN_MS))]).then(wait);
+    const giveWay = (): Promise<unknown> => this.#giveWay(() => isAnswered).then(() => answer);
+    if (isLong) return giveWay();
+    const { kernel, paths } = this.#proc;
+    return Promise.race([arrival, new Promise((resolve) => setTimeout(resolve, SLOW_OPEN_MS))]).then(async () => {
+      const isFifo = !isAnswered && (await kernel.later(paths.find(request.args[1] as string)))?.type === 'fifo';
+      return isFifo ? giveWay() : answer;
+    });
   }
 
   #giveWay(isReady: () => boolean, deadline = Infinity): Promise<void> {

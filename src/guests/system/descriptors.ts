@@ -166,6 +166,8 @@ export class Descriptors {
 
   *resize(fd: number, size: number): Steps {
     const file = this.get(fd);
+    // pytest empties its capture files six times for each test, and they are nearly always empty already.
+    if (size === 0 && (yield* file.isKnownEmpty())) return;
     yield* callAt(file.home, 'resize', fd, size);
     this.#dropContent(file);
   }

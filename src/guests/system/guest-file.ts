@@ -174,6 +174,17 @@ export class GuestFile {
     return position;
   }
 
+  /** Whether the file is open for writing, and a read that still holds has found nothing in it. */
+  *isKnownEmpty(): Steps<boolean> {
+    const cache = this.#cache;
+    const holds = (): true | undefined => {
+      const window = this.#window;
+      const isEmpty = window?.start === 0 && window.reachesEnd && window.bytes.length === 0;
+      return (isEmpty && window.generation === cache.contentGeneration) || undefined;
+    };
+    return Boolean(this.options?.write && (yield* cache.use(holds)));
+  }
+
   dropContent(): void {
     this.#window = undefined;
   }
