@@ -33,7 +33,7 @@ const PIP: ArchivePlan = {
     /_vendor\/(pkg_resources|distro|tomli\w*|pygments\/(lexers\/python|formatters))|_(windows|macos)\.py$|_unicode_data\/unicode(?!17)/,
 };
 
-/** Vite lists licences by the package.json beside each file, so each origin gets a folder with one. */
+/** Vite lists the licence of each file's package, so each file goes into a package that is named after its origin. */
 const ORIGINS = {
   pyodide: JSON.parse(readFileSync('node_modules/pyodide/package.json', 'utf8')),
   pip: { version: PIP.zip.split('-')[1], license: 'MIT' },
@@ -76,11 +76,12 @@ export async function makePythonFile(name: string): Promise<string> {
   const { origin, inputs, make } = PRODUCTS[name]();
   const hash = createHash('sha256');
   for (const input of [...RECIPES, ...inputs]) hash.update(input).update(readFileSync(input));
-  const [path, version] = [join(OUTPUT, origin, name), hash.digest('hex')];
+  const folder = join(OUTPUT, 'node_modules', origin);
+  const [path, version] = [join(folder, name), hash.digest('hex')];
   if (existsSync(`${path}.version`) && readFileSync(`${path}.version`, 'utf8') === version) return path;
-  mkdirSync(join(OUTPUT, origin), { recursive: true });
+  mkdirSync(folder, { recursive: true });
   const { version: release, license } = ORIGINS[origin];
-  replaceFile(join(OUTPUT, origin, 'package.json'), JSON.stringify({ name: origin, version: release, license }));
+  replaceFile(join(folder, 'package.json'), JSON.stringify({ name: origin, version: release, license }));
   replaceFile(path, await make());
   replaceFile(`${path}.version`, version);
   return path;
