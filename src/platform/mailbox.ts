@@ -60,6 +60,8 @@ function fetchNow(url: string): ArrayBuffer | undefined {
 export class Mailbox {
   /** Hand it to whoever is to send the messages. */
   readonly port: MessagePort;
+  /** Has the frame send a message out of `port`. It is bound here, before a program takes the global away. */
+  readonly relay: (message: unknown) => void = self.postMessage.bind(self);
   #flags: readonly string[];
 
   private constructor({ parcels, flags }: FrameStart) {

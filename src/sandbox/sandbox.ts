@@ -22,6 +22,8 @@ export interface SandboxEvents {
   change: readonly FileChange[];
   /** A server in the sandbox has started or stopped listening on a port. */
   listen: { readonly port: number; readonly open: boolean };
+  /** The local `node` or `npm` has failed for lack of something that WebContainer may have. */
+  unsupported: { readonly program: string };
   /** A call has ended: a script, a program or a line at a terminal. */
   call: Pick<ExecResult, 'exitCode' | 'timedOut' | 'durationMs' | 'refusals'> & {
     /** The script, or the program with its arguments. */

@@ -16,8 +16,11 @@ function checkPage(): void {
 
 const isClientFrame = ({ src }: HTMLIFrameElement): boolean => src.includes('/headless?');
 
-/** Rejects with a cause that can be shown as it is. A container that comes too late is torn down. */
-export async function bootWithin(timeoutMs: number, boot: () => Promise<WebContainer>): Promise<WebContainer> {
+/** The deadline has passed. The boot goes on, and may still succeed. */
+export class LateBoot extends Error {}
+
+/** Rejects with a cause that can be shown as it is. */
+export async function bootWithin<Booted>(timeoutMs: number, boot: () => Promise<Booted>): Promise<Booted> {
   checkPage();
   const watching = new AbortController();
   const { signal } = watching;
@@ -28,7 +31,7 @@ export async function bootWithin(timeoutMs: number, boot: () => Promise<WebConta
     const timer = setTimeout(() => {
       const what =
         frame() && !answered ? 'its frame is blocked or unreachable, and did not answer' : 'it did not start';
-      reject(new Error(`${what} within ${timeoutMs / 1000} s`));
+      reject(new LateBoot(`${what} within ${timeoutMs / 1000} s`));
     }, timeoutMs);
     signal.addEventListener('abort', () => clearTimeout(timer));
     const onViolation = ({ effectiveDirective, disposition, blockedURI }: SecurityPolicyViolationEvent): void => {
@@ -38,12 +41,8 @@ export async function bootWithin(timeoutMs: number, boot: () => Promise<WebConta
     };
     document.addEventListener('securitypolicyviolation', onViolation, { signal });
   });
-  const booting = Promise.resolve().then(boot);
   try {
-    return await Promise.race([booting, failure]);
-  } catch (error) {
-    booting.then((late) => late.teardown()).catch(() => {});
-    throw error;
+    return await Promise.race([boot(), failure]);
   } finally {
     watching.abort();
   }

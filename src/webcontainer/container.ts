@@ -28,12 +28,18 @@ export class Container {
       const scripts = Object.entries({ launcher, preload, sync });
       await Promise.all(scripts.map(([name, source]) => client.fs.writeFile(`${HELPERS}/${name}.cjs`, source)));
       const files = new FileSync(client, core, listeners);
+      client.on('error', ({ message }) => files.lose(`it has failed (${message})`));
       await files.start();
       return new Container(client, files);
     } catch (error) {
       client.teardown();
       throw error;
     }
+  }
+
+  /** Settles once the container has answered, or has been given up. */
+  async checkAlive(): Promise<void> {
+    await this.#files.sync().catch(() => {});
   }
 
   /** Runs a program for a process of the sandbox. `killed` tells that this process is gone. */
@@ -46,7 +52,8 @@ export class Container {
     const signal = AbortSignal.any([killed, this.#closed.signal]);
     const folder = `${HELPERS}/${this.#nextId++}`;
     const stopCrediting = this.#files.credit(author);
-    const run = runProgram({ client: this.#client, files: this.#files, folder, job, ...standIn, signal });
+    const program = { client: this.#client, files: this.#files, folder, job, ...standIn, signal };
+    const run = Promise.race([runProgram(program), this.#files.lost]);
     this.#running.set(run, signal);
     await run.finally(() => {
       this.#running.delete(run);

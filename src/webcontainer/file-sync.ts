@@ -5,6 +5,9 @@ import { Helper } from './helper.ts';
 import { PackageMounts } from './packages.ts';
 import { HELPERS, KEYS, packEdits, unpackEdits } from './wire.ts';
 
+/** How long a round may take before the container counts as dead. It is short of a call's own 30 s. */
+const ANSWER_SECONDS = 20;
+const SLOWEST_BYTES_PER_SECOND = 2 ** 20;
 const TOP_MODULES = '/workspace/node_modules';
 
 export interface SyncListeners {
@@ -25,6 +28,8 @@ function programsIn(modules: Entry | undefined): string[] {
 /** Carries edits between the engine and the container, one round at a time. */
 export class FileSync {
   readonly packages: PackageMounts;
+  /** Rejects once the container has been given up. */
+  readonly lost: Promise<never>;
   readonly #client: WebContainer;
   readonly #core: Core;
   readonly #listeners: SyncListeners;
@@ -39,7 +44,8 @@ export class FileSync {
   /** A file that cannot be read fails in every round, but is told of once for each program. */
   readonly #failures = new Set<string>();
   #helper: Helper | undefined;
-  #lost: Promise<never> | undefined;
+  #isLost = false;
+  #rejectLost = (_error: Error): void => {};
   #onFrame = (): void => {};
   #last: Promise<unknown> = Promise.resolve();
   #next: Promise<void> | undefined;
@@ -49,18 +55,26 @@ export class FileSync {
     this.#core = core;
     this.packages = new PackageMounts(client, core);
     this.#listeners = listeners;
+    this.lost = new Promise((_resolve, reject) => {
+      this.#rejectLost = reject;
+    });
+    this.lost.catch(() => {});
   }
 
   async start(): Promise<void> {
     const ready = this.#nextFrame();
     this.#helper = await Helper.start(this.#client, 'sync.cjs', [], () => this.#onFrame());
-    this.#lost = this.#helper.ended.then((output) => {
-      const cause = `the process that copies its files ended (${output})`;
-      this.#listeners.onLost(cause);
-      void this.packages.unmountAll();
-      throw new Error(`WebContainer is lost: ${cause}`);
-    });
-    await Promise.race([ready, this.#lost]);
+    void this.#helper.ended.then((output) => this.lose(`the process that copies its files ended (${output})`));
+    await Promise.race([ready, this.lost]);
+  }
+
+  /** Gives the container up. */
+  lose(cause: string): void {
+    if (this.#isLost) return;
+    this.#isLost = true;
+    this.#listeners.onLost(cause);
+    void this.packages.unmountAll();
+    this.#rejectLost(new Error(`WebContainer is lost: ${cause}`));
   }
 
   /** Settles when all that either side had written before this call is on the other. */
@@ -92,7 +106,10 @@ export class FileSync {
 
   async #round(): Promise<void> {
     await this.#exchangeWithEngine();
-    await this.#exchangeWithContainer();
+    const edits = packEdits({ edits: this.#outgoing, notices: [] });
+    const seconds = Math.round(ANSWER_SECONDS + edits.length / SLOWEST_BYTES_PER_SECOND);
+    const deadline = setTimeout(() => this.lose(`it has not answered for ${seconds} s`), seconds * 1000);
+    await Promise.race([this.#exchangeWithContainer(edits), this.lost]).finally(() => clearTimeout(deadline));
     if (this.#incoming.length > 0) await this.#exchangeWithEngine();
   }
 
@@ -112,13 +129,13 @@ export class FileSync {
     this.#note(notices);
   }
 
-  async #exchangeWithContainer(): Promise<void> {
+  async #exchangeWithContainer(outgoing: Uint8Array): Promise<void> {
     const { fs } = this.#client;
     await this.packages.passOnRemovals();
-    await fs.writeFile(`${HELPERS}/edits`, packEdits({ edits: this.#outgoing, notices: [] }));
+    await fs.writeFile(`${HELPERS}/edits`, outgoing);
     const done = this.#nextFrame();
     this.#helper?.press(KEYS.exchange);
-    await Promise.race([done, this.#lost]);
+    await done;
     const { edits, notices } = unpackEdits(await fs.readFile(`${HELPERS}/edits`));
     this.#outgoing = [];
     this.#incoming = edits;

@@ -5,7 +5,7 @@ import { check, checkKeys } from '../sandbox/host/arguments.ts';
 import { Emitter } from '../sandbox/host/emitter.ts';
 import { type Invocation, RUNTIME_SERVICE } from '../sandbox/protocol.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import { bootClient, bootWithin } from './boot.ts';
+import { bootClient, bootWithin, LateBoot } from './boot.ts';
 import type { Container } from './container.ts';
 
 const PROGRAMS = ['node', 'npm', 'npx', 'pnpm', 'yarn'];
@@ -99,26 +99,43 @@ export class WebContainerRuntime {
   }
 
   async #start(): Promise<Container | undefined> {
-    const { boot = bootClient, bootTimeoutMs = BOOT_TIMEOUT_MS } = this.#options;
+    const { bootTimeoutMs = BOOT_TIMEOUT_MS } = this.#options;
+    let opening: Promise<Container> | undefined;
     this.#setState('booting');
-    let opened: Container | undefined;
     try {
       await lastTeardown;
-      await bootWithin(bootTimeoutMs, async () => {
-        const [{ Container }, client] = await Promise.all([import('./container.ts'), boot()]);
-        this.#watchServers(client);
-        opened = await Container.open(client, this.#sandbox.core, {
-          onPrograms: (names) => this.#offerInstalled(names),
-          onLost: (cause) => this.#giveUp(cause),
-        });
-        return client;
+      const container = await bootWithin(bootTimeoutMs, () => {
+        opening = this.#open();
+        return opening;
       });
       this.#setState('ready');
-      return opened;
+      return container;
     } catch (error) {
-      this.#giveUp(error instanceof Error ? error.message : String(error));
+      const { message } = error instanceof Error ? error : { message: String(error) };
+      this.#giveUp(error instanceof LateBoot ? `${message}, and will be used if it still does` : message);
+      opening?.then((late) => this.#welcome(late)).catch(() => {});
       return undefined;
     }
+  }
+
+  async #open(): Promise<Container> {
+    const { boot = bootClient } = this.#options;
+    const [{ Container }, client] = await Promise.all([import('./container.ts'), boot()]);
+    this.#watchServers(client);
+    return Container.open(client, this.#sandbox.core, {
+      onPrograms: (names) => this.#offerInstalled(names),
+      onLost: (cause) => this.#giveUp(cause),
+    });
+  }
+
+  /** Takes a container that has started after its deadline. A cold start can take that long. */
+  async #welcome(container: Container): Promise<void> {
+    if (!this.#stopWatching) return container.close();
+    this.#container = Promise.resolve(container);
+    this.#cause = undefined;
+    this.#untold = undefined;
+    this.#offer(PROGRAMS);
+    this.#setState('ready');
   }
 
   #watchServers(client: WebContainer): void {
@@ -147,6 +164,8 @@ export class WebContainerRuntime {
     const ended = new AbortController();
     const line: Line = new Line(port, async ({ request: invocation, descriptors }: Start<Invocation>) => {
       const container = await this.#started();
+      // A container that has died in silence is found out here, in time to run the command locally.
+      if (this.#state === 'ready') await container?.checkAlive();
       if (ended.signal.aborted) return;
       const standIn = { line, readsTerminal: descriptors.get(0)?.isTerminal === true };
       const run =

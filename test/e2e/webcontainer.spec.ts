@@ -4,7 +4,7 @@ import { ISOLATION, serveStatic } from '../support/static-server.js';
 import { App, test as base, expect } from './support/site.ts';
 import { startWebContainer } from './support/webcontainer.ts';
 
-const IS_REAL = `node -p '"v8" in process.versions'`;
+const IS_REAL = `node -p '"openssl" in process.versions'`;
 
 const test = base.extend({
   open: ({ page, keep }, use) =>
@@ -25,6 +25,7 @@ const test = base.extend({
     }),
 });
 
+const runtimeFrame = (page) => page.frame({ url: /headless/ });
 const stateOf = (page) => page.evaluate(() => window.tabshell.webcontainer.state);
 const programsOf = (page) => page.evaluate(() => window.tabshell.sandbox.programs);
 
@@ -36,12 +37,14 @@ test('it boots only once the person has agreed, and they are asked once', async 
   // The release stored this for everyone, so it is no consent.
   const app = await open({ stored: { webContainer: true } });
   const question = page.locator('.notice', { hasText: 'its programs can use the network' });
-  await app.exec('node -p 1');
+  await expectOutput(app, 'echo {} > package.json; node -p 1', '1\n');
+  expect(await question.count()).toBe(0);
+  await app.exec(`node -e 'http2.connect()'`);
   await expect(question).toBeVisible();
   await page.screenshot({ path: testInfo.outputPath('question.png') });
   await app.button('Keep node local').click();
   await app.open(page.url());
-  await expectOutput(app, 'echo {} > package.json; node -p 1', '1\n');
+  expect((await app.exec('npm publish')).stderr).toContain('needs WebContainer');
   expect([await question.count(), app.container.boots()]).toEqual([0, 0]);
   await app.button('node: local').click();
   await app.button('Use WebContainer').click();
@@ -243,6 +246,14 @@ const FAILURES = {
   },
   'a frame that is refused': { frame: 'refused', waits: true, cause: 'its frame is blocked or unreachable' },
   'a boot past its deadline': { frame: 'stuck', waits: true, cause: 'it did not start within 20 s' },
+  'an error of the runtime': {
+    cause: 'it has failed (out of luck)',
+    async prepare(page) {
+      await page.evaluate(() => window.tabshell.webcontainer.boot());
+      await runtimeFrame(page).evaluate(() => window.failRuntime('out of luck'));
+      await expect.poll(() => stateOf(page)).toBe('unavailable');
+    },
+  },
   'a crash': {
     cause: 'the process that copies its files ended',
     async prepare(page, { container }) {
@@ -275,6 +286,25 @@ for (const [title, { cause, prepare, waits, ...setting }] of Object.entries(FAIL
     await expect(page.getByText('node: local')).toBeVisible();
   });
 }
+
+test('a boot that ends late is used, and a container that then falls silent is given up', async ({ open, page }) => {
+  await page.clock.install();
+  const app = await open({ frame: 'stuck' });
+  const first = app.exec(IS_REAL, { timeoutMs: 100_000 });
+  await expect.poll(app.container.boots).toBe(1);
+  await page.clock.fastForward(20_000);
+  expect((await first).stdout).toBe('false\n');
+  await runtimeFrame(page).evaluate(() => window.finishBoot());
+  await expect.poll(() => stateOf(page)).toBe('ready');
+  await expectOutput(app, IS_REAL, 'true\n');
+
+  await runtimeFrame(page).evaluate(() => window.fallSilent());
+  const last = app.exec(IS_REAL, { timeoutMs: 100_000 });
+  await expect.poll(() => runtimeFrame(page).evaluate(() => window.unanswered)).toBeGreaterThan(0);
+  await page.clock.fastForward(21_000);
+  expect(await last).toMatchObject({ stdout: 'false\n', stderr: expect.stringContaining('has not answered for 20 s') });
+  expect(await stateOf(page)).toBe('unavailable');
+});
 
 test('the local node holds in a browser', async ({ app }) => {
   await app.configure({ 'Run node and npm in WebContainer': false });

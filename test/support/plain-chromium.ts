@@ -1,9 +1,9 @@
 // The built library in a Chromium that no debugger is attached to, on a page with no special headers. A debugger slows
 // each new frame and worker down, and Playwright takes the crash of a frame for that of its page.
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
+import { mkdtempSync } from 'node:fs';
+import { readFile, rm } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -27,6 +27,7 @@ for (let outcome = {}; ; ) {
 /** `serve(path)` may give the body for any other path of the page's own origin. */
 export async function openPlainChromium(
   serve = async (_path: string): Promise<Uint8Array | string | undefined> => undefined,
+  flags: string[] = [],
 ) {
   let hear;
   const nextReport = () => new Promise<{ outcome; response }>((resolve) => (hear = resolve));
@@ -43,7 +44,7 @@ export async function openPlainChromium(
   const url = `http://127.0.0.1:${server.address().port}/`;
   const profile = mkdtempSync(join(tmpdir(), 'chromium-'));
   const program = launchOptions.executablePath ?? chromium.executablePath();
-  const browser = spawn(program, [...FLAGS, ...launchOptions.args, `--user-data-dir=${profile}`, url], {
+  const browser = spawn(program, [...FLAGS, ...flags, ...launchOptions.args, `--user-data-dir=${profile}`, url], {
     stdio: 'ignore',
   });
   const ended = once(browser, 'exit');
@@ -70,11 +71,20 @@ export async function openPlainChromium(
         window.sandbox = await window.tabshell.createSandbox(given);
       }, options),
     exec: (script, options = {}) => evaluate((...args) => window.sandbox.exec(...args), script, options),
+    /** The memory of all of the browser's processes. */
+    residentBytes() {
+      const rows = execFileSync('ps', ['-e', '-o', 'pid=,ppid=,rss='], { encoding: 'utf8' }).trim().split('\n');
+      const processes = rows.map((row) => row.trim().split(/\s+/).map(Number));
+      const below = (id) =>
+        processes.reduce((sum, [pid, ppid, kib]) => sum + (pid === id ? kib : ppid === id ? below(pid) : 0), 0);
+      return below(browser.pid) * 1024;
+    },
     async close() {
       browser.kill();
       await ended;
       server.close().closeAllConnections();
-      rmSync(profile, { recursive: true, force: true, maxRetries: 10 });
+      // Its other processes may still be writing there.
+      await rm(profile, { recursive: true, force: true, maxRetries: 20 });
     },
   };
 }

@@ -124,7 +124,7 @@ export function SettingsDialog({ workspace, isFullSite, children, onClose }: Pro
               toggle(
                 'webContainerAgreed',
                 'Run node and npm in WebContainer',
-                'Real Node, from StackBlitz. It gets your files, and its programs have a network.',
+                'More of Node, from StackBlitz. It gets your files, and its programs have a network.',
               )}
           </fieldset>
           {children}

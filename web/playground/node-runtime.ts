@@ -12,7 +12,7 @@ export interface RuntimeStatus {
 }
 
 const QUESTION =
-  'node runs locally, where it cannot install packages. WebContainer is real Node, loaded from StackBlitz. ' +
+  'node runs locally, where it lacks some of Node. WebContainer has more, and is loaded from StackBlitz. ' +
   'It gets the files in /workspace and /tmp, and its programs can use the network and send them anywhere, even while the shell’s network is off. Use it?';
 
 const local = (detail: string): RuntimeStatus => ({ label: 'node: local', detail });
@@ -26,7 +26,7 @@ function statusOf(runtime: WebContainerRuntime | undefined): RuntimeStatus {
     return { label: 'Starting WebContainer…', detail: 'It loads from StackBlitz.', hasNetwork: true };
   return {
     label: 'node: WebContainer',
-    detail: state === 'ready' ? 'Real Node is running.' : 'It starts with the first node or npm command.',
+    detail: state === 'ready' ? 'It is running.' : 'It starts with the first node or npm command.',
     hasNetwork: true,
   };
 }
@@ -51,8 +51,7 @@ export class NodeRuntime {
   constructor(workspace: Workspace) {
     const { settings, sandbox } = workspace;
     this.#workspace = workspace;
-    sandbox.on('runtime', ({ name }) => name === 'node' && this.#askOnce());
-    sandbox.on('change', (changes) => changes.some(({ path }) => path.endsWith('/package.json')) && this.#askOnce());
+    sandbox.on('unsupported', () => this.#askOnce());
     // Attaching boots nothing, but clears what the saved files still show of an earlier container's node_modules.
     if (!settings.value.webContainerAgreed) attachWebContainer(sandbox).detach();
     settings.watch(({ webContainerAgreed }) => {

@@ -23,7 +23,15 @@ import type { CallRequest } from './steps.ts';
 import type { ViewTree } from './view-tree.ts';
 
 /** These have no answer, and making them twice does no harm. */
-const NOTICES: readonly CallName[] = ['setSignal', 'signalsTaken', 'setUmask', 'warn', 'exit', 'crash'];
+const NOTICES: readonly CallName[] = [
+  'setSignal',
+  'signalsTaken',
+  'setUmask',
+  'noteUnsupported',
+  'warn',
+  'exit',
+  'crash',
+];
 /** Calls on a descriptor that the kernel must make too. */
 const CHANGING_DESCRIPTOR_CALLS: readonly CallName[] = [
   'write',
@@ -34,6 +42,10 @@ const CHANGING_DESCRIPTOR_CALLS: readonly CallName[] = [
   'close',
   'seek',
 ];
+/** A program that can wait does so after this much output, for a reader that is slow or gone. */
+const PRINT_WINDOW = 16 * 2 ** 20;
+/** Each write counts as at least this. */
+const MESSAGE_BYTES = 256;
 const PURPOSES: Partial<Record<CallName, string>> = {
   open: 'opening a FIFO',
   read: 'reading input that has not arrived',
@@ -101,6 +113,7 @@ export class View {
   /** The bytes written to each inherited stream by this attempt, and by an earlier one. */
   #written = new Map<number, number>();
   #alreadyWritten = new Map<number, number>();
+  #unconfirmedBytes = 0;
   #canStartAgain = true;
   #files: LocalFiles | undefined;
 
@@ -263,6 +276,12 @@ export class View {
   }
 
   #print(fd: number, bytes: Uint8Array): void {
+    this.#unconfirmedBytes += Math.max(bytes.length, MESSAGE_BYTES);
+    if (this.#line.hasMailbox && this.#unconfirmedBytes > PRINT_WINDOW) {
+      this.#unconfirmedBytes = 0;
+      this.#waitFor({ name: 'write', args: [fd, bytes, true] });
+      return;
+    }
     const before = this.#written.get(fd) ?? 0;
     const repeated = Math.max(0, (this.#alreadyWritten.get(fd) ?? 0) - before);
     this.#written.set(fd, before + bytes.length);

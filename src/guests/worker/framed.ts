@@ -6,12 +6,13 @@ import { serveGuest } from './serve.ts';
 /** Makes the worker of a sandboxed frame a guest. Its program shares the worker's globals, so it serves one run. */
 export function serveFramedGuest(start: StartGuest): void {
   function onFrameStart({ data }: MessageEvent<FrameStart>): void {
+    const mailbox = Mailbox.open(data);
     serveGuest(
       data.line,
       async () => start,
       (port, onStart) => {
         const line = new Line(port, onStart);
-        line.declareSingleUse(Mailbox.open(data));
+        line.declareSingleUse(mailbox);
         return line;
       },
     );

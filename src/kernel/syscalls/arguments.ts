@@ -108,6 +108,7 @@ const ARGUMENTS: Record<CallName, readonly Check[]> = {
   setSignal: [whole, among('catch', 'ignore', undefined)],
   signalsTaken: [],
   setAlarm: [amount, amount],
+  noteUnsupported: [],
   warn: [text],
   exit: [amount],
   crash: [text],

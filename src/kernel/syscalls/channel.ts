@@ -4,10 +4,16 @@ import type { HostConnection } from '../host.ts';
 import type { Process } from '../process.ts';
 import { type Task, WaitQueue } from '../task.ts';
 import { packParcel } from './parcel.ts';
-import { BY_MAILBOX, type CallMessage, type ToKernel, type ToProgram } from './protocol.ts';
+import { BY_MAILBOX, type CallMessage, NO_ANSWER, SWITCH, type ToKernel, type ToProgram } from './protocol.ts';
 import { ViewFeed, type ViewState } from './view-feed.ts';
 
 const NONSENSE = 'the program sent a message that is no system call';
+
+function writeIn(text: string): CallMessage {
+  const bytes = new Uint8Array(text.length - 1);
+  for (let index = 0; index < bytes.length; index++) bytes[index] = text.charCodeAt(index + 1);
+  return [NO_ANSWER, 'write', text.charCodeAt(0), bytes, true];
+}
 
 /** The kernel's end of the line to a program. A guest's worker keeps its line from one run to the next. */
 export class ProgramChannel {
@@ -19,16 +25,16 @@ export class ProgramChannel {
   isSingleUse = false;
   readonly #connection: HostConnection;
   #inbox: CallMessage[] = [];
+  /** What has come directly and by way of the frame, and which of the two has the next message. */
+  readonly #arrived: ToKernel[][] = [[], []];
+  #turn = 0;
   #doorbell: Int32Array | undefined;
   #mailbox: MessagePort | undefined;
   #failure: string | undefined;
 
   constructor(connection: HostConnection) {
     this.#connection = connection;
-    connection.port.onmessage = ({ data }: MessageEvent<ToKernel>) => {
-      this.#receive(data);
-      this.changed.wakeAll();
-    };
+    connection.port.onmessage = ({ data }: MessageEvent<ToKernel>) => this.#arrive(0, [data]);
     void connection.failed.then((cause) => {
       this.#failure = cause;
       this.changed.wakeAll();
@@ -92,13 +98,31 @@ export class ProgramChannel {
     this.#connection.close();
   }
 
+  #arrive(way: number, messages: readonly ToKernel[]): void {
+    for (const message of messages) this.#arrived[way].push(message);
+    for (let queue = this.#arrived[this.#turn]; queue.length > 0; queue = this.#arrived[this.#turn]) {
+      const end = queue.indexOf(SWITCH);
+      for (const message of queue.splice(0, end < 0 ? Infinity : end + 1))
+        if (message !== SWITCH) this.#receive(message);
+      if (end >= 0) this.#turn = 1 - this.#turn;
+    }
+    this.changed.wakeAll();
+  }
+
+  #openMailbox(mailbox: MessagePort | undefined): void {
+    this.isSingleUse = true;
+    this.#mailbox = mailbox;
+    if (mailbox) mailbox.onmessage = ({ data }: MessageEvent<ToKernel[]>) => this.#arrive(1, data);
+  }
+
   /** JavaScript in a frame can send anything. What this lets through is checked where it is used. */
   #receive(message: ToKernel): void {
     if (Array.isArray(message) && Number.isInteger(message[0])) this.#inbox.push(message as CallMessage);
+    else if (typeof message === 'string' && message !== '') this.#inbox.push(writeIn(message));
     else if (typeof message !== 'object' || message === null) this.#failure = NONSENSE;
     else if ('viewState' in message) this.viewState = message.viewState;
     else if (this.isSingleUse) this.#failure = NONSENSE;
     else if ('doorbell' in message) this.#doorbell = message.doorbell;
-    else if ('isSingleUse' in message) [this.isSingleUse, this.#mailbox] = [true, message.mailbox];
+    else if ('isSingleUse' in message) this.#openMailbox(message.mailbox);
   }
 }

@@ -1,6 +1,15 @@
 import { SystemError } from '../../fs/errors.ts';
 import { unpackParcel } from './parcel.ts';
-import { type Answer, BY_MAILBOX, NO_ANSWER, type Start, type ToKernel, type ToProgram } from './protocol.ts';
+import {
+  type Answer,
+  BY_MAILBOX,
+  type CallMessage,
+  NO_ANSWER,
+  type Start,
+  SWITCH,
+  type ToKernel,
+  type ToProgram,
+} from './protocol.ts';
 import type { CallArguments, CallName, CallResult } from './table.ts';
 import type { ViewUpdate } from './view-calls.ts';
 import type { TreeUpdate, ViewState } from './view-feed.ts';
@@ -12,7 +21,14 @@ export type ReceiveNow = (port: MessagePort) => unknown;
 export interface MailboxEnd {
   readonly port: MessagePort;
   take(): Uint8Array;
+  /** Sends a message out of `port`, in an array with others. That is slower to arrive, but far cheaper. */
+  relay(message: unknown): void;
 }
+
+/** So many writes in a row are a flood. */
+const FLOOD = 32;
+/** A string of less than this is cheaper to send than bytes, and the frame joins it to the next. */
+const SHORT_WRITE = 1024;
 
 function resultOf<Value>({ value, failure }: Answer): Value {
   if (failure) throw new SystemError(...failure);
@@ -30,6 +46,7 @@ export class Line {
   readonly #blocking: { readonly receiveNow: ReceiveNow; readonly doorbell: Int32Array } | undefined;
   readonly #waiting = new Map<number, (answer: Answer) => void>();
   #mailbox: MailboxEnd | undefined;
+  #writesInARow = 0;
   #lastId = NO_ANSWER;
 
   /** `onStart` says by its own type which request it expects. */
@@ -109,7 +126,19 @@ export class Line {
   }
 
   #send(message: ToKernel): void {
-    this.#port.postMessage(message);
+    const mailbox = this.#mailbox;
+    const wasFlood = this.#writesInARow > FLOOD;
+    const isWrite = mailbox && Array.isArray(message) && message[0] === NO_ANSWER && /^write/.test(message[1]);
+    this.#writesInARow = isWrite ? this.#writesInARow + 1 : 0;
+    if (this.#writesInARow > FLOOD) {
+      // The frame's thread goes on if the program hangs, so the end of the flood is not lost.
+      if (!wasFlood) this.#port.postMessage(SWITCH);
+      const [, name, fd, bytes] = message as CallMessage as [number, string, number, Uint8Array];
+      mailbox?.relay(name === 'write' && bytes.length < SHORT_WRITE ? String.fromCharCode(fd, ...bytes) : message);
+    } else {
+      if (wasFlood) mailbox?.relay(SWITCH);
+      this.#port.postMessage(message);
+    }
   }
 
   #receive(message: ToProgram): void {

@@ -151,6 +151,9 @@ export const PROCESS_CALLS = {
     return before.due === Infinity ? [0, 0] : [Math.max(before.due - performance.now(), 0.001), before.intervalMs];
   },
 
+  /** Tells the host that the program fails for lack of something that another runtime may have. */
+  noteUnsupported: ({ proc }: Caller): void => proc.kernel.host.emit('unsupported', { program: proc.name }),
+
   /** Prints `name: message` on stderr. */
   warn: ({ proc }: Caller, message: string): void => proc.warn(message),
 

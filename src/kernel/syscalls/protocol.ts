@@ -56,10 +56,16 @@ export const BY_MAILBOX = -1;
 
 export type CallMessage = readonly [id: number, name: CallName, ...args: unknown[]];
 
+/** A frame's worker has a second way to the kernel, by its frame. This says that its next message takes the other way. */
+export const SWITCH = false;
+
 export type ToKernel =
   | CallMessage
   /** A program that blocks its thread sends this once. The kernel adds 1 to it with each message that it sends. */
   | { readonly doorbell: Int32Array }
   /** A worker whose program can change the worker's own code says so before it runs any. It serves one run only. */
   | { readonly isSingleUse: true; readonly mailbox: MessagePort | undefined }
-  | { readonly viewState: ViewState };
+  | { readonly viewState: ViewState }
+  | typeof SWITCH
+  /** A short write in a flood, by way of the frame: the descriptor and then each byte, as characters. */
+  | string;

@@ -3,7 +3,14 @@ import { expose, proxy } from '/comlink.js';
 
 let boot;
 
+let isSilent = false;
+window.unanswered = 0;
+window.fallSilent = () => {
+  isSilent = true;
+};
+
 async function call(...request) {
+  if (isSilent && request[0] !== 'ports') await new Promise(() => window.unanswered++);
   const body = JSON.stringify([boot?.number, ...request]);
   const { value, error } = await (await fetch('/call', { method: 'POST', body })).json();
   if (error) throw new Error(error);
@@ -39,6 +46,7 @@ async function run({ command, args }, _stdout, _stderr, onOutput) {
 }
 
 function on(event, listener) {
+  if (event === 'error') window.failRuntime = (message) => listener({ message });
   let told = [];
   const tell = (port, type) => {
     const url = `http://localhost:${port}/`;
@@ -57,7 +65,7 @@ function on(event, listener) {
 
 async function build() {
   boot = await call('boot');
-  if (document.body.dataset.frame === 'stuck') await new Promise(() => {});
+  if (document.body.dataset.frame === 'stuck') await new Promise((finishBoot) => Object.assign(window, { finishBoot }));
   return proxy({
     fs: () => proxy(fs),
     previewScript() {},

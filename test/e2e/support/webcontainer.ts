@@ -32,7 +32,7 @@ function isAlive(pid) {
   }
 }
 
-/** `frame` is `working`, `stuck` (it never finishes booting) or `refused` (no framing). */
+/** `frame` is `working`, `stuck` (it boots only on `finishBoot()`) or `refused` (no framing). */
 export async function startWebContainer(frame = 'working') {
   const folder = await fs.realpath(await fs.mkdtemp(join(tmpdir(), 'tabshell-container-')));
   const ports = join(folder, 'ports');

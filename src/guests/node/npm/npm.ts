@@ -166,7 +166,10 @@ export const npm = defineCommand({
     if (options.v) return proc.stdout.print(`${NPM_VERSION}\n`);
     if (name === undefined) throw new UsageError('missing command');
     const command = commandNamed(name);
-    if (!command) throw new CommandError(`'npm ${name}' ${NEEDS_WEBCONTAINER}`);
+    if (!command) {
+      proc.kernel.host.emit('unsupported', { program: proc.name });
+      throw new CommandError(`'npm ${name}' ${NEEDS_WEBCONTAINER}`);
+    }
     if (options.prefix) proc.fs.chdir(options.prefix);
     return yield* command(proc, args, options);
   },

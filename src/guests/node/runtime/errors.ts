@@ -38,8 +38,13 @@ export const codedError = (code: string, message: string, kind: ErrorConstructor
 export const streamError = (syscall: string, { code = 'EIO' }: CodedError): Error =>
   Object.assign(codedError(code, `${syscall} ${code}`), { errno: errnoOf(code), syscall });
 
-export const unavailable = (what: string): CodedError =>
-  codedError('ERR_FEATURE_UNAVAILABLE_ON_PLATFORM', `${what} ${NEEDS_WEBCONTAINER}`);
+/** Whether the program has asked for anything that the local node lacks. */
+export let hasMissedFeature = false;
+
+export function unavailable(what: string): CodedError {
+  hasMissedFeature = true;
+  return codedError('ERR_FEATURE_UNAVAILABLE_ON_PLATFORM', `${what} ${NEEDS_WEBCONTAINER}`);
+}
 
 export function checkType(isValid: boolean, name: string, type: string, value: unknown): asserts isValid {
   if (isValid) return;

@@ -1,6 +1,6 @@
 import EventEmitter from 'events/events.js';
 import { NODE_VERSION } from '../protocol.ts';
-import { codedError, withMissing } from './errors.ts';
+import { codedError, hasMissedFeature, withMissing } from './errors.ts';
 import { attempt } from './fs/calls.ts';
 import { define, sys } from './host.ts';
 import { nextTick } from './loop.ts';
@@ -117,6 +117,7 @@ const members = {
       process.emit('exit', Number(process.exitCode ?? 0));
     }
     const status = Number(process.exitCode ?? 0);
+    if (status !== 0 && hasMissedFeature) sys('noteUnsupported');
     process.reallyExit(Number.isInteger(status) ? status : 1);
   },
 };

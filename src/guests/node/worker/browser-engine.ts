@@ -11,10 +11,20 @@ const globalEval = globalThis.eval;
 
 const evaluate: Natives['evaluate'] = (source, name) => globalEval(`${source}\n//# sourceURL=${name}`);
 
+const { scheduler } = globalThis as { scheduler?: { postTask(task: () => void): Promise<void> } };
+const tasks = new MessageChannel();
+
+/** Settles once all promise jobs have run. A message to itself does that too, at several times the cost. */
+const nextTask = (): Promise<unknown> =>
+  scheduler?.postTask(() => {}) ??
+  new Promise((resolve) => {
+    tasks.port1.onmessage = resolve;
+    tasks.port2.postMessage(null);
+  });
+
 /** Runs one program in this worker's own global scope. */
 export class BrowserEngine {
   readonly #hooks: Hooks;
-  readonly #tasks = new MessageChannel();
   #system: System | undefined;
   #operations: Operations | undefined;
 
@@ -50,23 +60,15 @@ export class BrowserEngine {
     this.#system = { ...createSystem(proc, operations), exit };
     this.#turn(hooks.launch);
     for (;;) {
-      do await this.#nextTask();
+      do await nextTask();
       while (this.#turn(hooks.runTicks) !== false);
       // The browser tells of unhandled rejections in a task of its own, which this one follows.
-      await this.#nextTask();
+      await nextTask();
       for (let wait = this.#turn(hooks.step); wait; wait = this.#turn(hooks.step)) {
         await operations.pause(wait.ms);
-        if (wait.ms === 0) await this.#nextTask();
+        if (wait.ms === 0) await nextTask();
       }
     }
-  }
-
-  /** Settles once all promise jobs have run. */
-  #nextTask(): Promise<unknown> {
-    return new Promise((resolve) => {
-      this.#tasks.port1.onmessage = resolve;
-      this.#tasks.port2.postMessage(null);
-    });
   }
 
   #turn<Result>(hook: () => Result): Result | undefined {

@@ -64,6 +64,7 @@ export function createSystem(proc: GuestProcess<NodeRequest>, operations: Operat
     kill: (target: number, signal: number): void => runNow(proc, () => kernel.call('kill', target, signal)),
     catchSignal: (signal: number, catches: boolean): void =>
       kernel.post('setSignal', signal, catches ? 'catch' : undefined),
+    noteUnsupported: (): void => kernel.post('noteUnsupported'),
     takeSignals: (): number[] => kernel.takeSignals(),
   };
 }

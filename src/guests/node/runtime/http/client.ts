@@ -237,7 +237,7 @@ export class ClientRequest extends OutgoingMessage {
   _onHead(response: IncomingMessage): boolean {
     const status = response.statusCode as number;
     if (status === 100) this.emit('continue');
-    if (status < 200) this.emit('information', response);
+    if (status < 200 && status !== 101) this.emit('information', response);
     else {
       this.res = response;
       if (!this.emit('response', response)) response._dump();
