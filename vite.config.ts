@@ -1,5 +1,5 @@
 // The site. The library's and the offline file's builds are in config/.
-import { defineConfig } from 'vite';
+import { defineConfig, type Rolldown } from 'vite';
 import { widget, withoutSameThread } from './config/faces.ts';
 import { insideWorker } from './config/inside-worker.ts';
 import { pythonFiles } from './config/python/plugin.ts';
@@ -13,12 +13,23 @@ const headers = {
   'Cross-Origin-Resource-Policy': 'cross-origin',
 };
 
+/** WebKit runs a worker's own file a second time if a chunk imports it, so what chunks share goes into another. */
+const WORKER_START: Rolldown.CodeSplittingGroup = {
+  name: 'start',
+  tags: ['$initial'],
+  test: (id) => !/\/(engine\/worker|worker\/entry)\.ts$/.test(id),
+};
+
 export default defineConfig({
   base: './',
   publicDir: 'web/public',
   resolve: { tsconfigPaths: true },
   plugins: [scripts(), pythonFiles(), withoutSameThread(), widget(), serviceWorker()],
-  worker: { format: 'es', plugins: insideWorker, rolldownOptions: { output: outputNames } },
+  worker: {
+    format: 'es',
+    plugins: insideWorker,
+    rolldownOptions: { output: { ...outputNames, codeSplitting: { groups: [WORKER_START] } } },
+  },
   // Found late, a worker's dependency would make the dev server reload the page.
   optimizeDeps: {
     entries: ['index.html', 'src/sandbox/engine/worker.ts', 'src/guests/worker/entry.ts', 'src/*/*/index.ts'],

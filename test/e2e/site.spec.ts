@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'vite';
 import { App, expect, test } from './support/site.ts';
 
@@ -68,4 +69,14 @@ test('a worker that does not load gives a clear error', async ({ page, site }) =
   await page.route(/\/worker-[^/]*\.js$/, (route) => route.abort());
   await page.goto(site.url);
   await expect(page.getByRole('alert')).toContainText("The sandbox's worker did not start: its script did not load.");
+});
+
+test("no chunk imports a worker's own file, which WebKit would run a second time", () => {
+  const scripts = readdirSync('dist/site/assets').filter((name) => name.endsWith('.js'));
+  const workers = scripts.filter((name) => /^(worker|entry)-/.test(name));
+  const importsWorker = (name) => {
+    const code = readFileSync(`dist/site/assets/${name}`, 'utf8');
+    return workers.some((worker) => code.includes(`"./${worker}"`));
+  };
+  expect([workers.length, scripts.filter(importsWorker)]).toEqual([2, []]);
 });
