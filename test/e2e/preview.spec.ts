@@ -8,8 +8,11 @@ const siteWith = (outside) => ({
   'site/index.html': `<!doctype html><link rel="stylesheet" href="css/main.css"><h1>Café</h1>
     <img id="first" src="/square.svg"><img src="${outside}image.png"><a href="other.html?x=1">Other</a>
     <script src="classic.js"></script><script type="module" src="app.js"></script>`,
-  'site/other.html': `<p id="stored"></p><script>stored.textContent = localStorage.note</script>
-    <button onclick="location.href = '${outside}leave'">Leave</button>`,
+  'site/other.html': `<p id="stored"></p><script>stored.textContent = localStorage.note + location.search</script>
+    <script type="module">const { pathname } = window.location, user = { location: 'home' }, none = undefined;
+      onhashchange = () => { stored.textContent = [pathname, location.hash, user.location.length, none?.location.x]; };</script>
+    <button onclick="location.hash = 'part'">Part</button><button onclick="window.location = '?x=2'; return false">Next</button>
+    <button onclick="window['location'].href = '${outside}leave'">Leave</button>`,
   'site/css/main.css': '@import "colours.css"; h1 { background: url(../square.svg) }',
   'site/css/colours.css': 'h1 { color: rgb(1, 2, 3) }',
   'site/square.svg': SQUARE,
@@ -87,10 +90,15 @@ test('an HTML file shows with all that it loads, and has only the network of the
   await app.exec("sed -i 's/1, 2, 3/4, 5, 6/' site/css/colours.css");
   await expect(heading).toHaveCSS('color', 'rgb(4, 5, 6)');
   await shown.getByRole('link', { name: 'Other' }).click();
-  await expect(shown.getByText('remembered')).toBeVisible();
+  await expect(shown.getByText('remembered?x=1')).toBeVisible();
   await expect(page.getByLabel('Address of the preview')).toHaveValue('/workspace/linked/other.html?x=1');
+  await shown.getByRole('button', { name: 'Part' }).click();
+  await expect(shown.locator('#stored')).toHaveText('/workspace/linked/other.html,#part,4,');
+  await shown.getByRole('button', { name: 'Next' }).click();
+  await expect(shown.locator('#stored')).toHaveText('remembered?x=2');
   await shown.getByRole('button', { name: 'Leave' }).click();
-  await expect(page.getByText('A script tried to go to')).toBeVisible();
+  await expect(page.getByText('The page tried to go to')).toBeVisible();
+  await app.button('Back').click();
   await app.button('Back').click();
   await expect(heading).toBeVisible();
   expect(outside.requests).toEqual([]);

@@ -217,4 +217,9 @@ test('the host gives the agent a model, instructions, a first task and a network
 
   await expect(inTab.getByRole('button', { name: 'Download 1.3 GB' })).toBeVisible();
   await expect(inTab.getByRole('log')).not.toContainText('Wait for the model');
+  await page.route('https://huggingface.co/**', (route) =>
+    route.fulfill({ body: 'GGUF and then no model', headers: { 'access-control-allow-origin': '*' } }),
+  );
+  await inTab.getByRole('button', { name: 'Download' }).click();
+  await expect(inTab.getByRole('log')).toContainText('Wait for the model');
 });

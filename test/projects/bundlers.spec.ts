@@ -1,8 +1,9 @@
 // The tarball in new projects of each bundler, with no configuration, in dev and built.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from '../e2e/support/site.ts';
 import { createConsumer } from '../support/consumer.js';
@@ -95,3 +96,16 @@ for (const [name, { packages, files, dev, build, serve }] of Object.entries(BUND
     }
   });
 }
+
+test('npm pack works in a fresh clone', () => {
+  const cwd = mkdtempSync(join(tmpdir(), 'tabshell-clone-'));
+  try {
+    const script = `git clone -q ${JSON.stringify(process.cwd())} . && npm pack --silent >&2 && tar -tf *.tgz`;
+    const listing = execFileSync('sh', ['-c', script], { cwd, encoding: 'utf8', stdio: 'pipe' });
+    expect(listing.split('\n')).toEqual(
+      expect.arrayContaining(['package/dist/lib/browser/index.js', 'package/dist/lib/node/cli.js']),
+    );
+  } finally {
+    rmSync(cwd, { recursive: true });
+  }
+});

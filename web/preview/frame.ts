@@ -56,7 +56,7 @@ export function showPage(
   let reloadTimer: ReturnType<typeof setTimeout> | undefined;
 
   function hear(message: PageMessage): void {
-    if (message.type === 'navigate') preview.go(message.request);
+    if (message.type === 'navigate') preview.go({ ...message.request, url: String(message.request.url) });
     else if (message.type === 'address') preview.noteAddress(String(message.url));
     else if (message.type === 'problem') preview.report(String(message.text));
     else if (message.type === 'cookie') preview.cookies.take(String(message.text));
@@ -77,8 +77,7 @@ export function showPage(
   function receive({ source, data, ports: [port] }: MessageEvent): void {
     const outer = frame.contentWindow;
     if (!outer || !source) return;
-    if (source === outer)
-      preview.report(`A script tried to go to ${data}. Only links, forms and the address field can.`);
+    if (source === outer) preview.report(`The page tried to go to ${data} in a way that the preview cannot follow.`);
     else if (outer.length === 0 || source !== outer[0] || !port) return;
     // A second greeting comes after `location.reload()`.
     else if (control) preview.reload();

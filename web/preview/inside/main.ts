@@ -5,6 +5,7 @@ import type { PageStart, Tell } from '../protocol.ts';
 import { interceptNavigation } from './navigation.ts';
 import { interceptRequests } from './requests.ts';
 import { interceptResources, localize } from './resources.ts';
+import { adaptScript } from './scripts.ts';
 import { provideStorage } from './storage.ts';
 
 const parse = (html: string): Document => new DOMParser().parseFromString(html, 'text/html');
@@ -34,6 +35,13 @@ function reportProblems(report: (text: string) => void): void {
   });
 }
 
+async function fetchModule(url: string): Promise<Response> {
+  const response = await fetch(url);
+  if (!response.headers.get('content-type')?.includes('javascript')) return response;
+  const adapted = new Response(adaptScript(await response.text()), response);
+  return Object.defineProperty(adapted, 'url', { value: response.url });
+}
+
 /** The loader fires these events again once the modules have run, so the page must not hear the browser's own. */
 function loadModuleShims(): void {
   Function(moduleLoader)();
@@ -58,16 +66,18 @@ export async function start(begin: PageStart, control: MessagePort, fetchPort: M
       return documentOf(response);
     })
     .catch(({ message }: Error) => showingText(message));
-  tell({ type: 'address', url: fragment ? `${url}#${fragment}` : url });
-  const base = page.querySelector('base') ?? page.createElement('base');
+  const address = fragment ? `${url}#${fragment}` : url;
+  tell({ type: 'address', url: address });
+  const ownBase = page.querySelector('base');
+  const base = ownBase ?? page.createElement('base');
   base.setAttribute('href', new URL(base.getAttribute('href') ?? '', url).href);
   page.head.prepend(base);
   await localize(page.documentElement, base.href);
 
   document.open();
-  interceptNavigation(tell);
+  interceptNavigation(address, ownBase !== null, tell);
   reportProblems(report);
-  const esmsInitOptions = { shimMode: true, onerror: (error: unknown) => report(String(error)) };
+  const esmsInitOptions = { shimMode: true, fetch: fetchModule, onerror: (error: unknown) => report(String(error)) };
   Object.assign(window, { esmsInitOptions, loadModuleShims });
   base.after(Object.assign(page.createElement('script'), { text: 'loadModuleShims()' }));
   document.write(

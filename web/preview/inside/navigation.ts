@@ -1,6 +1,7 @@
 // Links, forms and history. The frame cannot go anywhere itself, so it asks the pane for a new one.
 import { flattenRequest } from '../../common/port-fetch.ts';
 import type { Tell } from '../protocol.ts';
+import { provideLocation } from './location.ts';
 
 function requestOf(form: HTMLFormElement, submitter: HTMLElement | null): Request {
   const setting = (name: string): string | null => submitter?.getAttribute(`form${name}`) ?? form.getAttribute(name);
@@ -16,13 +17,24 @@ function requestOf(form: HTMLFormElement, submitter: HTMLElement | null): Reques
 }
 
 /** Call it after `document.open`, which removes all listeners. */
-export function interceptNavigation(tell: Tell): void {
+export function interceptNavigation(firstUrl: string, hasOwnBase: boolean, tell: Tell): void {
+  let current = firstUrl;
   const go = async (request: Request): Promise<void> =>
     tell({ type: 'navigate', request: await flattenRequest(request) });
-  const showAddress = (url: URL): void => {
-    document.querySelector('base')?.setAttribute('href', url.href);
-    tell({ type: 'address', url: url.href });
+  const showAddress = ({ href }: URL): void => {
+    current = href;
+    if (!hasOwnBase) document.querySelector('base')?.setAttribute('href', href);
+    tell({ type: 'address', url: href });
   };
+  const visit = (url: URL): void => {
+    const [page, fragment] = url.href.split('#');
+    if (fragment === undefined || page !== current.split('#')[0]) void go(new Request(url));
+    else {
+      showAddress(url);
+      location.hash = fragment;
+    }
+  };
+  provideLocation({ current: () => current, visit });
   /** Runs `handle` after the page's own listeners, unless one of them has taken the event. */
   const onUnhandled = <Name extends 'click' | 'submit'>(
     name: Name,
@@ -45,10 +57,7 @@ export function interceptNavigation(tell: Tell): void {
       | undefined;
     if (!link || !/^https?:$/.test(link.protocol)) return;
     event.preventDefault();
-    const [page, fragment] = link.href.split('#');
-    if (fragment === undefined || page !== document.baseURI.split('#')[0]) return void go(new Request(link.href));
-    location.hash = fragment;
-    showAddress(new URL(link.href));
+    visit(new URL(link.href));
   });
   onUnhandled('submit', (event) => {
     const form = event.target as HTMLFormElement;

@@ -1,5 +1,5 @@
 // The frame can load nothing by URL, so each URL in the document is swapped for a blob: URL of what `fetch` gives.
-import { parse } from 'es-module-lexer/js';
+import { adaptScript } from './scripts.ts';
 
 /** The attributes that load something, by tag. */
 const URL_ATTRIBUTES: Partial<Record<string, readonly string[]>> = {
@@ -43,25 +43,13 @@ function localCss(css: string, base: string, depth = 0): Promise<string> {
   });
 }
 
-/** The browser's own `import()` could not load a module. */
-function localScript(source: string, url: string): string {
-  if (!/\bimport\s*\(/.test(source)) return source;
-  const calls = parse(source)[0].filter(({ type }) => type === 'dynamic');
-  const shim = `((name) => importShim(name, ${JSON.stringify(url)}))`;
-  // The shim starts with a bracket, which could join it to the line before.
-  return calls.reduceRight(
-    (text, { importStart }) => `${text.slice(0, importStart)}Object${shim}${text.slice(importStart + 'import'.length)}`,
-    source,
-  );
-}
-
 async function download(url: string, depth: number): Promise<string> {
   const response = await load(url);
   if (!response.ok) throw new Error(response.statusText);
   const type = response.headers.get('content-type') ?? '';
   let content: Blob | string = await response.blob();
   if (type.startsWith('text/css')) content = await localCss(await content.text(), response.url, depth);
-  else if (type.includes('javascript')) content = localScript(await content.text(), response.url);
+  else if (type.includes('javascript')) content = adaptScript(await content.text(), response.url);
   return URL.createObjectURL(new Blob([content], { type }));
 }
 
@@ -109,6 +97,17 @@ async function localizeText(
   if (local !== text && read() === text) write(local);
 }
 
+function adaptInlineScripts(element: Element, base: string): void {
+  for (const { name, value } of element.attributes) {
+    const adapted = name.startsWith('on') ? adaptScript(value, base) : value;
+    if (adapted !== value) setAttribute.call(element, name, adapted);
+  }
+  const type = element.getAttribute('type') ?? '';
+  if (element.localName !== 'script' || element.ownerDocument === document || !/^(module|.*javascript|)$/.test(type))
+    return;
+  element.textContent = adaptScript(element.textContent ?? '', type === 'module' ? undefined : base);
+}
+
 function localizeElement(element: Element, base: string): Promise<void>[] {
   const { localName } = element;
   const style = element.getAttribute('style');
@@ -117,18 +116,12 @@ function localizeElement(element: Element, base: string): Promise<void>[] {
     const write = (local: string): void => setAttribute.call(element, 'style', local);
     work.push(localizeText(style, localCss(style, base), () => element.getAttribute('style'), write));
   }
+  adaptInlineScripts(element, base);
   if (handOverModule(element)) return work;
-  if (localName === 'style' || (localName === 'script' && !element.hasAttribute('type'))) {
+  if (localName === 'style') {
     const text = element.textContent ?? '';
-    const swap = localName === 'style' ? localCss(text, base) : Promise.resolve(localScript(text, base));
-    work.push(
-      localizeText(
-        text,
-        swap,
-        () => element.textContent,
-        (local) => element.replaceChildren(local),
-      ),
-    );
+    const write = (local: string): void => element.replaceChildren(local);
+    work.push(localizeText(text, localCss(text, base), () => element.textContent, write));
   }
   // Other links only give hints, such as a name to look up, which the frame must not follow.
   if (localName === 'link' && !/\bstylesheet\b/i.test(element.getAttribute('rel') ?? ''))
