@@ -27,7 +27,7 @@ test("Python's threads take turns", ({ app }) => expectCases(app, casesIn('suspe
 test('guests are processes', ({ app }) => expectCases(app, casesIn('recorded/guest-processes')));
 
 test('without JSPI, plain scripts run, and what needs waiting fails by name', async ({ page, site }) => {
-  await page.context().route('**/assets/entry-*.js', async (route) => {
+  await page.context().route('**/assets/start-*.js', async (route) => {
     const response = await route.fetch();
     await route.fulfill({ response, body: `delete WebAssembly.Suspending;${await response.text()}` });
   });
