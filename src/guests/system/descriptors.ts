@@ -25,6 +25,8 @@ export class Descriptors {
   readonly #reserved = new Set<number>();
   /** Files that were opened from the cache. The kernel hears of them only if they are still open at its next call. */
   readonly #untoldOpens = new Map<number, number>();
+  /** Where standard streams were pointed since the last call. pytest does that twelve times for each test. */
+  readonly #untoldRedirections = new Map<number, number>();
 
   constructor(kernel: Connection, cache: FileCache, paths: Paths, inherited: ReadonlyMap<number, Opened>) {
     this.#kernel = kernel;
@@ -70,7 +72,7 @@ export class Descriptors {
       const opened = { facts: lent.facts, bytes: lent.bytes, isTerminal: false, isSocket: false, options: FOR_READING };
       this.#files.set(fd, new GuestFile(kernel, cache, opened, path));
       this.#untoldOpens.set(fd, lent.facts.ino);
-      kernel.beforeCall = this.#tellOpens;
+      kernel.beforeCall = this.#tellPutOff;
       return fd;
     }
     // What was read ahead from stdin must not be missing from /dev/stdin.
@@ -111,6 +113,7 @@ export class Descriptors {
     if (copy === fd) return copy;
     this.#files.get(copy)?.beforeClose(copy);
     if (file.home) file.home.answer({ name: 'duplicate', args: [fd, copy] });
+    else if (copy <= 2 && fd > 2 && this.#untoldOpens.size === 0) this.#redirectLater(fd, copy);
     else this.#kernel.post('duplicate', fd, copy);
     this.#files.set(copy, file);
     this.closeOnExec.delete(copy);
@@ -203,6 +206,13 @@ export class Descriptors {
     this.#kernel.view?.handOverInput();
   }
 
+  #redirectLater(fd: number, stream: number): void {
+    // Output that was gathered belongs to the stream as it was.
+    if (this.#untoldRedirections.size === 0) this.#kernel.flush();
+    this.#untoldRedirections.set(stream, fd);
+    this.#kernel.beforeCall = this.#tellPutOff;
+  }
+
   #firstFree(lowest = 0): number {
     let fd = lowest;
     while (this.#files.has(fd) || this.#reserved.has(fd)) fd++;
@@ -224,8 +234,10 @@ export class Descriptors {
     for (const file of this.#files.values()) if (file.ino === ino) file.dropContent();
   }
 
-  readonly #tellOpens = (): void => {
+  readonly #tellPutOff = (): void => {
     for (const [fd, ino] of this.#untoldOpens) this.#kernel.post('openLent', fd, ino);
     this.#untoldOpens.clear();
+    for (const [stream, fd] of this.#untoldRedirections) this.#kernel.post('duplicate', fd, stream);
+    this.#untoldRedirections.clear();
   };
 }
