@@ -118,10 +118,13 @@ test("the demo's server shows, and so does one with forms, cookies and events", 
 
   await write(page, { 'server.py': SERVER });
   await app.keys('python3 server.py\n');
+  await page.setViewportSize({ width: 390, height: 700 });
+  await page.getByRole('navigation').getByRole('button', { name: 'Terminal' }).click();
   await app.button('localhost:5000').click();
   await shown.getByRole('button', { name: 'Go' }).click();
   await expect(shown.locator('body')).toContainText(/Hello who=ada.*pushed/s);
   await expect(page.getByLabel('Address of the preview')).toHaveValue('http://localhost:5000/home');
+  await page.setViewportSize({ width: 1360, height: 820 });
   await app.keys('{Control+c}');
   await expect(app.button('localhost:5000')).toBeHidden();
   await app.button('Reload the preview').click();

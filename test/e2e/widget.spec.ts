@@ -216,6 +216,7 @@ test('the host gives the agent a model, instructions, a first task and a network
   await expect(byEndpoint.getByRole('dialog')).not.toContainText('API key');
 
   await expect(inTab.getByRole('button', { name: 'Download 1.3 GB' })).toBeVisible();
+  await expect(inTab.getByRole('button', { name: 'Dismiss' })).toBeHidden();
   await expect(inTab.getByRole('log')).not.toContainText('Wait for the model');
   await page.route('https://huggingface.co/**', (route) =>
     route.fulfill({ body: 'GGUF and then no model', headers: { 'access-control-allow-origin': '*' } }),

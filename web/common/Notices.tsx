@@ -24,7 +24,7 @@ export function Notices({ workspace }: { workspace: Workspace }): JSX.Element {
         <div class="notice" key={notice.text}>
           <p>{notice.text}</p>
           <Choices choices={notice.choices ?? []} />
-          <IconButton icon="close" label="Dismiss" onClick={() => workspace.dismiss(notice)} />
+          {!notice.stays && <IconButton icon="close" label="Dismiss" onClick={() => workspace.dismiss(notice)} />}
         </div>
       ))}
       {progress && (

@@ -14,6 +14,8 @@ export interface Choice {
 export interface Notice {
   readonly text: string;
   readonly choices?: readonly Choice[];
+  /** It cannot be dismissed, because its choices are offered nowhere else. */
+  readonly stays?: boolean;
 }
 
 /** What the page around a widget gives its agent. */

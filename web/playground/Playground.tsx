@@ -101,8 +101,8 @@ export function Playground({ workspace, editors, saving, otherTab, node, offline
   const hasPreview = useValue(workspace.preview.request) !== undefined || previewUrl !== undefined;
   const isAsked = useValue(approvalsOf(workspace)).some(({ asker }) => asker === 'agent');
   const view = chosenView === 'preview' && !hasPreview ? 'terminal' : chosenView;
-  const isPreviewOpen = workspace.preview.request.value !== undefined;
-  useEffect(() => void (isPreviewOpen && setView('preview')), [isPreviewOpen]);
+  const openings = useValue(workspace.preview.openings);
+  useEffect(() => void (openings > 0 && setView('preview')), [openings]);
 
   return (
     <div class="playground" data-view={view}>

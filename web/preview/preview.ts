@@ -21,6 +21,8 @@ const getting = (url: string): PlainRequest => ({ url, method: 'GET', headers: [
 export class Preview {
   /** Each new value loads a page anew. Without one, the pane is closed. */
   readonly request = new State<PlainRequest | undefined>(undefined);
+  /** Goes up each time that the person asks for a page, which a narrow screen then brings to the front. */
+  readonly openings = new State(0);
   readonly url = new State('');
   readonly problems = new State<readonly string[]>([]);
   /** The ports on which the sandbox has a server. */
@@ -46,6 +48,7 @@ export class Preview {
   open(address: string): void {
     const url = address.startsWith('/') ? FILES_ORIGIN + address : address.replace(/^(?!https?:\/\/)/i, 'http://');
     this.go(getting(url));
+    this.openings.set(this.openings.value + 1);
   }
 
   go(request: PlainRequest): void {

@@ -23,6 +23,7 @@ export async function obtainTabModel(workspace: Workspace): Promise<void> {
     };
     const question: Notice = {
       text: `This agent's model, ${model.title}, runs in your browser. It is downloaded once, from Hugging Face.`,
+      stays: true,
       choices: [{ label: `Download ${formatSize(model.bytes)}`, choose: () => workspace.attempt(download()) }],
     };
     workspace.notify(question);
