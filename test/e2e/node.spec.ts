@@ -102,6 +102,18 @@ test('its code reaches neither a server, nor the page, its storage or its key', 
   );
 });
 
+test.describe('in a browser of another language and zone', () => {
+  test.use({ locale: 'de-DE', timezoneId: 'Asia/Tokyo' });
+
+  test("it keeps the sandbox's own", async ({ app }) => {
+    const values =
+      '[(1234.5).toLocaleString(), new Date(0).toLocaleString(), new Date(1970, 0, 2).getTime(), String(new Date(0))]';
+    expect((await app.exec(`node -p '${values}.join("|")'`)).output.replace(/\s/g, ' ')).toBe(
+      '1,234.5|1/1/1970, 12:00:00 AM|86400000|Thu Jan 01 1970 00:00:00 GMT+0000 (Coordinated Universal Time) ',
+    );
+  });
+});
+
 test('where the page forbids eval, it runs on QuickJS', async ({ page, keep }) => {
   const policy = "script-src 'self' 'unsafe-inline' 'wasm-unsafe-eval' blob:";
   const site = await keep(serveStatic('dist/site', { headers: { 'content-security-policy': policy } }));

@@ -27,6 +27,10 @@ test('attributes set it up, and a call made before it is ready waits', async ({ 
     </script>`;
   await openHost({ page, site, keep }, body);
   expect(await page.evaluate(() => window.early)).toMatchObject({ stdout: '5\n', exitCode: 0 });
+  const script = `node -p 'typeof WebAssembly + child_process.execSync("cat d/a.txt")'`;
+  expect((await page.locator('tab-shell').evaluate((shell, text) => shell.exec(text), script)).output).toBe(
+    'objecthello\n',
+  );
   const [widget] = widgetsOf(page);
   await widget.expectScreen(/\$ cat d\/a.txt\nhello\n/);
   await expect(widget.page.locator('html')).toHaveAttribute('data-theme', 'dark');

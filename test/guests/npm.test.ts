@@ -112,7 +112,7 @@ test.each([
   const { stderr, exitCode } = await sandbox.exec(script);
   expect(stderr).toMatch(message);
   expect(exitCode).not.toBe(0);
-  expect((await sandbox.exec(SNAPSHOT)).stdout).toBe(before.stdout);
+  expect((await sandbox.exec(`${SNAPSHOT}; pgrep -x sleep`)).stdout).toBe(before.stdout);
 });
 
 test('it installs peers and WebAssembly builds, fetches for npx, and installs globally', async () => {

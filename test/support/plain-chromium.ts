@@ -17,7 +17,7 @@ const FLAGS =
 
 /** It reports each result, and gets the next function to run in return. */
 const PAGE = `<!doctype html><script type="module">
-window.tabshell = await import('/browser/index.js');
+window.loadLibrary = () => import('/browser/index.js');
 for (let outcome = {}; ; ) {
   const { source, args } = await (await fetch('/next', { method: 'POST', body: JSON.stringify(outcome) })).json();
   outcome = await (async () => ({ value: await (0, eval)(source)(...args) }))().catch((error) => ({ error: String(error.stack) }));
@@ -68,7 +68,7 @@ export async function openPlainChromium(
     createSandbox: (options = {}) =>
       evaluate(async (given) => {
         await window.sandbox?.dispose();
-        window.sandbox = await window.tabshell.createSandbox(given);
+        window.sandbox = await (await window.loadLibrary()).createSandbox(given);
       }, options),
     exec: (script, options = {}) => evaluate((...args) => window.sandbox.exec(...args), script, options),
     /** The memory of all of the browser's processes. */

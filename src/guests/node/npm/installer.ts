@@ -1,6 +1,7 @@
 // Makes node_modules match a tree.
 import { dirName, relativePath } from '../../../fs/paths.ts';
 import { CommandError, createPipe, Input, type Process, type Task } from '../../../kernel/index.ts';
+import { SIGKILL } from '../../../kernel/signals.ts';
 import { readLock } from './lock.ts';
 import { manifestIn, type Package, programsOf } from './package.ts';
 import { runOne } from './scripts.ts';
@@ -45,6 +46,30 @@ function permits(list: readonly string[] | undefined, own: string): boolean {
 /** No processor's own code runs in a sandbox, so a package for particular ones must be for WebAssembly. */
 const runsHere = ({ os, cpu }: Entry): boolean => permits(os, 'linux') && permits(cpu, 'wasm32');
 
+/** Gives a script's status and all that it has printed. It ends with npm, so that it writes nothing after an undo. */
+function* runQuietly(proc: Process, found: Package, event: string, script: string): Task<[number, string]> {
+  const { reader, writer } = createPipe();
+  const output = new Input(proc, proc.adopt(reader), '-');
+  const child = proc.fork((own) => runOne(own, found, event, script, [], true), {
+    stdout: writer,
+    stderr: writer,
+    newGroup: true,
+  });
+  try {
+    const text = yield* output.readAllText();
+    return [yield* proc.wait(child), text];
+  } finally {
+    if (child.status === undefined) proc.kernel.signal(-child.pid, SIGKILL);
+    output.close();
+  }
+}
+
+/** The record says which build stands in for a package, so a native one that the real npm has installed is replaced. */
+const recordOf = (location: string, entry: Entry): Entry => ({
+  ...entry,
+  webAssemblyBuild: webAssemblyBuildOf(entry.name ?? nameAt(location), entry),
+});
+
 export class Installer {
   readonly #proc: Process;
   readonly #tree: Tree;
@@ -68,8 +93,10 @@ export class Installer {
     );
     const stale = new Set<string>();
     for (const location of wanted.toSorted()) {
-      const [old, entry] = [installed.get(location), packages[location]];
-      const isSame = (['version', 'resolved', 'integrity'] as const).every((field) => old?.[field] === entry[field]);
+      const [old, entry] = [installed.get(location), recordOf(location, packages[location])];
+      const isSame = (['version', 'resolved', 'integrity', 'webAssemblyBuild'] as const).every(
+        (field) => old?.[field] === entry[field],
+      );
       if (!isSame || stale.has(levelsOf(location)[1]) || !fs.find(`${tree.pathOf(location)}/package.json`))
         stale.add(location);
     }
@@ -86,7 +113,7 @@ export class Installer {
     const record = {
       lockfileVersion: 3,
       requires: true,
-      packages: Object.fromEntries(wanted.sort().map((location) => [location, packages[location]])),
+      packages: Object.fromEntries(wanted.sort().map((location) => [location, recordOf(location, packages[location])])),
     };
     if (wanted.length + gone.length > 0)
       this.#changes.writeFile(tree.pathOf(RECORD), `${JSON.stringify(record, null, 2)}\n`);
@@ -210,15 +237,7 @@ export class Installer {
       return proc.warn(`warn ${message}`);
     }
     for (const event of events.filter((name) => scripts[name] && !FETCHES_NATIVE.test(scripts[name]))) {
-      const { reader, writer } = createPipe();
-      const output = new Input(proc, proc.adopt(reader), '-');
-      const child = proc.fork((script) => runOne(script, found, event, scripts[event], [], true), {
-        stdout: writer,
-        stderr: writer,
-      });
-      const text = yield* output.readAllText();
-      const status = yield* proc.wait(child);
-      output.close();
+      const [status, text] = yield* runQuietly(proc, found, event, scripts[event]);
       if (status !== 0)
         throw new CommandError(
           `the ${event} script of ${nameAt(location)}@${version} failed: ${scripts[event]}\n${text.trimEnd()}`,
