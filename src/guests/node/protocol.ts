@@ -9,6 +9,9 @@ export const NEEDS_WEBCONTAINER = 'needs WebContainer: the local node does not h
 /** The names under which rewritten code reaches the runtime. `import` has a stand-in of its own length, so columns stay. */
 export const HOOK_NAMES = { import: '$imprt', suspend: '$suspend', iterate: '$iterate' };
 
+/** Goes before the runtime's code, which must keep the engine's promises where a program puts a library's in their place. */
+export const KEPT_GLOBALS = 'const { Promise } = globalThis;';
+
 export type Main =
   | { readonly kind: 'file'; readonly path: string; readonly checkOnly: boolean }
   | {

@@ -1,7 +1,7 @@
 import { SystemError } from '../../../fs/errors.ts';
 import { sleepNow } from '../../../platform/mailbox.ts';
 import type { GuestProcess } from '../../system/process.ts';
-import type { Hooks, Natives, NodeRequest } from '../protocol.ts';
+import { type Hooks, KEPT_GLOBALS, type Natives, type NodeRequest } from '../protocol.ts';
 import runtimeSource from '../runtime/browser/main.ts?script';
 import { Operations } from './operations.ts';
 import { createSystem, type System } from './system.ts';
@@ -42,7 +42,10 @@ export class BrowserEngine {
       );
     }
     const natives: Natives = { call: (name, args) => this.#call(name, args), evaluate };
-    const load = evaluate(`(function (exports, natives) {${runtimeSource}\nreturn exports.hooks;})`, 'node:internal');
+    const load = evaluate(
+      `(function (exports, natives) {${KEPT_GLOBALS}${runtimeSource}\nreturn exports.hooks;})`,
+      'node:internal',
+    );
     this.#hooks = (load as (exports: object, natives: Natives) => Hooks)({}, natives);
   }
 

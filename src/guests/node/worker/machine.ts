@@ -8,7 +8,7 @@ import {
 import { SystemError } from '../../../fs/errors.ts';
 import { compactBytes } from '../../../text/bytes.ts';
 import { InputWanted } from '../../system/view.ts';
-import type { Hooks, Wait } from '../protocol.ts';
+import { type Hooks, KEPT_GLOBALS, type Wait } from '../protocol.ts';
 import runtimeSource from '../runtime/quickjs/main.ts?script';
 import { TABLE_EXPORT, trackRejections } from './rejections.ts';
 import type { System } from './system.ts';
@@ -48,7 +48,7 @@ export class Machine {
       promiseState: context.newFunction('promiseState', (promise) => this.#promiseState(promise)),
       evaluate: context.newFunction('evaluate', (call) => this.#evaluate(call)),
     };
-    const script = `(function (exports, ${Object.keys(natives)}) {const natives = {};${runtimeSource}\nreturn exports.hooks;})`;
+    const script = `(function (exports, ${Object.keys(natives)}) {const natives = {};${KEPT_GLOBALS}${runtimeSource}\nreturn exports.hooks;})`;
     const main = context.evalCode(script, 'node:internal', { type: 'global', strict: true }).unwrap();
     this.#hooks = context
       .callFunction(main, context.undefined, context.newObject(), ...Object.values(natives))

@@ -1,5 +1,5 @@
 // The entry of the runtime on a browser's own engine.
-import { installInspectors } from '../builtins/inspectors.ts';
+import { installInspectors, showHeaders } from '../builtins/inspectors.ts';
 import { createHooks } from '../main.ts';
 import { hideBrowser } from './globals.ts';
 import { keepAliveForEngine } from './jobs.ts';
@@ -8,6 +8,7 @@ import { followSandboxLocale } from './locale.ts';
 const { locale, timeZone } = new Intl.DateTimeFormat().resolvedOptions();
 
 installInspectors(() => ['unknown', undefined]);
+showHeaders(Headers.prototype);
 keepAliveForEngine();
 hideBrowser();
 

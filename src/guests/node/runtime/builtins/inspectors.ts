@@ -10,6 +10,10 @@ const URL_PARTS = 'href origin protocol username password host hostname port pat
   ' ',
 );
 
+export function showHeaders(prototype: object): void {
+  showAs(prototype, (headers, inner) => `Headers ${inner(Object.fromEntries(headers as Headers))}`);
+}
+
 function showAs(prototype: object, show: (value: object, inner: (item: unknown) => string) => string): void {
   function value(this: object, depth: number, options: Options, inspect: Inspect): string {
     return show(this, (item) =>

@@ -1,6 +1,7 @@
 // The web's containers of data, which `fetch` works with.
 import { concatBytes } from '../../../../text/bytes.ts';
 import { bytesOf } from '../builtins/buffer.ts';
+import { showHeaders } from '../builtins/inspectors.ts';
 
 type Part = string | ArrayBufferView | ArrayBuffer | Blob;
 
@@ -166,6 +167,8 @@ export class Headers extends Pairs<string> {
     return [String(name).toLowerCase(), text];
   }
 }
+
+showHeaders(Headers.prototype);
 
 export class TextEncoderStream extends TransformStream<string, Uint8Array> {
   constructor() {
