@@ -1,0 +1,52 @@
+/** Where a value came from, weakest first. */
+const ORIGINS = [
+  'default',
+  'environment',
+  'file',
+  'environment override',
+  'command line',
+  'override',
+  'automatic',
+] as const;
+export type Origin = (typeof ORIGINS)[number];
+
+export const outranks = (a: Origin, b: Origin): boolean => ORIGINS.indexOf(a) > ORIGINS.indexOf(b);
+
+export interface Variable {
+  value: string;
+  origin: Origin;
+  /** The value was expanded when it was set. */
+  simple?: boolean;
+  /** A target's `+=`, which adds to whatever the outer scopes give. */
+  appends?: boolean;
+  /** Prerequisites do not inherit it. */
+  isPrivate?: boolean;
+  exported?: boolean;
+  expanding?: boolean;
+}
+
+export type Table = Map<string, Variable>;
+
+/** Tables of variables, from the innermost out. */
+export interface Scope {
+  readonly table: Table;
+  readonly outer?: Scope;
+  /** The outer scopes belong to the target that needs this one. */
+  readonly inherits?: boolean;
+}
+
+export function lookUp(start: Scope | undefined, name: string): { variable: Variable; scope: Scope } | undefined {
+  let inherited = false;
+  for (let scope = start; scope; scope = scope.outer) {
+    const variable = scope.table.get(name);
+    if (variable && !(inherited && variable.isPrivate)) return { variable, scope };
+    inherited ||= scope.inherits === true;
+  }
+  return undefined;
+}
+
+/** A scope of automatic variables. */
+export const bind = (outer: Scope, values: [string, string][]): Scope => ({
+  outer,
+  table: new Map(values.map(([name, value]) => [name, { value, origin: 'automatic', simple: true }])),
+});
