@@ -178,6 +178,10 @@ describe('the guard', () => {
 test.each([
   ['vim f', 'use update_file'],
   ['top', 'use ps aux'],
+  ["perl -pe 's/a/b/' f", 'use sed -E'],
+  ['apt install jq', 'use pip or npm'],
+  ['g++ a.cc', 'no compiler: use python3'],
+  ['docker build .', "run the Dockerfile's commands"],
   ['cargo build', 'cargo is not installed'],
   ["printf '#!/bin/bash\\r\\nls\\r\\n' > s; chmod +x s; ./s", 'CRLF'],
   ["printf 'ls\\r\\n' > s; bash s", 'CRLF'],

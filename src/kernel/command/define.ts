@@ -25,7 +25,7 @@ export interface CommandDefinition<Table extends OptionTable> extends Manual, Pa
   readonly raw?: boolean;
   /** Brings an old or odd syntax into the usual one before parsing. */
   readonly rewrite?: (args: readonly string[]) => readonly string[];
-  /** What `--version` prints after the name. */
+  /** What `--version` prints after the name. By default `versions.ts` says. */
   readonly version?: string;
   run(proc: Process, options: OptionValues<Table>, operands: string[], given: GivenOption<Table>[]): Task<Outcome>;
 }
@@ -40,21 +40,27 @@ const STANDARD_OPTIONS = { help: { help: '' }, version: { help: '' } };
 export function defineCommand<const Table extends OptionTable = Record<never, never>>(
   definition: CommandDefinition<Table>,
 ): DefinedCommand {
-  const { name, raw, rewrite, failureStatus = 1, usageStatus = failureStatus, version = '(tabshell)' } = definition;
+  const { name, raw, rewrite, failureStatus = 1, usageStatus = failureStatus } = definition;
   let parser: OptionParser<Table> | undefined;
 
-  /** Gives nothing where `--help` or `--version` was all there was to do. */
+  /** Gives nothing where `--help` was all there was to do. */
   function start(proc: Process): Task<Outcome> | undefined {
     parser ??= new OptionParser({ ...STANDARD_OPTIONS, ...definition.options } as unknown as Table, definition);
     const args = proc.argv.slice(1);
     const parses = !raw || (args.length === 1 && (args[0] === '--help' || args[0] === '--version'));
     const { values, operands, given } = parser.parse(parses ? (rewrite?.(args) ?? args) : ['--', ...args]);
-    if (values.help === true || values.version === true) {
-      proc.stdout.print(values.help === true ? formatHelp(definition) : `${name} ${version}\n`);
+    if (values.help === true) {
+      proc.stdout.print(formatHelp(definition));
       return undefined;
     }
+    if (values.version === true) return printVersion(proc);
     checkOperandCount(operands, definition.operands?.[0], definition.operands?.[1]);
     return definition.run(proc, values, operands, given);
+  }
+
+  function* printVersion(proc: Process): Task {
+    const version = definition.version ?? (yield* proc.await(import('./versions.ts'))).versionOf(name);
+    proc.stdout.print(`${name} ${version}\n`);
   }
 
   function* main(proc: Process): Task<number> {
