@@ -46,6 +46,7 @@ export class Kernel implements Machine {
   readonly processes = new ProcessList();
   /** The TCP ports that are bound. */
   readonly ports = new Map<number, Socket>();
+  readonly startedAt = Date.now();
   usedMemory = 0;
   /** Who is changing the files now. */
   author: string | undefined;

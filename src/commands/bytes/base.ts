@@ -26,7 +26,7 @@ const PADDING = 61;
 const CAPITALS = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ';
 const LETTERS_AND_DIGITS = `${CAPITALS}${CAPITALS.toLowerCase()}0123456789`;
 
-const ALPHABETS = {
+export const ALPHABETS = {
   base64: { digits: encode(`${LETTERS_AND_DIGITS}+/`), bits: 6, group: 4 },
   base64url: { digits: encode(`${LETTERS_AND_DIGITS}-_`), bits: 6, group: 4 },
   base32: { digits: encode(`${CAPITALS}234567`), bits: 5, group: 8 },
@@ -95,7 +95,7 @@ export const basenc = defineCommand({
   },
 });
 
-function* encodeStream(proc: Process, input: Input, alphabet: Alphabet, wrap: number): Task {
+export function* encodeStream(proc: Process, input: Input, alphabet: Alphabet, wrap: number): Task {
   const groupBytes = (alphabet.group * alphabet.bits) / 8;
   const lines = new ByteBuffer();
   let [rest, column] = [NO_BYTES, 0];
@@ -131,7 +131,12 @@ function toDigits(bytes: Uint8Array, { digits, bits, group }: Alphabet): Uint8Ar
   return text.fill(PADDING, length);
 }
 
-function* decodeStream(proc: Process, input: Input, { digits, bits, group }: Alphabet, ignoreGarbage: boolean): Task {
+export function* decodeStream(
+  proc: Process,
+  input: Input,
+  { digits, bits, group }: Alphabet,
+  ignoreGarbage: boolean,
+): Task {
   const values = Int8Array.from({ length: 256 }, (_, byte) => digits.indexOf(byte));
   const bytes = new ByteBuffer();
   let [held, heldBits, place, padded] = [0, 0, 0, false];

@@ -1,6 +1,6 @@
 import type { Family } from '../../kernel/index.ts';
 
 export const family: Family = {
-  names: ['dd', 'df', 'du', 'file', 'tree'],
+  names: ['dd', 'df', 'du', 'file', 'shred', 'tree'],
   load: () => import('./index.ts'),
 };

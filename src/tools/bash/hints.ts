@@ -7,7 +7,6 @@ const INSTEAD: readonly (readonly [RegExp, string])[] = [
   ],
   [/^(h?top|btop)$/, 'There is no interactive process viewer: use ps aux.'],
   [/^(man|info)$/, 'There are no manual pages: use NAME --help.'],
-  [/^watch$/, 'Use a loop with sleep instead.'],
   [/^(tmux|screen)$/, 'Run long commands in the background instead.'],
   [/^(sudo|su|doas)$/, 'There is no root user: run the command without it.'],
   [

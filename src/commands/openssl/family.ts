@@ -1,0 +1,3 @@
+import type { Family } from '../../kernel/index.ts';
+
+export const family: Family = { names: ['openssl'], load: () => import('./index.ts') };
