@@ -1,6 +1,8 @@
 import { asSystemError, SystemError } from '../../fs/errors.ts';
 import { upwardsFrom } from '../../fs/paths.ts';
-import { call, defineCommand, loadContents, type Process, type Task } from '../../kernel/index.ts';
+import type { OptionValues } from '../../kernel/index.ts';
+import { call, defineCommand, loadContents, OptionParser, type Process, type Task } from '../../kernel/index.ts';
+import { searchPath } from '../../kernel/programs.ts';
 import { fatal, GitError } from './errors.ts';
 import { Repository } from './repository.ts';
 import * as subcommands from './subcommands/index.ts';
@@ -9,6 +11,55 @@ import { lines } from './wording.ts';
 const SUBCOMMANDS = new Map(Object.values(subcommands).map((one) => [one.manual.name.slice('git '.length), one]));
 const VERSION = 'version 2.39.5 (tabshell)';
 const LISTING = `Commands:\n${lines(SUBCOMMANDS, ([name, { manual }]) => `  ${name.padEnd(18)}${manual.summary}`)}`;
+
+/** The real git's subcommands that we lack. */
+const ABSENT =
+  `bugreport commit-graph credential daemon difftool fast-export fast-import filter-branch gui index-pack maintenance
+merge-tree mergetool pack-objects range-diff replace request-pull rerere send-email show-branch sparse-checkout subtree svn
+unpack-objects verify-commit verify-pack verify-tag`.split(/\s+/);
+
+const OPTIONS = {
+  directory: { short: 'C', long: false, value: 'DIR', repeats: true, help: 'start in DIR' },
+  settings: { short: 'c', long: false, value: 'NAME=VALUE', repeats: true, help: 'configure this run' },
+  configEnv: { value: 'NAME=VARIABLE', repeats: true, help: 'as -c, with the value of a variable' },
+  gitDir: { value: 'DIR', help: 'use this repository' },
+  workTree: { value: 'DIR', help: 'use this work tree' },
+  bare: { help: 'take the working directory for a bare repository' },
+  literalPathspecs: { help: 'take no wildcards in paths' },
+  globPathspecs: { help: 'take paths as :(glob) does' },
+  noglobPathspecs: { help: 'take wildcards only after :(glob)' },
+  icasePathspecs: { help: 'match paths in any case' },
+  noPager: { short: 'Pp', long: ['no-pager', 'paginate'], help: 'accepted: there is no pager' },
+  noReplaceObjects: { help: 'use no replacements, which is always so' },
+  noOptionalLocks: { help: 'do not refresh the index on the side' },
+} as const;
+
+/** Options travel in the environment, so that hooks and aliases get them too. */
+function applyOptions(proc: Process, options: OptionValues<typeof OPTIONS>): void {
+  const env = new Map(proc.env);
+  const fromVariables = options.configEnv.map((text) => {
+    const [, key, name] = /^(.*)=(.+)$/s.exec(text) ?? [];
+    if (!env.has(name))
+      throw fatal(
+        key ? `missing environment variable '${name}' for configuration '${key}'` : `invalid config format: ${text}`,
+      );
+    return [key, env.get(name)];
+  });
+  const quote = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+  for (const [key = '', value] of [...options.settings.map((text) => text.split(/=(.*)/s)), ...fromVariables])
+    env.set(
+      'GIT_CONFIG_PARAMETERS',
+      `${env.get('GIT_CONFIG_PARAMETERS') ?? ''} ${quote(key)}=${value === undefined ? '' : quote(value)}`.trimStart(),
+    );
+  for (const path of options.directory) enter(proc, path);
+  if (options.bare && !env.has('GIT_DIR')) env.set('GIT_DIR', proc.fs.getcwd());
+  if (options.gitDir) env.set('GIT_DIR', options.gitDir);
+  if (options.workTree) env.set('GIT_WORK_TREE', options.workTree);
+  if (options.noOptionalLocks) env.set('GIT_OPTIONAL_LOCKS', '0');
+  for (const kind of ['literal', 'glob', 'noglob', 'icase'] as const)
+    if (options[`${kind}Pathspecs`]) env.set(`GIT_${kind.toUpperCase()}_PATHSPECS`, '1');
+  proc.env = env;
+}
 
 const splitWords = (text: string): string[] =>
   (text.match(/(?:"(?:[^"\\]|\\.)*"|'[^']*'|\\.|[^\s"'\\])+/g) ?? []).map((word) =>
@@ -30,11 +81,16 @@ function* dispatch(proc: Process, [name, ...args]: readonly string[], expanded: 
   const repo = Repository.discover(proc);
   const subcommand = SUBCOMMANDS.get(name);
   if (subcommand) return yield* subcommand.main(repo, args);
+  const program = searchPath(proc.fs, `git-${name}`, proc.env.get('PATH'));
+  if (program) return yield* proc.run([program, ...args]);
   const alias = repo.config.get(`alias.${name}`);
+  if (alias === undefined && ABSENT.includes(name)) throw new GitError(`git: '${name}' is not supported here.`);
   if (alias === undefined) throw new GitError(`git: '${name}' is not a git command. See 'git --help'.`);
   if (alias.startsWith('!')) return yield* repo.runShell(alias.slice(1), args);
   if (expanded.includes(name)) throw fatal(`alias loop detected: expansion of '${expanded[0]}' does not terminate`);
-  return yield* call(dispatch(proc, [...splitWords(alias), ...args], [...expanded, name]));
+  const { values, operands } = new OptionParser(OPTIONS, { stopAtOperand: true }).parse(splitWords(alias));
+  applyOptions(proc, values);
+  return yield* call(dispatch(proc, [...operands, ...args], [...expanded, name]));
 }
 
 /** git reads files in places where it cannot wait, so a repository in a source that answers later is fetched first. */
@@ -61,33 +117,12 @@ export const git = defineCommand({
   usageStatus: 129,
   failureStatus: 128,
   stopAtOperand: true,
-  options: {
-    directory: { short: 'C', long: false, value: 'DIR', repeats: true, help: 'start in DIR' },
-    settings: { short: 'c', long: false, value: 'NAME=VALUE', repeats: true, help: 'configure this run' },
-    gitDir: { value: 'DIR', help: 'use this repository' },
-    workTree: { value: 'DIR', help: 'use this work tree' },
-    noPager: { short: 'P', help: 'use no pager, which is always so' },
-    noOptionalLocks: { help: 'do not refresh the index on the side' },
-  },
+  options: OPTIONS,
   notes: LISTING.trimEnd(),
-  missing: ['-p', '--bare', '--exec-path', '--namespace', '--literal-pathspecs'],
-  *run(proc, { directory, settings, gitDir, workTree, noOptionalLocks }, operands) {
-    // Options travel in the environment, so that hooks and aliases get them too.
-    const env = new Map(proc.env);
-    for (const setting of settings) {
-      const count = Number(env.get('GIT_CONFIG_COUNT') ?? 0);
-      const [key, ...value] = setting.split('=');
-      env
-        .set(`GIT_CONFIG_KEY_${count}`, key)
-        .set(`GIT_CONFIG_VALUE_${count}`, value.length > 0 ? value.join('=') : 'true');
-      env.set('GIT_CONFIG_COUNT', `${count + 1}`);
-    }
-    if (gitDir) env.set('GIT_DIR', gitDir);
-    if (workTree) env.set('GIT_WORK_TREE', workTree);
-    if (noOptionalLocks) env.set('GIT_OPTIONAL_LOCKS', '0');
-    proc.env = env;
+  missing: ['--exec-path', '--namespace'],
+  *run(proc, options, operands) {
     try {
-      for (const path of directory) enter(proc, path);
+      applyOptions(proc, options);
       yield* loadRepository(proc);
       return yield* dispatch(proc, operands);
     } catch (error) {

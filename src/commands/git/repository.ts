@@ -1,25 +1,45 @@
 import type { Files } from '../../fs/files.ts';
 import { EXECUTE } from '../../fs/inode.ts';
-import { dirName, isWithin, joinPath, relativePath, resolvePath } from '../../fs/paths.ts';
-import { type Process, type SpawnOptions, streamOf, type Task } from '../../kernel/index.ts';
+import { isWithin, joinPath, relativePath, resolvePath } from '../../fs/paths.ts';
+import type { Environment } from '../../kernel/index.ts';
+import { createPipe, Input, type Process, type SpawnOptions, streamOf, type Task } from '../../kernel/index.ts';
+import { NO_BYTES } from '../../text/bytes.ts';
 import { encode } from '../../text/codec.ts';
-import { fatal } from './errors.ts';
+import type { Paint } from './colors.ts';
+import { COLORED, PLAIN, parseColor } from './colors.ts';
+import { checkSupported, findPlace, gitDirectoryIn, isGitDirectory } from './discovery.ts';
+import { failure, fatal, hint } from './errors.ts';
 import { Config } from './store/config.ts';
+import { parseNumber } from './store/config-file.ts';
 import { Folder } from './store/folder.ts';
 import { Index } from './store/index-file.ts';
 import { ObjectStore } from './store/objects.ts';
 import { Refs } from './store/refs.ts';
 import { signatureOf } from './store/signatures.ts';
-import { COLORED, type Paint, PLAIN, quotePath } from './wording.ts';
+import { quotePath } from './wording.ts';
 
-const isGitDirectory = (fs: Files, path: string): boolean =>
-  fs.find(`${path}/HEAD`)?.type === 'file' && (fs.isDirectory(`${path}/objects`) || !!fs.find(`${path}/commondir`));
+/** What ties a run of git to one repository. Work on another must not inherit these. */
+export const LOCAL_VARIABLES = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_PREFIX'];
 
-/** The git directory that a folder's `.git` is or points to. */
-export function gitDirectoryIn(fs: Files, folder: string): string | undefined {
-  let path = joinPath(folder, '.git');
-  if (fs.find(path)?.type === 'file') path = resolvePath(folder, fs.readText(path).replace('gitdir:', '').trim());
-  return isGitDirectory(fs, path) ? path : undefined;
+const shellCommand = (script: string, args: readonly string[]): string[] => [
+  '/bin/sh',
+  '-c',
+  args.length > 0 ? `${script} "$@"` : script,
+  script,
+  ...args,
+];
+
+export const withoutRepository = (env: Environment): Map<string, string> =>
+  new Map([...env].filter(([name]) => !LOCAL_VARIABLES.includes(name)));
+
+/** `keepsIndex` is for a program that runs in the middle of a change to the index, and does not use it. */
+type RunOptions = SpawnOptions & { readonly keepsIndex?: boolean };
+
+function abbreviationLength(config: Config): number {
+  const value = config.get('core.abbrev') ?? 'auto';
+  const length = value === 'auto' ? 7 : /^(no|false|off|)$/.test(value) ? 40 : parseNumber('core.abbrev', value);
+  if (length < 4 || length > 40) throw failure(`abbrev length out of range: ${length}`, 128);
+  return length;
 }
 
 /** A repository as one run of git sees it. Paths count from the top of the work tree unless they say otherwise. */
@@ -43,12 +63,7 @@ export class Repository {
   readonly #escapesUnicode: boolean;
   #index: Index | undefined;
 
-  constructor(
-    proc: Process,
-    gitDir: string | undefined,
-    root: string | undefined,
-    indexFile = proc.env.get('GIT_INDEX_FILE'),
-  ) {
+  constructor(proc: Process, gitDir: string | undefined, root: string | undefined, indexFile?: string) {
     const cwd = proc.fs.getcwd();
     this.proc = proc;
     this.fs = proc.fs;
@@ -59,10 +74,10 @@ export class Repository {
     this.isBare = root === undefined;
     this.indexPath = indexFile ? resolvePath(this.root, indexFile) : this.own.pathOf('index');
     this.prefix = root && root !== cwd && isWithin(root, cwd) ? `${relativePath(root, cwd)}/` : '';
-    this.config = new Config(proc, this.common.pathOf('config'));
-    this.objects = new ObjectStore(proc, this.common, Number(this.config.get('core.abbrev')) || 7);
-    const keepsLogs = this.config.flag('core.logAllRefUpdates', !this.isBare);
-    this.refs = new Refs(this.own, this.common, keepsLogs, () => signatureOf(proc.env, this.config, 'committer'));
+    this.config = new Config(proc, this.own, this.common);
+    this.objects = new ObjectStore(proc, this.common, abbreviationLength(this.config));
+    const logging = this.config.choice('core.logAllRefUpdates', ['always']) ?? `${!this.isBare}`;
+    this.refs = new Refs(this.own, this.common, logging, () => signatureOf(proc.env, this.config, 'committer'));
     this.#escapesUnicode = this.config.flag('core.quotePath', true);
   }
 
@@ -74,23 +89,27 @@ export class Repository {
   }
 
   static discover(proc: Process): Repository {
-    const cwd = proc.fs.getcwd();
-    const [gitDir, workTree] = ['GIT_DIR', 'GIT_WORK_TREE']
-      .map((name) => proc.env.get(name))
-      .map((path) => path && resolvePath(cwd, path));
-    if (gitDir) {
-      const named = new Repository(proc, isGitDirectory(proc.fs, gitDir) ? gitDir : undefined, workTree || cwd);
-      return !workTree && named.config.flag('core.bare') ? new Repository(proc, gitDir, undefined) : named;
-    }
-    for (let folder = cwd; ; folder = dirName(folder)) {
-      const found = Repository.at(proc, folder);
-      if (found) return workTree ? new Repository(proc, found.own.path, workTree) : found;
-      if (folder === '/') return new Repository(proc, undefined, cwd);
-    }
+    const { gitDir, root } = findPlace(proc);
+    const [workTree, indexFile] = ['GIT_WORK_TREE', 'GIT_INDEX_FILE'].map((name) => proc.env.get(name));
+    const found = new Repository(proc, gitDir, root, indexFile);
+    const isLinked = found.own.has('commondir');
+    const configured = isLinked ? undefined : found.config.get('core.worktree');
+    let top = root;
+    if (workTree) top = resolvePath(proc.fs.getcwd(), workTree);
+    else if (gitDir && !isLinked && found.config.flag('core.bare')) top = undefined;
+    else if (gitDir && configured) top = resolvePath(gitDir, configured);
+    return top === root
+      ? found
+      : new Repository(proc, gitDir, top && proc.fs.find(top) ? proc.fs.realpath(top) : top, indexFile);
   }
 
   checkExists(): void {
-    if (!this.exists) throw fatal('not a git repository (or any of the parent directories): .git');
+    const named = this.proc.env.get('GIT_DIR');
+    if (!this.exists)
+      throw fatal(
+        named ? `not a git repository: '${named}'` : 'not a git repository (or any of the parent directories): .git',
+      );
+    checkSupported(this.config);
   }
 
   get index(): Index {
@@ -140,34 +159,93 @@ export class Repository {
     this.proc.printError(`${line}\n`);
   }
 
+  /** Prints advice on stderr, unless `advice.NAME` is off. */
+  advise(name: string, text: string): void {
+    if (this.advises(name)) this.tell(hint(text));
+  }
+
+  advises(name: string): boolean {
+    return this.config.flag(`advice.${name}`, true);
+  }
+
+  /** What starts a comment in a message that is edited. */
+  get commentChar(): string {
+    const value = this.config.get('core.commentChar') ?? 'auto';
+    return value === 'auto' ? '#' : value;
+  }
+
   painter(topic: string, { color, noColor }: { color?: string; noColor?: boolean } = {}): Paint {
     const when = noColor ? 'never' : (color ?? this.config.get(`color.${topic}`) ?? this.config.get('color.ui'));
     const onTerminal = when !== 'never' && when !== 'false' && this.proc.fds.find(1)?.terminal !== undefined;
-    return when === 'always' || onTerminal ? COLORED : PLAIN;
+    if (when !== 'always' && !onTerminal) return PLAIN;
+    return (code, text, slot) => {
+      const configured = slot && this.config.get(slot.includes('.') ? `color.${slot}` : `color.${topic}.${slot}`);
+      return COLORED(configured === undefined ? code : parseColor(configured), text);
+    };
   }
 
-  runShell(script: string, args: readonly string[]): Task<number> {
-    const argv = ['/bin/sh', '-c', args.length > 0 ? `${script} "$@"` : script, script, ...args];
-    return this.#run(argv, { env: new Map(this.proc.env).set('GIT_PREFIX', this.prefix) });
+  runShell(script: string, args: readonly string[], options: RunOptions = {}): Task<number> {
+    return this.#run(shellCommand(script, args), {
+      env: this.#environment().set('GIT_PREFIX', this.prefix),
+      ...options,
+    });
   }
 
-  runGit(args: readonly string[]): Task<number> {
-    return this.#run(['/usr/bin/git', ...args]);
+  /** Runs a configured command, such as a filter, and gives what it prints. Nothing if it fails. */
+  *outputOf(script: string, args: readonly string[], input: Uint8Array = NO_BYTES): Task<Uint8Array | undefined> {
+    const { proc } = this;
+    const { reader, writer } = createPipe();
+    const output = new Input(proc, proc.adopt(reader), script);
+    const child = proc.spawn(shellCommand(script, args), { cwd: this.root, stdin: streamOf(input), stdout: writer });
+    const bytes = yield* output.readAll();
+    output.close();
+    return (yield* proc.wait(child)) === 0 ? bytes : undefined;
+  }
+
+  runGit(args: readonly string[], options: SpawnOptions = {}): Task<number> {
+    return this.#run(['/usr/bin/git', ...args], { env: this.#environment(), ...options });
   }
 
   /** Runs a hook where there is one, and tells whether it agrees. The index must be saved: the hook may change it. */
-  *runHook(name: string, args: readonly string[] = [], input = ''): Task<boolean> {
-    const path = resolvePath(this.root, `${this.config.get('core.hooksPath') ?? this.common.pathOf('hooks')}/${name}`);
-    if (this.fs.find(path)?.type !== 'file' || !this.fs.allows(path, EXECUTE)) return true;
-    const env = new Map(this.proc.env);
-    if (this.indexPath !== this.own.pathOf('index')) env.set('GIT_INDEX_FILE', this.indexPath);
+  *runHook(
+    name: string,
+    args: readonly string[] = [],
+    input = '',
+    variables: Record<string, string> = {},
+  ): Task<boolean> {
+    const path = resolvePath(this.root, `${this.config.path('core.hooksPath') ?? this.common.pathOf('hooks')}/${name}`);
+    if (this.fs.find(path)?.type !== 'file') return true;
+    if (!this.fs.allows(path, EXECUTE)) {
+      const cure = 'You can disable this warning with `git config advice.ignoredHook false`.';
+      this.advise(
+        'ignoredHook',
+        `The '${this.nearPath(path)}' hook was ignored because it's not set as executable.\n${cure}`,
+      );
+      return true;
+    }
+    const env = new Map([...this.#environment().set('GIT_PREFIX', this.prefix), ...Object.entries(variables)]);
     const streams = { stdin: streamOf(encode(input)), stdout: this.proc.fds.find(2) };
     return (yield* this.#run([path, ...args], { env, ...streams })) === 0;
   }
 
-  *#run(argv: readonly string[], options?: SpawnOptions): Task<number> {
+  /** An absolute path as a program that runs at the top of the work tree would name it. */
+  nearPath(path: string): string {
+    return isWithin(this.root, path) ? relativePath(this.root, path) : path;
+  }
+
+  /** For a program that runs at the top of the work tree, and whose git must find this repository. */
+  #environment(): Map<string, string> {
+    const env = withoutRepository(this.proc.env);
+    if (this.indexPath !== this.own.pathOf('index')) env.set('GIT_INDEX_FILE', this.indexPath);
+    if (!this.exists || gitDirectoryIn(this.fs, this.root) === this.own.path) return env;
+    return this.isBare ? env.set('GIT_DIR', '.') : env.set('GIT_DIR', this.own.path).set('GIT_WORK_TREE', this.root);
+  }
+
+  *#run(argv: readonly string[], options?: RunOptions): Task<number> {
     const status = yield* this.proc.run(argv, { cwd: this.root, ...options });
-    this.forgetIndex();
+    if (!options?.keepsIndex) this.forgetIndex();
+    this.refs.rescan();
+    this.objects.rescan();
     return status;
   }
 }

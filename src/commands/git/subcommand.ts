@@ -10,12 +10,16 @@ import {
   UsageError,
 } from '../../kernel/index.ts';
 import { failure, fatal } from './errors.ts';
+import type { OptionDefaults } from './options.ts';
+import { configuredArguments, oppositeKey, withOpposites } from './options.ts';
 import type { Repository } from './repository.ts';
 
-interface Details<Table> {
+export interface Details<Table> {
   readonly given: GivenOption<Table>[];
   /** How many operands came before `--`, where there was one. */
   readonly dashes: number | undefined;
+  /** Whether an option has been turned off, by its `--no-` form or by the configuration. */
+  isOff(key: keyof Table & string): boolean;
 }
 
 interface Definition<Table extends OptionTable> extends Manual, ParserSettings {
@@ -26,7 +30,8 @@ interface Definition<Table extends OptionTable> extends Manual, ParserSettings {
   readonly needs?: 'nothing' | 'repository';
   /** Takes no prefix for a long option, as in git's commands that read revisions. */
   readonly exactNames?: boolean;
-  readonly rewrite?: (args: readonly string[]) => readonly string[];
+  readonly defaults?: OptionDefaults;
+  readonly rewrite?: (args: readonly string[], repo: Repository) => readonly string[];
   run(repo: Repository, options: OptionValues<Table>, operands: string[], details: Details<Table>): Task<Outcome>;
 }
 
@@ -37,7 +42,8 @@ export interface Subcommand {
 
 /** The parser takes a prefix for an option, which must not be the name of one that git has and we lack. */
 function checkNames(
-  { options = {}, exactNames, missing = [] }: Omit<Definition<OptionTable>, 'run'>,
+  { exactNames, missing = [] }: Omit<Definition<OptionTable>, 'run'>,
+  options: OptionTable,
   args: readonly string[],
   values: readonly unknown[],
 ): void {
@@ -49,32 +55,42 @@ function checkNames(
   }
 }
 
+const helpOf = (manual: Manual): string => formatHelp(manual).replace(/^Usage/, 'usage');
+
 /** As `defineCommand`, with git's messages and statuses, and with the place of `--` kept. */
 export function defineSubcommand<const Table extends OptionTable = Record<never, never>>(
   definition: Definition<Table>,
 ): Subcommand {
   const { name, usage = '', needs, operands: [min, max = Infinity] = [0] } = definition;
   const manual = { ...definition, name: `git ${name}`, usage: `[OPTION]... ${usage}` };
+  let table: Table | undefined;
   let parser: OptionParser<Table> | undefined;
 
   function* main(repo: Repository, args: readonly string[]): Task<number> {
     if (args[0] === '--help' || (args[0] === '-h' && args.length === 1)) {
-      repo.print(formatHelp(manual));
+      repo.print(helpOf(manual));
       return args[0] === '-h' ? 129 : 0;
     }
     if (needs !== 'nothing') repo.checkExists();
     if (!needs && repo.isBare) throw fatal('this operation must be run in a work tree');
-    parser ??= new OptionParser(definition.options ?? ({} as Table), definition);
+    table ??= withOpposites(definition.options ?? ({} as Table));
+    parser ??= new OptionParser(table, definition);
     const cut = args.indexOf('--');
     try {
-      const before = cut < 0 ? (definition.rewrite?.(args) ?? args) : args.slice(0, cut);
-      const { values, operands, given } = parser.parse(before);
-      checkNames(definition, before, [...operands, ...given.map(({ value }) => value)]);
+      const typed = cut < 0 ? args : args.slice(0, cut);
+      const end = typed.indexOf('--end-of-options');
+      const parsed = end < 0 ? (definition.rewrite?.(typed, repo) ?? typed) : typed.slice(0, end);
+      const configured = configuredArguments(repo.config, table, definition.defaults);
+      const { values, operands, given: all } = parser.parse([...configured, ...parsed]);
+      const given = all.slice(configured.length);
+      checkNames(definition, table, parsed, [...operands, ...given.map(({ value }) => value)]);
+      if (end >= 0) operands.push(...typed.slice(end + 1));
       const dashes = cut < 0 ? undefined : operands.length;
-      const all = cut < 0 ? operands : operands.concat(args.slice(cut + 1));
-      if (all.length < min || all.length > max)
-        throw new UsageError(`too ${all.length < min ? 'few' : 'many'} arguments`);
-      return (yield* definition.run(repo, values, all, { given, dashes })) ?? 0;
+      const words = cut < 0 ? operands : operands.concat(args.slice(cut + 1));
+      if (words.length < min || words.length > max)
+        throw new UsageError(`too ${words.length < min ? 'few' : 'many'} arguments`);
+      const isOff = (key: string): boolean => values[oppositeKey(key)] === true;
+      return (yield* definition.run(repo, values, words, { given, dashes, isOff })) ?? 0;
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       throw failure(
@@ -99,27 +115,43 @@ export const COLOR_OPTIONS = {
   color: {
     value: 'WHEN',
     implied: 'always',
-    choices: ['always', 'never', 'auto'],
+    choices: ['always', 'never', 'auto', 'true', 'false'],
     group: 'color',
     help: 'use colours',
   },
   noColor: { group: 'color', help: 'use no colours' },
 } as const;
 
+interface GroupSettings {
+  /** Matches the options that may come before an action's name. */
+  readonly leadingOption?: RegExp;
+  /** The one of those whose value may be the next argument. */
+  readonly valued?: string;
+  /** A word that names no action is an operand of the first. */
+  readonly takesOperands?: boolean;
+}
+
 /** A subcommand with actions of its own, such as `stash pop`. The first is the default. */
-export function defineSubcommandGroup(name: string, summary: string, actions: readonly Subcommand[]): Subcommand {
+export function defineSubcommandGroup(
+  name: string,
+  summary: string,
+  actions: readonly Subcommand[],
+  { leadingOption, valued, takesOperands }: GroupSettings = {},
+): Subcommand {
   const notes = actions.map(({ manual }) => `  ${manual.name.padEnd(24)}${manual.summary}`).join('\n');
   const manual = { name: `git ${name}`, summary, usage: '[ACTION] [ARG]...', notes };
   return {
     manual,
     *main(repo, args) {
-      const action = actions.find((one) => one.manual.name === `${manual.name} ${args[0]}`);
-      if (action) return yield* action.main(repo, args.slice(1));
-      if (args[0] && args[0][0] !== '-')
-        throw failure(`unknown subcommand: \`${args[0]}'\n${formatHelp(manual).trimEnd()}`, 129);
+      const leading = args.findIndex((arg, i) => !leadingOption?.test(arg) && !(valued && args[i - 1] === valued));
+      const at = Math.max(0, leading);
+      const action = actions.find((one) => one.manual.name === `${manual.name} ${args[at]}`);
+      if (action) return yield* action.main(repo, args.toSpliced(at, 1));
+      if (args[0] && args[0][0] !== '-' && !takesOperands)
+        throw failure(`unknown subcommand: \`${args[0]}'\n${helpOf(manual).trimEnd()}`, 129);
       if (args[0] !== '--help' && args[0] !== '-h') return yield* actions[0].main(repo, args);
-      repo.print(formatHelp(manual));
-      return 0;
+      repo.print(helpOf(manual));
+      return args[0] === '-h' ? 129 : 0;
     },
   };
 }

@@ -21,17 +21,18 @@ export interface Hunk {
 export const oldSide = ({ lines }: Hunk): HunkLine[] => lines.filter(({ mark }) => mark !== '+');
 export const newSide = ({ lines }: Hunk): HunkLine[] => lines.filter(({ mark }) => mark !== '-');
 
-/** Joins changes whose context touches. A change that is `minor` shows only beside one that is not. */
+/** Joins changes whose context touches, or is `gap` lines apart. A change that is `minor` shows only beside one that is not. */
 export function groupHunks(
   oldLines: readonly string[],
   newLines: readonly string[],
   changes: readonly Change[],
   context: number,
   minor: (change: Change) => boolean = () => false,
+  gap = 0,
 ): Hunk[] {
   const groups: Change[][] = [];
   changes.forEach((change, i) => {
-    const joins = i > 0 && change.oldStart - changes[i - 1].oldEnd < (minor(change) ? context : 2 * context + 1);
+    const joins = i > 0 && change.oldStart - changes[i - 1].oldEnd < (minor(change) ? context : 2 * context + gap + 1);
     if (joins) groups[groups.length - 1].push(change);
     else groups.push([change]);
   });

@@ -147,7 +147,7 @@ test('a directory handle in Chromium', async () => {
   fs.rmSync(profile, { recursive: true });
   // Real git cannot reach the browser's folder, so what was written there is copied out.
   for (const [path, content] of written) {
-    if (content.error === 'TypeMismatchError') fs.mkdirSync(join(root, path));
+    if (content.error === 'TypeMismatchError') fs.mkdirSync(join(root, path), { recursive: true });
     else fs.rmSync(join(root, path), { force: true });
     if (!content.error) fs.writeFileSync(join(root, path), content, 'base64');
   }

@@ -15,8 +15,8 @@ import { Reservation, sizeOf } from '../store/memory.ts';
 import { hashObject } from '../store/objects.ts';
 import { type Entry, FILE, sameEntry } from '../store/trees.ts';
 import { lines } from '../wording.ts';
+import { toWorking } from '../work/conversion.ts';
 import { keep, nodeAt, placeWorking, readWorking, removeWorking } from '../work/files.ts';
-import { toWorking } from '../work/line-ends.ts';
 import { decodeLiteral } from './binary.ts';
 import { normalizerOf } from './options.ts';
 
@@ -85,7 +85,7 @@ function* applyHunks(
   { unidiffZero, ignoreWhitespace }: Applying,
 ): Task<{ text: string; rejected: Hunk[] }> {
   const normalize = normalizerOf({ ignoreSpaceChange: ignoreWhitespace }) ?? String;
-  let [result] = yield* linesOf(repo.objects, [file]);
+  const [result] = yield* linesOf(repo.objects, [file]);
   const rejected: Hunk[] = [];
   for (const hunk of hunks) {
     const old = oldSide(hunk);
@@ -112,10 +112,10 @@ function* applyHunks(
       .slice(start, start + wanted.length)
       .filter((_, i) => old[i].mark === ' ')
       .reverse();
-    result = result.slice(0, start).concat(
-      newSide(hunk).map((line) => (line.mark === ' ' && kept.pop()) || line.text),
-      result.slice(start + wanted.length),
-    );
+    const replacement = newSide(hunk).map((line) => (line.mark === ' ' && kept.pop()) || line.text);
+    // A call takes only so many arguments.
+    for (let at = 0; at === 0 || at < replacement.length; at += 10_000)
+      result.splice(start + at, at === 0 ? wanted.length : 0, ...replacement.slice(at, at + 10_000));
   }
   return { text: result.join(''), rejected };
 }
@@ -180,6 +180,7 @@ export function* applyEdits(repo: Repository, edits: readonly Edit[], settings: 
       const stages: Stages = [base, old, { ...base, oid: yield* objects.write('blob', theirs.text) }];
       const merged = yield* mergeLines(yield* linesOf(objects, stages), {
         labels: ['base', ...(settings.labels ?? ['ours', 'theirs'])],
+        conflictStyle: repo.config.get('merge.conflictStyle'),
       });
       if (merged.conflicts > 0) conflicts.set(path, stages);
       [text, rejected] = [merged.text, []];

@@ -1,6 +1,6 @@
 // Which files differ between two snapshots, and which of them were renamed.
 
-import { baseName } from '../../../fs/paths.ts';
+import { baseName, dirName } from '../../../fs/paths.ts';
 import type { Task } from '../../../kernel/index.ts';
 import { compareText } from '../../../text/characters.ts';
 import { contentOf, isBinary } from '../store/contents.ts';
@@ -9,18 +9,18 @@ import type { ObjectStore } from '../store/objects.ts';
 import { differingFiles, type Entry, isRegular, isSameKind, type Snapshot, sameEntry } from '../store/trees.ts';
 
 export interface Delta {
-  readonly status: 'A' | 'D' | 'M' | 'R' | 'T' | 'U';
+  readonly status: 'A' | 'C' | 'D' | 'M' | 'R' | 'T' | 'U';
   readonly path: string;
   readonly oldPath: string;
   readonly before?: Entry;
   readonly after?: Entry;
-  /** For a rename, in percent. */
+  /** For a rename or a copy, in percent. */
   readonly similarity?: number;
 }
 
 const RENAME_THRESHOLD = 50;
-/** Beyond this many pairs of files, only exact renames are found. */
-const MAX_PAIRS = 1000 ** 2;
+/** With more files than this on both sides, only files that are equal or keep their name are paired. */
+const RENAME_LIMIT = 1000;
 const PIECE_BYTES = 64;
 /** About what a fingerprint takes for one piece. */
 const PIECE_MEMORY = 32;
@@ -79,62 +79,99 @@ function similarityOf(a: Fingerprint, b: Fingerprint): number {
   return (shared * 100) / Math.max(a.size, b.size, 1);
 }
 
-/** Joins deletions with the additions that are at least `threshold` percent like them. */
-export function* findRenames(
-  objects: ObjectStore,
-  deltas: readonly Delta[],
-  threshold = RENAME_THRESHOLD,
-): Task<Delta[]> {
-  const rest = new Set(deltas);
-  const renames: Delta[] = [];
+export interface Pairing {
+  /** How alike two files must be, in percent. */
+  readonly threshold?: number;
+  readonly limit?: number;
+  /** Files that are still there, of which additions may be copies. */
+  readonly originals?: readonly Delta[];
+  /** Hears how high the limit would have had to be. */
+  onLimit?(needed: number): void;
+}
+
+export const isPair = ({ status }: Delta): boolean => status === 'R' || status === 'C';
+
+function groupBy(deltas: readonly Delta[], keyOf: (delta: Delta) => string): Map<string, Delta[]> {
+  const groups = new Map<string, Delta[]>();
+  for (const delta of deltas) if (!groups.get(keyOf(delta))?.push(delta)) groups.set(keyOf(delta), [delta]);
+  return groups;
+}
+
+/** Joins deletions with the additions that are like them. */
+export function* findRenames(objects: ObjectStore, deltas: readonly Delta[], pairing: Pairing = {}): Task<Delta[]> {
+  const { threshold = RENAME_THRESHOLD, limit = RENAME_LIMIT, originals } = pairing;
+  const allTargets = deltas.filter(({ status }) => status === 'A');
+  const allSources = [...deltas.filter(({ status }) => status === 'D'), ...(originals ?? [])];
+  if (allTargets.length === 0 || allSources.length === 0) return [...deltas];
+  const pairs = new Map<Delta, { source: Delta; similarity: number }>();
+  const used = new Set<Delta>();
+  const targets = (): Delta[] => allTargets.filter((target) => !pairs.has(target));
+  const sources = (): Delta[] => allSources.filter((source) => originals || !used.has(source));
   const join = (source: Delta, target: Delta, similarity: number): void => {
-    if (!rest.has(source) || !rest.has(target)) return;
-    rest.delete(source);
-    rest.delete(target);
-    renames.push({
-      ...target,
-      status: 'R',
-      oldPath: source.path,
-      before: source.before,
-      similarity: Math.floor(similarity),
-    });
+    if (pairs.has(target) || (used.has(source) && !originals)) return;
+    used.add(source);
+    pairs.set(target, { source, similarity: Math.floor(similarity) });
   };
-  const left = (status: string): Delta[] => [...rest].filter((delta) => delta.status === status);
-  const sameName = (a: Delta, b: Delta): boolean => baseName(a.path) === baseName(b.path);
+  const nameOf = ({ path }: Delta): string => baseName(path);
+  const memory = new Reservation(objects.proc);
+  const prints = new Map<Delta, Fingerprint>();
+  function* likeness(source: Delta, target: Delta): Task<number> {
+    for (const [delta, entry] of [
+      [source, source.before],
+      [target, target.after],
+    ] as const)
+      if (!prints.has(delta) && entry && isRegular(entry))
+        prints.set(delta, yield* fingerprintOf(objects, entry, memory));
+    const [a, b] = [prints.get(source), prints.get(target)];
+    if (objects.proc.due(20)) yield;
+    return a && b && Math.min(a.size, b.size) * 100 >= Math.max(a.size, b.size) * threshold ? similarityOf(a, b) : -1;
+  }
+
   const contentKey = (entry?: Entry): string => `${entry && isRegular(entry)}${entry?.oid}`;
-  const sourcesByContent = new Map<string, Set<Delta>>();
-  for (const source of left('D'))
-    sourcesByContent.set(
-      contentKey(source.before),
-      (sourcesByContent.get(contentKey(source.before)) ?? new Set<Delta>()).add(source),
-    );
-  for (const target of left('A')) {
-    const twins = [...(sourcesByContent.get(contentKey(target.after)) ?? [])].filter((source) => rest.has(source));
-    if (twins.length > 0) join(twins.find((source) => sameName(source, target)) ?? twins[0], target, 100);
+  const byContent = groupBy(allSources, ({ before }) => contentKey(before));
+  for (const target of allTargets) {
+    const twins = byContent.get(contentKey(target.after)) ?? [];
+    const free = twins.filter((source) => !used.has(source));
+    if (twins.length > 0)
+      join(free.find((source) => nameOf(source) === nameOf(target)) ?? free[0] ?? twins[0], target, 100);
     if (objects.proc.due(1 + twins.length)) yield;
   }
-  const [sources, targets] = [left('D'), left('A')];
-  const pairs = sources.length * targets.length;
-  if (pairs > 0 && pairs <= MAX_PAIRS && threshold < 100) {
-    const memory = new Reservation(objects.proc);
-    const prints = new Map<Delta, Fingerprint>();
-    for (const delta of [...sources, ...targets]) {
-      const entry = delta.before ?? delta.after;
-      if (entry && isRegular(entry)) prints.set(delta, yield* fingerprintOf(objects, entry, memory));
-      if (objects.proc.due(200)) yield;
+
+  // A file that has moved under its own name needs no search, if it is clearly alike.
+  const sourcesByName = groupBy(originals || threshold === 100 ? [] : sources(), nameOf);
+  for (const [name, namesakes] of groupBy(targets(), nameOf)) {
+    const candidates = sourcesByName.get(name) ?? [];
+    const byFolder = groupBy(candidates, ({ path }) => baseName(dirName(path)));
+    for (const target of namesakes) {
+      const [source, rival] =
+        namesakes.length === 1 ? candidates : (byFolder.get(baseName(dirName(target.path))) ?? []);
+      const similarity = source && !rival ? yield* likeness(source, target) : -1;
+      if (similarity >= (threshold + 100) / 2) join(source, target, similarity);
     }
+  }
+
+  const [restSources, restTargets] = [sources(), targets()];
+  if (limit > 0 && restSources.length * restTargets.length > limit ** 2)
+    pairing.onLimit?.(Math.max(restSources.length, restTargets.length));
+  else if (threshold < 100) {
     const candidates: [Delta, Delta, number][] = [];
-    for (const target of targets) {
-      for (const source of sources) {
-        const [a, b] = [prints.get(source), prints.get(target)];
-        const similarity = a && b ? similarityOf(a, b) : -1;
+    for (const target of restTargets) {
+      for (const source of restSources) {
+        const similarity = yield* likeness(source, target);
         if (similarity >= threshold) candidates.push([source, target, similarity]);
-        if (objects.proc.due(20)) yield;
       }
     }
-    memory.release();
-    candidates.sort((a, b) => b[2] - a[2] || Number(sameName(b[0], b[1])) - Number(sameName(a[0], a[1])));
-    for (const candidate of candidates) join(...candidate);
+    const keepsName = ([source, target]: [Delta, Delta, number]): number => Number(nameOf(source) === nameOf(target));
+    for (const candidate of candidates.sort((a, b) => b[2] - a[2] || keepsName(b) - keepsName(a))) join(...candidate);
   }
-  return [...rest, ...renames].sort(byPath);
+  memory.release();
+
+  // Of the files that come from one deleted file, the last is its rename.
+  const heirs = new Map(allTargets.map((target) => [pairs.get(target)?.source, target]));
+  return deltas.flatMap((delta): Delta | [] => {
+    const { source, similarity } = pairs.get(delta) ?? {};
+    if (!source) return delta.status === 'D' && used.has(delta) ? [] : delta;
+    const status = source.status === 'D' && heirs.get(source) === delta ? 'R' : 'C';
+    return { ...delta, status, oldPath: source.path, before: source.before, similarity };
+  });
 }

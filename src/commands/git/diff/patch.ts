@@ -3,7 +3,6 @@
 import { loadPattern } from '../../../kernel/command/pattern.ts';
 import type { Task } from '../../../kernel/index.ts';
 import { decode, encode } from '../../../text/codec.ts';
-import type { HunkStyle } from '../../../text/diff/index.ts';
 import {
   addHeadings,
   type Change,
@@ -12,19 +11,25 @@ import {
   groupHunks,
   type Hunk,
   hunkOf,
-  newSide,
-  oldSide,
 } from '../../../text/diff/index.ts';
 import { withoutNewline } from '../../../text/lines.ts';
+import type { Paint } from '../colors.ts';
+import { COLORS, PLAIN, RESET } from '../colors.ts';
+import { fatal } from '../errors.ts';
 import type { Repository } from '../repository.ts';
 import { contentsOf, isBinary, LINE_BYTES, linesIn } from '../store/contents.ts';
 import { NO_OID } from '../store/objects.ts';
-import { COLORS, lines, octal, type Paint, PLAIN } from '../wording.ts';
+import { lines, octal } from '../wording.ts';
 import { attributeOf } from '../work/attributes.ts';
 import { encodeLiteral } from './binary.ts';
 import type { Delta } from './deltas.ts';
+import { isPair } from './deltas.ts';
+import type { Headings } from './headings.ts';
+import { driverOf, headingsOf } from './headings.ts';
 import { readableChanges } from './lines.ts';
-import { algorithmOf, type DiffSettings, normalizerOf } from './options.ts';
+import { algorithmOf, type DiffSettings, normalizerOf, wantsPatch } from './options.ts';
+import type { WhitespaceRules } from './whitespace.ts';
+import { firstNewBlankAtEnd, splitAtFaults, whitespaceRules } from './whitespace.ts';
 import { formatWords } from './words.ts';
 
 export interface Comparison {
@@ -33,16 +38,14 @@ export interface Comparison {
   readonly hunks: readonly Hunk[];
 }
 
-/** What a hunk's header shows of a line that starts a function. */
-export const headingOf = (line: string): string | undefined =>
-  /^[a-z_$]/i.test(line)
-    ? decode(encode(line).subarray(0, 80))
-        .replace(/[\udc80-\udcff]+$/u, '')
-        .trimEnd()
-    : undefined;
-
 /** Hunks whose context takes in the whole functions that they change, with the comments above those. */
-function functionHunks(oldLines: string[], newLines: string[], changes: readonly Change[], context: number): Hunk[] {
+function functionHunks(
+  oldLines: string[],
+  newLines: string[],
+  changes: readonly Change[],
+  context: number,
+  headingOf: Headings,
+): Hunk[] {
   const groups: { start: number; end: number; changes: Change[] }[] = [];
   const isBlank = (at: number): boolean => oldLines[at].trim() === '';
   for (const change of changes) {
@@ -64,21 +67,49 @@ function functionHunks(oldLines: string[], newLines: string[], changes: readonly
   return groups.map(({ start, end, changes: own }) => hunkOf(oldLines, newLines, own, start, end));
 }
 
+/** Runs `work` on files that hold some contents, and then removes those. */
+export function* withTemporaryFiles<Result>(
+  { fs, proc }: Repository,
+  contents: readonly Uint8Array[],
+  work: (paths: string[]) => Task<Result>,
+): Task<Result> {
+  const paths = contents.map((_, at) => `/tmp/git-blob-${proc.pid}-${at}`);
+  try {
+    for (const [at, path] of paths.entries()) fs.writeFile(path, contents[at], 0o600);
+    return yield* work(paths);
+  } finally {
+    for (const path of paths) if (fs.find(path)) fs.unlink(path);
+  }
+}
+
+export function* convertToText(repo: Repository, command: string, bytes: Uint8Array): Task<Uint8Array> {
+  const text = yield* withTemporaryFiles(repo, [bytes], (paths) => repo.outputOf(command, paths));
+  if (!text) throw fatal(`unable to read files to diff: '${command}' failed`);
+  return text;
+}
+
 /** Both versions of a file, and whether to treat them as binary. */
 export function* readSides(
   repo: Repository,
   { path, before, after }: Delta,
   settings: DiffSettings,
 ): Task<Omit<Comparison, 'hunks'>> {
-  const contents = yield* contentsOf(repo.objects, [before, after]);
-  const declared = attributeOf(repo, path, 'diff');
+  const stored = yield* contentsOf(repo.objects, [before, after]);
+  const driver = driverOf(repo, path);
+  const converter = wantsPatch(settings) && !settings.noTextconv && repo.config.get(`diff.${driver}.textconv`);
+  const contents: Uint8Array[] = [];
+  for (const [at, bytes] of stored.entries())
+    contents.push(converter && [before, after][at] ? yield* convertToText(repo, converter, bytes) : bytes);
+  const isText = repo.config.get(`diff.${driver}.binary`) && !repo.config.flag(`diff.${driver}.binary`);
+  const declared = converter ? true : (isText ?? attributeOf(repo, path, 'diff'));
   if (repo.proc.due(200)) yield;
   return { contents, binary: !settings.text && (typeof declared === 'boolean' ? !declared : contents.some(isBinary)) };
 }
 
 export function* compareContents(repo: Repository, delta: Delta, settings: DiffSettings): Task<Comparison> {
   const { contents, binary } = yield* readSides(repo, delta, settings);
-  if (binary || delta.before?.oid === delta.after?.oid) return { contents, binary, hunks: [] };
+  if (delta.after?.dirt?.modified) contents[1] = encode(decode(contents[1]).replace('\n', '-dirty\n'));
+  else if (binary || delta.before?.oid === delta.after?.oid) return { contents, binary, hunks: [] };
   const [oldLines, newLines] = yield* linesIn(repo.objects, contents);
   const sources = settings.ignoreMatchingLines;
   const ignored = sources.length > 0 ? yield* loadPattern(repo.proc, sources, { dialect: 'extended' }) : undefined;
@@ -92,11 +123,13 @@ export function* compareContents(repo: Repository, delta: Delta, settings: DiffS
   });
   for (const { oldStart, oldEnd, newStart, newEnd } of changes)
     repo.objects.inUse.add((oldEnd - oldStart + newEnd - newStart) * 2 * LINE_BYTES);
-  const context = settings.unified ?? Number(repo.config.get('diff.context') ?? 3);
+  const context = settings.unified ?? repo.config.number('diff.context') ?? 3;
+  if (context < 0) throw fatal("bad config variable 'diff.context'");
+  const headingOf = yield* headingsOf(repo, delta.path);
   const hunks = addHeadings(
     settings.functionContext
-      ? functionHunks(oldLines, newLines, changes, context)
-      : groupHunks(oldLines, newLines, changes, context, isMinor),
+      ? functionHunks(oldLines, newLines, changes, context, headingOf)
+      : groupHunks(oldLines, newLines, changes, context, isMinor, settings.interHunkContext),
     oldLines,
     headingOf,
   );
@@ -111,7 +144,44 @@ export function* compareContents(repo: Repository, delta: Delta, settings: DiffS
 }
 
 const LINES_A_TURN = 4096;
-const LINE_COLORS = { '@': COLORS.cyan, '-': COLORS.red, '+': COLORS.green, ' ': '' };
+const FAULT_COLOR = '41';
+const LINE_STYLES = { '-': [COLORS.red, 'old'], '+': [COLORS.green, 'new'], ' ': ['', 'context'] } as const;
+
+/** A hunk in colours. Git ends even a line without a colour with a reset. */
+function paintHunk(
+  hunk: Hunk,
+  paint: Paint,
+  rules: WhitespaceRules,
+  { wsErrorHighlight }: DiffSettings,
+  firstBlank = Infinity,
+): string {
+  const closed = (code: string, text: string, slot: string): string =>
+    paint(code, text, slot).replace(/^(?!.*\x1b\[m$).*/s, `$&${RESET}`);
+  const header = formatUnifiedHeader({ ...hunk, heading: undefined }).trimEnd();
+  let text = `${paint(COLORS.cyan, header, 'frag')}${hunk.heading ? ` ${RESET}${closed('', hunk.heading, 'func')}` : ''}\n`;
+  let number = hunk.newStart;
+  for (const { mark, text: line } of hunk.lines) {
+    const [code, slot] = LINE_STYLES[mark];
+    const body = withoutNewline(line);
+    const pieces = splitAtFaults(body, rules).map((piece) =>
+      piece.fault
+        ? paint(FAULT_COLOR, piece.text, 'whitespace')
+        : piece.isIndent
+          ? piece.text
+          : closed(code, piece.text, slot),
+    );
+    if (!wsErrorHighlight.split(',').some((kind) => kind === slot || kind === 'all'))
+      text += closed(code, mark + body.replace(/\r$/, ''), slot) + (body.endsWith('\r') ? '\r' : '');
+    else
+      text +=
+        mark === '+' && number >= firstBlank
+          ? paint(FAULT_COLOR, mark + body, 'whitespace')
+          : (code ? closed(code, mark, slot) : mark) + pieces.join('');
+    text += line.endsWith('\n') ? '\n' : `\n${closed('', '\\ No newline at end of file', 'context')}\n`;
+    if (mark !== '-') number++;
+  }
+  return text;
+}
 
 export function* formatPatch(
   repo: Repository,
@@ -122,21 +192,20 @@ export function* formatPatch(
 ): Task<string> {
   const { before, after, path, oldPath } = delta;
   const [oldName, newName] = [
-    [settings.srcPrefix, oldPath],
-    [settings.dstPrefix, path],
-  ].map(([prefix, name]) =>
-    repo.quote((settings.noPrefix || repo.config.flag('diff.noprefix') ? '' : prefix) + name.replace(/^\//, '')),
-  );
+    [settings.srcPrefix ?? 'a/', oldPath],
+    [settings.dstPrefix ?? 'b/', path],
+  ].map(([prefix, name]) => repo.quote((settings.noPrefix ? '' : prefix) + name.replace(/^\//, '')));
   const header = [`diff --git ${oldName} ${newName}`];
   if (!before && after) header.push(`new file mode ${octal(after.mode)}`);
   if (before && !after) header.push(`deleted file mode ${octal(before.mode)}`);
   if (before && after && before.mode !== after.mode)
     header.push(`old mode ${octal(before.mode)}`, `new mode ${octal(after.mode)}`);
-  if (delta.status === 'R')
+  const verb = delta.status === 'R' ? 'rename' : 'copy';
+  if (isPair(delta))
     header.push(
       `similarity index ${delta.similarity}%`,
-      `rename from ${repo.quote(oldPath)}`,
-      `rename to ${repo.quote(path)}`,
+      `${verb} from ${repo.quote(oldPath)}`,
+      `${verb} to ${repo.quote(path)}`,
     );
   if (header.length === 1 && !binary && hunks.length === 0) return '';
   const differs = before?.oid !== after?.oid;
@@ -145,47 +214,33 @@ export function* formatPatch(
   if (differs)
     header.push(`index ${ids.join('..')}${before && before.mode === after?.mode ? ` ${octal(before.mode)}` : ''}`);
   const labels = [before ? oldName : '/dev/null', after ? newName : '/dev/null'];
+  if (!after && settings.irreversibleDelete) return lines(header, (line) => paint(COLORS.bold, line, 'meta'));
   if (hunks.length > 0)
     header.push(...labels.map((label, i) => `${i ? '+++' : '---'} ${label}${label.includes(' ') ? '\t' : ''}`));
-  let text = lines(header, (line) => paint(COLORS.bold, line));
+  let text = lines(
+    header,
+    (line) => paint(COLORS.bold, line.replace(/\t$/, ''), 'meta') + (line.endsWith('\t') ? '\t' : ''),
+  );
   if (binary && differs)
     text += settings.binary
       ? `GIT binary patch\n${yield* encodeLiteral(repo.proc, contents[1])}${yield* encodeLiteral(repo.proc, contents[0])}`
       : `Binary files ${labels.join(' and ')} differ\n`;
-  const { wordDiffRegex, wordDiff = settings.colorWords ? 'color' : wordDiffRegex && 'plain' } = settings;
+  const { wordDiff = settings.colorWords ? 'color' : settings.wordDiffRegex && 'plain' } = settings;
+  const {
+    wordDiffRegex = repo.config.get(`diff.${driverOf(repo, path)}.wordRegex`) ?? repo.config.get('diff.wordRegex'),
+  } = settings;
   const word = wordDiffRegex ? yield* loadPattern(repo.proc, wordDiffRegex, { dialect: 'extended' }) : undefined;
-  const style: HunkStyle = paint === PLAIN ? {} : { paint: (role, line) => paint(LINE_COLORS[role], line) };
+  if (paint !== PLAIN && !wordDiff) {
+    const rules = whitespaceRules(repo, path);
+    const firstBlank = firstNewBlankAtEnd({ contents, binary, hunks }, rules);
+    return text + lines(hunks, (hunk) => paintHunk(hunk, paint, rules, settings, firstBlank), '');
+  }
   for (const hunk of hunks) {
-    text += wordDiff ? yield* formatWords(hunk, wordDiff, word) : formatUnifiedHeader(hunk, style);
+    text += wordDiff ? yield* formatWords(hunk, wordDiff, word) : formatUnifiedHeader(hunk);
     for (let at = 0; at < hunk.lines.length && !wordDiff; at += LINES_A_TURN) {
-      text += formatUnifiedLines(hunk.lines.slice(at, at + LINES_A_TURN), style);
+      text += formatUnifiedLines(hunk.lines.slice(at, at + LINES_A_TURN));
       if (repo.proc.due(32)) yield;
     }
   }
   return text;
-}
-
-/** What `--check` finds in the added lines. */
-export function whitespaceFaults(path: string, { hunks, contents }: Comparison): string {
-  let report = '';
-  for (const hunk of hunks) {
-    for (const [i, { mark, text }] of newSide(hunk).entries()) {
-      if (mark !== '+') continue;
-      const place = `${path}:${hunk.newStart + i + 1}`;
-      const faults = [
-        /[ \t\r]\n?$/.test(text) && 'trailing whitespace',
-        /^[ \t]* \t/.test(text) && 'space before tab in indent',
-      ].filter(Boolean);
-      if (/^([<=>|])\1{6}(\s|$)/.test(text)) report += `${place}: leftover conflict marker\n`;
-      if (faults.length > 0) report += `${place}: ${faults.join(', ')}.\n+${text.replace(/\n$/, '')}\n`;
-    }
-  }
-  const last = hunks.at(-1);
-  if (last?.lines.at(-1)?.mark !== '+' || contents[1].length === 0) return report;
-  const [oldBlanks, newBlanks] = [oldSide(last), newSide(last)].map(
-    (side) => side.length - 1 - side.findLastIndex(({ text }) => text.trim() !== ''),
-  );
-  return newBlanks > oldBlanks
-    ? `${report}${path}:${last.newStart + newSide(last).length - newBlanks + 1}: new blank line at EOF.\n`
-    : report;
 }

@@ -2,6 +2,8 @@ import { loadPattern } from '../../../kernel/command/pattern.ts';
 import type { Task } from '../../../kernel/index.ts';
 import { checkStringLength } from '../../../kernel/index.ts';
 import { withoutNewline } from '../../../text/lines.ts';
+import { requireObject } from '../history/revisions.ts';
+import { checkExclusive } from '../options.ts';
 import type { Repository } from '../repository.ts';
 import { contentsOf, linesIn } from '../store/contents.ts';
 import type { Delta } from './deltas.ts';
@@ -9,13 +11,18 @@ import type { DiffSettings } from './options.ts';
 import { diffSettings } from './options.ts';
 import { compareContents } from './patch.ts';
 
-export type Pickaxe = Partial<Pick<DiffSettings, 'pickaxe' | 'pickaxeRegex' | 'pickaxeLines'>> & {
+export type Pickaxe = Partial<
+  Pick<DiffSettings, 'pickaxe' | 'pickaxeRegex' | 'pickaxeLines' | 'pickaxeAll' | 'findObject'>
+> & {
   readonly regexpIgnoreCase?: boolean;
 };
 
 /** The deltas that `-S` or `-G` looks for; without either, all. */
 export function* pick(repo: Repository, deltas: Delta[], settings: Pickaxe): Task<Delta[]> {
   const { pickaxe, pickaxeRegex, pickaxeLines, regexpIgnoreCase: ignoreCase } = settings;
+  checkExclusive({ '-G': pickaxeLines, '-S': pickaxe, '--find-object': settings.findObject });
+  const object = settings.findObject && (yield* requireObject(repo, settings.findObject));
+  if (object) return deltas.filter(({ before, after }) => before?.oid === object || after?.oid === object);
   const source = pickaxe ?? pickaxeLines;
   if (!source) return deltas;
   const dialect = pickaxe && !pickaxeRegex ? 'fixed' : 'extended';
@@ -43,5 +50,5 @@ export function* pick(repo: Repository, deltas: Delta[], settings: Pickaxe): Tas
     if (yield* isWanted(delta)) picked.push(delta);
     if (repo.proc.due(200)) yield;
   }
-  return picked;
+  return settings.pickaxeAll && picked.length > 0 ? deltas : picked;
 }

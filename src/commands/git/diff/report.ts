@@ -1,32 +1,88 @@
 // Turns deltas into whatever the diff options ask for.
 
-import { joinPath } from '../../../fs/paths.ts';
-import { checkStringLength, type Task } from '../../../kernel/index.ts';
+import { ancestorsOf, joinPath } from '../../../fs/paths.ts';
+import { checkStringLength, type Task, UsageError } from '../../../kernel/index.ts';
 import { countByte, NEWLINE } from '../../../text/bytes.ts';
-import { encode } from '../../../text/codec.ts';
+import { decode, encode } from '../../../text/codec.ts';
+import { compileGlob } from '../../../text/glob/index.ts';
+import { splitLines } from '../../../text/lines.ts';
+import { terminalWidth } from '../columns.ts';
+import { fatal } from '../errors.ts';
 import type { Repository } from '../repository.ts';
+import { contentsOf } from '../store/contents.ts';
 import type { Commit } from '../store/objects.ts';
 import { hashObject, NO_OID } from '../store/objects.ts';
+import { GITLINK, PROGRAM, SYMLINK, snapshotOf } from '../store/trees.ts';
 import { lines, octal } from '../wording.ts';
-import { compareTrees, type Delta, deltaOf, findRenames } from './deltas.ts';
-import { type DiffSettings, diffSettings, wantsPatch } from './options.ts';
-import { compareContents, formatPatch, readSides, whitespaceFaults } from './patch.ts';
+import { compareTrees, type Delta, deltaOf, findRenames, isPair } from './deltas.ts';
+import { driverOf } from './headings.ts';
+import { type DiffSettings, diffSettings, wantsPatch, wantsStat } from './options.ts';
+import { compareContents, formatPatch, readSides, withTemporaryFiles } from './patch.ts';
 import { pick } from './pickaxe.ts';
 import { countLines, formatNumstat, formatStat, formatSummary, formatTotals, labelOf, type Tally } from './stat.ts';
+import { whitespaceFaults } from './whitespace.ts';
 
-/** Applies the options that say which deltas count, and how they pair up. */
-export function* refine(repo: Repository, all: readonly Delta[], settings: DiffSettings): Task<Delta[]> {
-  const { diffFilter = '', reversed, relative } = settings;
+/** `oldTree` is where `--find-copies-harder` looks for originals. */
+function* pairUp(
+  repo: Repository,
+  deltas: Delta[],
+  settings: DiffSettings,
+  oldTree: string | undefined,
+): Task<Delta[]> {
+  const { findCopies, findCopiesHarder } = settings;
+  const isChosen = settings.findRenames !== undefined || findCopies.length > 0 || findCopiesHarder;
+  const configured = isChosen ? undefined : repo.config.choice('diff.renames', ['copy', 'copies']);
+  if (settings.noRenames || configured === 'false') return deltas;
+  const looksEverywhere = findCopiesHarder || findCopies.length > 1;
+  const deleted = new Set(deltas.flatMap(({ status, path }) => (status === 'D' ? path : [])));
+  const originals = looksEverywhere
+    ? [...(oldTree ? yield* snapshotOf(repo.objects, oldTree) : repo.index.entries)].flatMap(([path, entry]) =>
+        deleted.has(path) ? [] : deltaOf(path, entry, entry),
+      )
+    : deltas.filter(({ status }) => status === 'M');
+  return yield* findRenames(repo.objects, deltas, {
+    threshold: findCopies.at(-1) ?? settings.findRenames,
+    limit: settings.renameLimit ?? repo.config.number('diff.renameLimit'),
+    originals: looksEverywhere || findCopies.length > 0 || configured?.startsWith('cop') ? originals : undefined,
+    onLimit: (needed) =>
+      repo.tell(
+        `warning: exhaustive rename detection was skipped due to too many files.\nwarning: you may want to set your diff.renameLimit variable to at least ${needed} and retry the command.`,
+      ),
+  });
+}
+
+function inOrderOf(repo: Repository, file: string, deltas: Delta[]): Delta[] {
+  const globs = splitLines(repo.fs.readText(file))
+    .filter((line) => /^[^#]/.test(line))
+    .map((line) => compileGlob(line));
+  const rankOf = ({ path }: Delta): number =>
+    globs.findIndex((glob) => [path, ...ancestorsOf(path)].some((one) => glob.matches(one))) >>> 0;
+  return deltas.sort((a, b) => rankOf(a) - rankOf(b));
+}
+
+/** Applies the options that say which deltas count, how they pair up, and in which order they come. */
+export function* refine(
+  repo: Repository,
+  all: readonly Delta[],
+  settings: DiffSettings,
+  oldTree?: string,
+): Task<Delta[]> {
+  const { diffFilter = '', reversed, relative, orderFile } = settings;
+  const unknown = /[^ACDMRTUXB*]/i.exec(diffFilter);
+  if (unknown) throw new UsageError(`unknown change class '${unknown[0]}' in --diff-filter=${diffFilter}`);
   const cut = relative ? joinPath(relative, '') : relative === '' ? repo.prefix : '';
-  let deltas = all
-    .filter(({ path }) => path.startsWith(cut))
+  let deltas: Delta[] = all
+    .filter(
+      ({ path, before, after }) =>
+        path.startsWith(cut) && !(settings.ignoreSubmodules === 'all' && (before ?? after)?.mode === GITLINK),
+    )
     .map((delta) => ({ ...delta, path: delta.path.slice(cut.length), oldPath: delta.oldPath.slice(cut.length) }));
   if (reversed)
     deltas = deltas.map((delta) =>
       delta.status === 'U' ? delta : deltaOf(delta.oldPath, delta.after, delta.before, delta.path),
     );
-  if (!settings.noRenames && (settings.findRenames || repo.config.get('diff.renames') !== 'false'))
-    deltas = yield* findRenames(repo.objects, deltas, settings.findRenames);
+  deltas = yield* pairUp(repo, deltas, settings, oldTree);
+  if (orderFile) deltas = inOrderOf(repo, orderFile, deltas);
   return (yield* pick(repo, deltas, settings)).filter(
     ({ status }) =>
       !diffFilter.includes(status.toLowerCase()) && (!/[A-Z]/.test(diffFilter) || diffFilter.includes(status)),
@@ -40,18 +96,42 @@ function formatName(repo: Repository, delta: Delta, { nameOnly, nameStatus, nul,
     repo.objects.abbreviate(entry && !entry.blocks ? entry.oid : NO_OID, abbrev),
   );
   const raw = nameStatus ? '' : `:${octal(before?.mode ?? 0)} ${octal(after?.mode ?? 0)} ${ids.join(' ')} `;
-  const fields =
-    status === 'R'
-      ? [`${raw}R${`${similarity}`.padStart(3, '0')}`, nul ? oldPath : repo.quote(oldPath)]
-      : [raw + status];
+  const fields = isPair(delta)
+    ? [`${raw}${status}${`${similarity}`.padStart(3, '0')}`, nul ? oldPath : repo.quote(oldPath)]
+    : [raw + status];
   return lines(fields, String, nul ? '\0' : '\t') + repo.record(status === 'M' ? oldPath : path, nul);
 }
 
 const lineCountOf = (bytes: Uint8Array): number =>
   countByte(bytes, NEWLINE) + Number(bytes.length > 0 && bytes.at(-1) !== NEWLINE);
 
-const statColumns = ({ proc }: Repository): number =>
-  Number(proc.env.get('COLUMNS')) || (proc.fds.find(1)?.terminal?.columns ?? 80);
+/** What `--compact-summary` adds to a name. */
+function remarkOn({ before, after }: Delta): string {
+  const marks = ([PROGRAM, SYMLINK] as const).flatMap((mode, at) =>
+    (before?.mode === mode) === (after?.mode === mode) ? [] : `${after?.mode === mode ? '+' : '-'}${'xl'[at]}`,
+  );
+  if (!after) return ' (gone)';
+  return !before ? ` (${['new', ...marks].join(' ')})` : marks.length > 0 ? ` (mode ${marks.at(-1)})` : '';
+}
+
+/** What the program in `diff.external`, or a driver's, prints for a file. Nothing where there is no such program. */
+function* externalPatch(repo: Repository, { path, before, after }: Delta): Task<string | undefined> {
+  const command =
+    repo.config.get(`diff.${driverOf(repo, path)}.command`) ??
+    repo.proc.env.get('GIT_EXTERNAL_DIFF') ??
+    repo.config.get('diff.external');
+  if (!command) return undefined;
+  const output = yield* withTemporaryFiles(repo, yield* contentsOf(repo.objects, [before, after]), (files) =>
+    repo.outputOf(command, [
+      path,
+      ...[before, after].flatMap((entry, at) =>
+        entry ? [files[at], entry.blocks ? NO_OID : entry.oid, octal(entry.mode)] : ['/dev/null', '.', '.'],
+      ),
+    ]),
+  );
+  if (!output) throw fatal(`external diff died, stopping at ${path}`);
+  return decode(output);
+}
 
 export function* formatDeltas(
   repo: Repository,
@@ -67,7 +147,9 @@ export function* formatDeltas(
   let body = '';
   for (const delta of deltas) {
     const name =
-      nul && numstat ? (delta.status === 'R' ? `\0${delta.oldPath}\0` : '') + delta.path : labelOf(repo, delta);
+      nul && numstat
+        ? (isPair(delta) ? `\0${delta.oldPath}\0` : '') + delta.path
+        : labelOf(repo, delta) + (settings.compactSummary ? remarkOn(delta) : '');
     if (delta.status === 'U') {
       tallies.push({ name, added: 0, deleted: 0, unmerged: true });
       if (wantsPatch(settings)) body += `* Unmerged path ${delta.path}\n`;
@@ -88,7 +170,9 @@ export function* formatDeltas(
         : countLines(hunks);
     if (binary || hunks.length > 0 || delta.status !== 'M' || delta.before?.mode !== delta.after?.mode)
       tallies.push({ name, ...counts, sizes });
-    if (check) body += whitespaceFaults(delta.path, comparison);
+    const external = settings.extDiff && wantsPatch(settings) ? yield* externalPatch(repo, delta) : undefined;
+    if (check) body += whitespaceFaults(repo, delta.path, comparison);
+    else if (external !== undefined) body += external;
     else if (wantsPatch(settings)) {
       const parts =
         delta.status === 'T'
@@ -105,14 +189,20 @@ export function* formatDeltas(
     }
     checkStringLength(repo.proc.limits, body.length);
   }
-  let head = settings.raw ? lines(deltas, (delta) => formatName(repo, delta, settings), '') : '';
+  let head =
+    settings.raw || settings.patchWithRaw ? lines(deltas, (delta) => formatName(repo, delta, settings), '') : '';
   if (numstat) head += formatNumstat(tallies, nul ? '\0' : '\n');
-  const [width, nameWidth] = (stat ?? '').split(',').map(Number);
-  if (stat !== undefined && tallies.length > 0)
-    head += formatStat(tallies, width || statColumns(repo) - indent, paint, nameWidth || Infinity);
+  const [width, nameWidth, count] = (stat ?? '').split(',').map(Number);
+  const sizes = {
+    columns: settings.statWidth || width || terminalWidth(repo) - indent,
+    name: settings.statNameWidth || nameWidth || Infinity,
+    chart: settings.statGraphWidth || repo.config.number('diff.statGraphWidth') || Infinity,
+    count: settings.statCount || count || Infinity,
+  };
+  if (wantsStat(settings) && tallies.length > 0) head += formatStat(tallies, sizes, paint);
   if (shortstat && tallies.length > 0) head += formatTotals(tallies);
   if (settings.summary) head += lines(deltas, (delta) => formatSummary(repo, delta), '');
-  return head && body ? `${head}\n${body}` : head + body;
+  return head && body ? `${head}${nul ? '\0' : '\n'}${body}` : head + body;
 }
 
 /** What a commit changes, without its place in the files: equal for a commit and its copies. */
@@ -129,7 +219,7 @@ export function* describeChange(
   after: string,
   ...args: string[]
 ): Task<string> {
-  const settings = diffSettings(...args);
+  const settings = diffSettings('--no-textconv', ...args);
   return yield* formatDeltas(
     repo,
     yield* refine(repo, yield* compareTrees(repo.objects, before, after), settings),

@@ -1,10 +1,14 @@
 // Counts of changes: `--stat`, `--numstat`, `--shortstat` and `--summary`.
+
 import type { Hunk } from '../../../text/diff/index.ts';
 import { plural } from '../../../text/sizes.ts';
 import { displayWidth } from '../../../text/width.ts';
+import type { Paint } from '../colors.ts';
+import { COLORS } from '../colors.ts';
 import type { Repository } from '../repository.ts';
-import { COLORS, lines, octal, type Paint } from '../wording.ts';
+import { lines, octal } from '../wording.ts';
 import type { Delta } from './deltas.ts';
+import { isPair } from './deltas.ts';
 
 export interface Tally {
   readonly name: string;
@@ -49,7 +53,14 @@ export function formatTotals(tallies: readonly Tally[]): string {
   return ` ${parts.filter(Boolean).join(', ')}\n`;
 }
 
-export function formatStat(tallies: readonly Tally[], columns: number, paint: Paint, longestName: number): string {
+/** `sizes` are the most columns in all, for names and for bars, and the most files. */
+export function formatStat(
+  all: readonly Tally[],
+  sizes: Record<'columns' | 'name' | 'chart' | 'count', number>,
+  paint: Paint,
+): string {
+  const { columns, name: longestName, chart: longestChart } = sizes;
+  const tallies = all.slice(0, sizes.count);
   const widest = (measure: (tally: Tally) => number): number =>
     tallies.reduce((most, tally) => Math.max(most, measure(tally)), 0);
   const mostChanges = widest(({ added, deleted }) => added + deleted);
@@ -67,10 +78,11 @@ export function formatStat(tallies: readonly Tally[], columns: number, paint: Pa
     mostChanges,
     widest(({ sizes, unmerged }) => (sizes ? 10 + sizes.join('').length : unmerged ? 4 : 0)),
   );
+  chartWidth = Math.min(chartWidth, longestChart);
   if (nameWidth + chartWidth > room) {
     chartWidth = Math.min(chartWidth, Math.max(6, Math.floor((width * 3) / 8) - numberWidth - 6));
     if (nameWidth > room - chartWidth) nameWidth = room - chartWidth;
-    else chartWidth = room - nameWidth;
+    else chartWidth = Math.min(longestChart, room - nameWidth);
   }
   const scale = (count: number): number => count && 1 + Math.floor((count * (chartWidth - 1)) / mostChanges);
   const bar = (color: string, sign: string, count: number): string =>
@@ -95,7 +107,7 @@ export function formatStat(tallies: readonly Tally[], columns: number, paint: Pa
         : tally.name;
     return ` ${name}${' '.repeat(Math.max(0, nameWidth - displayWidth(name)))} | ${chart(tally)}`;
   });
-  return rows + formatTotals(tallies);
+  return rows + (all.length > tallies.length ? ' ...\n' : '') + formatTotals(all);
 }
 
 export function formatSummary(repo: Repository, delta: Delta): string {
@@ -104,7 +116,7 @@ export function formatSummary(repo: Repository, delta: Delta): string {
   if (!before) return after ? ` create mode ${octal(after.mode)} ${name}\n` : '';
   if (!after) return ` delete mode ${octal(before.mode)} ${name}\n`;
   const modes = before.mode === after.mode ? '' : ` mode change ${octal(before.mode)} => ${octal(after.mode)}`;
-  return delta.status === 'R'
-    ? ` rename ${name} (${delta.similarity}%)\n${modes && `${modes}\n`}`
+  return isPair(delta)
+    ? ` ${delta.status === 'R' ? 'rename' : 'copy'} ${name} (${delta.similarity}%)\n${modes && `${modes}\n`}`
     : modes && `${modes} ${name}\n`;
 }

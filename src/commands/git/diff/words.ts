@@ -5,7 +5,7 @@ import type { Hunk, HunkLine } from '../../../text/diff/index.ts';
 import { formatUnifiedHeader } from '../../../text/diff/index.ts';
 import { splitLines, withoutNewline } from '../../../text/lines.ts';
 import type { Regex } from '../../../text/regex/index.ts';
-import { COLORED, COLORS } from '../wording.ts';
+import { COLORED, COLORS } from '../colors.ts';
 import { plainChanges } from './lines.ts';
 
 type Mark = HunkLine['mark'];

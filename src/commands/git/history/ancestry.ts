@@ -32,12 +32,16 @@ export class CommitQueue {
 }
 
 /** The commits and all that came before them, newest first. */
-export function* reachableFrom(objects: ObjectStore, tips: readonly string[]): Task<Set<string>> {
+export function* reachableFrom(
+  objects: ObjectStore,
+  tips: readonly string[],
+  firstParentsOnly = false,
+): Task<Set<string>> {
   const found = new Set<string>();
   const queue = new CommitQueue(objects, tips);
   for (let commit = queue.take(); commit; commit = queue.take()) {
     found.add(commit.oid);
-    queue.add(commit.parents);
+    queue.add(firstParentsOnly ? commit.parents.slice(0, 1) : commit.parents);
     if (objects.proc.due(50)) yield;
   }
   return found;
@@ -53,6 +57,15 @@ export function* mergeBases(objects: ObjectStore, ours: readonly string[], their
   const common = [...(yield* reachableFrom(objects, theirs))].filter((oid) => ourHistory.has(oid));
   const followed = new Set(common.flatMap((oid) => objects.commit(oid).parents));
   return common.filter((oid) => !followed.has(oid));
+}
+
+/** The commits that none of the others leads to, each once and in the order given. */
+export function* independentOf(objects: ObjectStore, oids: readonly string[]): Task<string[]> {
+  const earlier = yield* reachableFrom(
+    objects,
+    oids.flatMap((oid) => objects.commit(oid).parents),
+  );
+  return [...new Set(oids)].filter((oid) => !earlier.has(oid));
 }
 
 /** How many commits each has that the other lacks. */

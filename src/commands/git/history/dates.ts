@@ -2,6 +2,7 @@ import { formatInstant, instantAt } from '../../../text/dates/index.ts';
 import { parseDate } from '../../../text/dates/parse.ts';
 import { plural } from '../../../text/sizes.ts';
 import { fatal } from '../errors.ts';
+import type { Repository } from '../repository.ts';
 
 export interface Moment {
   /** Seconds since the epoch. */
@@ -28,11 +29,16 @@ const momentAt = (ms: number, timeZone: string | undefined): Moment => ({
 export const momentNow = (timeZone: string | undefined): Moment => momentAt(Date.now(), timeZone);
 
 export function parseMoment(text: string, timeZone: string | undefined): Moment {
+  if (/^@?\d{9,} [-+]\d\d:\d\d$/.test(text)) return parseMoment(text.replace(':', ''), timeZone);
   const [, seconds, offset] = /^(?:@|(?=\d{9}))(\d+)(?: ([-+]\d{4}))?$/.exec(text) ?? [];
   if (seconds) return offset ? { time: Number(seconds), zone: offset } : momentAt(Number(seconds) * 1000, timeZone);
   const spelled = text
     .replace(/(?<=[a-z])\.|\.(?=[a-z])/gi, ' ')
-    .replace(/^\d+ *[a-z]+$/i, (span) => (/(sec|min|hour|day|week|month|year)/.test(span) ? `${span} ago` : span));
+    .replace(/^\d+ *[a-z]+$/i, (span) => (/(sec|min|hour|day|week|month|year)/.test(span) ? `${span} ago` : span))
+    .replace(/^(\d{4})\.(\d\d)\.(\d\d)/, '$1-$2-$3')
+    .replace(/ at /, ' ')
+    .replace(/\bnoon\b/, '12:00')
+    .replace(/\bmidnight\b/, '00:00');
   // Git's own format has the year between the time and the zone.
   const instant = parseDate(spelled.replace(/(\d+:\d\d:\d\d) (\d{4}) ([-+]\d{4})$/, '$2 $1 $3'), timeZone);
   if (!instant) throw fatal(`invalid date format: ${text}`);
@@ -48,6 +54,26 @@ export const parseLimit = (text: string, timeZone: string | undefined): number =
     /^\d{4}-\d\d-\d\d$/.test(text) ? text + formatInstant(' %T', instantAt(Date.now()), timeZone) : text,
     timeZone,
   ).time;
+
+/** The time before which things expire: `never` and `all` mean what they say. */
+export const parseExpiry = ({ proc }: Repository, text: string): number =>
+  /^(never|false)$/.test(text) ? 0 : /^(all|now)$/.test(text) ? Infinity : parseLimit(text, proc.env.get('TZ'));
+
+/** Leaves out what is the same as now, and the details of what is long ago. */
+function describeBriefly(moment: Moment, timeZone: string | undefined): string {
+  const now = momentNow(timeZone);
+  const [isSameYear, isSameDay] = ['%Y', '%F'].map(
+    (part) => formatMoment(moment, `format:${part}`) === formatMoment(now, `format:${part}`),
+  );
+  if (isSameDay) return describeAge(now.time - moment.time);
+  const isRecent = Math.abs(now.time - moment.time) < 5 * 86_400;
+  const format = !isSameYear
+    ? '%b %-d %Y'
+    : isRecent
+      ? `%a %H:%M${moment.zone === now.zone ? '' : ' %z'}`
+      : '%a %b %-d %H:%M';
+  return formatMoment(moment, `format:${format}`);
+}
 
 function describeAge(seconds: number): string {
   if (seconds < 0) return 'in the future';
@@ -70,9 +96,14 @@ function describeAge(seconds: number): string {
 /** `style` is a value of `--date`. */
 export function formatMoment({ time, zone }: Moment, style = 'default', timeZone?: string): string {
   if (style === 'relative') return describeAge(Math.floor(Date.now() / 1000) - time);
+  if (style === 'human') return describeBriefly({ time, zone }, timeZone);
+  if (style.startsWith('auto:')) return formatMoment({ time, zone });
+  if (style === 'relative-local') return formatMoment({ time, zone }, 'relative');
   const [, name, local, custom] = /^(.*?)(-?local)?(?::(.*))?$/s.exec(style) ?? [];
   const known =
-    local && /^(default)?$/.test(name) ? '%a %b %-d %H:%M:%S %Y' : FORMATS.get(name.replace(/8601|2822/, ''));
+    local && /^(default)?$/.test(name)
+      ? '%a %b %-d %H:%M:%S %Y'
+      : FORMATS.get(name.replace(/8601|2822/, '') || 'default');
   const format = name === 'format' ? custom : known;
   if (format === undefined) throw fatal(`unknown date format ${style}`);
   const fixed = `<${zone}>${zone[0] === '-' ? '' : '-'}${zone.slice(1, 3)}:${zone.slice(3)}`;

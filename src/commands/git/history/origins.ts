@@ -26,6 +26,13 @@ interface Suspect {
   held: [final: number, here: number][];
 }
 
+interface Tracing {
+  readonly normalize?: (line: string) => string;
+  /** A line that one of these changed counts as the line at the same place in the block that it replaced. */
+  readonly ignored: ReadonlySet<string>;
+  readonly firstParent: boolean;
+}
+
 /** About what tracing takes for one line. */
 const ORIGIN_BYTES = 200;
 
@@ -47,7 +54,7 @@ export function* traceLines(
   commit: Commit,
   path: string,
   entry: Entry,
-  normalize?: (line: string) => string,
+  { normalize, ignored, firstParent }: Tracing,
 ): Task<Origin[]> {
   const [finalLines] = yield* linesOf(objects, [entry]);
   const origins: Origin[] = [];
@@ -62,7 +69,9 @@ export function* traceLines(
   const suspects: Suspect[] = [{ commit, path, entry, held }];
   for (let suspect = suspects.pop(); suspect; suspect = suspects.pop()) {
     let previous: Origin['previous'];
-    for (const parent of suspect.commit.parents.map((oid) => objects.commit(oid))) {
+    for (const parent of suspect.commit.parents
+      .slice(0, firstParent ? 1 : undefined)
+      .map((oid) => objects.commit(oid))) {
       const [oldPath, old] = yield* versionIn(objects, parent, suspect);
       if (!old || old.mode === TREE) continue;
       previous ??= { oid: parent.oid, path: oldPath };
@@ -73,8 +82,10 @@ export function* traceLines(
       let next = 0;
       for (const [final, here] of suspect.held) {
         while (changes[next]?.newStart <= here) next++;
-        const { oldEnd = 0, newEnd = 0 } = changes[next - 1] ?? {};
-        if (here < newEnd) kept.push([final, here]);
+        const { oldStart = 0, oldEnd = 0, newStart = 0, newEnd = 0 } = changes[next - 1] ?? {};
+        if (here < newEnd && oldStart < oldEnd && ignored.has(suspect.commit.oid))
+          passed.push([final, Math.min(oldStart + here - newStart, oldEnd - 1)]);
+        else if (here < newEnd) kept.push([final, here]);
         else passed.push([final, here + oldEnd - newEnd]);
         if (proc.due()) yield;
       }

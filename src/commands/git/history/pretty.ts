@@ -1,22 +1,47 @@
 // A commit in the formats of `--pretty`.
-import { byteToText } from '../../../text/codec.ts';
-import { displayWidth } from '../../../text/width.ts';
-import { fatal } from '../errors.ts';
-import type { Repository } from '../repository.ts';
-import type { Commit } from '../store/objects.ts';
-import { type LogEntry, shortName } from '../store/refs.ts';
-import { formatSignature, identityOf, type Signature } from '../store/signatures.ts';
-import { COLORS, lines, type Paint, PLAIN } from '../wording.ts';
-import { formatMoment } from './dates.ts';
-import { bodyOf, slugOf, subjectOf, trailersOf } from './message.ts';
 
-export interface Look {
+import type { Task } from '../../../kernel/index.ts';
+import { OptionParser } from '../../../kernel/index.ts';
+import { byteToText, decode } from '../../../text/codec.ts';
+import { splitLines } from '../../../text/lines.ts';
+import { displayWidth } from '../../../text/width.ts';
+import type { Paint } from '../colors.ts';
+import { COLORS, PLAIN } from '../colors.ts';
+import { terminalWidth } from '../columns.ts';
+import { fatal } from '../errors.ts';
+import { withOpposites } from '../options.ts';
+import type { Repository } from '../repository.ts';
+import type { Config } from '../store/config.ts';
+import { spellIn } from '../store/encodings.ts';
+import type { Commit } from '../store/objects.ts';
+import type { LogEntry } from '../store/refs.ts';
+import type { Signature } from '../store/signatures.ts';
+import { identityOf } from '../store/signatures.ts';
+import { lines } from '../wording.ts';
+import { formatMoment } from './dates.ts';
+import type { DecorationSettings } from './decorations.ts';
+import { findDecorations, formatDecorations } from './decorations.ts';
+import { formatMail } from './mail.ts';
+import { mapIdentity, withMailmap } from './mailmap.ts';
+import { bodyOf, slugOf, subjectOf } from './message.ts';
+import { DESCRIBE_OPTIONS, nearestName } from './naming.ts';
+import { readNotes } from './notes.ts';
+import { expandTemplate } from './template.ts';
+import { formatTrailers } from './trailers.ts';
+
+export interface Look extends DecorationSettings {
   readonly format?: string;
   readonly date?: string;
   readonly abbrev?: number;
   readonly abbrevCommit?: boolean;
-  readonly decorate?: string;
+  /** Whether the built-in formats show references. */
+  readonly decorates?: boolean;
   readonly parents?: boolean;
+  readonly useMailmap?: boolean;
+  readonly expandTabs?: number;
+  readonly encoding?: string;
+  /** The references whose notes show. */
+  readonly notesRefs?: readonly string[];
   readonly paint?: Paint;
 }
 
@@ -26,10 +51,14 @@ export interface Visit {
   /** Its nearest ancestors among the commits that the walk shows. */
   parents: readonly string[];
   readonly left?: boolean;
-  readonly reflog?: LogEntry & { readonly ref: string; readonly position: number };
+  /** `-` for a commit just outside the range, and `=` for one whose change is on both sides. */
+  readonly mark?: '-' | '=';
+  /** The name from which the walk reached it. */
+  readonly source?: string;
+  readonly reflog?: LogEntry & { readonly ref: string; readonly position: number; readonly byDate?: boolean };
 }
 
-const NAMED = ['oneline', 'short', 'medium', 'full', 'fuller', 'raw'];
+const NAMED = ['raw', 'medium', 'short', 'email', 'mboxrd', 'fuller', 'full', 'oneline', 'reference'];
 const DATE_STYLES: Record<string, string> = {
   D: 'rfc',
   r: 'relative',
@@ -37,26 +66,20 @@ const DATE_STYLES: Record<string, string> = {
   i: 'iso',
   I: 'iso-strict',
   s: 'short',
+  h: 'human',
 };
-const PLACEHOLDER =
-  /%([-+ ]?)(x[\da-fA-F]{2}|C\([^)]*\)|C(?:red|green|blue|reset)|(?:><|[<>])\(\d+(?:,[lm]?trunc)?\)|\((?:trailers|describe)[^)]*\)|[ac][nNeElLdDrtiIs]|g[dDsne]|G\?|(?:w|[<>]+)\|?\(|[HhTtPpsSfbBdDemnN%])/g;
-const COLOR_CODES = new Map([...Object.entries(COLORS), ['black', '30'], ['white', '37'], ['dim', '2'], ['ul', '4']]);
 
-/** `%C(bold red)` as an escape sequence. */
-export function colorCode(words: string, paint: Paint): string {
-  const names = words.split(/[ ,]+/);
-  if ((paint === PLAIN && names[0] !== 'always') || words === 'auto') return '';
-  return `\x1b[${names.flatMap((name) => COLOR_CODES.get(name) ?? []).join(';')}m`;
-}
-
-function fitColumn(text: string, column: string): string {
-  const [, side, digits, cut] = /(.+)\((\d+),?(\w*)/.exec(column) ?? [];
-  const width = Math.min(Number(digits), 16_384);
-  const padding = ' '.repeat(Math.max(0, width - displayWidth(text)));
-  const before = side === '<' ? 0 : side === '>' ? padding.length : padding.length >> 1;
-  if (!cut || displayWidth(text) <= width) return padding.slice(0, before) + text + padding.slice(before);
-  const head = cut === 'trunc' ? width - 2 : cut === 'mtrunc' ? (width >> 1) - 1 : 0;
-  return `${text.slice(0, head)}..${text.slice(text.length - (width - 2 - head))}`;
+/** Follows `pretty.NAME` settings. The start of a name will do. */
+function resolveFormat(config: Config, given: string, seen: string[] = []): string {
+  if (/^t?format:|%|^$/.test(given)) return given;
+  const aliases = config.settings.flatMap(({ key }) => /^pretty\.(.*)/.exec(key)?.[1] ?? []);
+  const [name] = [...NAMED, ...aliases]
+    .filter((one) => one.startsWith(given.toLowerCase()))
+    .sort((a, b) => a.length - b.length);
+  if (!name) throw fatal(`invalid --pretty format: ${given}`);
+  if (seen.includes(name))
+    throw fatal(`invalid --pretty format: '${seen[0]}' references an alias which points to itself`);
+  return NAMED.includes(name) ? name : resolveFormat(config, config.get(`pretty.${name}`) ?? '', [...seen, name]);
 }
 
 export class Pretty {
@@ -65,18 +88,20 @@ export class Pretty {
   readonly #paint: Paint;
   readonly #template: string | undefined;
   #decorations: Map<string, string[]> | undefined;
+  #notes: [ref: string, notes: Map<string, string>][] | undefined;
+  /** What each `%(describe)` of the template gives for the next commit. */
+  readonly #descriptions = new Map<string, string>();
   readonly name: string;
   /** A newline ends each commit, rather than standing between two. */
   readonly terminates: boolean;
 
   constructor(repo: Repository, look: Look) {
-    const given = look.format === 'reference' ? `%h (%s, %a${look.date ? 'd' : 's'})` : (look.format ?? 'medium');
-    const format = (/^[\w-]+$/.test(given) && repo.config.get(`pretty.${given}`)) || given;
+    const resolved = resolveFormat(repo.config, look.format ?? 'medium');
+    const format = resolved === 'reference' ? `%C(auto)%h (%s, %a${look.date ? 'd' : 's'})` : resolved;
     this.#repo = repo;
     this.#look = look;
     this.#paint = look.paint ?? PLAIN;
     this.name = NAMED.includes(format) ? format : 'template';
-    if (this.name === 'template' && !/^t?format:|%|^$/.test(format)) throw fatal(`invalid --pretty format: ${format}`);
     this.#template = this.name === 'template' ? format.replace(/^t?format:/, '') : undefined;
     this.terminates = this.name === 'oneline' || (this.name === 'template' && !format.startsWith('format:'));
   }
@@ -85,38 +110,65 @@ export class Pretty {
     return this.#template === '';
   }
 
-  /** `mark` goes before the id, and `note` after it. */
-  format(visit: Visit, mark = '', note = ''): string {
-    if (this.#template !== undefined) return this.#expand(this.#template, visit);
-    const { commit, reflog } = visit;
-    const { abbrevCommit, decorate, parents } = this.#look;
+  /** Works out what takes a search of history. Call it before `format`. */
+  *prepare({ oid }: Commit): Task {
+    for (const [, code, options = ''] of this.#template?.matchAll(/%[-+ ]?(\(describe(?::([^)]*))?\))/g) ?? []) {
+      const args = options
+        .split(',')
+        .filter(Boolean)
+        .map((one) => `--${one.replace(/^tags=(?:(true|yes)|.*)/, (_, yes) => (yes ? 'tags' : 'no-tags'))}`);
+      const settings = new OptionParser(withOpposites(DESCRIBE_OPTIONS)).parse(args).values;
+      this.#descriptions.set(code, (yield* nearestName(this.#repo, oid, settings)) ?? '');
+    }
+  }
+
+  /** `mark` goes before the id, and `note` after it. `indent` is the width of a graph. */
+  format(visit: Visit, mark = '', note = '', indent = 0): string {
+    const { config } = this.#repo;
+    const encoding = this.#look.encoding ?? config.get('i18n.logOutputEncoding') ?? config.get('i18n.commitEncoding');
+    const text =
+      this.#template === undefined ? this.#builtIn(visit, mark, note) : this.#expand(this.#template, visit, indent);
+    return spellIn(encoding === 'none' ? visit.commit.encoding : encoding, text);
+  }
+
+  date(who: Signature, style = this.#look.date ?? this.#repo.config.get('log.date')): string {
+    return formatMoment(who, style, this.#repo.proc.env.get('TZ'));
+  }
+
+  #builtIn(visit: Visit, mark: string, note: string): string {
+    const { reflog } = visit;
+    const { abbrevCommit, decorates, parents, useMailmap } = this.#look;
+    const commit = useMailmap && this.name !== 'raw' ? withMailmap(this.#repo, visit.commit) : visit.commit;
+    if (this.name === 'email' || this.name === 'mboxrd') return formatMail(commit, 'PATCH');
     const ids = [commit.oid, ...(parents ? visit.parents : [])]
       .map((oid) => (abbrevCommit ? this.#short(oid) : oid))
       .join(' ');
     const title =
-      this.#paint(COLORS.yellow, `${this.name === 'oneline' ? '' : 'commit '}${mark}${ids}${note}`) +
-      (decorate ? this.#placeholder('d', visit) : '');
-    if (this.name === 'oneline') return `${title} ${this.#expand(reflog ? '%gD: %gs' : '%s', visit)}`;
-    const origin = reflog ? this.#expand('Reflog: %gD (%gn <%ge>)%nReflog message: %gs%n', visit) : '';
-    const message = (this.name === 'short' ? subjectOf(commit.message) : commit.message).replace(/^\n+/, '').trimEnd();
-    const expandTabs = (line: string): string =>
-      line.split('\t').reduce((done, next) => done + ' '.repeat(8 - (displayWidth(done) % 8)) + next);
-    const body = lines(
-      message.split('\n'),
-      (line) => `    ${/raw|short/.test(this.name) ? line : expandTabs(line.trimEnd())}`,
+      this.#paint(COLORS.yellow, `${this.name === 'oneline' ? '' : 'commit '}${mark}${ids}${note}`, 'commit') +
+      (visit.source ? `\t${visit.source}` : '') +
+      (decorates ? this.#placeholder('d', visit, this.#paint) : '');
+    const notes = lines(
+      this.#notesOf(commit.oid),
+      ([ref, text]) => {
+        const label = ref === 'refs/notes/commits' ? '' : ` (${ref.replace(/^refs\/(notes\/)?/, '')})`;
+        return `\nNotes${label}:\n${lines(splitLines(text), (line) => `    ${line}`)}`;
+      },
+      '',
     );
-    return `${title}\n${origin}${lines(this.#fields(commit))}${message && `\n${body}`}`;
+    if (this.name === 'oneline') return `${title} ${this.#expand(reflog ? '%gD: %gs' : '%s', visit)}${notes}`;
+    const origin = reflog ? this.#expand('Reflog: %gD (%gn <%ge>)%nReflog message: %gs%n', visit) : '';
+    const whole = commit.message.replace(/^\s*\n/, '').trimEnd();
+    const message = this.name === 'short' ? whole.replace(/\n\s*\n.*/s, '') : whole;
+    const { expandTabs: stop = /raw|short/.test(this.name) ? 0 : 8 } = this.#look;
+    const expandTabs = (line: string): string =>
+      line.split('\t').reduce((done, next) => done + ' '.repeat(stop - (displayWidth(done) % stop)) + next);
+    const body = lines(message.split('\n'), (line) => `    ${stop > 0 ? expandTabs(line.trimEnd()) : line.trimEnd()}`);
+    return `${title}\n${origin}${lines(this.#fields(commit, visit.parents))}${message && `\n${body}`}${notes}`;
   }
 
-  #fields({ tree, parents, author, committer }: Commit): string[] {
-    if (this.name === 'raw')
-      return [
-        `tree ${tree}`,
-        ...parents.map((oid) => `parent ${oid}`),
-        `author ${formatSignature(author)}`,
-        `committer ${formatSignature(committer)}`,
-      ];
-    const merge = parents.length > 1 ? [`Merge: ${parents.map((oid) => this.#short(oid)).join(' ')}`] : [];
+  #fields({ oid, author, committer }: Commit, parents: readonly string[]): string[] {
+    if (this.name === 'raw') return decode(this.#repo.objects.bodyAtOnce(oid, 'commit')).split('\n\n', 1);
+    const merge = parents.length > 1 ? [`Merge: ${parents.map((one) => this.#short(one)).join(' ')}`] : [];
     if (this.name === 'fuller')
       return [
         ...merge,
@@ -134,52 +186,46 @@ export class Pretty {
     return [...merge, `Author: ${identityOf(author)}`, ...last];
   }
 
-  date(who: Signature, style = this.#look.date ?? this.#repo.config.get('log.date')): string {
-    return formatMoment(who, style, this.#repo.proc.env.get('TZ'));
-  }
-
   #short(oid: string): string {
     return this.#repo.objects.abbreviate(oid, this.#look.abbrev);
   }
 
-  #expand(template: string, visit: Visit): string {
-    let [text, done, column] = ['', 0, ''];
-    for (const { 0: whole, 1: sign, 2: code, index } of template.matchAll(PLACEHOLDER)) {
-      text += template.slice(done, index);
-      done = index + whole.length;
-      if (/^[<>].*\)/.test(code)) column = code;
-      else if (code[0] === 'C') text += colorCode(code.replace(/^C\(?|\)$/g, ''), this.#paint);
-      else {
-        const value = this.#placeholder(code, visit);
-        if (sign === '-' && !value) text = text.replace(/\n+$/, '');
-        text += (value && { '+': '\n', ' ': ' ' }[sign]) || '';
-        text += column ? fitColumn(value, column) : value;
-        column = '';
-      }
-    }
-    return text + template.slice(done);
+  #notesOf(oid: string): [ref: string, text: string][] {
+    this.#notes ??= (this.#look.notesRefs ?? []).map((ref) => [ref, readNotes(this.#repo, ref)]);
+    return this.#notes
+      .filter(([, notes]) => notes.has(oid))
+      .map(([ref, notes]) => [ref, decode(this.#repo.objects.bodyAtOnce(notes.get(oid) as string, 'blob'))]);
   }
 
-  #placeholder(code: string, { commit, parents, left, reflog }: Visit): string {
+  #expand(template: string, visit: Visit, indent = 0): string {
+    const page = { paint: this.#paint, width: terminalWidth(this.#repo), indent };
+    return expandTemplate(template, (code, paint) => this.#placeholder(code, visit, paint), page);
+  }
+
+  #placeholder(code: string, visit: Visit, paint: Paint): string | undefined {
+    const { commit, parents } = visit;
     const { oid, tree, message } = commit;
-    if (code[0] === 'x') return byteToText(Number.parseInt(code.slice(1), 16));
-    if (code[0] === 'a' || code[0] === 'c')
-      return this.#about(code[0] === 'a' ? commit.author : commit.committer, code[1]);
-    if (code[0] === 'g' && !reflog) return '';
-    if (code[0] === 'g' && reflog) {
-      if (code !== 'gd' && code !== 'gD') return code === 'gs' ? reflog.message : this.#about(reflog.who, code[1]);
-      return `${code === 'gd' ? shortName(reflog.ref) : reflog.ref}@{${this.#look.date ? this.date(reflog.who) : reflog.position}}`;
-    }
-    if (/^\(trailers(:(key=[\w-]+|valueonly|only|unfold|,)*)?\)/.test(code)) {
-      const key = /key=([\w-]+)/.exec(code)?.[1].toLowerCase();
-      const trailers = trailersOf(message).filter((line) => !key || line.toLowerCase().startsWith(`${key}:`));
-      return lines(trailers, (line) => (code.includes('valueonly') ? line.replace(/^.*?: /, '') : line));
-    }
-    switch (code) {
+    switch (code[0]) {
+      case 'x':
+        return byteToText(Number.parseInt(code.slice(1), 16));
+      case 'a':
+        return this.#about(commit.author, code[1]);
+      case 'c':
+        return this.#about(commit.committer, code[1]);
+      case 'g':
+        return this.#aboutReflog(visit, code[1]);
+      case 'G':
+        if (/^gpgsig /m.test(decode(this.#repo.objects.bodyAtOnce(oid, 'commit'))))
+          throw fatal('signatures cannot be checked');
+        return { '?': 'N', T: 'undefined' }[code[1]] ?? '';
+      case '(':
+        return code.startsWith('(describe')
+          ? this.#descriptions.get(code)
+          : formatTrailers(message, code.replace(/^\(trailers:?|\)$/g, ''));
       case 'H':
-        return oid;
+        return paint(COLORS.yellow, oid, 'commit');
       case 'h':
-        return this.#short(oid);
+        return paint(COLORS.yellow, this.#short(oid), 'commit');
       case 'T':
         return tree;
       case 't':
@@ -190,53 +236,46 @@ export class Pretty {
         return parents.map((parent) => this.#short(parent)).join(' ');
       case 's':
         return subjectOf(message);
+      case 'S':
+        return visit.source;
       case 'f':
         return slugOf(message);
       case 'b':
         return bodyOf(message);
       case 'B':
         return message;
-      case 'D':
-        return this.#decorationsOf(oid);
-      case 'd':
-        return this.#decorationsOf(oid).replace(/.+/, ' ($&)');
+      case 'N':
+        return lines(this.#notesOf(oid), ([, text]) => text, '');
       case 'm':
-        return left ? '<' : '>';
+        return visit.mark ?? (visit.left ? '<' : '>');
       case 'n':
         return '\n';
-      case '%':
-        return '%';
       case 'e':
-        return '';
+        return commit.encoding ?? '';
       default:
-        throw fatal(`the placeholder %${code} is not supported`);
+        this.#decorations ??= findDecorations(this.#repo, this.#look);
+        return formatDecorations(
+          this.#repo,
+          this.#decorations.get(oid) ?? [],
+          this.#look.decorate === 'full',
+          paint,
+          code === 'd' ? [' (', ')'] : ['', ''],
+        );
     }
   }
 
-  #about(who: Signature, letter: string): string {
+  #aboutReflog({ reflog }: Visit, letter: string): string {
+    if (!reflog || letter === 's') return reflog?.message ?? '';
+    if (!/d/i.test(letter)) return this.#about(reflog.who, letter);
+    const name = letter === 'd' ? this.#repo.refs.shorten(reflog.ref, false) : reflog.ref;
+    return `${name}@{${(reflog.byDate ?? this.#look.date) ? this.date(reflog.who) : reflog.position}}`;
+  }
+
+  #about(person: Signature, letter: string): string {
+    const who = /[NEL]/.test(letter) ? mapIdentity(this.#repo, person) : person;
     if (/n/i.test(letter)) return who.name;
     if (/[el]/i.test(letter)) return /e/i.test(letter) ? who.email : who.email.split('@')[0];
     return this.date(who, DATE_STYLES[letter]);
-  }
-
-  #decorationsOf(oid: string): string {
-    const { refs, objects, head } = this.#repo;
-    if (!this.#decorations) {
-      const current = refs.targetOf('HEAD');
-      const spell = (ref: string): string =>
-        this.#look.decorate === 'full' || ref === 'refs/stash' ? ref : shortName(ref);
-      const labels = [...refs.list()]
-        .reverse()
-        .filter(([ref]) => ref !== current && /^refs\/(heads|tags|remotes|stash)/.test(ref))
-        .map(([ref, target]) => [
-          objects.peel(target) ?? target,
-          (ref.startsWith('refs/tags/') ? 'tag: ' : '') + spell(ref),
-        ]);
-      this.#decorations = new Map(head ? [[head, [current ? `HEAD -> ${spell(current)}` : 'HEAD']]] : []);
-      for (const [target, label] of labels)
-        this.#decorations.set(target, [...(this.#decorations.get(target) ?? []), label]);
-    }
-    return this.#decorations.get(oid)?.join(', ') ?? '';
   }
 }
 

@@ -1,13 +1,20 @@
 // Makes commits, and gets their messages.
+
 import { readText, type Task } from '../../../kernel/index.ts';
+import { decode, encode } from '../../../text/codec.ts';
+import { splitLines } from '../../../text/lines.ts';
 import { describeChange } from '../diff/report.ts';
 import { failure, fatal, GitError, hint } from '../errors.ts';
+import { listAutostash } from '../merge/stash-list.ts';
+import { SIGN_OPTION } from '../options.ts';
 import type { Repository } from '../repository.ts';
+import { isUtf8, recode, spellIn } from '../store/encodings.ts';
 import type { Commit } from '../store/objects.ts';
 import { formatSignature, identityOf, type Signature, signatureOf } from '../store/signatures.ts';
-import { lines } from '../wording.ts';
+import { indented, lines } from '../wording.ts';
 import { formatMoment } from './dates.ts';
-import { addTrailer, subjectOf } from './message.ts';
+import { commented, SCISSORS_NOTE, subjectOf } from './message.ts';
+import { addTrailer } from './trailers.ts';
 
 export const MESSAGE_OPTIONS = {
   message: { short: 'm', value: 'TEXT', repeats: true, help: 'add TEXT to the message, as a paragraph' },
@@ -23,15 +30,22 @@ export const signature = (repo: Repository, role: 'author' | 'committer'): Signa
   signatureOf(repo.proc.env, repo.config, role);
 
 export const signOff = (repo: Repository, message: string): string =>
-  addTrailer(message, `Signed-off-by: ${identityOf(signature(repo, 'committer'))}`);
+  addTrailer(message, `Signed-off-by: ${identityOf(signature(repo, 'committer'))}`, repo.commentChar);
 
 export function* givenMessage(
-  { proc }: Repository,
+  repo: Repository,
   { message, file }: { message: string[]; file?: string },
 ): Task<string | undefined> {
   if (file !== undefined && message.length > 0) throw fatal("options '-m' and '-F' cannot be used together");
-  if (file !== undefined) return yield* readText(proc, file);
-  return message.length > 0 ? message.join('\n\n') : undefined;
+  if (file !== undefined && file !== '-' && !repo.fs.find(file))
+    throw fatal(`could not read log file '${file}': No such file or directory`);
+  if (file !== undefined) return fromCommitEncoding(repo, yield* readText(repo.proc, file));
+  return message.length > 0
+    ? fromCommitEncoding(
+        repo,
+        message.map((text, at) => (at < message.length - 1 ? text.replace(/[^\n]$/, '$&\n') : text)).join('\n'),
+      )
+    : undefined;
 }
 
 export const editorOf = ({ proc: { env }, config }: Repository): string | undefined =>
@@ -40,12 +54,44 @@ export const editorOf = ({ proc: { env }, config }: Repository): string | undefi
 /** Lets an editor change one of git's files. There is none by default, and then the text stays as it is. */
 export function* edit(repo: Repository, name: string, text: string, editor = editorOf(repo)): Task<string> {
   repo.own.write(name, text);
-  if (editor && (yield* repo.runShell(editor, [repo.own.pathOf(name)])) !== 0)
-    throw failure(
-      `There was a problem with the editor '${editor}'.\nPlease supply the message using either -m or -F option.`,
-    );
+  if (editor) yield* runEditor(repo, repo.own.pathOf(name), editor);
   return repo.own.read(name) ?? '';
 }
+
+export function requireEditor(repo: Repository): string {
+  const editor = editorOf(repo);
+  if (!editor) throw fatal('there is no editor here: set GIT_EDITOR to a command that changes the file');
+  return editor;
+}
+
+export function* runEditor(repo: Repository, path: string, editor: string): Task {
+  if (editor !== ':' && (yield* repo.runShell(editor, [path])) !== 0)
+    throw failure(`There was a problem with the editor '${editor}'.`);
+}
+
+/** Passes a message through the hooks and, if it `edits`, the editor. `source` tells `prepare-commit-msg` where it is from. */
+export function* reviewMessage(
+  repo: Repository,
+  name: string,
+  text: string,
+  { source, edits, verifies }: { source: readonly string[]; edits: boolean; verifies: boolean },
+): Task<string> {
+  const path = repo.nearPath(repo.own.pathOf(name));
+  const variables: Record<string, string> = edits ? {} : { GIT_EDITOR: ':' };
+  repo.own.write(name, text);
+  if (!(yield* repo.runHook('prepare-commit-msg', [path, ...source], '', variables))) throw new GitError('');
+  if (edits) yield* edit(repo, name, repo.own.read(name) ?? '');
+  if (verifies && !(yield* repo.runHook('commit-msg', [path], '', variables))) throw new GitError('');
+  return repo.own.read(name) ?? '';
+}
+
+/** A message that a person has given, in UTF-8. */
+export function fromCommitEncoding({ config }: Repository, text: string): string {
+  const encoding = config.get('i18n.commitEncoding');
+  return encoding && !isUtf8(encoding) ? decode(recode(encode(text), encoding, 'UTF-8') ?? encode(text)) : text;
+}
+
+export const GPG_OPTIONS = { gpgSign: SIGN_OPTION } as const;
 
 export function writeCommit(
   repo: Repository,
@@ -54,13 +100,17 @@ export function writeCommit(
     parents,
     message,
     author = signature(repo, 'author'),
-  }: Pick<Commit, 'tree' | 'parents' | 'message'> & { author?: Signature },
+    committer = signature(repo, 'committer'),
+  }: Pick<Commit, 'tree' | 'parents' | 'message'> & { author?: Signature; committer?: Signature },
 ): Task<string> {
   if (!author.name) throw fatal(`empty ident name (for <${author.email}>) not allowed`);
-  const people = `author ${formatSignature(author)}\ncommitter ${formatSignature(signature(repo, 'committer'))}`;
+  if (message.includes('\0'))
+    throw failure('a NUL byte in commit log message not allowed.\nfatal: failed to write commit object', 128);
+  const encoding = repo.config.get('i18n.commitEncoding') ?? 'UTF-8';
+  const people = `author ${formatSignature(author)}\ncommitter ${formatSignature(committer)}${isUtf8(encoding) ? '' : `\nencoding ${encoding}`}`;
   return repo.objects.write(
     'commit',
-    `tree ${tree}\n${lines(parents, (oid) => `parent ${oid}`)}${people}\n\n${message}`,
+    spellIn(encoding, `tree ${tree}\n${lines(parents, (oid) => `parent ${oid}`)}${people}\n\n${message}`),
   );
 }
 
@@ -76,9 +126,31 @@ export function* announceCommit(repo: Repository, oid: string, showsDate: boolea
   if (parents.length < 2) repo.print(yield* describeChange(repo, parents[0], oid, '--shortstat', '--summary'));
 }
 
-/** Forgets a merge, a pick or a revert that was under way. */
-export const endOperation = (repo: Repository): void =>
-  repo.own.remove('MERGE_HEAD', 'MERGE_MSG', 'MERGE_MODE', 'SQUASH_MSG', 'CHERRY_PICK_HEAD', 'REVERT_HEAD');
+/** Forgets a merge, a pick or a revert that was under way. Changes that the merge had put aside go among the stashes. */
+export function endOperation(repo: Repository): void {
+  const { own } = repo;
+  const stash = repo.refs.resolve('MERGE_AUTOSTASH');
+  if (stash) {
+    listAutostash(repo, stash);
+    repo.tell('Autostash exists; creating a new stash entry.\nYour changes are safe in the stash.');
+  }
+  const wasLastPick =
+    (own.has('CHERRY_PICK_HEAD') || own.has('REVERT_HEAD')) &&
+    splitLines(own.read('sequencer/todo') ?? '').length === 1;
+  if (wasLastPick) own.remove('sequencer');
+  own.remove(
+    'MERGE_HEAD',
+    'MERGE_MSG',
+    'MERGE_MODE',
+    'MERGE_AUTOSTASH',
+    'SQUASH_MSG',
+    'CHERRY_PICK_HEAD',
+    'REVERT_HEAD',
+  );
+}
+
+/** What a reflog's entry starts with. A command that runs another names itself there. */
+export const reflogAction = ({ proc }: Repository, usual: string): string => proc.env.get('GIT_REFLOG_ACTION') ?? usual;
 
 export function refuseUnmerged(
   repo: Repository,
@@ -95,5 +167,7 @@ export function refuseUnmerged(
   );
 }
 
-export const conflictNote = (paths: Iterable<string>): string =>
-  `\n# Conflicts:\n${lines([...paths].sort(), (path) => `#\t${path}`)}`;
+export function conflictNote(repo: Repository, paths: Iterable<string>, cleanup: string | undefined): string {
+  const cut = cleanup === 'scissors' ? `${SCISSORS_NOTE}\n` : '';
+  return `\n${commented(`${cut}Conflicts:\n${indented([...paths].sort())}`, repo.commentChar)}`;
+}

@@ -4,148 +4,177 @@ import type { OptionValues, Task } from '../../../kernel/index.ts';
 import { compareText } from '../../../text/characters.ts';
 import { byteToText } from '../../../text/codec.ts';
 import { compileGlob } from '../../../text/glob/index.ts';
-import { compareVersions } from '../../../text/versions.ts';
+import { escapeFor, PLAIN, parseColor, RESET } from '../colors.ts';
 import { failure, fatal } from '../errors.ts';
-import { briefStanding, standingOf, upstreamOf } from '../remote/tracking.ts';
 import type { Repository } from '../repository.ts';
 import { NO_OID } from '../store/objects.ts';
 import { shortName } from '../store/refs.ts';
-import { isAncestor } from './ancestry.ts';
-import { formatMoment } from './dates.ts';
-import { bodyOf, subjectOf } from './message.ts';
-import { colorCode } from './pretty.ts';
+import { COLOR_OPTIONS } from '../subcommand.ts';
+import { visibleWidth } from '../wording.ts';
+import { reachableFrom } from './ancestry.ts';
+import { fieldOf } from './ref-fields.ts';
 import { requireObject } from './revisions.ts';
 
 export const REF_OPTIONS = {
   format: { value: 'FORMAT', help: 'print fields such as %(refname:short)' },
   sort: { value: 'FIELD', repeats: true, help: 'sort by FIELD; backwards with a - before it' },
-  contains: { value: 'COMMIT', help: 'keep those that contain COMMIT' },
-  noContains: { value: 'COMMIT', help: 'keep those that lack COMMIT' },
-  merged: { value: 'COMMIT', help: 'keep those that COMMIT contains' },
-  noMerged: { value: 'COMMIT', help: 'keep those that COMMIT lacks' },
-  pointsAt: { value: 'OBJECT', help: 'keep those that point at OBJECT' },
+  ignoreCase: { short: 'i', help: 'match and sort in any case' },
+  contains: { long: ['contains', 'with'], value: 'COMMIT', repeats: true, help: 'keep those that contain COMMIT' },
+  noContains: { long: ['no-contains', 'without'], value: 'COMMIT', repeats: true, help: 'keep those that lack COMMIT' },
+  merged: { value: 'COMMIT', repeats: true, help: 'keep those that COMMIT contains' },
+  noMerged: { value: 'COMMIT', repeats: true, help: 'keep those that COMMIT lacks' },
+  pointsAt: { value: 'OBJECT', repeats: true, help: 'keep those that point at OBJECT' },
+  ...COLOR_OPTIONS,
 } as const;
 
 type RefSettings = OptionValues<typeof REF_OPTIONS>;
 
+const FILTERS = ['contains', 'noContains', 'merged', 'noMerged', 'pointsAt'] as const;
+
 /** As the last argument, a filter means HEAD. */
 export const defaultToHead = (args: readonly string[]): readonly string[] =>
-  /^--((no-)?(contains|merged)|points-at)$/.test(args.at(-1) ?? '') ? [...args, 'HEAD'] : args;
+  /^--((no-)?(contains|merged)|points-at|with(out)?)$/.test(args.at(-1) ?? '') ? [...args, 'HEAD'] : args;
 
-export const hasFilter = ({ contains, noContains, merged, noMerged, pointsAt }: RefSettings): boolean =>
-  !!(contains || noContains || merged || noMerged || pointsAt);
+export const hasFilter = (settings: RefSettings): boolean => FILTERS.some((key) => settings[key].length > 0);
 
-function spellRef(repo: Repository, ref: string, style: string): string {
-  const [, side, count] = /^([lr]?)strip=(-?\d+)$/.exec(style) ?? [];
-  if (!count && style && style !== 'short') throw fatal(`unrecognized argument of a field: ${style}`);
-  if (!count) return style ? repo.refs.shorten(ref) : ref;
-  return (
-    side === 'r' ? ref.split('/').slice(0, -Number(count) || undefined) : ref.split('/').slice(Number(count))
-  ).join('/');
+/** An `%(if)` or `%(align)` that waits for its `%(end)`, with the texts of its parts so far. */
+interface Block {
+  readonly field: string;
+  readonly parts: string[];
 }
 
-function* fieldOf(repo: Repository, ref: string, field: string): Task<string> {
-  const { objects, refs } = repo;
-  const [, star, name, style = ''] = /^(\*?)([^:]*)(?::(.*))?$/s.exec(field) ?? [];
-  const own = refs.resolve(ref) ?? NO_OID;
-  if (name === 'refname' || name === 'symref')
-    return spellRef(repo, name === 'refname' ? ref : (refs.targetOf(ref) ?? ''), style);
-  if (name === 'HEAD') return ref === refs.follow('HEAD') ? '*' : ' ';
-  if (name === 'color') return colorCode(style, repo.painter('ui'));
-  if (name === 'upstream') {
-    const standing = ref.startsWith('refs/heads/') && (yield* standingOf(repo, shortName(ref)));
-    if (!standing) return '';
-    if (/^remote(name|ref)$/.test(style))
-      return repo.config.get(`branch.${shortName(ref)}.${style === 'remotename' ? 'remote' : 'merge'}`) ?? '';
-    if (!style.startsWith('track')) return spellRef(repo, upstreamOf(repo, shortName(ref)) ?? '', style);
-    if (style === 'trackshort' && standing.gone) return '';
-    if (style === 'trackshort') return `${standing.behind ? '<' : ''}${standing.ahead ? '>' : ''}` || '=';
-    return briefStanding(standing).replace(/.+/, style.includes('nobracket') ? '$&' : '[$&]');
+function closeBlock({ field, parts }: Block): string {
+  const [name, style = ''] = field.split(/:(.*)/s);
+  if (name === 'if') {
+    const [condition, then, otherwise = ''] = parts;
+    if (then === undefined) throw fatal('format: %(if) atom used without a %(then) atom');
+    const [, not, wanted] = /^(not)?equals=(.*)/s.exec(style) ?? [];
+    return (wanted === undefined ? condition.trim() !== '' : (condition === wanted) === !not) ? then : otherwise;
   }
-  if (star && objects.typeOf(own) !== 'tag') return '';
-  const oid = star ? objects.tag(own).object : own;
-  const { type, size } = objects.open(oid);
-  const [commit, tag] = [
-    type === 'commit' ? objects.commit(oid) : undefined,
-    type === 'tag' ? objects.tag(oid) : undefined,
-  ];
-  const message = (commit ?? tag)?.message ?? '';
-  const [, role, part] = /^(author|committer|tagger|creator)(name|email|date)$/.exec(name) ?? [];
-  if (role) {
-    const who = {
-      author: commit?.author,
-      committer: commit?.committer,
-      tagger: tag?.tagger,
-      creator: commit?.committer ?? tag?.tagger,
-    }[role];
-    if (!who || part === 'name') return who?.name ?? '';
-    if (part === 'date') return formatMoment(who, style || undefined, repo.proc.env.get('TZ'));
-    return style === 'localpart' ? who.email.split('@')[0] : style === 'trim' ? who.email : `<${who.email}>`;
-  }
-  if (name === 'objectname') return style ? objects.abbreviate(oid, Number(style.split('=')[1]) || undefined) : oid;
-  const texts = new Map([
-    ['objecttype', type],
-    ['objectsize', `${size}`],
-    ['subject', subjectOf(message)],
-    ['body', bodyOf(message)],
-    ['contents', message],
-    ['tag', tag?.name ?? ''],
-  ]);
-  const text = texts.get(field.replace(/^\*?(contents:)?/, ''));
-  if (text === undefined) throw fatal(`unknown field name: ${field}`);
-  return text;
+  const width = /(?:^|,)(?:width=)?(\d+)(?:,|$)/.exec(style)?.[1];
+  if (!width) throw fatal('positive width expected with the %(align) atom');
+  const padding = Math.max(0, Number(width) - visibleWidth(parts[0]));
+  const before = style.includes('right') ? padding : style.includes('middle') ? padding >> 1 : 0;
+  return ' '.repeat(before) + parts[0] + ' '.repeat(padding - before);
 }
 
-export function* formatRef(repo: Repository, ref: string, format: string): Task<string> {
-  let text = '';
-  for (const [whole, field, code] of format.matchAll(/%\(([^)]*)\)|%([\da-f]{2}|%)|[^%]+|%/gi)) {
-    text += field
-      ? yield* fieldOf(repo, ref, field)
-      : code
-        ? code === '%'
-          ? code
-          : byteToText(Number.parseInt(code, 16))
-        : whole;
+/** `quote` is applied to each field and block that is not inside a block. */
+export function* formatRef(
+  repo: Repository,
+  ref: string,
+  format: string,
+  paint = PLAIN,
+  quote: (text: string) => string = String,
+): Task<string> {
+  const open: Block[] = [{ field: '', parts: [''] }];
+  const add = (text: string): void => {
+    const { parts } = open[open.length - 1];
+    parts[parts.length - 1] += text;
+  };
+  const addField = (text: string): void => add(open.length === 1 ? quote(text) : text);
+  let color = '0';
+  for (const [whole, field, code] of format.matchAll(/%\(([^)]*)\)|%([\da-f]{2}|%)|%\(|[^%]+|%/gi)) {
+    const name = field?.split(':')[0];
+    const block = open[open.length - 1];
+    if (whole === '%(') throw failure(`malformed format string ${format}`, 129);
+    if (field === undefined) add(code ? (code === '%' ? code : byteToText(Number.parseInt(code, 16))) : whole);
+    else if (name === 'if' || name === 'align') open.push({ field, parts: [''] });
+    else if (name === 'then' || name === 'else') {
+      if (!block.field.startsWith('if') || block.parts.push('') !== (name === 'then' ? 2 : 3))
+        throw fatal(`format: %(${name}) atom is out of place`);
+    } else if (name === 'end') {
+      if (open.length === 1) throw fatal('format: %(end) atom used without corresponding atom');
+      addField(closeBlock(open.pop() as Block));
+    } else if (name === 'color') {
+      color = parseColor(field.slice('color:'.length));
+      add(paint === PLAIN ? '' : escapeFor(color));
+    } else addField(yield* fieldOf(repo, ref, field));
   }
+  if (open.length > 1) throw fatal('format: %(end) atom missing');
   if (repo.proc.due(50)) yield;
-  return text;
+  return open[0].parts[0] + (color === '0' || paint === PLAIN ? '' : RESET);
+}
+
+function* filterRefs(
+  repo: Repository,
+  candidates: readonly string[],
+  key: (typeof FILTERS)[number],
+  names: readonly string[],
+): Task<string[]> {
+  const { objects, refs } = repo;
+  const others: string[] = [];
+  for (const name of names)
+    others.push(
+      yield* requireObject(
+        repo,
+        name,
+        key === 'pointsAt' ? undefined : 'commit',
+        failure(`malformed object name ${name}`, key.endsWith('erged') ? 128 : 129),
+      ),
+    );
+  const theirHistory = key.endsWith('erged') && (yield* reachableFrom(objects, others));
+  const kept: string[] = [];
+  for (const ref of candidates) {
+    const own = refs.resolve(ref) ?? NO_OID;
+    const commit = objects.peel(own, 'commit');
+    if (key === 'pointsAt') {
+      if (others.includes(own) || (objects.typeOf(own) === 'tag' && others.includes(objects.tag(own).object)))
+        kept.push(ref);
+    } else if (commit) {
+      const history = theirHistory || (yield* reachableFrom(objects, [commit]));
+      if ((theirHistory ? [commit] : others).some((oid) => history.has(oid)) !== key.startsWith('no')) kept.push(ref);
+    }
+  }
+  return kept;
+}
+
+/** Orders versions, with those that end in a suffix of `versionsort.suffix` before the plain one. */
+function versionOrder({ config }: Repository): (a: string, b: string) => number {
+  const suffixes = config.all(
+    config.get('versionsort.suffix') === undefined ? 'versionsort.prereleaseSuffix' : 'versionsort.suffix',
+  );
+  return (a, b) => {
+    let split = 0;
+    while (split < a.length && a[split] === b[split]) split++;
+    const rankOf = (name: string): number => {
+      const places = suffixes.map((suffix, rank) => ({
+        rank,
+        at: name.indexOf(suffix, Math.max(0, split - suffix.length)),
+        size: suffix.length,
+      }));
+      return (
+        places.filter(({ at }) => at >= 0 && at <= split).sort((x, y) => x.at - y.at || y.size - x.size)[0]?.rank ??
+        suffixes.length
+      );
+    };
+    const numbered = (name: string): string => name.replace(/\d+/g, (digits) => digits.padStart(20, '0'));
+    return rankOf(a) - rankOf(b) || compareText(numbered(a), numbered(b));
+  };
 }
 
 /** Filters and sorts references. */
 export function* chooseRefs(repo: Repository, candidates: readonly string[], settings: RefSettings): Task<string[]> {
-  const { objects, refs } = repo;
   let chosen = [...candidates];
-  for (const key of ['contains', 'noContains', 'merged', 'noMerged', 'pointsAt'] as const) {
-    const name = settings[key];
-    if (!name) continue;
-    const other = yield* requireObject(
-      repo,
-      name,
-      key === 'pointsAt' ? undefined : 'commit',
-      failure(`malformed object name ${name}`, 129),
-    );
-    const kept: string[] = [];
-    for (const ref of chosen) {
-      const own = objects.peel(refs.resolve(ref) ?? '', 'commit') ?? other;
-      const holds =
-        key === 'pointsAt'
-          ? own === other || refs.resolve(ref) === other
-          : yield* /erged/.test(key) ? isAncestor(objects, own, other) : isAncestor(objects, other, own);
-      if (holds !== key.startsWith('no')) kept.push(ref);
-    }
-    chosen = kept;
-  }
-  for (const key of settings.sort) {
+  for (const key of FILTERS) if (settings[key].length > 0) chosen = yield* filterRefs(repo, chosen, key, settings[key]);
+  for (const key of settings.sort.length === 0 && settings.ignoreCase ? ['refname'] : settings.sort) {
     const [, minus, version, field] = /^(-?)(v(?:ersion)?:)?(.*)/.exec(key) ?? [];
     const values: [ref: string, value: string][] = [];
-    for (const ref of chosen) values.push([ref, yield* fieldOf(repo, ref, field.replace(/date$/, 'date:unix'))]);
-    const order = version || /(date|size)$/.test(field) ? compareVersions : compareText;
+    for (const ref of chosen) {
+      const value = yield* fieldOf(repo, ref, field.replace(/date(:.*)?$/, 'date:unix'));
+      values.push([ref, settings.ignoreCase ? value.toLowerCase() : value]);
+    }
+    const order = version
+      ? versionOrder(repo)
+      : /date|size|numparent/.test(field)
+        ? (a: string, b: string) => Number(a) - Number(b)
+        : compareText;
     chosen = values.sort(([, a], [, b]) => (minus ? order(b, a) : order(a, b))).map(([ref]) => ref);
   }
-  return chosen;
+  return chosen.includes('HEAD') ? ['HEAD', ...chosen.filter((ref) => ref !== 'HEAD')] : chosen;
 }
 
-export const namesMatching = (refs: Iterable<string>, patterns: readonly string[]): string[] =>
+export const namesMatching = (refs: Iterable<string>, patterns: readonly string[], ignoreCase = false): string[] =>
   [...refs].filter(
-    (ref) => patterns.length === 0 || patterns.some((pattern) => compileGlob(pattern).matches(shortName(ref))),
+    (ref) =>
+      patterns.length === 0 || patterns.some((pattern) => compileGlob(pattern, { ignoreCase }).matches(shortName(ref))),
   );

@@ -3,46 +3,100 @@
 import { joinPath } from '../../../fs/paths.ts';
 import type { Task } from '../../../kernel/index.ts';
 import { compileGlob } from '../../../text/glob/index.ts';
+import { splitLines } from '../../../text/lines.ts';
 import { fatal } from '../errors.ts';
 import type { Repository } from '../repository.ts';
-import { NO_OID } from '../store/objects.ts';
+import { workTreesOf } from '../work/branches.ts';
 import type { Tip } from './revisions.ts';
-import { splitOperands } from './revisions.ts';
+import { requireObject, splitOperands } from './revisions.ts';
 
 export interface Selection {
   readonly tips: readonly Tip[];
   readonly paths?: readonly string[];
 }
 
-/** The references that `--all`, `--branches`, `--tags` or `--remotes` stands for; none for another option. */
-export function refsOfOption(repo: Repository, key: PropertyKey, pattern: unknown): string[] | undefined {
-  const prefix = { all: 'refs/', branches: 'refs/heads/', tags: 'refs/tags/', remotes: 'refs/remotes/' }[String(key)];
-  if (!prefix) return undefined;
-  const text = typeof pattern === 'string' ? pattern : '';
-  const glob = compileGlob(/[*?[]/.test(text) ? prefix + text : joinPath(prefix + text, '*'));
-  return [...repo.refs.list(prefix).keys()].filter((ref) => glob.matches(ref));
+type Given = readonly { key: PropertyKey; value: unknown; position: number }[];
+
+export const REF_SET_OPTIONS = {
+  all: { help: 'take every reference' },
+  branches: { value: 'PATTERN', implied: '', help: 'take every branch' },
+  tags: { value: 'PATTERN', implied: '', help: 'take every tag' },
+  remotes: { value: 'PATTERN', implied: '', help: 'take every remote branch' },
+  glob: { value: 'PATTERN', help: 'take the references that match' },
+  exclude: { value: 'PATTERN', help: 'leave these out of the next --all, --branches or the like' },
+  not: { help: 'turn round the meaning of the revisions that follow' },
+} as const;
+
+const PREFIXES: Record<string, string> = {
+  all: '',
+  glob: '',
+  branches: 'refs/heads/',
+  tags: 'refs/tags/',
+  remotes: 'refs/remotes/',
+};
+
+/** The references that one of the given options stands for, each with the name that it shows by. None for another option. */
+export function refsOfOption(repo: Repository, option: Given[number], given: Given): Tip[] | undefined {
+  const prefix = PREFIXES[String(option.key)];
+  if (prefix === undefined) return undefined;
+  const earlier = given.slice(0, given.indexOf(option));
+  const exclusions = earlier
+    .slice(earlier.findLastIndex(({ key }) => key in PREFIXES) + 1)
+    .filter(({ key }) => key === 'exclude');
+  const typed = typeof option.value === 'string' ? option.value : '';
+  const pattern = (prefix || (typed.startsWith('refs/') ? '' : 'refs/')) + typed;
+  const glob = compileGlob(/[*?[]/.test(typed) ? pattern : joinPath(pattern, '*'));
+  return [...repo.refs.list(prefix || 'refs/')]
+    .filter(([ref]) => glob.matches(ref))
+    .map(([ref, oid]) => ({ oid, name: ref.slice(prefix.length), ref }))
+    .filter(({ name }) => !exclusions.some(({ value }) => compileGlob(String(value)).matches(name)));
 }
+
+const loggedTips = ({ refs, objects }: Repository): Tip[] =>
+  refs
+    .logged()
+    .flatMap((name) =>
+      refs
+        .log(name)
+        .flatMap(({ from, to }) => [from, to].filter((oid) => objects.has(oid)).map((oid) => ({ oid, name }))),
+    );
 
 /** Reads the operands of a command that walks. Without a revision, it starts at HEAD. */
 export function* select(
   repo: Repository,
   operands: string[],
-  { given, dashes }: { given: readonly { key: PropertyKey; value: unknown; position: number }[]; dashes?: number },
+  { given, dashes }: { given: Given; dashes?: number },
 ): Task<Selection> {
   const { groups, paths } = yield* splitOperands(repo, operands, dashes);
   const tips: Tip[] = [];
   let [negated, named] = [false, groups.length > 0];
+  const take = (some: readonly Tip[]): void => {
+    for (const tip of some) tips.push({ ...tip, excluded: negated !== !!tip.excluded });
+  };
   for (let at = 0; at <= operands.length; at++) {
-    for (const { key, value } of given.filter(({ position }) => position === at)) {
-      if (key === 'not') negated = !negated;
-      const refs = refsOfOption(repo, key, value);
+    for (const option of given.filter(({ position }) => position === at)) {
+      if (option.key === 'not') negated = !negated;
+      const refs = option.key === 'reflog' ? loggedTips(repo) : refsOfOption(repo, option, given);
       named ||= !!refs;
-      for (const name of [...(refs ?? []), ...(key === 'all' && repo.head ? ['HEAD'] : [])])
-        tips.push({ oid: repo.refs.resolve(name) ?? NO_OID, name, excluded: negated });
+      take(refs ?? []);
+      if (option.key === 'all')
+        take(workTreesOf(repo).flatMap(({ head }) => (head ? { oid: head, name: 'HEAD' } : [])));
+      if (option.key !== 'stdin') continue;
+      const words = splitLines(yield* repo.proc.stdin.readAllText()).filter(Boolean);
+      const listed = yield* splitOperands(
+        repo,
+        words.filter((word) => word !== '--'),
+        words.includes('--') ? words.indexOf('--') : words.length,
+      );
+      named ||= listed.groups.length > 0;
+      take(listed.groups.flat());
+      paths.push(...listed.paths);
     }
-    for (const tip of groups[at] ?? []) tips.push({ ...tip, excluded: negated !== !!tip.excluded });
+    take(groups[at] ?? []);
   }
   if (named) return { tips, paths };
+  const fallback = given.findLast(({ key }) => key === 'default')?.value;
+  if (fallback) return { tips: [{ oid: yield* requireObject(repo, String(fallback)), name: String(fallback) }], paths };
   if (!repo.head) throw fatal(`your current branch '${repo.branch}' does not have any commits yet`);
   return { tips: [{ oid: repo.head, name: 'HEAD' }], paths };
 }

@@ -1,38 +1,39 @@
-// Merges another line of history into HEAD, for `merge` and `pull`.
+// Merges other lines of history into HEAD, for `merge` and `pull`.
 
 import type { OptionValues, Task } from '../../../kernel/index.ts';
 import { findRenames } from '../diff/deltas.ts';
 import { describeChange } from '../diff/report.ts';
 import { failure, fatal, GitError } from '../errors.ts';
-import { mergeBases } from '../history/ancestry.ts';
-import { tidy } from '../history/message.ts';
+import { independentOf, mergeBases } from '../history/ancestry.ts';
+import { CLEANUP_OPTION, cleanUp, commented, SCISSORS_NOTE } from '../history/message.ts';
 import { Pretty } from '../history/pretty.ts';
 import {
   conflictNote,
   EDIT_OPTIONS,
-  edit,
   endOperation,
+  GPG_OPTIONS,
+  reflogAction,
   refuseUnmerged,
+  reviewMessage,
   signOff,
   writeCommit,
 } from '../history/record.ts';
-import { commitsBetween } from '../history/walk.ts';
+import { walk, walkSettings } from '../history/walk.ts';
+import { checkExclusive, PROGRESS, refuseSigning } from '../options.ts';
 import type { Repository } from '../repository.ts';
+import type { Snapshot } from '../store/trees.ts';
 import { snapshotOf, writeTree } from '../store/trees.ts';
-import { QUIET } from '../subcommand.ts';
+import { integer, QUIET } from '../subcommand.ts';
 import { lines } from '../wording.ts';
 import { nodeAt, removeWorking } from '../work/files.ts';
 import { stagedChanges } from '../work/status.ts';
 import { advance, WorkAtRisk } from '../work/update.ts';
+import { STRATEGY_OPTIONS, strategyOf } from './contents.ts';
+import { unlistAutostash } from './stash-list.ts';
 import { applyAutostash, createAutostash } from './stashes.ts';
+import type { Source } from './title.ts';
+import { listOfMerged, usualMessage } from './title.ts';
 import { ancestorSnapshot, TreeMerge } from './trees.ts';
-
-export const STRATEGY_OPTION = {
-  short: 'X',
-  value: 'SIDE',
-  choices: ['ours', 'theirs'],
-  help: 'settle conflicts for one side',
-} as const;
 
 export const MERGE_OPTIONS = {
   ff: { group: 'ff', help: 'fast-forward where possible' },
@@ -41,23 +42,28 @@ export const MERGE_OPTIONS = {
   squash: { help: 'stage the result, and record no merge' },
   commit: { group: 'commit', help: 'commit the result' },
   noCommit: { group: 'commit', help: 'stop before the commit' },
+  log: { value: 'N', implied: '20', parse: integer, help: 'list the merged commits in the message' },
+  cleanup: CLEANUP_OPTION,
   signoff: { help: 'add a Signed-off-by trailer' },
   autostash: { help: 'put local changes aside meanwhile' },
-  strategy: { short: 's', value: 'NAME', choices: ['ort', 'recursive', 'ours'], help: 'merge in this way' },
-  strategyOption: STRATEGY_OPTION,
+  ...STRATEGY_OPTIONS,
   allowUnrelatedHistories: { help: 'need no common ancestor' },
-  stat: { group: 'stat', help: 'chart the changes' },
-  noStat: { short: 'n', group: 'stat', help: 'show no chart of the changes' },
-  noGpgSign: { help: 'do not sign, which is always so' },
+  stat: { long: ['stat', 'summary'], group: 'stat', help: 'chart the changes' },
+  noStat: { long: ['no-stat', 'no-summary'], short: 'n', group: 'stat', help: 'show no chart of the changes' },
   noVerify: { help: 'skip hooks' },
+  ...GPG_OPTIONS,
   ...EDIT_OPTIONS,
+  progress: PROGRESS,
+  verbose: { short: 'v', help: 'say more' },
   quiet: QUIET,
 } as const;
 
-type MergeSettings = OptionValues<typeof MERGE_OPTIONS>;
-
-export const mergeTitle = ({ branch = 'HEAD' }: Repository, what: string): string =>
-  `Merge ${what}${branch === 'main' || branch === 'master' ? '' : ` into ${branch}`}`;
+export interface MergeSettings extends OptionValues<typeof MERGE_OPTIONS> {
+  /** The message, where the user has given one. */
+  readonly text?: string;
+  readonly intoName?: string;
+  readonly declinesSigning: boolean;
+}
 
 export function refuseOpenMerge(repo: Repository, doing: string): void {
   refuseUnmerged(repo, doing);
@@ -69,119 +75,261 @@ export function refuseOpenMerge(repo: Repository, doing: string): void {
     );
 }
 
-function* prepareSquash(repo: Repository, theirs: string): Task {
-  const pretty = new Pretty(repo, {});
-  const commits = yield* commitsBetween(repo, repo.head, theirs);
-  repo.own.write(
-    'SQUASH_MSG',
-    `Squashed commit of the following:\n${lines(commits, (commit) => `\n${pretty.format({ commit, parents: commit.parents })}`, '')}`,
-  );
-  repo.print('Squash commit -- not updating HEAD\n');
-}
-
-/** What is to be merged. `label` names it in conflicts, `title` is the message, and `action` goes in the reflog. */
-interface Source {
-  readonly theirs: string;
-  readonly label: string;
-  readonly title: string;
-  readonly action: string;
-}
-
-export function* mergeInto(repo: Repository, source: Source, settings: MergeSettings): Task<number> {
-  const stash =
-    (settings.autostash || repo.config.flag('merge.autoStash')) && repo.head && (yield* createAutostash(repo));
-  if (!stash) return yield* mergeSource(repo, source, settings);
-  // Unless the merge ends at once, the changes wait among the stashes.
-  let status: number;
-  try {
-    status = yield* mergeSource(repo, source, settings);
-  } catch (error) {
-    if (error instanceof GitError) yield* applyAutostash(repo, stash);
-    throw error;
-  }
-  if (repo.own.has('MERGE_MSG'))
-    repo.tell('Your changes are safe in the stash. Run "git stash pop" when the merge is done.');
-  else yield* applyAutostash(repo, stash);
-  return status;
-}
-
-function* mergeSource(
+/** Merges commits into HEAD's files, one after another. Only the last may leave conflicts. Nothing is written to the work tree. */
+export function* mergeCommits(
   repo: Repository,
-  { theirs, label, title, action }: Source,
-  settings: MergeSettings,
-): Task<number> {
-  const { objects, refs, head } = repo;
-  const { squash, strategy = 'ort', quiet } = settings;
-  const say = (text: string): void => repo.print(quiet ? '' : text);
-  const [ourFiles, theirFiles] = [yield* snapshotOf(objects, head), yield* snapshotOf(objects, theirs)];
-  if (!head) {
-    yield* advance(repo, ourFiles, theirFiles, 'merge');
-    refs.update('HEAD', theirs, 'initial pull');
-    return 0;
+  heads: readonly Omit<Source, 'description'>[],
+  strategy: string | undefined,
+  options: readonly string[],
+): Task<TreeMerge> {
+  const { objects } = repo;
+  const merged = [repo.head as string];
+  let files: Snapshot = yield* snapshotOf(objects, repo.head);
+  let merge: TreeMerge | undefined;
+  for (const { oid, label } of heads) {
+    if (merge?.conflicts.size)
+      throw new GitError(
+        'Automated merge did not work.\nShould not be doing an octopus.\nMerge with strategy octopus failed.',
+        2,
+      );
+    if (heads.length > 1 && strategy !== 'ours') repo.print(`Trying simple merge with ${label}\n`);
+    const bases = yield* mergeBases(objects, merged, [oid]);
+    const baseLabel =
+      bases.length === 1 ? objects.abbreviate(bases[0]) : bases.length === 0 ? 'empty tree' : 'merged common ancestors';
+    const base = yield* ancestorSnapshot(repo, bases);
+    merge = new TreeMerge(repo, {
+      ...strategyOf(repo, options),
+      ...(/resolve|octopus/.test(strategy ?? '') && { noRenames: true }),
+      labels: [baseLabel, 'HEAD', label],
+    });
+    yield* merge.run(base, files, strategy === 'ours' ? base : yield* snapshotOf(objects, oid));
+    files = merge.files;
+    merged.push(oid);
   }
-  function* conclude(oid: string, how: string): Task<number> {
-    if (squash) yield* prepareSquash(repo, theirs);
-    else refs.update('HEAD', oid, `${action}: ${how}`);
-    if (!settings.noStat) say(yield* describeChange(repo, head, oid, '--stat', '--summary'));
-    yield* repo.runHook('post-merge', [squash ? '1' : '0']);
-    return 0;
+  return merge as TreeMerge;
+}
+
+class BranchMerge {
+  readonly #repo: Repository;
+  readonly #settings: MergeSettings;
+  readonly #head: string;
+  /** Those that are not merged yet, as commits, and as they were named. */
+  readonly #heads: readonly Source[];
+  readonly #sources: readonly Source[];
+  readonly #action: string;
+
+  constructor(repo: Repository, sources: readonly Source[], settings: MergeSettings) {
+    this.#repo = repo;
+    this.#settings = settings;
+    this.#head = repo.head as string;
+    this.#sources = sources;
+    this.#heads = sources.map((source) => ({ ...source, oid: repo.objects.peel(source.oid) as string }));
+    this.#action = reflogAction(repo, `merge ${sources.map(({ label }) => label).join(' ')}`);
   }
-  const configured = settings.ff || settings.noFf || settings.ffOnly ? undefined : repo.config.get('merge.ff');
-  const bases = yield* mergeBases(objects, [head], [theirs]);
-  refs.point('ORIG_HEAD', head);
-  if (bases.length === 0 && !settings.allowUnrelatedHistories) throw fatal('refusing to merge unrelated histories');
-  if (bases.includes(theirs)) {
-    say(`Already up to date.${squash ? ' (nothing to squash)' : ''}\n`);
-    return 0;
+
+  *fastForward(): Task<number> {
+    const { objects } = this.#repo;
+    const [{ oid }] = this.#heads;
+    this.#say(`Updating ${objects.abbreviate(this.#head)}..${objects.abbreviate(oid)}\n`);
+    yield* advance(this.#repo, yield* snapshotOf(objects, this.#head), yield* snapshotOf(objects, oid), 'merge');
+    const how = `Fast-forward${this.#settings.text === undefined ? '' : ' (no commit created; -m option ignored)'}`;
+    this.#say(`${how}\n`);
+    return yield* this.#conclude(oid, how);
   }
-  if (bases.includes(head) && !settings.noFf && configured !== 'false' && strategy !== 'ours') {
-    say(`Updating ${objects.abbreviate(head)}..${objects.abbreviate(theirs)}\n`);
-    yield* advance(repo, ourFiles, theirFiles, 'merge');
-    say('Fast-forward\n');
-    return yield* conclude(theirs, 'Fast-forward');
+
+  /** `keepsHead` is false where the others lead to HEAD, which is then no parent. */
+  *merge(keepsHead: boolean): Task<number> {
+    const repo = this.#repo;
+    const { squash, noCommit, noFf, strategyOption, cleanup } = this.#settings;
+    const { strategy = this.#heads.length > 1 ? 'octopus' : 'ort' } = this.#settings;
+    const failed = `Merge with strategy ${strategy} failed.`;
+    if (this.#heads.length > 1 && !/octopus|ours/.test(strategy))
+      throw failure(`Not handling anything other than two heads merge.\n${failed}`, 2);
+    if (!squash && !noCommit) refuseSigning(repo, 'commit.gpgSign', this.#settings.declinesSigning);
+    yield* this.#refuseStaged(failed);
+    const merge = yield* mergeCommits(repo, this.#heads, strategy, strategyOption);
+    try {
+      yield* merge.apply(yield* snapshotOf(repo.objects, this.#head));
+    } catch (error) {
+      throw error instanceof WorkAtRisk ? new GitError(`${error.message}\n${failed}`, 2) : error;
+    }
+    repo.print(merge.report);
+    const conflicted = merge.conflicts.size > 0;
+    const message = yield* this.#message();
+    const note = conflicted ? conflictNote(repo, merge.conflicts.keys(), cleanup) : '';
+    if (note || !squash) repo.own.write('MERGE_MSG', (squash ? '' : message) + note);
+    if (squash) yield* this.#prepareSquash();
+    else {
+      repo.own.write(
+        'MERGE_HEAD',
+        lines(this.#heads, ({ oid }) => oid),
+      );
+      repo.own.write('MERGE_MODE', noFf ? 'no-ff' : '');
+    }
+    if (conflicted) repo.print('Automatic merge failed; fix conflicts and then commit the result.\n');
+    else if (squash || noCommit) repo.tell('Automatic merge went well; stopped before committing as requested');
+    if (squash) yield* repo.runHook('post-merge', ['1']);
+    if (conflicted || squash || noCommit) return Number(conflicted);
+    const parents = [...(keepsHead || noFf ? [this.#head] : []), ...this.#heads.map(({ oid }) => oid)];
+    const oid = yield* writeCommit(repo, {
+      tree: yield* writeTree(repo.objects, merge.files),
+      parents,
+      message: yield* this.#review(message),
+    });
+    const how = `Merge made by the '${strategy}' strategy.`;
+    this.#say(`${how}\n`);
+    return yield* this.#conclude(oid, how);
   }
-  if (settings.ffOnly || configured === 'only') throw fatal('Not possible to fast-forward, aborting.');
-  const staged = yield* findRenames(objects, yield* stagedChanges(repo));
-  if (staged.length > 0) {
+
+  #say(text: string): void {
+    if (!this.#settings.quiet) this.#repo.print(text);
+  }
+
+  *#refuseStaged(failed: string): Task {
+    const repo = this.#repo;
+    const staged = yield* findRenames(repo.objects, yield* stagedChanges(repo));
+    if (staged.length === 0) return;
     // git resets and restores the work here, which drops the directories that staged deletions left empty.
     for (const { oldPath } of staged) if (!nodeAt(repo, oldPath)) removeWorking(repo, oldPath);
     throw failure(
-      `Your local changes to the following files would be overwritten by merge:\n  ${staged.map(({ path }) => path).join(' ')}\nMerge with strategy ${strategy} failed.`,
+      `Your local changes to the following files would be overwritten by merge:\n  ${staged.map(({ path }) => path).join(' ')}\n${failed}`,
       2,
     );
   }
-  const baseLabel = bases.length === 1 ? objects.abbreviate(bases[0]) : 'merged common ancestors';
-  const merge = new TreeMerge(repo, { labels: [baseLabel, 'HEAD', label], favor: settings.strategyOption });
-  const base = yield* ancestorSnapshot(repo, bases);
-  yield* merge.run(base, ourFiles, strategy === 'ours' ? base : theirFiles);
-  try {
-    yield* merge.apply(ourFiles);
-  } catch (error) {
-    throw error instanceof WorkAtRisk
-      ? new GitError(`${error.message}\nMerge with strategy ${strategy} failed.`, 2)
-      : error;
+
+  *#message(): Task<string> {
+    const { text, intoName, log = 0 } = this.#settings;
+    const start = text?.replace(/[^\n]$/, '$&\n') ?? usualMessage(this.#repo, this.#sources, intoName);
+    return start + (yield* listOfMerged(this.#repo, this.#sources, log));
   }
-  repo.print(merge.report);
-  const conflicted = merge.conflicts.size > 0;
-  const message = settings.signoff ? signOff(repo, tidy(title)) : tidy(title);
-  repo.own.write('MERGE_MSG', (squash ? '' : message) + (conflicted ? conflictNote(merge.conflicts.keys()) : ''));
-  if (squash) yield* prepareSquash(repo, theirs);
-  else refs.point('MERGE_HEAD', theirs);
-  if (conflicted) repo.print('Automatic merge failed; fix conflicts and then commit the result.\n');
-  else if (squash || settings.noCommit) repo.tell('Automatic merge went well; stopped before committing as requested');
-  if (conflicted || squash || settings.noCommit) return Number(conflicted);
-  if (settings.edit) yield* edit(repo, 'MERGE_MSG', message);
-  const allowed =
-    settings.noVerify ||
-    ((yield* repo.runHook('pre-merge-commit')) && (yield* repo.runHook('commit-msg', [repo.own.pathOf('MERGE_MSG')])));
-  if (!allowed) throw new GitError("Not committing merge; use 'git commit' to complete the merge.");
-  const oid = yield* writeCommit(repo, {
-    tree: yield* writeTree(objects, merge.files),
-    parents: [head, theirs],
-    message: tidy(repo.own.read('MERGE_MSG') ?? title, settings.edit),
-  });
-  const how = `Merge made by the '${strategy}' strategy.`;
-  endOperation(repo);
-  say(`${how}\n`);
-  return yield* conclude(oid, how);
+
+  *#review(draft: string): Task<string> {
+    const repo = this.#repo;
+    const { noVerify, signoff, cleanup } = this.#settings;
+    const edits = this.#settings.edit || (!this.#settings.noEdit && repo.proc.env.get('GIT_MERGE_AUTOEDIT') === 'yes');
+    const stop = "Not committing merge; use 'git commit' to complete the merge.";
+    if (!noVerify && !(yield* repo.runHook('pre-merge-commit'))) throw new GitError(stop);
+    const help = edits
+      ? `\n${commented(`${cleanup === 'scissors' ? SCISSORS_NOTE : ''}Please enter a commit message to explain why this merge is necessary.\n`, repo.commentChar)}`
+      : '';
+    try {
+      const text = yield* reviewMessage(repo, 'MERGE_MSG', (signoff ? signOff(repo, draft) : draft) + help, {
+        source: ['merge'],
+        edits,
+        verifies: !noVerify,
+      });
+      const message = cleanUp(text, cleanup, edits, repo.commentChar);
+      if (!message) throw failure('Empty commit message.');
+      return message;
+    } catch (error) {
+      throw error instanceof GitError ? new GitError(`${error.message}\n${stop}`.trimStart()) : error;
+    }
+  }
+
+  *#prepareSquash(): Task {
+    const repo = this.#repo;
+    const pretty = new Pretty(repo, {});
+    const stops = yield* walk(
+      repo,
+      {
+        tips: [
+          { oid: this.#head, name: 'HEAD', excluded: true },
+          ...this.#heads.map(({ oid }) => ({ oid, name: oid })),
+        ],
+      },
+      walkSettings('--no-merges'),
+    );
+    repo.own.write(
+      'SQUASH_MSG',
+      `Squashed commit of the following:\n${lines(stops, (stop) => `\n${pretty.format(stop)}`, '')}`,
+    );
+    repo.print('Squash commit -- not updating HEAD\n');
+  }
+
+  *#conclude(oid: string, how: string): Task<number> {
+    const repo = this.#repo;
+    const { squash, stat, noStat } = this.#settings;
+    if (squash) yield* this.#prepareSquash();
+    else {
+      repo.refs.update('HEAD', oid, `${this.#action}: ${how}`);
+      endOperation(repo);
+    }
+    if (stat || (!noStat && repo.config.flag('merge.stat', true)))
+      this.#say(yield* describeChange(repo, this.#head, oid, '--stat', '--summary'));
+    yield* repo.runHook('post-merge', [squash ? '1' : '0']);
+    return 0;
+  }
+}
+
+function* mergeIntoUnborn(repo: Repository, sources: readonly Source[], { squash, noFf }: MergeSettings): Task<number> {
+  if (squash) throw fatal('Squash commit into empty head not supported yet');
+  if (noFf) throw fatal('Non-fast-forward commit does not make sense into an empty head');
+  if (sources.length > 1) throw fatal('Can merge only exactly one commit into empty head');
+  const oid = repo.objects.peel(sources[0].oid) as string;
+  yield* advance(repo, new Map(), yield* snapshotOf(repo.objects, oid), 'merge');
+  repo.refs.update('HEAD', oid, 'initial pull');
+  return 0;
+}
+
+/** Puts local changes aside during a merge. If the merge stops for the user, they come back when it is concluded or given up. */
+function* withAutostash(repo: Repository, work: Task<number>): Task<number> {
+  const stash = yield* createAutostash(repo);
+  function* settle(oid: string): Task {
+    if (!repo.own.has('MERGE_MSG')) return yield* applyAutostash(repo, oid);
+    repo.refs.point('MERGE_AUTOSTASH', oid);
+    unlistAutostash(repo, oid);
+    if (repo.own.has('SQUASH_MSG')) repo.print('When finished, apply stashed changes with `git stash pop`\n');
+  }
+  try {
+    const status = yield* work;
+    if (stash) yield* settle(stash);
+    return status;
+  } catch (error) {
+    if (stash && error instanceof GitError) yield* settle(stash);
+    throw error;
+  }
+}
+
+export function* mergeInto(repo: Repository, all: readonly Source[], given: MergeSettings): Task<number> {
+  const { objects, refs, head } = repo;
+  const configured = given.ff || given.noFf || given.ffOnly ? undefined : repo.config.get('merge.ff');
+  const settings = {
+    ...given,
+    noFf: given.noFf || (!given.squash && /^(false|no|off|0)$/.test(configured ?? '')),
+    ffOnly: given.ffOnly || configured === 'only',
+  };
+  checkExclusive({ '--squash': given.squash, '--no-ff': given.noFf });
+  checkExclusive({ '--squash': given.squash, '--commit': given.commit });
+  if (repo.config.flag('merge.verifySignatures'))
+    throw fatal('signatures cannot be checked, but merge.verifySignatures is set');
+  if (!head) return yield* mergeIntoUnborn(repo, all, settings);
+  const commits = all.map(({ oid }) => objects.peel(oid) as string);
+  const independent = yield* independentOf(objects, [head, ...commits]);
+  const sources = all.filter(
+    (_, at) => commits[at] !== head && independent.includes(commits[at]) && commits.indexOf(commits[at]) === at,
+  );
+  refs.point('ORIG_HEAD', head);
+  if (sources.length === 0) {
+    if (!settings.quiet) repo.print(`Already up to date.${settings.squash ? ' (nothing to squash)' : ''}\n`);
+    return 0;
+  }
+  const isRelated = (yield* mergeBases(objects, [head], commits)).length > 0;
+  if (!isRelated && !settings.allowUnrelatedHistories) throw fatal('refusing to merge unrelated histories');
+  const [{ oid: first }] = sources;
+  // The message of a tag that has no reference here would be lost without a commit.
+  const isLooseTag =
+    objects.typeOf(first) === 'tag' &&
+    refs.resolve(`refs/tags/${objects.tag(first).name}`) !== first &&
+    !settings.ffOnly &&
+    !settings.squash;
+  const advances =
+    sources.length === 1 &&
+    !independent.includes(head) &&
+    !settings.noFf &&
+    !isLooseTag &&
+    settings.strategy !== 'ours';
+  if (!advances && settings.ffOnly) throw fatal('Not possible to fast-forward, aborting.');
+  const merge = new BranchMerge(repo, sources, settings);
+  const work = advances ? merge.fastForward() : merge.merge(sources.length === 1 || independent.includes(head));
+  return yield* settings.autostash ? withAutostash(repo, work) : work;
 }

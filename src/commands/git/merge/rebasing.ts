@@ -2,56 +2,52 @@
 
 import type { Task } from '../../../kernel/index.ts';
 import { splitLines } from '../../../text/lines.ts';
-import { failure, GitError, hint } from '../errors.ts';
-import { subjectOf, tidy } from '../history/message.ts';
+import { describeChange } from '../diff/report.ts';
+import { failure, fatal, GitError, hint } from '../errors.ts';
+import { isAncestor } from '../history/ancestry.ts';
+import { momentNow } from '../history/dates.ts';
+import { commented, subjectOf, tidy } from '../history/message.ts';
+import { announceRewrites } from '../history/notes.ts';
 import { oneline } from '../history/pretty.ts';
-import { announceCommit, edit, editorOf, signOff } from '../history/record.ts';
-import { requireObject } from '../history/revisions.ts';
+import {
+  announceCommit,
+  conflictNote,
+  edit,
+  editorOf,
+  endOperation,
+  reflogAction,
+  reviewMessage,
+  signature,
+  signOff,
+  writeCommit,
+} from '../history/record.ts';
+import { findCommit } from '../history/revisions.ts';
 import type { Repository } from '../repository.ts';
 import { Folder } from '../store/folder.ts';
 import type { Commit } from '../store/objects.ts';
-import { EMPTY_TREE } from '../store/objects.ts';
 import { differingFiles, snapshotOf } from '../store/trees.ts';
-import { lines } from '../wording.ts';
+import { indented, lines } from '../wording.ts';
 import { stagedChanges, unstagedChanges } from '../work/status.ts';
-import { advance, resetHard } from '../work/update.ts';
+import { advance, resetHard, WorkAtRisk } from '../work/update.ts';
+import { mergeCommits } from './branches.ts';
+import { foldedMessage } from './fold-message.ts';
 import { commitIndex, replay } from './replay.ts';
-import { applyAutostash, listAutostash, unlistAutostash } from './stashes.ts';
+import { emptyPickAdvice, isEmptyCommit } from './sequence.ts';
+import { listAutostash, unlistAutostash } from './stash-list.ts';
+import { applyAutostash } from './stashes.ts';
+import type { Step } from './steps.ts';
+import { folds, formatSteps, isAction, mayDropMissing, parseSteps, STEPS_HELP } from './steps.ts';
+import type { TreeMerge } from './trees.ts';
 
-const FOLDING = ['fixup', 'squash'];
-const VERBS = ['pick', 'reword', 'edit', 'exec', 'break', 'drop', ...FOLDING];
-const WITHOUT_COMMIT = ['exec', 'break'];
+const TODO = 'git-rebase-todo';
 
-export interface Step {
-  readonly verb: string;
-  /** A commit, or for `exec` a command. */
-  readonly subject: string;
-}
+const CONFLICT_ADVICE =
+  'Resolve all conflicts manually, mark them as resolved with\n"git add/rm <conflicted_files>", then run "git rebase --continue".\nYou can instead skip this commit: run "git rebase --skip".\nTo abort and get back to the state before "git rebase", run "git rebase --abort".';
 
-export const folds = (step: Step | undefined): boolean => FOLDING.includes(step?.verb ?? '');
+/** The status with which a step stops the rebase. Nothing lets it go on. */
+type Stop = number | undefined;
 
-export function* parseSteps(repo: Repository, text: string): Task<Step[]> {
-  const steps: Step[] = [];
-  for (const [line, word, rest] of text.matchAll(/^[ \t]*([^#\s]\S*)[ \t]*(.*)/gm)) {
-    const verb = VERBS.find((one) => one === word || (one === 'exec' ? 'x' : one[0]) === word);
-    if (!verb) throw failure(`this step is not supported: ${line}`);
-    steps.push({
-      verb,
-      subject: WITHOUT_COMMIT.includes(verb) ? rest : yield* requireObject(repo, rest.split(' ')[0], 'commit'),
-    });
-  }
-  return steps;
-}
-
-export const formatSteps = ({ objects }: Repository, steps: readonly Step[], digits = 40): string =>
-  lines(steps, ({ verb, subject }) =>
-    WITHOUT_COMMIT.includes(verb)
-      ? `${verb} ${subject}`.trimEnd()
-      : `${verb} ${objects.abbreviate(subject, digits)} ${subjectOf(objects.commit(subject).message)}`,
-  );
-
-/** What the reflog calls a rebase; a pull gives its own name. */
-export const actionOf = ({ proc }: Repository): string => proc.env.get('GIT_REFLOG_ACTION') ?? 'rebase';
+export const rebaseAction = (repo: Repository, what: string): string => `${reflogAction(repo, 'rebase')} (${what})`;
 
 export class Rebase {
   readonly #repo: Repository;
@@ -63,56 +59,92 @@ export class Rebase {
   }
 
   /** `facts` become files of the state. */
-  *start(steps: readonly Step[], facts: Record<string, string | undefined>): Task<number> {
+  prepare(steps: readonly Step[], facts: Record<string, string | false | undefined>): void {
     for (const [name, value] of Object.entries({ ...facts, interactive: '' }))
-      if (value !== undefined) this.#state.write(name, `${value}\n`);
-    this.#state.write('git-rebase-todo', formatSteps(this.#repo, steps));
-    return yield* this.proceed();
+      if (typeof value === 'string') this.#state.write(name, `${value}\n`);
+    this.#state.write(TODO, formatSteps(this.#repo, steps));
+  }
+
+  /** Lets the user change the steps that are left. A list with a fault stays as they left it. */
+  *editSteps(title = ''): Task<Step[]> {
+    const repo = this.#repo;
+    const editor = repo.proc.env.get('GIT_SEQUENCE_EDITOR') ?? repo.config.get('sequence.editor') ?? editorOf(repo);
+    if (!editor)
+      throw fatal('there is no editor here: set GIT_SEQUENCE_EDITOR to a command that changes the list of steps');
+    let text = this.#state.read(TODO) ?? '';
+    if (!this.#state.has('dropped')) {
+      const steps = yield* parseSteps(repo, text);
+      this.#state.write(`${TODO}.backup`, text);
+      text = formatSteps(repo, title ? steps : steps.filter(isAction), true);
+    }
+    this.#state.write('dropped', '');
+    yield* edit(repo, `rebase-merge/${TODO}`, `${text}\n${commented(title + STEPS_HELP, repo.commentChar)}`, editor);
+    return yield* this.#checkedSteps();
+  }
+
+  /** Drops the first picks while they would only repeat what is there, and gives the commit that they lead to. */
+  *skipUnchanged(onto: string): Task<string> {
+    const steps = yield* this.#steps();
+    let [base, count] = [onto, 0];
+    for (const { verb, commit } of this.#state.has('force') ? [] : steps) {
+      if (commit && verb === 'pick' && `${this.#repo.objects.commit(commit).parents}` === base) base = commit;
+      else if (verb !== 'noop') break;
+      count++;
+    }
+    if (count > 0) this.#state.write('done', formatSteps(this.#repo, steps.slice(0, count)));
+    if (folds(steps[count]) && base !== onto) this.#state.append('rewritten-pending', `${base}\n`);
+    this.#state.write(TODO, formatSteps(this.#repo, steps.slice(count)));
+    return base;
   }
 
   *proceed(): Task<number> {
     const repo = this.#repo;
-    const todo = splitLines(this.#fact('git-rebase-todo'));
     const stash = this.#listAutostash();
-    repo.own.remove('REBASE_HEAD', 'MERGE_MSG', 'rebase-merge/amend');
-    for (const [i, line] of todo.entries()) {
-      const [step] = yield* parseSteps(repo, line);
-      const [next] = yield* parseSteps(repo, todo[i + 1] ?? '');
-      const status = yield* this.#perform(step, next);
-      this.#state.write('git-rebase-todo', lines(todo.slice(i + 1)));
-      this.#state.append('done', `${line}\n`);
-      if (status === undefined) continue;
-      // As in git, a rebase that has stopped for the user holds the autostash in its own state alone.
-      unlistAutostash(repo, stash);
-      return status;
+    repo.own.remove('REBASE_HEAD', 'MERGE_MSG', 'MERGE_HEAD', 'CHERRY_PICK_HEAD');
+    this.#state.remove('amend', 'stopped-sha');
+    for (let steps = yield* this.#steps(); steps.length > 0; ) {
+      const [step, ...rest] = steps;
+      const markDone = (): void => {
+        this.#state.write(TODO, formatSteps(repo, rest));
+        this.#state.append('done', formatSteps(repo, [step]));
+      };
+      // A command may look at the list and change it. Any other step counts as done only afterwards, in case git is cut off.
+      if (step.verb === 'exec') markDone();
+      const status = yield* this.#attempt(step, rest[0]);
+      if (step.verb !== 'exec' && status !== RESCHEDULED) markDone();
+      if (status !== undefined) {
+        // As in git, a rebase that has stopped for the user holds the autostash in its own state alone.
+        unlistAutostash(repo, stash);
+        return Math.abs(status);
+      }
+      steps = step.verb === 'exec' ? yield* this.#steps() : rest;
     }
-    const ref = this.#fact('head-name');
-    if (ref.startsWith('refs/')) {
-      repo.refs.update(ref, repo.head ?? '', `${actionOf(repo)} (finish): ${ref} onto ${this.#fact('onto')}`);
-      repo.refs.point('HEAD', ref, `${actionOf(repo)} (finish): returning to ${ref}`);
-    }
-    const quiet = this.#state.has('quiet');
-    yield* this.#end();
-    if (!quiet) repo.tell(`Successfully rebased and updated ${ref}.`);
+    yield* this.#finish();
     return 0;
   }
 
   /** Commits what the user has settled, and goes on. */
-  *resume(): Task<number> {
+  *resume(skips = false): Task<number> {
     const repo = this.#repo;
-    if (repo.index.conflicts.size > 0 || (yield* unstagedChanges(repo)).length > 0) {
+    if (repo.index.conflicts.size > 0 || (yield* unstagedChanges(repo, undefined, 'all')).length > 0) {
       repo.print(
         `${lines(repo.index.conflicts.keys(), (path) => `${path}: needs merge`)}You must edit all merge conflicts and then\nmark them as resolved using git add\n`,
       );
       return 1;
     }
+    const [next] = this.#state.has('dropped') ? (yield* this.#checkedSteps()).filter(isAction) : yield* this.#steps();
     const [last] = yield* parseSteps(repo, splitLines(this.#fact('done')).at(-1) ?? '');
-    if ((yield* stagedChanges(repo)).length > 0) {
-      if (!repo.own.has('REBASE_HEAD') || (this.#state.has('amend') && this.#fact('amend') !== repo.head))
+    const stopped = this.#fact('stopped-sha');
+    if ((yield* stagedChanges(repo)).length > 0 || repo.own.has('MERGE_HEAD')) {
+      if (this.#state.has('amend') && this.#fact('amend') !== repo.head)
+        throw failure(
+          "\nYou have uncommitted changes in your working tree. Please, commit them\nfirst and then run 'git rebase --continue' again.",
+        );
+      if (!stopped && !repo.own.has('MERGE_HEAD'))
         throw failure("you have staged changes in your working tree\nCommit them, then run 'git rebase --continue'.");
-      const [next] = yield* parseSteps(repo, this.#fact('git-rebase-todo').split('\n', 1)[0]);
       yield* this.#commit(last, next, true);
-    }
+    } else if (folds(last) && !folds(next)) this.#state.remove('message-squash', 'current-fixups');
+    if (stopped && !skips) this.#noteRewritten(stopped, next);
     return yield* this.proceed();
   }
 
@@ -122,15 +154,38 @@ export class Rebase {
     this.#listAutostash();
     yield* resetHard(this.#repo, yield* snapshotOf(objects, origin));
     const place = ref.startsWith('refs/') ? ref : origin;
-    refs.point('HEAD', place, `rebase (abort): returning to ${place}`);
-    yield* this.#end();
+    if (place === ref) refs.update(ref, origin, `${rebaseAction(this.#repo, 'abort')}: returning to ${place}`);
+    refs.point('HEAD', place, `${rebaseAction(this.#repo, 'abort')}: returning to ${place}`);
+    endOperation(this.#repo);
+    yield* this.end();
   }
 
   /** Forgets the rebase, and leaves the files as they are. */
   quit(): void {
     if (this.#listAutostash())
       this.#repo.tell('Autostash exists; creating a new stash entry.\nYour changes are safe in the stash.');
-    this.#repo.own.remove('rebase-merge');
+    this.#repo.own.remove('rebase-merge', 'refs/rewritten');
+  }
+
+  /** Forgets the rebase, and brings back what it has put aside. */
+  *end(): Task {
+    const stash = this.#fact('autostash');
+    this.#repo.own.remove('rebase-merge', 'refs/rewritten', 'REBASE_HEAD', 'MERGE_MSG');
+    if (stash) yield* applyAutostash(this.#repo, stash);
+  }
+
+  *#steps(): Task<Step[]> {
+    return (yield* parseSteps(this.#repo, this.#state.read(TODO) ?? '')).filter(isAction);
+  }
+
+  /** Reads an edited list. Until it passes, the file `dropped` stays. */
+  *#checkedSteps(): Task<Step[]> {
+    const repo = this.#repo;
+    const steps = yield* parseSteps(repo, this.#state.read(TODO) ?? '', this.#state.has('done'));
+    if (!mayDropMissing(repo, yield* parseSteps(repo, this.#fact(`${TODO}.backup`)), steps)) throw new GitError('');
+    this.#state.write(TODO, formatSteps(repo, steps.filter(isAction)));
+    this.#state.remove('dropped');
+    return steps;
   }
 
   /** Gives the autostash, which is empty where there is none. */
@@ -144,55 +199,216 @@ export class Rebase {
     return this.#state.read(name)?.trim() ?? '';
   }
 
-  *#end(): Task {
-    const stash = this.#fact('autostash');
-    this.#repo.own.remove('rebase-merge', 'REBASE_HEAD', 'MERGE_MSG');
-    if (stash) yield* applyAutostash(this.#repo, stash);
-  }
-
-  /** Gives the status with which to stop, where the rebase cannot or should not go on. */
-  *#perform(step: Step, next: Step | undefined): Task<number | undefined> {
+  *#finish(): Task {
     const repo = this.#repo;
-    if (step.verb === 'drop') return undefined;
-    if (step.verb === 'break') {
-      repo.tell(`Stopped at ${oneline(repo, repo.head ?? '')}`);
-      return 0;
+    const { refs } = repo;
+    const [ref, onto] = [this.#fact('head-name'), this.#fact('onto')];
+    if (ref.startsWith('refs/')) {
+      refs.update(ref, repo.head ?? '', `${rebaseAction(repo, 'finish')}: ${ref} onto ${onto}`);
+      refs.point('HEAD', ref, `${rebaseAction(repo, 'finish')}: returning to ${ref}`);
     }
-    if (step.verb === 'exec') {
-      repo.tell(`Executing: ${step.subject}`);
-      if ((yield* repo.runShell(step.subject, [])) === 0) return undefined;
-      repo.tell(`warning: execution failed: ${step.subject}`);
-      return 1;
-    }
-    const commit = repo.objects.commit(step.subject);
-    const name = oneline(repo, commit.oid).replace(' ', '... ');
-    if (!(yield* this.#bringIn(step, next))) return this.#stopAtConflict(commit, name);
-    if (step.verb !== 'edit') return undefined;
-    repo.refs.point('REBASE_HEAD', commit.oid);
-    this.#state.write('amend', `${repo.head}\n`);
-    repo.tell(
-      `Stopped at ${name}\nYou can amend the commit now, with 'git commit --amend'. Then run 'git rebase --continue'.`,
+    const moved = [
+      ...new Map(splitLines(this.#fact('moved-refs')).map((line) => line.split(' ') as [string, string])),
+    ].sort();
+    for (const [name, oid] of moved) refs.update(name, oid, 'rewritten during rebase');
+    if (this.#state.has('verbose'))
+      repo.print(yield* describeChange(repo, this.#fact('orig-head'), repo.head ?? '', '--stat'));
+    yield* announceRewrites(
+      repo,
+      'rebase',
+      splitLines(this.#fact('rewritten-list')).map((line) => line.split(' ')),
     );
-    return 0;
+    const quiet = this.#state.has('quiet');
+    yield* this.end();
+    if (quiet) return;
+    repo.tell(`Successfully rebased and updated ${ref}.`);
+    if (moved.length > 0)
+      repo.tell(`Updated the following refs with --update-refs:\n${indented(moved.map(([name]) => name)).trimEnd()}`);
   }
 
-  /** Tells whether that went without conflicts. */
-  *#bringIn(step: Step, next: Step | undefined): Task<boolean> {
-    const repo = this.#repo;
-    const commit = repo.objects.commit(step.subject);
-    if (/pick|edit/.test(step.verb) && commit.parents[0] === this.#parents()[0] && !this.#state.has('force')) {
-      yield* advance(repo, ...(yield* differingFiles(repo.objects, repo.head, commit.oid)), 'merge');
-      repo.refs.update('HEAD', commit.oid, 'rebase: fast-forward');
-      return true;
+  /** A commit that the next is folded into gets its successor only when the folds end. */
+  #noteRewritten(oid: string, next: Step | undefined): void {
+    this.#state.append('rewritten-pending', `${oid}\n`);
+    if (folds(next)) return;
+    this.#state.append(
+      'rewritten-list',
+      lines(splitLines(this.#fact('rewritten-pending')), (old) => `${old} ${this.#repo.head}`),
+    );
+    this.#state.remove('rewritten-pending');
+  }
+
+  /** A step that cannot even start, because files are in its way, stays in the list. */
+  *#attempt(step: Step, next: Step | undefined): Task<Stop> {
+    try {
+      return yield* this.#perform(step, next);
+    } catch (error) {
+      if (!(error instanceof WorkAtRisk)) throw error;
+      if (step.commit) this.#repo.refs.point('REBASE_HEAD', step.commit);
+      this.#repo.tell(
+        `${error.message}\n${hint(`Could not execute the todo command\n\n    ${formatSteps(this.#repo, [step])}\nIt has been rescheduled.`)}`,
+      );
+      return RESCHEDULED;
     }
-    const { conflicts, report } = yield* replay(repo, commit, { favor: this.#fact('favor') || undefined });
-    if (conflicts.size > 0) {
-      repo.print(report);
+  }
+
+  *#perform(step: Step, next: Step | undefined): Task<Stop> {
+    const repo = this.#repo;
+    const { head = '' } = repo;
+    switch (step.verb) {
+      case 'drop':
+      case 'noop':
+        return undefined;
+      case 'break':
+        repo.tell(`Stopped at ${oneline(repo, head)}`);
+        return 0;
+      case 'label':
+        repo.refs.point(`refs/rewritten/${step.text.split(' ')[0]}`, head);
+        return undefined;
+      case 'update-ref':
+        this.#state.append('moved-refs', `${step.text.trim()} ${head}\n`);
+        return undefined;
+      case 'exec':
+        return yield* this.#execute(step);
+      case 'reset':
+        yield* this.#moveTo(
+          yield* this.#labelled(step.text.startsWith('[new root]') ? '[new root]' : step.text.split(' ')[0]),
+          `${rebaseAction(repo, 'reset')}: '${step.text.split(' #')[0]}'`,
+        );
+        return undefined;
+      case 'merge':
+        return yield* this.#merge(step, next);
+      default:
+        return yield* this.#pick(step, next);
+    }
+  }
+
+  *#execute(step: Step): Task<Stop> {
+    const repo = this.#repo;
+    repo.tell(`Executing: ${step.text}`);
+    const status = yield* repo.runShell(step.text, []);
+    const isDirty = (yield* stagedChanges(repo)).length + (yield* unstagedChanges(repo, undefined, 'all')).length > 0;
+    if (status === 0 && !isDirty) return undefined;
+    const what =
+      status === 0
+        ? `succeeded: ${step.text}\nbut left changes to the index and/or the working tree`
+        : `failed: ${step.text}`;
+    repo.tell(`warning: execution ${what}\nYou can fix the problem, and then run\n\n  git rebase --continue\n`);
+    if (this.#state.has('reschedule-failed-exec')) {
+      this.#state.write(TODO, formatSteps(repo, [step]) + this.#state.read(TODO));
+      repo.tell(hint('It has been rescheduled.'));
+    }
+    return 1;
+  }
+
+  *#labelled(label: string): Task<string> {
+    const repo = this.#repo;
+    if (label === '[new root]' && !this.#fact('squash-onto')) this.#state.write('squash-onto', yield* emptyRoot(repo));
+    const oid =
+      label === '[new root]'
+        ? this.#fact('squash-onto')
+        : (repo.refs.resolve(`refs/rewritten/${label}`) ?? (yield* findCommit(repo, label)));
+    if (!oid) throw new WorkAtRisk(`error: could not resolve '${label}'`);
+    return oid;
+  }
+
+  *#moveTo(oid: string, message: string): Task {
+    const repo = this.#repo;
+    yield* advance(repo, ...(yield* differingFiles(repo.objects, repo.head, oid)), 'merge');
+    repo.refs.update('HEAD', oid, message);
+  }
+
+  #strategy(): { strategy: string | undefined; strategyOption: string[] } {
+    return { strategy: this.#fact('strategy') || undefined, strategyOption: splitLines(this.#fact('strategy_opts')) };
+  }
+
+  *#merge(step: Step, next: Step | undefined): Task<Stop> {
+    const repo = this.#repo;
+    const heads: { oid: string; label: string }[] = [];
+    for (const label of step.text.split('#')[0].trim().split(/\s+/))
+      heads.push({ oid: yield* this.#labelled(label), label });
+    const original = step.commit ? repo.objects.commit(step.commit) : undefined;
+    const parents = [repo.head, ...heads.map(({ oid }) => oid)];
+    if (original && `${original.parents}` === `${parents}` && step.flag === '-C' && !this.#state.has('force'))
+      yield* this.#moveTo(original.oid, 'rebase: fast-forward');
+    else if (this.#parents().length === 0) yield* this.#moveTo(heads[0].oid, 'rebase: fast-forward');
+    else if (heads.length > 1 || !(yield* isAncestor(repo.objects, heads[0].oid, repo.head ?? ''))) {
+      const { strategy, strategyOption } = this.#strategy();
+      const merge = yield* mergeCommits(repo, heads, strategy, strategyOption);
+      yield* merge.apply(yield* snapshotOf(repo.objects, repo.head));
+      repo.own.write(
+        'MERGE_HEAD',
+        lines(heads, ({ oid }) => oid),
+      );
+      repo.own.write('MERGE_MODE', 'no-ff');
+      repo.own.write(
+        'MERGE_MSG',
+        original?.message ??
+          `${step.text.split('# ')[1] ?? `Merge branch '${heads.map(({ label }) => label).join(' ')}'`}\n`,
+      );
+      if (merge.conflicts.size > 0) return this.#stopAtConflict(step, merge);
+      yield* this.#commit(step, next, false);
+    }
+    if (original) this.#noteRewritten(original.oid, next);
+    return undefined;
+  }
+
+  *#pick(step: Step, next: Step | undefined): Task<Stop> {
+    const repo = this.#repo;
+    const commit = repo.objects.commit(step.commit as string);
+    const name = oneline(repo, commit.oid).replace(' ', '...  ');
+    if (!folds(step) && commit.parents[0] === this.#parents()[0] && !this.#state.has('force')) {
+      yield* this.#moveTo(commit.oid, 'rebase: fast-forward');
+      if (step.verb === 'reword') yield* this.#reword(step);
+    } else {
+      const merge = yield* replay(repo, commit, this.#strategy());
+      if (folds(step)) this.#addFold(step, commit);
+      if (merge.conflicts.size > 0) return this.#stopAtConflict(step, merge);
+      const becameEmpty = !folds(step) && !isEmptyCommit(repo, commit) && (yield* stagedChanges(repo)).length === 0;
+      if (becameEmpty && this.#fact('empty') === 'ask') {
+        repo.refs.point('CHERRY_PICK_HEAD', commit.oid);
+        repo.tell(emptyPickAdvice(repo));
+        return this.#stopAt(step, 1, `Could not apply ${name}`);
+      }
+      if (becameEmpty && this.#fact('empty') === 'drop')
+        repo.tell(`dropping ${commit.oid} ${subjectOf(commit.message)} -- patch contents already upstream`);
+      else if (!(yield* this.#tryToCommit(step, next))) return this.#stopAt(step, 1, `Could not apply ${name}`);
+    }
+    if (step.verb !== 'edit') return void this.#noteRewritten(commit.oid, next);
+    this.#state.write('amend', `${repo.head}\n`);
+    return this.#stopAt(
+      step,
+      0,
+      `Stopped at ${name}\nYou can amend the commit now, with\n\n  git commit --amend \n\nOnce you are satisfied with your changes, run\n\n  git rebase --continue`,
+    );
+  }
+
+  /** An editor or a hook may refuse. The change then stays staged. */
+  *#tryToCommit(step: Step, next: Step | undefined): Task<boolean> {
+    try {
+      yield* this.#commit(step, next, false);
+      return true;
+    } catch (error) {
+      if (!(error instanceof GitError)) throw error;
+      this.#repo.tell(error.message);
       return false;
     }
-    const wasEmpty = commit.tree === (commit.parents[0] ? repo.objects.commit(commit.parents[0]).tree : EMPTY_TREE);
-    if (wasEmpty || folds(step) || (yield* stagedChanges(repo)).length > 0) yield* this.#commit(step, next, false);
-    return true;
+  }
+
+  *#reword(step: Step): Task {
+    this.#state.write('amend', `${this.#repo.head}\n`);
+    yield* this.#commit(step, undefined, false);
+  }
+
+  #addFold(step: Step, { message }: Commit): void {
+    const repo = this.#repo;
+    const { message: first } = repo.objects.commit(repo.head ?? '');
+    const hasSquash = this.#fact('current-fixups').includes('squash');
+    this.#state.write(
+      'message-squash',
+      foldedMessage(first, this.#state.read('message-squash'), step, message, hasSquash, repo.commentChar),
+    );
+    this.#state.append('current-fixups', `${step.verb} ${step.flag ?? ''}\n`);
+    this.#state.write('amend', `${repo.head}\n`);
   }
 
   /** The parents of the next commit: none on the empty commit that stands for the start of history. */
@@ -201,49 +417,101 @@ export class Rebase {
     return head && head !== this.#fact('squash-onto') ? [head] : [];
   }
 
-  #stopAtConflict(commit: Commit, name: string): number {
+  #stopAt({ commit }: Step, status: number, message: string): number {
+    if (commit) this.#repo.refs.point('REBASE_HEAD', commit);
+    if (commit) this.#state.write('stopped-sha', `${commit}\n`);
+    this.#repo.tell(message);
+    return status;
+  }
+
+  #stopAtConflict(step: Step, { report, conflicts }: TreeMerge): number {
     const repo = this.#repo;
-    const advice =
-      'Resolve all conflicts manually, mark them as resolved with\n"git add/rm <conflicted_files>", then run "git rebase --continue".\nYou can instead skip this commit: run "git rebase --skip".\nTo abort and get back to the state before "git rebase", run "git rebase --abort".';
-    repo.refs.point('REBASE_HEAD', commit.oid);
-    repo.own.write('MERGE_MSG', commit.message);
-    repo.tell(`error: could not apply ${name}\n${hint(advice)}\nCould not apply ${name}`);
-    return 1;
+    const name = step.commit ? oneline(repo, step.commit).replace(' ', '... ') : step.text;
+    repo.print(report);
+    if (step.commit)
+      repo.own.write(
+        'MERGE_MSG',
+        repo.objects.commit(step.commit).message + conflictNote(repo, conflicts.keys(), undefined),
+      );
+    return this.#stopAt(step, 1, `error: could not apply ${name}\n${hint(CONFLICT_ADVICE)}\nCould not apply ${name}`);
   }
 
   /** A series of folds goes to the editor once, at its end, and only where it holds a squash. */
+  *#messageFor(
+    step: Step,
+    next: Step | undefined,
+    resumes: boolean,
+    model: Commit | undefined,
+  ): Task<{ message: string; edits: boolean }> {
+    const repo = this.#repo;
+    const { commentChar } = repo;
+    const folded = folds(step) && this.#state.read('message-squash');
+    const kinds = this.#fact('current-fixups');
+    const endsSquash = !!folded && !folds(next) && /squash|-c/.test(kinds);
+    const edits = endsSquash || step.verb === 'reword' || (folded ? false : resumes || step.flag === '-c');
+    let text = folded && /squash|-[cC]/.test(kinds) ? folded : (model?.message ?? repo.own.read('MERGE_MSG') ?? '');
+    if (this.#state.has('signoff') && !folded) text = signOff(repo, text);
+    const reviewed = yield* reviewMessage(repo, 'COMMIT_EDITMSG', text, {
+      source: [resumes ? 'merge' : 'message'],
+      edits,
+      verifies: edits && !resumes,
+    });
+    // Without an editor, only the comments that were added here go, so that a message keeps its own `#` lines.
+    const added = new RegExp(
+      `^[${commentChar}] This is (?:a combination|the 1st commit|the commit message).*\\n`,
+      'gm',
+    );
+    const hasComments = text === folded && (/fixup/.test(kinds) || /^. (squash|fixup)! /m.test(text));
+    const message =
+      (edits && editorOf(repo)) || hasComments
+        ? tidy(reviewed, commentChar)
+        : text === folded
+          ? tidy(reviewed.replace(added, ''))
+          : reviewed;
+    if (!message && edits && model?.message !== '') throw new GitError('Aborting commit due to empty commit message.');
+    return { message, edits };
+  }
+
   *#commit(step: Step, next: Step | undefined, resumes: boolean): Task {
     const repo = this.#repo;
-    const { verb } = step;
-    const commit = repo.objects.commit(step.subject);
-    const folded = folds(step) || this.#state.has('amend') ? repo.objects.commit(repo.head ?? '') : undefined;
-    let { message } = folded ?? commit;
-    if (verb === 'squash') {
-      message += `\n${commit.message.replace(/^squash! .*/, '')}`;
-      this.#state.write('message-squash', message);
-    }
-    const endsSquash = folds(step) && !folds(next) && this.#state.has('message-squash');
-    const edits = resumes || endsSquash || verb === 'reword';
-    if (this.#state.has('signoff') && !folded) message = signOff(repo, message);
-    if (edits) message = tidy(yield* edit(repo, 'COMMIT_EDITMSG', message), !!editorOf(repo));
-    if (!message && edits) throw new GitError('Aborting commit due to empty commit message.');
-    if (endsSquash) this.#state.remove('message-squash');
-    const action = `${actionOf(repo)} (${resumes ? 'continue' : verb})`;
+    const amended = this.#state.has('amend') ? repo.objects.commit(repo.head ?? '') : undefined;
+    const model = amended ?? (step.commit ? repo.objects.commit(step.commit) : undefined);
+    const { message, edits } = yield* this.#messageFor(step, next, resumes, model);
+    const now = signature(repo, 'committer');
+    const author = model && {
+      ...model.author,
+      ...(this.#state.has('ignore_date') && momentNow(repo.proc.env.get('TZ'))),
+    };
+    const committer =
+      author && this.#state.has('cdate_is_adate') ? { ...now, time: author.time, zone: author.zone } : now;
+    const parents = amended?.parents ?? [...this.#parents(), ...splitLines(repo.own.read('MERGE_HEAD') ?? '')];
     const oid = yield* commitIndex(
       repo,
       message,
-      (folded ?? commit).author,
-      action,
-      folded?.parents ?? this.#parents(),
+      author,
+      rebaseAction(repo, resumes ? 'continue' : step.verb),
+      parents,
+      committer,
     );
-    if (edits) yield* announceCommit(repo, oid, !!folded || !resumes);
+    repo.own.remove('MERGE_HEAD', 'MERGE_MODE', 'MERGE_MSG');
+    this.#state.remove('amend', ...(folds(next) ? [] : ['message-squash', 'current-fixups']));
+    yield* repo.runHook('post-commit');
+    if (edits || resumes) yield* announceCommit(repo, oid, !!amended || !resumes);
   }
+}
+
+/** The status, turned negative, of a step that is to be tried again. */
+const RESCHEDULED = -1;
+
+/** The commit that stands for the start of history. */
+export function* emptyRoot(repo: Repository): Task<string> {
+  return yield* writeCommit(repo, { tree: yield* repo.objects.write('tree', []), parents: [], message: '' });
 }
 
 export function* checkClean(repo: Repository, doing = 'rebase', status = 1): Task {
   repo.print(lines(repo.index.conflicts.keys(), (path) => `${path}: needs merge`));
   const fault =
-    repo.index.conflicts.size + (yield* unstagedChanges(repo)).length > 0
+    repo.index.conflicts.size + (yield* unstagedChanges(repo, undefined, 'all')).length > 0
       ? 'You have unstaged changes'
       : (yield* stagedChanges(repo)).length > 0 && 'Your index contains uncommitted changes';
   if (fault) throw failure(`cannot ${doing}: ${fault}.\nerror: Please commit or stash them.`, status);

@@ -8,17 +8,23 @@ import type { Commit } from '../store/objects.ts';
 import type { Signature } from '../store/signatures.ts';
 import { snapshotOf, writeTree } from '../store/trees.ts';
 import { resetMerge } from '../work/update.ts';
+import { strategyOf } from './contents.ts';
 import { TreeMerge } from './trees.ts';
 
 interface Replay {
   readonly reverts?: boolean;
-  readonly favor?: string;
+  readonly strategy?: string;
+  readonly strategyOption: readonly string[];
   /** Which parent of a merge to compare with, from 1. */
   readonly mainline?: number;
 }
 
 /** Brings the change into the index and the work tree. Conflicts stay in the index. */
-export function* replay(repo: Repository, commit: Commit, { reverts, favor, mainline }: Replay): Task<TreeMerge> {
+export function* replay(
+  repo: Repository,
+  commit: Commit,
+  { reverts, strategy, strategyOption, mainline }: Replay,
+): Task<TreeMerge> {
   const { objects } = repo;
   if (commit.parents.length > 1 && !mainline)
     throw failure(`commit ${commit.oid} is a merge but no -m option was given.`, 128);
@@ -33,9 +39,16 @@ export function* replay(repo: Repository, commit: Commit, { reverts, favor, main
     { oid: commit.oid, label },
   ];
   const [base, theirs] = reverts ? ends.reverse() : ends;
-  const merge = new TreeMerge(repo, { labels: [base.label, 'HEAD', theirs.label], favor });
+  const merge = new TreeMerge(repo, {
+    labels: [base.label, 'HEAD', theirs.label],
+    ...strategyOf(repo, strategyOption),
+  });
   const ours = repo.index.staged();
-  yield* merge.run(yield* snapshotOf(objects, base.oid), ours, yield* snapshotOf(objects, theirs.oid));
+  yield* merge.run(
+    yield* snapshotOf(objects, base.oid),
+    ours,
+    yield* snapshotOf(objects, strategy === 'ours' ? base.oid : theirs.oid),
+  );
   yield* merge.apply(ours);
   return merge;
 }
@@ -47,12 +60,14 @@ export function* commitIndex(
   author: Signature | undefined,
   action: string,
   parents: readonly string[] = repo.head ? [repo.head] : [],
+  committer?: Signature,
 ): Task<string> {
   const oid = yield* writeCommit(repo, {
     tree: yield* writeTree(repo.objects, repo.index.staged()),
     parents,
     message,
     author,
+    committer,
   });
   repo.refs.update('HEAD', oid, `${action}: ${message.split('\n', 1)[0]}`);
   return oid;

@@ -1,28 +1,39 @@
 // `cherry-pick` and `revert`, which differ only in direction.
 
-import { OptionParser, type OptionValues, type Task, UsageError } from '../../../kernel/index.ts';
+import { longNames } from '../../../kernel/command/options.ts';
+import type { OptionValues, Task } from '../../../kernel/index.ts';
+import { OptionParser, UsageError } from '../../../kernel/index.ts';
 import { splitLines } from '../../../text/lines.ts';
-import { failure, GitError, hint } from '../errors.ts';
-import { addTrailer, tidy } from '../history/message.ts';
-import { oneline } from '../history/pretty.ts';
+import { failure, fatal, GitError, hint } from '../errors.ts';
+import { CLEANUP_OPTION, cleanUp } from '../history/message.ts';
+import { oneline, Pretty } from '../history/pretty.ts';
 import {
   announceCommit,
   conflictNote,
   EDIT_OPTIONS,
-  edit,
-  endOperation,
+  GPG_OPTIONS,
+  reflogAction,
   refuseUnmerged,
+  reviewMessage,
   signOff,
 } from '../history/record.ts';
-import { expandPrevious, requireObject, splitOperands } from '../history/revisions.ts';
-import { walk, walkSettings } from '../history/walk.ts';
+import { expandPrevious, requireObject } from '../history/revisions.ts';
+import { select } from '../history/selection.ts';
+import { addTrailer } from '../history/trailers.ts';
+import { WALK_OPTIONS, walk, walkSettings } from '../history/walk.ts';
+import { checkExclusive, refuseSigning, withOpposites } from '../options.ts';
 import type { Repository } from '../repository.ts';
+import { ConfigFile } from '../store/config-file.ts';
 import type { Commit } from '../store/objects.ts';
+import { EMPTY_TREE } from '../store/objects.ts';
+import { differingFiles } from '../store/trees.ts';
+import type { Details } from '../subcommand.ts';
 import { integer } from '../subcommand.ts';
 import { lines } from '../wording.ts';
-import { formatLongStatus, stagedChanges } from '../work/status.ts';
-import { WorkAtRisk } from '../work/update.ts';
-import { STRATEGY_OPTION } from './branches.ts';
+import { formatLongStatus } from '../work/long-status.ts';
+import { stagedChanges } from '../work/status.ts';
+import { advance, WorkAtRisk } from '../work/update.ts';
+import { STRATEGY_OPTIONS } from './contents.ts';
 import { abandon, commitIndex, replay } from './replay.ts';
 
 export const RESUME_OPTIONS = {
@@ -32,154 +43,258 @@ export const RESUME_OPTIONS = {
   quit: { help: 'stop, and keep what is done' },
 } as const;
 
-export const SEQUENCE_OPTIONS = {
+/** Those that hold for a whole sequence. They are kept under their long names in `sequencer/opts`. */
+const LASTING_OPTIONS = {
   noCommit: { short: 'n', help: 'only stage the change' },
   mainline: { short: 'm', value: 'N', parse: integer, help: 'compare a merge with its parent N' },
-  recordOrigin: { short: 'x', long: false, help: 'name the original commit in the message' },
+  recordOrigin: { short: 'x', help: 'name the original commit in the message' },
   signoff: { short: 's', help: 'add a Signed-off-by trailer' },
-  strategyOption: STRATEGY_OPTION,
-  allowEmpty: { long: ['allow-empty', 'keep-redundant-commits'], help: 'keep a commit that changes nothing' },
+  ...STRATEGY_OPTIONS,
+  strategy: { ...STRATEGY_OPTIONS.strategy, short: undefined },
+  allowFf: { long: ['allow-ff', 'ff'], help: 'fast-forward where possible' },
+  allowEmpty: { help: 'keep a commit that was empty' },
+  allowEmptyMessage: { help: 'accept an empty message, which is always so' },
+  keepRedundantCommits: { help: 'keep a commit that has become empty' },
+  reference: { help: 'name the reverted commit as --format=reference does' },
+  cleanup: { ...CLEANUP_OPTION, long: ['default-msg-cleanup', 'cleanup'] },
   ...EDIT_OPTIONS,
-  ...RESUME_OPTIONS,
 } as const;
 
-type Settings = OptionValues<typeof SEQUENCE_OPTIONS>;
+export const SEQUENCE_OPTIONS = {
+  ...LASTING_OPTIONS,
+  ...GPG_OPTIONS,
+  ...RESUME_OPTIONS,
+  stdin: WALK_OPTIONS.stdin,
+} as const;
+
+type Settings = OptionValues<typeof LASTING_OPTIONS>;
 type Name = 'cherry-pick' | 'revert';
 
 const HEADS = { 'cherry-pick': 'CHERRY_PICK_HEAD', revert: 'REVERT_HEAD' };
+const verbOf = (name: Name): string => (name === 'revert' ? name : 'pick');
+const failed = (name: Name, reason: string): GitError => failure(`${reason}\nfatal: ${name} failed`, 128);
+
+export const emptyPickAdvice = ({ own }: Repository): string =>
+  `The previous cherry-pick is now empty, possibly due to conflict resolution.\nIf you wish to commit it anyway, use:\n\n    git commit --allow-empty\n\nOtherwise, please use 'git ${own.has('rebase-merge') ? 'rebase' : 'cherry-pick'} --skip'`;
 
 function messageFor(
   repo: Repository,
   name: Name,
-  { oid, message, parents }: Commit,
-  { mainline, recordOrigin, signoff }: Settings,
+  commit: Commit,
+  { mainline, recordOrigin, signoff, reference }: Settings,
 ): string {
-  const reversal = parents.length > 1 && mainline ? `, reversing\nchanges made to ${parents[mainline - 1]}` : '';
+  const { oid, message, parents } = commit;
+  const cite = (one: string): string =>
+    reference ? new Pretty(repo, { format: 'reference' }).format({ commit: repo.objects.commit(one), parents }) : one;
+  const reversal = parents.length > 1 && mainline ? `, reversing\nchanges made to ${cite(parents[mainline - 1])}` : '';
+  const title = reference
+    ? '# *** SAY WHY WE ARE REVERTING ON THE TITLE LINE ***'
+    : `Revert "${message.split('\n', 1)[0]}"`;
   const picked = recordOrigin ? addTrailer(message, `(cherry picked from commit ${oid})`) : message;
-  const text =
-    name === 'revert' ? `Revert "${message.split('\n', 1)[0]}"\n\nThis reverts commit ${oid}${reversal}.\n` : picked;
+  const text = name === 'revert' ? `${title}\n\nThis reverts commit ${cite(oid)}${reversal}.\n` : picked;
   return signoff ? signOff(repo, text) : text;
 }
 
+function tellOfConflict(repo: Repository, name: Name, oid: string, noCommit: boolean): void {
+  repo.tell(`error: could not ${name === 'revert' ? name : 'apply'} ${oneline(repo, oid).replace(' ', '... ')}`);
+  const staging = "after resolving the conflicts, mark the corrected paths\nwith 'git add <paths>' or 'git rm <paths>'";
+  const going = `After resolving the conflicts, mark them with\n"git add/rm <pathspec>", then run\n"git ${name} --continue".\nYou can instead skip this commit with "git ${name} --skip".\nTo abort and get back to the state before "git ${name}",\nrun "git ${name} --abort".`;
+  repo.tell(hint(noCommit ? staging : going));
+}
+
+/** Tells whether it could be completed. */
 function* step(repo: Repository, name: Name, commit: Commit, settings: Settings): Task<boolean> {
-  const { noCommit, mainline, strategyOption: favor } = settings;
+  const { noCommit, cleanup, edit: edits } = settings;
   refuseUnmerged(repo, name === 'revert' ? 'Reverting' : 'Cherry-picking', `${name} failed`);
   if (!noCommit && (yield* stagedChanges(repo)).length > 0)
-    throw failure(
-      `your local changes would be overwritten by ${name}.\n${hint('commit your changes or stash them to proceed.')}\nfatal: ${name} failed`,
-      128,
+    throw failed(
+      name,
+      `your local changes would be overwritten by ${name}.\n${hint('commit your changes or stash them to proceed.')}`,
     );
-  const { report, conflicts } = yield* replay(repo, commit, { reverts: name === 'revert', favor, mainline });
+  if (
+    settings.allowFf &&
+    commit.parents[(settings.mainline ?? 1) - 1] === repo.head &&
+    (commit.parents.length < 2 || settings.mainline)
+  ) {
+    yield* advance(repo, ...(yield* differingFiles(repo.objects, repo.head, commit.oid)), 'merge');
+    repo.refs.update('HEAD', commit.oid, `${name}: fast-forward`);
+    return true;
+  }
+  const { report, conflicts } = yield* replay(repo, commit, { ...settings, reverts: name === 'revert' });
   const message = messageFor(repo, name, commit, settings);
   repo.print(report);
-  repo.own.write('MERGE_MSG', message + (conflicts.size > 0 ? conflictNote(conflicts.keys()) : ''));
+  repo.own.write('MERGE_MSG', message + (conflicts.size > 0 ? conflictNote(repo, conflicts.keys(), cleanup) : ''));
   if (name === 'revert' ? noCommit || conflicts.size > 0 : !noCommit) repo.refs.point(HEADS[name], commit.oid);
-  if (conflicts.size > 0) {
-    repo.tell(
-      `error: could not ${name === 'revert' ? name : 'apply'} ${oneline(repo, commit.oid).replace(' ', '... ')}`,
-    );
-    repo.tell(
-      hint(
-        `After resolving the conflicts, mark them with\n"git add/rm <pathspec>", then run\n"git ${name} --continue".\nYou can instead skip this commit with "git ${name} --skip".\nTo abort and get back to the state before "git ${name}",\nrun "git ${name} --abort".`,
-      ),
-    );
-    return false;
-  }
-  if (noCommit) return true;
-  if (!settings.allowEmpty && (yield* stagedChanges(repo)).length === 0) {
-    if (name !== 'revert')
-      repo.tell(
-        "The previous cherry-pick is now empty. Keep it with 'git commit --allow-empty', or use 'git cherry-pick --skip'.",
-      );
+  if (conflicts.size > 0) tellOfConflict(repo, name, commit.oid, noCommit);
+  if (conflicts.size > 0 || noCommit) return conflicts.size === 0;
+  const mayBeEmpty = settings.keepRedundantCommits || (settings.allowEmpty && isEmptyCommit(repo, commit));
+  if (!mayBeEmpty && (yield* stagedChanges(repo)).length === 0) {
+    if (name !== 'revert') repo.tell(emptyPickAdvice(repo));
     repo.print(yield* formatLongStatus(repo));
     return false;
   }
-  const text = settings.edit ? tidy(yield* edit(repo, 'MERGE_MSG', message), true) : message;
-  const oid = yield* commitIndex(repo, text, name === 'revert' ? undefined : commit.author, name);
-  endOperation(repo);
+  const reviewed = yield* reviewMessage(repo, 'COMMIT_EDITMSG', message, {
+    source: [edits ? 'merge' : 'message'],
+    edits,
+    verifies: edits,
+  });
+  const text = edits || cleanup ? cleanUp(reviewed, cleanup, edits, repo.commentChar) : reviewed;
+  const oid = yield* commitIndex(repo, text, name === 'revert' ? undefined : commit.author, reflogAction(repo, name));
+  repo.own.remove('MERGE_MSG', HEADS[name]);
+  yield* repo.runHook('post-commit');
   yield* announceCommit(repo, oid, true);
   return true;
 }
 
+export const isEmptyCommit = ({ objects }: Repository, { tree, parents }: Commit): boolean =>
+  tree === (parents[0] ? objects.commit(parents[0]).tree : EMPTY_TREE);
+
+/** With `isSequence`, what is left to do is kept in `sequencer/todo`. */
 function* runSteps(
   repo: Repository,
   name: Name,
   oids: readonly string[],
   settings: Settings,
-  origin: string,
+  isSequence: boolean,
 ): Task<number> {
+  const todo = oids.map((oid) => `${verbOf(name)} ${oneline(repo, oid)}`);
   for (const [i, oid] of oids.entries()) {
+    if (isSequence) {
+      repo.own.write('sequencer/todo', lines(todo.slice(i)));
+      repo.own.write('sequencer/abort-safety', `${repo.head ?? ''}\n`);
+    }
     try {
-      if (yield* step(repo, name, repo.objects.commit(oid), settings)) continue;
+      if (!(yield* step(repo, name, repo.objects.commit(oid), settings))) return 1;
     } catch (error) {
       throw error instanceof WorkAtRisk ? new GitError(`${error.message}\nfatal: ${name} failed`, 128) : error;
     }
-    if (oids.length === 1 && !repo.own.has('sequencer')) return 1;
-    const { mainline, strategyOption, recordOrigin, signoff, noCommit } = settings;
-    repo.own.write('sequencer/head', `${origin}\n`);
-    repo.own.write(
-      'sequencer/todo',
-      lines(oids.slice(i), (left) => `${name === 'revert' ? name : 'pick'} ${oneline(repo, left)}`),
-    );
-    repo.own.write(
-      'sequencer/arguments',
-      lines(
-        [
-          mainline && `-m${mainline}`,
-          strategyOption && `-X${strategyOption}`,
-          recordOrigin && '-x',
-          signoff && '-s',
-          noCommit && '-n',
-        ].filter(Boolean),
-      ),
-    );
-    return 1;
   }
-  repo.own.remove('sequencer');
+  if (isSequence) repo.own.remove('sequencer');
   return 0;
 }
 
-function* resume(repo: Repository, name: Name, settings: Settings): Task<number> {
-  const { own } = repo;
-  const stopped = Object.values(HEADS).some((head) => own.has(head));
-  const origin = own.read('sequencer/head')?.trim() ?? repo.head ?? '';
-  if (!stopped && !own.has('sequencer') && !settings.quit)
-    throw failure(`no cherry-pick or revert in progress\nfatal: ${name} failed`, 128);
-  if (settings.abort || settings.skip) yield* abandon(repo, settings.abort ? origin : (repo.head ?? ''));
-  if (settings.abort || settings.quit) {
-    own.remove('sequencer', HEADS[name]);
-    return 0;
-  }
-  const status = settings.continue && stopped ? yield* repo.runGit(['commit', '--no-edit', '--cleanup=strip']) : 0;
-  if (status !== 0) return status;
-  const oids: string[] = [];
-  for (const line of splitLines(own.read('sequencer/todo') ?? '').slice(1))
-    oids.push(yield* requireObject(repo, line.split(' ')[1]));
-  return yield* runSteps(
-    repo,
-    name,
-    oids,
-    new OptionParser(SEQUENCE_OPTIONS).parse(splitLines(own.read('sequencer/arguments') ?? '')).values,
-    origin,
-  );
+const optionsFile = ({ fs, own }: Repository): ConfigFile => new ConfigFile(fs, own.pathOf('sequencer/opts'));
+
+function keepSettings(repo: Repository, settings: Settings): void {
+  for (const [key, spec] of Object.entries(LASTING_OPTIONS))
+    for (const value of [settings[key as keyof Settings]].flat().filter(Boolean))
+      optionsFile(repo).add(`options.${longNames(key, spec)[0]}`, `${value}`);
 }
 
-export function* runSequence(repo: Repository, name: Name, settings: Settings, operands: string[]): Task<number> {
-  if (settings.continue || settings.skip || settings.abort || settings.quit) return yield* resume(repo, name, settings);
-  if (operands.length === 0) throw new UsageError('no commit given');
-  const tips = (yield* splitOperands(
+function keptSettings(repo: Repository): Settings {
+  const args = optionsFile(repo)
+    .settings('')
+    .map(
+      ({ key, value }) =>
+        `--${value === 'false' ? 'no-' : ''}${key.split('.')[1]}${/^(true|false)$/.test(value ?? '') ? '' : `=${value}`}`,
+    );
+  return new OptionParser(withOpposites(LASTING_OPTIONS)).parse(args).values;
+}
+
+/** Whether the user has moved HEAD since the sequence stopped. */
+const hasHeadMoved = (repo: Repository): boolean =>
+  (repo.own.read('sequencer/abort-safety')?.trim() ?? repo.head) !== (repo.head ?? '');
+
+function* abort(repo: Repository): Task {
+  if (hasHeadMoved(repo)) repo.tell('warning: You seem to have moved HEAD. Not rewinding, check your HEAD!');
+  else yield* abandon(repo, repo.own.read('sequencer/head')?.trim() || (repo.head ?? ''));
+  repo.own.remove('sequencer');
+}
+
+function* resume(repo: Repository, name: Name, options: OptionValues<typeof RESUME_OPTIONS>): Task<number> {
+  const { own } = repo;
+  const stopped = Object.values(HEADS).some((head) => own.has(head));
+  if (!stopped && !own.has('sequencer') && !options.quit)
+    throw failed(name, `no ${options.skip ? name : 'cherry-pick or revert'} in progress`);
+  if (options.quit) own.remove('sequencer', ...Object.values(HEADS), 'MERGE_MSG');
+  if (options.abort) yield* abort(repo);
+  if (options.quit || options.abort) return 0;
+  const oids: string[] = [];
+  for (const line of splitLines(own.read('sequencer/todo') ?? '')) {
+    const [verb, word = ''] = line.trim().split(/\s+/);
+    if (verb !== verbOf(name) && verb !== verbOf(name)[0])
+      throw failed(
+        name,
+        /^(pick|revert)$/.test(verb)
+          ? options.skip
+            ? `no ${name} in progress`
+            : `cannot ${name} during a ${name === 'revert' ? 'cherry-pick' : 'revert'}.`
+          : `invalid line: ${line}`,
+      );
+    oids.push(yield* requireObject(repo, word, 'commit', failed(name, `invalid line: ${line}`)));
+  }
+  const settings = keptSettings(repo);
+  if (options.skip && !own.has(HEADS[name]) && (stopped || hasHeadMoved(repo)))
+    throw failed(
+      name,
+      stopped
+        ? `no ${name} in progress`
+        : `there is nothing to skip\n${hint(`have you committed already?\ntry "git ${name} --continue"`)}`,
+    );
+  if (options.skip) yield* abandon(repo, repo.head ?? '');
+  else if (stopped) {
+    const status = yield* repo.runGit([
+      'commit',
+      '--no-gpg-sign',
+      ...(settings.edit ? [] : ['--no-edit', '--cleanup=strip']),
+    ]);
+    if (status !== 0) return status;
+  } else if ((yield* stagedChanges(repo)).length + repo.index.conflicts.size > 0)
+    throw failed(name, `your local changes would be overwritten by ${name}.`);
+  return yield* runSteps(repo, name, oids.slice(1), settings, oids.length > 0);
+}
+
+export function* runSequence(
+  repo: Repository,
+  name: Name,
+  options: OptionValues<typeof SEQUENCE_OPTIONS>,
+  operands: string[],
+  details: Details<typeof SEQUENCE_OPTIONS>,
+): Task<number> {
+  if (options.continue || options.skip || options.abort || options.quit) {
+    if (operands.length > 0) throw new UsageError('too many arguments');
+    if (details.given.filter(({ key }) => !/edit/i.test(key)).length > 1)
+      throw fatal(`${name}: --continue and its kin cannot be used with other options`);
+    return yield* resume(repo, name, options);
+  }
+  if (operands.length === 0 && !options.stdin) throw new UsageError('no commit given');
+  if (options.mainline !== undefined && options.mainline < 1)
+    throw new UsageError("option `mainline' expects a number greater than zero");
+  checkExclusive({
+    '--ff': options.allowFf,
+    '--no-commit, --signoff, -x or --edit': options.noCommit || options.signoff || options.recordOrigin || options.edit,
+  });
+  if (!options.noCommit) refuseSigning(repo, 'commit.gpgSign', details.isOff('gpgSign'));
+  const { tips } = yield* select(
     repo,
     operands.map((text) => expandPrevious(repo, text)),
-    operands.length,
-  )).groups.flat();
+    { ...details, dashes: operands.length },
+  );
+  const isRange = tips.some(({ excluded }) => excluded);
   const oids: string[] = [];
-  if (!tips.some(({ excluded }) => excluded))
-    for (const { oid } of tips) oids.push(yield* requireObject(repo, oid, 'commit'));
-  else
-    for (const { commit } of yield* walk(repo, { tips }, walkSettings(...(name === 'revert' ? [] : ['--reverse']))))
-      oids.push(commit.oid);
-  if (oids.length === 0) throw failure(`empty commit set passed\nfatal: ${name} failed`, 128);
-  if (oids.length > 1 && repo.own.has('sequencer'))
-    throw failure(`${name} is already in progress\nfatal: ${name} failed`, 128);
-  return yield* runSteps(repo, name, oids, settings, repo.head ?? '');
+  for (const { oid, name: typed } of isRange ? [] : tips)
+    oids.push(
+      yield* requireObject(
+        repo,
+        oid,
+        'commit',
+        failed(name, `${typed}: can't cherry-pick a ${repo.objects.typeOf(oid)}`),
+      ),
+    );
+  for (const { commit } of isRange
+    ? yield* walk(repo, { tips }, walkSettings(...(name === 'revert' ? [] : ['--reverse'])))
+    : [])
+    oids.push(commit.oid);
+  if (oids.length === 0) throw failed(name, 'empty commit set passed');
+  if (!isRange && oids.length === 1) return yield* runSteps(repo, name, oids, options, false);
+  const running = repo.own.read('sequencer/todo')?.startsWith('revert') ? 'revert' : 'cherry-pick';
+  const skips = Object.values(HEADS).some((head) => repo.own.has(head)) ? '--skip | ' : '';
+  if (repo.own.has('sequencer'))
+    throw failed(
+      name,
+      `${running} is already in progress\n${hint(`try "git ${running} (--continue | ${skips}--abort | --quit)"`)}`,
+    );
+  repo.own.write('sequencer/head', `${repo.head ?? ''}\n`);
+  keepSettings(repo, options);
+  return yield* runSteps(repo, name, [...new Set(oids)], options, true);
 }

@@ -1,5 +1,6 @@
 // A stash is a commit of the work tree. Its parents are HEAD, a commit of the index and perhaps one of untracked files.
 
+import { ancestorsOf } from '../../../fs/paths.ts';
 import type { Task } from '../../../kernel/index.ts';
 import { failure, GitError } from '../errors.ts';
 import { oneline } from '../history/pretty.ts';
@@ -11,10 +12,9 @@ import { keep, nodeAt, workingSnapshot } from '../work/files.ts';
 import { Pathspec } from '../work/pathspec.ts';
 import { stagedChanges, unstagedChanges } from '../work/status.ts';
 import { checkNoConflicts, overwrite, resetHard, resetIndex, WorkAtRisk } from '../work/update.ts';
+import { listAutostash, unlistAutostash } from './stash-list.ts';
 import type { MergeStyle } from './text.ts';
 import { TreeMerge } from './trees.ts';
-
-export const STASH = 'refs/stash';
 
 interface Stashing {
   readonly spec: Pathspec;
@@ -36,13 +36,16 @@ export function* createStash(
     throw new GitError('Cannot save the current worktree state: a file from add -N is in the way');
   const changed = [
     ...(yield* stagedChanges(repo, head, spec.matches)),
-    ...(onlyStaged ? [] : yield* unstagedChanges(repo, spec.matches)),
+    ...(onlyStaged ? [] : yield* unstagedChanges(repo, spec.matches, 'all')),
   ].map(({ path }) => path);
   if (changed.length === 0 && !untracked?.length) return undefined;
   function* commitOf(start: Snapshot, paths: readonly string[], parents: string[], text: string): Task<string> {
     const files = new Map(start);
     for (const path of paths) files.delete(path);
-    for (const [path, entry] of yield* workingSnapshot(repo, paths)) files.set(path, yield* keep(repo, entry));
+    for (const [path, entry] of yield* workingSnapshot(repo, paths)) {
+      for (const above of ancestorsOf(path)) files.delete(above);
+      files.set(path, yield* keep(repo, entry));
+    }
     return yield* writeCommit(repo, { tree: yield* writeTree(objects, files), parents, message: text });
   }
   const branch = repo.branch ?? '(no branch)';
@@ -77,8 +80,8 @@ export function* applyStash(repo: Repository, oid: string, withIndex: boolean, q
   try {
     yield* merge.apply(ours);
     clean = merge.conflicts.size === 0;
-    if (objects.commit(base).tree === objects.commit(oid).tree) repo.print('Already up to date.\n');
-    else if (!quiet) repo.print(merge.report);
+    if (!quiet)
+      repo.print(objects.commit(base).tree === objects.commit(oid).tree ? 'Already up to date.\n' : merge.report);
   } catch (error) {
     if (!(error instanceof WorkAtRisk)) throw error;
     repo.tell(error.message);
@@ -98,29 +101,6 @@ export function* applyStash(repo: Repository, oid: string, withIndex: boolean, q
   return clean && blocked.length === 0;
 }
 
-/** Takes the entry at a position, from 0, off the list of stashes. */
-export function dropStash({ refs }: Repository, position: number): void {
-  const log = refs.log(STASH).toSpliced(position, 1);
-  if (log.length === 0) refs.delete(STASH);
-  else {
-    refs.point(STASH, log[0].to);
-    refs.setLog(STASH, log);
-  }
-}
-
-const positionOf = (repo: Repository, oid: string): number =>
-  repo.refs.log(STASH).findIndex(({ to, message }) => to === oid && message === 'autostash');
-
-/** An autostash is listed among the stashes while git works, so that it is found if git is cut off. */
-export function listAutostash(repo: Repository, oid: string): void {
-  if (positionOf(repo, oid) < 0) repo.refs.update(STASH, oid, 'autostash');
-}
-
-export function unlistAutostash(repo: Repository, oid: string): void {
-  const position = positionOf(repo, oid);
-  if (position >= 0) dropStash(repo, position);
-}
-
 export function* createAutostash(repo: Repository): Task<string | undefined> {
   const oid = yield* createStash(repo, { spec: new Pathspec(repo), message: 'autostash' });
   if (!oid) return undefined;
@@ -133,7 +113,17 @@ export function* createAutostash(repo: Repository): Task<string | undefined> {
 export function* applyAutostash(repo: Repository, oid: string): Task {
   listAutostash(repo, oid);
   if (!(yield* applyStash(repo, oid, false, true)))
-    return repo.tell('Applying autostash resulted in conflicts.\nYour changes are safe in the stash.');
+    return repo.tell(
+      'Applying autostash resulted in conflicts.\nYour changes are safe in the stash.\nYou can run "git stash pop" or "git stash drop" at any time.',
+    );
   unlistAutostash(repo, oid);
   repo.tell('Applied autostash.');
+}
+
+/** The changes that a merge has put aside. They are listed among the stashes until they have been applied. */
+export function takeMergeAutostash(repo: Repository): string | undefined {
+  const oid = repo.refs.resolve('MERGE_AUTOSTASH');
+  if (oid) listAutostash(repo, oid);
+  repo.own.remove('MERGE_AUTOSTASH');
+  return oid;
 }

@@ -2,14 +2,19 @@
 
 import type { Task } from '../../../kernel/index.ts';
 import type { Change } from '../../../text/diff/index.ts';
+import type { Algorithm } from '../diff/alignments.ts';
 import { plainChanges } from '../diff/lines.ts';
 
 export interface MergeStyle {
   readonly labels: readonly [base: string, ours: string, theirs: string];
   /** Who wins a conflict; with `union`, both. */
   readonly favor?: string;
-  /** Conflicts show the ancestor's lines too. */
-  readonly showsBase?: boolean;
+  /** With `diff3` and `zdiff3`, conflicts show the ancestor's lines too. */
+  readonly conflictStyle?: string;
+  readonly markerSize?: number;
+  /** Lines that this makes equal count as unchanged. */
+  readonly normalize?: (line: string) => string;
+  readonly algorithm?: Algorithm;
 }
 
 /** Lines that both agree on, that one side changed, or that they contest. */
@@ -23,20 +28,26 @@ interface Region {
 /** Conflicts this close together read better as one. */
 const SHORT_GAP = 3;
 
-const changesOf = (oldLines: string[], newLines: string[]): Task<Change[]> =>
-  plainChanges(oldLines, newLines, { algorithm: 'histogram' });
+const changesOf = (
+  oldLines: string[],
+  newLines: string[],
+  { normalize, algorithm = 'histogram' }: Partial<MergeStyle> = {},
+): Task<Change[]> => plainChanges(oldLines, newLines, { algorithm, normalize });
 
 const settled = (kind: Region['kind'], lines: string[]): Region => ({ kind, ours: lines, theirs: lines });
 
-function* findRegions(base: string[], sides: string[][]): Task<Region[]> {
-  const pending = [(yield* changesOf(base, sides[0])).reverse(), (yield* changesOf(base, sides[1])).reverse()];
+function* findRegions(base: string[], sides: string[][], style: MergeStyle): Task<Region[]> {
+  const pending = [
+    (yield* changesOf(base, sides[0], style)).reverse(),
+    (yield* changesOf(base, sides[1], style)).reverse(),
+  ];
   const nextStart = (side: number): number => pending[side].at(-1)?.oldStart ?? Infinity;
   const regions: Region[] = [];
   const shifts = [0, 0];
   let end = 0;
   while (pending.some((changes) => changes.length > 0)) {
     const start = Math.min(nextStart(0), nextStart(1));
-    regions.push(settled('same', base.slice(end, start)));
+    regions.push(settled('same', sides[0].slice(end + shifts[0], start + shifts[0])));
     const starts = shifts.map((shift) => start + shift);
     const touched = new Set<number>();
     for (end = start; Math.min(nextStart(0), nextStart(1)) <= end; ) {
@@ -55,7 +66,7 @@ function* findRegions(base: string[], sides: string[][]): Task<Region[]> {
           : { kind: 'conflict', ours, theirs, base: base.slice(start, end) },
       );
   }
-  return [...regions, settled('same', base.slice(end))];
+  return [...regions, settled('same', sides[0].slice(end + shifts[0]))];
 }
 
 /** Takes what both sides share out of conflicts, and joins those that end up close together. */
@@ -89,21 +100,50 @@ function* narrow(regions: Region[]): Task<Region[]> {
   return result;
 }
 
+/** Moves the lines that both sides start and end with out of a conflict. */
+function trimEnds(region: Region): Region[] {
+  const { kind, ours, theirs } = region;
+  if (kind !== 'conflict') return [region];
+  const most = Math.min(ours.length, theirs.length);
+  let [head, tail] = [0, 0];
+  while (head < most && ours[head] === theirs[head]) head++;
+  while (tail < most - head && ours.at(-1 - tail) === theirs.at(-1 - tail)) tail++;
+  const middle = (all: string[]): string[] => all.slice(head, all.length - tail);
+  return [
+    settled('same', ours.slice(0, head)),
+    { ...region, ours: middle(ours), theirs: middle(theirs) },
+    settled('same', ours.slice(ours.length - tail)),
+  ];
+}
+
 export function* mergeLines(
   [base, ...sides]: string[][],
-  { labels, favor, showsBase }: MergeStyle,
+  style: MergeStyle,
 ): Task<{ text: string; conflicts: number }> {
-  const found = yield* findRegions(base, sides);
+  const { labels, favor, conflictStyle = 'merge', markerSize = 7 } = style;
+  const showsBase = conflictStyle !== 'merge';
+  const marker = (sign: string, label = ''): string => sign.repeat(markerSize) + (label && ` ${label}`) + newline;
+  const found = yield* findRegions(base, sides, style);
   const newline = sides.every(([first]) => first?.endsWith('\r\n')) ? '\r\n' : '\n';
   const closed = (lines: string[] = []): string =>
     lines.join('') + (lines.at(-1)?.endsWith('\n') === false ? newline : '');
   let [text, conflicts] = ['', 0];
-  for (const region of showsBase ? found : yield* narrow(found)) {
+  for (const region of conflictStyle === 'zdiff3'
+    ? found.flatMap(trimEnds)
+    : showsBase
+      ? found
+      : yield* narrow(found)) {
     if (region.kind !== 'conflict' || favor === 'ours') text += region.ours.join('');
     else if (favor) text += (favor === 'union' ? closed(region.ours) : '') + region.theirs.join('');
     else {
-      const ancestor = showsBase ? `||||||| ${labels[0]}${newline}${closed(region.base)}` : '';
-      text += `<<<<<<< ${labels[1]}${newline}${closed(region.ours)}${ancestor}=======${newline}${closed(region.theirs)}>>>>>>> ${labels[2]}${newline}`;
+      const ancestor = showsBase ? marker('|', labels[0]) + closed(region.base) : '';
+      text +=
+        marker('<', labels[1]) +
+        closed(region.ours) +
+        ancestor +
+        marker('=') +
+        closed(region.theirs) +
+        marker('>', labels[2]);
       conflicts++;
     }
   }

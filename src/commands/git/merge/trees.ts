@@ -4,16 +4,27 @@ import { ancestorsOf, dirName } from '../../../fs/paths.ts';
 import { call, type Task } from '../../../kernel/index.ts';
 import { compareText } from '../../../text/characters.ts';
 import { compare, findRenames } from '../diff/deltas.ts';
-import { mergeBases } from '../history/ancestry.ts';
+import { independentOf, mergeBases } from '../history/ancestry.ts';
 import type { Repository } from '../repository.ts';
-import { contentsOf, isBinary, linesIn } from '../store/contents.ts';
 import type { Stages } from '../store/index-file.ts';
-import { type Entry, isRegular, isSameKind, pathsOf, type Snapshot, sameEntry, snapshotOf } from '../store/trees.ts';
+import {
+  type Entry,
+  GITLINK,
+  isRegular,
+  isSameKind,
+  pathsOf,
+  type Snapshot,
+  sameEntry,
+  snapshotOf,
+} from '../store/trees.ts';
 import { lines } from '../wording.ts';
-import { attributeOf } from '../work/attributes.ts';
+import { nestedAt } from '../work/nested.ts';
 import { advance } from '../work/update.ts';
+import type { Strategy } from './contents.ts';
+import { mergeContents } from './contents.ts';
 import { movedDirectories } from './directories.ts';
-import { type MergeStyle, mergeLines } from './text.ts';
+
+const RENAME_LIMIT = 7000;
 
 const onlyOn = (side: number, entry: Entry): Stages =>
   side === 1 ? [undefined, entry] : [undefined, undefined, entry];
@@ -23,14 +34,14 @@ export class TreeMerge {
   readonly files = new Map<string, Entry>();
   readonly conflicts = new Map<string, Stages>();
   readonly #repo: Repository;
-  readonly #style: MergeStyle;
+  readonly #style: Strategy;
   readonly #directoryRenames: string | undefined;
   readonly #notes: [path: string, note: string][] = [];
 
-  constructor(repo: Repository, style: MergeStyle) {
+  constructor(repo: Repository, style: Strategy) {
     this.#repo = repo;
     this.#directoryRenames = repo.config.get('merge.directoryRenames');
-    this.#style = { ...style, showsBase: /diff3/.test(repo.config.get('merge.conflictStyle') ?? '') };
+    this.#style = style;
   }
 
   /** What git says as it merges. */
@@ -72,7 +83,17 @@ export class TreeMerge {
     const { labels } = this.#style;
     const renames = [new Map<string, string>()];
     for (const side of [1, 2]) {
-      const deltas = yield* findRenames(this.#repo.objects, compare(versions[0], versions[side]));
+      const { config, objects } = this.#repo;
+      const deltas = this.#style.noRenames
+        ? []
+        : yield* findRenames(objects, compare(versions[0], versions[side]), {
+            threshold: this.#style.renameThreshold,
+            limit: config.number('merge.renameLimit') ?? config.number('diff.renameLimit') ?? RENAME_LIMIT,
+            onLimit: (needed) =>
+              this.#repo.tell(
+                `warning: exhaustive rename detection was skipped due to too many files: set merge.renameLimit to at least ${needed}.`,
+              ),
+          });
       renames.push(new Map(deltas.filter(({ status }) => status === 'R').map(({ oldPath, path }) => [oldPath, path])));
     }
     const origins = new Map<string, string[]>();
@@ -188,7 +209,13 @@ export class TreeMerge {
     }
     if (!isSameKind(ours, theirs)) return this.#keepBoth(path, stages, [ours, theirs]);
     const { entry, clean } = yield* this.#mergeFiles(path, base, ours, theirs, names);
-    if (!clean) this.#conflict(path, stages, base ? 'content' : 'add/add', `Merge conflict in ${path}`);
+    if (!clean)
+      this.#conflict(
+        path,
+        stages,
+        ours.mode === GITLINK ? 'submodule' : base ? 'content' : 'add/add',
+        `Merge conflict in ${path}`,
+      );
     return entry;
   }
 
@@ -200,34 +227,34 @@ export class TreeMerge {
     theirs: Entry,
     names: string[],
   ): Task<{ entry: Entry; clean: boolean }> {
-    const { objects } = this.#repo;
     const { labels } = this.#style;
-    const stages = [base, ours, theirs];
     const mode = ours.mode === base?.mode ? theirs.mode : ours.mode;
-    const driver = attributeOf(this.#repo, path, 'merge');
-    const favor = driver === 'union' ? driver : this.#style.favor;
+
     let clean = ours.mode === theirs.mode || !!base;
     let { oid } = ours.oid === base?.oid && clean ? theirs : ours;
     if (new Set([base?.oid, ours.oid, theirs.oid]).size === 3) {
-      const contents = yield* contentsOf(objects, stages);
-      if (driver === false || stages.some((entry) => entry && !isRegular(entry)) || contents.some(isBinary)) {
-        if (favor === 'ours' || favor === 'theirs') return { entry: favor === 'ours' ? ours : theirs, clean: true };
-        if (isRegular(ours))
-          this.#notes.push([path, `warning: Cannot merge binary files: ${path} (${labels[1]} vs. ${labels[2]})`]);
-        clean = false;
-      } else {
-        const label = (i: number): string => (names[1] === names[2] ? labels[i] : `${labels[i]}:${names[i]}`);
-        const merged = yield* mergeLines(yield* linesIn(objects, contents), {
-          ...this.#style,
-          favor,
-          labels: [label(0), label(1), label(2)],
-        });
-        oid = yield* objects.write('blob', merged.text);
-        clean &&= merged.conflicts === 0;
-      }
+      const label = (i: number): string => (names[1] === names[2] ? labels[i] : `${labels[i]}:${names[i]}`);
+      const forward = ours.mode === GITLINK && (yield* this.#laterCommit(path, ours.oid, theirs.oid));
+      const merged = forward
+        ? { oid: forward, clean: true, isBinary: false }
+        : yield* mergeContents(this.#repo, path, [base, ours, theirs], {
+            ...this.#style,
+            labels: [label(0), label(1), label(2)],
+          });
+      if (merged.isBinary)
+        this.#notes.push([path, `warning: Cannot merge binary files: ${path} (${labels[1]} vs. ${labels[2]})`]);
+      oid = merged.oid;
+      clean &&= merged.clean;
       if (isRegular(ours)) this.#notes.push([path, `Auto-merging ${path}`]);
     }
     return { entry: { mode, oid }, clean };
+  }
+
+  /** Of two commits of a submodule, the one that the other leads to. */
+  *#laterCommit(path: string, ours: string, theirs: string): Task<string | undefined> {
+    const objects = nestedAt(this.#repo, path)?.objects;
+    const heads = objects?.has(ours) && objects.has(theirs) ? yield* independentOf(objects, [ours, theirs]) : [];
+    return heads.length === 1 ? heads[0] : undefined;
   }
 
   #makeWayForDirectory(path: string, side: number): void {
@@ -257,6 +284,7 @@ export function* ancestorSnapshot(repo: Repository, bases: readonly string[]): T
     );
     const merge = new TreeMerge(repo, {
       labels: ['merged common ancestors', 'Temporary merge branch 1', 'Temporary merge branch 2'],
+      markerSize: 2,
     });
     yield* merge.run(deeper, files, yield* snapshotOf(repo.objects, other));
     files = merge.files;

@@ -4,18 +4,19 @@ import type { Process, Task } from '../../../kernel/index.ts';
 import { NetworkError, Transfer } from '../../../kernel/network.ts';
 import { concatBytes } from '../../../text/bytes.ts';
 import { byteLength, byteToText, decode, encode } from '../../../text/codec.ts';
-import { withoutNewline } from '../../../text/lines.ts';
+import { splitLines, withoutNewline } from '../../../text/lines.ts';
 import { fatal } from '../errors.ts';
 import { reachableFrom } from '../history/ancestry.ts';
 import { commitsOfRefs } from '../history/revisions.ts';
 import { walk } from '../history/walk.ts';
 import type { Repository } from '../repository.ts';
+import { settingsForUrl } from '../store/config.ts';
 import { Reservation } from '../store/memory.ts';
 import { NO_OID } from '../store/objects.ts';
 import { isRefName } from '../store/refs.ts';
 import { objectsOfCommits } from '../store/trees.ts';
 import { lines } from '../wording.ts';
-import { buildPack, indexPack } from './pack-files.ts';
+import { buildPack, storePack } from './pack-files.ts';
 import type { Peer } from './peer.ts';
 
 type Service = 'git-upload-pack' | 'git-receive-pack';
@@ -25,7 +26,7 @@ const MAX_REDIRECTS = 5;
 const MAX_HAVES = 256;
 const FLUSH = '0000';
 const WISHES = ['side-band-64k', 'ofs-delta', 'include-tag', 'no-progress'];
-const BANDS = { data: 1, error: 3 };
+const BANDS = { data: 1, talk: 2, error: 3 };
 
 const packet = (line: string): string => `${(byteLength(line) + 5).toString(16).padStart(4, '0')}${line}\n`;
 
@@ -43,6 +44,9 @@ function packetsOf(bytes: Uint8Array): Uint8Array[] {
   return payloads;
 }
 
+const tellRemote = (proc: Process, text: string): void =>
+  proc.printError(lines(splitLines(text), (line) => `remote: ${line}`));
+
 function textOf(payload: Uint8Array): string {
   const text = withoutNewline(decode(payload));
   if (text.startsWith('ERR ')) throw fatal(`remote error: ${text.slice(4)}`);
@@ -54,10 +58,16 @@ class Connection {
   readonly #headers: Record<string, string> = {};
   #url: string;
 
-  constructor(proc: Process, url: string) {
+  constructor({ proc, config }: Repository, url: string) {
     const [, scheme, secret, rest] = /^(\w+:\/\/)(?:([^/]*)@)?(.*?)\/*$/s.exec(url) ?? [];
     this.#proc = proc;
     this.#url = scheme + rest;
+    for (const { key, value = '' } of settingsForUrl(config.settings, 'http', url)) {
+      const [name, text] = value.split(/:\s*(.*)/s);
+      if (key === 'http.extraheader' && text !== undefined) this.#headers[name.toLowerCase()] = text;
+      else if (key === 'http.extraheader')
+        for (const earlier of Object.keys(this.#headers)) delete this.#headers[earlier];
+    }
     if (!secret) return;
     const pair = secret
       .replace(/^[^:]*$/, '$&:')
@@ -80,6 +90,11 @@ class Connection {
         body,
         maxRedirects: body ? undefined : MAX_REDIRECTS,
       });
+      const reason =
+        !response.ok &&
+        /^text\/plain/.test(new Headers(response.headers as HeadersInit).get('content-type') ?? '') &&
+        (yield* transfer.read());
+      if (reason) tellRemote(this.#proc, decode(reason));
       if (response.status === 401) throw fatal(`Authentication failed for '${this.#url}/'`);
       if (response.status === 404) throw fatal(`repository '${this.#url}/' not found`);
       if (!response.ok) throw unreachable(`The requested URL returned error: ${response.status}`);
@@ -96,9 +111,10 @@ class Connection {
     return packetsOf(concatBytes(blocks));
   }
 
-  /** Later requests go where a redirect has led. The password stays with the server that it was meant for. */
+  /** Later requests go where a redirect has led. The password and extra headers stay with the server that they were meant for. */
   #moveTo(url: string): void {
-    if (new URL(url).origin !== new URL(this.#url).origin) delete this.#headers.authorization;
+    if (new URL(url).origin !== new URL(this.#url).origin)
+      for (const name of Object.keys(this.#headers)) delete this.#headers[name];
     this.#url = url;
   }
 }
@@ -125,6 +141,7 @@ function* downloadPack(
   const blocks: Uint8Array[] = [];
   for (const payload of yield* connection.request('git-upload-pack', memory, encode(request.join('')))) {
     if (payload[0] === BANDS.data) blocks.push(payload.subarray(1));
+    else if (payload[0] === BANDS.talk) tellRemote(proc, decode(payload.subarray(1)));
     else if (payload[0] === BANDS.error) throw fatal(`remote error: ${textOf(payload.subarray(1))}`);
     else {
       const [word, oid] = textOf(payload).split(' ');
@@ -132,12 +149,8 @@ function* downloadPack(
       if (word === 'unshallow') shallow.delete(oid);
     }
   }
-  const pack = concatBytes(blocks);
-  const { name, index } = yield* indexPack(proc, pack);
-  repo.common.write(`objects/pack/pack-${name}.pack`, pack);
-  repo.common.write(`objects/pack/pack-${name}.idx`, index);
+  yield* storePack(repo, concatBytes(blocks));
   objects.setShallow(shallow);
-  objects.rescan();
   memory.release();
   if (!wants.every((oid) => objects.has(oid))) throw fatal('remote did not send all necessary objects');
 }
@@ -156,7 +169,7 @@ function* objectsToSend(repo: Repository, oid: string, theirs: Iterable<string>)
 
 export function* httpPeer(repo: Repository, url: string): Task<Peer> {
   const { objects, proc } = repo;
-  const connection = new Connection(proc, url);
+  const connection = new Connection(repo, url);
   const listing = (yield* connection.request('git-upload-pack', new Reservation(proc))).map(textOf);
   const abilities =
     listing
@@ -181,14 +194,19 @@ export function* httpPeer(repo: Repository, url: string): Task<Peer> {
     *upload(ref, oid) {
       const memory = new Reservation(proc);
       const shallow = lines(objects.shallow, (one) => packet(`shallow ${one}`), '');
-      const command = packet(`${refs.get(ref) ?? NO_OID} ${oid ?? NO_OID} ${ref}\0 report-status`);
+      const command = packet(`${refs.get(ref) ?? NO_OID} ${oid ?? NO_OID} ${ref}\0 report-status side-band-64k`);
       const pack = oid ? yield* buildPack(objects, yield* objectsToSend(repo, oid, refs.values()), memory) : [];
       const body = concatBytes([encode(shallow + command + FLUSH), ...pack]);
-      const report = (yield* connection.request('git-receive-pack', memory, body)).map(textOf);
+      const reply = yield* connection.request('git-receive-pack', memory, body);
+      const band = (number: number): Uint8Array =>
+        concatBytes(reply.filter((payload) => payload[0] === number).map((payload) => payload.subarray(1)));
+      tellRemote(proc, decode(band(BANDS.talk)) + decode(band(BANDS.error)));
+      const report = (reply[0]?.[0] > BANDS.error ? reply : packetsOf(band(BANDS.data))).map(textOf);
       memory.release();
       if (report.includes(`ok ${ref}`)) return undefined;
       return (
         report.find((line) => line.startsWith(`ng ${ref} `))?.slice(`ng ${ref} `.length) ??
+        report.find((line) => /^unpack (?!ok)/.test(line)) ??
         'remote failed to report status'
       );
     },

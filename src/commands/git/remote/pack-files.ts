@@ -5,6 +5,8 @@ import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js';
 import type { Process, Task } from '../../../kernel/index.ts';
 import { concatBytes, equalBytes, viewOf } from '../../../text/bytes.ts';
 import { crc32 } from '../../../text/crc32.ts';
+import { fatal } from '../errors.ts';
+import type { Repository } from '../repository.ts';
 import type { Blocks } from '../store/memory.ts';
 import { byBlock, holding, Reservation } from '../store/memory.ts';
 import { hashObject, type ObjectStore } from '../store/objects.ts';
@@ -54,8 +56,17 @@ export function* buildPack(objects: ObjectStore, oids: readonly string[], memory
   return [...blocks, yield* checksumOf(proc, blocks)];
 }
 
+/** Puts a pack into the store, and gives the name that its files have there. */
+export function* storePack({ proc, common, objects }: Repository, pack: Uint8Array): Task<string> {
+  const { name, index } = yield* indexPack(proc, pack);
+  common.write(`objects/pack/pack-${name}.pack`, pack);
+  common.write(`objects/pack/pack-${name}.idx`, index);
+  objects.rescan();
+  return `pack-${name}`;
+}
+
 /** Checks a pack, and gives its index of version 2 with the name that both files take. */
-export function* indexPack(proc: Process, pack: Uint8Array): Task<{ name: string; index: Uint8Array }> {
+function* indexPack(proc: Process, pack: Uint8Array): Task<{ name: string; index: Uint8Array }> {
   const offsets = new Map<string, number>();
   const data = new PackData(proc, 'from the server', pack, (oid) => offsets.get(oid));
   const checksum = pack.subarray(-HASH_BYTES);
@@ -101,7 +112,7 @@ export function* indexPack(proc: Process, pack: Uint8Array): Task<{ name: string
     const { type, read } = data.open(offset);
     yield* identify(offset, type, yield* read());
   }
-  if (waiting.size > 0) throw data.damage();
+  if (waiting.size > 0) throw fatal('the pack is thin or corrupt: it has deltas against objects that it lacks');
   const sorted = [...offsets].sort(([a], [b]) => (a < b ? -1 : 1));
   const fanOut = new Array<number>(256).fill(0);
   for (const [i, [oid]] of sorted.entries()) fanOut.fill(i + 1, Number.parseInt(oid.slice(0, 2), 16));

@@ -3,10 +3,14 @@
 import { resolvePath } from '../../../fs/paths.ts';
 import type { Task } from '../../../kernel/index.ts';
 import { fatal } from '../errors.ts';
+import { isAncestor } from '../history/ancestry.ts';
 import { Repository } from '../repository.ts';
 import { holding } from '../store/memory.ts';
 import { NO_OID, type ObjectStore } from '../store/objects.ts';
-import { GITLINK, readTree } from '../store/trees.ts';
+import { differingFiles, GITLINK, readTree } from '../store/trees.ts';
+import { stagedChanges, unstagedChanges } from '../work/status.ts';
+import { advance } from '../work/update.ts';
+import { bundlePeer, readBundle } from './bundles.ts';
 import { httpPeer } from './http.ts';
 
 export interface Peer {
@@ -17,7 +21,7 @@ export interface Peer {
   readonly head: string | undefined;
   /** Brings objects over, with all that they lead to. */
   download(oids: readonly string[], depth?: number): Task;
-  /** Moves or deletes one of its references. Gives the reason where it refuses. */
+  /** Moves or deletes one of its references. Gives the reason where it refuses. What it says on the side goes to stderr. */
   upload(ref: string, oid: string | undefined): Task<string | undefined>;
 }
 
@@ -66,7 +70,6 @@ function* copyObjects(from: ObjectStore, to: ObjectStore, oids: readonly string[
 }
 
 function folderPeer(repo: Repository, other: Repository): Peer {
-  if (other.common.has('shallow')) throw fatal('a shallow repository cannot be a remote');
   return {
     refs: new Map([...(other.head ? [['HEAD', other.head] as const] : []), ...other.refs.list()]),
     peeled: new Map(
@@ -77,29 +80,50 @@ function folderPeer(repo: Repository, other: Repository): Peer {
     head: other.refs.targetOf('HEAD'),
     *download(oids, depth) {
       const { objects } = repo;
-      if (!depth) return yield* copyObjects(other.objects, objects, oids, objects.shallow);
+      const absent = oids.find((oid) => !other.objects.has(oid));
+      if (absent) throw fatal(`remote error: upload-pack: not our ref ${absent}`);
+      if (!depth) {
+        yield* copyObjects(other.objects, objects, oids, objects.shallow);
+        const inherited = [...other.objects.shallow].filter(
+          (oid) => objects.has(oid) && !objects.commit(oid).parents.every((parent) => objects.has(parent)),
+        );
+        return objects.setShallow(new Set([...objects.shallow, ...inherited]));
+      }
       const { inside, edge } = yield* cutHistory(other.objects, oids, depth);
-      const shallow = new Set([...objects.shallow, ...edge].filter((oid) => !inside.has(oid)));
+      const shallow = new Set(
+        [...objects.shallow, ...edge].filter(
+          (oid) => !inside.has(oid) && (!other.objects.has(oid) || other.objects.commit(oid).parents.length > 0),
+        ),
+      );
       yield* copyObjects(other.objects, objects, [...oids, ...inside, ...edge], shallow);
       objects.setShallow(shallow);
     },
     *upload(ref, oid) {
       const [old = NO_OID, now = NO_OID] = [other.refs.resolve(ref), oid];
-      if (other.refs.targetOf('HEAD') === ref && !oid) return 'deletion of the current branch prohibited';
-      if (
-        other.refs.targetOf('HEAD') === ref &&
-        !other.isBare &&
-        !/^(ignore|warn|false)$/.test(other.config.get('receive.denyCurrentBranch') ?? '')
-      )
-        return 'branch is currently checked out';
+      const policy = (key: string): string => other.config.get(`receive.${key}`) ?? 'refuse';
+      const isCurrent = other.refs.targetOf('HEAD') === ref;
+      const allows = (key: string): boolean => /^(ignore|warn|false|updateInstead)$/.test(policy(key));
+      if (!oid && isCurrent && !allows('denyDeleteCurrent')) return 'deletion of the current branch prohibited';
+      if (!oid && ref.startsWith('refs/heads/') && other.config.flag('receive.denyDeletes'))
+        return 'deletion prohibited';
+      if (oid && isCurrent && !other.isBare && !allows('denyCurrentBranch')) return 'branch is currently checked out';
       if (![...repo.objects.shallow].every((one) => other.objects.has(one))) return 'shallow update not allowed';
       if (oid) yield* copyObjects(repo.objects, other.objects, [oid]);
+      const rewinds =
+        oid && old !== NO_OID && ref.startsWith('refs/heads/') && other.config.flag('receive.denyNonFastForwards');
+      if (rewinds && !(yield* isAncestor(other.objects, old, oid))) return 'non-fast-forward';
       const input = `${old} ${now} ${ref}\n`;
       if (!(yield* other.runHook('pre-receive', [], input))) return 'pre-receive hook declined';
       if (!(yield* other.runHook('update', [ref, old, now]))) return 'hook declined';
+      if (oid && isCurrent && !other.isBare && policy('denyCurrentBranch') === 'updateInstead') {
+        if ((yield* stagedChanges(other)).length + (yield* unstagedChanges(other)).length > 0)
+          return 'Working directory has unstaged changes';
+        yield* advance(other, ...(yield* differingFiles(other.objects, other.head, oid)), 'merge');
+      }
       if (oid) other.refs.update(ref, oid, 'push');
       else other.refs.delete(ref);
       yield* other.runHook('post-receive', [], input);
+      yield* other.runHook('post-update', [ref]);
       return undefined;
     },
   };
@@ -110,15 +134,36 @@ export function findFolder({ proc, root }: Repository, url: string, base = root)
   return Repository.at(proc, path) ?? Repository.at(proc, `${path}.git`);
 }
 
-export const urlOf = ({ config }: Repository, remote: string): string => config.get(`remote.${remote}.url`) ?? remote;
+/** Applies the longest `url.BASE.insteadOf`, or the like, that the address starts with. */
+function rewritten({ config }: Repository, url: string, kind: string): string | undefined {
+  const rules = config.settings.filter(
+    ({ key, value }) => key.startsWith('url.') && key.endsWith(`.${kind}`) && value && url.startsWith(value),
+  );
+  const [rule] = rules.sort((a, b) => (b.value?.length ?? 0) - (a.value?.length ?? 0));
+  return rule && rule.key.slice('url.'.length, -kind.length - 1) + url.slice(rule.value?.length);
+}
 
-export const pushUrlOf = (repo: Repository, remote: string): string =>
-  repo.config.get(`remote.${remote}.pushurl`) ?? urlOf(repo, remote);
+export const expandUrl = (repo: Repository, url: string): string => rewritten(repo, url, 'insteadof') ?? url;
+
+export function urlsOf(repo: Repository, remote: string, toPush = false): string[] {
+  const [urls, pushUrls] = ['url', 'pushurl'].map((key) => repo.config.all(`remote.${remote}.${key}`));
+  if (toPush && pushUrls.length > 0) return pushUrls.map((url) => expandUrl(repo, url));
+  return (urls.length > 0 ? urls : [remote]).map(
+    (url) => (toPush && rewritten(repo, url, 'pushinsteadof')) || expandUrl(repo, url),
+  );
+}
+
+export const urlOf = (repo: Repository, remote: string): string => urlsOf(repo, remote)[0];
+export const pushUrlOf = (repo: Repository, remote: string): string => urlsOf(repo, remote, true)[0];
 
 export function* connect(repo: Repository, url: string): Task<Peer> {
   if (isHttp(url)) return yield* httpPeer(repo, url);
   const other = findFolder(repo, url);
   if (other) return folderPeer(repo, other);
+  const bundle = [url, `${url}.bundle`]
+    .map((path) => resolvePath(repo.root, path))
+    .find((path) => repo.fs.find(path)?.type === 'file');
+  if (bundle) return bundlePeer(repo, readBundle(repo.fs.readFile(bundle), url));
   const fault = /^(?!file:)[^/]+:/.test(url)
     ? `cannot reach '${url}': only folders and HTTP are supported`
     : `'${url}' does not appear to be a git repository`;

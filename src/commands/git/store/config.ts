@@ -1,164 +1,60 @@
-import type { Files } from '../../../fs/files.ts';
-import { dirName, resolvePath } from '../../../fs/paths.ts';
-import type { Process } from '../../../kernel/index.ts';
+import { dirName, joinPath } from '../../../fs/paths.ts';
+import type { Environment, Process } from '../../../kernel/index.ts';
+import { IgnoreRules } from '../../../text/gitignore.ts';
 import { failure, fatal } from '../errors.ts';
-import { readIfFile } from './folder.ts';
+import type { Setting } from './config-file.ts';
+import { ConfigFile, isKey, normalKey, parseFlag, parseNumber } from './config-file.ts';
+import type { Folder } from './folder.ts';
 
-export interface Setting {
-  readonly key: string;
-  /** None for a bare name, which means true. */
-  readonly value: string | undefined;
-  readonly origin: string;
-  readonly scope: string;
-}
-
-/** A section's header, or a setting with its whole line. */
-interface Item {
-  readonly section: string;
-  readonly name?: string;
-  readonly value?: string;
-  readonly start: number;
-  readonly end: number;
-}
-
-const TOKEN =
-  /[ \t\r\ufeff]*(?:(?:[#;].*)?\r?(?:\n|$)|\[([\w.-]+)(?:\s+"((?:[^"\\\n]|\\.)*)")?\](?:[ \t\r]*\n)?|([a-z][a-z\d-]*)[ \t]*(?:=((?:"(?:[^"\\\n]|\\[\s\S])*"|\\[\s\S]|[^"\\\n#;])*))?(?:[#;].*)?\r?(?:\n|$))/iy;
-const ESCAPES: Record<string, string> = { n: '\n', t: '\t', b: '\b', '\n': '' };
 const MAX_INCLUDE_DEPTH = 10;
 
-const readValue = (raw: string): string =>
-  raw.trim().replace(/\\(.)|"/gs, (_, char?: string) => (char ? (ESCAPES[char] ?? char) : ''));
-
-function spellValue(value: string): string {
-  const escaped = value.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n').replaceAll('\t', '\\t');
-  return /^ | $|[#;]/.test(value) ? `"${escaped}"` : escaped;
-}
-
-function spellHeader(section: string): string {
-  const [name, ...rest] = section.split('.');
-  return rest.length > 0 ? `[${name} "${rest.join('.').replace(/["\\]/g, '\\$&')}"]\n` : `[${name}]\n`;
-}
-
-/** A key's first and last part count in any case. */
-export const normalKey = (key: string): string => key.replace(/^[^.]*|[^.]*$/g, (part) => part.toLowerCase());
-
-export function parseFlag(key: string, value = 'true'): boolean {
-  if (/^(false|no|off|0|)$/i.test(value)) return false;
-  if (/^(true|yes|on|always|-?\d+)$/i.test(value)) return true;
-  throw fatal(`bad boolean config value '${value}' for '${key}'`);
-}
-
-/** One configuration file. Edits leave its comments and layout alone. */
-export class ConfigFile {
-  readonly #fs: Files;
-  readonly path: string;
-
-  constructor(fs: Files, path: string) {
-    this.#fs = fs;
-    this.path = path;
-  }
-
-  settings(scope: string): Setting[] {
-    return this.#parse().items.flatMap(({ section, name, value }) =>
-      name ? { key: `${section}.${name}`, value, origin: this.path, scope } : [],
-    );
-  }
-
-  /** Puts a value, or nothing, in the place of the key's values that `replaces` picks. */
-  set(key: string, value: string | undefined, replaces: (old: string) => boolean = () => true): void {
-    const [, section, name] = /^([\w-]+(?:\..*)?)\.([a-z][a-z\d-]*)$/i.exec(key) ?? [];
-    if (!name)
-      throw key.includes('.') ? failure(`invalid key: ${key}`) : failure(`key does not contain a section: ${key}`, 2);
-    const { text, items } = this.#parse();
-    const inSection = items.filter((item) => `${item.section}.${name.toLowerCase()}` === normalKey(key));
-    const old = inSection.filter((item) => item.name === name.toLowerCase() && replaces(item.value ?? ''));
-    const line = value === undefined ? '' : `\t${name} = ${spellValue(value)}\n`;
-    if (old.length > 0) {
-      const emptied = !line && inSection.every((item) => !item.name || old.includes(item));
-      this.#rewrite(text, emptied ? inSection : old, (item) => (item === old.at(-1) ? line : ''));
-    } else if (line) {
-      const end = inSection.at(-1)?.end ?? text.length;
-      const added = inSection.length > 0 ? line : spellHeader(section) + line;
-      this.#fs.writeFile(this.path, text.slice(0, end).replace(/[^\n]$/, '$&\n') + added + text.slice(end));
-    }
-  }
-
-  add(key: string, value: string): void {
-    this.set(key, value, () => false);
-  }
-
-  /** Without a new name, removes the section. Tells whether there was one. */
-  moveSection(section: string, renamed?: string): boolean {
-    const { text, items } = this.#parse();
-    const found = items.filter((item) => item.section === section && !(renamed && item.name));
-    if (found.length > 0) this.#rewrite(text, found, () => (renamed ? spellHeader(renamed) : ''));
-    return found.length > 0;
-  }
-
-  #rewrite(text: string, items: readonly Item[], replace: (item: Item) => string): void {
-    this.#fs.writeFile(
-      this.path,
-      items.reduceRight((all, item) => all.slice(0, item.start) + replace(item) + all.slice(item.end), text),
-    );
-  }
-
-  #parse(): { text: string; items: Item[] } {
-    const text = readIfFile(this.#fs, this.path) ?? '';
-    const items: Item[] = [];
-    for (let start = 0, section = ''; start < text.length; start = TOKEN.lastIndex) {
-      TOKEN.lastIndex = start;
-      const match = TOKEN.exec(text);
-      if (!match) throw fatal(`bad config line ${text.slice(0, start).split('\n').length} in file ${this.path}`);
-      const [, header, subsection, name, raw] = match;
-      if (header)
-        section = header.toLowerCase() + (subsection === undefined ? '' : `.${subsection.replace(/\\(.)/g, '$1')}`);
-      if (header || name)
-        items.push({ section, name: name?.toLowerCase(), value: raw && readValue(raw), start, end: TOKEN.lastIndex });
-    }
-    return { text, items };
-  }
-}
-
-/** The settings of all files and of the environment, as they were when git started. The last one counts. */
+/** The settings of all files and of the environment. The last one counts. */
 export class Config {
   readonly system: ConfigFile;
   readonly global: ConfigFile;
   readonly local: ConfigFile;
-  readonly settings: Setting[] = [];
+  readonly worktree: ConfigFile;
+  /** The folder for the user's own `config`, `ignore` and `attributes`. */
+  readonly userFolder: string;
+  readonly #proc: Process;
+  readonly #own: Folder;
   readonly #home: string;
+  #settings: Setting[] | undefined;
+  #byKey: Map<string, string[]> | undefined;
 
-  constructor({ fs, env }: Process, localPath: string) {
+  constructor(proc: Process, own: Folder, common: Folder) {
+    const { fs, env } = proc;
+    this.#proc = proc;
+    this.#own = own;
     this.#home = env.get('HOME') ?? '';
-    this.system = new ConfigFile(fs, '/etc/gitconfig');
-    this.global = new ConfigFile(fs, env.get('GIT_CONFIG_GLOBAL') ?? `${this.#home}/.gitconfig`);
-    this.local = new ConfigFile(fs, localPath);
-    const load = (file: ConfigFile, scope: string, depth = 0): void => {
-      if (depth > MAX_INCLUDE_DEPTH) throw fatal(`exceeded maximum include depth (${MAX_INCLUDE_DEPTH})`);
-      for (const setting of file.settings(scope)) {
-        this.settings.push(setting);
-        if (setting.key !== 'include.path' || !setting.value) continue;
-        load(new ConfigFile(fs, resolvePath(dirName(file.path), this.expandHome(setting.value))), scope, depth + 1);
-      }
+    this.userFolder = `${env.get('XDG_CONFIG_HOME') || `${this.#home}/.config`}/git`;
+    const [usual, other] = [`${this.#home}/.gitconfig`, `${this.userFolder}/config`];
+    this.system = new ConfigFile(fs, env.get('GIT_CONFIG_SYSTEM') ?? '/etc/gitconfig');
+    this.global = new ConfigFile(
+      fs,
+      env.get('GIT_CONFIG_GLOBAL') ?? (fs.find(usual) || !fs.find(other) ? usual : other),
+    );
+    this.local = new ConfigFile(fs, common.pathOf('config'));
+    this.worktree = new ConfigFile(fs, own.pathOf('config.worktree'));
+    this.local.onWrite = () => {
+      this.#settings = undefined;
+      this.#byKey = undefined;
     };
-    load(this.system, 'system');
-    load(new ConfigFile(fs, `${this.#home}/.config/git/config`), 'global');
-    load(this.global, 'global');
-    load(this.local, 'local');
-    for (let i = 0; i < Number(env.get('GIT_CONFIG_COUNT')); i++) {
-      const key = env.get(`GIT_CONFIG_KEY_${i}`);
-      if (!key) throw fatal(`missing config key GIT_CONFIG_KEY_${i}`);
-      this.settings.push({
-        key: normalKey(key),
-        value: env.get(`GIT_CONFIG_VALUE_${i}`),
-        origin: '',
-        scope: 'command',
-      });
-    }
   }
 
-  all(key: string): string[] {
-    const wanted = normalKey(key);
-    return this.settings.filter((setting) => setting.key === wanted).map(({ value }) => value ?? 'true');
+  get settings(): readonly Setting[] {
+    this.#settings ??= this.#load();
+    return this.#settings;
+  }
+
+  all(key: string): readonly string[] {
+    if (!this.#byKey) {
+      const byKey = new Map<string, string[]>();
+      for (const { key: one, value = 'true' } of this.settings)
+        if (!byKey.get(one)?.push(value)) byKey.set(one, [value]);
+      this.#byKey = byKey;
+    }
+    return this.#byKey.get(normalKey(key)) ?? [];
   }
 
   get(key: string): string | undefined {
@@ -169,7 +65,119 @@ export class Config {
     return parseFlag(key, this.get(key) ?? `${fallback}`);
   }
 
-  expandHome(path: string): string {
-    return path.replace(/^~(?=\/)/, () => this.#home);
+  number(key: string): number | undefined {
+    const value = this.get(key);
+    return value === undefined ? undefined : parseNumber(key, value);
   }
+
+  /** For a setting that is a boolean or one of some words. A boolean comes as `true` or `false`. */
+  choice(key: string, words: readonly string[]): string | undefined {
+    const value = this.get(key);
+    return value === undefined || words.includes(value) ? value : `${parseFlag(key, value)}`;
+  }
+
+  path(key: string): string | undefined {
+    const value = this.get(key);
+    return value && this.expandHome(value);
+  }
+
+  expandHome(path: string): string {
+    return path.replace(/^~(?=\/|$)/, () => this.#home);
+  }
+
+  /** Some settings, each followed by those of the file that it includes. */
+  withIncludes(settings: readonly Setting[], depth = 0): Setting[] {
+    if (depth > MAX_INCLUDE_DEPTH) throw fatal(`exceeded maximum include depth (${MAX_INCLUDE_DEPTH})`);
+    return settings.flatMap((setting) => {
+      const { key, value, origin, scope } = setting;
+      const condition = /^includeif\.(.*)\.path$/.exec(key)?.[1];
+      if (!value || (condition ? !this.#holds(condition, origin) : key !== 'include.path')) return setting;
+      const path = this.expandHome(value);
+      if (!origin && path[0] !== '/') throw fatal('relative config includes must come from files');
+      const file = new ConfigFile(this.#proc.fs, path[0] === '/' ? path : joinPath(dirName(origin), path));
+      return [setting, ...this.withIncludes(file.settings(scope), depth + 1)];
+    });
+  }
+
+  #holds(condition: string, origin: string): boolean {
+    const [, kind, text] = /^(gitdir|gitdir\/i|onbranch|hasconfig:remote\.\*\.url):(.*)/.exec(condition) ?? [];
+    if (!kind || !this.#own.has('HEAD')) return false;
+    const matches = (pattern: string, path: string): boolean =>
+      !!new IgnoreRules(`/${pattern.replace(/^\//, '').replace(/\/$/, '/**')}`, {
+        ignoreCase: kind === 'gitdir/i',
+      }).match(path.replace(/^\//, ''), true);
+    if (kind === 'onbranch')
+      return matches(text, /^ref: refs\/heads\/(.*)/.exec(this.#own.read('HEAD') ?? '')?.[1] ?? '\0');
+    if (kind.startsWith('hasconfig'))
+      return this.local
+        .settings('')
+        .some(({ key, value = '' }) => /^remote\..*\.url$/.test(key) && matches(text, value));
+    const pattern = this.expandHome(text).replace(/^\.(?=\/)/, () => dirName(origin));
+    return matches(pattern[0] === '/' ? pattern : `**/${pattern}`, this.#own.path);
+  }
+
+  #load(): Setting[] {
+    const { fs, env } = this.#proc;
+    const local = this.local.settings('local');
+    const hasWorktreeFile = local.some(
+      ({ key, value }) => key === 'extensions.worktreeconfig' && parseFlag(key, value),
+    );
+    const userFiles = env.has('GIT_CONFIG_GLOBAL')
+      ? [this.global.path]
+      : [`${this.userFolder}/config`, `${this.#home}/.gitconfig`];
+    return this.withIncludes([
+      ...(parseFlag('GIT_CONFIG_NOSYSTEM', env.get('GIT_CONFIG_NOSYSTEM') ?? '') ? [] : this.system.settings('system')),
+      ...userFiles.flatMap((path) => new ConfigFile(fs, path).settings('global')),
+      ...local,
+      ...(hasWorktreeFile ? this.worktree.settings('worktree') : []),
+      ...settingsOfEnvironment(env),
+    ]);
+  }
+}
+
+/** Those of `GIT_CONFIG_COUNT`, and then those that `-c` has put into `GIT_CONFIG_PARAMETERS`. */
+function settingsOfEnvironment(env: Environment): Setting[] {
+  const count = env.get('GIT_CONFIG_COUNT') || '0';
+  if (!/^\d+$/.test(count)) throw fatal('bogus count in GIT_CONFIG_COUNT');
+  const pairs: (string | undefined)[][] = [];
+  for (let i = 0; i < Number(count); i++) {
+    const pair = [`GIT_CONFIG_KEY_${i}`, `GIT_CONFIG_VALUE_${i}`];
+    const missing = pair.find((name) => !env.has(name));
+    if (missing) throw fatal(`missing config ${missing === pair[0] ? 'key' : 'value'} ${missing}`);
+    pairs.push(pair.map((name) => env.get(name)));
+  }
+  const unquote = (text?: string): string | undefined => text?.replace(/'([^']*)'|\\(.)/g, '$1$2');
+  for (const [, first, equals, value] of (env.get('GIT_CONFIG_PARAMETERS') ?? '').matchAll(
+    /((?:'[^']*'|\\.)+)(=((?:'[^']*'|\\.)+)?)?/g,
+  ))
+    pairs.push(equals ? [unquote(first), unquote(value)] : (unquote(first) ?? '').split(/=(.*)/s));
+  return pairs.map(([key = '', value]) => {
+    if (!isKey(key)) throw failure(`invalid key: ${key}\nfatal: unable to parse command-line config`, 128);
+    return { key: normalKey(key), value, origin: '', scope: 'command' };
+  });
+}
+
+/** The settings `SECTION.NAME` and `SECTION.URL.NAME` that hold for a URL, as `SECTION.NAME`. The closest match comes last. */
+export function settingsForUrl(settings: readonly Setting[], section: string, url: string): Setting[] {
+  const partsOf = (text: string): string[] =>
+    /^(\w+):\/\/(?:([^/:@]*)[^/@]*@)?([^/]*)(.*?)\/*$/.exec(text)?.slice(1) ?? [];
+  const [scheme, user, host = '', path] = partsOf(url);
+  const ranked = settings.flatMap((setting) => {
+    const [, own, pattern, name] = /^([^.]*)(?:\.(.*))?\.([^.]*)$/.exec(setting.key) ?? [];
+    const wanted = partsOf(pattern ?? '');
+    const hostMatches = (): boolean =>
+      new IgnoreRules(`/${wanted[2].replaceAll('.', '/')}`, { ignoreCase: true }).match(
+        host.replaceAll('.', '/'),
+        false,
+      ) !== undefined;
+    const matches =
+      !pattern ||
+      (wanted[0] === scheme &&
+        (!wanted[1] || wanted[1] === user) &&
+        hostMatches() &&
+        `${path}/`.startsWith(`${wanted[3]}/`));
+    const rank = pattern && matches ? wanted[2].length * 1e6 + wanted[3].length * 2 + Number(!!wanted[1]) : 0;
+    return own === section && matches ? { setting: { ...setting, key: `${section}.${name}` }, rank } : [];
+  });
+  return ranked.sort((a, b) => a.rank - b.rank).map(({ setting }) => setting);
 }

@@ -4,7 +4,7 @@ import type { Files } from '../../../fs/files.ts';
 import type { Inode } from '../../../fs/inode.ts';
 import { type Mount, mountOf } from '../../../fs/mount.ts';
 import { ancestorsOf } from '../../../fs/paths.ts';
-import { concatBytes, viewOf } from '../../../text/bytes.ts';
+import { concatBytes, NO_BYTES, viewOf } from '../../../text/bytes.ts';
 import { decode, encode } from '../../../text/codec.ts';
 import { failure, fatal } from '../errors.ts';
 import { type Entry, pathsOf, type Snapshot } from './trees.ts';
@@ -65,7 +65,7 @@ function encodeEntry(
   return bytes;
 }
 
-/** The staging area, in git's file format of version 2 or 3. */
+/** The staging area. It reads versions 2 to 4 of git's format, and writes 2 or 3. */
 export class Index {
   readonly #fs: Files;
   readonly #path: string;
@@ -101,6 +101,13 @@ export class Index {
 
   has(path: string): boolean {
     return this.#entries.has(path) || this.#conflicts.has(path);
+  }
+
+  /** Whether a new path would need a file to be a directory, or the other way round. */
+  clashesWith(path: string): boolean {
+    this.#directories ??= new Set([...this.#entries.keys()].flatMap(ancestorsOf));
+    if (ancestorsOf(path).some((above) => this.#entries.has(above))) return true;
+    return this.#directories.has(path) && this.paths().some((other) => other.startsWith(`${path}/`));
   }
 
   /** What a commit would hold. */
@@ -177,16 +184,24 @@ export class Index {
   #parse(bytes: Uint8Array): void {
     const view = viewOf(bytes);
     if (bytes.length < 32 || view.getUint32(0) !== SIGNATURE) throw fatal('index file corrupt');
-    if (view.getUint32(4) > 3) throw fatal(`index version ${view.getUint32(4)} is not supported`);
+    if (view.getUint32(4) > 4) throw fatal(`index version ${view.getUint32(4)} is not supported`);
+    const hasSharedNames = view.getUint32(4) === 4;
+    let name = NO_BYTES;
     let at = 12;
     for (let left = view.getUint32(8); left > 0; left--) {
-      if (at + 84 > bytes.length) throw fatal('index file corrupt');
+      if (at + 83 > bytes.length) throw fatal('index file corrupt');
       const flags = view.getUint16(at + 60);
       const extended = flags & EXTENDED ? view.getUint16(at + 62) : 0;
-      const start = at + (flags & EXTENDED ? 64 : 62);
+      let start = at + (flags & EXTENDED ? 64 : 62);
+      // Version 4 says how much to drop from the end of the previous name, and what to add.
+      let dropped = hasSharedNames ? bytes[start] & 127 : name.length;
+      if (hasSharedNames) while (bytes[start++] & 128) dropped = (dropped + 1) * 128 + (bytes[start] & 127);
       const end = bytes.indexOf(0, start);
       if (end < 0) throw fatal('index file corrupt');
-      const path = decode(bytes.subarray(start, end));
+      name = hasSharedNames
+        ? concatBytes([name.subarray(0, name.length - dropped), bytes.subarray(start, end)])
+        : bytes.subarray(start, end);
+      const path = decode(name);
       const entry = {
         mode: view.getUint32(at + 24),
         oid: bytesToHex(bytes.subarray(at + 40, at + 60)),
@@ -201,12 +216,12 @@ export class Index {
         stages[stage - 1] = entry;
         this.#conflicts.set(path, stages);
       }
-      at += (end - at + 8) & ~7;
+      at = hasSharedNames ? end + 1 : at + ((end - at + 8) & ~7);
     }
     // An extension whose name starts in lower case changes what the entries mean.
     for (; at + 28 <= bytes.length; at += 8 + view.getUint32(at + 4)) {
-      const name = decode(bytes.subarray(at, at + 4));
-      if (/^[a-z]/.test(name)) throw fatal(`index uses ${name} extension, which we do not understand`);
+      const extension = decode(bytes.subarray(at, at + 4));
+      if (/^[a-z]/.test(extension)) throw fatal(`index uses ${extension} extension, which we do not understand`);
     }
   }
 }

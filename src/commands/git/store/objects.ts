@@ -1,12 +1,15 @@
 import { sha1 } from '@noble/hashes/legacy.js';
 import { bytesToHex } from '@noble/hashes/utils.js';
+import { resolvePath } from '../../../fs/paths.ts';
 import type { Process, Task } from '../../../kernel/index.ts';
 import { NO_BYTES } from '../../../text/bytes.ts';
 import { decode, encode } from '../../../text/codec.ts';
 import { splitLines } from '../../../text/lines.ts';
 import { fatal } from '../errors.ts';
 import { lines } from '../wording.ts';
-import type { Folder } from './folder.ts';
+import { recode } from './encodings.ts';
+import type {} from './folder.ts';
+import { Folder, readIfFile } from './folder.ts';
 import type { Blocks } from './memory.ts';
 import { byBlock, Reservation, sizeOf } from './memory.ts';
 import type { ObjectType, StoredObject } from './pack-data.ts';
@@ -24,10 +27,13 @@ export interface Commit {
   readonly parents: readonly string[];
   readonly author: Signature;
   readonly committer: Signature;
+  /** In UTF-8, whatever `encoding` says. */
   readonly message: string;
+  readonly encoding?: string;
 }
 
 interface Tag {
+  readonly type: string;
   readonly object: string;
   readonly name: string;
   readonly tagger: Signature;
@@ -38,7 +44,7 @@ interface Tag {
 const HEADER_BYTES = 32;
 
 const withHeader = (type: ObjectType, body: Blocks): Blocks => [encode(`${type} ${sizeOf(body)}\0`), ...body];
-const loosePath = (oid: string): string => `objects/${oid.slice(0, 2)}/${oid.slice(2)}`;
+const loosePath = (oid: string): string => `${oid.slice(0, 2)}/${oid.slice(2)}`;
 
 export function* hashObject(proc: Process, type: ObjectType, body: Blocks): Task<string> {
   const hash = sha1.create();
@@ -47,7 +53,9 @@ export function* hashObject(proc: Process, type: ObjectType, body: Blocks): Task
 }
 
 function parseFields(body: Uint8Array): { all(name: string): string[]; one(name: string): string; message: string } {
-  const text = decode(body);
+  const raw = decode(body);
+  const encoding = /^encoding (.*)/m.exec(raw.slice(0, raw.indexOf('\n\n')))?.[1];
+  const text = encoding ? decode(recode(body, encoding, 'UTF-8') ?? body) : raw;
   const gap = text.indexOf('\n\n');
   const header = (gap < 0 ? text : text.slice(0, gap)).split('\n');
   const all = (name: string): string[] =>
@@ -64,6 +72,7 @@ export class ObjectStore {
   readonly #shortLength: number;
   readonly #commits = new Map<string, Commit>();
   #packs: Pack[] | undefined;
+  #folders: Folder[] | undefined;
   #shallow: Set<string> | undefined;
 
   constructor(proc: Process, folder: Folder, shortLength: number) {
@@ -76,6 +85,7 @@ export class ObjectStore {
   /** Looks again for packs, after one has arrived. */
   rescan(): void {
     this.#packs = undefined;
+    this.#folders = undefined;
   }
 
   /** The commits whose parents a shallow clone lacks. */
@@ -92,21 +102,37 @@ export class ObjectStore {
   }
 
   has(oid: string): boolean {
-    return this.#folder.has(loosePath(oid)) || this.#allPacks().some((pack) => pack.find(oid).length > 0);
+    return (
+      this.#allFolders().some((folder) => folder.has(loosePath(oid))) ||
+      this.#allPacks().some((pack) => pack.find(oid).length > 0)
+    );
   }
 
   /** The ids that start with at least two hexadecimal digits. */
   find(prefix: string): string[] {
     const start = prefix.slice(0, 2);
-    const loose = this.#folder
-      .list(`objects/${start}`)
+    const loose = this.#allFolders()
+      .flatMap((folder) => folder.list(start))
       .map((name) => start + name)
       .filter((oid) => oid.startsWith(prefix));
     return [...new Set([...loose, ...this.#allPacks().flatMap((pack) => pack.find(prefix))])];
   }
 
+  /** The ids of our own objects that are in no pack. */
+  loose(): string[] {
+    const starts = this.#folder.list('objects').filter((name) => /^[\da-f]{2}$/.test(name));
+    return starts
+      .flatMap((start) => this.#folder.list(`objects/${start}`).map((name) => start + name))
+      .filter((oid) => /^[\da-f]{40}$/.test(oid));
+  }
+
+  packed(): string[] {
+    return [...new Set(this.#allPacks().flatMap((pack) => pack.find('')))];
+  }
+
   /** The shortest start of an id, of at least `length` digits, that no other object shares. */
   abbreviate(oid: string, length = this.#shortLength): string {
+    if (length >= 40) return oid;
     const rivals = this.find(oid.slice(0, Math.max(4, length))).filter((other) => other !== oid);
     let end = Math.max(4, length);
     while (rivals.some((other) => other.startsWith(oid.slice(0, end)))) end++;
@@ -115,8 +141,10 @@ export class ObjectStore {
 
   /** Tells an object's type and size without expanding it. */
   open(oid: string): StoredObject {
-    const file = this.proc.fs.find(this.#folder.pathOf(loosePath(oid)));
-    if (file?.type === 'file') return this.#openLoose(oid, file.content.bytes());
+    for (const folder of this.#allFolders()) {
+      const file = this.proc.fs.find(folder.pathOf(loosePath(oid)));
+      if (file?.type === 'file') return this.#openLoose(oid, file.content.bytes());
+    }
     for (const pack of this.#allPacks()) {
       const object = pack.open(oid);
       if (object) return object;
@@ -141,8 +169,8 @@ export class ObjectStore {
     return object.read();
   }
 
-  /** Without a pause, for commits, tags and trees: they are short, and their readers pause between them. */
-  bodyAtOnce(oid: string, type: Exclude<ObjectType, 'blob'>): Uint8Array {
+  /** Without a pause, for what is short, such as commits and trees. Their readers pause between them. */
+  bodyAtOnce(oid: string, type: ObjectType): Uint8Array {
     const task = this.body(oid, type);
     for (;;) {
       const step = task.next();
@@ -157,10 +185,10 @@ export class ObjectStore {
     const bytes = yield* compress(this.proc, withHeader(type, body));
     if (this.has(oid)) return oid;
     try {
-      this.#folder.write(loosePath(oid), bytes, 0o444);
+      this.#folder.write(`objects/${loosePath(oid)}`, bytes, 0o444);
     } catch (error) {
       // An empty file would pass for the object from now on.
-      this.#folder.remove(loosePath(oid));
+      this.#folder.remove(`objects/${loosePath(oid)}`);
       throw error;
     }
     return oid;
@@ -178,6 +206,7 @@ export class ObjectStore {
         author: parseSignature(one('author')),
         committer: parseSignature(one('committer')),
         message,
+        encoding: all('encoding')[0],
       };
       this.#commits.set(oid, commit);
     }
@@ -186,7 +215,13 @@ export class ObjectStore {
 
   tag(oid: string): Tag {
     const { one, message } = parseFields(this.bodyAtOnce(oid, 'tag'));
-    return { object: one('object'), name: one('tag'), tagger: parseSignature(one('tagger')), message };
+    return {
+      object: one('object'),
+      type: one('type'),
+      name: one('tag'),
+      tagger: parseSignature(one('tagger')),
+      message,
+    };
   }
 
   /** Follows tags, and a commit to its tree, until an object has the type; without one, until it is no tag. */
@@ -198,17 +233,30 @@ export class ObjectStore {
   }
 
   #allPacks(): Pack[] {
-    this.#packs ??= this.#folder
-      .list('objects/pack')
-      .filter((name) => name.endsWith('.idx'))
-      .map((name) => new Pack(this.proc, this.#folder.pathOf(`objects/pack/${name.slice(0, -4)}`)));
+    this.#packs ??= this.#allFolders().flatMap((folder) =>
+      folder
+        .list('pack')
+        .filter((name) => name.endsWith('.idx'))
+        .map((name) => new Pack(this.proc, folder.pathOf(`pack/${name.slice(0, -4)}`))),
+    );
     return this.#packs;
+  }
+
+  /** Our own folder of objects, and then those that it borrows from. */
+  #allFolders(): Folder[] {
+    if (this.#folders) return this.#folders;
+    const paths = new Set([this.#folder.pathOf('objects')]);
+    for (const path of paths)
+      for (const line of splitLines(readIfFile(this.proc.fs, `${path}/info/alternates`) ?? ''))
+        if (/^[^#]/.test(line)) paths.add(resolvePath(path, line));
+    this.#folders = [...paths].map((path) => new Folder(this.proc.fs, path));
+    return this.#folders;
   }
 
   #openLoose(oid: string, packed: Uint8Array): StoredObject {
     const { proc } = this;
     const damage = (): Error =>
-      fatal(`loose object ${oid} (stored in ${this.#folder.pathOf(loosePath(oid))}) is corrupt`);
+      fatal(`loose object ${oid} (stored in ${this.#folder.pathOf(`objects/${loosePath(oid)}`)}) is corrupt`);
     const start = expandStart(packed, HEADER_BYTES);
     const [header, name, digits] = /^(\w+) (\d+)\0/.exec(decode(start.subarray(0, start.indexOf(0) + 1))) ?? [''];
     const type = OBJECT_TYPES.find((one) => one === name);

@@ -1,4 +1,4 @@
-import { ancestorsOf } from '../../../fs/paths.ts';
+import { ancestorsOf, isWithin } from '../../../fs/paths.ts';
 import { splitLines } from '../../../text/lines.ts';
 import { fatal } from '../errors.ts';
 import { lines } from '../wording.ts';
@@ -21,7 +21,7 @@ export const isRefName = (name: string): boolean =>
 
 export const shortName = (ref: string): string => ref.replace(/^refs\/((heads|tags|remotes)\/)?/, '');
 
-const meaningsOf = (name: string): string[] => [
+export const meaningsOf = (name: string): string[] => [
   name,
   ...['', 'tags/', 'heads/', 'remotes/'].map((kind) => `refs/${kind}${name}`),
   `refs/remotes/${name}/HEAD`,
@@ -34,15 +34,21 @@ const formatLogEntry = ({ from, to, who, message }: LogEntry): string =>
 export class Refs {
   readonly #own: Folder;
   readonly #common: Folder;
-  readonly #keepsLogs: boolean;
+  /** The value of `core.logAllRefUpdates`. */
+  readonly #logging: string;
   readonly #signer: () => Signature;
   #packed: Map<string, string> | undefined;
 
-  constructor(own: Folder, common: Folder, keepsLogs: boolean, signer: () => Signature) {
+  constructor(own: Folder, common: Folder, logging: string, signer: () => Signature) {
     this.#own = own;
     this.#common = common;
-    this.#keepsLogs = keepsLogs;
+    this.#logging = logging;
     this.#signer = signer;
+  }
+
+  /** Looks again at the packed references, which another git may have changed. */
+  rescan(): void {
+    this.#packed = undefined;
   }
 
   /** What a symbolic reference points to. */
@@ -66,14 +72,19 @@ export class Refs {
   }
 
   /** The shortest name that means this reference and no other. */
-  shorten(ref: string): string {
-    const isClear = (name: string): boolean => meaningsOf(name).every((other) => other === ref || !this.resolve(other));
+  shorten(ref: string, isStrict = true): string {
+    const rivalsOf = (name: string): string[] =>
+      meaningsOf(name).slice(0, isStrict ? undefined : meaningsOf(name).indexOf(ref));
+    const isClear = (name: string): boolean => rivalsOf(name).every((other) => other === ref || !this.resolve(other));
     return [shortName(ref), ref.replace(/^refs\//, '')].find(isClear) ?? ref;
   }
 
   /** Names with their objects, in order. `prefix` ends in a slash. */
   list(prefix = 'refs/'): Map<string, string> {
-    const loose = new Map(this.#common.filesBelow(prefix.slice(0, -1)).map((name) => [name, '']));
+    const folders = this.#own.path === this.#common.path ? [this.#common] : [this.#common, this.#own];
+    const loose = new Map(
+      folders.flatMap((folder) => folder.filesBelow(prefix.slice(0, -1))).map((name) => [name, '']),
+    );
     const found = new Map<string, string>();
     for (const name of pathsOf(loose, this.#packedRefs())) {
       const oid = name.startsWith(prefix) && this.resolve(name);
@@ -87,15 +98,19 @@ export class Refs {
     const ref = this.follow(name);
     const from = this.resolve(ref);
     if (!from) this.#makeRoom(ref);
+    this.#checkUnlocked(ref);
     this.#folderOf(ref).write(ref, `${oid}\n`);
     if (from !== oid) this.record(ref, from, oid, message);
-    if (ref !== 'HEAD' && this.targetOf('HEAD') === ref) this.record('HEAD', from, oid, message);
+    if (name !== ref && name !== 'HEAD') this.record(name, from, oid, message);
+    if (ref !== 'HEAD' && this.follow('HEAD') === ref) this.record('HEAD', from, oid, message);
   }
 
   /** Makes a reference point to another, or straight to an object. */
   point(name: string, target: string, message?: string): void {
     const [from, wasSymbolic] = [this.resolve(name), this.targetOf(name)];
-    const isSymbolic = target.startsWith('refs/');
+    const isSymbolic = !/^[\da-f]{40}$/.test(target);
+    if (this.#read(name) === undefined) this.#makeRoom(name);
+    this.#checkUnlocked(name);
     this.#folderOf(name).write(name, isSymbolic ? `ref: ${target}\n` : `${target}\n`);
     const to = this.resolve(name);
     if (to && message !== undefined && (isSymbolic || wasSymbolic || from !== to)) this.record(name, from, to, message);
@@ -104,12 +119,37 @@ export class Refs {
   delete(name: string): void {
     if (!isRefName(name)) throw fatal(`refusing to update ref with bad name '${name}'`);
     if (this.#read(name) === undefined) return;
-    this.#folderOf(name).remove(name, `logs/${name}`);
-    if (!this.#packedRefs().delete(name)) return;
-    this.#common.write(
-      'packed-refs',
-      lines(this.#packedRefs(), ([ref, oid]) => `${oid} ${ref}`),
+    this.#checkUnlocked(name);
+    // The packed value goes first, or a cut would bring it back.
+    if (this.#packedRefs().has(name))
+      this.#writePacked(new Map([...this.#packedRefs()].filter(([ref]) => ref !== name)));
+    this.#removeFiles(name, `logs/${name}`);
+  }
+
+  /** Moves references into `packed-refs`. Their logs stay. */
+  pack(names: readonly string[], keepsLoose = false): void {
+    const movable = names.filter((name) => !this.targetOf(name) && this.#folderOf(name) === this.#common);
+    this.#writePacked(
+      new Map([...this.#packedRefs(), ...movable.map((name) => [name, this.resolve(name) as string] as const)]),
     );
+    for (const name of keepsLoose ? [] : movable) this.#removeFiles(name, name);
+  }
+
+  hasLog(name: string): boolean {
+    return this.#folderOf(name).read(`logs/${name}`) !== undefined;
+  }
+
+  /** From now on, the reference's moves are logged. */
+  startLog(name: string): void {
+    this.#folderOf(name).append(`logs/${name}`, '');
+  }
+
+  /** The names of all references that have a log. */
+  logged(): string[] {
+    return [
+      ...(this.hasLog('HEAD') ? ['HEAD'] : []),
+      ...this.#common.filesBelow('logs/refs').map((path) => path.slice('logs/'.length)),
+    ];
   }
 
   /** Newest first. */
@@ -117,7 +157,7 @@ export class Refs {
     return splitLines(this.#folderOf(name).read(`logs/${name}`) ?? '')
       .reverse()
       .map((line) => {
-        const [who, message = ''] = line.slice(82).split('\t');
+        const [who, message = ''] = line.slice(82).split(/\t(.*)/);
         return { from: line.slice(0, 40), to: line.slice(41, 81), who: parseSignature(who), message };
       });
   }
@@ -127,23 +167,59 @@ export class Refs {
   }
 
   record(name: string, from: string | undefined, to: string, message: string): void {
-    if (name !== 'refs/stash' && !(this.#keepsLogs && /^HEAD$|^refs\/(heads|remotes)\//.test(name))) return;
+    const isUsual = this.#logging === 'true' && /^HEAD$|^refs\/(heads|remotes|notes)\//.test(name);
+    const isForced = name === 'refs/stash' || (this.#logging === 'always' && /^HEAD$|^refs\//.test(name));
+    if (!isUsual && !isForced && !this.hasLog(name)) return;
     this.#folderOf(name).append(
       `logs/${name}`,
       `${formatLogEntry({ from: from ?? NO_OID, to, who: this.#signer(), message })}\n`,
     );
   }
 
-  #makeRoom(ref: string): void {
+  #checkUnlocked(ref: string): void {
+    const folder = this.#folderOf(ref);
+    if (folder.has(`${ref}.lock`))
+      throw fatal(`cannot lock ref '${ref}': Unable to create '${folder.pathOf(ref)}.lock': File exists.`);
+  }
+
+  #writePacked(refs: Map<string, string>): void {
+    if (this.#common.has('packed-refs.lock'))
+      throw fatal(`Unable to create '${this.#common.pathOf('packed-refs.lock')}': File exists.`);
+    this.#common.write(
+      'packed-refs',
+      lines(pathsOf(refs), (ref) => `${refs.get(ref)} ${ref}`),
+    );
+    this.#packed = refs;
+  }
+
+  /** Also removes the directories that this leaves empty, except those such as `refs/heads`. */
+  #removeFiles(name: string, ...paths: string[]): void {
+    const folder = this.#folderOf(name);
+    for (const path of new Set([name, ...paths])) {
+      folder.remove(path);
+      for (const above of ancestorsOf(path).reverse())
+        if (/refs\/[^/]+\/./.test(above) && folder.list(above).length === 0) folder.remove(above);
+    }
+  }
+
+  /** Fails where a new reference would lie below another, or above it. `planned` are about to be made, and `leaving` is about to go. */
+  checkRoom(ref: string, planned: Iterable<string> = [], leaving?: string): void {
     if (!isRefName(ref) || !/^refs\/|^[A-Z_]+$/.test(ref)) throw fatal(`refusing to update ref with bad name '${ref}'`);
-    const rival = ancestorsOf(ref).find((name) => this.resolve(name)) ?? [...this.list(`${ref}/`).keys()][0];
+    const rival =
+      [...ancestorsOf(ref).filter((name) => this.resolve(name)), ...this.list(`${ref}/`).keys()].find(
+        (name) => name !== leaving,
+      ) ?? [...planned].find((other) => other !== ref && (isWithin(other, ref) || isWithin(ref, other)));
     if (rival) throw fatal(`cannot lock ref '${ref}': '${rival}' exists; cannot create '${ref}'`);
+  }
+
+  #makeRoom(ref: string): void {
+    this.checkRoom(ref);
     for (const path of [ref, `logs/${ref}`])
       if (this.#common.fs.isDirectory(this.#common.pathOf(path))) this.#common.remove(path);
   }
 
   #folderOf(name: string): Folder {
-    return /^refs\/(?!bisect\/)/.test(name) ? this.#common : this.#own;
+    return /^refs\/(?!(bisect|worktree|rewritten)\/)/.test(name) ? this.#common : this.#own;
   }
 
   #read(name: string): string | undefined {

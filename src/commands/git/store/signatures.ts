@@ -1,4 +1,5 @@
 import type { Environment } from '../../../kernel/index.ts';
+import { fatal } from '../errors.ts';
 import { type Moment, momentNow, parseMoment } from '../history/dates.ts';
 import type { Config } from './config.ts';
 
@@ -26,6 +27,8 @@ export function signatureOf(env: Environment, config: Config, role: 'author' | '
   const read = (field: string, fallback: string): string =>
     trimName(variable(field) ?? config.get(`${role}.${field}`) ?? config.get(`user.${field}`) ?? fallback);
   const date = variable('date');
+  if (config.flag('user.useConfigOnly') && !read('email', ''))
+    throw fatal('no email was given and auto-detection is disabled');
   const moment = date ? parseMoment(date, env.get('TZ')) : momentNow(env.get('TZ'));
   return { name: read('name', 'user'), email: read('email', env.get('EMAIL') ?? 'user@localhost'), ...moment };
 }

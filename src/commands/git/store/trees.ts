@@ -19,6 +19,8 @@ export interface Entry {
   readonly oid: string;
   /** The content of a file from the work tree, which the store may lack. */
   readonly blocks?: Blocks;
+  /** For a repository in the work tree: what it holds beyond its HEAD. */
+  readonly dirt?: { readonly modified: boolean; readonly untracked: boolean };
 }
 
 /** Files by their whole path: a tree, the index or the work tree. */
@@ -28,7 +30,7 @@ export type Snapshot = ReadonlyMap<string, Entry>;
 const ENTRY_BYTES = 100;
 
 export const sameEntry = (a: Entry | undefined, b: Entry | undefined): boolean =>
-  a?.oid === b?.oid && a?.mode === b?.mode;
+  a?.oid === b?.oid && a?.mode === b?.mode && a?.dirt === b?.dirt;
 export const isRegular = ({ mode }: Entry): boolean => mode >> 12 === FILE >> 12;
 export const isSameKind = (a: Entry, b: Entry): boolean => a.mode >> 12 === b.mode >> 12;
 export const typeOfMode = (mode: number): ObjectType => (mode === TREE ? 'tree' : mode === GITLINK ? 'commit' : 'blob');
@@ -93,6 +95,11 @@ export function* snapshotOf(objects: ObjectStore, oid: string | undefined): Task
   return (yield* differingFiles(objects, undefined, oid))[1];
 }
 
+export const encodeTreeEntry = (name: string, { mode, oid }: Entry): Uint8Array[] => [
+  encode(`${mode.toString(8)} ${name}\0`),
+  hexToBytes(oid),
+];
+
 export function writeTree(objects: ObjectStore, files: Snapshot): Task<string> {
   const paths = pathsOf(files);
   let at = 0;
@@ -102,7 +109,7 @@ export function writeTree(objects: ObjectStore, files: Snapshot): Task<string> {
       const [name] = paths[at].slice(prefix.length).split('/', 1);
       const file = prefix + name === paths[at] ? files.get(paths[at++]) : undefined;
       const { mode, oid } = file ?? { mode: TREE, oid: yield* call(writeLevel(`${prefix}${name}/`)) };
-      parts.push(encode(`${mode.toString(8)} ${name}\0`), hexToBytes(oid));
+      parts.push(...encodeTreeEntry(name, { mode, oid }));
     }
     return yield* objects.write('tree', [concatBytes(parts)]);
   }
@@ -110,7 +117,10 @@ export function writeTree(objects: ObjectStore, files: Snapshot): Task<string> {
 }
 
 /** The trees and files that some commits have and their other parents lack, each with its first path. */
-export function* objectsOfCommits(objects: ObjectStore, commits: readonly Commit[]): Task<Map<string, string>> {
+export function* objectsOfCommits(
+  objects: ObjectStore,
+  commits: readonly Pick<Commit, 'oid' | 'tree' | 'parents'>[],
+): Task<Map<string, string>> {
   const seen = new Set<string>();
   function* collect(trees: readonly string[]): Task<Map<string, string>> {
     const found = new Map<string, string>();

@@ -4,9 +4,10 @@ import { applyEdits, parseEdits } from '../diff/applying.ts';
 import { failure, fatal, GitError } from '../errors.ts';
 import { parseMail, splitMails } from '../history/mail.ts';
 import { subjectOf } from '../history/message.ts';
-import { refuseUnmerged, signOff } from '../history/record.ts';
+import { GPG_OPTIONS, refuseUnmerged, signOff } from '../history/record.ts';
 import { abandon, commitIndex } from '../merge/replay.ts';
 import { RESUME_OPTIONS } from '../merge/sequence.ts';
+import { refuseSigning } from '../options.ts';
 import type { Repository } from '../repository.ts';
 import { defineSubcommand, QUIET } from '../subcommand.ts';
 import { lines } from '../wording.ts';
@@ -16,7 +17,10 @@ const OPTIONS = {
   threeWay: { short: '3', long: '3way', help: 'merge where a patch does not fit' },
   signoff: { short: 's', help: 'add a Signed-off-by trailer' },
   quiet: QUIET,
+  ...GPG_OPTIONS,
   ...RESUME_OPTIONS,
+  continue: { ...RESUME_OPTIONS.continue, short: 'r', long: ['continue', 'resolved'] },
+  showCurrentPatch: { value: 'PART', implied: 'raw', choices: ['raw', 'diff'], help: 'print the mail that has failed' },
 } as const;
 
 type Options = OptionValues<typeof OPTIONS>;
@@ -26,7 +30,12 @@ const STATE = 'rebase-apply';
 
 function* commitMail(repo: Repository, mail: string, { signoff }: Options): Task {
   const { author, message } = parseMail(mail);
-  yield* commitIndex(repo, signoff ? signOff(repo, message) : message, author, 'am');
+  const path = repo.own.pathOf('COMMIT_EDITMSG');
+  repo.own.write('COMMIT_EDITMSG', signoff ? signOff(repo, message) : message);
+  if (!(yield* repo.runHook('applypatch-msg', [path])) || !(yield* repo.runHook('pre-applypatch')))
+    throw new GitError('');
+  yield* commitIndex(repo, repo.fs.readText(path), author, 'am');
+  yield* repo.runHook('post-applypatch');
 }
 
 function* applyMails(repo: Repository, mails: readonly string[], options: Options, start = 0): Task {
@@ -55,10 +64,12 @@ function* applyMails(repo: Repository, mails: readonly string[], options: Option
   repo.own.remove(STATE);
 }
 
-function* resume(repo: Repository, { skip, abort, quit }: Options): Task {
+function* resume(repo: Repository, { skip, abort, quit, showCurrentPatch }: Options): Task {
   const fact = (name: string): string => repo.own.read(`${STATE}/${name}`) ?? '';
   if (!repo.own.has(STATE)) throw fatal('Resolve operation not in progress, we are not resuming.');
   const [mails, next] = [fact('mails').split('\0'), Number(fact('next'))];
+  if (showCurrentPatch)
+    return repo.print(showCurrentPatch === 'raw' ? mails[next - 1] : parseMail(mails[next - 1]).patch);
   const options = new OptionParser(OPTIONS).parse(splitLines(fact('arguments'))).values;
   const origin = abort ? repo.refs.resolve('ORIG_HEAD') : repo.head;
   if (origin && (abort || skip)) yield* abandon(repo, origin);
@@ -78,8 +89,11 @@ export const am = defineSubcommand({
   summary: 'Commit the patches that format-patch wrote.',
   usage: '[FILE]...',
   options: OPTIONS,
-  missing: ['--reject', '--show-current-patch'],
-  *run(repo, options, operands) {
+  defaults: { threeWay: 'am.threeWay' },
+  missing: ['--reject'],
+  *run(repo, options, operands, { isOff }) {
+    if (options.showCurrentPatch) return yield* resume(repo, options);
+    refuseSigning(repo, 'commit.gpgSign', isOff('gpgSign') || options.abort || options.quit);
     if (options.continue || options.skip || options.abort || options.quit) return yield* resume(repo, options);
     if (repo.own.has(STATE)) throw fatal(`previous rebase directory .git/${STATE} still exists but mbox given.`);
     refuseUnmerged(repo, 'Applying');

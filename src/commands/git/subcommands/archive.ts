@@ -14,7 +14,7 @@ import { sizeOf } from '../store/memory.ts';
 import { type Entry, FILE, GITLINK, SYMLINK, snapshotOf, TREE } from '../store/trees.ts';
 import { defineSubcommand } from '../subcommand.ts';
 import { attributeOf } from '../work/attributes.ts';
-import { toWorking } from '../work/line-ends.ts';
+import { toWorking } from '../work/conversion.ts';
 import { knownPaths } from '../work/restore.ts';
 
 const RECORD = 20 * BLOCK;

@@ -8,7 +8,7 @@ import { requireObject } from '../history/revisions.ts';
 import { walk } from '../history/walk.ts';
 import type { Repository } from '../repository.ts';
 import { defineSubcommand, defineSubcommandGroup } from '../subcommand.ts';
-import { switchTo } from '../work/branches.ts';
+import { switchTo } from '../work/switching.ts';
 import { show } from './show.ts';
 
 type Verdict = 'good' | 'bad' | 'skip';

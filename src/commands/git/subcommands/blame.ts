@@ -1,16 +1,15 @@
-import { loadPattern } from '../../../kernel/command/pattern.ts';
-import type { Task } from '../../../kernel/index.ts';
-import { UsageError } from '../../../kernel/index.ts';
+import { resolvePath } from '../../../fs/paths.ts';
 import { splitLines, withoutNewline } from '../../../text/lines.ts';
-import { plural } from '../../../text/sizes.ts';
-import { normalizerOf } from '../diff/options.ts';
-import { headingOf } from '../diff/patch.ts';
+import { DIFF_OPTIONS, normalizerOf } from '../diff/options.ts';
 import { fatal } from '../errors.ts';
 import { formatMoment, momentNow } from '../history/dates.ts';
+import { parseRange } from '../history/line-ranges.ts';
 import { LOG_OPTIONS } from '../history/log-printer.ts';
+import { withMailmap } from '../history/mailmap.ts';
 import { subjectOf } from '../history/message.ts';
 import { type Origin, traceLines } from '../history/origins.ts';
 import { findObject, requireObject } from '../history/revisions.ts';
+import { WALK_OPTIONS } from '../history/walk.ts';
 import type { Repository } from '../repository.ts';
 import { linesOf } from '../store/contents.ts';
 import { type Commit, NO_OID } from '../store/objects.ts';
@@ -18,32 +17,6 @@ import { entryAt, writeTree } from '../store/trees.ts';
 import { defineSubcommand } from '../subcommand.ts';
 import { readWorking } from '../work/files.ts';
 import { pathFromTop } from '../work/pathspec.ts';
-
-/** The first and the last line of `START,END`, where each may be a number or `/REGEX/`, or of `:FUNCTION`. */
-function* parseRange(repo: Repository, text: string, path: string, texts: readonly string[]): Task<number[]> {
-  function* search(source: string, from: number, test: (line: string) => unknown = Boolean): Task<number> {
-    const pattern = yield* loadPattern(repo.proc, source, { dialect: 'basic' });
-    const found = texts.findIndex((line, at) => at >= from && test(line) && pattern.test(line));
-    if (found < 0) throw fatal(`-L parameter '${source}' starting at line ${from + 1}: no match`);
-    return found + 1;
-  }
-  if (text[0] === ':') {
-    const start = yield* search(text.slice(1), 0, headingOf);
-    const next = texts.findIndex((line, at) => at >= start && headingOf(line));
-    return [start, next < 0 ? texts.length : next];
-  }
-  const [whole, from, first, sign, to, last] = /^(?:(\d*)|\/(.+?)\/)(?:,(?:([-+]?)(\d*)|\/(.+)\/))?$/.exec(text) ?? [];
-  if (!whole) throw new UsageError(`-L takes START,END, START,+COUNT or :FUNCTION, not '${text}'`);
-  const start = first ? yield* search(first, 0) : Number(from || 1);
-  if (start === 0 || to === '0') throw fatal('-L invalid line number: 0');
-  if (start > texts.length) throw fatal(`file ${path} has only ${plural(texts.length, 'line')}`);
-  const end = last
-    ? yield* search(last, start)
-    : sign
-      ? start + Number(`${sign}1`) * (Number(to) - 1)
-      : Number(to || texts.length);
-  return [start, end].sort((a, b) => a - b);
-}
 
 function details(repo: Repository, { commit, path, previous }: Origin, isBoundary: boolean): string {
   const person = (role: 'author' | 'committer'): string =>
@@ -66,10 +39,21 @@ export const blame = defineSubcommand({
     root: { help: 'do not mark first commits with ^' },
     ignoreAllSpace: { short: 'w', long: false, help: 'ignore white space' },
     date: LOG_OPTIONS.date,
+    rawTime: { short: 't', long: false, help: 'show times in seconds' },
+    abbrev: DIFF_OPTIONS.abbrev,
+    firstParent: WALK_OPTIONS.firstParent,
+    ignoreRev: { value: 'COMMIT', repeats: true, help: 'pass the lines that COMMIT changed on to its parent' },
+    ignoreRevsFile: { value: 'FILE', repeats: true, help: 'as --ignore-rev, for each commit in FILE' },
     porcelain: { short: 'p', help: 'print a form for scripts' },
     linePorcelain: { help: 'as -p, with all details for each line' },
   },
-  missing: ['-M', '-C', '-t', '--reverse', '--ignore-rev'],
+  defaults: {
+    showEmail: 'blame.showEmail',
+    root: 'blame.showRoot',
+    date: 'blame.date',
+    ignoreRevsFile: 'blame.ignoreRevsFile',
+  },
+  missing: ['-M', '-C', '--reverse'],
   *run(repo, options, operands) {
     const { objects } = repo;
     const fileIsFirst =
@@ -96,9 +80,21 @@ export const blame = defineSubcommand({
     const texts = (yield* linesOf(objects, [entry]))[0].map(withoutNewline);
     const ranges: number[][] = [];
     for (const text of options.ranges) ranges.push(yield* parseRange(repo, text, path, texts));
-    const rows = (yield* traceLines(objects, start, path, entry, normalizerOf(options))).filter(
-      ({ number }) => ranges.length === 0 || ranges.some(([first, last]) => number >= first && number <= last),
+    const ignored = new Set<string>();
+    for (const file of options.ignoreRevsFile.slice(options.ignoreRevsFile.lastIndexOf('') + 1))
+      for (const [oid] of repo.fs.readText(resolvePath(repo.root, file)).matchAll(/^[\da-f]{40}/gm)) ignored.add(oid);
+    for (const name of options.ignoreRev) ignored.add(yield* requireObject(repo, name, 'commit'));
+    const origins = yield* traceLines(objects, start, path, entry, {
+      normalize: normalizerOf(options),
+      ignored,
+      firstParent: options.firstParent,
+    });
+    const mapped = new Map(
+      [...new Set(origins.map(({ commit }) => commit))].map((commit) => [commit, withMailmap(repo, commit)]),
     );
+    const rows = origins
+      .map((origin) => ({ ...origin, commit: mapped.get(origin.commit) as Commit }))
+      .filter(({ number }) => ranges.length === 0 || ranges.some(([first, last]) => number >= first && number <= last));
     if (options.porcelain || options.linePorcelain) {
       const continues = (i: number): boolean =>
         i > 0 && rows[i]?.commit === rows[i - 1].commit && rows[i].line === rows[i - 1].line + 1;
@@ -120,10 +116,13 @@ export const blame = defineSubcommand({
     );
     const moved = options.showName || rows.some((row) => row.path !== path);
     for (const row of rows) {
-      const id = `${isBoundary(row) ? '^' : ''}${row.commit.oid}`.slice(0, options.long ? 40 : 8);
+      const id = `${isBoundary(row) ? '^' : ''}${row.commit.oid}`.slice(
+        0,
+        options.long ? 40 : (options.abbrev ?? 7) + 1,
+      );
       const about = options.brief
         ? ''
-        : `(${who(row).padEnd(nameWidth)} ${formatMoment(row.commit.author, options.date ?? 'iso')} `;
+        : `(${who(row).padEnd(nameWidth)} ${formatMoment(row.commit.author, options.rawTime ? 'raw' : (options.date ?? 'iso'))} `;
       repo.print(
         `${id} ${moved ? `${row.path.padEnd(pathWidth)} ` : ''}${options.showNumber ? `${`${row.line + 1}`.padStart(lineWidth)} ` : ''}${about}${`${row.number}`.padStart(`${rows.at(-1)?.number}`.length)}) ${texts[row.number - 1]}\n`,
       );

@@ -6,6 +6,6 @@ export const cherryPick = defineSubcommand({
   summary: 'Repeat the changes of commits.',
   usage: 'COMMIT...',
   options: SEQUENCE_OPTIONS,
-  missing: ['--strategy'],
-  run: (repo, options, operands) => runSequence(repo, 'cherry-pick', options, operands),
+  defaults: { cleanup: 'commit.cleanup' },
+  run: (repo, options, operands, details) => runSequence(repo, 'cherry-pick', options, operands, details),
 });

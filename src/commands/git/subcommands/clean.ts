@@ -1,5 +1,6 @@
 import { ancestorsOf, dirName } from '../../../fs/paths.ts';
 import { fatal } from '../errors.ts';
+import { checkExclusive } from '../options.ts';
 import { DRY_RUN, defineSubcommand, QUIET } from '../subcommand.ts';
 import { Ignores } from '../work/ignores.ts';
 import { Pathspec } from '../work/pathspec.ts';
@@ -21,7 +22,8 @@ export const clean = defineSubcommand({
   missing: ['-i'],
   *run(repo, { force, dryRun, directories, alsoIgnored, onlyIgnored, exclude, quiet }, operands) {
     if (!force && !dryRun && repo.config.flag('clean.requireForce', true))
-      throw fatal('clean.requireForce defaults to true and neither -i, -n, nor -f given; refusing to clean');
+      throw fatal('clean.requireForce is true and neither -i, -n, nor -f given; refusing to clean');
+    checkExclusive({ '-x': alsoIgnored, '-X': onlyIgnored });
     const spec = Pathspec.orHere(repo, operands);
     const ignores = new Ignores(repo, exclude, !alsoIgnored);
     const found = yield* findStrays(repo, spec, {
@@ -34,13 +36,18 @@ export const clean = defineSubcommand({
     const each = yield* findStrays(repo, spec, { ignores, listsIgnored: true });
     const repositories = force > 1 ? [] : [...each.untracked, ...each.ignored].filter((path) => path.endsWith('/'));
     const tracked = new Set(['.', repo.prefix.slice(0, -1), ...repo.index.paths().flatMap(ancestorsOf)]);
-    for (const path of onlyIgnored ? found.ignored : found.untracked) {
+    const holdsRepository = (path: string): boolean =>
+      path.endsWith('/') && repositories.some((kept) => kept.startsWith(path));
+    const [folded, single] = onlyIgnored ? [found.ignored, each.ignored] : [found.untracked, each.untracked];
+    // Around a repository, the other files go one by one.
+    const paths = folded.flatMap((path) =>
+      holdsRepository(path)
+        ? single.filter((one) => one.startsWith(path) && !holdsRepository(one) && (directories || operands.length > 0))
+        : path,
+    );
+    for (const path of paths) {
       const isShallow = !path.endsWith('/') && (onlyIgnored || tracked.has(dirName(path)));
-      if (
-        (!directories && operands.length === 0 && !isShallow) ||
-        repositories.some((kept) => kept.startsWith(path) && path.endsWith('/'))
-      )
-        continue;
+      if (!directories && operands.length === 0 && !isShallow) continue;
       if (!quiet) repo.print(`${dryRun ? 'Would remove' : 'Removing'} ${repo.quote(repo.relative(path))}\n`);
       if (!dryRun) repo.fs.removeAll(repo.absolute(path));
       if (repo.proc.due(20)) yield;

@@ -3,14 +3,15 @@ import type { Inode } from '../../../fs/inode.ts';
 import { baseName, joinPath } from '../../../fs/paths.ts';
 import type { OptionValues, Process, Task } from '../../../kernel/index.ts';
 import { fatal } from '../errors.ts';
-import { matchRef, tagsOfKnownCommits } from '../remote/fetching.ts';
-import { connect, findFolder, withoutPassword } from '../remote/peer.ts';
+import { PROGRESS } from '../options.ts';
+import { kindOf, matchRef, tagsOfKnownCommits } from '../remote/fetching.ts';
+import { connect, expandUrl, findFolder, withoutPassword } from '../remote/peer.ts';
 import { follow } from '../remote/tracking.ts';
 import { Repository } from '../repository.ts';
-import { createRepository } from '../store/create.ts';
-import { EMPTY_TREE, NO_OID } from '../store/objects.ts';
+import { createRepository, templateOf } from '../store/create.ts';
+import { NO_OID } from '../store/objects.ts';
 import { shortName } from '../store/refs.ts';
-import { entryAt, snapshotOf } from '../store/trees.ts';
+import { snapshotOf } from '../store/trees.ts';
 import { defineSubcommand, integer, QUIET } from '../subcommand.ts';
 import { resetHard } from '../work/update.ts';
 
@@ -25,10 +26,12 @@ const OPTIONS = {
   depth: { value: 'N', parse: integer, help: 'fetch only the last N commits of one branch' },
   config: { short: 'c', value: 'NAME=VALUE', repeats: true, help: 'configure the copy' },
   mirror: { help: 'as --bare, and keep every reference in step' },
-  recursive: {
-    long: ['recursive', 'recurse-submodules'],
-    help: 'fail where there are submodules, which are not supported',
-  },
+  recursive: { long: ['recursive', 'recurse-submodules'], help: 'clone the submodules too' },
+  noTags: { help: 'fetch no tags' },
+  template: { value: 'DIR', help: 'start with the files of DIR, such as hooks' },
+  local: { short: 'ls', long: ['local', 'shared', 'no-hardlinks'], help: 'accepted: objects are always copied' },
+  progress: PROGRESS,
+  verbose: { short: 'v', help: 'say more' },
   singleBranch: { help: 'fetch only one branch' },
   noCheckout: { short: 'n', help: 'leave the work tree empty' },
   quiet: QUIET,
@@ -44,18 +47,20 @@ function* fill(
     config: settings,
     mirror: mirrorsAll,
     depth,
-    recursive,
+    noTags,
     singleBranch,
     noCheckout,
   }: OptionValues<typeof OPTIONS>,
 ): Task {
   const { refs, objects, config } = repo;
-  const peer = yield* connect(repo, url);
+  for (const [key, value = 'true'] of settings.map((setting) => setting.split(/=(.*)/s))) config.local.add(key, value);
+  const peer = yield* connect(repo, expandUrl(repo, url));
   const chosen = branch ? matchRef(peer.refs, branch) : (peer.head ?? 'HEAD');
   if (!chosen) throw fatal(`Remote branch ${branch} not found in upstream ${origin}`);
-  const isSingle = singleBranch || !!depth;
+  const isSingle = singleBranch;
   const wanted = [...peer.refs].filter(
-    ([ref]) => ref === chosen || (!isSingle && (mirrorsAll || /^refs\/(heads|tags)\//.test(ref))),
+    ([ref]) =>
+      ref === chosen || (!isSingle && (mirrorsAll || kindOf(ref) === 'branch' || (kindOf(ref) === 'tag' && !noTags))),
   );
   const mirror = (ref: string): string => (bare ? ref : ref.replace('refs/heads/', () => `refs/remotes/${origin}/`));
   const source = isSingle ? chosen : 'refs/heads/*';
@@ -63,12 +68,14 @@ function* fill(
   config.local.set(`remote.${origin}.url`, url);
   if (!bare || mirrorsAll)
     config.local.set(`remote.${origin}.fetch`, mirrorsAll ? '+refs/*:refs/*' : `+${source}:${mirror(source)}`);
-  for (const [key, value = 'true'] of settings.map((setting) => setting.split(/=(.*)/s))) config.local.add(key, value);
+  if (mirrorsAll) config.local.set(`remote.${origin}.mirror`, 'true');
+  if (noTags) config.local.set(`remote.${origin}.tagOpt`, '--no-tags');
   yield* peer.download(
     wanted.map(([, oid]) => oid),
     depth,
   );
-  const tags = isSingle ? tagsOfKnownCommits(repo, peer).map((ref) => [ref, peer.refs.get(ref) ?? NO_OID]) : [];
+  const tags =
+    isSingle && !noTags ? tagsOfKnownCommits(repo, peer).map((ref) => [ref, peer.refs.get(ref) ?? NO_OID]) : [];
   yield* peer.download(tags.map(([, oid]) => oid));
   for (const [ref, oid] of [...wanted, ...tags]) if (ref !== 'HEAD') refs.point(mirror(ref), oid);
   if (!bare && peer.head && refs.resolve(mirror(peer.head)))
@@ -76,20 +83,17 @@ function* fill(
   const tip = peer.refs.get(chosen);
   const isBranch = chosen.startsWith('refs/heads/');
   if (isBranch) refs.point('HEAD', chosen);
-  if (isBranch && !bare) follow(repo, shortName(chosen), origin, chosen, true);
+  if (isBranch && !bare) follow(repo, shortName(chosen), origin, [chosen], true);
   if (!tip)
     return repo.tell(
       wanted.length > 0
         ? 'warning: remote HEAD refers to nonexistent ref, unable to checkout'
         : 'warning: You appear to have cloned an empty repository.',
     );
-  if (recursive && entryAt(objects, objects.peel(tip, 'tree') ?? EMPTY_TREE, '.gitmodules'))
-    throw fatal('submodules are not supported: clone without --recurse-submodules');
+
   if (isBranch) refs.update('HEAD', tip, message);
   else refs.point('HEAD', objects.peel(tip) ?? tip, message);
-  // Opened anew, it has the settings that were just written.
-  if (!bare && !noCheckout)
-    yield* resetHard(new Repository(repo.proc, repo.own.path, repo.root), yield* snapshotOf(objects, tip));
+  if (!bare && !noCheckout) yield* resetHard(repo, yield* snapshotOf(objects, tip));
 }
 
 function checkVacant(fs: Files, directory: string): void {
@@ -119,22 +123,32 @@ export const clone = defineSubcommand({
   operands: [1, 2],
   options: OPTIONS,
   missing: ['--filter'],
-  *run(outside, options, [source, named]) {
+  defaults: { origin: 'clone.defaultRemoteName' },
+  *run(outside, options, [source, named], { isOff }) {
     const { fs, proc, config } = outside;
     const [bare, quiet] = [options.bare || options.mirror, options.quiet];
-    const isPath = !/^[^/]+:/.test(source);
-    const directory = named ?? baseName(source.replace(/\/?\.git\/*$/, '')) + (bare ? '.git' : '');
-    if (isPath && !findFolder(outside, source, fs.getcwd())) throw fatal(`repository '${source}' does not exist`);
+    const isPath = !/^[^/]+:/.test(source) && expandUrl(outside, source) === source;
+    const isLocal = isPath && !isOff('local');
+    const directory =
+      named ?? baseName(source.replace(/(\/?\.git|\.bundle)\/*$/, '')).replace(/.*:/, '') + (bare ? '.git' : '');
+    if (isPath && !findFolder(outside, source, fs.getcwd()) && fs.find(source)?.type !== 'file')
+      throw fatal(`repository '${source}' does not exist`);
     checkVacant(fs, directory);
     if (!quiet) outside.tell(`Cloning into ${bare ? 'bare repository ' : ''}'${directory}'...`);
-    if (options.depth && isPath) outside.tell('warning: --depth is ignored in local clones');
+    if (options.depth && isLocal) outside.tell('warning: --depth is ignored in local clones');
     const staging = makeStaging(proc);
     try {
-      const repo = createRepository(proc, staging, config.get('init.defaultBranch') ?? 'master', bare);
+      const repo = createRepository(proc, {
+        root: bare ? undefined : staging,
+        gitDir: bare ? staging : `${staging}/.git`,
+        branch: config.get('init.defaultBranch') ?? 'master',
+        template: templateOf(outside, options.template),
+      });
       yield* fill(repo, isPath && source[0] !== '/' ? joinPath(fs.getcwd(), source) : source, {
         ...options,
         bare,
-        depth: isPath ? undefined : options.depth,
+        depth: isLocal ? undefined : options.depth,
+        singleBranch: options.singleBranch || (!!options.depth && !isOff('singleBranch')),
       });
       checkVacant(fs, directory);
       fs.mkdirAll(directory);
@@ -142,6 +156,12 @@ export const clone = defineSubcommand({
     } finally {
       fs.removeAll(staging);
     }
-    if (!quiet && isPath) outside.tell('done.');
+    if (!quiet && isLocal) outside.tell('done.');
+    const made = Repository.at(proc, fs.realpath(directory));
+    if (!made?.head || bare || options.noCheckout) return 0;
+    if (!(yield* made.runHook('post-checkout', [NO_OID, made.head, '1']))) return 1;
+    return options.recursive
+      ? yield* made.runGit(['submodule', ...(quiet ? ['-q'] : []), 'update', '--init', '--recursive'])
+      : 0;
   },
 });

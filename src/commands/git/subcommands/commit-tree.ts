@@ -1,4 +1,4 @@
-import { givenMessage, MESSAGE_OPTIONS, writeCommit } from '../history/record.ts';
+import { fromCommitEncoding, GPG_OPTIONS, givenMessage, MESSAGE_OPTIONS, writeCommit } from '../history/record.ts';
 import { requireObject } from '../history/revisions.ts';
 import { defineSubcommand } from '../subcommand.ts';
 
@@ -11,12 +11,16 @@ export const commitTree = defineSubcommand({
   options: {
     parent: { short: 'p', long: false, value: 'COMMIT', repeats: true, help: 'add a parent' },
     ...MESSAGE_OPTIONS,
+    ...GPG_OPTIONS,
   },
   *run(repo, options, [name]) {
     const parents: string[] = [];
     for (const parent of options.parent) parents.push(yield* requireObject(repo, parent, 'commit'));
     const message =
-      (yield* givenMessage(repo, options))?.replace(/[^\n]$/, '$&\n') ?? (yield* repo.proc.stdin.readAllText());
-    repo.print(`${yield* writeCommit(repo, { tree: yield* requireObject(repo, name, 'tree'), parents, message })}\n`);
+      (yield* givenMessage(repo, options))?.replace(/[^\n]$/, '$&\n') ??
+      fromCommitEncoding(repo, yield* repo.proc.stdin.readAllText());
+    repo.print(
+      `${yield* writeCommit(repo, { tree: yield* requireObject(repo, name, 'tree'), parents: [...new Set(parents)], message })}\n`,
+    );
   },
 });

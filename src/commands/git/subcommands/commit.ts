@@ -1,33 +1,55 @@
 import type { OptionValues, Task } from '../../../kernel/index.ts';
 import { splitLines } from '../../../text/lines.ts';
 import { fatal, GitError, hint } from '../errors.ts';
-import { parseMoment } from '../history/dates.ts';
-import { addTrailer, subjectOf, tidy } from '../history/message.ts';
+import { independentOf } from '../history/ancestry.ts';
+import { formatMoment, parseMoment } from '../history/dates.ts';
+import {
+  beforeScissors,
+  bodyOf,
+  CLEANUP_OPTION,
+  cleanUp,
+  commented,
+  SCISSORS,
+  SCISSORS_NOTE,
+  subjectOf,
+  tidy,
+} from '../history/message.ts';
+import { announceRewrites } from '../history/notes.ts';
 import {
   announceCommit,
   EDIT_OPTIONS,
-  edit,
   editorOf,
   endOperation,
+  GPG_OPTIONS,
   givenMessage,
   MESSAGE_OPTIONS,
+  reflogAction,
   refuseUnmerged,
+  reviewMessage,
   signature,
   signOff,
   writeCommit,
 } from '../history/record.ts';
 import { commitsOfRefs, requireObject } from '../history/revisions.ts';
+import { addTrailer, refuseTrailerSettings, spellTrailer } from '../history/trailers.ts';
 import { walk, walkSettings } from '../history/walk.ts';
+import { emptyPickAdvice } from '../merge/sequence.ts';
+import { applyAutostash, takeMergeAutostash } from '../merge/stashes.ts';
+import { checkExclusive, PATHSPEC_FILE_OPTIONS, pathsGiven, refuseSigning } from '../options.ts';
 import { Repository } from '../repository.ts';
 import { type Commit, EMPTY_TREE } from '../store/objects.ts';
-import { parseSignature, type Signature, trimName } from '../store/signatures.ts';
+import { identityOf, parseSignature, type Signature, trimName } from '../store/signatures.ts';
 import { snapshotOf, writeTree } from '../store/trees.ts';
 import { defineSubcommand, QUIET } from '../subcommand.ts';
 import { lines } from '../wording.ts';
 import { stage } from '../work/files.ts';
+import { formatLongStatus } from '../work/long-status.ts';
 import { knownPaths } from '../work/restore.ts';
-import { formatLongStatus } from '../work/status.ts';
+import { formatShortStatus } from '../work/short-status.ts';
+import type { Status } from '../work/status.ts';
+import { readStatus } from '../work/status.ts';
 import { resetIndex } from '../work/update.ts';
+import { STATUS_FORM_OPTIONS, verbosePatches } from './status.ts';
 
 const OPTIONS = {
   ...MESSAGE_OPTIONS,
@@ -37,7 +59,11 @@ const OPTIONS = {
   amend: { help: 'replace the last commit' },
   reuseMessage: { short: 'C', value: 'COMMIT', help: 'take the message and author of COMMIT' },
   reeditMessage: { short: 'c', value: 'COMMIT', help: 'as -C, and run the editor' },
-  fixup: { value: 'COMMIT', help: 'mark it to be folded into COMMIT' },
+  template: { short: 't', value: 'FILE', help: 'start the editor with the text of FILE' },
+  fixup: {
+    value: 'COMMIT',
+    help: 'mark it to be folded into COMMIT; amend:COMMIT and reword:COMMIT bring a new message',
+  },
   squash: { value: 'COMMIT', help: 'as --fixup, but keep the message' },
   author: { value: 'NAME <EMAIL>', help: 'name the author' },
   date: { value: 'DATE', help: "set the author's date" },
@@ -46,9 +72,15 @@ const OPTIONS = {
   trailer: { value: 'KEY: VALUE', repeats: true, help: 'add a trailer' },
   allowEmpty: { help: 'accept a commit without changes' },
   allowEmptyMessage: { help: 'accept an empty message' },
-  cleanup: { value: 'MODE', choices: ['strip', 'whitespace', 'verbatim'], help: 'tidy the message so' },
+  cleanup: CLEANUP_OPTION,
+  noStatus: { help: 'show no status in the editor' },
+  noPostRewrite: { help: 'skip the post-rewrite hook' },
+  ...STATUS_FORM_OPTIONS,
+  short: { ...STATUS_FORM_OPTIONS.short, short: undefined },
+  branch: { ...STATUS_FORM_OPTIONS.branch, short: undefined },
+  ...PATHSPEC_FILE_OPTIONS,
   noVerify: { short: 'n', help: 'skip the pre-commit and commit-msg hooks' },
-  noGpgSign: { help: 'do not sign, which is always so' },
+  ...GPG_OPTIONS,
   dryRun: { help: 'only show the status' },
   ...EDIT_OPTIONS,
   quiet: QUIET,
@@ -56,32 +88,152 @@ const OPTIONS = {
 
 type Options = OptionValues<typeof OPTIONS>;
 
-function* composeMessage(repo: Repository, options: Options, model: Commit | undefined): Task<string> {
+interface Draft {
+  readonly text: string;
+  /** What `prepare-commit-msg` is told of where it is from. */
+  readonly source: string[];
+  /** Whether the editor runs, unless an option says otherwise. */
+  readonly wantsEditor: boolean;
+}
+
+function* draftMessage(repo: Repository, options: Options, model: Commit | undefined): Task<Draft> {
+  const { own } = repo;
   const given = yield* givenMessage(repo, options);
-  const target = options.fixup ?? options.squash;
-  const marker =
-    target &&
-    `${options.fixup ? 'fixup' : 'squash'}! ${subjectOf(repo.objects.commit(yield* requireObject(repo, target, 'commit')).message)}\n\n`;
-  const edits = options.edit || (given === undefined && !options.noEdit && !options.fixup && !options.reuseMessage);
-  let message = marker
-    ? marker + (given ?? '')
-    : (given ?? model?.message ?? `${repo.own.read('SQUASH_MSG') ?? ''}${repo.own.read('MERGE_MSG') ?? ''}`);
-  if (options.cleanup !== 'verbatim') message = tidy(message);
-  if (options.signoff) message = signOff(repo, message);
-  message = options.trailer.reduce((text, trailer) => addTrailer(text, trailer.replace(/\s*[:=]\s*/, ': ')), message);
-  const path = repo.own.pathOf('COMMIT_EDITMSG');
-  repo.own.write('COMMIT_EDITMSG', message);
-  if (!(yield* repo.runHook('prepare-commit-msg', given === undefined ? [path] : [path, 'message'])))
-    throw new GitError('');
-  if (edits) yield* edit(repo, 'COMMIT_EDITMSG', repo.fs.readText(path));
-  if (!options.noVerify && !(yield* repo.runHook('commit-msg', [path]))) throw new GitError('');
-  message = repo.fs.readText(path);
-  if (options.cleanup !== 'verbatim')
-    message = tidy(message, options.cleanup ? options.cleanup === 'strip' : edits && (!model || !!editorOf(repo)));
-  if (message || options.allowEmptyMessage) return message;
-  throw new GitError(
-    `Aborting commit due to empty commit message.${edits ? `\n${hint('Give one with -m or -F.')}` : ''}`,
+  const [, kind, target = options.squash] = /^(?:(amend|reword):)?(.+)/s.exec(options.fixup ?? '') ?? [];
+  const folded = target ? repo.objects.commit(yield* requireObject(repo, target, 'commit')) : undefined;
+  const marker = folded
+    ? `${kind ? 'amend' : options.fixup ? 'fixup' : 'squash'}! ${subjectOf(folded.message)}\n\n`
+    : '';
+  if (kind && given !== undefined) throw fatal(`options '-m' and '--fixup:${kind}' cannot be used together`);
+  if (kind && folded)
+    return {
+      text: marker + (folded.message.startsWith('amend!') ? bodyOf(folded.message) : folded.message),
+      source: ['message'],
+      wantsEditor: true,
+    };
+  if (given !== undefined || options.fixup)
+    return { text: marker + (given ?? ''), source: ['message'], wantsEditor: false };
+  if (model) {
+    const text = marker + (model.oid === folded?.oid ? bodyOf(model.message) : model.message);
+    return {
+      text,
+      source: ['commit', options.reuseMessage ?? options.reeditMessage ?? 'HEAD'],
+      wantsEditor: !options.reuseMessage,
+    };
+  }
+  const prepared = (own.read('SQUASH_MSG') ?? '') + (own.read('MERGE_MSG') ?? '');
+  if (prepared)
+    return { text: marker + prepared, source: [own.has('SQUASH_MSG') ? 'squash' : 'merge'], wantsEditor: true };
+  if (!options.template) return { text: marker, source: [], wantsEditor: true };
+  return {
+    text: marker + repo.fs.readText(repo.config.expandHome(options.template)),
+    source: ['template'],
+    wantsEditor: true,
+  };
+}
+
+function instructions({ commentChar }: Repository, { cleanup = 'default', allowEmptyMessage }: Options): string {
+  if (cleanup === 'scissors') return SCISSORS_NOTE;
+  const start = `Please enter the commit message for your changes. Lines starting\nwith '${commentChar}' will be`;
+  if (cleanup === 'default' || cleanup === 'strip')
+    return `${start} ignored${allowEmptyMessage ? '' : ', and an empty message aborts the commit'}.\n`;
+  return `${start} kept; you may remove them yourself if you want to.\n${allowEmptyMessage ? '' : 'An empty message aborts the commit.\n'}`;
+}
+
+/** The comments below a message in the editor. */
+function* editorNotes(repo: Repository, options: Options, author: Signature, showsDate: boolean): Task<string> {
+  const found = yield* statusFor(repo, options);
+  const isOthers = identityOf(author) !== identityOf(signature(repo, 'committer'));
+  const people =
+    (isOthers ? `Author:    ${identityOf(author)}\n` : '') + (showsDate ? `Date:      ${formatMoment(author)}\n` : '');
+  const status = yield* formatLongStatus(repo, found, { commits: true, amends: options.amend, isComment: true });
+  const cut = options.verbose > 0 && options.cleanup !== 'scissors' ? commented(SCISSORS_NOTE, repo.commentChar) : '';
+  return `\n${commented(`${instructions(repo, options)}${people && `\n${people}`}\n`, repo.commentChar)}${status}${cut}${yield* verbosePatches(repo, found, options.verbose, true)}`;
+}
+
+function* composeMessage(
+  repo: Repository,
+  options: Options,
+  model: Commit | undefined,
+  notes: () => Task<string>,
+): Task<string> {
+  const { commentChar } = repo;
+  const { cleanup } = options;
+  const draft = yield* draftMessage(repo, options, model);
+  const edits = options.edit || (draft.wantsEditor && !options.noEdit);
+  const hasEditor = edits && !!editorOf(repo);
+  let text = cleanup === 'verbatim' || draft.source[0] === 'template' ? draft.text : tidy(draft.text);
+  if (options.signoff) text = signOff(repo, text);
+  if (options.trailer.length > 0) refuseTrailerSettings(repo);
+  text = options.trailer.reduce((all, trailer) => addTrailer(all, spellTrailer(trailer), commentChar), text);
+  if (hasEditor && !options.noStatus && !text.includes(SCISSORS)) text += yield* notes();
+  const reviewed = yield* reviewMessage(repo, 'COMMIT_EDITMSG', text, {
+    source: draft.source,
+    edits,
+    verifies: !options.noVerify,
+  });
+  // Without an editor nobody has added comments to an earlier commit's message, so its own `#` lines stay.
+  const message = cleanUp(
+    options.verbose > 0 ? beforeScissors(reviewed, commentChar) : reviewed,
+    cleanup,
+    hasEditor || (edits && !model),
+    commentChar,
   );
+  if (options.allowEmptyMessage) return message;
+  const withoutSignOffs = (all: string): string => all.replace(/^Signed-off-by: .*/gm, '').trim();
+  if (
+    draft.source[0] === 'template' &&
+    message &&
+    withoutSignOffs(message) === withoutSignOffs(tidy(draft.text, commentChar))
+  )
+    throw new GitError('Aborting commit; you did not edit the message.');
+  if (/^amend! /.test(message) && options.fixup && !bodyOf(message).trim())
+    throw new GitError('Aborting commit due to empty commit message body.');
+  if (cleanup === 'verbatim' ? message : withoutSignOffs(message)) return message;
+  throw new GitError(
+    `Aborting commit due to empty commit message.${edits && !hasEditor ? `\n${hint('Give one with -m or -F.')}` : ''}`,
+  );
+}
+
+function statusFor(repo: Repository, options: Options): Task<Status> {
+  const base = options.amend && repo.head ? (repo.objects.commit(repo.head).parents[0] ?? EMPTY_TREE) : undefined;
+  return readStatus(repo, undefined, { untrackedFiles: options.untrackedFiles, base });
+}
+
+/** Prints what a commit would hold, and tells whether that is anything. */
+function* printStatus(repo: Repository, options: Options): Task<boolean> {
+  const found = yield* statusFor(repo, options);
+  const { short, nul, porcelain = nul && !short ? 'v1' : undefined } = options;
+  if (short || porcelain) repo.print(yield* formatShortStatus(repo, found, { ...options, porcelain }));
+  else
+    repo.print(
+      (yield* formatLongStatus(repo, found, { commits: true, amends: options.amend })) +
+        (yield* verbosePatches(repo, found, options.verbose)),
+    );
+  return found.staged.length > 0 || (repo.own.has('MERGE_HEAD') && found.unmerged.length === 0);
+}
+
+function checkOptions(repo: Repository, options: Options, operands: readonly string[]): void {
+  const { all, include, only, amend, reuseMessage, reeditMessage, fixup, file } = options;
+  checkExclusive({ '-i/--include': include, '-o/--only': only, '-a/--all': all });
+  checkExclusive({ '-C': reuseMessage, '-c': reeditMessage, '-F': file, '--fixup': fixup });
+  checkExclusive({ '-m': options.message.length, '-C': reuseMessage, '-c': reeditMessage });
+  checkExclusive({ '--squash': options.squash, '--fixup': fixup });
+  checkExclusive({ '--reset-author': options.resetAuthor, '--author': options.author });
+  checkExclusive({ '--long': options.long, '-z': options.nul });
+  if (all && operands.length > 0) throw fatal(`paths '${operands[0]} ...' with -a does not make sense`);
+  if (fixup?.startsWith('reword:') && (all || include || only || operands.length > 0))
+    throw fatal("reword option of '--fixup' takes no paths");
+  if (operands.length === 0 && (include || (only && !amend && !options.allowEmpty && !fixup?.startsWith('amend:'))))
+    throw fatal('No paths with --include/--only does not make sense.');
+  if (options.resetAuthor && !amend && !reuseMessage && !reeditMessage && !repo.own.has('CHERRY_PICK_HEAD'))
+    throw fatal('--reset-author can be used only with -C, -c or --amend.');
+  if (amend && !repo.head) throw fatal('You have nothing to amend.');
+  const doing = repo.own.has('MERGE_HEAD')
+    ? 'merge'
+    : repo.own.has('CHERRY_PICK_HEAD') && (repo.own.has('rebase-merge') ? 'rebase' : 'cherry-pick');
+  if (doing && amend) throw fatal(`You are in the middle of a ${doing} -- cannot amend.`);
+  if (doing && !include && operands.length > 0) throw fatal(`cannot do a partial commit during a ${doing}.`);
 }
 
 /** The author that `Name <email>` spells, or else the latest whom the text matches. */
@@ -117,31 +269,38 @@ function* record(repo: Repository, options: Options): Task<{ oid: string; showsD
   const { objects, refs, head } = repo;
   const merged = splitLines(repo.own.read('MERGE_HEAD') ?? '');
   const picked = refs.resolve('CHERRY_PICK_HEAD');
-  if (options.amend && !head) throw fatal('You have nothing to amend.');
-  if (options.amend && (merged.length > 0 || picked))
-    throw fatal(`You are in the middle of a ${picked ? 'cherry-pick' : 'merge'} -- cannot amend.`);
+  if (options.dryRun || options.short || options.porcelain || options.long || options.nul)
+    throw new GitError('', (yield* printStatus(repo, options)) ? 0 : 1);
   repo.print(lines(repo.index.conflicts.keys(), (path) => `U\t${path}`));
   refuseUnmerged(repo, 'Committing');
-  if (!options.noVerify && !options.dryRun && !(yield* repo.runHook('pre-commit'))) return undefined;
+  if (!options.noVerify && !(yield* repo.runHook('pre-commit'))) return undefined;
   const amended = options.amend && head ? objects.commit(head) : undefined;
-  const parents = amended?.parents ?? [...(head ? [head] : []), ...merged];
+  const heads = [...(head ? [head] : []), ...merged];
+  const parents =
+    amended?.parents ??
+    (merged.length > 0 && repo.own.read('MERGE_MODE') !== 'no-ff' ? yield* independentOf(objects, heads) : heads);
   const tree = yield* writeTree(objects, repo.index.staged());
   const isEmpty =
-    parents.length < 2 && !options.allowEmpty && tree === (parents[0] ? objects.commit(parents[0]).tree : EMPTY_TREE);
+    parents.length < 2 &&
+    merged.length === 0 &&
+    !options.allowEmpty &&
+    !/^(amend|reword):/.test(options.fixup ?? '') &&
+    tree === (parents[0] ? objects.commit(parents[0]).tree : EMPTY_TREE);
   if (isEmpty && amended)
     repo.tell(
       'You asked to amend the most recent commit, but doing so would make\nit empty. You can repeat your command with --allow-empty, or you can\nremove the commit entirely with "git reset HEAD^".',
     );
-  if (isEmpty || options.dryRun) {
-    repo.print(yield* formatLongStatus(repo, undefined, 'Initial commit'));
-    if (!isEmpty) throw new GitError('', 0);
+  if (isEmpty && picked && !amended) repo.tell(emptyPickAdvice(repo));
+  if (isEmpty) {
+    yield* printStatus(repo, options);
     return undefined;
   }
   const reused = options.reuseMessage ?? options.reeditMessage;
   const model = reused ? objects.commit(yield* requireObject(repo, reused, 'commit')) : amended;
   const inherited = options.resetAuthor ? undefined : (model ?? (picked ? objects.commit(picked) : undefined))?.author;
   const author = yield* authorOf(repo, options, inherited);
-  const message = yield* composeMessage(repo, options, model);
+  const showsDate = !!(inherited || options.date);
+  const message = yield* composeMessage(repo, options, model, () => editorNotes(repo, options, author, showsDate));
   const oid = yield* writeCommit(repo, { tree, parents, message, author });
   const kind = amended
     ? ' (amend)'
@@ -153,9 +312,8 @@ function* record(repo: Repository, options: Options): Task<{ oid: string; showsD
           ? ' (cherry-pick)'
           : '';
   if (repo.head !== head) throw fatal("cannot lock ref 'HEAD': another process has moved it");
-  refs.update('HEAD', oid, `commit${kind}: ${message.split('\n', 1)[0]}`);
-  endOperation(repo);
-  return { oid, showsDate: !!(inherited || options.date) };
+  refs.update('HEAD', oid, `${reflogAction(repo, `commit${kind}`)}: ${message.split('\n', 1)[0]}`);
+  return { oid, showsDate };
 }
 
 export const commit = defineSubcommand({
@@ -163,14 +321,24 @@ export const commit = defineSubcommand({
   summary: 'Record what is staged.',
   usage: '[PATH]...',
   options: OPTIONS,
-  missing: ['-p', '-S', '-v', '--template'],
-  *run(repo, options, operands) {
-    const isPartial = !options.include && (operands.length > 0 || options.only);
+  defaults: { cleanup: 'commit.cleanup', template: 'commit.template' },
+  missing: ['-p', '--interactive'],
+  *run(repo, typed, named, { isOff }) {
+    const { config, head } = repo;
+    const verbose =
+      typed.verbose ||
+      (isOff('verbose') ? 0 : Number(config.get('commit.verbose')) || Number(config.flag('commit.verbose')));
+    const options = {
+      ...typed,
+      verbose,
+      noStatus: typed.noStatus || !(isOff('noStatus') || config.flag('commit.status', true)),
+    };
+    const operands = yield* pathsGiven(repo, options, named);
+    const isPartial =
+      !options.include && (operands.length > 0 || options.only || !!options.fixup?.startsWith('reword:'));
     const stagesFirst = options.all || options.include;
-    if (options.all && isPartial) throw fatal(`paths '${operands[0]} ...' with -a does not make sense`);
-    if (options.resetAuthor && options.author !== undefined)
-      throw fatal("options '--reset-author' and '--author' cannot be used together");
-    if (isPartial && repo.own.has('MERGE_HEAD')) throw fatal('cannot do a partial commit during a merge.');
+    checkOptions(repo, options, operands);
+    refuseSigning(repo, 'commit.gpgSign', isOff('gpgSign'));
     repo.index.checkUncontested();
     const paths = options.all
       ? repo.index.paths()
@@ -189,7 +357,11 @@ export const commit = defineSubcommand({
     } finally {
       repo.own.remove(`next-index-${repo.proc.pid}`);
     }
+    const stash = takeMergeAutostash(repo);
+    endOperation(repo);
     yield* repo.runHook('post-commit');
+    if (options.amend && head && !options.noPostRewrite) yield* announceRewrites(repo, 'amend', [[head, made.oid]]);
     if (!options.quiet) yield* announceCommit(repo, made.oid, made.showsDate);
+    if (stash) yield* applyAutostash(repo, stash);
   },
 });

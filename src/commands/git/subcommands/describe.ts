@@ -1,70 +1,89 @@
-import { DIFF_OPTIONS } from '../diff/options.ts';
+import type { OptionValues, Task } from '../../../kernel/index.ts';
+import { compareTrees } from '../diff/deltas.ts';
 import { fatal } from '../errors.ts';
-import { reachableFrom } from '../history/ancestry.ts';
-import { namesMatching } from '../history/ref-format.ts';
+import { candidateNames, DESCRIBE_OPTIONS, nearestName } from '../history/naming.ts';
 import { requireObject } from '../history/revisions.ts';
-import { shortName } from '../store/refs.ts';
+import { commitsBetween } from '../history/walk.ts';
+import { checkExclusive } from '../options.ts';
+import type { Repository } from '../repository.ts';
 import { defineSubcommand } from '../subcommand.ts';
 import { stagedChanges, unstagedChanges } from '../work/status.ts';
+import { nameRev } from './name-rev.ts';
 
-const MAX_CANDIDATES = 10;
+const OPTIONS = {
+  ...DESCRIBE_OPTIONS,
+  contains: { help: 'name it after a later tag' },
+  exactMatch: { help: 'accept only a tag on the commit itself' },
+  always: { help: 'fall back on the id' },
+  dirty: { value: 'MARK', implied: '-dirty', help: 'add MARK where files have changed' },
+  broken: { value: 'MARK', implied: '-broken', help: 'as --dirty' },
+} as const;
+
+type Options = OptionValues<typeof OPTIONS>;
+
+function* describeCommit(repo: Repository, oid: string, options: Options): Task<string> {
+  const candidates = options.exactMatch ? 0 : options.candidates;
+  const name = yield* nearestName(repo, oid, { ...options, candidates });
+  if (name) return name;
+  if (candidates === 0) throw fatal(`no tag exactly matches '${oid}'`);
+  if (options.always) return repo.objects.abbreviate(oid, options.abbrev || undefined);
+  const hasPlainTags = !options.tags && (yield* nearestName(repo, oid, { ...options, tags: true }));
+  throw fatal(
+    hasPlainTags
+      ? `No annotated tags can describe '${oid}'.\nHowever, there were unannotated tags: try --tags.`
+      : `No tags can describe '${oid}'.\nTry --always, or create some tags.`,
+  );
+}
+
+/** By the first commit that has it, and its path there. */
+function* describeBlob(repo: Repository, oid: string, options: Options): Task<string> {
+  for (const commit of yield* commitsBetween(repo, undefined, repo.head ?? '', '--reverse')) {
+    const delta = (yield* compareTrees(repo.objects, commit.parents[0], commit.oid)).find(
+      ({ after }) => after?.oid === oid,
+    );
+    if (delta) return `${yield* describeCommit(repo, commit.oid, options)}:${delta.path}`;
+  }
+  throw fatal(`blob '${oid}' not reachable from HEAD`);
+}
 
 export const describe = defineSubcommand({
   name: 'describe',
   summary: 'Name a commit after the nearest tag.',
-  usage: '[COMMIT]',
+  usage: '[COMMIT]...',
   needs: 'repository',
-  operands: [0, 1],
-  options: {
-    tags: { help: 'use tags without a message too' },
-    match: { value: 'PATTERN', repeats: true, help: 'use only tags that match' },
-    exclude: { value: 'PATTERN', repeats: true, help: 'use no tags that match' },
-    exactMatch: { help: 'accept only a tag on the commit itself' },
-    always: { help: 'fall back on the id' },
-    long: { help: 'always add the distance and the id' },
-    abbrev: DIFF_OPTIONS.abbrev,
-    dirty: { value: 'MARK', implied: '-dirty', help: 'add MARK where files have changed' },
-  },
-  *run(repo, { tags, match, exclude, exactMatch, always, long, abbrev, dirty }, [name = 'HEAD']) {
-    const { objects, refs } = repo;
-    const oid = yield* requireObject(repo, name, 'commit', fatal(`Not a valid object name ${name}`));
-    const matching = namesMatching(refs.list('refs/tags/').keys(), match);
-    const excluded = new Set(exclude.length > 0 ? namesMatching(matching, exclude) : []);
-    const all = matching
-      .filter((ref) => !excluded.has(ref))
-      .map((ref) => {
-        const own = refs.resolve(ref) ?? '';
-        return {
-          name: shortName(ref),
-          commit: objects.peel(own),
-          time: objects.peel(own) === own ? -1 : objects.tag(own).tagger.time,
-        };
-      });
-    const best = new Map(
-      all
-        .filter(({ time }) => tags || time >= 0)
-        .reverse()
-        .sort((a, b) => a.time - b.time)
-        .map((tag) => [tag.commit, tag.name]),
-    );
-    const history = yield* reachableFrom(objects, [oid]);
-    let [nearest, distance] = ['', Infinity];
-    for (const tagged of [...history].filter((one) => best.has(one)).slice(0, MAX_CANDIDATES)) {
-      const count = history.size - (yield* reachableFrom(objects, [tagged])).size;
-      if (count < distance) [nearest, distance] = [best.get(tagged) ?? '', count];
+  options: OPTIONS,
+  *run(repo, options, operands) {
+    const { all, always, match, exclude, dirty = options.broken && '-dirty' } = options;
+    const names = operands.length > 0 ? operands : ['HEAD'];
+    checkExclusive({ '--long': options.long, '--abbrev=0': options.abbrev === 0 });
+    if (dirty !== undefined && operands.length > 0)
+      throw fatal("option '--dirty' and commit-ishes cannot be used together");
+    if (options.contains) {
+      const filters = all
+        ? []
+        : [
+            '--tags',
+            ...match.map((one) => `--refs=refs/tags/${one}`),
+            ...exclude.map((one) => `--exclude=refs/tags/${one}`),
+          ];
+      return yield* nameRev.main(repo, [
+        '--peel-tag',
+        '--name-only',
+        '--no-undefined',
+        ...(always ? ['--always'] : []),
+        ...filters,
+        ...names,
+      ]);
     }
-    if (all.length === 0 && !always) throw fatal('No names found, cannot describe anything.');
-    if (exactMatch && distance > 0) throw fatal(`no tag exactly matches '${oid}'`);
-    if (!nearest && !always)
-      throw fatal(
-        tags
-          ? `No tags can describe '${oid}'.\nTry --always, or create some tags.`
-          : `No annotated tags can describe '${oid}'.\nHowever, there were unannotated tags: try --tags.`,
-      );
-    const id = objects.abbreviate(oid, abbrev);
+    if (!always && candidateNames(repo, options).size === 0) throw fatal('No names found, cannot describe anything.');
     const isDirty = dirty && (yield* stagedChanges(repo)).length + (yield* unstagedChanges(repo)).length > 0;
-    repo.print(
-      `${!nearest ? id : abbrev === 0 || (distance === 0 && !long) ? nearest : `${nearest}-${distance}-g${id}`}${isDirty ? dirty : ''}\n`,
-    );
+    for (const name of names) {
+      const oid = yield* requireObject(repo, name, undefined, fatal(`Not a valid object name ${name}`));
+      const commit = repo.objects.peel(oid, 'commit');
+      if (!commit && repo.objects.typeOf(oid) !== 'blob') throw fatal(`${name} is neither a commit nor blob`);
+      repo.print(
+        `${yield* commit ? describeCommit(repo, commit, options) : describeBlob(repo, oid, options)}${isDirty ? dirty : ''}\n`,
+      );
+    }
   },
 });

@@ -5,7 +5,7 @@ import { sortTexts } from '../../../text/characters.ts';
 import { formatCombined } from '../diff/combined.ts';
 import { byPath, compare, compareTrees, type Delta, deltaOf } from '../diff/deltas.ts';
 import type { DiffSettings } from '../diff/options.ts';
-import { DIFF_OPTIONS, normalizerOf, wantsOutput, wantsPatch } from '../diff/options.ts';
+import { DIFF_DEFAULTS, DIFF_OPTIONS, normalizerOf, wantsOutput, wantsPatch, withLinePrefix } from '../diff/options.ts';
 import { formatDeltas, refine } from '../diff/report.ts';
 import { failure, fatal } from '../errors.ts';
 import { findRange, requireObject, splitOperands, type Tip } from '../history/revisions.ts';
@@ -15,7 +15,7 @@ import { type Entry, FILE, PROGRAM, sameEntry, snapshotOf } from '../store/trees
 import { defineSubcommand } from '../subcommand.ts';
 import { readWorking, workingSnapshot } from '../work/files.ts';
 import { Pathspec } from '../work/pathspec.ts';
-import { stagedChanges, unmergedDeltas, unstagedChanges } from '../work/status.ts';
+import { stagedChanges, unmergedDeltas, unstagedChanges, withDirt } from '../work/status.ts';
 
 function* readOutside(repo: Repository, path: string): Task<Entry> {
   const blocks = [yield* (yield* repo.proc.open(path)).readAll()];
@@ -61,6 +61,7 @@ function* compareRevisions(
   tips: Tip[],
   cached: boolean,
   { matches, included }: Pathspec,
+  ignoreSubmodules: string | undefined,
 ): Task<Delta[]> {
   const { objects, index } = repo;
   if (tips.length > 1) {
@@ -85,13 +86,13 @@ function* compareRevisions(
   if (tree && !cached)
     return compare(
       yield* snapshotOf(objects, tree),
-      yield* workingSnapshot(repo, index.paths().filter(matches)),
+      yield* withDirt(repo, yield* workingSnapshot(repo, index.paths().filter(matches)), ignoreSubmodules),
       matches,
     );
   const unmerged = unmergedDeltas(repo).filter(({ path }) => matches(path));
   return [
     ...unmerged,
-    ...(cached ? yield* stagedChanges(repo, tree, matches) : yield* unstagedChanges(repo, matches)),
+    ...(cached ? yield* stagedChanges(repo, tree, matches) : yield* unstagedChanges(repo, matches, ignoreSubmodules)),
   ].sort(byPath);
 }
 
@@ -110,9 +111,10 @@ function* expandConflicts(repo: Repository, deltas: Delta[], combines: boolean, 
 
 const OPTIONS = {
   cached: { long: ['cached', 'staged'], help: 'compare the index with a commit' },
-  base: { group: 'stage', help: "compare conflicts with the ancestor's version" },
-  ours: { group: 'stage', help: 'compare conflicts with our version' },
-  theirs: { group: 'stage', help: 'compare conflicts with their version' },
+  output: { value: 'FILE', help: 'write to FILE' },
+  base: { short: '1', group: 'stage', help: "compare conflicts with the ancestor's version" },
+  ours: { short: '2', group: 'stage', help: 'compare conflicts with our version' },
+  theirs: { short: '3', group: 'stage', help: 'compare conflicts with their version' },
   mergeBase: { help: 'start from the common ancestor' },
   noIndex: { help: 'compare two paths outside of git' },
   exitCode: { help: 'end with 1 where there are changes' },
@@ -136,6 +138,7 @@ export function* runDiff(
     noPatch: options.noPatch || !!options.quiet,
   };
   let deltas: Delta[];
+  let oldTree: string | undefined;
   if (outside) {
     if (operands.length !== 2)
       throw new UsageError(
@@ -150,28 +153,54 @@ export function* runDiff(
     if (groups.length > 2) throw new UsageError('too many revisions');
     if (options.mergeBase)
       tips.splice(0, 1, ...((yield* findRange(repo, `${tips[0]?.oid}...${tips[1]?.oid ?? ''}`)) ?? []).slice(0, 1));
-    deltas = yield* compareRevisions(repo, tips, !!options.cached, new Pathspec(repo, paths));
+    deltas = yield* compareRevisions(repo, tips, !!options.cached, new Pathspec(repo, paths), options.ignoreSubmodules);
+    oldTree = tips[0] ? repo.objects.peel(tips[0].oid, 'tree') : options.cached ? repo.head : undefined;
+    const letters = tips.length > 1 ? '' : (tips[0] || options.cached ? 'c' : 'i') + (options.cached ? 'i' : 'w');
+    if (letters && repo.config.flag('diff.mnemonicPrefix'))
+      Object.assign(settings, {
+        srcPrefix: settings.srcPrefix ?? `${letters[0]}/`,
+        dstPrefix: settings.dstPrefix ?? `${letters[1]}/`,
+      });
     const stage = [options.base, options.ours, options.theirs].indexOf(true);
     const combines = stage < 0 && wantsPatch(settings) && !settings.noPatch && !settings.diffFilter;
     if (tips.length === 0 && !options.cached)
       deltas = yield* expandConflicts(repo, deltas, combines, stage < 0 ? 1 : stage);
   }
-  deltas = yield* refine(repo, deltas, settings);
-  const text = yield* formatDeltas(repo, deltas, settings);
-  repo.print(text);
-  if (options.check && text) return 2;
-  if (!outside && !options.exitCode && !options.quiet) return 0;
+  deltas = yield* refine(repo, deltas, settings, oldTree);
+  if (settings.reversed)
+    Object.assign(settings, { srcPrefix: settings.dstPrefix ?? 'b/', dstPrefix: settings.srcPrefix ?? 'a/' });
+  return yield* reportDeltas(repo, deltas, { ...settings, exitCode: settings.exitCode || outside });
+}
+
+/** Prints deltas, and gives the status that `--check`, `--exit-code` and `--quiet` ask for. */
+export function* reportDeltas(
+  repo: Repository,
+  deltas: readonly Delta[],
+  settings: DiffSettings & Partial<OptionValues<typeof OPTIONS>>,
+): Task<number> {
+  const text = withLinePrefix(
+    yield* formatDeltas(repo, deltas, { ...settings, noPatch: settings.noPatch || !!settings.quiet }),
+    settings,
+  );
+  if (settings.output) repo.fs.writeFile(settings.output, text);
+  else repo.print(text);
+  const faults = settings.check && text ? 2 : 0;
+  if (!settings.exitCode && !settings.quiet) return faults;
   const lenient = normalizerOf(settings) || settings.ignoreBlankLines || settings.ignoreMatchingLines.length > 0;
-  return Number(
-    lenient
-      ? (yield* formatDeltas(repo, deltas, {
-          ...settings,
-          noPatch: false,
-          nameOnly: false,
-          nameStatus: false,
-          patch: true,
-        })) !== ''
-      : deltas.length > 0,
+  return (
+    faults +
+    Number(
+      lenient
+        ? (yield* formatDeltas(repo, deltas, {
+            ...settings,
+            noPatch: false,
+            nameOnly: false,
+            nameStatus: false,
+            check: false,
+            patch: true,
+          })) !== ''
+        : deltas.length > 0,
+    )
   );
 }
 
@@ -182,6 +211,8 @@ export const diff = defineSubcommand({
   needs: 'nothing',
   exactNames: true,
   options: OPTIONS,
-  missing: ['--dirstat', '--color-moved', '--output', '-B', '-C'],
-  run: (repo, options, operands, { dashes }) => runDiff(repo, options, operands, dashes),
+  defaults: DIFF_DEFAULTS,
+  missing: ['--dirstat', '--color-moved', '--submodule', '-B'],
+  run: (repo, options, operands, { dashes, isOff }) =>
+    runDiff(repo, { ...options, extDiff: !isOff('extDiff') }, operands, dashes),
 });

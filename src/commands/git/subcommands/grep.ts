@@ -1,134 +1,197 @@
 import { loadPattern } from '../../../kernel/command/pattern.ts';
 import type { OptionValues, Task } from '../../../kernel/index.ts';
-import { withoutNewline } from '../../../text/lines.ts';
-import type { Regex } from '../../../text/regex/index.ts';
+import { call, readText } from '../../../kernel/index.ts';
+import { sortTexts } from '../../../text/characters.ts';
+import { splitLines } from '../../../text/lines.ts';
+import { driverOf } from '../diff/headings.ts';
+import { convertToText } from '../diff/patch.ts';
 import { fatal } from '../errors.ts';
 import { splitOperands } from '../history/revisions.ts';
-import { dialectOf, WALK_OPTIONS } from '../history/walk.ts';
-import type { Repository } from '../repository.ts';
-import { contentOf, isBinary, linesIn } from '../store/contents.ts';
-import { isRegular, pathsOf, snapshotOf } from '../store/trees.ts';
+import { DIALECT_OPTIONS, dialectOf } from '../history/walk.ts';
+import { checkExclusive } from '../options.ts';
+import { Repository } from '../repository.ts';
+import type { Token } from '../search/expression.ts';
+import { parseAlternatives } from '../search/expression.ts';
+import { GrepReport, REPORT_OPTIONS } from '../search/report.ts';
+import { contentOf } from '../store/contents.ts';
+import type { IndexEntry } from '../store/index-file.ts';
+import { NO_OID } from '../store/objects.ts';
+import { FILE, GITLINK, isRegular, pathsOf, snapshotOf } from '../store/trees.ts';
 import { COLOR_OPTIONS, defineSubcommand, integer, QUIET } from '../subcommand.ts';
-import { lines } from '../wording.ts';
-import { blocksAt, workingSnapshot } from '../work/files.ts';
+import { blocksAt, nodeAt } from '../work/files.ts';
+import { Ignores } from '../work/ignores.ts';
+import { nestedAt } from '../work/nested.ts';
 import { Pathspec } from '../work/pathspec.ts';
 import { findStrays } from '../work/untracked.ts';
 
 const OPTIONS = {
-  patterns: { short: 'e', long: false, value: 'PATTERN', repeats: true, help: 'search for PATTERN' },
-  extendedRegexp: WALK_OPTIONS.extendedRegexp,
-  fixedStrings: WALK_OPTIONS.fixedStrings,
-  perlRegexp: WALK_OPTIONS.perlRegexp,
+  pattern: { short: 'e', long: false, value: 'PATTERN', repeats: true, help: 'search for PATTERN' },
+  patternFile: { short: 'f', long: false, value: 'FILE', repeats: true, help: 'search for the patterns in FILE' },
+  and: { help: 'need the patterns on both sides to match' },
+  or: { help: 'need one of them, as by default' },
+  not: { help: 'need the next pattern not to match' },
+  open: { long: '(', help: 'start a group; written as (' },
+  close: { long: ')', help: 'end a group; written as )' },
+  ...DIALECT_OPTIONS,
   ignoreCase: { short: 'i', help: 'match in any case' },
   wordRegexp: { short: 'w', help: 'match whole words' },
-  invertMatch: { short: 'v', help: 'choose the other lines' },
-  lineNumber: { short: 'n', help: 'number the lines' },
-  filesWithMatches: { short: 'l', long: ['files-with-matches', 'name-only'], help: 'name the files that match' },
-  filesWithoutMatch: { short: 'L', help: 'name the other files' },
-  count: { short: 'c', help: 'count the lines' },
-  onlyMatching: { short: 'o', help: 'print only what matches' },
-  hidesNames: { short: 'h', long: false, group: 'names', help: 'print no file names' },
-  showsNames: { short: 'H', long: false, group: 'names', help: 'print file names' },
-  skipsBinary: { short: 'I', long: false, help: 'skip binary files' },
-  maxCount: { short: 'm', value: 'N', parse: integer, help: 'take N lines of each file' },
-  afterContext: { short: 'A', value: 'N', parse: integer, help: 'show N lines after' },
-  beforeContext: { short: 'B', value: 'N', parse: integer, help: 'show N lines before' },
-  context: { short: 'C', value: 'N', parse: integer, default: 0, help: 'show N lines around' },
+  ...REPORT_OPTIONS,
   cached: { help: 'search the index' },
-  recursive: { short: 'r', help: 'enter directories, which is always so' },
-  heading: { help: 'name each file once, above its lines' },
-  break: { help: 'put an empty line between files' },
   untracked: { help: 'search untracked files too' },
+  noIndex: { help: 'search all files here, whether or not git knows them' },
+  excludeStandard: { help: 'skip ignored files' },
+  recurseSubmodules: { help: 'search submodules too' },
+  textconv: { help: "convert files with their driver's textconv" },
+  recursive: { short: 'r', group: 'depth', help: 'enter directories, as by default' },
+  maxDepth: { value: 'N', parse: integer, group: 'depth', help: 'enter N levels of directories' },
   fullName: { help: 'name files from the top' },
-  nul: { short: 'z', long: 'null', help: 'put NUL after names' },
-  color: { value: 'WHEN', choices: ['never'], implied: 'always', help: 'use no colours, which is always so' },
-  noColor: COLOR_OPTIONS.noColor,
+  threads: { value: 'N', parse: integer, help: 'accepted: there is one thread' },
+  ...COLOR_OPTIONS,
   quiet: QUIET,
 } as const;
 
-/** What to print for a file: runs of adjacent lines. None where it does not match. */
-function* searchFile(
+type Options = OptionValues<typeof OPTIONS>;
+
+const OPERATORS: Partial<Record<string, Token>> = { and: 'and', or: 'or', not: 'not', open: '(', close: ')' };
+
+function* tokensOf(
   repo: Repository,
-  regex: Regex,
-  name: string,
-  bytes: Uint8Array,
-  options: OptionValues<typeof OPTIONS>,
-): Task<string[]> {
-  const { context, beforeContext = context, afterContext = context, nul, maxCount = Infinity } = options;
-  const all =
-    options.skipsBinary && isBinary(bytes) ? [] : (yield* linesIn(repo.objects, [bytes]))[0].map(withoutNewline);
-  const hits = new Set<number>();
-  for (let at = 0; at < all.length && hits.size < maxCount; at++) {
-    if (regex.test(all[at]) !== options.invertMatch) hits.add(at);
-    if (repo.proc.due()) yield;
+  options: Options,
+  given: readonly { key: string; value: unknown }[],
+): Task<Token[]> {
+  const settings = {
+    dialect: dialectOf(repo, options),
+    ignoreCase: options.ignoreCase,
+    whole: options.wordRegexp ? ('word' as const) : undefined,
+    lenient: true,
+  };
+  const tokens: Token[] = [];
+  for (const { key, value } of given) {
+    const operator = OPERATORS[key];
+    if (operator) tokens.push(operator);
+    const sources =
+      key === 'pattern'
+        ? String(value).split('\n')
+        : key === 'patternFile'
+          ? splitLines(yield* readText(repo.proc, String(value))).filter(Boolean)
+          : [];
+    for (const source of sources) tokens.push({ regex: yield* loadPattern(repo.proc, source, settings) });
   }
-  if (hits.size > 0 === options.filesWithoutMatch) return [];
-  if (options.filesWithMatches || options.filesWithoutMatch) return [repo.record(name, nul)];
-  const field = (text: string, sign: string): string => text + (nul ? '\0' : sign);
-  const lead = (sign: string): string => (options.hidesNames || options.heading ? '' : field(repo.quote(name), sign));
-  if (options.count) return [`${options.hidesNames ? '' : field(repo.quote(name), ':')}${hits.size}\n`];
-  if (isBinary(bytes)) return [`Binary file ${name} matches\n`];
-  const runs: string[] = [];
-  let next = -1;
-  for (const hit of hits) {
-    if (hit - beforeContext > next || runs.length === 0) runs.push('');
-    for (next = Math.max(next, hit - beforeContext, 0); next <= hit + afterContext && next < all.length; next++) {
-      const [sign, line, parts] = [hits.has(next) ? ':' : '-', all[next], [] as string[]];
-      for (let match = options.onlyMatching ? regex.exec(line) : null; match; match = regex.next(line, match))
-        parts.push(line.slice(match.start, match.end));
-      runs[runs.length - 1] += lines(
-        options.onlyMatching ? parts.filter(Boolean) : [line],
-        (text) => lead(sign) + (options.lineNumber ? field(`${next + 1}`, sign) : '') + text,
-      );
-    }
+  return tokens;
+}
+
+interface Haystack {
+  readonly path: string;
+  read(): Task<Uint8Array>;
+}
+
+/** The files of a revision, or without one those of the index or the work tree. `top` goes before each path. */
+function* haystacksOf(
+  repo: Repository,
+  oid: string | undefined,
+  strays: readonly string[],
+  options: Options,
+  top = '',
+): Task<Haystack[]> {
+  const { index, objects } = repo;
+  const stored = oid
+    ? yield* snapshotOf(objects, oid)
+    : options.noIndex
+      ? new Map<string, IndexEntry>()
+      : index.entries;
+  const found: Haystack[] = [];
+  for (const path of oid || options.cached
+    ? pathsOf(stored)
+    : sortTexts([...(options.noIndex ? [] : index.paths()), ...strays])) {
+    const entry: IndexEntry | undefined = stored.get(path);
+    const nested = entry?.mode === GITLINK && options.recurseSubmodules && nestedAt(repo, path);
+    if (nested) found.push(...(yield* call(haystacksOf(nested, oid && entry.oid, [], options, `${top}${path}/`))));
+    const isStored = oid || options.cached || entry?.blind;
+    if (isStored ? !entry || !isRegular(entry) || entry.intended : nodeAt(repo, path)?.type !== 'file') continue;
+    found.push({
+      path: top + path,
+      read: () => contentOf(objects, isStored ? entry : { mode: FILE, oid: NO_OID, blocks: blocksAt(repo, path) }),
+    });
   }
-  return runs;
+  return found;
+}
+
+function isShallowEnough(path: string, { included }: Pathspec, maxDepth = -1): boolean {
+  const depthBelow = (top: string): number => path.slice((top && top.length + 1) || 0).split('/').length - 1;
+  return (
+    maxDepth < 0 ||
+    included.some((one) => one.matches(path) && (one.stem !== one.path || depthBelow(one.path) <= maxDepth))
+  );
 }
 
 export const grep = defineSubcommand({
   name: 'grep',
   summary: 'Search tracked files.',
   usage: 'PATTERN [COMMIT]... [--] [PATH]...',
+  needs: 'nothing',
   numberOption: 'context',
   options: OPTIONS,
-  missing: ['--and', '--or', '--not', '--no-index', '-p', '-W'],
-  *run(repo, options, operands, { dashes }) {
-    const sources = options.patterns.length > 0 ? options.patterns : operands.splice(0, 1);
-    if (sources.length === 0) throw fatal('no pattern given');
-    const regex = yield* loadPattern(repo.proc, sources, {
-      dialect: dialectOf(options),
-      ignoreCase: options.ignoreCase,
-      whole: options.wordRegexp ? 'word' : undefined,
-      lenient: true,
-    });
+  defaults: {
+    lineNumber: 'grep.lineNumber',
+    column: 'grep.column',
+    fullName: 'grep.fullName',
+    recurseSubmodules: 'submodule.recurse',
+  },
+  rewrite: (args) => args.map((arg, at) => ((arg === '(' || arg === ')') && args[at - 1] !== '-e' ? `--${arg}` : arg)),
+  missing: ['-O'],
+  *run(outer, typed, operands, { given, dashes, isOff }) {
+    const noIndex = typed.noIndex || (!outer.exists && outer.config.flag('grep.fallbackToNoIndex'));
+    const options = { ...typed, noIndex, maxDepth: isOff('recursive') ? 0 : typed.maxDepth };
+    if (!noIndex) outer.checkExists();
+    checkExclusive({ '--no-index': noIndex, '--untracked': options.untracked, '--cached': options.cached });
+    const repo = noIndex ? new Repository(outer.proc, undefined, outer.fs.getcwd()) : outer;
+    const isNamed = options.pattern.length + options.patternFile.length > 0;
+    if (!isNamed && operands.length === 0) throw fatal('no pattern given');
+    const tokens = yield* tokensOf(
+      repo,
+      options,
+      isNamed ? given : [...given, { key: 'pattern', value: operands.shift() }],
+    );
+    const late = !isNamed && dashes === 0 && operands.includes('--') ? operands.indexOf('--') : undefined;
+    const cut = late ?? (isNamed || dashes === undefined ? dashes : dashes > 0 ? dashes - 1 : undefined);
+    if (noIndex && cut) throw fatal('--no-index cannot be used with revs');
+    const absent = noIndex && cut === undefined && operands.find((path) => !repo.fs.find(path) && !/[*?[]/.test(path));
+    if (absent) throw fatal(`${absent}: no such path in the working tree.`);
     const { groups, paths } = yield* splitOperands(
       repo,
-      operands,
-      dashes && dashes - Number(options.patterns.length === 0),
+      late === undefined ? operands : operands.toSpliced(late, 1),
+      noIndex ? 0 : cut,
     );
+    if (groups.length > 0 && (options.cached || options.untracked))
+      throw fatal('--cached and --untracked cannot be used with revs');
+    if (groups.length === 0 && repo.isBare) throw fatal('this operation must be run in a work tree');
     const spec = Pathspec.orHere(repo, paths);
-    const strays = options.untracked ? (yield* findStrays(repo, spec)).untracked : [];
-    const showsLines = !options.count && !options.filesWithMatches && !options.filesWithoutMatch;
-    const divider = options.context || options.beforeContext || options.afterContext ? '--\n' : '';
+    const ignores = new Ignores(repo, [], options.excludeStandard || (!noIndex && !isOff('excludeStandard')));
+    const strays =
+      options.untracked || noIndex
+        ? (yield* findStrays(repo, spec, { ignores, entersRepositories: noIndex })).untracked
+        : [];
+    const report = new GrepReport(repo, parseAlternatives(tokens), options, repo.painter('grep', options));
     let found = false;
     for (const tip of groups.length > 0 ? groups.flat() : [undefined]) {
-      const files = tip
-        ? yield* snapshotOf(repo.objects, tip.oid)
-        : options.cached
-          ? repo.index.entries
-          : yield* workingSnapshot(repo, [...repo.index.paths(), ...strays].filter(spec.matches));
-      for (const path of pathsOf(files).filter(spec.matches)) {
-        const entry = files.get(path);
-        if (!entry || !isRegular(entry)) continue;
-        const blocks = tip || options.cached ? undefined : blocksAt(repo, path);
-        const bytes = yield* contentOf(repo.objects, { ...entry, blocks });
-        const name = (tip ? `${tip.name}:` : '') + (options.fullName ? path : repo.relative(path));
-        const runs = yield* searchFile(repo, regex, name, bytes, options);
-        if (runs.length === 0) continue;
-        if (options.quiet) return 0;
-        const gap = !found || !showsLines ? '' : options.break ? '\n' : divider;
-        repo.print(gap + (options.heading && showsLines ? `${repo.quote(name)}\n` : '') + runs.join(divider));
-        found = true;
+      const isBlob = tip && repo.objects.typeOf(tip.oid) === 'blob';
+      const files = isBlob
+        ? [{ path: '', read: () => repo.objects.body(tip.oid, 'blob') }]
+        : yield* haystacksOf(repo, tip?.oid, strays, options);
+      for (const { path, read } of files.filter(
+        (one) => isBlob || (spec.matches(one.path) && isShallowEnough(one.path, spec, options.maxDepth)),
+      )) {
+        const converter = options.textconv && repo.config.get(`diff.${driverOf(repo, path)}.textconv`);
+        const name = isBlob ? tip.name : (tip ? `${tip.name}:` : '') + (options.fullName ? path : repo.relative(path));
+        const text = yield* report.forFile(
+          path,
+          name,
+          converter ? yield* convertToText(repo, converter, yield* read()) : yield* read(),
+        );
+        if (text && options.quiet) return 0;
+        found ||= text !== '';
+        repo.print(text);
+        if (repo.proc.due(20)) yield;
       }
     }
     return found ? 0 : 1;

@@ -1,4 +1,5 @@
 import type { Task } from '../../../kernel/index.ts';
+import { DIFF_OPTIONS } from '../diff/options.ts';
 import { failure, fatal } from '../errors.ts';
 import type { Repository } from '../repository.ts';
 import { contentOf } from '../store/contents.ts';
@@ -28,6 +29,7 @@ export const lsFiles = defineSubcommand({
   name: 'ls-files',
   summary: 'List the files in the index and the work tree.',
   usage: '[PATH]...',
+  needs: 'repository',
   options: {
     cached: { short: 'c', help: 'list tracked files' },
     stage: { short: 's', help: 'show modes, ids and stages' },
@@ -37,6 +39,9 @@ export const lsFiles = defineSubcommand({
     others: { short: 'o', help: 'list untracked files' },
     ignored: { short: 'i', help: 'keep only ignored files' },
     exclude: { short: 'x', value: 'PATTERN', repeats: true, help: 'ignore PATTERN' },
+    excludeFrom: { short: 'X', value: 'FILE', repeats: true, help: 'ignore the patterns in FILE' },
+    excludePerDirectory: { value: 'NAME', help: 'heed the file NAME in each directory' },
+    abbrev: DIFF_OPTIONS.abbrev,
     excludeStandard: { help: 'heed .gitignore and the like' },
     directory: { help: 'name an untracked directory, not its files' },
     tags: { short: 't', long: false, help: 'put a letter for its state before each file' },
@@ -52,7 +57,12 @@ export const lsFiles = defineSubcommand({
     const { stage, unmerged, modified, deleted, others, ignored, directory } = options;
     const { index } = repo;
     const spec = Pathspec.orHere(repo, operands);
-    const ignores = new Ignores(repo, options.exclude, options.excludeStandard);
+    const ignores = new Ignores(
+      repo,
+      [...options.excludeFrom.map((file) => repo.fs.readText(file)), ...options.exclude],
+      options.excludeStandard,
+      options.excludePerDirectory,
+    );
     const listed = new Set<string>();
     function* list(path: string, tag: string, lead = ''): Task {
       if (options.deduplicate && !lead && listed.has(path)) return;
@@ -85,7 +95,13 @@ export const lsFiles = defineSubcommand({
         const tags = `${number > 0 ? 'M' : blind & SKIP_WORKTREE ? 'S' : 'H'}RC`;
         for (const [i, tag] of [...(options.marks && blind & ASSUME_UNCHANGED ? tags.toLowerCase() : tags)].entries())
           if (reasons[i])
-            yield* list(path, tag, stage || unmerged ? `${octal(entry.mode)} ${entry.oid} ${number}\t` : '');
+            yield* list(
+              path,
+              tag,
+              stage || unmerged
+                ? `${octal(entry.mode)} ${repo.objects.abbreviate(entry.oid, options.abbrev ?? 40)} ${number}\t`
+                : '',
+            );
       }
     }
     const unmatched = options.errorUnmatch && spec.unmatched([...listed]);

@@ -2,7 +2,7 @@ import { compileGlob } from '../../../text/glob/index.ts';
 import { kindOf } from '../remote/fetching.ts';
 import { connect, urlOf } from '../remote/peer.ts';
 import { defaultRemote } from '../remote/tracking.ts';
-import { defineSubcommand } from '../subcommand.ts';
+import { defineSubcommand, QUIET } from '../subcommand.ts';
 import { lines } from '../wording.ts';
 
 export const lsRemote = defineSubcommand({
@@ -14,10 +14,14 @@ export const lsRemote = defineSubcommand({
     heads: { short: 'h', help: 'keep branches' },
     tags: { short: 't', help: 'keep tags' },
     refs: { help: 'leave out HEAD and what tags lead to' },
+    symref: { help: 'show where HEAD points' },
+    getUrl: { help: 'only print the address' },
+    quiet: QUIET,
     exitCode: { help: 'end with 2 where none matches' },
   },
-  *run(repo, { heads, tags, refs: onlyRefs, exitCode }, [remote = defaultRemote(repo), ...patterns]) {
-    const { refs, peeled } = yield* connect(repo, urlOf(repo, remote));
+  *run(repo, { heads, tags, refs: onlyRefs, symref, getUrl, exitCode }, [remote = defaultRemote(repo), ...patterns]) {
+    if (getUrl) return repo.print(`${urlOf(repo, remote)}\n`);
+    const { refs, peeled, head } = yield* connect(repo, urlOf(repo, remote));
     const all = [...refs].flatMap(([ref, oid]) => [
       [ref, oid],
       ...(peeled.has(ref) ? [[`${ref}^{}`, `${peeled.get(ref)}`]] : []),
@@ -28,7 +32,9 @@ export const lsRemote = defineSubcommand({
         ((!heads && !tags) || (heads && ref.startsWith('refs/heads/')) || (tags && kindOf(ref) === 'tag')) &&
         (patterns.length === 0 || patterns.some((pattern) => compileGlob(`*/${pattern}`).matches(`/${ref}`))),
     );
-    repo.print(lines(found, ([ref, oid]) => `${oid}\t${ref}`));
+    repo.print(
+      lines(found, ([ref, oid]) => `${symref && head && ref === 'HEAD' ? `ref: ${head}\tHEAD\n` : ''}${oid}\t${ref}`),
+    );
     return exitCode && found.length === 0 ? 2 : 0;
   },
 });

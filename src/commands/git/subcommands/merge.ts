@@ -1,50 +1,72 @@
+import type { Task } from '../../../kernel/index.ts';
+import { UsageError } from '../../../kernel/index.ts';
 import { fatal, GitError } from '../errors.ts';
 import { endOperation, givenMessage, MESSAGE_OPTIONS } from '../history/record.ts';
 import { expandPrevious, refOf, requireObject } from '../history/revisions.ts';
-import { MERGE_OPTIONS, mergeInto, mergeTitle, refuseOpenMerge } from '../merge/branches.ts';
+import { MERGE_OPTIONS, mergeInto, refuseOpenMerge } from '../merge/branches.ts';
 import { abandon } from '../merge/replay.ts';
+import { applyAutostash, takeMergeAutostash } from '../merge/stashes.ts';
+import type { Source } from '../merge/title.ts';
+import { describeSource, fetchedSources } from '../merge/title.ts';
 import type { Repository } from '../repository.ts';
 import { shortName } from '../store/refs.ts';
 import { defineSubcommand } from '../subcommand.ts';
 import { commit } from './commit.ts';
 
-function describeSource(repo: Repository, name: string): string {
-  const kind = /^refs\/(heads|tags|remotes)\//.exec(refOf(repo, name) ?? '')?.[1] ?? '';
-  const [, branch] = /^(.+?)(\^+|~\d*)$/.exec(name) ?? [];
-  if (branch && repo.refs.resolve(`refs/heads/${branch}`)) return `branch '${branch}' (early part)`;
-  return `${{ heads: 'branch', tags: 'tag', remotes: 'remote-tracking branch' }[kind] ?? 'commit'} '${name}'`;
+function* sourcesOf(repo: Repository, operands: readonly string[]): Task<Source[]> {
+  if (operands.length === 0 && !repo.config.flag('merge.defaultToUpstream', true))
+    throw fatal('No commit specified and merge.defaultToUpstream not set.');
+  if (operands.length === 0 && !repo.config.get(`branch.${repo.branch}.remote`))
+    throw fatal('No remote for the current branch.');
+  const sources: Source[] = [];
+  for (const typed of operands.length > 0 ? operands : ['@{upstream}']) {
+    const name = /@\{(u|upstream|push)\}$/.test(typed)
+      ? shortName(refOf(repo, typed) ?? typed)
+      : expandPrevious(repo, typed);
+    yield* requireObject(repo, name, 'commit', new GitError(`merge: ${name} - not something we can merge`));
+    if (name === 'FETCH_HEAD') sources.push(...fetchedSources(repo));
+    else sources.push({ oid: yield* requireObject(repo, name), label: name, description: describeSource(repo, name) });
+  }
+  return sources;
 }
 
 export const merge = defineSubcommand({
   name: 'merge',
-  summary: 'Join another branch into this one.',
-  usage: '[COMMIT]',
-  operands: [0, 1],
+  summary: 'Join other branches into this one.',
+  usage: '[COMMIT]...',
   options: {
     ...MESSAGE_OPTIONS,
     ...MERGE_OPTIONS,
+    intoName: { value: 'BRANCH', help: 'word the message as for a merge into BRANCH' },
     abort: { help: 'give up a merge with conflicts' },
     continue: { help: 'commit a merge whose conflicts are settled' },
     quit: { help: 'forget the merge, and keep the files' },
   },
-  missing: ['more than one COMMIT', '--log'],
-  *run(repo, options, [typed = '@{upstream}']) {
+  defaults: { autostash: 'merge.autoStash', log: ['merge.log', 'merge.summary'], cleanup: 'commit.cleanup' },
+  rewrite: (args, { config, branch }) =>
+    /^--(abort|continue|quit)$/.test(args[0])
+      ? args
+      : [...(config.get(`branch.${branch}.mergeOptions`)?.match(/\S+/g) ?? []), ...args],
+  missing: ['--verify-signatures', '-s subtree'],
+  *run(repo, options, operands, { given, isOff }) {
+    const resumes = options.abort || options.continue || options.quit;
+    if (resumes && given.length + operands.length > 1)
+      throw new UsageError('--abort, --continue and --quit expect no arguments');
     if (options.quit) return endOperation(repo);
-    if ((options.abort || options.continue) && !repo.own.has('MERGE_HEAD'))
+    if (resumes && !repo.own.has('MERGE_HEAD'))
       throw fatal(`There is no merge ${options.abort ? 'to abort' : 'in progress'} (MERGE_HEAD missing).`);
     if (options.continue) return yield* commit.main(repo, []);
-    if (options.abort) return yield* abandon(repo, repo.head ?? '', 'HEAD');
+    if (options.abort) {
+      const stash = takeMergeAutostash(repo);
+      yield* abandon(repo, repo.head ?? '', 'HEAD');
+      return stash ? yield* applyAutostash(repo, stash) : 0;
+    }
     refuseOpenMerge(repo, 'Merging');
-    const name = typed.includes('@{u') ? shortName(refOf(repo, typed) ?? typed) : expandPrevious(repo, typed);
-    const theirs = yield* requireObject(
-      repo,
-      name,
-      'commit',
-      new GitError(`merge: ${name} - not something we can merge`),
-    );
-    const named = yield* requireObject(repo, name);
-    const note = repo.objects.typeOf(named) === 'tag' ? `\n\n${repo.objects.tag(named).message}` : '';
-    const title = (yield* givenMessage(repo, options)) ?? mergeTitle(repo, describeSource(repo, name)) + note;
-    return yield* mergeInto(repo, { theirs, label: name, title, action: `merge ${name}` }, options);
+    const text = yield* givenMessage(repo, options);
+    return yield* mergeInto(repo, yield* sourcesOf(repo, operands), {
+      ...options,
+      text,
+      declinesSigning: isOff('gpgSign'),
+    });
   },
 });

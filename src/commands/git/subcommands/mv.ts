@@ -1,9 +1,12 @@
 import { baseName, dirName, isWithin } from '../../../fs/paths.ts';
 import { fatal } from '../errors.ts';
 import { checkPath } from '../store/index-file.ts';
+import { GITLINK } from '../store/trees.ts';
 import { DRY_RUN, defineSubcommand } from '../subcommand.ts';
-import { nodeAt } from '../work/files.ts';
+import { nodeAt, stage } from '../work/files.ts';
+import { linkWorkTree, modulesFile, nestedAt, submodulesOf } from '../work/nested.ts';
 import { pathFromTop } from '../work/pathspec.ts';
+import { checkModulesStaged } from '../work/status.ts';
 
 export const mv = defineSubcommand({
   name: 'mv',
@@ -20,7 +23,8 @@ export const mv = defineSubcommand({
     const { index, fs } = repo;
     const sources = operands.map((typed) => pathFromTop(repo, typed));
     const [target] = sources.splice(-1);
-    const intoDirectory = fs.isDirectory(repo.absolute(target));
+    const intoDirectory =
+      fs.find(repo.absolute(target), operands[operands.length - 1].endsWith('/'))?.type === 'directory';
     if (!intoDirectory && sources.length > 1) throw fatal(`destination '${target}' is not a directory`);
     const tracked = index.paths();
     const moves = new Map<string, [from: string, inside: string[]]>();
@@ -49,7 +53,18 @@ export const mv = defineSubcommand({
       if (!fs.isDirectory(dirName(repo.absolute(to))))
         throw fatal(`renaming '${from}' failed: No such file or directory`);
       index.checkUncontested();
+      const nested = inside.filter((path) => index.entries.get(path)?.mode === GITLINK);
+      const gitDirs = nested.map((path) => nestedAt(repo, path)?.own.path);
+      if (nested.length > 0) yield* checkModulesStaged(repo);
       fs.rename(repo.absolute(from), repo.absolute(to));
+      for (const [at, path] of nested.entries()) {
+        const [moved, gitDir, name] = [to + path.slice(from.length), gitDirs[at], submodulesOf(repo).get(path)?.name];
+        if (gitDir && fs.find(gitDir)) linkWorkTree(fs, repo.absolute(moved), gitDir);
+        if (name) modulesFile(repo).set(`submodule.${name}.path`, moved);
+        if (name) yield* stage(repo, '.gitmodules');
+        else if (nodeAt(repo, '.gitmodules'))
+          repo.tell(`warning: Could not find section in .gitmodules where path=${path}`);
+      }
       for (const path of inside) {
         const entry = index.entries.get(path);
         index.delete(path);

@@ -6,6 +6,6 @@ export const revert = defineSubcommand({
   summary: 'Undo commits with new ones.',
   usage: 'COMMIT...',
   options: SEQUENCE_OPTIONS,
-  missing: ['--strategy'],
-  run: (repo, options, operands) => runSequence(repo, 'revert', options, operands),
+  defaults: { cleanup: 'commit.cleanup', reference: 'revert.reference' },
+  run: (repo, options, operands, details) => runSequence(repo, 'revert', options, operands, details),
 });

@@ -1,11 +1,15 @@
+import { isWithin } from '../../../fs/paths.ts';
 import type { Task } from '../../../kernel/index.ts';
 import { fatal, GitError } from '../errors.ts';
+import { PATHSPEC_FILE_OPTIONS, pathsGiven } from '../options.ts';
 import type { Repository } from '../repository.ts';
-import { sameEntry, snapshotOf } from '../store/trees.ts';
+import { GITLINK, sameEntry, snapshotOf } from '../store/trees.ts';
 import { DRY_RUN, defineSubcommand, QUIET } from '../subcommand.ts';
 import { lines } from '../wording.ts';
-import { workingSnapshot } from '../work/files.ts';
+import { nodeAt, stage, workingSnapshot } from '../work/files.ts';
+import { absorb, modulesFile, nestedAt, submodulesOf } from '../work/nested.ts';
 import { Pathspec, pathFromTop } from '../work/pathspec.ts';
+import { checkModulesStaged, withDirt } from '../work/status.ts';
 import { overwrite, resetIndex } from '../work/update.ts';
 
 function* checkNothingIsLost(repo: Repository, paths: string[], cached: boolean): Task {
@@ -16,8 +20,10 @@ function* checkNothingIsLost(repo: Repository, paths: string[], cached: boolean)
     ['changes staged in the index', keepHint, []],
     ['local modifications', keepHint, []],
   ];
-  for (const [path, present] of yield* workingSnapshot(repo, paths)) {
-    const entry = repo.index.entries.get(path);
+  for (const [path, present] of yield* withDirt(repo, yield* workingSnapshot(repo, paths), 'none')) {
+    const ours = repo.index.conflicts.get(path)?.[1];
+    const entry = repo.index.entries.get(path) ?? (ours?.mode === GITLINK ? { ...ours, intended: false } : undefined);
+    if (entry?.mode === GITLINK && !nestedAt(repo, path)) continue;
     if (!entry || (cached && entry.intended)) continue;
     const [isStaged, isChanged] = [!sameEntry(entry, committed.get(path)), !sameEntry(entry, present)];
     if (isStaged && isChanged) risks[0][2].push(path);
@@ -27,9 +33,24 @@ function* checkNothingIsLost(repo: Repository, paths: string[], cached: boolean)
     .filter((risk) => risk[2].length > 0)
     .map(
       ([what, advice, found]) =>
-        `error: the following ${found.length > 1 ? 'files have' : 'file has'} ${what}:\n${lines(found, (path) => `    ${path}`)}${advice}`,
+        `error: the following ${found.length > 1 ? 'files have' : 'file has'} ${what}:\n${found.map((path) => `    ${path}`).join('\n')}${repo.advises('rmHints') ? `\n${advice}` : ''}`,
     );
   if (complaints.length > 0) throw new GitError(complaints.join('\n'));
+}
+
+/** Removes the folders of submodules, and their entries in `.gitmodules`. Their repositories stay below `.git`. */
+function* removeSubmodules(repo: Repository, paths: readonly string[]): Task {
+  const known = submodulesOf(repo);
+  for (const path of paths) {
+    const [submodule, nested] = [known.get(path), nestedAt(repo, path)];
+    if (nested && !submodule && isWithin(nested.root, nested.own.path))
+      throw fatal(`could not lookup name for submodule '${path}'`);
+    if (nested && submodule) absorb(repo, submodule, nested);
+    if (nested) repo.fs.removeAll(nested.root);
+    if (submodule && modulesFile(repo).moveSection(`submodule.${submodule.name}`)) yield* stage(repo, '.gitmodules');
+    else if (known.size > 0 || nodeAt(repo, '.gitmodules'))
+      repo.tell(`warning: Could not find section in .gitmodules where path=${path}`);
+  }
 }
 
 export const rm = defineSubcommand({
@@ -41,13 +62,17 @@ export const rm = defineSubcommand({
     recursive: { short: 'r', long: false, help: 'remove directories' },
     force: { short: 'f', help: 'remove changed files too' },
     ignoreUnmatch: { help: 'accept paths that match nothing' },
+    ...PATHSPEC_FILE_OPTIONS,
     dryRun: DRY_RUN,
     quiet: QUIET,
   },
-  *run(repo, { cached, recursive, force, ignoreUnmatch, dryRun, quiet }, operands) {
+  *run(repo, options, named) {
+    const { cached, recursive, force, ignoreUnmatch, dryRun, quiet } = options;
+    const operands = yield* pathsGiven(repo, options, named);
     if (operands.length === 0) throw fatal('No pathspec was given. Which files should I remove?');
     // The name of a tracked file stands for that file alone, whatever wildcards it holds.
-    const isFile = (typed: string): boolean => typed[0] !== ':' && repo.index.has(pathFromTop(repo, typed));
+    const isFile = (typed: string): boolean =>
+      /[*?[\\]/.test(typed) && typed[0] !== ':' && repo.index.has(pathFromTop(repo, typed));
     const spec = new Pathspec(
       repo,
       operands.map((typed) => (isFile(typed) ? `:(literal)${typed}` : typed)),
@@ -59,10 +84,16 @@ export const rm = defineSubcommand({
       ({ path }) => !recursive && paths.some((one) => path === '' || one.startsWith(`${path}/`)),
     );
     if (directory) throw fatal(`not removing '${directory.typed}' recursively without -r`);
+    const nested = paths.filter(
+      (path) => (repo.index.entries.get(path) ?? repo.index.conflicts.get(path)?.[1])?.mode === GITLINK,
+    );
+    if (nested.length > 0) yield* checkModulesStaged(repo);
     if (!force) yield* checkNothingIsLost(repo, paths, cached);
     if (!quiet) repo.print(lines(paths, (path) => `rm '${path}'`));
     if (dryRun) return;
-    if (cached) resetIndex(repo, new Map(), spec.matches);
-    else yield* overwrite(repo, paths, new Map());
+    if (cached) return resetIndex(repo, new Map(), spec.matches);
+    repo.index.checkUncontested();
+    yield* removeSubmodules(repo, nested);
+    yield* overwrite(repo, paths, new Map());
   },
 });

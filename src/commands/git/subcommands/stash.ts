@@ -1,21 +1,23 @@
 import type { OptionValues, Task } from '../../../kernel/index.ts';
 import { UsageError } from '../../../kernel/index.ts';
 import { byPath, compareTrees } from '../diff/deltas.ts';
-import { DIFF_OPTIONS, wantsOutput } from '../diff/options.ts';
+import { DIFF_DEFAULTS, DIFF_OPTIONS, wantsOutput } from '../diff/options.ts';
 import { formatDeltas, refine } from '../diff/report.ts';
 import { failure, fatal, GitError } from '../errors.ts';
-import { LOG_OPTIONS, printReflog } from '../history/log-printer.ts';
+import { LOG_OPTIONS, logSettings, printReflog } from '../history/log-printer.ts';
 import { endOperation } from '../history/record.ts';
 import { requireObject } from '../history/revisions.ts';
-import { applyStash, createStash, dropStash, STASH } from '../merge/stashes.ts';
+import { dropStash, STASH } from '../merge/stash-list.ts';
+import { applyStash, createStash } from '../merge/stashes.ts';
+import { PATHSPEC_FILE_OPTIONS, pathsGiven } from '../options.ts';
 import type { Repository } from '../repository.ts';
 import { pathsOf, snapshotOf } from '../store/trees.ts';
 import { defineSubcommand, defineSubcommandGroup, QUIET } from '../subcommand.ts';
-import { switchTo } from '../work/branches.ts';
 import { removeWorking } from '../work/files.ts';
 import { Ignores } from '../work/ignores.ts';
+import { formatLongStatus } from '../work/long-status.ts';
 import { Pathspec } from '../work/pathspec.ts';
-import { formatLongStatus } from '../work/status.ts';
+import { switchTo } from '../work/switching.ts';
 import { findStrays } from '../work/untracked.ts';
 import { advance, overwrite } from '../work/update.ts';
 
@@ -27,7 +29,7 @@ interface Found {
 
 function* findStash(repo: Repository, typed = '0'): Task<Found> {
   const name = /^\d+$/.test(typed) ? `${STASH}@{${typed}}` : typed;
-  const position = /stash@\{(\d+)\}$/.exec(name)?.[1];
+  const position = /^(refs\/)?stash$/.test(name) ? '0' : /stash@\{(\d+)\}$/.exec(name)?.[1];
   if (position && !repo.refs.resolve(STASH))
     throw new GitError(typed === '0' ? 'No stash entries found.' : `error: ${name} is not a valid reference`);
   const oid = yield* requireObject(repo, name, 'commit', failure(`${name} is not a valid reference`));
@@ -35,9 +37,13 @@ function* findStash(repo: Repository, typed = '0'): Task<Found> {
   return { oid, name, position: position ? Number(position) : undefined };
 }
 
-function drop(repo: Repository, { oid, name, position }: Found, quiet: boolean): void {
+function listedAt({ name, position }: Found): number {
   if (position === undefined) throw failure(`'${name}' is not a stash reference`);
-  dropStash(repo, position);
+  return position;
+}
+
+function drop(repo: Repository, { oid, name, position }: Found, quiet: boolean): void {
+  dropStash(repo, listedAt({ oid, name, position }));
   if (!quiet) repo.print(`Dropped ${name} (${oid})\n`);
 }
 
@@ -60,6 +66,7 @@ const PUSH_OPTIONS = {
   all: { short: 'a', help: 'take ignored files too' },
   staged: { short: 'S', help: 'take only what is staged' },
   keepIndex: { short: 'k', help: 'leave what is staged' },
+  ...PATHSPEC_FILE_OPTIONS,
   quiet: QUIET,
 } as const;
 
@@ -113,7 +120,9 @@ export const stash = defineSubcommandGroup('stash', 'Put changes aside, and brin
     usage: '[PATH]...',
     options: PUSH_OPTIONS,
     missing: ['-p'],
-    run: push,
+    *run(repo, options, operands) {
+      yield* push(repo, options, yield* pathsGiven(repo, options, operands));
+    },
   }),
   defineSubcommand({
     name: 'stash save',
@@ -129,7 +138,9 @@ export const stash = defineSubcommandGroup('stash', 'Put changes aside, and brin
       ...ONE_STASH,
       options: APPLY_OPTIONS,
       *run(repo, options, [typed]) {
-        return yield* restore(repo, yield* findStash(repo, typed), options, action === 'pop');
+        const found = yield* findStash(repo, typed);
+        if (action === 'pop') listedAt(found);
+        return yield* restore(repo, found, options, action === 'pop');
       },
     }),
   ),
@@ -146,7 +157,7 @@ export const stash = defineSubcommandGroup('stash', 'Put changes aside, and brin
         force: false,
         quiet: false,
       });
-      return yield* restore(repo, found, { index: true, quiet: false }, true);
+      return yield* restore(repo, found, { index: true, quiet: false }, found.position !== undefined);
     },
   }),
   defineSubcommand({
@@ -163,7 +174,7 @@ export const stash = defineSubcommandGroup('stash', 'Put changes aside, and brin
     summary: 'List such a commit among the stashes.',
     usage: 'COMMIT',
     operands: [1, 1],
-    options: { message: PUSH_OPTIONS.message },
+    options: { message: PUSH_OPTIONS.message, quiet: QUIET },
     *run(repo, { message = 'Created via "git stash store".' }, [name]) {
       repo.refs.update(STASH, yield* requireObject(repo, name, 'commit'), message);
     },
@@ -190,11 +201,11 @@ export const stash = defineSubcommandGroup('stash', 'Put changes aside, and brin
     summary: 'List the stashes.',
     numberOption: 'maxCount',
     options: LOG_OPTIONS,
-    *run(repo, options) {
+    *run(repo, options, _, details) {
       if (repo.refs.resolve(STASH))
-        yield* printReflog(repo, 'stash', {
-          ...options,
-          firstParent: true,
+        yield* printReflog(repo, ['stash'], {
+          ...logSettings(repo, options, details),
+          firstParent: !options.cc,
           format: options.format ?? options.pretty ?? (options.oneline ? undefined : '%gd: %gs'),
         });
     },
@@ -203,12 +214,29 @@ export const stash = defineSubcommandGroup('stash', 'Put changes aside, and brin
     name: 'stash show',
     summary: 'Show the changes in a stash.',
     ...ONE_STASH,
-    options: { ...DIFF_OPTIONS, includeUntracked: { short: 'u', help: 'show untracked files too' } },
-    *run(repo, options, [typed]) {
+    options: {
+      ...DIFF_OPTIONS,
+      includeUntracked: { short: 'u', help: 'show untracked files too' },
+      onlyUntracked: { help: 'show only untracked files' },
+    },
+    defaults: { ...DIFF_DEFAULTS, includeUntracked: 'stash.showIncludeUntracked' },
+    *run(repo, options, [typed], { given }) {
       const { oid, parents } = repo.objects.commit((yield* findStash(repo, typed)).oid);
-      const settings = wantsOutput(options) ? options : { ...options, stat: '' };
-      const extra = options.includeUntracked ? yield* compareTrees(repo.objects, undefined, parents[2]) : [];
-      const deltas = [...(yield* compareTrees(repo.objects, parents[0], oid)), ...extra].sort(byPath);
+      const usual = {
+        stat: repo.config.flag('stash.showStat', true) ? '' : undefined,
+        patch: repo.config.flag('stash.showPatch'),
+      };
+      const settings = wantsOutput(options)
+        ? options
+        : { ...options, ...(given.some(({ key }) => !key.includes('Untracked')) ? { patch: true } : usual) };
+      const extra =
+        options.includeUntracked || options.onlyUntracked
+          ? yield* compareTrees(repo.objects, undefined, parents[2])
+          : [];
+      const deltas = [
+        ...(options.onlyUntracked ? [] : yield* compareTrees(repo.objects, parents[0], oid)),
+        ...extra,
+      ].sort(byPath);
       repo.print(yield* formatDeltas(repo, yield* refine(repo, deltas, settings), settings));
     },
   }),

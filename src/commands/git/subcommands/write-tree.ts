@@ -1,13 +1,29 @@
+import { failure, fatal } from '../errors.ts';
 import { refuseUnmerged } from '../history/record.ts';
-import { writeTree } from '../store/trees.ts';
+import { entryAt, GITLINK, TREE, writeTree } from '../store/trees.ts';
 import { defineSubcommand } from '../subcommand.ts';
+import { octal } from '../wording.ts';
 
 export const writeIndexTree = defineSubcommand({
   name: 'write-tree',
   summary: 'Store the index as a tree.',
   operands: [0, 0],
-  *run(repo) {
+  needs: 'repository',
+  options: {
+    missingOk: { help: 'accept objects that are not here' },
+    prefix: { value: 'DIR', default: '', help: 'print the tree of DIR' },
+  },
+  *run(repo, { missingOk, prefix }) {
     refuseUnmerged(repo, 'Writing a tree');
-    repo.print(`${yield* writeTree(repo.objects, repo.index.staged())}\n`);
+    const files = repo.index.staged();
+    for (const [path, { mode, oid }] of missingOk ? [] : files)
+      if (mode !== GITLINK && !repo.objects.has(oid))
+        throw failure(
+          `invalid object ${octal(mode)} ${oid} for '${path}'\nfatal: git-write-tree: error building trees`,
+          128,
+        );
+    const entry = entryAt(repo.objects, yield* writeTree(repo.objects, files), prefix);
+    if (entry?.mode !== TREE) throw fatal(`git-write-tree: prefix ${prefix} not found`);
+    repo.print(`${entry.oid}\n`);
   },
 });

@@ -4,7 +4,7 @@ import { SystemError } from '../../../fs/errors.ts';
 import type { Inode } from '../../../fs/inode.ts';
 import { permits, READ } from '../../../fs/inode.ts';
 import { mountOf } from '../../../fs/mount.ts';
-import { ancestorsOf } from '../../../fs/paths.ts';
+import { ancestorsOf, baseName } from '../../../fs/paths.ts';
 import type { Task } from '../../../kernel/index.ts';
 import { decode, encode } from '../../../text/codec.ts';
 import { Repository } from '../repository.ts';
@@ -12,7 +12,8 @@ import { ASSUME_UNCHANGED, checkPath, type IndexEntry, SKIP_WORKTREE, stampOf } 
 import type { Blocks } from '../store/memory.ts';
 import { hashObject } from '../store/objects.ts';
 import { type Entry, FILE, GITLINK, isRegular, PROGRAM, SYMLINK, sameEntry } from '../store/trees.ts';
-import { toStored, toWorking } from './line-ends.ts';
+import { forgetAttributes } from './attributes.ts';
+import { toStored, toWorking } from './conversion.ts';
 
 /** What is at a path. To git, nothing lies beyond a symbolic link. */
 export function nodeAt(repo: Repository, path: string): Inode | undefined {
@@ -20,6 +21,9 @@ export function nodeAt(repo: Repository, path: string): Inode | undefined {
   for (const name of path.split('/')) node = node?.type === 'directory' ? node.entries.get(name) : undefined;
   return node;
 }
+
+export const isBeyondLink = (repo: Repository, path: string): boolean =>
+  ancestorsOf(path).some((above) => nodeAt(repo, above)?.type === 'symlink');
 
 /** A regular file's content, without a copy. */
 export function blocksAt(repo: Repository, path: string): Blocks {
@@ -47,6 +51,7 @@ export function* readWorking(
   if (hidesModes && known?.mode === SYMLINK && (!node || node.isShadow) && node?.type !== 'symlink') return known;
   if (node?.type !== 'file' && node?.type !== 'symlink') return undefined;
   const stamp = stampOf(node);
+  const ours = repo.index.conflicts.get(path)?.[1];
   let mode = node.type === 'symlink' ? SYMLINK : node.mode & 0o100 ? PROGRAM : FILE;
   if (
     known &&
@@ -56,6 +61,10 @@ export function* readWorking(
     (hidesModes || !repo.config.flag('core.fileMode', true))
   )
     mode = known.mode;
+  if (!known && mode !== SYMLINK && !repo.config.flag('core.fileMode', true))
+    mode = ours && isRegular(ours) ? ours.mode : FILE;
+  if ((known ?? ours)?.mode === SYMLINK && node.type === 'file' && !repo.config.flag('core.symlinks', true))
+    mode = SYMLINK;
   if (known?.mode === mode && known.stamp && repo.index.isUnchangedSince(known.stamp, node)) return known;
   const blocks = node.type === 'symlink' ? [encode(node.target)] : yield* toStored(repo, path, blocksAt(repo, path));
   const entry = { mode, oid: yield* hashObject(repo.proc, 'blob', blocks), blocks, stamp };
@@ -109,7 +118,8 @@ export function placeWorking(repo: Repository, path: string, { mode, oid }: Entr
   if (mode === GITLINK) return { mode, oid };
   const target = repo.absolute(path);
   if (nodeAt(repo, path)) fs.removeAll(target);
-  if (mode === SYMLINK) fs.symlink(decode(content), target);
+  if (baseName(path) === '.gitattributes') forgetAttributes(repo);
+  if (mode === SYMLINK && repo.config.flag('core.symlinks', true)) fs.symlink(decode(content), target);
   else fs.writeFile(target, content, mode === PROGRAM ? 0o777 : 0o666);
   return { mode, oid, stamp: stampOf(fs.lstat(target)) };
 }

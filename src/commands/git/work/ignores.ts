@@ -1,4 +1,4 @@
-import { ancestorsOf } from '../../../fs/paths.ts';
+import { ancestorsOf, resolvePath } from '../../../fs/paths.ts';
 import { type IgnoreRule, IgnoreRules } from '../../../text/gitignore.ts';
 import type { Repository } from '../repository.ts';
 import { readIfFile } from '../store/folder.ts';
@@ -12,25 +12,38 @@ export interface Verdict extends IgnoreRule {
 export class Ignores {
   readonly #repo: Repository;
   readonly #extra: IgnoreRules;
-  readonly #general: string[] | undefined;
+  readonly #perDirectory: string;
+  readonly #general: string[];
   readonly #files = new Map<string, IgnoreRules | undefined>();
 
   /** `extra` patterns come first. Unless `standard`, they are all that counts. */
-  constructor(repo: Repository, extra: readonly string[] = [], standard = true) {
-    const own = repo.config.expandHome(repo.config.get('core.excludesFile') ?? '~/.config/git/ignore');
+  constructor(
+    repo: Repository,
+    extra: readonly string[] = [],
+    standard = true,
+    perDirectory = standard ? '.gitignore' : '',
+  ) {
+    const own = repo.config.path('core.excludesFile') ?? `${repo.config.userFolder}/ignore`;
     this.#repo = repo;
+    this.#perDirectory = perDirectory;
     this.#extra = new IgnoreRules(extra.join('\n'));
-    this.#general = standard ? [repo.common.pathOf('info/exclude').replace(repo.absolute(''), ''), own] : undefined;
+    this.#general = standard ? [repo.common.pathOf('info/exclude').replace(repo.absolute(''), ''), own] : [];
   }
 
   /** The rule that decides about a path whose directories are not ignored. */
   ruleFor(path: string, isDirectory: boolean): Verdict | undefined {
     const extra = this.#extra.match(path, isDirectory);
-    if (extra || !this.#general) return extra && { ...extra, source: '' };
-    const nested = ancestorsOf(path)
-      .reverse()
-      .map((directory) => [`${directory}/.gitignore`, path.slice(directory.length + 1)]);
-    for (const [source, rest] of [...nested, ...['.gitignore', ...this.#general].map((name) => [name, path])]) {
+    if (extra) return { ...extra, source: '' };
+    const prefixes = this.#perDirectory
+      ? [
+          ...ancestorsOf(path)
+            .reverse()
+            .map((directory) => `${directory}/`),
+          '',
+        ]
+      : [];
+    const nested = prefixes.map((prefix) => [prefix + this.#perDirectory, path.slice(prefix.length)]);
+    for (const [source, rest] of [...nested, ...this.#general.map((name) => [name, path])]) {
       const rule = this.#rulesIn(source)?.match(rest, isDirectory);
       if (rule) return { ...rule, source };
     }
@@ -49,8 +62,12 @@ export class Ignores {
 
   #rulesIn(source: string): IgnoreRules | undefined {
     if (!this.#files.has(source)) {
-      const text = readIfFile(this.#repo.fs, source[0] === '/' ? source : this.#repo.absolute(source));
-      this.#files.set(source, text ? new IgnoreRules(text) : undefined);
+      const { fs, config } = this.#repo;
+      const path = resolvePath(this.#repo.root, source);
+      const isRefused = !this.#general.includes(source) && fs.find(path, false)?.type === 'symlink';
+      if (isRefused) this.#repo.tell(`warning: unable to access '${source}': Too many levels of symbolic links`);
+      const text = isRefused ? undefined : readIfFile(fs, path);
+      this.#files.set(source, text ? new IgnoreRules(text, { ignoreCase: config.flag('core.ignoreCase') }) : undefined);
     }
     return this.#files.get(source);
   }

@@ -7,18 +7,16 @@ import type { Repository } from '../repository.ts';
 import { contentOf } from '../store/contents.ts';
 import type { Blocks } from '../store/memory.ts';
 import { byBlock } from '../store/memory.ts';
-import type { Entry } from '../store/trees.ts';
-import { isRegular } from '../store/trees.ts';
-import { attributeOf } from './attributes.ts';
+import type { Attributes } from './attributes.ts';
+import { attributesOf } from './attributes.ts';
 
 const RETURN = 13;
 
 /** The line end that a file has in the work tree, where git converts it. `guessed` says that nothing declares it text. */
-function conversionOf(repo: Repository, path: string): { crlf: boolean; guessed: boolean } | undefined {
-  const [text, eol, filter] = ['text', 'eol', 'filter'].map((name) => attributeOf(repo, path, name));
-  if (filter && ['clean', 'smudge', 'process'].some((key) => repo.config.get(`filter.${filter}.${key}`)))
-    throw fatal(`${path}: filters such as '${filter}' are not supported`);
-  const auto = repo.config.get('core.autocrlf');
+function conversionOf(repo: Repository, attributes: Attributes): { crlf: boolean; guessed: boolean } | undefined {
+  const text = attributes.get('text') ?? attributes.get('crlf');
+  const eol = attributes.get('eol') ?? (text === 'input' ? 'lf' : undefined);
+  const auto = repo.config.choice('core.autocrlf', ['input']);
   if (text === false || !(text || eol || auto === 'true' || auto === 'input')) return undefined;
   const crlf = eol ? eol === 'crlf' : auto === 'true' || (auto !== 'input' && repo.config.get('core.eol') === 'crlf');
   return { crlf, guessed: text === 'auto' || !(text || eol) };
@@ -57,18 +55,30 @@ export function* lineEndsOf({ proc }: Repository, blocks: Blocks): Task<'-text' 
   return crlf ? (lf ? 'mixed' : 'crlf') : lf ? 'lf' : 'none';
 }
 
-export function* toStored(repo: Repository, path: string, blocks: Blocks): Task<Blocks> {
-  const conversion = conversionOf(repo, path);
+export function* lineEndsToStore(repo: Repository, path: string, attributes: Attributes, blocks: Blocks): Task<Blocks> {
+  const conversion = conversionOf(repo, attributes);
   if (!conversion || !blocks.some((block) => block.includes(RETURN))) return blocks;
   if (conversion.guessed && (yield* lineEndsOf(repo, blocks)) === '-text') return blocks;
   const staged = yield* contentOf(repo.objects, conversion.guessed ? repo.index.entries.get(path) : undefined);
   return staged.includes(RETURN) ? blocks : yield* withLineEnds(repo, blocks, false);
 }
 
-/** A stored file as the work tree has it. */
-export function* toWorking(repo: Repository, path: string, entry: Entry): Task<Uint8Array> {
-  const bytes = yield* contentOf(repo.objects, entry);
-  const conversion = isRegular(entry) ? conversionOf(repo, path) : undefined;
+export function* lineEndsToWork(repo: Repository, attributes: Attributes, bytes: Uint8Array): Task<Uint8Array> {
+  const conversion = conversionOf(repo, attributes);
   if (!conversion?.crlf || (conversion.guessed && (bytes.includes(0) || bytes.includes(RETURN)))) return bytes;
   return concatBytes(yield* withLineEnds(repo, [bytes], true));
+}
+
+/** Warns, or with `core.safecrlf` fails, where a file would not come back from the store with the line ends that it has. */
+export function* checkLineEndsKept(repo: Repository, path: string, present: Blocks, stored: Blocks): Task {
+  const conversion = conversionOf(repo, attributesOf(repo, path));
+  const safety = repo.config.choice('core.safecrlf', ['warn']) ?? 'warn';
+  if (!conversion || safety === 'false') return;
+  const [before, after] = [yield* lineEndsOf(repo, present), yield* lineEndsOf(repo, stored)];
+  const [from, to] = conversion.crlf ? ['LF', 'CRLF'] : ['CRLF', 'LF'];
+  if (after !== 'lf' || before === to.toLowerCase()) return;
+  if (safety === 'true') throw fatal(`${from} would be replaced by ${to} in ${path}`);
+  repo.tell(
+    `warning: in the working copy of '${path}', ${from} will be replaced by ${to} the next time Git touches it`,
+  );
 }

@@ -3,6 +3,8 @@
 import type { Task } from '../../../kernel/index.ts';
 import { splitLines } from '../../../text/lines.ts';
 import { plural } from '../../../text/sizes.ts';
+import type { Paint } from '../colors.ts';
+import { tidy } from '../history/message.ts';
 import { describeStanding, standingOf } from '../remote/tracking.ts';
 import type { Repository } from '../repository.ts';
 import { shortName } from '../store/refs.ts';
@@ -30,12 +32,15 @@ export function labelDetached(repo: Repository): string {
 
 function describeRebase(repo: Repository, onto: string, conflicted: boolean): string {
   const [done, todo] = ['done', 'git-rebase-todo'].map((name) =>
-    splitLines(rebaseFact(repo, name) ?? '').map((line) => line.replace(/(?<= [\da-f]{7})[\da-f]{33}/, '')),
+    splitLines(tidy(rebaseFact(repo, name) ?? '', repo.commentChar))
+      .filter(Boolean)
+      .map((line) => line.replace(/(?<= [\da-f]{7})[\da-f]{33}/, '')),
   );
   const list = (steps: string[]): string => lines(steps, (step) => `   ${step}`);
   const ref = rebaseFact(repo, 'head-name') ?? '';
   const what = ref.startsWith('refs/') ? ` branch '${shortName(ref)}' on '${onto}'` : '';
   let text = `Last command${done.length === 1 ? '' : 's'} done (${plural(done.length, 'command')} done):\n${list(done.slice(-2))}`;
+  if (done.length === 0) text = 'No commands done.\n';
   if (done.length > 2) text += advice('see more in file .git/rebase-merge/done');
   text +=
     todo.length === 0
@@ -94,7 +99,12 @@ function describeOperation(repo: Repository, conflicted: boolean): string {
   return '';
 }
 
-export function* describePlace(repo: Repository, conflicted: boolean): Task<string> {
+export function* describePlace(
+  repo: Repository,
+  conflicted: boolean,
+  paint: Paint,
+  noAheadBehind = false,
+): Task<string> {
   const onto = rebaseFact(repo, 'onto');
   if (onto)
     return `interactive rebase in progress; onto ${repo.objects.abbreviate(onto)}\n${describeRebase(repo, repo.objects.abbreviate(onto), conflicted)}`;
@@ -103,6 +113,8 @@ export function* describePlace(repo: Repository, conflicted: boolean): Task<stri
   const bisecting = start
     ? `You are currently bisecting, started from branch '${start}'.\n${advice('use "git bisect reset" to get back to the original branch')}\n`
     : '';
-  const place = repo.branch ? `On branch ${repo.branch}` : (describeDetached(repo) ?? 'Not currently on any branch.');
-  return `${place}\n${standing ? `${describeStanding(standing)}\n` : ''}${describeOperation(repo, conflicted)}${bisecting}`;
+  const place = repo.branch
+    ? `On branch ${paint('', repo.branch, 'branch')}`
+    : (describeDetached(repo) ?? 'Not currently on any branch.');
+  return `${place}\n${standing ? `${describeStanding(repo, { ...standing, isUncounted: noAheadBehind })}\n` : ''}${describeOperation(repo, conflicted)}${bisecting}`;
 }

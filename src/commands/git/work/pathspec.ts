@@ -1,8 +1,12 @@
-import { ancestorsOf, isWithin, relativePath, resolvePath } from '../../../fs/paths.ts';
+import { ancestorsOf, isWithin, relativePath, resolvePath, upwardsFrom } from '../../../fs/paths.ts';
 import { IgnoreRules } from '../../../text/gitignore.ts';
 import { compileGlob } from '../../../text/glob/index.ts';
 import { fatal } from '../errors.ts';
 import type { Repository } from '../repository.ts';
+import { parseFlag } from '../store/config-file.ts';
+import { GITLINK } from '../store/trees.ts';
+import { attributeOf } from './attributes.ts';
+import { nodeAt } from './files.ts';
 
 interface Pattern {
   readonly typed: string;
@@ -16,7 +20,13 @@ interface Pattern {
 
 /** A path as the user typed it, counted from the top of the work tree instead. */
 export function pathFromTop(repo: Repository, typed: string, prefix = repo.prefix): string {
-  const absolute = resolvePath(repo.absolute(prefix), typed);
+  let absolute = resolvePath(repo.absolute(prefix), typed);
+  // An absolute path may reach the work tree through a link.
+  const alias =
+    typed[0] === '/' &&
+    !isWithin(repo.root, absolute) &&
+    upwardsFrom(absolute).findLast((above) => repo.fs.find(above) === repo.fs.find(repo.root));
+  if (alias) absolute = repo.root + absolute.slice(alias.length);
   if (!isWithin(repo.root, absolute)) throw fatal(`${typed}: '${typed}' is outside repository at '${repo.root}'`);
   return absolute === repo.root ? '' : relativePath(repo.root, absolute);
 }
@@ -24,18 +34,37 @@ export function pathFromTop(repo: Repository, typed: string, prefix = repo.prefi
 function parsePattern(repo: Repository, typed: string): Pattern {
   if (typed === '')
     throw fatal('empty string is not a valid pathspec. please use . instead if you meant to match all paths');
-  const [, words, signs = '', rest] = /^(?::\(([^)]*)\)|:([/!^]*):?)?(.*)/s.exec(typed) ?? [];
-  const magic = words?.split(',') ?? [...signs].map((sign) => (sign === '/' ? 'top' : 'exclude'));
-  const unknown = magic.find((word) => !/^(top|exclude|icase|literal|glob)$/.test(word));
+  const isSet = (kind: string): boolean => parseFlag(kind, repo.proc.env.get(`GIT_${kind}_PATHSPECS`) ?? '');
+  const [, words, signs = '', rest] =
+    /^(?::\(([^)]*)\)|:([/!^]*):?)?(.*)/s.exec(isSet('LITERAL') ? `:(literal)${typed}` : typed) ?? [];
+  const magic =
+    words?.split(',').filter(Boolean) ?? [...signs].map((sign): string => (sign === '/' ? 'top' : 'exclude'));
+  if (isSet('ICASE')) magic.push('icase');
+  if (!magic.includes('literal') && !magic.includes('glob'))
+    magic.push(...(isSet('GLOB') ? ['glob'] : isSet('NOGLOB') ? ['literal'] : []));
+  if (magic.includes('literal') && magic.includes('glob'))
+    throw fatal(`${typed}: 'literal' and 'glob' are incompatible`);
+  const wanted = magic.flatMap((word) => /^attr:(.+)/.exec(word)?.[1].split(' ') ?? []);
+  const hasAttributes = (other: string): boolean =>
+    wanted.every((word) => {
+      const [name, text] = word.replace(/^[-!]/, '').split('=');
+      return attributeOf(repo, other, name) === (word[0] === '!' ? undefined : word[0] !== '-' && (text ?? true));
+    });
+  const unknown = magic.find((word) => !/^(top|exclude|icase|literal|glob|attr:.+)$/.test(word));
   if (unknown) throw fatal(`Invalid pathspec magic '${unknown}' in '${typed}'`);
   const ignoreCase = magic.includes('icase');
   const path = pathFromTop(repo, rest, magic.includes('top') ? '' : repo.prefix);
   const isWild = ignoreCase || (!magic.includes('literal') && /[*?[\\]/.test(rest));
   const rules = magic.includes('glob') && new IgnoreRules(`/${path}`, { ignoreCase });
   const glob = isWild && compileGlob(rest.endsWith('/') ? `${path}/*` : path, { ignoreCase });
-  const matches = (other: string): boolean =>
+  const wantsDirectory =
+    rest.endsWith('/') &&
+    nodeAt(repo, path)?.type !== 'directory' &&
+    repo.exists &&
+    repo.index.entries.get(path)?.mode !== GITLINK;
+  const matchesName = (other: string): boolean =>
     path === '' ||
-    other === path ||
+    (other === path && !wantsDirectory) ||
     other.startsWith(`${path}/`) ||
     (rules
       ? !!rules.match(other, false)
@@ -45,7 +74,7 @@ function parsePattern(repo: Repository, typed: string): Pattern {
     path,
     stem: ignoreCase ? '' : isWild ? path.split(/[*?[\\]/, 1)[0] : path,
     excludes: magic.includes('exclude'),
-    matches,
+    matches: (other) => matchesName(other) && hasAttributes(other),
   };
 }
 

@@ -1,12 +1,17 @@
+// Writes single files anew, for `checkout` and `restore`.
+
 import type { OptionValues, Task } from '../../../kernel/index.ts';
 import { failure } from '../errors.ts';
-import { mergeLines } from '../merge/text.ts';
+import { mergeContents } from '../merge/contents.ts';
+import { PATHSPEC_FILE_OPTIONS } from '../options.ts';
 import type { Repository } from '../repository.ts';
-import { linesOf } from '../store/contents.ts';
 import { SKIP_WORKTREE } from '../store/index-file.ts';
-import { type Entry, pathsOf, type Snapshot, sameEntry } from '../store/trees.ts';
+import { NO_OID } from '../store/objects.ts';
+import type { Entry, Snapshot } from '../store/trees.ts';
+import { pathsOf, sameEntry } from '../store/trees.ts';
 import { readWorking } from './files.ts';
 import { Pathspec } from './pathspec.ts';
+import { SWITCH_OPTIONS } from './switching.ts';
 import { overwrite } from './update.ts';
 
 /** The paths in the index or a snapshot that the operands match. Each operand must match one. */
@@ -21,38 +26,47 @@ export function knownPaths(repo: Repository, operands: readonly string[], files:
 }
 
 export const SIDE_OPTIONS = {
-  ours: { help: 'take our side of a conflict' },
-  theirs: { help: 'take their side of a conflict' },
-  merge: { short: 'm', help: "write a conflict's markers anew" },
-  conflict: { value: 'STYLE', choices: ['merge', 'diff3'], help: 'as -m, in this style' },
+  ours: { short: '2', group: 'side', help: 'take our side of a conflict' },
+  theirs: { short: '3', group: 'side', help: 'take their side of a conflict' },
+  merge: SWITCH_OPTIONS.merge,
+  conflict: SWITCH_OPTIONS.conflict,
+  ...PATHSPEC_FILE_OPTIONS,
 } as const;
 
+interface Restoring extends OptionValues<typeof SIDE_OPTIONS> {
+  readonly skipsUnmerged: boolean;
+  /** Removes a file that the chosen side of a conflict lacks. */
+  readonly removes: boolean;
+}
+
 /** Makes files as the index has them, and tells how many that changed. */
-export function* restoreFromIndex(
-  repo: Repository,
-  operands: readonly string[],
-  { ours, theirs, merge, conflict }: OptionValues<typeof SIDE_OPTIONS>,
-): Task<number> {
+export function* restoreFromIndex(repo: Repository, operands: readonly string[], options: Restoring): Task<number> {
+  const { ours, theirs, merge, conflict } = options;
   const { entries, conflicts } = repo.index;
   const files = new Map<string, Entry>();
+  const gone: string[] = [];
   for (const path of knownPaths(repo, operands, entries)) {
     const stages = conflicts.get(path);
-    let entry = ours || theirs ? (stages?.[ours ? 1 : 2] ?? entries.get(path)) : entries.get(path);
+    let entry = stages ? (ours || theirs ? stages[ours ? 1 : 2] : undefined) : entries.get(path);
     if ((merge || conflict) && stages?.[1] && stages[2]) {
-      const showsBase = /diff3/.test(conflict ?? repo.config.get('merge.conflictStyle') ?? '');
-      const { text } = yield* mergeLines(yield* linesOf(repo.objects, stages), {
-        labels: ['base', 'ours', 'theirs'],
-        showsBase,
-      });
-      entry = { mode: stages[1].mode, oid: yield* repo.objects.write('blob', text) };
+      const style = { labels: ['base', 'ours', 'theirs'], conflictStyle: conflict } as const;
+      entry = { mode: stages[1].mode, oid: (yield* mergeContents(repo, path, stages, style)).oid };
     }
-    if (!entry)
+    if (entry) {
+      if (stages || !sameEntry(entry, yield* readWorking(repo, path, SKIP_WORKTREE))) files.set(path, entry);
+    } else if (options.skipsUnmerged) repo.tell(`warning: path '${path}' is unmerged`);
+    else if ((ours || theirs) && options.removes) gone.push(path);
+    else
       throw failure(
         `path '${path}' ${ours || theirs ? `does not have ${ours ? 'our' : 'their'} version` : 'is unmerged'}`,
       );
-    if (conflicts.has(path) || !sameEntry(entry, yield* readWorking(repo, path, SKIP_WORKTREE))) files.set(path, entry);
     if (repo.proc.due(4)) yield;
   }
-  yield* overwrite(repo, [...files.keys()], files, false);
+  yield* overwrite(repo, [...gone, ...files.keys()], files, false);
   return files.size;
+}
+
+export function* afterRestoring(repo: Repository): Task<number> {
+  const { head = NO_OID } = repo;
+  return (yield* repo.runHook('post-checkout', [head, head, '0'])) ? 0 : 1;
 }

@@ -1,13 +1,15 @@
-// What `git status` finds, and its long form.
+// What `git status` finds.
 
 import type { Task } from '../../../kernel/index.ts';
+import { call } from '../../../kernel/index.ts';
 import { compare, type Delta, findRenames } from '../diff/deltas.ts';
+import { fatal } from '../errors.ts';
 import type { Repository } from '../repository.ts';
 import type { Stages } from '../store/index-file.ts';
-import { type Snapshot, snapshotOf } from '../store/trees.ts';
-import { COLORS, lines } from '../wording.ts';
+import type { Entry } from '../store/trees.ts';
+import { GITLINK, type Snapshot, snapshotOf } from '../store/trees.ts';
 import { workingSnapshot } from './files.ts';
-import { advice, describePlace } from './operations.ts';
+import { nestedAt, submodulesOf } from './nested.ts';
 import { Pathspec } from './pathspec.ts';
 import { findStrays, type Strays } from './untracked.ts';
 
@@ -18,7 +20,6 @@ export interface Status extends Strays {
   readonly hidesUntracked: boolean;
 }
 
-const CHANGE_LABELS = { A: 'new file', D: 'deleted', M: 'modified', R: 'renamed', T: 'typechange', U: 'unmerged' };
 const CONFLICTS = [
   '',
   'DD both deleted',
@@ -30,7 +31,7 @@ const CONFLICTS = [
   'UU both modified',
 ];
 
-const conflictOf = ([base, ours, theirs]: Stages): string =>
+export const conflictOf = ([base, ours, theirs]: Stages): string =>
   CONFLICTS[(base ? 1 : 0) + (ours ? 2 : 0) + (theirs ? 4 : 0)];
 export const conflictCode = (stages: Stages): string => conflictOf(stages).slice(0, 2);
 
@@ -51,30 +52,63 @@ export function* stagedChanges(
 }
 
 /** The work tree against the index, without unmerged paths. */
-export function* unstagedChanges(repo: Repository, matches: (path: string) => boolean = () => true): Task<Delta[]> {
+export function* unstagedChanges(
+  repo: Repository,
+  matches: (path: string) => boolean = () => true,
+  ignoreSubmodules?: string,
+  usual?: string,
+): Task<Delta[]> {
   const { index } = repo;
-  const working = yield* workingSnapshot(repo, [...index.entries.keys()].filter(matches));
+  const working = yield* withDirt(
+    repo,
+    yield* workingSnapshot(repo, [...index.entries.keys()].filter(matches)),
+    ignoreSubmodules,
+    usual,
+  );
   const known: Snapshot = new Map(
     [...index.entries].filter(([path, { intended }]) => !(intended && working.has(path))),
   );
   return compare(known, working, matches);
 }
 
-export function* readStatus(
-  repo: Repository,
-  spec = new Pathspec(repo),
-  {
-    untrackedFiles: untracked = repo.config.get('status.showUntrackedFiles'),
+export interface StatusQuery {
+  readonly untrackedFiles?: string;
+  readonly ignored?: string;
+  readonly ignoreSubmodules?: string;
+  readonly noRenames?: boolean;
+  readonly findRenames?: number;
+  /** What the index is compared with, if not HEAD. */
+  readonly base?: string;
+}
+
+export function* readStatus(repo: Repository, spec = new Pathspec(repo), query: StatusQuery = {}): Task<Status> {
+  const { config } = repo;
+  const {
+    untrackedFiles: untracked = config.get('status.showUntrackedFiles'),
     ignored,
-    noRenames,
-  }: { untrackedFiles?: string; ignored?: string; noRenames?: boolean } = {},
-): Task<Status> {
-  const pair = function* (deltas: Delta[]): Task<Delta[]> {
-    return noRenames ? deltas : yield* findRenames(repo.objects, deltas);
-  };
+    ignoreSubmodules,
+    base = repo.head,
+  } = query;
+  const [renames = 'true'] = ['status.renames', 'diff.renames'].flatMap(
+    (key) => config.choice(key, ['copy', 'copies']) ?? [],
+  );
+  function* pair(deltas: Delta[]): Task<Delta[]> {
+    if (query.noRenames || (renames === 'false' && !query.findRenames)) return deltas;
+    const originals = renames.startsWith('cop') ? deltas.filter(({ status }) => status === 'M') : undefined;
+    return yield* findRenames(repo.objects, deltas, {
+      threshold: query.findRenames,
+      originals,
+      limit: config.number('status.renameLimit') ?? config.number('diff.renameLimit'),
+    });
+  }
+  const staged = (yield* stagedChanges(repo, base, spec.matches)).filter(
+    ({ after }) => ignoreSubmodules !== 'all' || after?.mode !== GITLINK,
+  );
   return {
-    staged: yield* pair(yield* stagedChanges(repo, repo.head, spec.matches)),
-    unstaged: yield* pair(yield* unstagedChanges(repo, spec.matches)),
+    staged: yield* pair(staged),
+    unstaged: yield* pair(
+      yield* unstagedChanges(repo, spec.matches, ignoreSubmodules, untracked === 'no' ? 'untracked' : 'none'),
+    ),
     unmerged: [...repo.index.conflicts].filter(([path]) => spec.matches(path)),
     hidesUntracked: untracked === 'no',
     ...(untracked === 'no'
@@ -87,69 +121,40 @@ export function* readStatus(
   };
 }
 
-function verdict(repo: Repository, { staged, unstaged, unmerged, untracked, hidesUntracked }: Status): string {
-  if (staged.length > 0)
-    return hidesUntracked ? 'Untracked files not listed (use -u option to show untracked files)\n' : '';
-  if (unstaged.length + unmerged.length > 0)
-    return 'no changes added to commit (use "git add" and/or "git commit -a")\n';
-  if (repo.own.has('MERGE_HEAD')) return '';
-  if (untracked.length > 0) return 'nothing added to commit but untracked files present (use "git add" to track)\n';
-  if (!repo.head) return 'nothing to commit (create/copy files and use "git add" to track)\n';
-  return hidesUntracked
-    ? 'nothing to commit (use -u to show untracked files)\n'
-    : 'nothing to commit, working tree clean\n';
+function* dirtOf(nested: Repository): Task<NonNullable<Entry['dirt']>> {
+  const { staged, unstaged, unmerged, untracked } = yield* call(
+    readStatus(nested, undefined, { untrackedFiles: 'normal', noRenames: true }),
+  );
+  const onlyHoldsStrays = ({ before, after }: Delta): boolean =>
+    before?.oid === after?.oid && after?.dirt?.modified === false;
+  return {
+    modified: staged.length + unmerged.length > 0 || !unstaged.every(onlyHoldsStrays),
+    untracked: untracked.length > 0 || unstaged.some(({ after }) => after?.dirt?.untracked),
+  };
 }
 
-export function* formatLongStatus(repo: Repository, status?: Status, unborn = 'No commits yet'): Task<string> {
-  const found = status ?? (yield* readStatus(repo));
-  const { staged, unstaged, unmerged, untracked, ignored } = found;
-  const paint = repo.painter('status');
-  const name = (path: string): string => repo.quote(repo.relative(path));
-  const section = (title: string, color: string, rows: string[], ...tips: (string | false)[]): string =>
-    rows.length > 0 ? `${title}:\n${advice(...tips)}${lines(rows, (row) => `\t${paint(color, row)}`)}\n` : '';
-  const change = ({ status, path, oldPath }: Delta): string =>
-    `${CHANGE_LABELS[status]}:`.padEnd(12) + (status === 'R' ? `${name(oldPath)} -> ` : '') + name(path);
-  const unstage =
-    !repo.own.has('MERGE_HEAD') &&
-    !repo.own.has('CHERRY_PICK_HEAD') &&
-    `use "git ${repo.head ? 'restore --staged' : 'rm --cached'} <file>..." to unstage`;
-  const codes = unmerged.map(([, stages]) => conflictCode(stages));
-  const resolve = codes.every((code) => code === 'DD')
-    ? 'rm <file>..."'
-    : codes.some((code) => code.includes('D'))
-      ? 'add/rm <file>..." as appropriate'
-      : 'add <file>..."';
-  const update = `use "git ${unstaged.some(({ status }) => status === 'D') ? 'add/rm' : 'add'} <file>..." to update what will be committed`;
-  return [
-    yield* describePlace(repo, unmerged.length > 0),
-    repo.head ? '' : `\n${unborn}\n\n`,
-    section('Changes to be committed', COLORS.green, staged.map(change), unstage),
-    section(
-      'Unmerged paths',
-      COLORS.red,
-      unmerged.map(([path, stages]) => `${conflictOf(stages).slice(3)}:`.padEnd(17) + name(path)),
-      unstage,
-      `use "git ${resolve} to mark resolution`,
-    ),
-    section(
-      'Changes not staged for commit',
-      COLORS.red,
-      unstaged.map(change),
-      update,
-      'use "git restore <file>..." to discard changes in working directory',
-    ),
-    section(
-      'Untracked files',
-      COLORS.red,
-      untracked.map(name),
-      'use "git add <file>..." to include in what will be committed',
-    ),
-    section(
-      'Ignored files',
-      COLORS.red,
-      ignored.map(name),
-      'use "git add -f <file>..." to include in what will be committed',
-    ),
-    verdict(repo, found),
-  ].join('');
+/** Marks the nested repositories that have changes of their own. `usual` is what is overlooked where nothing else is set. */
+export function* withDirt(
+  repo: Repository,
+  files: Map<string, Entry>,
+  ignored: string | undefined,
+  usual = 'untracked',
+): Task<Map<string, Entry>> {
+  for (const [path, entry] of files) {
+    const nested = entry.mode === GITLINK && nestedAt(repo, path);
+    if (!nested) continue;
+    const overlooked =
+      ignored ?? submodulesOf(repo).get(path)?.setting('ignore') ?? repo.config.get('diff.ignoreSubmodules') ?? usual;
+    if (overlooked === 'all') files.set(path, repo.index.entries.get(path) ?? entry);
+    if (overlooked === 'all' || overlooked === 'dirty') continue;
+    const { modified, untracked } = yield* dirtOf(nested);
+    if (modified || (untracked && overlooked === 'none'))
+      files.set(path, { ...entry, dirt: { modified, untracked: untracked && overlooked === 'none' } });
+  }
+  return files;
+}
+
+export function* checkModulesStaged(repo: Repository): Task {
+  if ((yield* unstagedChanges(repo, (path) => path === '.gitmodules')).some(({ after }) => after))
+    throw fatal('please stage your changes to .gitmodules or stash them to proceed');
 }

@@ -2,7 +2,8 @@ import { type DirectoryNode, whyUnlistable } from '../../../fs/inode.ts';
 import { ancestorsOf } from '../../../fs/paths.ts';
 import { call, type Task } from '../../../kernel/index.ts';
 import { sortTexts } from '../../../text/characters.ts';
-import { gitDirectoryIn, type Repository } from '../repository.ts';
+import { gitDirectoryIn } from '../discovery.ts';
+import type { Repository } from '../repository.ts';
 import { GITLINK } from '../store/trees.ts';
 import { Ignores } from './ignores.ts';
 import type { Pathspec } from './pathspec.ts';
@@ -17,6 +18,7 @@ export interface Search {
   /** A directory that is never named in the place of its files, with a slash at its end; nor are those above it. */
   readonly unfolded?: string;
   readonly listsEmpty?: boolean;
+  readonly entersRepositories?: boolean;
 }
 
 /** The names of directories end in a slash. A repository inside this one is always one name. */
@@ -56,7 +58,7 @@ export function* findStrays(repo: Repository, spec: Pathspec, search: Search = {
       if (!isDirectory) list.push(path);
       else if (trackedDirectories.has(path)) yield* call(visit(node, `${path}/`, isIgnored));
       else if (isIgnored && namesIgnoredDirectories) ignored.push(`${path}/`);
-      else if (!node.entries.has('.git') || !gitDirectoryIn(fs, repo.absolute(path)))
+      else if (search.entersRepositories || !node.entries.has('.git') || !gitDirectoryIn(fs, repo.absolute(path)))
         yield* call(visitUntracked(node, path, isIgnored));
       else if (spec.matches(path)) list.push(`${path}/`);
     }

@@ -2,7 +2,7 @@
 
 import { ancestorsOf } from '../../../fs/paths.ts';
 import type { Task } from '../../../kernel/index.ts';
-import { failure, GitError } from '../errors.ts';
+import { failure, fatal, GitError } from '../errors.ts';
 import type { Repository } from '../repository.ts';
 import { checkPath, SKIP_WORKTREE } from '../store/index-file.ts';
 import { GITLINK, pathsOf, type Snapshot, sameEntry } from '../store/trees.ts';
@@ -16,18 +16,22 @@ import { findStrays } from './untracked.ts';
 export function* overwrite(repo: Repository, paths: readonly string[], files: Snapshot, withIndex = true): Task {
   const { index, proc } = repo;
   index.checkUncontested();
+  if (repo.config.flag('core.sparseCheckout') && repo.own.has('info/sparse-checkout'))
+    throw fatal('sparse checkouts are not supported');
   paths.forEach(checkPath);
   for (const path of paths.filter((one) => !files.has(one))) {
     removeWorking(repo, path);
     if (withIndex) index.delete(path);
     if (proc.due(20)) yield;
   }
-  for (const path of paths) {
+  // Attributes decide how the other files are written.
+  const isAttributes = (path: string): number => Number(path.endsWith('.gitattributes'));
+  for (const path of paths.toSorted((a, b) => isAttributes(b) - isAttributes(a))) {
     const entry = files.get(path);
     if (!entry) continue;
     const present = yield* readWorking(repo, path, SKIP_WORKTREE);
     const written = present && sameEntry(present, entry) ? present : yield* writeWorking(repo, path, entry);
-    if (withIndex) index.set(path, { ...written, blind: index.entries.get(path)?.blind });
+    if (withIndex) index.set(path, { ...written, intended: false, blind: index.entries.get(path)?.blind });
     if (proc.due(100)) yield;
   }
   index.save();
@@ -45,7 +49,8 @@ export function resetIndex(
   for (const path of pathsOf(index.entries, index.conflicts, files).filter(matches)) {
     const [entry, old] = [files.get(path), index.entries.get(path)];
     if (!entry) index.delete(path);
-    else if (!sameEntry(entry, old) || old?.intended) index.set(path, { mode: entry.mode, oid: entry.oid });
+    else if (!sameEntry(entry, old) || old?.intended)
+      index.set(path, { mode: entry.mode, oid: entry.oid, blind: (old?.blind ?? 0) & SKIP_WORKTREE });
   }
   index.save();
 }
@@ -56,9 +61,16 @@ export function* resetMerge(repo: Repository, files: Snapshot): Task {
   const paths = pathsOf(entries, conflicts, files).filter(
     (path) => conflicts.has(path) || !sameEntry(entries.get(path), files.get(path)),
   );
+  const ignores = new Ignores(repo);
+  for (const path of paths.filter((one) => !repo.index.has(one)))
+    for (const stray of yield* straysInTheWay(repo, path, ignores))
+      throw failure(
+        `Untracked working tree file '${stray}' would be overwritten by merge.\nfatal: Could not reset index file to revision 'HEAD'.`,
+        128,
+      );
   for (const path of paths.filter((one) => entries.has(one))) {
     const present = yield* readWorking(repo, path);
-    if (present && !sameEntry(present, entries.get(path)))
+    if (present && present.mode !== GITLINK && !sameEntry(present, entries.get(path)))
       throw failure(
         `Entry '${path}' not uptodate. Cannot merge.\nfatal: Could not reset index file to revision 'HEAD'.`,
         128,
@@ -122,7 +134,7 @@ export function* advance(repo: Repository, from: Snapshot, to: Snapshot, action:
   const goal = action === 'checkout' ? 'switch branches' : action;
   const complain = (what: string, found: Set<string>, advice: string): string =>
     found.size > 0
-      ? `error: ${what} would be overwritten by ${action}:\n${indented([...found])}Please ${advice} before you ${goal}.\n`
+      ? `error: ${what} would be overwritten by ${action}:\n${indented([...found])}${repo.advises('commitBeforeMerge') ? `Please ${advice} before you ${goal}.\n` : ''}`
       : '';
   const complaints =
     complain('Your local changes to the following files', changed, 'commit your changes or stash them') +

@@ -1,0 +1,29 @@
+// The message of commits that a rebase folds into one. Each part has a heading, and the parts that are dropped are comments.
+import { commented } from '../history/message.ts';
+import type { Step } from './steps.ts';
+
+/** `earlier` is the message of the folds so far, or nothing if this is the first fold into `first`. */
+export function foldedMessage(
+  first: string,
+  earlier: string | undefined,
+  { verb, flag }: Step,
+  message: string,
+  hasSquash: boolean,
+  commentChar: string,
+): string {
+  const comment = (text: string): string => commented(text, commentChar);
+  const count = Number(/combination of (\d+)/.exec(earlier ?? '')?.[1] ?? 1) + 1;
+  let parts = earlier?.replace(/.*\n/, '') ?? `${comment('This is the 1st commit message:')}\n${first}`;
+  if (flag && !hasSquash)
+    parts = parts.replace(/^.+/gm, (line) => (line.startsWith(commentChar) ? line : `${commentChar} ${line}`));
+  const keeps = verb === 'squash' || flag;
+  const hidesSubject =
+    /^(amend|squash|fixup)!/.test(message) && (verb === 'squash' || hasSquash || message.startsWith('amend!'));
+  const own = !keeps
+    ? comment(message)
+    : hidesSubject
+      ? message.replace(/^.*?(?=\n\n|\n?$)/s, (subject) => comment(subject).trimEnd())
+      : message;
+  const heading = keeps ? `This is the commit message #${count}:` : `The commit message #${count} will be skipped:`;
+  return `${comment(`This is a combination of ${count} commits.`)}${parts}\n${comment(heading)}\n${own}`;
+}

@@ -1,0 +1,384 @@
+import { baseName, isWithin, resolvePath } from '../../../fs/paths.ts';
+import { longNames } from '../../../kernel/command/options.ts';
+import type { OptionValues, Task } from '../../../kernel/index.ts';
+import { OptionParser } from '../../../kernel/index.ts';
+import { fatal, GitError } from '../errors.ts';
+import { DESCRIBE_OPTIONS, nearestName } from '../history/naming.ts';
+import { requireObject } from '../history/revisions.ts';
+import { PROGRESS } from '../options.ts';
+import { FETCH_OPTIONS } from '../remote/fetching.ts';
+import { expandUrl } from '../remote/peer.ts';
+import { defaultRemote } from '../remote/tracking.ts';
+import type { Repository } from '../repository.ts';
+import { withoutRepository } from '../repository.ts';
+import { checkPath } from '../store/index-file.ts';
+import { NO_OID } from '../store/objects.ts';
+import { GITLINK } from '../store/trees.ts';
+import { defineSubcommand, defineSubcommandGroup, QUIET } from '../subcommand.ts';
+import { isBeyondLink, nodeAt, stage } from '../work/files.ts';
+import { Ignores } from '../work/ignores.ts';
+import type { Submodule } from '../work/nested.ts';
+import { absorb, linkWorkTree, modulesFile, nestedAt, submodulesOf } from '../work/nested.ts';
+import { pathFromTop } from '../work/pathspec.ts';
+import { knownPaths } from '../work/restore.ts';
+import { unstagedChanges } from '../work/status.ts';
+
+const usage = '[--] [PATH]...';
+const COMMON = { quiet: QUIET } as const;
+const RECURSIVE = { recursive: { help: 'go on into their own submodules' } } as const;
+
+/** The submodules in the index that some paths match. */
+function chosen(
+  repo: Repository,
+  paths: readonly string[],
+): (Submodule & { readonly oid: string; readonly shown: string })[] {
+  const known = submodulesOf(repo);
+  const linked = knownPaths(repo, paths, new Map()).filter(
+    (path) => (repo.index.entries.get(path) ?? repo.index.conflicts.get(path)?.[1])?.mode === GITLINK,
+  );
+  return linked.map((path) => {
+    const submodule = known.get(path);
+    if (!submodule) throw fatal(`no submodule mapping found in .gitmodules for path '${path}'`);
+    const shown = (repo.proc.env.get('GIT_SUBMODULE_PREFIX') ?? '') + repo.relative(path);
+    return { ...submodule, oid: repo.index.entries.get(path)?.oid ?? NO_OID, shown };
+  });
+}
+
+const isActive = ({ config }: Repository, { name }: Submodule): boolean =>
+  config.flag(`submodule.${name}.active`, !!config.get(`submodule.${name}.url`));
+
+/** An address that starts with `./` or `../` counts from that of the remote, or without one from the work tree. */
+function resolveUrl(repo: Repository, url: string): string {
+  if (!/^\.\.?\//.test(url)) return url;
+  const [, start = '', path] =
+    /^(\w+:\/\/[^/]*)?(.*)/.exec(repo.config.get(`remote.${defaultRemote(repo)}.url`) ?? repo.root) ?? [];
+  return start + resolvePath(resolvePath(repo.root, path || '/'), url);
+}
+
+/** `.gitmodules` comes from others, so as in git it may not make us copy a folder from this machine unless that is allowed. */
+function checkProtocol({ config, proc }: Repository, url: string): void {
+  const isAllowed =
+    (config.get('protocol.file.allow') ?? config.get('protocol.allow')) === 'always' ||
+    proc.env.get('GIT_ALLOW_PROTOCOL')?.split(':').includes('file');
+  if (!/^(?!file:)[^/]+:/.test(url) && !isAllowed) throw fatal("transport 'file' not allowed");
+}
+
+/** Runs the same action in a submodule. */
+function recurse(repo: Repository, { path }: Submodule, shown: string, args: readonly string[]): Task<number> {
+  return (nestedAt(repo, path) as Repository).runGit(['submodule', ...args], {
+    env: withoutRepository(repo.proc.env).set('GIT_SUBMODULE_PREFIX', `${shown}/`),
+  });
+}
+
+function* gitIn(nested: Repository, ...args: string[]): Task {
+  if ((yield* nested.runGit(args)) !== 0) throw fatal(`git ${args[0]} failed in submodule path '${nested.root}'`);
+}
+
+/** Gives a submodule its repository, and a folder without files. One that it has had before is used again. */
+function* cloneSubmodule(
+  repo: Repository,
+  { name, path }: Pick<Submodule, 'name' | 'path'>,
+  url: string,
+  flags: readonly string[],
+): Task<Repository> {
+  const [root, gitDir] = [repo.absolute(path), repo.own.pathOf(`modules/${name}`)];
+  checkPath(path);
+  if (isBeyondLink(repo, `${path}/.git`)) throw fatal(`expected submodule path '${path}' not to be a symbolic link`);
+  if (!repo.fs.find(gitDir)) {
+    checkProtocol(repo, expandUrl(repo, url));
+    if (
+      (yield* repo.runGit(['clone', '--no-checkout', ...flags, '--', url, root], {
+        env: withoutRepository(repo.proc.env),
+      })) !== 0
+    )
+      throw fatal(`clone of '${url}' into submodule path '${root}' failed`);
+  }
+  repo.fs.mkdirAll(root);
+  linkWorkTree(repo.fs, root, gitDir);
+  return nestedAt(repo, path) as Repository;
+}
+
+function register(repo: Repository, submodule: Submodule, shown: string, quiet: boolean): void {
+  const { name } = submodule;
+  const url = submodule.setting('url');
+  if (!url) throw fatal(`No url found for submodule path '${shown}' in .gitmodules`);
+  if (repo.config.get(`submodule.${name}.url`)) return;
+  repo.config.local.set(`submodule.${name}.active`, 'true');
+  repo.config.local.set(`submodule.${name}.url`, resolveUrl(repo, url));
+  if (!quiet) repo.tell(`Submodule '${name}' (${resolveUrl(repo, url)}) registered for path '${shown}'`);
+}
+
+const UPDATE_OPTIONS = {
+  ...COMMON,
+  ...RECURSIVE,
+  init: { help: 'register them first' },
+  remote: { help: "take the tip of the remote's branch" },
+  noFetch: { short: 'N', help: 'fetch nothing' },
+  force: { short: 'f', help: 'discard local changes' },
+  checkout: { group: 'way', help: 'check the commit out' },
+  merge: { group: 'way', help: 'merge the commit' },
+  rebase: { group: 'way', help: 'rebase on the commit' },
+  depth: { value: 'N', help: 'clone only the last N commits' },
+  jobs: FETCH_OPTIONS.jobs,
+  progress: PROGRESS,
+} as const;
+
+function* update(
+  repo: Repository,
+  submodule: ReturnType<typeof chosen>[number],
+  options: OptionValues<typeof UPDATE_OPTIONS>,
+): Task {
+  const { shown } = submodule;
+  const way =
+    (['checkout', 'merge', 'rebase'] as const).find((name) => options[name]) ??
+    submodule.setting('update') ??
+    'checkout';
+  if (way === 'none') return repo.tell(`Skipping submodule '${shown}'`);
+  if (!/^(checkout|merge|rebase)$/.test(way))
+    throw fatal(`update mode '${way}' of submodule '${shown}' is not supported`);
+  const present = nestedAt(repo, submodule.path);
+  const flags = [...(options.quiet ? ['-q'] : []), ...(options.depth ? [`--depth=${options.depth}`] : [])];
+  const nested = present ?? (yield* cloneSubmodule(repo, submodule, submodule.setting('url') ?? '', flags));
+  let { oid } = submodule;
+  if (!options.noFetch && (options.remote || !nested.objects.has(oid))) yield* gitIn(nested, 'fetch', ...flags);
+  if (options.remote)
+    oid = yield* requireObject(
+      nested,
+      `refs/remotes/${defaultRemote(nested)}/${submodule.setting('branch')?.replace(/^\.$/, repo.branch ?? '') ?? 'HEAD'}`,
+    );
+  if (!options.noFetch && !nested.objects.has(oid)) yield* gitIn(nested, 'fetch', ...flags, defaultRemote(nested), oid);
+  if (present && present.head === oid && !options.force) return;
+  const action = present ? way : 'checkout';
+  yield* gitIn(
+    nested,
+    action,
+    ...(action === 'checkout' ? ['-q', ...(options.force || !present ? ['-f'] : [])] : []),
+    oid,
+  );
+  if (!options.quiet)
+    repo.print(
+      `Submodule path '${shown}': ${{ merge: 'merged in', rebase: 'rebased into' }[action] ?? 'checked out'} '${oid}'\n`,
+    );
+}
+
+const ACTIONS = [
+  defineSubcommand({
+    name: 'submodule status',
+    summary: 'List the submodules, with their commits.',
+    usage,
+    options: { ...COMMON, ...RECURSIVE, cached: { help: 'show the commits in the index' } },
+    *run(repo, { quiet, recursive, cached }, paths) {
+      for (const submodule of chosen(repo, paths)) {
+        const nested = isActive(repo, submodule) ? nestedAt(repo, submodule.path) : undefined;
+        const oid = (!cached && nested?.head) || submodule.oid;
+        const sign = submodule.oid === NO_OID ? 'U' : !nested ? '-' : nested.head === submodule.oid ? ' ' : '+';
+        let name: string | undefined;
+        for (const flags of nested?.objects.has(oid) ? [[], ['--tags'], ['--all']] : [])
+          name ??= yield* nearestName(
+            nested as Repository,
+            oid,
+            new OptionParser(DESCRIBE_OPTIONS).parse(flags).values,
+          );
+        if (!quiet)
+          repo.print(
+            `${sign}${oid} ${submodule.shown}${nested ? ` (${name ?? nested.objects.abbreviate(oid)})` : ''}\n`,
+          );
+        if (nested && recursive)
+          yield* recurse(repo, submodule, submodule.shown, ['status', '--recursive', ...(cached ? ['--cached'] : [])]);
+      }
+    },
+  }),
+  defineSubcommand({
+    name: 'submodule add',
+    summary: 'Clone a repository as a submodule.',
+    usage: 'URL [PATH]',
+    operands: [1, 2],
+    options: {
+      ...COMMON,
+      branch: { short: 'b', value: 'NAME', help: 'follow this branch' },
+      name: { value: 'NAME', help: 'name it otherwise than by its path' },
+      force: { short: 'f', help: 'accept an ignored path, and a repository that it has had before' },
+      depth: UPDATE_OPTIONS.depth,
+    },
+    *run(repo, options, [url, typed = baseName(url.replace(/\/?(\.git)?\/*$/, ''))]) {
+      const { branch, force, quiet } = options;
+      const path = pathFromTop(repo, typed);
+      const { name = path } = options;
+      if (!/^\.{0,2}\/|:/.test(url)) throw fatal(`repo URL: '${url}' must be absolute or begin with ./|../`);
+      if (/(^|\/)\.\.(\/|$)/.test(name)) throw fatal(`'${name}' is not a valid submodule name`);
+      if (
+        repo.index.paths().some((one) => isWithin(path, one)) &&
+        !(force && repo.index.entries.get(path)?.mode === GITLINK)
+      )
+        throw fatal(`'${path}' already exists in the index`);
+      if (!force && new Ignores(repo).explain(path, true)?.negated === false)
+        throw new GitError(`The following paths are ignored by one of your .gitignore files:\n${path}`, 128);
+      if (nestedAt(repo, path)) repo.print(`Adding existing repo at '${path}' to the index\n`);
+      else {
+        if (nodeAt(repo, path)) throw fatal(`'${path}' already exists and is not a valid git repo`);
+        if (!force && repo.own.has(`modules/${name}`))
+          throw fatal(
+            `A git directory for '${name}' is found locally. Use --force to use it again, or choose another --name.`,
+          );
+        const nested = yield* cloneSubmodule(repo, { name, path }, resolveUrl(repo, url), [
+          ...(quiet ? ['-q'] : []),
+          ...(options.depth ? [`--depth=${options.depth}`] : []),
+        ]);
+        yield* gitIn(nested, 'checkout', '-f', '-q', ...(branch ? ['-B', branch, `origin/${branch}`] : []));
+      }
+      if (!nestedAt(repo, path)?.head) throw fatal(`'${path}' does not have a commit checked out`);
+      for (const [key, value] of Object.entries({ path, url, branch }))
+        if (value) modulesFile(repo).set(`submodule.${name}.${key}`, value);
+      repo.config.local.set(`submodule.${name}.url`, resolveUrl(repo, url));
+      repo.config.local.set(`submodule.${name}.active`, 'true');
+      for (const one of [path, '.gitmodules']) yield* stage(repo, one);
+      repo.index.save();
+    },
+  }),
+  defineSubcommand({
+    name: 'submodule init',
+    summary: 'Register submodules in the configuration.',
+    usage,
+    options: COMMON,
+    *run(repo, { quiet }, paths) {
+      for (const submodule of chosen(repo, paths)) register(repo, submodule, submodule.shown, quiet);
+    },
+  }),
+  defineSubcommand({
+    name: 'submodule update',
+    summary: 'Clone submodules, and check out the commits that the index names.',
+    usage,
+    options: UPDATE_OPTIONS,
+    *run(repo, options, paths, { given }) {
+      const all = chosen(repo, paths);
+      for (const submodule of options.init ? all : []) register(repo, submodule, submodule.shown, options.quiet);
+      for (const submodule of all.filter((one) => isActive(repo, one) && one.oid !== NO_OID)) {
+        yield* update(repo, submodule, options);
+        const flags = given.map(
+          ({ key, value }) =>
+            `--${longNames(key, UPDATE_OPTIONS[key] ?? { help: '' })[0]}${value === true ? '' : `=${value}`}`,
+        );
+        if (
+          options.recursive &&
+          nestedAt(repo, submodule.path) &&
+          (yield* recurse(repo, submodule, submodule.shown, ['update', ...flags])) !== 0
+        )
+          throw fatal(`Failed to recurse into submodule path '${submodule.shown}'`);
+      }
+    },
+  }),
+  defineSubcommand({
+    name: 'submodule deinit',
+    summary: "Empty submodules' folders, and forget their settings.",
+    usage,
+    options: { ...COMMON, all: { help: 'take every submodule' }, force: UPDATE_OPTIONS.force },
+    *run(repo, { all, force, quiet }, paths) {
+      if (all === paths.length > 0) throw fatal("Use either paths or '--all'");
+      for (const submodule of chosen(repo, paths)) {
+        const { name, path, shown } = submodule;
+        const nested = nestedAt(repo, path);
+        if (nested) {
+          if (!force && (yield* unstagedChanges(repo, (one) => one === path, 'none')).length > 0)
+            throw fatal(`Submodule work tree '${shown}' contains local modifications; use '-f' to discard them`);
+          absorb(repo, submodule, nested);
+          nestedAt(repo, path)?.config.local.set('core.worktree', undefined);
+          repo.fs.removeAll(nested.root);
+        }
+        repo.fs.mkdirAll(repo.absolute(path));
+        if (nested && !quiet) repo.print(`Cleared directory '${shown}'\n`);
+        if (repo.config.local.moveSection(`submodule.${name}`) && !quiet)
+          repo.print(`Submodule '${name}' (${submodule.setting('url')}) unregistered for path '${shown}'\n`);
+      }
+    },
+  }),
+  defineSubcommand({
+    name: 'submodule foreach',
+    summary: 'Run a command in each submodule.',
+    usage: 'COMMAND [ARG]...',
+    stopAtOperand: true,
+    operands: [1],
+    options: { ...COMMON, ...RECURSIVE },
+    *run(repo, { quiet, recursive }, words) {
+      for (const submodule of chosen(repo, [])) {
+        const { name, path, oid, shown } = submodule;
+        const nested = nestedAt(repo, path);
+        if (!nested) continue;
+        if (!quiet) repo.print(`Entering '${shown}'\n`);
+        const env = new Map([
+          ...withoutRepository(repo.proc.env),
+          ...Object.entries({ name, path, sm_path: path, displaypath: shown, sha1: oid, toplevel: repo.root }),
+        ]);
+        const status =
+          (yield* nested.runShell(words[0], words.slice(1), { env })) ||
+          (recursive
+            ? yield* recurse(repo, submodule, shown, ['foreach', '--recursive', ...(quiet ? ['-q'] : []), ...words])
+            : 0);
+        if (status !== 0) throw fatal(`run_command returned non-zero status for ${shown}\n.`);
+      }
+    },
+  }),
+  defineSubcommand({
+    name: 'submodule sync',
+    summary: 'Take addresses anew from .gitmodules.',
+    usage,
+    options: { ...COMMON, ...RECURSIVE },
+    *run(repo, { quiet, recursive }, paths) {
+      for (const submodule of chosen(repo, paths).filter((one) => isActive(repo, one))) {
+        const key = `submodule.${submodule.name}.url`;
+        const url = resolveUrl(
+          repo,
+          modulesFile(repo)
+            .settings('')
+            .findLast((one) => one.key === key)?.value ?? '',
+        );
+        const nested = nestedAt(repo, submodule.path);
+        if (!quiet) repo.print(`Synchronizing submodule url for '${submodule.shown}'\n`);
+        repo.config.local.set(key, url);
+        nested?.config.local.set(`remote.${defaultRemote(nested)}.url`, url);
+        if (nested && recursive) yield* recurse(repo, submodule, submodule.shown, ['sync', '--recursive']);
+      }
+    },
+  }),
+  defineSubcommand({
+    name: 'submodule set-url',
+    summary: "Change a submodule's address.",
+    usage: 'PATH URL',
+    operands: [2, 2],
+    options: COMMON,
+    *run(repo, { quiet }, [path, url]) {
+      for (const { name } of chosen(repo, [path])) modulesFile(repo).set(`submodule.${name}.url`, url);
+      return yield* repo.runGit(['submodule', 'sync', ...(quiet ? ['-q'] : []), pathFromTop(repo, path)]);
+    },
+  }),
+  defineSubcommand({
+    name: 'submodule set-branch',
+    summary: 'Choose the branch that update --remote follows.',
+    usage: 'PATH',
+    operands: [1, 1],
+    options: {
+      ...COMMON,
+      branch: { short: 'b', value: 'NAME', help: 'follow this branch' },
+      default: { short: 'd', help: "follow the remote's HEAD" },
+    },
+    *run(repo, options, paths) {
+      if (!!options.branch === options.default) throw fatal('either --branch or --default is required');
+      for (const { name } of chosen(repo, paths)) modulesFile(repo).set(`submodule.${name}.branch`, options.branch);
+    },
+  }),
+  defineSubcommand({
+    name: 'submodule absorbgitdirs',
+    summary: "Move submodules' repositories into this one's .git.",
+    usage,
+    options: COMMON,
+    *run(repo, _, paths) {
+      for (const submodule of chosen(repo, paths)) {
+        const nested = nestedAt(repo, submodule.path);
+        if (nested) absorb(repo, submodule, nested);
+      }
+    },
+  }),
+];
+
+export const submodule = defineSubcommandGroup('submodule', 'Keep other repositories inside this one.', ACTIONS, {
+  leadingOption: /^(-q|--quiet|--cached)$/,
+});

@@ -1,0 +1,135 @@
+// The long form of `git status`.
+
+import type { Task } from '../../../kernel/index.ts';
+import { COLORS, PLAIN } from '../colors.ts';
+import { formatColumns } from '../columns.ts';
+import type { Delta } from '../diff/deltas.ts';
+import { isPair } from '../diff/deltas.ts';
+import { fatal } from '../errors.ts';
+import { commented } from '../history/message.ts';
+import { withoutTips } from '../remote/tracking.ts';
+import type { Repository } from '../repository.ts';
+import { GITLINK } from '../store/trees.ts';
+import { indented } from '../wording.ts';
+import { submodulesOf } from './nested.ts';
+import { advice, describePlace } from './operations.ts';
+import type { Status } from './status.ts';
+import { conflictCode, conflictOf, readStatus } from './status.ts';
+
+const CHANGE_LABELS = {
+  C: 'copied',
+  A: 'new file',
+  D: 'deleted',
+  M: 'modified',
+  R: 'renamed',
+  T: 'typechange',
+  U: 'unmerged',
+};
+
+export interface StatusLook {
+  /** For `commit`: it speaks of the initial commit, and with `amends` nothing needs to be staged. */
+  readonly commits?: boolean;
+  readonly amends?: boolean;
+  /** For the comment in a message: no tips, colours or verdict. */
+  readonly isComment?: boolean;
+  readonly columns?: readonly string[];
+  readonly noAheadBehind?: boolean;
+}
+
+export const shownPath = (repo: Repository, path: string): string =>
+  repo.config.flag('status.relativePaths', true) ? repo.relative(path).replace(/^\/?$/, './') : path;
+
+function verdict(
+  repo: Repository,
+  { staged, unstaged, unmerged, untracked, hidesUntracked }: Status,
+  look: StatusLook,
+): string {
+  const tip = (text: string): string => (repo.advises('statusHints') && !look.isComment ? ` (${text})\n` : '\n');
+  if (staged.length > 0)
+    return hidesUntracked ? `Untracked files not listed${tip('use -u option to show untracked files')}` : '';
+  if (look.amends) return 'No changes\n';
+  if (look.isComment || (repo.own.has('MERGE_HEAD') && unmerged.length === 0)) return '';
+  if (unstaged.length + unmerged.length > 0)
+    return `no changes added to commit${tip('use "git add" and/or "git commit -a"')}`;
+  if (untracked.length > 0)
+    return `nothing added to commit but untracked files present${tip('use "git add" to track')}`;
+  if (!repo.head) return `nothing to commit${tip('create/copy files and use "git add" to track')}`;
+  return hidesUntracked
+    ? `nothing to commit${tip('use -u to show untracked files')}`
+    : 'nothing to commit, working tree clean\n';
+}
+
+function remarkOnNested({ before, after }: Delta): string {
+  const remarks = [
+    before?.oid !== after?.oid && 'new commits',
+    after?.dirt?.modified && 'modified content',
+    after?.dirt?.untracked && 'untracked content',
+  ];
+  return before?.mode === GITLINK && after?.mode === GITLINK ? ` (${remarks.filter(Boolean).join(', ')})` : '';
+}
+
+export function* formatLongStatus(repo: Repository, status?: Status, look: StatusLook = {}): Task<string> {
+  const found = status ?? (yield* readStatus(repo));
+  const { staged, unstaged, unmerged, untracked, ignored } = found;
+  if (repo.config.flag('status.submoduleSummary') && submodulesOf(repo).size > 0)
+    throw fatal('status.submoduleSummary is not supported');
+  const paint = look.isComment ? PLAIN : repo.painter('status');
+  const name = (path: string): string => repo.quote(shownPath(repo, path));
+  const section = (title: string, rows: string, ...tips: (string | false)[]): string =>
+    rows && `${title}:\n${advice(...tips)}${rows}\n`;
+  const change = (delta: Delta): string =>
+    `${CHANGE_LABELS[delta.status]}:`.padEnd(12) +
+    (isPair(delta) ? `${name(delta.oldPath)} -> ` : '') +
+    name(delta.path);
+  const names = (paths: string[]): string =>
+    formatColumns(
+      repo,
+      paths.map((path) => paint(COLORS.red, name(path), 'untracked')),
+      look.columns,
+      { indent: '\t' },
+    );
+  const unstage =
+    !repo.own.has('MERGE_HEAD') &&
+    !repo.own.has('CHERRY_PICK_HEAD') &&
+    `use "git ${repo.head ? `restore ${look.amends ? '--source=HEAD^1 ' : ''}--staged` : 'rm --cached'} <file>..." to unstage`;
+  const codes = unmerged.map(([, stages]) => conflictCode(stages));
+  const resolve = codes.every((code) => code === 'DD')
+    ? 'rm <file>..."'
+    : codes.some((code) => code.includes('D'))
+      ? 'add/rm <file>..." as appropriate'
+      : 'add <file>..."';
+  const body = [
+    yield* describePlace(repo, unmerged.length > 0, paint, look.noAheadBehind),
+    repo.head ? '' : `\n${look.commits ? 'Initial commit' : 'No commits yet'}\n\n`,
+    section(
+      'Changes to be committed',
+      indented(staged.map((delta) => paint(COLORS.green, change(delta), 'added'))),
+      unstage,
+    ),
+    section(
+      'Unmerged paths',
+      indented(
+        unmerged.map(([path, stages]) =>
+          paint(COLORS.red, `${conflictOf(stages).slice(3)}:`.padEnd(17) + name(path), 'unmerged'),
+        ),
+      ),
+      unstage,
+      `use "git ${resolve} to mark resolution`,
+    ),
+    section(
+      'Changes not staged for commit',
+      indented(unstaged.map((delta) => paint(COLORS.red, change(delta), 'changed') + remarkOnNested(delta))),
+      `use "git ${unstaged.some((delta) => delta.status === 'D') ? 'add/rm' : 'add'} <file>..." to update what will be committed`,
+      'use "git restore <file>..." to discard changes in working directory',
+      unstaged.some(({ after }) => after?.dirt) && 'commit or discard the untracked or modified content in submodules',
+    ),
+    section('Untracked files', names(untracked), 'use "git add <file>..." to include in what will be committed'),
+    section('Ignored files', names(ignored), 'use "git add -f <file>..." to include in what will be committed'),
+  ].join('');
+  const last = verdict(repo, found, look);
+  if (look.isComment) return commented(body.replace(/^ {2}\(.*\)\n/gm, '') + last, repo.commentChar);
+  if (!repo.config.flag('status.displayCommentPrefix')) return withoutTips(repo, body) + last;
+  return staged.length > 0
+    ? commented(withoutTips(repo, body) + last, repo.commentChar)
+    : commented(withoutTips(repo, body), repo.commentChar) + last;
+}
