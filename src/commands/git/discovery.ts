@@ -5,9 +5,10 @@ import { dirName, joinPath, resolvePath, upwardsFrom } from '../../fs/paths.ts';
 import type { Process } from '../../kernel/index.ts';
 import { fatal } from './errors.ts';
 import type { Config } from './store/config.ts';
+import { readIfFile } from './store/folder.ts';
 
 export const isGitDirectory = (fs: Files, path: string): boolean =>
-  (fs.find(`${path}/HEAD`, false)?.type ?? 'directory') !== 'directory' &&
+  /^(ref:\s*refs\/|[\da-f]{40})/.test(readIfFile(fs, `${path}/HEAD`) ?? '') &&
   ((fs.isDirectory(`${path}/objects`) && fs.isDirectory(`${path}/refs`)) || !!fs.find(`${path}/commondir`));
 
 /** The path itself, or where it points if it is a file that holds `gitdir: PATH`. */

@@ -21,7 +21,7 @@ export function withOpposites<Table extends OptionTable>(table: Table): Table {
     const opposites = longNames(key, spec).map((name) => (name.startsWith('no-') ? name.slice(3) : `no-${name}`));
     const long = opposites.filter((name) => !names.has(name));
     const { group = key } = spec;
-    if (long.length === 0) continue;
+    if (long.length === 0 || names.has(opposites[0])) continue;
     all[key] = { ...spec, group };
     all[oppositeKey(key)] = { long, group, help: '' };
   }

@@ -75,7 +75,9 @@ export function defineSubcommand<const Table extends OptionTable = Record<never,
     if (!needs && repo.isBare) throw fatal('this operation must be run in a work tree');
     table ??= withOpposites(definition.options ?? ({} as Table));
     parser ??= new OptionParser(table, definition);
-    const cut = args.indexOf('--');
+    const takesValue = (arg = ''): boolean =>
+      Object.values(table ?? {}).some((spec) => spec.value && spec.implied === undefined && arg === `-${spec.short}`);
+    const cut = args.findIndex((arg, at) => arg === '--' && !takesValue(args[at - 1]));
     try {
       const typed = cut < 0 ? args : args.slice(0, cut);
       const end = typed.indexOf('--end-of-options');

@@ -170,7 +170,7 @@ function paintHunk(
           ? piece.text
           : closed(code, piece.text, slot),
     );
-    if (!wsErrorHighlight.split(',').some((kind) => kind === slot || kind === 'all'))
+    if (!wsErrorHighlight.split(',').some((kind) => kind.replace('default', 'new') === slot || kind === 'all'))
       text += closed(code, mark + body.replace(/\r$/, ''), slot) + (body.endsWith('\r') ? '\r' : '');
     else
       text +=

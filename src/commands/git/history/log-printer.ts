@@ -116,7 +116,7 @@ export class LogPrinter {
       ...settings,
       format,
       notesRefs: shownNotesRefs(repo, settings.notes.length === 0 && showsUsualNotes ? [''] : settings.notes),
-      abbrevCommit: !settings.noAbbrevCommit && (settings.abbrevCommit || oneline),
+      abbrevCommit: !settings.noAbbrevCommit && (settings.abbrevCommit || oneline) && format !== 'raw',
       decorate,
       decorates: decorates && !settings.noDecorate,
       paint: repo.painter('diff', settings),

@@ -34,6 +34,7 @@ export function candidateNames(
 ): Map<string, Candidate> {
   const best = new Map<string, Candidate>();
   for (const [ref, oid] of refs.list(all ? 'refs/' : 'refs/tags/')) {
+    if (match.length + exclude.length > 0 && !/^refs\/(heads|tags|remotes)\//.test(ref)) continue;
     if (namesMatching([ref], match).length === 0 || (exclude.length > 0 && namesMatching([ref], exclude).length > 0))
       continue;
     const target = objects.peel(oid) ?? oid;

@@ -10,7 +10,7 @@ import { NO_OID } from '../store/objects.ts';
 import { meaningsOf, shortName } from '../store/refs.ts';
 import { entryAt } from '../store/trees.ts';
 import { mergeBases, reachableFrom } from './ancestry.ts';
-import { parseLimit } from './dates.ts';
+import { formatMoment, parseLimit } from './dates.ts';
 
 export const ambiguousArgument = (text: string, reason: string): GitError =>
   fatal(
@@ -72,6 +72,8 @@ function resolveName(repo: Repository, text: string, wantsCommit = text.includes
     const oldest = log.at(-1);
     if (position === 0) return repo.refs.resolve(logged);
     if (position > 0 && position < log.length) return log[position].to;
+    if (oldest && position < 0)
+      repo.tell(`warning: log for '${name || shortName(logged)}' only goes back to ${formatMoment(oldest.who, 'rfc')}`);
     if (oldest && position <= log.length && oldest.from !== NO_OID) return oldest.from;
     if (oldest && position < 0) return oldest.to;
     throw fatal(`log for '${name || shortName(logged)}' ${oldest ? `only has ${log.length} entries` : 'is empty'}`);
@@ -226,7 +228,7 @@ export function* splitOperands(
   const groups: Tip[][] = [];
   for (const operand of operands.slice(0, dashes)) {
     const range = yield* findRange(repo, operand);
-    if (range && dashes === undefined && repo.fs.find(operand, false))
+    if (range && dashes === undefined && !repo.isBare && repo.fs.find(operand, false))
       throw ambiguousArgument(operand, 'both revision and filename');
     if (range) groups.push(range);
     else if (dashes === undefined) break;

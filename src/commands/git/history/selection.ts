@@ -6,6 +6,7 @@ import { compileGlob } from '../../../text/glob/index.ts';
 import { splitLines } from '../../../text/lines.ts';
 import { fatal } from '../errors.ts';
 import type { Repository } from '../repository.ts';
+import { isRefName } from '../store/refs.ts';
 import { workTreesOf } from '../work/branches.ts';
 import type { Tip } from './revisions.ts';
 import { requireObject, splitOperands } from './revisions.ts';
@@ -97,6 +98,7 @@ export function* select(
   if (named) return { tips, paths };
   const fallback = given.findLast(({ key }) => key === 'default')?.value;
   if (fallback) return { tips: [{ oid: yield* requireObject(repo, String(fallback)), name: String(fallback) }], paths };
+  if (!repo.head && !isRefName(repo.refs.follow('HEAD'))) throw fatal('your current branch appears to be broken');
   if (!repo.head) throw fatal(`your current branch '${repo.branch}' does not have any commits yet`);
   return { tips: [{ oid: repo.head, name: 'HEAD' }], paths };
 }

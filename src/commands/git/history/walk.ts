@@ -266,7 +266,7 @@ export function* walk(
     commitsOf((tip) => !tip.excluded),
   );
   const byDate = settings.dateOrder ? 'committer' : settings.authorDateOrder ? 'author' : undefined;
-  const sorts = settings.topoOrder || byDate || settings.simplifyMerges;
+  const sorts = settings.topoOrder || byDate || settings.simplifyMerges || settings.simplifyByDecoration;
   const walks = !settings.noWalk || hidden.size > 0;
   const limit =
     settings.skip + (settings.maxCount === undefined || settings.maxCount < 0 ? Infinity : settings.maxCount);
@@ -305,12 +305,8 @@ export function* walk(
       counts = settings.sparse || (rewritesParents && parents.length > 1) || same.length < Math.max(1, parents.length);
       if (!counts) skipped.set(commit.oid, parents[0]);
     }
-    if (named && !named.has(commit.oid) && parents.length === 1) skipped.set(commit.oid, parents[0]);
-    counts &&=
-      accepts(commit) &&
-      !strangers.has(commit.oid) &&
-      !(settings.cherryPick && twins.has(commit.oid)) &&
-      (!named || named.has(commit.oid) || parents.length !== 1);
+
+    counts &&= accepts(commit) && !strangers.has(commit.oid) && !(settings.cherryPick && twins.has(commit.oid));
     counts &&= !(leftSide.has(commit.oid) ? settings.rightOnly || settings.cherry : settings.leftOnly);
     if (counts && (settings.pickaxe || settings.pickaxeLines || settings.findObject)) {
       const deltas = parents.length > 1 ? [] : yield* compareTrees(objects, parents[0], commit.oid, matches);
@@ -341,16 +337,18 @@ export function* walk(
     visited.sort((a, b) => order.indexOf(a.commit.oid) - order.indexOf(b.commit.oid));
   }
   const ordered = sorts ? sortTopologically(visited, byDate) : visited;
-  const simplifies = settings.simplifyMerges && !spec.isEmpty;
+  const simplifies = named || (settings.simplifyMerges && !spec.isEmpty);
   const simplified = simplifies
     ? yield* simplifyMerges(repo, ordered, function* ({ commit, parents, matches }) {
+        if (named && (named.has(commit.oid) || (spec.isEmpty && commit.parents.length > 0)))
+          return named.has(commit.oid);
         return (yield* compareTrees(objects, parents[0], commit.oid, matches)).length > 0;
       })
     : ordered;
   const stops = simplified
     .filter((stop) => (simplifies ? accepts(stop.commit) : shown.has(stop)))
     .slice(settings.skip, limit);
-  for (const stop of simplifies ? [] : stops)
+  for (const stop of simplifies && rewritesParents ? [] : stops)
     stop.parents =
       rewritesParents && skipped.size > 0 ? [...new Set(stop.parents.flatMap(nearest))] : stop.commit.parents;
   if (settings.boundary) stops.push(...boundaryOf(repo, stops));

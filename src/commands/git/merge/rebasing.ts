@@ -144,6 +144,7 @@ export class Rebase {
         throw failure("you have staged changes in your working tree\nCommit them, then run 'git rebase --continue'.");
       yield* this.#commit(last, next, true);
     } else if (folds(last) && !folds(next)) this.#state.remove('message-squash', 'current-fixups');
+    else if (skips && folds(last)) this.#dropLastFold();
     if (stopped && !skips) this.#noteRewritten(stopped, next);
     return yield* this.proceed();
   }
@@ -399,6 +400,19 @@ export class Rebase {
     yield* this.#commit(step, undefined, false);
   }
 
+  #dropLastFold(): void {
+    const [message, kinds] = [this.#fact('message-squash'), splitLines(this.#fact('current-fixups')).slice(0, -1)];
+    const headings = [...message.matchAll(/\n\n. (?:This is the|The) commit message #/g)];
+    if (kinds.length === 0) this.#state.remove('message-squash', 'current-fixups');
+    else {
+      this.#state.write(
+        'message-squash',
+        `${message.slice(0, headings.at(-1)?.index).replace(/\d+/, `${kinds.length + 1}`)}\n`,
+      );
+      this.#state.write('current-fixups', lines(kinds));
+    }
+  }
+
   #addFold(step: Step, { message }: Commit): void {
     const repo = this.#repo;
     const { message: first } = repo.objects.commit(repo.head ?? '');
@@ -448,8 +462,9 @@ export class Rebase {
     const folded = folds(step) && this.#state.read('message-squash');
     const kinds = this.#fact('current-fixups');
     const endsSquash = !!folded && !folds(next) && /squash|-c/.test(kinds);
-    const edits = endsSquash || step.verb === 'reword' || (folded ? false : resumes || step.flag === '-c');
-    let text = folded && /squash|-[cC]/.test(kinds) ? folded : (model?.message ?? repo.own.read('MERGE_MSG') ?? '');
+    const edits = resumes || endsSquash || step.verb === 'reword' || (!folded && step.flag === '-c');
+    let text =
+      folded && (resumes || /squash|-[cC]/.test(kinds)) ? folded : (model?.message ?? repo.own.read('MERGE_MSG') ?? '');
     if (this.#state.has('signoff') && !folded) text = signOff(repo, text);
     const reviewed = yield* reviewMessage(repo, 'COMMIT_EDITMSG', text, {
       source: [resumes ? 'merge' : 'message'],
@@ -494,7 +509,7 @@ export class Rebase {
       committer,
     );
     repo.own.remove('MERGE_HEAD', 'MERGE_MODE', 'MERGE_MSG');
-    this.#state.remove('amend', ...(folds(next) ? [] : ['message-squash', 'current-fixups']));
+    this.#state.remove('amend', ...(folds(next) && !resumes ? [] : ['message-squash', 'current-fixups']));
     yield* repo.runHook('post-commit');
     if (edits || resumes) yield* announceCommit(repo, oid, !!amended || !resumes);
   }

@@ -65,6 +65,9 @@ export const SEQUENCE_OPTIONS = {
   ...GPG_OPTIONS,
   ...RESUME_OPTIONS,
   stdin: WALK_OPTIONS.stdin,
+  maxCount: { ...WALK_OPTIONS.maxCount, short: undefined },
+  author: WALK_OPTIONS.author,
+  noMerges: WALK_OPTIONS.noMerges,
 } as const;
 
 type Settings = OptionValues<typeof LASTING_OPTIONS>;
@@ -196,6 +199,7 @@ const hasHeadMoved = (repo: Repository): boolean =>
   (repo.own.read('sequencer/abort-safety')?.trim() ?? repo.head) !== (repo.head ?? '');
 
 function* abort(repo: Repository): Task {
+  if (!repo.head) throw failure('cannot abort from a branch yet to be born', 128);
   if (hasHeadMoved(repo)) repo.tell('warning: You seem to have moved HEAD. Not rewinding, check your HEAD!');
   else yield* abandon(repo, repo.own.read('sequencer/head')?.trim() || (repo.head ?? ''));
   repo.own.remove('sequencer');
@@ -270,7 +274,8 @@ export function* runSequence(
     operands.map((text) => expandPrevious(repo, text)),
     { ...details, dashes: operands.length },
   );
-  const isRange = tips.some(({ excluded }) => excluded);
+  const { maxCount, author, noMerges } = options;
+  const isRange = tips.some(({ excluded }) => excluded) || maxCount !== undefined || author.length > 0;
   const oids: string[] = [];
   for (const { oid, name: typed } of isRange ? [] : tips)
     oids.push(
@@ -282,7 +287,7 @@ export function* runSequence(
       ),
     );
   for (const { commit } of isRange
-    ? yield* walk(repo, { tips }, walkSettings(...(name === 'revert' ? [] : ['--reverse'])))
+    ? yield* walk(repo, { tips }, { ...walkSettings(), maxCount, author, noMerges, reverse: Number(name !== 'revert') })
     : [])
     oids.push(commit.oid);
   if (oids.length === 0) throw failed(name, 'empty commit set passed');

@@ -80,8 +80,8 @@ export function* applyStash(repo: Repository, oid: string, withIndex: boolean, q
   try {
     yield* merge.apply(ours);
     clean = merge.conflicts.size === 0;
-    if (!quiet)
-      repo.print(objects.commit(base).tree === objects.commit(oid).tree ? 'Already up to date.\n' : merge.report);
+    if (objects.commit(base).tree === objects.commit(oid).tree) repo.print('Already up to date.\n');
+    else if (!quiet) repo.print(merge.report);
   } catch (error) {
     if (!(error instanceof WorkAtRisk)) throw error;
     repo.tell(error.message);

@@ -7,6 +7,7 @@ import { compare, findRenames } from '../diff/deltas.ts';
 import { independentOf, mergeBases } from '../history/ancestry.ts';
 import type { Repository } from '../repository.ts';
 import type { Stages } from '../store/index-file.ts';
+import { EMPTY_BLOB } from '../store/objects.ts';
 import {
   type Entry,
   GITLINK,
@@ -86,14 +87,18 @@ export class TreeMerge {
       const { config, objects } = this.#repo;
       const deltas = this.#style.noRenames
         ? []
-        : yield* findRenames(objects, compare(versions[0], versions[side]), {
-            threshold: this.#style.renameThreshold,
-            limit: config.number('merge.renameLimit') ?? config.number('diff.renameLimit') ?? RENAME_LIMIT,
-            onLimit: (needed) =>
-              this.#repo.tell(
-                `warning: exhaustive rename detection was skipped due to too many files: set merge.renameLimit to at least ${needed}.`,
-              ),
-          });
+        : yield* findRenames(
+            objects,
+            compare(versions[0], versions[side]).filter(({ before, after }) => (before ?? after)?.oid !== EMPTY_BLOB),
+            {
+              threshold: this.#style.renameThreshold,
+              limit: config.number('merge.renameLimit') ?? config.number('diff.renameLimit') ?? RENAME_LIMIT,
+              onLimit: (needed) =>
+                this.#repo.tell(
+                  `warning: exhaustive rename detection was skipped due to too many files: set merge.renameLimit to at least ${needed}.`,
+                ),
+            },
+          );
       renames.push(new Map(deltas.filter(({ status }) => status === 'R').map(({ oldPath, path }) => [oldPath, path])));
     }
     const origins = new Map<string, string[]>();

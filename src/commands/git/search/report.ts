@@ -98,7 +98,7 @@ export class GrepReport {
     const all = (yield* linesIn(repo.objects, [bytes]))[0].map(withoutNewline);
     const hits = yield* this.#hitsIn(all);
     if (hits.length > 0 === options.filesWithoutMatch) return '';
-    const label = this.#paint(COLORS.magenta, options.nul ? name : repo.quote(name), 'filename');
+    const label = this.#paint(COLORS.magenta, name, 'filename');
     if (options.filesWithMatches || options.filesWithoutMatch) return label + (options.nul ? '\0' : '\n');
     if (options.count) return `${options.hidesNames ? '' : this.#field(label, ':')}${hits.length}\n`;
     if (binary) return `Binary file ${label} matches\n`;

@@ -142,7 +142,8 @@ export class ConfigFile {
   }
 
   #write(text: string): void {
-    if (this.#fs.find(`${this.path}.lock`)) throw failure(`could not lock config file ${this.path}: File exists`, 255);
+    if (this.#fs.find(`${this.path}.lock`))
+      throw failure(`could not lock config file ${this.path.replace(`${this.#fs.getcwd()}/`, '')}: File exists`, 255);
     this.#fs.writeFile(this.path, text);
     this.onWrite();
   }

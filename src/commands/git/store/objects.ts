@@ -21,6 +21,8 @@ import { compress, expand, expandStart } from './zlib.ts';
 export const NO_OID = '0'.repeat(40);
 export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
 
+export const EMPTY_BLOB = 'e69de29bb2d1d6434b8b29ae775ad8c2e48c5391';
+
 export interface Commit {
   readonly oid: string;
   readonly tree: string;
@@ -114,7 +116,7 @@ export class ObjectStore {
     const loose = this.#allFolders()
       .flatMap((folder) => folder.list(start))
       .map((name) => start + name)
-      .filter((oid) => oid.startsWith(prefix));
+      .filter((oid) => oid.length === 40 && oid.startsWith(prefix));
     return [...new Set([...loose, ...this.#allPacks().flatMap((pack) => pack.find(prefix))])];
   }
 

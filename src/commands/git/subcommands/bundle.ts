@@ -35,7 +35,12 @@ export const bundle = defineSubcommandGroup('bundle', 'Carry history in a file.'
     needs: 'repository',
     operands: [1],
     numberOption: 'maxCount',
-    options: { ...WALK_OPTIONS, progress: PROGRESS, quiet: QUIET },
+    options: {
+      ...WALK_OPTIONS,
+      version: { value: 'N', choices: ['2', '3'], default: '2', help: 'write this version of the format' },
+      progress: PROGRESS,
+      quiet: QUIET,
+    },
     *run(repo, options, [path, ...operands], { given, dashes }) {
       const { objects } = repo;
       const shifted = given.map((option) => ({ ...option, position: Math.max(0, option.position - 1) }));
@@ -58,7 +63,9 @@ export const bundle = defineSubcommandGroup('bundle', 'Carry history in a file.'
       const oids = new Set([...inside, ...tags, ...(yield* objectsOfCommits(objects, commits)).keys()]);
       const pack = yield* buildPack(objects, [...oids], new Reservation(repo.proc));
       const bytes = concatBytes([
-        encode(`# v2 git bundle\n${needed}${lines(refs, ([ref, oid]) => `${oid} ${ref}`)}\n`),
+        encode(
+          `# v${options.version} git bundle\n${options.version === '3' ? '@object-format=sha1\n' : ''}${needed}${lines(refs, ([ref, oid]) => `${oid} ${ref}`)}\n`,
+        ),
         ...pack,
       ]);
       if (path === '-') yield* repo.proc.stdout.write(bytes);

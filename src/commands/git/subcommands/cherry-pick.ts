@@ -6,6 +6,7 @@ export const cherryPick = defineSubcommand({
   summary: 'Repeat the changes of commits.',
   usage: 'COMMIT...',
   options: SEQUENCE_OPTIONS,
+  numberOption: 'maxCount',
   defaults: { cleanup: 'commit.cleanup' },
   run: (repo, options, operands, details) => runSequence(repo, 'cherry-pick', options, operands, details),
 });

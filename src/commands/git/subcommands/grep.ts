@@ -182,7 +182,10 @@ export const grep = defineSubcommand({
         (one) => isBlob || (spec.matches(one.path) && isShallowEnough(one.path, spec, options.maxDepth)),
       )) {
         const converter = options.textconv && repo.config.get(`diff.${driverOf(repo, path)}.textconv`);
-        const name = isBlob ? tip.name : (tip ? `${tip.name}:` : '') + (options.fullName ? path : repo.relative(path));
+        const name = isBlob
+          ? tip.name
+          : (tip ? `${tip.name}:` : '') +
+            repo.record(options.fullName ? path : repo.relative(path), options.nul).slice(0, -1);
         const text = yield* report.forFile(
           path,
           name,

@@ -6,6 +6,7 @@ export const revert = defineSubcommand({
   summary: 'Undo commits with new ones.',
   usage: 'COMMIT...',
   options: SEQUENCE_OPTIONS,
+  numberOption: 'maxCount',
   defaults: { cleanup: 'commit.cleanup', reference: 'revert.reference' },
   run: (repo, options, operands, details) => runSequence(repo, 'revert', options, operands, details),
 });

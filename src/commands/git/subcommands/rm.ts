@@ -89,6 +89,10 @@ export const rm = defineSubcommand({
     );
     if (nested.length > 0) yield* checkModulesStaged(repo);
     if (!force) yield* checkNothingIsLost(repo, paths, cached);
+    const blocked = cached
+      ? undefined
+      : paths.find((path) => !nested.includes(path) && nodeAt(repo, path)?.type === 'directory');
+    if (blocked) throw fatal(`git rm: '${blocked}': Is a directory`);
     if (!quiet) repo.print(lines(paths, (path) => `rm '${path}'`));
     if (dryRun) return;
     if (cached) return resetIndex(repo, new Map(), spec.matches);

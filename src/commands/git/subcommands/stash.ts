@@ -120,7 +120,9 @@ export const stash = defineSubcommandGroup('stash', 'Put changes aside, and brin
     usage: '[PATH]...',
     options: PUSH_OPTIONS,
     missing: ['-p'],
-    *run(repo, options, operands) {
+    *run(repo, options, operands, { dashes }) {
+      if (dashes !== 0 && operands.length > 0 && !repo.proc.argv.includes('push'))
+        throw fatal(`subcommand wasn't specified; 'push' can't be assumed due to unexpected token '${operands[0]}'`);
       yield* push(repo, options, yield* pathsGiven(repo, options, operands));
     },
   }),

@@ -95,7 +95,7 @@ export const status = defineSubcommand({
       options.noAheadBehind || (!porcelain && !isOff('noAheadBehind') && !config.flag('status.aheadBehind', true));
     const found = yield* readStatus(repo, new Pathspec(repo, operands), options);
     const mayRefresh = index.refreshed && !index.isContested && repo.proc.env.get('GIT_OPTIONAL_LOCKS') !== '0';
-    if (mayRefresh && repo.fs.allows(repo.indexPath, WRITE)) index.save();
+    if (mayRefresh && repo.fs.allows(repo.indexPath, WRITE) && repo.fs.allows(repo.own.path, WRITE)) index.save();
     if (options.short || porcelain || (!long && isConfigured('short')))
       return repo.print(
         yield* formatShortStatus(repo, found, {

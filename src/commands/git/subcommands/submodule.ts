@@ -2,6 +2,7 @@ import { baseName, isWithin, resolvePath } from '../../../fs/paths.ts';
 import { longNames } from '../../../kernel/command/options.ts';
 import type { OptionValues, Task } from '../../../kernel/index.ts';
 import { OptionParser } from '../../../kernel/index.ts';
+import { compare } from '../diff/deltas.ts';
 import { fatal, GitError } from '../errors.ts';
 import { DESCRIBE_OPTIONS, nearestName } from '../history/naming.ts';
 import { requireObject } from '../history/revisions.ts';
@@ -13,15 +14,16 @@ import type { Repository } from '../repository.ts';
 import { withoutRepository } from '../repository.ts';
 import { checkPath } from '../store/index-file.ts';
 import { NO_OID } from '../store/objects.ts';
-import { GITLINK } from '../store/trees.ts';
-import { defineSubcommand, defineSubcommandGroup, QUIET } from '../subcommand.ts';
-import { isBeyondLink, nodeAt, stage } from '../work/files.ts';
+import { GITLINK, snapshotOf } from '../store/trees.ts';
+import { defineSubcommand, defineSubcommandGroup, integer, QUIET } from '../subcommand.ts';
+import { isBeyondLink, nodeAt, stage, workingSnapshot } from '../work/files.ts';
 import { Ignores } from '../work/ignores.ts';
 import type { Submodule } from '../work/nested.ts';
 import { absorb, linkWorkTree, modulesFile, nestedAt, submodulesOf } from '../work/nested.ts';
-import { pathFromTop } from '../work/pathspec.ts';
+import { Pathspec, pathFromTop } from '../work/pathspec.ts';
 import { knownPaths } from '../work/restore.ts';
 import { unstagedChanges } from '../work/status.ts';
+import { summarizeSubmodules } from '../work/submodule-summary.ts';
 
 const usage = '[--] [PATH]...';
 const COMMON = { quiet: QUIET } as const;
@@ -52,7 +54,10 @@ function resolveUrl(repo: Repository, url: string): string {
   if (!/^\.\.?\//.test(url)) return url;
   const [, start = '', path] =
     /^(\w+:\/\/[^/]*)?(.*)/.exec(repo.config.get(`remote.${defaultRemote(repo)}.url`) ?? repo.root) ?? [];
-  return start + resolvePath(resolvePath(repo.root, path || '/'), url);
+  // A last `.` counts as a name, which `..` takes off.
+  return (
+    start + resolvePath(resolvePath(repo.root, path.replace(/\/\.$/, url.startsWith('..') ? '/x' : '') || '/'), url)
+  );
 }
 
 /** `.gitmodules` comes from others, so as in git it may not make us copy a folder from this machine unless that is allowed. */
@@ -186,6 +191,23 @@ const ACTIONS = [
         if (nested && recursive)
           yield* recurse(repo, submodule, submodule.shown, ['status', '--recursive', ...(cached ? ['--cached'] : [])]);
       }
+    },
+  }),
+  defineSubcommand({
+    name: 'submodule summary',
+    summary: 'List the commits that submodules have gained and lost since HEAD.',
+    usage,
+    options: {
+      cached: { group: 'sides', help: 'compare HEAD with the index' },
+      files: { group: 'sides', help: 'compare the index with the work tree' },
+      summaryLimit: { short: 'n', value: 'N', parse: integer, default: -1, help: 'list N commits of each' },
+    },
+    *run(repo, { cached, files, summaryLimit }, paths) {
+      const before = files ? repo.index.entries : yield* snapshotOf(repo.objects, repo.head);
+      const after = cached ? repo.index.entries : yield* workingSnapshot(repo);
+      repo.print(
+        yield* summarizeSubmodules(repo, compare(before, after, new Pathspec(repo, paths).matches), summaryLimit),
+      );
     },
   }),
   defineSubcommand({

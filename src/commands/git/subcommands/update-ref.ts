@@ -1,6 +1,6 @@
 import type { Task } from '../../../kernel/index.ts';
 import { UsageError } from '../../../kernel/index.ts';
-import { splitLines } from '../../../text/lines.ts';
+import { NEWLINE } from '../../../text/bytes.ts';
 import { fatal } from '../errors.ts';
 import { requireObject } from '../history/revisions.ts';
 import type { Repository } from '../repository.ts';
@@ -82,26 +82,59 @@ function applyChanges(repo: Repository, changes: readonly Change[], message: str
   }
 }
 
-/** The commands on standard input, each as its words. */
-function commandsIn(text: string, nul: boolean): (string | undefined)[][] {
+/** The words of the next command on standard input. A program may wait for the answer to each. */
+function* nextCommand({ proc }: Repository, nul: boolean): Task<(string | undefined)[] | undefined> {
+  const nextField = (): Task<string | null> => proc.stdin.readLine(nul ? 0 : NEWLINE);
+  const line = (yield* nextField())?.replace(/[\n\0]$/, '');
+  if (line === undefined) return undefined;
+  if (/^(\s|$)/.test(line)) throw fatal(line ? `whitespace before command: ${line}` : 'empty command in input');
   if (!nul)
-    return splitLines(text).map((line) => {
-      if (/^(\s|$)/.test(line)) throw fatal(line ? `whitespace before command: ${line}` : 'empty command in input');
-      return line.split(' ').map(unquotePath);
-    });
-  const fields = text.split('\0').slice(0, -1);
-  const commands: (string | undefined)[][] = [];
-  for (let field = fields.shift(); field !== undefined; field = fields.shift()) {
-    const [verb, name] = field.split(' ');
-    if (fields.length < VALUE_COUNTS[verb]) throw fatal(`${field}: unexpected end of input`);
-    const values = fields.splice(0, VALUE_COUNTS[verb] ?? 0);
-    commands.push([
-      verb,
-      name,
-      ...values.map((value, at) => (value || (verb === 'update' && at === 0) ? value : undefined)),
-    ]);
+    return Array.from(line.matchAll(/(?:^| )("(?:[^"\\]|\\.)*"(?= |$)|[^ ]*)/g), ([, word]) => unquotePath(word));
+  const [verb, name] = line.split(' ');
+  const words: (string | undefined)[] = [verb, name];
+  for (let at = 0; at < VALUE_COUNTS[verb] && name; at++) {
+    const value = (yield* nextField())?.replace(/\0$/, '');
+    if (value === undefined)
+      throw fatal(
+        `${line}: unexpected end of input when reading <${at === 0 && /update|create/.test(verb) ? 'new' : 'old'}value>`,
+      );
+    words.push(value || (verb === 'update' && at === 0) ? value : undefined);
   }
-  return commands;
+  return words;
+}
+
+/** The commands that may follow in each state of a transaction, besides changes while it is open or started. */
+const NEXT_STATES: Record<string, Record<string, string>> = {
+  open: { start: 'started', prepare: 'prepared', commit: 'closed', abort: 'closed' },
+  started: { prepare: 'prepared', commit: 'closed', abort: 'closed' },
+  prepared: { commit: 'closed', abort: 'closed' },
+  closed: { start: 'started' },
+};
+
+function* runTransactions(
+  repo: Repository,
+  options: { nul: boolean; noDeref: boolean },
+  commit: (changes: Change[]) => void,
+): Task {
+  const changes: Change[] = [];
+  let [state, noDeref] = ['open', options.noDeref];
+  for (let words = yield* nextCommand(repo, options.nul); words; words = yield* nextCommand(repo, options.nul)) {
+    const [verb = '', argument] = words;
+    const isChange = verb in VALUE_COUNTS || verb === 'option';
+    if (!isChange && !(verb in NEXT_STATES.open)) throw fatal(`unknown command: ${words.filter(Boolean).join(' ')}`);
+    if (isChange ? /prepared|closed/.test(state) : !NEXT_STATES[state][verb])
+      throw fatal(`${verb}: the transaction is ${state}`);
+    if (verb === 'option' && argument !== 'no-deref') throw fatal(`option unknown: ${argument}`);
+    if (verb in VALUE_COUNTS) changes.push(yield* changeOf(repo, words, noDeref));
+    noDeref = options.noDeref || verb === 'option';
+    if (isChange) continue;
+    if (verb === 'prepare') checkChanges(repo, changes);
+    if (verb === 'commit') commit(changes);
+    state = NEXT_STATES[state][verb];
+    if (state === 'closed') changes.length = 0;
+    yield* repo.proc.stdout.write(`${verb}: ok\n`);
+  }
+  if (state === 'open') commit(changes);
 }
 
 export const updateRef = defineSubcommand({
@@ -123,24 +156,8 @@ export const updateRef = defineSubcommand({
       options.stdin ? operands.length > 0 || options.delete : operands.length < (options.delete ? 1 : 2) || options.nul
     )
       throw new UsageError('needs a name with an object or -d, or --stdin');
-    const commands = options.stdin
-      ? commandsIn(yield* repo.proc.stdin.readAllText(), options.nul)
-      : [[options.delete ? 'delete' : 'update', ...operands]];
-    const changes: Change[] = [];
-    let [isExplicit, noDeref] = [false, options.noDeref];
-    for (const words of commands) {
-      const [verb = '', argument] = words;
-      if (verb === 'option' && argument !== 'no-deref') throw fatal(`option unknown: ${argument}`);
-      if (verb in VALUE_COUNTS) changes.push(yield* changeOf(repo, words, noDeref));
-      else if (verb === 'prepare') checkChanges(repo, changes);
-      else if (verb === 'commit') applyChanges(repo, changes.splice(0), options.message, options.createReflog);
-      else if (verb === 'abort') changes.length = 0;
-      else if (verb !== 'start' && verb !== 'option') throw fatal(`unknown command: ${words.join(' ')}`);
-      noDeref = options.noDeref || verb === 'option';
-      if (verb in VALUE_COUNTS || verb === 'option') continue;
-      isExplicit = true;
-      repo.print(`${verb}: ok\n`);
-    }
-    if (!isExplicit) applyChanges(repo, changes, options.message, options.createReflog);
+    const commit = (changes: Change[]): void => applyChanges(repo, changes, options.message, options.createReflog);
+    if (options.stdin) return yield* runTransactions(repo, options, commit);
+    commit([yield* changeOf(repo, [options.delete ? 'delete' : 'update', ...operands], options.noDeref)]);
   },
 });

@@ -1,4 +1,5 @@
 import { ancestorsOf, resolvePath } from '../../../fs/paths.ts';
+import { decode } from '../../../text/codec.ts';
 import { type IgnoreRule, IgnoreRules } from '../../../text/gitignore.ts';
 import type { Repository } from '../repository.ts';
 import { readIfFile } from '../store/folder.ts';
@@ -66,7 +67,9 @@ export class Ignores {
       const path = resolvePath(this.#repo.root, source);
       const isRefused = !this.#general.includes(source) && fs.find(path, false)?.type === 'symlink';
       if (isRefused) this.#repo.tell(`warning: unable to access '${source}': Too many levels of symbolic links`);
-      const text = isRefused ? undefined : readIfFile(fs, path);
+      const hidden = this.#repo.exists && !fs.find(path) ? this.#repo.index.entries.get(source) : undefined;
+      const stored = hidden?.blind ? decode(this.#repo.objects.bodyAtOnce(hidden.oid, 'blob')) : undefined;
+      const text = isRefused ? undefined : (readIfFile(fs, path) ?? stored);
       this.#files.set(source, text ? new IgnoreRules(text, { ignoreCase: config.flag('core.ignoreCase') }) : undefined);
     }
     return this.#files.get(source);

@@ -5,16 +5,15 @@ import { COLORS, PLAIN } from '../colors.ts';
 import { formatColumns } from '../columns.ts';
 import type { Delta } from '../diff/deltas.ts';
 import { isPair } from '../diff/deltas.ts';
-import { fatal } from '../errors.ts';
 import { commented } from '../history/message.ts';
 import { withoutTips } from '../remote/tracking.ts';
 import type { Repository } from '../repository.ts';
 import { GITLINK } from '../store/trees.ts';
 import { indented } from '../wording.ts';
-import { submodulesOf } from './nested.ts';
 import { advice, describePlace } from './operations.ts';
 import type { Status } from './status.ts';
 import { conflictCode, conflictOf, readStatus } from './status.ts';
+import { summarizeSubmodules } from './submodule-summary.ts';
 
 const CHANGE_LABELS = {
   C: 'copied',
@@ -71,8 +70,13 @@ function remarkOnNested({ before, after }: Delta): string {
 export function* formatLongStatus(repo: Repository, status?: Status, look: StatusLook = {}): Task<string> {
   const found = status ?? (yield* readStatus(repo));
   const { staged, unstaged, unmerged, untracked, ignored } = found;
-  if (repo.config.flag('status.submoduleSummary') && submodulesOf(repo).size > 0)
-    throw fatal('status.submoduleSummary is not supported');
+  const limit = repo.config.flag('status.submoduleSummary')
+    ? Number(repo.config.get('status.submoduleSummary')) || -1
+    : 0;
+  function* summary(title: string, deltas: readonly Delta[]): Task<string> {
+    const text = limit === 0 ? '' : yield* summarizeSubmodules(repo, deltas, limit);
+    return text && `${title}:\n\n${text}`;
+  }
   const paint = look.isComment ? PLAIN : repo.painter('status');
   const name = (path: string): string => repo.quote(shownPath(repo, path));
   const section = (title: string, rows: string, ...tips: (string | false)[]): string =>
@@ -123,6 +127,8 @@ export function* formatLongStatus(repo: Repository, status?: Status, look: Statu
       'use "git restore <file>..." to discard changes in working directory',
       unstaged.some(({ after }) => after?.dirt) && 'commit or discard the untracked or modified content in submodules',
     ),
+    yield* summary('Submodule changes to be committed', staged),
+    yield* summary('Submodules changed but not updated', unstaged),
     section('Untracked files', names(untracked), 'use "git add <file>..." to include in what will be committed'),
     section('Ignored files', names(ignored), 'use "git add -f <file>..." to include in what will be committed'),
   ].join('');
