@@ -31,6 +31,8 @@ export interface Mount {
 export interface UnreadContent {
   /** Whether a read may throw `ContentPending`, because the source answers later. */
   readonly mayWait: boolean;
+  /** The content, where the source has it as a Blob. Another thread can read that without waiting. */
+  readonly blob?: Blob;
   /** At least one byte and at most `max`, from a position before the end. */
   read(position: number, max: number): Uint8Array;
   readAll(): Uint8Array;

@@ -113,9 +113,10 @@ async function* cutsOf(saved, command) {
   }
 }
 
-// A rebase that has stopped for the user keeps its autostash where git does.
+// A rebase or merge that has stopped for the user keeps its autostash where git does.
 const FIND_WORK = `cd r; { grep -rh --exclude-dir=.git WORK . || true
-  for stash in $(git stash list --format=%H) $(test -f .git/REBASE_HEAD && cat .git/rebase-merge/autostash); do
+  for stash in $(git stash list --format=%H) $(test -f .git/REBASE_HEAD && cat .git/rebase-merge/autostash) \\
+    $(test -f .git/MERGE_HEAD && cat .git/MERGE_AUTOSTASH); do
     git stash show -p -u $stash
   done; } | grep -o 'WORK.' | sort -u`;
 
@@ -143,7 +144,7 @@ test('a killed worktree add can be tried again', async () => {
 });
 
 test('an autostash leaves the list once it is applied, and other stashes stay', async () => {
-  const script = `cd r; git stash -q -m mine edited
+  const script = `cd r; git stash push -q -m mine edited
     { git merge --autostash side; git rebase --autostash clash || git stash list > ../stopped; git rebase --abort; } > /dev/null
     git stash list; cat ../stopped`;
   expect((await bash((await history).state, script)).stdout).toBe('stash@{0}: On main: mine\n'.repeat(2));

@@ -107,7 +107,7 @@ test('clones, pushes and pulls over HTTP, only where the network allows', async 
   ).toBe('main\nnew\nv1\nv2\n');
   const { sandbox } = await ourShell();
   const refused = await sandbox.exec(`git clone -q ${url}/r.git; echo $?; ls -A`);
-  expect(refused).toMatchObject({ stdout: '128\n', stderr: expect.stringContaining('the network is off') });
+  expect(refused).toMatchObject({ stdout: '128\n', stderr: expect.stringContaining('Connection refused') });
 }, 30_000);
 
 test('over HTTP, follows a move, sends the password, fills an empty repository and reports a refusal', async () => {

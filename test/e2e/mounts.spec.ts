@@ -32,6 +32,7 @@ test('a folder is opened, edited, reviewed and written back, across a reload', a
   await app.button('Open a folder').click();
   await expect(app.button('Close project')).toBeVisible();
   const run = async (script) => (await app.exec(script, { cwd: 'project' })).output;
+  expect(await run(`cd src; node -p 'require("./m.js") + fs.readdirSync("..").length'`)).toBe('12\n');
   expect(await run(`cd src; python3 -Bc 'import m; print(m.X)'`)).toBe('7\n');
   await disk.write('src/late.txt', 'late\n');
   expect(await run('cat src/late.txt; git init -q; git add .; git commit -qm first; git status -s')).toBe('late\n');
@@ -62,4 +63,17 @@ test('a folder is opened, edited, reviewed and written back, across a reload', a
   expect(await run('git log --format=%s; git status -s')).toBe(
     'first\n M both\n D gone\n M notes.txt\n?? both.sandbox\n',
   );
+});
+
+test("node reads files from a program's own source", async ({ app, page }) => {
+  await page.evaluate(() =>
+    window.tabshell.sandbox.mount('/workspace/remote', {
+      source: {
+        list: async () => ['lib/a.js', 'lib/deep/b.txt'],
+        read: async (path) => new TextEncoder().encode(path.endsWith('.js') ? 'module.exports = 5' : 'é'.repeat(9)),
+      },
+    }),
+  );
+  const { output } = await app.exec(`cd remote; node -p 'require("./lib/a") + fs.readFileSync("lib/deep/b.txt")'`);
+  expect(output).toBe(`5${'é'.repeat(9)}\n`);
 });

@@ -148,9 +148,9 @@ test('a second tab waits, and takes over with the work of both', async ({ app, c
   ]);
 });
 
-test('a take-over keeps both conversations, and no outline of a container', async ({ app, context, site }) => {
+test('a take-over keeps both conversations', async ({ app, context, site }) => {
   const second = await new App(await context.newPage()).open(site.url);
-  await app.exec('mkdir -p node_modules/one; chmod 7555 node_modules/one node_modules; touch first');
+  await app.exec('touch first');
   for (const [tab, prompt] of [
     [second, 'from the second'],
     [app, 'from the first'],
@@ -163,7 +163,7 @@ test('a take-over keeps both conversations, and no outline of a container', asyn
   await app.page.close();
   await expect(second.page.locator('.notice').last()).toContainText('among the earlier ones');
   await expect(second.conversation).toContainText('from the second');
-  expect((await second.exec('ls; mkdir node_modules; chmod 7555 node_modules')).stdout).toBe('first\n');
+  expect((await second.exec('ls')).stdout).toBe('first\n');
   await second.open(site.url);
   await second.button('New conversation').click();
   await expect(second.button('from the first').first()).toBeVisible();

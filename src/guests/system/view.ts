@@ -49,6 +49,7 @@ const MESSAGE_BYTES = 256;
 const PURPOSES: Partial<Record<CallName, string>> = {
   open: 'opening a FIFO',
   read: 'reading input that has not arrived',
+  readMounted: 'reading a mounted file',
   poll: 'waiting for a descriptor',
   lockFile: 'taking a lock',
   lockRange: 'taking a lock',
@@ -186,7 +187,11 @@ export class View {
   }
 
   #apply(update: ViewUpdate): void {
-    const tree = this.#tree.update(update, update.programs);
+    const tree = this.#tree.update(
+      update,
+      update.programs,
+      (...args) => this.#waitFor({ name: 'readMounted', args }) as Uint8Array,
+    );
     const root = new Files(tree, tree.root, this.#start.umask);
     this.#files ??= new LocalFiles(new ProcessFiles(root, this.#fds), this.#fds, (call) => this.#cannotWait(call));
     const cwd = root.find(update.cwd);

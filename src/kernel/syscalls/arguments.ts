@@ -123,6 +123,7 @@ const ARGUMENTS: Record<CallName, readonly Check[]> = {
   shutDown: [whole, among('read', 'write')],
   socketState: [whole],
 
+  readMounted: [whole, amount, amount],
   updateView: [objectOf({ changed: listOf(whole), serial: whole })],
   readAhead: [whole, among('ready', 'some', 'all')],
   claimRange: [whole, lockRange],

@@ -1,6 +1,7 @@
 // The system calls for a program that cannot wait for answers while it runs, and so reads a view of the files.
 import { SystemError } from '../../fs/errors.ts';
 import { compactBytes, concatBytes } from '../../text/bytes.ts';
+import { withContents } from '../contents.ts';
 import type { LockRange } from '../locks.ts';
 import { RegularFile } from '../open-file.ts';
 import { PARK, type Task } from '../task.ts';
@@ -41,6 +42,13 @@ export function updateView(caller: Caller, state: ViewState, mayUseBlobs: boolea
 export const VIEW_CALLS = {
   /** All that changed since the last update, and also the inodes that the program has changed in its view. */
   updateView: (caller: Caller, state: ViewState): ViewUpdate => updateView(caller, state, true),
+
+  /** A part of a mounted file whose content the view does not have. */
+  *readMounted({ fs, proc }: Caller, ino: number, position: number, max: number): Task<Uint8Array> {
+    const inode = fs.tree.inodes.get(ino);
+    if (inode?.type !== 'file') throw new SystemError('EIO', undefined, 'the mounted folder no longer has it');
+    return compactBytes(yield* withContents(proc, () => inode.content.read(position, max)));
+  },
 
   /** Reads a stream for a program that will take the bytes from its view. `unread` gives back what is not used. */
   *readAhead(

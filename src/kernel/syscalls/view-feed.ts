@@ -1,7 +1,7 @@
 // What the kernel sends to a worker's view of the files: names and facts, and contents as places in Blobs.
 import { type ChangeSet, ChangeTracker } from '../../fs/change-set.ts';
 import type { Chunk } from '../../fs/content.ts';
-import type { Inode } from '../../fs/inode.ts';
+import type { DirectoryNode, Inode } from '../../fs/inode.ts';
 import type { FileTree, Quota } from '../../fs/tree.ts';
 import { compactBytes } from '../../text/bytes.ts';
 
@@ -18,6 +18,8 @@ export interface TreeUpdate {
   readonly serial: number;
   readonly changes: ChangeSet<ViewPiece>;
   readonly blobs: readonly Blob[];
+  /** The contents of mounted files that the kernel has not read, by inode number. The view asks for the others. */
+  readonly mountedBlobs: readonly (readonly [ino: number, blob: Blob])[];
   readonly quota: Quota;
 }
 
@@ -63,12 +65,32 @@ function describeContents(
   return { changes: { changed: records, removed }, blobs: [...numbers.keys()] };
 }
 
+/** A view cannot list a mount on first use, so it gets all names. Gives the directories that their source cannot list. */
+function listMounts(tree: FileTree): Set<number> {
+  const directories = new Set<DirectoryNode>([...tree.mounts].map(({ root }) => root));
+  const unlistable = new Set<number>();
+  for (const directory of directories) {
+    if (directory.fault) unlistable.add(directory.ino);
+    else for (const inode of directory.entries.values()) if (inode.type === 'directory') directories.add(inode);
+  }
+  return unlistable;
+}
+
+function mountedBlobsOf(tree: FileTree, { changed }: ChangeSet): TreeUpdate['mountedBlobs'] {
+  return changed.flatMap(({ ino, unreadSize }) => {
+    const inode = unreadSize ? tree.inodes.get(ino) : undefined;
+    const blob = inode?.type === 'file' ? inode.content.unread?.blob : undefined;
+    return blob ? [[ino, blob] as const] : [];
+  });
+}
+
 /** Follows the files for one worker's view. */
 export class ViewFeed {
   readonly #tree: FileTree;
   readonly #tracker: ChangeTracker;
   /** The last update, which the view may not have applied. The next one then repeats it. */
   #last = { serial: 0, inos: [] as readonly number[], removed: [] as readonly number[] };
+  #unlistable = new Set<number>();
   /** The tree's time when the view was last known to match it. */
   #matchedAt = 0;
   /** The periods since the last update in which other processes changed files. */
@@ -84,11 +106,16 @@ export class ViewFeed {
     const { inos, removed: missed } = serial === this.#last.serial ? { inos: [], removed: [] } : this.#last;
     const { fileBytes, fileCount } = this.#tree.quota;
     this.#othersWorked = [];
-    const taken = this.#tracker.take([...changedInView, ...inos]);
+    const unlistable = listMounts(this.#tree);
+    const taken = this.#tracker.take([...changedInView, ...inos, ...unlistable, ...this.#unlistable]);
+    this.#unlistable = unlistable;
     const removed = [...missed.filter((ino) => !this.#tree.inodes.has(ino)), ...taken.removed];
     this.#last = { serial: this.#last.serial + 1, inos: taken.changed.map(({ ino }) => ino), removed };
-    const contents = describeContents({ changed: taken.changed, removed }, mayUseBlobs);
-    return { serial: this.#last.serial, ...contents, quota: { fileBytes, fileCount } };
+    // Without any rights, a directory fails to list, and does not pass for an empty one.
+    const changed = taken.changed.map((record) => (unlistable.has(record.ino) ? { ...record, mode: 0 } : record));
+    const contents = describeContents({ changed, removed }, mayUseBlobs);
+    const mountedBlobs = mayUseBlobs ? mountedBlobsOf(this.#tree, taken) : [];
+    return { serial: this.#last.serial, ...contents, mountedBlobs, quota: { fileBytes, fileCount } };
   }
 
   /** Says that other processes have changed files since the program's last call. */
