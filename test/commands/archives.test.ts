@@ -86,11 +86,11 @@ describe('tar', () => {
   });
 
   test('names a compression that is missing, and leaves the old archive', async () => {
-    const { fs, stderr, exitCode } = await runCommand(['tar', 'cJf', 'a.txz', 'f'], {
-      files: { f: '', 'a.txz': 'old' },
+    const { fs, stderr, exitCode } = await runCommand(['tar', '-I', 'lzip', '-cf', 'a.tlz', 'f'], {
+      files: { f: '', 'a.tlz': 'old' },
     });
-    expect([exitCode, fs.readText('a.txz')]).toEqual([2, 'old']);
-    expect(stderr).toContain('xz: Cannot exec');
+    expect([exitCode, fs.readText('a.tlz')]).toEqual([2, 'old']);
+    expect(stderr).toContain('lzip: Cannot exec');
   });
 });
 

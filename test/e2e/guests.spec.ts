@@ -17,6 +17,8 @@ async function expectCases(app, cases) {
 
 test('jq gives the recorded results', ({ app }) => expectCases(app, JQ_CASES));
 
+test('xz, bzip2 and zstd give the recorded results', ({ app }) => expectCases(app, casesIn('recorded/compression')));
+
 for (const name of ['python', 'sqlite']) {
   test(`${name} gives the recorded results`, ({ app }) =>
     expectCases(app, [...casesIn(`agent/${name}`), ...casesIn(`recorded/${name}`)]));

@@ -27,7 +27,7 @@ function rewrite(args: readonly string[]): readonly string[] {
   const [first, second, ...rest] = args;
   if (first === '-W' && second) return [`--${second}`, ...rest];
   const endsOptions =
-    first === '-E' || first === '--exec' || (first === '-f' && /^-[^-FvfeEibSPcrOsNhV]/.test(rest[0]));
+    first === '-E' || first === '--exec' || (first === '-f' && /^-[^-FvfeEibkSPcrOsNhV]/.test(rest[0]));
   return endsOptions && second ? [first, second, '--', ...rest] : args;
 }
 
@@ -49,6 +49,7 @@ const defineAwk = (name: string) =>
         help: 'add a library; `inplace` writes output to each input file',
       },
       charactersAsBytes: { short: 'b', help: 'take each byte as a character' },
+      csv: { short: 'k', help: 'read CSV, in which quotes keep commas and newlines in a field' },
       sandbox: { short: 'S', help: 'refuse system() and all redirections' },
       posix: { short: 'Pc', long: ['posix', 'traditional'], help: 'accepted, but the extensions still work' },
       reInterval: { short: 'r', help: 'intervals always work, so this changes nothing' },
@@ -82,6 +83,7 @@ It lacks @include, @load, namespaces, SYMTAB, FUNCTAB and networking.`,
       for (const { text } of sources) proc.reserve(text.length * CODE_BYTES);
       const texts = bytes ? sources.map((source) => ({ ...source, text: splitIntoBytes(source.text) })) : sources;
       const runtime = new Runtime(proc, bytes);
+      if (flags.csv) runtime.useCsv();
       const machine = new Machine(runtime, { sandbox: flags.sandbox, inPlace });
       describeProcess(runtime, [name, ...operands]);
       yield* compileProgram(machine, parseProgram(proc, texts, bytes));

@@ -1,6 +1,6 @@
 import type { Family } from '../../kernel/index.ts';
 
 export const family: Family = {
-  names: ['cmp', 'diff', 'patch'],
+  names: ['apply_patch', 'cmp', 'diff', 'patch'],
   load: () => import('./index.ts'),
 };

@@ -33,6 +33,7 @@ export const options = {
   nullData: { help: 'lines end in NUL' },
   maxCount: { short: 'm', ...NUMBER, default: Infinity, help: 'select at most NUM lines a file' },
   text: { short: 'a', help: 'search binary files as text' },
+  searchZip: { short: 'z', help: 'search inside gzip, bzip2, xz and zstd files' },
   binary: { help: 'report matches in binary files instead of skipping them' },
 
   glob: { short: 'g', value: 'GLOB', repeats: true, help: 'search only such paths, or with ! skip them' },

@@ -5,7 +5,7 @@ import {
   CommandError,
   defineCommand,
   type GivenOption,
-  type Input,
+  Input,
   type Outcome,
   type Process,
   type Task,
@@ -15,6 +15,8 @@ import {
 import { sortTexts } from '../../text/characters.ts';
 import { decode } from '../../text/codec.ts';
 import type { Match } from '../../text/regex/index.ts';
+import { readThrough } from '../archives/filter.ts';
+import { BZIP2, suffixOf, XZ, ZSTD } from '../compression/formats.ts';
 import { readLinesOf } from '../grep/files.ts';
 import { allMatches, type Line, type Query, Search } from '../grep/search.ts';
 import { Filter } from './filter.ts';
@@ -53,7 +55,6 @@ export const rg = defineCommand({
     '--pcre2-version',
     '--pre',
     '--pre-glob',
-    '-z',
   ],
   failureStatus: TROUBLE,
   *run(proc, flags, operands, given) {
@@ -183,10 +184,20 @@ function* searchFile(
     input = yield* proc.open(target.path);
     // Searching the file that the output goes to would never end.
     if (!target.isNamed && input.file.inode === proc.stdout.file.inode) return totals;
+    const program = flags.searchZip && decompressorOf(target.path);
+    const filter = program ? readThrough(proc, [program, '-dc'], input.file) : undefined;
+    if (filter) {
+      input.close();
+      input = new Input(proc, filter.file, target.path);
+    }
     report.begin(target.path === '-' ? '<stdin>' : target.path, totals);
     while (!search.done) {
       const bytes = yield* flags.multiline ? input.readAll() : input.readLineBytes(query.delimiter.charCodeAt(0));
-      if (!bytes?.length) break;
+      if (!bytes?.length) {
+        if (filter && (yield* proc.wait(filter.child)) !== 0)
+          proc.fail(`${target.path}: ${program} could not decompress it`);
+        break;
+      }
       let block = totals.bytesSearched === 0 ? decode(bytes).replace(/^\ufeff/, '') : decode(bytes);
       if (!flags.text && !flags.nullData && binaryAt === undefined && block.includes('\0')) {
         if (skipsBinary && search.count === 0) return totals;
@@ -212,3 +223,6 @@ function* searchFile(
   report.end(binaryAt);
   return totals;
 }
+
+const decompressorOf = (path: string): string | undefined =>
+  /\.t?gz$/.test(path) ? 'gzip' : [BZIP2, XZ, ZSTD].find((format) => suffixOf(format, path))?.name;

@@ -28,7 +28,7 @@ function checkInstalled(proc: Process, argv: string[]): void {
   try {
     proc.resolve(argv);
   } catch (error) {
-    throw fatal(`${argv[0]}: Cannot exec: ${asSystemError(error).message} (the only built-in compression is gzip)`);
+    throw fatal(`${argv[0]}: Cannot exec: ${asSystemError(error).message}`);
   }
 }
 

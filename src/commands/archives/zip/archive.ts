@@ -1,6 +1,8 @@
 // What unzip and zipinfo share: finding an archive, choosing its entries and reading their data.
 import { CommandError, Input, type Process, streamOf, type Task } from '../../../kernel/index.ts';
+import { concatBytes } from '../../../text/bytes.ts';
 import { plural } from '../../../text/sizes.ts';
+import { BZIP2, type Format, loadCodec, XZ, ZSTD } from '../../compression/formats.ts';
 import { asFormatError, Checksum, FormatError, inflate, type Sink } from '../deflate.ts';
 import { matchesName } from './arguments.ts';
 import { DEFLATED, type Entry, isEncrypted, readZip, STORED } from './format.ts';
@@ -52,12 +54,21 @@ export function reportUnmatched(proc: Process, { unmatched }: Archive): number {
   return unmatched.length > 0 ? STATUS.noMatch : 0;
 }
 
+const LZMA = 14;
+const OTHER_METHODS: Record<number, Format | undefined> = { 12: BZIP2, [LZMA]: XZ, 93: ZSTD, 95: XZ };
+
+/** A .lzma file has the same five bytes of settings as the entry, and then the size. */
+function asLzmaFile({ data, size }: Entry): Uint8Array {
+  return concatBytes([data.subarray(4, 9), new Uint8Array(BigUint64Array.of(BigInt(size)).buffer), data.subarray(9)]);
+}
+
 /** Hands over an entry's data. Throws `FormatError` where it cannot be read or its checksum is wrong. */
 export function* readEntry(proc: Process, entry: Entry, sink: Sink): Task {
   if (isEncrypted(entry)) throw new FormatError('encryption is not supported');
-  if (entry.method !== STORED && entry.method !== DEFLATED)
+  const format = OTHER_METHODS[entry.method];
+  if (entry.method !== STORED && entry.method !== DEFLATED && !format)
     throw new FormatError(`unsupported compression method ${entry.method}`);
-  const input = new Input(proc, streamOf(entry.data), entry.name);
+  const input = new Input(proc, streamOf(entry.method === LZMA ? asLzmaFile(entry) : entry.data), entry.name);
   let size = 0;
   const bounded: Sink = (bytes) => {
     size += bytes.length;
@@ -65,10 +76,14 @@ export function* readEntry(proc: Process, entry: Entry, sink: Sink): Task {
     return sink(bytes);
   };
   const checksum = entry.method === DEFLATED ? yield* inflate(input, bounded) : new Checksum();
-  for (let block = entry.method === STORED && (yield* input.read()); block; block = yield* input.read()) {
-    checksum.add(block);
-    yield* bounded(block);
-  }
+  const summed: Sink = (bytes) => {
+    checksum.add(bytes);
+    return bounded(bytes);
+  };
+  if (format) yield* (yield* loadCodec(proc, format)).decompress(proc, input, summed);
+  for (let block = entry.method === STORED && (yield* input.read()); block; block = yield* input.read())
+    yield* summed(block);
+  input.close();
   if (checksum.crc !== entry.crc)
     throw new FormatError(`bad CRC ${formatCrc(checksum.crc)}  (should be ${formatCrc(entry.crc)})`);
 }

@@ -1,7 +1,7 @@
 // The built-in functions that fill an array: split, patsplit, asort and asorti.
 import type { Task } from '../../../kernel/index.ts';
 import type { Machine } from '../runtime/machine.ts';
-import { type Splitter, splitAtMatches, splitIntoMatches } from '../runtime/splitters.ts';
+import { type Splitter, splitAtMatches, splitCsv, splitIntoMatches } from '../runtime/splitters.ts';
 import { AwkArray, InputText, type Value } from '../runtime/values.ts';
 import { type Expression, NOTHING, node } from '../syntax/tree.ts';
 import type { ExpressionCompiler } from './expressions.ts';
@@ -75,6 +75,7 @@ function splitting(
 }
 
 export const split: WaitingBuiltin = (compiler, machine, args) => {
+  if (!args[2] && machine.runtime.csv) return splitting(compiler, machine, args, () => splitCsv);
   const separator = args[2] ?? node('variable', 'FS');
   if (separator.kind === 'regex' && separator.text !== '') {
     const regex = compiler.regex(separator);

@@ -23,6 +23,7 @@ export class RecordReader {
 
   /** The next record, where all of it has been read already. */
   take(): string | undefined {
+    if (this.#runtime.csv) return this.#takeCsv()?.replace(/\r(?=\n|$)/g, '');
     const buffer = this.#buffer;
     const separator = this.#runtime.recordSeparator;
     if (separator.length === 1) {
@@ -46,6 +47,16 @@ export class RecordReader {
       if (record !== undefined || this.#ended) return record;
       yield* this.#fill();
     }
+  }
+
+  /** A newline between quotes ends no record, and CRLF counts as a newline. */
+  #takeCsv(): string | undefined {
+    const buffer = this.#buffer;
+    for (let at = this.#at, quoted = false; at < buffer.length; at++) {
+      if (buffer[at] === '"') quoted = !quoted;
+      else if (buffer[at] === '\n' && !quoted) return this.#cut(at, '\n');
+    }
+    return this.#takeLast(buffer.length);
   }
 
   #takeLast(end: number): string | undefined {

@@ -5,7 +5,7 @@ import { numberToText } from './format.ts';
 import { Memory } from './memory.ts';
 import { Patterns } from './patterns.ts';
 import { CurrentRecord } from './record.ts';
-import { FINISHED, type Splitter, splitAtMatches, splitByWidths, splitIntoMatches } from './splitters.ts';
+import { FINISHED, type Splitter, splitAtMatches, splitByWidths, splitCsv, splitIntoMatches } from './splitters.ts';
 import {
   type AwkArray,
   arrayAt,
@@ -54,6 +54,9 @@ export class Runtime {
   outputFormat: Scalar = DEFAULTS.OFMT;
   /** Which of FS, FPAT and FIELDWIDTHS was set last. */
   #splitsBy = 'FS';
+
+  /** Records and fields are those of CSV, whatever RS and FS are. */
+  csv = false;
 
   constructor(proc: Process, bytes: boolean) {
     this.proc = proc;
@@ -187,7 +190,14 @@ export class Runtime {
     });
   }
 
+  useCsv(): void {
+    this.csv = true;
+    this.record.nextSplitter = splitCsv;
+    this.globalArray('PROCINFO').put('CSV', 1);
+  }
+
   #chooseSplitter(name = this.#splitsBy): void {
+    if (this.csv) return;
     const { record, patterns } = this;
     const text = this.globalText(name);
     this.#splitsBy = name;

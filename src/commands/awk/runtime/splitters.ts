@@ -61,6 +61,24 @@ export const splitAtText =
     return at;
   };
 
+/** A quoted field ends at a lone quote before a comma or the end. Within it, two quotes stand for one. */
+export const splitCsv: Splitter = (text, from, fields, wanted) => {
+  let at = from;
+  while (fields.length < wanted) {
+    let end = text.indexOf(',', at);
+    if (text[at] === '"') {
+      let close = text.indexOf('"', at + 1);
+      while (close >= 0 && (text[close + 1] ?? ',') !== ',')
+        close = text.indexOf('"', close + (text[close + 1] === '"' ? 2 : 1));
+      fields.push(text.slice(at + 1, close < 0 ? undefined : close).replaceAll('""', '"'));
+      end = close < 0 || close + 1 === text.length ? -1 : close + 1;
+    } else fields.push(text.slice(at, end < 0 ? undefined : end));
+    if (end < 0) return FINISHED;
+    at = end + 1;
+  }
+  return at;
+};
+
 /** An empty match separates nothing. */
 export function findSeparator(regex: Regex, text: string, from: number): { start: number; end: number } | null {
   let match = regex.exec(text, from);

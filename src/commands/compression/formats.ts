@@ -1,0 +1,55 @@
+// The compressions other than deflate. Each loads its library on first use.
+import { describeLoadFailure } from '../../kernel/errors.ts';
+import { CommandError, type Input, type Process, type Task } from '../../kernel/index.ts';
+import type { Sink } from '../archives/deflate.ts';
+
+export interface Codec {
+  compress(proc: Process, input: Input, sink: Sink, level: number): Task;
+  /** Throws `FormatError` where the data is damaged. */
+  decompress(proc: Process, input: Input, sink: Sink): Task;
+}
+
+export interface Format {
+  readonly name: string;
+  /** Matches the first bytes, read as Latin-1. */
+  readonly magic: RegExp;
+  /** Each suffix with what takes its place in the plain file's name. The first is the one that is written. */
+  readonly suffixes: Readonly<Record<string, string>>;
+  readonly levels: readonly [least: number, usual: number, most: number];
+  readonly load: () => Promise<{ codec: Codec }>;
+}
+
+export const XZ: Format = {
+  name: 'xz',
+  magic: /^(\xfd7zXZ|\]\0\0)/,
+  suffixes: { '.xz': '', '.txz': '.tar', '.lzma': '', '.tlz': '.tar' },
+  levels: [0, 6, 9],
+  load: () => import('./xz.ts'),
+};
+
+export const BZIP2: Format = {
+  name: 'bzip2',
+  magic: /^BZh[1-9]/,
+  suffixes: { '.bz2': '', '.bz': '', '.tbz2': '.tar', '.tbz': '.tar' },
+  levels: [1, 9, 9],
+  load: () => import('./bzip2.ts'),
+};
+
+export const ZSTD: Format = {
+  name: 'zstd',
+  // The second form is a frame that readers skip.
+  magic: /^(\(\xb5\/\xfd|[P-_]\*M)/,
+  suffixes: { '.zst': '', '.tzst': '.tar', '.zstd': '' },
+  levels: [1, 3, 22],
+  load: () => import('./zstd.ts'),
+};
+
+export const suffixOf = ({ suffixes }: Format, path: string): string | undefined =>
+  Object.keys(suffixes).find((suffix) => path.endsWith(suffix));
+
+export function* loadCodec(proc: Process, { name, load }: Format): Task<Codec> {
+  const loading = load().catch((error: Error) => {
+    throw new CommandError(`cannot load ${name}: ${describeLoadFailure(error)}`);
+  });
+  return (yield* proc.await(loading)).codec;
+}

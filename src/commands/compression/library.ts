@@ -1,0 +1,126 @@
+// Runs a C library that Emscripten has compiled, without its JavaScript. Each job has an instance of its own.
+import { BLOCK_SIZE, CommandError, LimitError, type Process, type Task } from '../../kernel/index.ts';
+import type { Sink } from '../archives/deflate.ts';
+
+const PAGE = 65536;
+
+/** The names in one build. A minified build changes them from release to release. */
+export interface Build {
+  /** The module, as a `data:` URL. */
+  readonly url: string;
+  readonly memory: string;
+  readonly start: string;
+  readonly malloc: string;
+  readonly free: string;
+  /** The import that asks for more memory. */
+  readonly resize: string;
+}
+
+const modules = new Map<Build, Promise<WebAssembly.Module>>();
+
+function compile({ url }: Build): Promise<WebAssembly.Module> {
+  return WebAssembly.compile(Uint8Array.from(atob(url.slice(url.indexOf(',') + 1)), (byte) => byte.charCodeAt(0)));
+}
+
+export class Library {
+  readonly #proc: Process;
+  readonly #build: Build;
+  #exports: WebAssembly.Exports = {};
+
+  private constructor(proc: Process, build: Build) {
+    this.#proc = proc;
+    this.#build = build;
+  }
+
+  static *start(proc: Process, build: Build): Task<Library> {
+    const compiling = modules.get(build) ?? compile(build);
+    modules.set(build, compiling);
+    const module = yield* proc.await(compiling);
+    const library = new Library(proc, build);
+    const imports: Record<string, WebAssembly.ModuleImports> = {};
+    for (const { module: space, name } of WebAssembly.Module.imports(module))
+      imports[space] = { ...imports[space], [name]: library.#provide(name) };
+    library.#exports = (yield* proc.await(WebAssembly.instantiate(module, imports))).exports;
+    library.call(build.start);
+    return library;
+  }
+
+  #provide(name: string): (...args: number[]) => unknown {
+    if (name === 'emscripten_memcpy_big') return (to, from, size) => void this.bytes.copyWithin(to, from, from + size);
+    if (name === this.#build.resize) return (size) => this.#grow(size >>> 0);
+    return () => {
+      throw new CommandError('the compression library gave up');
+    };
+  }
+
+  #grow(size: number): boolean {
+    this.#proc.checkRoom(size);
+    try {
+      this.#memory.grow(Math.ceil((size - this.bytes.length) / PAGE));
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  get #memory(): WebAssembly.Memory {
+    return this.#exports[this.#build.memory] as WebAssembly.Memory;
+  }
+
+  /** A view of the memory. Any call can make it stale. */
+  get bytes(): Uint8Array {
+    return new Uint8Array(this.#memory.buffer);
+  }
+
+  /** As `bytes`, for 32-bit fields. The index is the address divided by 4. */
+  get words(): Uint32Array {
+    return new Uint32Array(this.#memory.buffer);
+  }
+
+  call(name: string, ...args: number[]): number {
+    return Number((this.#exports[name] as (...values: unknown[]) => unknown)(...args));
+  }
+
+  allocate(size: number): number {
+    const address = this.call(this.#build.malloc, size) >>> 0;
+    if (address === 0) throw new LimitError(this.#proc.limits, 'memoryBytes');
+    return address;
+  }
+
+  free(address: number): void {
+    this.call(this.#build.free, address);
+  }
+
+  store(bytes: Uint8Array): number {
+    const address = this.allocate(bytes.length + 1);
+    this.bytes.set(bytes, address);
+    return address;
+  }
+
+  /** Hands over a copy of some memory, block by block. */
+  *send(sink: Sink, address: number, size: number): Task {
+    for (let at = 0; at < size; at += BLOCK_SIZE) {
+      yield* sink(this.bytes.slice(address + at, address + Math.min(at + BLOCK_SIZE, size)));
+      yield;
+    }
+  }
+
+  /** For a library that needs room for all its output at once. `fill` gives the size, or nothing where the room is too small. */
+  *sendWhole(sink: Sink, guess: number, fill: (address: number, room: number) => number | undefined): Task {
+    const { limits } = this.#proc;
+    // The rest of the limit is left for the input and the library's own tables.
+    const most = Math.floor(limits.memoryBytes * 0.6);
+    for (let room = Math.min(guess, most); ; room = Math.min(room * 4, most)) {
+      const address = this.allocate(room);
+      const size = fill(address, room);
+      yield* this.send(sink, address, size ?? 0);
+      this.free(address);
+      if (size !== undefined) return;
+      if (room === most)
+        throw new CommandError(
+          `the data expands to more than ${most} bytes (limit memoryBytes = ${limits.memoryBytes})`,
+        );
+      yield;
+    }
+  }
+}

@@ -1,0 +1,57 @@
+// Zstandard on libzstd, which this build offers for whole frames.
+import xxhash from 'xxhash-wasm';
+// biome-ignore lint/style/noRestrictedImports: this is a package's file, which its `exports` hide
+import url from '../../../node_modules/@bokuweb/zstd-wasm/dist/web/zstd.wasm?url&inline';
+import { viewOf } from '../../text/bytes.ts';
+import { FormatError } from '../archives/deflate.ts';
+import type { Codec } from './formats.ts';
+import { type Build, Library } from './library.ts';
+
+const BUILD: Build = { url, memory: 'f', start: 'g', malloc: 's', free: 't', resize: 'e' };
+const ZSTD = { compressBound: 'i', compress: 'm', decompress: 'r' };
+const OUTPUT_FULL = -70;
+const HAS_CHECKSUM = 4;
+/** Longer input becomes several frames, so that other processes can run in between. */
+const FRAME_BYTES = 8 * 2 ** 20;
+
+const FAILURES: Record<number, string> = {
+  10: 'unsupported format',
+  22: "Restored data doesn't match checksum",
+  32: 'the file needs a dictionary',
+  64: 'out of memory',
+  72: 'unexpected end of file, or garbage after it',
+};
+
+function check(size: number): number {
+  if (size < 0) throw new FormatError(FAILURES[-size] ?? 'Data corruption detected');
+  return size;
+}
+
+export const codec: Codec = {
+  *compress(proc, input, sink, level) {
+    const library = yield* Library.start(proc, BUILD);
+    const { h64Raw } = yield* proc.await(xxhash());
+    let bytes = yield* input.readExactly(FRAME_BYTES);
+    do {
+      const source = library.store(bytes);
+      yield* library.sendWhole(sink, library.call(ZSTD.compressBound, bytes.length) + 4, (target, room) => {
+        const size = check(library.call(ZSTD.compress, target, room - 4, source, bytes.length, level));
+        // This call writes no checksum, and without one damage would go unnoticed.
+        library.bytes[target + 4] |= HAS_CHECKSUM;
+        viewOf(library.bytes).setUint32(target + size, Number(BigInt.asUintN(32, h64Raw(bytes))), true);
+        return size + 4;
+      });
+      library.free(source);
+      bytes = yield* input.readExactly(FRAME_BYTES);
+    } while (bytes.length > 0);
+  },
+  *decompress(proc, input, sink) {
+    const library = yield* Library.start(proc, BUILD);
+    const bytes = yield* input.readAll();
+    const source = library.store(bytes);
+    yield* library.sendWhole(sink, bytes.length * 12 + 65536, (target, room) => {
+      const size = library.call(ZSTD.decompress, target, room, source, bytes.length);
+      return size === OUTPUT_FULL ? undefined : check(size);
+    });
+  },
+};
