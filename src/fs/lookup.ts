@@ -50,7 +50,7 @@ export function lookUp(context: LookupContext, path: string, followLast: boolean
       throw new SystemError(fault.code, path, fault.message);
     }
     let inode = name === '.' ? directory : name === '..' ? directory.parent : directory.knownEntries.get(name);
-    if (!inode && directory.volatile) inode = context.dynamicEntry(directory, name);
+    if (!inode && (directory.volatile || directory === context.root)) inode = context.dynamicEntry(directory, name);
 
     if (inode?.type === 'symlink' && (followLast || slash >= 0)) {
       if (++symlinks > MAX_SYMLINKS) return 'ELOOP';

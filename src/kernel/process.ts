@@ -82,7 +82,7 @@ export class Process extends Thread {
     this.call = origin.call;
     this.pid = origin.kernel.register(this);
     this.pgid = parent?.pgid ?? this.pid;
-    this.fs = new ProcessFiles(origin.fs, this.fds);
+    this.fs = new ProcessFiles(origin.fs, this.fds, this);
     this.env = origin.env;
     this.argv = origin.argv;
     this.title = parent?.title ?? origin.argv[0];

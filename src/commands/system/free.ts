@@ -1,14 +1,6 @@
-import { CommandError, defineCommand, type Process, wholeNumber } from '../../kernel/index.ts';
-import { capacity } from '../files/metadata.ts';
+import { CommandError, defineCommand, wholeNumber } from '../../kernel/index.ts';
+import { measureMemory } from '../../kernel/proc-folder.ts';
 import { readDuration } from './duration.ts';
-
-/** Files are kept in memory too, so they count beside variables and buffers. */
-function measureMemory({ kernel, fs }: Process): Record<'total' | 'used' | 'free', number> {
-  const { bytes, freeBytes } = capacity(fs);
-  const total = kernel.limits.memoryBytes + bytes;
-  const used = kernel.usedMemory + bytes - freeBytes;
-  return { total, used, free: total - used };
-}
 
 /** Takes the first unit in which the size has at most three characters, as procps does. */
 function humanAmount(bytes: number, base: number): string {
@@ -47,7 +39,7 @@ export const free = defineCommand({
     const unit = base ** (flags.bytes ? 0 : flags.mebi ? 2 : flags.gibi ? 3 : 1);
     const show = (bytes: number): string => (flags.human ? humanAmount(bytes, base) : String(Math.floor(bytes / unit)));
     for (let left = flags.count ?? (flags.seconds ? Infinity : 1); ; ) {
-      const { total, used, free } = measureMemory(proc);
+      const { total, used, free } = measureMemory(proc.kernel);
       proc.stdout.print(row('', ['total', 'used', 'free', 'shared', 'buff/cache', 'available']));
       proc.stdout.print(row('Mem:', [total, used, free, 0, 0, free].map(show)) + row('Swap:', [0, 0, 0].map(show)));
       if (flags.total) proc.stdout.print(row('Total:', [total, used, free].map(show)));

@@ -1,6 +1,6 @@
 import type { Family } from '../../kernel/index.ts';
 
 export const family: Family = {
-  names: ['cat', 'head', 'less', 'more', 'rev', 'seq', 'tail', 'tee', 'wc', 'yes'],
+  names: ['cat', 'head', 'rev', 'seq', 'tee', 'wc', 'yes'],
   load: () => import('./index.ts'),
 };

@@ -1,9 +1,7 @@
 export { cat } from './cat.ts';
 export { head } from './head.ts';
-export { less, more } from './pagers.ts';
 export { rev } from './rev.ts';
 export { seq } from './seq.ts';
-export { tail } from './tail.ts';
 export { tee } from './tee.ts';
 export { wc } from './wc.ts';
 export { yes } from './yes.ts';

@@ -13,8 +13,8 @@ import {
 } from '../../kernel/index.ts';
 import { NEWLINE } from '../../text/bytes.ts';
 import { quoteArgument } from '../../text/quote.ts';
+import { createTitler, HeldBlocks, parseCount, unitOf } from '../text/portions.ts';
 import { type Followed, follow } from './follow.ts';
-import { createTitler, HeldBlocks, parseCount, unitOf } from './portions.ts';
 
 const amountOf = (unit: string) => (text: string) => ({
   count: parseCount(text.replace(/^-/, ''), unit),

@@ -1,0 +1,2 @@
+export { less, more } from './pagers.ts';
+export { tail } from './tail.ts';
