@@ -34,7 +34,7 @@ export function* runInteractively(sh: Shell, startupFile: string | undefined): T
       if (/^\S/.test(source)) sh.history = [...sh.history, source.trimEnd()];
       yield* runSource(sh, source, { label: '' });
     } catch (error) {
-      if (isScriptError(error)) sh.report(error.message);
+      if (isScriptError(error)) sh.reportOnce(error);
       else if (error instanceof LineInterrupted) proc.printError('\n');
       else throw error;
       sh.status = error instanceof LineInterrupted ? 128 + SIGINT : 1;

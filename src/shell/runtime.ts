@@ -57,11 +57,17 @@ function capture(sh: Shell, body: Command | string): Task<string> {
   return captureOutput(sh, { run: (child) => runSource(child, body, script) });
 }
 
+/** `<(<file)` gives the file's bytes. */
+function connect(sh: Shell, body: Command, direction: '<' | '>'): string {
+  const copier = fileToRead(body) && new Parser('command -p cat', sh).next();
+  return connectProcess(sh, compiled(copier ? { ...copier, redirects: body.redirects } : body), direction);
+}
+
 export const RUNTIME: Runtime = {
   builtins: BUILTINS,
   calculate: calculateNow,
   expandSubscript,
   capture,
-  connect: (sh, body, direction) => connectProcess(sh, compiled(body), direction),
+  connect,
   evaluate,
 };

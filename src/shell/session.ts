@@ -139,7 +139,7 @@ export class Session {
     try {
       return yield* work(sh);
     } catch (error) {
-      if (isScriptError(error)) sh.report(error.message);
+      if (isScriptError(error)) sh.reportOnce(error);
       else if (!(error instanceof ShellExit)) throw error;
       // The shell that had `set -e` would be gone now, so the next turn starts without it.
       sh.options = { ...sh.options, errexit: false };

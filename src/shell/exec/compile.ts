@@ -9,7 +9,7 @@ import { compileCount, compileFor, compileWhile } from './loops.ts';
 import { compileBackground, compileCoprocess, compilePipeline } from './pipelines.ts';
 import { compileRedirects } from './redirects.ts';
 import { compileProgramLookUp, compileSimple } from './simple.ts';
-import { closeSubstitutions, conclude, ensure, enter, leaf, tested } from './status.ts';
+import { closeSubstitutions, conclude, ensure, enter, leaf, markNegated, tested } from './status.ts';
 import { runSubshell, type Stage } from './subshells.ts';
 import { compileTimed } from './timing.ts';
 
@@ -25,7 +25,7 @@ export function compileCommand(command: Command, position: Position = 'inner'): 
     const substitutions = sh.substitutionFds.length;
     sh.line = command.line;
     return ensure(
-      () => redirected(sh, run, () => conclude(sh, 1)),
+      () => redirected(sh, run, () => conclude(sh, command, 1)),
       () => closeSubstitutions(sh, substitutions),
     );
   };
@@ -70,15 +70,21 @@ function compileShape(command: Exclude<Command, { type: 'simple' }>, position: P
     case 'group':
       return compileCommand(command.body);
     case 'not': {
-      const body = tested(compileCommand(command.body));
-      return (sh) => andThen(body(sh), (status) => (sh.jump === NO_JUMP ? setStatus(sh, +(status === 0)) : status));
+      markNegated(command.body);
+      const body = compileCommand(command.body);
+      const testedBody = tested(body);
+      // Only a `set -e` that is already on is held off inside the command.
+      return (sh) =>
+        andThen((sh.options.errexit ? testedBody : body)(sh), (status) =>
+          sh.jump === NO_JUMP ? setStatus(sh, +(status === 0)) : status,
+        );
     }
     case 'subshell': {
       const body = compileCommand(command.body, 'whole');
       if (position === 'whole') return body;
       return (sh) => {
         enter(sh, command);
-        return andThen(runSubshell(sh, body), (status) => conclude(sh, status));
+        return andThen(runSubshell(sh, body), (status) => conclude(sh, command, status));
       };
     }
     case 'pipeline':
@@ -156,7 +162,8 @@ function compileIf({ branches, otherwise }: CommandOf<'if'>): Run {
   return (sh) => tryFrom(sh, 0);
 }
 
-function compileDefinition({ name, body, line, length }: CommandOf<'function'>): Run {
+function compileDefinition(command: CommandOf<'function'>): Run {
+  const { name, body, line, length } = command;
   const run = lazily(body);
   return (sh) => {
     const flags = sh.functions.get(name)?.flags ?? 0;
@@ -171,7 +178,7 @@ function compileDefinition({ name, body, line, length }: CommandOf<'function'>):
     if (fault) {
       sh.report(fault, '', line);
       if (sh.options.posix && !sh.interactive) throw new ShellExit(2);
-      return conclude(sh, 1);
+      return conclude(sh, command, 1);
     }
     const source = sh.frame?.source ?? (sh.mode === 'c' ? 'environment' : 'main');
     sh.setFunction(name, {

@@ -1,9 +1,10 @@
 // Where errors that unwind the shell come to rest.
 import { SystemError } from '../../fs/errors.ts';
 import { CommandError, LimitError, type Step, type Task } from '../../kernel/index.ts';
-import { AssignmentError, FatalError, IndexError, ShellError, ShellExit } from '../state/errors.ts';
+import { AssignmentError, FailureExit, FatalError, IndexError, ShellError, ShellExit } from '../state/errors.ts';
 import type { Shell } from '../state/shell.ts';
 import { ParseError } from '../syntax/scanner.ts';
+import { ensure, recover } from './status.ts';
 import { runExitTrap } from './traps.ts';
 
 const failsHard = (sh: Shell, error: unknown): boolean =>
@@ -19,6 +20,23 @@ export const isScriptError = (error: unknown): error is Error =>
   error instanceof CommandError ||
   error instanceof SystemError;
 
+/** Reports an error, and runs the EXIT trap where bash would, before a function, file or redirection is left. */
+function* unwind(sh: Shell, error: unknown): Task<number> {
+  if (error instanceof ShellError || error instanceof ParseError) sh.reportOnce(error);
+  if (error instanceof FatalError && sh.options.errexit && !sh.interactive)
+    throw new ShellExit(yield* runExitTrap(sh, 1));
+  if (sh.frame?.scope && !sh.interactive && (error instanceof FatalError || error instanceof FailureExit))
+    sh.failedInFunction = true;
+  const keepsPlace = sh.frame?.scope || sh.subshellDepth > 0 || !(sh.mode === 'c' || sh.interactive);
+  if (error instanceof ShellExit && !(error instanceof FailureExit) && keepsPlace)
+    throw new ShellExit(yield* runExitTrap(sh, error.status));
+  throw error;
+}
+
+/** Runs the inside of a function, sourced file or redirection, and then `leave`, however it ends. */
+export const runInside = (sh: Shell, run: () => Step<number>, leave: () => void): Step<number> =>
+  ensure(() => recover(run, (error) => unwind(sh, error)), leave);
+
 /** Runs all that a shell's process is for, and then its EXIT trap. Gives the exit status. */
 export function* runToExit(sh: Shell, run: () => Step<number>): Task<number> {
   let status: number;
@@ -28,7 +46,7 @@ export function* runToExit(sh: Shell, run: () => Step<number>): Task<number> {
   } catch (error) {
     if (error instanceof ShellExit) status = error.status;
     else if (isScriptError(error)) {
-      sh.report(error.message);
+      sh.reportOnce(error);
       const isWholeCommandString = sh.mode === 'c' && sh.subshellDepth === 0 && !sh.options.errexit;
       status = failsHard(sh, error) && isWholeCommandString ? 127 : 1;
     } else throw error;

@@ -3,7 +3,7 @@ import { ShellError } from '../state/errors.ts';
 import { getText } from '../state/read.ts';
 import { NO_JUMP, RETURN, type Shell, type ShellFunction, withEntry } from '../state/shell.ts';
 import { TRACED } from '../state/variables.ts';
-import { ensure } from './status.ts';
+import { runInside } from './failures.ts';
 import { isInherited, runTrap } from './traps.ts';
 
 /** Calls run on JavaScript's stack, which is fastest, and move to the scheduler's at every so many levels. */
@@ -44,12 +44,16 @@ export function callFunction(sh: Shell, definition: ShellFunction, argv: readonl
     sh.optionsToRestore = optionsToRestore;
     sh.depth--;
   };
-  return ensure(() => {
-    if (sh.traps.size > 0 || sh.depth % CALLS_PER_STACK === 0 || sh.proc.due())
-      return call(runWithTraps(sh, definition));
-    const step = definition.run(sh);
-    return typeof step === 'number' && sh.traps.size === 0 ? step : finishBody(sh, step);
-  }, leave);
+  return runInside(
+    sh,
+    () => {
+      if (sh.traps.size > 0 || sh.depth % CALLS_PER_STACK === 0 || sh.proc.due())
+        return call(runWithTraps(sh, definition));
+      const step = definition.run(sh);
+      return typeof step === 'number' && sh.traps.size === 0 ? step : finishBody(sh, step);
+    },
+    leave,
+  );
 }
 
 function* finishBody(sh: Shell, body: Step<number>): Task<number> {

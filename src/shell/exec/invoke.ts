@@ -53,9 +53,10 @@ function* finishBuiltin(sh: Shell, builtin: Builtin, pending: Task<number>): Tas
 }
 
 function reportFailure(sh: Shell, { name, usage, special }: Builtin, error: unknown): number {
-  if (error instanceof AssignmentError)
-    sh.report(error.message.endsWith('identifier') ? `${name}: ${error.message}` : error.message);
-  else if (error instanceof SystemError) sh.report(`${name}: ${error.path ? `${error.path}: ` : ''}${error.message}`);
+  if (error instanceof AssignmentError) {
+    if (error.message.endsWith('identifier')) error.message = `${name}: ${error.message}`;
+    sh.reportOnce(error);
+  } else if (error instanceof SystemError) sh.report(`${name}: ${error.path ? `${error.path}: ` : ''}${error.message}`);
   else if (
     error instanceof BuiltinError ||
     error instanceof WriteError ||

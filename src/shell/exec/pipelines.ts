@@ -64,7 +64,7 @@ export function compilePipeline(command: CommandOf<'pipeline'>, stages: readonly
     if (output) last ??= inThisShell();
     const own = output && last ? [yield* runInThisShell(sh, last, output)] : [];
     const statuses = [...(yield* waitForeground(sh, children, () => printCommand(command))), ...own];
-    return yield* settle(conclude(sh, pipelineStatus(statuses, sh.options.pipefail), statuses));
+    return yield* settle(conclude(sh, command, pipelineStatus(statuses, sh.options.pipefail), statuses));
   };
 }
 

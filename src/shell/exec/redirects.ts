@@ -23,7 +23,8 @@ import type { Run, Shell } from '../state/shell.ts';
 import { parseDocument, parseReference } from '../syntax/fragments.ts';
 import { ParseError } from '../syntax/scanner.ts';
 import type { HereDocument, Redirect } from '../syntax/tree.ts';
-import { ensure, recover } from './status.ts';
+import { runInside } from './failures.ts';
+import { recover } from './status.ts';
 
 /** The descriptors that a command's redirections replaced. */
 type Undo = { fd: number; file: OpenFile | undefined }[];
@@ -167,6 +168,6 @@ export function compileRedirects(redirects: readonly Redirect[], lasting: (sh: S
       else if (lasting(sh)) forget();
       return failed ? onFailure(sh) : body(sh);
     };
-    return ensure(() => andThen(recover(apply, complain), proceed), restore);
+    return runInside(sh, () => andThen(recover(apply, complain), proceed), restore);
   };
 }

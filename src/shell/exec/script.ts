@@ -1,14 +1,14 @@
 // Running source text: one line's commands are parsed and run before the next line is looked at.
-import { call, type Task } from '../../kernel/index.ts';
+import { call, settle, type Task } from '../../kernel/index.ts';
 import { encode } from '../../text/codec.ts';
-import { ShellExit } from '../state/errors.ts';
+import { FailureExit, ShellExit } from '../state/errors.ts';
 import { NO_JUMP, RETURN, type Shell } from '../state/shell.ts';
 import { isIncomplete, textAfterFirstCommand } from '../syntax/fragments.ts';
 import { Parser } from '../syntax/parser.ts';
 import { ParseError } from '../syntax/scanner.ts';
 import type { Command } from '../syntax/tree.ts';
 import { compileCommand } from './compile.ts';
-import { isFatal, isScriptError } from './failures.ts';
+import { isFatal, isScriptError, runInside } from './failures.ts';
 import { checkDepth } from './functions.ts';
 import { closeSubstitutions } from './status.ts';
 import { runTrap } from './traps.ts';
@@ -65,8 +65,8 @@ function* runLine(sh: Shell, command: Command, isLast: boolean): Task<number> {
   } catch (error) {
     // bash lets nothing but the top of a subshell catch an error inside one.
     if (!isScriptError(error) || isFatal(sh, error) || sh.subshellDepth > 0) throw error;
-    sh.report(error.message);
-    if (sh.options.errexit && tested === 0) throw new ShellExit(1);
+    sh.reportOnce(error);
+    if (sh.options.errexit && tested === 0) throw new FailureExit(1);
     sh.status = 1;
     return 1;
   } finally {
@@ -102,16 +102,14 @@ export function* sourceText(sh: Shell, path: string, text: string, args: readonl
     args,
   };
   if (args.length > 0) sh.args = args;
-  let status: number;
-  try {
-    status = yield* evaluate(sh, text, '', 1);
+  const leave = (): void => {
     if (sh.jump === RETURN) sh.jump = NO_JUMP;
-  } finally {
     // New arguments that the file set itself outlast it.
     if (args.length > 0 && (sh.args === args || sh.frame?.scope)) sh.args = outer.args;
     sh.frame = outer.frame;
     sh.line = outer.line;
-  }
+  };
+  const status = yield* settle(runInside(sh, () => evaluate(sh, text, '', 1), leave));
   yield* runTrap(sh, 'RETURN');
   return status;
 }

@@ -90,8 +90,10 @@ export function compileSimple(command: CommandOf<'simple'>, isLast: boolean): Ru
   };
 
   const start = assignments.length > 0 ? runBound : run;
+  const last = words[words.length - 1];
+  const lastArray = last.elements && last.raw.replace(/\+?=.*/s, '');
   const noteLastArgument = (sh: Shell, argv: string[], status: number): number => {
-    sh.lastArgument = argv[argv.length - 1];
+    sh.lastArgument = lastArray ?? argv[argv.length - 1];
     return status;
   };
   const dispatch: Dispatch = (sh, argv) => {

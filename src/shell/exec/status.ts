@@ -1,14 +1,33 @@
 // What happens around each command that has a status of its own: traps, `set -e`, `$?` and PIPESTATUS.
 import { type Step, settle, type Task } from '../../kernel/index.ts';
-import { ShellExit } from '../state/errors.ts';
+import { FailureExit } from '../state/errors.ts';
 import { NO_JUMP, type Run, type Shell } from '../state/shell.ts';
 import type { Command } from '../syntax/tree.ts';
 import { runSignalTraps, runTrap } from './traps.ts';
 
-export function conclude(sh: Shell, status: number, pipeStatus: number | readonly number[] = status): Step<number> {
+const negated = new WeakSet<Command>();
+
+/** Notes that a command stands after `!`, so its own status sets off neither `set -e` nor the ERR trap. */
+export function markNegated(command: Command): void {
+  negated.add(command);
+  if (command.type === 'pipeline') command.commands.forEach(markNegated);
+  if (command.type === 'time') markNegated(command.body);
+}
+
+export function conclude(
+  sh: Shell,
+  command: Command,
+  status: number,
+  pipeStatus: number | readonly number[] = status,
+): Step<number> {
   sh.status = status;
   sh.pipeStatus = pipeStatus;
-  const failed = status !== 0 && sh.tested === 0 && sh.jump === NO_JUMP && (sh.options.errexit || sh.traps.size > 0);
+  const failed =
+    status !== 0 &&
+    sh.tested === 0 &&
+    sh.jump === NO_JUMP &&
+    (sh.options.errexit || sh.traps.size > 0) &&
+    !negated.has(command);
   return failed || sh.proc.caughtSignals.length > 0 ? react(sh, failed) : status;
 }
 
@@ -16,7 +35,7 @@ function* react(sh: Shell, failed: boolean): Task<number> {
   yield* runSignalTraps(sh);
   if (!failed) return sh.status;
   yield* runTrap(sh, 'ERR');
-  if (sh.options.errexit && sh.jump === NO_JUMP) throw new ShellExit(sh.status);
+  if (sh.options.errexit && sh.jump === NO_JUMP) throw new FailureExit(sh.status);
   return sh.status;
 }
 
@@ -31,14 +50,20 @@ export function closeSubstitutions(sh: Shell, keep: number): void {
   while (sh.substitutionFds.length > keep) sh.proc.fds.set(sh.substitutionFds.pop() ?? 0, undefined);
 }
 
-function finishLeaf(sh: Shell, line: number, status: number, substitutions: number): Step<number> {
+function finishLeaf(sh: Shell, command: Command, line: number, status: number, substitutions: number): Step<number> {
   closeSubstitutions(sh, substitutions);
   sh.line = line;
-  return conclude(sh, status);
+  return conclude(sh, command, status);
 }
 
-function* finishLeafLater(sh: Shell, line: number, pending: Task<number>, substitutions: number): Task<number> {
-  const step = finishLeaf(sh, line, yield* pending, substitutions);
+function* finishLeafLater(
+  sh: Shell,
+  command: Command,
+  line: number,
+  pending: Task<number>,
+  substitutions: number,
+): Task<number> {
+  const step = finishLeaf(sh, command, line, yield* pending, substitutions);
   return typeof step === 'number' ? step : yield* step;
 }
 
@@ -55,8 +80,8 @@ export function leaf(command: Command, run: Run): Run {
     const substitutions = sh.substitutionFds.length;
     const step = enter(sh, command, line) ? runDebugged(sh, run) : run(sh);
     return typeof step === 'number'
-      ? finishLeaf(sh, line, step, substitutions)
-      : finishLeafLater(sh, line, step, substitutions);
+      ? finishLeaf(sh, command, line, step, substitutions)
+      : finishLeafLater(sh, command, line, step, substitutions);
   };
 }
 
@@ -97,7 +122,7 @@ function* ensureLater(pending: Task<number>, cleanUp: () => void): Task<number> 
 }
 
 /** `try` and `catch` for a step. `handle` throws on what it does not know. */
-export function recover(run: () => Step<number>, handle: (error: unknown) => number): Step<number> {
+export function recover(run: () => Step<number>, handle: (error: unknown) => Step<number>): Step<number> {
   try {
     const step = run();
     return typeof step === 'number' ? step : recoverLater(step, handle);
@@ -106,10 +131,10 @@ export function recover(run: () => Step<number>, handle: (error: unknown) => num
   }
 }
 
-function* recoverLater(pending: Task<number>, handle: (error: unknown) => number): Task<number> {
+function* recoverLater(pending: Task<number>, handle: (error: unknown) => Step<number>): Task<number> {
   try {
     return yield* pending;
   } catch (error) {
-    return handle(error);
+    return yield* settle(handle(error));
   }
 }

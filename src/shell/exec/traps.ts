@@ -1,7 +1,7 @@
 import { Termination } from '../../kernel/errors.ts';
 import { call, type Task } from '../../kernel/index.ts';
 import { parseSignal, SIGINT, SIGNAL_NAMES } from '../../kernel/signals.ts';
-import { LineInterrupted, ShellExit } from '../state/errors.ts';
+import { LineInterrupted, ShellError, ShellExit } from '../state/errors.ts';
 import { NO_JUMP, type Shell, withEntry } from '../state/shell.ts';
 
 /** The signals that an EXIT trap must see before they end the shell: HUP, INT, USR1, USR2, PIPE, ALRM and TERM. */
@@ -72,7 +72,9 @@ export function* runExitTrap(sh: Shell, status: number): Task<number> {
     return status;
   } catch (error) {
     if (error instanceof ShellExit) return error.status;
-    throw error;
+    if (!(error instanceof ShellError)) throw error;
+    sh.reportOnce(error);
+    return sh.options.errexit ? 1 : status;
   } finally {
     setTrap(sh, 'EXIT', undefined);
   }

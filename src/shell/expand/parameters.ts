@@ -47,6 +47,10 @@ function emit(sink: Sink, value: Expansion, star: boolean | undefined, quoted: b
   else if (value) sink.expanded(value);
 }
 
+/** In an assignment, bash joins what some operators make of `@` as it joins `*`. */
+const joinsAsStar = (sh: Shell, sink: Sink, { kind }: Operation, quoted: boolean): boolean =>
+  sink.assigns === true && (quoted || ['trim', 'transform', 'names'].includes(kind)) && firstSeparator(sh) !== '';
+
 function checkBound(sh: Shell, { label, value }: Subject): void {
   if (value !== undefined || !sh.options.nounset) return;
   throw new FatalError(`${isSpecialParameter(label) ? '$' : ''}${label}: unbound variable`);
@@ -66,7 +70,9 @@ function compileSubject({ name, subscript, indirect }: Parameter): (sh: Shell) =
 
 export function compileParameter(parameter: Parameter, quoted: boolean, words: WordCompiler): Emit {
   const { name, subscript, operation } = parameter;
-  if (operation?.kind === 'names') return (sh, sink) => emit(sink, namesStartingWith(sh, name), operation.star, quoted);
+  if (operation?.kind === 'names')
+    return (sh, sink) =>
+      emit(sink, namesStartingWith(sh, name), operation.star || joinsAsStar(sh, sink, operation, quoted), quoted);
   if (operation?.kind === 'length' && meansAll(subscript))
     return (sh, sink) => emit(sink, countElements(sh, name), false, quoted);
   const findSubject = compileSubject(parameter);
@@ -84,7 +90,7 @@ function compileValue({ name, subscript, operation }: Parameter, apply: Apply | 
   const mayBeUnset = operation?.kind === 'length' && subscript !== undefined;
   return (sh, sink, subject) => {
     if (!mayBeUnset || !sh.variables.get(name)) checkBound(sh, subject);
-    const { star } = subject;
+    const star = subject.star || (operation && joinsAsStar(sh, sink, operation, quoted));
     const step = apply ? apply(sh, subject) : subject.value;
     return isTask(step) ? andThen(step, (value) => emit(sink, value, star, quoted)) : emit(sink, step, star, quoted);
   };

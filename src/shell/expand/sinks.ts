@@ -8,6 +8,8 @@ import { separatorsOf } from './separators.ts';
 
 /** Receives the pieces of a word. Each kind of sink makes something else of them: fields, a string, a pattern. */
 export interface Sink {
+  /** Whether the word is the value of an assignment. */
+  readonly assigns?: boolean;
   /** Unquoted text of the script itself: a pattern, but never split. */
   literal(text: string): void;
   quoted(text: string): void;
@@ -35,6 +37,7 @@ export function firstSeparator(sh: Shell): string {
 /** Makes one string. `protect` marks quoted text for whatever reads that string as a pattern. */
 export class TextSink implements Sink {
   text = '';
+  assigns = false;
   readonly #sh: Shell;
   readonly #protect: ((text: string) => string) | undefined;
 

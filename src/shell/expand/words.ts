@@ -68,7 +68,7 @@ function compileDoubleQuoted(parts: readonly WordPart[]): Emit {
       hasEmptyList ||= items.length === 0 && !star;
       sink.list(items, star, true);
     };
-    return andThen(emit(sh, { literal: quoted, quoted, expanded: quoted, list }), () =>
+    return andThen(emit(sh, { assigns: sink.assigns, literal: quoted, quoted, expanded: quoted, list }), () =>
       hasEmptyList ? undefined : sink.quoted(''),
     );
   };
@@ -138,6 +138,7 @@ export function compileText(
     const text = plain?.(sh);
     if (text !== undefined) return text;
     const sink = new TextSink(sh, protect);
+    sink.assigns = tildes === 'value' || tildes === 'assignment';
     const pending = emit(sh, sink);
     return pending ? andThen(pending, () => sink.text) : sink.text;
   };

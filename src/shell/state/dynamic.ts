@@ -74,7 +74,8 @@ const DYNAMICS: Record<string, Dynamic> = {
   EPOCHSECONDS: { get: () => Math.floor(Date.now() / 1000) },
   FUNCNAME: {
     flags: INDEXED,
-    get: (sh) => (sh.frame?.scope ? IndexedArray.of(frames(sh).map(({ name }) => name)) : undefined),
+    get: (sh) =>
+      sh.frame?.scope || sh.failedInFunction ? IndexedArray.of(frames(sh).map(({ name }) => name)) : undefined,
   },
   GROUPS: { flags: INDEXED, get: () => IndexedArray.of(['1000']) },
   HISTCMD: { flags: INTEGER, get: (sh) => sh.history.length },

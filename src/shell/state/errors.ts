@@ -22,5 +22,8 @@ export class ShellExit {
   }
 }
 
+/** The exit of `set -e`, which leaves functions and redirections before the EXIT trap runs. */
+export class FailureExit extends ShellExit {}
+
 /** Ctrl-C has ended the line of an interactive shell, which goes on with the next. */
 export class LineInterrupted {}

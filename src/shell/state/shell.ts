@@ -126,6 +126,8 @@ export class Shell implements Dialect {
   arrayArguments: Map<string, readonly ArrayElement[]> | undefined;
   /** Set by `exec`, to make its command's redirections last. */
   keepsRedirects = false;
+  /** Set where a failure inside a function ends the shell, after which FUNCNAME stays set for the EXIT trap. */
+  failedInFunction = false;
   /** Standard input as the shell got it, which background jobs must leave alone. */
   startingInput: OpenFile | undefined;
   /** Set by `local -`. */
@@ -140,6 +142,7 @@ export class Shell implements Dialect {
   #reserved = 0;
   #sinceAudit = 0;
   #kept = 0;
+  #reported: Error | undefined;
 
   constructor(proc: Process, runtime: Runtime, parent?: Shell) {
     this.proc = proc;
@@ -217,6 +220,12 @@ export class Shell implements Dialect {
           ? 'bash: '
           : `${this.frame?.source ?? this.scriptName}: ${label && `${label}: `}line ${line}: `;
     this.proc.printError(`${place}${message}\n`);
+  }
+
+  /** Prints an error that is unwinding the shell, unless a command further in has done so. */
+  reportOnce(error: Error): void {
+    if (this.#reported !== error) this.report(error.message);
+    this.#reported = error;
   }
 
   /** Counts what is about to be stored outside variables, or with a negative number dropped. What a subshell inherited is not its to give back. */

@@ -1,6 +1,7 @@
 // Storing values, with all that a variable's attributes ask for. Names here are past any nameref.
 import { toLower, toUpper } from '../../text/characters.ts';
 import { flatten } from '../../text/joiner.ts';
+import { withLocaleCase } from '../expand/locale.ts';
 import { parseReference } from '../syntax/fragments.ts';
 import { AssociativeArray, IndexedArray, type Key, type ShellArray } from './arrays.ts';
 import { DYNAMIC_VARIABLES } from './dynamic.ts';
@@ -67,7 +68,7 @@ function convert(sh: Shell, flags: number, value: string, previous: string | und
   sh.charge(value.length + (previous?.length ?? 0));
   const text = (previous ?? '') + value;
   limitLinks(text, previous?.length ?? 0);
-  return flags & LOWERCASE ? toLower(text) : flags & UPPERCASE ? toUpper(text) : text;
+  return flags & (LOWERCASE | UPPERCASE) ? withLocaleCase(sh, text, flags & LOWERCASE ? toLower : toUpper) : text;
 }
 
 export function storeElement(
