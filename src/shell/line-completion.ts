@@ -1,7 +1,7 @@
 // What Tab offers at the terminal.
 import { asSystemError } from '../fs/errors.ts';
 import { sortTexts } from '../text/characters.ts';
-import { candidates } from './builtins/completion.ts';
+import { candidates } from './builtins/candidates.ts';
 import { getText } from './state/read.ts';
 import type { Shell } from './state/shell.ts';
 import { quoteWithBackslashes } from './syntax/quote.ts';
