@@ -27,10 +27,20 @@ function* unwind(sh: Shell, error: unknown): Task<number> {
     throw new ShellExit(yield* runExitTrap(sh, 1));
   if (sh.frame?.scope && !sh.interactive && (error instanceof FatalError || error instanceof FailureExit))
     sh.failedInFunction = true;
-  const keepsPlace = sh.frame?.scope || sh.subshellDepth > 0 || !(sh.mode === 'c' || sh.interactive);
-  if (error instanceof ShellExit && !(error instanceof FailureExit) && keepsPlace)
-    throw new ShellExit(yield* runExitTrap(sh, error.status));
-  throw error;
+  if (!(error instanceof ShellExit)) throw error;
+  const isCommandString = sh.subshellDepth === 0 && (sh.mode === 'c' || sh.interactive);
+  if (error instanceof FailureExit) {
+    if (isCommandString || sh.redirectedCalls > error.keptCalls) throw error;
+    if (sh.subshellDepth === 0) dropLocals(sh);
+  } else if (isCommandString && !sh.frame?.scope) throw error;
+  throw new ShellExit(yield* runExitTrap(sh, error.status));
+}
+
+/** Empties every scope but the global one. The scopes stay open, for their functions to close. */
+function dropLocals({ variables }: Shell): void {
+  const { depth } = variables;
+  while (variables.depth > 0) variables.closeScope();
+  while (variables.depth < depth) variables.openScope();
 }
 
 /** Runs the inside of a function, sourced file or redirection, and then `leave`, however it ends. */

@@ -66,7 +66,7 @@ function* runLine(sh: Shell, command: Command, isLast: boolean): Task<number> {
     // bash lets nothing but the top of a subshell catch an error inside one.
     if (!isScriptError(error) || isFatal(sh, error) || sh.subshellDepth > 0) throw error;
     sh.reportOnce(error);
-    if (sh.options.errexit && tested === 0) throw new FailureExit(1);
+    if (sh.options.errexit && tested === 0) throw new FailureExit(1, 0);
     sh.status = 1;
     return 1;
   } finally {

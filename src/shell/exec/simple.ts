@@ -71,7 +71,11 @@ export function compileSimple(command: CommandOf<'simple'>, isLast: boolean): Ru
       if (isPosixSpecial(sh, argv[0]) && !sh.interactive) throw new ShellExit(1);
       return 1;
     };
-    return redirected(sh, () => invoke(sh, argv, endsProcess(sh)), failed, isProgram(sh, argv[0]));
+    sh.redirectedCalls++;
+    return ensure(
+      () => redirected(sh, () => invoke(sh, argv, endsProcess(sh)), failed, isProgram(sh, argv[0])),
+      () => sh.redirectedCalls--,
+    );
   };
   function* traceAndExecute(sh: Shell, argv: string[]): Task<number> {
     yield* trace(sh, argv.map(quoteForTrace).join(' '));

@@ -35,7 +35,7 @@ function* react(sh: Shell, failed: boolean): Task<number> {
   yield* runSignalTraps(sh);
   if (!failed) return sh.status;
   yield* runTrap(sh, 'ERR');
-  if (sh.options.errexit && sh.jump === NO_JUMP) throw new FailureExit(sh.status);
+  if (sh.options.errexit && sh.jump === NO_JUMP) throw new FailureExit(sh.status, Math.max(sh.redirectedCalls - 1, 0));
   return sh.status;
 }
 

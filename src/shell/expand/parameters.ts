@@ -71,8 +71,11 @@ function compileSubject({ name, subscript, indirect }: Parameter): (sh: Shell) =
 export function compileParameter(parameter: Parameter, quoted: boolean, words: WordCompiler): Emit {
   const { name, subscript, operation } = parameter;
   if (operation?.kind === 'names')
-    return (sh, sink) =>
-      emit(sink, namesStartingWith(sh, name), operation.star || joinsAsStar(sh, sink, operation, quoted), quoted);
+    return (sh, sink) => {
+      const names = namesStartingWith(sh, name);
+      const value = operation.star && !firstSeparator(sh) ? names.join('') : names;
+      emit(sink, value, operation.star || joinsAsStar(sh, sink, operation, quoted), quoted);
+    };
   if (operation?.kind === 'length' && meansAll(subscript))
     return (sh, sink) => emit(sink, countElements(sh, name), false, quoted);
   const findSubject = compileSubject(parameter);
@@ -92,6 +95,8 @@ function compileValue({ name, subscript, operation }: Parameter, apply: Apply | 
     if (!mayBeUnset || !sh.variables.get(name)) checkBound(sh, subject);
     const star = subject.star || (operation && joinsAsStar(sh, sink, operation, quoted));
     const step = apply ? apply(sh, subject) : subject.value;
+    if (operation?.kind === 'keys' && subject.star && !quoted && Array.isArray(step) && !firstSeparator(sh))
+      return sink.expanded(step.join(' '));
     return isTask(step) ? andThen(step, (value) => emit(sink, value, star, quoted)) : emit(sink, step, star, quoted);
   };
 }

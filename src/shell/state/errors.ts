@@ -22,8 +22,16 @@ export class ShellExit {
   }
 }
 
-/** The exit of `set -e`, which leaves functions and redirections before the EXIT trap runs. */
-export class FailureExit extends ShellExit {}
+/** The exit of `set -e`, which leaves the innermost redirected call before the EXIT trap runs. */
+export class FailureExit extends ShellExit {
+  /** How many redirected calls may still be running then. */
+  readonly keptCalls: number;
+
+  constructor(status: number, keptCalls: number) {
+    super(status);
+    this.keptCalls = keptCalls;
+  }
+}
 
 /** Ctrl-C has ended the line of an interactive shell, which goes on with the next. */
 export class LineInterrupted {}

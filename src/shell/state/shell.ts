@@ -128,6 +128,8 @@ export class Shell implements Dialect {
   keepsRedirects = false;
   /** Set where a failure inside a function ends the shell, after which FUNCNAME stays set for the EXIT trap. */
   failedInFunction = false;
+  /** How many simple commands with redirections are running. */
+  redirectedCalls = 0;
   /** Standard input as the shell got it, which background jobs must leave alone. */
   startingInput: OpenFile | undefined;
   /** Set by `local -`. */
