@@ -9,6 +9,15 @@ export function* waitForeground(sh: Shell, children: readonly Process[], describ
   const { foreground, command } = sh;
   const text = describe ?? ((): string => (command ? printCommand(command) : ''));
   sh.foreground = children;
+  // As in bash, the command decides about a SIGINT without a trap: the shell ends only if the command ends by it.
+  const disposition = sh.proc.disposition(SIGINT);
+  const defersInterrupt = !sh.interactive && disposition !== 'ignore' && !sh.traps.has('INT');
+  let wasInterrupted = false;
+  const noteInterrupt = (): void => {
+    const index = defersInterrupt ? sh.proc.caughtSignals.indexOf(SIGINT) : -1;
+    if (index >= 0) wasInterrupted = sh.proc.caughtSignals.splice(index, 1).length > 0;
+  };
+  if (defersInterrupt) sh.proc.setDisposition(SIGINT, 'catch');
   try {
     for (const child of children) {
       while (child.status === undefined) {
@@ -22,12 +31,20 @@ export function* waitForeground(sh: Shell, children: readonly Process[], describ
         if (isDoomed(sh)) yield* runSignalTraps(sh);
         child.changed.add(sh.proc);
         yield PARK;
+        noteInterrupt();
       }
     }
   } finally {
     sh.foreground = foreground;
+    if (defersInterrupt) sh.proc.setDisposition(SIGINT, disposition);
   }
   const signal = children.at(-1)?.endSignal;
+  // As in bash, the trap for a Ctrl-C that ended the command runs before the ERR trap and `set -e`.
+  if (signal === SIGINT && (wasInterrupted || sh.traps.has('INT'))) {
+    sh.status = 128 + SIGINT;
+    if (wasInterrupted) sh.proc.caughtSignals.push(SIGINT);
+    yield* runSignalTraps(sh);
+  }
   if (signal && signal !== SIGINT && signal !== SIGPIPE) sh.proc.printError(`${describeSignal(signal)}\n`);
   return children.map(({ status }) => status ?? 0);
 }
