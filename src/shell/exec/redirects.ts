@@ -24,7 +24,7 @@ import { parseDocument, parseReference } from '../syntax/fragments.ts';
 import { ParseError } from '../syntax/scanner.ts';
 import type { HereDocument, Redirect } from '../syntax/tree.ts';
 import { runInside } from './failures.ts';
-import { recover } from './status.ts';
+import { ensure, recover } from './status.ts';
 
 /** The descriptors that a command's redirections replaced. */
 type Undo = { fd: number; file: OpenFile | undefined }[];
@@ -134,12 +134,27 @@ function compileRedirect({ operator, fd: givenFd, variable, target, document }: 
     });
 }
 
+/** Whether expanding it could assign a variable, as `$((i++))` and `${x:=1}` do. */
+const mayAssign = ({ target, document }: Redirect): boolean =>
+  /\$(\(\(|\[|\{[^}]*[=[:])/.test(document?.body ?? target.raw);
+
+/** Runs a step on a copy of the variables, as bash expands a program's redirections in the child. */
+function withoutAssigning(sh: Shell, step: () => Step<number>): Step<number> {
+  const { variables } = sh;
+  sh.variables = variables.fork();
+  return ensure(step, () => {
+    sh.variables.release();
+    sh.variables = variables;
+  });
+}
+
 /** Runs `body` with the redirections in force; where one fails, reports that and runs `onFailure` instead. */
 export type Redirected = (sh: Shell, body: Run, onFailure: Run, inChild?: boolean) => Step<number>;
 
 /** With `lasting`, the process ends after the command, so what was replaced is closed at once. */
 export function compileRedirects(redirects: readonly Redirect[], lasting: (sh: Shell) => boolean): Redirected {
   const applyAll = inOrder(redirects.map(compileRedirect));
+  const assigns = redirects.some(mayAssign) && !redirects.some(({ variable }) => variable);
   return (sh, body, onFailure, inChild) => {
     const undo: Undo = [];
     const forget = (): void => {
@@ -150,7 +165,8 @@ export function compileRedirects(redirects: readonly Redirect[], lasting: (sh: S
       sh.keepsRedirects = false;
       forget();
     };
-    const apply = (): Step<number> => andThen(applyAll(sh, undo), () => 0);
+    const expand = (): Step<number> => andThen(applyAll(sh, undo), () => 0);
+    const apply = inChild && assigns ? (): Step<number> => withoutAssigning(sh, expand) : expand;
     const complain = (error: unknown): number => {
       if (error instanceof SystemError)
         sh.report(`${error.path === undefined ? '' : `${error.path}: `}${error.message}`);

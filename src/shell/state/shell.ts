@@ -68,7 +68,7 @@ const AUDIT_AFTER_BYTES = 256 * 1024;
 export class Shell implements Dialect {
   readonly proc: Process;
   readonly runtime: Runtime;
-  readonly variables: Variables;
+  variables: Variables;
   readonly jobs = new Jobs();
 
   options: Options;
