@@ -12,7 +12,7 @@ import {
   UsageError,
   WriteError,
 } from '../../kernel/index.ts';
-import { concatBytes } from '../../text/bytes.ts';
+import { concatBytes, NO_BYTES } from '../../text/bytes.ts';
 import { quoteArgument, quoteName } from '../../text/quote.ts';
 import { parseSize, plural } from '../../text/sizes.ts';
 
@@ -68,6 +68,8 @@ ${[...WORDS].map(([key, { choices }]) => `${key}: ${choices.join(', ')}`).join('
     const started = performance.now();
     const records = { whole: 0, partial: 0 };
     let written = 0;
+    // `conv=swab` pairs bytes across blocks, so the last of an odd number waits for the next.
+    let unpaired: Uint8Array = NO_BYTES;
     try {
       for (let left = numbers.get('count') ?? Infinity; left > 0; ) {
         const wanted = countsBytes ? Math.min(inSize, left) : inSize;
@@ -80,10 +82,13 @@ ${[...WORDS].map(([key, { choices }]) => `${key}: ${choices.join(', ')}`).join('
         const length = words.has('conv=sync') ? inSize : block.length;
         for (let start = 0; start < length; start += BLOCK_SIZE) {
           const size = Math.min(BLOCK_SIZE, length - start);
-          yield* output.write(convert(block.subarray(start, start + size), size, words));
+          let bytes = convert(block.subarray(start, start + size), size, words);
+          if (words.has('conv=swab')) [bytes, unpaired] = swapPairs(concatBytes([unpaired, bytes]));
+          yield* output.write(bytes);
           written += size;
         }
       }
+      if (unpaired.length > 0) yield* output.write(unpaired);
     } catch (error) {
       if (error instanceof WriteError)
         proc.fail(`error writing ${quoteName(paths.get('of') ?? 'standard output')}: ${error.reason.message}`);
@@ -162,7 +167,12 @@ function convert(block: Uint8Array, size: number, words: Set<string>): Uint8Arra
   let bytes = block.length < size ? concatBytes([block, new Uint8Array(size - block.length)]) : block;
   if (words.has('conv=ucase')) bytes = bytes.map((byte) => (byte >= 0x61 && byte <= 0x7a ? byte - 32 : byte));
   if (words.has('conv=lcase')) bytes = bytes.map((byte) => (byte >= 0x41 && byte <= 0x5a ? byte + 32 : byte));
-  return words.has('conv=swab') ? bytes.map((byte, at, all) => all[at ^ 1] ?? byte) : bytes;
+  return bytes;
+}
+
+function swapPairs(bytes: Uint8Array): [swapped: Uint8Array, rest: Uint8Array] {
+  const even = bytes.length & ~1;
+  return [bytes.subarray(0, even).map((_, at) => bytes[at ^ 1]), bytes.slice(even)];
 }
 
 function describeTransfer(bytes: number, seconds: number): string {

@@ -30,7 +30,7 @@ export function layOutRow(cells: string[], { columns, indent, width, separator =
       .split('\t')
       .reduce((done, piece) => done.padEnd(nextStop(done.length)) + piece)
       .slice(0, cellWidth);
-    return i < cells.length - 1 ? text.padEnd(cellWidth) : text.trimEnd();
+    return i < cells.length - 1 ? text.padEnd(cellWidth) : text.replace(/ +$/, '');
   });
   return (margin + fitted.join(separator)).replace(/ +/g, blanksAsTabs);
 }

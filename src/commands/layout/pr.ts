@@ -1,4 +1,5 @@
 import {
+  CommandError,
   checkStringLength,
   defineCommand,
   forEachInput,
@@ -75,6 +76,7 @@ export const pr = defineCommand({
     yield* forEachInput(proc, operands, function* (input) {
       const lines: string[] = [];
       for (let block = yield* input.readLineBlock(); block !== null; block = yield* input.readLineBlock()) {
+        if (block.includes('\f')) throw new CommandError(`${input.name}: form feeds in the input are not supported`);
         const more = splitAfterNewlines(block);
         proc.reserve(2 * block.length + 32 * more.length);
         for (const line of more) lines.push(withoutNewline(line));

@@ -1,6 +1,13 @@
 import { sortTexts } from '../../text/characters.ts';
 import { describeArray } from '../state/describe.ts';
-import { OPTION_LETTERS, type OptionName, SET_OPTIONS, SHOPT_OPTIONS, withOption } from '../state/options.ts';
+import {
+  OPTION_LETTERS,
+  type OptionName,
+  type Options,
+  SET_OPTIONS,
+  SHOPT_OPTIONS,
+  withOption,
+} from '../state/options.ts';
 import type { Shell } from '../state/shell.ts';
 import { isName } from '../syntax/names.ts';
 import { printFunction } from '../syntax/print.ts';
@@ -11,6 +18,12 @@ function describeOption(sh: Shell, name: OptionName, asCommand: boolean): string
   const on = sh.options[name];
   if (!asCommand) return `${name.padEnd(15)}\t${on ? 'on' : 'off'}`;
   return SET_OPTIONS.includes(name) ? `set ${on ? '-' : '+'}o ${name}` : `shopt -${on ? 's' : 'u'} ${name}`;
+}
+
+/** `set -k` and `set -t` would change what a script does, so they must not be accepted and then ignored. */
+function switchOption(options: Options, name: OptionName, on: boolean): Options {
+  if (on && (name === 'keyword' || name === 'onecmd')) throw new BuiltinError(`${name}: option not supported`, 2);
+  return withOption(options, name, on);
 }
 
 /** Reads options for `set` and for `bash`, whose own letters are `extra`. No operands is not the same as an empty list. */
@@ -47,7 +60,7 @@ export function applyShellOptions(
           else if (!name) throw new BuiltinError(`${wanted}: invalid option name`, 2);
         } else if (extra.includes(letter)) others += letter;
         else if (!name) throw new BuiltinUsage(`${arg[0]}${letter}: invalid option`);
-        if (name) options = withOption(options, name, on);
+        if (name) options = switchOption(options, name, on);
       }
     }
   }
@@ -97,7 +110,7 @@ export const shopt = defineBuiltin({
       const name = known.find((one) => one === text);
       if (!name) return `${text}: invalid ${flags.has('o') ? '' : 'shell '}option name`;
       if (wanted === undefined) show([name]);
-      else sh.options = withOption(sh.options, name, wanted);
+      else sh.options = switchOption(sh.options, name, wanted);
       return wanted === undefined && !sh.options[name] ? '' : undefined;
     });
   },
