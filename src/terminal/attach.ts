@@ -178,6 +178,8 @@ export class AttachedTerminal {
     const text = await this.#session.prompt().catch(() => this.#session.prompt());
     const prompt = new Prompt(new EscapeFilter().pass(text), this.#line, this.#display, this.#history, this.#session);
     this.#prompt = prompt;
+    // A command that was typed ahead is shown without the prompt having been drawn.
+    this.#display.startRow();
     for (;;) {
       const key = this.#keys.shift();
       const command = key && (await prompt.press(key, this.#screen.cols).catch(() => undefined));

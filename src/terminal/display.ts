@@ -64,9 +64,14 @@ export class Display {
     return new Promise((resolve) => this.#screen.write(this.#erase() + text.replaceAll('\n', '\r\n'), resolve));
   }
 
+  /** Ends a last line of output that has no line end. */
+  startRow(): void {
+    if (withoutEscapes(this.#tail)) void this.print('\n');
+  }
+
   /** Draws the edited line on a row of its own, with the cursor between its two parts. */
   draw(before: string, after: string): void {
-    if (withoutEscapes(this.#tail)) void this.print('\n');
+    this.startRow();
     this.drawInPlace(`\x1b[0m${before}`, after);
   }
 

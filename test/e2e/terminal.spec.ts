@@ -7,6 +7,8 @@ test('pipelines end, output is live, and Ctrl-C stops a loop', async ({ app }) =
   await app.expectScreen(/tick\ntick\n?$/);
   await app.keys('{Control+c}echo $?\n');
   await app.expectScreen(/\^C\n\/workspace\$ echo \$\?\n130\n/);
+  await app.keys('sleep 0.5; printf open\necho ahead\n');
+  await app.expectScreen(/\nopen\n\/workspace\$ echo ahead\nahead\n/);
 });
 
 test('a busy loop times out while the page goes on', async ({ app }) => {
