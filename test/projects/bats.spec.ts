@@ -19,9 +19,12 @@ test('bats-core passes its own tests', async () => {
       '/tmp/bats.tar',
       execFileSync('git', ['-C', folder, 'archive', COMMIT], { maxBuffer: 2 ** 28 }),
     );
-    const { stdout } = await sandbox.exec('tar xf /tmp/bats.tar; TERM=xterm bin/bats --tap test > /tmp/tap; cat /tmp/tap', {
-      timeoutMs: 840_000,
-    });
+    const { stdout } = await sandbox.exec(
+      'tar xf /tmp/bats.tar; TERM=xterm bin/bats --tap test > /tmp/tap; cat /tmp/tap',
+      {
+        timeoutMs: 840_000,
+      },
+    );
     const passed = stdout.match(/^ok .*/gm) ?? [];
     const skipped = passed.filter((line) => line.includes('# skip'));
     console.log(`${passed.length} of ${stdout.match(/^1\.\.(\d+)/)?.[1]} pass, ${skipped.length} of them skipped`);
