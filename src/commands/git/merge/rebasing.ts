@@ -1,37 +1,24 @@
-// A rebase under way. Its state is in git's own files, so it outlasts a conflict or a kill.
+// A rebase under way: it works through the list of steps, and stops and resumes.
 
 import type { Task } from '../../../kernel/index.ts';
 import { splitLines } from '../../../text/lines.ts';
 import { describeChange } from '../diff/report.ts';
 import { failure, fatal, GitError, hint } from '../errors.ts';
 import { isAncestor } from '../history/ancestry.ts';
-import { momentNow } from '../history/dates.ts';
-import { commented, subjectOf, tidy } from '../history/message.ts';
+import { commented, subjectOf } from '../history/message.ts';
 import { announceRewrites } from '../history/notes.ts';
 import { oneline } from '../history/pretty.ts';
-import {
-  announceCommit,
-  conflictNote,
-  edit,
-  editorOf,
-  endOperation,
-  reflogAction,
-  reviewMessage,
-  signature,
-  signOff,
-  writeCommit,
-} from '../history/record.ts';
+import { conflictNote, edit, editorOf, endOperation, writeCommit } from '../history/record.ts';
 import { findCommit } from '../history/revisions.ts';
 import type { Repository } from '../repository.ts';
-import { Folder } from '../store/folder.ts';
-import type { Commit } from '../store/objects.ts';
 import { differingFiles, snapshotOf } from '../store/trees.ts';
 import { indented, lines } from '../wording.ts';
 import { stagedChanges, unstagedChanges } from '../work/status.ts';
 import { advance, resetHard, WorkAtRisk } from '../work/update.ts';
 import { mergeCommits } from './branches.ts';
-import { foldedMessage } from './fold-message.ts';
-import { commitIndex, replay } from './replay.ts';
+import { RebaseCommits } from './rebase-commits.ts';
+import { RebaseState, rebaseAction } from './rebase-state.ts';
+import { replay } from './replay.ts';
 import { emptyPickAdvice, isEmptyCommit } from './sequence.ts';
 import { listAutostash, unlistAutostash } from './stash-list.ts';
 import { applyAutostash } from './stashes.ts';
@@ -47,15 +34,15 @@ const CONFLICT_ADVICE =
 /** The status with which a step stops the rebase. Nothing lets it go on. */
 type Stop = number | undefined;
 
-export const rebaseAction = (repo: Repository, what: string): string => `${reflogAction(repo, 'rebase')} (${what})`;
-
 export class Rebase {
   readonly #repo: Repository;
-  readonly #state: Folder;
+  readonly #state: RebaseState;
+  readonly #commits: RebaseCommits;
 
   constructor(repo: Repository) {
     this.#repo = repo;
-    this.#state = new Folder(repo.fs, repo.own.pathOf('rebase-merge'));
+    this.#state = new RebaseState(repo);
+    this.#commits = new RebaseCommits(repo, this.#state);
   }
 
   /** `facts` become files of the state. */
@@ -133,25 +120,25 @@ export class Rebase {
       return 1;
     }
     const [next] = this.#state.has('dropped') ? (yield* this.#checkedSteps()).filter(isAction) : yield* this.#steps();
-    const [last] = yield* parseSteps(repo, splitLines(this.#fact('done')).at(-1) ?? '');
-    const stopped = this.#fact('stopped-sha');
+    const [last] = yield* parseSteps(repo, splitLines(this.#state.fact('done')).at(-1) ?? '');
+    const stopped = this.#state.fact('stopped-sha');
     if ((yield* stagedChanges(repo)).length > 0 || repo.own.has('MERGE_HEAD')) {
-      if (this.#state.has('amend') && this.#fact('amend') !== repo.head)
+      if (this.#state.has('amend') && this.#state.fact('amend') !== repo.head)
         throw failure(
           "\nYou have uncommitted changes in your working tree. Please, commit them\nfirst and then run 'git rebase --continue' again.",
         );
       if (!stopped && !repo.own.has('MERGE_HEAD'))
         throw failure("you have staged changes in your working tree\nCommit them, then run 'git rebase --continue'.");
-      yield* this.#commit(last, next, true);
+      yield* this.#commits.commit(last, next, true);
     } else if (folds(last) && !folds(next)) this.#state.remove('message-squash', 'current-fixups');
-    else if (skips && folds(last)) this.#dropLastFold();
+    else if (skips && folds(last)) this.#commits.dropLastFold();
     if (stopped && !skips) this.#noteRewritten(stopped, next);
     return yield* this.proceed();
   }
 
   *abort(): Task {
     const { refs, objects } = this.#repo;
-    const [ref, origin] = [this.#fact('head-name'), this.#fact('orig-head')];
+    const [ref, origin] = [this.#state.fact('head-name'), this.#state.fact('orig-head')];
     this.#listAutostash();
     yield* resetHard(this.#repo, yield* snapshotOf(objects, origin));
     const place = ref.startsWith('refs/') ? ref : origin;
@@ -170,7 +157,7 @@ export class Rebase {
 
   /** Forgets the rebase, and brings back what it has put aside. */
   *end(): Task {
-    const stash = this.#fact('autostash');
+    const stash = this.#state.fact('autostash');
     this.#repo.own.remove('rebase-merge', 'refs/rewritten', 'REBASE_HEAD', 'MERGE_MSG');
     if (stash) yield* applyAutostash(this.#repo, stash);
   }
@@ -183,7 +170,8 @@ export class Rebase {
   *#checkedSteps(): Task<Step[]> {
     const repo = this.#repo;
     const steps = yield* parseSteps(repo, this.#state.read(TODO) ?? '', this.#state.has('done'));
-    if (!mayDropMissing(repo, yield* parseSteps(repo, this.#fact(`${TODO}.backup`)), steps)) throw new GitError('');
+    if (!mayDropMissing(repo, yield* parseSteps(repo, this.#state.fact(`${TODO}.backup`)), steps))
+      throw new GitError('');
     this.#state.write(TODO, formatSteps(repo, steps.filter(isAction)));
     this.#state.remove('dropped');
     return steps;
@@ -191,33 +179,29 @@ export class Rebase {
 
   /** Gives the autostash, which is empty where there is none. */
   #listAutostash(): string {
-    const stash = this.#fact('autostash');
+    const stash = this.#state.fact('autostash');
     if (stash) listAutostash(this.#repo, stash);
     return stash;
-  }
-
-  #fact(name: string): string {
-    return this.#state.read(name)?.trim() ?? '';
   }
 
   *#finish(): Task {
     const repo = this.#repo;
     const { refs } = repo;
-    const [ref, onto] = [this.#fact('head-name'), this.#fact('onto')];
+    const [ref, onto] = [this.#state.fact('head-name'), this.#state.fact('onto')];
     if (ref.startsWith('refs/')) {
       refs.update(ref, repo.head ?? '', `${rebaseAction(repo, 'finish')}: ${ref} onto ${onto}`);
       refs.point('HEAD', ref, `${rebaseAction(repo, 'finish')}: returning to ${ref}`);
     }
     const moved = [
-      ...new Map(splitLines(this.#fact('moved-refs')).map((line) => line.split(' ') as [string, string])),
+      ...new Map(splitLines(this.#state.fact('moved-refs')).map((line) => line.split(' ') as [string, string])),
     ].sort();
     for (const [name, oid] of moved) refs.update(name, oid, 'rewritten during rebase');
     if (this.#state.has('verbose'))
-      repo.print(yield* describeChange(repo, this.#fact('orig-head'), repo.head ?? '', '--stat'));
+      repo.print(yield* describeChange(repo, this.#state.fact('orig-head'), repo.head ?? '', '--stat'));
     yield* announceRewrites(
       repo,
       'rebase',
-      splitLines(this.#fact('rewritten-list')).map((line) => line.split(' ')),
+      splitLines(this.#state.fact('rewritten-list')).map((line) => line.split(' ')),
     );
     const quiet = this.#state.has('quiet');
     yield* this.end();
@@ -233,7 +217,7 @@ export class Rebase {
     if (folds(next)) return;
     this.#state.append(
       'rewritten-list',
-      lines(splitLines(this.#fact('rewritten-pending')), (old) => `${old} ${this.#repo.head}`),
+      lines(splitLines(this.#state.fact('rewritten-pending')), (old) => `${old} ${this.#repo.head}`),
     );
     this.#state.remove('rewritten-pending');
   }
@@ -303,10 +287,11 @@ export class Rebase {
 
   *#labelled(label: string): Task<string> {
     const repo = this.#repo;
-    if (label === '[new root]' && !this.#fact('squash-onto')) this.#state.write('squash-onto', yield* emptyRoot(repo));
+    if (label === '[new root]' && !this.#state.fact('squash-onto'))
+      this.#state.write('squash-onto', yield* emptyRoot(repo));
     const oid =
       label === '[new root]'
-        ? this.#fact('squash-onto')
+        ? this.#state.fact('squash-onto')
         : (repo.refs.resolve(`refs/rewritten/${label}`) ?? (yield* findCommit(repo, label)));
     if (!oid) throw new WorkAtRisk(`error: could not resolve '${label}'`);
     return oid;
@@ -319,7 +304,10 @@ export class Rebase {
   }
 
   #strategy(): { strategy: string | undefined; strategyOption: string[] } {
-    return { strategy: this.#fact('strategy') || undefined, strategyOption: splitLines(this.#fact('strategy_opts')) };
+    return {
+      strategy: this.#state.fact('strategy') || undefined,
+      strategyOption: splitLines(this.#state.fact('strategy_opts')),
+    };
   }
 
   *#merge(step: Step, next: Step | undefined): Task<Stop> {
@@ -331,7 +319,7 @@ export class Rebase {
     const parents = [repo.head, ...heads.map(({ oid }) => oid)];
     if (original && `${original.parents}` === `${parents}` && step.flag === '-C' && !this.#state.has('force'))
       yield* this.#moveTo(original.oid, 'rebase: fast-forward');
-    else if (this.#parents().length === 0) yield* this.#moveTo(heads[0].oid, 'rebase: fast-forward');
+    else if (this.#commits.parents().length === 0) yield* this.#moveTo(heads[0].oid, 'rebase: fast-forward');
     else if (heads.length > 1 || !(yield* isAncestor(repo.objects, heads[0].oid, repo.head ?? ''))) {
       const { strategy, strategyOption } = this.#strategy();
       const merge = yield* mergeCommits(repo, heads, strategy, strategyOption);
@@ -347,7 +335,7 @@ export class Rebase {
           `${step.text.split('# ')[1] ?? `Merge branch '${heads.map(({ label }) => label).join(' ')}'`}\n`,
       );
       if (merge.conflicts.size > 0) return this.#stopAtConflict(step, merge);
-      yield* this.#commit(step, next, false);
+      yield* this.#commits.commit(step, next, false);
     }
     if (original) this.#noteRewritten(original.oid, next);
     return undefined;
@@ -357,20 +345,20 @@ export class Rebase {
     const repo = this.#repo;
     const commit = repo.objects.commit(step.commit as string);
     const name = oneline(repo, commit.oid).replace(' ', '...  ');
-    if (!folds(step) && commit.parents[0] === this.#parents()[0] && !this.#state.has('force')) {
+    if (!folds(step) && commit.parents[0] === this.#commits.parents()[0] && !this.#state.has('force')) {
       yield* this.#moveTo(commit.oid, 'rebase: fast-forward');
       if (step.verb === 'reword') yield* this.#reword(step);
     } else {
       const merge = yield* replay(repo, commit, this.#strategy());
-      if (folds(step)) this.#addFold(step, commit);
+      if (folds(step)) this.#commits.addFold(step, commit);
       if (merge.conflicts.size > 0) return this.#stopAtConflict(step, merge);
       const becameEmpty = !folds(step) && !isEmptyCommit(repo, commit) && (yield* stagedChanges(repo)).length === 0;
-      if (becameEmpty && this.#fact('empty') === 'ask') {
+      if (becameEmpty && this.#state.fact('empty') === 'ask') {
         repo.refs.point('CHERRY_PICK_HEAD', commit.oid);
         repo.tell(emptyPickAdvice(repo));
         return this.#stopAt(step, 1, `Could not apply ${name}`);
       }
-      if (becameEmpty && this.#fact('empty') === 'drop')
+      if (becameEmpty && this.#state.fact('empty') === 'drop')
         repo.tell(`dropping ${commit.oid} ${subjectOf(commit.message)} -- patch contents already upstream`);
       else if (!(yield* this.#tryToCommit(step, next))) return this.#stopAt(step, 1, `Could not apply ${name}`);
     }
@@ -386,7 +374,7 @@ export class Rebase {
   /** An editor or a hook may refuse. The change then stays staged. */
   *#tryToCommit(step: Step, next: Step | undefined): Task<boolean> {
     try {
-      yield* this.#commit(step, next, false);
+      yield* this.#commits.commit(step, next, false);
       return true;
     } catch (error) {
       if (!(error instanceof GitError)) throw error;
@@ -397,38 +385,7 @@ export class Rebase {
 
   *#reword(step: Step): Task {
     this.#state.write('amend', `${this.#repo.head}\n`);
-    yield* this.#commit(step, undefined, false);
-  }
-
-  #dropLastFold(): void {
-    const [message, kinds] = [this.#fact('message-squash'), splitLines(this.#fact('current-fixups')).slice(0, -1)];
-    const headings = [...message.matchAll(/\n\n. (?:This is the|The) commit message #/g)];
-    if (kinds.length === 0) this.#state.remove('message-squash', 'current-fixups');
-    else {
-      this.#state.write(
-        'message-squash',
-        `${message.slice(0, headings.at(-1)?.index).replace(/\d+/, `${kinds.length + 1}`)}\n`,
-      );
-      this.#state.write('current-fixups', lines(kinds));
-    }
-  }
-
-  #addFold(step: Step, { message }: Commit): void {
-    const repo = this.#repo;
-    const { message: first } = repo.objects.commit(repo.head ?? '');
-    const hasSquash = this.#fact('current-fixups').includes('squash');
-    this.#state.write(
-      'message-squash',
-      foldedMessage(first, this.#state.read('message-squash'), step, message, hasSquash, repo.commentChar),
-    );
-    this.#state.append('current-fixups', `${step.verb} ${step.flag ?? ''}\n`);
-    this.#state.write('amend', `${repo.head}\n`);
-  }
-
-  /** The parents of the next commit: none on the empty commit that stands for the start of history. */
-  #parents(): string[] {
-    const { head } = this.#repo;
-    return head && head !== this.#fact('squash-onto') ? [head] : [];
+    yield* this.#commits.commit(step, undefined, false);
   }
 
   #stopAt({ commit }: Step, status: number, message: string): number {
@@ -448,70 +405,6 @@ export class Rebase {
         repo.objects.commit(step.commit).message + conflictNote(repo, conflicts.keys(), undefined),
       );
     return this.#stopAt(step, 1, `error: could not apply ${name}\n${hint(CONFLICT_ADVICE)}\nCould not apply ${name}`);
-  }
-
-  /** A series of folds goes to the editor once, at its end, and only where it holds a squash. */
-  *#messageFor(
-    step: Step,
-    next: Step | undefined,
-    resumes: boolean,
-    model: Commit | undefined,
-  ): Task<{ message: string; edits: boolean }> {
-    const repo = this.#repo;
-    const { commentChar } = repo;
-    const folded = folds(step) && this.#state.read('message-squash');
-    const kinds = this.#fact('current-fixups');
-    const endsSquash = !!folded && !folds(next) && /squash|-c/.test(kinds);
-    const edits = resumes || endsSquash || step.verb === 'reword' || (!folded && step.flag === '-c');
-    let text =
-      folded && (resumes || /squash|-[cC]/.test(kinds)) ? folded : (model?.message ?? repo.own.read('MERGE_MSG') ?? '');
-    if (this.#state.has('signoff') && !folded) text = signOff(repo, text);
-    const reviewed = yield* reviewMessage(repo, 'COMMIT_EDITMSG', text, {
-      source: [resumes ? 'merge' : 'message'],
-      edits,
-      verifies: edits && !resumes,
-    });
-    // Without an editor, only the comments that were added here go, so that a message keeps its own `#` lines.
-    const added = new RegExp(
-      `^[${commentChar}] This is (?:a combination|the 1st commit|the commit message).*\\n`,
-      'gm',
-    );
-    const hasComments = text === folded && (/fixup/.test(kinds) || /^. (squash|fixup)! /m.test(text));
-    const message =
-      (edits && editorOf(repo)) || hasComments
-        ? tidy(reviewed, commentChar)
-        : text === folded
-          ? tidy(reviewed.replace(added, ''))
-          : reviewed;
-    if (!message && edits && model?.message !== '') throw new GitError('Aborting commit due to empty commit message.');
-    return { message, edits };
-  }
-
-  *#commit(step: Step, next: Step | undefined, resumes: boolean): Task {
-    const repo = this.#repo;
-    const amended = this.#state.has('amend') ? repo.objects.commit(repo.head ?? '') : undefined;
-    const model = amended ?? (step.commit ? repo.objects.commit(step.commit) : undefined);
-    const { message, edits } = yield* this.#messageFor(step, next, resumes, model);
-    const now = signature(repo, 'committer');
-    const author = model && {
-      ...model.author,
-      ...(this.#state.has('ignore_date') && momentNow(repo.proc.env.get('TZ'))),
-    };
-    const committer =
-      author && this.#state.has('cdate_is_adate') ? { ...now, time: author.time, zone: author.zone } : now;
-    const parents = amended?.parents ?? [...this.#parents(), ...splitLines(repo.own.read('MERGE_HEAD') ?? '')];
-    const oid = yield* commitIndex(
-      repo,
-      message,
-      author,
-      rebaseAction(repo, resumes ? 'continue' : step.verb),
-      parents,
-      committer,
-    );
-    repo.own.remove('MERGE_HEAD', 'MERGE_MODE', 'MERGE_MSG');
-    this.#state.remove('amend', ...(folds(next) && !resumes ? [] : ['message-squash', 'current-fixups']));
-    yield* repo.runHook('post-commit');
-    if (edits || resumes) yield* announceCommit(repo, oid, !!amended || !resumes);
   }
 }
 

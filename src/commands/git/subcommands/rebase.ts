@@ -9,7 +9,8 @@ import { expandPrevious, findStartPoint, refOf, requireObject } from '../history
 import { commitsBetween } from '../history/walk.ts';
 import { STRATEGY_OPTIONS } from '../merge/contents.ts';
 import { planSteps } from '../merge/rebase-plan.ts';
-import { checkClean, emptyRoot, Rebase, rebaseAction } from '../merge/rebasing.ts';
+import { rebaseAction } from '../merge/rebase-state.ts';
+import { checkClean, emptyRoot, Rebase } from '../merge/rebasing.ts';
 import { RESUME_OPTIONS } from '../merge/sequence.ts';
 import { applyAutostash, createAutostash } from '../merge/stashes.ts';
 import { HOW_TO_MEND, isAction } from '../merge/steps.ts';
