@@ -2,7 +2,7 @@ import { SystemError } from '../../fs/errors.ts';
 import type { Files } from '../../fs/files.ts';
 import { type Inode, USER_ID } from '../../fs/inode.ts';
 import { baseName, dirName, isWithin, joinPath } from '../../fs/paths.ts';
-import { canonicalize } from '../files/canonical.ts';
+import { canonicalize } from '../shared/canonical.ts';
 
 /** The folder that an archive is unpacked into. Whatever their names and links, members stay inside it. */
 export class Destination {

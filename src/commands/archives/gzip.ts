@@ -13,8 +13,8 @@ import {
   type Task,
 } from '../../kernel/index.ts';
 import { byteLength } from '../../text/codec.ts';
-import { FormatError, type Sink } from './deflate.ts';
-import { isGzip, type Origin, peek, readHeader, readMembers, writeGzip } from './gzip-format.ts';
+import { FormatError, type Sink } from '../shared/compression/deflate.ts';
+import { isGzip, type Origin, peek, readHeader, readMembers, writeGzip } from '../shared/compression/gzip-format.ts';
 
 const options = {
   stdout: { short: 'c', long: ['stdout', 'to-stdout'], help: 'write to standard output, and keep the files' },

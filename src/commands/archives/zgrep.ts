@@ -1,5 +1,5 @@
 import { defineCommand, UsageError } from '../../kernel/index.ts';
-import { readThrough } from './filter.ts';
+import { readThrough } from '../shared/compression/filter.ts';
 
 /** grep's options that end where their value should start. */
 const WANTS_VALUE =

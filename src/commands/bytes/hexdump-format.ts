@@ -2,7 +2,8 @@
 import { CommandError } from '../../kernel/index.ts';
 import { byteToText, decode } from '../../text/codec.ts';
 import { type Conversion, formatFloat, formatInteger, pad } from '../../text/printf.ts';
-import { asciiName, characterOrDot, characterOrEscape, floatAt, integerAt } from './rows.ts';
+import { floatAt, integerAt } from '../shared/binary-numbers.ts';
+import { asciiName, characterOrDot, characterOrEscape } from './rows.ts';
 
 /** Text, then perhaps a conversion that takes `size` bytes. */
 interface Piece {

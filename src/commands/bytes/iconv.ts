@@ -1,7 +1,7 @@
 import { CommandError, defineCommand, forEachInput, type Output, UsageError } from '../../kernel/index.ts';
 import { ByteBuffer } from '../../text/byte-buffer.ts';
 import { concatBytes, NO_BYTES } from '../../text/bytes.ts';
-import type { Charset } from './charsets.ts';
+import type { Charset } from '../shared/charsets.ts';
 
 /** For `//TRANSLIT`, beside what dropping accents gives. */
 const LOOKALIKES = new Map(
@@ -26,7 +26,7 @@ export const iconv = defineCommand({
   notes: 'After the name for -t, //TRANSLIT puts in similar characters for missing ones, and //IGNORE leaves them out.',
   *run(proc, { fromCode, toCode, omit, list, output: target = '-' }, operands) {
     if (list) return proc.stdout.print(`${NAMES.replaceAll(' ', '//\n')}//\n`);
-    const { findCharset } = yield* proc.await(import('./charsets.ts'));
+    const { findCharset } = yield* proc.await(import('../shared/charsets.ts'));
     const [fromName, toName] = [fromCode, toCode].map((code) => code.split('/')[0]);
     const to = findCharset(toName);
     if (!findCharset(fromName)) throw new UsageError(`conversion from \`${fromCode}' is not supported`);

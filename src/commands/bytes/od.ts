@@ -1,16 +1,8 @@
 import { CommandError, defineCommand } from '../../kernel/index.ts';
 import { formatFloat } from '../../text/printf.ts';
 import { quoteArgument } from '../../text/quote.ts';
-import {
-  asciiName,
-  characterOrEscape,
-  charactersOrDots,
-  floatAt,
-  integerAt,
-  offsetFor,
-  printRows,
-  starRepeats,
-} from './rows.ts';
+import { floatAt, integerAt } from '../shared/binary-numbers.ts';
+import { asciiName, characterOrEscape, charactersOrDots, offsetFor, printRows, starRepeats } from './rows.ts';
 
 interface Type {
   readonly size: number;

@@ -8,7 +8,7 @@ import {
   RegularFile,
   type Task,
 } from '../../kernel/index.ts';
-import { concatBytes, equalBytes, NO_BYTES, viewOf } from '../../text/bytes.ts';
+import { concatBytes, equalBytes, NO_BYTES } from '../../text/bytes.ts';
 
 import { parseOffset } from '../../text/sizes.ts';
 
@@ -66,29 +66,6 @@ export function starRepeats(formatRow: (row: Uint8Array, offset: number) => stri
     return text;
   };
 }
-
-/** The `size` bytes at `at`, filled up with zeros, with the least significant first. */
-function wordAt(row: Uint8Array, at: number, size: number, bigEndian: boolean): DataView {
-  const word = new Uint8Array(size);
-  word.set(row.subarray(at, at + size));
-  return viewOf(bigEndian ? word.reverse() : word);
-}
-
-export function integerAt(
-  row: Uint8Array,
-  at: number,
-  size: number,
-  signed: boolean,
-  bigEndian = false,
-): number | bigint {
-  if (size === 8) return wordAt(row, at, size, bigEndian)[signed ? 'getBigInt64' : 'getBigUint64'](0, true);
-  let value = 0;
-  for (let i = 0; i < size; i++) value = value * 256 + (row[at + (bigEndian ? i : size - 1 - i)] ?? 0);
-  return signed && value >= 2 ** (size * 8 - 1) ? value - 2 ** (size * 8) : value;
-}
-
-export const floatAt = (row: Uint8Array, at: number, size: number, bigEndian = false): number =>
-  wordAt(row, at, size, bigEndian)[size === 4 ? 'getFloat32' : 'getFloat64'](0, true);
 
 const CONTROL_NAMES =
   'nul soh stx etx eot enq ack bel bs ht nl vt ff cr so si dle dc1 dc2 dc3 dc4 nak syn etb can em sub esc fs gs rs us sp'.split(

@@ -1,7 +1,8 @@
 import { checkStringLength, defineCommand, forEachInput, wholeNumber } from '../../kernel/index.ts';
 import { concatBytes, NO_BYTES } from '../../text/bytes.ts';
 import { byteToText } from '../../text/codec.ts';
-import { integerAt, isPrintable } from './rows.ts';
+import { integerAt } from '../shared/binary-numbers.ts';
+import { isPrintable } from './rows.ts';
 
 const SIZES = { s: 1, S: 1, b: 2, l: 2, B: 4, L: 4 };
 const RADIXES = { o: 8, d: 10, x: 16 };

@@ -10,9 +10,9 @@ import {
   type Task,
 } from '../../kernel/index.ts';
 import { decodeLatin1 } from '../../text/codec.ts';
-import { FormatError, type Sink } from '../archives/deflate.ts';
-import { peek } from '../archives/gzip-format.ts';
-import { BZIP2, type Format, loadCodec, suffixOf, XZ, ZSTD } from './formats.ts';
+import { FormatError, type Sink } from '../shared/compression/deflate.ts';
+import { BZIP2, type Format, loadCodec, suffixOf, XZ, ZSTD } from '../shared/compression/formats.ts';
+import { peek } from '../shared/compression/gzip-format.ts';
 
 const options = {
   stdout: { short: 'c', long: ['stdout', 'to-stdout'], help: 'write to standard output, and keep the files' },

@@ -1,5 +1,5 @@
 import { defineCommand, forEachInput } from '../../kernel/index.ts';
-import { ALGORITHMS } from './algorithms.ts';
+import { ALGORITHMS } from '../shared/digests.ts';
 import { listOptions, writeOrCheck } from './lists.ts';
 
 const POLYNOMIAL = 0x04c11db7;

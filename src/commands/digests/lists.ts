@@ -10,7 +10,7 @@ import {
 } from '../../kernel/index.ts';
 import { quoteIfNeeded } from '../../text/quote.ts';
 import { plural } from '../../text/sizes.ts';
-import { type Algorithm, digestOf } from './algorithms.ts';
+import { type Algorithm, digestOf } from '../shared/digests.ts';
 
 export const listOptions = {
   check: { short: 'c', help: 'read lists of checksums, and check the files that they name' },

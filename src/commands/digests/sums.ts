@@ -1,5 +1,5 @@
 import { type DefinedCommand, defineCommand } from '../../kernel/index.ts';
-import { ALGORITHMS, type Algorithm } from './algorithms.ts';
+import { ALGORITHMS, type Algorithm } from '../shared/digests.ts';
 import { listOptions, writeOrCheck } from './lists.ts';
 
 const options = {

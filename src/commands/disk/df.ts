@@ -1,8 +1,8 @@
 import { attempt, CommandError, defineCommand, UsageError } from '../../kernel/index.ts';
 import { quoteArgument, quoteIfNeeded } from '../../text/quote.ts';
 import { humanSize } from '../../text/sizes.ts';
-import { capacity, FILE_SYSTEM_TYPE } from '../files/metadata.ts';
-import { blocksOf, humanUnit, readUnit, unitFromEnvironment } from '../files/units.ts';
+import { capacity, FILE_SYSTEM_TYPE } from '../shared/metadata.ts';
+import { blocksOf, humanUnit, readUnit, unitFromEnvironment } from '../shared/units.ts';
 
 const ALL_FIELDS = 'source,fstype,itotal,iused,iavail,ipcent,size,used,avail,pcent,file,target';
 const LEFT_ALIGNED = ['source', 'fstype', 'file', 'target'];

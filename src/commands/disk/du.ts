@@ -6,9 +6,9 @@ import { strftime } from '../../text/dates/index.ts';
 import { compileGlob } from '../../text/glob/index.ts';
 import { quoteArgument, quoteName } from '../../text/quote.ts';
 import { parseSize } from '../../text/sizes.ts';
-import { allocatedBytes } from '../files/metadata.ts';
-import { readNameList, tailsOf } from '../files/name-lists.ts';
-import { blocksOf, humanUnit, readTimeStyle, readUnit, unitFromEnvironment } from '../files/units.ts';
+import { allocatedBytes } from '../shared/metadata.ts';
+import { readNameList, tailsOf } from '../shared/name-lists.ts';
+import { blocksOf, humanUnit, readTimeStyle, readUnit, unitFromEnvironment } from '../shared/units.ts';
 
 interface Usage {
   size: number;

@@ -2,8 +2,8 @@ import type { Inode } from '../../fs/inode.ts';
 import { ownerName } from '../../fs/modes.ts';
 import { CommandError, defineCommand, type OptionValues, type Process, type Task } from '../../kernel/index.ts';
 import { quoteArgument, quoteName } from '../../text/quote.ts';
+import { findOwner } from '../shared/ownership.ts';
 import { CHANGE_OPTIONS, changeEach, takeSetting } from './change.ts';
-import { findOwner } from './ownership.ts';
 import { statReference } from './reference.ts';
 
 type Owners = Partial<Pick<Inode, 'uid' | 'gid'>>;

@@ -5,7 +5,7 @@ import { copyTimes } from '../../fs/times.ts';
 import { type Following, type Visit, walk } from '../../fs/walk.ts';
 import { attempt, FOR_WRITING, loadFile, type Process, type Task, withContents } from '../../kernel/index.ts';
 import { quoteIfNeeded, quoteName } from '../../text/quote.ts';
-import { confirm } from './confirm.ts';
+import { confirm } from '../shared/confirm.ts';
 import { type Backup, describeTransfer, isReachable } from './targets.ts';
 
 export interface CopySettings {

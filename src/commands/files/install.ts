@@ -3,8 +3,8 @@ import { ancestorsOf, dirName } from '../../fs/paths.ts';
 import { attempt, CommandError, defineCommand, UsageError } from '../../kernel/index.ts';
 import { equalBytes } from '../../text/bytes.ts';
 import { quoteArgument, quoteName } from '../../text/quote.ts';
+import { findOwner, readMode } from '../shared/ownership.ts';
 import { Copier } from './copier.ts';
-import { findOwner, readMode } from './ownership.ts';
 import { chooseBackup, pairWithTargets, TARGET_OPTIONS } from './targets.ts';
 
 const ownerOf = (kind: string) => (text: string) => {

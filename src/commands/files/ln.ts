@@ -2,8 +2,8 @@ import { asSystemError } from '../../fs/errors.ts';
 import { baseName, dirName, relativePath } from '../../fs/paths.ts';
 import { attempt, CommandError, defineCommand, loadFile, type Task } from '../../kernel/index.ts';
 import { quoteIfNeeded, quoteName } from '../../text/quote.ts';
-import { canonicalize } from './canonical.ts';
-import { confirm } from './confirm.ts';
+import { canonicalize } from '../shared/canonical.ts';
+import { confirm } from '../shared/confirm.ts';
 import { chooseBackup, pairWithTargets, TARGET_OPTIONS } from './targets.ts';
 
 export const ln = defineCommand({

@@ -1,7 +1,7 @@
 import { ancestorsOf } from '../../fs/paths.ts';
 import { attempt, defineCommand } from '../../kernel/index.ts';
 import { quoteArgument, quoteName } from '../../text/quote.ts';
-import { readMode } from './ownership.ts';
+import { readMode } from '../shared/ownership.ts';
 
 export const mkdir = defineCommand({
   name: 'mkdir',

@@ -1,6 +1,6 @@
 import { attempt, defineCommand } from '../../kernel/index.ts';
 import { quoteName } from '../../text/quote.ts';
-import { readMode } from './ownership.ts';
+import { readMode } from '../shared/ownership.ts';
 
 export const mkfifo = defineCommand({
   name: 'mkfifo',

@@ -3,7 +3,7 @@ import type { Inode } from '../../fs/inode.ts';
 import { baseName, withoutTrailingSlashes } from '../../fs/paths.ts';
 import { attempt, defineCommand, type Task, UsageError, withContents } from '../../kernel/index.ts';
 import { quoteName } from '../../text/quote.ts';
-import { confirm } from './confirm.ts';
+import { confirm } from '../shared/confirm.ts';
 import { chooseBackup, describeTransfer, isReachable, pairWithTargets, TARGET_OPTIONS } from './targets.ts';
 
 export const mv = defineCommand({

@@ -1,7 +1,7 @@
 import { asSystemError } from '../../fs/errors.ts';
 import { defineCommand } from '../../kernel/index.ts';
 import { quoteIfNeeded } from '../../text/quote.ts';
-import { canonicalize } from './canonical.ts';
+import { canonicalize } from '../shared/canonical.ts';
 
 export const readlink = defineCommand({
   name: 'readlink',

@@ -2,7 +2,7 @@ import { asSystemError } from '../../fs/errors.ts';
 import { isWithin, relativePath } from '../../fs/paths.ts';
 import { defineCommand } from '../../kernel/index.ts';
 import { quoteIfNeeded } from '../../text/quote.ts';
-import { canonicalize } from './canonical.ts';
+import { canonicalize } from '../shared/canonical.ts';
 
 export const realpath = defineCommand({
   name: 'realpath',

@@ -5,7 +5,7 @@ import { removeVisited, type Visit, walk } from '../../fs/walk.ts';
 import { attempt, defineCommand, type Task, UsageError } from '../../kernel/index.ts';
 import { quoteName } from '../../text/quote.ts';
 import { plural } from '../../text/sizes.ts';
-import { confirm } from './confirm.ts';
+import { confirm } from '../shared/confirm.ts';
 
 export const rm = defineCommand({
   name: 'rm',

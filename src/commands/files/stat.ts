@@ -8,9 +8,9 @@ import { formatInstant } from '../../text/dates/index.ts';
 import { resolveEscapes } from '../../text/escapes.ts';
 import { type Conversion, formatInteger, pad } from '../../text/printf.ts';
 import { quoteName } from '../../text/quote.ts';
-import { allocatedBytes, capacity, DEVICE_ID, deviceNumbers, FILE_SYSTEM_TYPE, PAGE_SIZE } from './metadata.ts';
-import { QUOTING_STYLES } from './quoting.ts';
-import { FULL_TIME } from './units.ts';
+import { allocatedBytes, capacity, DEVICE_ID, deviceNumbers, FILE_SYSTEM_TYPE, PAGE_SIZE } from '../shared/metadata.ts';
+import { QUOTING_STYLES } from '../shared/quoting.ts';
+import { FULL_TIME } from '../shared/units.ts';
 
 const DIRECTIVE = /%([-+ #0']*)(\d*)(?:\.(\d*))?([HL][dr]|.)/s;
 const ESCAPE = /\\(?:[0-7]{1,3}|x[\dA-Fa-f]{1,2}|.)/s;

@@ -1,7 +1,7 @@
 import { attempt, CommandError, defineCommand, loadFile, UsageError } from '../../kernel/index.ts';
 import { quoteArgument, quoteName } from '../../text/quote.ts';
 import { parseSize } from '../../text/sizes.ts';
-import { PAGE_SIZE } from './metadata.ts';
+import { PAGE_SIZE } from '../shared/metadata.ts';
 import { statReference } from './reference.ts';
 
 const ADJUSTMENTS: Record<string, (size: number, amount: number) => number> = {

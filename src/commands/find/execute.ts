@@ -5,7 +5,7 @@ import type { Visit } from '../../fs/walk.ts';
 import { CommandError, type Process, type SpawnOptions, streamOf, type Task } from '../../kernel/index.ts';
 import { NO_BYTES } from '../../text/bytes.ts';
 import { quoteArgument } from '../../text/quote.ts';
-import { confirm } from '../files/confirm.ts';
+import { confirm } from '../shared/confirm.ts';
 import { sizeOf, USUAL_LINE_BYTES } from './batches.ts';
 import { invalidArgument, type Predicate, type Primary, type Search } from './search.ts';
 

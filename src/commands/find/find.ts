@@ -2,7 +2,7 @@ import { walk } from '../../fs/walk.ts';
 import { CommandError, defineCommand, type Task } from '../../kernel/index.ts';
 import { isTask } from '../../kernel/task.ts';
 import { quoteArgument } from '../../text/quote.ts';
-import { readNameList } from '../files/name-lists.ts';
+import { readNameList } from '../shared/name-lists.ts';
 import { readExpression } from './expression.ts';
 import { always, type Predicate, Search } from './search.ts';
 

@@ -8,9 +8,9 @@ import { byteLength } from '../../text/codec.ts';
 import { formatInstant, strftime } from '../../text/dates/index.ts';
 import { resolveEscapes } from '../../text/escapes.ts';
 import { formatInteger, pad } from '../../text/printf.ts';
-import { allocatedBytes, DEVICE_ID, FILE_SYSTEM_TYPE, isRecent } from '../files/metadata.ts';
-import { escapeName } from '../files/quoting.ts';
-import { readTimeStyle } from '../files/units.ts';
+import { allocatedBytes, DEVICE_ID, FILE_SYSTEM_TYPE, isRecent } from '../shared/metadata.ts';
+import { escapeName } from '../shared/quoting.ts';
+import { readTimeStyle } from '../shared/units.ts';
 import { TYPE_LETTERS } from './tests.ts';
 import { TIME_FIELDS } from './time-tests.ts';
 

@@ -1,5 +1,5 @@
 import { CommandError, type OpenFile, PARK, type Process, type Task } from '../../kernel/index.ts';
-import { launch } from '../system/launch.ts';
+import { launch } from '../shared/launch.ts';
 
 const STATUS = { someFailed: 123, gaveUp: 124, signalled: 125 };
 

@@ -7,8 +7,8 @@ import { CommandError, type Task } from '../../kernel/index.ts';
 import { compileGlob } from '../../text/glob/index.ts';
 import { quoteArgument } from '../../text/quote.ts';
 import { RegexSyntaxError, SHORT_TEXT } from '../../text/regex/index.ts';
-import { FILE_SYSTEM_TYPE } from '../files/metadata.ts';
-import { findOwner } from '../files/ownership.ts';
+import { FILE_SYSTEM_TYPE } from '../shared/metadata.ts';
+import { findOwner } from '../shared/ownership.ts';
 import { always, invalidArgument, type Predicate, type Primary, type Search } from './search.ts';
 
 export const TYPE_LETTERS = { file: 'f', directory: 'd', symlink: 'l', fifo: 'p', device: 'c' };

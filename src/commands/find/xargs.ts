@@ -12,8 +12,8 @@ import {
 import { encode } from '../../text/codec.ts';
 import { resolveEscapes } from '../../text/escapes.ts';
 import { quoteArgument } from '../../text/quote.ts';
-import { confirm } from '../files/confirm.ts';
-import { QUOTING_STYLES } from '../files/quoting.ts';
+import { confirm } from '../shared/confirm.ts';
+import { QUOTING_STYLES } from '../shared/quoting.ts';
 import { sizeOf, USUAL_LINE_BYTES } from './batches.ts';
 import { delimitedItems, type ItemReader, quotedItems } from './items.ts';
 import { Pool } from './pool.ts';

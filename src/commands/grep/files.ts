@@ -4,31 +4,14 @@ import { withoutTrailingSlashes } from '../../fs/paths.ts';
 import { walk } from '../../fs/walk.ts';
 import type { GivenOption, Process, Task } from '../../kernel/index.ts';
 import { compileGlob, type Glob } from '../../text/glob/index.ts';
-import { TRIE_BYTES } from '../../text/regex/word-list.ts';
+import { readLinesOf } from '../shared/pattern-files.ts';
 import type { Flags, options } from './options.ts';
-
-/** What a pattern takes, apart from its characters. */
-const PATTERN_BYTES = 48;
 
 /** `isAlone` says that the file is the only operand. Gives `true` to end the whole search. */
 export type Visit = (path: string, isAlone: boolean) => Task<boolean>;
 
 const isRecursive = (flags: Flags): boolean =>
   flags.recursive || flags.dereferenceRecursive || flags.directories === 'recurse';
-
-/** Reads a list of patterns. They count against the memory limit until the command ends. */
-export function* readLinesOf(proc: Process, path: string): Task<string[]> {
-  const input = yield* proc.open(path);
-  const lines: string[] = [];
-  for (let block = yield* input.readLines(); block; block = yield* input.readLines()) {
-    for (const line of block) {
-      proc.reserve(PATTERN_BYTES + line.length * (TRIE_BYTES + 1));
-      lines.push(line);
-    }
-  }
-  input.close();
-  return lines;
-}
 
 export function reportUnreadable(proc: Process, { noMessages }: Flags, name: string, error: unknown): void {
   const { message } = asSystemError(error);

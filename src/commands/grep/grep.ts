@@ -3,10 +3,11 @@ import { loadRegex } from '../../kernel/command/regex.ts';
 import { CommandError, defineCommand, type Input, type Process, type Task } from '../../kernel/index.ts';
 import { decode, encode, splitIntoBytes } from '../../text/codec.ts';
 import { type Dialect, RegexSyntaxError } from '../../text/regex/index.ts';
-import { readLinesOf, reportUnreadable, visitFiles } from './files.ts';
+import { readLinesOf } from '../shared/pattern-files.ts';
+import { type Query, Search } from '../shared/search.ts';
+import { reportUnreadable, visitFiles } from './files.ts';
 import { type Flags, hasContext, options } from './options.ts';
 import { Printer } from './printer.ts';
-import { type Query, Search } from './search.ts';
 
 const TROUBLE = 2;
 const USAGE = '[OPTION]... PATTERNS [FILE]...';

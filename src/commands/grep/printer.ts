@@ -1,8 +1,8 @@
 import type { Process, Task } from '../../kernel/index.ts';
 import { byteLength } from '../../text/codec.ts';
 import type { Regex } from '../../text/regex/index.ts';
+import { allMatches, type Line, type Show } from '../shared/search.ts';
 import { type Flags, hasContext } from './options.ts';
-import { allMatches, type Line, type Show } from './search.ts';
 
 const DEFAULT_COLORS = 'ms=01;31:mc=01;31:fn=35:ln=32:bn=32:se=36';
 

@@ -1,6 +1,6 @@
 import { CommandError, FOR_WRITING, type Process, type Task } from '../../kernel/index.ts';
 import { quoteName } from '../../text/quote.ts';
-import { redirect } from '../system/launch.ts';
+import { redirect } from '../shared/launch.ts';
 
 export interface Arguments {
   /** In the order given. A flag's value is empty. */

@@ -4,7 +4,7 @@ import { sha224, sha256, sha384, sha512 } from '@noble/hashes/sha2.js';
 import { type CHash, hexToBytes } from '@noble/hashes/utils.js';
 import { forEachInput, type Process, type Task } from '../../kernel/index.ts';
 import { encode } from '../../text/codec.ts';
-import { digestOf } from '../digests/algorithms.ts';
+import { digestOf } from '../shared/digests.ts';
 import { lastOf, openOutput, readArguments } from './arguments.ts';
 
 const DIGESTS: Readonly<Record<string, readonly [tag: string, hash: CHash]>> = {

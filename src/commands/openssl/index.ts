@@ -10,7 +10,7 @@ import {
   wholeNumber,
 } from '../../kernel/index.ts';
 import { quoteArgument } from '../../text/quote.ts';
-import { ALPHABETS, decodeStream, encodeStream } from '../bytes/base.ts';
+import { ALPHABETS, decodeStream, encodeStream } from '../shared/base-encoding.ts';
 import { lastOf, openOutput, readArguments } from './arguments.ts';
 import { DIGEST_NAMES, dgst } from './dgst.ts';
 

@@ -1,7 +1,7 @@
 import type { Process, Task } from '../../kernel/index.ts';
 import { byteLength, decodeLatin1, encode } from '../../text/codec.ts';
 import type { Match } from '../../text/regex/index.ts';
-import type { Line } from '../grep/search.ts';
+import type { Line } from '../shared/search.ts';
 import { type Report, Totals } from './report.ts';
 
 const data = (text: string) => (text.isWellFormed() ? { text } : { bytes: btoa(decodeLatin1(encode(text))) });

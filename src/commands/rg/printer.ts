@@ -3,7 +3,7 @@ import { sliceCharacters } from '../../text/characters.ts';
 import { byteLength } from '../../text/codec.ts';
 import type { Match, Regex } from '../../text/regex/index.ts';
 import { plural } from '../../text/sizes.ts';
-import type { Line, Query } from '../grep/search.ts';
+import type { Line, Query } from '../shared/search.ts';
 import type { Flags } from './options.ts';
 import { type Report, Totals } from './report.ts';
 

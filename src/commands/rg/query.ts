@@ -1,7 +1,7 @@
 import { loadRegex } from '../../kernel/command/regex.ts';
 import { CommandError, type Process, type Task } from '../../kernel/index.ts';
 import { type Regex, RegexSyntaxError } from '../../text/regex/index.ts';
-import { allMatches, type Query } from '../grep/search.ts';
+import { allMatches, type Query } from '../shared/search.ts';
 import type { Flags } from './options.ts';
 import { listsFiles } from './printer.ts';
 

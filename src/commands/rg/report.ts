@@ -1,6 +1,6 @@
 import type { Task } from '../../kernel/index.ts';
 import type { Match } from '../../text/regex/index.ts';
-import type { Line } from '../grep/search.ts';
+import type { Line } from '../shared/search.ts';
 
 export class Totals {
   searches = 0;

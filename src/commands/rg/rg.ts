@@ -15,10 +15,10 @@ import {
 import { sortTexts } from '../../text/characters.ts';
 import { decode } from '../../text/codec.ts';
 import type { Match } from '../../text/regex/index.ts';
-import { readThrough } from '../archives/filter.ts';
-import { BZIP2, suffixOf, XZ, ZSTD } from '../compression/formats.ts';
-import { readLinesOf } from '../grep/files.ts';
-import { allMatches, type Line, type Query, Search } from '../grep/search.ts';
+import { readThrough } from '../shared/compression/filter.ts';
+import { BZIP2, suffixOf, XZ, ZSTD } from '../shared/compression/formats.ts';
+import { readLinesOf } from '../shared/pattern-files.ts';
+import { allMatches, type Line, type Query, Search } from '../shared/search.ts';
 import { Filter } from './filter.ts';
 import { JsonReport } from './json.ts';
 import { type Flags, options } from './options.ts';

@@ -2,7 +2,7 @@ import { asSystemError } from '../../fs/errors.ts';
 import { CommandError, defineCommand, type Environment, OptionParser, UsageError } from '../../kernel/index.ts';
 import { SIGNAL_NAMES } from '../../kernel/signals.ts';
 import { quoteArgument, quoteName } from '../../text/quote.ts';
-import { OWN_FAILURE, replaceWith } from './launch.ts';
+import { OWN_FAILURE, replaceWith } from '../shared/launch.ts';
 import { readSignal } from './signal-options.ts';
 
 const readSignals = (text: string): number[] =>

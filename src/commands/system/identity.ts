@@ -3,7 +3,7 @@ import { USER_ID } from '../../fs/inode.ts';
 import { ownerName } from '../../fs/modes.ts';
 import { CommandError, defineCommand, type Process } from '../../kernel/index.ts';
 import { quoteArgument } from '../../text/quote.ts';
-import { findOwner } from '../files/ownership.ts';
+import { findOwner } from '../shared/ownership.ts';
 
 /** Calls `use` for each user that is named, or else for the present one. */
 function forEachUser(proc: Process, names: string[], use: (id: number) => void): void {

@@ -1,6 +1,6 @@
 import { CommandError, defineCommand, UsageError } from '../../kernel/index.ts';
 import { quoteArgument } from '../../text/quote.ts';
-import { OWN_FAILURE, replaceWith } from './launch.ts';
+import { OWN_FAILURE, replaceWith } from '../shared/launch.ts';
 import { niceness } from './lineage.ts';
 
 function readAdjustment(text: string): number {

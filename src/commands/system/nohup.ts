@@ -2,7 +2,7 @@ import { WRITE } from '../../fs/inode.ts';
 import { defineCommand, FOR_APPENDING } from '../../kernel/index.ts';
 import { SIGHUP } from '../../kernel/signals.ts';
 import { quoteName } from '../../text/quote.ts';
-import { OWN_FAILURE, redirect, replaceWith } from './launch.ts';
+import { OWN_FAILURE, redirect, replaceWith } from '../shared/launch.ts';
 
 export const nohup = defineCommand({
   name: 'nohup',

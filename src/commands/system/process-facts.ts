@@ -1,7 +1,7 @@
 // How ps, pgrep and their kin see processes.
 import { USER_ID } from '../../fs/inode.ts';
 import { type Process, UsageError } from '../../kernel/index.ts';
-import { findOwner } from '../files/ownership.ts';
+import { findOwner } from '../shared/ownership.ts';
 
 /** Linux keeps this much of a program's name. */
 const NAME_LENGTH = 15;

@@ -1,5 +1,5 @@
 import { defineCommand } from '../../kernel/index.ts';
-import { launch, replaceWith } from './launch.ts';
+import { launch, replaceWith } from '../shared/launch.ts';
 import { sessions } from './lineage.ts';
 
 export const setsid = defineCommand({

@@ -1,7 +1,7 @@
 import { CommandError, defineCommand, UsageError } from '../../kernel/index.ts';
 import { quoteArgument } from '../../text/quote.ts';
 import { parseSize } from '../../text/sizes.ts';
-import { OWN_FAILURE, replaceWith } from './launch.ts';
+import { OWN_FAILURE, replaceWith } from '../shared/launch.ts';
 
 function checkMode(text: string): string {
   if (text !== 'L' && parseSize(text) === undefined) throw new CommandError(`invalid mode ${quoteArgument(text)}`);

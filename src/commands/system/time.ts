@@ -1,5 +1,5 @@
 import { defineCommand, FOR_APPENDING, FOR_WRITING } from '../../kernel/index.ts';
-import { launch, OWN_FAILURE, redirect } from './launch.ts';
+import { launch, OWN_FAILURE, redirect } from '../shared/launch.ts';
 
 const USUAL_FORMAT = '%Uuser %Ssystem %Eelapsed %PCPU';
 const POSIX_FORMAT = 'real %e\nuser %U\nsys %S';

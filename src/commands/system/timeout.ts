@@ -1,8 +1,8 @@
 import { defineCommand } from '../../kernel/index.ts';
 import { SIGCONT, SIGHUP, SIGINT, SIGKILL, SIGNAL_NAMES, SIGQUIT, SIGTERM } from '../../kernel/signals.ts';
 import { quoteArgument } from '../../text/quote.ts';
+import { failedToRun, launch, OWN_FAILURE } from '../shared/launch.ts';
 import { readDuration } from './duration.ts';
-import { failedToRun, launch, OWN_FAILURE } from './launch.ts';
 import { readSignal } from './signal-options.ts';
 
 const TIMED_OUT = 124;

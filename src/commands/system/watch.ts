@@ -9,8 +9,8 @@ import {
 } from '../../kernel/index.ts';
 import { NO_BYTES } from '../../text/bytes.ts';
 import { formatInstant, instantAt } from '../../text/dates/index.ts';
+import { failedToRun, launch } from '../shared/launch.ts';
 import { readDuration } from './duration.ts';
-import { failedToRun, launch } from './launch.ts';
 
 const CLEAR_SCREEN = '\x1b[H\x1b[2J';
 const SHORTEST_INTERVAL_MS = 100;

@@ -7,7 +7,7 @@ import {
   VERBOSE_WORDING,
 } from '../../kernel/index.ts';
 import { NEWLINE } from '../../text/bytes.ts';
-import { createTitler, HeldBlocks, parseCount, unitOf } from './portions.ts';
+import { createTitler, HeldBlocks, parseCount, unitOf } from '../shared/portions.ts';
 
 const amountOf = (unit: string) => (text: string) => {
   const allBut = text.startsWith('-');

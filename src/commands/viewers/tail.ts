@@ -13,7 +13,7 @@ import {
 } from '../../kernel/index.ts';
 import { NEWLINE } from '../../text/bytes.ts';
 import { quoteArgument } from '../../text/quote.ts';
-import { createTitler, HeldBlocks, parseCount, unitOf } from '../text/portions.ts';
+import { createTitler, HeldBlocks, parseCount, unitOf } from '../shared/portions.ts';
 import { type Followed, follow } from './follow.ts';
 
 const amountOf = (unit: string) => (text: string) => ({

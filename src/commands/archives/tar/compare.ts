@@ -1,10 +1,10 @@
 import { joinPath } from '../../../fs/paths.ts';
 import type { Task } from '../../../kernel/index.ts';
 import { equalBytes } from '../../../text/bytes.ts';
-import { type Member, TYPES } from './format.ts';
+import { type Member, TYPES } from '../../shared/archives/tar-format.ts';
+import type { TarReader } from '../../shared/archives/tar-reader.ts';
 import type { Job } from './job.ts';
 import { forEachChosen, localName } from './members.ts';
-import type { TarReader } from './reader.ts';
 
 /** Prints how files differ from their members. */
 export function* compareAll(job: Job, reader: TarReader): Task {

@@ -1,10 +1,10 @@
 // The operations that change an archive in place, which must not be compressed.
 import { CommandError, Input, loadContents, Output, RegularFile, type Task } from '../../../kernel/index.ts';
 import { concatBytes } from '../../../text/bytes.ts';
-import { isGzip, peek } from '../gzip-format.ts';
+import { TarReader } from '../../shared/archives/tar-reader.ts';
+import { isGzip, peek } from '../../shared/compression/gzip-format.ts';
 import { fatal, type Job } from './job.ts';
 import { forEachChosen } from './members.ts';
-import { TarReader } from './reader.ts';
 import type { Storer } from './store.ts';
 import { chosenCompressor, endAfter, open, readChecked } from './streams.ts';
 

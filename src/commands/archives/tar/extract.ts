@@ -1,11 +1,11 @@
 import { asSystemError, SystemError } from '../../../fs/errors.ts';
 import { baseName, isWithin, withoutTrailingSlashes } from '../../../fs/paths.ts';
 import { CommandError, type Task } from '../../../kernel/index.ts';
+import { type Member, TYPES } from '../../shared/archives/tar-format.ts';
+import type { TarReader } from '../../shared/archives/tar-reader.ts';
 import { Destination } from '../destination.ts';
-import { type Member, TYPES } from './format.ts';
 import { type Job, orGiveUp } from './job.ts';
 import { forEachChosen, localName } from './members.ts';
-import type { TarReader } from './reader.ts';
 
 export function* extractAll(job: Job, reader: TarReader): Task {
   const { proc, flags } = job;

@@ -1,11 +1,11 @@
 import { defineCommand, type Task, UsageError } from '../../../kernel/index.ts';
+import type { TarReader } from '../../shared/archives/tar-reader.ts';
 import { compareAll } from './compare.ts';
 import { appendToArchive, deleteFromArchive } from './edit.ts';
 import { extractAll } from './extract.ts';
 import { Job } from './job.ts';
 import { forEachChosen, localName } from './members.ts';
 import { fromOldStyle, MISSING, options } from './options.ts';
-import type { TarReader } from './reader.ts';
 import { readSelection } from './selection.ts';
 import { Storer } from './store.ts';
 import { readArchive, writeArchive } from './streams.ts';

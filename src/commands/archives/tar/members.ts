@@ -1,8 +1,8 @@
 import { withoutTrailingSlashes } from '../../../fs/paths.ts';
 import type { Task } from '../../../kernel/index.ts';
-import type { Member } from './format.ts';
+import type { Member } from '../../shared/archives/tar-format.ts';
+import type { TarReader } from '../../shared/archives/tar-reader.ts';
 import type { Job } from './job.ts';
-import type { TarReader } from './reader.ts';
 
 /** Calls `use` for the members that the command line chooses, each with the directory that it belongs in. */
 export function* forEachChosen(job: Job, reader: TarReader, use: (member: Member, directory: string) => Task): Task {

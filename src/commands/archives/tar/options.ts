@@ -1,5 +1,5 @@
 import { CommandError, type GivenOption, type OptionValues, UsageError } from '../../../kernel/index.ts';
-import { readMode } from '../../files/ownership.ts';
+import { readMode } from '../../shared/ownership.ts';
 
 function readCount(text: string): number {
   if (!/^\d{1,4}$/.test(text)) throw new CommandError(`${text}: Invalid number`);

@@ -1,7 +1,7 @@
 import { joinPath, withoutTrailingSlashes } from '../../../fs/paths.ts';
 import { insist, type Process, type Task } from '../../../kernel/index.ts';
 import { compileGlob, escapeGlob } from '../../../text/glob/index.ts';
-import { readNameList, tailsOf } from '../../files/name-lists.ts';
+import { readNameList, tailsOf } from '../../shared/name-lists.ts';
 import type { Given } from './options.ts';
 
 const VERSION_CONTROL =

@@ -5,10 +5,10 @@ import { type Visit, walk } from '../../../fs/walk.ts';
 import { attempt, CommandError, type Output, type Task, withContents } from '../../../kernel/index.ts';
 import { decode } from '../../../text/codec.ts';
 import { parseDate } from '../../../text/dates/parse.ts';
-import { IgnoreFiles } from '../../files/ignore-files.ts';
-import { findOwner } from '../../files/ownership.ts';
-import { asFormatError } from '../deflate.ts';
-import { encodeMember, type Format, type Member, paddingAfter, TYPES } from './format.ts';
+import { encodeMember, type Format, type Member, paddingAfter, TYPES } from '../../shared/archives/tar-format.ts';
+import { asFormatError } from '../../shared/compression/deflate.ts';
+import { IgnoreFiles } from '../../shared/ignore-files.ts';
+import { findOwner } from '../../shared/ownership.ts';
 import { type Job, orGiveUp } from './job.ts';
 
 const CACHE_TAG = 'CACHEDIR.TAG';

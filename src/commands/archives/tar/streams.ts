@@ -2,12 +2,12 @@
 import { asSystemError } from '../../../fs/errors.ts';
 import type { Inode } from '../../../fs/inode.ts';
 import { Input, Output, type Process, type Task } from '../../../kernel/index.ts';
-import { asFormatError } from '../deflate.ts';
-import { readThrough, writeThrough } from '../filter.ts';
-import { peek } from '../gzip-format.ts';
-import { BLOCK, isHeader } from './format.ts';
+import { BLOCK, isHeader } from '../../shared/archives/tar-format.ts';
+import { TarReader } from '../../shared/archives/tar-reader.ts';
+import { asFormatError } from '../../shared/compression/deflate.ts';
+import { readThrough, writeThrough } from '../../shared/compression/filter.ts';
+import { peek } from '../../shared/compression/gzip-format.ts';
 import { cannotOpen, fatal, type Job } from './job.ts';
-import { TarReader } from './reader.ts';
 
 const COMPRESSIONS = [
   { program: 'gzip', option: '-z', magic: [0x1f, 0x8b], suffix: /\.(t?gz|taz)$/ },

@@ -2,10 +2,10 @@
 import { CommandError, Input, type Process, streamOf, type Task } from '../../../kernel/index.ts';
 import { concatBytes } from '../../../text/bytes.ts';
 import { plural } from '../../../text/sizes.ts';
-import { BZIP2, type Format, loadCodec, XZ, ZSTD } from '../../compression/formats.ts';
-import { asFormatError, Checksum, FormatError, inflate, type Sink } from '../deflate.ts';
+import { DEFLATED, type Entry, isEncrypted, readZip, STORED } from '../../shared/archives/zip-format.ts';
+import { asFormatError, Checksum, FormatError, inflate, type Sink } from '../../shared/compression/deflate.ts';
+import { BZIP2, type Format, loadCodec, XZ, ZSTD } from '../../shared/compression/formats.ts';
 import { matchesName } from './arguments.ts';
-import { DEFLATED, type Entry, isEncrypted, readZip, STORED } from './format.ts';
 
 export const STATUS = { warned: 1, damaged: 2, noArchive: 9, usage: 10, noMatch: 11, cannotWrite: 50 };
 

@@ -4,7 +4,8 @@ import { attempt, defineCommand, type OptionValues, type Process, type Task } fr
 import { concatBytes } from '../../../text/bytes.ts';
 import { decode } from '../../../text/codec.ts';
 import { strftime } from '../../../text/dates/index.ts';
-import { asFormatError, FormatError } from '../deflate.ts';
+import { type Entry, isSymlink, STORED } from '../../shared/archives/zip-format.ts';
+import { asFormatError, FormatError } from '../../shared/compression/deflate.ts';
 import { Destination } from '../destination.ts';
 import {
   type Archive,
@@ -17,7 +18,6 @@ import {
   totalsOf,
 } from './archive.ts';
 import { spreadLists } from './arguments.ts';
-import { type Entry, isSymlink, STORED } from './format.ts';
 import { zipinfo } from './zipinfo.ts';
 
 const options = {

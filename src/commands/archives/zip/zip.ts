@@ -15,10 +15,10 @@ import {
 } from '../../../kernel/index.ts';
 import { concatBytes, NO_BYTES } from '../../../text/bytes.ts';
 import { encode } from '../../../text/codec.ts';
-import { readNameList } from '../../files/name-lists.ts';
-import { asFormatError, deflate } from '../deflate.ts';
+import { DEFLATED, type Entry, isEncrypted, readZip, STORED, writeZip } from '../../shared/archives/zip-format.ts';
+import { asFormatError, deflate } from '../../shared/compression/deflate.ts';
+import { readNameList } from '../../shared/name-lists.ts';
 import { matchesName, spreadLists } from './arguments.ts';
-import { DEFLATED, type Entry, isEncrypted, readZip, STORED, writeZip } from './format.ts';
 
 const STATUS = { damaged: 3, failedTest: 8, nothingToDo: 12, cannotWrite: 15, usage: 16, unreadable: 18 };
 

@@ -1,9 +1,9 @@
 import { formatMode } from '../../../fs/modes.ts';
 import { defineCommand } from '../../../kernel/index.ts';
 import { strftime } from '../../../text/dates/index.ts';
+import { type Entry, isSymlink, STORED } from '../../shared/archives/zip-format.ts';
 import { countFiles, openArchive, reportUnmatched, STATUS, totalsOf } from './archive.ts';
 import { spreadLists } from './arguments.ts';
-import { type Entry, isSymlink, STORED } from './format.ts';
 
 export const zipinfo = defineCommand({
   name: 'zipinfo',

@@ -2,8 +2,8 @@ import { asSystemError } from '../../../fs/errors.ts';
 import { permits, READ } from '../../../fs/inode.ts';
 import { defineCommand, type Process, type Task, UsageError } from '../../../kernel/index.ts';
 import { displayWidth } from '../../../text/width.ts';
-import { deviceNumbers } from '../../files/metadata.ts';
-import { readNameList } from '../../files/name-lists.ts';
+import { deviceNumbers } from '../../shared/metadata.ts';
+import { readNameList } from '../../shared/name-lists.ts';
 import { identifyFormat, type Kind, Sample } from './formats.ts';
 import { identifyText } from './texts.ts';
 

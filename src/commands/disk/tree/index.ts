@@ -1,7 +1,7 @@
 import { withoutTrailingSlashes } from '../../../fs/paths.ts';
 import { call, defineCommand, type Task } from '../../../kernel/index.ts';
 import { plural } from '../../../text/sizes.ts';
-import { readPalette } from '../../files/colors.ts';
+import { readPalette } from '../../shared/colors.ts';
 import { formatSize, jsonLabel, textLabel } from './labels.ts';
 import { options } from './options.ts';
 import { type Branch, branchAt, isDirectory, scan } from './scan.ts';

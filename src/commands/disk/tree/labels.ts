@@ -1,8 +1,8 @@
 import { formatMode, ownerName } from '../../../fs/modes.ts';
 import type { Process } from '../../../kernel/index.ts';
 import { strftime } from '../../../text/dates/index.ts';
-import { type Palette, typeMark } from '../../files/colors.ts';
-import { isRecent } from '../../files/metadata.ts';
+import { type Palette, typeMark } from '../../shared/colors.ts';
+import { isRecent } from '../../shared/metadata.ts';
 import type { Flags } from './options.ts';
 import type { Branch } from './scan.ts';
 

@@ -3,7 +3,7 @@ import { joinPath } from '../../../fs/paths.ts';
 import { call, LimitError, type Process, type Task, withContents } from '../../../kernel/index.ts';
 import { compareText } from '../../../text/characters.ts';
 import { compileGlob } from '../../../text/glob/index.ts';
-import { IgnoreFiles } from '../../files/ignore-files.ts';
+import { IgnoreFiles } from '../../shared/ignore-files.ts';
 import type { Flags } from './options.ts';
 
 export interface Branch {

@@ -4,7 +4,7 @@ import type { TimeField } from '../../../fs/times.ts';
 import { compareText } from '../../../text/characters.ts';
 import { compareVersions } from '../../../text/versions.ts';
 import { displayWidth } from '../../../text/width.ts';
-import { QUOTING_STYLES } from '../quoting.ts';
+import { QUOTING_STYLES } from '../../shared/quoting.ts';
 import type { Settings } from './options.ts';
 
 export interface Entry {

@@ -4,7 +4,7 @@ import { joinPath } from '../../../fs/paths.ts';
 import { defineCommand, type Process, type Task } from '../../../kernel/index.ts';
 import { compileGlob } from '../../../text/glob/index.ts';
 import { quoteIfNeeded, quoteName } from '../../../text/quote.ts';
-import { allocatedBytes } from '../metadata.ts';
+import { allocatedBytes } from '../../shared/metadata.ts';
 import { type Entry, sortEntries } from './entries.ts';
 import { formatLines } from './lines.ts';
 import { NameStyle } from './names.ts';

@@ -4,7 +4,7 @@ import { timeOf } from '../../../fs/times.ts';
 import type { Process } from '../../../kernel/index.ts';
 import { formatInstant, strftime } from '../../../text/dates/index.ts';
 import { displayWidth } from '../../../text/width.ts';
-import { allocatedBytes, deviceNumbers, isRecent } from '../metadata.ts';
+import { allocatedBytes, deviceNumbers, isRecent } from '../../shared/metadata.ts';
 import { inColumns, inRuns } from './columns.ts';
 import type { Entry } from './entries.ts';
 import type { NameStyle } from './names.ts';

@@ -1,7 +1,7 @@
 import type { Inode } from '../../../fs/inode.ts';
 import type { Process } from '../../../kernel/index.ts';
-import { type Palette, readPalette, typeMark } from '../colors.ts';
-import { QUOTING_STYLES } from '../quoting.ts';
+import { type Palette, readPalette, typeMark } from '../../shared/colors.ts';
+import { QUOTING_STYLES } from '../../shared/quoting.ts';
 import type { Entry } from './entries.ts';
 import type { Settings } from './options.ts';
 

@@ -1,8 +1,15 @@
 import type { TimeField } from '../../../fs/times.ts';
 import { CommandError, type GivenOption, type OptionValues, type Process } from '../../../kernel/index.ts';
 import { quoteArgument } from '../../../text/quote.ts';
-import { QUOTING_STYLES } from '../quoting.ts';
-import { blocksOf, humanUnit, readTimeStyle, readUnit, type SizeUnit, unitFromEnvironment } from '../units.ts';
+import { QUOTING_STYLES } from '../../shared/quoting.ts';
+import {
+  blocksOf,
+  humanUnit,
+  readTimeStyle,
+  readUnit,
+  type SizeUnit,
+  unitFromEnvironment,
+} from '../../shared/units.ts';
 
 const WHEN = ['always', 'yes', 'force', 'never', 'no', 'none', 'auto', 'tty', 'if-tty'] as const;
 const FORMATS = {

@@ -1,6 +1,6 @@
 import { ByteBuffer } from '../../../text/byte-buffer.ts';
 import { decode, encode } from '../../../text/codec.ts';
-import { findCharset } from '../../bytes/charsets.ts';
+import { findCharset } from '../../shared/charsets.ts';
 
 export const isUtf8 = (encoding: string): boolean => /^utf-?8$/i.test(encoding);
 

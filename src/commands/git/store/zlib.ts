@@ -2,7 +2,7 @@
 import { Inflate, inflateSync, Zlib, zlibSync } from 'fflate';
 import { BLOCK_SIZE, Input, type Process, streamOf, type Task } from '../../../kernel/index.ts';
 import { concatBytes, NO_BYTES } from '../../../text/bytes.ts';
-import { asFormatError, FormatError, inflate } from '../../archives/deflate.ts';
+import { asFormatError, FormatError, inflate } from '../../shared/compression/deflate.ts';
 import { type Blocks, byBlock, Reservation, sizeOf } from './memory.ts';
 
 const HEADER_BYTES = 2;

@@ -1,6 +1,6 @@
 // `npm pack`.
 import { gzipSync } from 'fflate';
-import { BLOCK, encodeMember, paddingAfter, TYPES } from '../../../commands/archives/tar/format.ts';
+import { BLOCK, encodeMember, paddingAfter, TYPES } from '../../../commands/shared/archives/tar-format.ts';
 import type { Files } from '../../../fs/files.ts';
 import { joinPath } from '../../../fs/paths.ts';
 import { CommandError, type Process, type Task } from '../../../kernel/index.ts';

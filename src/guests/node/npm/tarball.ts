@@ -1,9 +1,9 @@
 // A package's tarball: its integrity, and the files in it.
 import { sha1 } from '@noble/hashes/legacy.js';
 import { sha256, sha384, sha512 } from '@noble/hashes/sha2.js';
-import { FormatError } from '../../../commands/archives/deflate.ts';
-import { TYPES } from '../../../commands/archives/tar/format.ts';
-import { TarReader } from '../../../commands/archives/tar/reader.ts';
+import { TYPES } from '../../../commands/shared/archives/tar-format.ts';
+import { TarReader } from '../../../commands/shared/archives/tar-reader.ts';
+import { FormatError } from '../../../commands/shared/compression/deflate.ts';
 import { CommandError, Input, type Process, streamOf, type Task } from '../../../kernel/index.ts';
 import { concatBytes } from '../../../text/bytes.ts';
 

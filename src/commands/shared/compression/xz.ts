@@ -1,7 +1,7 @@
 // xz on liblzma. Only the compiled library is taken from its package.
 import url from 'node-liblzma/wasm/liblzma.wasm?url&inline';
-import { BLOCK_SIZE, type Input, type Task } from '../../kernel/index.ts';
-import { FormatError, type Sink } from '../archives/deflate.ts';
+import { BLOCK_SIZE, type Input, type Task } from '../../../kernel/index.ts';
+import { FormatError, type Sink } from './deflate.ts';
 import type { Codec } from './formats.ts';
 import { type Build, Library } from './library.ts';
 

@@ -1,6 +1,6 @@
 // Runs a C library that Emscripten has compiled, without its JavaScript. Each job has an instance of its own.
-import { BLOCK_SIZE, CommandError, LimitError, type Process, type Task } from '../../kernel/index.ts';
-import type { Sink } from '../archives/deflate.ts';
+import { BLOCK_SIZE, CommandError, LimitError, type Process, type Task } from '../../../kernel/index.ts';
+import type { Sink } from './deflate.ts';
 
 const PAGE = 65536;
 

@@ -2,7 +2,7 @@ import { TextDecoder } from '@exodus/bytes/encoding-browser.js';
 import type { ByteBuffer } from '../../text/byte-buffer.ts';
 import { partialCharacterLength } from '../../text/bytes.ts';
 import { encode, sequenceLength } from '../../text/codec.ts';
-import { integerAt } from './rows.ts';
+import { integerAt } from './binary-numbers.ts';
 
 export interface Charset {
   /** The character at `at` and its length. A byte order mark that only sets the order has no code point. */

@@ -1,4 +1,4 @@
-import { createPipe, type OpenFile, type Process } from '../../kernel/index.ts';
+import { createPipe, type OpenFile, type Process } from '../../../kernel/index.ts';
 
 /** Starts a program that reads `stdin`, or the process's own, and gives the pipe on which its output comes. */
 export function readThrough(proc: Process, argv: string[], stdin?: OpenFile): { child: Process; file: OpenFile } {

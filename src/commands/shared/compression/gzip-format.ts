@@ -1,6 +1,6 @@
-import type { Input, Task } from '../../kernel/index.ts';
-import { concatBytes, viewOf } from '../../text/bytes.ts';
-import { decode, encode } from '../../text/codec.ts';
+import type { Input, Task } from '../../../kernel/index.ts';
+import { concatBytes, viewOf } from '../../../text/bytes.ts';
+import { decode, encode } from '../../../text/codec.ts';
 import { deflate, FormatError, inflate, type Sink } from './deflate.ts';
 
 const MAGIC = [0x1f, 0x8b];

@@ -1,9 +1,9 @@
 // Zstandard on libzstd, which this build offers for whole frames.
 import xxhash from 'xxhash-wasm';
 // biome-ignore lint/style/noRestrictedImports: this is a package's file, which its `exports` hide
-import url from '../../../node_modules/@bokuweb/zstd-wasm/dist/web/zstd.wasm?url&inline';
-import { viewOf } from '../../text/bytes.ts';
-import { FormatError } from '../archives/deflate.ts';
+import url from '../../../../node_modules/@bokuweb/zstd-wasm/dist/web/zstd.wasm?url&inline';
+import { viewOf } from '../../../text/bytes.ts';
+import { FormatError } from './deflate.ts';
 import type { Codec } from './formats.ts';
 import { type Build, Library } from './library.ts';
 

@@ -1,7 +1,7 @@
 // The compressions other than deflate. Each loads its library on first use.
-import { describeLoadFailure } from '../../kernel/errors.ts';
-import { CommandError, type Input, type Process, type Task } from '../../kernel/index.ts';
-import type { Sink } from '../archives/deflate.ts';
+import { describeLoadFailure } from '../../../kernel/errors.ts';
+import { CommandError, type Input, type Process, type Task } from '../../../kernel/index.ts';
+import type { Sink } from './deflate.ts';
 
 export interface Codec {
   compress(proc: Process, input: Input, sink: Sink, level: number): Task;

@@ -1,6 +1,15 @@
 import { BLOCK_SIZE, type Input, type Task } from '../../../kernel/index.ts';
-import { FormatError, type Sink } from '../deflate.ts';
-import { BLOCK, decodeHeader, decodeRecords, isHeader, type Member, paddingAfter, TYPES, untilNul } from './format.ts';
+import { FormatError, type Sink } from '../compression/deflate.ts';
+import {
+  BLOCK,
+  decodeHeader,
+  decodeRecords,
+  isHeader,
+  type Member,
+  paddingAfter,
+  TYPES,
+  untilNul,
+} from './tar-format.ts';
 
 const MAX_EXTENSION = 2 ** 20;
 const CUT_SHORT = 'Unexpected EOF in archive';

@@ -1,7 +1,7 @@
 // The blocks of a tar archive: ustar headers, with GNU's and pax's ways of going beyond them.
 import { concatBytes } from '../../../text/bytes.ts';
 import { byteLength, decode, encode } from '../../../text/codec.ts';
-import { FormatError } from '../deflate.ts';
+import { FormatError } from '../compression/deflate.ts';
 
 export const BLOCK = 512;
 

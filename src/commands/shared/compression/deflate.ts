@@ -1,8 +1,8 @@
 // The compression inside gzip and zip, with the checksum that both keep.
 import { Deflate, type DeflateOptions, Inflate } from 'fflate';
-import type { Input, Task } from '../../kernel/index.ts';
-import { NO_BYTES } from '../../text/bytes.ts';
-import { crc32 } from '../../text/crc32.ts';
+import type { Input, Task } from '../../../kernel/index.ts';
+import { NO_BYTES } from '../../../text/bytes.ts';
+import { crc32 } from '../../../text/crc32.ts';
 
 /** Damage in an archive. */
 export class FormatError extends Error {}
