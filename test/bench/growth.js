@@ -4,8 +4,9 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
+import { inputFiles } from './app/inputs.js';
 import { open } from './app/tabshell.js';
-import { inputFiles, WORKLOADS } from './app/workloads.js';
+import { workloads } from './app/workloads/index.js';
 
 /** Runs in a process of its own, so that no earlier work has left free memory behind. */
 async function measure(inputs, script) {
@@ -28,7 +29,7 @@ function compareScales() {
   const table = {};
   for (const scale of [1, 10]) {
     writeFileSync(inputs, serialize(inputFiles(scale)));
-    for (const { name, script } of WORKLOADS.filter(({ group }) => group === 'text' || group === 'files')) {
+    for (const { name, script } of workloads(scale).filter(({ group }) => group === 'text' || group === 'files')) {
       const figures = execFileSync(process.execPath, [import.meta.filename, inputs, script], { encoding: 'utf8' });
       table[name] = { ...table[name], [`scale ${scale}`]: figures.trim() };
     }

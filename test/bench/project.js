@@ -4,6 +4,7 @@ import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'vite';
 import { createConsumer } from '../support/consumer.js';
+import { serveStatic } from '../support/static-server.js';
 
 const PEERS = { 'just-bash': 'just-bash@3.6.0', bashkit: '@everruns/bashkit-wasm@0.18.2' };
 
@@ -18,14 +19,15 @@ function pageFiles(engine) {
     [`${engine}-worker.js`]: `import { open } from './${engine}.js'; import { serve } from './peer.js'; serve(open);`,
     [`${engine}-page.js`]: `${open}
       const first = open({}).then((shell) => shell.run('echo hi | wc -c')).then((output) => ({ output, ms: performance.now() }));
-      window.bench = { open, first, load: () => Promise.all([import('./measure.js'), import('./workloads.js')]) };`,
+      window.bench = { open, first, load: () => Promise.all([import('./measure.js'), import('./inputs.js')]) };`,
   };
 }
 
 /** Installs the built package and the peers, and builds a default Vite app with a page for each. */
 export async function createProject(engines) {
   const app = join(import.meta.dirname, 'app');
-  const sources = Object.fromEntries(readdirSync(app).map((name) => [name, readFileSync(join(app, name))]));
+  const names = readdirSync(app).filter((name) => name.endsWith('.js'));
+  const sources = Object.fromEntries(names.map((name) => [name, readFileSync(join(app, name))]));
   const { root } = createConsumer(Object.assign(sources, ...engines.map(pageFiles)));
   process.on('exit', () => rmSync(root, { recursive: true, force: true }));
   const peers = engines.flatMap((engine) => PEERS[engine] ?? []);
@@ -39,4 +41,13 @@ export async function createProject(engines) {
     });
   }
   return root;
+}
+
+/** Opens an engine's page of the project, and waits for its first result. */
+export async function openPage(browser, root, engine) {
+  const server = await serveStatic(join(root, 'dist', engine));
+  const page = await browser.newPage();
+  await page.goto(`${server.url}${engine}.html`);
+  await page.waitForFunction(() => window.bench);
+  return { page, server, first: await page.evaluate(() => window.bench.first) };
 }

@@ -23,12 +23,19 @@ export async function timeTrivialCall(open) {
   return ms / 100;
 }
 
+/** Times one workload with `run`, a function from a script to what it prints. The output includes a digest of `out`. */
+export async function timeWorkload(run, { setUp = ':', script, check = ':' }, runs) {
+  await run(`: > out\n${setUp}`);
+  const { ms, output } = await timeRuns(runs, () => run(script));
+  return { ms, output: `${output}${await run(`${check}\nmd5sum < out`)}` };
+}
+
 /** Gives a function that times one workload. A peer gets a new shell each time, since it counts commands over a shell's life. */
 export function createTimer(open, files, keepsShell) {
   let shell;
-  return async (script, runs) => {
+  return async (workload, runs) => {
     shell ??= await open(files);
-    const result = await timeRuns(runs, () => shell.run(script).catch(String));
+    const result = await timeWorkload((script) => shell.run(script).catch(String), workload, runs);
     if (!keepsShell) {
       await shell.close();
       shell = undefined;
