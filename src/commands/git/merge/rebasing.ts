@@ -244,7 +244,7 @@ export class Rebase {
       case 'noop':
         return undefined;
       case 'break':
-        repo.tell(`Stopped at ${oneline(repo, head)}`);
+        repo.tell(`Stopped at ${oneline(repo, head).replace(' ', ' (')})`);
         return 0;
       case 'label':
         repo.refs.point(`refs/rewritten/${step.text.split(' ')[0]}`, head);
@@ -277,7 +277,7 @@ export class Rebase {
       status === 0
         ? `succeeded: ${step.text}\nbut left changes to the index and/or the working tree`
         : `failed: ${step.text}`;
-    repo.tell(`warning: execution ${what}\nYou can fix the problem, and then run\n\n  git rebase --continue\n`);
+    repo.tell(`warning: execution ${what}\nYou can fix the problem, and then run\n\n  git rebase --continue\n\n`);
     if (this.#state.has('reschedule-failed-exec')) {
       this.#state.write(TODO, formatSteps(repo, [step]) + this.#state.read(TODO));
       repo.tell(hint('It has been rescheduled.'));

@@ -167,5 +167,7 @@ export function* connect(repo: Repository, url: string): Task<Peer> {
   const fault = /^(?!file:)[^/]+:/.test(url)
     ? `cannot reach '${url}': only folders and HTTP are supported`
     : `'${url}' does not appear to be a git repository`;
-  throw fatal(`${fault}\nfatal: Could not read from remote repository.`);
+  throw fatal(
+    `${fault}\nfatal: Could not read from remote repository.\n\nPlease make sure you have the correct access rights\nand the repository exists.`,
+  );
 }

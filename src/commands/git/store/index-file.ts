@@ -163,7 +163,7 @@ export class Index {
   checkUncontested(): void {
     if (this.isContested)
       throw fatal(
-        `Unable to create '${this.#path}.lock': File exists.\n\nAnother git process seems to be running in this repository.`,
+        `Unable to create '${this.#path}.lock': File exists.\n\nAnother git process seems to be running in this repository, e.g.\nan editor opened by 'git commit'. Please make sure all processes\nare terminated then try again. If it still fails, a git process\nmay have crashed in this repository earlier:\nremove the file manually to continue.`,
       );
   }
 

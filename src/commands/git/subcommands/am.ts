@@ -57,7 +57,7 @@ function* applyMails(repo: Repository, mails: readonly string[], options: Option
       repo.print(
         `Patch failed at ${`${at + 1}`.padStart(4, '0')} ${subject}\nWhen you have resolved this problem, run "git am --continue".\nIf you prefer to skip this patch, run "git am --skip" instead.\nTo restore the original branch and stop patching, run "git am --abort".\n`,
       );
-      throw new GitError(error.message, 128);
+      throw new GitError(`${error.message}\nhint: Use 'git am --show-current-patch=diff' to see the failed patch`, 128);
     }
     yield* commitMail(repo, mails[at], options);
   }

@@ -19,9 +19,11 @@ export const lsRemote = defineSubcommand({
     quiet: QUIET,
     exitCode: { help: 'end with 2 where none matches' },
   },
-  *run(repo, { heads, tags, refs: onlyRefs, symref, getUrl, exitCode }, [remote = defaultRemote(repo), ...patterns]) {
+  *run(repo, { heads, tags, refs: onlyRefs, symref, getUrl, quiet, exitCode }, [given, ...patterns]) {
+    const remote = given ?? defaultRemote(repo);
     if (getUrl) return repo.print(`${urlOf(repo, remote)}\n`);
     const { refs, peeled, head } = yield* connect(repo, urlOf(repo, remote));
+    if (given === undefined && !quiet) repo.tell(`From ${urlOf(repo, remote)}`);
     const all = [...refs].flatMap(([ref, oid]) => [
       [ref, oid],
       ...(peeled.has(ref) ? [[`${ref}^{}`, `${peeled.get(ref)}`]] : []),

@@ -54,7 +54,7 @@ function defaultRefspec({ branch, config }: Repository, remote: string): string 
     return branch;
   if (!merge)
     throw fatal(
-      `The current branch ${branch} has no upstream branch.\nTo push the current branch and set the remote as upstream, use\n\n    git push --set-upstream ${remote} ${branch}\n`,
+      `The current branch ${branch} has no upstream branch.\nTo push the current branch and set the remote as upstream, use\n\n    git push --set-upstream ${remote} ${branch}\n\nTo have this happen automatically for branches without a tracking\nupstream, see 'push.autoSetupRemote' in 'git help config'.\n`,
     );
   if (mode !== 'upstream' && shortName(merge) !== branch)
     throw fatal('The upstream branch of your current branch does not match\nthe name of your current branch.');
