@@ -1,19 +1,19 @@
 import { createSandbox } from 'tabshell';
 import { describe, expect, test } from 'vitest';
-import { caseFilesIn, casesIn } from '../support/cases.ts';
-import knownFailures from './known-failures.json';
+import { caseFilesUnder, casesIn } from './files.js';
 
-/** Each folder has a test file of its own, so that they run side by side. */
-export function testCasesIn(folder) {
-  describe.each(caseFilesIn(folder))('%s', (file) => {
-    for (const { id, script, stdout, exitCode } of casesIn(file)) {
-      test(id, async () => {
-        const sandbox = await createSandbox({ worker: false });
-        const result = await sandbox.exec(script).finally(() => sandbox.dispose());
-        const actual = { stdout: result.stdout, exitCode: result.exitCode };
-        if (id in knownFailures) expect(actual, 'it passes: take it off the list').not.toEqual({ stdout, exitCode });
-        else expect(actual, result.stderr).toEqual({ stdout, exitCode });
-      });
-    }
+async function check({ script, stdout, stderr, exitCode, exception }) {
+  expect(exitCode, 'the case has no results yet: run `npm run record`').toBeDefined();
+  const sandbox = await createSandbox({ worker: false });
+  const result = await sandbox.exec(script).finally(() => sandbox.dispose());
+  expect({ stdout: result.stdout, exitCode: result.exitCode }, result.stderr).toEqual({ stdout, exitCode });
+  if (exception) expect(result.stderr, 'stderr is now as recorded: delete "our stderr"').not.toBe(stderr);
+  expect(result.stderr).toBe(exception ? exception.stderr : stderr);
+}
+
+/** Makes a test of each case in a folder and below it. Several test files call this, so that they run side by side. */
+export function testCasesUnder(folder, { except = [] } = {}) {
+  describe.each(caseFilesUnder(folder).filter((file) => !except.includes(file)))('%s', (file) => {
+    for (const one of casesIn(file)) test(one.title, () => check(one));
   });
 }

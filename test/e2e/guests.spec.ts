@@ -1,32 +1,37 @@
-import { casesIn } from '../support/cases.ts';
+import { casesIn } from '../cases/files.js';
 import { wheel } from '../support/package-index.ts';
 import { serveStatic } from '../support/static-server.js';
 import { App, expect, test } from './support/site.ts';
 
-const JQ_CASES = [...casesIn('agent/data').filter(({ script }) => /\bjq\b/.test(script)), ...casesIn('recorded/jq')];
-
 async function expectCases(app, cases) {
-  for (const { id, script, stdout, exitCode } of cases) {
+  for (const { file, title, script, stdout, exitCode } of cases) {
     await app.exec('chmod -R u+rwx /workspace; find /workspace /tmp -mindepth 1 -delete');
     const result = await app.exec(script);
     expect
-      .soft({ stdout: result.stdout, exitCode: result.exitCode }, `${id}\n${result.stderr}`)
+      .soft({ stdout: result.stdout, exitCode: result.exitCode }, `${file}: ${title}\n${result.stderr}`)
       .toEqual({ stdout, exitCode });
   }
 }
 
-test('jq gives the recorded results', ({ app }) => expectCases(app, JQ_CASES));
+test('jq gives the recorded results', ({ app }) =>
+  expectCases(app, casesIn('test/cases/agent/jq.cases', 'test/guests/jq')));
 
-test('xz, bzip2 and zstd give the recorded results', ({ app }) => expectCases(app, casesIn('recorded/compression')));
+test('xz, bzip2 and zstd give the recorded results', ({ app }) =>
+  expectCases(app, casesIn('test/commands/compression')));
+
+const THREADS = 'test/guests/python/suspending-threads.cases';
 
 for (const name of ['python', 'sqlite']) {
   test(`${name} gives the recorded results`, ({ app }) =>
-    expectCases(app, [...casesIn(`agent/${name}`), ...casesIn(`recorded/${name}`)]));
+    expectCases(
+      app,
+      casesIn(`test/cases/agent/${name}.cases`, `test/guests/${name}`).filter(({ file }) => file !== THREADS),
+    ));
 }
 
-test("Python's threads take turns", ({ app }) => expectCases(app, casesIn('suspending/python-threads')));
+test("Python's threads take turns", ({ app }) => expectCases(app, casesIn(THREADS)));
 
-test('guests are processes', ({ app }) => expectCases(app, casesIn('recorded/guest-processes')));
+test('guests are processes', ({ app }) => expectCases(app, casesIn('test/guests/system')));
 
 test('without JSPI, plain scripts run, and what needs waiting fails by name', async ({ page, site }) => {
   await page.context().route('**/assets/start-*.js', async (route) => {
@@ -35,8 +40,8 @@ test('without JSPI, plain scripts run, and what needs waiting fails by name', as
   });
   const app = await new App(page).open(site.url);
   await expectCases(app, [
-    ...casesIn('recorded/jq').filter(({ id }) => !id.includes('endless')),
-    ...casesIn('agent/sqlite'),
+    ...casesIn('test/guests/jq').filter(({ title }) => !title.includes('endless')),
+    ...casesIn('test/cases/agent/sqlite.cases'),
   ]);
 
   const plain = await app.exec(`seq 2 | while read n; do python3 -c "import time; time.sleep(0.01); print($n)"; done

@@ -1,5 +1,5 @@
 // node on the browser's own engine.
-import { casesIn } from '../support/cases.ts';
+import { casesIn } from '../cases/files.js';
 import { openPlainChromium } from '../support/plain-chromium.ts';
 import { serveStatic } from '../support/static-server.js';
 import { App, expect, test } from './support/site.ts';
@@ -9,14 +9,14 @@ const forBrowser = (stdout) => stdout.replace(/^Promise \{ 4 \}.*$/m, Array(3).f
 
 test('it gives the recorded results', async ({ keep }) => {
   const browser = await keep(openPlainChromium());
-  const cases = [...casesIn('recorded/node'), ...casesIn('recorded/node-library')];
+  const cases = casesIn('test/guests/node');
   test.setTimeout(300_000);
   await browser.createSandbox();
-  for (const { id, script, stdout, exitCode } of cases) {
+  for (const { file, title, script, stdout, exitCode } of cases) {
     await browser.exec('chmod -R u+rwx /workspace; find /workspace /tmp -mindepth 1 -delete');
     const result = await browser.exec(script);
     expect
-      .soft({ stdout: result.stdout, exitCode: result.exitCode }, `${id}\n${result.stderr}`)
+      .soft({ stdout: result.stdout, exitCode: result.exitCode }, `${file}: ${title}\n${result.stderr}`)
       .toEqual({ stdout: forBrowser(stdout), exitCode });
   }
 });

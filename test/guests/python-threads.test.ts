@@ -1,4 +1,4 @@
-// Threads where the engine cannot switch stacks. test/cases/suspending/ has those that take turns.
+// Threads where the engine cannot switch stacks. suspending-threads.cases has those that take turns.
 import { expect, test } from 'vitest';
 import { openSandbox } from '../support/sandbox.ts';
 

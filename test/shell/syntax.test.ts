@@ -4,10 +4,10 @@ import { isIncomplete } from '../../src/shell/syntax/fragments.ts';
 import { Parser } from '../../src/shell/syntax/parser.ts';
 import { printFunction } from '../../src/shell/syntax/print.ts';
 import { ParseError } from '../../src/shell/syntax/scanner.ts';
-import { casesIn } from '../support/cases.ts';
+import { casesIn } from '../cases/files.js';
 
-const SCRIPTS = ['script', 'jobs', 'mixed', 'errors']
-  .flatMap((name) => casesIn(`agent/${name}`))
+const SCRIPTS = ['scripting', 'background-jobs', 'maintaining-a-project', 'batch-jobs', 'mistakes']
+  .flatMap((name) => casesIn(`test/cases/agent/${name}.cases`))
   .map(({ script }) => script);
 
 function parseAll(source) {

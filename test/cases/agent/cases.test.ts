@@ -1,0 +1,3 @@
+import { testCasesUnder } from '../run.ts';
+
+testCasesUnder('test/cases/agent');

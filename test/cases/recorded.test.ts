@@ -1,3 +1,0 @@
-import { testCasesIn } from './run.ts';
-
-testCasesIn('recorded');

@@ -1,0 +1,3 @@
+import { testCasesUnder } from '../cases/run.ts';
+
+testCasesUnder('test/shell');
