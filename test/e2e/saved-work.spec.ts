@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { App, asksBeforeLeaving, expect, test } from './support/site.ts';
 
-const SAMPLE = JSON.parse(readFileSync('test/sandbox/samples/indexed-db-v1.json', 'utf8'));
+const SAMPLE = JSON.parse(readFileSync('test/sandbox/stores/samples/indexed-db-v1.json', 'utf8'));
 
 /** Writes a saved workspace before the playground first opens. */
 async function plant(page, site, stores) {

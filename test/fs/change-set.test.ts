@@ -1,9 +1,12 @@
 import { expect, test } from 'vitest';
-import { ChangeTracker } from '../../src/fs/change-set.ts';
+import { applyChanges, ChangeTracker } from '../../src/fs/change-set.ts';
 import { Files } from '../../src/fs/files.ts';
+import { flattenChanges, unflattenChanges } from '../../src/fs/flat.ts';
 import { FileTree } from '../../src/fs/tree.ts';
-import { ChangePacker } from '../../src/fs/wire.ts';
+import { ChangePacker, ChangeUnpacker } from '../../src/fs/wire.ts';
 import { DEFAULT_LIMITS } from '../../src/kernel/limits.ts';
+import { property } from '../support/property.ts';
+import { batches, perform, stateOf } from '../support/trees.ts';
 
 test('a change set costs what changed, not what exists', () => {
   const fs = new Files(new FileTree(DEFAULT_LIMITS));
@@ -34,4 +37,17 @@ test('every write advances mtime', () => {
     return fs.stat('f').mtimeMs;
   });
   expect(new Set(times).size).toBe(100);
+});
+
+property('change sets rebuild the same tree', [batches], (all) => {
+  const [tree, mirror] = [new FileTree(DEFAULT_LIMITS), new FileTree(DEFAULT_LIMITS)];
+  const [tracker, packer, unpacker] = [new ChangeTracker(tree), new ChangePacker(), new ChangeUnpacker()];
+  for (const steps of all) {
+    perform(tree, steps);
+    const packed = packer.pack(tracker.take());
+    const arrived = unflattenChanges(structuredClone(flattenChanges(packed)));
+    expect([arrived.changed, arrived.removed]).toEqual([packed.changed, packed.removed]);
+    applyChanges(mirror, unpacker.unpack(arrived));
+    expect(stateOf(mirror)).toEqual(stateOf(tree));
+  }
 });

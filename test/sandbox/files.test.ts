@@ -1,11 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { Writable } from 'node:stream';
-import { text } from 'node:stream/consumers';
-import { createSandbox } from 'tabshell';
 import { expect, test } from 'vitest';
 import { openSandbox } from '../support/sandbox.ts';
-
-const LISTING = "find . -mindepth 1 -printf '%p %y %m %n %l\\n' | sort; cat $(find . -type f | sort) | od -An -tx1";
 
 test('fs follows node:fs/promises', async () => {
   const { fs } = await openSandbox();
@@ -29,82 +23,6 @@ test("the caller's bytes stay the caller's", async () => {
   bytes.fill(0);
   (await fs.readFile('f')).fill(0);
   expect(await fs.readFile('f', 'utf8')).toBe('abc');
-});
-
-test('checkpoints give diffs, and go back and forth', async () => {
-  const sandbox = await openSandbox({ files: { 'd/kept': 'k\n', edited: '1\n2\n', gone: '' } });
-  const original = (await sandbox.exec(LISTING)).output;
-  const first = await sandbox.checkpoint();
-  await sandbox.exec('sed -i s/2/3/ edited; rm gone; mv d e; ln -s e link; touch e/kept');
-  const changed = (await sandbox.exec(LISTING)).output;
-  const second = await sandbox.checkpoint();
-  const changes = await sandbox.diff(first);
-  expect(changes.map(({ path, kind }) => `${kind} ${path.slice(11)}`)).toEqual([
-    ...['removed d', 'removed d/kept', 'added e', 'added e/kept', 'modified edited', 'removed gone', 'added link'],
-  ]);
-  expect(changes[4].patch).toBe('--- a/workspace/edited\n+++ b/workspace/edited\n@@ -1,2 +1,2 @@\n 1\n-2\n+3\n');
-  await sandbox.restore(first);
-  expect((await sandbox.exec(LISTING)).output).toBe(original);
-  await sandbox.restore(second);
-  expect((await sandbox.exec(LISTING)).output).toBe(changed);
-});
-
-test('old checkpoints give way to the limit, with a clear error', async () => {
-  const sandbox = await openSandbox({ limits: { checkpointBytes: 5000 } });
-  const oldest = await sandbox.checkpoint();
-  for (let i = 0; i < 4; i++) {
-    await sandbox.exec('head -c 4000 /dev/urandom > f');
-    await sandbox.checkpoint();
-  }
-  await expect(sandbox.restore(oldest)).rejects.toThrow('limits.checkpointBytes');
-});
-
-const SAMPLE = [
-  './bin f 755 2 ',
-  './d d 700 2 ',
-  './d/twin f 755 2 ',
-  './link l 777 1 bin',
-  './pipe p 644 1 ',
-  './é f 644 1 ',
-  ' 00 ff 0a 00 ff 0a',
-  '',
-].join('\n');
-
-test('a snapshot of format 1 opens whole, and so does one made from it', async () => {
-  const stored = await openSandbox({ snapshot: readFileSync(new URL('samples/snapshot-v1.bin', import.meta.url)) });
-  expect((await stored.exec(LISTING)).output).toBe(SAMPLE);
-  const again = await openSandbox({ snapshot: await stored.snapshot() });
-  expect((await again.exec(LISTING)).output).toBe(SAMPLE);
-});
-
-test('a damaged or newer snapshot gives a clear error', async () => {
-  const snapshot = await (await openSandbox({ files: { f: 'text' } })).snapshot();
-  await expect(createSandbox({ snapshot: snapshot.with(-1, 0) })).rejects.toThrow('is damaged');
-  await expect(createSandbox({ snapshot: snapshot.with(8, 99) })).rejects.toThrow('format version 99');
-  await expect(createSandbox({ snapshot: snapshot.slice(3) })).rejects.toThrow('not a tabshell snapshot');
-});
-
-test('runCommand follows @vercel/sandbox', async () => {
-  const sandbox = await openSandbox();
-  await sandbox.writeFiles([{ path: 'bin/hi', content: '#!/bin/sh\necho "$1"; echo no >&2; exit 2', mode: 0o755 }]);
-  const finished = await sandbox.runCommand('bin/hi', ['$HOME *']);
-  expect([finished.exitCode, await finished.stdout(), await finished.stderr()]).toEqual([2, '$HOME *\n', 'no\n']);
-  expect(await text(await sandbox.readFile({ path: 'hi', cwd: 'bin' }))).toContain('#!/bin/sh');
-  expect(await sandbox.readFileToBuffer({ path: 'nope' })).toBeNull();
-
-  let piped = '';
-  const stdout = new Writable({
-    write(chunk, _encoding, done) {
-      piped += chunk;
-      done();
-    },
-  });
-  const detached = await sandbox.runCommand({ cmd: 'cat', detached: true, stdin: true, stdout });
-  await detached.writeStdin('live\n');
-  expect((await detached.logs().next()).value).toEqual({ stream: 'stdout', data: 'live\n' });
-  expect(detached.exitCode).toBeNull();
-  await detached.kill();
-  expect([(await detached.wait()).exitCode, piped]).toEqual([143, 'live\n']);
 });
 
 test('a call that makes very many files reports them before it ends, and all are kept', async () => {

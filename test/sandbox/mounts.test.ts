@@ -3,28 +3,12 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { folderWith, readFolder } from '../support/folders.ts';
-import { openSandbox } from '../support/sandbox.ts';
+import { storeOf } from '../support/mount-source.ts';
+import { openSandbox, outputOf } from '../support/sandbox.ts';
 
 const mounting = (source, options = {}) => openSandbox({ mounts: { '/workspace': { source } }, ...options });
-const outputOf = async (sandbox, script) => (await sandbox.exec(script)).output;
 const pending = async (sandbox) =>
   (await sandbox.pendingChanges('/workspace')).map(({ kind, path }) => `${kind} ${path.slice('/workspace/'.length)}`);
-
-/** Storage of a host's own, over a Map. */
-function storeOf(files) {
-  const store = new Map(Object.entries(files).map(([path, text]) => [path, Buffer.from(text)]));
-  const reads = [];
-  const source = {
-    list: async () => [...store].map(([path, { length }]) => ({ path, size: length })),
-    async read(path, { start, end }) {
-      reads.push([path, start, end]);
-      return store.get(path).subarray(start, end);
-    },
-    write: async (path, bytes) => store.set(path, Buffer.from(bytes)),
-    remove: async (path) => store.delete(path),
-  };
-  return { store, reads, source };
-}
 
 test('a folder shows with its modes, times, links and odd names, and no link leads out of it', async () => {
   const outside = folderWith({ secret: 'secret' });
@@ -283,41 +267,6 @@ test('a write that fails is reported, the rest is written, and it can be tried a
   source.write = write;
   expect((await sandbox.writeBack('/workspace')).written).toEqual(['/workspace/a']);
   expect([...store.values()].join()).toBe('22,22');
-});
-
-test.each([true, false])('a fork is independent, with files, mounts and options (worker: %s)', async (worker) => {
-  const root = folderWith({ m: 'disk' });
-  const parent = await openSandbox({
-    worker,
-    files: { f: 'f', run: { content: 'echo $V', mode: 0o755 }, link: { symlink: 'run' } },
-    env: { V: 'v' },
-    commands: { hello: () => 'hello' },
-    mounts: { '/disk': { source: root }, '/own': { source: storeOf({ o: 'own' }).source } },
-  });
-  await parent.exec('printf + >> /disk/m');
-  const fork = await parent.fork();
-  await Promise.all([parent.exec('printf P >> f'), fork.exec('printf F | tee -a f /disk/m')]);
-  expect(await outputOf(parent, 'cat f /disk/m')).toBe('fPdisk+');
-  await parent.dispose();
-  expect(await outputOf(fork, 'cat f /disk/m /own/o; ./link; hello')).toBe('fFdisk+Fownv\nhello');
-  await fork.writeBack('/disk');
-  await fork.dispose();
-  expect(readFolder(root)).toEqual({ m: 'disk+F' });
-});
-
-test('each call and each request is an event', async () => {
-  const fetch = async () => new Response('ok', { status: 201 });
-  const sandbox = await openSandbox({ network: { allow: ['https://allowed.test/'], fetch } });
-  const events = [];
-  for (const name of ['call', 'request']) sandbox.on(name, (detail) => events.push(detail));
-  const command = 'curl -s https://allowed.test/a; curl -s https://refused.test/b; sleep 0.05; exit 3';
-  const { durationMs } = await sandbox.exec(command, { author: 'bot' });
-  expect(durationMs).toBeGreaterThanOrEqual(45);
-  expect(events).toMatchObject([
-    { method: 'GET', url: 'https://allowed.test/a', status: 201 },
-    { url: 'https://refused.test/b', refused: true },
-    { command, author: 'bot', exitCode: 3, durationMs },
-  ]);
 });
 
 test('stored stubs of WebContainer packages are dropped, and a real node_modules is not', async () => {

@@ -8,5 +8,7 @@ export async function openSandbox(options = {}) {
   return sandbox;
 }
 
+export const outputOf = async (sandbox, script) => (await sandbox.exec(script)).output;
+
 /** A regex that no engine can interrupt, so the worker stops answering. */
 export const HANG = `echo ${'a'.repeat(40)}! | grep -P '^(a+)+\\1b$'`;
