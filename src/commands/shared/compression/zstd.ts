@@ -1,6 +1,6 @@
 // Zstandard on libzstd, which this build offers for whole frames.
 import xxhash from 'xxhash-wasm';
-// biome-ignore lint/style/noRestrictedImports: this is a package's file, which its `exports` hide
+// The package's `exports` hide this file, so it is imported by its path.
 import url from '../../../../node_modules/@bokuweb/zstd-wasm/dist/web/zstd.wasm?url&inline';
 import { viewOf } from '../../../text/bytes.ts';
 import { FormatError } from './deflate.ts';
