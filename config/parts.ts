@@ -2,11 +2,10 @@
 // code ships as ready files, "parts", that their bundler sees only as URLs and copies under names of its own.
 // Parts therefore cannot import each other by path: they ask a loader, which has the URLs from `table.js`.
 import { basename } from 'node:path';
-import { defineConfig, type ESTree, type Plugin, parseAst, type Rolldown } from 'vite';
+import { defineConfig, type ESTree, type Plugin, parseAst, type Rolldown, Visitor } from 'vite';
 import { libraryConfig } from './library.ts';
 
 const LOAD = 'globalThis.__tabshellPart';
-const DYNAMIC_IMPORT = /\bimport\(\s*["'`]\.\/([^"'`]+)["'`]\s*\)/g;
 /** Nearly every session runs cat, head or wc early on, so they need not cost a round trip of their own. */
 const COMMON_FAMILY = '/src/commands/text/index.ts';
 
@@ -47,11 +46,34 @@ function importedName(specifier: ESTree.ImportDeclarationSpecifier): string {
   return nameOf(specifier.imported);
 }
 
+/** The text of a string that is written out, in quotes or, as the minifier prefers, in backticks. */
+function constantText(node: ESTree.Expression): string | undefined {
+  if (node.type === 'Literal' && typeof node.value === 'string') return node.value;
+  if (node.type === 'TemplateLiteral' && node.expressions.length === 0) return node.quasis[0].value.cooked ?? undefined;
+  return undefined;
+}
+
+/** Turns each `import()` of another part into a call of the loader. */
+function linkLazyImports(name: string, chunks: Chunks, code: string): string {
+  let linked = '';
+  let copiedTo = 0;
+  new Visitor({
+    ImportExpression({ source, start, end }) {
+      const path = constantText(source);
+      if (!path?.startsWith('.')) return;
+      if (!chunks.has(basename(path))) throw new Error(`${name} imports ${path}, which is not a part`);
+      linked += `${code.slice(copiedTo, start)}${LOAD}("${basename(path)}")`;
+      copiedTo = end;
+    },
+  }).visit(parseAst(code));
+  return linked + code.slice(copiedTo);
+}
+
 /**
  * A part as a function that gets its imports from the loader and gives its exports. As a module it would need a
  * top-level await, which webpack's minifier refuses.
  */
-function asFunction(name: string, { code, exports }: Rolldown.OutputChunk): string {
+function asFunction(name: string, code: string, exports: readonly string[]): string {
   const fields: string[] = [];
   const statements = parseAst(code).body.map((node) => {
     if (node.type === 'ImportDeclaration')
@@ -62,7 +84,7 @@ function asFunction(name: string, { code, exports }: Rolldown.OutputChunk): stri
     return '';
   });
   if (fields.length !== exports.length) throw new Error(`${name} has a kind of export that cannot be linked`);
-  return `(async function () {${statements.join('').replace(DYNAMIC_IMPORT, `${LOAD}("$1")`)}\nreturn {${fields}};})`;
+  return `(async function () {${statements.join('')}\nreturn {${fields}};})`;
 }
 
 /** A worker has the parts that it starts with in its own file, which saves a round of fetches. The table comes by message. */
@@ -118,7 +140,8 @@ const parts = (): Plugin => ({
           file.type === 'chunk' ? [[basename(file.fileName), file] as const] : [],
         ),
       );
-      for (const [name, chunk] of chunks) chunk.code = asFunction(name, chunk);
+      for (const [name, chunk] of chunks)
+        chunk.code = asFunction(name, linkLazyImports(name, chunks, chunk.code), chunk.exports);
       const common = [...chunks]
         .filter(([, chunk]) => chunk.facadeModuleId?.endsWith(COMMON_FAMILY))
         .map(([name]) => name);
