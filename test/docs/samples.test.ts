@@ -7,6 +7,8 @@ import { openSandbox } from '../support/sandbox.ts';
 
 const PAGES = [
   'README.md',
+  'CONTRIBUTING.md',
+  'test/cases/README.md',
   ...readdirSync('docs')
     .filter((name) => name.endsWith('.md'))
     .map((name) => `docs/${name}`),
