@@ -1,5 +1,5 @@
 import { concatBytes, NEWLINE, NO_BYTES, partialCharacterLength } from '../text/bytes.ts';
-import { decode } from '../text/codec.ts';
+import { UTF8 } from '../text/codec.ts';
 import { splitLines } from '../text/lines.ts';
 import { checkStringLength } from './limits.ts';
 import type { OpenFile } from './open-file.ts';
@@ -16,6 +16,8 @@ export class Input {
   /** The operand as the user wrote it; `-` for standard input. */
   readonly name: string;
   readonly file: OpenFile;
+  /** How the methods that give text decode it. */
+  codec = UTF8;
   readonly #thread: Thread;
   #reserved = 0;
 
@@ -52,13 +54,14 @@ export class Input {
 
   /** A block of whole lines with their delimiters. Only the input's last line may lack one. */
   readLineBytes(delimiter = NEWLINE): Task<Uint8Array | null> {
-    return this.#readUpTo((block) => block.lastIndexOf(delimiter) + 1);
+    // A line that began in an earlier block comes alone, so that the rest of this block need not be copied.
+    return this.#readUpTo((block, isFirst) => (isFirst ? block.lastIndexOf(delimiter) : block.indexOf(delimiter)) + 1);
   }
 
   /** `readLineBytes` as text. */
   *readLineBlock(delimiter = NEWLINE): Task<string | null> {
     const bytes = yield* this.readLineBytes(delimiter);
-    return bytes && decode(bytes);
+    return bytes && this.codec.decode(bytes);
   }
 
   /** The lines of the next block, without delimiters. */
@@ -70,7 +73,7 @@ export class Input {
   /** One line with its delimiter. Slow for bulk work. */
   *readLine(delimiter = NEWLINE): Task<string | null> {
     const bytes = yield* this.#readUpTo((block) => block.indexOf(delimiter) + 1);
-    return bytes && decode(bytes);
+    return bytes && this.codec.decode(bytes);
   }
 
   /** A block of whole characters, whatever the lines. */
@@ -82,7 +85,7 @@ export class Input {
       bytes = concatBytes([bytes, more]);
       if (more[0] >= 0xc0) break;
     }
-    return bytes && decode(bytes);
+    return bytes && this.codec.decode(bytes);
   }
 
   /** Everything that is left. It counts against the memory limit until `close`. */
@@ -98,7 +101,7 @@ export class Input {
   *readAllText(): Task<string> {
     const bytes = yield* this.#readUpTo(() => 0);
     this.#reserve(bytes?.length ?? 0);
-    return bytes ? decode(bytes) : '';
+    return bytes ? this.codec.decode(bytes) : '';
   }
 
   /** Gives back the end of what was just read. */
@@ -113,14 +116,14 @@ export class Input {
   }
 
   /** Reads until `findEnd` names a place to stop in a block; 0 means none. */
-  *#readUpTo(findEnd: (block: Uint8Array) => number): Task<Uint8Array | null> {
+  *#readUpTo(findEnd: (block: Uint8Array, isFirst: boolean) => number): Task<Uint8Array | null> {
     const blocks: Uint8Array[] = [];
     let size = 0;
     for (;;) {
       if (this.#thread.due(8)) yield;
       const block = this.file.read(BLOCK_SIZE) ?? (yield* this.read());
       if (!block?.length) break;
-      const end = findEnd(block);
+      const end = findEnd(block, size === 0);
       if (end > 0) {
         if (end < block.length) this.file.unread(block.subarray(end));
         blocks.push(end < block.length ? block.subarray(0, end) : block);

@@ -1,5 +1,5 @@
 import { asSystemError } from '../fs/errors.ts';
-import { encode } from '../text/codec.ts';
+import { type Codec, UTF8 } from '../text/codec.ts';
 import { WriteError } from './errors.ts';
 import { BLOCK_SIZE } from './input.ts';
 import type { OpenFile } from './open-file.ts';
@@ -15,6 +15,7 @@ export class Output {
   readonly #thread: Thread;
   /** A number stands for whatever that descriptor is at the time. */
   readonly #target: OpenFile | number;
+  #codec = UTF8;
   #text = '';
   #listed = false;
 
@@ -25,6 +26,12 @@ export class Output {
 
   get file(): OpenFile {
     return typeof this.#target === 'number' ? this.#thread.fds.get(this.#target) : this.#target;
+  }
+
+  /** Sets how text that is printed from now on becomes bytes. */
+  useCodec(codec: Codec): void {
+    this.flush();
+    this.#codec = codec;
   }
 
   /** Adds to the buffer and never waits. A loop that prints must also do `if (proc.due()) yield;`. */
@@ -54,7 +61,7 @@ export class Output {
     const text = this.#text;
     if (text === '') return;
     this.#text = '';
-    this.#send(encode(text));
+    this.#send(this.#codec.encode(text));
   }
 
   /** For the process: flushes, and asks to be listed again by the next `print`. */

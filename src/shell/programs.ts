@@ -1,4 +1,5 @@
 // The programs that are the shell itself: bash, sh, and the builtins that also exist as files.
+
 import { asSystemError } from '../fs/errors.ts';
 import type { Manual } from '../kernel/command/help.ts';
 import { formatHelp } from '../kernel/command/help.ts';
@@ -19,6 +20,7 @@ import { BuiltinError, runBuiltin } from './exec/invoke.ts';
 import { runSource, runStandardInput, sourceText } from './exec/script.ts';
 import { BASH_VERSION, createShell } from './startup.ts';
 import { withOption } from './state/options.ts';
+import { Positionals } from './state/positionals.ts';
 import type { Builtin, Shell } from './state/shell.ts';
 import { store } from './state/write.ts';
 
@@ -75,19 +77,19 @@ function* runShell(proc: Process, manual: Manual): Task<number> {
   if (others.includes('c')) {
     if (operands.length === 0) throw new CommandError('-c: option requires an argument', 2);
     sh.scriptName = operands[1] ?? sh.scriptName;
-    sh.args = operands.slice(2);
+    sh.args = new Positionals(operands, 2);
     return yield* runCommandString(sh, operands[0]);
   }
   if (readsInput) {
     sh.mode = 's';
-    sh.args = operands;
+    sh.args = new Positionals(operands);
     if (!isAtTerminal) return yield* runToExit(sh, () => runStandardInput(sh));
     const { runInteractively } = yield* proc.await(import('./interactive.ts'));
     return yield* runToExit(sh, () => runInteractively(sh, bashrc));
   }
   const source = yield* readScript(proc, operands[0]);
   sh.scriptName = operands[0];
-  sh.args = operands.slice(1);
+  sh.args = new Positionals(operands, 1);
   sh.frame = { name: 'main', source: sh.scriptName, calledFromLine: 0, caller: undefined, scope: 0, args: sh.args };
   return yield* runToExit(sh, () => runSource(sh, source, { label: '' }));
 }

@@ -5,6 +5,7 @@ const SHORT_COPY = 48;
 export class ByteBuffer {
   bytes: Uint8Array;
   length = 0;
+  #view: DataView | undefined;
   readonly #onGrow: ((bytes: number) => void) | undefined;
 
   /** `onGrow` hears of memory before it is taken. */
@@ -27,6 +28,18 @@ export class ByteBuffer {
     this.length += end - start;
   }
 
+  /** As `append`, four bytes at a time. For many pieces of one source, each about as long as a line, it is the fastest way. */
+  appendWords(source: DataView, start: number, end: number): void {
+    this.makeRoom(end - start);
+    this.#view ??= new DataView(this.bytes.buffer);
+    const target = this.#view;
+    let to = this.length;
+    let from = start;
+    for (; from + 4 <= end; from += 4, to += 4) target.setInt32(to, source.getInt32(from, true), true);
+    for (; from < end; from++, to++) target.setUint8(to, source.getUint8(from));
+    this.length = to;
+  }
+
   makeRoom(count: number): void {
     if (this.length + count <= this.bytes.length) return;
     const capacity = Math.ceil(Math.max(this.length + count, this.bytes.length * 1.5));
@@ -34,6 +47,7 @@ export class ByteBuffer {
     const grown = new Uint8Array(capacity);
     grown.set(this.view());
     this.bytes = grown;
+    this.#view = undefined;
   }
 
   /** The content, valid until the next change. */

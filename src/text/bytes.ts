@@ -18,8 +18,20 @@ export function concatBytes(blocks: readonly Uint8Array[]): Uint8Array {
 export function equalBytes(a: Uint8Array, b: Uint8Array): boolean {
   if (a.length !== b.length) return false;
   if (a.buffer === b.buffer && a.byteOffset === b.byteOffset) return true;
-  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
-  return true;
+  return firstDifference(a, b, 0) === a.length;
+}
+
+/** Where two blocks first differ, from `start` on. Gives the shorter one's length where they do not. */
+export function firstDifference(a: Uint8Array, b: Uint8Array, start: number): number {
+  const end = Math.min(a.length, b.length);
+  let at = start;
+  if (end - at > 256) {
+    const viewA = viewOf(a);
+    const viewB = viewOf(b);
+    while (at + 4 <= end && viewA.getInt32(at, true) === viewB.getInt32(at, true)) at += 4;
+  }
+  while (at < end && a[at] === b[at]) at++;
+  return at;
 }
 
 export const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);

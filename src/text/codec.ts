@@ -5,8 +5,6 @@ const RAW_BYTE_BASE = 0xdc00;
 /** Below this length a plain loop beats the call into the native codec. */
 const SHORT = 24;
 const LONG = 4096;
-/** Pieces that are shorter than this on average cost more than they save. */
-const LEAST_PIECE = 256;
 const POOL_SIZE = 8192;
 
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
@@ -14,7 +12,14 @@ const encoder = new TextEncoder();
 
 let pool = new Uint8Array(POOL_SIZE);
 let poolUsed = 0;
-let expectsAscii = true;
+
+/** How text is read from bytes and written to them. */
+export interface Codec {
+  decode(bytes: Uint8Array): string;
+  encode(text: string): Uint8Array;
+}
+
+export const UTF8: Codec = { decode, encode };
 
 export function decode(bytes: Uint8Array): string {
   if (bytes.length < SHORT) {
@@ -23,31 +28,8 @@ export function decode(bytes: Uint8Array): string {
     while (i < bytes.length && bytes[i] < 0x80) text += String.fromCharCode(bytes[i++]);
     if (i === bytes.length) return text;
   }
-  const text = bytes.length < LONG ? decoder.decode(bytes) : decodeLong(bytes);
+  const text = decoder.decode(bytes);
   return text.includes('\ufffd') ? decodeWithRawBytes(bytes) : text;
-}
-
-/**
- * The native decoder is ten times slower from the first byte that is not ASCII. So text with only a few such bytes
- * goes in pieces, each ending soon after one. Looking for them has a cost, which a run of ASCII blocks does not pay.
- */
-function decodeLong(bytes: Uint8Array): string {
-  const skew = -bytes.byteOffset & 3;
-  const words = new Int32Array(bytes.buffer, bytes.byteOffset + skew, expectsAscii ? 0 : (bytes.length - skew) >> 2);
-  let text = '';
-  let start = 0;
-  for (let word = 0, pieces = 0; word < words.length && pieces * LEAST_PIECE < start + LONG; pieces++) {
-    while (word < words.length && (words[word] & 0x80808080) === 0) word++;
-    word += 8;
-    let end = word * 4 + skew;
-    while (end < bytes.length && (bytes[end] & 0xc0) === 0x80) end++;
-    text += decoder.decode(bytes.subarray(start, end));
-    start = end;
-    word = (end - skew + 3) >> 2;
-  }
-  text += decoder.decode(bytes.subarray(start));
-  expectsAscii = text.length === bytes.length;
-  return text;
 }
 
 export function encode(text: string): Uint8Array {
@@ -125,13 +107,19 @@ export function sequenceLength(bytes: Uint8Array, at: number): number {
   return length;
 }
 
+/** The character of a valid sequence, whose length `sequenceLength` gave. */
+export function codePointAt(bytes: Uint8Array, at: number, length: number): number {
+  let point = length === 1 ? bytes[at] : bytes[at] & (0x7f >> length);
+  for (let i = 1; i < length; i++) point = (point << 6) | (bytes[at + i] & 0x3f);
+  return point;
+}
+
 function decodeWithRawBytes(bytes: Uint8Array): string {
   const pieces: string[] = [];
   let units: number[] = [];
   for (let at = 0; at < bytes.length; ) {
     const length = sequenceLength(bytes, at);
-    let point = length === 0 ? RAW_BYTE_BASE + bytes[at] : length === 1 ? bytes[at] : bytes[at] & (0x7f >> length);
-    for (let i = 1; i < length; i++) point = (point << 6) | (bytes[at + i] & 0x3f);
+    const point = length === 0 ? RAW_BYTE_BASE + bytes[at] : codePointAt(bytes, at, length);
     if (point > 0xffff) units.push(0xd7c0 + (point >> 10), 0xdc00 + (point & 0x3ff));
     else units.push(point);
     at += length || 1;
@@ -142,10 +130,6 @@ function decodeWithRawBytes(bytes: Uint8Array): string {
   }
   return pieces.join('') + String.fromCharCode(...units);
 }
-
-/** One character for each byte, with that byte's code: what `btoa` and HTTP headers take. */
-export const decodeLatin1 = (bytes: Uint8Array): string =>
-  Array.from(bytes, (byte) => String.fromCharCode(byte)).join('');
 
 /** Makes each byte a character of its own, as the C locale sees text. `encode` gives the same bytes as before. */
 export function splitIntoBytes(text: string): string {

@@ -93,11 +93,27 @@ const NATIVE_DIGITS = 100;
 /** JavaScript rounds a tie up where C rounds it to even. */
 const isTie = (value: number, decimals: number): boolean => (value * 2 ** (decimals + 1)) % 2 === 1;
 
+const POWERS_OF_TEN = [1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12];
+
+/** The number × 10^`decimals`, rounded, where that is small and so far from a tie that a double's error cannot matter. */
+function roundQuickly(value: number, decimals: number): number | undefined {
+  const scaled = value * POWERS_OF_TEN[decimals];
+  const rounded = Math.round(scaled);
+  return scaled < 1e12 && Math.abs(scaled - rounded) < 0.499 ? rounded : undefined;
+}
+
 function fixed(value: number | Binary, decimals: number): string {
-  if (typeof value === 'number' && value < 1e21 && decimals <= NATIVE_DIGITS && !isTie(value, decimals)) {
+  const rounded = typeof value === 'number' ? roundQuickly(value, decimals) : undefined;
+  if (
+    rounded === undefined &&
+    typeof value === 'number' &&
+    value < 1e21 &&
+    decimals <= NATIVE_DIGITS &&
+    !isTie(value, decimals)
+  ) {
     return value.toFixed(decimals);
   }
-  const digits = scaledDigits(exactly(value), decimals).padStart(decimals + 1, '0');
+  const digits = String(rounded ?? scaledDigits(exactly(value), decimals)).padStart(decimals + 1, '0');
   return decimals === 0 ? digits : `${digits.slice(0, -decimals)}.${digits.slice(-decimals)}`;
 }
 
@@ -117,6 +133,12 @@ function exponential(value: number | Binary, decimals: number): string {
 }
 
 function general(value: number | Binary, significant: number, keepsZeros: boolean): string {
+  // Everyday numbers, which show no exponent, need no trial in the other form.
+  if (typeof value === 'number' && !keepsZeros && value >= 1e-3 && value < POWERS_OF_TEN[significant] - 1) {
+    const decimals = significant - 1 - Math.floor(Math.log10(value));
+    const rounded = roundQuickly(value, decimals);
+    if (rounded !== undefined) return String(rounded / POWERS_OF_TEN[decimals]);
+  }
   const scientific = exponential(value, significant - 1);
   const exponent = exponentIn(scientific);
   const text = exponent < -4 || exponent >= significant ? scientific : fixed(value, significant - 1 - exponent);

@@ -20,9 +20,19 @@ const WIDE_RANGES = [
   [0x20000, 0x3fffd],
 ];
 
+const NOT_KNOWN = -2;
+let knownWidths: Int8Array | undefined;
+
 /** 0, 1 or 2; and -1 for what cannot be printed. */
 export function characterWidth(codePoint: number): number {
   if (codePoint >= 0x20 && codePoint < 0x7f) return 1;
+  if (codePoint > 0xffff) return lookUpWidth(codePoint);
+  knownWidths ??= new Int8Array(0x10000).fill(NOT_KNOWN);
+  if (knownWidths[codePoint] === NOT_KNOWN) knownWidths[codePoint] = lookUpWidth(codePoint);
+  return knownWidths[codePoint];
+}
+
+function lookUpWidth(codePoint: number): number {
   const char = String.fromCodePoint(codePoint);
   if (UNPRINTABLE.test(char)) return -1;
   if (ZERO_WIDTH.test(char)) return 0;

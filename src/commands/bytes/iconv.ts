@@ -40,30 +40,18 @@ export const iconv = defineCommand({
       operands,
       function* (input) {
         const from = findCharset(fromName) as Charset;
-        let [rest, position, lostAny] = [NO_BYTES, 0, false];
+        const conversion = { from, to, skips, transliterates, lostAny: false };
+        let [rest, position] = [NO_BYTES, 0];
         for (let block = yield* input.read(); block; block = yield* input.read()) {
           const bytes = concatBytes([rest, block]);
-          let [at, isStuck] = [0, false];
-          while (at < bytes.length && !isStuck) {
-            const found = from.read(bytes, at);
-            if (found === 'incomplete') break;
-            const { point, length } = found === 'invalid' ? { point: undefined, length: 1 } : found;
-            const isDone =
-              found !== 'invalid' &&
-              (point === undefined ||
-                to.write(converted, point) ||
-                (transliterates && writeLookalike(converted, to, point)));
-            lostAny ||= !isDone;
-            if (isDone || skips) at += length;
-            else isStuck = true;
-          }
+          const { at, isStuck } = convertBlock(conversion, bytes, converted);
           output ??= target === '-' ? proc.stdout : yield* proc.create(target);
           yield* output.write(converted.take());
           position += at;
           if (isStuck) throw new CommandError(`illegal input sequence at position ${position}`);
           rest = bytes.subarray(at);
         }
-        if (lostAny && !omit) throw new CommandError(`illegal input sequence at position ${position}`);
+        if (conversion.lostAny && !omit) throw new CommandError(`illegal input sequence at position ${position}`);
         if (rest.length > 0) throw new CommandError('incomplete character or shift sequence at end of buffer');
       },
       (name) => `cannot open input file \`${name}'`,
@@ -71,6 +59,49 @@ export const iconv = defineCommand({
     if (!output && target !== '-' && !proc.failed) yield* proc.create(target);
   },
 });
+
+interface Conversion {
+  readonly from: Charset;
+  readonly to: Charset;
+  readonly skips: boolean;
+  readonly transliterates: boolean;
+  lostAny: boolean;
+}
+
+/** Stops before a character that is not complete, or, stuck, before one that cannot be converted. */
+function convertBlock(conversion: Conversion, bytes: Uint8Array, out: ByteBuffer): { at: number; isStuck: boolean } {
+  const { from, to, skips, transliterates } = conversion;
+  const copiesAscii = from.keepsAscii && to.keepsAscii;
+  let at = 0;
+  while (at < bytes.length) {
+    if (copiesAscii && bytes[at] < 0x80) {
+      at = copyAscii(bytes, at, out);
+      continue;
+    }
+    const found = from.read(bytes, at);
+    if (found === 'incomplete') break;
+    const isDone =
+      found !== 'invalid' &&
+      (found.point === undefined ||
+        to.write(out, found.point) ||
+        (transliterates && writeLookalike(out, to, found.point)));
+    conversion.lostAny ||= !isDone;
+    if (!isDone && !skips) return { at, isStuck: true };
+    at += found === 'invalid' ? 1 : found.length;
+  }
+  return { at, isStuck: false };
+}
+
+/** Gives where the run of ASCII ends. */
+function copyAscii(bytes: Uint8Array, start: number, out: ByteBuffer): number {
+  out.makeRoom(bytes.length - start);
+  const target = out.bytes;
+  let { length } = out;
+  let at = start;
+  while (at < bytes.length && bytes[at] < 0x80) target[length++] = bytes[at++];
+  out.length = length;
+  return at;
+}
 
 function writeLookalike(out: ByteBuffer, charset: Charset, point: number): true {
   const char = String.fromCodePoint(point);

@@ -1,8 +1,8 @@
 import { checkStringLength, defineCommand, forEachInput, wholeNumber } from '../../kernel/index.ts';
-import { concatBytes, NO_BYTES } from '../../text/bytes.ts';
-import { byteToText } from '../../text/codec.ts';
-import { integerAt } from '../shared/binary-numbers.ts';
-import { isPrintable } from './rows.ts';
+import type { Input } from '../../kernel/input.ts';
+import type { Process } from '../../kernel/process.ts';
+import type { Task } from '../../kernel/task.ts';
+import { BYTE_STRINGS, decodeLatin1, toByteString } from '../../text/byte-strings.ts';
 
 const SIZES = { s: 1, S: 1, b: 2, l: 2, B: 4, L: 4 };
 const RADIXES = { o: 8, d: 10, x: 16 };
@@ -35,42 +35,72 @@ export const strings = defineCommand({
   missing: ['-d', '-T', '-U'],
   numberOption: 'bytes',
   *run(proc, flags, operands) {
+    proc.stdout.useCodec(BYTE_STRINGS);
     const { encoding, radix = flags.octal ? 'o' : undefined } = flags;
-    const size = SIZES[encoding];
-    const isText = (code: number): boolean =>
-      isPrintable(code) ||
-      code === 9 ||
-      (flags.includeAllWhitespace && code >= 9 && code <= 13) ||
-      (encoding === 'S' && code > 127);
+    const printable = `[ -~\\t${flags.includeAllWhitespace ? '\\n-\\r' : ''}${encoding === 'S' ? '\\x80-\\xff' : ''}]`;
+    const zeros = '\\0'.repeat(SIZES[encoding] - 1);
+    const character = /[bB]/.test(encoding) ? `(?:${zeros}${printable})` : `(?:${printable}${zeros})`;
+    const search: RunSearch = {
+      size: SIZES[encoding],
+      least: flags.bytes,
+      start: new RegExp(`${character}{${flags.bytes},}`, 'g'),
+      rest: new RegExp(`${character}*`, 'y'),
+      end: toByteString(flags.outputSeparator),
+    };
     yield* forEachInput(
       proc,
       operands,
-      function* (input) {
-        const name = flags.printFileName ? `${input.name === '-' ? '{standard input}' : input.name}: ` : '';
-        let [run, offset, rest] = ['', 0, NO_BYTES];
-        const endRun = (): void => {
-          if (run.length >= flags.bytes) {
-            const place = radix ? `${(offset - run.length * size).toString(RADIXES[radix]).padStart(7)} ` : '';
-            proc.stdout.print(name + place + run + flags.outputSeparator);
-          }
-          run = '';
-        };
-        for (let block = yield* input.read(); block; block = yield* input.read()) {
-          const bytes = concatBytes([rest, block]);
-          let at = 0;
-          while (at + size <= bytes.length) {
-            const code = Number(integerAt(bytes, at, size, false, encoding === 'b' || encoding === 'B'));
-            if (isText(code)) run += byteToText(code);
-            else endRun();
-            at += run ? size : 1;
-            offset += run ? size : 1;
-          }
-          rest = bytes.subarray(at);
-          checkStringLength(proc.limits, run.length * 8);
-        }
-        endRun();
+      (input) => {
+        const name = flags.printFileName
+          ? `${toByteString(input.name === '-' ? '{standard input}' : input.name)}: `
+          : '';
+        return printRuns(proc, input, search, (offset) =>
+          radix ? `${name}${offset.toString(RADIXES[radix]).padStart(7)} ` : name,
+        );
       },
       (name) => `'${name}'`,
     );
   },
 });
+
+interface RunSearch {
+  /** The bytes in a character. */
+  readonly size: number;
+  /** The characters in the shortest run that is printed. */
+  readonly least: number;
+  /** Finds a run that is long enough. */
+  readonly start: RegExp;
+  /** Takes the rest of a run that began in an earlier block. */
+  readonly rest: RegExp;
+  readonly end: string;
+}
+
+function* printRuns(proc: Process, input: Input, search: RunSearch, prefixAt: (offset: number) => string): Task {
+  const { size, least, start, rest, end } = search;
+  /** The end of the last block, which may hold the start of a run. */
+  let held = '';
+  let offset = 0;
+  let isInRun = false;
+  const printBlock = (text: string): void => {
+    let shown = '';
+    let at = 0;
+    while (at + size <= text.length) {
+      const pattern = isInRun ? rest : start;
+      pattern.lastIndex = at;
+      const run = pattern.exec(text);
+      if (!run) break;
+      shown += (isInRun ? '' : prefixAt(offset + run.index)) + (size > 1 ? run[0].replaceAll('\0', '') : run[0]);
+      at = pattern.lastIndex;
+      isInRun = at + size > text.length;
+      if (!isInRun) shown += end;
+    }
+    proc.stdout.print(shown);
+    held = text.slice(Math.max(at, text.length - least * size));
+    offset += text.length - held.length;
+  };
+  for (let block = yield* input.read(); block; block = yield* input.read()) {
+    checkStringLength(proc.limits, held.length * 8);
+    printBlock(held + decodeLatin1(block));
+  }
+  if (isInRun) proc.stdout.print(end);
+}

@@ -8,7 +8,8 @@ import {
   type Task,
 } from '../../kernel/index.ts';
 import { ByteBuffer } from '../../text/byte-buffer.ts';
-import { charactersOrDots, offsetFor, printRows } from './rows.ts';
+import { encode } from '../../text/codec.ts';
+import { isPrintable, offsetFor, printRows } from './rows.ts';
 
 const number = (short: string, help: string) =>
   ({ short, long: false, value: 'NUM', parse: offsetFor(`-${short}`), help }) as const;
@@ -92,23 +93,33 @@ export const xxd = defineCommand({
   },
 });
 
+const [SPACE, DOT] = [32, 46];
 const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
 
 function createRowFormatter(flags: Flags, width: number, digitsOf: (byte: number) => string): RowFormatter {
   const group = Math.min(width, (flags.group ?? (flags.bits ? 1 : flags.littleEndian ? 4 : 2)) || width);
   const { length: digits } = digitsOf(0);
   const columns = width * digits + Math.ceil(width / group);
+  const digitCodes = encode(Array.from({ length: 256 }, (_, byte) => digitsOf(byte)).join(''));
+  /** For each byte of a row, the column of its digits. With -e, the bytes of a group go from right to left. */
+  const places = Array.from({ length: width }, (_, at) => {
+    const inGroup = flags.littleEndian ? group - 1 - (at % group) : at % group;
+    return Math.floor(at / group) * (group * digits + 1) + inGroup * digits;
+  });
+  const hexWidth = flags.littleEndian ? Math.ceil(width / group) * (group * digits + 1) : columns;
+  const codes = new Array<number>(hexWidth + width + 1).fill(SPACE);
   return (row, offset) => {
-    let line = '';
-    for (let start = 0; start < row.length; start += group) {
-      let word = '';
-      for (let at = start; at < start + group && at < row.length; at++) {
-        word = flags.littleEndian ? digitsOf(row[at]) + word : word + digitsOf(row[at]);
-      }
-      line += `${flags.littleEndian ? word.padStart(group * digits) : word} `;
+    // Only the last row can be short.
+    if (row.length < width) {
+      codes.length = hexWidth + 1 + row.length;
+      codes.fill(SPACE);
+    }
+    for (let at = 0; at < row.length; at++) {
+      for (let i = 0; i < digits; i++) codes[places[at] + i] = digitCodes[row[at] * digits + i];
+      codes[hexWidth + 1 + at] = isPrintable(row[at]) ? row[at] : DOT;
     }
     const address = (offset + (flags.offset ?? 0)).toString(flags.decimal ? 10 : 16).padStart(8, '0');
-    return `${address}: ${line.padEnd(columns)} ${charactersOrDots(row)}\n`;
+    return `${address}: ${String.fromCharCode(...codes)}\n`;
   };
 }
 

@@ -1,7 +1,7 @@
 import { SystemError } from '../../fs/errors.ts';
 import { READ } from '../../fs/inode.ts';
 import { BLOCK_SIZE, defineCommand, type Input, type Task, UsageError } from '../../kernel/index.ts';
-import { countByte, NEWLINE, NO_BYTES } from '../../text/bytes.ts';
+import { countByte, firstDifference, NEWLINE, NO_BYTES } from '../../text/bytes.ts';
 import { showByte } from '../../text/quote.ts';
 import { parseOffset } from '../../text/sizes.ts';
 
@@ -58,7 +58,7 @@ export const cmp = defineCommand({
         return 1;
       }
       inputs[0].unread(a.subarray(b.length));
-      for (let at = nextDifference(a, b, 0); at < b.length; at = nextDifference(a, b, at + 1)) {
+      for (let at = firstDifference(a, b, 0); at < b.length; at = firstDifference(a, b, at + 1)) {
         if (quiet) return 1;
         const [x, y, number] = [a[at], b[at], offset + at + 1];
         const both = `${octal(x)} ${showByte(x).padEnd(verbose ? 4 : 0)} ${octal(y)} ${showByte(y)}`;
@@ -73,7 +73,7 @@ export const cmp = defineCommand({
         status = 1;
       }
       offset += b.length;
-      lines += countByte(b, NEWLINE);
+      if (!quiet && !verbose) lines += countByte(b, NEWLINE);
       atLineStart = b.at(-1) === NEWLINE;
     }
     return status;
@@ -83,9 +83,4 @@ export const cmp = defineCommand({
 function* readFrom(input: Input, max: number): Task<Uint8Array> {
   if (input.file.inode.type === 'directory') throw new SystemError('EISDIR', input.name);
   return (yield* input.read(Math.min(max, BLOCK_SIZE))) ?? NO_BYTES;
-}
-
-function nextDifference(a: Uint8Array, b: Uint8Array, at: number): number {
-  while (at < b.length && a[at] === b[at]) at++;
-  return at;
 }

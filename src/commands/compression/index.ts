@@ -9,7 +9,7 @@ import {
   type Process,
   type Task,
 } from '../../kernel/index.ts';
-import { decodeLatin1 } from '../../text/codec.ts';
+import { decodeLatin1 } from '../../text/byte-strings.ts';
 import { FormatError, type Sink } from '../shared/compression/deflate.ts';
 import { BZIP2, type Format, loadCodec, suffixOf, XZ, ZSTD } from '../shared/compression/formats.ts';
 import { peek } from '../shared/compression/gzip-format.ts';

@@ -1,10 +1,11 @@
 import { countsBytes } from '../../kernel/command/locale.ts';
 import { loadRegex } from '../../kernel/command/regex.ts';
 import { CommandError, defineCommand, type Input, type Process, type Task } from '../../kernel/index.ts';
-import { decode, encode, splitIntoBytes } from '../../text/codec.ts';
+import { BYTE_STRINGS } from '../../text/byte-strings.ts';
+import { splitIntoBytes, UTF8 } from '../../text/codec.ts';
 import { type Dialect, RegexSyntaxError } from '../../text/regex/index.ts';
 import { readLinesOf } from '../shared/pattern-files.ts';
-import { type Query, Search } from '../shared/search.ts';
+import { Search, type SearchQuery } from '../shared/search.ts';
 import { reportUnreadable, visitFiles } from './files.ts';
 import { type Flags, hasContext, options } from './options.ts';
 import { Printer } from './printer.ts';
@@ -65,7 +66,7 @@ function chooseDialect({ basicRegexp, extendedRegexp, fixedStrings, perlRegexp }
   return extendedRegexp ? 'extended' : fixedStrings ? 'fixed' : perlRegexp ? 'perl' : 'basic';
 }
 
-function* createQuery(proc: Process, flags: Flags, patterns: string[]): Task<Query> {
+function* createQuery(proc: Process, flags: Flags, patterns: string[]): Task<SearchQuery> {
   const dialect = chooseDialect(flags);
   if (dialect === 'perl' && new Set(patterns).size > 1) {
     throw new CommandError('the -P option only supports a single pattern');
@@ -98,10 +99,17 @@ function* createQuery(proc: Process, flags: Flags, patterns: string[]): Task<Que
 }
 
 /** Gives a task that searches one file and says whether a line was selected. */
-function createFileSearch(proc: Process, flags: Flags, query: Query): (path: string, named: boolean) => Task<boolean> {
+function createFileSearch(
+  proc: Process,
+  flags: Flags,
+  query: SearchQuery,
+): (path: string, named: boolean) => Task<boolean> {
   const binaryFiles = flags.text ? 'text' : flags.skipBinary ? 'without-match' : (flags.binaryFiles ?? 'binary');
   const bytewise = countsBytes(proc);
-  const printer = new Printer(proc, flags, query.regex, binaryFiles !== 'text' && !bytewise);
+  // Most patterns are plain ASCII, and then the input need not be decoded.
+  const readsByteStrings = query.regex.matchesOnlyAscii && flags.color === undefined && !flags.byteOffset;
+  const codec = readsByteStrings ? BYTE_STRINGS : UTF8;
+  const printer = new Printer(proc, flags, query.regex, binaryFiles !== 'text' && !bytewise, readsByteStrings);
   const show = showsLines(flags) ? printer.printLine : undefined;
 
   function* scan(input: Input, search: Search): Task {
@@ -109,7 +117,8 @@ function createFileSearch(proc: Process, flags: Flags, query: Query): (path: str
     while (!search.done) {
       const bytes = yield* input.readLineBytes(query.delimiter.charCodeAt(0));
       if (!bytes) break;
-      let block = bytewise ? splitIntoBytes(decode(bytes)) : decode(bytes);
+      let block = codec.decode(bytes);
+      if (bytewise && !readsByteStrings) block = splitIntoBytes(block);
       if (binaryFiles !== 'text' && !flags.nullData && block.includes('\0')) {
         if (binaryFiles === 'without-match') {
           search.count = 0;
@@ -122,7 +131,8 @@ function createFileSearch(proc: Process, flags: Flags, query: Query): (path: str
       }
       const used = yield* search.feed(block);
       // After -m, the next reader of a file goes on from the last line selected.
-      if (search.count === flags.maxCount && input.file.inode.type === 'file') input.unread(encode(block.slice(used)));
+      if (search.count === flags.maxCount && input.file.inode.type === 'file')
+        input.unread(codec.encode(block.slice(used)));
     }
     if (search.count > (countAsText ?? Infinity)) printer.heldBack = true;
   }
@@ -130,6 +140,7 @@ function createFileSearch(proc: Process, flags: Flags, query: Query): (path: str
   return function* (path, named) {
     const name = path === '-' ? flags.label : path;
     const search = new Search(proc, query, show);
+    search.showRun = printer.printRun;
     let input: Input | undefined;
     try {
       input = yield* proc.open(path);

@@ -1,7 +1,8 @@
 import type { Process, Task } from '../../kernel/index.ts';
+import { BYTE_STRINGS, isValidUtf8, toByteString } from '../../text/byte-strings.ts';
 import { byteLength } from '../../text/codec.ts';
 import type { Regex } from '../../text/regex/index.ts';
-import { allMatches, type Line, type Show } from '../shared/search.ts';
+import { allMatches, type FoundLine, type ShowLine } from '../shared/search.ts';
 import { type Flags, hasContext } from './options.ts';
 
 const DEFAULT_COLORS = 'ms=01;31:mc=01;31:fn=35:ln=32:bn=32:se=36';
@@ -29,11 +30,15 @@ export class Printer {
   readonly #delimiter: string;
   readonly #checksText: boolean;
   readonly #marksGaps: boolean;
+  readonly #readsByteStrings: boolean;
   #name: string | undefined;
   #numberWidth = 0;
   #nextNumber: number | undefined;
 
-  constructor(proc: Process, flags: Flags, regex: Regex, checksText: boolean) {
+  /** With `readsByteStrings`, the lines come as byte strings, and so all that is printed must be one. */
+  constructor(proc: Process, flags: Flags, regex: Regex, checksText: boolean, readsByteStrings: boolean) {
+    this.#readsByteStrings = readsByteStrings;
+    if (readsByteStrings) proc.stdout.useCodec(BYTE_STRINGS);
     this.#proc = proc;
     this.#flags = flags;
     this.#regex = regex;
@@ -46,25 +51,26 @@ export class Printer {
   /** `name` is left out where lines are not to show it. */
   startFile(name: string | undefined, size: number | undefined): void {
     const { initialTab, lineNumber } = this.#flags;
-    this.#name = name;
+    this.#name = name && this.#spell(name);
     this.#numberWidth = !initialTab ? 0 : size === undefined ? 19 : String(size + Number(lineNumber)).length;
     this.#nextNumber &&= -1;
     this.heldBack = false;
   }
 
   printName(name: string): void {
-    this.#proc.stdout.print(this.#paint('fn', name) + (this.#flags.null ? '\0' : '\n'));
+    this.#proc.stdout.print(this.#paint('fn', this.#spell(name)) + (this.#flags.null ? '\0' : '\n'));
   }
 
   printCount(count: number): void {
     this.#proc.stdout.print(`${this.#namePrefix(':')}${count}\n`);
   }
 
-  readonly printLine: Show = (line) => {
+  readonly printLine: ShowLine = (line) => {
     const { stdout } = this.#proc;
     const { onlyMatching, invertMatch, groupSeparator } = this.#flags;
     if (this.#marksGaps) {
-      if ((this.#nextNumber ?? line.number) !== line.number) stdout.print(`${this.#paint('se', groupSeparator)}\n`);
+      if ((this.#nextNumber ?? line.number) !== line.number)
+        stdout.print(`${this.#paint('se', this.#spell(groupSeparator))}\n`);
       this.#nextNumber = line.number + 1;
     }
     if (onlyMatching) return line.selected === invertMatch ? undefined : this.#printMatches(line);
@@ -74,7 +80,16 @@ export class Printer {
     return undefined;
   };
 
-  *#printMatches(line: Line): Task {
+  /** Prints lines as they are, unless each needs a prefix, colours or a look of its own. */
+  readonly printRun = (lines: string): boolean => {
+    const { lineNumber, byteOffset, onlyMatching } = this.#flags;
+    const isDecorated = this.#name !== undefined || lineNumber || byteOffset || this.#colors || this.#marksGaps;
+    if (isDecorated || onlyMatching || !this.#isValid(lines)) return false;
+    this.#proc.stdout.print(lines);
+    return true;
+  };
+
+  *#printMatches(line: FoundLine): Task {
     const { text, selected } = line;
     let { offset } = line;
     let counted = 0;
@@ -89,8 +104,16 @@ export class Printer {
     }
   }
 
+  #spell(text: string): string {
+    return this.#readsByteStrings ? toByteString(text) : text;
+  }
+
+  #isValid(text: string): boolean {
+    return !this.#checksText || (this.#readsByteStrings ? isValidUtf8(text) : text.isWellFormed());
+  }
+
   #isText(text: string): boolean {
-    if (!this.#checksText || text.isWellFormed()) return true;
+    if (this.#isValid(text)) return true;
     this.heldBack = true;
     return false;
   }
@@ -100,7 +123,7 @@ export class Printer {
     return this.#paint('fn', this.#name) + (this.#flags.null ? '\0' : this.#paint('se', separator));
   }
 
-  #prefix(line: Line, offset: number): string {
+  #prefix(line: FoundLine, offset: number): string {
     const { lineNumber, byteOffset, initialTab } = this.#flags;
     const separator = line.selected ? ':' : '-';
     let prefix = this.#namePrefix(separator);
@@ -113,7 +136,7 @@ export class Printer {
     return this.#paint(part, String(value).padStart(this.#numberWidth)) + this.#paint('se', separator);
   }
 
-  *#printHighlighted(line: Line): Task {
+  *#printHighlighted(line: FoundLine): Task {
     const { stdout } = this.#proc;
     const { text, selected } = line;
     const { invertMatch } = this.#flags;

@@ -1,4 +1,5 @@
 import { checkStringLength, defineCommand, UsageError } from '../../kernel/index.ts';
+import { toByteString } from '../../text/byte-strings.ts';
 import { joinLines } from '../../text/lines.ts';
 import { mapLines } from './map-lines.ts';
 
@@ -21,7 +22,8 @@ export const envsubst = defineCommand({
     yield* mapLines(proc, [], (line) => {
       let { length } = line;
       return line.replace(REFERENCE, (whole, bare, braced) => {
-        const value = names && !names.includes(bare ?? braced) ? whole : (proc.env.get(bare ?? braced) ?? '');
+        const value =
+          names && !names.includes(bare ?? braced) ? whole : toByteString(proc.env.get(bare ?? braced) ?? '');
         length += value.length;
         checkStringLength(proc.limits, length);
         return value;

@@ -8,8 +8,8 @@ import {
   VERBOSE_WORDING,
   wholeNumber,
 } from '../../kernel/index.ts';
-import { splitIntoBytes } from '../../text/codec.ts';
-import { withoutNewline } from '../../text/lines.ts';
+import { BYTE_STRINGS, toByteString } from '../../text/byte-strings.ts';
+import { splitAfterNewlines, withoutNewline } from '../../text/lines.ts';
 import { chooseBreaks, endsInPeriod, type Word } from './line-breaks.ts';
 
 const MAX_WIDTH = 2500;
@@ -46,13 +46,16 @@ export const fmt = defineCommand({
     const { width = flags.goal === undefined ? 75 : flags.goal + 10, goal = Math.floor(width * 0.935) } = flags;
     if (width > MAX_WIDTH || goal > width)
       throw new CommandError(`invalid width: ‘${Math.max(width, goal)}’: Numerical result out of range`);
+    proc.stdout.useCodec(BYTE_STRINGS);
     yield* forEachInput(
       proc,
       operands,
       function* (input) {
         const filler = new Filler(proc, { ...flags, width, goal });
-        for (let line = yield* input.readLine(); line !== null; line = yield* input.readLine())
-          yield* filler.add(splitIntoBytes(line));
+        input.codec = BYTE_STRINGS;
+        for (let block = yield* input.readLineBlock(); block !== null; block = yield* input.readLineBlock()) {
+          for (const line of splitAfterNewlines(block)) yield* filler.add(line);
+        }
         yield* filler.flush();
       },
       VERBOSE_WORDING,
@@ -60,8 +63,20 @@ export const fmt = defineCommand({
   },
 });
 
-const columnAfter = (blanks: string, start: number): number =>
-  [...blanks].reduce((column, blank) => (blank === '\t' ? column + 8 - (column % 8) : column + 1), start);
+function columnAfter(blanks: string, start: number): number {
+  let column = start;
+  for (let i = 0; i < blanks.length; i++) column += blanks[i] === '\t' ? 8 - (column % 8) : 1;
+  return column;
+}
+
+const isBlank = (code: number): boolean => code === 32 || code === 9;
+const isSpace = (code: number): boolean => code === 32 || (code >= 9 && code <= 13);
+
+function skipBlanks(line: string, from: number): number {
+  let at = from;
+  while (at < line.length && isBlank(line.charCodeAt(at))) at++;
+  return at;
+}
 
 /** Gathers one file's lines into paragraphs, and prints them. */
 class Filler {
@@ -79,17 +94,17 @@ class Filler {
   constructor(proc: Process, flags: Flags & { width: number; goal: number }) {
     this.#proc = proc;
     this.#flags = flags;
-    this.#prefix = splitIntoBytes(flags.prefix.trim());
+    this.#prefix = toByteString(flags.prefix.trim());
   }
 
   *add(whole: string): Task {
     const { prefix: given, splitOnly, crownMargin, taggedParagraph } = this.#flags;
     const prefix = this.#prefix;
     const line = withoutNewline(whole);
-    const lead = prefix ? line.slice(0, line.search(/[^ \t]|$/)) : '';
+    const lead = prefix ? line.slice(0, skipBlanks(line, 0)) : '';
     const hasPrefix = line.startsWith(prefix, lead.length);
     const rest = line.slice(lead.length + (hasPrefix ? prefix.length : 0));
-    const gap = rest.slice(0, rest.search(/[^ \t]|$/));
+    const gap = rest.slice(0, skipBlanks(rest, 0));
     const text = rest.slice(gap.length);
     const prefixIndent = columnAfter(lead, 0);
     const indent = columnAfter(gap, prefixIndent + prefix.length);
@@ -122,12 +137,17 @@ class Filler {
   }
 
   *#addWords(line: string, column: number): Task {
-    for (const { 0: whole, 1: text, 2: blanks, index } of line.matchAll(/(.[^ \t-\r]*)([ \t]*)/gs)) {
+    for (let at = 0; at < line.length; ) {
+      let wordEnd = at + 1;
+      while (wordEnd < line.length && !isSpace(line.charCodeAt(wordEnd))) wordEnd++;
+      const text = line.slice(at, wordEnd);
+      at = skipBlanks(line, wordEnd);
+      const blanks = line.slice(wordEnd, at);
       const start = column + text.length;
       column = columnAfter(blanks, start);
-      const endsLine = index + whole.length === line.length;
+      const endsLine = at === line.length;
       const endsSentence = endsInPeriod(text) && (endsLine || column - start > 1);
-      this.#usesTabs ||= blanks.includes('\t');
+      this.#usesTabs ||= blanks !== ' ' && blanks.includes('\t');
       this.#proc.reserve(WORD_BYTES);
       this.#words.push({
         text,
@@ -148,12 +168,14 @@ class Filler {
       let line = this.#space(0, this.#prefixIndent) + this.#prefix;
       let column = this.#prefixIndent + this.#prefix.length;
       let due = Math.max(column, start === 0 ? this.#firstIndent : this.#indent);
-      for (const { text, space } of words.slice(start, next[start])) {
+      for (let i = start; i < next[start]; i++) {
+        const { text, space } = words[i];
         line += this.#space(column, due) + text;
         column = due + text.length;
         due = column + space;
       }
-      yield* this.#proc.stdout.write(`${line}\n`);
+      this.#proc.stdout.print(`${line}\n`);
+      if (this.#proc.due()) yield;
     }
     this.#proc.reserve(-WORD_BYTES * words.length);
     this.#words = [];
@@ -161,6 +183,7 @@ class Filler {
   }
 
   #space(from: number, to: number): string {
+    if (to === from + 1) return ' ';
     const usesTabs = this.#usesTabs && from + 1 < to - (to % 8);
     return usesTabs ? '\t'.repeat((to >> 3) - (from >> 3)) + ' '.repeat(to % 8) : ' '.repeat(to - from);
   }

@@ -4,11 +4,6 @@ import { NEWLINE } from '../../text/bytes.ts';
 
 const [BACKSPACE, TAB, RETURN, SPACE] = [8, 9, 13, 32];
 
-function columnAfter(column: number, byte: number): number {
-  if (byte === TAB) return column + 8 - (column % 8);
-  return byte === BACKSPACE ? Math.max(0, column - 1) : byte === RETURN ? 0 : column + 1;
-}
-
 export const fold = defineCommand({
   name: 'fold',
   summary: 'Break long lines. As in GNU fold, each byte of a character takes a column.',
@@ -24,37 +19,84 @@ export const fold = defineCommand({
     },
   },
   numberOption: 'width',
-  *run(proc, { bytes, spaces, width }, operands) {
-    const advance = bytes ? (column: number) => column + 1 : columnAfter;
-    const folded = new ByteBuffer();
-    const line = new ByteBuffer(256, (size) => proc.reserve(size));
-    let column = 0;
-
-    const breakAt = (end: number): void => {
-      folded.append(line.bytes, 0, end);
-      folded.push(NEWLINE);
-      line.bytes.copyWithin(0, end, line.length);
-      line.length -= end;
-      column = line.length > 0 ? line.view().reduce(advance, 0) : 0;
-    };
-    const take = (byte: number): void => {
-      while (line.length > 0 && advance(column, byte) > width) {
-        breakAt((spaces && line.view().findLastIndex((one) => one === SPACE || one === TAB) + 1) || line.length);
-      }
-      line.push(byte);
-      column = advance(column, byte);
-    };
-
+  *run(proc, flags, operands) {
     yield* forEachInput(proc, operands, function* (input) {
-      for (let block = yield* input.read(); block; block = yield* input.read()) {
-        for (const byte of block) {
-          if (byte === NEWLINE) breakAt(line.length);
-          else take(byte);
-        }
-        yield* proc.stdout.write(folded.take());
-      }
-      column = 0;
-      yield* proc.stdout.write(line.take());
+      const folder = new LineFolder(flags, (size) => proc.reserve(size));
+      for (let block = yield* input.read(); block; block = yield* input.read())
+        yield* proc.stdout.write(folder.add(block));
+      yield* proc.stdout.write(folder.finish());
     });
   },
 });
+
+interface Rules {
+  readonly bytes: boolean;
+  readonly spaces: boolean;
+  readonly width: number;
+}
+
+class LineFolder {
+  readonly #rules: Rules;
+  /** Between blocks, this holds only the line that is not finished yet. */
+  readonly #output: ByteBuffer;
+  #column = 0;
+
+  constructor(rules: Rules, onGrow: (bytes: number) => void) {
+    this.#rules = rules;
+    this.#output = new ByteBuffer(0, onGrow);
+  }
+
+  /** Gives the lines that this block finishes. */
+  add(block: Uint8Array): Uint8Array {
+    const { width } = this.#rules;
+    const output = this.#output;
+    // At worst each byte gets a newline after it, those of the unfinished line too.
+    output.makeRoom(block.length * 2 + output.length);
+    const { bytes } = output;
+    let { length } = output;
+    let lineStart = 0;
+    let column = this.#column;
+    for (let i = 0; i < block.length; i++) {
+      const byte = block[i];
+      if (byte === NEWLINE) {
+        lineStart = length + 1;
+        column = 0;
+      } else {
+        column = this.#advance(column, byte);
+        while (column > width && length > lineStart) {
+          lineStart = this.#insertBreak(bytes, lineStart, length++);
+          column = 0;
+          for (let at = lineStart; at < length; at++) column = this.#advance(column, bytes[at]);
+          column = this.#advance(column, byte);
+        }
+      }
+      bytes[length++] = byte;
+    }
+    const finished = bytes.slice(0, lineStart);
+    if (lineStart > 0) bytes.copyWithin(0, lineStart, length);
+    output.length = length - lineStart;
+    this.#column = column;
+    return finished;
+  }
+
+  finish(): Uint8Array {
+    return this.#output.take();
+  }
+
+  #advance(column: number, byte: number): number {
+    if (byte > RETURN || this.#rules.bytes) return column + 1;
+    if (byte === TAB) return column + 8 - (column % 8);
+    if (byte === BACKSPACE) return Math.max(0, column - 1);
+    return byte === RETURN ? 0 : column + 1;
+  }
+
+  /** Puts a newline into the line from `start` to `end`, and gives where the next line starts. */
+  #insertBreak(bytes: Uint8Array, start: number, end: number): number {
+    let place = end;
+    while (this.#rules.spaces && place > start && bytes[place - 1] !== SPACE && bytes[place - 1] !== TAB) place--;
+    if (place === start) place = end;
+    for (let at = end; at > place; at--) bytes[at] = bytes[at - 1];
+    bytes[place] = NEWLINE;
+    return place + 1;
+  }
+}

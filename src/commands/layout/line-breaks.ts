@@ -14,7 +14,18 @@ export interface Margins {
   readonly goal: number;
 }
 
-export const endsInPeriod = (text: string): boolean => /[.?!][)\]'"]*$/.test(text);
+const isLetterAt = (text: string, at: number): boolean => {
+  const lower = text.charCodeAt(at) | 32;
+  return lower >= 97 && lower <= 122;
+};
+
+// Most words start and end with a letter, which is quicker to see than a pattern.
+const endsInPunctuation = (text: string): boolean => !isLetterAt(text, text.length - 1) && /[!-/:-@[-`{-~]$/.test(text);
+const startsWithOpener = (text: string): boolean => !isLetterAt(text, 0) && /^[(['`"]/.test(text);
+export const endsInPeriod = (text: string): boolean =>
+  !isLetterAt(text, text.length - 1) && /[.?!][)\]'"]*$/.test(text);
+
+const squared = (value: number): number => value * value;
 
 /** What it costs to start a line with this word, whatever the line's length. */
 function costOfStart(words: readonly Word[], at: number): number {
@@ -22,11 +33,11 @@ function costOfStart(words: readonly Word[], at: number): number {
   const previous = words[at - 1];
   if (previous) {
     if (endsInPeriod(previous.text)) cost += previous.endsSentence ? -2500 : 360_000;
-    else if (/[!-/:-@[-`{-~]$/.test(previous.text)) cost -= 1600;
+    else if (endsInPunctuation(previous.text)) cost -= 1600;
     else if (words[at - 2]?.endsSentence) cost += Math.trunc(40_000 / (previous.text.length + 2));
   }
   const { text, endsSentence } = words[at];
-  if (/^[(['`"]/.test(text)) return cost - 1600;
+  if (startsWithOpener(text)) return cost - 1600;
   return endsSentence ? cost + Math.trunc(22_500 / (text.length + 2)) : cost;
 }
 
@@ -34,17 +45,17 @@ function costOfStart(words: readonly Word[], at: number): number {
 export function* chooseBreaks(
   words: readonly Word[],
   { firstIndent, indent, width, goal }: Margins,
-): Generator<undefined, Int32Array> {
+): Generator<undefined, number[]> {
   const count = words.length;
-  const next = new Int32Array(count + 1);
-  const lengths = new Int32Array(count + 1);
-  const costs = new Float64Array(count + 1);
+  const next = new Array<number>(count + 1).fill(0);
+  const lengths = next.slice();
+  const costs = next.slice();
   for (let start = count - 1; start >= 0; start--) {
     let best = Infinity;
     let length = (start === 0 ? firstIndent : indent) + words[start].text.length;
     for (let end = start + 1; ; end++) {
-      const shortness = end < count ? 100 * (goal - length) ** 2 : 0;
-      const raggedness = end < count && next[end] < count ? 50 * (length - lengths[end]) ** 2 : 0;
+      const shortness = end < count ? 100 * squared(goal - length) : 0;
+      const raggedness = end < count && next[end] < count ? 50 * squared(length - lengths[end]) : 0;
       if (costs[end] + shortness + raggedness < best) {
         best = costs[end] + shortness + raggedness;
         next[start] = end;

@@ -6,7 +6,7 @@ import {
   UsageError,
   wholeNumber,
 } from '../../kernel/index.ts';
-import { byteLength } from '../../text/codec.ts';
+import { fromByteString, toByteString } from '../../text/byte-strings.ts';
 import { withoutNewline } from '../../text/lines.ts';
 import { formatInteger } from '../../text/printf.ts';
 import { quoteArgument } from '../../text/quote.ts';
@@ -67,7 +67,9 @@ export const nl = defineCommand({
   },
   notes: 'A STYLE is a (all), t (those with text), n (none) or pREGEX (those that match).',
   *run(proc, flags, operands) {
-    const { numberWidth: width, numberSeparator, sectionDelimiter } = flags;
+    const { numberWidth: width } = flags;
+    const numberSeparator = toByteString(flags.numberSeparator);
+    const sectionDelimiter = toByteString(flags.sectionDelimiter);
     checkStringLength(proc.limits, width);
     const delimiter = sectionDelimiter.length === 1 ? `${sectionDelimiter}:` : sectionDelimiter;
     const sections = new Map<string, (line: string) => boolean>();
@@ -76,7 +78,7 @@ export const nl = defineCommand({
     sections.set(delimiter.repeat(3), yield* loadStyle(proc, flags.headerNumbering, 'header', flags.joinBlankLines));
     sections.set(delimiter, yield* loadStyle(proc, flags.footerNumbering, 'footer', flags.joinBlankLines));
     const conversion = { flags: FORMAT_FLAGS[flags.numberFormat], width, precision: undefined, letter: 'd' };
-    const indent = ' '.repeat(width + byteLength(numberSeparator));
+    const indent = ' '.repeat(width + numberSeparator.length);
     let count = 0;
     yield* mapLines(proc, operands, (whole) => {
       const line = withoutNewline(whole);
@@ -102,7 +104,7 @@ function* loadStyle(
   if (style[0] === 'p') {
     const { loadPattern } = yield* proc.await(import('../../kernel/command/pattern.ts'));
     const regex = yield* loadPattern(proc, style.slice(1), { dialect: 'basic', testOnly: true });
-    return (line) => regex.test(line);
+    return (line) => regex.test(regex.matchesOnlyAscii ? line : fromByteString(line));
   }
   if (style[0] !== 'a') return (line) => style[0] === 't' && line !== '';
   let blanks = 0;

@@ -7,6 +7,7 @@ import {
   wholeNumber,
   ZERO_TERMINATED,
 } from '../../kernel/index.ts';
+import { splitLines } from '../../text/lines.ts';
 import { quoteArgument } from '../../text/quote.ts';
 import { parseRanges } from '../../text/ranges.ts';
 import { formatAmount, parseAmount } from './scaled-numbers.ts';
@@ -32,6 +33,11 @@ function parseFormat(text: string) {
     precision: precision === undefined ? undefined : Number(precision),
   };
 }
+
+const padWithZeros = (text: string, width: number): string =>
+  width === 0
+    ? text
+    : text.replace(/^(-?)([\d.]+)/, (_, sign, digits) => sign + digits.padStart(width - sign.length, '0'));
 
 export const numfmt = defineCommand({
   name: 'numfmt',
@@ -99,16 +105,9 @@ export const numfmt = defineCommand({
         if (invalid === 'fail') status = 2;
         return field;
       }
-      const inUnits = {
-        ...amount,
-        numerator: amount.numerator * flags.fromUnit,
-        denominator: amount.denominator * flags.toUnit,
-      };
-      const text =
-        formatAmount(inUnits, flags.to, flags.round, format.precision).replace(
-          /^(-?)([\d.]+)/,
-          (_, sign, digits) => sign + digits.padStart(format.zeros - sign.length, '0'),
-        ) + suffix;
+      const numerator = amount.numerator * flags.fromUnit;
+      const inUnits = { numerator, denominator: amount.denominator * flags.toUnit, places: amount.places };
+      const text = padWithZeros(formatAmount(inUnits, flags.to, flags.round, format.precision), format.zeros) + suffix;
       // A field keeps its width, so that a table stays aligned.
       const kept = delimiter === undefined && (index > 0 || /^\s/.test(field)) ? bare.length : 0;
       const width = format.width || flags.padding || kept;
@@ -127,12 +126,17 @@ export const numfmt = defineCommand({
 
     const end = flags.zeroTerminated ? '\0' : '\n';
     for (const operand of operands) yield* printLine(operand, end);
-    for (let count = 0; operands.length === 0; count++) {
-      const line = yield* proc.stdin.readLine(end.charCodeAt(0));
-      if (line === null) break;
-      if (count < flags.header) proc.stdout.print(line);
-      else if (line.endsWith(end)) yield* printLine(line.slice(0, -1), end);
-      else yield* printLine(line, '');
+    if (operands.length > 0) return status;
+    let count = 0;
+    const readBlock = (): Task<string | null> => proc.stdin.readLineBlock(end.charCodeAt(0));
+    for (let block = yield* readBlock(); block !== null; block = yield* readBlock()) {
+      const lines = splitLines(block, end);
+      for (let i = 0; i < lines.length; i++) {
+        const ending = i < lines.length - 1 || block.endsWith(end) ? end : '';
+        if (count++ < flags.header) proc.stdout.print(lines[i] + ending);
+        else yield* printLine(lines[i], ending);
+        if (proc.due()) yield;
+      }
     }
     return status;
   },

@@ -13,23 +13,27 @@ export interface Amount {
 
 const SUFFIXES = 'KMGTPEZY';
 
+const SMALL_POWERS = [1n, 10n, 100n, 1000n];
+
+const powerOfTen = (exponent: number): bigint => SMALL_POWERS[exponent] ?? 10n ** BigInt(exponent);
 const abs = (value: bigint): bigint => (value < 0n ? -value : value);
 
 /** Gives what is wrong with the text where it is no number. */
 export function parseAmount(text: string, scale: Scale): Amount | string {
+  if (scale !== 'iec-i' && /^\d+$/.test(text)) return { numerator: BigInt(text), denominator: 1n, places: 0 };
   const [, whole, fraction = '', rest] = /^(-?(?=\.?\d)\d*)(?:\.(\d+))?[ \t]*(.*)$/s.exec(text) ?? [];
-  const quoted = quoteArgument(text);
-  if (whole === undefined || (rest.startsWith('.') && !fraction)) return `invalid number: ${quoted}`;
+  if (whole === undefined || (rest.startsWith('.') && !fraction)) return `invalid number: ${quoteArgument(text)}`;
   const power = rest ? SUFFIXES.indexOf(rest[0]) + 1 : 0;
-  if (rest && power === 0) return `invalid suffix in input: ${quoted}`;
-  if (rest && scale === 'none') return `rejecting suffix in input: ${quoted} (consider using --from)`;
+  if (rest && power === 0) return `invalid suffix in input: ${quoteArgument(text)}`;
+  if (rest && scale === 'none') return `rejecting suffix in input: ${quoteArgument(text)} (consider using --from)`;
   const hasI = rest[1] === 'i' && (scale === 'auto' || scale === 'iec-i');
-  if (scale === 'iec-i' && !hasI) return `missing 'i' suffix in input: ${quoted} (e.g Ki/Mi/Gi)`;
-  if (rest.length > 1 + +hasI) return `invalid suffix in input ${quoted}: ${quoteArgument(rest.slice(1 + +hasI))}`;
-  const factor = (hasI || scale === 'iec' ? 1024n : 1000n) ** BigInt(power);
+  if (scale === 'iec-i' && !hasI) return `missing 'i' suffix in input: ${quoteArgument(text)} (e.g Ki/Mi/Gi)`;
+  if (rest.length > 1 + +hasI)
+    return `invalid suffix in input ${quoteArgument(text)}: ${quoteArgument(rest.slice(1 + +hasI))}`;
+  const factor = power === 0 ? 1n : (hasI || scale === 'iec' ? 1024n : 1000n) ** BigInt(power);
   return {
     numerator: BigInt(whole + fraction) * factor,
-    denominator: 10n ** BigInt(fraction.length),
+    denominator: powerOfTen(fraction.length),
     places: power > 0 ? 0 : fraction.length,
   };
 }
@@ -61,18 +65,19 @@ export function formatAmount(
 ): string {
   const isNegative = numerator < 0n;
   const round = (divisor: bigint, decimals: number): bigint =>
-    divide(numerator * 10n ** BigInt(decimals), divisor, rounding);
+    divide(numerator * powerOfTen(decimals), divisor, rounding);
   if (scale === 'none') return spell(round(denominator, precision ?? places), precision ?? places, isNegative);
   const base = scale === 'si' ? 1000n : 1024n;
-  let [power, divisor] = [0, denominator];
+  let power = 0;
+  let divisor = denominator;
   for (; abs(numerator) >= divisor * base && power < SUFFIXES.length; power++) divisor *= base;
   const decimals = precision === undefined ? +(abs(numerator) < divisor * 10n) : Math.min(precision, power * 3);
   const units = round(divisor, decimals);
-  let one = 10n ** BigInt(decimals);
+  let one = powerOfTen(decimals);
   if (abs(units) >= one * base && power < SUFFIXES.length) [one, power] = [one * base, power + 1];
   const shown = precision ?? +(power > 0 && abs(units) < one * 10n);
   // The digit that printf drops is rounded to even.
-  const scaled = units * 10n ** BigInt(shown);
+  const scaled = units * powerOfTen(shown);
   const isEvenTie = abs(scaled % (2n * one)) * 2n === one;
   const suffix = power > 0 ? SUFFIXES[power - 1] + (scale === 'iec-i' ? 'i' : '') : '';
   return spell(divide(scaled, one, isEvenTie ? 'towards-zero' : 'nearest'), shown, isNegative) + suffix;

@@ -1,12 +1,14 @@
 // expand and unexpand. As in GNU's, each byte of a character takes a column.
+
 import { CommandError, checkStringLength, defineCommand } from '../../kernel/index.ts';
-import { byteLength } from '../../text/codec.ts';
+import { BLOCK_SIZE } from '../../kernel/input.ts';
 import { quoteArgument } from '../../text/quote.ts';
 import { mapLines } from './map-lines.ts';
 
 /** The first stop after a column, or nothing beyond the last. */
 type NextStop = (column: number) => number | undefined;
 
+const [BACKSPACE, TAB, SPACE] = [8, 9, 32];
 const NOTES = 'LIST is the distance between stops, or their columns. Its last item may be /N or +N for further stops.';
 
 function parseStops(lists: string[]): NextStop {
@@ -39,18 +41,35 @@ export const expand = defineCommand({
   rewrite: rewriteNumbers('-t'),
   *run(proc, { initial, tabs }, operands) {
     const nextStop = parseStops(tabs);
-    let [column, converts] = [0, true];
-    yield* mapLines(proc, operands, function* (line) {
-      for (const [run] of line.matchAll(/[\t\b]|[^\t\b]+/g)) {
-        const stop =
-          run === '\t' ? (nextStop(column) ?? column + 1) : Math.max(0, column + (run === '\b' ? -1 : byteLength(run)));
+    let column = 0;
+    let converts = true;
+    function* expandTabs(line: string): Generator<string> {
+      let text = '';
+      let copied = 0;
+      for (let at = 0; at < line.length; at++) {
+        const code = line.charCodeAt(at);
+        if (code !== TAB) {
+          column = code === BACKSPACE ? Math.max(0, column - 1) : column + 1;
+          converts &&= !initial || code === SPACE;
+          continue;
+        }
+        const stop = nextStop(column) ?? column + 1;
         checkStringLength(proc.limits, stop);
-        yield run === '\t' && converts ? ' '.repeat(stop - column) : run;
+        text += line.slice(copied, at) + (converts ? ' '.repeat(stop - column) : '\t');
+        copied = at + 1;
         column = stop;
-        converts &&= !initial || !/[^ \t]/.test(run);
+        if (text.length < BLOCK_SIZE) continue;
+        yield text;
+        text = '';
       }
-      if (line.endsWith('\n')) [column, converts] = [0, true];
-    });
+      if (line.endsWith('\n')) {
+        column = 0;
+        converts = true;
+      }
+      yield text + line.slice(copied);
+    }
+    const needsWork = (line: string): boolean => column > 0 || !converts || line.includes('\t') || !line.endsWith('\n');
+    yield* mapLines(proc, operands, (line) => (needsWork(line) ? expandTabs(line) : line));
   },
 });
 
@@ -72,7 +91,7 @@ export const unexpand = defineCommand({
       let column = 0;
       for (const { 0: run, index } of line.matchAll(runs)) {
         if (run[0] !== ' ' && run[0] !== '\t') {
-          column = Math.max(0, column + (run === '\b' ? -1 : byteLength(run)));
+          column = Math.max(0, column + (run === '\b' ? -1 : run.length));
           yield run;
           continue;
         }

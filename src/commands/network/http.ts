@@ -1,7 +1,9 @@
 // What curl and wget share.
+
 import { CommandError, type Output, type Task } from '../../kernel/index.ts';
 import { type HttpResponse, NetworkError, type Transfer } from '../../kernel/network.ts';
-import { byteToText, decodeLatin1, encode, joinRawBytes } from '../../text/codec.ts';
+import { toByteString } from '../../text/byte-strings.ts';
+import { byteToText, joinRawBytes } from '../../text/codec.ts';
 
 export const NO_EFFECT = 'changes nothing here';
 
@@ -11,9 +13,8 @@ export function parseNumber(text: string): number {
 }
 
 /** A header holds bytes, one in each unit. */
-const asHeaderText = (text: string): string => decodeLatin1(encode(text));
 
-export const basicAuthorization = (credentials: string): string => `Basic ${btoa(asHeaderText(credentials))}`;
+export const basicAuthorization = (credentials: string): string => `Basic ${btoa(toByteString(credentials))}`;
 
 /** Each line is `Name: value`, which replaces a default. Without a value, it only removes that. */
 export function buildHeaders(defaults: Record<string, string | undefined>, lines: string[]): Headers {
@@ -25,7 +26,7 @@ export function buildHeaders(defaults: Record<string, string | undefined>, lines
   const headers = new Headers();
   const kept = Object.entries(defaults).filter(([name]) => !given.some(([other]) => other === name));
   for (const [name, value] of [...kept, ...given])
-    if (value) headers.append(name, asHeaderText(value).replace(/[\r\n]/g, ' '));
+    if (value) headers.append(name, toByteString(value).replace(/[\r\n]/g, ' '));
   return headers;
 }
 

@@ -1,6 +1,6 @@
 import { defineCommand, ZERO_TERMINATED } from '../../kernel/index.ts';
-import { compareText } from '../../text/characters.ts';
-import { LineReader, OrderCheck, orderOptions } from './line-reader.ts';
+import { BYTE_STRINGS, toByteString } from '../../text/byte-strings.ts';
+import { compareLines, LineReader, OrderCheck, orderOptions } from './line-reader.ts';
 
 export const comm = defineCommand({
   name: 'comm',
@@ -17,27 +17,33 @@ export const comm = defineCommand({
     zeroTerminated: ZERO_TERMINATED,
   },
   *run(proc, flags, operands) {
-    const [end, gap] = [flags.zeroTerminated ? '\0' : '\n', flags.outputDelimiter || '\0'];
+    proc.stdout.useCodec(BYTE_STRINGS);
+    const end = flags.zeroTerminated ? '\0' : '\n';
+    const gap = toByteString(flags.outputDelimiter || '\0');
     const hidden = [flags.first, flags.second, flags.third];
     const indents = hidden.map((_, column) => gap.repeat(hidden.slice(0, column).filter((hides) => !hides).length));
     const readers: LineReader[] = [];
     for (const name of operands) readers.push(new LineReader(yield* proc.open(name), flags.zeroTerminated));
     const lines = [yield* readers[0].read(), yield* readers[1].read()];
-    const earlier: (string | undefined)[] = [];
+    const earlier = ['', ''];
     const order = new OrderCheck(proc, flags);
     const totals = [0, 0, 0];
     while (lines[0] !== undefined || lines[1] !== undefined) {
-      const sign = lines[0] === undefined ? 1 : lines[1] === undefined ? -1 : compareText(lines[0], lines[1]);
+      const first = lines[0];
+      const second = lines[1];
+      const sign = first === undefined ? 1 : second === undefined ? -1 : compareLines(first, second);
       const column = sign < 0 ? 0 : sign > 0 ? 1 : 2;
       totals[column]++;
       order.sawUnpaired ||= sign !== 0;
-      if (!hidden[column]) proc.stdout.print(indents[column] + lines[column % 2] + end);
-      for (const side of column === 2 ? [0, 1] : [column]) {
+      if (!hidden[column]) proc.stdout.print(indents[column] + (sign > 0 ? second : first) + end);
+      for (let side = 0; side < 2; side++) {
+        if (column !== side && column !== 2) continue;
+        const line = lines[side] ?? '';
         const next = readers[side].take() ?? (yield* readers[side].read());
         // At the end the last pair is checked again, since it may only count now.
-        const [a, b] = next === undefined ? [earlier[side], lines[side]] : [lines[side], next];
-        if (compareText(a ?? '', b ?? '') > 0) order.reportDisorder(side, `file ${side + 1} is not in sorted order`);
-        earlier[side] = lines[side];
+        const isOutOfOrder = next === undefined ? earlier[side] > line : line > next;
+        if (isOutOfOrder) order.reportDisorder(side, `file ${side + 1} is not in sorted order`);
+        earlier[side] = line;
         lines[side] = next;
       }
       if (proc.due()) yield;

@@ -6,15 +6,12 @@ import {
   wholeNumber,
   ZERO_TERMINATED,
 } from '../../kernel/index.ts';
-import { compareText } from '../../text/characters.ts';
+import type { Process } from '../../kernel/process.ts';
+import { BYTE_STRINGS, toByteString } from '../../text/byte-strings.ts';
 import { byteLength } from '../../text/codec.ts';
 import { quoteArgument } from '../../text/quote.ts';
+import { JoinedFile, type JoinedRow } from './joined-file.ts';
 import { LineReader, OrderCheck, orderOptions } from './line-reader.ts';
-
-interface Row {
-  readonly fields: string[];
-  readonly key: string;
-}
 
 function parseSide(text: string): number {
   if (text !== '1' && text !== '2') throw new CommandError(`invalid file number: ${quoteArgument(text)}`);
@@ -56,9 +53,6 @@ const options = {
   zeroTerminated: ZERO_TERMINATED,
 } as const;
 
-/** What a field takes, apart from its text. */
-const FIELD_BYTES = 32;
-
 export const join = defineCommand({
   name: 'join',
   summary: 'Join the lines of two sorted files that have the same key: the first field by default.',
@@ -66,81 +60,70 @@ export const join = defineCommand({
   operands: [2, 2],
   options,
   *run(proc, flags, operands) {
-    const { separator, ignoreCase } = flags;
     if (operands.every((name) => name === '-')) throw new CommandError('both files cannot be standard input');
+    proc.stdout.useCodec(BYTE_STRINGS);
+    const { ignoreCase, header } = flags;
+    const separator = flags.separator && toByteString(flags.separator);
     const keyAt = [flags.firstField, flags.secondField].map((field) => (field ?? flags.field) - 1);
-    const readers: LineReader[] = [];
-    for (const name of operands) readers.push(new LineReader(yield* proc.open(name), flags.zeroTerminated));
     const order = new OrderCheck(proc, flags);
-    const rows: (Row | undefined)[] = [];
-    const numbers = [0, 0];
-
-    function* advance(side: number): Task {
-      const line = readers[side].take() ?? (yield* readers[side].read());
-      const previous = numbers[side]++ > +flags.header ? rows[side] : undefined;
-      rows[side] = undefined;
-      if (line === undefined) return;
-      const text = separator ? line : line.replace(/^[ \t\n]+/, '');
-      // The fields of one long line can outgrow the memory limit.
-      proc.checkRoom(text.length * FIELD_BYTES);
-      const fields = text === '' ? [] : text.split(separator ?? /[ \t\n]+/);
-      const written = fields[keyAt[side]] ?? '';
-      const key = ignoreCase ? written.replace(/[a-z]+/g, (run) => run.toUpperCase()) : written;
-      rows[side] = { fields, key };
-      if (previous && compareText(previous.key, key) > 0)
-        order.reportDisorder(side, `${operands[side]}:${numbers[side]}: is not sorted: ${line}`);
-      if (proc.due()) yield;
+    const files: JoinedFile[] = [];
+    for (const [side, name] of operands.entries()) {
+      const reader = new LineReader(yield* proc.open(name), flags.zeroTerminated);
+      files.push(new JoinedFile(proc, reader, order, { side, keyAt: keyAt[side], separator, ignoreCase, header }));
     }
-
-    for (const side of [0, 1]) yield* advance(side);
-    const format = createFormatter(
-      flags,
-      keyAt,
-      rows.map((row) => row?.fields.length ?? 0),
-    );
-    if (flags.header && (rows[0] || rows[1])) {
-      proc.stdout.print(format(rows));
-      for (const side of [0, 1]) yield* advance(side);
+    for (const file of files) yield* file.advanceSlowly();
+    const [left, right] = files;
+    const widths = files.map(({ row }) => row?.fields.length ?? 0);
+    const format = createFormatter({ ...flags, separator, filler: toByteString(flags.filler) }, keyAt, widths);
+    if (header && (left.row || right.row)) {
+      proc.stdout.print(format(left.row, right.row));
+      for (const file of files) yield* file.advanceSlowly();
     }
-    const showsUnpaired = [0, 1].map((side) => [...flags.also, ...flags.only].includes(side));
-    for (let [a, b] = rows; a || b; [a, b] = rows) {
-      const sign = a && b ? compareText(a.key, b.key) : a ? -1 : 1;
-      if (sign !== 0) {
-        const side = +(sign > 0);
-        if (showsUnpaired[side]) proc.stdout.print(format(side === 0 ? [a, undefined] : [undefined, b]));
-        yield* advance(side);
-        order.sawUnpaired ||= Boolean(a && b);
-        continue;
-      }
-      const runs: Row[][] = [[], []];
-      let memory = 0;
-      for (const side of [0, 1]) {
-        for (let row = rows[side]; row && row.key === a?.key; row = rows[side]) {
-          const size = row.fields.reduce((sum, field) => sum + field.length + FIELD_BYTES, 96);
-          proc.reserve(size);
-          memory += size;
-          runs[side].push(row);
-          yield* advance(side);
-        }
-      }
-      for (const left of flags.only.length > 0 ? [] : runs[0]) {
-        for (const right of runs[1]) {
-          proc.stdout.print(format([left, right]));
-          if (proc.due()) yield;
-        }
-      }
-      proc.reserve(-memory);
-    }
+    yield* printJoined(proc, flags, left, right, order, format);
     order.finish();
   },
 });
 
+type Flags = OptionValues<typeof options>;
+type Formatter = (left: JoinedRow | undefined, right: JoinedRow | undefined) => string;
+
+function* printJoined(
+  proc: Process,
+  flags: Flags,
+  left: JoinedFile,
+  right: JoinedFile,
+  order: OrderCheck,
+  format: Formatter,
+): Task {
+  const showsUnpaired = [0, 1].map((side) => [...flags.also, ...flags.only].includes(side));
+  const showsPairs = flags.only.length === 0;
+  while (left.row || right.row) {
+    if (proc.due()) yield;
+    const a = left.row;
+    const b = right.row;
+    if (!a || !b || a.key !== b.key) {
+      const isLeft = !b || (a !== undefined && a.key < b.key);
+      if (showsUnpaired[isLeft ? 0 : 1]) proc.stdout.print(isLeft ? format(a, undefined) : format(undefined, b));
+      const file = isLeft ? left : right;
+      if (!file.advance()) yield* file.advanceSlowly();
+      order.sawUnpaired ||= Boolean(a && b);
+      continue;
+    }
+    if (!left.gatherRun(a.key)) yield* left.gatherRunSlowly(a.key);
+    if (!right.gatherRun(a.key)) yield* right.gatherRunSlowly(a.key);
+    for (let i = 0; showsPairs && i < left.run.length; i++) {
+      for (let j = 0; j < right.run.length; j++) {
+        proc.stdout.print(format(left.run[i], right.run[j]));
+        if (proc.due()) yield;
+      }
+    }
+    left.dropRun();
+    right.dropRun();
+  }
+}
+
 /** `widths` are the numbers of fields in the files' first lines, which `-o auto` keeps to. */
-function createFormatter(
-  flags: OptionValues<typeof options>,
-  keyAt: number[],
-  widths: number[],
-): (rows: (Row | undefined)[]) => string {
+function createFormatter(flags: Flags, keyAt: number[], widths: number[]): Formatter {
   const isAuto = flags.format.includes('auto');
   const chosen = flags.format
     .filter((list) => list !== 'auto')
@@ -150,20 +133,20 @@ function createFormatter(
         throw new CommandError(`invalid field specifier: ${quoteArgument(spec)}`);
       return spec.split('.').map((number) => Number(number) - 1);
     });
-  return (rows) => {
-    const key = rows[0] ? rows[0].fields[keyAt[0]] : rows[1]?.fields[keyAt[1]];
-    const others = (side: number): (string | undefined)[] => {
-      const fields = rows[side]?.fields ?? [];
-      return (isAuto ? Array.from({ length: widths[side] }, (_, i) => fields[i]) : fields).filter(
-        (_, i) => i !== keyAt[side],
-      );
-    };
-    const cells =
-      chosen.length > 0
-        ? chosen.map(([side, field]) => (side < 0 ? key : rows[side]?.fields[field]))
-        : [key, ...others(0), ...others(1)];
-    return (
-      cells.map((cell) => cell || flags.filler).join(flags.separator ?? ' ') + (flags.zeroTerminated ? '\0' : '\n')
+  const { filler, separator = ' ' } = flags;
+  const end = flags.zeroTerminated ? '\0' : '\n';
+  const otherFields = (row: JoinedRow | undefined, side: number): string => {
+    const count = isAuto ? widths[side] : (row?.fields.length ?? 0);
+    let text = '';
+    for (let i = 0; i < count; i++) if (i !== keyAt[side]) text += separator + (row?.fields[i] || filler);
+    return text;
+  };
+  return (left, right) => {
+    const key = left ? left.fields[keyAt[0]] : right?.fields[keyAt[1]];
+    if (chosen.length === 0) return (key || filler) + otherFields(left, 0) + otherFields(right, 1) + end;
+    const cells = chosen.map(
+      ([side, field]) => (side < 0 ? key : (side === 0 ? left : right)?.fields[field]) || filler,
     );
+    return cells.join(separator) + end;
   };
 }

@@ -8,9 +8,10 @@ import {
   type Task,
   VERBOSE_WORDING,
 } from '../../kernel/index.ts';
+import { BYTE_STRINGS } from '../../text/byte-strings.ts';
 import { NEWLINE } from '../../text/bytes.ts';
 
-/** Gives one line at a time, for tools that read several inputs in step, but reads by the block. */
+/** Gives one line at a time as a byte string, for tools that read several inputs in step, but reads by the block. */
 export class LineReader {
   readonly name: string;
   readonly #input: Input;
@@ -21,6 +22,7 @@ export class LineReader {
   constructor(input: Input, zeroTerminated: boolean) {
     this.name = input.name;
     this.#input = input;
+    input.codec = BYTE_STRINGS;
     this.#delimiter = zeroTerminated ? 0 : NEWLINE;
   }
 
@@ -37,6 +39,9 @@ export class LineReader {
     return this.take();
   }
 }
+
+/** Orders byte strings. */
+export const compareLines = (a: string, b: string): number => (a === b ? 0 : a < b ? -1 : 1);
 
 export const orderOptions = {
   checkOrder: { group: 'order', help: 'fail as soon as an input is out of order' },

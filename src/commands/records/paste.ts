@@ -1,9 +1,9 @@
 import { CommandError, defineCommand, forEachInput, ZERO_TERMINATED } from '../../kernel/index.ts';
-import { splitIntoBytes } from '../../text/codec.ts';
+import { BYTE_STRINGS, toByteString } from '../../text/byte-strings.ts';
 import { LineReader } from './line-reader.ts';
 
 function parseDelimiters(list: string): string[] {
-  return Array.from(splitIntoBytes(list || '\\0').matchAll(/\\(.)|./gs), ([whole, letter]) => {
+  return Array.from(toByteString(list || '\\0').matchAll(/\\(.)|./gs), ([whole, letter]) => {
     if (whole === '\\') throw new CommandError(`delimiter list ends with an unescaped backslash: ${list}`);
     return letter === undefined ? whole : letter === '0' ? '' : ('\b\t\n\v\f\r'['btnvfr'.indexOf(letter)] ?? letter);
   });
@@ -24,10 +24,12 @@ export const paste = defineCommand({
     zeroTerminated: ZERO_TERMINATED,
   },
   *run(proc, { delimiters, serial, zeroTerminated }, operands) {
+    proc.stdout.useCodec(BYTE_STRINGS);
     const end = zeroTerminated ? '\0' : '\n';
     const before = (index: number): string => (index === 0 ? '' : delimiters[(index - 1) % delimiters.length]);
     if (serial) {
       return yield* forEachInput(proc, operands, function* (input) {
+        input.codec = BYTE_STRINGS;
         let count = 0;
         const delimiter = end.charCodeAt(0);
         for (let lines = yield* input.readLines(delimiter); lines; lines = yield* input.readLines(delimiter)) {
@@ -42,7 +44,8 @@ export const paste = defineCommand({
       readers.push(shared ?? new LineReader(yield* proc.open(name), zeroTerminated));
     }
     for (;;) {
-      let [row, anyLeft] = ['', false];
+      let row = '';
+      let anyLeft = false;
       for (let i = 0; i < readers.length; i++) {
         const line = readers[i].take() ?? (yield* readers[i].read());
         anyLeft ||= line !== undefined;

@@ -6,6 +6,10 @@ import {
   type Task,
   type Wording,
 } from '../../kernel/index.ts';
+import type { Input } from '../../kernel/input.ts';
+import { BYTE_STRINGS, decodeLatin1, toByteString } from '../../text/byte-strings.ts';
+import { byteLength } from '../../text/codec.ts';
+import { joinLines } from '../../text/lines.ts';
 import { quoteIfNeeded, quoteName } from '../../text/quote.ts';
 
 /** Finds the last separator that ends by `limit`. */
@@ -23,6 +27,14 @@ export const tac = defineCommand({
     separator: { short: 's', value: 'STRING', default: '\n', help: 'records end in STRING' },
   },
   *run(proc, { before, regex, separator }, operands) {
+    if (!regex && !before && byteLength(separator) === 1) {
+      return yield* forEachInput(
+        proc,
+        operands,
+        (input) => reverseLines(proc, input, toByteString(separator)),
+        wording,
+      );
+    }
     const findLast = regex ? yield* patternFinder(proc, separator) : stringFinder(separator || '\0');
     yield* forEachInput(
       proc,
@@ -42,6 +54,23 @@ export const tac = defineCommand({
     );
   },
 });
+
+/** The usual case goes a block at a time, so that the input need not fit in one string. */
+function* reverseLines(proc: Process, input: Input, separator: string): Task {
+  proc.stdout.useCodec(BYTE_STRINGS);
+  const delimiter = separator.charCodeAt(0);
+  const blocks: Uint8Array[] = [];
+  for (let block = yield* input.readLineBytes(delimiter); block; block = yield* input.readLineBytes(delimiter)) {
+    proc.reserve(block.length);
+    blocks.push(block);
+  }
+  for (let block = blocks.pop(); block; block = blocks.pop()) {
+    const lines = decodeLatin1(block).split(separator);
+    const unended = lines.pop();
+    yield* proc.stdout.write(unended + joinLines(lines.reverse(), separator));
+    proc.reserve(-block.length);
+  }
+}
 
 const stringFinder =
   (separator: string): Finder =>

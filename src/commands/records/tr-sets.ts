@@ -1,7 +1,9 @@
 // The syntax of tr's sets. As in GNU's tr, a set holds bytes, not characters.
+
 import { CommandError } from '../../kernel/index.ts';
+import { toByteString } from '../../text/byte-strings.ts';
 import { CHARACTER_CLASSES } from '../../text/characters.ts';
-import { decode, decodeLatin1, encode } from '../../text/codec.ts';
+import { decode, encode } from '../../text/codec.ts';
 import { quoteArgument } from '../../text/quote.ts';
 
 export interface SetPart {
@@ -61,7 +63,7 @@ export function parseSet(text: string, warn: (message: string) => void): SetPart
 function resolveEscapes(text: string, warn: (message: string) => void): { bytes: number[]; syntax: string } {
   const bytes: number[] = [];
   let syntax = '';
-  const units = decodeLatin1(encode(text));
+  const units = toByteString(text);
   if (!units.includes('\\')) return { bytes: [...encode(text)], syntax: units };
   for (const [token, octal, letter] of units.matchAll(/\\([0-3][0-7]{2}|[0-7]{1,2})|\\(.)|./gs)) {
     if (token === '\\') warn('warning: an unescaped backslash at end of string is not portable');

@@ -193,16 +193,19 @@ function translateWords(words: Int32Array, pairs: Uint16Array): void {
 }
 
 function createFilter(table: Uint8Array, deleted: Uint8Array, squeezed: Uint8Array): Filter {
-  let previous = -1;
+  let last = -1;
   return (block) => {
     const result = new Uint8Array(block.length);
     let length = 0;
+    let previous = last;
     for (let i = 0; i < block.length; i++) {
+      if (deleted[block[i]] === 1) continue;
       const byte = table[block[i]];
-      if (deleted[block[i]] || (byte === previous && squeezed[byte])) continue;
+      if (byte === previous && squeezed[byte] === 1) continue;
       result[length++] = byte;
       previous = byte;
     }
+    last = previous;
     return result.subarray(0, length);
   };
 }

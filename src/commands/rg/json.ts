@@ -1,10 +1,11 @@
 import type { Process, Task } from '../../kernel/index.ts';
-import { byteLength, decodeLatin1, encode } from '../../text/codec.ts';
+import { toByteString } from '../../text/byte-strings.ts';
+import { byteLength } from '../../text/codec.ts';
 import type { Match } from '../../text/regex/index.ts';
-import type { Line } from '../shared/search.ts';
+import type { FoundLine } from '../shared/search.ts';
 import { type Report, Totals } from './report.ts';
 
-const data = (text: string) => (text.isWellFormed() ? { text } : { bytes: btoa(decodeLatin1(encode(text))) });
+const data = (text: string) => (text.isWellFormed() ? { text } : { bytes: btoa(toByteString(text)) });
 
 const duration = (ms: number) => ({
   secs: Math.floor(ms / 1000),
@@ -36,7 +37,7 @@ export class JsonReport implements Report {
     this.#totals = totals;
   }
 
-  *line({ text, number, offset, selected, terminated }: Line, matches: readonly Match[]): Task {
+  *line({ text, number, offset, selected, terminated }: FoundLine, matches: readonly Match[]): Task {
     if (this.#totals.bytesPrinted === 0) this.#send('begin', {});
     const whole = terminated ? `${text}\n` : text;
     const submatches: object[] = [];

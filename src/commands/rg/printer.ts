@@ -3,7 +3,7 @@ import { sliceCharacters } from '../../text/characters.ts';
 import { byteLength } from '../../text/codec.ts';
 import type { Match, Regex } from '../../text/regex/index.ts';
 import { plural } from '../../text/sizes.ts';
-import type { Line, Query } from '../shared/search.ts';
+import type { FoundLine, SearchQuery } from '../shared/search.ts';
 import type { Flags } from './options.ts';
 import { type Report, Totals } from './report.ts';
 
@@ -28,7 +28,7 @@ function expand(template: string, { groups }: Match, { groupNames }: Regex): str
 export class Printer implements Report {
   readonly #proc: Process;
   readonly #flags: Flags;
-  readonly #query: Query;
+  readonly #query: SearchQuery;
   readonly #named: boolean;
   readonly #colored: boolean;
   readonly #heading: boolean;
@@ -39,7 +39,7 @@ export class Printer implements Report {
   #nextNumber: number | undefined;
   #hasShownLines = false;
 
-  constructor(proc: Process, flags: Flags, query: Query, paths: { named: boolean; onlyStdin: boolean }) {
+  constructor(proc: Process, flags: Flags, query: SearchQuery, paths: { named: boolean; onlyStdin: boolean }) {
     const { color = flags.vimgrep ? 'never' : 'auto', pretty, vimgrep } = flags;
     const terminal = proc.stdout.file.terminal !== undefined;
     this.#proc = proc;
@@ -68,7 +68,7 @@ export class Printer implements Report {
     this.#proc.stdout.print(this.#path + (this.#flags.null ? '\0' : '\n'));
   }
 
-  line(line: Line, matches: readonly Match[]): Task | undefined {
+  line(line: FoundLine, matches: readonly Match[]): Task | undefined {
     if (!showsLines(this.#flags)) return undefined;
     this.#separate(line);
     if (matches.length > 0) return this.#printWithMatches(line, matches);
@@ -76,7 +76,7 @@ export class Printer implements Report {
     return undefined;
   }
 
-  *#printWithMatches(line: Line, matches: readonly Match[]): Task {
+  *#printWithMatches(line: FoundLine, matches: readonly Match[]): Task {
     const { onlyMatching, vimgrep, replace } = this.#flags;
     const { text, spans } =
       replace === undefined ? { text: line.text, spans: matches } : yield* this.#replace(line.text, matches, replace);
@@ -143,7 +143,7 @@ export class Printer implements Report {
     this.#hasShownLines = true;
   }
 
-  #separate({ number, text }: Line): void {
+  #separate({ number, text }: FoundLine): void {
     if (this.#nextNumber === undefined) {
       this.#separateFiles();
       if (this.#heading && this.#named) this.printName();
@@ -168,7 +168,7 @@ export class Printer implements Report {
   }
 
   /** With -U a part may hold several lines. */
-  #printPart(line: Line, text: string, part: Span, spans: readonly Span[]): void {
+  #printPart(line: FoundLine, text: string, part: Span, spans: readonly Span[]): void {
     const {
       multiline,
       byteOffset,

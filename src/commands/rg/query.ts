@@ -1,7 +1,7 @@
 import { loadRegex } from '../../kernel/command/regex.ts';
 import { CommandError, type Process, type Task } from '../../kernel/index.ts';
 import { type Regex, RegexSyntaxError } from '../../text/regex/index.ts';
-import { allMatches, type Query } from '../shared/search.ts';
+import { allMatches, type SearchQuery } from '../shared/search.ts';
 import type { Flags } from './options.ts';
 import { listsFiles } from './printer.ts';
 
@@ -16,7 +16,7 @@ function adapt(pattern: string, flags: Flags): string {
   return flags.multiline && flags.multilineDotall ? `(?s)${source}` : source;
 }
 
-export function* createQuery(proc: Process, flags: Flags, patterns: readonly string[]): Task<Query> {
+export function* createQuery(proc: Process, flags: Flags, patterns: readonly string[]): Task<SearchQuery> {
   const isPerl = flags.pcre2 || (flags.engine ?? 'default') !== 'default';
   const hasCapital = patterns.some((pattern) => /\p{Lu}/u.test(pattern.replace(/\\[pP]\{.*?\}|\\.|\(\?P/g, '')));
   const stopsEarly = (flags.quiet || listsFiles(flags)) && !flags.count && !flags.countMatches && !flags.stats;

@@ -1,6 +1,6 @@
 import type { Task } from '../../kernel/index.ts';
 import type { Match } from '../../text/regex/index.ts';
-import type { Line } from '../shared/search.ts';
+import type { FoundLine } from '../shared/search.ts';
 
 export class Totals {
   searches = 0;
@@ -20,7 +20,7 @@ export class Totals {
 export interface Report {
   /** `totals` are the file's own, and grow as it is searched. */
   begin(path: string, totals: Totals): void;
-  line(line: Line, matches: readonly Match[]): Task | undefined;
+  line(line: FoundLine, matches: readonly Match[]): Task | undefined;
   /** `binaryAt` is the offset of the file's first NUL. */
   end(binaryAt: number | undefined): void;
   finish(totals: Totals, elapsedMs: number): void;

@@ -18,7 +18,7 @@ import type { Match } from '../../text/regex/index.ts';
 import { readThrough } from '../shared/compression/filter.ts';
 import { BZIP2, suffixOf, XZ, ZSTD } from '../shared/compression/formats.ts';
 import { readLinesOf } from '../shared/pattern-files.ts';
-import { allMatches, type Line, type Query, Search } from '../shared/search.ts';
+import { allMatches, type FoundLine, Search, type SearchQuery } from '../shared/search.ts';
 import { Filter } from './filter.ts';
 import { JsonReport } from './json.ts';
 import { type Flags, options } from './options.ts';
@@ -154,7 +154,7 @@ function* findTargets(proc: Process, flags: Flags, filter: Filter, paths: readon
 function* searchFile(
   proc: Process,
   flags: Flags,
-  query: Query,
+  query: SearchQuery,
   report: Report,
   target: Target,
   countsMatches: boolean,
@@ -163,9 +163,9 @@ function* searchFile(
   const totals = new Totals();
   const skipsBinary = !target.isNamed && !flags.binary && flags.unrestricted < 3;
   let binaryAt: number | undefined;
-  const show = (line: Line, matches: Match[]): Task | undefined =>
+  const show = (line: FoundLine, matches: Match[]): Task | undefined =>
     binaryAt === undefined || flags.json ? report.line(line, matches) : undefined;
-  function* showWithMatches(line: Line): Task {
+  function* showWithMatches(line: FoundLine): Task {
     const matches: Match[] = [];
     for (const match of allMatches(query.regex, flags.multiline && line.terminated ? `${line.text}\n` : line.text)) {
       proc.reserve(MATCH_BYTES);

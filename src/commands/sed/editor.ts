@@ -85,7 +85,7 @@ export class Editor implements Position {
       try {
         const proc = this.#proc;
         const output = descriptor === 1 ? proc.stdout : descriptor ? new Output(proc, 2) : yield* proc.create(path);
-        this.#sinks.set(path, new Sink(output, this.#settings.delimiter));
+        this.#sinks.set(path, new Sink(output, this.#settings));
       } catch (error) {
         throw new CommandError(`couldn't open file ${path}: ${asSystemError(error).message}`, PANIC);
       }

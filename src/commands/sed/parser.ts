@@ -23,6 +23,8 @@ export class ScriptParser {
   nativeLimit = Infinity;
   /** The longest line on which every regex is sure to be quick. */
   bulkLimit = Infinity;
+  /** Every regex may search a byte string in place of the decoded text. */
+  matchesOnlyAscii = true;
 
   constructor(proc: Process, fragments: readonly Fragment[], syntax: Syntax) {
     this.#proc = proc;
@@ -97,6 +99,7 @@ export class ScriptParser {
       });
       this.nativeLimit = Math.min(this.nativeLimit, regex.nativeLimit);
       this.bulkLimit = Math.min(this.bulkLimit, regex.bulkLimit);
+      this.matchesOnlyAscii &&= regex.matchesOnlyAscii;
       return regex;
     } catch (error) {
       if (!(error instanceof RegexSyntaxError)) throw error;

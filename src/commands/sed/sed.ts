@@ -12,8 +12,10 @@ import {
   type Task,
   withContents,
 } from '../../kernel/index.ts';
+import { BYTE_STRINGS } from '../../text/byte-strings.ts';
 import { Cache } from '../../text/cache.ts';
-import { splitIntoBytes } from '../../text/codec.ts';
+import type { Codec } from '../../text/codec.ts';
+import { splitIntoBytes, UTF8 } from '../../text/codec.ts';
 import { Editor } from './editor.ts';
 import { ScriptParser, type Syntax } from './parser.ts';
 import { type Command, type Fragment, PANIC } from './script.ts';
@@ -23,6 +25,7 @@ interface Script {
   readonly commands: readonly Command[];
   readonly nativeLimit: number;
   readonly bulkLimit: number;
+  readonly codec: Codec;
 }
 
 const USAGE = '[OPTION]... [SCRIPT] [FILE]...';
@@ -65,7 +68,7 @@ export const sed = defineCommand({
     }
     const syntax = { extended: flags.regexpExtended, bytes, nullData: flags.nullData, sandbox: flags.sandbox };
     const key = scriptKey(fragments, syntax);
-    const { commands, nativeLimit, bulkLimit } =
+    const { commands, nativeLimit, bulkLimit, codec } =
       recentScripts.get(key) ?? recentScripts.keep(key, yield* parseScript(proc, fragments, syntax));
     const settings = {
       quiet: flags.quiet || /^#n(\n|$)/.test(fragments[0].text),
@@ -76,10 +79,11 @@ export const sed = defineCommand({
       nativeLimit,
       bulkLimit,
       bytes,
+      codec,
     };
     const editor = new Editor(proc, commands, settings);
     yield* editor.createFiles();
-    const stdout = new Sink(proc.stdout, settings.delimiter);
+    const stdout = new Sink(proc.stdout, settings);
     const suffix = flags.inPlace;
     if (suffix !== undefined && operands.length === 0) throw new CommandError('no input files', PANIC);
     const names = operands.length > 0 ? operands : ['-'];
@@ -92,9 +96,7 @@ export const sed = defineCommand({
       if (suffix === undefined) yield* editor.run(source, stdout);
       else {
         const path = flags.followSymlinks ? proc.fs.realpath(name) : name;
-        yield* replaceFile(proc, input, path, suffix, (output) =>
-          editor.run(source, new Sink(output, settings.delimiter)),
-        );
+        yield* replaceFile(proc, input, path, suffix, (output) => editor.run(source, new Sink(output, settings)));
       }
       if (editor.status !== undefined) break;
     }
@@ -111,7 +113,19 @@ const scriptKey = (fragments: readonly Fragment[], { extended, bytes, nullData, 
 function* parseScript(proc: Process, fragments: readonly Fragment[], syntax: Syntax): Task<Script> {
   const seen = syntax.bytes ? fragments.map(({ text, file }) => ({ text: splitIntoBytes(text), file })) : fragments;
   const parser = new ScriptParser(proc, seen, syntax);
-  return { commands: yield* parser.parse(), nativeLimit: parser.nativeLimit, bulkLimit: parser.bulkLimit };
+  const commands = yield* parser.parse();
+  const { nativeLimit, bulkLimit, matchesOnlyAscii } = parser;
+  const codec = matchesOnlyAscii && commands.every(worksOnBytes) ? BYTE_STRINGS : UTF8;
+  return { commands, nativeLimit, bulkLimit, codec };
+}
+
+const isAscii = (text: string): boolean => !/[^\0-\x7f]/.test(text);
+
+/** Whether a command, apart from its regexes, does the same to a byte string as to the decoded text. */
+function worksOnBytes({ name, text, substitution }: Command): boolean {
+  if ('yleF'.includes(name) || !isAscii(text) || substitution?.actions.includes('e')) return false;
+  const parts = substitution?.replacement ?? [];
+  return parts.every((part) => typeof part === 'number' || (typeof part === 'string' && isAscii(part)));
 }
 
 const readScript = (proc: Process, path: string): Task<string> =>

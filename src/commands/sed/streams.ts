@@ -1,7 +1,9 @@
 // Lines in and lines out, keeping track of a missing last newline.
+
 import { asSystemError } from '../../fs/errors.ts';
 import { CommandError, type Input, type Output, type Process, type Task } from '../../kernel/index.ts';
-import { encode, splitIntoBytes } from '../../text/codec.ts';
+import type { Codec } from '../../text/codec.ts';
+import { splitIntoBytes, UTF8 } from '../../text/codec.ts';
 import { PANIC } from './script.ts';
 
 export class Sink {
@@ -9,7 +11,8 @@ export class Sink {
   readonly #delimiter: string;
   #owesDelimiter = false;
 
-  constructor(output: Output, delimiter: string) {
+  constructor(output: Output, { delimiter, codec }: Reading) {
+    output.useCodec(codec);
     this.#output = output;
     this.#delimiter = delimiter;
   }
@@ -35,6 +38,8 @@ export class Sink {
 export interface Reading {
   readonly delimiter: string;
   readonly bytes: boolean;
+  /** For the lines that are read, and for all that is printed. */
+  readonly codec: Codec;
   /** Take no more than a line at a time, to leave the rest for the next reader. */
   readonly unbuffered: boolean;
 }
@@ -103,11 +108,13 @@ export class Source {
 
   /** Leaves what was read ahead in a regular file for its next reader. */
   giveBack(): void {
-    if (this.#input?.file.inode.type === 'file') this.#input.unread(encode(this.#block.slice(this.#at)));
+    if (this.#input?.file.inode.type === 'file')
+      this.#input.unread(this.#reading.codec.encode(this.#block.slice(this.#at)));
   }
 
   *#readBlock(input: Input): Task {
-    const { delimiter, bytes, unbuffered } = this.#reading;
+    const { delimiter, bytes, codec, unbuffered } = this.#reading;
+    input.codec = codec;
     let block: string | null;
     try {
       block = yield* unbuffered
@@ -121,7 +128,7 @@ export class Source {
       this.#input = undefined;
       return;
     }
-    this.#block = bytes ? splitIntoBytes(block) : block;
+    this.#block = bytes && codec === UTF8 ? splitIntoBytes(block) : block;
     this.#at = 0;
   }
 }

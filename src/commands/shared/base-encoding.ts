@@ -1,6 +1,9 @@
 // Streams bytes to and from base64 and its relatives.
+
+import { fromBase64, toBase64 } from '@exodus/bytes/base64.js';
 import { CommandError, type Input, type Process, type Task } from '../../kernel/index.ts';
 import { ByteBuffer } from '../../text/byte-buffer.ts';
+import { decodeLatin1, encodeLatin1 } from '../../text/byte-strings.ts';
 import { concatBytes, NEWLINE, NO_BYTES } from '../../text/bytes.ts';
 import { encode } from '../../text/codec.ts';
 
@@ -27,7 +30,6 @@ export const ALPHABETS = {
 
 export function* encodeStream(proc: Process, input: Input, alphabet: Alphabet, wrap: number): Task {
   const groupBytes = (alphabet.group * alphabet.bits) / 8;
-  const lines = new ByteBuffer();
   let [rest, column] = [NO_BYTES, 0];
   for (let ended = false; !ended; ) {
     const block = yield* input.read();
@@ -35,19 +37,30 @@ export function* encodeStream(proc: Process, input: Input, alphabet: Alphabet, w
     const bytes = block ? concatBytes([rest, block]) : rest;
     rest = bytes.subarray(bytes.length - (ended ? 0 : bytes.length % groupBytes));
     const text = toDigits(bytes.subarray(0, bytes.length - rest.length), alphabet);
-    for (let at = 0; at < text.length; ) {
-      const end = Math.min(text.length, at + (wrap || Infinity) - column);
-      lines.append(text, at, end);
-      column = wrap && (column + end - at) % wrap;
-      if (wrap > 0 && column === 0) lines.push(NEWLINE);
-      at = end;
-    }
-    if (ended && column > 0) lines.push(NEWLINE);
-    yield* proc.stdout.write(lines.take());
+    yield* proc.stdout.write(wrap > 0 ? breakLines(text, wrap, column) : text);
+    if (wrap > 0) column = (column + text.length) % wrap;
+    if (ended && column > 0) proc.stdout.print('\n');
   }
 }
 
-function toDigits(bytes: Uint8Array, { digits, bits, group }: Alphabet): Uint8Array {
+/** Puts a newline after each `width` digits. The first line has `column` of them already. */
+function breakLines(text: Uint8Array, width: number, column: number): Uint8Array {
+  const count = Math.floor((column + text.length) / width);
+  const lines = new Uint8Array(text.length + count);
+  // The digits start at the far end, and each line moves forward to make room for its newline.
+  lines.set(text, count);
+  for (let line = 0, start = 0; line < count; line++) {
+    const end = (line + 1) * width - column;
+    lines.copyWithin(start + line, start + count, end + count);
+    lines[end + line] = NEWLINE;
+    start = end;
+  }
+  return lines;
+}
+
+function toDigits(bytes: Uint8Array, alphabet: Alphabet): Uint8Array {
+  if (alphabet === ALPHABETS.base64) return encodeLatin1(toBase64(bytes));
+  const { digits, bits, group } = alphabet;
   const text = new Uint8Array(Math.ceil((bytes.length * 8) / bits / group) * group);
   const mask = digits.length - 1;
   let held = 0;
@@ -61,12 +74,8 @@ function toDigits(bytes: Uint8Array, { digits, bits, group }: Alphabet): Uint8Ar
   return text.fill(PADDING, length);
 }
 
-export function* decodeStream(
-  proc: Process,
-  input: Input,
-  { digits, bits, group }: Alphabet,
-  ignoreGarbage: boolean,
-): Task {
+export function* decodeStream(proc: Process, input: Input, alphabet: Alphabet, ignoreGarbage: boolean): Task {
+  const { digits, bits, group } = alphabet;
   const values = Int8Array.from({ length: 256 }, (_, byte) => digits.indexOf(byte));
   const bytes = new ByteBuffer();
   let [held, heldBits, place, padded] = [0, 0, 0, false];
@@ -88,10 +97,29 @@ export function* decodeStream(
     }
     return true;
   };
+  /** The whole groups in the middle go to the platform's decoder. Where it refuses them, `take` finds the fault. */
+  const takeBase64 = (block: Uint8Array): boolean => {
+    const text = decodeLatin1(block).replaceAll('\n', '');
+    const start = Math.min(text.length, (group - place) % group);
+    const end = text.length - ((text.length - start) % group);
+    if (!take(encodeLatin1(text.slice(0, start)))) return false;
+    const decoded = place === 0 ? tryBase64(text.slice(start, end)) : undefined;
+    if (decoded) bytes.append(decoded);
+    return take(encodeLatin1(text.slice(decoded ? end : start)));
+  };
   for (let block = yield* input.read(); block; block = yield* input.read()) {
-    const isValid = take(block);
+    const isValid = alphabet === ALPHABETS.base64 ? takeBase64(block) : take(block);
     yield* proc.stdout.write(bytes.take());
     if (!isValid) throw new CommandError('invalid input');
   }
   if (place > 0) throw new CommandError('invalid input');
+}
+
+function tryBase64(text: string): Uint8Array | undefined {
+  try {
+    return fromBase64(text);
+  } catch (error) {
+    if (error instanceof SyntaxError) return undefined;
+    throw error;
+  }
 }

@@ -1,10 +1,12 @@
 import { TextDecoder } from '@exodus/bytes/encoding-browser.js';
 import type { ByteBuffer } from '../../text/byte-buffer.ts';
 import { partialCharacterLength } from '../../text/bytes.ts';
-import { encode, sequenceLength } from '../../text/codec.ts';
+import { codePointAt, encode, sequenceLength } from '../../text/codec.ts';
 import { integerAt } from './binary-numbers.ts';
 
 export interface Charset {
+  /** Each ASCII character is the one byte with its code. */
+  readonly keepsAscii: boolean;
   /** The character at `at` and its length. A byte order mark that only sets the order has no code point. */
   read(bytes: Uint8Array, at: number): { point?: number; length: number } | 'invalid' | 'incomplete';
   /** Gives `false` where the charset lacks the character. */
@@ -32,12 +34,11 @@ export function findCharset(name: string): Charset | undefined {
 }
 
 const UTF8: Charset = {
+  keepsAscii: true,
   read(bytes, at) {
     const length = sequenceLength(bytes, at);
     if (length === 0) return partialCharacterLength(bytes) === bytes.length - at ? 'incomplete' : 'invalid';
-    let point = length === 1 ? bytes[at] : bytes[at] & (0x7f >> length);
-    for (let i = 1; i < length; i++) point = (point << 6) | (bytes[at + i] & 0x3f);
-    return { point, length };
+    return { point: codePointAt(bytes, at, length), length };
   },
   write(out, point) {
     if (point < 128) out.push(point);
@@ -53,6 +54,7 @@ function wideUnicode(size: 2 | 4, bigEndian: boolean, marked: boolean): Charset 
     for (let i = 0; i < size; i++) out.push(unit >> (8 * (bigEndian ? size - 1 - i : i)));
   };
   return {
+    keepsAscii: false,
     read(bytes, at) {
       if (at + size > bytes.length) return 'incomplete';
       if (atStart) {
@@ -88,6 +90,7 @@ function tabled(pointOf: (code: number) => number, hasPairs = false): Charset {
     if (!codes.has(point)) codes.set(point, code);
   }
   return {
+    keepsAscii: true,
     read(bytes, at) {
       const length = hasPairs && !points.has(bytes[at]) ? 2 : 1;
       if (at + length > bytes.length) return 'incomplete';

@@ -5,7 +5,7 @@ import { byteLength } from '../../text/codec.ts';
 import { hasLongLine } from '../../text/lines.ts';
 import type { Match, Regex } from '../../text/regex/index.ts';
 
-export interface Query {
+export interface SearchQuery {
   readonly regex: Regex;
   /** The pattern means the same within a block as on a line alone, so one search can leap over many lines. */
   readonly leaps: boolean;
@@ -16,12 +16,12 @@ export interface Query {
   /** Every line that is not selected is context. */
   readonly showsAll?: boolean;
   readonly maxCount: number;
-  /** Which positions a `Line` needs. Context needs numbers. */
+  /** Which positions a `FoundLine` needs. Context needs numbers. */
   readonly numbers: boolean;
   readonly offsets: boolean;
 }
 
-export interface Line {
+export interface FoundLine {
   /** Without its delimiter. */
   readonly text: string;
   readonly number: number;
@@ -32,7 +32,7 @@ export interface Line {
 }
 
 /** Prints a line at once, or gives a task that does. */
-export type Show = (line: Line) => Task | undefined;
+export type ShowLine = (line: FoundLine) => Task | undefined;
 
 export function* allMatches(regex: Regex, text: string): Generator<Match> {
   for (let match = regex.exec(text); match; match = regex.next(text, match)) yield match;
@@ -44,19 +44,24 @@ export class Search {
   count = 0;
   maxCount: number;
   /** Takes each line to show. Without it, lines are only counted. */
-  show: Show | undefined;
+  show: ShowLine | undefined;
+  /**
+   * May take a run of selected lines at once, each with its delimiter, where the query has no context. It gives `false`
+   * to have them shown one by one.
+   */
+  showRun: ((lines: string) => boolean) | undefined;
   readonly #proc: Process;
-  readonly #query: Query;
+  readonly #query: SearchQuery;
   #block = '';
   /** The place in the block that `#number` and `#offset` describe. They catch up only when asked for. */
   #counted = 0;
   #number = 1;
   #offset = 0;
   #afterLeft = 0;
-  #held: Line[] = [];
+  #held: FoundLine[] = [];
   #heldSize = 0;
 
-  constructor(proc: Process, query: Query, show?: Show) {
+  constructor(proc: Process, query: SearchQuery, show?: ShowLine) {
     this.#proc = proc;
     this.#query = query;
     this.maxCount = query.maxCount;
@@ -75,22 +80,29 @@ export class Search {
     const { regex, invert, delimiter, before, after, showsAll } = this.#query;
     const hasLong = hasLongLine(block, Math.min(regex.nativeLimit, regex.bulkLimit), delimiter);
     if (hasLong) yield* prepareForLines(this.#proc, block, delimiter, regex.nativeLimit);
-    const leaper = this.#query.leaps && !hasLong ? regex.regExp : undefined;
+    const leaps = this.#query.leaps && !hasLong;
+    let takesRuns = invert && this.maxCount === Infinity;
     this.#countTo(this.#block.length);
     this.#block = block;
     this.#counted = 0;
     let at = 0;
     let hitLine = -1;
     let hitEnd = Infinity;
+    let contextStart = 0;
     while (at < block.length && !this.done) {
-      if (leaper && hitLine < at) {
-        leaper.lastIndex = at;
-        const index = leaper.exec(block)?.index;
-        hitLine = index === undefined ? block.length : index && block.lastIndexOf(delimiter, index - 1) + 1;
-        hitEnd = leaper.lastIndex;
+      if (leaps && hitLine < at) {
+        const hit = regex.execInLines(block, at);
+        hitLine = hit ? this.#startOfLine(hit.start) : block.length;
+        hitEnd = hit?.end ?? 0;
+        if (!invert && !showsAll) contextStart = this.#linesBack(hitLine, before, at);
       }
-      if (at < hitLine && !invert && before === 0 && this.#afterLeft === 0 && !showsAll) {
-        at = hitLine;
+      if (at < contextStart && this.#afterLeft === 0) {
+        at = contextStart;
+        continue;
+      }
+      if (takesRuns && at < hitLine) {
+        takesRuns = this.#takeRun(at, hitLine);
+        if (takesRuns) at = hitLine;
         continue;
       }
       let end = spans?.get(at) ?? block.indexOf(delimiter, at);
@@ -116,7 +128,28 @@ export class Search {
     return at;
   }
 
-  #line(start: number, end: number, selected: boolean): Line {
+  #startOfLine(place: number): number {
+    return place === 0 ? 0 : this.#block.lastIndexOf(this.#query.delimiter, place - 1) + 1;
+  }
+
+  /** The start of the line that is `count` lines above `lineStart`, but no earlier than `earliest`. */
+  #linesBack(lineStart: number, count: number, earliest: number): number {
+    let start = lineStart;
+    for (let i = 0; i < count && start > earliest; i++) start = this.#startOfLine(start - 1);
+    return start;
+  }
+
+  /** Selects all lines from `start` to `end` in one step. Gives `false` where they must be taken one by one. */
+  #takeRun(start: number, end: number): boolean {
+    const { delimiter } = this.#query;
+    const block = this.#block;
+    if (block[end - 1] !== delimiter) return false;
+    if (this.show && !this.showRun?.(block.slice(start, end))) return false;
+    for (let at = start; at < end; at = block.indexOf(delimiter, at) + 1) this.count++;
+    return true;
+  }
+
+  #line(start: number, end: number, selected: boolean): FoundLine {
     this.#countTo(start);
     const terminated = end < this.#block.length;
     return { text: this.#block.slice(start, end), number: this.#number, offset: this.#offset, terminated, selected };
@@ -131,7 +164,7 @@ export class Search {
     this.#counted = place;
   }
 
-  #hold(line: Line): void {
+  #hold(line: FoundLine): void {
     const held = this.#held;
     // Only a wide context holds enough to count.
     if (held.length > 1000) {
@@ -141,7 +174,7 @@ export class Search {
     if (held.push(line) > this.#query.before * 2 + 100) this.#keep(held.slice(-this.#query.before));
   }
 
-  *#showHeld(show: Show): Task {
+  *#showHeld(show: ShowLine): Task {
     for (const line of this.#held.slice(-this.#query.before)) {
       yield* show(line) ?? [];
       if (this.#proc.due()) yield;
@@ -149,7 +182,7 @@ export class Search {
     this.#keep([]);
   }
 
-  #keep(lines: Line[]): void {
+  #keep(lines: FoundLine[]): void {
     this.#held = lines;
     this.#proc.reserve(-this.#heldSize);
     this.#heldSize = 0;

@@ -13,7 +13,7 @@ import {
   ZERO_TERMINATED,
 } from '../../kernel/index.ts';
 import { ByteBuffer } from '../../text/byte-buffer.ts';
-import { countByte, NEWLINE } from '../../text/bytes.ts';
+import { countByte, NEWLINE, viewOf } from '../../text/bytes.ts';
 import { decode, encode } from '../../text/codec.ts';
 import { quoteArgument, quoteIfNeeded, quoteName } from '../../text/quote.ts';
 import { type Collator, createCollator, hashBytes } from './collation.ts';
@@ -126,8 +126,9 @@ export const sort = defineCommand({
     if (direction < 0 && !flags.merge) order.reverse();
     const output = flags.output === undefined ? proc.stdout : yield* createOutput(proc, flags.output);
     const block = new ByteBuffer();
+    const source = viewOf(lines.bytes);
     for (let next = 0; next < order.length; ) {
-      next = fillBlock(block, lines, order, next, unique ? compare : undefined);
+      next = fillBlock(block, source, lines.starts, order, next, unique ? compare : undefined);
       yield* output.write(block.take());
     }
   },
@@ -217,11 +218,18 @@ function* merge(proc: Process, fileEnds: number[], compare: Compare): Task<Int32
 }
 
 /** Adds lines from `next` on, and gives the place where it stopped. With `compare`, equal neighbours are dropped. */
-function fillBlock(block: ByteBuffer, lines: Strings, order: Int32Array, next: number, compare?: Compare): number {
+function fillBlock(
+  block: ByteBuffer,
+  source: DataView,
+  starts: Int32Array,
+  order: Int32Array,
+  next: number,
+  compare?: Compare,
+): number {
   for (let size = 0; next < order.length && size < BLOCK_SIZE; next++) {
-    const start = lines.starts[order[next]];
-    const end = lines.starts[order[next] + 1];
-    if (!compare || next === 0 || compare(order[next - 1], order[next]) !== 0) block.append(lines.bytes, start, end);
+    const start = starts[order[next]];
+    const end = starts[order[next] + 1];
+    if (!compare || next === 0 || compare(order[next - 1], order[next]) !== 0) block.appendWords(source, start, end);
     size += end - start;
   }
   return next;

@@ -6,7 +6,7 @@ import {
   wholeNumber,
   ZERO_TERMINATED,
 } from '../../kernel/index.ts';
-import { splitIntoBytes } from '../../text/codec.ts';
+import { BYTE_STRINGS } from '../../text/byte-strings.ts';
 
 const options = {
   count: { short: 'c', help: 'start each line with how often it came' },
@@ -101,6 +101,8 @@ export const uniq = defineCommand({
 
     yield* forEachInput(proc, [source], function* (input) {
       const output = target === '-' ? proc.stdout : yield* proc.create(target);
+      input.codec = BYTE_STRINGS;
+      output.useCodec(BYTE_STRINGS);
       const delimiter = end.charCodeAt(0);
       for (let lines = yield* input.readLines(delimiter); lines; lines = yield* input.readLines(delimiter)) {
         let shown = '';
@@ -119,7 +121,7 @@ function createKeyReader({
   ignoreCase,
 }: Flags): (line: string) => string {
   const field = /[ \t\n]*[^ \t\n]+|[ \t\n]+/y;
-  const countsBytes = skipChars > 0 || checkChars < Infinity;
+  if (skipFields === 0 && skipChars === 0 && checkChars === Infinity && !ignoreCase) return (line) => line;
   return (line) => {
     let start = 0;
     for (let i = 0; i < skipFields && start < line.length; i++) {
@@ -127,8 +129,7 @@ function createKeyReader({
       field.test(line);
       start = field.lastIndex;
     }
-    let key = line.slice(start);
-    if (countsBytes) key = splitIntoBytes(key).slice(skipChars, skipChars + checkChars);
+    const key = line.slice(start + skipChars, start + skipChars + checkChars);
     return ignoreCase ? key.replace(/[A-Z]+/g, (run) => run.toLowerCase()) : key;
   };
 }

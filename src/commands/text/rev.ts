@@ -1,11 +1,22 @@
-import { BLOCK_SIZE, defineCommand, forEachInput } from '../../kernel/index.ts';
-import { piecesOf } from '../../text/characters.ts';
+import { defineCommand, forEachInput } from '../../kernel/index.ts';
+import { NEWLINE } from '../../text/bytes.ts';
+import { sequenceLength } from '../../text/codec.ts';
 
-const reverse = (line: string): string => Array.from(line).reverse().join('');
-
-/** Cuts long lines, and puts each one's pieces in reverse order. */
-const cutUp = (block: string): string[] =>
-  block.split('\n').flatMap((line, i) => [i > 0 ? '\n' : '', ...[...piecesOf(line)].reverse()]);
+/** Reverses each line. It works on the bytes, and keeps those of one character in their order. */
+function reverseLines(block: Uint8Array): Uint8Array {
+  const reversed = new Uint8Array(block.length);
+  for (let start = 0, end = 0; start < block.length; start = end + 1) {
+    end = block.indexOf(NEWLINE, start);
+    if (end < 0) end = block.length;
+    else reversed[end] = NEWLINE;
+    for (let from = start, to = end; from < end; ) {
+      const length = block[from] < 0x80 ? 1 : sequenceLength(block, from) || 1;
+      to -= length;
+      for (let i = 0; i < length; i++) reversed[to + i] = block[from++];
+    }
+  }
+  return reversed;
+}
 
 export const rev = defineCommand({
   name: 'rev',
@@ -16,11 +27,8 @@ export const rev = defineCommand({
       proc,
       operands,
       function* (input) {
-        for (let block = yield* input.readLineBlock(); block !== null; block = yield* input.readLineBlock()) {
-          for (const piece of block.length <= BLOCK_SIZE * 2 ? [block] : cutUp(block)) {
-            yield* proc.stdout.write(piece.split('\n').map(reverse).join('\n'));
-            if (proc.due(Infinity)) yield;
-          }
+        for (let block = yield* input.readLineBytes(); block; block = yield* input.readLineBytes()) {
+          yield* proc.stdout.write(reverseLines(block));
         }
       },
       (name) => `cannot open ${name}`,

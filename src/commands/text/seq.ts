@@ -7,6 +7,7 @@ import {
   type Task,
   UsageError,
 } from '../../kernel/index.ts';
+import { encode } from '../../text/codec.ts';
 import { formatFloat, type LongDouble, toLongDouble } from '../../text/printf.ts';
 import { quoteArgument } from '../../text/quote.ts';
 
@@ -21,6 +22,10 @@ interface Decimal {
 
 const MAX_EXPONENT = 4932;
 const BATCH = 512;
+const LINES_IN_BLOCK = 8192;
+/** Of a whole number that a double holds exactly. */
+const MOST_DIGITS = 16;
+const ZERO = 48;
 
 function parseDecimal(text: string): Decimal {
   const hex = /^\s*([-+]?)(0x[\da-f]+)$/i.exec(text);
@@ -39,7 +44,11 @@ function parseDecimal(text: string): Decimal {
   };
 }
 
-function parseFormat(text: string): { width: number; apply(value: LongDouble): string } {
+function parseFormat(text: string): {
+  width: number;
+  takesDoubles: boolean;
+  apply(value: number | LongDouble): string;
+} {
   const fault = (what: string) => new CommandError(`format ${quoteArgument(text)} ${what}`);
   const match = /^((?:[^%]|%%)*)%(?!%)([-+#0 ']*)(\d*)(?:\.(\d*))?L?(.?)(.*)$/s.exec(text);
   if (!match) throw fault('has no % directive');
@@ -56,6 +65,8 @@ function parseFormat(text: string): { width: number; apply(value: LongDouble): s
   const [prefix, suffix] = [before, after].map((part) => part.replaceAll('%%', '%'));
   return {
     width: conversion.width + (conversion.precision ?? 0),
+    // %a shows the bits of a long double, even for a whole number.
+    takesDoubles: !/a/i.test(letter),
     apply: (value) => prefix + formatFloat(conversion, value) + suffix,
   };
 }
@@ -95,14 +106,16 @@ export const seq = defineCommand({
     const count = endless ? Infinity : Number(distance / at(finest, step)) + 1;
     const [start, stride] = [at(scale, first), at(scale, step)];
     const width = equalWidth ? Math.max(first.width, last.width) + (scale > 0 ? scale + 1 : 0) : 0;
-    const isPlain =
-      !format &&
-      !equalWidth &&
+    const isWhole =
       scale === 0 &&
       !first.negative &&
-      !endless &&
-      Math.abs(Number(start)) + Math.abs(Number(distance)) < 2 ** 53;
-    const [plainStart, plainStride] = [Number(start), Number(stride)];
+      Math.abs(Number(start)) + Math.abs(Number(distance)) + Math.abs(Number(stride)) < 2 ** 53;
+    if (isWhole && !endless) {
+      const [from, by] = [Number(start), Number(stride)];
+      if (format?.takesDoubles) return yield* printAll(proc, count, separator, (i) => format.apply(from + i * by));
+      if (!format && !equalWidth && separator === '\n' && by > 0) return yield* countUp(proc, from, by, count);
+      if (!format && !equalWidth) return yield* printAll(proc, count, separator, (i) => String(from + i * by));
+    }
     const spell = (index: number): string => {
       const units = start + BigInt(index) * stride;
       const sign = units < 0n || (index === 0 && first.negative) ? '-' : '';
@@ -112,9 +125,31 @@ export const seq = defineCommand({
       const number = scale > 0 ? `${digits.slice(0, -scale)}.${digits.slice(-scale)}` : digits;
       return sign + number.padStart(width - sign.length, '0');
     };
-    yield* printAll(proc, count, separator, isPlain ? (index) => String(plainStart + index * plainStride) : spell);
+    yield* printAll(proc, count, separator, spell);
   },
 });
+
+/** The usual case makes no strings: it adds the step to the digits of the line before. */
+function* countUp(proc: Process, first: number, step: number, count: number): Task {
+  const line = encode(`${String(first).padStart(MOST_DIGITS, '0')}\n`).slice();
+  let start = MOST_DIGITS - String(first).length;
+  const nextBlock = (lines: number): Uint8Array => {
+    const block = new Uint8Array(lines * (String(first + step * count).length + 1));
+    let length = 0;
+    for (let i = 0; i < lines; i++) {
+      for (let at = start; at <= MOST_DIGITS; at++) block[length++] = line[at];
+      for (let at = MOST_DIGITS - 1, carry = step; carry > 0; at--) {
+        const sum = line[at] - ZERO + carry;
+        carry = sum < 10 ? 0 : Math.floor(sum / 10);
+        line[at] = ZERO + sum - carry * 10;
+        if (at < start) start = at;
+      }
+    }
+    return block.subarray(0, length);
+  };
+  for (let left = count; left > 0; left -= LINES_IN_BLOCK)
+    yield* proc.stdout.write(nextBlock(Math.min(left, LINES_IN_BLOCK)));
+}
 
 function* printAll(proc: Process, count: number, separator: string, spell: (index: number) => string): Task {
   let text = spell(0);

@@ -9,8 +9,8 @@ import {
   RegularFile,
   type Task,
 } from '../../kernel/index.ts';
-import { countByte, NEWLINE } from '../../text/bytes.ts';
-import { isRawByte, splitIntoBytes } from '../../text/codec.ts';
+import { concatBytes, countByte, NEWLINE, NO_BYTES, partialCharacterLength } from '../../text/bytes.ts';
+import { codePointAt, decode, sequenceLength, splitIntoBytes } from '../../text/codec.ts';
 import { quoteIfNeeded } from '../../text/quote.ts';
 import { characterWidth } from '../../text/width.ts';
 
@@ -18,7 +18,7 @@ const COLUMNS = ['lines', 'words', 'chars', 'bytes', 'maxLineLength'] as const;
 type Column = (typeof COLUMNS)[number];
 type Counts = Record<Column, number>;
 
-const WIDE_SPACE = /[\xa0\u1680\u2000-\u200a\u202f\u205f\u2060\u3000]/;
+const WIDE_SPACES = new Set([0xa0, 0x1680, 0x202f, 0x205f, 0x2060, 0x3000]);
 
 const noCounts = (): Counts => ({ lines: 0, words: 0, chars: 0, bytes: 0, maxLineLength: 0 });
 
@@ -78,10 +78,18 @@ function* count(input: Input, columns: Column[], counts: Counts, bytewise: boole
   const { file } = input;
   if (columns.some((column) => column !== 'lines' && column !== 'bytes')) {
     const state = { inWord: false, column: 0 };
-    for (let text = yield* input.readText(); text !== null; text = yield* input.readText())
-      countText(bytewise ? splitIntoBytes(text) : text, counts, state);
+    let partial = NO_BYTES;
+    for (let block = yield* input.read(); block; block = yield* input.read()) {
+      const bytes = partial.length > 0 ? concatBytes([partial, block]) : block;
+      const whole = bytes.subarray(0, bytes.length - partialCharacterLength(bytes));
+      partial = bytes.subarray(whole.length);
+      counts.bytes += block.length;
+      counts.lines += countByte(block, NEWLINE);
+      countWords(whole, counts, state, bytewise);
+      if (columns.includes('maxLineLength'))
+        measureLines(bytewise ? splitIntoBytes(decode(whole)) : decode(whole), counts, state);
+    }
     if (bytewise) counts.chars = counts.bytes;
-    counts.maxLineLength = Math.max(counts.maxLineLength, state.column);
   } else if (file instanceof RegularFile && !columns.includes('lines')) {
     counts.bytes = Math.max(0, file.node.size - file.position);
     file.position += counts.bytes;
@@ -93,42 +101,53 @@ function* count(input: Input, columns: Column[], counts: Counts, bytewise: boole
   }
 }
 
+const IN_WORD = 0;
+const SPACE = 1;
 /** What cannot be printed neither starts a word nor ends one. */
-function countText(text: string, counts: Counts, state: { inWord: boolean; column: number }): void {
-  let { inWord, column } = state;
-  counts.bytes += text.length;
-  counts.chars += text.length;
-  for (let at = 0; at < text.length; at++) {
-    const unit = text.charCodeAt(at);
-    if (unit > 32 && unit < 127) {
-      if (!inWord) counts.words++;
-      inWord = true;
-      column++;
-    } else if (unit === 32 || (unit >= 9 && unit <= 13)) {
-      inWord = false;
-      if (unit === 32) column++;
-      else if (unit === 9) column += 8 - (column % 8);
-      else if (unit !== 11) {
-        if (unit === NEWLINE) counts.lines++;
-        counts.maxLineLength = Math.max(counts.maxLineLength, column);
-        column = 0;
-      }
-    } else if (isRawByte(unit)) counts.chars--;
-    else if (unit > 127) {
-      const point = text.codePointAt(at) ?? unit;
-      counts.bytes += point < 0x800 ? 1 : 2;
-      const width = characterWidth(point);
-      if (width >= 0) {
-        const isSpace = WIDE_SPACE.test(text[at]);
-        if (!isSpace && !inWord) counts.words++;
-        inWord = !isSpace;
-        column += width;
-      }
-      if (point > 0xffff) {
-        counts.chars--;
-        at++;
-      }
+const UNPRINTABLE = 2;
+const ASCII_KINDS = Uint8Array.from({ length: 128 }, (_, code) => {
+  if (code === 32 || (code >= 9 && code <= 13)) return SPACE;
+  return code > 32 && code < 127 ? IN_WORD : UNPRINTABLE;
+});
+
+function countWords(bytes: Uint8Array, counts: Counts, state: { inWord: boolean }, bytewise: boolean): void {
+  let previous = state.inWord ? IN_WORD : SPACE;
+  let words = 0;
+  let chars = bytes.length;
+  for (let at = 0; at < bytes.length; at++) {
+    let kind = UNPRINTABLE;
+    if (bytes[at] < 0x80) kind = ASCII_KINDS[bytes[at]];
+    else {
+      const length = bytewise ? 0 : sequenceLength(bytes, at);
+      chars -= length === 0 ? 1 : length - 1;
+      if (length === 0) continue;
+      kind = kindOf(codePointAt(bytes, at, length));
+      at += length - 1;
     }
+    if (kind === UNPRINTABLE) continue;
+    // This adds 1 where a word follows a space. A branch here would be guessed wrong at every word.
+    words += previous & ~kind;
+    previous = kind;
   }
-  Object.assign(state, { inWord, column });
+  counts.words += words;
+  counts.chars += chars;
+  state.inWord = previous === IN_WORD;
+}
+
+function kindOf(point: number): number {
+  if (characterWidth(point) < 0) return UNPRINTABLE;
+  return WIDE_SPACES.has(point) || (point >= 0x2000 && point <= 0x200a) ? SPACE : IN_WORD;
+}
+
+function measureLines(text: string, counts: Counts, state: { column: number }): void {
+  let { column } = state;
+  for (let at = 0; at < text.length; at++) {
+    const point = text.codePointAt(at) ?? 0;
+    if (point === 9) column += 8 - (column % 8);
+    else if (point === NEWLINE || point === 12 || point === 13) column = 0;
+    else column += Math.max(0, characterWidth(point));
+    if (column > counts.maxLineLength) counts.maxLineLength = column;
+    if (point > 0xffff) at++;
+  }
+  state.column = column;
 }

@@ -1,6 +1,7 @@
 import { isMap, isScalar, isSeq } from 'yaml';
 import { CommandError } from '../../kernel/index.ts';
-import { decode, decodeLatin1, encode } from '../../text/codec.ts';
+import { fromByteString, toByteString } from '../../text/byte-strings.ts';
+import { encode } from '../../text/codec.ts';
 import { ATTRIBUTES } from './attributes.ts';
 import type { Evaluator } from './evaluator.ts';
 import { readDocuments, toCsv, toJson, toYaml } from './formats.ts';
@@ -242,10 +243,10 @@ const DEFINITIONS: Record<string, (call: Call) => Result> = {
   'from_yaml from_json fromjson @yamld @jsond': (call) => parse(call.text),
   '@csv to_csv': ({ input }) => toCsv(input.value, ','),
   '@tsv to_tsv': ({ input }) => toCsv(input.value, '\t'),
-  '@base64': (call) => btoa(decodeLatin1(encode(call.text))),
+  '@base64': (call) => btoa(toByteString(call.text)),
   '@base64d'(call) {
     try {
-      return decode(Uint8Array.from(atob(call.text), (byte) => byte.charCodeAt(0)));
+      return fromByteString(atob(call.text));
     } catch {
       throw new CommandError('illegal base64 data');
     }

@@ -1,5 +1,5 @@
+import { decodeLatin1 } from '../../text/byte-strings.ts';
 import { concatBytes, NEWLINE } from '../../text/bytes.ts';
-import { decodeLatin1 } from '../../text/codec.ts';
 import type { HeaderList } from './messages.ts';
 import { NetworkError } from './rules.ts';
 import type { Socket } from './socket.ts';

@@ -1,6 +1,6 @@
 import type { HeaderList } from '../../kernel/net/messages.ts';
+import { decodeLatin1 } from '../../text/byte-strings.ts';
 import { concatBytes, NO_BYTES } from '../../text/bytes.ts';
-import { decodeLatin1 } from '../../text/codec.ts';
 
 /** Other headers, such as `accept` or a version, hold text that may rightly appear in an answer. */
 const CREDENTIAL_NAME = /auth|key|token|secret|cookie|pass|session|signature|credential/i;

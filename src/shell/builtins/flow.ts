@@ -96,7 +96,7 @@ export const shift = defineBuiltin({
     if (count < 0 || (count > sh.args.length && sh.options.shift_verbose))
       throw new BuiltinError(`${count}: shift count out of range`);
     if (!(count <= sh.args.length)) return 1;
-    sh.shiftArgs(count);
+    sh.args = sh.args.shifted(count);
     return 0;
   },
 });

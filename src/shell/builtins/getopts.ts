@@ -46,7 +46,7 @@ export const getopts = defineBuiltin({
   flags: '',
   *run(sh, [spec, name, ...args]) {
     if (name === undefined) throw new BuiltinUsage();
-    const option = nextOption(sh, spec, args.length > 0 ? args : sh.args);
+    const option = nextOption(sh, spec, args.length > 0 ? args : sh.args.all);
     if (option?.argument === undefined) unsetVariable(sh, 'OPTARG');
     else store(sh, 'OPTARG', undefined, option.argument);
     yield* settle(assignTo(sh, name, option?.letter ?? '?'));

@@ -8,6 +8,7 @@ import {
   SHOPT_OPTIONS,
   withOption,
 } from '../state/options.ts';
+import { Positionals } from '../state/positionals.ts';
 import type { Shell } from '../state/shell.ts';
 import { isName } from '../syntax/names.ts';
 import { printFunction } from '../syntax/print.ts';
@@ -88,8 +89,10 @@ export const set = defineBuiltin({
   special: true,
   run(sh, args) {
     if (args.length === 0) return listVariables(sh);
-    sh.args = applyShellOptions(sh, args).operands ?? sh.args;
-    sh.charge(sh.args.reduce((longest, arg) => Math.max(longest, arg.length), 0));
+    const { operands } = applyShellOptions(sh, args);
+    if (!operands) return 0;
+    sh.args = new Positionals(operands);
+    sh.charge(operands.reduce((longest, arg) => Math.max(longest, arg.length), 0));
     return 0;
   },
 });

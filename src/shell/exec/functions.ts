@@ -1,5 +1,6 @@
 import { call, LimitError, type Step, settle, type Task } from '../../kernel/index.ts';
 import { ShellError } from '../state/errors.ts';
+import { Positionals } from '../state/positionals.ts';
 import { getText } from '../state/read.ts';
 import { NO_JUMP, RETURN, type Shell, type ShellFunction, withEntry } from '../state/shell.ts';
 import { TRACED } from '../state/variables.ts';
@@ -21,7 +22,7 @@ export function callFunction(sh: Shell, definition: ShellFunction, argv: readonl
   for (const arg of argv) size += arg.length + 8;
   sh.proc.reserve(size);
   sh.variables.openScope();
-  sh.args = argv.slice(1);
+  sh.args = new Positionals(argv, 1);
   sh.frame = {
     name: argv[0],
     source: definition.source,

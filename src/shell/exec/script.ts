@@ -1,7 +1,9 @@
 // Running source text: one line's commands are parsed and run before the next line is looked at.
+
 import { call, settle, type Task } from '../../kernel/index.ts';
 import { encode } from '../../text/codec.ts';
 import { FailureExit, ShellExit } from '../state/errors.ts';
+import { Positionals } from '../state/positionals.ts';
 import { NO_JUMP, RETURN, type Shell } from '../state/shell.ts';
 import { isIncomplete, textAfterFirstCommand } from '../syntax/fragments.ts';
 import { Parser } from '../syntax/parser.ts';
@@ -93,19 +95,21 @@ export function* evaluate(sh: Shell, source: string, label: string, firstLine = 
 /** Runs a file's text as `source` does. */
 export function* sourceText(sh: Shell, path: string, text: string, args: readonly string[]): Task<number> {
   const outer = { frame: sh.frame, args: sh.args, line: sh.line };
+  const given = new Positionals(args);
   sh.frame = {
     name: 'source',
     source: path,
     calledFromLine: sh.line,
     caller: sh.frame,
     scope: sh.frame?.scope ?? 0,
-    args,
+    args: given,
   };
-  if (args.length > 0) sh.args = args;
+
+  if (args.length > 0) sh.args = given;
   const leave = (): void => {
     if (sh.jump === RETURN) sh.jump = NO_JUMP;
     // New arguments that the file set itself outlast it.
-    if (args.length > 0 && (sh.args === args || sh.frame?.scope)) sh.args = outer.args;
+    if (args.length > 0 && (sh.args === given || sh.frame?.scope)) sh.args = outer.args;
     sh.frame = outer.frame;
     sh.line = outer.line;
   };

@@ -16,7 +16,7 @@ export type Plain = (sh: Shell) => string | undefined;
 export function compilePlainValue(name: string): Plain | undefined {
   if (/^[1-9]$/.test(name)) {
     const index = Number(name) - 1;
-    return (sh) => sh.args[index];
+    return (sh) => sh.args.at(index);
   }
   if (!isName(name)) return undefined;
   return (sh) => {

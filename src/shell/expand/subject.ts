@@ -48,7 +48,7 @@ export function readSpecial(sh: Shell, name: string): Expansion {
   switch (name) {
     case '@':
     case '*':
-      return sh.args;
+      return sh.args.all;
     case '#':
       return String(sh.args.length);
     case '?':
@@ -62,7 +62,7 @@ export function readSpecial(sh: Shell, name: string): Expansion {
       return letters.replace(/^[a-h]*/, sh.interactive ? '$&i' : '$&') + sh.mode;
     }
     default:
-      return Number(name) === 0 ? sh.scriptName : sh.args[Number(name) - 1];
+      return Number(name) === 0 ? sh.scriptName : sh.args.at(Number(name) - 1);
   }
 }
 

@@ -54,7 +54,7 @@ const DYNAMICS: Record<string, Dynamic> = {
     },
   },
   BASH_ARGC: whenDebugging(({ args }) => [String(args.length)]),
-  BASH_ARGV: whenDebugging(({ args }) => args.toReversed()),
+  BASH_ARGV: whenDebugging(({ args }) => args.all.toReversed()),
   BASH_ARGV0: {
     get: (sh) => sh.scriptName,
     set(sh, value) {

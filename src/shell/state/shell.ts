@@ -4,6 +4,7 @@ import type { ArrayElement, Command } from '../syntax/tree.ts';
 import { ENTRY_BYTES } from './arrays.ts';
 import { Jobs } from './jobs.ts';
 import { DEFAULT_OPTIONS, type Options } from './options.ts';
+import { Positionals } from './positionals.ts';
 import { Variables } from './variables.ts';
 
 /** A compiled command. It gives its status at once unless it has to wait. */
@@ -28,7 +29,7 @@ export interface Frame {
   readonly caller: Frame | undefined;
   /** The scope for `local`; 0 outside any function. */
   readonly scope: number;
-  readonly args: readonly string[];
+  readonly args: Positionals;
 }
 
 /** A builtin as the executor sees it. */
@@ -74,7 +75,7 @@ export class Shell implements Dialect {
   options: Options;
   /** `$0`, `$@` and `$$`. */
   scriptName: string;
-  args: readonly string[];
+  args: Positionals;
   readonly pid: number;
   /** How the shell was started, as `$-` ends: `c`, `s` or nothing. */
   mode: string;
@@ -140,7 +141,6 @@ export class Shell implements Dialect {
 
   /** Copies that no fork has seen, which may therefore be changed in place. */
   #ownFunctions: Map<string, ShellFunction> | undefined;
-  #ownArgs: string[] | undefined;
   #reserved = 0;
   #sinceAudit = 0;
   #kept = 0;
@@ -152,7 +152,7 @@ export class Shell implements Dialect {
     this.variables = parent?.variables.fork() ?? new Variables();
     this.options = parent?.options ?? DEFAULT_OPTIONS;
     this.scriptName = parent?.scriptName ?? 'bash';
-    this.args = parent?.args ?? [];
+    this.args = parent?.args ?? new Positionals([]);
     this.pid = parent?.pid ?? proc.pid;
     this.mode = parent?.mode ?? '';
     this.functions = parent?.functions ?? NOTHING;
@@ -182,7 +182,6 @@ export class Shell implements Dialect {
     if (!parent) return;
     this.jobs.inherited = parent.jobs.visible;
     parent.#ownFunctions = undefined;
-    parent.#ownArgs = undefined;
   }
 
   /** Defines a function, or without a definition removes it. */
@@ -193,12 +192,6 @@ export class Shell implements Dialect {
     else this.#ownFunctions.delete(name);
     this.functions = this.#ownFunctions;
     this.variables.exported = {};
-  }
-
-  shiftArgs(count: number): void {
-    if (this.#ownArgs !== this.args) this.#ownArgs = [...this.args];
-    this.#ownArgs?.splice(0, count);
-    this.args = this.#ownArgs ?? [];
   }
 
   get extglob(): boolean {

@@ -11,12 +11,13 @@ const roughRoot = (count: number): number => 1 << (Math.max(0, 31 - Math.clz32(c
 /** Marks lines that count as changed without a search: those with no match, and common ones deep among those. */
 export function setAside(lines: Int32Array, others: Int32Array, kinds: number): Uint8Array {
   const matches = new Int32Array(kinds);
-  for (const line of others) matches[line]++;
+  for (let i = 0; i < others.length; i++) matches[others[i]]++;
   const many = 5 * roughRoot(lines.length >> 6);
   const marks = new Uint8Array(lines.length);
-  lines.forEach((line, i) => {
-    marks[i] = matches[line] === 0 ? UNMATCHED : matches[line] > many ? COMMON : KEEP;
-  });
+  for (let i = 0; i < lines.length; i++) {
+    if (matches[lines[i]] === 0) marks[i] = UNMATCHED;
+    else if (matches[lines[i]] > many) marks[i] = COMMON;
+  }
   for (let start = 0; start < marks.length; start++) {
     if (marks[start] !== UNMATCHED) marks[start] = KEEP;
     else {

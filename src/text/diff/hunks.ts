@@ -1,3 +1,4 @@
+import type { LineList } from './byte-lines.ts';
 import type { Change } from './changes.ts';
 
 export interface HunkLine {
@@ -23,8 +24,8 @@ export const newSide = ({ lines }: Hunk): HunkLine[] => lines.filter(({ mark }) 
 
 /** Joins changes whose context touches, or is `gap` lines apart. A change that is `minor` shows only beside one that is not. */
 export function groupHunks(
-  oldLines: readonly string[],
-  newLines: readonly string[],
+  oldLines: LineList,
+  newLines: LineList,
   changes: readonly Change[],
   context: number,
   minor: (change: Change) => boolean = () => false,
@@ -46,8 +47,8 @@ export function groupHunks(
 
 /** Some changes, with the unchanged old lines from `start` up to `end` as their context. */
 export function hunkOf(
-  oldLines: readonly string[],
-  newLines: readonly string[],
+  oldLines: LineList,
+  newLines: LineList,
   changes: readonly Change[],
   start: number,
   end: number,
@@ -55,8 +56,9 @@ export function hunkOf(
   const lines: HunkLine[] = [];
   let next = start;
   const addContext = (stop: number, shift: number): void => {
+    const newTexts = newLines.slice(next + shift, stop + shift);
     oldLines.slice(next, stop).forEach((text, i) => {
-      const newText = newLines[next + shift + i];
+      const newText = newTexts[i];
       lines.push(newText === text ? { mark: ' ', text } : { mark: ' ', text, newText });
     });
   };
@@ -73,14 +75,15 @@ export function hunkOf(
 /** Heads each hunk with what `headingOf` makes of the nearest old line above it for which it gives anything. */
 export function addHeadings(
   hunks: readonly Hunk[],
-  oldLines: readonly string[],
+  oldLines: LineList,
   headingOf: (line: string) => string | undefined,
 ): Hunk[] {
   let heading: string | undefined;
   return hunks.map((hunk, i) => {
     let found: string | undefined;
     const searched = i > 0 ? hunks[i - 1].oldStart : 0;
-    for (let at = hunk.oldStart - 1; at >= searched && found === undefined; at--) found = headingOf(oldLines[at]);
+    for (let at = hunk.oldStart - 1; at >= searched && found === undefined; at--)
+      found = headingOf(oldLines.at(at) ?? '');
     heading = found ?? heading;
     return { ...hunk, heading };
   });

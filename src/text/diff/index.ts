@@ -3,7 +3,16 @@ import { splitAfterNewlines } from '../lines.ts';
 import { type DiffOptions, diffLines } from './changes.ts';
 import { groupHunks, type Hunk } from './hunks.ts';
 
-export { type Alignment, alignMinimally, alignRest, type Change, type DiffOptions, diffLines } from './changes.ts';
+export { ByteLines, type LineList } from './byte-lines.ts';
+export {
+  type Alignment,
+  alignMinimally,
+  alignRest,
+  type Change,
+  type DiffOptions,
+  diffByteLines,
+  diffLines,
+} from './changes.ts';
 export {
   formatContextHunk,
   formatNormalHunk,

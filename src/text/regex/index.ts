@@ -3,11 +3,12 @@
 import type { RE2JS } from 're2js';
 import { memoize } from '../cache.ts';
 import { nextCharacter } from '../characters.ts';
+import { matchesOnlyAscii } from './ascii.ts';
 import { type Engine, LinearEngine, type Match, NativeEngine } from './engines.ts';
 import { isPerlLike, parsePattern } from './parse.ts';
 import { planFor } from './plan.ts';
 import { contains, type Dialect, needsBacktracking, type Pattern, type RegexOptions, WORD } from './tree.ts';
-import { isWordList, MANY_WORDS, WordListEngine } from './word-list.ts';
+import { isWordList, listMatchesOnlyAscii, MANY_WORDS, WordListEngine } from './word-list.ts';
 
 export { RegexSyntaxError } from './tree.ts';
 export type { Dialect, Match, RegexOptions };
@@ -35,8 +36,8 @@ export class Regex {
   readonly nativeLimit: number;
   /** One search in a longer text than this may be slow, so look at the clock after each. */
   readonly bulkLimit: number;
-  /** For a search through many lines at once, none of them longer than either limit. It has the `g` flag. */
-  readonly regExp: RegExp | undefined;
+  /** Whether it may search a byte string in place of the decoded text. */
+  readonly matchesOnlyAscii: boolean;
   readonly #usual: Engine;
   readonly #pattern: Pattern;
   readonly #longest: boolean;
@@ -54,9 +55,8 @@ export class Regex {
       contains(pattern.root, (node) => node.kind === 'assert' && !/^(text|line)/.test(node.test));
     this.groupCount = pattern.groupCount;
     this.groupNames = pattern.groupNames;
-    const native = isList ? undefined : new NativeEngine(pattern);
-    this.regExp = native?.regExp;
-    this.#usual = native ?? new WordListEngine(sources, options);
+    this.#usual = isList ? new WordListEngine(sources, options) : new NativeEngine(pattern);
+    this.matchesOnlyAscii = isList ? listMatchesOnlyAscii(sources, options) : matchesOnlyAscii(pattern);
     const plan = needsBacktracking(pattern.root) ? undefined : planFor(pattern, this.#longest);
     this.nativeLimit = plan?.nativeLimit ?? Infinity;
     this.bulkLimit = plan?.bulkLimit ?? Infinity;
@@ -74,6 +74,11 @@ export class Regex {
   /** The first match that starts at `from` or later. What lies before `from` still counts for `^` and `\b`. */
   exec(text: string, from = 0): Match | null {
     return this.#engineFor(text).exec(text, from);
+  }
+
+  /** As `exec`, for a block of many lines, none of which may be longer than `nativeLimit` or `bulkLimit`. */
+  execInLines(block: string, from: number): Match | null {
+    return this.#usual.exec(block, from);
   }
 
   /** The match after `previous`. As in sed and awk, an empty match cannot touch the one before it. */

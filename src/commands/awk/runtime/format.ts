@@ -37,6 +37,8 @@ const parseFormat = memoize((format) => {
   return [...pieces, format.slice(at)].filter((piece) => piece !== '');
 });
 
+const USUAL_CONVERSION: Conversion = { flags: '', width: undefined, precision: 6, letter: 'g' };
+
 const spellNonFinite = (number: number): string => (Number.isNaN(number) ? '-nan' : number < 0 ? '-inf' : '+inf');
 
 /** A whole number shows all its digits; any other goes by `format`, which is CONVFMT or OFMT. */
@@ -44,6 +46,7 @@ export function numberToText(runtime: Runtime, number: number, format: Scalar): 
   if (Number.isSafeInteger(number)) return String(number);
   if (!Number.isFinite(number)) return spellNonFinite(number);
   if (Number.isInteger(number)) return BigInt(number).toString();
+  if (format === '%.6g') return formatFloat(USUAL_CONVERSION, number);
   const text = typeof format === 'number' ? String(format) : runtime.text(format);
   return sprintf(runtime, /%[^a-z]*s/.test(text) ? '%.6g' : text, [number]);
 }

@@ -101,16 +101,25 @@ export function scalarOf(value: Value, name: string): Scalar {
 
 const NUMERIC = /^[ \t-\r]*(?:[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|[+-](?:inf|nan))[ \t-\r]*$/i;
 
+/** The code of `.` less that of `0`. */
+const POINT = -2;
+
 /** The number that a text starts with, or 0. */
 export function parseNumber(text: string): number {
-  let whole = 0;
+  // Up to 15 digits are exact in a double, and so is the power of ten, so one division rounds correctly.
+  let digits = 0;
+  let divisor = 0;
   let at = 0;
   for (; at < text.length && at < 15; at++) {
     const digit = text.charCodeAt(at) - 48;
-    if (digit < 0 || digit > 9) break;
-    whole = whole * 10 + digit;
+    if (digit >= 0 && digit <= 9) {
+      digits = digits * 10 + digit;
+      divisor *= 10;
+    } else if (digit === POINT && divisor === 0) divisor = 1;
+    else break;
   }
-  if (at === text.length || (at === 0 && text.charCodeAt(0) > 57)) return whole;
+  if (at === text.length) return divisor === 0 ? digits : digits / divisor;
+  if (at === 0 && text.charCodeAt(0) > 57) return 0;
   const number = Number.parseFloat(text);
   if (Number.isFinite(number)) return number;
   if (!Number.isNaN(number) && /^\s*[+-]?[\d.]/.test(text)) return number;

@@ -1,8 +1,13 @@
 // Compares the contents of two files and prints the result.
+
 import { checkStringLength, type Process, type Task } from '../../../kernel/index.ts';
-import { countByte, equalBytes, NEWLINE } from '../../../text/bytes.ts';
-import { decode, splitIntoBytes } from '../../../text/codec.ts';
+import { decodeLatin1, encodeLatin1 } from '../../../text/byte-strings.ts';
+import { concatBytes, countByte, equalBytes, NEWLINE } from '../../../text/bytes.ts';
+import { splitIntoBytes } from '../../../text/codec.ts';
 import { strftime } from '../../../text/dates/index.ts';
+import type { LineList } from '../../../text/diff/byte-lines.ts';
+import { ByteLines } from '../../../text/diff/byte-lines.ts';
+import { diffByteLines } from '../../../text/diff/changes.ts';
 import {
   addHeadings,
   type Change,
@@ -13,7 +18,7 @@ import {
   groupHunks,
   type HunkStyle,
 } from '../../../text/diff/index.ts';
-import { splitAfterNewlines, withoutNewline } from '../../../text/lines.ts';
+import { withoutNewline } from '../../../text/lines.ts';
 import { escapeUnprintable } from '../../../text/quote.ts';
 import type { Regex } from '../../../text/regex/index.ts';
 import { formatColumns } from './columns.ts';
@@ -41,8 +46,9 @@ export interface Version {
 
 /** A NUL within so many bytes makes a file binary. */
 const SNIFFED = 4096;
-/** About what a line costs beside its text: a string, a number, and its place in the search and in a hunk. */
-const LINE_BYTES = 120;
+/** About what a line costs in the search, and beside its text as a string in a hunk. */
+const SEARCH_LINE_BYTES = 36;
+const TEXT_LINE_BYTES = 84;
 const COLORS = { '-': 31, '+': 32, '@': 36, ' ': undefined };
 
 const paint = (color: number | undefined, text: string): string => (color ? `\x1b[${color}m${text}\x1b[0m` : text);
@@ -70,22 +76,35 @@ export function* compareContents(
     return true;
   }
   checkStringLength(proc.limits, Math.max(a.length, b.length));
-  const memory = 2 * (a.length + b.length) + LINE_BYTES * (countByte(a, NEWLINE) + countByte(b, NEWLINE));
+  const lineCount = countByte(a, NEWLINE) + countByte(b, NEWLINE);
+  const decodesAll = normalize !== undefined || !['normal', 'unified', 'context'].includes(format);
+  let memory =
+    (decodesAll ? 2 * (a.length + b.length) + TEXT_LINE_BYTES * lineCount : 0) + SEARCH_LINE_BYTES * lineCount;
   proc.reserve(memory);
   // An ed script cannot say that a last newline is missing.
   const unended = format === 'ed' ? versions.filter(({ bytes }) => (bytes.at(-1) ?? NEWLINE) !== NEWLINE) : [];
-  const [oldLines, newLines] = versions.map((version) => {
-    const text = decode(version.bytes) + (unended.includes(version) ? '\n' : '');
-    return splitAfterNewlines(flags.stripTrailingCr ? text.replaceAll('\r\n', '\n') : text);
-  });
-  const horizon = Math.max(context, flags.horizonLines);
-  const changes = yield* diffLines(oldLines, newLines, { normalize, minimal: flags.minimal, horizon });
+  const linesOf = (version: Version): Task<ByteLines> => {
+    const bytes = unended.includes(version) ? concatBytes([version.bytes, Uint8Array.of(NEWLINE)]) : version.bytes;
+    return ByteLines.of(flags.stripTrailingCr ? encodeLatin1(decodeLatin1(bytes).replaceAll('\r\n', '\n')) : bytes);
+  };
+  const oldLines = yield* linesOf(versions[0]);
+  const newLines = yield* linesOf(versions[1]);
+  const search = { minimal: flags.minimal, horizon: Math.max(context, flags.horizonLines) };
+  const changes = yield* normalize
+    ? diffLines(oldLines.slice(), newLines.slice(), { ...search, normalize })
+    : diffByteLines(oldLines, newLines, search);
+  if (!decodesAll) {
+    const shown = changes.reduce((sum, change) => sum + shownBytes(oldLines, newLines, change, context), 0);
+    const textBytes = Math.min(shown, 2 * (a.length + b.length) + TEXT_LINE_BYTES * lineCount);
+    proc.reserve(textBytes);
+    memory += textBytes;
+  }
 
   const blank = flags.ignoreTrailingSpace || flags.ignoreSpaceChange || flags.ignoreAllSpace ? /^[ \t-\r]*$/ : /^\n$/;
   const isTrivial = (line: string): boolean =>
     (flags.ignoreBlankLines && blank.test(line)) || ignored?.test(withoutNewline(line)) === true;
   const minor = new Set(
-    changes.filter(
+    (flags.ignoreBlankLines || ignored ? changes : []).filter(
       ({ oldStart, oldEnd, newStart, newEnd }) =>
         oldLines.slice(oldStart, oldEnd).every(isTrivial) && newLines.slice(newStart, newEnd).every(isTrivial),
     ),
@@ -93,16 +112,17 @@ export function* compareContents(
   const major = changes.filter((change) => !minor.has(change));
 
   const render = (): Iterable<string> => {
-    if (format === 'ed' || format === 'rcs') return (format === 'ed' ? formatEdScript : formatRcs)(major, newLines);
+    if (format === 'ed' || format === 'rcs')
+      return (format === 'ed' ? formatEdScript : formatRcs)(major, newLines.slice());
     if (format !== 'columns' && format !== 'merged') return formatHunks(settings, oldLines, newLines, changes, minor);
     const runs = listRuns(major, oldLines.length, newLines.length);
     if (format === 'merged') {
       const [before, after] = [oldLines, newLines].map((lines) =>
-        flags.expandTabs ? lines.map((line) => expandTabs(line, flags.tabsize)) : lines,
+        flags.expandTabs ? lines.slice().map((line) => expandTabs(line, flags.tabsize)) : lines.slice(),
       );
       return formatMerged(runs, before, after, flags);
     }
-    return formatColumns(runs, oldLines, newLines, flags, (mark, row) =>
+    return formatColumns(runs, oldLines.slice(), newLines.slice(), flags, (mark, row) =>
       settings.colored ? paint(COLORS[mark], row) : row,
     );
   };
@@ -118,6 +138,14 @@ export function* compareContents(
   for (const { path } of unended) proc.fail(`${path}: No newline at end of file\n`);
   proc.reserve(-memory);
   return major.length > 0;
+}
+
+/** About what a change takes once its lines and their context are strings. */
+function shownBytes(oldLines: ByteLines, newLines: ByteLines, change: Change, context: number): number {
+  const { oldStart, oldEnd, newStart, newEnd } = change;
+  const text =
+    oldLines.starts[oldEnd] - oldLines.starts[oldStart] + newLines.starts[newEnd] - newLines.starts[newStart];
+  return 2 * text + TEXT_LINE_BYTES * (oldEnd - oldStart + newEnd - newStart + 2 * context);
 }
 
 function expandTabs(line: string, tabsize: number): string {
@@ -158,8 +186,8 @@ function formatHeader(
 
 function* formatHunks(
   { flags, format, context, colored, headings }: Settings,
-  oldLines: string[],
-  newLines: string[],
+  oldLines: LineList,
+  newLines: LineList,
   changes: Change[],
   minor: Set<Change>,
 ): Generator<string> {

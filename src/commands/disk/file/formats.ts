@@ -1,7 +1,7 @@
 // Binary formats, known by their first bytes.
 import type { Content } from '../../../fs/content.ts';
 import { PROGRAM_MARK } from '../../../kernel/programs.ts';
-import { decodeLatin1 } from '../../../text/codec.ts';
+import { decodeLatin1 } from '../../../text/byte-strings.ts';
 import { strftime } from '../../../text/dates/index.ts';
 
 export interface Kind {

@@ -1,7 +1,7 @@
 // bzip2 on libbz2, which this build offers for one whole stream at a time.
 import url from 'bzip2-wasm/bzip2-1.0.8/bzip2.wasm?url&inline';
 import type { Task } from '../../../kernel/index.ts';
-import { decodeLatin1 } from '../../../text/codec.ts';
+import { decodeLatin1 } from '../../../text/byte-strings.ts';
 import { FormatError, type Sink } from './deflate.ts';
 import type { Codec } from './formats.ts';
 import { type Build, Library } from './library.ts';
