@@ -1,4 +1,4 @@
-// npm run bench:growth: the time and the added memory of each workload that reads the inputs, at scales 1 and 10.
+// npm run bench:growth -- [REGEX]: the time and the added memory of each workload, at the large size and at ten times that.
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -8,9 +8,14 @@ import { inputFiles } from './app/inputs.js';
 import { open } from './app/tabshell.js';
 import { workloads } from './app/workloads/index.js';
 
-/** Runs in a process of its own, so that no earlier work has left free memory behind. */
-async function measure(inputs, script) {
-  const shell = await open(deserialize(readFileSync(inputs)));
+const SCALES = [1, 10];
+
+/** Runs in a process of its own, so that no earlier work has left free memory behind. Only the inputs that it names are loaded. */
+async function measure(inputs, scale, index) {
+  const { setUp = ':', script } = workloads(Number(scale))[index];
+  const isNamed = ([path]) => `${setUp} ${script}`.includes(path.split('/')[0]);
+  const shell = await open(Object.fromEntries(Object.entries(deserialize(readFileSync(inputs))).filter(isNamed)));
+  await shell.run(setUp);
   const before = process.memoryUsage.rss();
   let peak = before;
   const watcher = setInterval(() => {
@@ -18,25 +23,26 @@ async function measure(inputs, script) {
   }, 2);
   const started = performance.now();
   await shell.run(script);
-  console.log(`${Math.round(performance.now() - started)} ms, ${Math.round((peak - before) / 1e6)} MB`);
+  console.log(JSON.stringify({ ms: Math.round(performance.now() - started), mb: Math.round((peak - before) / 1e6) }));
   clearInterval(watcher);
   await shell.close();
 }
 
-function compareScales() {
+function compareScales(picked) {
   const folder = mkdtempSync(join(tmpdir(), 'tabshell-growth-'));
-  const inputs = join(folder, 'inputs');
-  const table = {};
-  for (const scale of [1, 10]) {
-    writeFileSync(inputs, serialize(inputFiles(scale)));
-    for (const { name, script } of workloads(scale).filter(({ group }) => group === 'text' || group === 'files')) {
-      const figures = execFileSync(process.execPath, [import.meta.filename, inputs, script], { encoding: 'utf8' });
-      table[name] = { ...table[name], [`scale ${scale}`]: figures.trim() };
-    }
+  for (const scale of SCALES) writeFileSync(join(folder, `${scale}`), serialize(inputFiles(scale)));
+  for (const [index, { group, name }] of workloads(1).entries()) {
+    if (!picked.test(`${group} ${name}`)) continue;
+    const [once, tenfold] = SCALES.map((scale) =>
+      JSON.parse(execFileSync(process.execPath, [import.meta.filename, join(folder, `${scale}`), scale, index])),
+    );
+    const growth = (tenfold.ms / once.ms).toFixed(1);
+    console.log(
+      `${name.padEnd(32)}${once.ms} to ${tenfold.ms} ms (${growth} times), ${once.mb} to ${tenfold.mb} MB more memory`,
+    );
   }
   rmSync(folder, { recursive: true });
-  console.table(table);
 }
 
-if (process.argv.length > 2) await measure(...process.argv.slice(2));
-else compareScales();
+if (process.argv.length > 3) await measure(...process.argv.slice(2));
+else compareScales(new RegExp(process.argv[2] ?? ''));
