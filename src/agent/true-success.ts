@@ -1,7 +1,7 @@
 // Tells a corrected command from one that only hides the failure, such as `npm test || true`.
-import { Parser } from '../shell/syntax/parser.ts';
+import { ShellParser } from '../shell/syntax/parser.ts';
 import { ParseError } from '../shell/syntax/scanner.ts';
-import type { Command } from '../shell/syntax/tree.ts';
+import type { CommandNode } from '../shell/syntax/tree.ts';
 
 const NOT_FOUND = 127;
 /** These succeed whatever the state of things. */
@@ -15,7 +15,7 @@ interface Shape {
 }
 
 function addShape(node: object, shape: Shape): void {
-  const command = node as Command;
+  const command = node as CommandNode;
   if (command.type === 'simple') {
     const [name = '', flag, script = ''] = command.words.map(({ raw }) => raw.replace(/^(['"])(.*)\1$/s, '$2'));
     if (/^(ba)?sh$/.test(name) && flag === '-c') shapeOf(script, shape);
@@ -29,7 +29,7 @@ function addShape(node: object, shape: Shape): void {
 }
 
 function shapeOf(script: string, shape: Shape = { programs: [], masks: 0 }): Shape {
-  const parser = new Parser(script, { extglob: true, maxDepth: 100, alias: () => undefined });
+  const parser = new ShellParser(script, { extglob: true, maxDepth: 100, alias: () => undefined });
   try {
     for (let next = parser.next(); next; next = parser.next()) addShape(next, shape);
   } catch (error) {

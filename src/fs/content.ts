@@ -15,7 +15,10 @@ const MAX_TAIL = 64 * 1024;
 const REOPEN_BELOW = 4096;
 const ZEROS: Chunk = { bytes: new Uint8Array(MAX_TAIL) };
 
-/** A file's bytes: shared chunks, then a tail that only ever grows. A mounted file has neither until it is loaded. */
+/**
+ * A file's bytes: a list of immutable chunks, and then a tail buffer that collects small appends. A mounted file has
+ * neither until it is loaded.
+ */
 export class Content {
   #chunks: Chunk[] = [];
   /** The offset at which each chunk ends. */
@@ -26,7 +29,10 @@ export class Content {
   /** Where the bytes are, while they are only in a mount's source. Only reading and replacing work then. */
   unread: UnreadContent | undefined;
 
-  /** Up to `max` bytes from `position`, without a copy. Fewer than `max` does not mean the end; none does. */
+  /**
+   * Up to `max` bytes from `position`, without a copy. It may give fewer before the end; only an empty result means the
+   * end.
+   */
   read(position: number, max: number): Uint8Array {
     if (position >= this.size) return NO_BYTES;
     if (this.unread) return this.unread.read(position, max);

@@ -258,7 +258,7 @@ export class Files implements LookupContext {
     this.#owned(path, true).mode = mode & 0o7777;
   }
 
-  /** The one user can give a file to nobody else. */
+  /** Succeeds only where the owner stays the same, because the sandbox has just one user. */
   chown(path: string, uid: number | undefined, gid: number | undefined, follow = true): void {
     const inode = this.#owned(path, follow);
     if ((uid ?? inode.uid) !== USER_ID || (gid ?? inode.gid) !== USER_ID) throw new SystemError('EPERM', path);

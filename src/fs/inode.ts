@@ -11,7 +11,7 @@ export const USER_ID = 1000;
 export type Inode = FileNode | DirectoryNode | SymlinkNode | SpecialNode;
 export type InodeType = Inode['type'];
 
-export interface Link {
+export interface InodeLink {
   readonly directory: DirectoryNode;
   readonly name: string;
 }
@@ -28,12 +28,15 @@ abstract class BaseNode {
   ctimeMs: number;
   birthtimeMs: number;
   /** The names under which it can be reached. */
-  links: Link[] = [];
-  /** Part of the system, which every boot installs anew: never saved and not counted. */
+  links: InodeLink[] = [];
+  /**
+   * True for system files such as those in /usr/bin. Each start creates them anew, so they are never saved and count
+   * against no quota.
+   */
   volatile = false;
-  /** It only stands for an entry of a mount's source: see `Mount`. */
+  /** True while it only mirrors an entry of a mount's source, and has not been changed in the sandbox. See `Mount`. */
   isShadow = false;
-  /** The tree's epoch when it last told its observers of a change here. */
+  /** The `FileTree` epoch in which observers were last told that this inode changed. */
   notedEpoch = -1;
 
   constructor(ino: number, mode: number, now: number) {
@@ -74,7 +77,7 @@ export class DirectoryNode extends BaseNode {
   subdirectoryCount = 0;
   /** The mount that it is the root of, or lies in. */
   mount: Mount | undefined;
-  /** Only a mount sets this. Read `fault` instead. */
+  /** The error from the last listing. Only a mount sets it; other code reads `fault`. */
   listingFault: SystemError | undefined;
   #listedGeneration = -1;
   #sortedNames: string[] | undefined;
@@ -85,7 +88,10 @@ export class DirectoryNode extends BaseNode {
     return this.knownEntries;
   }
 
-  /** Why a mount's source cannot list it. */
+  /**
+   * Why a mount's source cannot list this directory, if it cannot. Reading this lists the directory when its listing is
+   * out of date.
+   */
   get fault(): SystemError | undefined {
     const { mount } = this;
     if (mount && this.#listedGeneration !== mount.generation) {
@@ -96,7 +102,7 @@ export class DirectoryNode extends BaseNode {
     return this.listingFault;
   }
 
-  /** Also for the directories below it, as far as another mount's root. */
+  /** Sets `mount` here and in all directories below, except under the root of another mount. */
   setMount(mount: Mount | undefined): void {
     this.mount = mount;
     this.listingFault = undefined;
@@ -179,7 +185,7 @@ export function whyUnlistable(directory: DirectoryNode, path?: string): SystemEr
 }
 
 /** The absolute path of a link, or of a directory's entry. */
-export function pathOfLink({ directory, name }: Link): string {
+export function pathOfLink({ directory, name }: InodeLink): string {
   let path = `/${name}`;
   for (let link = directory.links[0]; link; link = link.directory.links[0]) path = `/${link.name}${path}`;
   return path;

@@ -1,5 +1,5 @@
-// An inode's times are numbers of milliseconds, which resolve microseconds. Finer digits that a command set are
-// kept beside the inode for as long as the time stands. They are not saved.
+// An inode's times are numbers of milliseconds, which are exact to about a microsecond. Nanoseconds that a command
+// sets, as `touch -d` can, are kept beside the inode until that time next changes. They are not saved.
 import { type Instant, instantAt } from '../text/dates/calendar.ts';
 import type { Files } from './files.ts';
 import type { Inode } from './inode.ts';

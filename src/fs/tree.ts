@@ -27,10 +27,13 @@ export class FileTree {
   readonly root: DirectoryNode;
   /** The inodes that have a name and are not volatile. */
   readonly inodes = new Map<number, Inode>();
-  /** Each hears of an inode when it changes or goes, at least once after every `startEpoch`. */
+  /**
+   * Each is called with an inode that has changed or been removed. Further changes to it are reported only after the
+   * next `startEpoch`.
+   */
   readonly observers = new Set<(inode: Inode) => void>();
   readonly mounts = new Set<Mount>();
-  /** Some mount's source answers later, so reading a file may throw `ContentPending`. */
+  /** True if a mount's source answers asynchronously, so that reading a file may throw `ContentPending`. */
   waitsForContents = false;
   usedBytes = 0;
   #shadowCount = 0;
@@ -40,7 +43,7 @@ export class FileTree {
   #clock = 0;
   #epoch = 0;
 
-  /** A copy of a tree numbers the inodes that are made in it from a range of its own. */
+  /** `firstIno` lets a guest's copy of the tree number its new inodes apart from the kernel's. */
   constructor(quota: Quota, firstIno = ROOT_INO + 1) {
     this.quota = quota;
     this.#nextIno = firstIno;
@@ -48,7 +51,9 @@ export class FileTree {
     this.inodes.set(ROOT_INO, this.root);
   }
 
-  /** A time later than any before it, so that a rewrite of equal size still shows as a change. */
+  /**
+   * The time for a change. It always increases, so that two quick writes of the same size still have different times.
+   */
   now(): number {
     this.#clock = Math.max(Date.now(), this.#clock + MICROSECOND);
     return this.#clock;

@@ -14,7 +14,10 @@ export function* waitForContent(sleeper: Sleeper, { arrival }: ContentPending): 
   while (!hasArrived) yield PARK;
 }
 
-/** Runs `work` again each time that it lacks a file's content. It must change nothing before it has all that it reads. */
+/**
+ * Runs `work`, and where it throws `ContentPending`, waits for that file and runs it again from the start. So `work`
+ * must do all of its reading before it changes anything.
+ */
 export function* withContents<Result>(sleeper: Sleeper, work: () => Result): Task<Result> {
   for (;;) {
     try {
@@ -26,7 +29,10 @@ export function* withContents<Result>(sleeper: Sleeper, work: () => Result): Tas
   }
 }
 
-/** Brings one file into memory if its reading could have to wait, so that the next step need not. That step reports any failure. */
+/**
+ * Fetches a mounted file's content now, so that a later read of it need not wait. Failures are ignored here: the read
+ * reports them.
+ */
 export function* loadFile(proc: Sleeper & { readonly fs: Files }, path: string): Task {
   const { tree } = proc.fs;
   const file = tree.waitsForContents ? proc.fs.find(path) : undefined;

@@ -10,7 +10,10 @@ export class CommandError extends Error {
   }
 }
 
-/** Why code did not load. A download that fails gives a `TypeError`, whose message says nothing of the remedy. */
+/**
+ * The message for a failed lazy import. A failed download throws a `TypeError`, whose own message does not tell the
+ * user what to do.
+ */
 export const describeLoadFailure = (error: Error): string =>
   error instanceof TypeError
     ? `${error.message}. Check the network, or reload the page if its site has been updated`
@@ -19,7 +22,10 @@ export const describeLoadFailure = (error: Error): string =>
 /** A wrong command line. The message is followed by a pointer to `--help`. */
 export class UsageError extends CommandError {}
 
-/** Output could not be written. It is no `SystemError`, so a loop over operands does not go on after it. */
+/**
+ * Output could not be written. It is deliberately not a `SystemError`, so that it ends a loop over operands and is not
+ * reported once for each.
+ */
 export class WriteError extends CommandError {
   readonly reason: SystemError;
 
@@ -29,7 +35,7 @@ export class WriteError extends CommandError {
   }
 }
 
-/** Unwinds a process that a signal has ended. It is no `Error`, and nothing but the kernel may catch it. */
+/** Thrown to unwind a process that a signal has ended. Only the kernel may catch it, so it does not extend `Error`. */
 export class Termination {
   readonly signal: number;
 

@@ -1,17 +1,17 @@
-/** A private line to something that the host started for the worker. */
+/** A message channel from the engine to something that the host started for it, such as a guest's worker. */
 export interface HostConnection {
   readonly port: MessagePort;
-  /** Ends the thing at the other end, by force. */
+  /** Ends the worker, frame or command at the other end at once. Whoever called `connect` must call this. */
   close(): void;
   /** Settles, with the cause, if the other end fails to load or dies. */
   readonly failed: Promise<string>;
 }
 
-/** What only the host can do: start a guest's worker or frame, run a custom command, reach an attached runtime. */
+/** What only the host can do: start a guest's worker or frame, run a custom command, reach WebContainer. */
 export interface HostServices {
   /** Rejects, with a message for the user, where the service cannot be had. */
   connect(service: string): Promise<HostConnection>;
-  /** Tells the host's listeners of something, such as a runtime that is loading. `detail` must be cloneable. */
+  /** Tells the host's listeners of something, such as a guest that is loading. `detail` must be cloneable. */
   emit(event: string, detail: unknown): void;
 }
 

@@ -12,7 +12,7 @@ import { DEFAULT_PATH, type Family, Programs } from './programs.ts';
 import { Scheduler } from './scheduler.ts';
 import { SIGKILL } from './signals.ts';
 import { SystemFiles } from './system-files.ts';
-import type { Machine } from './thread.ts';
+import type { SharedResources } from './thread.ts';
 
 export const DEFAULT_ENV: Environment = new Map([
   ['HOME', HOME],
@@ -29,14 +29,14 @@ export interface KernelOptions {
   readonly families: readonly Family[];
   readonly host: HostServices;
   readonly limits?: Partial<Limits>;
-  /** Without it, commands have no network. */
+  /** The URLs and methods that may be fetched. Without it, only the sandbox's own localhost can be reached. */
   readonly network?: NetworkRules;
   /** Saved files to start from, and the highest inode number that was ever saved. */
   readonly saved?: { readonly files: ChangeSet; readonly lastIno: number };
 }
 
 /** One sandbox's files, processes and programs. */
-export class Kernel implements Machine {
+export class Kernel implements SharedResources {
   readonly limits: Limits;
   readonly host: HostServices;
   network: NetworkRules | undefined;
@@ -48,9 +48,9 @@ export class Kernel implements Machine {
   readonly ports = new Map<number, Socket>();
   readonly startedAt = Date.now();
   usedMemory = 0;
-  /** Who is changing the files now. */
+  /** The author of the call whose process is running now. Changes to files are recorded under this name. */
   author: string | undefined;
-  /** Called just before `author` changes, so that the changes so far can be put down to the old one. */
+  /** Called just before `author` changes, so that the changes made so far can be recorded under the old author. */
   beforeAuthorChange = (): void => {};
   readonly #systemFiles: SystemFiles;
   #nextPid = FIRST_PID;
@@ -93,7 +93,9 @@ export class Kernel implements Machine {
     return fs;
   }
 
-  /** A process without a parent or descriptors. It runs once `start` is called on it. */
+  /**
+   * Makes a process that has no parent and no descriptors. Set its descriptors, and then call its `start` to run it.
+   */
   createProcess(call: Call, argv: readonly string[], env = DEFAULT_ENV, fs = this.files()): Process {
     return new Process({ kernel: this, call, fs, env, argv });
   }

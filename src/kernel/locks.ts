@@ -4,7 +4,7 @@ import { WaitQueue } from './task.ts';
 
 export type LockKind = 'shared' | 'exclusive' | 'none';
 
-/** The bytes from `start` up to, but without, `end`. */
+/** The bytes from `start` up to `end`, which is not included. */
 export interface LockRange {
   readonly kind: LockKind;
   readonly start: number;
@@ -69,7 +69,8 @@ const everLocked = new WeakSet<OpenFile>();
 /** Takes or gives up the `flock` of an open file, and says whether it could. */
 export function tryFileLock(file: OpenFile, kind: LockKind): boolean {
   const locks = fileLocksOn(file.inode);
-  // Two holders of a shared lock that both want it alone would otherwise wait for each other.
+  // Give up the old lock first. Otherwise two holders of a shared lock that both ask for an exclusive one would wait
+  // for each other forever.
   if (locks.conflict(file, { kind, start: 0, end: Infinity })) locks.releaseAll(file);
   if (!everLocked.has(file)) file.onClose(() => locks.releaseAll(file));
   everLocked.add(file);

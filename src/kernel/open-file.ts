@@ -16,11 +16,17 @@ export interface Terminal {
 }
 
 const IDLE = new WaitQueue();
-/** Leads from the inode that /dev/fd shows for a nameless stream back to the stream. */
+/** For a pipe or socket, maps the inode that /dev/fd shows to the open stream. */
 export const namelessStreams = new WeakMap<Inode, OpenFile>();
 let nextStreamIno = 2 ** 31;
 
-/** An open file description, shared by all descriptors that were copied from one. No method blocks. */
+/**
+ * An open file description, shared by all descriptors that were copied from one. Extend it to add a kind of stream.
+ *
+ * No method blocks: a caller that cannot go on adds itself to `changed` and parks, and the subclass must wake that
+ * queue. Failures are thrown as `SystemError`. Each holder calls `retain` and later `release`, and the last `release`
+ * calls `close`.
+ */
 export abstract class OpenFile {
   /** Woken when a read or write that could not go on may succeed. */
   readonly changed: WaitQueue;

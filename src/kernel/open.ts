@@ -19,7 +19,10 @@ export interface Opener extends Sleeper {
 
 const fifoPipes = new WeakMap<Inode, Pipe>();
 
-/** Opens a path. Only a FIFO or a mounted file can make it wait. The caller must retain the result. */
+/**
+ * Opens a path, or throws `SystemError`. It has to wait only for a FIFO or a mounted file. The caller must `retain` or
+ * `adopt` the result.
+ */
 export function openFile(proc: Opener, path: string, options: OpenOptions): Step<OpenFile> {
   const inode = proc.fs.openInode(path, options);
   if (inode.type === 'file' && options.write && inode.content.unread?.mayWait) return openToEdit(proc, inode, options);
@@ -34,7 +37,7 @@ export function openFile(proc: Opener, path: string, options: OpenOptions): Step
   return proc.call.terminal;
 }
 
-/** A write cannot wait for the content that it changes. */
+/** Loads a mounted file's content before opening it for writing, because `write` has no way to wait for it. */
 function* openToEdit(proc: Opener, file: FileNode, options: OpenOptions): Task<OpenFile> {
   yield* withContents(proc, () => proc.fs.tree.load(file));
   return new RegularFile(proc.fs.tree, file, options);

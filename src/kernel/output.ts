@@ -1,5 +1,5 @@
 import { asSystemError } from '../fs/errors.ts';
-import { type Codec, UTF8 } from '../text/codec.ts';
+import { type TextCodec, UTF8 } from '../text/codec.ts';
 import { WriteError } from './errors.ts';
 import { BLOCK_SIZE } from './input.ts';
 import type { OpenFile } from './open-file.ts';
@@ -13,7 +13,7 @@ import type { Thread } from './thread.ts';
  */
 export class Output {
   readonly #thread: Thread;
-  /** A number stands for whatever that descriptor is at the time. */
+  /** The file, or the number of a descriptor that is looked up anew for each write. */
   readonly #target: OpenFile | number;
   #codec = UTF8;
   #text = '';
@@ -29,7 +29,7 @@ export class Output {
   }
 
   /** Sets how text that is printed from now on becomes bytes. */
-  useCodec(codec: Codec): void {
+  useCodec(codec: TextCodec): void {
     this.flush();
     this.#codec = codec;
   }
@@ -64,7 +64,7 @@ export class Output {
     this.#send(this.#codec.encode(text));
   }
 
-  /** For the process: flushes, and asks to be listed again by the next `print`. */
+  /** Called by the process when it pauses. The next `print` registers this output with the process again. */
   flushListed(): void {
     this.#listed = false;
     this.flush();

@@ -11,7 +11,10 @@ export class Pipe {
   readonly changed: WaitQueue;
   readers = 0;
   writers = 0;
-  /** How many ends were ever opened. Someone who waits for a FIFO's other end sees even a brief visit by it. */
+  /**
+   * How many ends were ever opened. A process that waits for a FIFO's other end compares this, so it notices an end
+   * that opened and closed again.
+   */
   opened = 0;
   #blocks: Uint8Array[] = [];
   #next = 0;

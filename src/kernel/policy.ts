@@ -2,8 +2,8 @@ import { baseName, resolvePath } from '../fs/paths.ts';
 import { memoize } from '../text/cache.ts';
 
 /**
- * One thing to refuse. Each field but `reason` is the source of a RegExp that must match a whole text, and the rule
- * applies where all that it gives hold. A rule has either `redirect` or the other fields.
+ * One kind of command to refuse. Each field but `reason` is the source of a RegExp that must match a whole text. The
+ * rule applies when all of its fields match. A rule has either `redirect` or the other fields.
  */
 export interface PolicyRule {
   readonly reason: string;

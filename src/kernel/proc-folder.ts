@@ -1,11 +1,12 @@
-// /proc, made anew for each path that leads into it. The root does not list it, so no walk or copy meets it.
+// /proc is built anew each time that a path leads into it. The root directory does not list it, so `find /` and `cp -r
+// /` never enter it.
 import { type DirectoryNode, type InodeType, pathOfDirectory, pathOfLink } from '../fs/inode.ts';
 import { makeInode, type NodeOf } from '../fs/tree.ts';
 import { encode } from '../text/codec.ts';
 import type { Kernel } from './kernel.ts';
 import type { Process } from './process.ts';
 
-/** Above the numbers of the tree's own inodes. */
+/** The inode numbers of /proc start here, far above those of real files. */
 const FIRST_INO = 2 ** 40;
 
 /** Files are kept in memory too, so they count beside variables and buffers. */
@@ -41,7 +42,7 @@ export function makeProcFolder(self: Process): DirectoryNode {
     add(folder, 'cwd', 'symlink').target = pathOfDirectory(proc.fs.cwd);
     const descriptors = add(folder, 'fd', 'directory');
     for (const [fd, { inode }] of proc.fds.entries()) {
-      // A stream without a name can be opened only by a process that has it too.
+      // A pipe or socket has no path, so /proc can open it only for a process that already holds it.
       const shared = self.fds.entries().find(([, file]) => file.inode === inode);
       const nameless = shared ? `/dev/fd/${shared[0]}` : `pipe:[${inode.ino}]`;
       add(descriptors, `${fd}`, 'symlink').target = inode.links.length > 0 ? pathOfLink(inode.links[0]) : nameless;

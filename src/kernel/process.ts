@@ -22,7 +22,7 @@ import { Thread } from './thread.ts';
 export type Environment = ReadonlyMap<string, string>;
 
 /** What a new process takes from its parent, or from the host where it has none. */
-export interface Origin {
+export interface ProcessOrigin {
   readonly kernel: Kernel;
   readonly call: Call;
   readonly fs: Files;
@@ -41,6 +41,11 @@ export interface SpawnOptions {
   newGroup?: boolean;
 }
 
+/**
+ * One running command or shell. Its code is a `Task`, which the scheduler runs in turn with the others. Methods that
+ * touch files throw `SystemError`. Files from `open` and `create`, and memory from `reserve`, are released when the
+ * process ends, however it ends.
+ */
 export class Process extends Thread {
   readonly kernel: Kernel;
   readonly pid: number;
@@ -62,19 +67,19 @@ export class Process extends Thread {
   env: Environment;
   /** Standard input is the output of an earlier stage in a pipeline. */
   pipedInput: OpenFile | undefined;
-  /** The status that `warn` and `fail` leave, for a command that returns none. */
+  /** Set by `fail`. A command that returns no status then ends with its failure status. */
   failed = false;
   /** The exit status once it has ended: 128 and the signal's number where one ended it. */
   status: number | undefined;
   endSignal: number | undefined;
   childrenCpuMs = 0;
-  /** It waits for its program's code. */
+  /** True while the code of its command is being downloaded. */
   loading = false;
   /** Runs when the process ends, even if it never got to start. */
   onExit: (() => void) | undefined;
   #dispositions: ReadonlyMap<number, 'ignore' | 'catch'> | undefined;
 
-  constructor(origin: Origin | Process) {
+  constructor(origin: ProcessOrigin | Process) {
     const parent = origin instanceof Process ? origin : undefined;
     super(origin.kernel, new Descriptors(parent?.fds));
     this.kernel = origin.kernel;
@@ -132,7 +137,10 @@ export class Process extends Thread {
     return new Output(this, this.adopt(yield* settle(openFile(this, path, options))));
   }
 
-  /** Starts a copy of this process that runs `main`. It first runs when this one pauses. */
+  /**
+   * Starts a child that runs `main`, with copies of this process's descriptors, directory and environment. The child
+   * first runs when this process pauses. Passing the limit on processes ends the whole call.
+   */
   fork(main: (child: Process) => Task<number>, options: SpawnOptions = {}): Process {
     this.flush();
     const cwd = options.cwd === undefined ? undefined : this.fs.stat(`${options.cwd}/.`);
@@ -200,7 +208,7 @@ export class Process extends Thread {
       const command = this.kernel.programs.loaded(executable.command) ?? (yield* this.#load(executable.command));
       return (yield command.main(this)) as number;
     } catch (error) {
-      // The code that ran here before is gone, and must not catch the program's errors.
+      // An `exec` replaces the caller, so the caller's `catch` blocks must not see the program's errors.
       if (error instanceof Termination) throw error;
       return this.#statusOfError(error);
     }
@@ -273,7 +281,7 @@ export class Process extends Thread {
     } else if (action === 'end') {
       if (this.state === 'running') this.interrupt(new Termination(signal));
       else {
-        // What its clean-up does to files is its own doing, not the killer's.
+        // Files that its clean-up changes are recorded under its own author, not that of the process which killed it.
         const { author } = this.kernel;
         this.kernel.actAs(this.call.author);
         this.finish({ error: new Termination(signal) });

@@ -17,7 +17,11 @@ const WEBASSEMBLY_MARK = '\0asm';
 
 export interface Command {
   readonly name: string;
-  /** Runs with the arguments in `proc.argv` and gives the exit status. */
+  /**
+   * Runs the command with the arguments in `proc.argv`, and gives its exit status. The kernel flushes its output,
+   * closes its files and releases its memory when it ends. A `CommandError` or `SystemError` that it throws is printed,
+   * and gives a status of 1 or the error's own.
+   */
   main(proc: Process): Task<number>;
 }
 
@@ -65,12 +69,15 @@ interface Searches {
   readonly find: (name: string) => string | undefined;
 }
 
-/** By working directory, since the path may have relative parts. */
+/**
+ * The results of recent searches of PATH. They are kept for each working directory, because PATH may have relative
+ * entries.
+ */
 const recentSearches = new WeakMap<DirectoryNode, Searches>();
 
 /** The first executable file of that name on the path, or else the first file at all. */
 export function searchPath(fs: Files, name: string, searched = DEFAULT_PATH): string | undefined {
-  // The shell's own table is no help to a subshell, which forgets what it finds.
+  // The kernel keeps the results, because what a subshell adds to the shell's `hash` table is lost when it ends.
   const { tree, cwd } = fs;
   let searches = recentSearches.get(cwd);
   if (searches?.revision !== tree.revision || searches.searched !== searched) {
@@ -100,7 +107,10 @@ export interface Executable {
   /** The file that was asked for, and the name that `ps` shows. */
   readonly path: string;
   readonly title: string;
-  /** A file whose first line has to be fetched before the rest of this is known. */
+  /**
+   * A mounted file whose content has not arrived. Load it and resolve the path again, since its `#!` line may name
+   * another command.
+   */
   readonly unread?: FileNode;
 }
 

@@ -22,7 +22,10 @@ export class Scheduler {
     return performance.now() >= this.#deadline;
   }
 
-  /** The time that the current turn has taken. Each turn ends with this, and so reads the clock only once. */
+  /**
+   * Gives the time since the last call, which is the CPU time of the turn that just ended. The scheduler reuses this
+   * reading of the clock.
+   */
   lap(): number {
     const started = this.#lapStart;
     this.#lapStart = performance.now();
@@ -72,7 +75,7 @@ export class Scheduler {
     try {
       while (this.#next < this.#ready.length) {
         const runnable = this.#ready[this.#next];
-        // Hundreds of processes may end in one slice, and none should outlive a collection for being listed here.
+        // Clear the entry, so that a process which ends in this slice can be garbage-collected at once.
         this.#ready[this.#next++] = undefined;
         runnable?.resume();
         if (this.#lapStart >= this.#deadline) break;

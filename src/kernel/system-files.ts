@@ -67,7 +67,9 @@ export class SystemFiles {
   }
 }
 
-/** Saved work may have left the way blocked; the sandbox must open all the same. */
+/**
+ * Creates a directory, and ignores a failure: saved work may have a file at this path, and the sandbox must still open.
+ */
 function tryToMake(fs: Files, path: string): void {
   let directory = fs.root;
   for (const name of path.split('/').slice(1)) {

@@ -19,7 +19,10 @@ export function* settle<Result>(step: Step<Result>): Task<Result> {
   return isTask(step) ? yield* step : step;
 }
 
-/** Runs a task on the scheduler's stack instead of JavaScript's. Use it wherever a script controls recursion. */
+/**
+ * Runs a task on the scheduler's stack instead of JavaScript's, which a deep recursion would overflow. Use it wherever
+ * a script controls the depth.
+ */
 export function* call<Result>(task: Task<Result>): Task<Result> {
   return (yield task) as Result;
 }

@@ -10,7 +10,7 @@ const CLOCK_STRIDE = 32;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** What all threads of a sandbox share. */
-export interface Machine {
+export interface SharedResources {
   readonly scheduler: Scheduler;
   readonly limits: Limits;
   usedMemory: number;
@@ -24,7 +24,7 @@ export abstract class Thread implements Runnable {
   /** Held by a stop signal. */
   stopped = false;
   cpuMs = 0;
-  readonly #machine: Machine;
+  readonly #shared: SharedResources;
   readonly #stack: Task<unknown>[] = [];
   #result: unknown;
   #thrown: { error: unknown } | undefined;
@@ -35,16 +35,16 @@ export abstract class Thread implements Runnable {
   #owned: Set<OpenFile> | undefined;
   #reserved = 0;
 
-  constructor(machine: Machine, fds: Descriptors) {
-    this.#machine = machine;
-    this.limits = machine.limits;
+  constructor(shared: SharedResources, fds: Descriptors) {
+    this.#shared = shared;
+    this.limits = shared.limits;
     this.fds = fds;
   }
 
   /** Sends a signal to this thread from within; throws where that ends it. */
   abstract raise(signal: number): void;
 
-  /** Called once, with the main task's status or with what it threw. */
+  /** Called once when the thread ends, with the main task's status or with what it threw. */
   protected abstract finish(outcome: { status: number } | { error: unknown }): void;
 
   /**
@@ -54,7 +54,7 @@ export abstract class Thread implements Runnable {
   due(cost = 1): boolean {
     this.#untilClock -= cost;
     if (this.#untilClock > 0) return false;
-    if (this.#blockedOn || this.#thrown || this.stopped || this.#machine.scheduler.sliceSpent) return true;
+    if (this.#blockedOn || this.#thrown || this.stopped || this.#shared.scheduler.sliceSpent) return true;
     this.#untilClock = CLOCK_STRIDE;
     return false;
   }
@@ -95,13 +95,13 @@ export abstract class Thread implements Runnable {
   reserve(bytes: number): void {
     if (bytes === 0 || this.state === 'ended') return;
     if (bytes > 0) this.checkRoom(bytes);
-    this.#machine.usedMemory += bytes;
+    this.#shared.usedMemory += bytes;
     this.#reserved += bytes;
   }
 
   /** Throws unless the limit leaves room for memory that will be taken only for a moment. */
   checkRoom(bytes: number): void {
-    if (this.#machine.usedMemory + bytes > this.limits.memoryBytes) throw new LimitError(this.limits, 'memoryBytes');
+    if (this.#shared.usedMemory + bytes > this.limits.memoryBytes) throw new LimitError(this.limits, 'memoryBytes');
   }
 
   /** Holds a file open, without a descriptor, until `disown` or exit. */
@@ -133,7 +133,7 @@ export abstract class Thread implements Runnable {
     if (this.state === 'running') this.#wokenWhileRunning = true;
     else if (this.state === 'parked') {
       this.state = 'ready';
-      this.#machine.scheduler.enqueue(this);
+      this.#shared.scheduler.enqueue(this);
     }
   }
 
@@ -158,7 +158,7 @@ export abstract class Thread implements Runnable {
     }
     this.state = 'running';
     const pause = this.#advance();
-    this.cpuMs += this.#machine.scheduler.lap();
+    this.cpuMs += this.#shared.scheduler.lap();
     if (pause === 'ended') {
       this.finish(this.#thrown ?? { status: this.#result as number });
       return;
@@ -214,8 +214,8 @@ export abstract class Thread implements Runnable {
       if (step.done) stack.pop();
       else if (typeof step.value === 'object') stack.push(step.value);
       else if (!this.#thrown) {
-        const mustPause = step.value === PARK || this.#blockedOn || this.stopped || this.#machine.scheduler.sliceSpent;
-        // Turns that each take a whole slice must not go by in dozens before the next look at the clock.
+        const mustPause = step.value === PARK || this.#blockedOn || this.stopped || this.#shared.scheduler.sliceSpent;
+        // After a pause, look at the clock on the very next turn: a single turn may be slow enough to fill a slice.
         this.#untilClock = mustPause ? 1 : CLOCK_STRIDE;
         if (mustPause && this.#flushForPause()) return step.value === PARK ? 'parked' : 'slice';
       }

@@ -1,4 +1,5 @@
-// A bash that is started at the terminal. The terminal edits its lines, as it does for any program.
+// The read-and-run loop of a `bash` that is started from the terminal. The terminal edits each line before this shell
+// reads it.
 import { settle, type Task } from '../kernel/index.ts';
 import { SIGINT, SIGQUIT, SIGTSTP } from '../kernel/signals.ts';
 import { RecordReader } from './builtins/records.ts';
@@ -6,12 +7,12 @@ import { isScriptError } from './exec/failures.ts';
 import { runSource, sourceText } from './exec/script.ts';
 import { LineInterrupted } from './state/errors.ts';
 import { getText } from './state/read.ts';
-import { NO_JUMP, type Shell } from './state/shell.ts';
+import { NO_JUMP, type ShellState } from './state/shell.ts';
 import { isIncomplete } from './syntax/fragments.ts';
 import { preparePrompt } from './terminal-support.ts';
 
 /** Gives nothing at the end of input. */
-function* readCommand(sh: Shell): Task<string | undefined> {
+function* readCommand(sh: ShellState): Task<string | undefined> {
   let source = '';
   do {
     sh.proc.printError(source ? (getText(sh, 'PS2') ?? '> ') : yield* preparePrompt(sh));
@@ -23,7 +24,7 @@ function* readCommand(sh: Shell): Task<string | undefined> {
   return source;
 }
 
-export function* runInteractively(sh: Shell, startupFile: string | undefined): Task<number> {
+export function* runInteractively(sh: ShellState, startupFile: string | undefined): Task<number> {
   const { proc } = sh;
   for (const signal of [SIGINT, SIGQUIT, SIGTSTP]) proc.setDisposition(signal, 'catch');
   for (let path = startupFile; ; path = undefined) {

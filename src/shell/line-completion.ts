@@ -3,7 +3,7 @@ import { asSystemError } from '../fs/errors.ts';
 import { sortTexts } from '../text/characters.ts';
 import { candidates } from './builtins/candidates.ts';
 import { getText } from './state/read.ts';
-import type { Shell } from './state/shell.ts';
+import type { ShellState } from './state/shell.ts';
 import { quoteWithBackslashes } from './syntax/quote.ts';
 
 export interface Completions {
@@ -11,12 +11,12 @@ export interface Completions {
   readonly start: number;
   /** What may replace it, quoted for the shell. A directory ends in a slash. */
   readonly words: readonly string[];
-  /** The quote that the word has left open. It belongs after a completion that is whole. */
+  /** The quote that the word has left open. The terminal adds it when only one completion remains. */
   readonly closingQuote?: string;
 }
 
 /** Completes the last word of the text before the cursor. Nothing is offered for a place that cannot be looked at. */
-export function completeLine(sh: Shell, line: string): Completions {
+export function completeLine(sh: ShellState, line: string): Completions {
   try {
     return completionsOf(sh, line);
   } catch (error) {
@@ -39,7 +39,7 @@ function lastWord(line: string): { start: number; quote: string } {
 }
 
 /** A word without its quotes and with its variables filled in. Nothing in it is run. */
-function plainValue(sh: Shell, word: string): string {
+function plainValue(sh: ShellState, word: string): string {
   const fill = (all: string, escaped?: string, braced?: string, plain?: string): string =>
     escaped ?? (all[0] === '$' ? (getText(sh, braced ?? plain ?? '') ?? '') : all);
   return word.replace(
@@ -54,8 +54,8 @@ function quoteWithin(quote: string, text: string): string {
   return quote === '"' ? text.replace(/[$`"\\]/g, '\\$&') : text && quoteWithBackslashes(text);
 }
 
-/** What is typed stays as it is, and each completion adds the rest of a name to it. */
-function completionsOf(sh: Shell, line: string): Completions {
+/** Each completion is the word exactly as it was typed, followed by the rest of a name. */
+function completionsOf(sh: ShellState, line: string): Completions {
   const { start, quote } = lastWord(line);
   const typed = line.slice(start);
   const before = line.slice(0, start);

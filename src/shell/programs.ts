@@ -21,13 +21,13 @@ import { runSource, runStandardInput, sourceText } from './exec/script.ts';
 import { BASH_VERSION, createShell } from './startup.ts';
 import { withOption } from './state/options.ts';
 import { Positionals } from './state/positionals.ts';
-import type { Builtin, Shell } from './state/shell.ts';
+import type { Builtin, ShellState } from './state/shell.ts';
 import { store } from './state/write.ts';
 
 const HARMLESS_LONG_OPTIONS = ['--noprofile', '--login', '--noediting'];
 
 /** Runs a script as `bash -c` does. */
-export function runCommandString(sh: Shell, source: string): Task<number> {
+export function runCommandString(sh: ShellState, source: string): Task<number> {
   sh.mode = 'c';
   store(sh, 'BASH_EXECUTION_STRING', undefined, source);
   return runToExit(sh, () => runSource(sh, source, { label: '-c', endsProcess: true }));
@@ -94,7 +94,7 @@ function* runShell(proc: Process, manual: Manual): Task<number> {
   return yield* runToExit(sh, () => runSource(sh, source, { label: '' }));
 }
 
-function parseInvocation(sh: Shell, args: readonly string[]): { operands: readonly string[]; others: string } {
+function parseInvocation(sh: ShellState, args: readonly string[]): { operands: readonly string[]; others: string } {
   try {
     const { operands = [], others } = applyShellOptions(sh, args, 'csilO');
     return { operands, others };

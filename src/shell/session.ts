@@ -10,11 +10,11 @@ import { runExitTrap } from './exec/traps.ts';
 import { createShell } from './startup.ts';
 import { ShellExit } from './state/errors.ts';
 import { environmentOf } from './state/read.ts';
-import { NO_JUMP, type Shell } from './state/shell.ts';
+import { NO_JUMP, type ShellState } from './state/shell.ts';
 import { EXPORTED } from './state/variables.ts';
 import { setFlags } from './state/write.ts';
 
-/** Unwinds what a session is running, and leaves the session as it was. */
+/** Thrown to end the command that a session is running, without ending the session. */
 class Interruption {
   readonly status: number;
 
@@ -29,13 +29,16 @@ export interface Turn {
   readonly streams: readonly OpenFile[];
   /** Variables for this turn alone. */
   readonly env?: Environment;
-  work(sh: Shell): Task<number>;
+  work(sh: ShellState): Task<number>;
   done(status: number): void;
 }
 
-/** A shell that lasts. It takes one turn at a time, and outlives `exit`, errors and interruptions. */
+/**
+ * A shell whose state lasts between commands. It runs one script, a turn, at a time, and survives `exit`, errors and
+ * interruptions.
+ */
 export class Session {
-  readonly shell: Shell;
+  readonly shell: ShellState;
   readonly #idle = new Call();
   #streams: readonly OpenFile[] = [];
   #turn: Turn | undefined;
@@ -44,7 +47,7 @@ export class Session {
     this.shell = createShell(proc);
     this.shell.interactive = true;
     this.shell.options = { ...this.shell.options, expand_aliases: true };
-    // Only its turns' processes belong to a call, so ending a call spares the shell.
+    // The shell's own process is taken out of the call, so that ending the call does not end the shell.
     proc.call.processes.delete(proc);
     for (const signal of [SIGINT, SIGQUIT, SIGTSTP]) proc.setDisposition(signal, 'catch');
     proc.onExit = () => this.#finish(proc.status ?? 1);
@@ -65,7 +68,7 @@ export class Session {
     this.#turn = turn;
     proc.call = turn.call;
     turn.call.onRunaway = () => this.abort(128 + SIGKILL);
-    // Descriptors that a script has redirected for good stay as they are; the rest follow the new streams.
+    // Point each descriptor at the new turn's stream, unless a script has redirected it with `exec`.
     turn.streams.forEach((stream, fd) => {
       if (this.#streams[fd]) proc.fds.replace(this.#streams[fd], stream);
       if (!proc.fds.find(fd)) proc.fds.set(fd, stream);
@@ -91,7 +94,7 @@ export class Session {
     if (!turn || signal !== SIGINT) return;
     const survivors = foreground.filter(({ status }) => status === undefined);
     if (survivors.length === 0) this.#interruptLine(turn);
-    // A program such as Python cleans up first, and then lets the signal end it.
+    // A program that handles the signal, such as Python, may clean up first and end by it later.
     for (const survivor of survivors) {
       const wake = (): void => {
         if (survivor.status === undefined) survivor.changed.add({ wake });
@@ -141,7 +144,7 @@ export class Session {
     } catch (error) {
       if (isScriptError(error)) sh.reportOnce(error);
       else if (!(error instanceof ShellExit)) throw error;
-      // The shell that had `set -e` would be gone now, so the next turn starts without it.
+      // `set -e` would have ended a real shell here, so the next turn starts with the option off.
       sh.options = { ...sh.options, errexit: false };
       return yield* runExitTrap(sh, error instanceof ShellExit ? error.status : 1);
     } finally {
@@ -159,10 +162,10 @@ export class Session {
   }
 }
 
-export const runInSession = (sh: Shell, script: string): Task<number> => runSource(sh, script, { label: '' });
+export const runInSession = (sh: ShellState, script: string): Task<number> => runSource(sh, script, { label: '' });
 
 /** Starts a script as a job. Unlike with `&`, killing its process also ends all that it started. */
-export function startJob(sh: Shell, script: string, input: OpenFile, log: OpenFile): Process {
+export function startJob(sh: ShellState, script: string, input: OpenFile, log: OpenFile): Process {
   const options = { stdin: input, stdout: log, stderr: log, newGroup: true };
   const child = forkShell(sh, (inner) => runSource(inner, script, { label: '', endsProcess: true }), options);
   const { call, onExit } = child;

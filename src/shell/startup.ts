@@ -1,14 +1,14 @@
 import { pathOfDirectory } from '../fs/inode.ts';
 import type { Process } from '../kernel/index.ts';
 import { DEFAULT_PATH } from '../kernel/programs.ts';
+import { SHELL_CALLBACKS } from './callbacks.ts';
 import { lazily } from './exec/compile.ts';
-import { RUNTIME } from './runtime.ts';
 import { IndexedArray } from './state/arrays.ts';
 import { DYNAMIC_VARIABLES } from './state/dynamic.ts';
 import { SET_OPTIONS, withOption } from './state/options.ts';
-import { Shell } from './state/shell.ts';
-import { DYNAMIC, EXPORTED, INDEXED, INTEGER, READONLY, type Value } from './state/variables.ts';
-import { Parser } from './syntax/parser.ts';
+import { ShellState } from './state/shell.ts';
+import { DYNAMIC, EXPORTED, INDEXED, INTEGER, READONLY, type VariableValue } from './state/variables.ts';
+import { ShellParser } from './syntax/parser.ts';
 import { ParseError } from './syntax/scanner.ts';
 
 export const BASH_VERSION = '5.2.15(1)-release';
@@ -27,9 +27,9 @@ const DEFAULTS = Object.entries({
 });
 
 /** A new shell in a process, with that process's environment and directory. */
-export function createShell(proc: Process): Shell {
-  const sh = new Shell(proc, RUNTIME);
-  const define = (name: string, value: Value, flags = 0): void => {
+export function createShell(proc: Process): ShellState {
+  const sh = new ShellState(proc, SHELL_CALLBACKS);
+  const define = (name: string, value: VariableValue, flags = 0): void => {
     const variable = sh.variables.declare(name, 0);
     variable.value = value;
     variable.flags = flags;
@@ -64,10 +64,10 @@ export function createShell(proc: Process): Shell {
   return sh;
 }
 
-/** Takes only a definition from the environment, and never runs any of it. */
-function importFunction(sh: Shell, name: string, text: string): void {
+/** Defines a function that was exported in the environment. The text must be one definition, and none of it is run. */
+function importFunction(sh: ShellState, name: string, text: string): void {
   try {
-    const parser = new Parser(`${name} ${text}`, { extglob: true, maxDepth: sh.maxDepth, alias: () => undefined });
+    const parser = new ShellParser(`${name} ${text}`, { extglob: true, maxDepth: sh.maxDepth, alias: () => undefined });
     const command = parser.next();
     if (command?.type !== 'function' || !parser.finished) return;
     const { body, length } = command;

@@ -4,15 +4,17 @@ import { describeJob } from './builtins/jobs.ts';
 import { expandPrompt } from './expand/words.ts';
 import { isDone } from './state/jobs.ts';
 import { getText } from './state/read.ts';
-import type { Shell } from './state/shell.ts';
+import type { ShellState } from './state/shell.ts';
 import { store } from './state/write.ts';
 
 const DEFAULT_PROMPT = '\\e[1;34m\\w\\e[0m\\$ ';
 
-const knownSizes = new WeakMap<Shell, string>();
+const knownSizes = new WeakMap<ShellState, string>();
 
-/** Sets COLUMNS and LINES when the terminal's size has changed. Until then, a value of the user's own stays. */
-export function noteTerminalSize(sh: Shell): void {
+/**
+ * Sets COLUMNS and LINES, but only when the terminal's size has changed, so that values which the user set are kept.
+ */
+export function noteTerminalSize(sh: ShellState): void {
   const { columns, rows } = sh.proc.call.terminal?.terminal ?? {};
   if (!columns || knownSizes.get(sh) === `${columns} ${rows}`) return;
   knownSizes.set(sh, `${columns} ${rows}`);
@@ -21,7 +23,7 @@ export function noteTerminalSize(sh: Shell): void {
 }
 
 /** Reports the jobs that have ended, and gives the prompt. */
-export function* preparePrompt(sh: Shell): Task<string> {
+export function* preparePrompt(sh: ShellState): Task<string> {
   noteTerminalSize(sh);
   const ended = sh.jobs.list.filter(isDone);
   for (const job of ended) sh.proc.printError(`${describeJob(sh, job)}\n`);

@@ -2,13 +2,13 @@
 // little more than a copy, and its lengths and order are those of its bytes. So it suits HTTP headers, and commands that
 // pass text on without looking at its characters.
 import { latin1fromString, latin1toString } from '@exodus/bytes/single-byte.js';
-import { type Codec, decode, encode } from './codec.ts';
+import { decode, encode, type TextCodec } from './codec.ts';
 
 export const decodeLatin1: (bytes: Uint8Array) => string = latin1toString;
 export const encodeLatin1: (byteString: string) => Uint8Array = latin1fromString;
 
 /** For `Input.codec` and `Output.useCodec`. Put any other text that you print through `toByteString`. */
-export const BYTE_STRINGS: Codec = { decode: decodeLatin1, encode: encodeLatin1 };
+export const BYTE_STRINGS: TextCodec = { decode: decodeLatin1, encode: encodeLatin1 };
 
 export const toByteString = (text: string): string => (/[^\0-\x7f]/.test(text) ? decodeLatin1(encode(text)) : text);
 export const fromByteString = (byteString: string): string => decode(encodeLatin1(byteString));

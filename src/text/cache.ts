@@ -1,4 +1,4 @@
-/** Values for recent keys. It forgets all at once, which keeps a hit to one look-up. */
+/** Keeps values by key, up to a fixed number. When it is full it drops them all, so a hit needs no bookkeeping. */
 export class Cache<Value> {
   readonly #values = new Map<string, Value>();
   readonly #capacity: number;
@@ -11,7 +11,7 @@ export class Cache<Value> {
     return this.#values.get(key);
   }
 
-  /** Gives the value back. */
+  /** Stores a value, and returns it. */
   keep(key: string, value: Value): Value {
     if (this.#values.size >= this.#capacity) this.#values.clear();
     if (key.length < 10_000) this.#values.set(key, value);

@@ -14,12 +14,12 @@ let pool = new Uint8Array(POOL_SIZE);
 let poolUsed = 0;
 
 /** How text is read from bytes and written to them. */
-export interface Codec {
+export interface TextCodec {
   decode(bytes: Uint8Array): string;
   encode(text: string): Uint8Array;
 }
 
-export const UTF8: Codec = { decode, encode };
+export const UTF8: TextCodec = { decode, encode };
 
 export function decode(bytes: Uint8Array): string {
   if (bytes.length < SHORT) {

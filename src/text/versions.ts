@@ -25,7 +25,7 @@ function versionKey(name: string): Uint8Array {
   return key.view();
 }
 
-/** No key is the start of another, so more may follow it. */
+/** Appends the sort key of a name. No key is a prefix of another, so the caller may append further keys. */
 export function writeVersionKey(key: ByteBuffer, name: Uint8Array): void {
   const onlyDots = name.length <= 2 && name.every((byte) => byte === DOT);
   key.push(onlyDots ? name.length : name[0] === DOT ? 3 : 4);

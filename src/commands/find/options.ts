@@ -2,10 +2,10 @@
 import { CommandError } from '../../kernel/index.ts';
 import { toEpochMs, toLocalTime } from '../../text/dates/index.ts';
 import { quoteArgument } from '../../text/quote.ts';
-import type { Dialect } from '../../text/regex/index.ts';
+import type { RegexDialect } from '../../text/regex/index.ts';
 import { always, type Primary, type Search } from './search.ts';
 
-const DIALECTS: [Dialect, string][] = [
+const DIALECTS: [RegexDialect, string][] = [
   ['emacs', 'findutils-default emacs'],
   ['basic', 'ed grep sed posix-basic posix-minimal-basic'],
   ['extended', 'egrep posix-egrep posix-extended'],

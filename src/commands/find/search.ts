@@ -1,6 +1,6 @@
 import type { Following, Visit } from '../../fs/walk.ts';
 import { CommandError, type Process, type Step, type Task } from '../../kernel/index.ts';
-import type { Dialect } from '../../text/regex/index.ts';
+import type { RegexDialect } from '../../text/regex/index.ts';
 
 /** A test or an action. Only those that run or ask something need a task. */
 export type Predicate = (visit: Visit) => Step<boolean>;
@@ -20,7 +20,7 @@ export class Search {
   maxDepth = Infinity;
   /** Directories come after what they hold. */
   depthFirst = false;
-  dialect: Dialect = 'emacs';
+  dialect: RegexDialect = 'emacs';
   /** What ages are counted from. */
   originMs: number;
   /** The file that lists the starting points. */

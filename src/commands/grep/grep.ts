@@ -3,7 +3,7 @@ import { loadRegex } from '../../kernel/command/regex.ts';
 import { CommandError, defineCommand, type Input, type Process, type Task } from '../../kernel/index.ts';
 import { BYTE_STRINGS } from '../../text/byte-strings.ts';
 import { splitIntoBytes, UTF8 } from '../../text/codec.ts';
-import { type Dialect, RegexSyntaxError } from '../../text/regex/index.ts';
+import { type RegexDialect, RegexSyntaxError } from '../../text/regex/index.ts';
 import { readLinesOf } from '../shared/pattern-files.ts';
 import { Search, type SearchQuery } from '../shared/search.ts';
 import { reportUnreadable, visitFiles } from './files.ts';
@@ -59,7 +59,7 @@ export const rgrep = defineGrep('rgrep', 'The same as grep -r.', ['-r']);
 const listsFiles = (flags: Flags): boolean => flags.filesWithMatches || flags.filesWithoutMatch;
 const showsLines = (flags: Flags): boolean => !flags.quiet && !flags.count && !listsFiles(flags);
 
-function chooseDialect({ basicRegexp, extendedRegexp, fixedStrings, perlRegexp }: Flags): Dialect {
+function chooseDialect({ basicRegexp, extendedRegexp, fixedStrings, perlRegexp }: Flags): RegexDialect {
   if ([basicRegexp, extendedRegexp, fixedStrings, perlRegexp].filter(Boolean).length > 1) {
     throw new CommandError('conflicting matchers specified');
   }

@@ -8,7 +8,7 @@ import {
   type Task,
   UsageError,
 } from '../../kernel/index.ts';
-import { type Address, connectTo, parsePort, Socket } from '../../kernel/net/socket.ts';
+import { connectTo, parsePort, Socket, type SocketAddress } from '../../kernel/net/socket.ts';
 import { decode, encode } from '../../text/codec.ts';
 import { NO_EFFECT, parseNumber } from './http.ts';
 
@@ -71,7 +71,7 @@ export const nc = defineCommand({
   },
 });
 
-function tryConnecting(proc: Process, address: Address, verbose: boolean): Socket | undefined {
+function tryConnecting(proc: Process, address: SocketAddress, verbose: boolean): Socket | undefined {
   const { host, port } = address;
   try {
     const socket = proc.adopt(connectTo(proc.kernel, address));
@@ -87,7 +87,7 @@ function tryConnecting(proc: Process, address: Address, verbose: boolean): Socke
 
 function* serve(
   proc: Process,
-  address: Address,
+  address: SocketAddress,
   settings: Settings & { keepListening: boolean; verbose: boolean },
 ): Task<number> {
   const listener = new Socket();

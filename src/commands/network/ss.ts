@@ -1,5 +1,5 @@
 import { defineCommand, type Process, UsageError } from '../../kernel/index.ts';
-import { type Address, Socket } from '../../kernel/net/socket.ts';
+import { Socket, type SocketAddress } from '../../kernel/net/socket.ts';
 import { joinLines } from '../../text/lines.ts';
 import { NO_EFFECT } from './http.ts';
 
@@ -16,7 +16,7 @@ function findSockets({ kernel }: Process): Map<Socket, string[]> {
   return sockets;
 }
 
-function spell(address: Address | undefined): [host: string, port: string] {
+function spell(address: SocketAddress | undefined): [host: string, port: string] {
   const host = address?.host.replace(/^localhost$/, '127.0.0.1') || '0.0.0.0';
   return [/^[^[].*:|^:/.test(host) ? `[${host}]` : host, String(address?.port ?? '*')];
 }

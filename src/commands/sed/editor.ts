@@ -12,7 +12,7 @@ import { piecesOf } from '../../text/characters.ts';
 import { joinRawBytes } from '../../text/codec.ts';
 import { flatten, Joiner } from '../../text/joiner.ts';
 import { isRegexEngineLoaded, loadRegexEngine, type Regex } from '../../text/regex/index.ts';
-import { type Rewrite, replaceMatches } from '../../text/regex/replace.ts';
+import { type ReplacementRule, replaceMatches } from '../../text/regex/replace.ts';
 import { type Position, Selector } from './addresses.ts';
 import { spellOut } from './listing.ts';
 import { type Command, PANIC } from './script.ts';
@@ -43,7 +43,7 @@ export class Editor implements Position {
   readonly #proc: Process;
   readonly #commands: readonly Command[];
   readonly #selectors: readonly Selector[];
-  readonly #rewrites: readonly (Rewrite | undefined)[];
+  readonly #rewrites: readonly (ReplacementRule | undefined)[];
   readonly #joiner = new Joiner();
   readonly #settings: Settings;
   /** The script has `$`, so it must know whether a line is the last. */
@@ -115,7 +115,7 @@ export class Editor implements Position {
         switch (command.name) {
           case 's': {
             const regex = this.#use(command.substitution?.regex);
-            const step = replaceMatches(regex, this.#space, this.#rewrites[next - 1] as Rewrite);
+            const step = replaceMatches(regex, this.#space, this.#rewrites[next - 1] as ReplacementRule);
             const replacement = 'count' in step ? step : yield* step;
             if (replacement.count === 0) break;
             this.#space = replacement.text;

@@ -14,7 +14,7 @@ import {
 } from '../../kernel/index.ts';
 import { BYTE_STRINGS } from '../../text/byte-strings.ts';
 import { Cache } from '../../text/cache.ts';
-import type { Codec } from '../../text/codec.ts';
+import type { TextCodec } from '../../text/codec.ts';
 import { splitIntoBytes, UTF8 } from '../../text/codec.ts';
 import { Editor } from './editor.ts';
 import { ScriptParser, type Syntax } from './parser.ts';
@@ -25,7 +25,7 @@ interface Script {
   readonly commands: readonly Command[];
   readonly nativeLimit: number;
   readonly bulkLimit: number;
-  readonly codec: Codec;
+  readonly codec: TextCodec;
 }
 
 const USAGE = '[OPTION]... [SCRIPT] [FILE]...';

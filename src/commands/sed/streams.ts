@@ -2,7 +2,7 @@
 
 import { asSystemError } from '../../fs/errors.ts';
 import { CommandError, type Input, type Output, type Process, type Task } from '../../kernel/index.ts';
-import type { Codec } from '../../text/codec.ts';
+import type { TextCodec } from '../../text/codec.ts';
 import { splitIntoBytes, UTF8 } from '../../text/codec.ts';
 import { PANIC } from './script.ts';
 
@@ -39,7 +39,7 @@ export interface Reading {
   readonly delimiter: string;
   readonly bytes: boolean;
   /** For the lines that are read, and for all that is printed. */
-  readonly codec: Codec;
+  readonly codec: TextCodec;
   /** Take no more than a line at a time, to leave the rest for the next reader. */
   readonly unbuffered: boolean;
 }

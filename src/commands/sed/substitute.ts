@@ -1,7 +1,7 @@
 import { checkStringLength, type Process } from '../../kernel/index.ts';
 import { nextCharacter, toLower, toUpper } from '../../text/characters.ts';
 import type { Match } from '../../text/regex/index.ts';
-import type { Rewrite } from '../../text/regex/replace.ts';
+import type { ReplacementRule } from '../../text/regex/replace.ts';
 import type { ReplacementPart, Substitution } from './script.ts';
 
 function expand(parts: readonly ReplacementPart[], { groups }: Match): string {
@@ -28,7 +28,10 @@ function expand(parts: readonly ReplacementPart[], { groups }: Match): string {
   return text;
 }
 
-export const rewriteFor = ({ limits }: Process, { occurrence, global, replacement }: Substitution): Rewrite => ({
+export const rewriteFor = (
+  { limits }: Process,
+  { occurrence, global, replacement }: Substitution,
+): ReplacementRule => ({
   first: occurrence,
   last: global ? Infinity : occurrence,
   expand: (match) => expand(replacement, match),

@@ -1,7 +1,7 @@
 // Names and addresses. There is no DNS: an outside name gets a made-up address, which `connect` turns back into it.
 import { SystemError } from '../../fs/errors.ts';
 import { isLoopback } from '../../kernel/net/rules.ts';
-import type { Address } from '../../kernel/net/socket.ts';
+import type { SocketAddress } from '../../kernel/net/socket.ts';
 import type { Memory } from './memory.ts';
 
 export const FAMILY = { inet: 2, inet6: 10 };
@@ -25,7 +25,7 @@ export class HostNames {
   }
 
   /** Reads a `sockaddr`. */
-  read({ bytes }: Memory, at: number): Address {
+  read({ bytes }: Memory, at: number): SocketAddress {
     const port = bytes[at + 2] * 256 + bytes[at + 3];
     if (bytes[at] === FAMILY.inet) return { host: this.nameOf(bytes.subarray(at + 4, at + 8).join('.')), port };
     if (bytes[at] !== FAMILY.inet6)
@@ -42,7 +42,7 @@ export class HostNames {
   }
 
   /** The bytes of a `sockaddr`. IPv6 has only the sandbox's own addresses. */
-  encode(family: number, { host, port }: Address): Uint8Array {
+  encode(family: number, { host, port }: SocketAddress): Uint8Array {
     const head = [family, 0, port >> 8, port & 255];
     const address = this.addressOf(host).split('.').map(Number);
     if (family === FAMILY.inet) return Uint8Array.of(...head, ...address, ...Array(8).fill(0));

@@ -1,7 +1,7 @@
 // Linux's system calls on TCP sockets, and the C library's functions on host names.
 import { SystemError } from '../../fs/errors.ts';
 import { isLoopback } from '../../kernel/net/rules.ts';
-import { type Address, parsePort } from '../../kernel/net/socket.ts';
+import { parsePort, type SocketAddress } from '../../kernel/net/socket.ts';
 import type { GuestFile } from '../system/guest-file.ts';
 import type { Steps } from '../system/steps.ts';
 import { FAMILY, HostNames } from './host-names.ts';
@@ -16,7 +16,7 @@ const BUFFER_SIZE = 64 * 1024;
 const HINT = { passive: 0x1, numericHost: 0x4 };
 const [NUMERIC_NAME, NAME_REQUIRED] = [0x1, 0x8];
 const LOOKUP_ERROR = { noName: -2, service: -8 };
-const NO_ADDRESS: Address = { host: '0.0.0.0', port: 0 };
+const NO_ADDRESS: SocketAddress = { host: '0.0.0.0', port: 0 };
 
 /** `allocate` is the program's `malloc`. */
 export function socketImports(program: Program, allocate: (size: number) => number): Imports {
@@ -38,7 +38,7 @@ export function socketImports(program: Program, allocate: (size: number) => numb
     return fd;
   }
 
-  function writeAddress(fd: number, address: Address | undefined, result: number, size: number): void {
+  function writeAddress(fd: number, address: SocketAddress | undefined, result: number, size: number): void {
     if (!result) return;
     const bytes = names.encode(families.get(fds.get(fd)) ?? FAMILY.inet, address ?? NO_ADDRESS);
     memory.bytes.set(bytes.subarray(0, memory.words[size >> 2]), result);
@@ -147,7 +147,7 @@ export function socketImports(program: Program, allocate: (size: number) => numb
       __syscall_connect: (fd: number, address: number) => kernel.call('connect', fd, names.read(memory, address)),
       *__syscall_accept4(listener: number, result: number, size: number, flags: number) {
         const file = socketAt(listener);
-        let peer: Address | undefined;
+        let peer: SocketAddress | undefined;
         const [fd] = yield* fds.create(1, function* (free) {
           const accepted = yield* kernel.call('accept', listener, free, !file.nonBlocking);
           peer = accepted.peer;

@@ -43,7 +43,7 @@ export function defineCommand<const Table extends OptionTable = Record<never, ne
   const { name, raw, rewrite, failureStatus = 1, usageStatus = failureStatus } = definition;
   let parser: OptionParser<Table> | undefined;
 
-  /** Gives nothing where `--help` was all there was to do. */
+  /** Parses the command line and starts `run`. Gives nothing where it has only printed the help or the version. */
   function start(proc: Process): Task<Outcome> | undefined {
     parser ??= new OptionParser({ ...STANDARD_OPTIONS, ...definition.options } as unknown as Table, definition);
     const args = proc.argv.slice(1);

@@ -5,7 +5,10 @@ import type { Input } from '../input.ts';
 import type { Process } from '../process.ts';
 import type { Task } from '../task.ts';
 
-/** What a message says before the reason, where a file cannot be opened or read. */
+/**
+ * Gives the part of an error message that comes before the reason. `opened` says that the file failed in reading, not
+ * in opening.
+ */
 export type Wording = (name: string, opened: boolean) => string;
 
 /** `cat: x: No such file or directory` */

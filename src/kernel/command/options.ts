@@ -9,7 +9,7 @@ export interface OptionSpec {
   readonly long?: string | readonly string[] | false;
   /** What `--help` calls its value. */
   readonly value?: string;
-  /** Makes the value optional, as in `--color[=WHEN]`, and stands in where it is left out. */
+  /** Makes the value optional, as in `--color[=WHEN]`. This text is used where the value is left out. */
   readonly implied?: string;
   /** The allowed values. An unambiguous prefix will do. */
   readonly choices?: readonly string[];
@@ -54,7 +54,7 @@ export type GivenOption<Table> = {
 export interface ParserSettings {
   /** The first operand ends the options, as for a command that runs another. */
   readonly stopAtOperand?: boolean;
-  /** The key that `-5` gives its number to. */
+  /** The key of the option that a bare number sets, as `head -5` sets `lines`. */
   readonly numberOption?: string;
   /** Marks an argument as an operand although it starts with a dash, as `-1` is for seq. */
   readonly isOperand?: (argument: string) => boolean;

@@ -4,7 +4,10 @@ import type { Process } from '../process.ts';
 import type { Task } from '../task.ts';
 import { loadRegex } from './regex.ts';
 
-/** A regex that is safe on texts of any length, for an option that is seldom used. A wrong one ends the command. */
+/**
+ * Compiles a pattern and loads re2js, so that the regex is safe on texts of any length. Use it where the pattern is a
+ * rare option. A pattern with a syntax error ends the command.
+ */
 export function* loadPattern(proc: Process, source: string | readonly string[], options: RegexOptions): Task<Regex> {
   try {
     const regex = yield* loadRegex(proc, source, options);

@@ -6,7 +6,7 @@ import type { Process } from '../process.ts';
 import type { Task } from '../task.ts';
 import { insist, readText, VERBOSE_WORDING } from './operands.ts';
 
-/** A `parse` for a whole number. `fault` starts the message. */
+/** Makes an option's `parse` function for a whole number. `fault` is the start of the message for a bad value. */
 export const wholeNumber =
   (fault: string, least = 0) =>
   (text: string): number => {

@@ -40,7 +40,7 @@ async function askSandboxServer(kernel: Kernel, request: HttpRequest, signal: Ab
     });
     if (body) await stream.write(body);
   } catch (error) {
-    // A server that has stopped reading may still have answered.
+    // Ignore the failed write: a server that has stopped reading the request may still have sent an answer.
     asSystemError(error);
   }
   for (;;) {

@@ -56,7 +56,10 @@ async function relay(stream: HttpStream, method: string, response: HttpResponse,
   if (inChunks) await stream.write('0\r\n\r\n');
 }
 
-/** A connection that just closed would hide the cause, so it is given as the status text and the body. */
+/**
+ * Answers with an error status whose text and body name the cause. Closing the connection would tell the program
+ * nothing.
+ */
 async function refuse(stream: HttpStream, { fault, message }: NetworkError): Promise<void> {
   const status = fault === 'protocol' ? 400 : fault === 'refused' || fault === 'off' ? 403 : 502;
   const body = encode(`${message}\n`);

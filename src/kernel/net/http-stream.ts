@@ -15,7 +15,10 @@ export interface Head {
 
 export const protocolError = (problem: string): NetworkError => new NetworkError('protocol', problem);
 
-/** HTTP/1 messages on a socket, for code of the kernel's own that is no process. */
+/**
+ * Reads and writes HTTP/1 messages on a socket. It uses promises, because the kernel code that calls it does not run in
+ * a process.
+ */
 export class HttpStream {
   readonly #socket: Socket;
   readonly #signal: AbortSignal;

@@ -3,7 +3,10 @@ import type { Kernel } from '../kernel.ts';
 import { type HttpRequest, type HttpResponse, requestOver } from './messages.ts';
 import { checkAllowed } from './rules.ts';
 
-/** Has the host make a request, if `network` allows it. The host adds its secret headers, which never come here. */
+/**
+ * Asks the host to make a request, if `network` allows it. The host adds the secret headers, so the engine never sees
+ * them.
+ */
 export async function askOutside(kernel: Kernel, request: HttpRequest, signal: AbortSignal): Promise<HttpResponse> {
   checkAllowed(kernel.network, new URL(request.url), request.method, new Headers(request.headers));
   const { port, close } = await kernel.host.connect(FETCH_SERVICE);

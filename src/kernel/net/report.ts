@@ -9,7 +9,7 @@ export interface RequestReport {
   readonly refused: boolean;
   readonly status?: number;
   readonly error?: string;
-  /** Until the status came. */
+  /** The time until the response's status arrived. */
   readonly durationMs: number;
 }
 

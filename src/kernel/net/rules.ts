@@ -1,7 +1,7 @@
 // What the `network` option allows.
 import { SystemError } from '../../fs/errors.ts';
 import type { NetworkRules } from '../host.ts';
-import type { Address } from './socket.ts';
+import type { SocketAddress } from './socket.ts';
 
 export type NetworkFault =
   'off' | 'refused' | 'url' | 'redirects' | 'connection' | 'timeout' | 'protocol' | 'empty' | 'partial';
@@ -16,7 +16,7 @@ export class NetworkError extends Error {
 }
 
 const DEFAULT_METHODS = ['GET', 'HEAD'];
-/** Some servers take the method from these. */
+/** Some servers let these headers override the request's method, which would get round the list of allowed methods. */
 const METHOD_HEADERS = ['x-http-method-override', 'x-http-method', 'x-method-override'];
 /** A `..` that a server might act on after it has decoded the path. */
 const HIDDEN_PARENT = /(\/|%2f|%5c)(\.|%2e){2}(\/|%2f|%5c|;|$)/i;
@@ -32,20 +32,20 @@ export function parseUrl(text: string, base?: URL): URL {
 export const isLoopback = (host: string): boolean =>
   /^((.+\.)?localhost\.?|127(\.\d+){3}|0\.0\.0\.0|\[?::1?\]?|)$/i.test(host);
 
-export const addressOf = ({ hostname, port, protocol }: URL): Address => ({
+export const addressOf = ({ hostname, port, protocol }: URL): SocketAddress => ({
   host: hostname,
   port: Number(port || (protocol === 'https:' ? 443 : 80)),
 });
 
 /** The allowed origin that a connection to an address stands for. A socket has no scheme, so `network` supplies it. */
-export function findOrigin(network: NetworkRules | undefined, { host, port }: Address): string | undefined {
+export function findOrigin(network: NetworkRules | undefined, { host, port }: SocketAddress): string | undefined {
   const urls = (network?.allow ?? []).map((prefix) => new URL(prefix));
   const matching = urls.filter((url) => url.hostname === host.toLowerCase() && addressOf(url).port === port);
   return (matching.find(({ protocol }) => protocol === 'https:') ?? matching[0])?.origin;
 }
 
 /** As `findOrigin`, but throws the error that `connect` gives. */
-export function outsideOrigin(network: NetworkRules | undefined, address: Address): string {
+export function outsideOrigin(network: NetworkRules | undefined, address: SocketAddress): string {
   const origin = findOrigin(network, address);
   if (origin !== undefined) return origin;
   if (isLoopback(address.host)) throw new SystemError('ECONNREFUSED');

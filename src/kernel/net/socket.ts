@@ -7,7 +7,7 @@ import { WaitQueue } from '../task.ts';
 import { reportRequest } from './report.ts';
 import { isLoopback, outsideOrigin } from './rules.ts';
 
-export interface Address {
+export interface SocketAddress {
   readonly host: string;
   readonly port: number;
 }
@@ -18,7 +18,10 @@ const FIRST_FREE_PORT = 32_768;
 const LAST_PORT = 65_535;
 const LOOPBACK = '127.0.0.1';
 
-/** Each sandbox hands out ports in turn, so that one that was just closed is not met again at once. */
+/**
+ * The last port that each sandbox chose. Ports are chosen in rising order, so that one which was just closed is not
+ * reused at once.
+ */
 const lastGivenPorts = new WeakMap<Kernel, number>();
 
 function freePort(kernel: Kernel): number {
@@ -32,7 +35,7 @@ function freePort(kernel: Kernel): number {
   throw new SystemError('EADDRINUSE');
 }
 
-function originOrRefusal(kernel: Kernel, address: Address): string {
+function originOrRefusal(kernel: Kernel, address: SocketAddress): string {
   try {
     return outsideOrigin(kernel.network, address);
   } catch (error) {
@@ -45,8 +48,8 @@ function originOrRefusal(kernel: Kernel, address: Address): string {
 }
 
 export class Socket extends OpenFile {
-  local: Address | undefined;
-  peer: Address | undefined;
+  local: SocketAddress | undefined;
+  peer: SocketAddress | undefined;
   /** Where its requests go, if it is connected to the gateway. */
   origin: string | undefined;
   /** The connections that wait for `accept`. Only a listening socket has this. */
@@ -88,7 +91,7 @@ export class Socket extends OpenFile {
   }
 
   /** Port 0 stands for any that is free. */
-  bind(kernel: Kernel, { host, port }: Address): void {
+  bind(kernel: Kernel, { host, port }: SocketAddress): void {
     if (this.local) throw new SystemError('EINVAL');
     if (!isLoopback(host)) throw new SystemError('EADDRNOTAVAIL');
     if (kernel.ports.has(port)) throw new SystemError('EADDRINUSE');
@@ -102,7 +105,7 @@ export class Socket extends OpenFile {
     if (this.isConnected) throw new SystemError('EINVAL');
     if (this.backlog) return;
     if (!this.local) this.bind(kernel, { host: '0.0.0.0', port: 0 });
-    const { port } = this.local as Address;
+    const { port } = this.local as SocketAddress;
     this.backlog = [];
     kernel.host.emit('listen', { port, open: true });
     this.onClose(() => kernel.host.emit('listen', { port, open: false }));
@@ -115,7 +118,7 @@ export class Socket extends OpenFile {
   }
 
   /** Connects to a port that the sandbox listens on, or else to the gateway where `network` allows the host. */
-  connect(kernel: Kernel, address: Address): void {
+  connect(kernel: Kernel, address: SocketAddress): void {
     if (this.isConnected || this.backlog) throw new SystemError('EISCONN');
     const listener = listenerAt(kernel, address);
     const origin = listener ? undefined : originOrRefusal(kernel, address);
@@ -162,13 +165,13 @@ export class Socket extends OpenFile {
   }
 }
 
-export function listenerAt(kernel: Kernel, { host, port }: Address): Socket | undefined {
+export function listenerAt(kernel: Kernel, { host, port }: SocketAddress): Socket | undefined {
   const socket = isLoopback(host) ? kernel.ports.get(port) : undefined;
   return socket?.backlog && socket;
 }
 
 /** A connected socket, which the caller must retain. */
-export function connectTo(kernel: Kernel, address: Address): Socket {
+export function connectTo(kernel: Kernel, address: SocketAddress): Socket {
   const socket = new Socket();
   socket.connect(kernel, address);
   return socket;

@@ -1,6 +1,6 @@
 // The system calls on TCP sockets. A connected one is read and written as any other descriptor.
 import { SystemError } from '../../fs/errors.ts';
-import { type Address, type Direction, Socket } from '../net/socket.ts';
+import { type Direction, Socket, type SocketAddress } from '../net/socket.ts';
 import { PARK, type Task } from '../task.ts';
 import type { Caller } from './caller.ts';
 import { describeOpenFile, install } from './descriptor-calls.ts';
@@ -13,7 +13,7 @@ function socketAt({ fds }: Caller, fd: number): Socket {
 }
 
 /** Makes a socket and sets it up. If that fails, the descriptor stays closed. */
-function openSocket(caller: Caller, fd: number, setUp: (socket: Socket) => void): Opened & { local?: Address } {
+function openSocket(caller: Caller, fd: number, setUp: (socket: Socket) => void): Opened & { local?: SocketAddress } {
   const socket = new Socket().retain();
   try {
     setUp(socket);
@@ -27,22 +27,23 @@ function openSocket(caller: Caller, fd: number, setUp: (socket: Socket) => void)
 export const SOCKET_CALLS = {
   socket: (caller: Caller, fd: number): Opened => openSocket(caller, fd, () => {}),
   /** `socket`, `bind` and `listen` in one, so that no later call of a program that does not wait comes between them. */
-  openServer: (caller: Caller, fd: number, address: Address): Opened =>
+  openServer: (caller: Caller, fd: number, address: SocketAddress): Opened =>
     openSocket(caller, fd, (socket) => {
       socket.bind(caller.proc.kernel, address);
       socket.listen(caller.proc.kernel);
     }),
   /** `socket` and `connect` in one. */
-  openConnection: (caller: Caller, fd: number, address: Address): Opened & { local?: Address } =>
+  openConnection: (caller: Caller, fd: number, address: SocketAddress): Opened & { local?: SocketAddress } =>
     openSocket(caller, fd, (socket) => socket.connect(caller.proc.kernel, address)),
-  bind: (caller: Caller, fd: number, address: Address): void => socketAt(caller, fd).bind(caller.proc.kernel, address),
+  bind: (caller: Caller, fd: number, address: SocketAddress): void =>
+    socketAt(caller, fd).bind(caller.proc.kernel, address),
   listen: (caller: Caller, fd: number): void => socketAt(caller, fd).listen(caller.proc.kernel),
   /** Never waits: the connection is made or refused at once. The host may be a name. */
-  connect: (caller: Caller, fd: number, address: Address): void =>
+  connect: (caller: Caller, fd: number, address: SocketAddress): void =>
     socketAt(caller, fd).connect(caller.proc.kernel, address),
 
   /** Unless it may wait, it throws EAGAIN where no connection has come. */
-  *accept(caller: Caller, fd: number, newFd: number, mayWait: boolean): Task<Opened & { peer?: Address }> {
+  *accept(caller: Caller, fd: number, newFd: number, mayWait: boolean): Task<Opened & { peer?: SocketAddress }> {
     const listener = socketAt(caller, fd);
     for (; ; yield PARK) {
       if (caller.fds.find(fd) !== listener) throw new SystemError('EBADF');

@@ -1,6 +1,6 @@
 import { pathOfDirectory } from '../../fs/inode.ts';
 import { changeDirectory } from '../../shell/builtins/directories.ts';
-import type { Shell } from '../../shell/state/shell.ts';
+import type { ShellState } from '../../shell/state/shell.ts';
 
 const MAX_DIRECTORIES = 100;
 
@@ -11,7 +11,7 @@ export class DirectoryTrail {
   #directories: string[] = [];
 
   /** Call before each turn. Gives the directory that is gone, if the shell had to leave one. */
-  settle(sh: Shell): string | undefined {
+  settle(sh: ShellState): string | undefined {
     const { directory } = sh;
     const { fs } = sh.proc;
     this.#directories = [...this.#directories.filter((one) => one !== directory), directory].slice(-MAX_DIRECTORIES);

@@ -15,7 +15,7 @@ import { changeDirectory } from '../../shell/builtins/directories.ts';
 import { runCommandString } from '../../shell/programs.ts';
 import { runInSession, startJob } from '../../shell/session.ts';
 import { createShell } from '../../shell/startup.ts';
-import type { Shell } from '../../shell/state/shell.ts';
+import type { ShellState } from '../../shell/state/shell.ts';
 import { noteTerminalSize } from '../../shell/terminal-support.ts';
 import { NO_BYTES } from '../../text/bytes.ts';
 import { singleQuote } from '../../text/quote.ts';
@@ -44,7 +44,7 @@ export function* runFresh(proc: Process, command: RunRequest['command'], cwd: st
 }
 
 export function* runTurn(
-  sh: Shell,
+  sh: ShellState,
   { command, cwd, log }: RunRequest,
   trail: DirectoryTrail,
   onJob: (pid: number) => void,

@@ -11,15 +11,15 @@ import { FieldSink } from '../expand/sinks.ts';
 import { compileParts } from '../expand/words.ts';
 import { SET_OPTIONS, SHOPT_OPTIONS } from '../state/options.ts';
 import { getText } from '../state/read.ts';
-import type { Shell } from '../state/shell.ts';
+import type { ShellState } from '../state/shell.ts';
 import { ARRAY, DYNAMIC, EXPORTED } from '../state/variables.ts';
 import { parseUnquoted } from '../syntax/fragments.ts';
 import { KEYWORDS } from '../syntax/names.ts';
-import { BuiltinError, type Flags, printLines } from './define.ts';
+import { BuiltinError, type BuiltinFlags, printLines } from './define.ts';
 
-type Action = (sh: Shell, prefix: string) => Iterable<string>;
+type Action = (sh: ShellState, prefix: string) => Iterable<string>;
 
-function namesIn(sh: Shell, directory: string): readonly string[] {
+function namesIn(sh: ShellState, directory: string): readonly string[] {
   const inode = sh.proc.fs.find(directory || '.');
   return inode?.type === 'directory' ? inode.names() : [];
 }
@@ -38,7 +38,7 @@ const variablesWith =
         .map(([name]) => name),
     );
 
-const programs = (sh: Shell): string[] =>
+const programs = (sh: ShellState): string[] =>
   (getText(sh, 'PATH') ?? '')
     .split(':')
     .flatMap((directory) =>
@@ -48,12 +48,12 @@ const programs = (sh: Shell): string[] =>
 const ACTIONS: Record<string, Action> = {
   alias: (sh) => sortTexts([...sh.aliases.keys()]),
   arrayvar: variablesWith(ARRAY),
-  builtin: (sh) => sortTexts([...sh.runtime.builtins.keys()]),
+  builtin: (sh) => sortTexts([...sh.callbacks.builtins.keys()]),
   command: (sh) => [
     ...sh.aliases.keys(),
     ...KEYWORDS,
     ...sh.functions.keys(),
-    ...sh.runtime.builtins.keys(),
+    ...sh.callbacks.builtins.keys(),
     ...programs(sh),
   ],
   directory: (sh, prefix) => [...files(sh, prefix)].filter((path) => sh.proc.fs.isDirectory(path)),
@@ -85,12 +85,12 @@ const ACTION_LETTERS: Record<string, string> = {
 };
 
 /** The names of one kind that start with `prefix`. The terminal's Tab key uses this too. */
-export function candidates(sh: Shell, action: string, prefix: string): string[] {
+export function candidates(sh: ShellState, action: string, prefix: string): string[] {
   if (!Object.hasOwn(ACTIONS, action)) throw new BuiltinError(`${action}: invalid action name`, 2);
   return [...ACTIONS[action](sh, prefix)].filter((name) => name.startsWith(prefix));
 }
 
-export function* printCompletions(sh: Shell, word: string, flags: Flags): Task<number> {
+export function* printCompletions(sh: ShellState, word: string, flags: BuiltinFlags): Task<number> {
   const found: string[] = [];
   for (const [letter, value] of flags) {
     if (letter === 'A' || letter in ACTION_LETTERS)

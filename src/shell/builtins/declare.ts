@@ -7,7 +7,7 @@ import { locate } from '../expand/locate.ts';
 import { ATTRIBUTES, attributeLetters, describeVariable } from '../state/describe.ts';
 import { AssignmentError } from '../state/errors.ts';
 import { resolveName, writePlace } from '../state/places.ts';
-import type { Builtin, Shell } from '../state/shell.ts';
+import type { Builtin, ShellState } from '../state/shell.ts';
 import {
   ARRAY,
   ASSOCIATIVE,
@@ -26,7 +26,7 @@ import { parseArrayValue, parseReference } from '../syntax/fragments.ts';
 import { isName } from '../syntax/names.ts';
 import { printFunction } from '../syntax/print.ts';
 import { quoteForTrace } from '../syntax/quote.ts';
-import { BuiltinError, defineBuiltin, type Flags, forEachOperand, printLines } from './define.ts';
+import { BuiltinError, type BuiltinFlags, defineBuiltin, forEachOperand, printLines } from './define.ts';
 import { listVariables } from './set.ts';
 
 interface Request {
@@ -38,7 +38,7 @@ interface Request {
   readonly inherits: boolean;
 }
 
-function makeLocal(sh: Shell, name: string, scope: number, inherits: boolean): void {
+function makeLocal(sh: ShellState, name: string, scope: number, inherits: boolean): void {
   const outer = findInScope(sh.variables.get(name), scope);
   if (outer?.scope === scope) return;
   if (outer && outer.flags & READONLY && outer.scope === 0) throw new BuiltinError(`${name}: readonly variable`);
@@ -49,7 +49,14 @@ function makeLocal(sh: Shell, name: string, scope: number, inherits: boolean): v
     variable.value = typeof outer.value === 'object' ? outer.value.copy() : outer.value;
 }
 
-function setAttributes(sh: Shell, name: string, scope: number, on: number, off: number, isAssigned: boolean): void {
+function setAttributes(
+  sh: ShellState,
+  name: string,
+  scope: number,
+  on: number,
+  off: number,
+  isAssigned: boolean,
+): void {
   const variable = sh.variables.edit(name, scope);
   const { flags } = variable;
   if (flags & READONLY && (isAssigned || off & READONLY)) throw new BuiltinError(`${name}: readonly variable`);
@@ -65,14 +72,14 @@ function setAttributes(sh: Shell, name: string, scope: number, on: number, off: 
 }
 
 /** `x=1 export x` keeps the value, as POSIX asks. */
-function keepBinding(sh: Shell, name: string): number | undefined {
+function keepBinding(sh: ShellState, name: string): number | undefined {
   const bound = sh.variables.get(name);
   if (!bound || !(bound.flags & TEMPORARY) || bound.scope <= (sh.frame?.scope ?? 0)) return undefined;
   store(sh, name, undefined, String(bound.value), false, bound.scope - 1);
   return bound.scope - 1;
 }
 
-function declareOne(sh: Shell, operand: string, request: Request): Step<void> {
+function declareOne(sh: ShellState, operand: string, request: Request): Step<void> {
   if (operand === '-' && request.builtin === 'local') {
     sh.optionsToRestore ??= sh.options;
     return;
@@ -120,8 +127,11 @@ function checkReference(name: string, target: unknown, scope: number | undefined
   if (target === name && !scope) throw new BuiltinError(`${name}: nameref variable self references not allowed`);
 }
 
-/** Declares the usual `local name=text`, which hides nothing and so cannot fail. Says whether it was that. */
-function tryPlainLocal(sh: Shell, operand: string, { on, off, scope }: Request): boolean {
+/**
+ * The fast path for `local name=text` where no variable has that name yet. Gives `false`, and does nothing, for any
+ * other operand.
+ */
+function tryPlainLocal(sh: ShellState, operand: string, { on, off, scope }: Request): boolean {
   const equals = operand.indexOf('=');
   const name = operand.slice(0, equals);
   if (!scope || on | off || equals < 0 || operand[equals + 1] === '(' || !isName(name)) return false;
@@ -131,7 +141,7 @@ function tryPlainLocal(sh: Shell, operand: string, { on, off, scope }: Request):
   return true;
 }
 
-function tryToDeclare(sh: Shell, operand: string, request: Request): Step<number> {
+function tryToDeclare(sh: ShellState, operand: string, request: Request): Step<number> {
   return recover(
     () => andThen(declareOne(sh, operand, request), () => 0),
     (error) => {
@@ -142,8 +152,10 @@ function tryToDeclare(sh: Shell, operand: string, request: Request): Step<number
   );
 }
 
-/** Plain variables need no waiting, so `local` does not turn a function's call into a task. */
-function declareAll(sh: Shell, operands: readonly string[], request: Request): Step<number> {
+/**
+ * Declares each operand. It returns a task only where one must wait, which keeps function calls that use `local` fast.
+ */
+function declareAll(sh: ShellState, operands: readonly string[], request: Request): Step<number> {
   let status = 0;
   for (let i = 0; i < operands.length; i++) {
     const step = tryPlainLocal(sh, operands[i], request) ? 0 : tryToDeclare(sh, operands[i], request);
@@ -155,15 +167,20 @@ function declareAll(sh: Shell, operands: readonly string[], request: Request): S
   return status;
 }
 
-function* declareRest(sh: Shell, operands: readonly string[], request: Request, statusSoFar: number): Task<number> {
+function* declareRest(
+  sh: ShellState,
+  operands: readonly string[],
+  request: Request,
+  statusSoFar: number,
+): Task<number> {
   let status = statusSoFar;
   for (const operand of operands) status |= yield* settle(tryToDeclare(sh, operand, request));
   sh.arrayArguments = undefined;
   return status;
 }
 
-/** `export` and `readonly` show each assignment once more, by itself. */
-function* traceAndDeclare(sh: Shell, operands: readonly string[], request: Request): Task<number> {
+/** Under `set -x`, `export` and `readonly` also trace each assignment on a line of its own. */
+function* traceAndDeclare(sh: ShellState, operands: readonly string[], request: Request): Task<number> {
   for (const operand of operands) {
     const [, target, value] = /^(\w+\+?=)(.*)/s.exec(operand) ?? [];
     if (target && !sh.arrayArguments?.has(operand)) yield* trace(sh, target + (value && quoteForTrace(value)));
@@ -171,7 +188,7 @@ function* traceAndDeclare(sh: Shell, operands: readonly string[], request: Reque
   return yield* settle(declareAll(sh, operands, request));
 }
 
-function showVariables(sh: Shell, operands: readonly string[], { builtin, on }: Request): number {
+function showVariables(sh: ShellState, operands: readonly string[], { builtin, on }: Request): number {
   const isListed = (flags: number, scope: number): boolean =>
     builtin === 'local'
       ? scope === sh.frame?.scope
@@ -195,7 +212,12 @@ function showVariables(sh: Shell, operands: readonly string[], { builtin, on }: 
   });
 }
 
-function declareFunctions(sh: Shell, operands: readonly string[], flags: Flags, { builtin, on, off }: Request): number {
+function declareFunctions(
+  sh: ShellState,
+  operands: readonly string[],
+  flags: BuiltinFlags,
+  { builtin, on, off }: Request,
+): number {
   const changes = operands.length > 0 && (on | off) !== 0 && !flags.has('p');
   const names =
     operands.length > 0
@@ -226,7 +248,7 @@ function declareFunctions(sh: Shell, operands: readonly string[], flags: Flags, 
   });
 }
 
-function requestOf(sh: Shell, builtin: string, flags: Flags, implied: number): Request {
+function requestOf(sh: ShellState, builtin: string, flags: BuiltinFlags, implied: number): Request {
   let on = implied;
   let off = 0;
   for (const key of flags.keys()) {

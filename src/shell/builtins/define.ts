@@ -1,23 +1,23 @@
 import type { Step } from '../../kernel/index.ts';
 import { BuiltinError, BuiltinUsage } from '../exec/invoke.ts';
 import { type Int, plainNumber, wrap } from '../expand/arithmetic/operators.ts';
-import type { Builtin, Shell } from '../state/shell.ts';
+import type { Builtin, ShellState } from '../state/shell.ts';
 
 export { BuiltinError, BuiltinUsage };
 
 /** The options given, in order, by letter. A flag's value is empty; one given with `+` is under `+x`. */
-export type Flags = ReadonlyMap<string, string>;
+export type BuiltinFlags = ReadonlyMap<string, string>;
 
 interface Definition extends Omit<Builtin, 'main'> {
   /** As for `getopts`: `rd:`. A leading `+` also allows `+r`. Without it, the arguments are not parsed. */
   readonly flags?: string;
-  run(sh: Shell, operands: readonly string[], flags: Flags): Step<number>;
+  run(sh: ShellState, operands: readonly string[], flags: BuiltinFlags): Step<number>;
 }
 
-const NO_FLAGS: Flags = new Map();
+const NO_FLAGS: BuiltinFlags = new Map();
 
 export function defineBuiltin({ name, usage, summary, special = false, flags: letters, run }: Definition): Builtin {
-  const main = (sh: Shell, argv: readonly string[]): Step<number> => {
+  const main = (sh: ShellState, argv: readonly string[]): Step<number> => {
     if (letters === undefined || (argv[1]?.[0] !== '-' && argv[1]?.[0] !== '+'))
       return run(sh, argv.slice(1), NO_FLAGS);
     if (argv[1] === '--help') {
@@ -64,9 +64,11 @@ export function countOf(text: string | undefined, fault: string): number | undef
   return count;
 }
 
-/** Handles each operand. One that gives a text is reported with it, and makes the builtin fail. */
+/**
+ * Calls `handle` for each operand. If it returns a message, that is reported with the operand, and the builtin fails.
+ */
 export function forEachOperand(
-  sh: Shell,
+  sh: ShellState,
   name: string,
   operands: readonly string[],
   handle: (operand: string) => string | undefined,
@@ -80,7 +82,7 @@ export function forEachOperand(
   return status;
 }
 
-export function printLines(sh: Shell, lines: Iterable<string>): number {
+export function printLines(sh: ShellState, lines: Iterable<string>): number {
   for (const line of lines) sh.proc.stdout.print(`${line}\n`);
   return 0;
 }

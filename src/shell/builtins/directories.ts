@@ -3,12 +3,12 @@ import { pathOfDirectory } from '../../fs/inode.ts';
 import { joinPath, resolvePath } from '../../fs/paths.ts';
 import { abbreviateHome } from '../expand/tildes.ts';
 import { getText } from '../state/read.ts';
-import type { Shell } from '../state/shell.ts';
+import type { ShellState } from '../state/shell.ts';
 import { store } from '../state/write.ts';
-import { BuiltinError, BuiltinUsage, defineBuiltin, type Flags, printLines, withoutDashes } from './define.ts';
+import { BuiltinError, type BuiltinFlags, BuiltinUsage, defineBuiltin, printLines, withoutDashes } from './define.ts';
 
 /** The path with `..` taken by name rather than through symbolic links, where that leads to a directory. */
-function logicalPath(sh: Shell, path: string): string | undefined {
+function logicalPath(sh: ShellState, path: string): string | undefined {
   let reached = path.startsWith('/') ? '/' : sh.directory;
   for (const name of path.split('/')) {
     if (name === '..' && !sh.proc.fs.isDirectory(reached)) return undefined;
@@ -17,7 +17,7 @@ function logicalPath(sh: Shell, path: string): string | undefined {
   return sh.proc.fs.isDirectory(reached) ? reached : undefined;
 }
 
-export function changeDirectory(sh: Shell, path: string, physical = sh.options.physical): void {
+export function changeDirectory(sh: ShellState, path: string, physical = sh.options.physical): void {
   const { fs } = sh.proc;
   const logical = physical ? undefined : logicalPath(sh, path);
   try {
@@ -30,7 +30,7 @@ export function changeDirectory(sh: Shell, path: string, physical = sh.options.p
   store(sh, 'PWD', undefined, sh.directory);
 }
 
-function isPhysical(sh: Shell, flags: Flags): boolean {
+function isPhysical(sh: ShellState, flags: BuiltinFlags): boolean {
   const last = [...flags.keys()].findLast((letter) => letter === 'L' || letter === 'P');
   return last ? last === 'P' : sh.options.physical;
 }
@@ -64,8 +64,8 @@ export const pwd = defineBuiltin({
   },
 });
 
-const stackOf = (sh: Shell): string[] => [sh.directory, ...sh.directoryStack];
-const printStack = (sh: Shell): number =>
+const stackOf = (sh: ShellState): string[] => [sh.directory, ...sh.directoryStack];
+const printStack = (sh: ShellState): number =>
   printLines(sh, [
     stackOf(sh)
       .map((path) => abbreviateHome(sh, path))
@@ -73,7 +73,7 @@ const printStack = (sh: Shell): number =>
   ]);
 
 /** The index that `+N` or `-N` names. */
-function stackIndex(sh: Shell, text: string): number {
+function stackIndex(sh: ShellState, text: string): number {
   if (!/^[-+]\d+$/.test(text)) throw new BuiltinUsage(`${text}: invalid ${/^[-+]/.test(text) ? 'number' : 'argument'}`);
   const { length } = sh.directoryStack;
   const count = Number(text.slice(1));

@@ -1,7 +1,7 @@
 import { settle } from '../../kernel/index.ts';
 import { calculate } from '../expand/arithmetic/evaluate.ts';
 import { ShellError, ShellExit } from '../state/errors.ts';
-import { BREAK, type Builtin, CONTINUE, RETURN, type Shell } from '../state/shell.ts';
+import { BREAK, type Builtin, CONTINUE, RETURN, type ShellState } from '../state/shell.ts';
 import { BuiltinError, defineBuiltin, parseInteger, withoutDashes } from './define.ts';
 
 const constant = (name: string, status: number): Builtin =>
@@ -18,7 +18,7 @@ export const succeed = constant('true', 0);
 export const fail = constant('false', 1);
 
 /** The one optional number of `exit`, `shift` and their kin: nothing where it is left out, NaN where it is bad. */
-function soleNumber(sh: Shell, name: string, args: readonly string[]): number | undefined {
+function soleNumber(sh: ShellState, name: string, args: readonly string[]): number | undefined {
   const [text, ...extra] = withoutDashes(args);
   if (text === undefined) return undefined;
   const value = parseInteger(text);
@@ -33,7 +33,7 @@ function soleNumber(sh: Shell, name: string, args: readonly string[]): number | 
   throw new ShellExit(1);
 }
 
-function statusFrom(sh: Shell, name: string, args: readonly string[]): number {
+function statusFrom(sh: ShellState, name: string, args: readonly string[]): number {
   const inOwnTrap =
     name === 'exit' ? sh.runningTrap?.name === 'EXIT' : sh.runningTrap?.name !== 'DEBUG' && sh.frame?.scope === 0;
   const status = soleNumber(sh, name, args) ?? (inOwnTrap ? sh.runningTrap?.status : undefined) ?? sh.status;

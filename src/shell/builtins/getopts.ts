@@ -1,13 +1,13 @@
 import { settle } from '../../kernel/index.ts';
 import { assignTo } from '../expand/locate.ts';
 import { getText } from '../state/read.ts';
-import type { Shell } from '../state/shell.ts';
+import type { ShellState } from '../state/shell.ts';
 import { store, unsetVariable } from '../state/write.ts';
 import { BuiltinUsage, defineBuiltin } from './define.ts';
 
 /** Takes the next option, moves OPTIND on, and gives the values for the variable and for OPTARG. */
 function nextOption(
-  sh: Shell,
+  sh: ShellState,
   spec: string,
   args: readonly string[],
 ): { letter: string; argument?: string } | undefined {

@@ -2,8 +2,8 @@ import { PARK, type Process, settle, type Task } from '../../kernel/index.ts';
 import { describeSignal, SIGCHLD, SIGCONT } from '../../kernel/signals.ts';
 import { waitForeground } from '../exec/foreground.ts';
 import { assignTo } from '../expand/locate.ts';
-import { isDone, isStopped, type Job, pipelineStatus, statusOf } from '../state/jobs.ts';
-import type { Shell } from '../state/shell.ts';
+import { isDone, isStopped, pipelineStatus, type ShellJob, statusOf } from '../state/jobs.ts';
+import type { ShellState } from '../state/shell.ts';
 import { unsetVariable } from '../state/write.ts';
 import { BuiltinError, defineBuiltin, forEachOperand, printLines } from './define.ts';
 
@@ -16,7 +16,7 @@ export function signalTree(roots: readonly Process[], signal: number): void {
   for (const member of members) member.kill(signal);
 }
 
-export function describeJob(sh: Shell, job: Job, withPid = false): string {
+export function describeJob(sh: ShellState, job: ShellJob, withPid = false): string {
   const signal = job.processes.at(-1)?.endSignal;
   const ending = signal ? describeSignal(signal) : statusOf(job) === 0 ? 'Done' : `Exit ${statusOf(job)}`;
   const state = isDone(job) ? ending : isStopped(job) ? 'Stopped' : 'Running';
@@ -24,7 +24,7 @@ export function describeJob(sh: Shell, job: Job, withPid = false): string {
   return `[${job.id}]${mark} ${withPid ? job.processes[0].pid : ''} ${state.padEnd(24)}${job.text()}${state === 'Running' ? ' &' : ''}`;
 }
 
-function forEachJob(sh: Shell, name: string, specs: readonly string[], use: (job: Job) => void): number {
+function forEachJob(sh: ShellState, name: string, specs: readonly string[], use: (job: ShellJob) => void): number {
   return forEachOperand(sh, name, specs, (spec) => {
     const job = sh.jobs.byPid(Number(spec)) ?? sh.jobs.bySpec(spec);
     if (job) use(job);
@@ -32,7 +32,7 @@ function forEachJob(sh: Shell, name: string, specs: readonly string[], use: (job
   });
 }
 
-const allSpecs = (sh: Shell): string[] => sh.jobs.visible.map(({ id }) => `%${id}`);
+const allSpecs = (sh: ShellState): string[] => sh.jobs.visible.map(({ id }) => `%${id}`);
 
 export const jobs = defineBuiltin({
   name: 'jobs',
@@ -40,7 +40,7 @@ export const jobs = defineBuiltin({
   summary: 'List background jobs.',
   flags: 'lnprs',
   run(sh, specs, flags) {
-    const reported: Job[] = [];
+    const reported: ShellJob[] = [];
     const status = forEachJob(sh, 'jobs', specs.length > 0 ? specs : allSpecs(sh), (job) => {
       if (flags.has('r') ? isDone(job) || isStopped(job) : flags.has('s') && !isStopped(job)) return;
       printLines(sh, [flags.has('p') ? String(job.processes[0].pid) : describeJob(sh, job, flags.has('l'))]);
@@ -64,7 +64,7 @@ export const disown = defineBuiltin({
   },
 });
 
-function checkJobControl(sh: Shell): void {
+function checkJobControl(sh: ShellState): void {
   if (!sh.options.monitor && !sh.interactive) throw new BuiltinError('no job control');
 }
 
@@ -99,7 +99,7 @@ export const fg = defineBuiltin({
 });
 
 /** Waits until one of the jobs is done. A trapped signal ends the wait first, and its status is given instead. */
-function* firstDone(sh: Shell, candidates: readonly Job[]): Task<Job | number> {
+function* firstDone(sh: ShellState, candidates: readonly ShellJob[]): Task<ShellJob | number> {
   for (;;) {
     const done = candidates.find(isDone);
     const signal = sh.proc.caughtSignals.find((caught) => caught !== SIGCHLD);
@@ -109,7 +109,7 @@ function* firstDone(sh: Shell, candidates: readonly Job[]): Task<Job | number> {
   }
 }
 
-function findAwaited(sh: Shell, text: string): Job | number {
+function findAwaited(sh: ShellState, text: string): ShellJob | number {
   const isPid = /^\d+$/.test(text);
   const job = isPid ? sh.jobs.byPid(Number(text)) : text[0] === '%' ? sh.jobs.bySpec(text) : undefined;
   if (job && (isPid || sh.jobs.list.includes(job))) return job;

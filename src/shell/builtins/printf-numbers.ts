@@ -4,7 +4,7 @@ import { type LongDouble, toLongDouble } from '../../text/printf.ts';
 import { plainNumber } from '../expand/arithmetic/operators.ts';
 
 /** A value, and what was wrong with the text if anything was. */
-export interface Reading<Value> {
+export interface ParsedNumber<Value> {
   readonly value: Value;
   readonly fault?: string;
 }
@@ -19,7 +19,7 @@ function characterCode(text: string): number | undefined {
   return isRawByte(point) ? point & 0xff : point;
 }
 
-export function readInteger(text: string, unsigned: boolean): Reading<bigint | number> {
+export function readInteger(text: string, unsigned: boolean): ParsedNumber<bigint | number> {
   const simple = characterCode(text) ?? plainNumber(text);
   if (simple >= 0 || text === '') return { value: Math.max(simple, 0) };
   const [read = '', sign, digits = '0'] = /^\s*([-+]?)(0[xX][\da-fA-F]+|0[0-7]*|\d+)/.exec(text) ?? [];
@@ -41,7 +41,7 @@ const FLOAT =
 const LEAST_POWER = -16_445;
 const MOST_POWER = 16_384;
 
-export function readFloat(text: string): Reading<number | LongDouble> {
+export function readFloat(text: string): ParsedNumber<number | LongDouble> {
   const code = characterCode(text);
   if (code !== undefined || text === '') return readFloat(String(code ?? 0));
   const [read = '', sign, hex, hexPlaces, twos = 0, whole = '', places = '', tens = 0, word] = FLOAT.exec(text) ?? [];

@@ -6,11 +6,11 @@ import { resolveEscapes } from '../../text/escapes.ts';
 import { type Conversion, formatFloat, formatInteger, pad } from '../../text/printf.ts';
 import { assignTo } from '../expand/locate.ts';
 import { environmentOf } from '../state/read.ts';
-import type { Shell } from '../state/shell.ts';
+import type { ShellState } from '../state/shell.ts';
 import { parseReference } from '../syntax/fragments.ts';
 import { quoteForListing, quoteWithBackslashes } from '../syntax/quote.ts';
 import { BuiltinError, BuiltinUsage, defineBuiltin } from './define.ts';
-import { type Reading, readFloat, readInteger } from './printf-numbers.ts';
+import { type ParsedNumber, readFloat, readInteger } from './printf-numbers.ts';
 
 interface Directive {
   readonly source: string;
@@ -44,10 +44,10 @@ class Formatter {
   /** A `\c` or a bad directive has ended the output. */
   stopped = false;
   next = 0;
-  readonly #sh: Shell;
+  readonly #sh: ShellState;
   readonly #args: readonly string[];
 
-  constructor(sh: Shell, args: readonly string[]) {
+  constructor(sh: ShellState, args: readonly string[]) {
     this.#sh = sh;
     this.#args = args;
   }
@@ -115,7 +115,7 @@ class Formatter {
     return Number(this.#accept(readInteger(this.#args[this.next++] ?? '', false)));
   }
 
-  #accept<Value>({ value, fault }: Reading<Value>): Value {
+  #accept<Value>({ value, fault }: ParsedNumber<Value>): Value {
     if (fault) this.#sh.report(`printf: ${fault}`);
     if (fault && !fault.startsWith('warning')) this.status = 1;
     return value;

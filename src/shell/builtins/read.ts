@@ -10,22 +10,25 @@ import { assignTo } from '../expand/locate.ts';
 import { separatorsOf } from '../expand/separators.ts';
 import { resolveName } from '../state/places.ts';
 import { fieldSeparators, isAssociative } from '../state/read.ts';
-import type { Shell } from '../state/shell.ts';
+import type { ShellState } from '../state/shell.ts';
 
 import { store, storeList } from '../state/write.ts';
 import { isName } from '../syntax/names.ts';
-import { BuiltinError, countOf, defineBuiltin, type Flags } from './define.ts';
+import { BuiltinError, type BuiltinFlags, countOf, defineBuiltin } from './define.ts';
 import { RecordReader } from './records.ts';
 
 const TIMED_OUT = 142;
 
-/** A line, and its twin in which escaped characters are blanked out so that they separate nothing. */
-interface Line {
+/**
+ * A line that was read. `mask` has the same length, with escaped characters replaced so that they do not count as
+ * separators.
+ */
+interface MaskedLine {
   readonly text: string;
   readonly mask: string;
 }
 
-function resolveBackslashes(source: string): Line {
+function resolveBackslashes(source: string): MaskedLine {
   const resolve = (keep: (char: string) => string): string =>
     source.replace(/\\(.?)/gsu, (_all, char) => (char === '\n' ? '' : keep(char)));
   return { text: resolve((char) => char), mask: resolve((char) => '\0'.repeat(char.length)) };
@@ -34,7 +37,7 @@ function resolveBackslashes(source: string): Line {
 const isContinued = (reader: RecordReader, source: string): boolean =>
   !reader.ending && source.endsWith('\\') && /(?<!\\)(\\\\)*\\$/.test(source);
 
-function* readOn({ proc }: Shell, reader: RecordReader, first: string): Task<string> {
+function* readOn({ proc }: ShellState, reader: RecordReader, first: string): Task<string> {
   let source = first;
   while (isContinued(reader, source)) {
     source += byteToText(reader.delimiter) + (yield* settle(reader.record()));
@@ -44,10 +47,16 @@ function* readOn({ proc }: Shell, reader: RecordReader, first: string): Task<str
   return source;
 }
 
-const readLine = (sh: Shell, reader: RecordReader, raw: boolean): Step<string> =>
+const readLine = (sh: ShellState, reader: RecordReader, raw: boolean): Step<string> =>
   andThen(reader.record(), (first) => (!raw && isContinued(reader, first) ? readOn(sh, reader, first) : first));
 
-function* readCharacters(sh: Shell, reader: RecordReader, raw: boolean, count: number, exact: boolean): Task<string> {
+function* readCharacters(
+  sh: ShellState,
+  reader: RecordReader,
+  raw: boolean,
+  count: number,
+  exact: boolean,
+): Task<string> {
   const byBytes = inByteLocale(sh, 'é');
   let source = '';
   for (let left = count; left > 0 && !reader.ending; ) {
@@ -61,7 +70,7 @@ function* readCharacters(sh: Shell, reader: RecordReader, raw: boolean, count: n
 }
 
 /** Splits into at most `count` fields, of which the last takes the rest of the line. */
-function splitLine({ text, mask }: Line, characters: string, count: number): string[] {
+function splitLine({ text, mask }: MaskedLine, characters: string, count: number): string[] {
   const separators = separatorsOf(characters);
 
   const fields: string[] = [];
@@ -84,13 +93,13 @@ function checkArrayName(name: string): void {
   if (!isName(name)) throw new BuiltinError(`\`${name}': not a valid identifier`);
 }
 
-function readSource(sh: Shell, reader: RecordReader, flags: Flags): Step<string> {
+function readSource(sh: ShellState, reader: RecordReader, flags: BuiltinFlags): Step<string> {
   const count = countOf(flags.get('N') ?? flags.get('n'), 'invalid number');
   const raw = flags.has('r');
   return count === undefined ? readLine(sh, reader, raw) : readCharacters(sh, reader, raw, count, flags.has('N'));
 }
 
-function* readTyped(sh: Shell, reader: RecordReader, flags: Flags, terminal: Terminal): Task<string> {
+function* readTyped(sh: ShellState, reader: RecordReader, flags: BuiltinFlags, terminal: Terminal): Task<string> {
   Object.assign(terminal, { echo: !flags.has('s'), byLine: !flags.has('N') && !flags.has('n') && !flags.has('d') });
   sh.proc.printError(flags.get('p') ?? '');
   try {
@@ -101,22 +110,22 @@ function* readTyped(sh: Shell, reader: RecordReader, flags: Flags, terminal: Ter
 }
 
 /** `read -t 0` */
-function* peek(sh: Shell, { file }: RecordReader): Task<number> {
-  // Stages of a pipeline that were started first get their turn before the look.
+function* peek(sh: ShellState, { file }: RecordReader): Task<number> {
+  // Let the earlier stages of a pipeline write before looking for input.
   yield* sh.proc.sleep(0);
   const ready = file.read(1);
   if (ready) file.unread(ready);
   return ready ? 0 : 1;
 }
 
-function assignFields(sh: Shell, names: readonly string[], fields: readonly string[], from = 0): Step<void> {
+function assignFields(sh: ShellState, names: readonly string[], fields: readonly string[], from = 0): Step<void> {
   for (let i = from; i < names.length; i++) {
     const pending = assignTo(sh, names[i], fields[i] ?? '');
     if (pending) return andThen(pending, () => assignFields(sh, names, fields, i + 1));
   }
 }
 
-function assignLine(sh: Shell, names: readonly string[], flags: Flags, given: string): Step<void> {
+function assignLine(sh: ShellState, names: readonly string[], flags: BuiltinFlags, given: string): Step<void> {
   const source = given.includes('\0') ? given.replaceAll('\0', '') : given;
   const line = flags.has('r') || !source.includes('\\') ? { text: source, mask: source } : resolveBackslashes(source);
   const separators = flags.has('N') ? '' : fieldSeparators(sh);
@@ -153,7 +162,7 @@ export const read = defineBuiltin({
 
 const untilNul = (text: string): string => (text.includes('\0') ? text.slice(0, text.indexOf('\0')) : text);
 
-function* mapLines(sh: Shell, [written = 'MAPFILE']: readonly string[], flags: Flags): Task<number> {
+function* mapLines(sh: ShellState, [written = 'MAPFILE']: readonly string[], flags: BuiltinFlags): Task<number> {
   checkArrayName(written);
   const { name } = resolveName(sh, written);
   const reader = new RecordReader(sh, flags);
@@ -163,7 +172,7 @@ function* mapLines(sh: Shell, [written = 'MAPFILE']: readonly string[], flags: F
   const quantum = countOf(flags.get('c'), 'invalid callback quantum') || 5000;
   if (isAssociative(sh, name)) throw new BuiltinError(`${name}: not an indexed array`);
   if (origin === undefined) storeList(sh, name, []);
-  // With no count and no callback, nothing else can want what follows a line.
+  // Without a count or a callback, `mapfile` takes all input, so it may read by the block.
   const takesAll = limit === Infinity && !flags.has('C');
   const ending = flags.has('t') ? '' : byteToText(reader.delimiter);
   for (let count = -skipped; count < limit && !reader.ending; ) {

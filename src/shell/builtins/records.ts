@@ -12,8 +12,8 @@ import {
 import { concatBytes, NEWLINE, partialCharacterLength } from '../../text/bytes.ts';
 import { decode, encode } from '../../text/codec.ts';
 import { runSignalTraps } from '../exec/traps.ts';
-import type { Shell } from '../state/shell.ts';
-import { BuiltinError, countOf, type Flags } from './define.ts';
+import type { ShellState } from '../state/shell.ts';
+import { BuiltinError, type BuiltinFlags, countOf } from './define.ts';
 
 const READ_AHEAD = 4096;
 
@@ -22,12 +22,12 @@ export class RecordReader {
   readonly delimiter: number;
   /** Why the last read stopped short, if it did. */
   ending: 'end' | 'timeout' | undefined;
-  readonly #sh: Shell;
+  readonly #sh: ShellState;
   readonly #fd: number;
   readonly #deadline: number;
 
   /** Takes `-u` and `-d` from the flags. */
-  constructor(sh: Shell, flags: Flags, timeoutMs = Infinity) {
+  constructor(sh: ShellState, flags: BuiltinFlags, timeoutMs = Infinity) {
     const delimiter = flags.get('d');
     this.#fd = countOf(flags.get('u'), 'invalid file descriptor specification') ?? 0;
     const file = sh.proc.fds.find(this.#fd);

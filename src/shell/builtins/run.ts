@@ -8,7 +8,7 @@ import { findProgram, loadProgram, replaceShell, runProgram } from '../exec/prog
 import { evaluate, sourceText } from '../exec/script.ts';
 import { ShellExit } from '../state/errors.ts';
 import { environmentOf, getText } from '../state/read.ts';
-import type { Builtin, Shell } from '../state/shell.ts';
+import type { Builtin, ShellState } from '../state/shell.ts';
 import { BuiltinError, BuiltinUsage, defineBuiltin } from './define.ts';
 import { describeCommands } from './type.ts';
 
@@ -21,7 +21,7 @@ export const evaluateArguments = defineBuiltin({
   run: (sh, args) => evaluate(sh, args.join(' '), 'eval'),
 });
 
-function findSourced(sh: Shell, name: string): string {
+function findSourced(sh: ShellState, name: string): string {
   if (name.includes('/') || !sh.options.sourcepath) return name;
   const candidates = (getText(sh, 'PATH') ?? '').split(':').map((directory) => joinPath(directory || '.', name));
   const isScript = (path: string): boolean => {
@@ -31,7 +31,7 @@ function findSourced(sh: Shell, name: string): string {
   return candidates.find(isScript) ?? name;
 }
 
-function* source(sh: Shell, [name, ...args]: readonly string[]): Task<number> {
+function* source(sh: ShellState, [name, ...args]: readonly string[]): Task<number> {
   if (name === undefined) throw new BuiltinUsage('filename argument required');
   const path = findSourced(sh, name);
   if (sh.proc.fs.isDirectory(path)) throw new BuiltinError(`${path}: is a directory`);
@@ -80,7 +80,7 @@ export const exec = defineBuiltin({
       if (sh.options.execfail || sh.interactive) return executable;
       throw new ShellExit(executable);
     }
-    // A lasting shell outlives `exit`, so it must keep its process.
+    // An interactive shell survives `exit` and needs its process afterwards, so the program runs in a child.
     if (sh.interactive) throw new ShellExit(yield* runProgram(sh, executable));
     throw new ShellExit(yield* replaceShell(sh, executable, flags.has('c') ? new Map() : environmentOf(sh)));
   },

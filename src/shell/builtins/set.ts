@@ -3,33 +3,36 @@ import { describeArray } from '../state/describe.ts';
 import {
   OPTION_LETTERS,
   type OptionName,
-  type Options,
   SET_OPTIONS,
   SHOPT_OPTIONS,
+  type ShellOptionValues,
   withOption,
 } from '../state/options.ts';
 import { Positionals } from '../state/positionals.ts';
-import type { Shell } from '../state/shell.ts';
+import type { ShellState } from '../state/shell.ts';
 import { isName } from '../syntax/names.ts';
 import { printFunction } from '../syntax/print.ts';
 import { quoteForListing } from '../syntax/quote.ts';
 import { BuiltinError, BuiltinUsage, defineBuiltin, forEachOperand, printLines } from './define.ts';
 
-function describeOption(sh: Shell, name: OptionName, asCommand: boolean): string {
+function describeOption(sh: ShellState, name: OptionName, asCommand: boolean): string {
   const on = sh.options[name];
   if (!asCommand) return `${name.padEnd(15)}\t${on ? 'on' : 'off'}`;
   return SET_OPTIONS.includes(name) ? `set ${on ? '-' : '+'}o ${name}` : `shopt -${on ? 's' : 'u'} ${name}`;
 }
 
 /** `set -k` and `set -t` would change what a script does, so they must not be accepted and then ignored. */
-function switchOption(options: Options, name: OptionName, on: boolean): Options {
+function switchOption(options: ShellOptionValues, name: OptionName, on: boolean): ShellOptionValues {
   if (on && (name === 'keyword' || name === 'onecmd')) throw new BuiltinError(`${name}: option not supported`, 2);
   return withOption(options, name, on);
 }
 
-/** Reads options for `set` and for `bash`, whose own letters are `extra`. No operands is not the same as an empty list. */
+/**
+ * Applies the options of `set` or `bash`. `extra` lists the letters that only `bash` has. `operands` is left out where
+ * none were given, and is empty after a bare `--`.
+ */
 export function applyShellOptions(
-  sh: Shell,
+  sh: ShellState,
   args: readonly string[],
   extra = '',
 ): { operands?: readonly string[]; others: string } {
@@ -69,7 +72,7 @@ export function applyShellOptions(
   return { operands, others };
 }
 
-export function listVariables(sh: Shell): number {
+export function listVariables(sh: ShellState): number {
   for (const name of sortTexts([...sh.variables.entries()].map(([name]) => name).filter(isName))) {
     const value = sh.variables.get(name)?.value;
     if (value !== undefined)

@@ -2,7 +2,7 @@ import { parseSignal, SIGCONT, SIGNAL_NAMES, SIGTERM } from '../../kernel/signal
 import { singleQuote } from '../../text/quote.ts';
 import { setTrap } from '../exec/traps.ts';
 import { isStopped } from '../state/jobs.ts';
-import type { Shell } from '../state/shell.ts';
+import type { ShellState } from '../state/shell.ts';
 import { BuiltinError, BuiltinUsage, defineBuiltin, forEachOperand, printLines, withoutDashes } from './define.ts';
 import { signalTree } from './jobs.ts';
 
@@ -19,7 +19,7 @@ function trapName(text: string): string | undefined {
       : SIGNAL_NAMES.get(signal);
 }
 
-function listSignals(sh: Shell): number {
+function listSignals(sh: ShellState): number {
   const cells = [...SIGNAL_NAMES].map(
     ([signal, name], i) => `${String(signal).padStart(2)}) SIG${name}${i % 5 === 4 ? '\n' : '\t'}`,
   );
@@ -63,7 +63,7 @@ function translateSignal(text: string): string | undefined {
   return text === '0' ? 'EXIT' : SIGNAL_NAMES.get(Number(text) > 128 ? Number(text) - 128 : Number(text));
 }
 
-function send(sh: Shell, target: string, signal: number): string | undefined {
+function send(sh: ShellState, target: string, signal: number): string | undefined {
   const { kernel, pgid } = sh.proc;
   if (target[0] === '%') {
     const job = sh.jobs.bySpec(target);

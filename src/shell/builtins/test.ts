@@ -1,6 +1,6 @@
 import { NUMBER_TESTS, testBinary, testUnary } from '../exec/tests.ts';
 import type { Int } from '../expand/arithmetic/operators.ts';
-import type { Shell } from '../state/shell.ts';
+import type { ShellState } from '../state/shell.ts';
 import { BINARY_TESTS, UNARY_TESTS } from '../syntax/names.ts';
 import { BuiltinError, defineBuiltin, parseInteger } from './define.ts';
 
@@ -12,18 +12,18 @@ function integer(text: string): Int {
   return value;
 }
 
-function unary(sh: Shell, operator: string, operand: string): boolean {
+function unary(sh: ShellState, operator: string, operand: string): boolean {
   const truth = testUnary(sh, operator, operand);
   if (typeof truth !== 'boolean') throw fault(`${operand}: a command substitution in a subscript needs [[ ]]`);
   return truth;
 }
 
-function binary(sh: Shell, left: string, operator: string, right: string): boolean {
+function binary(sh: ShellState, left: string, operator: string, right: string): boolean {
   return NUMBER_TESTS.get(operator)?.(integer(left), integer(right)) ?? testBinary(sh, left, operator, right);
 }
 
 /** POSIX fixes the meaning of up to four arguments by their count; only longer tests have a grammar. */
-function evaluate(sh: Shell, args: readonly string[]): boolean {
+function evaluate(sh: ShellState, args: readonly string[]): boolean {
   const [first, second, third] = args;
   if (args.length < 2) return Boolean(first);
   if (args.length === 3 && BINARY_TESTS.has(second)) return binary(sh, first, second, third);
@@ -39,7 +39,7 @@ function evaluate(sh: Shell, args: readonly string[]): boolean {
   return evaluateGrammar(sh, args);
 }
 
-function evaluateGrammar(sh: Shell, args: readonly string[]): boolean {
+function evaluateGrammar(sh: ShellState, args: readonly string[]): boolean {
   let at = 0;
   const eat = (token: string): boolean => args[at] === token && ++at > 0;
   function term(): boolean {

@@ -8,7 +8,7 @@ import { singleQuote } from '../../text/quote.ts';
 import { findBuiltin } from '../exec/invoke.ts';
 import { hashTable } from '../exec/programs.ts';
 import { getText } from '../state/read.ts';
-import { type Shell, withEntry } from '../state/shell.ts';
+import { type ShellState, withEntry } from '../state/shell.ts';
 import { KEYWORDS } from '../syntax/names.ts';
 import { printFunction } from '../syntax/print.ts';
 import { defineBuiltin, forEachOperand, printLines } from './define.ts';
@@ -21,7 +21,7 @@ interface Meaning {
   readonly long: string;
 }
 
-function filesNamed(sh: Shell, name: string, all: boolean): Meaning[] {
+function filesNamed(sh: ShellState, name: string, all: boolean): Meaning[] {
   const { fs } = sh.proc;
   const file = (path: string, long = path): Meaning => ({ kind: 'file', short: path, long });
   const runs = (path: string): boolean => fs.allows(path, EXECUTE) && !fs.isDirectory(path);
@@ -38,7 +38,7 @@ function filesNamed(sh: Shell, name: string, all: boolean): Meaning[] {
   return path ? [file(path, known ? `hashed (${path})` : path)] : [];
 }
 
-function meaningsOf(sh: Shell, name: string, all: boolean): Meaning[] {
+function meaningsOf(sh: ShellState, name: string, all: boolean): Meaning[] {
   const meanings: Meaning[] = [];
   const alias = sh.alias(name);
   const definition = sh.functions.get(name);
@@ -58,7 +58,7 @@ function meaningsOf(sh: Shell, name: string, all: boolean): Meaning[] {
 }
 
 /** `command -v` and `command -V`, which succeed if any name is known. */
-export function describeCommands(sh: Shell, names: readonly string[], verbose: boolean): number {
+export function describeCommands(sh: ShellState, names: readonly string[], verbose: boolean): number {
   const found = names.filter((name) => {
     const [meaning] = meaningsOf(sh, name, false);
     if (meaning) printLines(sh, [verbose ? `${name} is ${meaning.long}` : meaning.short]);
@@ -127,7 +127,7 @@ export const enable = defineBuiltin({
   summary: 'Switch builtins on or, with -n, off.',
   flags: 'anps',
   run(sh, names, flags) {
-    const { builtins } = sh.runtime;
+    const { builtins } = sh.callbacks;
     if (names.length === 0) {
       const isListed = (name: string): boolean =>
         (flags.has('a') || sh.disabledBuiltins.has(name) === flags.has('n')) &&
@@ -153,7 +153,7 @@ export const help = defineBuiltin({
   summary: 'Describe builtins.',
   flags: 'dms',
   run(sh, patterns, flags) {
-    const all = [...sh.runtime.builtins.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
+    const all = [...sh.callbacks.builtins.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
     if (patterns.length === 0)
       return printLines(sh, [
         ...all.map(({ name, usage }) => ` ${name} ${usage}`.trimEnd()),

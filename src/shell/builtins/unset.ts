@@ -4,19 +4,19 @@ import { IndexedArray } from '../state/arrays.ts';
 import { AssignmentError } from '../state/errors.ts';
 import { isBadKey, resolveName } from '../state/places.ts';
 import { isAssociative, isReference } from '../state/read.ts';
-import type { Shell } from '../state/shell.ts';
+import type { ShellState } from '../state/shell.ts';
 import { ARRAY, READONLY } from '../state/variables.ts';
 import { arrayOf, unsetVariable } from '../state/write.ts';
 import { parseReference } from '../syntax/fragments.ts';
-import { BuiltinError, defineBuiltin, type Flags } from './define.ts';
+import { BuiltinError, type BuiltinFlags, defineBuiltin } from './define.ts';
 
-function unsetFunction(sh: Shell, name: string): void {
+function unsetFunction(sh: ShellState, name: string): void {
   if ((sh.functions.get(name)?.flags ?? 0) & READONLY)
     throw new AssignmentError(`${name}: cannot unset: readonly function`);
   sh.setFunction(name);
 }
 
-function* unsetElement(sh: Shell, name: string, subscript: string): Task {
+function* unsetElement(sh: ShellState, name: string, subscript: string): Task {
   const flags = sh.variables.get(name)?.flags;
   if (flags === undefined) return;
   if (flags & READONLY) throw new AssignmentError(`${name}: cannot unset: readonly variable`);
@@ -36,7 +36,7 @@ function* unsetElement(sh: Shell, name: string, subscript: string): Task {
   else array.delete(String(key));
 }
 
-function* unsetOne(sh: Shell, operand: string, flags: Flags): Task {
+function* unsetOne(sh: ShellState, operand: string, flags: BuiltinFlags): Task {
   const reference = parseReference(operand);
   const meansVariable = flags.has('v') || flags.has('n');
   if (reference?.rest !== '' && meansVariable) throw new AssignmentError(`\`${operand}': not a valid identifier`);

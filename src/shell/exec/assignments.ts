@@ -5,20 +5,20 @@ import { compileText } from '../expand/words.ts';
 import { AssignmentError } from '../state/errors.ts';
 import { resolveName, writePlace } from '../state/places.ts';
 import { getText, isAssociative } from '../state/read.ts';
-import type { Shell } from '../state/shell.ts';
+import type { ShellState } from '../state/shell.ts';
 import { EXPORTED, READONLY, TEMPORARY } from '../state/variables.ts';
 import { setFlags, tryStore } from '../state/write.ts';
 import { quoteForTrace } from '../syntax/quote.ts';
 import type { Assignment } from '../syntax/tree.ts';
 import { trace } from './trace.ts';
 
-export type Assign = (sh: Shell) => Step<void>;
+export type Assign = (sh: ShellState) => Step<void>;
 
 /** Expands the value, shows it for `set -x`, and hands it to `use`. */
-function withValue(assignment: Assignment, use: (sh: Shell, value: string) => Step<void>): Assign {
+function withValue(assignment: Assignment, use: (sh: ShellState, value: string) => Step<void>): Assign {
   const { value, raw } = assignment;
   const text = value.elements ? () => value.raw : compileText(value.parts, undefined, 'value');
-  function* traced(sh: Shell): Task {
+  function* traced(sh: ShellState): Task {
     const expanded = yield* settle(text(sh));
     yield* trace(sh, raw.slice(0, raw.length - value.raw.length) + (expanded && quoteForTrace(expanded)));
     yield* settle(use(sh, expanded));
@@ -55,7 +55,9 @@ export function compileAssignment(assignment: Assignment): Assign {
   });
 }
 
-/** An assignment before a command. It goes into the innermost scope, which the caller opens for it. */
+/**
+ * Compiles the `x=1` of `x=1 command`. The variable goes into the innermost scope, which the caller must open first.
+ */
 export function compileBinding(assignment: Assignment): Assign {
   return withValue(assignment, (sh, text) => {
     const { name } = resolveName(sh, assignment.name);

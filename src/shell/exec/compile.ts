@@ -1,9 +1,9 @@
 // Commands compiled to closures.
 import { andThen, type Step, type Task } from '../../kernel/task.ts';
 import { ShellExit } from '../state/errors.ts';
-import { NO_JUMP, type Run, type Shell } from '../state/shell.ts';
+import { type CompiledCommand, NO_JUMP, type ShellState } from '../state/shell.ts';
 import { EXPORTED, READONLY } from '../state/variables.ts';
-import type { Command, CommandOf } from '../syntax/tree.ts';
+import type { CommandNode, CommandOf } from '../syntax/tree.ts';
 import { compileArithmeticTest, compileCase, compileCondition } from './conditions.ts';
 import { compileCount, compileFor, compileWhile } from './loops.ts';
 import { compileBackground, compileCoprocess, compilePipeline } from './pipelines.ts';
@@ -13,10 +13,13 @@ import { closeSubstitutions, conclude, ensure, enter, leaf, markNegated, tested 
 import { runSubshell, type Stage } from './subshells.ts';
 import { compileTimed } from './timing.ts';
 
-/** Where a command stands in its process: with more to come, at the end, or as all that a subshell does. */
-export type Position = 'inner' | 'last' | 'whole';
+/**
+ * Whether more commands follow in the same process (`inner`), none do (`last`), or the command is a subshell's only one
+ * (`whole`).
+ */
+export type CommandPosition = 'inner' | 'last' | 'whole';
 
-export function compileCommand(command: Command, position: Position = 'inner'): Run {
+export function compileCommand(command: CommandNode, position: CommandPosition = 'inner'): CompiledCommand {
   if (command.type === 'simple') return compileSimple(command, position !== 'inner');
   const run = compileShape(command, position);
   if (command.redirects.length === 0) return run;
@@ -32,36 +35,36 @@ export function compileCommand(command: Command, position: Position = 'inner'): 
 }
 
 /** Compiles on first use, so that a branch or function that never runs costs nothing. */
-export function lazily(command: Command, position?: Position): Run {
-  let run: Run | undefined;
+export function lazily(command: CommandNode, position?: CommandPosition): CompiledCommand {
+  let run: CompiledCommand | undefined;
   return (sh) => {
     run ??= compileCommand(command, position);
     return run(sh);
   };
 }
 
-const setStatus = (sh: Shell, status: number): number => {
+const setStatus = (sh: ShellState, status: number): number => {
   sh.status = status;
   return status;
 };
 
-export const compileStage = (command: Command): Stage => ({
+export const compileStage = (command: CommandNode): Stage => ({
   run: compileCommand(command, 'whole'),
   program: compileProgramLookUp(command),
 });
 
-const stagesOf = (command: Command): Stage[] =>
+const stagesOf = (command: CommandNode): Stage[] =>
   (command.type === 'pipeline' ? command.commands : [command]).map(compileStage);
 
-function compileShape(command: Exclude<Command, { type: 'simple' }>, position: Position): Run {
-  const atEnd = (index: number, all: readonly unknown[]): Position =>
+function compileShape(command: Exclude<CommandNode, { type: 'simple' }>, position: CommandPosition): CompiledCommand {
+  const atEnd = (index: number, all: readonly unknown[]): CommandPosition =>
     position !== 'inner' && index === all.length - 1 ? 'last' : 'inner';
   switch (command.type) {
     case 'list':
       return sequence(command.commands.map((one, i, all) => compileCommand(one, atEnd(i, all))));
     case 'chain':
       return sequence(
-        command.commands.map((one, i, all): Run => {
+        command.commands.map((one, i, all): CompiledCommand => {
           const run = i < all.length - 1 ? tested(compileCommand(one)) : compileCommand(one, atEnd(i, all));
           const needsSuccess = command.operators[i - 1] === '&&';
           return i === 0 ? run : (sh) => ((sh.status === 0) === needsSuccess ? run(sh) : sh.status);
@@ -73,7 +76,7 @@ function compileShape(command: Exclude<Command, { type: 'simple' }>, position: P
       markNegated(command.body);
       const body = compileCommand(command.body);
       const testedBody = tested(body);
-      // Only a `set -e` that is already on is held off inside the command.
+      // As in bash, `!` suspends `set -e` inside the command only if the option was on before the command started.
       return (sh) =>
         andThen((sh.options.errexit ? testedBody : body)(sh), (status) =>
           sh.jump === NO_JUMP ? setStatus(sh, +(status === 0)) : status,
@@ -123,8 +126,8 @@ function compileShape(command: Exclude<Command, { type: 'simple' }>, position: P
   }
 }
 
-function sequence(runs: readonly Run[]): Run {
-  function* resume(sh: Shell, pending: Task<number>, next: number): Task<number> {
+function sequence(runs: readonly CompiledCommand[]): CompiledCommand {
+  function* resume(sh: ShellState, pending: Task<number>, next: number): Task<number> {
     let status = yield* pending;
     for (let i = next; i < runs.length && sh.jump === NO_JUMP; i++) {
       const step = runs[i](sh);
@@ -142,13 +145,13 @@ function sequence(runs: readonly Run[]): Run {
   };
 }
 
-function compileIf({ branches, otherwise }: CommandOf<'if'>): Run {
+function compileIf({ branches, otherwise }: CommandOf<'if'>): CompiledCommand {
   const tests = branches.map(({ test }) => tested(compileCommand(test)));
   const bodies = branches.map(({ body }) => lazily(body));
-  const fallback: Run = otherwise ? lazily(otherwise) : (sh) => setStatus(sh, 0);
-  const take = (sh: Shell, index: number, status: number): Step<number> | undefined =>
+  const fallback: CompiledCommand = otherwise ? lazily(otherwise) : (sh) => setStatus(sh, 0);
+  const take = (sh: ShellState, index: number, status: number): Step<number> | undefined =>
     sh.jump !== NO_JUMP ? status : status === 0 ? bodies[index](sh) : undefined;
-  function tryFrom(sh: Shell, first: number): Step<number> {
+  function tryFrom(sh: ShellState, first: number): Step<number> {
     for (let i = first; i < tests.length; i++) {
       const step = tests[i](sh);
       const taken =
@@ -162,12 +165,12 @@ function compileIf({ branches, otherwise }: CommandOf<'if'>): Run {
   return (sh) => tryFrom(sh, 0);
 }
 
-function compileDefinition(command: CommandOf<'function'>): Run {
+function compileDefinition(command: CommandOf<'function'>): CompiledCommand {
   const { name, body, line, length } = command;
   const run = lazily(body);
   return (sh) => {
     const flags = sh.functions.get(name)?.flags ?? 0;
-    const isReserved = sh.options.posix && sh.runtime.builtins.get(name)?.special;
+    const isReserved = sh.options.posix && sh.callbacks.builtins.get(name)?.special;
     const fault = /[$`'"\\]/.test(name)
       ? `\`${name}': not a valid identifier`
       : isReserved

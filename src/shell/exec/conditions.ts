@@ -6,7 +6,7 @@ import type { Int } from '../expand/arithmetic/operators.ts';
 import { matchesGlob } from '../expand/locale.ts';
 import { compileArithmetic, compileText, type Text } from '../expand/words.ts';
 import { ArithmeticError, AssignmentError } from '../state/errors.ts';
-import { NO_JUMP, type Run, type Shell } from '../state/shell.ts';
+import { type CompiledCommand, NO_JUMP, type ShellState } from '../state/shell.ts';
 import { storeList } from '../state/write.ts';
 import type { CommandOf, Condition, Word } from '../syntax/tree.ts';
 import { enter, recover } from './status.ts';
@@ -19,16 +19,16 @@ export const EXPRESSION_FAILED = 256;
 
 const statusOf = (truth: boolean): number => (truth ? 0 : 1);
 
-function reportExpression(sh: Shell, name: string, error: unknown): number {
+function reportExpression(sh: ShellState, name: string, error: unknown): number {
   if (!(error instanceof ArithmeticError || error instanceof AssignmentError)) throw error;
   sh.report(error instanceof ArithmeticError ? `${name}: ${error.message}` : error.message);
   return EXPRESSION_FAILED;
 }
 
-export function compileArithmeticTest({ parts }: Word): Run {
+export function compileArithmeticTest({ parts }: Word): CompiledCommand {
   const evaluate = compileArithmetic(parts);
   let text: Text | undefined;
-  function* traced(sh: Shell): Task<Int> {
+  function* traced(sh: ShellState): Task<Int> {
     text ??= compileText(parts);
     const source = yield* settle(text(sh));
     yield* trace(sh, `(( ${source} ))`);
@@ -48,7 +48,7 @@ export function compileArithmeticTest({ parts }: Word): Run {
   };
 }
 
-const matchesPattern = (sh: Shell, text: string, pattern: string, extended: boolean): boolean =>
+const matchesPattern = (sh: ShellState, text: string, pattern: string, extended: boolean): boolean =>
   matchesGlob(sh, text, pattern, { extended, ignoreCase: sh.options.nocasematch });
 
 let regexes: typeof import('./regexes.ts') | undefined;
@@ -58,7 +58,7 @@ async function importRegexes(): Promise<NonNullable<typeof regexes>> {
   return regexes;
 }
 
-function* matchRegex(sh: Shell, text: string, source: string): Task<number> {
+function* matchRegex(sh: ShellState, text: string, source: string): Task<number> {
   const { loadRegex, loadRegexEngine, RegexSyntaxError } = regexes ?? (yield* sh.proc.await(importRegexes()));
   try {
     const regex = yield* loadRegex(sh.proc, source, { dialect: 'extended', ignoreCase: sh.options.nocasematch });
@@ -72,7 +72,8 @@ function* matchRegex(sh: Shell, text: string, source: string): Task<number> {
   }
 }
 
-// Inside a bracket, bash passes quoted characters on as they are. Marking them first lets a second pass tell.
+// Marks each quoted special character with a NUL. A second pass then escapes those outside brackets, and leaves those
+// inside as they are, as bash does.
 const markQuoted = (text: string): string => text.replace(/[\\.[()*+?{|^$]/g, '\0$&');
 const escapeMarked = (source: string): string =>
   source.includes('\0')
@@ -81,12 +82,12 @@ const escapeMarked = (source: string): string =>
       )
     : source;
 
-function compileBinary({ operator, left, right }: Condition & { type: 'binary' }): Run {
+function compileBinary({ operator, left, right }: Condition & { type: 'binary' }): CompiledCommand {
   const isPattern = operator.endsWith('=');
   const leftText = compileText(left.parts);
   const rightText = compileText(right.parts, isPattern ? escapeGlob : operator === '=~' ? markQuoted : undefined);
   const compare = NUMBER_TESTS.get(operator);
-  const decide = (sh: Shell, a: string, b: string): Step<number> => {
+  const decide = (sh: ShellState, a: string, b: string): Step<number> => {
     if (isPattern) return statusOf(matchesPattern(sh, a, b, true) === (operator !== '!='));
     if (operator === '=~') return matchRegex(sh, a, escapeMarked(b));
     if (!compare) return statusOf(testBinary(sh, a, operator, b));
@@ -105,14 +106,14 @@ function compileBinary({ operator, left, right }: Condition & { type: 'binary' }
     );
 }
 
-export function compileCondition(condition: Condition): Run {
+export function compileCondition(condition: Condition): CompiledCommand {
   switch (condition.type) {
     case 'binary':
       return compileBinary(condition);
     case 'unary': {
       const { operator } = condition;
       const operand = compileText(condition.operand.parts);
-      const decide = (sh: Shell, text: string): Step<number> => andThen(testUnary(sh, operator, text), statusOf);
+      const decide = (sh: ShellState, text: string): Step<number> => andThen(testUnary(sh, operator, text), statusOf);
       return (sh) =>
         andThen(operand(sh), (text) =>
           sh.options.xtrace
@@ -134,7 +135,7 @@ export function compileCondition(condition: Condition): Run {
   }
 }
 
-export function compileCase(command: CommandOf<'case'>, bodies: readonly Run[]): Run {
+export function compileCase(command: CommandOf<'case'>, bodies: readonly CompiledCommand[]): CompiledCommand {
   const subject = compileText(command.subject.parts);
   const clauses = command.clauses.map(({ patterns, terminator }, i) => ({
     patterns: patterns.map(({ parts }) => compileText(parts, escapeGlob)),

@@ -1,16 +1,16 @@
-// Where errors that unwind the shell come to rest.
+// Catches the errors that unwind the shell, reports them, and runs the EXIT trap.
 import { SystemError } from '../../fs/errors.ts';
 import { CommandError, LimitError, type Step, type Task } from '../../kernel/index.ts';
 import { AssignmentError, FailureExit, FatalError, IndexError, ShellError, ShellExit } from '../state/errors.ts';
-import type { Shell } from '../state/shell.ts';
+import type { ShellState } from '../state/shell.ts';
 import { ParseError } from '../syntax/scanner.ts';
 import { ensure, recover } from './status.ts';
 import { runExitTrap } from './traps.ts';
 
-const failsHard = (sh: Shell, error: unknown): boolean =>
+const failsHard = (sh: ShellState, error: unknown): boolean =>
   error instanceof FatalError || (error instanceof AssignmentError && sh.options.posix);
 
-export const isFatal = (sh: Shell, error: unknown): boolean =>
+export const isFatal = (sh: ShellState, error: unknown): boolean =>
   failsHard(sh, error) || error instanceof LimitError || (error instanceof IndexError && sh.mode === 'c');
 
 /** Whether the error is the script's fault, and so has a message for the user. */
@@ -21,7 +21,7 @@ export const isScriptError = (error: unknown): error is Error =>
   error instanceof SystemError;
 
 /** Reports an error, and runs the EXIT trap where bash would, before a function, file or redirection is left. */
-function* unwind(sh: Shell, error: unknown): Task<number> {
+function* unwind(sh: ShellState, error: unknown): Task<number> {
   if (error instanceof ShellError || error instanceof ParseError) sh.reportOnce(error);
   if (error instanceof FatalError && sh.options.errexit && !sh.interactive)
     throw new ShellExit(yield* runExitTrap(sh, 1));
@@ -36,19 +36,19 @@ function* unwind(sh: Shell, error: unknown): Task<number> {
   throw new ShellExit(yield* runExitTrap(sh, error.status));
 }
 
-/** Empties every scope but the global one. The scopes stay open, for their functions to close. */
-function dropLocals({ variables }: Shell): void {
+/** Removes all local variables. The scopes stay open, because each running function still closes its own. */
+function dropLocals({ variables }: ShellState): void {
   const { depth } = variables;
   while (variables.depth > 0) variables.closeScope();
   while (variables.depth < depth) variables.openScope();
 }
 
-/** Runs the inside of a function, sourced file or redirection, and then `leave`, however it ends. */
-export const runInside = (sh: Shell, run: () => Step<number>, leave: () => void): Step<number> =>
+/** Runs the body of a function, sourced file or redirection, and then calls `leave`, even after an error. */
+export const runInside = (sh: ShellState, run: () => Step<number>, leave: () => void): Step<number> =>
   ensure(() => recover(run, (error) => unwind(sh, error)), leave);
 
-/** Runs all that a shell's process is for, and then its EXIT trap. Gives the exit status. */
-export function* runToExit(sh: Shell, run: () => Step<number>): Task<number> {
+/** Runs a shell's whole script, and then its EXIT trap. Gives the exit status. */
+export function* runToExit(sh: ShellState, run: () => Step<number>): Task<number> {
   let status: number;
   try {
     const step = run();

@@ -1,11 +1,11 @@
 import { PARK, type Process, type Task } from '../../kernel/index.ts';
 import { describeSignal, SIGINT, SIGPIPE, SIGTSTP } from '../../kernel/signals.ts';
-import { BREAK, type Shell } from '../state/shell.ts';
+import { BREAK, type ShellState } from '../state/shell.ts';
 import { printCommand } from '../syntax/print.ts';
 import { isDoomed, runSignalTraps } from './traps.ts';
 
 /** Waits for children and gives their statuses. In a terminal, children that are stopped become a job instead. */
-export function* waitForeground(sh: Shell, children: readonly Process[], describe?: () => string): Task<number[]> {
+export function* waitForeground(sh: ShellState, children: readonly Process[], describe?: () => string): Task<number[]> {
   const { foreground, command } = sh;
   const text = describe ?? ((): string => (command ? printCommand(command) : ''));
   sh.foreground = children;

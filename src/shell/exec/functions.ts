@@ -2,19 +2,22 @@ import { call, LimitError, type Step, settle, type Task } from '../../kernel/ind
 import { ShellError } from '../state/errors.ts';
 import { Positionals } from '../state/positionals.ts';
 import { getText } from '../state/read.ts';
-import { NO_JUMP, RETURN, type Shell, type ShellFunction, withEntry } from '../state/shell.ts';
+import { NO_JUMP, RETURN, type ShellFunction, type ShellState, withEntry } from '../state/shell.ts';
 import { TRACED } from '../state/variables.ts';
 import { runInside } from './failures.ts';
 import { isInherited, runTrap } from './traps.ts';
 
-/** Calls run on JavaScript's stack, which is fastest, and move to the scheduler's at every so many levels. */
+/**
+ * Function calls nest on JavaScript's stack, which is fastest. Every eighth level moves to the scheduler's stack, so
+ * that deep recursion cannot overflow.
+ */
 const CALLS_PER_STACK = 8;
 
-export function checkDepth(sh: Shell): void {
+export function checkDepth(sh: ShellState): void {
   if (sh.depth >= sh.proc.limits.callDepth) throw new LimitError(sh.proc.limits, 'callDepth');
 }
 
-export function callFunction(sh: Shell, definition: ShellFunction, argv: readonly string[]): Step<number> {
+export function callFunction(sh: ShellState, definition: ShellFunction, argv: readonly string[]): Step<number> {
   checkDepth(sh);
   if (sh.variables.get('FUNCNEST')) checkFunctionNesting(sh, argv[0]);
   const { args, frame, loopDepth, optionsToRestore, line } = sh;
@@ -57,14 +60,17 @@ export function callFunction(sh: Shell, definition: ShellFunction, argv: readonl
   );
 }
 
-function* finishBody(sh: Shell, body: Step<number>): Task<number> {
+function* finishBody(sh: ShellState, body: Step<number>): Task<number> {
   const status = typeof body === 'number' ? body : yield* body;
   if (sh.traps.has('RETURN')) yield* runTrap(sh, 'RETURN');
   return status;
 }
 
-/** Hides the traps that a function does not inherit, and brings back those that it did not set itself. */
-function* runWithTraps(sh: Shell, definition: ShellFunction): Task<number> {
+/**
+ * Runs a function without the ERR, DEBUG and RETURN traps that it does not inherit. Afterwards each is restored, unless
+ * the function set its own.
+ */
+function* runWithTraps(sh: ShellState, definition: ShellFunction): Task<number> {
   const keeps = (name: string): boolean => isInherited(sh, name) || (name !== 'ERR' && (definition.flags & TRACED) > 0);
   const hidden = [...sh.traps].filter(([name]) => ['ERR', 'DEBUG', 'RETURN'].includes(name) && !keeps(name));
   for (const [name] of hidden) sh.traps = withEntry(sh.traps, name);
@@ -78,7 +84,7 @@ function* runWithTraps(sh: Shell, definition: ShellFunction): Task<number> {
   }
 }
 
-function checkFunctionNesting(sh: Shell, name: string): void {
+function checkFunctionNesting(sh: ShellState, name: string): void {
   const limit = Number(getText(sh, 'FUNCNEST'));
   if (limit > 0 && sh.depth >= limit)
     throw new ShellError(`${name}: maximum function nesting level exceeded (${limit})`);

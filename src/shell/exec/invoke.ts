@@ -4,7 +4,7 @@ import { SystemError } from '../../fs/errors.ts';
 import { type Step, type Task, WriteError } from '../../kernel/index.ts';
 import { SIGPIPE } from '../../kernel/signals.ts';
 import { ArithmeticError, AssignmentError, ShellExit } from '../state/errors.ts';
-import type { Builtin, Shell } from '../state/shell.ts';
+import type { Builtin, ShellState } from '../state/shell.ts';
 import { quoteForListing } from '../syntax/quote.ts';
 import { callFunction } from './functions.ts';
 import { findProgram, loadProgram, replaceShell, runProgram } from './programs.ts';
@@ -28,10 +28,10 @@ export class BuiltinUsage extends BuiltinError {
   }
 }
 
-export const findBuiltin = (sh: Shell, name: string): Builtin | undefined =>
-  sh.disabledBuiltins.size > 0 && sh.disabledBuiltins.has(name) ? undefined : sh.runtime.builtins.get(name);
+export const findBuiltin = (sh: ShellState, name: string): Builtin | undefined =>
+  sh.disabledBuiltins.size > 0 && sh.disabledBuiltins.has(name) ? undefined : sh.callbacks.builtins.get(name);
 
-export function runBuiltin(sh: Shell, builtin: Builtin, argv: readonly string[]): Step<number> {
+export function runBuiltin(sh: ShellState, builtin: Builtin, argv: readonly string[]): Step<number> {
   try {
     const step = builtin.main(sh, argv);
     if (typeof step !== 'number') return finishBuiltin(sh, builtin, step);
@@ -42,7 +42,7 @@ export function runBuiltin(sh: Shell, builtin: Builtin, argv: readonly string[])
   }
 }
 
-function* finishBuiltin(sh: Shell, builtin: Builtin, pending: Task<number>): Task<number> {
+function* finishBuiltin(sh: ShellState, builtin: Builtin, pending: Task<number>): Task<number> {
   try {
     const status = yield* pending;
     sh.proc.flush();
@@ -52,7 +52,7 @@ function* finishBuiltin(sh: Shell, builtin: Builtin, pending: Task<number>): Tas
   }
 }
 
-function reportFailure(sh: Shell, { name, usage, special }: Builtin, error: unknown): number {
+function reportFailure(sh: ShellState, { name, usage, special }: Builtin, error: unknown): number {
   if (error instanceof AssignmentError) {
     if (error.message.endsWith('identifier')) error.message = `${name}: ${error.message}`;
     sh.reportOnce(error);
@@ -78,7 +78,7 @@ function reportFailure(sh: Shell, { name, usage, special }: Builtin, error: unkn
 }
 
 /** With `isLast`, nothing follows in this process, so a program can take it over. */
-export function invoke(sh: Shell, argv: readonly string[], isLast = false): Step<number> {
+export function invoke(sh: ShellState, argv: readonly string[], isLast = false): Step<number> {
   const definition = sh.functions.get(argv[0]);
   const builtin = findBuiltin(sh, argv[0]);
   if (definition && !(builtin?.special && sh.options.posix)) return callFunction(sh, definition, argv);
@@ -86,7 +86,7 @@ export function invoke(sh: Shell, argv: readonly string[], isLast = false): Step
 }
 
 export function invokeProgram(
-  sh: Shell,
+  sh: ShellState,
   argv: readonly string[],
   path: string | undefined,
   isLast = false,
@@ -97,7 +97,7 @@ export function invokeProgram(
   return isLast ? replaceShell(sh, executable) : runProgram(sh, executable);
 }
 
-function reportMissing(sh: Shell, argv: readonly string[]): Step<number> {
+function reportMissing(sh: ShellState, argv: readonly string[]): Step<number> {
   const name = 'command_not_found_handle';
   const handler = sh.functions.get(name);
   if (handler && sh.frame?.name !== name)

@@ -3,7 +3,7 @@ import { compileFields } from '../expand/fields.ts';
 import { assignTo } from '../expand/locate.ts';
 import { AssignmentError } from '../state/errors.ts';
 import { getText, isReference } from '../state/read.ts';
-import { BREAK, NO_JUMP, RETURN, type Run, type Shell } from '../state/shell.ts';
+import { BREAK, type CompiledCommand, NO_JUMP, RETURN, type ShellState } from '../state/shell.ts';
 
 import { store } from '../state/write.ts';
 import { isName } from '../syntax/names.ts';
@@ -13,8 +13,8 @@ import { enter } from './status.ts';
 import { trace } from './trace.ts';
 import { runTrap } from './traps.ts';
 
-/** Takes up a pending `break` or `continue` that is meant for this loop, and says whether the loop ends. */
-function endsLoop(sh: Shell): boolean {
+/** Handles a pending `break` or `continue` for this loop, and gives `true` if the loop must end. */
+function endsLoop(sh: ShellState): boolean {
   if (sh.jump === RETURN || --sh.jumpLoops > 0) return true;
   const breaks = sh.jump === BREAK;
   sh.jump = NO_JUMP;
@@ -22,10 +22,10 @@ function endsLoop(sh: Shell): boolean {
 }
 
 /**
- * Runs `body` while `test` gives 0. A test above 255 ends the loop as failed.
- * Whoever catches an error from it puts `sh.loopDepth` right.
+ * Runs `body` while `test` gives 0. If `test` gives `EXPRESSION_FAILED`, the loop fails. It does not restore
+ * `sh.loopDepth` after an error: the code that catches the error must.
  */
-function* repeat(sh: Shell, test: Run, body: Run): Task<number> {
+function* repeat(sh: ShellState, test: CompiledCommand, body: CompiledCommand): Task<number> {
   let status = 0;
   sh.loopDepth++;
   for (let turn = 0; ; turn++) {
@@ -49,20 +49,20 @@ function* repeat(sh: Shell, test: Run, body: Run): Task<number> {
   return status;
 }
 
-export function compileWhile(type: 'while' | 'until', test: Run, body: Run): Run {
-  const goesOn: Run = type === 'while' ? test : (sh) => andThen(test(sh), (status) => +(status === 0));
+export function compileWhile(type: 'while' | 'until', test: CompiledCommand, body: CompiledCommand): CompiledCommand {
+  const goesOn: CompiledCommand = type === 'while' ? test : (sh) => andThen(test(sh), (status) => +(status === 0));
   return (sh) => repeat(sh, goesOn, body);
 }
 
-export function compileCount(command: CommandOf<'count'>, body: Run): Run {
+export function compileCount(command: CommandOf<'count'>, body: CompiledCommand): CompiledCommand {
   const { line } = command;
-  const [start, test, advance] = command.clauses.map((clause: Word): Run => {
+  const [start, test, advance] = command.clauses.map((clause: Word): CompiledCommand => {
     const run = clause.raw.trim() === '' ? () => 0 : compileArithmeticTest(clause);
     return (sh) => (enter(sh, command, line) ? andThen(runTrap(sh, 'DEBUG'), () => run(sh)) : run(sh));
   });
   return (sh) => {
     let prepare = start;
-    const proceed = (status: number): ReturnType<Run> => {
+    const proceed = (status: number): ReturnType<CompiledCommand> => {
       prepare = advance;
       return status === EXPRESSION_FAILED ? status : test(sh);
     };
@@ -70,7 +70,7 @@ export function compileCount(command: CommandOf<'count'>, body: Run): Run {
   };
 }
 
-function setLoopVariable(sh: Shell, name: string, value: string): number {
+function setLoopVariable(sh: ShellState, name: string, value: string): number {
   try {
     // A nameref is pointed at each word in turn.
     if (isReference(sh, name)) store(sh, name, undefined, value);
@@ -83,10 +83,10 @@ function setLoopVariable(sh: Shell, name: string, value: string): number {
   }
 }
 
-export function compileFor(command: CommandOf<'for' | 'select'>, body: Run): Run {
+export function compileFor(command: CommandOf<'for' | 'select'>, body: CompiledCommand): CompiledCommand {
   const { type, name, words, line } = command;
   const expand = compileFields(words);
-  function* announce(sh: Shell): Task {
+  function* announce(sh: ShellState): Task {
     if (sh.options.xtrace) yield* trace(sh, `${type} ${name} in ${words.map(({ raw }) => raw).join(' ')}`);
     yield* runTrap(sh, 'DEBUG');
   }
@@ -100,7 +100,7 @@ export function compileFor(command: CommandOf<'for' | 'select'>, body: Run): Run
     const items = yield* settle(expand(sh));
     let index = 0;
     const takeNext = (): number => setLoopVariable(sh, name, items[index++]);
-    const next: Run = () =>
+    const next: CompiledCommand = () =>
       index === items.length
         ? 1
         : enter(sh, command, line) || sh.options.xtrace
@@ -115,7 +115,7 @@ export function compileFor(command: CommandOf<'for' | 'select'>, body: Run): Run
 }
 
 /** One turn of `select`. */
-function* choose(sh: Shell, name: string, items: readonly string[], isFirst: boolean): Task<number> {
+function* choose(sh: ShellState, name: string, items: readonly string[], isFirst: boolean): Task<number> {
   const { formatMenu } = yield* sh.proc.await(import('./menu.ts'));
   const menu = formatMenu(items, Number(getText(sh, 'COLUMNS')) || 80);
   for (let showsMenu = isFirst || getText(sh, 'REPLY') === ''; ; showsMenu = true) {

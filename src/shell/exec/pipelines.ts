@@ -10,18 +10,21 @@ import {
 } from '../../kernel/index.ts';
 import { SIGINT, SIGQUIT } from '../../kernel/signals.ts';
 import { pipelineStatus } from '../state/jobs.ts';
-import type { Run, Shell } from '../state/shell.ts';
+import type { CompiledCommand, ShellState } from '../state/shell.ts';
 import { store, storeList } from '../state/write.ts';
 import { printCommand } from '../syntax/print.ts';
-import type { Command, CommandOf } from '../syntax/tree.ts';
+import type { CommandNode, CommandOf } from '../syntax/tree.ts';
 import { waitForeground } from './foreground.ts';
 import { conclude, enter } from './status.ts';
 import { forkShell, freeHighDescriptor, type Stage, startStage } from './subshells.ts';
 import { runTrap } from './traps.ts';
 
-/** Starts stages joined by pipes. With `leavesOpen`, the last one writes into a pipe too, whose end is the caller's to disown. */
+/**
+ * Starts stages joined by pipes. With `leavesOpen`, the last stage writes into a pipe too, and the caller must `disown`
+ * that pipe's reading end.
+ */
 function startStages(
-  sh: Shell,
+  sh: ShellState,
   stages: readonly Stage[],
   input?: OpenFile,
   leavesOpen = false,
@@ -38,7 +41,7 @@ function startStages(
   return { children, output: stdin && sh.proc.adopt(stdin) };
 }
 
-function* runInThisShell(sh: Shell, run: Run, input: OpenFile): Task<number> {
+function* runInThisShell(sh: ShellState, run: CompiledCommand, input: OpenFile): Task<number> {
   const { proc } = sh;
   const { pipedInput } = proc;
   const previous = proc.fds.find(0)?.retain();
@@ -55,8 +58,12 @@ function* runInThisShell(sh: Shell, run: Run, input: OpenFile): Task<number> {
 }
 
 /** `inThisShell` compiles the last stage for `lastpipe`. */
-export function compilePipeline(command: CommandOf<'pipeline'>, stages: readonly Stage[], inThisShell: () => Run): Run {
-  let last: Run | undefined;
+export function compilePipeline(
+  command: CommandOf<'pipeline'>,
+  stages: readonly Stage[],
+  inThisShell: () => CompiledCommand,
+): CompiledCommand {
+  let last: CompiledCommand | undefined;
   return function* (sh) {
     for (const stage of command.commands) if (stage.type === 'simple' && enter(sh, stage)) yield* runTrap(sh, 'DEBUG');
     const keepsLast = sh.options.lastpipe && !sh.options.monitor;
@@ -68,7 +75,7 @@ export function compilePipeline(command: CommandOf<'pipeline'>, stages: readonly
   };
 }
 
-function addJob(sh: Shell, children: readonly Process[], command: Command): number {
+function addJob(sh: ShellState, children: readonly Process[], command: CommandNode): number {
   for (const child of children) {
     if (sh.options.monitor) child.pgid = children[0].pid;
     else for (const signal of [SIGINT, SIGQUIT]) child.setDisposition(signal, 'ignore');
@@ -80,9 +87,10 @@ function addJob(sh: Shell, children: readonly Process[], command: Command): numb
   return 0;
 }
 
-export function compileBackground({ body }: CommandOf<'background'>, stages: readonly Stage[]): Run {
+export function compileBackground({ body }: CommandOf<'background'>, stages: readonly Stage[]): CompiledCommand {
   return function* (sh) {
-    // A loop can start jobs faster than they get their turn, and those that would end at once must not fill the limit.
+    // Let the jobs run now and then. Otherwise a loop could reach the limit on processes with jobs that would have
+    // ended at once.
     if (sh.proc.call.processes.size % 128 === 127) yield* sh.proc.sleep(0);
     const input = sh.proc.fds.find(0);
     const mustNotRead = input === sh.startingInput || input?.terminal !== undefined;
@@ -91,7 +99,7 @@ export function compileBackground({ body }: CommandOf<'background'>, stages: rea
   };
 }
 
-export function compileCoprocess(command: CommandOf<'coproc'>, run: Run): Run {
+export function compileCoprocess(command: CommandOf<'coproc'>, run: CompiledCommand): CompiledCommand {
   return (sh) => {
     const toChild = createPipe();
     const fromChild = createPipe();

@@ -5,11 +5,11 @@ import type { Environment, Process, SpawnOptions, Task } from '../../kernel/inde
 import { type Executable, MissingInterpreter, resolveExecutable, searchPath } from '../../kernel/programs.ts';
 import { memoize } from '../../text/cache.ts';
 import { environmentOf, getText } from '../state/read.ts';
-import { NOTHING, type Shell, withEntry } from '../state/shell.ts';
+import { NOTHING, type ShellState, withEntry } from '../state/shell.ts';
 import { waitForeground } from './foreground.ts';
 
 /** The table of remembered paths, which a change of PATH empties. */
-export function hashTable(sh: Shell): Shell['hashed'] {
+export function hashTable(sh: ShellState): ShellState['hashed'] {
   const path = getText(sh, 'PATH') ?? '';
   if (path !== sh.hashedFor) {
     sh.hashed = NOTHING;
@@ -18,8 +18,11 @@ export function hashTable(sh: Shell): Shell['hashed'] {
   return sh.hashed;
 }
 
-/** With `isLast`, the shell that runs the command ends with it, and so has no use for remembering it. */
-export function findProgram(sh: Shell, name: string, isLast = false): string | undefined {
+/**
+ * Finds a program on PATH and adds it to the `hash` table. With `isLast` the shell is about to end, so the table is
+ * left alone.
+ */
+export function findProgram(sh: ShellState, name: string, isLast = false): string | undefined {
   if (name.includes('/')) return name;
   const known = hashTable(sh).get(name);
   if (known && (!sh.options.checkhash || sh.proc.fs.find(known.path))) {
@@ -33,7 +36,7 @@ export function findProgram(sh: Shell, name: string, isLast = false): string | u
 }
 
 /** The program for these arguments, or nothing where running it would give an error. */
-export function findRunnable(sh: Shell, argv: readonly string[]): Executable | undefined {
+export function findRunnable(sh: ShellState, argv: readonly string[]): Executable | undefined {
   try {
     const path = findProgram(sh, argv[0], true);
     return path === undefined ? undefined : resolveExecutable(sh.proc.fs, path, argv);
@@ -44,7 +47,7 @@ export function findRunnable(sh: Shell, argv: readonly string[]): Executable | u
 }
 
 /** Prepares a file to run, or reports why it cannot and gives the status for that. */
-export function loadProgram(sh: Shell, path: string, argv: readonly string[]): Executable | number {
+export function loadProgram(sh: ShellState, path: string, argv: readonly string[]): Executable | number {
   try {
     return resolveExecutable(sh.proc.fs, path, argv);
   } catch (error) {
@@ -64,7 +67,7 @@ export function loadProgram(sh: Shell, path: string, argv: readonly string[]): E
 const environmentsByPath = new WeakMap<Environment, (path: string) => Environment>();
 
 /** A program also finds its own path in `_`. */
-function environmentFor(sh: Shell, { path }: Executable): Environment {
+function environmentFor(sh: ShellState, { path }: Executable): Environment {
   const env = environmentOf(sh);
   let withPath = environmentsByPath.get(env);
   if (!withPath) {
@@ -75,21 +78,25 @@ function environmentFor(sh: Shell, { path }: Executable): Environment {
 }
 
 /** Turns the shell's process into a program, and gives its status. Nothing of the script may run after that. */
-export function* replaceShell(sh: Shell, executable: Executable, env = environmentFor(sh, executable)): Task<number> {
+export function* replaceShell(
+  sh: ShellState,
+  executable: Executable,
+  env = environmentFor(sh, executable),
+): Task<number> {
   sh.proc.env = env;
   sh.traps = NOTHING;
   const status = yield* sh.proc.become(executable);
-  // Signals that the program caught were its own.
+  // Drop the signals that the program caught, so that they do not run the shell's traps.
   sh.proc.caughtSignals.length = 0;
   return status;
 }
 
-export function startProgram(sh: Shell, executable: Executable, options?: SpawnOptions): Process {
+export function startProgram(sh: ShellState, executable: Executable, options?: SpawnOptions): Process {
   const child = sh.proc.fork((proc) => proc.become(executable), options);
   child.env = environmentFor(sh, executable);
   return child;
 }
 
-export function* runProgram(sh: Shell, executable: Executable): Task<number> {
+export function* runProgram(sh: ShellState, executable: Executable): Task<number> {
   return (yield* waitForeground(sh, [startProgram(sh, executable)]))[0];
 }

@@ -19,7 +19,7 @@ import { assignTo, locate } from '../expand/locate.ts';
 import { compileText, inOrder, type Text } from '../expand/words.ts';
 import { FatalError, ShellError } from '../state/errors.ts';
 import { readPlace } from '../state/places.ts';
-import type { Run, Shell } from '../state/shell.ts';
+import type { CompiledCommand, ShellState } from '../state/shell.ts';
 import { parseDocument, parseReference } from '../syntax/fragments.ts';
 import { ParseError } from '../syntax/scanner.ts';
 import type { HereDocument, Redirect } from '../syntax/tree.ts';
@@ -28,7 +28,7 @@ import { ensure, recover } from './status.ts';
 
 /** The descriptors that a command's redirections replaced. */
 type Undo = { fd: number; file: OpenFile | undefined }[];
-type Apply = (sh: Shell, undo: Undo) => Step<void>;
+type Apply = (sh: ShellState, undo: Undo) => Step<void>;
 
 const FIRST_NAMED_FD = 10;
 const MODES: Record<string, OpenOptions> = {
@@ -38,13 +38,13 @@ const MODES: Record<string, OpenOptions> = {
   '&>>': FOR_APPENDING,
 };
 
-function setDescriptor(sh: Shell, undo: Undo, fd: number, file: OpenFile | undefined): void {
+function setDescriptor(sh: ShellState, undo: Undo, fd: number, file: OpenFile | undefined): void {
   const previous = sh.proc.fds.find(fd)?.retain();
   if (previous || fd < 1024) undo.push({ fd, file: previous });
   if (previous || file) sh.proc.fds.set(fd, file);
 }
 
-function open(sh: Shell, operator: string, path: string): Step<OpenFile> {
+function open(sh: ShellState, operator: string, path: string): Step<OpenFile> {
   const { call, fs } = sh.proc;
   const options = MODES[operator] ?? FOR_WRITING;
   const refusal = options.write && call.policy.length > 0 && refuseRedirect(call.policy, path, pathOfDirectory(fs.cwd));
@@ -68,7 +68,7 @@ function* openSocket(proc: Process, path: string, host: string, service: string)
   }
 }
 
-function openText({ proc }: Shell, text: string): OpenFile {
+function openText({ proc }: ShellState, text: string): OpenFile {
   proc.reserve(text.length);
   const file = streamOf(encode(text));
   const { length } = text;
@@ -87,7 +87,7 @@ function compileDocument({ body, quoted }: HereDocument): Text {
 
 function compileRedirect({ operator, fd: givenFd, variable, target, document }: Redirect): Apply {
   const fd = givenFd ?? (operator[0] === '<' ? 0 : 1);
-  const attach = (sh: Shell, undo: Undo, file: OpenFile): Step<void> => {
+  const attach = (sh: ShellState, undo: Undo, file: OpenFile): Step<void> => {
     if (!variable) return setDescriptor(sh, undo, fd, file);
     const free = sh.proc.fds.firstFree(FIRST_NAMED_FD);
     setDescriptor(sh, sh.options.varredir_close ? undo : [], free, file);
@@ -98,12 +98,12 @@ function compileRedirect({ operator, fd: givenFd, variable, target, document }: 
     return (sh, undo) => andThen(text(sh), (body) => attach(sh, undo, openText(sh, document ? body : `${body}\n`)));
   }
 
-  const toPath = (sh: Shell, undo: Undo, path: string): Step<void> =>
+  const toPath = (sh: ShellState, undo: Undo, path: string): Step<void> =>
     andThen(open(sh, operator, path), (file) => {
       if (operator.includes('&')) setDescriptor(sh, undo, 2, file);
       return attach(sh, undo, file);
     });
-  const close = (sh: Shell, undo: Undo): Step<void> => {
+  const close = (sh: ShellState, undo: Undo): Step<void> => {
     const reference = parseReference(variable ?? '');
     if (!reference) return setDescriptor(sh, undo, fd, undefined);
     return andThen(locate(sh, reference.name, reference.subscript), (place) => {
@@ -112,7 +112,7 @@ function compileRedirect({ operator, fd: givenFd, variable, target, document }: 
       setDescriptor(sh, undo, Number(text), undefined);
     });
   };
-  const duplicate = (sh: Shell, undo: Undo, word: string): Step<void> => {
+  const duplicate = (sh: ShellState, undo: Undo, word: string): Step<void> => {
     if (word === '-') return close(sh, undo);
     if (!/^\d+-?$/.test(word)) {
       if (operator === '<&' || fd !== 1 || variable) throw new ShellError(`${word}: ambiguous redirect`);
@@ -139,7 +139,7 @@ const mayAssign = ({ target, document }: Redirect): boolean =>
   /\$(\(\(|\[|\{[^}]*[=[:])/.test(document?.body ?? target.raw);
 
 /** Runs a step on a copy of the variables, as bash expands a program's redirections in the child. */
-function withoutAssigning(sh: Shell, step: () => Step<number>): Step<number> {
+function withoutAssigning(sh: ShellState, step: () => Step<number>): Step<number> {
   const { variables } = sh;
   sh.variables = variables.fork();
   return ensure(step, () => {
@@ -149,10 +149,18 @@ function withoutAssigning(sh: Shell, step: () => Step<number>): Step<number> {
 }
 
 /** Runs `body` with the redirections in force; where one fails, reports that and runs `onFailure` instead. */
-export type Redirected = (sh: Shell, body: Run, onFailure: Run, inChild?: boolean) => Step<number>;
+export type Redirected = (
+  sh: ShellState,
+  body: CompiledCommand,
+  onFailure: CompiledCommand,
+  inChild?: boolean,
+) => Step<number>;
 
-/** With `lasting`, the process ends after the command, so what was replaced is closed at once. */
-export function compileRedirects(redirects: readonly Redirect[], lasting: (sh: Shell) => boolean): Redirected {
+/**
+ * Where `lasting` holds, the process ends after this command, so the replaced descriptors are closed and not kept for
+ * restoring.
+ */
+export function compileRedirects(redirects: readonly Redirect[], lasting: (sh: ShellState) => boolean): Redirected {
   const applyAll = inOrder(redirects.map(compileRedirect));
   const assigns = redirects.some(mayAssign) && !redirects.some(({ variable }) => variable);
   return (sh, body, onFailure, inChild) => {
@@ -170,7 +178,7 @@ export function compileRedirects(redirects: readonly Redirect[], lasting: (sh: S
     const complain = (error: unknown): number => {
       if (error instanceof SystemError)
         sh.report(`${error.path === undefined ? '' : `${error.path}: `}${error.message}`);
-      // bash expands a program's redirections in the child, where even a fatal error ends only that.
+      // bash expands a program's redirections in the child process, so even a fatal error there fails only the command.
       else if (
         error instanceof ParseError ||
         (error instanceof ShellError && (inChild || !(error instanceof FatalError)))

@@ -4,18 +4,18 @@ import { call, settle, type Task } from '../../kernel/index.ts';
 import { encode } from '../../text/codec.ts';
 import { FailureExit, ShellExit } from '../state/errors.ts';
 import { Positionals } from '../state/positionals.ts';
-import { NO_JUMP, RETURN, type Shell } from '../state/shell.ts';
+import { NO_JUMP, RETURN, type ShellState } from '../state/shell.ts';
 import { isIncomplete, textAfterFirstCommand } from '../syntax/fragments.ts';
-import { Parser } from '../syntax/parser.ts';
+import { ShellParser } from '../syntax/parser.ts';
 import { ParseError } from '../syntax/scanner.ts';
-import type { Command } from '../syntax/tree.ts';
+import type { CommandNode } from '../syntax/tree.ts';
 import { compileCommand } from './compile.ts';
 import { isFatal, isScriptError, runInside } from './failures.ts';
 import { checkDepth } from './functions.ts';
 import { closeSubstitutions } from './status.ts';
 import { runTrap } from './traps.ts';
 
-export interface Script {
+export interface ScriptSettings {
   /** Names the text in syntax errors: `-c`, `eval`, or nothing for a file. */
   readonly label: string;
   readonly firstLine?: number;
@@ -25,11 +25,11 @@ export interface Script {
   readonly exitsOnSyntaxError?: boolean;
 }
 
-export function* runSource(sh: Shell, source: string, script: Script): Task<number> {
-  const parser = new Parser(source, sh, script.firstLine);
+export function* runSource(sh: ShellState, source: string, script: ScriptSettings): Task<number> {
+  const parser = new ShellParser(source, sh, script.firstLine);
   let status = 0;
   while (sh.jump === NO_JUMP) {
-    let command: Command | undefined;
+    let command: CommandNode | undefined;
     const start = parser.position;
     try {
       command = parser.next();
@@ -58,14 +58,14 @@ export function* runSource(sh: Shell, source: string, script: Script): Task<numb
   return status;
 }
 
-function* runLine(sh: Shell, command: Command, isLast: boolean): Task<number> {
+function* runLine(sh: ShellState, command: CommandNode, isLast: boolean): Task<number> {
   const { tested, loopDepth } = sh;
   const substitutions = sh.substitutionFds.length;
   try {
     const step = compileCommand(command, isLast ? 'last' : 'inner')(sh);
     return typeof step === 'number' ? step : yield* step;
   } catch (error) {
-    // bash lets nothing but the top of a subshell catch an error inside one.
+    // As in bash, an error inside a subshell ends the whole subshell, even within `eval` or `source`.
     if (!isScriptError(error) || isFatal(sh, error) || sh.subshellDepth > 0) throw error;
     sh.reportOnce(error);
     if (sh.options.errexit && tested === 0) throw new FailureExit(1, 0);
@@ -79,7 +79,7 @@ function* runLine(sh: Shell, command: Command, isLast: boolean): Task<number> {
 }
 
 /** Runs text inside a running command, as `eval` and traps do. */
-export function* evaluate(sh: Shell, source: string, label: string, firstLine = sh.line): Task<number> {
+export function* evaluate(sh: ShellState, source: string, label: string, firstLine = sh.line): Task<number> {
   checkDepth(sh);
   const tracesDeeper = +(label !== 'exit trap');
   sh.depth++;
@@ -93,7 +93,7 @@ export function* evaluate(sh: Shell, source: string, label: string, firstLine = 
 }
 
 /** Runs a file's text as `source` does. */
-export function* sourceText(sh: Shell, path: string, text: string, args: readonly string[]): Task<number> {
+export function* sourceText(sh: ShellState, path: string, text: string, args: readonly string[]): Task<number> {
   const outer = { frame: sh.frame, args: sh.args, line: sh.line };
   const given = new Positionals(args);
   sh.frame = {
@@ -108,7 +108,7 @@ export function* sourceText(sh: Shell, path: string, text: string, args: readonl
   if (args.length > 0) sh.args = given;
   const leave = (): void => {
     if (sh.jump === RETURN) sh.jump = NO_JUMP;
-    // New arguments that the file set itself outlast it.
+    // Restore the caller's arguments, unless the file replaced them with `set --` outside any function.
     if (args.length > 0 && (sh.args === given || sh.frame?.scope)) sh.args = outer.args;
     sh.frame = outer.frame;
     sh.line = outer.line;
@@ -118,12 +118,16 @@ export function* sourceText(sh: Shell, path: string, text: string, args: readonl
   return status;
 }
 
-/** One line's commands from standard input, or nothing at its end. It takes no more: they may read the rest themselves. */
-function* readCommands(sh: Shell): Task<string> {
+/**
+ * Reads the next complete command from standard input, or gives an empty text at its end. What follows stays unread,
+ * because the command may read it.
+ */
+function* readCommands(sh: ShellState): Task<string> {
   const { stdin } = sh.proc;
   let source = (yield* stdin.readLine()) ?? '';
   while (isIncomplete(source, sh)) {
-    // Taking all that has come, and giving the surplus back, parses a long command a few times rather than once a line.
+    // Read all that is available and give back what is not needed, so that a long command is not parsed again for each
+    // of its lines.
     const more = yield* stdin.readLineBlock();
     if (more === null) return source;
     const surplus = textAfterFirstCommand(source + more, sh);
@@ -133,7 +137,7 @@ function* readCommands(sh: Shell): Task<string> {
   return source;
 }
 
-export function* runStandardInput(sh: Shell): Task<number> {
+export function* runStandardInput(sh: ShellState): Task<number> {
   let firstLine = 1;
   for (let source = yield* readCommands(sh); source !== ''; source = yield* readCommands(sh)) {
     yield* runSource(sh, source, { label: '', firstLine, exitsOnSyntaxError: !sh.interactive });

@@ -2,10 +2,10 @@ import { andThen, type Step, settle, type Task } from '../../kernel/task.ts';
 import { type AddFields, collectFields, compilePlainFields, compileWord } from '../expand/fields.ts';
 import { inOrder } from '../expand/words.ts';
 import { ShellExit } from '../state/errors.ts';
-import type { Run, Shell } from '../state/shell.ts';
+import type { CompiledCommand, ShellState } from '../state/shell.ts';
 import { DECLARATIONS } from '../syntax/names.ts';
 import { quoteForTrace } from '../syntax/quote.ts';
-import type { Command, CommandOf, Word } from '../syntax/tree.ts';
+import type { CommandNode, CommandOf, Word } from '../syntax/tree.ts';
 import { compileAssignment, compileBinding } from './assignments.ts';
 import { findBuiltin, invoke } from './invoke.ts';
 import { findRunnable } from './programs.ts';
@@ -14,7 +14,7 @@ import { ensure, leaf } from './status.ts';
 import type { Stage } from './subshells.ts';
 import { trace } from './trace.ts';
 
-type Dispatch = (sh: Shell, argv: string[]) => Step<number>;
+type Dispatch = (sh: ShellState, argv: string[]) => Step<number>;
 
 function compileArgument(word: Word, declares: boolean): AddFields {
   const { elements, raw } = word;
@@ -26,12 +26,15 @@ function compileArgument(word: Word, declares: boolean): AddFields {
   };
 }
 
-const isProgram = (sh: Shell, name: string): boolean => !sh.functions.has(name) && !findBuiltin(sh, name);
-const isPosixSpecial = (sh: Shell, name: string): boolean =>
+const isProgram = (sh: ShellState, name: string): boolean => !sh.functions.has(name) && !findBuiltin(sh, name);
+const isPosixSpecial = (sh: ShellState, name: string): boolean =>
   sh.options.posix && findBuiltin(sh, name)?.special === true;
 
-/** Finds the program that a command would run, where that takes no step that a script could notice. */
-export function compileProgramLookUp(command: Command): Stage['program'] {
+/**
+ * Gives a function that finds the program which a simple command would run. That function gives nothing where expanding
+ * the command could have a side effect or set off a trap.
+ */
+export function compileProgramLookUp(command: CommandNode): Stage['program'] {
   if (command.type !== 'simple' || command.assignments.length + command.redirects.length > 0) return undefined;
   const expand = compilePlainFields(command.words);
   return (sh) => {
@@ -41,13 +44,13 @@ export function compileProgramLookUp(command: Command): Stage['program'] {
 }
 
 /** With `isLast`, nothing follows the command in its process. */
-export function compileSimple(command: CommandOf<'simple'>, isLast: boolean): Run {
+export function compileSimple(command: CommandOf<'simple'>, isLast: boolean): CompiledCommand {
   const { words, assignments, redirects } = command;
-  const endsProcess = (sh: Shell): boolean => isLast && sh.traps.size === 0;
+  const endsProcess = (sh: ShellState): boolean => isLast && sh.traps.size === 0;
   const redirected = redirects.length > 0 ? compileRedirects(redirects, endsProcess) : undefined;
   const assignAll = inOrder<void>(assignments.map(compileAssignment));
 
-  const withoutCommand: Run = (sh) =>
+  const withoutCommand: CompiledCommand = (sh) =>
     andThen(assignAll(sh), () => {
       sh.lastArgument = '';
       return redirected
@@ -77,7 +80,7 @@ export function compileSimple(command: CommandOf<'simple'>, isLast: boolean): Ru
       () => sh.redirectedCalls--,
     );
   };
-  function* traceAndExecute(sh: Shell, argv: string[]): Task<number> {
+  function* traceAndExecute(sh: ShellState, argv: string[]): Task<number> {
     yield* trace(sh, argv.map(quoteForTrace).join(' '));
     return yield* settle(execute(sh, argv));
   }
@@ -96,7 +99,7 @@ export function compileSimple(command: CommandOf<'simple'>, isLast: boolean): Ru
   const start = assignments.length > 0 ? runBound : run;
   const last = words[words.length - 1];
   const lastArray = last.elements && last.raw.replace(/\+?=.*/s, '');
-  const noteLastArgument = (sh: Shell, argv: string[], status: number): number => {
+  const noteLastArgument = (sh: ShellState, argv: string[], status: number): number => {
     sh.lastArgument = lastArray ?? argv[argv.length - 1];
     return status;
   };

@@ -1,22 +1,22 @@
 // What happens around each command that has a status of its own: traps, `set -e`, `$?` and PIPESTATUS.
 import { type Step, settle, type Task } from '../../kernel/index.ts';
 import { FailureExit } from '../state/errors.ts';
-import { NO_JUMP, type Run, type Shell } from '../state/shell.ts';
-import type { Command } from '../syntax/tree.ts';
+import { type CompiledCommand, NO_JUMP, type ShellState } from '../state/shell.ts';
+import type { CommandNode } from '../syntax/tree.ts';
 import { runSignalTraps, runTrap } from './traps.ts';
 
-const negated = new WeakSet<Command>();
+const negated = new WeakSet<CommandNode>();
 
 /** Notes that a command stands after `!`, so its own status sets off neither `set -e` nor the ERR trap. */
-export function markNegated(command: Command): void {
+export function markNegated(command: CommandNode): void {
   negated.add(command);
   if (command.type === 'pipeline') command.commands.forEach(markNegated);
   if (command.type === 'time') markNegated(command.body);
 }
 
 export function conclude(
-  sh: Shell,
-  command: Command,
+  sh: ShellState,
+  command: CommandNode,
   status: number,
   pipeStatus: number | readonly number[] = status,
 ): Step<number> {
@@ -31,7 +31,7 @@ export function conclude(
   return failed || sh.proc.caughtSignals.length > 0 ? react(sh, failed) : status;
 }
 
-function* react(sh: Shell, failed: boolean): Task<number> {
+function* react(sh: ShellState, failed: boolean): Task<number> {
   yield* runSignalTraps(sh);
   if (!failed) return sh.status;
   yield* runTrap(sh, 'ERR');
@@ -40,25 +40,31 @@ function* react(sh: Shell, failed: boolean): Task<number> {
 }
 
 /** Makes a command the current one, and says whether a DEBUG trap must run before it. */
-export function enter(sh: Shell, command: Command, line = command.line): boolean {
+export function enter(sh: ShellState, command: CommandNode, line = command.line): boolean {
   sh.line = line;
   if (!sh.runningTrap) sh.command = command;
   return sh.traps.size > 0 && sh.traps.has('DEBUG');
 }
 
-export function closeSubstitutions(sh: Shell, keep: number): void {
+export function closeSubstitutions(sh: ShellState, keep: number): void {
   while (sh.substitutionFds.length > keep) sh.proc.fds.set(sh.substitutionFds.pop() ?? 0, undefined);
 }
 
-function finishLeaf(sh: Shell, command: Command, line: number, status: number, substitutions: number): Step<number> {
+function finishLeaf(
+  sh: ShellState,
+  command: CommandNode,
+  line: number,
+  status: number,
+  substitutions: number,
+): Step<number> {
   closeSubstitutions(sh, substitutions);
   sh.line = line;
   return conclude(sh, command, status);
 }
 
 function* finishLeafLater(
-  sh: Shell,
-  command: Command,
+  sh: ShellState,
+  command: CommandNode,
   line: number,
   pending: Task<number>,
   substitutions: number,
@@ -67,14 +73,14 @@ function* finishLeafLater(
   return typeof step === 'number' ? step : yield* step;
 }
 
-function* runDebugged(sh: Shell, run: Run): Task<number> {
+function* runDebugged(sh: ShellState, run: CompiledCommand): Task<number> {
   const skips = (yield* runTrap(sh, 'DEBUG')) !== 0 && sh.options.extdebug;
   return skips || sh.jump !== NO_JUMP ? sh.status : yield* settle(run(sh));
 }
 
-/** Wraps a simple command, `((…))` or `[[…]]`. */
-export function leaf(command: Command, run: Run): Run {
-  // Commands have many shapes, so a hot path is faster for not reading their fields.
+/** Adds the traps, `$?` and `set -e` to a simple command, `((…))` or `[[…]]`. */
+export function leaf(command: CommandNode, run: CompiledCommand): CompiledCommand {
+  // Read the field once here: syntax nodes have many shapes, which makes reading it on each run slow.
   const { line } = command;
   return (sh) => {
     const substitutions = sh.substitutionFds.length;
@@ -85,14 +91,17 @@ export function leaf(command: Command, run: Run): Run {
   };
 }
 
-function* finishTestLater(sh: Shell, pending: Task<number>): Task<number> {
+function* finishTestLater(sh: ShellState, pending: Task<number>): Task<number> {
   const status = yield* pending;
   sh.tested--;
   return status;
 }
 
-/** Runs a command whose status is being tested. Whoever catches an error from it puts `sh.tested` right. */
-export function tested(run: Run): Run {
+/**
+ * Runs a command whose status is tested, as by `if` or `&&`, so that `set -e` does not apply. It does not restore
+ * `sh.tested` after an error: the code that catches the error must.
+ */
+export function tested(run: CompiledCommand): CompiledCommand {
   return (sh) => {
     sh.tested++;
     const step = run(sh);
@@ -121,7 +130,7 @@ function* ensureLater(pending: Task<number>, cleanUp: () => void): Task<number> 
   }
 }
 
-/** `try` and `catch` for a step. `handle` throws on what it does not know. */
+/** `try` and `catch` for a step. `handle` must throw again any error that it does not handle. */
 export function recover(run: () => Step<number>, handle: (error: unknown) => Step<number>): Step<number> {
   try {
     const step = run();

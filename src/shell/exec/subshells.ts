@@ -1,6 +1,6 @@
 import { createPipe, Input, type Process, type SpawnOptions, type Task } from '../../kernel/index.ts';
 import type { Executable } from '../../kernel/programs.ts';
-import { type Run, Shell } from '../state/shell.ts';
+import { type CompiledCommand, ShellState } from '../state/shell.ts';
 import { runToExit } from './failures.ts';
 import { waitForeground } from './foreground.ts';
 import { startProgram } from './programs.ts';
@@ -9,9 +9,9 @@ import { isInherited } from './traps.ts';
 const FIRST_SUBSTITUTION_FD = 63;
 
 /** Starts a subshell, on a copy of the state as it is now. */
-export function forkShell(sh: Shell, run: Run, options?: SpawnOptions): Process {
+export function forkShell(sh: ShellState, run: CompiledCommand, options?: SpawnOptions): Process {
   return sh.proc.fork((proc) => {
-    const child = new Shell(proc, sh.runtime, sh);
+    const child = new ShellState(proc, sh.callbacks, sh);
     if (sh.traps.size > 0)
       child.traps = new Map([...sh.traps].filter(([name, action]) => action === '' || isInherited(sh, name)));
     proc.onExit = () => child.variables.release();
@@ -19,24 +19,24 @@ export function forkShell(sh: Shell, run: Run, options?: SpawnOptions): Process 
   }, options);
 }
 
-/** All that one subshell does. */
+/** The work of one subshell, such as a stage of a pipeline or the inside of `$(…)`. */
 export interface Stage {
-  readonly run: Run;
-  /** Where it gives a program, the subshell would only turn into that, and so need not be made. */
-  readonly program?: (sh: Shell) => Executable | undefined;
+  readonly run: CompiledCommand;
+  /** If this gives a program, the caller starts that program directly and skips making the subshell. */
+  readonly program?: (sh: ShellState) => Executable | undefined;
 }
 
-export function startStage(sh: Shell, { run, program }: Stage, options: SpawnOptions): Process {
+export function startStage(sh: ShellState, { run, program }: Stage, options: SpawnOptions): Process {
   const executable = program?.(sh);
   return executable ? startProgram(sh, executable, options) : forkShell(sh, run, options);
 }
 
-export function* runSubshell(sh: Shell, run: Run): Task<number> {
+export function* runSubshell(sh: ShellState, run: CompiledCommand): Task<number> {
   return (yield* waitForeground(sh, [forkShell(sh, run)]))[0];
 }
 
-/** What a substitution gives for some output. */
-export function trimOutput(sh: Shell, output: string): string {
+/** Removes the trailing newlines and the NULs from a command's output, as `$(…)` does. */
+export function trimOutput(sh: ShellState, output: string): string {
   let text = output;
   if (text.includes('\0')) {
     sh.report('warning: command substitution: ignored null byte in input');
@@ -48,10 +48,10 @@ export function trimOutput(sh: Shell, output: string): string {
 }
 
 /** `$(…)` */
-export function* captureOutput(sh: Shell, { run, program }: Stage): Task<string> {
+export function* captureOutput(sh: ShellState, { run, program }: Stage): Task<string> {
   const { reader, writer } = createPipe();
   const input = new Input(sh.proc, sh.proc.adopt(reader), '');
-  const inside: Run = (child) => {
+  const inside: CompiledCommand = (child) => {
     if (child.options.errexit && !child.options.inherit_errexit) child.options = { ...child.options, errexit: false };
     child.traceDepth++;
     return run(child);
@@ -67,13 +67,13 @@ export function* captureOutput(sh: Shell, { run, program }: Stage): Task<string>
   }
 }
 
-export function freeHighDescriptor(sh: Shell): number {
+export function freeHighDescriptor(sh: ShellState): number {
   for (let fd = FIRST_SUBSTITUTION_FD; fd > 9; fd--) if (!sh.proc.fds.find(fd)) return fd;
   return sh.proc.fds.firstFree(FIRST_SUBSTITUTION_FD);
 }
 
 /** `<(…)` and `>(…)` */
-export function connectProcess(sh: Shell, stage: Stage, direction: '<' | '>'): string {
+export function connectProcess(sh: ShellState, stage: Stage, direction: '<' | '>'): string {
   const { reader, writer } = createPipe();
   const fd = freeHighDescriptor(sh);
   const child = startStage(sh, stage, direction === '<' ? { stdout: writer } : { stdin: reader });

@@ -8,7 +8,7 @@ import { variableSubject } from '../expand/subject.ts';
 import { SET_OPTIONS } from '../state/options.ts';
 import { readPlace } from '../state/places.ts';
 import { isAssociative, isReference } from '../state/read.ts';
-import type { Shell } from '../state/shell.ts';
+import type { ShellState } from '../state/shell.ts';
 import { parseReference } from '../syntax/fragments.ts';
 
 const FILE_TESTS: Record<string, (inode: Inode) => boolean> = {
@@ -34,7 +34,7 @@ const FILE_TESTS: Record<string, (inode: Inode) => boolean> = {
   N: ({ mtimeMs, atimeMs }) => mtimeMs > atimeMs,
 };
 
-function isSet(sh: Shell, text: string): Step<boolean> {
+function isSet(sh: ShellState, text: string): Step<boolean> {
   if (/^\d+$/.test(text)) return Number(text) <= sh.args.length;
   const reference = parseReference(text);
   if (reference?.rest !== '') return false;
@@ -46,7 +46,7 @@ function isSet(sh: Shell, text: string): Step<boolean> {
   );
 }
 
-export function testUnary(sh: Shell, operator: string, operand: string): Step<boolean> {
+export function testUnary(sh: ShellState, operator: string, operand: string): Step<boolean> {
   const letter = operator[1];
   switch (letter) {
     case 'n':
@@ -78,7 +78,7 @@ export const NUMBER_TESTS: ReadonlyMap<string, (a: Int, b: Int) => boolean> = ne
 ]);
 
 /** The binary tests on texts and files. */
-export function testBinary(sh: Shell, left: string, operator: string, right: string): boolean {
+export function testBinary(sh: ShellState, left: string, operator: string, right: string): boolean {
   if (operator.endsWith('=')) return (left === right) === (operator !== '!=');
   if (operator.length === 1) return Math.sign(compareText(left, right)) === (operator === '<' ? -1 : 1);
   const [a, b] = [left, right].map((path) => sh.proc.fs.find(path));

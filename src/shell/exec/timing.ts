@@ -1,6 +1,6 @@
 import { settle } from '../../kernel/index.ts';
 import { getText } from '../state/read.ts';
-import type { Run } from '../state/shell.ts';
+import type { CompiledCommand } from '../state/shell.ts';
 
 const BASH_FORMAT = '\nreal\t%3lR\nuser\t%3lU\nsys\t%3lS';
 const POSIX_FORMAT = 'real %2R\nuser %2U\nsys %2S';
@@ -11,7 +11,7 @@ export function formatDuration(ms: number, digits: number, long: boolean): strin
   return long ? `${Math.floor(ms / 60_000)}m${seconds}s` : seconds;
 }
 
-export function compileTimed(portable: boolean, body: Run): Run {
+export function compileTimed(portable: boolean, body: CompiledCommand): CompiledCommand {
   return function* (sh) {
     const cpuMs = (): number => sh.proc.cpuMs + sh.proc.childrenCpuMs;
     const started = { real: performance.now(), cpu: cpuMs() };

@@ -4,11 +4,11 @@ import { encode } from '../../text/codec.ts';
 import { expandPrompt } from '../expand/words.ts';
 import { ShellError } from '../state/errors.ts';
 import { getText } from '../state/read.ts';
-import type { Shell } from '../state/shell.ts';
+import type { ShellState } from '../state/shell.ts';
 import { ParseError } from '../syntax/scanner.ts';
 
 /** Prints one line for `set -x`. */
-export function* trace(sh: Shell, text: string): Task {
+export function* trace(sh: ShellState, text: string): Task {
   const { options, status, substitutionStatus } = sh;
   let prefix = getText(sh, 'PS4') ?? '';
   sh.options = { ...options, xtrace: false };

@@ -2,7 +2,7 @@ import { Termination } from '../../kernel/errors.ts';
 import { call, type Task } from '../../kernel/index.ts';
 import { parseSignal, SIGINT, SIGNAL_NAMES } from '../../kernel/signals.ts';
 import { LineInterrupted, ShellError, ShellExit } from '../state/errors.ts';
-import { NO_JUMP, type Shell, withEntry } from '../state/shell.ts';
+import { NO_JUMP, type ShellState, withEntry } from '../state/shell.ts';
 
 /** The signals that an EXIT trap must see before they end the shell: HUP, INT, USR1, USR2, PIPE, ALRM and TERM. */
 const ENDING_SIGNALS = [1, 2, 10, 12, 13, 14, 15];
@@ -10,7 +10,7 @@ const ENDING_SIGNALS = [1, 2, 10, 12, 13, 14, 15];
 const nameOf = (signal: number): string => SIGNAL_NAMES.get(signal) ?? '';
 
 /** Sets a trap, or without an action resets it. */
-export function setTrap(sh: Shell, name: string, action: string | undefined): void {
+export function setTrap(sh: ShellState, name: string, action: string | undefined): void {
   sh.traps = withEntry(sh.traps, name, action);
   sh.shownTraps = undefined;
   const named = parseSignal(name);
@@ -22,13 +22,13 @@ export function setTrap(sh: Shell, name: string, action: string | undefined): vo
   }
 }
 
-function isRunning(sh: Shell, name: string): boolean {
+function isRunning(sh: ShellState, name: string): boolean {
   for (let trap = sh.runningTrap; trap; trap = trap.outer) if (trap.name === name) return true;
   return false;
 }
 
 /** Runs a trap's action, leaving `$?` and the line number as they were. Gives the action's status. */
-export function* runTrap(sh: Shell, name: string): Task<number> {
+export function* runTrap(sh: ShellState, name: string): Task<number> {
   const action = sh.traps.get(name);
   if (!action || isRunning(sh, name)) return 0;
   const { status, pipeStatus, line, runningTrap, jump, lastArgument, tested } = sh;
@@ -38,7 +38,7 @@ export function* runTrap(sh: Shell, name: string): Task<number> {
   sh.tested = 0;
   try {
     const result = yield* call(
-      sh.runtime.evaluate(sh, action, name === 'EXIT' ? 'exit trap' : 'trap', belongsToLine ? line : 1),
+      sh.callbacks.evaluate(sh, action, name === 'EXIT' ? 'exit trap' : 'trap', belongsToLine ? line : 1),
     );
     if (sh.jump === NO_JUMP) Object.assign(sh, { status, jump });
     return result;
@@ -48,9 +48,10 @@ export function* runTrap(sh: Shell, name: string): Task<number> {
 }
 
 /** Whether a signal has arrived that ends the shell once its EXIT trap has run. */
-export const isDoomed = (sh: Shell): boolean => sh.proc.caughtSignals.some((signal) => !sh.traps.has(nameOf(signal)));
+export const isDoomed = (sh: ShellState): boolean =>
+  sh.proc.caughtSignals.some((signal) => !sh.traps.has(nameOf(signal)));
 
-export function* runSignalTraps(sh: Shell): Task {
+export function* runSignalTraps(sh: ShellState): Task {
   const { caughtSignals } = sh.proc;
   while (caughtSignals.length > 0 && !isRunning(sh, nameOf(caughtSignals[0]))) {
     const [signal] = caughtSignals.splice(0, 1);
@@ -64,7 +65,7 @@ export function* runSignalTraps(sh: Shell): Task {
 }
 
 /** Gives the status to exit with, which only an `exit` in the trap can change. */
-export function* runExitTrap(sh: Shell, status: number): Task<number> {
+export function* runExitTrap(sh: ShellState, status: number): Task<number> {
   if (!sh.traps.has('EXIT')) return status;
   sh.status = status;
   try {
@@ -81,5 +82,5 @@ export function* runExitTrap(sh: Shell, status: number): Task<number> {
 }
 
 /** The traps that functions and subshells keep only under `set -E` or `set -T`. */
-export const isInherited = (sh: Shell, name: string): boolean =>
+export const isInherited = (sh: ShellState, name: string): boolean =>
   name === 'ERR' ? sh.options.errtrace : (name === 'DEBUG' || name === 'RETURN') && sh.options.functrace;

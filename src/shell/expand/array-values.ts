@@ -2,12 +2,12 @@
 import { settle, type Task } from '../../kernel/index.ts';
 import { AssociativeArray, IndexedArray } from '../state/arrays.ts';
 import { AssignmentError } from '../state/errors.ts';
-import type { Shell } from '../state/shell.ts';
+import type { ShellState } from '../state/shell.ts';
 import { ASSOCIATIVE, DYNAMIC, INDEXED } from '../state/variables.ts';
 import { arrayOf, editWritable, storeElement } from '../state/write.ts';
 import type { ArrayElement } from '../syntax/tree.ts';
 import { calculate } from './arithmetic/evaluate.ts';
-import { compileFields, type Fields } from './fields.ts';
+import { type CompiledFields, compileFields } from './fields.ts';
 import { compileText, type Text } from './words.ts';
 
 export interface ExpandedElement {
@@ -16,11 +16,11 @@ export interface ExpandedElement {
   readonly value: string;
 }
 
-const compiled = new WeakMap<ArrayElement, { text: Text; fields: Fields }>();
+const compiled = new WeakMap<ArrayElement, { text: Text; fields: CompiledFields }>();
 
 /** All of a list is expanded before any of it is stored, since it may mention the array itself. */
 export function* expandElements(
-  sh: Shell,
+  sh: ShellState,
   elements: readonly ArrayElement[],
   associative: boolean,
 ): Task<ExpandedElement[]> {
@@ -33,7 +33,7 @@ export function* expandElements(
     };
     compiled.set(element, word);
     if (subscript !== undefined) {
-      const key = yield* settle(sh.runtime.expandSubscript(sh, subscript, associative));
+      const key = yield* settle(sh.callbacks.expandSubscript(sh, subscript, associative));
       expanded.push({ key, append, value: yield* settle(word.text(sh)) });
     } else if (associative) expanded.push({ value: yield* settle(word.text(sh)) });
     else for (const field of yield* settle(word.fields(sh))) expanded.push({ value: field });
@@ -42,7 +42,7 @@ export function* expandElements(
 }
 
 export function* storeElements(
-  sh: Shell,
+  sh: ShellState,
   name: string,
   elements: readonly ExpandedElement[],
   append: boolean,

@@ -1,5 +1,5 @@
 import { andThen, type Step, type Task } from '../../kernel/task.ts';
-import type { Shell } from '../state/shell.ts';
+import type { ShellState } from '../state/shell.ts';
 import { parseUnquoted } from '../syntax/fragments.ts';
 import type { Word, WordPart } from '../syntax/tree.ts';
 import { expandBraces } from './braces.ts';
@@ -8,8 +8,8 @@ import { FieldSink } from './sinks.ts';
 import { markTildes, type Tilde } from './tildes.ts';
 import { compileParts, compileText, constantText, inOrder } from './words.ts';
 
-export type Fields = (sh: Shell) => Step<string[]>;
-export type AddFields = (sh: Shell, sink: FieldSink) => Step<void>;
+export type CompiledFields = (sh: ShellState) => Step<string[]>;
+export type AddFields = (sh: ShellState, sink: FieldSink) => Step<void>;
 
 const ASSIGNMENT = /^[A-Za-z_]\w*(?:\[.*\])?\+?=/s;
 const NEEDS_PARSING = /[$`'"\\~*?[(]/;
@@ -45,7 +45,7 @@ function compileBraceless(parts: readonly WordPart[], raw: string, declares: boo
 export function compileWord({ parts, raw, braces }: Word, declares = false): AddFields {
   const whole = compileBraceless(parts, raw, declares);
   if (!braces) return whole;
-  function* addEach(sh: Shell, sink: FieldSink, sources: readonly string[]): Task {
+  function* addEach(sh: ShellState, sink: FieldSink, sources: readonly string[]): Task {
     for (const source of sources) {
       if (NEEDS_PARSING.test(source))
         yield* compileBraceless(parseUnquoted(source, sh.line), source, false)(sh, sink) ?? [];
@@ -59,8 +59,11 @@ export function compileWord({ parts, raw, braces }: Word, declares = false): Add
   };
 }
 
-/** Gives the words' fields without any effect, or nothing where they need more than `compilePlain` does. */
-export function compilePlainFields(words: readonly Word[]): (sh: Shell) => string[] | undefined {
+/**
+ * The fast path for a command's words. The function that it gives has no side effects, and gives nothing where a word
+ * needs the full expansion.
+ */
+export function compilePlainFields(words: readonly Word[]): (sh: ShellState) => string[] | undefined {
   const plains = words.map(({ parts, raw, braces, elements }) =>
     braces || elements || parts.length === 0 ? undefined : compilePlain(withTildes(parts, raw), true),
   );
@@ -77,7 +80,7 @@ export function compilePlainFields(words: readonly Word[]): (sh: Shell) => strin
   };
 }
 
-export function collectFields(steps: readonly AddFields[]): Fields {
+export function collectFields(steps: readonly AddFields[]): CompiledFields {
   const addAll = inOrder(steps);
   return (sh) => {
     const sink = new FieldSink(sh);
@@ -86,4 +89,5 @@ export function collectFields(steps: readonly AddFields[]): Fields {
   };
 }
 
-export const compileFields = (words: readonly Word[]): Fields => collectFields(words.map((word) => compileWord(word)));
+export const compileFields = (words: readonly Word[]): CompiledFields =>
+  collectFields(words.map((word) => compileWord(word)));

@@ -5,7 +5,7 @@ import { compileGlob, escapeGlob, type Glob } from '../../text/glob/index.ts';
 import { FatalError, ShellError } from '../state/errors.ts';
 import { readPlace, resolveName, writePlace } from '../state/places.ts';
 import { valueOfVariable } from '../state/read.ts';
-import type { Shell } from '../state/shell.ts';
+import type { ShellState } from '../state/shell.ts';
 import { DYNAMIC } from '../state/variables.ts';
 import type { Operation, Parameter, WordPart } from '../syntax/tree.ts';
 import type { Int } from './arithmetic/operators.ts';
@@ -14,7 +14,7 @@ import { meansAll } from './locate.ts';
 import { changeCase, trim } from './operators.ts';
 import { compilePlainValue } from './plain.ts';
 import { compileFill, protectReplacement, replace } from './replace.ts';
-import { type Emit, firstSeparator, type Sink } from './sinks.ts';
+import { type Emit, firstSeparator, type WordSink } from './sinks.ts';
 import { slice } from './slices.ts';
 import {
   type Expansion,
@@ -27,41 +27,44 @@ import {
 } from './subject.ts';
 import { transform } from './transforms.ts';
 
-export type Text = (sh: Shell) => Step<string>;
+export type Text = (sh: ShellState) => Step<string>;
 
 /** How to compile the words inside `${…}`. Words hold parameters and parameters hold words, so this is passed in. */
 export interface WordCompiler {
   /** The word of `${x:-word}`, which goes into the surrounding word piece by piece. */
   alternative(parts: readonly WordPart[], quoted: boolean): Emit;
   text(parts: readonly WordPart[], protect?: (text: string) => string): Text;
-  arithmetic(parts: readonly WordPart[]): (sh: Shell) => Step<Int>;
-  prompt(sh: Shell, text: string): Step<string>;
+  arithmetic(parts: readonly WordPart[]): (sh: ShellState) => Step<Int>;
+  prompt(sh: ShellState, text: string): Step<string>;
 }
 
-type Apply = (sh: Shell, subject: Subject) => Step<Expansion>;
-type Finish = (sh: Shell, sink: Sink, subject: Subject) => Step<void>;
+type Apply = (sh: ShellState, subject: Subject) => Step<Expansion>;
+type Finish = (sh: ShellState, sink: WordSink, subject: Subject) => Step<void>;
 
-function emit(sink: Sink, value: Expansion, star: boolean | undefined, quoted: boolean): void {
+function emit(sink: WordSink, value: Expansion, star: boolean | undefined, quoted: boolean): void {
   if (typeof value === 'object') sink.list(value, star === true, quoted);
   else if (quoted) sink.quoted(value ?? '');
   else if (value) sink.expanded(value);
 }
 
-/** In an assignment, bash joins what some operators make of `@` as it joins `*`. */
-const joinsAsStar = (sh: Shell, sink: Sink, { kind }: Operation, quoted: boolean): boolean =>
+/**
+ * Whether `$@` is joined with the first character of IFS, as `$*` is. bash does that after some operators in an
+ * assignment.
+ */
+const joinsAsStar = (sh: ShellState, sink: WordSink, { kind }: Operation, quoted: boolean): boolean =>
   sink.assigns === true && (quoted || ['trim', 'transform', 'names'].includes(kind)) && firstSeparator(sh) !== '';
 
-function checkBound(sh: Shell, { label, value }: Subject): void {
+function checkBound(sh: ShellState, { label, value }: Subject): void {
   if (value !== undefined || !sh.options.nounset) return;
   throw new FatalError(`${isSpecialParameter(label) ? '$' : ''}${label}: unbound variable`);
 }
 
-function compileSubject({ name, subscript, indirect }: Parameter): (sh: Shell) => Step<Subject> {
+function compileSubject({ name, subscript, indirect }: Parameter): (sh: ShellState) => Step<Subject> {
   const plain = subscript === undefined ? compilePlainValue(name) : undefined;
   const place = { name, key: undefined };
   const direct = isSpecialParameter(name)
-    ? (sh: Shell): Subject => specialSubject(sh, name)
-    : (sh: Shell): Step<Subject> => {
+    ? (sh: ShellState): Subject => specialSubject(sh, name)
+    : (sh: ShellState): Step<Subject> => {
         const value = plain?.(sh);
         return value === undefined ? variableSubject(sh, name, subscript) : { label: name, value, place };
       };
@@ -101,14 +104,14 @@ function compileValue({ name, subscript, operation }: Parameter, apply: Apply | 
   };
 }
 
-function namesStartingWith(sh: Shell, prefix: string): string[] {
+function namesStartingWith(sh: ShellState, prefix: string): string[] {
   const entries = [...sh.variables.entries()].filter(([name]) => name.startsWith(prefix));
   return sortTexts(
     entries.filter(([, { value, flags }]) => value !== undefined || flags & DYNAMIC).map(([name]) => name),
   );
 }
 
-function countElements(sh: Shell, written: string): string {
+function countElements(sh: ShellState, written: string): string {
   const { name } = resolveName(sh, written);
   const value = valueOfVariable(sh, name, sh.variables.get(name));
   if (value === undefined && sh.options.nounset) throw new ShellError(`${written}: unbound variable`);
@@ -147,7 +150,7 @@ function compileDefault(
 
 /** Applies a pattern to each text of an expansion, by bytes where the locale says so. */
 function mapWithGlob(
-  sh: Shell,
+  sh: ShellState,
   value: Expansion,
   pattern: string,
   ignoreCase: boolean,

@@ -5,7 +5,7 @@ import { sortTexts } from '../../text/characters.ts';
 import { compileGlob } from '../../text/glob/index.ts';
 import { ShellError } from '../state/errors.ts';
 import { getText } from '../state/read.ts';
-import type { Shell } from '../state/shell.ts';
+import type { ShellState } from '../state/shell.ts';
 import { matchesGlob } from './locale.ts';
 
 export const WILDCARDS = '*?[(';
@@ -15,7 +15,7 @@ const WILDCARD = new RegExp(`[${WILDCARDS}]`);
 export const mayBeGlob = (text: string): boolean => WILDCARD.test(text);
 
 /** The paths that a pattern stands for, or nothing where the word stays as it is. */
-export function expandPathnames(sh: Shell, pattern: string, word: string): string[] | undefined {
+export function expandPathnames(sh: ShellState, pattern: string, word: string): string[] | undefined {
   const { extglob: extended, failglob, nullglob } = sh.options;
   const segments = pattern.split('/');
   if (segments.every((segment) => compileGlob(segment, { extended }).literal !== undefined)) return undefined;
@@ -30,7 +30,7 @@ export function expandPathnames(sh: Shell, pattern: string, word: string): strin
 
 const splitIgnored = (patterns: string): string[] => patterns.match(/(?:\[(?:\[:\w+:\]|[^\]])*\]|\\.|[^:])+/g) ?? [];
 
-function isIgnored(sh: Shell, pattern: string, path: string): boolean {
+function isIgnored(sh: ShellState, pattern: string, path: string): boolean {
   const options = { extended: sh.options.extglob, ignoreCase: sh.options.nocaseglob };
   const names = path.split('/');
   const segments = pattern.split('/');
@@ -45,10 +45,10 @@ function isIgnored(sh: Shell, pattern: string, path: string): boolean {
 class Walker {
   /** Why some place could not be looked at, though it may hold matches. */
   unknown: SystemError | undefined;
-  readonly #sh: Shell;
+  readonly #sh: ShellState;
   readonly #showsHidden: boolean;
 
-  constructor(sh: Shell, showsHidden: boolean) {
+  constructor(sh: ShellState, showsHidden: boolean) {
     this.#sh = sh;
     this.#showsHidden = showsHidden;
   }

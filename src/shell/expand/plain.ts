@@ -1,7 +1,7 @@
 // Most words are only text and ordinary parameters, such as `"$dir"/$name.txt`, and need no more than joining.
 import { checkStringLength } from '../../kernel/index.ts';
 import { fieldSeparators } from '../state/read.ts';
-import type { Shell } from '../state/shell.ts';
+import type { ShellState } from '../state/shell.ts';
 import { NAMEREF } from '../state/variables.ts';
 import { isName } from '../syntax/names.ts';
 import type { WordPart } from '../syntax/tree.ts';
@@ -9,8 +9,11 @@ import { mayBeGlob } from './pathnames.ts';
 import { separatorsOf } from './separators.ts';
 import type { Tilde } from './tildes.ts';
 
-/** Gives a word's text, or nothing where only a full expansion can. It has no effects, so that one may follow. */
-export type Plain = (sh: Shell) => string | undefined;
+/**
+ * Gives a word's text, or nothing where the full expansion is needed. It has no side effects, so the caller can then
+ * fall back to that.
+ */
+export type Plain = (sh: ShellState) => string | undefined;
 
 /** For `$name` and `$1`. */
 export function compilePlainValue(name: string): Plain | undefined {

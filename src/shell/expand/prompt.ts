@@ -2,7 +2,7 @@ import { baseName } from '../../fs/paths.ts';
 import { byteToText } from '../../text/codec.ts';
 import { strftime } from '../../text/dates/index.ts';
 import { getText } from '../state/read.ts';
-import type { Shell } from '../state/shell.ts';
+import type { ShellState } from '../state/shell.ts';
 import { abbreviateHome } from './tildes.ts';
 
 const FIXED: Record<string, string> = {
@@ -23,7 +23,7 @@ const FIXED: Record<string, string> = {
 const CLOCKS: Record<string, string> = { d: '%a %b %d', t: '%H:%M:%S', T: '%I:%M:%S', '@': '%I:%M %p', A: '%H:%M' };
 
 /** Resolves the backslash escapes of PS1 and PS4. The result is then expanded as a here-document is. */
-export function decodePrompt(sh: Shell, prompt: string): string {
+export function decodePrompt(sh: ShellState, prompt: string): string {
   return prompt.replace(/\\([0-7]{3}|D\{[^}]*\}|.)/gs, (all, code: string) => {
     if (/^[0-7]{3}/.test(code)) return byteToText(Number.parseInt(code, 8) & 0xff);
     if (code === '\\') return code;
@@ -31,7 +31,7 @@ export function decodePrompt(sh: Shell, prompt: string): string {
   });
 }
 
-function describe(sh: Shell, code: string): string | undefined {
+function describe(sh: ShellState, code: string): string | undefined {
   const clock = code.startsWith('D{') ? code.slice(2, -1) || '%X' : CLOCKS[code];
   if (clock) return strftime(clock, Date.now(), getText(sh, 'TZ'));
   const directory = abbreviateHome(sh, getText(sh, 'PWD') ?? sh.directory);

@@ -2,7 +2,7 @@
 import { checkStringLength, type Step, type Task } from '../../kernel/index.ts';
 import { nextCharacter } from '../../text/characters.ts';
 import type { Glob } from '../../text/glob/index.ts';
-import type { Shell } from '../state/shell.ts';
+import type { ShellState } from '../state/shell.ts';
 
 /** How much text is searched between chances to pause. */
 const STRETCH = 16_384;
@@ -19,7 +19,7 @@ interface Replaced {
 export const protectReplacement = (text: string): string => text.replace(/[\\&]/g, '\\$&');
 
 /** `&` stands for the match unless a backslash protects it. */
-export function compileFill(sh: Shell, replacement: string): Fill {
+export function compileFill(sh: ShellState, replacement: string): Fill {
   if (!replacement.includes('&') && !replacement.includes('\\')) return () => replacement;
   const between = [''];
   for (const [piece, escaped] of replacement.matchAll(/\\([\\&])|[^\\&]+|./gs)) {
@@ -35,7 +35,7 @@ export function compileFill(sh: Shell, replacement: string): Fill {
 }
 
 /** `scope` is `#`, `%`, `all` or `first`. */
-export function replace(sh: Shell, text: string, glob: Glob, fill: Fill, scope: string): Step<string> {
+export function replace(sh: ShellState, text: string, glob: Glob, fill: Fill, scope: string): Step<string> {
   if (glob.literal === '' && scope.length > 1) return text;
   if (scope === 'all' && text !== '')
     return text.length <= STRETCH ? replaceStretch(sh, text, 0, glob, fill).text : replaceLong(sh, text, glob, fill);
@@ -52,7 +52,7 @@ function findMatch(text: string, from: number, glob: Glob): number {
   return start < text.length ? start : -1;
 }
 
-function* replaceLong(sh: Shell, text: string, glob: Glob, fill: Fill): Task<string> {
+function* replaceLong(sh: ShellState, text: string, glob: Glob, fill: Fill): Task<string> {
   let result = '';
   for (let from = 0; from < text.length; ) {
     const replaced = replaceStretch(sh, text, from, glob, fill);
@@ -64,7 +64,7 @@ function* replaceLong(sh: Shell, text: string, glob: Glob, fill: Fill): Task<str
   return result;
 }
 
-function replaceStretch(sh: Shell, text: string, from: number, glob: Glob, fill: Fill): Replaced {
+function replaceStretch(sh: ShellState, text: string, from: number, glob: Glob, fill: Fill): Replaced {
   const stop = Math.min(from + STRETCH, text.length);
   if (glob.literal !== undefined) return replaceLiteral(sh, text, from, stop, glob.literal, fill(glob.literal));
   const pieces: string[] = [];
@@ -92,7 +92,7 @@ function replaceStretch(sh: Shell, text: string, from: number, glob: Glob, fill:
 }
 
 function replaceLiteral(
-  sh: Shell,
+  sh: ShellState,
   text: string,
   from: number,
   stop: number,

@@ -2,12 +2,15 @@ import { checkStringLength, LimitError, type Step } from '../../kernel/index.ts'
 import { nextCharacter } from '../../text/characters.ts';
 import { escapeGlob } from '../../text/glob/index.ts';
 import { fieldSeparators } from '../state/read.ts';
-import type { Shell } from '../state/shell.ts';
+import type { ShellState } from '../state/shell.ts';
 import { expandPathnames, mayBeGlob } from './pathnames.ts';
 import { separatorsOf } from './separators.ts';
 
-/** Receives the pieces of a word. Each kind of sink makes something else of them: fields, a string, a pattern. */
-export interface Sink {
+/**
+ * Receives the pieces of a word as it is expanded. `FieldSink` makes arguments of them, and `TextSink` one string or
+ * pattern.
+ */
+export interface WordSink {
   /** Whether the word is the value of an assignment. */
   readonly assigns?: boolean;
   /** Unquoted text of the script itself: a pattern, but never split. */
@@ -19,9 +22,9 @@ export interface Sink {
   list(items: readonly string[], star: boolean, quoted: boolean): void;
 }
 
-export type Emit = (sh: Shell, sink: Sink) => Step<void>;
+export type Emit = (sh: ShellState, sink: WordSink) => Step<void>;
 
-function joinItems(sh: Shell, items: readonly string[], separator: string): string {
+function joinItems(sh: ShellState, items: readonly string[], separator: string): string {
   checkStringLength(
     sh.proc.limits,
     items.reduce((length, item) => length + item.length + 1, 0),
@@ -29,19 +32,19 @@ function joinItems(sh: Shell, items: readonly string[], separator: string): stri
   return items.join(separator);
 }
 
-export function firstSeparator(sh: Shell): string {
+export function firstSeparator(sh: ShellState): string {
   const separators = fieldSeparators(sh);
   return separators.slice(0, nextCharacter(separators, 0));
 }
 
 /** Makes one string. `protect` marks quoted text for whatever reads that string as a pattern. */
-export class TextSink implements Sink {
+export class TextSink implements WordSink {
   text = '';
   assigns = false;
-  readonly #sh: Shell;
+  readonly #sh: ShellState;
   readonly #protect: ((text: string) => string) | undefined;
 
-  constructor(sh: Shell, protect?: (text: string) => string) {
+  constructor(sh: ShellState, protect?: (text: string) => string) {
     this.#sh = sh;
     this.#protect = protect;
   }
@@ -67,9 +70,9 @@ export class TextSink implements Sink {
 }
 
 /** Makes a command's arguments: it splits at IFS and expands pathnames. */
-export class FieldSink implements Sink {
+export class FieldSink implements WordSink {
   readonly fields: string[] = [];
-  readonly #sh: Shell;
+  readonly #sh: ShellState;
   #text = '';
   #started = false;
   #mayBeGlob = false;
@@ -79,7 +82,7 @@ export class FieldSink implements Sink {
   #afterSpace = false;
   #size = 0;
 
-  constructor(sh: Shell) {
+  constructor(sh: ShellState) {
     this.#sh = sh;
   }
 

@@ -3,14 +3,19 @@ import { joinRawBytes, splitIntoBytes } from '../../text/codec.ts';
 import { IndexedArray } from '../state/arrays.ts';
 import { ShellError } from '../state/errors.ts';
 import { valueOfVariable } from '../state/read.ts';
-import type { Shell } from '../state/shell.ts';
+import type { ShellState } from '../state/shell.ts';
 import { inByteLocale } from './locale.ts';
 import type { Expansion, Subject } from './subject.ts';
 
 const negativeLength = (length: number): ShellError => new ShellError(`${length}: substring expression < 0`);
 
 /** `${x:offset:length}` */
-export function slice(sh: Shell, { value, place }: Subject, offset: number, length: number | undefined): Expansion {
+export function slice(
+  sh: ShellState,
+  { value, place }: Subject,
+  offset: number,
+  length: number | undefined,
+): Expansion {
   if (value === undefined) return undefined;
   if (typeof value === 'string') {
     return inByteLocale(sh, value)

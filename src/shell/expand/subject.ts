@@ -3,9 +3,9 @@ import { LimitError } from '../../kernel/index.ts';
 import { andThen, type Step, type Task } from '../../kernel/task.ts';
 import { ShellError } from '../state/errors.ts';
 import { OPTION_LETTERS } from '../state/options.ts';
-import { type Place, readPlace, resolveName } from '../state/places.ts';
+import { readPlace, resolveName, type VariablePlace } from '../state/places.ts';
 import { scalarOf, valueOfVariable } from '../state/read.ts';
-import type { Shell } from '../state/shell.ts';
+import type { ShellState } from '../state/shell.ts';
 import { NAMEREF } from '../state/variables.ts';
 import { parseReference } from '../syntax/fragments.ts';
 import { locate, meansAll } from './locate.ts';
@@ -13,22 +13,26 @@ import { locate, meansAll } from './locate.ts';
 export type Expansion = string | readonly string[] | undefined;
 
 export interface Subject {
-  /** As errors name it. */
+  /** The parameter's name as error messages show it. */
   readonly label: string;
   readonly value: Expansion;
   /** A list that is joined as `$*` is. */
   readonly star?: boolean;
-  /** Special parameters have none. */
-  readonly place?: Place;
+  /** The variable or element that it is stored in. Special parameters such as `$#` have none. */
+  readonly place?: VariablePlace;
 }
 
 /** Applies an operator to a text, or to each text of a list. */
-export function mapExpansion(sh: Shell, value: Expansion, map: (text: string) => Step<string>): Step<Expansion> {
+export function mapExpansion(sh: ShellState, value: Expansion, map: (text: string) => Step<string>): Step<Expansion> {
   if (typeof value === 'object') return mapList(sh, value, map);
   return value === undefined ? value : map(value);
 }
 
-function* mapList({ proc }: Shell, items: readonly string[], map: (text: string) => Step<string>): Task<Expansion> {
+function* mapList(
+  { proc }: ShellState,
+  items: readonly string[],
+  map: (text: string) => Step<string>,
+): Task<Expansion> {
   const results: string[] = [];
   let size = 0;
   for (const item of items) {
@@ -44,7 +48,7 @@ function* mapList({ proc }: Shell, items: readonly string[], map: (text: string)
 
 export const isSpecialParameter = (name: string): boolean => /^(?:\d+|[@*#?$!-])$/.test(name);
 
-export function readSpecial(sh: Shell, name: string): Expansion {
+export function readSpecial(sh: ShellState, name: string): Expansion {
   switch (name) {
     case '@':
     case '*':
@@ -66,13 +70,13 @@ export function readSpecial(sh: Shell, name: string): Expansion {
   }
 }
 
-export const specialSubject = (sh: Shell, name: string): Subject => ({
+export const specialSubject = (sh: ShellState, name: string): Subject => ({
   label: name,
   value: readSpecial(sh, name),
   star: name === '*',
 });
 
-export function variableSubject(sh: Shell, written: string, writtenSubscript: string | undefined): Step<Subject> {
+export function variableSubject(sh: ShellState, written: string, writtenSubscript: string | undefined): Step<Subject> {
   const label = writtenSubscript === undefined ? written : `${written}[${writtenSubscript}]`;
   const { name, subscript } = resolveName(sh, written, writtenSubscript);
   if (!meansAll(subscript))
@@ -83,7 +87,7 @@ export function variableSubject(sh: Shell, written: string, writtenSubscript: st
 }
 
 /** What `${!name}` refers to, given what `${name}` does. */
-export function indirectSubject(sh: Shell, { label, value, place }: Subject): Step<Subject> {
+export function indirectSubject(sh: ShellState, { label, value, place }: Subject): Step<Subject> {
   const own = sh.variables.get(label);
   if (own && own.flags & NAMEREF) return { label, value: scalarOf(own.value) };
   const target = typeof value === 'object' ? value.join(' ') : value;

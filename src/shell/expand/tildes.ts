@@ -1,6 +1,6 @@
 import { HOME } from '../../fs/locations.ts';
 import { getText } from '../state/read.ts';
-import type { Shell } from '../state/shell.ts';
+import type { ShellState } from '../state/shell.ts';
 import type { WordPart } from '../syntax/tree.ts';
 
 export interface Tilde {
@@ -30,7 +30,7 @@ export function markTildes(parts: readonly WordPart[], rule: TildeRule): readonl
   });
 }
 
-export function expandTilde(sh: Shell, user: string): string | undefined {
+export function expandTilde(sh: ShellState, user: string): string | undefined {
   if (user === '') return getText(sh, 'HOME') ?? HOME;
   if (user === '+' || user === '-') return getText(sh, user === '+' ? 'PWD' : 'OLDPWD');
   if (user === 'root' || user === 'user') return user === 'root' ? '/root' : HOME;
@@ -39,7 +39,7 @@ export function expandTilde(sh: Shell, user: string): string | undefined {
 }
 
 /** A path with `~` for the home directory. */
-export function abbreviateHome(sh: Shell, path: string): string {
+export function abbreviateHome(sh: ShellState, path: string): string {
   const home = getText(sh, 'HOME') ?? '';
   return home.length > 1 && (path === home || path.startsWith(`${home}/`)) ? `~${path.slice(home.length)}` : path;
 }

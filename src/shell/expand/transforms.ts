@@ -2,7 +2,7 @@ import type { Step } from '../../kernel/task.ts';
 import { mapPieces, nextCharacter, toLower, toUpper } from '../../text/characters.ts';
 import { resolveEscapes } from '../../text/escapes.ts';
 import { attributeLetters, describeVariable, quoteKey } from '../state/describe.ts';
-import type { Shell } from '../state/shell.ts';
+import type { ShellState } from '../state/shell.ts';
 import { quoteAlways, quoteForDeclare } from '../syntax/quote.ts';
 import { withLocaleCase } from './locale.ts';
 import { type Expansion, mapExpansion, type Subject } from './subject.ts';
@@ -18,7 +18,7 @@ const ON_TEXT: Record<string, (text: string) => string> = {
 };
 
 /** `${x@Q}` and its kin, but for `@P`, which expands. */
-export function transform(sh: Shell, { value, place }: Subject, letter: string): Step<Expansion> {
+export function transform(sh: ShellState, { value, place }: Subject, letter: string): Step<Expansion> {
   const variable = place && sh.variables.get(place.name);
   const attributes = attributeLetters(variable?.flags ?? 0);
   const isList = typeof value === 'object';

@@ -3,7 +3,7 @@ import { LimitError } from '../../kernel/index.ts';
 import { andThen, type Step, type Task } from '../../kernel/task.ts';
 import { memoize } from '../../text/cache.ts';
 import { ArithmeticError, ShellError } from '../state/errors.ts';
-import type { Shell } from '../state/shell.ts';
+import type { ShellState } from '../state/shell.ts';
 import { parseArithmeticText, parseDocument, parseUnquoted } from '../syntax/fragments.ts';
 import type { WordPart } from '../syntax/tree.ts';
 import { type Calculation, SLOT } from './arithmetic/compile.ts';
@@ -12,7 +12,7 @@ import { type Int, plainNumber } from './arithmetic/operators.ts';
 import { compileParameter, type Text, type WordCompiler } from './parameters.ts';
 import { compilePlain } from './plain.ts';
 import { decodePrompt } from './prompt.ts';
-import { type Emit, type Sink, TextSink } from './sinks.ts';
+import { type Emit, TextSink, type WordSink } from './sinks.ts';
 import { expandTilde, markTildes, type Tilde, type TildeRule } from './tildes.ts';
 
 export type { Text };
@@ -21,7 +21,7 @@ export type { Text };
 type Unquoted = 'literal' | 'expanded';
 
 function compilePart(part: WordPart | Tilde, quoted: boolean, unquoted: Unquoted): Emit {
-  const put = (sink: Sink, text: string): void => (quoted ? sink.quoted(text) : sink.expanded(text));
+  const put = (sink: WordSink, text: string): void => (quoted ? sink.quoted(text) : sink.expanded(text));
   switch (part.type) {
     case 'text': {
       const { text } = part;
@@ -35,10 +35,10 @@ function compilePart(part: WordPart | Tilde, quoted: boolean, unquoted: Unquoted
     case 'command':
     case 'backquote':
       return function* (sh, sink) {
-        put(sink, yield* sh.runtime.capture(sh, part.type === 'command' ? part.body : part.source));
+        put(sink, yield* sh.callbacks.capture(sh, part.type === 'command' ? part.body : part.source));
       };
     case 'process':
-      return (sh, sink) => sink.quoted(sh.runtime.connect(sh, part.body, part.direction));
+      return (sh, sink) => sink.quoted(sh.callbacks.connect(sh, part.body, part.direction));
     case 'arithmetic': {
       const evaluate = compileArithmetic(part.parts);
       return (sh, sink) => andThen(evaluate(sh), (value) => put(sink, String(value)));
@@ -60,11 +60,11 @@ function compileDoubleQuoted(parts: readonly WordPart[]): Emit {
   const emit = compileParts(parts, true);
   if (parts.length === 1 || !parts.some((part) => part.type === 'parameter' && (part.subscript ?? part.name) === '@'))
     return emit;
-  // Beside an empty "$@", other empty expansions make no field either.
+  // When "$@" is empty, a quoted word that holds only it and other empty expansions gives no field at all.
   return (sh, sink) => {
     let hasEmptyList = false;
     const quoted = (text: string): void => (text ? sink.quoted(text) : undefined);
-    const list: Sink['list'] = (items, star) => {
+    const list: WordSink['list'] = (items, star) => {
       hasEmptyList ||= items.length === 0 && !star;
       sink.list(items, star, true);
     };
@@ -76,9 +76,9 @@ function compileDoubleQuoted(parts: readonly WordPart[]): Emit {
 
 /** Runs steps in order on one target, and becomes a task only from the first step that must wait. */
 export function inOrder<Target>(
-  steps: readonly ((sh: Shell, target: Target) => Step<void>)[],
-): (sh: Shell, target: Target) => Step<void> {
-  function* resume(sh: Shell, target: Target, pending: Task, next: number): Task {
+  steps: readonly ((sh: ShellState, target: Target) => Step<void>)[],
+): (sh: ShellState, target: Target) => Step<void> {
+  function* resume(sh: ShellState, target: Target, pending: Task, next: number): Task {
     yield* pending;
     for (let i = next; i < steps.length; i++) {
       const step = steps[i](sh, target);
@@ -131,7 +131,7 @@ export function compileText(
   const constant = constantText(parts, protect);
   if (constant !== undefined) return () => constant;
   const [first] = parts;
-  if (parts.length === 1 && first.type === 'command') return (sh) => sh.runtime.capture(sh, first.body);
+  if (parts.length === 1 && first.type === 'command') return (sh) => sh.callbacks.capture(sh, first.body);
   const plain = protect ? undefined : compilePlain(parts, false);
   const emit = compileParts(parts);
   return (sh) => {
@@ -145,10 +145,10 @@ export function compileText(
 }
 
 /**
- * Arithmetic is expanded to text and then parsed. To parse only once, expansions become slots in a template,
- * which serves whenever they all give plain numbers.
+ * bash expands arithmetic to text and then parses it. To parse only once, we compile a template with a slot for each
+ * expansion, and use it whenever all expansions give plain numbers.
  */
-export function compileArithmetic(source: readonly WordPart[]): (sh: Shell) => Step<Int> {
+export function compileArithmetic(source: readonly WordPart[]): (sh: ShellState) => Step<Int> {
   const parts = source.flatMap((part) => (part.type === 'double' ? part.parts : part));
   const template = parts.map((part) => (part.type === 'text' ? part.text : SLOT)).join('');
   const holes = parts
@@ -166,7 +166,7 @@ export function compileArithmetic(source: readonly WordPart[]): (sh: Shell) => S
   const gather = inOrder<string[]>(
     holes.map((hole) => (sh, texts) => andThen(hole(sh), (text) => void texts.push(text))),
   );
-  const evaluate = (sh: Shell, texts: string[]): Step<Int> => {
+  const evaluate = (sh: ShellState, texts: string[]): Step<Int> => {
     const fill = (text: string): string =>
       text.split(SLOT).reduce((filled, piece, i) => filled + (texts[i - 1] ?? '') + piece);
     for (let i = 0; i < texts.length; i++) slots[i] = plainNumber(texts[i]);
@@ -191,8 +191,8 @@ const promptTexts = memoize((source) => compileText(parseDocument(source)));
 
 let textDepth = 0;
 
-/** Text from a variable can name that variable again, so its expansion must be bounded. */
-function expandStored(sh: Shell, text: Text): Step<string> {
+/** Expands text that came from a variable. It may name that variable again, so the depth is limited. */
+function expandStored(sh: ShellState, text: Text): Step<string> {
   if (textDepth >= sh.maxDepth) throw new LimitError(sh.proc.limits, 'syntaxDepth');
   textDepth++;
   try {
@@ -202,10 +202,10 @@ function expandStored(sh: Shell, text: Text): Step<string> {
   }
 }
 
-export const expandSubscript = (sh: Shell, source: string, associative: boolean): Step<string> =>
+export const expandSubscript = (sh: ShellState, source: string, associative: boolean): Step<string> =>
   expandStored(sh, (associative ? keyTexts : indexTexts)(source));
 
-export const expandPrompt = (sh: Shell, prompt: string): Step<string> =>
+export const expandPrompt = (sh: ShellState, prompt: string): Step<string> =>
   expandStored(sh, promptTexts(decodePrompt(sh, prompt)));
 
 const compiler: WordCompiler = {

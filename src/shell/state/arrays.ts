@@ -1,15 +1,15 @@
 import { encode } from '../../text/codec.ts';
 
-export type Key = number | string;
+export type ArrayKey = number | string;
 
 /** What a value costs beyond its characters. */
 export const ENTRY_BYTES = 96;
 
-const lengthOf = (key: Key, value: string | undefined): number =>
+const lengthOf = (key: ArrayKey, value: string | undefined): number =>
   value === undefined ? 0 : value.length + (typeof key === 'string' ? key.length : 0);
 
 /** What indexed and associative arrays share. Listings are cached, and must not be changed by their readers. */
-abstract class Table<K extends Key> {
+abstract class Table<K extends ArrayKey> {
   #keys: K[] | undefined;
   #values: string[] | undefined;
   /** The characters in its keys and values; unknown until it is first weighed. */
@@ -55,7 +55,7 @@ abstract class Table<K extends Key> {
   }
 }
 
-function charactersIn(entries: Iterable<readonly [Key, string]>): number {
+function charactersIn(entries: Iterable<readonly [ArrayKey, string]>): number {
   let count = 0;
   for (const [key, value] of entries) count += lengthOf(key, value);
   return count;
@@ -64,7 +64,7 @@ function charactersIn(entries: Iterable<readonly [Key, string]>): number {
 export class IndexedArray extends Table<number> {
   /** One more than the highest index. */
   end = 0;
-  /** A list until it first has a gap. */
+  /** An array while the indices have no gap, and a map from the first gap on. */
   #items: string[] | Map<number, string> = [];
 
   static of(values: readonly string[]): IndexedArray {
@@ -157,7 +157,10 @@ export class AssociativeArray extends Table<string> {
     return charactersIn(this.#items);
   }
 
-  /** Replays the insertions into bash's hash table, where a bucket's newest key comes first and growth relinks all. */
+  /**
+   * Gives the keys in bash's order, by replaying the insertions into a table like bash's: each new key goes to the
+   * front of its bucket, and growing the table re-inserts every key.
+   */
   protected orderKeys(): string[] {
     let buckets = 1024;
     let entries: { key: string; hash: number }[] = [];

@@ -1,9 +1,9 @@
 // Variables as `declare -p`, `set` and `${x@A}` show them.
 import { hasUnprintable } from '../../text/quote.ts';
 import { needsQuotes, quoteForDeclare } from '../syntax/quote.ts';
-import { AssociativeArray, type Key, type ShellArray } from './arrays.ts';
+import { type ArrayKey, AssociativeArray, type ShellArray } from './arrays.ts';
 import { valueOfVariable } from './read.ts';
-import type { Shell } from './shell.ts';
+import type { ShellState } from './shell.ts';
 import {
   ASSOCIATIVE,
   EXPORTED,
@@ -34,7 +34,7 @@ export const ATTRIBUTES: ReadonlyMap<string, number> = new Map(
 export const attributeLetters = (flags: number): string =>
   [...ATTRIBUTES].map(([letter, flag]) => (flags & flag ? letter : '')).join('');
 
-export function quoteKey(key: Key): string {
+export function quoteKey(key: ArrayKey): string {
   const text = String(key);
   return needsQuotes(text) || hasUnprintable(text) || text === '@' ? quoteForDeclare(text) : text;
 }
@@ -45,7 +45,7 @@ export function describeArray(array: ShellArray): string {
   return `(${items.join(' ')}${array instanceof AssociativeArray && items.length > 0 ? ' ' : ''})`;
 }
 
-export function describeVariable(sh: Shell, name: string, variable: Variable): string {
+export function describeVariable(sh: ShellState, name: string, variable: Variable): string {
   const value = valueOfVariable(sh, name, variable);
   const head = `declare -${attributeLetters(variable.flags) || '-'} ${name}`;
   if (value === undefined) return head;

@@ -2,28 +2,28 @@
 import { printCommand } from '../syntax/print.ts';
 import { AssociativeArray, IndexedArray } from './arrays.ts';
 import { type OptionName, SET_OPTIONS, SHOPT_OPTIONS } from './options.ts';
-import type { Frame, Shell } from './shell.ts';
-import { ASSOCIATIVE, INDEXED, INTEGER, READONLY, type Value } from './variables.ts';
+import type { CallFrame, ShellState } from './shell.ts';
+import { ASSOCIATIVE, INDEXED, INTEGER, READONLY, type VariableValue } from './variables.ts';
 
 interface Dynamic {
   readonly flags?: number;
-  get(sh: Shell): Value;
+  get(sh: ShellState): VariableValue;
   /** Without it, an assignment has no effect. */
-  set?(sh: Shell, value: string, key?: string): void;
+  set?(sh: ShellState, value: string, key?: string): void;
 }
 
-function frames(sh: Shell): Frame[] {
-  const all: Frame[] = [];
+function frames(sh: ShellState): CallFrame[] {
+  const all: CallFrame[] = [];
   for (let frame = sh.frame; frame; frame = frame.caller) all.push(frame);
   return all;
 }
 
-const perFrame = (describe: (frame: Frame) => string | number): Dynamic => ({
+const perFrame = (describe: (frame: CallFrame) => string | number): Dynamic => ({
   flags: INDEXED,
   get: (sh) => IndexedArray.of(frames(sh).map((frame) => String(describe(frame)))),
 });
 
-const whenDebugging = (list: (frame: Frame) => string[]): Dynamic => ({
+const whenDebugging = (list: (frame: CallFrame) => string[]): Dynamic => ({
   flags: INDEXED,
   get: (sh) => IndexedArray.of(sh.options.extdebug ? frames(sh).flatMap(list) : []),
 });
@@ -34,7 +34,7 @@ const enabledOf = (names: readonly OptionName[]): Dynamic => ({
 });
 
 /** The "minimal standard" generator that bash uses, so that a seed gives bash's numbers. */
-function nextRandom(sh: Shell): number {
+function nextRandom(sh: ShellState): number {
   for (const last = sh.lastRandom; sh.lastRandom === last; ) {
     sh.randomSeed = ((sh.randomSeed || 123_459_876) * 16_807) % 2_147_483_647;
     sh.lastRandom = ((sh.randomSeed >>> 16) ^ (sh.randomSeed & 0xffff)) & 0x7fff;

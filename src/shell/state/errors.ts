@@ -22,9 +22,9 @@ export class ShellExit {
   }
 }
 
-/** The exit of `set -e`, which leaves the innermost redirected call before the EXIT trap runs. */
+/** The exit that `set -e` causes. The redirections of the failing command are undone before the EXIT trap runs. */
 export class FailureExit extends ShellExit {
-  /** How many redirected calls may still be running then. */
+  /** How many outer commands keep their redirections during the EXIT trap. */
   readonly keptCalls: number;
 
   constructor(status: number, keptCalls: number) {

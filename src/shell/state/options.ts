@@ -18,7 +18,7 @@ const SHOPT_NAMES = [
 export type OptionName = (typeof SET_NAMES)[number] | (typeof SHOPT_NAMES)[number];
 
 /** Never changed in place, so subshells and `local -` can hold on to one. */
-export type Options = Readonly<Record<OptionName, boolean>>;
+export type ShellOptionValues = Readonly<Record<OptionName, boolean>>;
 
 export const SET_OPTIONS: readonly OptionName[] = SET_NAMES;
 export const SHOPT_OPTIONS: readonly OptionName[] = SHOPT_NAMES;
@@ -38,7 +38,7 @@ const ON_AT_START: readonly OptionName[] = [
 
 export const DEFAULT_OPTIONS = Object.fromEntries(
   [...SET_NAMES, ...SHOPT_NAMES].map((name) => [name, ON_AT_START.includes(name)]),
-) as Options;
+) as ShellOptionValues;
 
 /** In the order of `$-`. */
 export const OPTION_LETTERS: ReadonlyMap<string, OptionName> = new Map(
@@ -66,7 +66,7 @@ export const OPTION_LETTERS: ReadonlyMap<string, OptionName> = new Map(
 );
 
 /** Switches an option, and those that follow from it. */
-export function withOption(options: Options, name: OptionName, on: boolean): Options {
+export function withOption(options: ShellOptionValues, name: OptionName, on: boolean): ShellOptionValues {
   const changed = { ...options, [name]: on };
   if (name === 'posix') changed.expand_aliases = on;
   if (name === 'posix' && on) changed.inherit_errexit = true;

@@ -1,21 +1,21 @@
 import { parseReference } from '../syntax/fragments.ts';
-import { IndexedArray, type Key } from './arrays.ts';
+import { type ArrayKey, IndexedArray } from './arrays.ts';
 import { AssignmentError } from './errors.ts';
 import { followReferences, isReference, scalarOf, valueOfVariable } from './read.ts';
-import type { Shell } from './shell.ts';
+import type { ShellState } from './shell.ts';
 
 import { store, tryStore } from './write.ts';
 
 /** A variable, or one of its elements, with namerefs followed and the subscript evaluated. */
-export interface Place {
-  /** Empty where namerefs lead nowhere. */
+export interface VariablePlace {
+  /** Empty where a chain of namerefs is unset or circular. */
   readonly name: string;
-  readonly key: Key | undefined;
+  readonly key: ArrayKey | undefined;
 }
 
-/** Follows namerefs, which may bring a subscript of their own. */
+/** Follows namerefs to the real variable. A nameref may name an element, as in `declare -n r=a[1]`. */
 export function resolveName(
-  sh: Shell,
+  sh: ShellState,
   name: string,
   subscript?: string,
 ): { name: string; subscript: string | undefined } {
@@ -26,16 +26,16 @@ export function resolveName(
 }
 
 /** The place of an element. A negative index counts from the end, and stays negative where that is too far. */
-export function placeIn(sh: Shell, name: string, key: Key): Place {
+export function placeIn(sh: ShellState, name: string, key: ArrayKey): VariablePlace {
   if (typeof key === 'string' || key >= 0) return { name, key };
   const value = valueOfVariable(sh, name, sh.variables.get(name));
   const index = key + (value instanceof IndexedArray ? value.end : 0);
   return { name, key: index >= 0 ? index : key };
 }
 
-export const isBadKey = (key: Key | undefined): boolean => key === '' || (typeof key === 'number' && key < 0);
+export const isBadKey = (key: ArrayKey | undefined): boolean => key === '' || (typeof key === 'number' && key < 0);
 
-export function readPlace(sh: Shell, { name, key }: Place): string | undefined {
+export function readPlace(sh: ShellState, { name, key }: VariablePlace): string | undefined {
   const value = valueOfVariable(sh, name, sh.variables.get(name));
   if (key === undefined) return scalarOf(value);
   if (isBadKey(key)) sh.report(`${name}: bad array subscript`);
@@ -43,7 +43,13 @@ export function readPlace(sh: Shell, { name, key }: Place): string | undefined {
   return value instanceof IndexedArray ? value.get(Number(key)) : value.get(String(key));
 }
 
-export function writePlace(sh: Shell, { name, key }: Place, value: string, append = false, scope?: number): void {
+export function writePlace(
+  sh: ShellState,
+  { name, key }: VariablePlace,
+  value: string,
+  append = false,
+  scope?: number,
+): void {
   if (name === '') throw new AssignmentError('a name reference leads to no variable');
   if (isBadKey(key)) throw new AssignmentError(`${name}[${key}]: bad array subscript`);
   if (key !== undefined || append || scope !== undefined || !tryStore(sh, name, value))

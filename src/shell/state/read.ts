@@ -2,27 +2,28 @@
 import { printFunction } from '../syntax/print.ts';
 import { IndexedArray } from './arrays.ts';
 import { DYNAMIC_VARIABLES } from './dynamic.ts';
-import type { Shell } from './shell.ts';
-import { ARRAY, ASSOCIATIVE, DYNAMIC, EXPORTED, NAMEREF, type Value, type Variable } from './variables.ts';
+import type { ShellState } from './shell.ts';
+import { ARRAY, ASSOCIATIVE, DYNAMIC, EXPORTED, NAMEREF, type Variable, type VariableValue } from './variables.ts';
 
 const MAX_REFERENCES = 8;
 
-export const valueOfVariable = (sh: Shell, name: string, variable: Variable | undefined): Value =>
+export const valueOfVariable = (sh: ShellState, name: string, variable: Variable | undefined): VariableValue =>
   variable && variable.flags & DYNAMIC ? DYNAMIC_VARIABLES.get(name)?.get(sh) : variable?.value;
 
-const hasFlag = (sh: Shell, name: string, flag: number): boolean => ((sh.variables.get(name)?.flags ?? 0) & flag) > 0;
+const hasFlag = (sh: ShellState, name: string, flag: number): boolean =>
+  ((sh.variables.get(name)?.flags ?? 0) & flag) > 0;
 
-export const isAssociative = (sh: Shell, name: string): boolean => hasFlag(sh, name, ASSOCIATIVE);
-export const isReference = (sh: Shell, name: string): boolean => hasFlag(sh, name, NAMEREF);
+export const isAssociative = (sh: ShellState, name: string): boolean => hasFlag(sh, name, ASSOCIATIVE);
+export const isReference = (sh: ShellState, name: string): boolean => hasFlag(sh, name, NAMEREF);
 
 /** An array stands for its element 0. */
-export function scalarOf(value: Value): string | undefined {
+export function scalarOf(value: VariableValue): string | undefined {
   if (typeof value === 'object') return value instanceof IndexedArray ? value.get(0) : value.get('0');
   return typeof value === 'number' ? String(value) : value;
 }
 
 /** Follows namerefs. The result may have a subscript; it is nothing where they go in a circle. */
-export function followReferences(sh: Shell, name: string): string | undefined {
+export function followReferences(sh: ShellState, name: string): string | undefined {
   let target = name;
   for (let hops = 0; hops <= MAX_REFERENCES; hops++) {
     const variable = sh.variables.get(target);
@@ -34,17 +35,17 @@ export function followReferences(sh: Shell, name: string): string | undefined {
   return undefined;
 }
 
-export function getText(sh: Shell, name: string): string | undefined {
+export function getText(sh: ShellState, name: string): string | undefined {
   const variable = sh.variables.get(name);
   if (!variable || !(variable.flags & (NAMEREF | DYNAMIC))) return scalarOf(variable?.value);
   const target = followReferences(sh, name) ?? '';
   return scalarOf(valueOfVariable(sh, target, sh.variables.get(target)));
 }
 
-export const fieldSeparators = (sh: Shell): string => getText(sh, 'IFS') ?? ' \t\n';
+export const fieldSeparators = (sh: ShellState): string => getText(sh, 'IFS') ?? ' \t\n';
 
 /** What children get: exported variables and functions. */
-export function environmentOf(sh: Shell): ReadonlyMap<string, string> {
+export function environmentOf(sh: ShellState): ReadonlyMap<string, string> {
   const { exported } = sh.variables;
   if (exported.environment) return exported.environment;
   const env = new Map<string, string>();

@@ -1,18 +1,18 @@
 import { checkStringLength, type OpenFile, type Process, type Step, type Task } from '../../kernel/index.ts';
-import type { Dialect } from '../syntax/scanner.ts';
-import type { ArrayElement, Command } from '../syntax/tree.ts';
+import type { ParserSettings } from '../syntax/scanner.ts';
+import type { ArrayElement, CommandNode } from '../syntax/tree.ts';
 import { ENTRY_BYTES } from './arrays.ts';
 import { Jobs } from './jobs.ts';
-import { DEFAULT_OPTIONS, type Options } from './options.ts';
+import { DEFAULT_OPTIONS, type ShellOptionValues } from './options.ts';
 import { Positionals } from './positionals.ts';
 import { Variables } from './variables.ts';
 
 /** A compiled command. It gives its status at once unless it has to wait. */
-export type Run = (sh: Shell) => Step<number>;
+export type CompiledCommand = (sh: ShellState) => Step<number>;
 
 export interface ShellFunction {
-  readonly body: Command;
-  readonly run: Run;
+  readonly body: CommandNode;
+  readonly run: CompiledCommand;
   /** The file and line where it was defined. */
   readonly source: string;
   readonly line: number;
@@ -22,11 +22,11 @@ export interface ShellFunction {
 }
 
 /** A running function or sourced file. */
-export interface Frame {
+export interface CallFrame {
   readonly name: string;
   readonly source: string;
   readonly calledFromLine: number;
-  readonly caller: Frame | undefined;
+  readonly caller: CallFrame | undefined;
   /** The scope for `local`; 0 outside any function. */
   readonly scope: number;
   readonly args: Positionals;
@@ -39,22 +39,25 @@ export interface Builtin {
   readonly summary: string;
   /** POSIX gives some builtins special rules. */
   readonly special?: boolean;
-  main(sh: Shell, argv: readonly string[]): Step<number>;
+  main(sh: ShellState, argv: readonly string[]): Step<number>;
 }
 
-/** The ways back up: variables need arithmetic, expansion runs commands, and commands include builtins. */
-export interface Runtime {
+/**
+ * Functions of the shell's higher layers that the lower ones must call: variables need arithmetic, expansion runs
+ * commands, and commands include builtins. Passing them in keeps the imports free of circles.
+ */
+export interface ShellCallbacks {
   readonly builtins: ReadonlyMap<string, Builtin>;
   /** Evaluates arithmetic, for a variable with the integer attribute. */
-  calculate(sh: Shell, expression: string): number | bigint;
+  calculate(sh: ShellState, expression: string): number | bigint;
   /** Expands a subscript's source text, as a key or as arithmetic. */
-  expandSubscript(sh: Shell, source: string, associative: boolean): Step<string>;
+  expandSubscript(sh: ShellState, source: string, associative: boolean): Step<string>;
   /** Runs commands in a subshell and gives what they print. */
-  capture(sh: Shell, body: Command | string): Task<string>;
+  capture(sh: ShellState, body: CommandNode | string): Task<string>;
   /** Starts a process substitution and gives the path of its pipe. */
-  connect(sh: Shell, body: Command, direction: '<' | '>'): string;
+  connect(sh: ShellState, body: CommandNode, direction: '<' | '>'): string;
   /** Parses and runs text in this shell. */
-  evaluate(sh: Shell, source: string, label: string, firstLine?: number): Task<number>;
+  evaluate(sh: ShellState, source: string, label: string, firstLine?: number): Task<number>;
 }
 
 export const NO_JUMP = 0;
@@ -65,14 +68,17 @@ export const RETURN = 3;
 export const NOTHING: ReadonlyMap<never, never> = new Map<never, never>();
 const AUDIT_AFTER_BYTES = 256 * 1024;
 
-/** The state of one shell or subshell. Fields with read-only types are replaced, never changed, so a fork shares them. */
-export class Shell implements Dialect {
+/**
+ * The state of one shell or subshell. Never change a field of a read-only type in place: assign a new value, because
+ * subshells share the old one.
+ */
+export class ShellState implements ParserSettings {
   readonly proc: Process;
-  readonly runtime: Runtime;
+  readonly callbacks: ShellCallbacks;
   variables: Variables;
   readonly jobs = new Jobs();
 
-  options: Options;
+  options: ShellOptionValues;
   /** `$0`, `$@` and `$$`. */
   scriptName: string;
   args: Positionals;
@@ -103,8 +109,8 @@ export class Shell implements Dialect {
   lastArgument: string;
   lastBackgroundPid: number | undefined;
   line: number;
-  command: Command | undefined;
-  frame: Frame | undefined;
+  command: CommandNode | undefined;
+  frame: CallFrame | undefined;
   /** Nested functions, sourced files and evals. */
   depth: number;
   subshellDepth: number;
@@ -116,7 +122,9 @@ export class Shell implements Dialect {
   jump = NO_JUMP;
   jumpLoops = 0;
   /** The trap that is running, and `$?` from before it. */
-  runningTrap: { readonly name: string; readonly status: number; readonly outer: Shell['runningTrap'] } | undefined;
+  runningTrap:
+    | { readonly name: string; readonly status: number; readonly outer: ShellState['runningTrap'] }
+    | undefined;
   /** Descriptors of process substitutions, to be closed after their command. */
   substitutionFds: number[] = [];
   /** The children that the shell is waiting for, to which a terminal sends its signals. */
@@ -131,24 +139,24 @@ export class Shell implements Dialect {
   failedInFunction = false;
   /** How many simple commands with redirections are running. */
   redirectedCalls = 0;
-  /** Standard input as the shell got it, which background jobs must leave alone. */
+  /** Standard input as it was when the shell started. A background job that would inherit it gets /dev/null instead. */
   startingInput: OpenFile | undefined;
   /** Set by `local -`. */
-  optionsToRestore: Options | undefined;
+  optionsToRestore: ShellOptionValues | undefined;
   randomSeed = Math.floor(Math.random() * 2 ** 31);
   lastRandom = 0;
   secondsBase: number;
 
-  /** Copies that no fork has seen, which may therefore be changed in place. */
+  /** `functions`, while no subshell shares that map and it may therefore be changed in place. */
   #ownFunctions: Map<string, ShellFunction> | undefined;
   #reserved = 0;
   #sinceAudit = 0;
   #kept = 0;
   #reported: Error | undefined;
 
-  constructor(proc: Process, runtime: Runtime, parent?: Shell) {
+  constructor(proc: Process, callbacks: ShellCallbacks, parent?: ShellState) {
     this.proc = proc;
-    this.runtime = runtime;
+    this.callbacks = callbacks;
     this.variables = parent?.variables.fork() ?? new Variables();
     this.options = parent?.options ?? DEFAULT_OPTIONS;
     this.scriptName = parent?.scriptName ?? 'bash';
@@ -208,13 +216,13 @@ export class Shell implements Dialect {
 
   /** Prints an error, with the place where it happened. */
   report(message: string, label = '', line = this.line): void {
-    const place =
-      this.mode === 'program'
-        ? ''
-        : this.interactive
-          ? 'bash: '
-          : `${this.frame?.source ?? this.scriptName}: ${label && `${label}: `}line ${line}: `;
-    this.proc.printError(`${place}${message}\n`);
+    this.proc.printError(`${this.#errorPrefix(label, line)}${message}\n`);
+  }
+
+  #errorPrefix(label: string, line: number): string {
+    if (this.mode === 'program') return '';
+    if (this.interactive) return 'bash: ';
+    return `${this.frame?.source ?? this.scriptName}: ${label && `${label}: `}line ${line}: `;
   }
 
   /** Prints an error that is unwinding the shell, unless a command further in has done so. */
@@ -223,7 +231,10 @@ export class Shell implements Dialect {
     this.#reported = error;
   }
 
-  /** Counts what is about to be stored outside variables, or with a negative number dropped. What a subshell inherited is not its to give back. */
+  /**
+   * Counts memory for functions, aliases and the directory stack; a negative number releases it. A subshell cannot
+   * release more than it reserved itself.
+   */
   keep(bytes: number): void {
     const change = Math.max(bytes, -this.#kept);
     this.proc.reserve(change);
@@ -245,7 +256,10 @@ export class Shell implements Dialect {
     this.directoryStack = stack;
   }
 
-  /** Counts text that is about to be stored in a variable. The true sum is taken only now and then, which keeps this cheap. */
+  /**
+   * Counts text that is about to be stored in a variable. To stay cheap, it weighs all variables only after enough text
+   * has been stored.
+   */
   charge(length: number): void {
     this.#sinceAudit += length + ENTRY_BYTES;
     const { limits } = this.proc;

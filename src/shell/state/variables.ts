@@ -16,16 +16,19 @@ export const TEMPORARY = 1024;
 export const ARRAY = INDEXED | ASSOCIATIVE;
 
 /** Arithmetic leaves numbers as they are, so that a counting loop converts nothing. */
-export type Value = string | number | ShellArray | undefined;
+export type VariableValue = string | number | ShellArray | undefined;
 
 export interface Variable {
-  value: Value;
+  value: VariableValue;
   flags: number;
   /** The scope that it belongs to; 0 is global. */
   readonly scope: number;
   /** The variable of the same name that this one hides. */
   hidden: Variable | undefined;
-  /** When it was made, on the clock that subshells share. */
+  /**
+   * When it was created, on a counter that all subshells share. A variable older than the last fork is shared, and must
+   * be copied before a change.
+   */
   readonly born: number;
 }
 
@@ -41,8 +44,8 @@ const VARIABLE_BYTES = 256;
 let clock = 1;
 
 /**
- * Variables by name, each with those that it hides, so a look-up costs the same at any depth of calls.
- * A subshell shares all of them: either side copies what it changes, but only while the other is alive.
+ * The variables by name. Each links to the outer one that it hides, so a look-up costs the same at any depth of calls.
+ * A subshell shares its parent's variables. While both are alive, each copies a variable before changing it.
  */
 export class Variables {
   #table: Map<string, Variable>;
@@ -151,7 +154,7 @@ export class Variables {
     return bytes;
   }
 
-  /** Puts a variable, or none, at one scope of a name's chain. */
+  /** Sets or removes the variable at one scope, in the chain of variables that have this name. */
   #replace<Put extends Variable | undefined>(name: string, scope: number, variable: Put): Put {
     if (this.#tableBorn <= this.#sharedUpTo) {
       this.#table = new Map(this.#table);

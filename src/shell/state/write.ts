@@ -1,13 +1,14 @@
-// Storing values, with all that a variable's attributes ask for. Names here are past any nameref.
+// Stores values in variables, and applies attributes such as integer, upper case and read-only. Callers have already
+// followed any nameref.
 import { toLower, toUpper } from '../../text/characters.ts';
 import { flatten } from '../../text/joiner.ts';
 import { withLocaleCase } from '../expand/locale.ts';
 import { parseReference } from '../syntax/fragments.ts';
-import { AssociativeArray, IndexedArray, type Key, type ShellArray } from './arrays.ts';
+import { type ArrayKey, AssociativeArray, IndexedArray, type ShellArray } from './arrays.ts';
 import { DYNAMIC_VARIABLES } from './dynamic.ts';
 import { AssignmentError } from './errors.ts';
 import { scalarOf } from './read.ts';
-import type { Shell } from './shell.ts';
+import type { ShellState } from './shell.ts';
 import {
   ARRAY,
   ASSOCIATIVE,
@@ -23,15 +24,18 @@ import {
   type Variable,
 } from './variables.ts';
 
-/** Flattens a text that grows by small steps each time that it has gained about a thirtieth. */
+/**
+ * Keeps a string that grows by small appends from using much memory, by flattening it each time that it has grown by
+ * about 3%. See `text/joiner.ts`.
+ */
 function limitLinks(text: string, previousLength: number): void {
   const { length } = text;
   if (length < 4096 || length <= previousLength || length - previousLength > 64) return;
   if ((length ^ previousLength) >>> (27 - Math.clz32(length)) > 0) flatten(text);
 }
 
-/** Stores into an ordinary variable, and says whether it was one. This is the path that loops take. */
-export function tryStore(sh: Shell, name: string, value: string | number): boolean {
+/** The fast path of an assignment: stores the value and gives `true` if the variable has no special attribute. */
+export function tryStore(sh: ShellState, name: string, value: string | number): boolean {
   const variable = sh.variables.get(name);
   if (variable?.flags !== 0 || !sh.variables.isOwn(variable) || sh.options.allexport) return false;
   if (typeof value === 'string') {
@@ -42,7 +46,7 @@ export function tryStore(sh: Shell, name: string, value: string | number): boole
   return true;
 }
 
-export function editWritable(sh: Shell, name: string, scope = sh.variables.depth): Variable {
+export function editWritable(sh: ShellState, name: string, scope = sh.variables.depth): Variable {
   if ((findInScope(sh.variables.get(name), scope)?.flags ?? 0) & READONLY)
     throw new AssignmentError(`${name}: readonly variable`);
   return sh.variables.edit(name, scope);
@@ -60,10 +64,10 @@ export function arrayOf(variable: Variable): ShellArray {
   return variable.value;
 }
 
-function convert(sh: Shell, flags: number, value: string, previous: string | undefined): string {
+function convert(sh: ShellState, flags: number, value: string, previous: string | undefined): string {
   if (flags & INTEGER) {
-    const number = sh.runtime.calculate(sh, value);
-    return String(previous ? BigInt.asIntN(64, BigInt(sh.runtime.calculate(sh, previous)) + BigInt(number)) : number);
+    const number = sh.callbacks.calculate(sh, value);
+    return String(previous ? BigInt.asIntN(64, BigInt(sh.callbacks.calculate(sh, previous)) + BigInt(number)) : number);
   }
   sh.charge(value.length + (previous?.length ?? 0));
   const text = (previous ?? '') + value;
@@ -72,9 +76,9 @@ function convert(sh: Shell, flags: number, value: string, previous: string | und
 }
 
 export function storeElement(
-  sh: Shell,
+  sh: ShellState,
   variable: Variable,
-  key: Key | undefined,
+  key: ArrayKey | undefined,
   value: string,
   append: boolean,
 ): void {
@@ -90,9 +94,9 @@ export function storeElement(
 }
 
 export function store(
-  sh: Shell,
+  sh: ShellState,
   name: string,
-  key: Key | undefined,
+  key: ArrayKey | undefined,
   value: string,
   append = false,
   scope?: number,
@@ -113,23 +117,24 @@ export function store(
 }
 
 /** Makes a variable an indexed array of these values. */
-export function storeList(sh: Shell, name: string, values: readonly string[]): void {
+export function storeList(sh: ShellState, name: string, values: readonly string[]): void {
   const variable = editWritable(sh, name);
   if (variable.flags & ASSOCIATIVE) throw new AssignmentError(`${name}: not an indexed array`);
   variable.value = IndexedArray.of(values.map((value) => convert(sh, variable.flags, value, undefined)));
   variable.flags |= INDEXED;
 }
 
-export function setFlags(sh: Shell, variable: Variable, on: number, off = 0): void {
+export function setFlags(sh: ShellState, variable: Variable, on: number, off = 0): void {
   variable.flags = (variable.flags & ~off) | on;
   if ((on | off) & EXPORTED) sh.variables.exported = {};
 }
 
-export function unsetVariable(sh: Shell, name: string): void {
+export function unsetVariable(sh: ShellState, name: string): void {
   const variable = sh.variables.get(name);
   if (!variable) return;
   if (variable.flags & READONLY) throw new AssignmentError(`${name}: cannot unset: readonly variable`);
-  // A function's own local stays local; one further out gives way to what it hid.
+  // Unsetting a local of the current function keeps it local. Unsetting a caller's local reveals the variable that it
+  // hid.
   const staysLocal = variable.scope > 0 && (variable.scope === sh.frame?.scope || sh.options.localvar_unset);
   if (staysLocal) sh.variables.declare(name, variable.scope);
   else sh.variables.remove(name, variable.scope);

@@ -1,22 +1,22 @@
 import { BINARY_TESTS, UNARY_TESTS } from './names.ts';
-import type { Scanner } from './scanner.ts';
+import type { ShellScanner } from './scanner.ts';
 import type { Condition, Word } from './tree.ts';
 import { REGEX, readWord } from './words.ts';
 
 /** Parses what follows `[[`, with the closing `]]`. */
-export function parseCondition(scanner: Scanner): Condition {
+export function parseCondition(scanner: ShellScanner): Condition {
   const condition = parseChain(scanner, '||');
   if (!scanner.eatToken(']]')) throw scanner.error('syntax error in conditional expression');
   return condition;
 }
 
-function parseChain(scanner: Scanner, type: '&&' | '||'): Condition {
+function parseChain(scanner: ShellScanner, type: '&&' | '||'): Condition {
   const left = type === '||' ? parseChain(scanner, '&&') : parseTerm(scanner);
   scanner.skipNewlines();
   return scanner.eatToken(type) ? { type, left, right: scanner.nested(() => parseChain(scanner, type)) } : left;
 }
 
-function parseTerm(scanner: Scanner): Condition {
+function parseTerm(scanner: ShellScanner): Condition {
   scanner.skipNewlines();
   if (scanner.eatToken('(')) {
     const operand = scanner.nested(() => parseChain(scanner, '||'));
@@ -37,7 +37,7 @@ function parseTerm(scanner: Scanner): Condition {
   return { type: 'binary', operator, left, right: readOperand(scanner, 'to conditional binary operator', operator) };
 }
 
-function readOperand(scanner: Scanner, place: string, operator = ''): Word {
+function readOperand(scanner: ShellScanner, place: string, operator = ''): Word {
   const token = scanner.token();
   const extglob = scanner.dialect.extglob || operator.endsWith('=');
   const word =

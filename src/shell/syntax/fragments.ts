@@ -1,22 +1,24 @@
 // Parsing pieces of syntax that arrive as text at run time: subscripts, here-documents, prompts, `declare` values.
-import { Parser } from './parser.ts';
-import { type Dialect, ParseError } from './scanner.ts';
+import { ShellParser } from './parser.ts';
+import { ParseError, type ParserSettings } from './scanner.ts';
 import { readArrayValue } from './simple-command.ts';
 import type { ArrayElement, WordPart } from './tree.ts';
 import { arithmeticUpTo, HERE_DOCUMENT, readParts, readSubscript, UNQUOTED } from './words.ts';
 
-const PLAIN: Dialect = { extglob: true, maxDepth: 200, alias: () => undefined };
+const PLAIN: ParserSettings = { extglob: true, maxDepth: 200, alias: () => undefined };
 
-export const parseUnquoted = (text: string, line = 1): WordPart[] => readParts(new Parser(text, PLAIN, line), UNQUOTED);
+export const parseUnquoted = (text: string, line = 1): WordPart[] =>
+  readParts(new ShellParser(text, PLAIN, line), UNQUOTED);
 
-export const parseArithmeticText = (text: string): WordPart[] => readParts(new Parser(text, PLAIN), arithmeticUpTo(''));
+export const parseArithmeticText = (text: string): WordPart[] =>
+  readParts(new ShellParser(text, PLAIN), arithmeticUpTo(''));
 
 export const parseDocument = (text: string, dialect = PLAIN, line = 1): WordPart[] =>
-  readParts(new Parser(text, dialect, line), HERE_DOCUMENT);
+  readParts(new ShellParser(text, dialect, line), HERE_DOCUMENT);
 
 /** Parses `(…)`. */
 export const parseArrayValue = (text: string): readonly ArrayElement[] | undefined =>
-  readArrayValue(new Parser(text, PLAIN), { parts: [], raw: '' }).elements;
+  readArrayValue(new ShellParser(text, PLAIN), { parts: [], raw: '' }).elements;
 
 export interface Reference {
   readonly name: string;
@@ -32,7 +34,7 @@ export function parseReference(text: string): Reference | undefined {
   const rest = text.slice(name.length);
   if (rest[0] !== '[') return { name, subscript: undefined, rest };
   try {
-    const parser = new Parser(rest, PLAIN);
+    const parser = new ShellParser(rest, PLAIN);
     const subscript = readSubscript(parser);
     return subscript ? { name, subscript, rest: rest.slice(parser.position) } : undefined;
   } catch (error) {
@@ -43,7 +45,7 @@ export function parseReference(text: string): Reference | undefined {
 
 /** Whether a terminal should ask for another line before running this text. */
 export function isIncomplete(source: string, dialect = PLAIN): boolean {
-  const parser = new Parser(source, dialect);
+  const parser = new ShellParser(source, dialect);
   try {
     let last = 0;
     while (parser.next()) last = parser.position;
@@ -56,8 +58,8 @@ export function isIncomplete(source: string, dialect = PLAIN): boolean {
 }
 
 /** What follows the first line's commands; nothing where they are incomplete or wrong. */
-export function textAfterFirstCommand(source: string, dialect: Dialect): string {
-  const parser = new Parser(source, dialect);
+export function textAfterFirstCommand(source: string, dialect: ParserSettings): string {
+  const parser = new ShellParser(source, dialect);
   try {
     parser.next();
     return parser.source.slice(parser.position);

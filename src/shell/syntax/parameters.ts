@@ -1,17 +1,17 @@
-import type { Scanner } from './scanner.ts';
+import type { ShellScanner } from './scanner.ts';
 import type { Operation, Parameter, WordPart } from './tree.ts';
 
 /** How to read what stands inside `${…}`. Words hold parameters and parameters hold words, so these are passed in. */
 interface Readers {
-  subscript(scanner: Scanner): string | undefined;
-  arithmetic(scanner: Scanner, stops: string): WordPart[];
-  operand(scanner: Scanner, stops: string, quoted: boolean): WordPart[];
+  subscript(scanner: ShellScanner): string | undefined;
+  arithmetic(scanner: ShellScanner, stops: string): WordPart[];
+  operand(scanner: ShellScanner, stops: string, quoted: boolean): WordPart[];
 }
 
 const NAME = /[A-Za-z_]\w*|\d+|[@*#?!-]|\$(?![({])/y;
 
 /** Reads from the brace of a `${…}` whose dollar sign is at `start`. */
-export function readBracedParameter(scanner: Scanner, start: number, quoted: boolean, read: Readers): WordPart {
+export function readBracedParameter(scanner: ShellScanner, start: number, quoted: boolean, read: Readers): WordPart {
   const { line } = scanner;
   scanner.position++;
   const parameter = readParameter(scanner, quoted, read);
@@ -21,7 +21,7 @@ export function readBracedParameter(scanner: Scanner, start: number, quoted: boo
   return { type: 'bad', raw: scanner.source.slice(start, scanner.position) };
 }
 
-function readParameter(scanner: Scanner, quoted: boolean, read: Readers): Parameter | undefined {
+function readParameter(scanner: ShellScanner, quoted: boolean, read: Readers): Parameter | undefined {
   const isLength = scanner.take(/#(?=\w|[@*#?$!-]\})/y) !== '';
   const indirect = !isLength && scanner.take(/!(?=[\w@*#?])/y) !== '';
   const name = scanner.take(NAME);
@@ -40,7 +40,7 @@ function readParameter(scanner: Scanner, quoted: boolean, read: Readers): Parame
   return operation && { ...base, indirect, operation };
 }
 
-function readOperation(scanner: Scanner, quoted: boolean, read: Readers): Operation | undefined {
+function readOperation(scanner: ShellScanner, quoted: boolean, read: Readers): Operation | undefined {
   const operator = scanner.take(/:?[-=?+]|##?|%%?|\^\^?|,,?|~~?|\/\/?|:(?!\})|@[QEPAKakuUL](?=\})/y);
   if (!operator) return undefined;
   if (operator[0] === '@') return { kind: 'transform', letter: operator[1] };

@@ -1,8 +1,8 @@
 import { parseCondition } from './conditions.ts';
 import { KEYWORDS } from './names.ts';
-import { Scanner } from './scanner.ts';
+import { ShellScanner } from './scanner.ts';
 import { expectWord, parseSimpleCommand, readRedirect } from './simple-command.ts';
-import type { CaseClause, Command, CommandShape, IfBranch, Redirect, Word } from './tree.ts';
+import type { CaseClause, CommandNode, CommandShape, IfBranch, Redirect, Word } from './tree.ts';
 import { arithmeticUpTo, readDoubleParentheses, readParts, readWord } from './words.ts';
 
 const LIST_ENDS = new Set(['', ')', '}', ';;', ';&', ';;&', 'then', 'else', 'elif', 'fi', 'do', 'done', 'esac']);
@@ -14,12 +14,12 @@ const STDERR_TO_STDOUT: Redirect = {
   target: { raw: '1', parts: [{ type: 'text', text: '1', quoted: false }] },
 };
 
-const node = (line: number, shape: CommandShape): Command => ({ ...shape, line, redirects: [] });
+const node = (line: number, shape: CommandShape): CommandNode => ({ ...shape, line, redirects: [] });
 
 /** Reads one complete command at a time, since running one may change how the next is parsed. */
-export class Parser extends Scanner {
+export class ShellParser extends ShellScanner {
   /** The next line's commands, or nothing at the end. */
-  next(): Command | undefined {
+  next(): CommandNode | undefined {
     this.aliasCount = 0;
     this.skipNewlines();
     if (this.atEnd) return undefined;
@@ -34,7 +34,7 @@ export class Parser extends Scanner {
     return this.match(/(?:\s|#[^\n]*)*/y)?.[0].length === this.source.length - this.position;
   }
 
-  parseSubstitution(): Command {
+  parseSubstitution(): CommandNode {
     return this.withOwnDocuments(() => {
       const body = this.#parseList();
       this.expect(')');
@@ -42,13 +42,13 @@ export class Parser extends Scanner {
     });
   }
 
-  fragment(source: string): Parser {
-    return new Parser(source, this.dialect, this.line, this.depth);
+  fragment(source: string): ShellParser {
+    return new ShellParser(source, this.dialect, this.line, this.depth);
   }
 
-  #parseList(endsAtNewline = false): Command {
+  #parseList(endsAtNewline = false): CommandNode {
     const { line } = this;
-    const commands: Command[] = [];
+    const commands: CommandNode[] = [];
     for (;;) {
       if (!endsAtNewline) this.skipNewlines();
       const aliased = this.expandAliases();
@@ -63,14 +63,14 @@ export class Parser extends Scanner {
   }
 
   /** A list that may not be empty, and the keyword after it. */
-  #parseBody(closer?: string): Command {
+  #parseBody(closer?: string): CommandNode {
     const body = this.#parseList();
     if (body.type === 'list' && body.commands.length === 0) throw this.unexpected();
     if (closer) this.expect(closer);
     return body;
   }
 
-  #parseChain(): Command {
+  #parseChain(): CommandNode {
     const commands = [this.#parsePipeline()];
     const operators: string[] = [];
     for (let token = this.token(); token === '&&' || token === '||'; token = this.token()) {
@@ -82,10 +82,10 @@ export class Parser extends Scanner {
     return operators.length === 0 ? commands[0] : node(commands[0].line, { type: 'chain', commands, operators });
   }
 
-  #parsePipeline(): Command {
+  #parsePipeline(): CommandNode {
     this.expandAliases();
     const { line } = this;
-    const rest = (): Command =>
+    const rest = (): CommandNode =>
       ['', '\n', ';'].includes(this.token())
         ? node(line, { type: 'list', commands: [] })
         : this.nested(() => this.#parsePipeline());
@@ -109,7 +109,7 @@ export class Parser extends Scanner {
     return commands.length === 1 ? commands[0] : node(line, { type: 'pipeline', commands });
   }
 
-  #parseCommand(): Command {
+  #parseCommand(): CommandNode {
     this.expandAliases();
     const token = this.token();
     const { line } = this;
@@ -127,7 +127,7 @@ export class Parser extends Scanner {
     return command;
   }
 
-  #parseFunction(name: string, line: number): Command {
+  #parseFunction(name: string, line: number): CommandNode {
     this.take(/[ \t]*\([ \t]*\)/y);
     this.skipNewlines();
     const start = this.position;
@@ -135,7 +135,7 @@ export class Parser extends Scanner {
     return node(line, { type: 'function', name, body, length: this.position - start });
   }
 
-  #parseCoprocess(line: number): Command {
+  #parseCoprocess(line: number): CommandNode {
     const start = this.position;
     let name = COMPOUND_STARTS.has(this.token()) ? undefined : readWord(this)?.raw;
     if (!COMPOUND_STARTS.has(this.token())) {
@@ -145,7 +145,7 @@ export class Parser extends Scanner {
     return node(line, { type: 'coproc', name: name ?? 'COPROC', body: this.nested(() => this.#parseCommand()) });
   }
 
-  #parseCompound(): Command {
+  #parseCompound(): CommandNode {
     const token = this.token();
     if (!COMPOUND_STARTS.has(token)) throw this.unexpected();
     const { line } = this;
@@ -210,7 +210,7 @@ export class Parser extends Scanner {
     return { type: 'count', clauses, body: this.#parseLoopBody() };
   }
 
-  #parseLoopBody(): Command {
+  #parseLoopBody(): CommandNode {
     this.eatToken(';');
     this.skipNewlines();
     if (this.eatToken('{')) return this.#parseBody('}');

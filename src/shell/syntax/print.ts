@@ -1,5 +1,5 @@
 // Commands back to text, in the layout of bash's `declare -f`.
-import type { Command, Condition, IfBranch, Redirect, Word } from './tree.ts';
+import type { CommandNode, Condition, IfBranch, Redirect, Word } from './tree.ts';
 
 const raws = (items: readonly { raw: string }[]): string[] => items.map(({ raw }) => raw);
 
@@ -40,7 +40,7 @@ class Printer {
     this.#inFunction = inFunction;
   }
 
-  function(name: string, body: Command): this {
+  function(name: string, body: CommandNode): this {
     this.text += `${name} () \n${this.#indent}{ `;
     this.#block(() => this.command(body.type === 'group' ? body.body : body));
     this.#newline('}');
@@ -48,7 +48,7 @@ class Printer {
     return this;
   }
 
-  command(command: Command): void {
+  command(command: CommandNode): void {
     const start = this.text.length;
     this.#shape(command);
     this.#redirects(command.redirects, this.text.length > start ? ' ' : '');
@@ -59,7 +59,7 @@ class Printer {
     return this.text;
   }
 
-  #shape(command: Command): this {
+  #shape(command: CommandNode): this {
     const words = (list: readonly Word[]): string => raws(list).join(' ');
     switch (command.type) {
       case 'simple':
@@ -122,7 +122,7 @@ class Printer {
     }
   }
 
-  #put(...items: (string | Command)[]): this {
+  #put(...items: (string | CommandNode)[]): this {
     for (const item of items) {
       if (typeof item === 'string') this.text += item;
       else this.command(item);
@@ -130,7 +130,7 @@ class Printer {
     return this;
   }
 
-  #list(commands: readonly Command[]): this {
+  #list(commands: readonly CommandNode[]): this {
     commands.forEach((command, i) => {
       const follows = commands[i - 1]?.type;
       if (follows === 'background' && !this.#documents) this.#put(' ');
@@ -144,10 +144,10 @@ class Printer {
     return this;
   }
 
-  #if([{ test, body }, ...more]: readonly IfBranch[], otherwise: Command | undefined): this {
+  #if([{ test, body }, ...more]: readonly IfBranch[], otherwise: CommandNode | undefined): this {
     this.#put('if ', test);
     this.#keyword('then');
-    const rest: Command | undefined =
+    const rest: CommandNode | undefined =
       more.length > 0 ? { type: 'if', branches: more, otherwise, line: 0, redirects: [] } : otherwise;
     this.#body(body, rest ? 'else' : 'fi');
     if (rest) this.#body(rest, 'fi');
@@ -160,7 +160,7 @@ class Printer {
     else this.#put(` ${keyword}`);
   }
 
-  #body(body: Command, closer: string): this {
+  #body(body: CommandNode, closer: string): this {
     this.#block(() => this.command(body));
     this.#semicolon();
     this.#newline(closer);
@@ -191,13 +191,13 @@ class Printer {
   }
 }
 
-export function printCommand(command: Command): string {
+export function printCommand(command: CommandNode): string {
   const printer = new Printer(false);
   printer.command(command);
   return printer.finish();
 }
 
-export function printFunction(name: string, body: Command): string {
+export function printFunction(name: string, body: CommandNode): string {
   const printer = new Printer(true);
   printer.function(name, body);
   return printer.finish();

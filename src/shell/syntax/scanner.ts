@@ -1,4 +1,4 @@
-import type { Command, HereDocument } from './tree.ts';
+import type { CommandNode, HereDocument } from './tree.ts';
 
 export class ParseError extends Error {
   readonly line: number;
@@ -16,7 +16,7 @@ export class ParseError extends Error {
 }
 
 /** The shell's state as far as it bears on parsing. It may change between commands. */
-export interface Dialect {
+export interface ParserSettings {
   readonly extglob: boolean;
   readonly maxDepth: number;
   alias(name: string): string | undefined;
@@ -26,10 +26,10 @@ const MAX_ALIASES = 10_000;
 const TOKEN = /;;&|;;|;&|&&|\|\||\|&|&>>|&>|<<<|<<-|<<|>>|<&|>&|<>|>\||[;&|()<>\n]|(?:[^ \t\n;&|()<>\\]|\\[^\n])+/y;
 
 /** A position in source text, with what the grammar's parts share: here-documents, aliases and nesting. */
-export abstract class Scanner {
+export abstract class ShellScanner {
   source: string;
   position = 0;
-  readonly dialect: Dialect;
+  readonly dialect: ParserSettings;
   /** A here-document that the end of input cut off. */
   unterminated: { delimiter: string; line: number } | undefined;
   /** How many `$(` are open. */
@@ -44,7 +44,7 @@ export abstract class Scanner {
   /** The end of an alias whose last character is a blank, after which the next word may be an alias too. */
   #aliasChainAt = -1;
 
-  constructor(source: string, dialect: Dialect, firstLine = 1, depth = 0) {
+  constructor(source: string, dialect: ParserSettings, firstLine = 1, depth = 0) {
     this.source = source;
     this.dialect = dialect;
     this.#line = firstLine;
@@ -52,10 +52,10 @@ export abstract class Scanner {
   }
 
   /** Parses the commands of a `$(…)` up to its closing parenthesis. */
-  abstract parseSubstitution(): Command;
+  abstract parseSubstitution(): CommandNode;
 
   /** A scanner for a piece of text inside this one. */
-  abstract fragment(source: string): Scanner;
+  abstract fragment(source: string): ShellScanner;
 
   get depth(): number {
     return this.#depth;

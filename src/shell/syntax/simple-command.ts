@@ -1,19 +1,19 @@
 import { DECLARATIONS } from './names.ts';
-import type { Scanner } from './scanner.ts';
-import type { ArrayElement, Assignment, Command, Redirect, Word } from './tree.ts';
+import type { ShellScanner } from './scanner.ts';
+import type { ArrayElement, Assignment, CommandNode, Redirect, Word } from './tree.ts';
 import { readSubscript, readWord } from './words.ts';
 
 const REDIRECT = /(?:(\d{1,9})|\{([A-Za-z_]\w*(?:\[\w+\])?)\})?(<<<|<<-|<<|>>|<&|>&|<>|>\||[<>](?!\())|&>>?/y;
 const NO_WORD: Word = { parts: [], raw: '' };
 
-export function expectWord(scanner: Scanner): Word {
+export function expectWord(scanner: ShellScanner): Word {
   scanner.skipBlanks();
   const word = readWord(scanner);
   if (!word) throw scanner.unexpected(true);
   return word;
 }
 
-export function readRedirect(scanner: Scanner): Redirect | undefined {
+export function readRedirect(scanner: ShellScanner): Redirect | undefined {
   scanner.skipBlanks();
   const match = scanner.match(REDIRECT);
   if (!match) return undefined;
@@ -31,7 +31,7 @@ export function readRedirect(scanner: Scanner): Redirect | undefined {
 }
 
 /** Reads `[subscript]=value` or `=value` after a name, or nothing. */
-function readAssigned(scanner: Scanner, start: number): ArrayElement | undefined {
+function readAssigned(scanner: ShellScanner, start: number): ArrayElement | undefined {
   const subscript = scanner.sees('[') ? readSubscript(scanner) : undefined;
   const operator = scanner.take(/\+?=/y);
   if (!operator) {
@@ -43,7 +43,7 @@ function readAssigned(scanner: Scanner, start: number): ArrayElement | undefined
   return { subscript, append: operator === '+=', value, raw: head + value.raw };
 }
 
-function readAssignment(scanner: Scanner): Assignment | undefined {
+function readAssignment(scanner: ShellScanner): Assignment | undefined {
   const start = scanner.position;
   const name = scanner.take(/[A-Za-z_]\w*(?=[[+=])/y);
   const assigned = name ? readAssigned(scanner, start) : undefined;
@@ -51,7 +51,7 @@ function readAssignment(scanner: Scanner): Assignment | undefined {
 }
 
 /** Reads `(…)` after the `a=` in `head`. */
-export function readArrayValue(scanner: Scanner, head: Word): Word {
+export function readArrayValue(scanner: ShellScanner, head: Word): Word {
   const { line } = scanner;
   const start = scanner.position++;
   const elements: ArrayElement[] = [];
@@ -75,7 +75,7 @@ export function readArrayValue(scanner: Scanner, head: Word): Word {
 
 const takesArrays = (name: string): boolean => DECLARATIONS.has(name) || name === 'eval' || name === 'let';
 
-export function parseSimpleCommand(scanner: Scanner): Command & { type: 'simple' } {
+export function parseSimpleCommand(scanner: ShellScanner): CommandNode & { type: 'simple' } {
   const assignments: Assignment[] = [];
   const words: Word[] = [];
   const redirects: Redirect[] = [];

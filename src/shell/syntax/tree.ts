@@ -13,10 +13,10 @@ export type WordPart =
   | { readonly type: 'text'; readonly text: string; readonly quoted: boolean }
   | { readonly type: 'double'; readonly parts: readonly WordPart[] }
   | Parameter
-  | { readonly type: 'command'; readonly body: Command }
+  | { readonly type: 'command'; readonly body: CommandNode }
   /** bash parses what is in backquotes only when it runs it. */
   | { readonly type: 'backquote'; readonly source: string }
-  | { readonly type: 'process'; readonly direction: '<' | '>'; readonly body: Command }
+  | { readonly type: 'process'; readonly direction: '<' | '>'; readonly body: CommandNode }
   | { readonly type: 'arithmetic'; readonly parts: readonly WordPart[] }
   /** A `${…}` that makes no sense, which is an error only when it is expanded. */
   | { readonly type: 'bad'; readonly raw: string };
@@ -88,32 +88,37 @@ export type Condition =
 
 export interface CaseClause {
   readonly patterns: readonly Word[];
-  readonly body: Command;
+  readonly body: CommandNode;
   readonly terminator: string;
 }
 
 export type CommandShape =
   | { readonly type: 'simple'; readonly assignments: readonly Assignment[]; readonly words: readonly Word[] }
-  | { readonly type: 'list'; readonly commands: readonly Command[] }
-  | { readonly type: 'not' | 'group' | 'subshell'; readonly body: Command }
-  | { readonly type: 'background'; readonly body: Command }
-  | { readonly type: 'chain'; readonly commands: readonly Command[]; readonly operators: readonly string[] }
-  | { readonly type: 'pipeline'; readonly commands: readonly Command[] }
-  | { readonly type: 'time'; readonly portable: boolean; readonly body: Command }
-  | { readonly type: 'if'; readonly branches: readonly IfBranch[]; readonly otherwise?: Command }
-  | { readonly type: 'while' | 'until'; readonly test: Command; readonly body: Command }
-  | { readonly type: 'for' | 'select'; readonly name: string; readonly words: readonly Word[]; readonly body: Command }
-  | { readonly type: 'count'; readonly clauses: readonly Word[]; readonly body: Command }
+  | { readonly type: 'list'; readonly commands: readonly CommandNode[] }
+  | { readonly type: 'not' | 'group' | 'subshell'; readonly body: CommandNode }
+  | { readonly type: 'background'; readonly body: CommandNode }
+  | { readonly type: 'chain'; readonly commands: readonly CommandNode[]; readonly operators: readonly string[] }
+  | { readonly type: 'pipeline'; readonly commands: readonly CommandNode[] }
+  | { readonly type: 'time'; readonly portable: boolean; readonly body: CommandNode }
+  | { readonly type: 'if'; readonly branches: readonly IfBranch[]; readonly otherwise?: CommandNode }
+  | { readonly type: 'while' | 'until'; readonly test: CommandNode; readonly body: CommandNode }
+  | {
+      readonly type: 'for' | 'select';
+      readonly name: string;
+      readonly words: readonly Word[];
+      readonly body: CommandNode;
+    }
+  | { readonly type: 'count'; readonly clauses: readonly Word[]; readonly body: CommandNode }
   | { readonly type: 'case'; readonly subject: Word; readonly clauses: readonly CaseClause[] }
   | { readonly type: 'arithmetic'; readonly expression: Word }
   | { readonly type: 'condition'; readonly condition: Condition }
-  | { readonly type: 'function'; readonly name: string; readonly body: Command; readonly length: number }
-  | { readonly type: 'coproc'; readonly name: string; readonly body: Command };
+  | { readonly type: 'function'; readonly name: string; readonly body: CommandNode; readonly length: number }
+  | { readonly type: 'coproc'; readonly name: string; readonly body: CommandNode };
 
 export interface IfBranch {
-  readonly test: Command;
-  readonly body: Command;
+  readonly test: CommandNode;
+  readonly body: CommandNode;
 }
 
-export type Command = CommandShape & { readonly line: number; readonly redirects: readonly Redirect[] };
-export type CommandOf<Type extends Command['type']> = Command & { readonly type: Type };
+export type CommandNode = CommandShape & { readonly line: number; readonly redirects: readonly Redirect[] };
+export type CommandOf<Type extends CommandNode['type']> = CommandNode & { readonly type: Type };

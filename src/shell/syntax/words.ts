@@ -1,30 +1,33 @@
 import { resolveEscapes } from '../../text/escapes.ts';
 import { readBracedParameter } from './parameters.ts';
-import type { Scanner } from './scanner.ts';
+import type { ShellScanner } from './scanner.ts';
 import type { Word, WordPart } from './tree.ts';
 
-/** The rules for one kind of place in which text with expansions stands. */
-export interface Context {
+/** How to read text in one kind of place, such as a command's word, double quotes or a here-document. */
+export interface WordContext {
   /** The characters that end it, outside any nesting. */
   readonly stops: string;
   /** Where text counts as quoted: the characters that a backslash escapes there. */
   readonly escapes?: string;
   /** Pairs of characters between which `stops` do not apply. */
   readonly nests?: string;
-  /** `literal` quotes are ordinary characters. `kept` single quotes stay in the text, yet hide a stop. */
+  /**
+   * With `literal`, quotes are ordinary characters. With `kept`, single quotes stay in the text, but `stops` do not
+   * apply between them.
+   */
   readonly quotes?: 'literal' | 'kept';
   /** Words of a command, with extended globs and process substitution. */
   readonly isWord?: boolean;
   readonly isArithmetic?: boolean;
 }
 
-const WORD: Context = { stops: ' \t\n;&|()<>', isWord: true };
-const DOUBLE_QUOTED: Context = { stops: '"', escapes: '$`"\\', quotes: 'literal' };
-export const REGEX: Context = { stops: ' \t\n;&)<>', nests: '()' };
-export const HERE_DOCUMENT: Context = { stops: '', escapes: '$`\\', quotes: 'literal' };
-export const UNQUOTED: Context = { stops: '' };
+const WORD: WordContext = { stops: ' \t\n;&|()<>', isWord: true };
+const DOUBLE_QUOTED: WordContext = { stops: '"', escapes: '$`"\\', quotes: 'literal' };
+export const REGEX: WordContext = { stops: ' \t\n;&)<>', nests: '()' };
+export const HERE_DOCUMENT: WordContext = { stops: '', escapes: '$`\\', quotes: 'literal' };
+export const UNQUOTED: WordContext = { stops: '' };
 
-export const arithmeticUpTo = (stops: string, nests = '()'): Context => ({
+export const arithmeticUpTo = (stops: string, nests = '()'): WordContext => ({
   stops,
   nests,
   escapes: '$`"\\',
@@ -50,7 +53,7 @@ class Parts {
 }
 
 /** Reads a word, or nothing where an operator or the end comes first. */
-export function readWord(scanner: Scanner, context = WORD, extglob = scanner.dialect.extglob): Word | undefined {
+export function readWord(scanner: ShellScanner, context = WORD, extglob = scanner.dialect.extglob): Word | undefined {
   const start = scanner.position;
   const marks: number[] = [];
   const parts = readParts(scanner, context, extglob, marks);
@@ -59,7 +62,12 @@ export function readWord(scanner: Scanner, context = WORD, extglob = scanner.dia
   return { parts, raw: scanner.source.slice(start, scanner.position), braces };
 }
 
-export function readParts(scanner: Scanner, context: Context, extglob = false, braceMarks?: number[]): WordPart[] {
+export function readParts(
+  scanner: ShellScanner,
+  context: WordContext,
+  extglob = false,
+  braceMarks?: number[],
+): WordPart[] {
   const parts = new Parts();
   const quoted = context.escapes !== undefined;
   let nests = context.nests ?? '';
@@ -97,7 +105,7 @@ export function readParts(scanner: Scanner, context: Context, extglob = false, b
 }
 
 /** Reads from `[` to its `]` and gives the text between. */
-export function readSubscript(scanner: Scanner): string | undefined {
+export function readSubscript(scanner: ShellScanner): string | undefined {
   const start = scanner.position++;
   scanner.nested(() => readParts(scanner, { stops: ']', nests: '[]' }));
   if (scanner.eat(']')) return scanner.source.slice(start + 1, scanner.position - 1);
@@ -106,20 +114,20 @@ export function readSubscript(scanner: Scanner): string | undefined {
 }
 
 /** In arithmetic, a subscript is left for the evaluator to expand, so that a key's characters stay data. */
-function readPlainSubscript(scanner: Scanner, parts: Parts): boolean {
+function readPlainSubscript(scanner: ShellScanner, parts: Parts): boolean {
   const afterName = /\w/.test(scanner.peek(-1));
   const text = afterName ? scanner.take(/\[(?:[^[\]`()]|\[[^[\]`()]*\])*\]/y) : '';
   if (text) parts.text(text, true);
   return text !== '';
 }
 
-function readBackslash(scanner: Scanner, { escapes }: Context, parts: Parts): void {
+function readBackslash(scanner: ShellScanner, { escapes }: WordContext, parts: Parts): void {
   const char = scanner.take(/\\./suy).slice(1);
   if (char === '') parts.text(scanner.take(/\\/y), true);
   else if (char !== '\n') parts.text(escapes === undefined || escapes.includes(char) ? char : `\\${char}`, true);
 }
 
-function readSingleQuotes(scanner: Scanner, context: Context, parts: Parts): void {
+function readSingleQuotes(scanner: ShellScanner, context: WordContext, parts: Parts): void {
   const end = scanner.source.indexOf("'", scanner.position + 1);
   if (end < 0 && context.stops === '') {
     parts.text(scanner.take(/'/y), true);
@@ -135,7 +143,7 @@ function readSingleQuotes(scanner: Scanner, context: Context, parts: Parts): voi
   }
 }
 
-function readDoubleQuotes(scanner: Scanner): WordPart {
+function readDoubleQuotes(scanner: ShellScanner): WordPart {
   const { line } = scanner;
   scanner.position++;
   const parts = readParts(scanner, DOUBLE_QUOTED);
@@ -143,14 +151,14 @@ function readDoubleQuotes(scanner: Scanner): WordPart {
   return { type: 'double', parts };
 }
 
-function readBackquotes(scanner: Scanner, context: Context): WordPart {
+function readBackquotes(scanner: ShellScanner, context: WordContext): WordPart {
   const text = scanner.take(/`(?:[^`\\]|\\.)*`/sy);
   if (!text) throw scanner.unclosed('`');
   const escaped = context === DOUBLE_QUOTED ? /\\([$`\\"])/g : /\\([$`\\])/g;
   return { type: 'backquote', source: text.slice(1, -1).replace(escaped, '$1') };
 }
 
-function readDollar(scanner: Scanner, context: Context, parts: Parts): void {
+function readDollar(scanner: ShellScanner, context: WordContext, parts: Parts): void {
   const start = scanner.position;
   scanner.take(/\$(?:\\\n)*/y);
   const char = scanner.peek();
@@ -174,10 +182,10 @@ function readDollar(scanner: Scanner, context: Context, parts: Parts): void {
   }
 }
 
-const notArithmetic = new WeakMap<Scanner, Set<number>>();
+const notArithmetic = new WeakMap<ShellScanner, Set<number>>();
 
 /** Reads `((…))`. Where the parentheses turn out to be two subshells, it reads nothing. */
-export function readDoubleParentheses(scanner: Scanner): Word | undefined {
+export function readDoubleParentheses(scanner: ShellScanner): Word | undefined {
   const start = scanner.position;
   // Remembering a failure keeps nested attempts from doubling the work at each level.
   if (notArithmetic.get(scanner)?.has(start) || !scanner.eat('((')) return undefined;
@@ -191,7 +199,7 @@ export function readDoubleParentheses(scanner: Scanner): Word | undefined {
 
 const readers = {
   subscript: readSubscript,
-  arithmetic: (scanner: Scanner, stops: string) => readParts(scanner, arithmeticUpTo(stops)),
-  operand: (scanner: Scanner, stops: string, quoted: boolean) =>
+  arithmetic: (scanner: ShellScanner, stops: string) => readParts(scanner, arithmeticUpTo(stops)),
+  operand: (scanner: ShellScanner, stops: string, quoted: boolean) =>
     readParts(scanner, quoted ? { stops, escapes: '$`"\\}', quotes: 'kept' } : { stops, isWord: true }),
 };

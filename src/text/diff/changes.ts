@@ -13,7 +13,7 @@ export interface Change {
 /** Marks the lines of two files that count as changed. Lines come as numbers below `kinds`, the same for equal ones. */
 export type Alignment = (a: Int32Array, b: Int32Array, kinds: number) => Generator<undefined, Uint8Array[]>;
 
-export interface DiffOptions {
+export interface LineDiffOptions {
   /** Takes the place of GNU diff's search. */
   readonly align?: Alignment;
   /** Lines count as equal where this gives the same for them. */
@@ -61,7 +61,7 @@ const LINES_BETWEEN_PAUSES = 4096;
 export function diffLines(
   oldLines: readonly string[],
   newLines: readonly string[],
-  options: DiffOptions = {},
+  options: LineDiffOptions = {},
 ): Generator<undefined, Change[]> {
   const { normalize } = options;
   let equalHead = 0;
@@ -83,7 +83,7 @@ export function diffLines(
 export function diffByteLines(
   oldLines: ByteLines,
   newLines: ByteLines,
-  options: Omit<DiffOptions, 'normalize'> = {},
+  options: Omit<LineDiffOptions, 'normalize'> = {},
 ): Generator<undefined, Change[]> {
   const numbering = new LineNumbering([oldLines, newLines]);
   const files: FilePair = {
@@ -100,7 +100,7 @@ export function diffByteLines(
 
 function* findChanges(
   files: FilePair,
-  { align, minimal = false, horizon = 0 }: DiffOptions,
+  { align, minimal = false, horizon = 0 }: LineDiffOptions,
 ): Generator<undefined, Change[]> {
   const [oldLength, newLength] = files.lengths;
   const head = Math.max(0, files.equalHead - horizon);

@@ -1,6 +1,6 @@
 // Line diffs with the same hunks as GNU diff's. Long work pauses now and then: drive it with `yield*`.
 import { splitAfterNewlines } from '../lines.ts';
-import { type DiffOptions, diffLines } from './changes.ts';
+import { diffLines, type LineDiffOptions } from './changes.ts';
 import { groupHunks, type Hunk } from './hunks.ts';
 
 export { ByteLines, type LineList } from './byte-lines.ts';
@@ -9,9 +9,9 @@ export {
   alignMinimally,
   alignRest,
   type Change,
-  type DiffOptions,
   diffByteLines,
   diffLines,
+  type LineDiffOptions,
 } from './changes.ts';
 export {
   formatContextHunk,
@@ -29,7 +29,7 @@ export function* diffTexts(
   oldText: string,
   newText: string,
   context = 3,
-  options: DiffOptions = {},
+  options: LineDiffOptions = {},
 ): Generator<undefined, Hunk[]> {
   const [oldLines, newLines] = [oldText, newText].map(splitAfterNewlines);
   return groupHunks(

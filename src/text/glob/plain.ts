@@ -104,7 +104,7 @@ export class PlainGlob implements Glob {
 
   nextCandidate(text: string, from: number): number {
     const at = this.#runs[0].first(text, from);
-    // What follows a star can only have less room from a later start.
+    // If the pattern has a star and fails from here, it fails from every later start too.
     return at >= 0 && this.#runs.length > 1 && this.matchEnd(text, at, false) < 0 ? -1 : at;
   }
 

@@ -1,6 +1,7 @@
-// Runs a pattern on all texts at once, to learn how a backtracking engine would fare with it.
+// Builds an automaton for a pattern and explores it, to find whether a backtracking engine would be slow or would miss
+// the longest match.
 import { spellSet } from './spell.ts';
-import { type Assertion, type CharNode, type Node, type SetNode, setNode, spellCode } from './tree.ts';
+import { type Assertion, type CharNode, type RegexNode, type SetNode, setNode, spellCode } from './tree.ts';
 
 type State =
   | { readonly kind: 'accept' }
@@ -9,7 +10,7 @@ type State =
   /** The first way is the one that a backtracker tries first. */
   | { readonly kind: 'fork'; readonly ways: number[] };
 
-export interface Findings {
+export interface BacktrackingRisks {
   /** Some text leads to one place in the pattern in two ways, so a backtracker does work twice. */
   ambiguous: boolean;
   /** On some text a backtracker stops at a match that is not the longest. */
@@ -21,16 +22,19 @@ const MAX_STATES = 1500;
 const MAX_SITUATIONS = 600;
 /** A longer count behaves like an open-ended one, as far as these findings go. */
 const MAX_COPIES = 64;
-/** With ASCII and the characters that the pattern names, these stand for all: one of each broad class. */
+/**
+ * Sample characters, one of each broad class. Together with those that the pattern names, they stand for all of
+ * Unicode.
+ */
 const SAMPLES = [...Array(128).keys(), 0xa0, 0xc9, 0xe9, 0x301, 0x660, 0x2003, 0x20ac, 0x4e2d, 0xdc80];
 
-function build(root: Node): { states: State[]; start: number } {
+function build(root: RegexNode): { states: State[]; start: number } {
   const states: State[] = [{ kind: 'accept' }];
   const add = (state: State): number => states.push(state) - 1;
   const setOf = (node: CharNode | SetNode): string =>
     spellSet(node.kind === 'set' ? node : setNode(spellCode(node.code)));
 
-  function link(node: Node, next: number): number {
+  function link(node: RegexNode, next: number): number {
     if (states.length > MAX_STATES) return next;
     switch (node.kind) {
       case 'char':
@@ -86,10 +90,11 @@ function outcomesOf(states: State[]): Assertion[][] {
 }
 
 /**
- * A situation is the places that some text can lead to: `tried` in a backtracker's order, and `skipped`, which it
- * never comes back to because a match was found first. Where there are too many to visit, it assumes the worst.
+ * Visits every situation that some text can lead to. A situation is a set of places in the pattern: `tried`, in the
+ * order in which a backtracker tries them, and `skipped`, which it never reaches because it finds a match first. Where
+ * there are too many situations, it assumes the worst.
  */
-export function explore(root: Node, ignoreCase: boolean): Findings {
+export function explore(root: RegexNode, ignoreCase: boolean): BacktrackingRisks {
   const worst = { ambiguous: true, stopsShort: true };
   const { states, start } = build(root);
   if (states.length > MAX_STATES) return worst;

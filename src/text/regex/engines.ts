@@ -9,14 +9,14 @@ export interface Match {
   readonly groups: (string | undefined)[];
 }
 
-export interface Engine {
+export interface RegexEngine {
   test(text: string): boolean;
   exec(text: string, from: number): Match | null;
   /** Where each group of the first match starts. */
   groupStarts(text: string, from: number): (number | undefined)[];
 }
 
-export class NativeEngine implements Engine {
+export class NativeEngine implements RegexEngine {
   /** Has the `g` flag. */
   readonly regExp: RegExp;
   readonly #spelling: Spelling;
@@ -63,7 +63,7 @@ export class NativeEngine implements Engine {
 }
 
 /** re2js, whose time grows only with the length of the text. */
-export class LinearEngine implements Engine {
+export class LinearEngine implements RegexEngine {
   readonly #program: RE2JS;
   readonly #spelling: Spelling;
 

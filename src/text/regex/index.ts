@@ -4,14 +4,14 @@ import type { RE2JS } from 're2js';
 import { memoize } from '../cache.ts';
 import { nextCharacter } from '../characters.ts';
 import { matchesOnlyAscii } from './ascii.ts';
-import { type Engine, LinearEngine, type Match, NativeEngine } from './engines.ts';
+import { LinearEngine, type Match, NativeEngine, type RegexEngine } from './engines.ts';
 import { isPerlLike, parsePattern } from './parse.ts';
 import { planFor } from './plan.ts';
-import { contains, type Dialect, needsBacktracking, type Pattern, type RegexOptions, WORD } from './tree.ts';
+import { contains, needsBacktracking, type Pattern, type RegexDialect, type RegexOptions, WORD } from './tree.ts';
 import { isWordList, listMatchesOnlyAscii, MANY_WORDS, WordListEngine } from './word-list.ts';
 
 export { RegexSyntaxError } from './tree.ts';
-export type { Dialect, Match, RegexOptions };
+export type { Match, RegexDialect, RegexOptions };
 
 /** Await `loadRegexEngine`, then compile again. */
 export class RegexEngineNeeded extends Error {}
@@ -38,12 +38,12 @@ export class Regex {
   readonly bulkLimit: number;
   /** Whether it may search a byte string in place of the decoded text. */
   readonly matchesOnlyAscii: boolean;
-  readonly #usual: Engine;
+  readonly #usual: RegexEngine;
   readonly #pattern: Pattern;
   readonly #longest: boolean;
   /** It has word boundaries, which re2js knows only for ASCII. */
   readonly #findsWords: boolean;
-  #linear: Engine | undefined;
+  #linear: RegexEngine | undefined;
 
   constructor(sources: readonly string[], options: RegexOptions) {
     const isList = isWordList(sources, options);
@@ -94,7 +94,7 @@ export class Regex {
     return this.#engineFor(text).groupStarts(text, from);
   }
 
-  #engineFor(text: string): Engine {
+  #engineFor(text: string): RegexEngine {
     if (text.length <= this.nativeLimit || !library) return this.#usual;
     if (this.#findsWords && FOREIGN_LETTER.test(text)) return this.#usual;
     this.#linear ??= LinearEngine.create(library, this.#pattern, this.#longest) ?? this.#usual;

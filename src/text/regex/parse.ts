@@ -7,8 +7,8 @@ import {
   charNode,
   childrenOf,
   choiceOf,
-  type Node,
   type Pattern,
+  type RegexNode,
   type RegexOptions,
   RegexSyntaxError,
   sequenceOf,
@@ -21,10 +21,11 @@ const MAX_LENGTH = 2 ** 20;
 
 export const isPerlLike = ({ dialect }: RegexOptions): boolean => dialect === 'perl' || dialect === 'rust';
 
-export const isLiteral = (node: Node): boolean =>
+export const isLiteral = (node: RegexNode): boolean =>
   node.kind === 'char' || (node.kind === 'sequence' && node.items.every(({ kind }) => kind === 'char'));
 
-const literalOf = (text: string): Node => sequenceOf(Array.from(text, (char) => charNode(char.codePointAt(0) ?? 0)));
+const literalOf = (text: string): RegexNode =>
+  sequenceOf(Array.from(text, (char) => charNode(char.codePointAt(0) ?? 0)));
 
 /** Parses a list of patterns, any of which may match. */
 export function parsePattern(sources: readonly string[], options: RegexOptions): Pattern {
@@ -40,7 +41,7 @@ export function parsePattern(sources: readonly string[], options: RegexOptions):
   let root = branches.length > 0 ? choiceOf(branches) : setNode('');
   if (root.kind === 'choice' && !isPerlLike(options) && root.items.every(isLiteral)) {
     // Longest first, so that the first to match is the one that POSIX wants.
-    const lengthOf = (node: Node): number => (node.kind === 'char' ? 1 : childrenOf(node).length);
+    const lengthOf = (node: RegexNode): number => (node.kind === 'char' ? 1 : childrenOf(node).length);
     root = choiceOf(root.items.toSorted((a, b) => lengthOf(b) - lengthOf(a)));
   }
   if (whole === 'word') root = sequenceOf([assertNode('notAfterWord'), root, assertNode('notBeforeWord')]);

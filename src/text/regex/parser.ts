@@ -1,7 +1,7 @@
 import { byteToText } from '../codec.ts';
 import {
   choiceOf,
-  type Node,
+  type RegexNode,
   type RegexOptions,
   RegexSyntaxError,
   type SetNode,
@@ -14,7 +14,7 @@ const MAX_NESTING = 500;
 const RAW_BYTES = spellRange(byteToText(0x80).charCodeAt(0), byteToText(0xff).charCodeAt(0));
 
 /** What the dialects' parsers share: a cursor, and alternatives of sequences. */
-export abstract class Parser {
+export abstract class RegexParser {
   groupCount = 0;
   readonly groupNames = new Map<string, number>();
   protected readonly options: RegexOptions;
@@ -29,7 +29,7 @@ export abstract class Parser {
     this.options = options;
   }
 
-  parse(source: string): Node {
+  parse(source: string): RegexNode {
     this.source = source;
     this.at = 0;
     this.groupBase = this.groupCount;
@@ -39,17 +39,17 @@ export abstract class Parser {
   protected abstract get bar(): string;
 
   /** Adds the next item to `items` or changes the last one. Gives `false` at the end of a group. */
-  protected abstract item(items: Node[]): boolean;
+  protected abstract item(items: RegexNode[]): boolean;
 
-  /** In UTF-8 an invalid byte is no character, so only itself matches it. */
+  /** A set of every character except `members`. In UTF-8 it leaves out invalid bytes too, as GNU tools do. */
   protected allBut(members: string): SetNode {
     return setNode(this.options.bytes ? members : members + RAW_BYTES, true);
   }
 
-  protected choice(): Node {
-    const branches: Node[] = [];
+  protected choice(): RegexNode {
+    const branches: RegexNode[] = [];
     do {
-      const items: Node[] = [];
+      const items: RegexNode[] = [];
       do this.#itemStart = this.at;
       while (!this.ended && !this.sees(this.bar) && this.item(items));
       branches.push(sequenceOf(items));
@@ -58,7 +58,7 @@ export abstract class Parser {
   }
 
   /** The inside of a group, up to and with its `closer`. */
-  protected nested(closer: string, fault: string): Node {
+  protected nested(closer: string, fault: string): RegexNode {
     if (++this.depth > MAX_NESTING) this.fail('Regular expression too big');
     const opener = [this.#itemStart, this.#itemStart + closer.length] as const;
     const body = this.choice();

@@ -1,13 +1,13 @@
 import { CHARACTER_CLASSES, toLower, toUpper } from '../characters.ts';
 import { byteToText } from '../codec.ts';
-import { Parser } from './parser.ts';
+import { RegexParser } from './parser.ts';
 import {
   ASCII_WORD,
   type Assertion,
   assertNode,
   charNode,
   choiceOf,
-  type Node,
+  type RegexNode,
   type SetNode,
   sequenceOf,
   setNode,
@@ -38,7 +38,7 @@ function isKnownProperty(name: string): boolean {
 }
 
 /** PCRE, and the part of it that Rust's regex crate has. */
-export class PerlParser extends Parser {
+export class PerlParser extends RegexParser {
   /** Fold case here instead of in the engine. */
   folds = false;
   #flags = '';
@@ -48,14 +48,14 @@ export class PerlParser extends Parser {
     return '|';
   }
 
-  override parse(source: string): Node {
+  override parse(source: string): RegexNode {
     this.#flags = (this.options.ignoreCase ? 'i' : '') + (this.options.multiline ? 'm' : '');
     const root = super.parse(source);
     if (!this.ended) this.#fail('unmatched closing parenthesis', 'unopened group');
     return root;
   }
 
-  protected item(items: Node[]): boolean {
+  protected item(items: RegexNode[]): boolean {
     if (this.sees(')')) return false;
     if (this.takeMatch(/\(\?#[^)]*\)|\\E/y) || (this.#flags.includes('x') && this.takeMatch(/\s+|#.*/y))) return true;
     const quoted = this.#isRust ? null : this.takeMatch(/\\Q(.*?)(?:\\E|$)/sy);
@@ -75,7 +75,7 @@ export class PerlParser extends Parser {
     this.#flags = [...(this.#flags + on)].filter((flag) => !off.includes(flag)).join('');
   }
 
-  #repeat(items: Node[]): boolean {
+  #repeat(items: RegexNode[]): boolean {
     const match = this.takeMatch(/(?:([*+?])|\{(\d+)(,?)(\d*)\})([?+]?)/y);
     const body = items.at(-1);
     if (!match && !(this.#isRust && this.sees('{'))) return false;
@@ -87,12 +87,12 @@ export class PerlParser extends Parser {
     const max = sign ? (sign === '?' ? 1 : Infinity) : comma ? Number(high || Infinity) : min;
     if (min > max) this.#fail('numbers out of order in {} quantifier', 'invalid repetition count range');
     if (Math.max(min, Number(high ?? 0)) > 65_535) this.fail('number too big in {} quantifier');
-    const repeat: Node = { kind: 'repeat', body, min, max, lazy: (mode === '?') !== this.#flags.includes('U') };
+    const repeat: RegexNode = { kind: 'repeat', body, min, max, lazy: (mode === '?') !== this.#flags.includes('U') };
     items[items.length - 1] = mode === '+' && !this.#isRust ? { kind: 'atomic', body: repeat } : repeat;
     return true;
   }
 
-  #atom(): Node {
+  #atom(): RegexNode {
     const byLine = this.#flags.includes('m');
     if (this.take('(')) return this.#group();
     if (this.take('[')) return this.#bracket();
@@ -102,9 +102,9 @@ export class PerlParser extends Parser {
     return this.take('\\') ? this.#escape() : this.#literal(this.takeCode());
   }
 
-  #group(): Node {
+  #group(): RegexNode {
     const outerFlags = this.#flags;
-    const body = (): Node => {
+    const body = (): RegexNode => {
       const inner = this.nested(')', this.#isRust ? 'unclosed group' : 'missing closing parenthesis');
       this.#flags = outerFlags;
       return inner;
@@ -127,14 +127,14 @@ export class PerlParser extends Parser {
     return { kind: 'group', index, body: body() };
   }
 
-  #backReference(name: string): Node {
+  #backReference(name: string): RegexNode {
     if (this.#isRust) this.fail('backreferences are not supported');
     const index = this.groupNames.get(name) ?? Number(name) + (name[0] === '-' ? this.groupCount + 1 : this.groupBase);
     if (!(index >= 1 && index <= this.groupCount)) this.fail('reference to non-existent subpattern');
     return { kind: 'backReference', index };
   }
 
-  #escape(): Node {
+  #escape(): RegexNode {
     const assertion = ASSERTIONS.get(this.source[this.at]);
     if (assertion) {
       this.at++;
@@ -181,7 +181,7 @@ export class PerlParser extends Parser {
     return CONTROLS.get(letter) ?? this.#fail('unrecognized character follows \\', 'unrecognized escape sequence');
   }
 
-  #literal(code: number): Node {
+  #literal(code: number): RegexNode {
     const others = this.#otherCases(code, code);
     return others ? setNode(spellCode(code) + others) : charNode(code);
   }
@@ -197,7 +197,7 @@ export class PerlParser extends Parser {
     return members;
   }
 
-  #bracket(): Node {
+  #bracket(): RegexNode {
     const negated = this.take('^');
     const complements: SetNode[] = [];
     let members = '';

@@ -1,7 +1,7 @@
 // Decides how far the native engine can be trusted with a pattern.
 import { explore } from './automaton.ts';
 import { isLiteral } from './parse.ts';
-import { childrenOf, contains, forgets, type Node, type Pattern } from './tree.ts';
+import { childrenOf, contains, forgets, type Pattern, type RegexNode } from './tree.ts';
 
 /** The steps that one match may take at worst: about a tenth of a second. */
 const STEP_BUDGET = 4e7;
@@ -10,9 +10,10 @@ const BULK_STEPS = 1500;
 /** A repeat with more counts to choose from than this is taken as open-ended. */
 const FEW_COUNTS = 16;
 
-const isGroup = (node: Node): boolean => node.kind === 'group';
-const isOpen = (node: Node): boolean => node.kind === 'repeat' && node.max - node.min > FEW_COUNTS;
-const isBranch = (node: Node): boolean => node.kind === 'choice' || (node.kind === 'repeat' && node.max > node.min);
+const isGroup = (node: RegexNode): boolean => node.kind === 'group';
+const isOpen = (node: RegexNode): boolean => node.kind === 'repeat' && node.max - node.min > FEW_COUNTS;
+const isBranch = (node: RegexNode): boolean =>
+  node.kind === 'choice' || (node.kind === 'repeat' && node.max > node.min);
 
 /** A backtracker takes about `ways` × n^`degree` / `degree`! steps on a text of length n. */
 interface Growth {
@@ -49,7 +50,7 @@ function growthOf({ root, ignoreCase }: Pattern, wantsLongest: boolean): Growth 
   if (wantsLongest && stopsShort) return undefined;
   const starts = isAnchored(root) ? 0 : 1;
   if (!ambiguous) return { degree: starts + Math.min(countOpen(root, true), 1), ways: 1 };
-  const loopsAmbiguously = (node: Node): boolean =>
+  const loopsAmbiguously = (node: RegexNode): boolean =>
     node.kind === 'repeat' &&
     node.max > 1 &&
     contains(node.body, isBranch) &&
@@ -60,17 +61,17 @@ function growthOf({ root, ignoreCase }: Pattern, wantsLongest: boolean): Growth 
     : { degree: starts + countOpen(root, true), ways: countWays(root) };
 }
 
-const isLongestFirst = (words: readonly Node[]): boolean =>
+const isLongestFirst = (words: readonly RegexNode[]): boolean =>
   words.every((word, i) => i === 0 || childrenOf(word).length <= childrenOf(words[i - 1]).length);
 
-function isAnchored(node: Node): boolean {
+function isAnchored(node: RegexNode): boolean {
   if (node.kind === 'assert') return node.test === 'textStart';
   if (node.kind === 'choice') return node.items.every(isAnchored);
   return node.kind !== 'repeat' && childrenOf(node).slice(0, 1).some(isAnchored);
 }
 
 /** How many open-ended repeats one way through can have to give back. After the last item nothing can fail. */
-function countOpen(node: Node, isLast: boolean): number {
+function countOpen(node: RegexNode, isLast: boolean): number {
   if (node.kind === 'repeat') {
     const inside = countOpen(node.body, false);
     return isOpen(node) ? (isLast && inside === 0 ? 0 : 1) : inside * node.max;
@@ -81,7 +82,7 @@ function countOpen(node: Node, isLast: boolean): number {
 }
 
 /** How many ways lead through, apart from the counts of open-ended repeats. */
-function countWays(node: Node): number {
+function countWays(node: RegexNode): number {
   if (node.kind === 'repeat') return isOpen(node) ? 1 : (node.max - node.min + 1) * countWays(node.body) ** node.max;
   const counts = childrenOf(node).map(countWays);
   return node.kind === 'choice' ? counts.reduce((a, b) => a + b) : counts.reduce((a, b) => a * b, 1);

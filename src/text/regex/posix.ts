@@ -1,7 +1,7 @@
 import { CHARACTER_CLASSES } from '../characters.ts';
 import { takeCharacterEscape } from './escapes.ts';
-import { Parser } from './parser.ts';
-import { type Assertion, assertNode, charNode, type Node, setNode, spellRange, WORD } from './tree.ts';
+import { RegexParser } from './parser.ts';
+import { type Assertion, assertNode, charNode, type RegexNode, setNode, spellRange, WORD } from './tree.ts';
 
 const MAX_COUNT = 32_767;
 const SPACE = CHARACTER_CLASSES.get('space') as string;
@@ -17,7 +17,7 @@ const ASSERTIONS = new Map<string, Assertion>([
 ]);
 
 /** Basic and extended expressions with GNU's additions, and the variants of awk and Emacs. */
-export class PosixParser extends Parser {
+export class PosixParser extends RegexParser {
   readonly #closedGroups = new Set<number>();
   readonly #isAwk = this.options.dialect === 'awk';
   readonly #isExtended = this.#isAwk || this.options.dialect === 'extended';
@@ -29,7 +29,7 @@ export class PosixParser extends Parser {
     return `${this.#lead}|`;
   }
 
-  protected item(items: Node[]): boolean {
+  protected item(items: RegexNode[]): boolean {
     if (this.sees(`${this.#lead})`)) {
       if (this.depth > 0) return false;
       if (!this.#isExtended || this.options.escapes) this.fail('Unmatched ) or \\)');
@@ -38,7 +38,7 @@ export class PosixParser extends Parser {
     return true;
   }
 
-  #repeat(items: Node[]): boolean {
+  #repeat(items: RegexNode[]): boolean {
     const start = this.at;
     const body = items.at(-1);
     const lacksBody = !body || (body.kind === 'assert' && !(this.#isExtended && this.options.lenient));
@@ -73,7 +73,7 @@ export class PosixParser extends Parser {
     return { min, max };
   }
 
-  #atom(isFirst: boolean): Node {
+  #atom(isFirst: boolean): RegexNode {
     const { multiline } = this.options;
     if (this.take(`${this.#lead}(`)) {
       const index = ++this.groupCount;
@@ -90,7 +90,7 @@ export class PosixParser extends Parser {
     return this.take('\\') ? this.#escape() : charNode(this.takeCode());
   }
 
-  #escape(): Node {
+  #escape(): RegexNode {
     if (this.ended) this.fail('Trailing backslash');
     const escaped = this.#characterEscape();
     if (escaped !== undefined) return charNode(escaped);
@@ -114,7 +114,7 @@ export class PosixParser extends Parser {
     return found?.text.codePointAt(0);
   }
 
-  #bracket(): Node {
+  #bracket(): RegexNode {
     if (!this.#isAwk && this.takeMatch(/:[^\]]*[^\]:][^\]]*:\]/y)) {
       this.fail('character class syntax is [[:space:]], not [:space:]');
     }

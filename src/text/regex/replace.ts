@@ -4,7 +4,7 @@ import type { Match, Regex } from './index.ts';
 /** So many matches are taken between pauses. */
 const BATCH = 256;
 
-export interface Rewrite {
+export interface ReplacementRule {
   /** The numbers of the first and the last match to replace, counted from 1. */
   readonly first: number;
   readonly last: number;
@@ -13,13 +13,13 @@ export interface Rewrite {
   checkLength(length: number): void;
 }
 
-export interface Replaced {
+export interface ReplacedText {
   text: string;
   /** How many matches were replaced. */
   count: number;
 }
 
-interface Progress extends Replaced {
+interface Progress extends ReplacedText {
   /** The next match, and its number. */
   match: Match | null;
   number: number;
@@ -31,14 +31,19 @@ interface Progress extends Replaced {
 export function replaceMatches(
   regex: Regex,
   subject: string,
-  rewrite: Rewrite,
-): Replaced | Generator<undefined, Replaced> {
+  rewrite: ReplacementRule,
+): ReplacedText | Generator<undefined, ReplacedText> {
   const progress = { text: '', count: 0, match: regex.exec(subject), number: 1, copied: 0 };
   progress.text = takeBatch(regex, subject, rewrite, progress);
   return progress.match ? finish(regex, subject, rewrite, progress) : progress;
 }
 
-function* finish(regex: Regex, subject: string, rewrite: Rewrite, progress: Progress): Generator<undefined, Replaced> {
+function* finish(
+  regex: Regex,
+  subject: string,
+  rewrite: ReplacementRule,
+  progress: Progress,
+): Generator<undefined, ReplacedText> {
   while (progress.match) {
     yield;
     progress.text += flatten(takeBatch(regex, subject, rewrite, progress));
@@ -47,7 +52,7 @@ function* finish(regex: Regex, subject: string, rewrite: Rewrite, progress: Prog
 }
 
 /** Gives the next part of the result. */
-function takeBatch(regex: Regex, subject: string, rewrite: Rewrite, progress: Progress): string {
+function takeBatch(regex: Regex, subject: string, rewrite: ReplacementRule, progress: Progress): string {
   let { match } = progress;
   let text = '';
   for (let i = 0; match && i < BATCH; i++) {

@@ -5,8 +5,8 @@ import {
   forgets,
   isOptional,
   mayBeEmpty,
-  type Node,
   type Pattern,
+  type RegexNode,
   RegexSyntaxError,
   type SetNode,
   spellCode,
@@ -64,25 +64,25 @@ function spell({ root }: Pattern, assertions: Assertions): Spelling {
   let slotCount = 0;
   let keepSlot: number | undefined;
 
-  const inner = (node: Node): string => (node.kind === 'choice' ? node.items.map(write).join('|') : write(node));
+  const inner = (node: RegexNode): string => (node.kind === 'choice' ? node.items.map(write).join('|') : write(node));
 
   /**
    * A reference to a group that took no part must fail, but JavaScript takes it as empty. An empty one matches
    * everywhere, so finding a place where it does not proves that the group has caught something.
    */
-  function writeReference(self: Node & { kind: 'backReference' }): string {
+  function writeReference(self: RegexNode & { kind: 'backReference' }): string {
     const { index } = self;
-    const isTarget = (node: Node): boolean => node.kind === 'group' && node.index === index;
+    const isTarget = (node: RegexNode): boolean => node.kind === 'group' && node.index === index;
     if (contains(root, (node) => forgets(node, isTarget) && !contains(node, (part) => part === self))) {
       throw new RegexSyntaxError('a back-reference to a group that its repeat may skip is not supported');
     }
     const reference = `(?:\\${slots[index]})`;
-    const isFilled = (node: Node): boolean => isTarget(node) && !mayBeEmpty(node);
+    const isFilled = (node: RegexNode): boolean => isTarget(node) && !mayBeEmpty(node);
     const needsProof = contains(root, (node) => isOptional(node) && contains(node, isFilled));
     return needsProof ? followedBy(`${reference}*(?!${reference})`) + reference : reference;
   }
 
-  function write(node: Node): string {
+  function write(node: RegexNode): string {
     switch (node.kind) {
       case 'char':
         return spellCode(node.code);

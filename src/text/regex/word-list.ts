@@ -1,6 +1,6 @@
 import { previousCharacter, toLower } from '../characters.ts';
 import { byteLength, splitIntoBytes } from '../codec.ts';
-import type { Engine, Match } from './engines.ts';
+import type { Match, RegexEngine } from './engines.ts';
 import { isPerlLike } from './parse.ts';
 import { type RegexOptions, WORD } from './tree.ts';
 
@@ -36,7 +36,7 @@ const pairSlot = (text: string, at: number): number =>
 export const TRIE_BYTES = 10;
 
 /** Finds the leftmost, longest of many words. Its trie is a hash table, in which a node is the number of its slot. */
-export class WordListEngine implements Engine {
+export class WordListEngine implements RegexEngine {
   /** 0 in a free slot. */
   readonly #parents: Int32Array;
   readonly #characters: Uint16Array;

@@ -2,9 +2,9 @@
 import { HOME } from '../../fs/locations.ts';
 import { resolvePath } from '../../fs/paths.ts';
 import { refuseCommand, refuseRedirect } from '../../kernel/policy.ts';
-import { Parser } from '../../shell/syntax/parser.ts';
+import { ShellParser } from '../../shell/syntax/parser.ts';
 import { ParseError } from '../../shell/syntax/scanner.ts';
-import type { Command, Word, WordPart } from '../../shell/syntax/tree.ts';
+import type { CommandNode, Word, WordPart } from '../../shell/syntax/tree.ts';
 import type { GuardRule } from './rules.ts';
 
 /** Stands for text that is not known yet, so that no rule matches it. */
@@ -39,7 +39,7 @@ class Inspector {
     this.#cwd = cwd;
   }
 
-  command(command: Command, piped = false): void {
+  command(command: CommandNode, piped = false): void {
     const cwd = this.#cwd;
     for (const { operator, target, document } of command.redirects) {
       const writes = operator.includes('>') && !(operator === '>&' && /^[\d-]/.test(target.raw));
@@ -88,7 +88,7 @@ export function inspect(command: string | readonly string[], rules: readonly Gua
   if (typeof command !== 'string')
     return { rules: new Set(rules.filter((rule) => refuseCommand([rule], command, cwd, false))), writesFiles: false };
   const inspector = new Inspector(rules, cwd);
-  const parser = new Parser(command, { extglob: true, maxDepth: 100, alias: () => undefined });
+  const parser = new ShellParser(command, { extglob: true, maxDepth: 100, alias: () => undefined });
   try {
     for (let next = parser.next(); next; next = parser.next()) inspector.command(next);
   } catch (error) {

@@ -1,7 +1,7 @@
 import { parse } from 'unbash';
 import { expect, test } from 'vitest';
 import { isIncomplete } from '../../../src/shell/syntax/fragments.ts';
-import { Parser } from '../../../src/shell/syntax/parser.ts';
+import { ShellParser } from '../../../src/shell/syntax/parser.ts';
 import { printFunction } from '../../../src/shell/syntax/print.ts';
 import { ParseError } from '../../../src/shell/syntax/scanner.ts';
 import { casesIn } from '../../cases/files.js';
@@ -11,7 +11,7 @@ const SCRIPTS = ['scripting', 'background-jobs', 'maintaining-a-project', 'batch
   .map(({ script }) => script);
 
 function parseAll(source) {
-  const parser = new Parser(source, { extglob: true, maxDepth: 200, alias: () => undefined });
+  const parser = new ShellParser(source, { extglob: true, maxDepth: 200, alias: () => undefined });
   const commands = [];
   try {
     for (let command = parser.next(); command; command = parser.next()) commands.push(command);

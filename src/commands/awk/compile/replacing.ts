@@ -2,7 +2,7 @@
 import { andThen, type Step } from '../../../kernel/task.ts';
 import { memoize } from '../../../text/cache.ts';
 import type { Match, Regex } from '../../../text/regex/index.ts';
-import { type Replaced, type Rewrite, replaceMatches } from '../../../text/regex/replace.ts';
+import { type ReplacedText, type ReplacementRule, replaceMatches } from '../../../text/regex/replace.ts';
 import type { Memory } from '../runtime/memory.ts';
 import { scalarOf, toNumber } from '../runtime/values.ts';
 import { WHOLE_RECORD } from '../syntax/tree.ts';
@@ -30,8 +30,8 @@ const parseGensubTemplate = memoize((text) =>
 );
 
 /** Replaces the match with the number `which`, or with 0 all of them. */
-function replace(memory: Memory, regex: Regex, template: Template, subject: string, which: number): Step<Replaced> {
-  const rewrite: Rewrite = {
+function replace(memory: Memory, regex: Regex, template: Template, subject: string, which: number): Step<ReplacedText> {
+  const rewrite: ReplacementRule = {
     first: which,
     last: which || Infinity,
     expand({ groups }: Match) {

@@ -3,7 +3,7 @@
 import { loadPattern } from '../../../kernel/command/pattern.ts';
 import type { Task } from '../../../kernel/index.ts';
 import { decode, encode } from '../../../text/codec.ts';
-import type { Dialect, Regex } from '../../../text/regex/index.ts';
+import type { Regex, RegexDialect } from '../../../text/regex/index.ts';
 import { fatal } from '../errors.ts';
 import type { Repository } from '../repository.ts';
 import { attributeOf } from '../work/attributes.ts';
@@ -41,7 +41,7 @@ const shorten = (text: string | undefined): string | undefined =>
     .trimEnd();
 
 /** Each line of the setting is a pattern. The first that matches decides, and one with a `!` says no. */
-function* configuredHeadings(repo: Repository, setting: string, dialect: Dialect): Task<Headings> {
+function* configuredHeadings(repo: Repository, setting: string, dialect: RegexDialect): Task<Headings> {
   const patterns: [Regex, boolean][] = [];
   for (const source of setting.split('\n'))
     patterns.push([yield* loadPattern(repo.proc, source.replace(/^!/, ''), { dialect }), source[0] === '!']);

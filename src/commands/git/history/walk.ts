@@ -2,7 +2,7 @@
 
 import { loadPattern } from '../../../kernel/command/pattern.ts';
 import { OptionParser, type OptionValues, type Task } from '../../../kernel/index.ts';
-import type { Dialect, Regex } from '../../../text/regex/index.ts';
+import type { Regex, RegexDialect } from '../../../text/regex/index.ts';
 import { compareTrees, findRenames } from '../diff/deltas.ts';
 import type { Pickaxe } from '../diff/pickaxe.ts';
 import { pick } from '../diff/pickaxe.ts';
@@ -99,7 +99,7 @@ export interface Stop extends Visit {
 
 export const walkSettings = (...args: string[]): WalkSettings => new OptionParser(WALK_OPTIONS).parse(args).values;
 
-export function dialectOf({ config }: Repository, flags: OptionValues<typeof DIALECT_OPTIONS>): Dialect {
+export function dialectOf({ config }: Repository, flags: OptionValues<typeof DIALECT_OPTIONS>): RegexDialect {
   const dialects = {
     basic: flags.basicRegexp,
     extended: flags.extendedRegexp,

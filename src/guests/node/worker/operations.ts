@@ -1,5 +1,5 @@
 // The calls that a program starts and hears of later, and the event loop's wait for them.
-import type { Address } from '../../../kernel/net/socket.ts';
+import type { SocketAddress } from '../../../kernel/net/socket.ts';
 import type { Opened } from '../../../kernel/syscalls/protocol.ts';
 import type { ChildPlan } from '../../system/children.ts';
 import { startChild, waitForChild } from '../../system/children.ts';
@@ -36,9 +36,9 @@ const OPERATIONS = {
   endWriting: ({ kernel }: GuestProcess, fd: number) => kernel.call('shutDown', fd, 'write'),
   setRawMode: ({ kernel }: GuestProcess, fd: number, isRaw: boolean) =>
     kernel.call('terminal', fd, { echo: !isRaw, byLine: !isRaw }),
-  openServer: (proc: GuestProcess, address: Address) =>
+  openServer: (proc: GuestProcess, address: SocketAddress) =>
     opening(proc, (fd) => proc.kernel.call('openServer', fd, address)),
-  connect: (proc: GuestProcess, address: Address) =>
+  connect: (proc: GuestProcess, address: SocketAddress) =>
     opening(proc, (fd) => proc.kernel.call('openConnection', fd, address)),
   accept: (proc: GuestProcess, server: number) => opening(proc, (fd) => proc.kernel.call('accept', server, fd, true)),
   spawn: (proc: GuestProcess, request: ChildRequest) => startChild(proc, planOf(request)),

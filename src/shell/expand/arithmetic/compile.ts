@@ -1,15 +1,15 @@
 import { ArithmeticError } from '../../state/errors.ts';
-import type { Shell } from '../../state/shell.ts';
+import type { ShellState } from '../../state/shell.ts';
 import { parseReference } from '../../syntax/fragments.ts';
 import { add, BINARY_OPERATORS, type BinaryOperator, type Int, parseConstant, UNARY_OPERATORS } from './operators.ts';
 
-export type Calculation = (sh: Shell) => Int;
+export type Calculation = (sh: ShellState) => Int;
 
 /** A variable or element. Its subscript is evaluated once, by `locate`, even where it is both read and written. */
-export interface Operand<Location = unknown> {
-  locate(sh: Shell): Location;
-  read(sh: Shell, location: Location): Int;
-  write(sh: Shell, location: Location, value: Int): void;
+export interface ArithmeticOperand<Location = unknown> {
+  locate(sh: ShellState): Location;
+  read(sh: ShellState, location: Location): Int;
+  write(sh: ShellState, location: Location, value: Int): void;
 }
 
 /** In a template, this character stands for a number that is filled in before each evaluation. */
@@ -22,14 +22,14 @@ const MAX_NESTING = 600;
 interface Link {
   readonly apply: BinaryOperator['apply'];
   readonly right: Calculation;
-  /** The truth of the left side at which the right is skipped. */
+  /** For `&&` and `||`: the right side is skipped where the left has this truth value. */
   readonly decidedBy: boolean | undefined;
 }
 
 /** Parses an expression straight into closures. */
 export class ArithmeticCompiler {
   readonly #source: string;
-  readonly #operandFor: (name: string, subscript: string | undefined) => Operand;
+  readonly #operandFor: (name: string, subscript: string | undefined) => ArithmeticOperand;
   readonly #slots: readonly number[];
   #slotCount = 0;
   #token = '';
@@ -37,12 +37,12 @@ export class ArithmeticCompiler {
   #previousStart = 0;
   #end = 0;
   #nesting = 0;
-  /** The operand that the last primary was, with its calculation, in case an assignment follows. */
-  #variable: { operand: Operand; calculation: Calculation } | undefined;
+  /** The variable that was parsed last, kept in case an assignment operator follows it. */
+  #variable: { operand: ArithmeticOperand; calculation: Calculation } | undefined;
 
   constructor(
     source: string,
-    operandFor: (name: string, subscript: string | undefined) => Operand,
+    operandFor: (name: string, subscript: string | undefined) => ArithmeticOperand,
     slots: readonly number[] = [],
   ) {
     this.#source = source;
@@ -133,7 +133,7 @@ export class ArithmeticCompiler {
     }
   }
 
-  /** Makes two signs of a `++` or `--` that changes no variable. */
+  /** Treats a `++` or `--` that stands beside no variable as two signs, as in `1--2`. */
   #splitDoubledSign(): void {
     if (this.#token !== '++' && this.#token !== '--') return;
     this.#token = this.#token[0];
@@ -196,7 +196,7 @@ export class ArithmeticCompiler {
     return calculation;
   }
 
-  #operand(): Operand {
+  #operand(): ArithmeticOperand {
     const name = this.#token;
     if (this.#source[this.#end] !== '[') {
       this.#advance();
@@ -209,7 +209,12 @@ export class ArithmeticCompiler {
   }
 }
 
-function update(operand: Operand, apply: BinaryOperator['apply'], right: Calculation, givesOld: boolean): Calculation {
+function update(
+  operand: ArithmeticOperand,
+  apply: BinaryOperator['apply'],
+  right: Calculation,
+  givesOld: boolean,
+): Calculation {
   return (sh) => {
     const location = operand.locate(sh);
     const old = operand.read(sh, location);

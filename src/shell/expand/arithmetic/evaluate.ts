@@ -1,16 +1,19 @@
 import type { Step, Task } from '../../../kernel/index.ts';
 import { memoize } from '../../../text/cache.ts';
 import { ArithmeticError, FatalError, IndexError } from '../../state/errors.ts';
-import { type Place, placeIn, readPlace, resolveName, writePlace } from '../../state/places.ts';
+import { placeIn, readPlace, resolveName, type VariablePlace, writePlace } from '../../state/places.ts';
 import { isAssociative, isReference } from '../../state/read.ts';
-import type { Shell } from '../../state/shell.ts';
+import type { ShellState } from '../../state/shell.ts';
 import { tryStore } from '../../state/write.ts';
-import { ArithmeticCompiler, type Calculation, type Operand } from './compile.ts';
+import { ArithmeticCompiler, type ArithmeticOperand, type Calculation } from './compile.ts';
 import { type Int, plainNumber } from './operators.ts';
 
 const MAX_RECURSION = 200;
 
-/** A subscript that came from a variable's value turned out to hold a command substitution. */
+/**
+ * Thrown when a subscript inside a variable's value holds a command substitution, which cannot run in the middle of an
+ * evaluation.
+ */
 class MustWait extends ArithmeticError {
   readonly subscript: string;
   readonly task: Task<string>;
@@ -32,7 +35,7 @@ export const compileExpression = (source: string, slots?: readonly number[]): Ca
 
 const cached = memoize((source) => compileExpression(source), 2000);
 
-export function calculateNow(sh: Shell, source: string): Int {
+export function calculateNow(sh: ShellState, source: string): Int {
   const plain = plainNumber(source);
   if (plain >= 0) return plain;
   if (recursion >= MAX_RECURSION)
@@ -45,13 +48,13 @@ export function calculateNow(sh: Shell, source: string): Int {
   }
 }
 
-export function calculate(sh: Shell, source: string): Step<Int> {
+export function calculate(sh: ShellState, source: string): Step<Int> {
   const plain = plainNumber(source);
   return plain >= 0 ? plain : runCalculation(sh, cached(source));
 }
 
 /** Evaluates. Where a subscript must run a command and nothing has been changed yet, it does so and starts again. */
-export function runCalculation(sh: Shell, calculation: Calculation, awaited?: Map<string, string>): Step<Int> {
+export function runCalculation(sh: ShellState, calculation: Calculation, awaited?: Map<string, string>): Step<Int> {
   const writesBefore = writes;
   awaitedSubscripts = awaited;
   try {
@@ -65,7 +68,7 @@ export function runCalculation(sh: Shell, calculation: Calculation, awaited?: Ma
 }
 
 function* retry(
-  sh: Shell,
+  sh: ShellState,
   calculation: Calculation,
   { subscript, task }: MustWait,
   awaited: Map<string, string>,
@@ -75,16 +78,16 @@ function* retry(
   return typeof result === 'object' ? yield* result : result;
 }
 
-function locateNow(sh: Shell, written: string, writtenSubscript: string | undefined): Place {
+function locateNow(sh: ShellState, written: string, writtenSubscript: string | undefined): VariablePlace {
   const { name, subscript } = resolveName(sh, written, writtenSubscript);
   if (subscript === undefined) return { name, key: undefined };
   const associative = isAssociative(sh, name);
-  const text = awaitedSubscripts?.get(subscript) ?? sh.runtime.expandSubscript(sh, subscript, associative);
+  const text = awaitedSubscripts?.get(subscript) ?? sh.callbacks.expandSubscript(sh, subscript, associative);
   if (typeof text !== 'string') throw new MustWait(subscript, text);
   return placeIn(sh, name, associative ? text : indexFrom(sh, text));
 }
 
-export function indexFrom(sh: Shell, text: string): number {
+export function indexFrom(sh: ShellState, text: string): number {
   try {
     const index = calculateNow(sh, text);
     if (typeof index === 'number') return index;
@@ -94,7 +97,7 @@ export function indexFrom(sh: Shell, text: string): number {
   }
 }
 
-function operandFor(name: string, subscript: string | undefined): Operand<Place | undefined> {
+function operandFor(name: string, subscript: string | undefined): ArithmeticOperand<VariablePlace | undefined> {
   return {
     locate: (sh) => (subscript !== undefined || isReference(sh, name) ? locateNow(sh, name, subscript) : undefined),
     read(sh, place) {

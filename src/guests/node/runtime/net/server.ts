@@ -1,7 +1,7 @@
 // `net.Server`, on the kernel's table of ports.
 import type { AddressInfo } from 'node:net';
 import EventEmitter from 'events/events.js';
-import type { Address } from '../../../../kernel/net/socket.ts';
+import type { SocketAddress } from '../../../../kernel/net/socket.ts';
 import { type CodedError, codedError, onAbort } from '../errors.ts';
 import { sys } from '../host.ts';
 import { nextTick } from '../loop.ts';
@@ -14,7 +14,7 @@ export interface ServerOptions {
 }
 
 interface Listening {
-  address: Address;
+  address: SocketAddress;
   fd?: number;
 }
 
@@ -113,7 +113,7 @@ export class Server extends EventEmitter {
     });
   }
 
-  _fail(error: CodedError, address: Address): void {
+  _fail(error: CodedError, address: SocketAddress): void {
     this._listening = undefined;
     this.emit('error', addressError('listen', error, address, `: ${error.message.toLowerCase()}`));
   }
@@ -128,13 +128,13 @@ export class Server extends EventEmitter {
         if (error) return void this.emit('error', error);
         this._accept(listening, fd);
         if (this._sockets.size >= (this.maxConnections ?? Infinity)) sys('close', accepted.fd);
-        else this._welcome(accepted.fd, listening.address, accepted.peer as Address);
+        else this._welcome(accepted.fd, listening.address, accepted.peer as SocketAddress);
       },
       () => this._holdsProcess && isOpen(),
     );
   }
 
-  _welcome(fd: number, { host, port }: Address, peer: Address): void {
+  _welcome(fd: number, { host, port }: SocketAddress, peer: SocketAddress): void {
     const socket = Object.assign(new Socket({ allowHalfOpen: this._options.allowHalfOpen }), { server: this });
     // On a socket for both families, Linux shows an IPv4 address in this form.
     const shown = host === '::' ? `::ffff:${peer.host}` : host === '::1' ? host : peer.host;

@@ -1,7 +1,7 @@
 // `net.Socket`, on the kernel's sockets.
 import type { AddressInfo } from 'node:net';
 import type { DuplexOptions } from 'node:stream';
-import type { Address } from '../../../../kernel/net/socket.ts';
+import type { SocketAddress } from '../../../../kernel/net/socket.ts';
 import { timers } from '../builtins/timers.ts';
 import { abortError, type CodedError, codedError, errnoOf, onAbort, unavailable } from '../errors.ts';
 import { callable } from '../host.ts';
@@ -34,7 +34,7 @@ export function portOf({ port, path }: Endpoint): number {
   throw codedError('ERR_SOCKET_BAD_PORT', `Port should be >= 0 and < 65536. Received ${port}.`, RangeError);
 }
 
-export function describeAddress({ host, port }: Address): AddressInfo {
+export function describeAddress({ host, port }: SocketAddress): AddressInfo {
   const address = host === 'localhost' ? '127.0.0.1' : host;
   return { address, family: address.includes(':') ? 'IPv6' : 'IPv4', port };
 }
@@ -43,7 +43,7 @@ export function describeAddress({ host, port }: Address): AddressInfo {
 export function addressError(
   syscall: string,
   { code = 'EIO', message }: CodedError,
-  place: Address,
+  place: SocketAddress,
   reason = '',
 ): Error {
   const { address, port } = describeAddress(place);
@@ -87,13 +87,13 @@ class TcpSocket extends DescriptorStream {
         this.destroy(addressError('connect', error, peer));
         return this._open(-1);
       }
-      this._connected(opened.fd, opened.local as Address, peer);
+      this._connected(opened.fd, opened.local as SocketAddress, peer);
       if (!this.destroyed) for (const event of ['connect', 'ready']) this.emit(event);
     });
     return this;
   }
 
-  _connected(fd: number, local: Address, peer: Address): void {
+  _connected(fd: number, local: SocketAddress, peer: SocketAddress): void {
     ({ address: this.remoteAddress, family: this.remoteFamily, port: this.remotePort } = describeAddress(peer));
     ({ address: this.localAddress, port: this.localPort } = describeAddress(local));
     this._open(fd);

@@ -7,13 +7,13 @@ import { captureOutput, connectProcess, type Stage, trimOutput } from './exec/su
 import { calculateNow } from './expand/arithmetic/evaluate.ts';
 import { compileFields } from './expand/fields.ts';
 import { expandSubscript } from './expand/words.ts';
-import type { Runtime, Shell } from './state/shell.ts';
-import { Parser } from './syntax/parser.ts';
-import type { Command, Word } from './syntax/tree.ts';
+import type { ShellCallbacks, ShellState } from './state/shell.ts';
+import { ShellParser } from './syntax/parser.ts';
+import type { CommandNode, Word } from './syntax/tree.ts';
 
-const substitutions = new WeakMap<Command, Stage>();
+const substitutions = new WeakMap<CommandNode, Stage>();
 
-function compiled(body: Command): Stage {
+function compiled(body: CommandNode): Stage {
   let stage = substitutions.get(body);
   if (!stage) {
     stage = compileStage(body);
@@ -23,14 +23,14 @@ function compiled(body: Command): Stage {
 }
 
 /** The file in `$(<file)`. */
-function fileToRead(body: Command | undefined): Word | undefined {
+function fileToRead(body: CommandNode | undefined): Word | undefined {
   if (body?.type !== 'simple' || body.words.length + body.assignments.length > 0 || body.redirects.length !== 1)
     return undefined;
   const [{ operator, fd = 0, target }] = body.redirects;
   return operator === '<' && fd === 0 ? target : undefined;
 }
 
-function* readFile(sh: Shell, word: Word): Task<string> {
+function* readFile(sh: ShellState, word: Word): Task<string> {
   const paths = yield* settle(compileFields([word])(sh));
   let text = '';
   let fault = paths.length === 1 ? '' : `${word.raw}: ambiguous redirect`;
@@ -47,10 +47,10 @@ function* readFile(sh: Shell, word: Word): Task<string> {
   return trimOutput(sh, text);
 }
 
-function capture(sh: Shell, body: Command | string): Task<string> {
-  const file = fileToRead(
-    typeof body !== 'string' ? body : /^\s*<[^\n(<]*$/.test(body) ? new Parser(body, sh).next() : undefined,
-  );
+function capture(sh: ShellState, body: CommandNode | string): Task<string> {
+  const parseIfRedirect = (text: string): CommandNode | undefined =>
+    /^\s*<[^\n(<]*$/.test(text) ? new ShellParser(text, sh).next() : undefined;
+  const file = fileToRead(typeof body === 'string' ? parseIfRedirect(body) : body);
   if (file) return readFile(sh, file);
   if (typeof body !== 'string') return captureOutput(sh, compiled(body));
   const script = { label: 'command substitution', firstLine: sh.line, endsProcess: true };
@@ -58,12 +58,12 @@ function capture(sh: Shell, body: Command | string): Task<string> {
 }
 
 /** `<(<file)` gives the file's bytes. */
-function connect(sh: Shell, body: Command, direction: '<' | '>'): string {
-  const copier = fileToRead(body) && new Parser('command -p cat', sh).next();
+function connect(sh: ShellState, body: CommandNode, direction: '<' | '>'): string {
+  const copier = fileToRead(body) && new ShellParser('command -p cat', sh).next();
   return connectProcess(sh, compiled(copier ? { ...copier, redirects: body.redirects } : body), direction);
 }
 
-export const RUNTIME: Runtime = {
+export const SHELL_CALLBACKS: ShellCallbacks = {
   builtins: BUILTINS,
   calculate: calculateNow,
   expandSubscript,
