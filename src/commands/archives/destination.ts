@@ -1,6 +1,6 @@
 import { SystemError } from '../../fs/errors.ts';
 import type { Files } from '../../fs/files.ts';
-import { type Inode, USER_ID } from '../../fs/inode.ts';
+import { type Inode, pathOfDirectory, USER_ID } from '../../fs/inode.ts';
 import { baseName, dirName, isWithin, joinPath } from '../../fs/paths.ts';
 import { canonicalize } from '../shared/canonical.ts';
 
@@ -20,13 +20,23 @@ export class Destination {
     const whole = name.startsWith('/') ? name : joinPath(this.#root, name);
     const last = baseName(whole);
     const isPlainName = last !== '.' && last !== '..' && name !== '';
-    const path = isPlainName
-      ? joinPath(canonicalize(this.#fs, dirName(whole), 'none'), last)
-      : canonicalize(this.#fs, whole, 'none');
-    // Past its limit on links, `canonicalize` leaves them in the path.
-    if (canonicalize(this.#fs, dirName(path), 'none') !== dirName(path)) throw new SystemError('ELOOP', name);
+    const path = isPlainName ? joinPath(this.#realDirectory(dirName(whole), name), last) : this.#real(whole, name);
     if (!isWithin(this.#root, path)) throw new SystemError('EACCES', name, 'Path leads outside the target directory');
     return path;
+  }
+
+  /** A path without symbolic links. `name` is the member's, for the error. */
+  #real(path: string, name: string): string {
+    const real = canonicalize(this.#fs, path, 'none');
+    // Past its limit on links, `canonicalize` leaves them in the path.
+    if (canonicalize(this.#fs, real, 'none') !== real) throw new SystemError('ELOOP', name);
+    return real;
+  }
+
+  /** As `#real`, and much faster for a directory that exists, which knows its own path. */
+  #realDirectory(path: string, name: string): string {
+    const node = this.#fs.find(path);
+    return node?.type === 'directory' && !node.removed ? pathOfDirectory(node) : this.#real(path, name);
   }
 
   /** Makes the parents of a located path, and removes what has its name. */

@@ -1,7 +1,6 @@
 import { asSystemError } from '../../fs/errors.ts';
 import type { Inode } from '../../fs/inode.ts';
 import { baseName } from '../../fs/paths.ts';
-import { copyTimes } from '../../fs/times.ts';
 import { walk } from '../../fs/walk.ts';
 import {
   CommandError,
@@ -13,8 +12,9 @@ import {
   type Task,
 } from '../../kernel/index.ts';
 import { byteLength } from '../../text/codec.ts';
-import { FormatError, type Sink } from '../shared/compression/deflate.ts';
-import { isGzip, type Origin, peek, readHeader, readMembers, writeGzip } from '../shared/compression/gzip-format.ts';
+import { writeConvertedFile } from '../shared/compression/converted-file.ts';
+import { isGzip, type Origin, readHeader, readMembers, writeGzip } from '../shared/compression/gzip-format.ts';
+import { type ByteSink, copyRest, FormatError, peek } from '../shared/compression/streams.ts';
 
 const options = {
   stdout: { short: 'c', long: ['stdout', 'to-stdout'], help: 'write to standard output, and keep the files' },
@@ -51,7 +51,7 @@ const defineGzip = (name: string, summary: string, implied: Partial<Flags>): Def
       proc.name = 'gzip';
       if (!(flags.level >= 1 && flags.level <= 9)) throw new CommandError(`invalid level ${flags.level}`);
       if (flags.suffix === '') throw new CommandError("invalid suffix ''");
-      return yield* new Run(proc, flags).all(operands.length > 0 ? operands : ['-']);
+      return yield* new GzipRun(proc, flags).all(operands.length > 0 ? operands : ['-']);
     },
   });
 
@@ -72,7 +72,7 @@ const ratioOf = ({ packed, plain, overhead }: Sizes): string =>
 const listLine = (packed: unknown, plain: unknown, ratio: string, name: string): string =>
   `${String(packed).padStart(19)} ${String(plain).padStart(19)} ${ratio} ${name}\n`;
 
-class Run {
+class GzipRun {
   readonly #proc: Process;
   readonly #flags: Flags;
   readonly #unpacks: boolean;
@@ -149,13 +149,10 @@ class Run {
   *#stream(input: Input): Task {
     const proc = this.#proc;
     const { test, list, force, verbose, quiet } = this.#flags;
-    const sink: Sink = function* (bytes) {
+    const sink: ByteSink = function* (bytes) {
       if (!test && !list) yield* proc.stdout.write(bytes);
     };
-    if (this.#unpacks && force && !test && !list && !isGzip(yield* peek(input, 2))) {
-      for (let block = yield* input.read(); block; block = yield* input.read()) yield* sink(block);
-      return;
-    }
+    if (this.#unpacks && force && !test && !list && !isGzip(yield* peek(input, 2))) return yield* copyRest(input, sink);
     const sizes = yield* this.#convert(input, sink, yield* this.#originOf(input));
     if (list) {
       if (this.#listed.push(sizes) === 1 && !quiet)
@@ -184,22 +181,15 @@ class Run {
       : this.#unpacks
         ? this.#plainName(path)
         : path + suffix;
-    if (fs.find(target, false)) {
-      if (!force || target === path) return this.#warn(`${target} already exists;\tnot overwritten`);
-      fs.unlink(target);
-    }
-    const output = yield* proc.create(target);
-    let sizes: Sizes | undefined;
-    try {
-      sizes = yield* this.#convert(input, (bytes) => output.write(bytes), origin);
-    } finally {
-      output.close();
-      if (!sizes) fs.unlink(target);
-    }
-    fs.chmod(target, input.file.inode.mode);
-    copyTimes(fs, input.file.inode, target);
+    if (fs.find(target, false) && (!force || target === path))
+      return this.#warn(`${target} already exists;\tnot overwritten`);
+    const sizes = yield* writeConvertedFile(proc, {
+      source: input,
+      target,
+      removesSource: !keep,
+      convert: (sink) => this.#convert(input, sink, origin),
+    });
     if (mtimeMs) fs.utimes(target, undefined, mtimeMs);
-    if (!keep) fs.unlink(path);
     if (verbose) proc.printError(`${path}:\t${ratioOf(sizes)} -- ${keep ? 'created' : 'replaced with'} ${target}\n`);
   }
 
@@ -211,7 +201,7 @@ class Run {
       : { name: input.name === '-' ? undefined : baseName(input.name), mtimeMs };
   }
 
-  *#convert(input: Input, sink: Sink, origin: Origin): Task<Sizes> {
+  *#convert(input: Input, sink: ByteSink, origin: Origin): Task<Sizes> {
     const { level, fast, best } = this.#flags;
     const sizes = { packed: this.#unpacks ? input.file.inode.size : 0, plain: 0, overhead: overheadOf(origin) };
     if (this.#unpacks) {
@@ -221,11 +211,11 @@ class Run {
       if (rest) this.#warn(`${input.name === '-' ? 'stdin' : input.name}: decompression OK, trailing garbage ignored`);
       return sizes;
     }
-    const counting: Sink = (bytes) => {
+    const counting: ByteSink = (bytes) => {
       sizes.packed += bytes.length;
       return sink(bytes);
     };
-    sizes.plain = yield* writeGzip(input, counting, fast ? 1 : best ? 9 : level, origin);
+    sizes.plain = yield* writeGzip(this.#proc, input, counting, fast ? 1 : best ? 9 : level, origin);
     return sizes;
   }
 

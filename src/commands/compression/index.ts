@@ -1,5 +1,4 @@
 import { asSystemError } from '../../fs/errors.ts';
-import { copyTimes } from '../../fs/times.ts';
 import {
   CommandError,
   type DefinedCommand,
@@ -10,9 +9,9 @@ import {
   type Task,
 } from '../../kernel/index.ts';
 import { decodeLatin1 } from '../../text/byte-strings.ts';
-import { FormatError, type Sink } from '../shared/compression/deflate.ts';
+import { writeConvertedFile } from '../shared/compression/converted-file.ts';
 import { BZIP2, type Format, loadCodec, suffixOf, XZ, ZSTD } from '../shared/compression/formats.ts';
-import { peek } from '../shared/compression/gzip-format.ts';
+import { type ByteSink, copyRest, FormatError, peek } from '../shared/compression/streams.ts';
 
 const options = {
   stdout: { short: 'c', long: ['stdout', 'to-stdout'], help: 'write to standard output, and keep the files' },
@@ -43,7 +42,7 @@ const OWN_OPTIONS = {
 
 type Flags = OptionValues<typeof options> & { output?: string; rm?: boolean };
 
-function* convert(proc: Process, format: Format, flags: Flags, input: Input, sink: Sink): Task {
+function* convert(proc: Process, format: Format, flags: Flags, input: Input, sink: ByteSink): Task {
   const codec = yield* loadCodec(proc, format);
   if (!flags.decompress)
     return yield* codec.compress(
@@ -54,7 +53,7 @@ function* convert(proc: Process, format: Format, flags: Flags, input: Input, sin
     );
   if (format.magic.test(decodeLatin1(yield* peek(input, 6)))) return yield* codec.decompress(proc, input, sink);
   if (!flags.force || !flags.stdout || flags.test) throw new FormatError(`not in ${format.name} format`);
-  for (let block = yield* input.read(); block; block = yield* input.read()) yield* sink(block);
+  yield* copyRest(input, sink);
 }
 
 function targetOf(format: Format, { decompress }: Flags, path: string): string {
@@ -69,7 +68,7 @@ function targetOf(format: Format, { decompress }: Flags, path: string): string {
 function* convertToFile(proc: Process, format: Format, flags: Flags, input: Input): Task {
   const { fs } = proc;
   const { name: path, file } = input;
-  const removes = path !== '-' && (format === ZSTD ? flags.rm : !flags.keep);
+  const removes = path !== '-' && (format === ZSTD ? !!flags.rm : !flags.keep);
   if (removes && !flags.force && (fs.lstat(path).type !== 'file' || file.inode.nlink > 1))
     throw new CommandError('not a regular file with one link, skipping');
   const target = flags.output ?? targetOf(format, flags, path);
@@ -79,23 +78,12 @@ function* convertToFile(proc: Process, format: Format, flags: Flags, input: Inpu
     return yield* convert(proc, format, flags, input, (bytes) => device.write(bytes));
   }
   if (old && (!flags.force || old === file.inode)) throw new CommandError(`${target} already exists; not overwritten`);
-  // A file that is to be replaced stays until the new one is whole.
-  const written = old ? `${target}.${proc.pid}.part` : target;
-  const output = yield* proc.create(written);
-  let isWhole = false;
-  try {
-    yield* convert(proc, format, flags, input, (bytes) => output.write(bytes));
-    output.close();
-    isWhole = true;
-  } finally {
-    if (!isWhole) fs.unlink(written);
-  }
-  if (old) fs.rename(written, target);
-  if (file.inode.type === 'file') {
-    fs.chmod(target, file.inode.mode);
-    copyTimes(fs, file.inode, target);
-  }
-  if (removes) fs.unlink(path);
+  yield* writeConvertedFile(proc, {
+    source: input,
+    target,
+    removesSource: removes,
+    convert: (sink) => convert(proc, format, flags, input, sink),
+  });
 }
 
 function* convertOperand(proc: Process, format: Format, flags: Flags, input: Input): Task {

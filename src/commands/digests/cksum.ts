@@ -1,19 +1,7 @@
 import { defineCommand, forEachInput } from '../../kernel/index.ts';
+import { posixCrc } from '../../text/crc32.ts';
 import { ALGORITHMS } from '../shared/digests.ts';
 import { listOptions, writeOrCheck } from './lists.ts';
-
-const POLYNOMIAL = 0x04c11db7;
-
-const REMAINDERS = Int32Array.from({ length: 256 }, (_, byte) => {
-  let remainder = byte << 24;
-  for (let bit = 0; bit < 8; bit++) remainder = (remainder << 1) ^ (remainder < 0 ? POLYNOMIAL : 0);
-  return remainder;
-});
-
-function extendCrc(crc: number, bytes: Uint8Array): number {
-  for (let i = 0; i < bytes.length; i++) crc = (crc << 8) ^ REMAINDERS[(crc >>> 24) ^ bytes[i]];
-  return crc;
-}
 
 export const cksum = defineCommand({
   name: 'cksum',
@@ -43,10 +31,10 @@ export const cksum = defineCommand({
     yield* forEachInput(proc, operands, function* (input) {
       let [crc, size] = [0, 0];
       for (let block = yield* input.read(); block; block = yield* input.read()) {
-        crc = extendCrc(crc, block);
+        crc = posixCrc(block, crc);
         size += block.length;
       }
-      for (let left = size; left > 0; left = Math.floor(left / 256)) crc = extendCrc(crc, Uint8Array.of(left));
+      for (let left = size; left > 0; left = Math.floor(left / 256)) crc = posixCrc(Uint8Array.of(left), crc);
       proc.stdout.print(
         `${~crc >>> 0} ${size}${operands.length > 0 ? ` ${input.name}` : ''}${flags.zero ? '\0' : '\n'}`,
       );

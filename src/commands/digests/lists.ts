@@ -10,7 +10,7 @@ import {
 } from '../../kernel/index.ts';
 import { quoteIfNeeded } from '../../text/quote.ts';
 import { plural } from '../../text/sizes.ts';
-import { type Algorithm, digestOf } from '../shared/digests.ts';
+import { digestOf, type HashAlgorithm } from '../shared/digests.ts';
 
 export const listOptions = {
   check: { short: 'c', help: 'read lists of checksums, and check the files that they name' },
@@ -31,13 +31,13 @@ const unescapeName = (name: string): string =>
   name.replace(/\\([\\nr])/g, (_, letter) => (letter === 'n' ? '\n' : letter === 'r' ? '\r' : letter));
 
 /** Writing uses the first algorithm; a check takes a line for any of them. */
-export function* writeOrCheck(proc: Process, flags: Flags, operands: string[], algorithms: Algorithm[]): Task {
+export function* writeOrCheck(proc: Process, flags: Flags, operands: string[], algorithms: HashAlgorithm[]): Task {
   if (flags.check) return yield* forEachInput(proc, operands, (list) => checkList(proc, flags, list, algorithms));
   const misplaced = (['ignoreMissing', 'status', 'warn', 'quiet', 'strict'] as const).find((key) => flags[key]);
   if (misplaced)
     throw new UsageError(`the --${misplaced.replace('M', '-m')} option is meaningful only when verifying checksums`);
   yield* forEachInput(proc, operands, function* (input) {
-    const digest = yield* digestOf(input, algorithms[0]);
+    const digest = yield* digestOf(proc, input, algorithms[0]);
     const name = flags.zero ? input.name : escapeName(input.name);
     const line = flags.tag
       ? `${algorithms[0].tag} (${name}) = ${digest}`
@@ -48,21 +48,21 @@ export function* writeOrCheck(proc: Process, flags: Flags, operands: string[], a
 
 function parseEntry(
   line: string,
-  algorithms: Algorithm[],
+  algorithms: HashAlgorithm[],
   needsTag = false,
-): { algorithm: Algorithm; digest: string; name: string } | undefined {
+): { algorithm: HashAlgorithm; digest: string; name: string } | undefined {
   const { tag, digest, name } =
     (
       /^\s*\\?(?<tag>\w+) ?\((?<name>.*)\) ?= ?(?<digest>[\da-f]+)$/is.exec(line) ??
       /^\s*\\?(?<digest>[\da-f]+)[ \t][ *]?(?<name>.+)$/is.exec(line)
     )?.groups ?? {};
-  const fitting = algorithms.filter((one) => digest?.length === one.hash.outputLen * 2);
+  const fitting = algorithms.filter((one) => digest?.length === one.size * 2);
   const algorithm = fitting.find((one) => (tag ? one.tag === tag : !needsTag));
   if (!algorithm) return undefined;
   return { algorithm, digest: digest.toLowerCase(), name: /^\s*\\/.test(line) ? unescapeName(name) : name };
 }
 
-function* checkList(proc: Process, flags: Flags, list: Input, algorithms: Algorithm[]): Task {
+function* checkList(proc: Process, flags: Flags, list: Input, algorithms: HashAlgorithm[]): Task {
   const listName = quoteIfNeeded(list.name === '-' ? 'standard input' : list.name);
   let [number, entries, malformed, unreadable, wrong, right] = [0, 0, 0, 0, 0, 0];
   for (let line = yield* list.readLine(); line !== null; line = yield* list.readLine()) {
@@ -78,7 +78,7 @@ function* checkList(proc: Process, flags: Flags, list: Input, algorithms: Algori
     let verdict = 'OK';
     try {
       const input = yield* proc.open(entry.name);
-      if ((yield* digestOf(input, entry.algorithm)) === entry.digest) right++;
+      if ((yield* digestOf(proc, input, entry.algorithm)) === entry.digest) right++;
       else {
         wrong++;
         verdict = 'FAILED';

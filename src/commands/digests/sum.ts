@@ -1,7 +1,17 @@
 import { defineCommand, forEachInput } from '../../kernel/index.ts';
 
-const rotateAndAdd = (total: number, byte: number): number => ((total >> 1) + ((total & 1) << 15) + byte) & 0xffff;
-const add = (total: number, byte: number): number => (total + byte) >>> 0;
+function extendBsd(before: number, bytes: Uint8Array): number {
+  let total = before;
+  for (let at = 0; at < bytes.length; at++) total = ((total >> 1) + (total << 15) + bytes[at]) & 0xffff;
+  return total;
+}
+
+function extendSysv(before: number, bytes: Uint8Array): number {
+  let total = before | 0;
+  for (let at = 0; at < bytes.length; at++) total = (total + bytes[at]) | 0;
+  return total;
+}
+
 const foldHalves = (total: number): number => (total & 0xffff) + (total >>> 16);
 
 export const sum = defineCommand({
@@ -15,7 +25,7 @@ export const sum = defineCommand({
     yield* forEachInput(proc, operands, function* (input) {
       let [total, size] = [0, 0];
       for (let block = yield* input.read(); block; block = yield* input.read()) {
-        total = block.reduce(sysv ? add : rotateAndAdd, total);
+        total = sysv ? extendSysv(total, block) : extendBsd(total, block);
         size += block.length;
       }
       const figures = sysv

@@ -1,5 +1,5 @@
 import { type DefinedCommand, defineCommand } from '../../kernel/index.ts';
-import { ALGORITHMS, type Algorithm } from '../shared/digests.ts';
+import { ALGORITHMS, type HashAlgorithm } from '../shared/digests.ts';
 import { listOptions, writeOrCheck } from './lists.ts';
 
 const options = {
@@ -8,7 +8,7 @@ const options = {
   ...listOptions,
 } as const;
 
-const defineSum = (name: string, algorithm: Algorithm): DefinedCommand =>
+const defineSum = (name: string, algorithm: HashAlgorithm): DefinedCommand =>
   defineCommand({
     name,
     summary: `Print or check ${algorithm.tag} checksums.`,

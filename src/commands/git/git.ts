@@ -5,6 +5,7 @@ import { call, defineCommand, loadContents, OptionParser, type Process, type Tas
 import { searchPath } from '../../kernel/programs.ts';
 import { fatal, GitError } from './errors.ts';
 import { Repository } from './repository.ts';
+import { loadSha1 } from './store/sha1.ts';
 import * as subcommands from './subcommands/index.ts';
 import { lines } from './wording.ts';
 
@@ -123,6 +124,7 @@ export const git = defineCommand({
   *run(proc, options, operands) {
     try {
       applyOptions(proc, options);
+      yield* loadSha1(proc);
       yield* loadRepository(proc);
       return yield* dispatch(proc, operands);
     } catch (error) {

@@ -1,5 +1,5 @@
 import type { Files } from '../../fs/files.ts';
-import { EXECUTE } from '../../fs/inode.ts';
+import { EXECUTE, type Inode } from '../../fs/inode.ts';
 import { isWithin, joinPath, relativePath, resolvePath } from '../../fs/paths.ts';
 import type { Environment } from '../../kernel/index.ts';
 import { createPipe, Input, type Process, type SpawnOptions, streamOf, type Task } from '../../kernel/index.ts';
@@ -62,6 +62,7 @@ export class Repository {
   readonly refs: Refs;
   readonly #escapesUnicode: boolean;
   #index: Index | undefined;
+  #rootNode: Inode | undefined;
 
   constructor(proc: Process, gitDir: string | undefined, root: string | undefined, indexFile?: string) {
     const cwd = proc.fs.getcwd();
@@ -113,8 +114,14 @@ export class Repository {
   }
 
   get index(): Index {
-    this.#index ??= new Index(this.fs, this.indexPath);
+    this.#index ??= new Index(this.fs, this.indexPath, this.objects.cache);
     return this.#index;
+  }
+
+  /** The directory at the top of the work tree. */
+  get rootNode(): Inode | undefined {
+    if (this.#rootNode?.type !== 'directory' || this.#rootNode.removed) this.#rootNode = this.fs.find(this.root);
+    return this.#rootNode;
   }
 
   /** Drops unsaved changes, and reads the index anew when it is next needed. */
@@ -244,6 +251,7 @@ export class Repository {
   *#run(argv: readonly string[], options?: RunOptions): Task<number> {
     const status = yield* this.proc.run(argv, { cwd: this.root, ...options });
     if (!options?.keepsIndex) this.forgetIndex();
+    this.#rootNode = undefined;
     this.refs.rescan();
     this.objects.rescan();
     return status;

@@ -2,7 +2,8 @@
 import { CommandError, Input, loadContents, Output, RegularFile, type Task } from '../../../kernel/index.ts';
 import { concatBytes } from '../../../text/bytes.ts';
 import { TarReader } from '../../shared/archives/tar-reader.ts';
-import { isGzip, peek } from '../../shared/compression/gzip-format.ts';
+import { isGzip } from '../../shared/compression/gzip-format.ts';
+import { peek } from '../../shared/compression/streams.ts';
 import { fatal, type Job } from './job.ts';
 import { forEachChosen } from './members.ts';
 import type { Storer } from './store.ts';

@@ -18,12 +18,12 @@ export function* extractAll(job: Job, reader: TarReader): Task {
   try {
     yield* forEachChosen(job, reader, function* (member, directory) {
       const name = underTop(localName(job, member.name, 'r'));
-      if (!flags.absoluteNames && member.name.split('/').includes('..'))
+      if (!flags.absoluteNames && /(^|\/)\.\.(\/|$)/.test(member.name))
         return proc.fail(`${member.name}: Member name contains '..'`);
       if (name === '') return;
       job.announce(member, flags.showTransformedNames ? name : member.name);
       if (flags.toStdout) return yield* reader.copyData((bytes) => proc.stdout.write(bytes));
-      orGiveUp(directory, () => proc.fs.stat(`${directory}/.`));
+      if (!destinations.has(directory)) orGiveUp(directory, () => proc.fs.stat(`${directory}/.`));
       const destination = destinations.get(directory) ?? new Destination(proc.fs, directory);
       destinations.set(directory, destination);
       const isHardLink = member.type === TYPES.link;

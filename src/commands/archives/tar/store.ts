@@ -6,7 +6,7 @@ import { attempt, CommandError, type Output, type Task, withContents } from '../
 import { decode } from '../../../text/codec.ts';
 import { parseDate } from '../../../text/dates/parse.ts';
 import { encodeMember, type Format, type Member, paddingAfter, TYPES } from '../../shared/archives/tar-format.ts';
-import { asFormatError } from '../../shared/compression/deflate.ts';
+import { asFormatError } from '../../shared/compression/streams.ts';
 import { IgnoreFiles } from '../../shared/ignore-files.ts';
 import { findOwner } from '../../shared/ownership.ts';
 import { type Job, orGiveUp } from './job.ts';

@@ -4,9 +4,8 @@ import type { Inode } from '../../../fs/inode.ts';
 import { Input, Output, type Process, type Task } from '../../../kernel/index.ts';
 import { BLOCK, isHeader } from '../../shared/archives/tar-format.ts';
 import { TarReader } from '../../shared/archives/tar-reader.ts';
-import { asFormatError } from '../../shared/compression/deflate.ts';
 import { readThrough, writeThrough } from '../../shared/compression/filter.ts';
-import { peek } from '../../shared/compression/gzip-format.ts';
+import { asFormatError, peek } from '../../shared/compression/streams.ts';
 import { cannotOpen, fatal, type Job } from './job.ts';
 
 const COMPRESSIONS = [

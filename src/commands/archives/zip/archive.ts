@@ -3,8 +3,9 @@ import { CommandError, Input, type Process, streamOf, type Task } from '../../..
 import { concatBytes } from '../../../text/bytes.ts';
 import { plural } from '../../../text/sizes.ts';
 import { DEFLATED, type Entry, isEncrypted, readZip, STORED } from '../../shared/archives/zip-format.ts';
-import { asFormatError, Checksum, FormatError, inflate, type Sink } from '../../shared/compression/deflate.ts';
+import { Checksum, inflate } from '../../shared/compression/deflate.ts';
 import { BZIP2, type Format, loadCodec, XZ, ZSTD } from '../../shared/compression/formats.ts';
+import { asFormatError, type ByteSink, FormatError } from '../../shared/compression/streams.ts';
 import { matchesName } from './arguments.ts';
 
 export const STATUS = { warned: 1, damaged: 2, noArchive: 9, usage: 10, noMatch: 11, cannotWrite: 50 };
@@ -63,20 +64,20 @@ function asLzmaFile({ data, size }: Entry): Uint8Array {
 }
 
 /** Hands over an entry's data. Throws `FormatError` where it cannot be read or its checksum is wrong. */
-export function* readEntry(proc: Process, entry: Entry, sink: Sink): Task {
+export function* readEntry(proc: Process, entry: Entry, sink: ByteSink): Task {
   if (isEncrypted(entry)) throw new FormatError('encryption is not supported');
   const format = OTHER_METHODS[entry.method];
   if (entry.method !== STORED && entry.method !== DEFLATED && !format)
     throw new FormatError(`unsupported compression method ${entry.method}`);
   const input = new Input(proc, streamOf(entry.method === LZMA ? asLzmaFile(entry) : entry.data), entry.name);
   let size = 0;
-  const bounded: Sink = (bytes) => {
+  const bounded: ByteSink = (bytes) => {
     size += bytes.length;
     if (size > entry.size) throw new FormatError('the data is longer than its header says');
     return sink(bytes);
   };
   const checksum = entry.method === DEFLATED ? yield* inflate(input, bounded) : new Checksum();
-  const summed: Sink = (bytes) => {
+  const summed: ByteSink = (bytes) => {
     checksum.add(bytes);
     return bounded(bytes);
   };

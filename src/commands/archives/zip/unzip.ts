@@ -5,7 +5,7 @@ import { concatBytes } from '../../../text/bytes.ts';
 import { decode } from '../../../text/codec.ts';
 import { strftime } from '../../../text/dates/index.ts';
 import { type Entry, isSymlink, STORED } from '../../shared/archives/zip-format.ts';
-import { asFormatError, FormatError } from '../../shared/compression/deflate.ts';
+import { asFormatError, FormatError } from '../../shared/compression/streams.ts';
 import { Destination } from '../destination.ts';
 import {
   type Archive,

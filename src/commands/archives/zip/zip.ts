@@ -16,7 +16,8 @@ import {
 import { concatBytes, NO_BYTES } from '../../../text/bytes.ts';
 import { encode } from '../../../text/codec.ts';
 import { DEFLATED, type Entry, isEncrypted, readZip, STORED, writeZip } from '../../shared/archives/zip-format.ts';
-import { asFormatError, deflate } from '../../shared/compression/deflate.ts';
+import { deflate } from '../../shared/compression/deflate.ts';
+import { asFormatError } from '../../shared/compression/streams.ts';
 import { readNameList } from '../../shared/name-lists.ts';
 import { matchesName, spreadLists } from './arguments.ts';
 
@@ -224,7 +225,7 @@ function* makeEntry(proc: Process, name: string, { path, inode }: Candidate, lev
     proc.reserve(bytes.length);
     blocks.push(bytes);
   }
-  const { crc, size } = yield* deflate(new Input(proc, streamOf(plain), name), keep, level);
+  const { crc, size } = yield* deflate(proc, new Input(proc, streamOf(plain), name), keep, level);
   const packed = concatBytes(blocks);
   const shrinks = packed.length < size && inode.type !== 'symlink';
   const mode = TYPE_BITS[path === '-' ? 'file' : inode.type] | inode.mode;

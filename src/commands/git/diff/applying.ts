@@ -3,21 +3,22 @@
 import { ancestorsOf, joinPath } from '../../../fs/paths.ts';
 import type { Task } from '../../../kernel/index.ts';
 import { encode } from '../../../text/codec.ts';
-import { formatUnifiedHunk, type Hunk, newSide, oldSide } from '../../../text/diff/index.ts';
-import { contextOf, type FilePatch, parsePatch, reversePatch } from '../../../text/patch/index.ts';
+import { formatUnifiedHunk, type Hunk, oldSide } from '../../../text/diff/index.ts';
+import { type FilePatch, parsePatch, reversePatch } from '../../../text/patch/index.ts';
 import { plural } from '../../../text/sizes.ts';
 import { failure, GitError } from '../errors.ts';
 import { mergeLines } from '../merge/text.ts';
 import type { Repository } from '../repository.ts';
 import { linesOf } from '../store/contents.ts';
+import { type Entry, FILE, sameEntry } from '../store/entries.ts';
 import { checkPath, type Stages } from '../store/index-file.ts';
 import { Reservation, sizeOf } from '../store/memory.ts';
 import { hashObject } from '../store/objects.ts';
-import { type Entry, FILE, sameEntry } from '../store/trees.ts';
 import { lines } from '../wording.ts';
 import { toWorking } from '../work/conversion.ts';
 import { keep, nodeAt, placeWorking, readWorking, removeWorking } from '../work/files.ts';
 import { decodeLiteral } from './binary.ts';
+import { placeHunks } from './hunk-placing.ts';
 import { normalizerOf } from './options.ts';
 
 export interface Edit extends FilePatch {
@@ -77,47 +78,15 @@ export function* parseEdits(
   });
 }
 
-/** Gives the new text, and the hunks that do not fit. Git allows an offset, but no fuzz. */
 function* applyHunks(
   repo: Repository,
   file: Entry | undefined,
   hunks: readonly Hunk[],
   { unidiffZero, ignoreWhitespace }: Applying,
 ): Task<{ text: string; rejected: Hunk[] }> {
-  const normalize = normalizerOf({ ignoreSpaceChange: ignoreWhitespace }) ?? String;
-  const [result] = yield* linesOf(repo.objects, [file]);
-  const rejected: Hunk[] = [];
-  for (const hunk of hunks) {
-    const old = oldSide(hunk);
-    const wanted = old.map((line) => normalize(line.text));
-    const last = result.length - wanted.length;
-    const [atStart, atEnd] = [!unidiffZero && hunk.oldStart <= 0, !unidiffZero && contextOf(hunk)[1] === 0];
-    const fits = (at: number): boolean =>
-      at >= 0 &&
-      at <= last &&
-      (!atStart || at === 0) &&
-      (!atEnd || at === last) &&
-      wanted.every((line, i) => line === normalize(result[at + i]));
-    const guess = Math.max(0, Math.min(hunk.newStart, last));
-    let start: number | undefined;
-    for (let distance = 0; distance <= last && start === undefined; distance++) {
-      start = [guess + distance, guess - distance].find(fits);
-      if (repo.proc.due(wanted.length)) yield;
-    }
-    if (start === undefined) {
-      rejected.push(hunk);
-      continue;
-    }
-    const kept = result
-      .slice(start, start + wanted.length)
-      .filter((_, i) => old[i].mark === ' ')
-      .reverse();
-    const replacement = newSide(hunk).map((line) => (line.mark === ' ' && kept.pop()) || line.text);
-    // A call takes only so many arguments.
-    for (let at = 0; at === 0 || at < replacement.length; at += 10_000)
-      result.splice(start + at, at === 0 ? wanted.length : 0, ...replacement.slice(at, at + 10_000));
-  }
-  return { text: result.join(''), rejected };
+  const [oldLines] = yield* linesOf(repo.objects, [file]);
+  const normalize = normalizerOf({ ignoreSpaceChange: ignoreWhitespace });
+  return yield* placeHunks(repo.proc, oldLines, hunks, { unidiffZero, normalize });
 }
 
 /** A renamed file may hold uncommitted work, so there is no pause between removing it and writing it anew. */

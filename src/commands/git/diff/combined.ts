@@ -4,8 +4,8 @@ import type { Task } from '../../../kernel/index.ts';
 import { withoutNewline } from '../../../text/lines.ts';
 import type { Repository } from '../repository.ts';
 import { contentsOf, isBinary, linesIn } from '../store/contents.ts';
+import type { Entry } from '../store/entries.ts';
 import { NO_OID } from '../store/objects.ts';
-import type { Entry } from '../store/trees.ts';
 import { lines, octal } from '../wording.ts';
 import { plainChanges, readableChanges } from './lines.ts';
 

@@ -2,11 +2,12 @@
 
 import { baseName, dirName } from '../../../fs/paths.ts';
 import type { Task } from '../../../kernel/index.ts';
-import { compareText } from '../../../text/characters.ts';
+import { compareText, sortTexts } from '../../../text/characters.ts';
 import { contentOf, isBinary } from '../store/contents.ts';
+import { differingPaths, type Entry, isRegular, isSameKind, type PathFilter, type Snapshot } from '../store/entries.ts';
 import { Reservation } from '../store/memory.ts';
 import type { ObjectStore } from '../store/objects.ts';
-import { differingFiles, type Entry, isRegular, isSameKind, type Snapshot, sameEntry } from '../store/trees.ts';
+import { differingFiles } from '../store/trees.ts';
 
 export interface Delta {
   readonly status: 'A' | 'C' | 'D' | 'M' | 'R' | 'T' | 'U';
@@ -33,21 +34,17 @@ export function deltaOf(path: string, before: Entry | undefined, after: Entry | 
 }
 
 export function compare(before: Snapshot, after: Snapshot, matches: (path: string) => boolean = () => true): Delta[] {
-  const deltas: Delta[] = [];
-  for (const [path, entry] of before)
-    if (!sameEntry(entry, after.get(path)) && matches(path)) deltas.push(deltaOf(path, entry, after.get(path)));
-  for (const [path, entry] of after)
-    if (!before.has(path) && matches(path)) deltas.push(deltaOf(path, undefined, entry));
-  return deltas.sort(byPath);
+  const paths = sortTexts(differingPaths(before, after).filter((path) => matches(path)));
+  return paths.map((path) => deltaOf(path, before.get(path), after.get(path)));
 }
 
 export function* compareTrees(
   objects: ObjectStore,
   before: string | undefined,
   after: string | undefined,
-  matches?: (path: string) => boolean,
+  matches?: PathFilter,
 ): Task<Delta[]> {
-  return compare(...(yield* differingFiles(objects, before, after)), matches);
+  return compare(...(yield* differingFiles(objects, before, after, matches)), matches);
 }
 
 interface Fingerprint {

@@ -34,11 +34,14 @@ const LANGUAGES: Record<string, RegExp> = {
 };
 const UNKNOWN_LANGUAGES = /^(ada|bibtex|dts|elixir|fortran|fountain|matlab|objc|pascal|scheme)$/;
 
-const shorten = (text: string | undefined): string | undefined =>
-  text &&
-  decode(encode(text).subarray(0, HEADING_BYTES))
+/** Cuts a heading to its length in bytes, and drops any part of a character that this leaves. */
+function shorten(text: string | undefined): string | undefined {
+  if (!text) return text;
+  if (!/[^\0-\x7f]/.test(text)) return text.slice(0, HEADING_BYTES).trimEnd();
+  return decode(encode(text).subarray(0, HEADING_BYTES))
     .replace(/[\udc80-\udcff]+$/u, '')
     .trimEnd();
+}
 
 /** Each line of the setting is a pattern. The first that matches decides, and one with a `!` says no. */
 function* configuredHeadings(repo: Repository, setting: string, dialect: RegexDialect): Task<Headings> {

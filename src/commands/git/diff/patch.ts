@@ -17,7 +17,7 @@ import type { Paint } from '../colors.ts';
 import { COLORS, PLAIN, RESET } from '../colors.ts';
 import { fatal } from '../errors.ts';
 import type { Repository } from '../repository.ts';
-import { contentsOf, isBinary, LINE_BYTES, linesIn } from '../store/contents.ts';
+import { contentsOf, isBinary, LINE_BYTES } from '../store/contents.ts';
 import { NO_OID } from '../store/objects.ts';
 import { lines, octal } from '../wording.ts';
 import { attributeOf } from '../work/attributes.ts';
@@ -26,7 +26,7 @@ import type { Delta } from './deltas.ts';
 import { isPair } from './deltas.ts';
 import type { Headings } from './headings.ts';
 import { driverOf, headingsOf } from './headings.ts';
-import { readableChanges } from './lines.ts';
+import { diffContents } from './lines.ts';
 import { algorithmOf, type DiffSettings, normalizerOf, wantsPatch } from './options.ts';
 import type { WhitespaceRules } from './whitespace.ts';
 import { firstNewBlankAtEnd, splitAtFaults, whitespaceRules } from './whitespace.ts';
@@ -102,23 +102,31 @@ export function* readSides(
     contents.push(converter && [before, after][at] ? yield* convertToText(repo, converter, bytes) : bytes);
   const isText = repo.config.get(`diff.${driver}.binary`) && !repo.config.flag(`diff.${driver}.binary`);
   const declared = converter ? true : (isText ?? attributeOf(repo, path, 'diff'));
-  if (repo.proc.due(200)) yield;
+  if (repo.proc.due(8)) yield;
   return { contents, binary: !settings.text && (typeof declared === 'boolean' ? !declared : contents.some(isBinary)) };
 }
+
+/** Where differences were ignored, git shows the context as the new file spells it. */
+const withNewSpelling = (hunk: Hunk): Hunk => ({
+  ...hunk,
+  lines: hunk.lines.map((line) => (line.newText ? { mark: line.mark, text: line.newText } : line)),
+});
 
 export function* compareContents(repo: Repository, delta: Delta, settings: DiffSettings): Task<Comparison> {
   const { contents, binary } = yield* readSides(repo, delta, settings);
   if (delta.after?.dirt?.modified) contents[1] = encode(decode(contents[1]).replace('\n', '-dirty\n'));
   else if (binary || delta.before?.oid === delta.after?.oid) return { contents, binary, hunks: [] };
-  const [oldLines, newLines] = yield* linesIn(repo.objects, contents);
   const sources = settings.ignoreMatchingLines;
   const ignored = sources.length > 0 ? yield* loadPattern(repo.proc, sources, { dialect: 'extended' }) : undefined;
   const isIgnored = (line: string): boolean =>
     (settings.ignoreBlankLines && line.trim() === '') || !!ignored?.test(withoutNewline(line));
   const isMinor = ({ oldStart, oldEnd, newStart, newEnd }: Change): boolean =>
-    oldLines.slice(oldStart, oldEnd).every(isIgnored) && newLines.slice(newStart, newEnd).every(isIgnored);
-  const changes = yield* readableChanges(oldLines, newLines, {
-    normalize: normalizerOf(settings),
+    (settings.ignoreBlankLines || ignored !== undefined) &&
+    oldLines.slice(oldStart, oldEnd).every(isIgnored) &&
+    newLines.slice(newStart, newEnd).every(isIgnored);
+  const normalize = normalizerOf(settings);
+  const { oldLines, newLines, changes } = yield* diffContents(repo.objects, contents, {
+    normalize,
     algorithm: algorithmOf(settings, repo.config.get('diff.algorithm')),
   });
   for (const { oldStart, oldEnd, newStart, newEnd } of changes)
@@ -126,21 +134,11 @@ export function* compareContents(repo: Repository, delta: Delta, settings: DiffS
   const context = settings.unified ?? repo.config.number('diff.context') ?? 3;
   if (context < 0) throw fatal("bad config variable 'diff.context'");
   const headingOf = yield* headingsOf(repo, delta.path);
-  const hunks = addHeadings(
-    settings.functionContext
-      ? functionHunks(oldLines, newLines, changes, context, headingOf)
-      : groupHunks(oldLines, newLines, changes, context, isMinor, settings.interHunkContext),
-    oldLines,
-    headingOf,
-  );
-  return {
-    contents,
-    binary,
-    hunks: hunks.map((hunk) => ({
-      ...hunk,
-      lines: hunk.lines.map((line) => (line.newText ? { mark: line.mark, text: line.newText } : line)),
-    })),
-  };
+  const grouped = settings.functionContext
+    ? functionHunks(oldLines.slice(), newLines.slice(), changes, context, headingOf)
+    : groupHunks(oldLines, newLines, changes, context, isMinor, settings.interHunkContext);
+  const hunks = wantsPatch(settings) ? addHeadings(grouped, oldLines, headingOf) : grouped;
+  return { contents, binary, hunks: normalize ? hunks.map(withNewSpelling) : hunks };
 }
 
 const LINES_A_TURN = 4096;
@@ -217,9 +215,8 @@ export function* formatPatch(
   if (!after && settings.irreversibleDelete) return lines(header, (line) => paint(COLORS.bold, line, 'meta'));
   if (hunks.length > 0)
     header.push(...labels.map((label, i) => `${i ? '+++' : '---'} ${label}${label.includes(' ') ? '\t' : ''}`));
-  let text = lines(
-    header,
-    (line) => paint(COLORS.bold, line.replace(/\t$/, ''), 'meta') + (line.endsWith('\t') ? '\t' : ''),
+  let text = lines(header, (line) =>
+    line.endsWith('\t') ? `${paint(COLORS.bold, line.slice(0, -1), 'meta')}\t` : paint(COLORS.bold, line, 'meta'),
   );
   if (binary && differs)
     text += settings.binary
@@ -239,7 +236,7 @@ export function* formatPatch(
     text += wordDiff ? yield* formatWords(hunk, wordDiff, word) : formatUnifiedHeader(hunk);
     for (let at = 0; at < hunk.lines.length && !wordDiff; at += LINES_A_TURN) {
       text += formatUnifiedLines(hunk.lines.slice(at, at + LINES_A_TURN));
-      if (repo.proc.due(32)) yield;
+      if (repo.proc.due(hunk.lines.length)) yield;
     }
   }
   return text;

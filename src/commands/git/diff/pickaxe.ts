@@ -1,11 +1,12 @@
 import { loadPattern } from '../../../kernel/command/pattern.ts';
 import type { Task } from '../../../kernel/index.ts';
 import { checkStringLength } from '../../../kernel/index.ts';
+import { decode } from '../../../text/codec.ts';
 import { withoutNewline } from '../../../text/lines.ts';
 import { requireObject } from '../history/revisions.ts';
 import { checkExclusive } from '../options.ts';
 import type { Repository } from '../repository.ts';
-import { contentsOf, linesIn } from '../store/contents.ts';
+import { contentsOf } from '../store/contents.ts';
 import type { Delta } from './deltas.ts';
 import type { DiffSettings } from './options.ts';
 import { diffSettings } from './options.ts';
@@ -29,7 +30,8 @@ export function* pick(repo: Repository, deltas: Delta[], settings: Pickaxe): Tas
   const pattern = yield* loadPattern(repo.proc, source, { dialect, ignoreCase, multiline: true });
   function* countIn(bytes: Uint8Array): Task<number> {
     checkStringLength(repo.proc.limits, bytes.length);
-    const text = (yield* linesIn(repo.objects, [bytes]))[0].join('');
+    repo.objects.inUse.add(bytes.length);
+    const text = decode(bytes);
     let count = 0;
     for (let match = pattern.exec(text); match; match = pattern.next(text, match)) {
       count++;
@@ -37,12 +39,13 @@ export function* pick(repo: Repository, deltas: Delta[], settings: Pickaxe): Tas
     }
     return count;
   }
+  const noContext = diffSettings('-U0');
   function* isWanted(delta: Delta): Task<boolean> {
     if (pickaxe) {
       const [before, after] = yield* contentsOf(repo.objects, [delta.before, delta.after]);
       return (yield* countIn(before)) !== (yield* countIn(after));
     }
-    const { hunks } = yield* compareContents(repo, delta, diffSettings('-U0'));
+    const { hunks } = yield* compareContents(repo, delta, noContext);
     return hunks.some((hunk) => hunk.lines.some(({ text }) => pattern.test(withoutNewline(text))));
   }
   const picked: Delta[] = [];

@@ -14,8 +14,9 @@ import { plainChanges } from '../diff/lines.ts';
 import { fatal } from '../errors.ts';
 import type { Repository } from '../repository.ts';
 import { linesOf } from '../store/contents.ts';
+import { pathsOf } from '../store/entries.ts';
 import type { Commit, ObjectStore } from '../store/objects.ts';
-import { entryAt, pathsOf } from '../store/trees.ts';
+import { entryAt } from '../store/trees.ts';
 import { pathFromTop } from '../work/pathspec.ts';
 import type { Stop } from './walk.ts';
 

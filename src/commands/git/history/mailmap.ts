@@ -3,11 +3,12 @@
 import { resolvePath } from '../../../fs/paths.ts';
 import { decode } from '../../../text/codec.ts';
 import type { Repository } from '../repository.ts';
+import { TREE } from '../store/entries.ts';
 import { readIfFile } from '../store/folder.ts';
 import type { Commit } from '../store/objects.ts';
 import { EMPTY_TREE } from '../store/objects.ts';
 import type { Signature } from '../store/signatures.ts';
-import { entryAt, TREE } from '../store/trees.ts';
+import { entryAt } from '../store/trees.ts';
 
 type Identity = Pick<Signature, 'name' | 'email'>;
 

@@ -4,7 +4,8 @@ import type { Task } from '../../../kernel/index.ts';
 import { decode } from '../../../text/codec.ts';
 import { compileGlob } from '../../../text/glob/index.ts';
 import type { Repository } from '../repository.ts';
-import { FILE, readTree, TREE, writeTree } from '../store/trees.ts';
+import { FILE, TREE } from '../store/entries.ts';
+import { readTree, writeTree } from '../store/trees.ts';
 import { lines } from '../wording.ts';
 import { writeCommit } from './record.ts';
 

@@ -1,11 +1,13 @@
 // Which commit each line of a file comes from.
 
 import type { Task } from '../../../kernel/index.ts';
+import type { Change } from '../../../text/diff/index.ts';
 import { compareTrees, findRenames } from '../diff/deltas.ts';
-import { readableChanges } from '../diff/lines.ts';
-import { linesOf } from '../store/contents.ts';
+import { diffContents } from '../diff/lines.ts';
+import { contentsOf, linesOf } from '../store/contents.ts';
+import { type Entry, TREE } from '../store/entries.ts';
 import type { Commit, ObjectStore } from '../store/objects.ts';
-import { type Entry, entryAt, TREE } from '../store/trees.ts';
+import { entryAt } from '../store/trees.ts';
 
 export interface Origin {
   readonly commit: Commit;
@@ -18,12 +20,19 @@ export interface Origin {
   readonly previous?: { readonly oid: string; readonly path: string };
 }
 
-/** A version of the file, with the lines that it must answer for: their place in the end, and their place here. */
+/** Lines in a row. They start at `final` in the file being blamed, and at `here` in a suspect's version. */
+interface LineRun {
+  readonly final: number;
+  readonly here: number;
+  readonly count: number;
+}
+
+/** A version of the file, with the lines that no newer commit has changed, in the order of their place here. */
 interface Suspect {
   readonly commit: Commit;
   readonly path: string;
   readonly entry: Entry;
-  held: [final: number, here: number][];
+  readonly held: readonly LineRun[];
 }
 
 interface Tracing {
@@ -33,6 +42,7 @@ interface Tracing {
   readonly firstParent: boolean;
 }
 
+const NO_LINES: readonly LineRun[] = [];
 /** About what tracing takes for one line. */
 const ORIGIN_BYTES = 200;
 
@@ -49,6 +59,38 @@ function* versionIn(
   return [delta?.oldPath ?? path, delta?.before];
 }
 
+/** Splits a suspect's lines into those that its parent has too, with their place there, and those that it changed. */
+function divide(
+  held: readonly LineRun[],
+  changes: readonly Change[],
+  isIgnored: boolean,
+): { passed: LineRun[]; kept: LineRun[] } {
+  const passed: LineRun[] = [];
+  const kept: LineRun[] = [];
+  let next = 0;
+  for (const run of held) {
+    for (let { final, here, count: left } = run; left > 0; ) {
+      while (next < changes.length && changes[next].newStart <= here) next++;
+      const { oldStart = 0, oldEnd = 0, newStart = 0, newEnd = 0 } = changes[next - 1] ?? {};
+      let count = 1;
+      if (here >= newEnd) {
+        count = Math.min(left, (changes[next]?.newStart ?? Infinity) - here);
+        passed.push({ final, here: here + oldEnd - newEnd, count });
+      } else if (isIgnored && oldStart < oldEnd) {
+        passed.push({ final, here: Math.min(oldStart + here - newStart, oldEnd - 1), count });
+      } else {
+        count = Math.min(left, newEnd - here);
+        kept.push({ final, here, count });
+      }
+      final += count;
+      here += count;
+      left -= count;
+    }
+  }
+  return { passed, kept };
+}
+
+/** The origin of each line of a file, which is `entry` at `path` in `commit`. */
 export function* traceLines(
   objects: ObjectStore,
   commit: Commit,
@@ -56,47 +98,43 @@ export function* traceLines(
   entry: Entry,
   { normalize, ignored, firstParent }: Tracing,
 ): Task<Origin[]> {
-  const [finalLines] = yield* linesOf(objects, [entry]);
-  const origins: Origin[] = [];
   const { proc } = objects;
-  const held: Suspect['held'] = [];
-  proc.reserve(finalLines.length * ORIGIN_BYTES);
-  for (const at of finalLines.keys()) {
-    held.push([at, at]);
-    origins.push({ commit, path, line: at, number: at + 1 });
-    if (proc.due()) yield;
-  }
-  const suspects: Suspect[] = [{ commit, path, entry, held }];
+  const [{ length }] = yield* linesOf(objects, [entry]);
+  proc.reserve(length * ORIGIN_BYTES);
+  const origins = new Array<Origin>(length);
+  const suspects: Suspect[] = [{ commit, path, entry, held: [{ final: 0, here: 0, count: length }] }];
   for (let suspect = suspects.pop(); suspect; suspect = suspects.pop()) {
+    let { held } = suspect;
     let previous: Origin['previous'];
-    for (const parent of suspect.commit.parents
-      .slice(0, firstParent ? 1 : undefined)
-      .map((oid) => objects.commit(oid))) {
+    for (const oid of suspect.commit.parents.slice(0, firstParent ? 1 : undefined)) {
+      const parent = objects.commit(oid);
       const [oldPath, old] = yield* versionIn(objects, parent, suspect);
       if (!old || old.mode === TREE) continue;
-      previous ??= { oid: parent.oid, path: oldPath };
-      const [oldLines, newLines] =
-        old.oid === suspect.entry.oid ? [[], []] : yield* linesOf(objects, [old, suspect.entry]);
-      const changes = yield* readableChanges(oldLines, newLines, { normalize });
-      const [passed, kept]: Suspect['held'][] = [[], []];
-      let next = 0;
-      for (const [final, here] of suspect.held) {
-        while (changes[next]?.newStart <= here) next++;
-        const { oldStart = 0, oldEnd = 0, newStart = 0, newEnd = 0 } = changes[next - 1] ?? {};
-        if (here < newEnd && oldStart < oldEnd && ignored.has(suspect.commit.oid))
-          passed.push([final, Math.min(oldStart + here - newStart, oldEnd - 1)]);
-        else if (here < newEnd) kept.push([final, here]);
-        else passed.push([final, here + oldEnd - newEnd]);
+      previous ??= { oid, path: oldPath };
+      let division = { passed: held, kept: NO_LINES };
+      if (old.oid !== suspect.entry.oid) {
+        const contents = yield* contentsOf(objects, [old, suspect.entry]);
+        const { changes } = yield* diffContents(objects, contents, { normalize });
+        division = divide(held, changes, ignored.has(suspect.commit.oid));
+      }
+      if (division.passed.length > 0)
+        suspects.push({ commit: parent, path: oldPath, entry: old, held: division.passed });
+      held = division.kept;
+      if (held.length === 0) break;
+    }
+    for (const { final, here, count } of held) {
+      for (let i = 0; i < count; i++) {
+        origins[final + i] = {
+          commit: suspect.commit,
+          path: suspect.path,
+          line: here + i,
+          number: final + i + 1,
+          previous,
+        };
         if (proc.due()) yield;
       }
-      suspect.held = kept;
-      if (passed.length > 0) suspects.push({ commit: parent, path: oldPath, entry: old, held: passed });
     }
-    for (const [final, line] of suspect.held) {
-      origins[final] = { commit: suspect.commit, path: suspect.path, line, number: final + 1, previous };
-      if (proc.due()) yield;
-    }
-    if (proc.due(200)) yield;
+    if (proc.due(16)) yield;
   }
   return origins;
 }

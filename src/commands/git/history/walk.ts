@@ -287,9 +287,12 @@ export function* walk(
     let counts = true;
     if (followed !== undefined) {
       const name: string = followed;
-      let deltas = parents.length > 1 ? [] : yield* compareTrees(objects, parents[0], commit.oid);
-      if (deltas.some(({ path, status }) => path === name && status === 'A'))
-        deltas = yield* findRenames(objects, deltas);
+      const isFollowed = Object.assign((path: string) => path === name, {
+        reaches: (directory: string) => name.startsWith(`${directory}/`),
+      });
+      let deltas = parents.length > 1 ? [] : yield* compareTrees(objects, parents[0], commit.oid, isFollowed);
+      if (deltas[0]?.status === 'A')
+        deltas = yield* findRenames(objects, yield* compareTrees(objects, parents[0], commit.oid));
       const delta = deltas.find(({ path }) => path === name);
       [counts, followed, matches] = [
         !!delta,

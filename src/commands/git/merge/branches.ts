@@ -21,7 +21,7 @@ import {
 import { walk, walkSettings } from '../history/walk.ts';
 import { checkExclusive, PROGRESS, refuseSigning } from '../options.ts';
 import type { Repository } from '../repository.ts';
-import type { Snapshot } from '../store/trees.ts';
+import type { Snapshot } from '../store/entries.ts';
 import { snapshotOf, writeTree } from '../store/trees.ts';
 import { integer, QUIET } from '../subcommand.ts';
 import { lines } from '../wording.ts';

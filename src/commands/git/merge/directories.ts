@@ -1,9 +1,11 @@
-import { ancestorsOf } from '../../../fs/paths.ts';
-import type { Snapshot } from '../store/trees.ts';
+import { directoriesOf, type Snapshot } from '../store/entries.ts';
 
-/** For each directory that is gone, the one to which most of its files went. */
-export function movedDirectories(renames: ReadonlyMap<string, string>, files: Snapshot): Map<string, string> {
-  const remaining = new Set(renames.size > 0 ? [...files.keys()].flatMap(ancestorsOf) : []);
+/** For each directory that is gone, the one to which most of its files went. `parts` hold the files that are left. */
+export function movedDirectories(
+  renames: ReadonlyMap<string, string>,
+  parts: readonly Snapshot[],
+): Map<string, string> {
+  const remaining = directoriesOf(renames.size > 0 ? parts.flatMap((files) => [...files.keys()]) : []);
   const votes = new Map<string, Map<string, number>>();
   for (const paths of renames) {
     const [from, to] = paths.map((path) => path.split('/').slice(0, -1));

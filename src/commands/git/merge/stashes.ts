@@ -6,7 +6,8 @@ import { failure, GitError } from '../errors.ts';
 import { oneline } from '../history/pretty.ts';
 import { writeCommit } from '../history/record.ts';
 import type { Repository } from '../repository.ts';
-import { type Snapshot, snapshotOf, writeTree } from '../store/trees.ts';
+import type { Snapshot } from '../store/entries.ts';
+import { snapshotOf, writeTree } from '../store/trees.ts';
 import { lines } from '../wording.ts';
 import { keep, nodeAt, workingSnapshot } from '../work/files.ts';
 import { Pathspec } from '../work/pathspec.ts';
@@ -32,7 +33,7 @@ export function* createStash(
   if (!head) throw new GitError('You do not have the initial commit yet');
   repo.index.checkUncontested();
   checkNoConflicts(repo);
-  if ([...repo.index.entries.values()].some(({ intended }) => intended))
+  if (repo.index.hasIntended)
     throw new GitError('Cannot save the current worktree state: a file from add -N is in the way');
   const changed = [
     ...(yield* stagedChanges(repo, head, spec.matches)),

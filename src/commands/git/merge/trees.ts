@@ -6,9 +6,9 @@ import { compareText } from '../../../text/characters.ts';
 import { compare, findRenames } from '../diff/deltas.ts';
 import { independentOf, mergeBases } from '../history/ancestry.ts';
 import type { Repository } from '../repository.ts';
-import type { Stages } from '../store/index-file.ts';
-import { EMPTY_BLOB } from '../store/objects.ts';
 import {
+  differingPaths,
+  directoriesOf,
   type Entry,
   GITLINK,
   isRegular,
@@ -16,8 +16,10 @@ import {
   pathsOf,
   type Snapshot,
   sameEntry,
-  snapshotOf,
-} from '../store/trees.ts';
+} from '../store/entries.ts';
+import type { Stages } from '../store/index-file.ts';
+import { EMPTY_BLOB } from '../store/objects.ts';
+import { snapshotOf } from '../store/trees.ts';
 import { lines } from '../wording.ts';
 import { nestedAt } from '../work/nested.ts';
 import { advance } from '../work/update.ts';
@@ -29,6 +31,15 @@ const RENAME_LIMIT = 7000;
 
 const onlyOn = (side: number, entry: Entry): Stages =>
   side === 1 ? [undefined, entry] : [undefined, undefined, entry];
+
+function onlyAt(paths: Iterable<string>, files: Snapshot): Map<string, Entry> {
+  const part = new Map<string, Entry>();
+  for (const path of paths) {
+    const entry = files.get(path);
+    if (entry) part.set(path, entry);
+  }
+  return part;
+}
 
 /** Merges two snapshots. The result holds a file with markers wherever its lines conflict. */
 export class TreeMerge {
@@ -54,7 +65,12 @@ export class TreeMerge {
   }
 
   *run(base: Snapshot, ours: Snapshot, theirs: Snapshot): Task {
-    const versions = [new Map(base), new Map(ours), new Map(theirs)];
+    // Only the paths that one side changed are merged. The others stay as we have them.
+    const changed = new Set([...differingPaths(base, ours), ...differingPaths(base, theirs)]);
+    const versions = [base, ours, theirs].map((files) => onlyAt(changed, files));
+    ours.forEach((entry, path) => {
+      if (!changed.has(path)) this.files.set(path, entry);
+    });
     const origins = yield* this.#followRenames(versions);
     for (const path of pathsOf(...versions)) {
       const [ancestor, mine, other] = versions.map((files) => files.get(path));
@@ -62,8 +78,7 @@ export class TreeMerge {
       if (entry) this.files.set(path, entry);
       if (this.#repo.proc.due(4)) yield;
     }
-    for (const path of new Set([...this.files.keys()].flatMap(ancestorsOf)))
-      this.#makeWayForDirectory(path, ours.has(path) ? 1 : 2);
+    for (const path of directoriesOf(this.files.keys())) this.#makeWayForDirectory(path, ours.has(path) ? 1 : 2);
   }
 
   /** Brings the result into the index and the work tree, which hold `ours`. */
@@ -152,7 +167,8 @@ export class TreeMerge {
     if (this.#directoryRenames === 'false') return;
     const { labels } = this.#style;
     const mover = 3 - adder;
-    const moves = movedDirectories(renames, versions[mover]);
+    // At this point `files` holds just the paths that neither side changed.
+    const moves = movedDirectories(renames, [this.files, versions[mover]]);
     const sources = new Map([...ownRenames].map(([source, path]) => [path, source]));
     const added = moves.size > 0 ? [...versions[adder]].filter(([path]) => !versions[0].has(path)) : [];
     // Git looks for the move of a directory only where a file was added right in it.
@@ -161,7 +177,7 @@ export class TreeMerge {
       const from = ancestorsOf(path).findLast((directory) => moves.has(directory));
       if (!from || ![from, ...ancestorsOf(from)].some((directory) => filled.has(directory))) continue;
       const to = (moves.get(from) + path.slice(from.length)).replace(/^\//, '');
-      if (versions[0].has(to) || versions[adder].has(to)) continue;
+      if (this.files.has(to) || versions[0].has(to) || versions[adder].has(to)) continue;
       versions[adder].set(to, entry).delete(path);
       const source = sources.get(path);
       if (source) ownRenames.set(source, to);

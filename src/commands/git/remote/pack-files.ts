@@ -1,6 +1,5 @@
 // Packs as they travel: builds one to send, and makes the index of one that has arrived.
 
-import { sha1 } from '@noble/hashes/legacy.js';
 import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js';
 import type { Process, Task } from '../../../kernel/index.ts';
 import { concatBytes, equalBytes, viewOf } from '../../../text/bytes.ts';
@@ -8,10 +7,11 @@ import { crc32 } from '../../../text/crc32.ts';
 import { fatal } from '../errors.ts';
 import type { Repository } from '../repository.ts';
 import type { Blocks } from '../store/memory.ts';
-import { byBlock, holding, Reservation } from '../store/memory.ts';
+import { byBlock, holding, Reservation, sizeOf } from '../store/memory.ts';
 import { hashObject, type ObjectStore } from '../store/objects.ts';
 import type { ObjectType } from '../store/pack-data.ts';
-import { OBJECT_TYPES, PackData } from '../store/pack-data.ts';
+import { NAMED_DELTA, OBJECT_TYPES, PackData } from '../store/pack-data.ts';
+import { sha1Of } from '../store/sha1.ts';
 import { compress, expandStream } from '../store/zlib.ts';
 import { lines } from '../wording.ts';
 
@@ -31,26 +31,41 @@ function words(values: readonly number[]): Uint8Array {
 }
 
 function* checksumOf(proc: Process, blocks: Blocks): Task<Uint8Array> {
-  const hash = sha1.create();
-  yield* byBlock(proc, blocks, (block) => hash.update(block));
-  return hash.digest();
+  return hexToBytes(yield* sha1Of(proc, blocks));
 }
 
-/** Holds each object whole, without deltas. */
+/** The start of an entry: the number of its kind, and the size of its data once that is expanded. */
+function entryHeader(kind: number, size: number): Uint8Array {
+  const header = [(kind << 4) | (size & 15)];
+  for (let rest = size >>> 4; rest > 0; rest >>>= 7) {
+    header[header.length - 1] |= 128;
+    header.push(rest & 127);
+  }
+  return Uint8Array.from(header);
+}
+
+const kindOf = (type: ObjectType): number => OBJECT_TYPES.indexOf(type) + 1;
+
+/** An entry that is already in a pack is copied, if it is whole or its base goes along. No new deltas are made. */
+function* entryFor(objects: ObjectStore, oid: string, included: ReadonlySet<string>): Task<Blocks> {
+  const stored = objects.packedForm(oid);
+  if (stored?.type) return [entryHeader(kindOf(stored.type), stored.size), stored.compressed];
+  if (stored?.base && included.has(stored.base))
+    return [entryHeader(NAMED_DELTA, stored.size), hexToBytes(stored.base), stored.compressed];
+  const { type, size, read } = objects.open(oid);
+  const body = yield* read();
+  return [entryHeader(kindOf(type), size), yield* holding(objects.proc, body, compress(objects.proc, [body]))];
+}
+
+/** Makes a pack of some objects. Its size is added to `memory`, which the caller releases. */
 export function* buildPack(objects: ObjectStore, oids: readonly string[], memory: Reservation): Task<Blocks> {
   const { proc } = objects;
+  const included = new Set(oids);
   const blocks = [words([PACK_SIGNATURE, VERSION, oids.length])];
   for (const oid of oids) {
-    const { type, size, read } = objects.open(oid);
-    const header = [((OBJECT_TYPES.indexOf(type) + 1) << 4) | (size & 15)];
-    for (let rest = size >>> 4; rest > 0; rest >>>= 7) {
-      header[header.length - 1] |= 128;
-      header.push(rest & 127);
-    }
-    const body = yield* read();
-    const packed = yield* holding(proc, body, compress(proc, [body]));
-    memory.add(packed.length);
-    blocks.push(Uint8Array.from(header), packed);
+    const entry = yield* entryFor(objects, oid, included);
+    memory.add(sizeOf(entry));
+    blocks.push(...entry);
     if (proc.due(20)) yield;
   }
   return [...blocks, yield* checksumOf(proc, blocks)];

@@ -5,9 +5,9 @@ import type { Task } from '../../../kernel/index.ts';
 import { fatal } from '../errors.ts';
 import { isAncestor } from '../history/ancestry.ts';
 import { Repository } from '../repository.ts';
-import { holding } from '../store/memory.ts';
 import { NO_OID, type ObjectStore } from '../store/objects.ts';
-import { differingFiles, GITLINK, readTree } from '../store/trees.ts';
+import { linksOf } from '../store/reachable.ts';
+import { differingFiles } from '../store/trees.ts';
 import { stagedChanges, unstagedChanges } from '../work/status.ts';
 import { advance } from '../work/update.ts';
 import { bundlePeer, readBundle } from './bundles.ts';
@@ -52,19 +52,11 @@ function* copyObjects(from: ObjectStore, to: ObjectStore, oids: readonly string[
     const { oid, ready } = next;
     if (to.proc.due(20)) yield;
     if (to.has(oid)) continue;
-    const { type, read } = from.open(oid);
-    if (ready || type === 'blob') {
-      const body = yield* read();
-      yield* holding(to.proc, body, to.write(type, [body]));
-    } else {
-      const children =
-        type === 'tag'
-          ? [from.tag(oid).object]
-          : type === 'commit'
-            ? [from.commit(oid).tree, ...(edge?.has(oid) ? [] : from.commit(oid).parents)]
-            : [...readTree(from, oid).values()].filter(({ mode }) => mode !== GITLINK).map((entry) => entry.oid);
+    if (ready) yield* to.copyFrom(from, oid);
+    else {
       pending.push({ oid, ready: true });
-      for (const child of children) pending.push({ oid: child, ready: false });
+      for (const link of linksOf(from, oid))
+        if (link.type !== 'commit' || !edge?.has(oid)) pending.push({ oid: link.oid, ready: link.type === 'blob' });
     }
   }
 }

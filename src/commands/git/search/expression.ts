@@ -2,12 +2,20 @@
 import type { Match, Regex } from '../../../text/regex/index.ts';
 import { fatal } from '../errors.ts';
 
-export type Token = { readonly regex: Regex } | 'and' | 'or' | 'not' | '(' | ')';
+export interface GrepPattern {
+  readonly regex: Regex;
+  /** It means the same within many lines as on one alone, so a search can leap over lines. */
+  readonly leaps: boolean;
+}
+
+export type Token = GrepPattern | 'and' | 'or' | 'not' | '(' | ')';
 
 export interface Expression {
   test(line: string): boolean;
   /** The patterns whose matches show. */
   readonly shown: readonly Regex[];
+  /** Set where the expression is just one pattern. */
+  readonly single?: GrepPattern;
 }
 
 /** The parts that `--or` joins at the top. */
@@ -24,7 +32,8 @@ export function parseAlternatives(all: readonly Token[]): Expression[] {
       return { test: (line) => !test(line), shown: [] };
     }
     const token = tokens.shift();
-    if (typeof token === 'object') return { test: (line) => token.regex.test(line), shown: [token.regex] };
+    if (typeof token === 'object')
+      return { test: (line) => token.regex.test(line), shown: [token.regex], single: token };
     if (token !== '(') throw fatal('incomplete pattern expression');
     const inner = anyOf(alternatives());
     if (!takes(')')) throw fatal('unmatched parenthesis');

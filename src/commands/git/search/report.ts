@@ -1,9 +1,10 @@
 // What `git grep` prints for one file.
 
 import type { OptionValues, Task } from '../../../kernel/index.ts';
-import { byteLength } from '../../../text/codec.ts';
+import { byteLength, decode } from '../../../text/codec.ts';
 import { withoutNewline } from '../../../text/lines.ts';
 import type { Match } from '../../../text/regex/index.ts';
+import { Search } from '../../shared/search.ts';
 import type { Paint } from '../colors.ts';
 import { COLORS, PLAIN } from '../colors.ts';
 import type { Headings } from '../diff/headings.ts';
@@ -41,6 +42,17 @@ export const REPORT_OPTIONS = {
 } as const;
 
 type Options = OptionValues<typeof REPORT_OPTIONS>;
+
+const MOST_SEARCHED_WHOLE = 2 ** 20;
+const PLAIN_QUERY = {
+  invert: false,
+  delimiter: '\n',
+  before: 0,
+  after: 0,
+  maxCount: Infinity,
+  numbers: true,
+  offsets: false,
+};
 
 /** The sign of each line that shows: `:` for a match, `=` for the start of its function, and `-` for context. */
 function signsOf(
@@ -95,8 +107,11 @@ export class GrepReport {
     const declared = repo.exists ? attributeOf(repo, path, 'diff') : undefined;
     const binary = !options.text && (typeof declared === 'boolean' ? !declared : isBinary(bytes));
     if (binary && options.skipsBinary) return '';
-    const all = (yield* linesIn(repo.objects, [bytes]))[0].map(withoutNewline);
-    const hits = yield* this.#hitsIn(all);
+    const found = yield* this.#searchWhole(bytes);
+    const showsLines = !options.filesWithMatches && !options.filesWithoutMatch && !options.count;
+    const needsLines = !found || (found.length > 0 && showsLines);
+    const all = needsLines ? (yield* linesIn(repo.objects, [bytes]))[0].map(withoutNewline) : [];
+    const hits = found ?? (yield* this.#hitsIn(all));
     if (hits.length > 0 === options.filesWithoutMatch) return '';
     const label = this.#paint(COLORS.magenta, name, 'filename');
     if (options.filesWithMatches || options.filesWithoutMatch) return label + (options.nul ? '\0' : '\n');
@@ -117,6 +132,20 @@ export class GrepReport {
         this.#row(options.hidesNames || options.heading ? '' : label, at, sign, all[at]);
     this.#hasPrintedLines = true;
     return text;
+  }
+
+  /** The matching lines, found without splitting the file. Returns nothing where the query or the size forbids that. */
+  *#searchWhole(bytes: Uint8Array): Task<number[] | undefined> {
+    const { invertMatch, maxCount } = this.#options;
+    const patterns = this.#alternatives.flatMap(({ single }) => single ?? []);
+    const isPlain = patterns.length === this.#alternatives.length && !invertMatch && maxCount < 0;
+    if (!isPlain || this.#options.allMatch || bytes.length > MOST_SEARCHED_WHOLE) return undefined;
+    const text = decode(bytes);
+    const hits = new Set<number>();
+    const note = ({ number }: { number: number }): undefined => void hits.add(number - 1);
+    for (const { regex, leaps } of patterns)
+      yield* new Search(this.#repo.proc, { ...PLAIN_QUERY, regex, leaps }, note).feed(text);
+    return [...hits].sort((a, b) => a - b);
   }
 
   *#hitsIn(all: readonly string[]): Task<number[]> {

@@ -1,5 +1,6 @@
 import { dirName, joinPath } from '../../../fs/paths.ts';
 import type { Environment, Process } from '../../../kernel/index.ts';
+import { memoize } from '../../../text/cache.ts';
 import { IgnoreRules } from '../../../text/gitignore.ts';
 import { failure, fatal } from '../errors.ts';
 import type { Setting } from './config-file.ts';
@@ -7,6 +8,9 @@ import { ConfigFile, isKey, normalKey, parseFlag, parseNumber } from './config-f
 import type { Folder } from './folder.ts';
 
 const MAX_INCLUDE_DEPTH = 10;
+const NO_VALUES: readonly string[] = [];
+/** Some settings are looked up for each file. */
+const recentNormalKey = memoize(normalKey);
 
 /** The settings of all files and of the environment. The last one counts. */
 export class Config {
@@ -54,7 +58,7 @@ export class Config {
         if (!byKey.get(one)?.push(value)) byKey.set(one, [value]);
       this.#byKey = byKey;
     }
-    return this.#byKey.get(normalKey(key)) ?? [];
+    return this.#byKey.get(recentNormalKey(key)) ?? NO_VALUES;
   }
 
   get(key: string): string | undefined {
@@ -62,7 +66,8 @@ export class Config {
   }
 
   flag(key: string, fallback = false): boolean {
-    return parseFlag(key, this.get(key) ?? `${fallback}`);
+    const value = this.get(key);
+    return value === undefined ? fallback : parseFlag(key, value);
   }
 
   number(key: string): number | undefined {

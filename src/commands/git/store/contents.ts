@@ -3,29 +3,34 @@ import { BLOCK_SIZE, checkStringLength, type Task } from '../../../kernel/index.
 import { concatBytes, countByte, NEWLINE, NO_BYTES } from '../../../text/bytes.ts';
 import { decode, encode } from '../../../text/codec.ts';
 import { splitAfterNewlines } from '../../../text/lines.ts';
+import { type Entry, GITLINK } from './entries.ts';
 import { sizeOf } from './memory.ts';
 import type { ObjectStore } from './objects.ts';
-import { type Entry, GITLINK } from './trees.ts';
 
 /** About what a line takes beside its text. */
 export const LINE_BYTES = 48;
 
 type Version = Entry | undefined;
 
-export const isBinary = (bytes: Uint8Array): boolean => bytes.subarray(0, 8000).includes(0);
+export const isBinary = (bytes: Uint8Array): boolean =>
+  (bytes.length > 8000 ? bytes.subarray(0, 8000) : bytes).indexOf(0) >= 0;
 
 /** A version that is absent is empty. */
 export function* contentsOf(objects: ObjectStore, versions: readonly Version[]): Task<Uint8Array[]> {
-  const { inUse } = objects;
+  const { inUse, recentBlobs } = objects;
+  const isComparison = versions.filter(Boolean).length > 1;
   const contents: Uint8Array[] = [];
   inUse.release();
   for (const version of versions) {
     if (!version) contents.push(NO_BYTES);
     else if (version.mode === GITLINK) contents.push(encode(`Subproject commit ${version.oid}\n`));
     else {
-      const blocks = version.blocks ?? [yield* objects.body(version.oid, 'blob')];
-      inUse.add(sizeOf(blocks));
-      contents.push(concatBytes(blocks));
+      const { oid, blocks } = version;
+      if (blocks) inUse.add(sizeOf(blocks));
+      const bytes = blocks ? concatBytes(blocks) : (recentBlobs.get(oid) ?? (yield* objects.body(oid, 'blob')));
+      if (!blocks) inUse.add(bytes.length);
+      if (!blocks && isComparison) recentBlobs.keep(oid, bytes);
+      contents.push(bytes);
     }
   }
   return contents;

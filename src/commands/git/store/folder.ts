@@ -35,8 +35,9 @@ export class Folder {
   }
 
   write(name: string, data: string | Uint8Array, mode?: number): void {
-    this.fs.mkdirAll(dirName(this.pathOf(name)));
-    this.fs.writeFile(this.pathOf(name), data, mode);
+    const path = this.pathOf(name);
+    this.fs.mkdirAll(dirName(path));
+    this.fs.writeFile(path, data, mode);
   }
 
   append(name: string, text: string): void {

@@ -1,40 +1,26 @@
-import { sha1 } from '@noble/hashes/legacy.js';
-import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js';
+// The staging area.
 import type { Files } from '../../../fs/files.ts';
 import type { Inode } from '../../../fs/inode.ts';
 import { type Mount, mountOf } from '../../../fs/mount.ts';
 import { ancestorsOf } from '../../../fs/paths.ts';
-import { concatBytes, NO_BYTES, viewOf } from '../../../text/bytes.ts';
-import { decode, encode } from '../../../text/codec.ts';
+import { equalBytes } from '../../../text/bytes.ts';
 import { failure, fatal } from '../errors.ts';
-import { type Entry, pathsOf, type Snapshot } from './trees.ts';
-
-export interface IndexEntry extends Entry {
-  /** What the file's inode said when it had this content, in the index's layout. */
-  stamp?: readonly number[];
-  /** From `add -N`: tracked, but not part of the next commit. */
-  readonly intended?: boolean;
-  /** ASSUME_UNCHANGED and SKIP_WORKTREE. */
-  readonly blind?: number;
-}
+import { directoriesOf, type Entry, pathsOf, type Snapshot } from './entries.ts';
+import { decodeIndex, encodeIndex, type IndexEntry, type IndexRecord, type Stamp } from './index-format.ts';
+import type { ParsedCache } from './parsed-cache.ts';
 
 /** The common ancestor's, our and their version of a path that is not merged. */
 export type Stages = [base?: Entry, ours?: Entry, theirs?: Entry];
 
-export const ASSUME_UNCHANGED = 0x8000;
-export const SKIP_WORKTREE = 0x4000;
-const EXTENDED = 0x4000;
-const INTENT_TO_ADD = 0x2000;
-const SIGNATURE = 0x44495243;
-/** Where a stamp's numbers lie: ctime and mtime in two parts each, the inode's number and the size. */
-const STAMP_OFFSETS = [0, 4, 8, 12, 20, 36];
-
-const splitTime = (ms: number): number[] => [Math.floor(ms / 1000) >>> 0, Math.floor((ms % 1000) * 1e6) >>> 0];
+const secondsOf = (ms: number): number => Math.floor(ms / 1000) >>> 0;
+const nanosecondsOf = (ms: number): number => Math.floor((ms - Math.floor(ms / 1000) * 1000) * 1e6) >>> 0;
 
 /** Every write advances ctime, so an equal stamp proves equal content. */
-export const stampOf = ({ ctimeMs, mtimeMs, ino, size }: Inode): number[] => [
-  ...splitTime(ctimeMs),
-  ...splitTime(mtimeMs),
+export const stampOf = ({ ctimeMs, mtimeMs, ino, size }: Inode): Stamp => [
+  secondsOf(ctimeMs),
+  nanosecondsOf(ctimeMs),
+  secondsOf(mtimeMs),
+  nanosecondsOf(mtimeMs),
   ino >>> 0,
   size,
 ];
@@ -43,47 +29,36 @@ export function checkPath(path: string): void {
   if (/(^|\/)(\.git|\.\.?|)(\/|$)/i.test(path)) throw failure(`invalid path '${path}'`, 128);
 }
 
-function encodeEntry(
-  path: string,
-  { mode, oid, stamp = [], intended, blind = 0 }: IndexEntry,
-  stage: number,
-): Uint8Array {
-  const name = encode(path);
-  const extended = (intended ? INTENT_TO_ADD : 0) | (blind & SKIP_WORKTREE);
-  const start = extended ? 64 : 62;
-  const bytes = new Uint8Array((start + name.length + 8) & ~7);
-  const view = viewOf(bytes);
-  for (const [i, value] of stamp.entries()) view.setUint32(STAMP_OFFSETS[i], value);
-  view.setUint32(24, mode);
-  bytes.set(hexToBytes(oid), 40);
-  view.setUint16(
-    60,
-    (blind & ASSUME_UNCHANGED) | (extended && EXTENDED) | (stage << 12) | Math.min(name.length, 0xfff),
-  );
-  view.setUint16(62, extended);
-  bytes.set(name, start);
-  return bytes;
-}
-
-/** The staging area. It reads versions 2 to 4 of git's format, and writes 2 or 3. */
+/** Changes stay in memory until `save`. Entries are shared with other runs of git, so they are replaced, never changed. */
 export class Index {
   readonly #fs: Files;
   readonly #path: string;
+  readonly #cache: ParsedCache;
   readonly #entries = new Map<string, IndexEntry>();
   readonly #conflicts = new Map<string, Stages>();
+  /** All paths in order, until one is added or removed. */
+  #sortedPaths: readonly string[] | undefined;
   /** Directories that hold an entry or once did. */
   #directories: Set<string> | undefined;
+  /** The file's ctime when it was last read or written. None where there is no file. */
   #readAt: number | undefined;
   readonly #writtenAtMs: number;
-  /** Some stamps are newer than the file's. */
+  #hasChanged = false;
+  /** Some entries have newer stamps than the file holds, so saving it would spare the next run from reading them. */
   refreshed = false;
 
-  constructor(fs: Files, path: string) {
+  constructor(fs: Files, path: string, cache: ParsedCache) {
     this.#fs = fs;
     this.#path = path;
-    this.#readAt = fs.find(path)?.ctimeMs;
-    this.#writtenAtMs = fs.find(path)?.mtimeMs ?? 0;
-    if (this.#readAt !== undefined) this.#parse(fs.readFile(path));
+    this.#cache = cache;
+    const file = fs.find(path);
+    this.#readAt = file?.ctimeMs;
+    this.#writtenAtMs = file?.mtimeMs ?? 0;
+    const bytes = file && fs.readFile(path);
+    const known = bytes && cache.index && equalBytes(cache.index.bytes, bytes) ? cache.index : undefined;
+    for (let at = 0; known && at < known.paths.length; at++) this.#entries.set(known.paths[at], known.entries[at]);
+    this.#sortedPaths = known?.paths;
+    if (bytes && !known) this.#read(bytes);
   }
 
   /** The merged paths. */
@@ -95,8 +70,10 @@ export class Index {
     return this.#conflicts;
   }
 
-  paths(): string[] {
-    return pathsOf(this.#entries, this.#conflicts);
+  /** The merged and the unmerged paths, in git's order. */
+  paths(): readonly string[] {
+    this.#sortedPaths ??= pathsOf(this.#entries, this.#conflicts);
+    return this.#sortedPaths;
   }
 
   has(path: string): boolean {
@@ -105,45 +82,60 @@ export class Index {
 
   /** Whether a new path would need a file to be a directory, or the other way round. */
   clashesWith(path: string): boolean {
-    this.#directories ??= new Set([...this.#entries.keys()].flatMap(ancestorsOf));
+    this.#directories ??= directoriesOf(this.#entries.keys());
     if (ancestorsOf(path).some((above) => this.#entries.has(above))) return true;
     return this.#directories.has(path) && this.paths().some((other) => other.startsWith(`${path}/`));
   }
 
-  /** What a commit would hold. */
+  /** Whether any entry comes from `add -N`. */
+  get hasIntended(): boolean {
+    for (const entry of this.#entries.values()) if (entry.intended) return true;
+    return false;
+  }
+
+  /** What a commit would hold. It does not follow later changes. */
   staged(): Snapshot {
-    return new Map([...this.#entries].filter(([, entry]) => !entry.intended));
+    const files = new Map<string, Entry>();
+    this.#entries.forEach((entry, path) => {
+      if (!entry.intended) files.set(path, entry);
+    });
+    return files;
   }
 
   /** Also drops a file in the place of one of the path's directories, and a directory in its own place. */
   set(path: string, { mode, oid, stamp, intended, blind }: IndexEntry): void {
-    if (!this.#entries.has(path)) {
-      checkPath(path);
-      this.#directories ??= new Set([...this.#entries.keys()].flatMap(ancestorsOf));
-      for (const directory of ancestorsOf(path)) {
-        this.#entries.delete(directory);
-        this.#directories.add(directory);
-      }
-      if (this.#directories.delete(path))
-        for (const other of this.paths()) if (other.startsWith(`${path}/`)) this.delete(other);
-    }
+    if (!this.#entries.has(path)) this.#makeRoomFor(path);
     this.#conflicts.delete(path);
     this.#entries.set(path, { mode, oid, stamp, intended, blind });
+    this.#hasChanged = true;
+  }
+
+  /** Notes that a file still has its entry's content under a new stamp, and returns the new entry. */
+  restamp(path: string, entry: IndexEntry, stamp: Stamp): IndexEntry {
+    this.set(path, { ...entry, stamp });
+    this.refreshed = true;
+    return this.#entries.get(path) as IndexEntry;
   }
 
   setConflict(path: string, stages: Stages): void {
-    this.#entries.delete(path);
+    this.delete(path);
     this.#conflicts.set(path, stages);
   }
 
   delete(path: string): void {
     this.#entries.delete(path);
     this.#conflicts.delete(path);
+    this.#sortedPaths = undefined;
+    this.#hasChanged = true;
   }
 
   /** Whether a file is known to be as it was when a stamp was taken. */
-  isUnchangedSince(stamp: readonly number[], inode: Inode): boolean {
-    if (!inode.isShadow) return stampOf(inode).every((value, i) => value === stamp[i]);
+  isUnchangedSince(stamp: Stamp, inode: Inode): boolean {
+    if (!inode.isShadow) {
+      const present = stampOf(inode);
+      for (let i = 0; i < present.length; i++) if (present[i] !== stamp[i]) return false;
+      return true;
+    }
     // The stamp may be the real git's, which has other inode numbers and finer times than a mount's source gives.
     const { isPosix } = mountOf(inode) as Mount;
     const isNear = (ms: number, at: number): boolean =>
@@ -167,61 +159,55 @@ export class Index {
       );
   }
 
+  /** Writes the file, unless it already holds these entries. Throws where another git has got in between. */
   save(): void {
     this.checkUncontested();
-    const records = this.paths().flatMap((path) => {
-      const versions = [this.#entries.get(path), ...(this.#conflicts.get(path) ?? [])];
-      return versions.flatMap((entry, stage) => (entry ? [encodeEntry(path, entry, stage)] : []));
-    });
-    const header = new Uint8Array(12);
-    const version = records.some((record) => (record[60] << 8) & EXTENDED) ? 3 : 2;
-    for (const [i, value] of [SIGNATURE, version, records.length].entries()) viewOf(header).setUint32(i * 4, value);
-    const body = concatBytes([header, ...records]);
-    this.#fs.writeFile(this.#path, concatBytes([body, sha1(body)]));
+    if (!this.#hasChanged && this.#readAt !== undefined) return;
+    const records: IndexRecord[] = [];
+    for (const path of this.paths()) {
+      const merged = this.#entries.get(path);
+      if (merged) records.push({ path, entry: merged, stage: 0 });
+      if (this.#conflicts.size === 0) continue;
+      for (const [at, entry] of this.#conflicts.get(path)?.entries() ?? [])
+        if (entry) records.push({ path, entry, stage: at + 1 });
+    }
+    const bytes = encodeIndex(records);
+    this.#fs.writeFile(this.#path, bytes);
     this.#readAt = this.#fs.stat(this.#path).ctimeMs;
+    this.#hasChanged = false;
+    this.#offerToCache(bytes);
   }
 
-  #parse(bytes: Uint8Array): void {
-    const view = viewOf(bytes);
-    if (bytes.length < 32 || view.getUint32(0) !== SIGNATURE) throw fatal('index file corrupt');
-    if (view.getUint32(4) > 4) throw fatal(`index version ${view.getUint32(4)} is not supported`);
-    const hasSharedNames = view.getUint32(4) === 4;
-    let name = NO_BYTES;
-    let at = 12;
-    for (let left = view.getUint32(8); left > 0; left--) {
-      if (at + 83 > bytes.length) throw fatal('index file corrupt');
-      const flags = view.getUint16(at + 60);
-      const extended = flags & EXTENDED ? view.getUint16(at + 62) : 0;
-      let start = at + (flags & EXTENDED ? 64 : 62);
-      // Version 4 says how much to drop from the end of the previous name, and what to add.
-      let dropped = hasSharedNames ? bytes[start] & 127 : name.length;
-      if (hasSharedNames) while (bytes[start++] & 128) dropped = (dropped + 1) * 128 + (bytes[start] & 127);
-      const end = bytes.indexOf(0, start);
-      if (end < 0) throw fatal('index file corrupt');
-      name = hasSharedNames
-        ? concatBytes([name.subarray(0, name.length - dropped), bytes.subarray(start, end)])
-        : bytes.subarray(start, end);
-      const path = decode(name);
-      const entry = {
-        mode: view.getUint32(at + 24),
-        oid: bytesToHex(bytes.subarray(at + 40, at + 60)),
-        stamp: STAMP_OFFSETS.map((offset) => view.getUint32(at + offset)),
-        intended: (extended & INTENT_TO_ADD) > 0,
-        blind: (flags & ASSUME_UNCHANGED) | (extended & SKIP_WORKTREE),
-      };
-      const stage = (flags >> 12) & 3;
+  #read(bytes: Uint8Array): void {
+    for (const { path, entry, stage } of decodeIndex(bytes)) {
       if (stage === 0) this.#entries.set(path, entry);
       else {
         const stages = this.#conflicts.get(path) ?? [undefined, undefined, undefined];
         stages[stage - 1] = entry;
         this.#conflicts.set(path, stages);
       }
-      at = hasSharedNames ? end + 1 : at + ((end - at + 8) & ~7);
     }
-    // An extension whose name starts in lower case changes what the entries mean.
-    for (; at + 28 <= bytes.length; at += 8 + view.getUint32(at + 4)) {
-      const extension = decode(bytes.subarray(at, at + 4));
-      if (/^[a-z]/.test(extension)) throw fatal(`index uses ${extension} extension, which we do not understand`);
+    this.#offerToCache(bytes);
+  }
+
+  #offerToCache(bytes: Uint8Array): void {
+    if (this.#conflicts.size > 0) return;
+    const paths = this.paths();
+    this.#cache.index = { bytes, paths, entries: paths.map((path) => this.#entries.get(path) as IndexEntry) };
+  }
+
+  #makeRoomFor(path: string): void {
+    checkPath(path);
+    this.#sortedPaths = undefined;
+    this.#directories ??= directoriesOf(this.#entries.keys());
+    for (let end = path.indexOf('/'); end >= 0; end = path.indexOf('/', end + 1)) {
+      const directory = path.slice(0, end);
+      this.#entries.delete(directory);
+      this.#directories.add(directory);
+    }
+    if (this.#directories.delete(path)) {
+      for (const other of this.paths()) if (other.startsWith(`${path}/`)) this.delete(other);
+      this.#sortedPaths = undefined;
     }
   }
 }

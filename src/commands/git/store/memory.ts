@@ -26,6 +26,34 @@ export class Reservation {
   }
 }
 
+/** The bodies of objects that were read lately. They count as memory, and are all dropped when there are too many. */
+export class RecentBodies<Key> {
+  readonly #bodies = new Map<Key, Uint8Array>();
+  readonly #memory: Reservation;
+  readonly #room: number;
+
+  constructor(proc: Process, mostBytes: number) {
+    this.#memory = new Reservation(proc);
+    this.#room = Math.min(mostBytes, proc.limits.memoryBytes / 16);
+  }
+
+  get(key: Key): Uint8Array | undefined {
+    return this.#bodies.get(key);
+  }
+
+  keep(key: Key, body: Uint8Array): void {
+    if (body.length > this.#room || this.#bodies.has(key)) return;
+    if (this.#memory.size + body.length > this.#room) this.clear();
+    this.#memory.add(body.length);
+    this.#bodies.set(key, body);
+  }
+
+  clear(): void {
+    this.#bodies.clear();
+    this.#memory.release();
+  }
+}
+
 /** Runs a task that works on `bytes`, which count as memory meanwhile. */
 export function* holding<Result>(proc: Process, bytes: Uint8Array, task: Task<Result>): Task<Result> {
   proc.reserve(bytes.length);
@@ -37,7 +65,7 @@ export function* holding<Result>(proc: Process, bytes: Uint8Array, task: Task<Re
 export function* byBlock(proc: Process, blocks: Blocks, use: (block: Uint8Array) => unknown): Task {
   for (const bytes of blocks) {
     for (let at = 0; at < bytes.length; at += BLOCK_SIZE) {
-      const block = bytes.subarray(at, at + BLOCK_SIZE);
+      const block = bytes.length > BLOCK_SIZE ? bytes.subarray(at, at + BLOCK_SIZE) : bytes;
       use(block);
       if (proc.due(1 + (block.length >> 10))) yield;
     }

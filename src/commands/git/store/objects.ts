@@ -1,20 +1,20 @@
-import { sha1 } from '@noble/hashes/legacy.js';
-import { bytesToHex } from '@noble/hashes/utils.js';
+import { type DirectoryNode, type FileNode, pathOfLink } from '../../../fs/inode.ts';
 import { resolvePath } from '../../../fs/paths.ts';
-import type { Process, Task } from '../../../kernel/index.ts';
+import { BLOCK_SIZE, type Process, type Task } from '../../../kernel/index.ts';
 import { NO_BYTES } from '../../../text/bytes.ts';
 import { decode, encode } from '../../../text/codec.ts';
 import { splitLines } from '../../../text/lines.ts';
 import { fatal } from '../errors.ts';
 import { lines } from '../wording.ts';
 import { recode } from './encodings.ts';
-import type {} from './folder.ts';
 import { Folder, readIfFile } from './folder.ts';
 import type { Blocks } from './memory.ts';
-import { byBlock, Reservation, sizeOf } from './memory.ts';
+import { holding, RecentBodies, Reservation, sizeOf } from './memory.ts';
 import type { ObjectType, StoredObject } from './pack-data.ts';
 import { OBJECT_TYPES } from './pack-data.ts';
-import { Pack } from './packs.ts';
+import { Pack, type PackedForm } from './packs.ts';
+import { ParsedCache } from './parsed-cache.ts';
+import { sha1Of } from './sha1.ts';
 import { parseSignature, type Signature } from './signatures.ts';
 import { compress, expand, expandStart } from './zlib.ts';
 
@@ -44,14 +44,25 @@ interface Tag {
 
 /** The longest header of a loose object. */
 const HEADER_BYTES = 32;
+/** A loose object whose file is smaller is expanded whole along with its header, which saves a second pass. */
+const SMALL_FILE_BYTES = 4096;
+const RECENT_BLOB_BYTES = 4 * 2 ** 20;
 
 const withHeader = (type: ObjectType, body: Blocks): Blocks => [encode(`${type} ${sizeOf(body)}\0`), ...body];
 const loosePath = (oid: string): string => `${oid.slice(0, 2)}/${oid.slice(2)}`;
 
-export function* hashObject(proc: Process, type: ObjectType, body: Blocks): Task<string> {
-  const hash = sha1.create();
-  yield* byBlock(proc, withHeader(type, body), (block) => hash.update(block));
-  return bytesToHex(hash.digest());
+export const hashObject = (proc: Process, type: ObjectType, body: Blocks): Task<string> =>
+  sha1Of(proc, withHeader(type, body));
+
+/** The first place in a sorted list whose text does not sort before `text`. */
+function firstNotBefore(sorted: readonly string[], text: string): number {
+  let low = 0;
+  for (let high = sorted.length; low < high; ) {
+    const middle = (low + high) >>> 1;
+    if (sorted[middle] < text) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 function parseFields(body: Uint8Array): { all(name: string): string[]; one(name: string): string; message: string } {
@@ -70,17 +81,24 @@ export class ObjectStore {
   readonly proc: Process;
   /** The contents that are being worked on. */
   readonly inUse: Reservation;
+  readonly cache: ParsedCache;
+  /** The blobs that were last compared. A walk through history compares each version twice. */
+  readonly recentBlobs: RecentBodies<string>;
   readonly #folder: Folder;
   readonly #shortLength: number;
   readonly #commits = new Map<string, Commit>();
   #packs: Pack[] | undefined;
   #folders: Folder[] | undefined;
+  /** By the first two digits of an id: the directories that hold such loose objects, one for each folder. */
+  readonly #looseDirectories = new Map<string, DirectoryNode[]>();
   #shallow: Set<string> | undefined;
 
   constructor(proc: Process, folder: Folder, shortLength: number) {
     this.#shortLength = shortLength;
     this.proc = proc;
     this.inUse = new Reservation(proc);
+    this.cache = ParsedCache.of(proc);
+    this.recentBlobs = new RecentBodies(proc, RECENT_BLOB_BYTES);
     this.#folder = folder;
   }
 
@@ -88,6 +106,7 @@ export class ObjectStore {
   rescan(): void {
     this.#packs = undefined;
     this.#folders = undefined;
+    this.#looseDirectories.clear();
   }
 
   /** The commits whose parents a shallow clone lacks. */
@@ -104,20 +123,27 @@ export class ObjectStore {
   }
 
   has(oid: string): boolean {
-    return (
-      this.#allFolders().some((folder) => folder.has(loosePath(oid))) ||
-      this.#allPacks().some((pack) => pack.find(oid).length > 0)
-    );
+    return this.#looseFile(oid) !== undefined || this.#allPacks().some((pack) => pack.has(oid));
+  }
+
+  /** Names the file that holds an object, as it is now. What was parsed from the object is good while this stays the same. */
+  versionOf(oid: string): string {
+    const file = this.#looseFile(oid) ?? this.#allPacks().find((pack) => pack.has(oid))?.file;
+    return file ? `${file.ino} ${file.ctimeMs}` : '';
   }
 
   /** The ids that start with at least two hexadecimal digits. */
   find(prefix: string): string[] {
     const start = prefix.slice(0, 2);
-    const loose = this.#allFolders()
-      .flatMap((folder) => folder.list(start))
-      .map((name) => start + name)
-      .filter((oid) => oid.length === 40 && oid.startsWith(prefix));
-    return [...new Set([...loose, ...this.#allPacks().flatMap((pack) => pack.find(prefix))])];
+    const rest = prefix.slice(2);
+    const found = new Set<string>();
+    for (const directory of this.#directoriesFor(start)) {
+      const names = directory.names();
+      for (let at = firstNotBefore(names, rest); names[at]?.startsWith(rest); at++)
+        if (names[at].length === 38) found.add(start + names[at]);
+    }
+    for (const pack of this.#allPacks()) for (const oid of pack.find(prefix)) found.add(oid);
+    return [...found];
   }
 
   /** The ids of our own objects that are in no pack. */
@@ -135,18 +161,17 @@ export class ObjectStore {
   /** The shortest start of an id, of at least `length` digits, that no other object shares. */
   abbreviate(oid: string, length = this.#shortLength): string {
     if (length >= 40) return oid;
-    const rivals = this.find(oid.slice(0, Math.max(4, length))).filter((other) => other !== oid);
     let end = Math.max(4, length);
+    if (oid === NO_OID) return oid.slice(0, end);
+    const rivals = this.find(oid.slice(0, end)).filter((other) => other !== oid);
     while (rivals.some((other) => other.startsWith(oid.slice(0, end)))) end++;
     return oid.slice(0, end);
   }
 
-  /** Tells an object's type and size without expanding it. */
+  /** Finds an object's type and size, which costs little even for a large one. Throws where it is missing. */
   open(oid: string): StoredObject {
-    for (const folder of this.#allFolders()) {
-      const file = this.proc.fs.find(folder.pathOf(loosePath(oid)));
-      if (file?.type === 'file') return this.#openLoose(oid, file.content.bytes());
-    }
+    const file = this.#looseFile(oid);
+    if (file) return this.#openLoose(oid, file.content.bytes());
     for (const pack of this.#allPacks()) {
       const object = pack.open(oid);
       if (object) return object;
@@ -162,7 +187,9 @@ export class ObjectStore {
   }
 
   typeOf(oid: string): ObjectType {
-    return this.#commits.has(oid) ? 'commit' : this.open(oid).type;
+    if (this.#commits.has(oid)) return 'commit';
+    const tree = this.cache.trees.get(oid);
+    return tree && tree.version === this.versionOf(oid) ? 'tree' : this.open(oid).type;
   }
 
   body(oid: string, type: ObjectType): Task<Uint8Array> {
@@ -180,12 +207,55 @@ export class ObjectStore {
     }
   }
 
-  *write(type: ObjectType, data: string | Blocks): Task<string> {
+  /** Stores an object, and returns its id. A caller that has already hashed this very data passes `knownOid`. */
+  *write(type: ObjectType, data: string | Blocks, knownOid?: string): Task<string> {
     const body = typeof data === 'string' ? [encode(data)] : data;
-    const oid = yield* hashObject(this.proc, type, body);
+    const oid = knownOid ?? (yield* hashObject(this.proc, type, body));
     if (this.has(oid)) return oid;
     const bytes = yield* compress(this.proc, withHeader(type, body));
-    if (this.has(oid)) return oid;
+    this.#writeLoose(oid, bytes);
+    return oid;
+  }
+
+  /** Takes an object over from another store. Its content is checked, and a loose one is not compressed again. */
+  *copyFrom(other: ObjectStore, oid: string): Task {
+    const { type, read } = other.open(oid);
+    const body = yield* read();
+    const actual = yield* holding(this.proc, body, hashObject(this.proc, type, [body]));
+    if (actual !== oid) throw fatal(`object ${oid} is corrupt: its content has the id ${actual}`);
+    const file = other.#looseFile(oid);
+    if (file) this.#writeLoose(oid, file.content.bytes());
+    else yield* holding(this.proc, body, this.write(type, [body], oid));
+  }
+
+  /** Takes over all objects of another store, packs and all. Until it ends, objects may lack those that they name. */
+  *copyAllFrom(other: ObjectStore): Task {
+    const { fs } = this.proc;
+    for (const folder of other.#allFolders()) {
+      for (const directory of folder.list('.').filter((name) => /^([\da-f]{2}|pack)$/.test(name))) {
+        const target = this.#folder.pathOf(`objects/${directory}`);
+        fs.mkdirAll(target);
+        for (const name of folder.list(directory).filter((one) => /^[\da-f]{38}$|\.(pack|idx)$/.test(one))) {
+          const file = fs.stat(folder.pathOf(`${directory}/${name}`));
+          if (file.type === 'file' && !fs.find(`${target}/${name}`)) fs.copyFile(file, `${target}/${name}`, 0o444);
+          if (this.proc.due(4)) yield;
+        }
+      }
+    }
+    this.rescan();
+  }
+
+  /** An object as one of the packs holds it, for copying into another pack. Nothing for a loose object. */
+  packedForm(oid: string): PackedForm | undefined {
+    return this.#looseFile(oid)
+      ? undefined
+      : this.#allPacks()
+          .find((pack) => pack.has(oid))
+          ?.packedForm(oid);
+  }
+
+  #writeLoose(oid: string, bytes: Uint8Array): void {
+    if (this.has(oid)) return;
     try {
       this.#folder.write(`objects/${loosePath(oid)}`, bytes, 0o444);
     } catch (error) {
@@ -193,7 +263,6 @@ export class ObjectStore {
       this.#folder.remove(`objects/${loosePath(oid)}`);
       throw error;
     }
-    return oid;
   }
 
   commit(oid: string): Commit {
@@ -234,6 +303,27 @@ export class ObjectStore {
     return type === 'commit' && wanted === 'tree' ? this.commit(oid).tree : undefined;
   }
 
+  #looseFile(oid: string): FileNode | undefined {
+    const name = oid.slice(2);
+    for (const directory of this.#directoriesFor(oid.slice(0, 2))) {
+      const node = directory.entries.get(name);
+      const file = node?.type === 'symlink' ? this.proc.fs.find(pathOfLink({ directory, name })) : node;
+      if (file?.type === 'file') return file;
+    }
+    return undefined;
+  }
+
+  #directoriesFor(start: string): DirectoryNode[] {
+    const folders = this.#allFolders();
+    const known = this.#looseDirectories.get(start);
+    // A directory that was missing may have been made since, and one that was there may have been pruned.
+    if (known?.length === folders.length && !known.some(({ removed }) => removed)) return known;
+    const found = folders.map(({ path }) => this.proc.fs.find(`${path}/${start}`));
+    const directories = found.filter((node) => node?.type === 'directory');
+    this.#looseDirectories.set(start, directories);
+    return directories;
+  }
+
   #allPacks(): Pack[] {
     this.#packs ??= this.#allFolders().flatMap((folder) =>
       folder
@@ -259,7 +349,7 @@ export class ObjectStore {
     const { proc } = this;
     const damage = (): Error =>
       fatal(`loose object ${oid} (stored in ${this.#folder.pathOf(`objects/${loosePath(oid)}`)}) is corrupt`);
-    const start = expandStart(packed, HEADER_BYTES);
+    const start = expandStart(packed, packed.length < SMALL_FILE_BYTES ? BLOCK_SIZE : HEADER_BYTES);
     const [header, name, digits] = /^(\w+) (\d+)\0/.exec(decode(start.subarray(0, start.indexOf(0) + 1))) ?? [''];
     const type = OBJECT_TYPES.find((one) => one === name);
     if (!type) throw damage();

@@ -1,8 +1,9 @@
 // The entries of a pack file: whole objects, and deltas that build one from another.
-import { bytesToHex } from '@noble/hashes/utils.js';
+
 import type { Process, Task } from '../../../kernel/index.ts';
 import { fatal } from '../errors.ts';
-import { Reservation } from './memory.ts';
+import { RecentBodies, Reservation } from './memory.ts';
+import { OID_BYTES, readOid } from './object-ids.ts';
 import { expand, expandStart } from './zlib.ts';
 
 export type ObjectType = 'commit' | 'tree' | 'blob' | 'tag';
@@ -28,10 +29,10 @@ interface PackEntry {
 /** In the order of their numbers in a pack, from 1. */
 export const OBJECT_TYPES: readonly ObjectType[] = ['commit', 'tree', 'blob', 'tag'];
 const OFFSET_DELTA = 6;
-const NAMED_DELTA = 7;
+export const NAMED_DELTA = 7;
 /** The two sizes that start a delta take no more. */
 const DELTA_HEADER_BYTES = 20;
-const CACHED_BYTES = 16 << 20;
+const CACHED_BYTES = 32 * 2 ** 20;
 const MAX_CHAIN = 10_000;
 
 /** The sizes of a delta's base and result, and where its instructions start. */
@@ -51,15 +52,14 @@ export class PackData {
   readonly #data: Uint8Array;
   readonly #offsetOf: (oid: string) => number | undefined;
   /** Bodies by offset: a chain of deltas asks for the same bases again and again. */
-  readonly #recent = new Map<number, Uint8Array>();
-  readonly #recentMemory: Reservation;
+  readonly #recent: RecentBodies<number>;
 
   constructor(proc: Process, name: string, data: Uint8Array, offsetOf: (oid: string) => number | undefined) {
     this.#proc = proc;
     this.#name = name;
     this.#data = data;
     this.#offsetOf = offsetOf;
-    this.#recentMemory = new Reservation(proc);
+    this.#recent = new RecentBodies(proc, CACHED_BYTES);
   }
 
   damage(): Error {
@@ -69,7 +69,6 @@ export class PackData {
   /** Empties the cache. */
   forget(): void {
     this.#recent.clear();
-    this.#recentMemory.release();
   }
 
   entryAt(offset: number): PackEntry {
@@ -84,8 +83,8 @@ export class PackData {
       while (data[at++] & 128) distance = (distance + 1) * 128 + (data[at] & 127);
       base = offset - distance;
     } else if (kind === NAMED_DELTA) {
-      base = bytesToHex(data.subarray(at, at + 20));
-      at += 20;
+      base = readOid(data, at);
+      at += OID_BYTES;
     }
     return { offset, type: OBJECT_TYPES[kind - 1], base, size, start: at };
   }
@@ -111,13 +110,13 @@ export class PackData {
 
   /** `chain` leads from an object through its bases to a whole one. */
   *#build(chain: readonly PackEntry[]): Task<Uint8Array> {
-    const known = chain.findIndex(({ offset }) => this.#recent.has(offset));
+    const known = chain.findIndex(({ offset }) => this.#recent.get(offset));
     const first = known < 0 ? chain.length - 1 : known;
     let body = this.#recent.get(chain[first].offset) ?? (yield* this.#expand(chain[first]));
-    this.#remember(chain[first], body);
+    this.#recent.keep(chain[first].offset, body);
     for (const entry of chain.slice(0, first).reverse()) {
       body = yield* this.#applyDelta(body, entry);
-      this.#remember(entry, body);
+      this.#recent.keep(entry.offset, body);
     }
     return body;
   }
@@ -126,14 +125,6 @@ export class PackData {
     const bytes = yield* expand(this.#proc, this.#data.subarray(start), size);
     if (!bytes) throw this.damage();
     return bytes;
-  }
-
-  #remember({ offset }: PackEntry, body: Uint8Array): void {
-    const room = Math.min(CACHED_BYTES, this.#proc.limits.memoryBytes / 8);
-    if (body.length > room || this.#recent.has(offset)) return;
-    if (this.#recentMemory.size + body.length > room) this.forget();
-    this.#recentMemory.add(body.length);
-    this.#recent.set(offset, body);
   }
 
   *#applyDelta(base: Uint8Array, entry: PackEntry): Task<Uint8Array> {

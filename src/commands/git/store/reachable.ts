@@ -1,9 +1,10 @@
 // Which objects a repository still needs.
 
 import type { Task } from '../../../kernel/index.ts';
+import { GITLINK, typeOfMode } from './entries.ts';
 import type { ObjectStore } from './objects.ts';
 import { EMPTY_TREE } from './objects.ts';
-import { GITLINK, readTree, typeOfMode } from './trees.ts';
+import { readTree } from './trees.ts';
 
 /** The objects that an object names. */
 export function linksOf(objects: ObjectStore, oid: string): { oid: string; type: string }[] {
@@ -26,10 +27,14 @@ export function* objectsFrom(
   isThere = (oid: string): boolean => objects.has(oid),
 ): Task<Set<string>> {
   const found = new Set(roots);
-  for (const oid of found) {
+  const linking = [...found];
+  for (const oid of linking) {
     for (const link of linksOf(objects, oid)) {
-      if (found.has(link.oid) || isThere(link.oid)) found.add(link.oid);
-      else if (link.oid !== EMPTY_TREE) onMissing(link.oid, link.type, oid);
+      if (found.has(link.oid)) continue;
+      if (isThere(link.oid)) {
+        found.add(link.oid);
+        if (link.type !== 'blob') linking.push(link.oid);
+      } else if (link.oid !== EMPTY_TREE) onMissing(link.oid, link.type, oid);
     }
     if (objects.proc.due(20)) yield;
   }

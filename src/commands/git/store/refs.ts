@@ -2,10 +2,10 @@ import { ancestorsOf, isWithin } from '../../../fs/paths.ts';
 import { splitLines } from '../../../text/lines.ts';
 import { fatal } from '../errors.ts';
 import { lines } from '../wording.ts';
+import { pathsOf } from './entries.ts';
 import type { Folder } from './folder.ts';
 import { NO_OID } from './objects.ts';
 import { formatSignature, parseSignature, type Signature } from './signatures.ts';
-import { pathsOf } from './trees.ts';
 
 export interface LogEntry {
   readonly from: string;

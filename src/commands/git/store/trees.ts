@@ -1,117 +1,169 @@
-import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js';
+// Reads, compares and writes tree objects.
 import { call, type Task } from '../../../kernel/index.ts';
-import { concatBytes } from '../../../text/bytes.ts';
-import { sortTexts } from '../../../text/characters.ts';
 import { decode, encode } from '../../../text/codec.ts';
-import type { Blocks } from './memory.ts';
+import {
+  differingPaths,
+  type Entry,
+  GITLINK,
+  type PathFilter,
+  pathsOf,
+  type Snapshot,
+  sameEntry,
+  TREE,
+} from './entries.ts';
 import { Reservation } from './memory.ts';
+import { OID_BYTES, readOid, writeOid } from './object-ids.ts';
 import type { Commit, ObjectStore } from './objects.ts';
-import type { ObjectType } from './pack-data.ts';
-
-export const TREE = 0o40000;
-export const FILE = 0o100644;
-export const PROGRAM = 0o100755;
-export const SYMLINK = 0o120000;
-export const GITLINK = 0o160000;
-
-export interface Entry {
-  readonly mode: number;
-  readonly oid: string;
-  /** The content of a file from the work tree, which the store may lack. */
-  readonly blocks?: Blocks;
-  /** For a repository in the work tree: what it holds beyond its HEAD. */
-  readonly dirt?: { readonly modified: boolean; readonly untracked: boolean };
-}
-
-/** Files by their whole path: a tree, the index or the work tree. */
-export type Snapshot = ReadonlyMap<string, Entry>;
+import type { ParsedTree } from './parsed-cache.ts';
 
 /** About what a snapshot takes for one file, beside its path. */
 const ENTRY_BYTES = 100;
+const SPACE = 32;
+const ZERO = 48;
+const NO_ENTRIES: Snapshot = new Map();
 
-export const sameEntry = (a: Entry | undefined, b: Entry | undefined): boolean =>
-  a?.oid === b?.oid && a?.mode === b?.mode && a?.dirt === b?.dirt;
-export const isRegular = ({ mode }: Entry): boolean => mode >> 12 === FILE >> 12;
-export const isSameKind = (a: Entry, b: Entry): boolean => a.mode >> 12 === b.mode >> 12;
-export const typeOfMode = (mode: number): ObjectType => (mode === TREE ? 'tree' : mode === GITLINK ? 'commit' : 'blob');
-
-/** The keys of some maps, in git's order. */
-export const pathsOf = (...maps: ReadonlyMap<string, unknown>[]): string[] =>
-  sortTexts([...new Set(maps.flatMap((map) => [...map.keys()]))]);
-
-/** One level of a tree. */
-export function readTree(objects: ObjectStore, oid: string | undefined): Map<string, Entry> {
+/** Each entry is a mode in octal, a space, a name, a NUL and an id. */
+function parseTree(body: Uint8Array): Map<string, Entry> {
   const entries = new Map<string, Entry>();
-  if (!oid) return entries;
-  const body = objects.bodyAtOnce(oid, 'tree');
-  for (let at = 0, end = body.indexOf(0); end > 0; at = end + 21, end = body.indexOf(0, at)) {
-    const label = decode(body.subarray(at, end));
-    entries.set(label.slice(label.indexOf(' ') + 1), {
-      mode: Number.parseInt(label, 8),
-      oid: bytesToHex(body.subarray(end + 1, end + 21)),
-    });
+  for (let at = 0, end = body.indexOf(0); end > 0; at = end + 1 + OID_BYTES, end = body.indexOf(0, at)) {
+    let mode = 0;
+    for (; at < end && body[at] !== SPACE; at++) mode = mode * 8 + body[at] - ZERO;
+    entries.set(decode(body.subarray(at + 1, end)), { mode, oid: readOid(body, end + 1) });
   }
   return entries;
 }
 
-export const entryAt = (objects: ObjectStore, tree: string, path: string): Entry | undefined =>
-  path
-    .split('/')
-    .filter(Boolean)
-    .reduce<Entry | undefined>(
-      (entry, name) => (entry?.mode === TREE ? readTree(objects, entry.oid).get(name) : undefined),
-      { mode: TREE, oid: tree },
-    );
+function parsedTree(objects: ObjectStore, oid: string): ParsedTree {
+  const version = objects.versionOf(oid);
+  const known = objects.cache.trees.get(oid);
+  if (known?.version === version) return known;
+  const tree = { version, entries: parseTree(objects.bodyAtOnce(oid, 'tree')) };
+  objects.cache.trees.set(oid, tree, tree.entries.size);
+  return tree;
+}
 
-/** The files in which two trees or commits differ, as each has them. It does not enter subtrees that are equal. */
+/** One level of a tree, by name. Without an id it is empty. */
+export const readTree = (objects: ObjectStore, oid: string | undefined): ReadonlyMap<string, Entry> =>
+  oid ? parsedTree(objects, oid).entries : NO_ENTRIES;
+
+export function entryAt(objects: ObjectStore, tree: string, path: string): Entry | undefined {
+  let entry: Entry | undefined = { mode: TREE, oid: tree };
+  for (const name of path.split('/').filter(Boolean))
+    entry = entry?.mode === TREE ? readTree(objects, entry.oid).get(name) : undefined;
+  return entry;
+}
+
+const subtreeOf = (entry: Entry | undefined): string | undefined => (entry?.mode === TREE ? entry.oid : undefined);
+
+/**
+ * The files in which two trees or commits differ, as each has them. It enters neither subtrees that are equal nor
+ * those that the filter does not reach, and leaves it to the caller to filter the files.
+ */
 export function* differingFiles(
   objects: ObjectStore,
   oldOid: string | undefined,
   newOid: string | undefined,
+  filter?: PathFilter,
 ): Task<[Map<string, Entry>, Map<string, Entry>]> {
   const { proc } = objects;
-  const sides: [Map<string, Entry>, Map<string, Entry>] = [new Map(), new Map()];
-  const pending = [{ prefix: '', trees: [oldOid, newOid].map((oid) => oid && objects.peel(oid, 'tree')) }];
+  const [oldFiles, newFiles] = [new Map<string, Entry>(), new Map<string, Entry>()];
+  const [oldTree, newTree] = [oldOid, newOid].map((oid) => oid && objects.peel(oid, 'tree'));
+  const pending = [{ prefix: '', oldTree, newTree }];
   const memory = new Reservation(proc);
+  function note(path: string, before: Entry | undefined, after: Entry | undefined): void {
+    memory.add(path.length + ENTRY_BYTES);
+    if (before && before.mode !== TREE) oldFiles.set(path, before);
+    if (after && after.mode !== TREE) newFiles.set(path, after);
+    if ((subtreeOf(before) || subtreeOf(after)) && filter?.reaches?.(path) !== false)
+      pending.push({ prefix: `${path}/`, oldTree: subtreeOf(before), newTree: subtreeOf(after) });
+  }
   for (let next = pending.pop(); next; next = pending.pop()) {
-    const levels = next.trees.map((oid) => readTree(objects, oid));
-    for (const name of new Set([...levels[0].keys(), ...levels[1].keys()])) {
-      const pair = levels.map((level) => level.get(name));
-      if (sameEntry(pair[0], pair[1])) continue;
-      const path = next.prefix + name;
-      memory.add(path.length + ENTRY_BYTES);
-      const trees = pair.map((entry) => (entry?.mode === TREE ? entry.oid : undefined));
-      if (trees[0] || trees[1]) pending.push({ prefix: `${path}/`, trees });
-      for (const [i, entry] of pair.entries()) if (entry && !trees[i]) sides[i].set(path, entry);
-    }
-    if (proc.due(100)) yield;
+    const [before, after] = [readTree(objects, next.oldTree), readTree(objects, next.newTree)];
+    for (const name of differingPaths(before, after)) note(next.prefix + name, before.get(name), after.get(name));
+    if (proc.due(16)) yield;
   }
   memory.release();
-  return sides;
+  return [oldFiles, newFiles];
 }
 
-/** All files of a tree or a commit. */
-export function* snapshotOf(objects: ObjectStore, oid: string | undefined): Task<Map<string, Entry>> {
-  return (yield* differingFiles(objects, undefined, oid))[1];
+/** All files of a tree or a commit, in git's order. */
+export function* snapshotOf(objects: ObjectStore, treeish: string | undefined): Task<Snapshot> {
+  const top = treeish && objects.peel(treeish, 'tree');
+  if (!top) return NO_ENTRIES;
+  const { proc, cache } = objects;
+  const version = objects.versionOf(top);
+  const known = cache.snapshots.get(top);
+  if (known?.version === version) return known.files;
+  const files = new Map<string, Entry>();
+  const memory = new Reservation(proc);
+  function* addLevel(oid: string, prefix: string): Task {
+    const tree = parsedTree(objects, oid);
+    memory.add(tree.entries.size * (prefix.length + ENTRY_BYTES));
+    // A map takes a string much faster the second time, so the paths are kept with the tree.
+    if (tree.placed?.prefix !== prefix)
+      tree.placed = { prefix, paths: Array.from(tree.entries.keys(), (name) => prefix + name) };
+    const { paths } = tree.placed;
+    let at = 0;
+    for (const entry of tree.entries.values()) {
+      const path = paths[at++];
+      if (entry.mode === TREE) yield* call(addLevel(entry.oid, `${path}/`));
+      else files.set(path, entry);
+    }
+    if (proc.due(16)) yield;
+  }
+  yield* addLevel(top, '');
+  memory.release();
+  cache.snapshots.set(top, { version, files }, files.size);
+  return files;
 }
 
-export const encodeTreeEntry = (name: string, { mode, oid }: Entry): Uint8Array[] => [
-  encode(`${mode.toString(8)} ${name}\0`),
-  hexToBytes(oid),
-];
+/** The body of a tree object. The entries must be in git's order. */
+export function encodeTree(names: readonly string[], entries: readonly Entry[]): Uint8Array {
+  const labels = encode(names.map((name, at) => `${entries[at].mode.toString(8)} ${name}\0`).join(''));
+  const body = new Uint8Array(labels.length + entries.length * OID_BYTES);
+  for (let from = 0, to = 0, index = 0; from < labels.length; from++) {
+    body[to++] = labels[from];
+    if (labels[from] !== 0) continue;
+    writeOid(body, to, entries[index++].oid);
+    to += OID_BYTES;
+  }
+  return body;
+}
 
+/** Stores one directory, unless it is as it was when it was last written. */
+function* writeDirectory(objects: ObjectStore, prefix: string, paths: string[], entries: Entry[]): Task<string> {
+  const known = objects.cache.written.get(prefix);
+  const isSame = (path: string, at: number): boolean =>
+    path === known?.paths[at] && sameEntry(entries[at], known.entries[at]);
+  if (known?.paths.length === paths.length && paths.every(isSame) && objects.has(known.oid)) return known.oid;
+  const names = paths.map((path) => path.slice(prefix.length));
+  const oid = yield* objects.write('tree', [encodeTree(names, entries)]);
+  // An entry from the work tree would keep its content alive.
+  if (!entries.some(({ blocks }) => blocks)) objects.cache.written.set(prefix, { oid, paths, entries }, paths.length);
+  return oid;
+}
+
+/** Stores the trees that hold some files, and returns the id of the top one. */
 export function writeTree(objects: ObjectStore, files: Snapshot): Task<string> {
-  const paths = pathsOf(files);
+  const allPaths = pathsOf(files);
   let at = 0;
   function* writeLevel(prefix: string): Task<string> {
-    const parts: Uint8Array[] = [];
-    while (paths[at]?.startsWith(prefix)) {
-      const [name] = paths[at].slice(prefix.length).split('/', 1);
-      const file = prefix + name === paths[at] ? files.get(paths[at++]) : undefined;
-      const { mode, oid } = file ?? { mode: TREE, oid: yield* call(writeLevel(`${prefix}${name}/`)) };
-      parts.push(...encodeTreeEntry(name, { mode, oid }));
+    const paths: string[] = [];
+    const entries: Entry[] = [];
+    while (at < allPaths.length && allPaths[at].startsWith(prefix)) {
+      const path = allPaths[at];
+      const slash = path.indexOf('/', prefix.length);
+      if (slash < 0) {
+        paths.push(path);
+        entries.push(files.get(path) as Entry);
+        at++;
+      } else {
+        paths.push(path.slice(0, slash));
+        entries.push({ mode: TREE, oid: yield* call(writeLevel(path.slice(0, slash + 1))) });
+      }
     }
-    return yield* objects.write('tree', [concatBytes(parts)]);
+    if (objects.proc.due(4)) yield;
+    return yield* writeDirectory(objects, prefix, paths, entries);
   }
   return writeLevel('');
 }

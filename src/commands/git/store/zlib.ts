@@ -1,46 +1,72 @@
 // The compression of objects and binary patches. Both directions pause, and reserve what they make until they end.
-import { Inflate, inflateSync, Zlib, zlibSync } from 'fflate';
-import { BLOCK_SIZE, Input, type Process, streamOf, type Task } from '../../../kernel/index.ts';
+import { BLOCK_SIZE, type Process, type Task } from '../../../kernel/index.ts';
 import { concatBytes, NO_BYTES } from '../../../text/bytes.ts';
-import { asFormatError, FormatError, inflate } from '../../shared/compression/deflate.ts';
-import { type Blocks, byBlock, Reservation, sizeOf } from './memory.ts';
+import { asFormatError } from '../../shared/compression/streams.ts';
+import { ZlibStream } from '../../shared/compression/zlib.ts';
+import { type Blocks, Reservation, sizeOf } from './memory.ts';
 
-const HEADER_BYTES = 2;
-const CHECKSUM_BYTES = 4;
-/** A byte can grow a thousandfold, so no more than this is expanded in one step. */
-const STEP = 4096;
+/** An object below this size is stored as it is, since compressing it would take longer than it is worth. */
+const LEAST_TO_COMPRESS = 512;
+/** What a stream may need beyond the size of its data: the header, the tables of its codes, and the checksum. */
+const OVERHEAD_BYTES = 512;
 
 export function* compress(proc: Process, blocks: Blocks): Task<Uint8Array> {
   const size = sizeOf(blocks);
-  // Setting up the compressor costs more than a short object would gain.
-  if (size < BLOCK_SIZE) return zlibSync(concatBytes(blocks), { level: size < 512 ? 0 : 1, mem: 0 });
+  const stream = new ZlibStream('deflate', 'zlib', size < LEAST_TO_COMPRESS ? 0 : 1);
   const memory = new Reservation(proc);
   const packed: Uint8Array[] = [];
-  const stream = new Zlib({ level: 1 }, (block) => {
-    memory.add(block.length);
-    packed.push(block);
-  });
-  yield* byBlock(proc, blocks, (block) => stream.push(block));
-  stream.push(NO_BYTES, true);
-  memory.release();
+  try {
+    for (let index = 0, start = 0; !stream.hasEnded; ) {
+      const block = blocks[index] ?? NO_BYTES;
+      const output = stream.step(block.subarray(stream.consumed - start), start + block.length === size);
+      memory.add(output.length);
+      if (output.length > 0) packed.push(output.slice());
+      if (stream.consumed === start + block.length) {
+        start = stream.consumed;
+        index++;
+      }
+      if (size > BLOCK_SIZE && proc.due(32)) yield;
+    }
+  } finally {
+    stream.close();
+    memory.release();
+  }
   return concatBytes(packed);
 }
 
-/** At least the first `count` bytes of a stream's data, or all of a short one. Fewer where it is damaged. */
-export function expandStart(packed: Uint8Array, count: number): Uint8Array {
+/**
+ * Expands the next part of the stream at the start of `packed`, up to `room` bytes. Returns nothing where the stream
+ * is damaged or cut short. A pack's streams lie end to end, so zlib is handed only as much as it may need.
+ */
+function expandNext(stream: ZlibStream, packed: Uint8Array, room: number): Uint8Array | undefined {
+  const from = stream.consumed;
   try {
-    if (packed.length <= STEP) return inflateSync(packed.subarray(HEADER_BYTES));
-    const blocks: Uint8Array[] = [];
-    const stream = new Inflate((block) => block.length > 0 && blocks.push(block));
-    for (let at = HEADER_BYTES; at < Math.min(packed.length, 2 * BLOCK_SIZE) && sizeOf(blocks) < count; at += STEP)
-      stream.push(packed.subarray(at, at + STEP));
-    return concatBytes(blocks);
-  } catch {
-    return NO_BYTES;
+    const output = stream.step(packed.subarray(from, from + room + OVERHEAD_BYTES), false, room);
+    return output.length > 0 || stream.consumed > from || stream.hasEnded ? output : undefined;
+  } catch (error) {
+    asFormatError(error);
+    return undefined;
   }
 }
 
-/** The data of the stream at the start of `packed`, and where that ends. Nothing unless the data has this size. */
+/** The first `count` bytes of a stream's data, or all of a shorter one. Nothing where the stream is damaged. */
+export function expandStart(packed: Uint8Array, count: number): Uint8Array {
+  const stream = new ZlibStream('inflate', 'zlib');
+  const blocks: Uint8Array[] = [];
+  try {
+    for (let left = count; left > 0 && !stream.hasEnded && stream.consumed < 2 * BLOCK_SIZE; ) {
+      const output = expandNext(stream, packed, left);
+      if (!output) return NO_BYTES;
+      blocks.push(output.slice());
+      left -= output.length;
+    }
+  } finally {
+    stream.close();
+  }
+  return concatBytes(blocks);
+}
+
+/** The data of the stream at the start of `packed`, and where the stream ends. Nothing unless the data has this size. */
 export function* expandStream(
   proc: Process,
   packed: Uint8Array,
@@ -48,35 +74,25 @@ export function* expandStream(
 ): Task<{ bytes: Uint8Array; end: number } | undefined> {
   proc.reserve(size);
   const bytes = new Uint8Array(size);
-  const input = new Input(proc, streamOf(packed.subarray(HEADER_BYTES)), '');
+  const stream = new ZlibStream('inflate', 'zlib');
   let filled = 0;
   try {
-    yield* inflate(input, function* (block) {
-      if (filled + block.length > size) throw new FormatError('too long');
-      bytes.set(block, filled);
-      filled += block.length;
-    });
-  } catch (error) {
-    asFormatError(error);
-    return undefined;
+    while (!stream.hasEnded) {
+      // Room for one byte too many shows whether the data is longer than it should be.
+      const output = expandNext(stream, packed, size - filled + 1);
+      if (!output || filled + output.length > size) return undefined;
+      bytes.set(output, filled);
+      filled += output.length;
+      if (!stream.hasEnded && proc.due(8)) yield;
+    }
   } finally {
+    stream.close();
     proc.reserve(-size);
   }
-  let end = packed.length + CHECKSUM_BYTES;
-  for (let rest = yield* input.read(Infinity); rest; rest = yield* input.read(Infinity)) end -= rest.length;
-  return filled === size ? { bytes, end } : undefined;
+  return filled === size ? { bytes, end: stream.consumed } : undefined;
 }
 
-function expandShort(packed: Uint8Array, size: number): Uint8Array | undefined {
-  try {
-    const bytes = inflateSync(packed.subarray(HEADER_BYTES, STEP), { out: new Uint8Array(size + 1) });
-    return bytes.length === size ? bytes : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-/** As `expandStream`, and faster for the many short objects. */
+/** As `expandStream`, for callers that need only the data. */
 export function* expand(proc: Process, packed: Uint8Array, size: number): Task<Uint8Array | undefined> {
-  return (size < STEP && expandShort(packed, size)) || (yield* expandStream(proc, packed, size))?.bytes;
+  return (yield* expandStream(proc, packed, size))?.bytes;
 }

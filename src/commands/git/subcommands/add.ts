@@ -4,10 +4,10 @@ import type { OptionValues, Task } from '../../../kernel/index.ts';
 import { failure, fatal, GitError } from '../errors.ts';
 import { checkExclusive, PATHSPEC_FILE_OPTIONS, pathsGiven } from '../options.ts';
 import type { Repository } from '../repository.ts';
+import { FILE, GITLINK, isRegular, PROGRAM, sameEntry } from '../store/entries.ts';
 import { NO_OID } from '../store/objects.ts';
-import { FILE, GITLINK, isRegular, PROGRAM, sameEntry } from '../store/trees.ts';
 import { DRY_RUN, defineSubcommand } from '../subcommand.ts';
-import { blocksAt, isBeyondLink, keep, nodeAt, readWorking, workingSnapshot } from '../work/files.ts';
+import { blocksAt, isBeyondLink, keep, nodeAt, possiblyChanged, readWorking, workingSnapshot } from '../work/files.ts';
 import { Ignores } from '../work/ignores.ts';
 import { checkLineEndsKept } from '../work/line-ends.ts';
 import { Pathspec } from '../work/pathspec.ts';
@@ -41,11 +41,13 @@ function checkPatterns(
   options: Options,
 ): string[] {
   const refused = new Set<string>();
-  for (const { typed, path, matches } of spec.included) {
+  const unmatched = new Set(spec.unmatchedPatterns(known));
+  for (const pattern of spec.included) {
+    const { typed, path } = pattern;
     const nested = ancestorsOf(path).find((above) => repo.index.entries.get(above)?.mode === GITLINK);
     if (nested) throw fatal(`Pathspec '${typed}' is in submodule '${nested}'`);
     if (isBeyondLink(repo, path)) throw fatal(`pathspec '${typed}' is beyond a symbolic link`);
-    if (path === '' || known.some(matches)) continue;
+    if (path === '' || !unmatched.has(pattern)) continue;
     const node = nodeAt(repo, path);
     if (options.refresh || (!node && !options.ignoreMissing))
       throw fatal(`pathspec '${typed}' did not match any files`);
@@ -69,7 +71,7 @@ function* stagePath(repo: Repository, path: string, options: Options): Task {
   if (old && options.renormalize) index.delete(path);
   const entry = yield* readWorking(repo, path);
   if (!entry && old && options.ignoreRemoval) return;
-  if (entry && entry === old && !old.intended && !options.renormalize) return;
+  if (entry && entry === index.entries.get(path) && !entry.intended && !options.renormalize) return;
   if (!entry && !old && !index.has(path)) throw failure(`'${path}/' does not have a commit checked out`);
   if (entry?.mode === GITLINK && !old && !options.noWarnEmbeddedRepo) warnOfEmbedded(repo, path);
   if (entry?.blocks && isRegular(entry) && !options.renormalize)
@@ -116,6 +118,45 @@ function setModes(repo: Repository, spec: Pathspec, chmod: '+x' | '-x'): boolean
   return chosen.every(([, entry]) => isRegular(entry));
 }
 
+function reportIgnored(repo: Repository, paths: readonly string[]): void {
+  repo.tell(`The following paths are ignored by one of your .gitignore files:\n${paths.join('\n')}`);
+  repo.advise(
+    'addIgnoredFile',
+    'Use -f if you really want to add them.\nTurn this message off by running\n"git config advice.addIgnoredFile false"',
+  );
+}
+
+/** The tracked and the new paths that the patterns name, and whether a pattern named an ignored path. */
+function* choosePaths(
+  repo: Repository,
+  spec: Pathspec,
+  options: Options,
+): Task<{ tracked: string[]; fresh: string[]; namesIgnored: boolean }> {
+  const ignores = new Ignores(repo, [], !options.force);
+  const onlyTracked = options.update || options.renormalize || options.refresh;
+  const untracked = onlyTracked ? [] : (yield* findStrays(repo, spec, { ignores })).untracked;
+  const fresh = untracked.map((path) => path.replace(/\/$/, ''));
+  const ignored = checkPatterns(repo, spec, [...repo.index.paths(), ...fresh], ignores, options);
+  if (ignored.length > 0) reportIgnored(repo, ignored);
+  return {
+    tracked: repo.index.paths().filter(spec.matches),
+    fresh: fresh.filter(spec.matches),
+    namesIgnored: ignored.length > 0,
+  };
+}
+
+/** Changes the index in memory, and tells whether all that was asked for could be done. */
+function* updateIndex(repo: Repository, operands: readonly string[], options: Options): Task<boolean> {
+  const spec = new Pathspec(repo, operands);
+  const { tracked, fresh, namesIgnored } = yield* choosePaths(repo, spec, options);
+  const changed = options.renormalize ? tracked : yield* possiblyChanged(repo, tracked);
+  let isComplete = true;
+  if (options.refresh) yield* workingSnapshot(repo, changed);
+  else isComplete = yield* stagePaths(repo, [...changed, ...fresh], options);
+  if (options.chmod && operands.length > 0 && !setModes(repo, spec, options.chmod)) isComplete = false;
+  return isComplete && !namesIgnored;
+}
+
 const DEFINITION = {
   summary: 'Stage changes for the next commit.',
   usage: '[PATH]...',
@@ -123,7 +164,7 @@ const DEFINITION = {
   defaults: { ignoreErrors: ['add.ignoreErrors', 'add.ignore-errors'] },
   missing: ['-p', '-i', '-e', '--sparse'],
   *run(repo: Repository, options: Options, typed: string[]): Task<number> {
-    const { all, update, force, chmod, renormalize, refresh, dryRun } = options;
+    const { all, update, dryRun } = options;
     const operands = yield* pathsGiven(repo, options, typed);
     checkExclusive({ '-A': all, '-u': update });
     if (options.ignoreMissing && !dryRun) throw fatal("the option '--ignore-missing' requires '--dry-run'");
@@ -132,23 +173,9 @@ const DEFINITION = {
       repo.advise('addEmptyPathspec', "Maybe you wanted to say 'git add .'?");
       return 0;
     }
-    const spec = new Pathspec(repo, operands);
-    const ignores = new Ignores(repo, [], !force);
-    const fresh = update || renormalize || refresh ? [] : (yield* findStrays(repo, spec, { ignores })).untracked;
-    const known = [...repo.index.paths(), ...fresh.map((path) => path.replace(/\/$/, ''))];
-    const refused = checkPatterns(repo, spec, known, ignores, options);
-    if (refused.length > 0) {
-      repo.tell(`The following paths are ignored by one of your .gitignore files:\n${refused.join('\n')}`);
-      repo.advise(
-        'addIgnoredFile',
-        'Use -f if you really want to add them.\nTurn this message off by running\n"git config advice.addIgnoredFile false"',
-      );
-    }
-    if (refresh) yield* workingSnapshot(repo, known.filter(spec.matches));
-    const isStaged = refresh || (yield* stagePaths(repo, known.filter(spec.matches), options));
-    const hasModes = !chmod || operands.length === 0 || setModes(repo, spec, chmod);
+    const isComplete = yield* updateIndex(repo, operands, options);
     if (!dryRun) repo.index.save();
-    return isStaged && hasModes && refused.length === 0 ? 0 : 1;
+    return isComplete ? 0 : 1;
   },
 } as const;
 

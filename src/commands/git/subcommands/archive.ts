@@ -2,6 +2,7 @@ import { ancestorsOf } from '../../../fs/paths.ts';
 import type { Task } from '../../../kernel/index.ts';
 import { Input, Output, streamOf } from '../../../kernel/index.ts';
 import { concatBytes, NO_BYTES } from '../../../text/bytes.ts';
+import { memoize } from '../../../text/cache.ts';
 import { decode } from '../../../text/codec.ts';
 import { BLOCK, encodeMember, paddingAfter, TYPES } from '../../shared/archives/tar-format.ts';
 import { DEFLATED, STORED, writeZip, type Entry as ZipEntry } from '../../shared/archives/zip-format.ts';
@@ -10,8 +11,9 @@ import { writeThrough } from '../../shared/compression/filter.ts';
 import { fatal } from '../errors.ts';
 import { findCommit, requireObject } from '../history/revisions.ts';
 import type { Repository } from '../repository.ts';
+import { type Entry, FILE, GITLINK, prefixOf, SYMLINK, TREE } from '../store/entries.ts';
 import { sizeOf } from '../store/memory.ts';
-import { type Entry, FILE, GITLINK, SYMLINK, snapshotOf, TREE } from '../store/trees.ts';
+import { snapshotOf } from '../store/trees.ts';
 import { defineSubcommand } from '../subcommand.ts';
 import { attributeOf } from '../work/attributes.ts';
 import { toWorking } from '../work/conversion.ts';
@@ -52,7 +54,7 @@ function* packZip(repo: Repository, members: Members, mtimeMs: number, output: O
       proc.reserve(block.length);
       blocks.push(block);
     }
-    const { crc, size } = yield* deflate(new Input(proc, streamOf(content), name), collect, ZIP_LEVEL);
+    const { crc, size } = yield* deflate(proc, new Input(proc, streamOf(content), name), collect, ZIP_LEVEL);
     const [method, data] = sizeOf(blocks) < size ? [DEFLATED, concatBytes(blocks)] : [STORED, content];
     entries.push({ name, method, flags: 0, crc, size, mtimeMs, mode: entry?.mode ?? TREE | 0o755, data });
   }
@@ -70,21 +72,26 @@ export const archive = defineSubcommand({
     prefix: { value: 'TEXT', default: '', help: 'put TEXT before each name' },
     output: { short: 'o', value: 'FILE', help: 'write to FILE' },
   },
-  *run(repo, { format, prefix, output }, [name, ...operands]) {
+  *run(repo, { format, prefix, output }, [revision, ...operands]) {
     const { objects, proc } = repo;
     const files = yield* snapshotOf(
       objects,
-      yield* requireObject(repo, name, 'tree', fatal(`not a valid object name: ${name}`)),
+      yield* requireObject(repo, revision, 'tree', fatal(`not a valid object name: ${revision}`)),
     );
-    const commit = yield* findCommit(repo, name);
+    const commit = yield* findCommit(repo, revision);
     const mtimeMs = commit ? objects.commit(commit).committer.time * 1000 : Date.now();
     const members = new Map<string, ReturnType<Members['get']>>();
+    const isDirectoryLeftOut = memoize((directory) => directory !== '' && isLeftOut(directory.slice(0, -1)));
+    const isLeftOut = (path: string): boolean =>
+      isDirectoryLeftOut(prefixOf(path)) || !!attributeOf(repo, path, 'export-ignore');
     for (const path of knownPaths(repo, operands.length > 0 ? operands : ['.'], files, false)) {
-      if ([...ancestorsOf(path), path].some((part) => attributeOf(repo, part, 'export-ignore'))) continue;
+      if (isLeftOut(path)) continue;
       const entry = files.get(path);
-      for (const directory of ancestorsOf(prefix + repo.relative(path))) members.set(`${directory}/`, undefined);
-      if (entry?.mode === GITLINK) members.set(`${prefix}${repo.relative(path)}/`, undefined);
-      else members.set(prefix + repo.relative(path), entry && { ...entry, path });
+      const name = prefix + repo.relative(path);
+      if (!members.has(prefixOf(name)))
+        for (const directory of ancestorsOf(name)) members.set(`${directory}/`, undefined);
+      if (entry?.mode === GITLINK) members.set(`${name}/`, undefined);
+      else members.set(name, entry && { ...entry, path });
       if (proc.due(4)) yield;
     }
     const kind = format ?? /\.(tar\.gz|tgz|zip)$/.exec(output ?? '')?.[1] ?? 'tar';

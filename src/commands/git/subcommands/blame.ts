@@ -1,4 +1,5 @@
 import { resolvePath } from '../../../fs/paths.ts';
+import type { OptionValues, Task } from '../../../kernel/index.ts';
 import { splitLines, withoutNewline } from '../../../text/lines.ts';
 import { DIFF_OPTIONS, normalizerOf } from '../diff/options.ts';
 import { fatal } from '../errors.ts';
@@ -18,10 +19,100 @@ import { defineSubcommand } from '../subcommand.ts';
 import { readWorking } from '../work/files.ts';
 import { pathFromTop } from '../work/pathspec.ts';
 
-function details(repo: Repository, { commit, path, previous }: Origin, isBoundary: boolean): string {
+const OPTIONS = {
+  ranges: { short: 'L', long: false, value: 'START,END', repeats: true, help: 'keep to these lines' },
+  brief: { short: 's', long: false, help: 'leave out authors and dates' },
+  long: { short: 'l', long: false, help: 'show whole ids' },
+  showEmail: { short: 'e', help: 'show addresses for names' },
+  showName: { short: 'f', help: 'show the name that the file had' },
+  showNumber: { short: 'n', help: 'show the number that the line had' },
+  root: { help: 'do not mark first commits with ^' },
+  ignoreAllSpace: { short: 'w', long: false, help: 'ignore white space' },
+  date: LOG_OPTIONS.date,
+  rawTime: { short: 't', long: false, help: 'show times in seconds' },
+  abbrev: DIFF_OPTIONS.abbrev,
+  firstParent: WALK_OPTIONS.firstParent,
+  ignoreRev: { value: 'COMMIT', repeats: true, help: 'pass the lines that COMMIT changed on to its parent' },
+  ignoreRevsFile: { value: 'FILE', repeats: true, help: 'as --ignore-rev, for each commit in FILE' },
+  porcelain: { short: 'p', help: 'print a form for scripts' },
+  linePorcelain: { help: 'as -p, with all details for each line' },
+} as const;
+
+type Options = OptionValues<typeof OPTIONS>;
+
+const isBoundary = ({ commit }: Origin, { root }: Options): boolean => commit.parents.length === 0 && !root;
+
+function details(repo: Repository, { commit, path, previous }: Origin, atBoundary: boolean): string {
   const person = (role: 'author' | 'committer'): string =>
     `${role} ${commit[role].name}\n${role}-mail <${commit[role].email}>\n${role}-time ${commit[role].time}\n${role}-tz ${commit[role].zone}\n`;
-  return `${person('author')}${person('committer')}summary ${subjectOf(commit.message)}\n${isBoundary ? 'boundary\n' : ''}${previous ? `previous ${previous.oid} ${repo.quote(previous.path)}\n` : ''}filename ${repo.quote(path)}\n`;
+  return `${person('author')}${person('committer')}summary ${subjectOf(commit.message)}\n${atBoundary ? 'boundary\n' : ''}${previous ? `previous ${previous.oid} ${repo.quote(previous.path)}\n` : ''}filename ${repo.quote(path)}\n`;
+}
+
+/** A commit that stands for the work tree, to which the lines that are not committed yet are put down. */
+function* uncommitted(repo: Repository, tip: Commit, path: string): Task<Commit> {
+  const nobody = { name: 'Not Committed Yet', email: 'not.committed.yet', ...momentNow(repo.proc.env.get('TZ')) };
+  const parents = [tip.oid, ...splitLines(repo.own.read('MERGE_HEAD') ?? '')];
+  // The tree is only read to find what the file was renamed from.
+  const mayBeRenamed = parents.some((oid) => !entryAt(repo.objects, repo.objects.commit(oid).tree, path));
+  const tree = mayBeRenamed ? yield* writeTree(repo.objects, repo.index.staged()) : tip.tree;
+  return { oid: NO_OID, tree, parents, author: nobody, committer: nobody, message: `Version of ${path} from ${path}` };
+}
+
+function* ignoredCommits(repo: Repository, { ignoreRev, ignoreRevsFile }: Options): Task<Set<string>> {
+  const ignored = new Set<string>();
+  // An empty name cancels the files before it.
+  for (const file of ignoreRevsFile.slice(ignoreRevsFile.lastIndexOf('') + 1))
+    for (const [oid] of repo.fs.readText(resolvePath(repo.root, file)).matchAll(/^[\da-f]{40}/gm)) ignored.add(oid);
+  for (const name of ignoreRev) ignored.add(yield* requireObject(repo, name, 'commit'));
+  return ignored;
+}
+
+function* printPorcelain(repo: Repository, rows: readonly Origin[], texts: readonly string[], options: Options): Task {
+  const continues = (i: number): boolean =>
+    i > 0 && rows[i]?.commit === rows[i - 1].commit && rows[i].line === rows[i - 1].line + 1;
+  const described = new Set<Commit>();
+  for (const [i, row] of rows.entries()) {
+    let size = 1;
+    while (!continues(i) && continues(i + size)) size++;
+    const header = `${row.commit.oid} ${row.line + 1} ${row.number}${continues(i) ? '' : ` ${size}`}\n`;
+    const about = described.has(row.commit) ? '' : details(repo, row, isBoundary(row, options));
+    repo.print(`${header}${about}\t${texts[row.number - 1]}\n`);
+    if (!options.linePorcelain) described.add(row.commit);
+    if (repo.proc.due(4)) yield;
+  }
+}
+
+function* printColumns(
+  repo: Repository,
+  path: string,
+  rows: readonly Origin[],
+  texts: readonly string[],
+  options: Options,
+): Task {
+  const who = ({ commit: { author } }: Origin): string => (options.showEmail ? `<${author.email}>` : author.name);
+  const widthOf = (text: (row: Origin) => string): number =>
+    rows.reduce((most, row) => Math.max(most, text(row).length), 0);
+  const [nameWidth, pathWidth, lineWidth] = [
+    widthOf(who),
+    widthOf((row) => row.path),
+    widthOf((row) => `${row.line + 1}`),
+  ];
+  const numberWidth = `${rows.at(-1)?.number}`.length;
+  const idLength = options.long ? 40 : (options.abbrev ?? 7) + 1;
+  const showsPath = options.showName || rows.some((row) => row.path !== path);
+  const dateFormat = options.rawTime ? 'raw' : (options.date ?? 'iso');
+  const authorships = new Map<Commit, string>();
+  for (const row of rows) {
+    const { commit } = row;
+    if (!options.brief && !authorships.has(commit))
+      authorships.set(commit, `(${who(row).padEnd(nameWidth)} ${formatMoment(commit.author, dateFormat)} `);
+    let text = `${`${isBoundary(row, options) ? '^' : ''}${commit.oid}`.slice(0, idLength)} `;
+    if (showsPath) text += `${row.path.padEnd(pathWidth)} `;
+    if (options.showNumber) text += `${`${row.line + 1}`.padStart(lineWidth)} `;
+    text += (authorships.get(commit) ?? '') + `${row.number}`.padStart(numberWidth);
+    repo.print(`${text}) ${texts[row.number - 1]}\n`);
+    if (repo.proc.due(4)) yield;
+  }
 }
 
 export const blame = defineSubcommand({
@@ -29,24 +120,7 @@ export const blame = defineSubcommand({
   summary: 'Show who last changed each line.',
   usage: '[COMMIT] [--] FILE',
   operands: [1, 2],
-  options: {
-    ranges: { short: 'L', long: false, value: 'START,END', repeats: true, help: 'keep to these lines' },
-    brief: { short: 's', long: false, help: 'leave out authors and dates' },
-    long: { short: 'l', long: false, help: 'show whole ids' },
-    showEmail: { short: 'e', help: 'show addresses for names' },
-    showName: { short: 'f', help: 'show the name that the file had' },
-    showNumber: { short: 'n', help: 'show the number that the line had' },
-    root: { help: 'do not mark first commits with ^' },
-    ignoreAllSpace: { short: 'w', long: false, help: 'ignore white space' },
-    date: LOG_OPTIONS.date,
-    rawTime: { short: 't', long: false, help: 'show times in seconds' },
-    abbrev: DIFF_OPTIONS.abbrev,
-    firstParent: WALK_OPTIONS.firstParent,
-    ignoreRev: { value: 'COMMIT', repeats: true, help: 'pass the lines that COMMIT changed on to its parent' },
-    ignoreRevsFile: { value: 'FILE', repeats: true, help: 'as --ignore-rev, for each commit in FILE' },
-    porcelain: { short: 'p', help: 'print a form for scripts' },
-    linePorcelain: { help: 'as -p, with all details for each line' },
-  },
+  options: OPTIONS,
   defaults: {
     showEmail: 'blame.showEmail',
     root: 'blame.showRoot',
@@ -59,34 +133,19 @@ export const blame = defineSubcommand({
     const fileIsFirst =
       operands.length > 1 && !(yield* findObject(repo, operands[0])) && (yield* findObject(repo, operands[1]));
     const [typed, revision] = fileIsFirst ? operands : operands.toReversed();
-    const isBoundary = ({ commit }: Origin): boolean => commit.parents.length === 0 && !options.root;
     const path = pathFromTop(repo, typed);
     const tip = objects.commit(yield* requireObject(repo, revision ?? 'HEAD', 'commit'));
     const entry = revision
       ? entryAt(objects, tip.tree, path)
       : repo.index.has(path) && (yield* readWorking(repo, path));
     if (!entry) throw fatal(`no such path '${path}' in ${revision ?? 'HEAD'}`);
-    const nobody = { name: 'Not Committed Yet', email: 'not.committed.yet', ...momentNow(repo.proc.env.get('TZ')) };
-    const start = revision
-      ? tip
-      : {
-          oid: NO_OID,
-          tree: yield* writeTree(objects, repo.index.staged()),
-          parents: [tip.oid, ...splitLines(repo.own.read('MERGE_HEAD') ?? '')],
-          author: nobody,
-          committer: nobody,
-          message: `Version of ${path} from ${path}`,
-        };
+    const start = revision ? tip : yield* uncommitted(repo, tip, path);
     const texts = (yield* linesOf(objects, [entry]))[0].map(withoutNewline);
     const ranges: number[][] = [];
     for (const text of options.ranges) ranges.push(yield* parseRange(repo, text, path, texts));
-    const ignored = new Set<string>();
-    for (const file of options.ignoreRevsFile.slice(options.ignoreRevsFile.lastIndexOf('') + 1))
-      for (const [oid] of repo.fs.readText(resolvePath(repo.root, file)).matchAll(/^[\da-f]{40}/gm)) ignored.add(oid);
-    for (const name of options.ignoreRev) ignored.add(yield* requireObject(repo, name, 'commit'));
     const origins = yield* traceLines(objects, start, path, entry, {
       normalize: normalizerOf(options),
-      ignored,
+      ignored: yield* ignoredCommits(repo, options),
       firstParent: options.firstParent,
     });
     const mapped = new Map(
@@ -95,38 +154,7 @@ export const blame = defineSubcommand({
     const rows = origins
       .map((origin) => ({ ...origin, commit: mapped.get(origin.commit) as Commit }))
       .filter(({ number }) => ranges.length === 0 || ranges.some(([first, last]) => number >= first && number <= last));
-    if (options.porcelain || options.linePorcelain) {
-      const continues = (i: number): boolean =>
-        i > 0 && rows[i]?.commit === rows[i - 1].commit && rows[i].line === rows[i - 1].line + 1;
-      const described = new Set<Commit>();
-      for (const [i, row] of rows.entries()) {
-        let size = 1;
-        while (!continues(i) && continues(i + size)) size++;
-        repo.print(
-          `${row.commit.oid} ${row.line + 1} ${row.number}${continues(i) ? '' : ` ${size}`}\n${described.has(row.commit) ? '' : details(repo, row, isBoundary(row))}\t${texts[row.number - 1]}\n`,
-        );
-        if (!options.linePorcelain) described.add(row.commit);
-        if (repo.proc.due(4)) yield;
-      }
-      return;
-    }
-    const who = ({ commit: { author } }: Origin): string => (options.showEmail ? `<${author.email}>` : author.name);
-    const [nameWidth, pathWidth, lineWidth] = [who, (row: Origin) => row.path, (row: Origin) => `${row.line + 1}`].map(
-      (text) => rows.reduce((most, row) => Math.max(most, text(row).length), 0),
-    );
-    const moved = options.showName || rows.some((row) => row.path !== path);
-    for (const row of rows) {
-      const id = `${isBoundary(row) ? '^' : ''}${row.commit.oid}`.slice(
-        0,
-        options.long ? 40 : (options.abbrev ?? 7) + 1,
-      );
-      const about = options.brief
-        ? ''
-        : `(${who(row).padEnd(nameWidth)} ${formatMoment(row.commit.author, options.rawTime ? 'raw' : (options.date ?? 'iso'))} `;
-      repo.print(
-        `${id} ${moved ? `${row.path.padEnd(pathWidth)} ` : ''}${options.showNumber ? `${`${row.line + 1}`.padStart(lineWidth)} ` : ''}${about}${`${row.number}`.padStart(`${rows.at(-1)?.number}`.length)}) ${texts[row.number - 1]}\n`,
-      );
-      if (repo.proc.due(4)) yield;
-    }
+    if (options.porcelain || options.linePorcelain) yield* printPorcelain(repo, rows, texts, options);
+    else yield* printColumns(repo, path, rows, texts, options);
   },
 });

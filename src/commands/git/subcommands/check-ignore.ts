@@ -3,7 +3,7 @@ import type { Task } from '../../../kernel/index.ts';
 import { fatal } from '../errors.ts';
 import { forEachListedPath } from '../options.ts';
 import type { Repository } from '../repository.ts';
-import { GITLINK } from '../store/trees.ts';
+import { GITLINK } from '../store/entries.ts';
 import { defineSubcommand, NUL, QUIET } from '../subcommand.ts';
 import { isBeyondLink, nodeAt } from '../work/files.ts';
 import { Ignores } from '../work/ignores.ts';

@@ -1,7 +1,7 @@
 import { resolvePath } from '../../../fs/paths.ts';
 import { listedPaths } from '../options.ts';
 import { Repository } from '../repository.ts';
-import { sameEntry } from '../store/trees.ts';
+import { sameEntry } from '../store/entries.ts';
 import { defineSubcommand, NUL, QUIET } from '../subcommand.ts';
 import { toWorking } from '../work/conversion.ts';
 import { nodeAt, placeWorking, readWorking } from '../work/files.ts';

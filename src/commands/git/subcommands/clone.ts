@@ -51,6 +51,7 @@ function* fill(
     singleBranch,
     noCheckout,
   }: OptionValues<typeof OPTIONS>,
+  isLocal: boolean,
 ): Task {
   const { refs, objects, config } = repo;
   for (const [key, value = 'true'] of settings.map((setting) => setting.split(/=(.*)/s))) config.local.add(key, value);
@@ -70,6 +71,9 @@ function* fill(
     config.local.set(`remote.${origin}.fetch`, mirrorsAll ? '+refs/*:refs/*' : `+${source}:${mirror(source)}`);
   if (mirrorsAll) config.local.set(`remote.${origin}.mirror`, 'true');
   if (noTags) config.local.set(`remote.${origin}.tagOpt`, '--no-tags');
+  // As in git, a clone of a path takes the store as it is, with any objects that nothing leads to.
+  const neighbour = isLocal ? findFolder(repo, url) : undefined;
+  if (neighbour?.objects.shallow.size === 0) yield* objects.copyAllFrom(neighbour.objects);
   yield* peer.download(
     wanted.map(([, oid]) => oid),
     depth,
@@ -144,12 +148,17 @@ export const clone = defineSubcommand({
         branch: config.get('init.defaultBranch') ?? 'master',
         template: templateOf(outside, options.template),
       });
-      yield* fill(repo, isPath && source[0] !== '/' ? joinPath(fs.getcwd(), source) : source, {
-        ...options,
-        bare,
-        depth: isLocal ? undefined : options.depth,
-        singleBranch: options.singleBranch || (!!options.depth && !isOff('singleBranch')),
-      });
+      yield* fill(
+        repo,
+        isPath && source[0] !== '/' ? joinPath(fs.getcwd(), source) : source,
+        {
+          ...options,
+          bare,
+          depth: isLocal ? undefined : options.depth,
+          singleBranch: options.singleBranch || (!!options.depth && !isOff('singleBranch')),
+        },
+        isLocal,
+      );
       checkVacant(fs, directory);
       fs.mkdirAll(directory);
       for (const name of fs.readdir(staging)) fs.rename(joinPath(staging, name), joinPath(directory, name));

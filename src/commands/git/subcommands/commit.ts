@@ -42,7 +42,7 @@ import { identityOf, parseSignature, type Signature, trimName } from '../store/s
 import { snapshotOf, writeTree } from '../store/trees.ts';
 import { defineSubcommand, QUIET } from '../subcommand.ts';
 import { lines } from '../wording.ts';
-import { stage } from '../work/files.ts';
+import { possiblyChanged, stage } from '../work/files.ts';
 import { formatLongStatus } from '../work/long-status.ts';
 import { knownPaths } from '../work/restore.ts';
 import { formatShortStatus } from '../work/short-status.ts';
@@ -255,11 +255,11 @@ function* authorOf(
 }
 
 /** A view of the repository with an index of its own, so that the real one stays as it is where the commit fails. */
-function* draftIndex(repo: Repository, paths: string[], startsAtHead: boolean): Task<Repository> {
+function* draftIndex(repo: Repository, paths: readonly string[], startsAtHead: boolean): Task<Repository> {
   const draft = new Repository(repo.proc, repo.own.path, repo.root, repo.own.pathOf(`next-index-${repo.proc.pid}`));
   if (repo.fs.find(repo.indexPath)) repo.fs.writeFile(draft.indexPath, repo.fs.readFile(repo.indexPath));
   if (startsAtHead) resetIndex(draft, yield* snapshotOf(repo.objects, repo.head));
-  for (const path of paths) yield* stage(draft, path);
+  for (const path of yield* possiblyChanged(draft, paths)) yield* stage(draft, path);
   draft.index.save();
   return draft;
 }

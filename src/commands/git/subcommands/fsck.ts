@@ -4,10 +4,11 @@ import { decode } from '../../../text/codec.ts';
 import { GitError } from '../errors.ts';
 import { PROGRESS } from '../options.ts';
 import type { Repository } from '../repository.ts';
+import { TREE } from '../store/entries.ts';
 import { holding } from '../store/memory.ts';
 import { EMPTY_TREE, hashObject } from '../store/objects.ts';
 import { linksOf, objectsFrom } from '../store/reachable.ts';
-import { readTree, TREE } from '../store/trees.ts';
+import { readTree } from '../store/trees.ts';
 import { defineSubcommand } from '../subcommand.ts';
 import { rootsOf } from '../work/roots.ts';
 

@@ -29,10 +29,9 @@ function* neededObjects(repo: Repository, more: readonly string[] = []): Task<Se
 }
 
 function removeLoose({ common }: Repository, oids: readonly string[]): void {
-  for (const oid of oids) {
-    common.remove(loosePathOf(oid));
-    if (common.list(`objects/${oid.slice(0, 2)}`).length === 0) common.remove(`objects/${oid.slice(0, 2)}`);
-  }
+  for (const oid of oids) common.remove(loosePathOf(oid));
+  for (const directory of new Set(oids.map((oid) => `objects/${oid.slice(0, 2)}`)))
+    if (common.list(directory).length === 0) common.remove(directory);
 }
 
 /** Packs that are there stay as they are: ours hold no deltas, so writing them anew would make them larger. */
@@ -50,6 +49,7 @@ function* packLoose(repo: Repository, removes: boolean): Task<boolean> {
 /** The loose objects from before a time that nothing leads to, not even a newer loose object. */
 function* expiredObjects(repo: Repository, before: number): Task<string[]> {
   const loose = repo.objects.loose();
+  if (loose.length === 0) return [];
   const isOld = (oid: string): boolean => repo.fs.stat(repo.common.pathOf(loosePathOf(oid))).mtimeMs / 1000 <= before;
   const needed = yield* neededObjects(
     repo,

@@ -14,9 +14,10 @@ import type { Token } from '../search/expression.ts';
 import { parseAlternatives } from '../search/expression.ts';
 import { GrepReport, REPORT_OPTIONS } from '../search/report.ts';
 import { contentOf } from '../store/contents.ts';
-import type { IndexEntry } from '../store/index-file.ts';
+import { FILE, GITLINK, isRegular, pathsOf } from '../store/entries.ts';
+import type { IndexEntry } from '../store/index-format.ts';
 import { NO_OID } from '../store/objects.ts';
-import { FILE, GITLINK, isRegular, pathsOf, snapshotOf } from '../store/trees.ts';
+import { snapshotOf } from '../store/trees.ts';
 import { COLOR_OPTIONS, defineSubcommand, integer, QUIET } from '../subcommand.ts';
 import { blocksAt, nodeAt } from '../work/files.ts';
 import { Ignores } from '../work/ignores.ts';
@@ -63,6 +64,7 @@ function* tokensOf(
     dialect: dialectOf(repo, options),
     ignoreCase: options.ignoreCase,
     whole: options.wordRegexp ? ('word' as const) : undefined,
+    multiline: true,
     lenient: true,
   };
   const tokens: Token[] = [];
@@ -75,7 +77,10 @@ function* tokensOf(
         : key === 'patternFile'
           ? splitLines(yield* readText(repo.proc, String(value))).filter(Boolean)
           : [];
-    for (const source of sources) tokens.push({ regex: yield* loadPattern(repo.proc, source, settings) });
+    for (const source of sources) {
+      const leaps = settings.dialect !== 'perl' && !/\\[`']/.test(source);
+      tokens.push({ regex: yield* loadPattern(repo.proc, source, settings), leaps });
+    }
   }
   return tokens;
 }

@@ -1,7 +1,7 @@
-import { concatBytes } from '../../../text/bytes.ts';
 import { fatal } from '../errors.ts';
-import type { Entry } from '../store/trees.ts';
-import { encodeTreeEntry, GITLINK, pathsOf, TREE, typeOfMode } from '../store/trees.ts';
+import type { Entry } from '../store/entries.ts';
+import { GITLINK, pathsOf, TREE, typeOfMode } from '../store/entries.ts';
+import { encodeTree } from '../store/trees.ts';
 import { defineSubcommand, NUL } from '../subcommand.ts';
 import { unquotePath } from '../wording.ts';
 
@@ -26,7 +26,11 @@ export const mktree = defineSubcommand({
     }
     // A tree sorts as if its name ended in a slash.
     const sorted = new Map([...entries].map(([name, entry]) => [entry.mode === TREE ? `${name}/` : name, entry]));
-    const parts = pathsOf(sorted).flatMap((key) => encodeTreeEntry(key.replace(/\/$/, ''), sorted.get(key) as Entry));
-    repo.print(`${yield* repo.objects.write('tree', [concatBytes(parts)])}\n`);
+    const keys = pathsOf(sorted);
+    const body = encodeTree(
+      keys.map((key) => key.replace(/\/$/, '')),
+      keys.map((key) => sorted.get(key) as Entry),
+    );
+    repo.print(`${yield* repo.objects.write('tree', [body])}\n`);
   },
 });

@@ -1,7 +1,7 @@
 import { baseName, dirName, isWithin } from '../../../fs/paths.ts';
 import { fatal } from '../errors.ts';
+import { GITLINK } from '../store/entries.ts';
 import { checkPath } from '../store/index-file.ts';
-import { GITLINK } from '../store/trees.ts';
 import { DRY_RUN, defineSubcommand } from '../subcommand.ts';
 import { nodeAt, stage } from '../work/files.ts';
 import { linkWorkTree, modulesFile, nestedAt, submodulesOf } from '../work/nested.ts';

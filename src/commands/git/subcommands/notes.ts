@@ -9,7 +9,7 @@ import { defaultNotesRef, notesRefOf, readNotes, writeNotes } from '../history/n
 import { edit, MESSAGE_OPTIONS, requireEditor } from '../history/record.ts';
 import { requireObject } from '../history/revisions.ts';
 import type { Repository } from '../repository.ts';
-import { pathsOf } from '../store/trees.ts';
+import { pathsOf } from '../store/entries.ts';
 import type { Subcommand } from '../subcommand.ts';
 import { DRY_RUN, defineSubcommand, defineSubcommandGroup } from '../subcommand.ts';
 import { lines } from '../wording.ts';

@@ -1,8 +1,10 @@
-import { sha1 } from '@noble/hashes/legacy.js';
 import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js';
 import { encode } from '../../../text/codec.ts';
 import { NO_OID } from '../store/objects.ts';
+import { sha1AtOnce } from '../store/sha1.ts';
 import { defineSubcommand } from '../subcommand.ts';
+
+const reverseBytes = (hex: string): string => bytesToHex(hexToBytes(hex).reverse());
 
 export const patchId = defineSubcommand({
   name: 'patch-id',
@@ -20,10 +22,10 @@ export const patchId = defineSubcommand({
       const texts = files.map((text) => text.replace(/^(index |@@ |\\ ).*/gm, '').replace(/\s/g, ''));
       // The ids of the files are added up as numbers whose lowest byte comes first.
       const sum = (stable ? texts : [texts.join('')]).reduce(
-        (total, text) => total + BigInt(`0x${bytesToHex(sha1(encode(text)).reverse())}`),
+        (total, text) => total + BigInt(`0x${reverseBytes(sha1AtOnce(encode(text)))}`),
         0n,
       );
-      const id = bytesToHex(hexToBytes(BigInt.asUintN(160, sum).toString(16).padStart(40, '0')).reverse());
+      const id = reverseBytes(BigInt.asUintN(160, sum).toString(16).padStart(40, '0'));
       if (files.length > 0) repo.print(`${id} ${/^(?:\w+ )?([\da-f]{40})/.exec(part)?.[1] ?? NO_OID}\n`);
     }
   },

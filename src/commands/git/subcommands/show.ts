@@ -3,8 +3,9 @@ import { fatal } from '../errors.ts';
 import { LOG_DEFAULTS, LOG_OPTIONS, LogPrinter, logSettings } from '../history/log-printer.ts';
 import { select } from '../history/selection.ts';
 import { walk } from '../history/walk.ts';
+import { TREE } from '../store/entries.ts';
 import { identityOf } from '../store/signatures.ts';
-import { readTree, TREE } from '../store/trees.ts';
+import { readTree } from '../store/trees.ts';
 import { defineSubcommand } from '../subcommand.ts';
 import { lines } from '../wording.ts';
 

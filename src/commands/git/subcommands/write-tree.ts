@@ -1,6 +1,7 @@
 import { failure, fatal } from '../errors.ts';
 import { refuseUnmerged } from '../history/record.ts';
-import { entryAt, GITLINK, TREE, writeTree } from '../store/trees.ts';
+import { GITLINK, TREE } from '../store/entries.ts';
+import { entryAt, writeTree } from '../store/trees.ts';
 import { defineSubcommand } from '../subcommand.ts';
 import { octal } from '../wording.ts';
 

@@ -1,7 +1,8 @@
-import { ancestorsOf, resolvePath } from '../../../fs/paths.ts';
+import { resolvePath } from '../../../fs/paths.ts';
 import { decode } from '../../../text/codec.ts';
 import { IgnoreRules } from '../../../text/gitignore.ts';
 import type { Repository } from '../repository.ts';
+import { prefixOf } from '../store/entries.ts';
 import { readIfFile } from '../store/folder.ts';
 import { unquotePath } from '../wording.ts';
 
@@ -25,7 +26,16 @@ const BINARY: Rule = {
   ],
 };
 
-const rulesByRun = new WeakMap<Repository, Map<string, Rule[]>>();
+/** The rules of one file. Its patterns count from `prefix`, which is empty or a directory with its slash. */
+interface RuleFile {
+  readonly prefix: string;
+  readonly rules: readonly Rule[];
+}
+
+const NO_ATTRIBUTES: Attributes = new Map();
+
+/** For each run of git: by a directory's prefix, the files that apply in it, the weakest first. */
+const filesByRun = new WeakMap<Repository, Map<string, readonly RuleFile[]>>();
 
 function parseRule(line: string): Rule | [] {
   const [, pattern, rest] = /^\s*("(?:[^"\\]|\\.)*"|[^\s#!]\S*)(.*)/s.exec(line) ?? [];
@@ -41,51 +51,61 @@ function parseRule(line: string): Rule | [] {
 }
 
 /** `path` is absolute, or that of a file in the work tree. One that is missing there is read from the index. */
-function rulesIn(repo: Repository, path: string): Rule[] {
-  const files = rulesByRun.get(repo) ?? new Map<string, Rule[]>();
-  let rules = files.get(path);
-  if (rules) return rules;
+function readRuleFile(repo: Repository, path: string, prefix = ''): RuleFile {
   let text = readIfFile(repo.fs, path[0] === '/' ? path : repo.absolute(path));
-  const staged = text === undefined && repo.exists ? repo.index.entries.get(path) : undefined;
+  const staged = text === undefined && repo.exists && path[0] !== '/' ? repo.index.entries.get(path) : undefined;
   if (staged) text = decode(repo.objects.bodyAtOnce(staged.oid, 'blob'));
-  rules = (text?.replace(/^\ufeff/, '').split('\n') ?? []).flatMap(parseRule);
-  rulesByRun.set(repo, files.set(path, rules));
-  return rules;
+  return { prefix, rules: (text?.replace(/^\ufeff/, '').split('\n') ?? []).flatMap(parseRule) };
 }
 
-/** For when files of attributes have been written. */
-export const forgetAttributes = (repo: Repository): void => void rulesByRun.delete(repo);
-
-/** What all files of attributes say about a path. */
-export function attributesOf(repo: Repository, path: string): Attributes {
+function ruleFilesAtTop(repo: Repository): RuleFile[] {
   const { config, common } = repo;
-  const sources = [
-    [resolvePath(repo.root, config.path('core.attributesFile') ?? `${config.userFolder}/attributes`), ''],
-    ...['', ...ancestorsOf(path).map((directory) => `${directory}/`)].map((prefix) => [
-      `${prefix}.gitattributes`,
-      prefix,
-    ]),
-    [common.pathOf('info/attributes'), ''],
-  ];
+  const usersOwn = resolvePath(repo.root, config.path('core.attributesFile') ?? `${config.userFolder}/attributes`);
+  return [usersOwn, '.gitattributes', common.pathOf('info/attributes')].map((path) => readRuleFile(repo, path));
+}
+
+function ruleFilesFor(repo: Repository, prefix: string): readonly RuleFile[] {
+  let known = filesByRun.get(repo);
+  if (!known) {
+    known = new Map([['', ruleFilesAtTop(repo)]]);
+    filesByRun.set(repo, known);
+  }
+  const unknown: string[] = [];
+  let nearest = prefix;
+  for (; !known.has(nearest); nearest = prefixOf(nearest.slice(0, -1))) unknown.push(nearest);
+  let files = known.get(nearest) ?? [];
+  for (const below of unknown.reverse()) {
+    const own = readRuleFile(repo, `${below}.gitattributes`, below);
+    // `info/attributes` stays last, since it overrules every directory.
+    if (own.rules.length > 0) files = files.toSpliced(-1, 0, own);
+    known.set(below, files);
+  }
+  return files;
+}
+
+/** Call this after writing a `.gitattributes` file. */
+export const forgetAttributes = (repo: Repository): void => void filesByRun.delete(repo);
+
+/** What all files of attributes say about a path. A directory's path ends in a slash. */
+export function attributesOf(repo: Repository, path: string): Attributes {
+  const isDirectory = path.endsWith('/');
+  const name = isDirectory ? path.slice(0, -1) : path;
+  const files = ruleFilesFor(repo, prefixOf(name));
+  if (files.every(({ rules }) => rules.length === 0)) return NO_ATTRIBUTES;
   const found = new Map<string, AttributeValue>();
-  const macros = (): Rule[] => [BINARY, ...sources.flatMap(([file, prefix]) => (prefix ? [] : rulesIn(repo, file)))];
+  const macros = (): Rule[] => [BINARY, ...files.flatMap(({ prefix, rules }) => (prefix ? [] : rules))];
   // The strongest rule goes first, and the first value for a name stays.
   function take({ values }: Rule): void {
-    for (const [name, value] of values.toReversed()) {
-      if (found.has(name)) continue;
-      found.set(name, value);
-      const macro = value === true && macros().findLast(({ pattern }) => pattern === name);
+    for (const [key, value] of values.toReversed()) {
+      if (found.has(key)) continue;
+      found.set(key, value);
+      const macro = value === true && macros().findLast(({ pattern }) => pattern === key);
       if (macro) take(macro);
     }
   }
-  for (const [file, prefix] of sources.toReversed()) {
-    for (const rule of rulesIn(repo, file).toReversed())
-      if (
-        typeof rule.pattern !== 'string' &&
-        rule.pattern.match(path.slice(prefix.length).replace(/\/$/, ''), path.endsWith('/'))
-      )
-        take(rule);
-  }
+  for (const { prefix, rules } of files.toReversed())
+    for (const rule of rules.toReversed())
+      if (typeof rule.pattern !== 'string' && rule.pattern.match(name.slice(prefix.length), isDirectory)) take(rule);
   return found;
 }
 

@@ -8,7 +8,7 @@ import { isPair } from '../diff/deltas.ts';
 import { commented } from '../history/message.ts';
 import { withoutTips } from '../remote/tracking.ts';
 import type { Repository } from '../repository.ts';
-import { GITLINK } from '../store/trees.ts';
+import { GITLINK } from '../store/entries.ts';
 import { indented } from '../wording.ts';
 import { advice, describePlace } from './operations.ts';
 import type { Status } from './status.ts';

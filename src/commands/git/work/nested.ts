@@ -7,7 +7,7 @@ import { fatal } from '../errors.ts';
 import { Repository } from '../repository.ts';
 import { ConfigFile } from '../store/config-file.ts';
 import { separateGitDirectory } from '../store/create.ts';
-import { GITLINK } from '../store/trees.ts';
+import { GITLINK } from '../store/entries.ts';
 import { nodeAt } from './files.ts';
 
 export interface Submodule {

@@ -4,7 +4,7 @@ import { compileGlob } from '../../../text/glob/index.ts';
 import { fatal } from '../errors.ts';
 import type { Repository } from '../repository.ts';
 import { parseFlag } from '../store/config-file.ts';
-import { GITLINK } from '../store/trees.ts';
+import { directoriesOf, GITLINK, type PathFilter } from '../store/entries.ts';
 import { attributeOf } from './attributes.ts';
 import { nodeAt } from './files.ts';
 
@@ -14,6 +14,8 @@ interface Pattern {
   readonly path: string;
   /** All that it matches starts with this. */
   readonly stem: string;
+  /** It can match only `path` itself and what lies below that. */
+  readonly isLiteral: boolean;
   readonly excludes: boolean;
   matches(path: string): boolean;
 }
@@ -62,10 +64,11 @@ function parsePattern(repo: Repository, typed: string): Pattern {
     nodeAt(repo, path)?.type !== 'directory' &&
     repo.exists &&
     repo.index.entries.get(path)?.mode !== GITLINK;
+  const prefix = `${path}/`;
   const matchesName = (other: string): boolean =>
     path === '' ||
     (other === path && !wantsDirectory) ||
-    other.startsWith(`${path}/`) ||
+    other.startsWith(prefix) ||
     (rules
       ? !!rules.match(other, false)
       : glob && (glob.matches(other) || (ignoreCase && ancestorsOf(other).some((above) => glob.matches(above)))));
@@ -73,20 +76,39 @@ function parsePattern(repo: Repository, typed: string): Pattern {
     typed,
     path,
     stem: ignoreCase ? '' : isWild ? path.split(/[*?[\\]/, 1)[0] : path,
+    isLiteral: !isWild && !rules && path !== '',
     excludes: magic.includes('exclude'),
-    matches: (other) => matchesName(other) && hasAttributes(other),
+    matches: wanted.length > 0 ? (other) => matchesName(other) && hasAttributes(other) : matchesName,
   };
 }
 
-/** The paths that a command is limited to. Without patterns, all. */
+/** With more literal patterns than this, looking a path up among them is faster than trying each. */
+const FEW_PATTERNS = 8;
+
+/** The paths that a command is limited to. Without patterns, it matches all. */
 export class Pathspec {
   readonly included: readonly Pattern[];
+  readonly matches: PathFilter;
   readonly #excluded: readonly Pattern[];
+  /** The included patterns are split in two: those that are looked up by their path, and those that are each tried. */
+  readonly #byPath = new Map<string, Pattern[]>();
+  readonly #tried: Pattern[] = [];
+  /** The directories above the patterns in `#byPath`. */
+  readonly #above: ReadonlySet<string>;
 
   constructor(repo: Repository, typed: readonly string[] = []) {
     const patterns = typed.map((text) => parsePattern(repo, text));
     this.included = patterns.filter(({ excludes }) => !excludes);
     this.#excluded = patterns.filter(({ excludes }) => excludes);
+    for (const pattern of this.included) {
+      if (!pattern.isLiteral || this.included.length <= FEW_PATTERNS) this.#tried.push(pattern);
+      else this.#byPath.set(pattern.path, [...(this.#byPath.get(pattern.path) ?? []), pattern]);
+    }
+    this.#above = directoriesOf(this.#byPath.keys());
+    const matches = (path: string): boolean =>
+      (this.included.length === 0 || this.#candidatesFor(path).some((one) => one.matches(path))) &&
+      !this.#excluded.some((one) => one.matches(path));
+    this.matches = patterns.length === 0 ? () => true : Object.assign(matches, { reaches: this.reaches.bind(this) });
   }
 
   /** For commands that by default keep to the working directory. */
@@ -99,20 +121,37 @@ export class Pathspec {
     return this.included.length + this.#excluded.length === 0;
   }
 
-  readonly matches = (path: string): boolean =>
-    (this.included.length === 0 || this.included.some((one) => one.matches(path))) &&
-    !this.#excluded.some((one) => one.matches(path));
-
   /** Whether anything in a directory might match. */
   reaches(directory: string): boolean {
     return (
       this.included.length === 0 ||
-      this.included.some(({ stem }) => directory.startsWith(stem) || stem.startsWith(`${directory}/`))
+      this.#above.has(directory) ||
+      this.#candidatesFor(directory).some(({ stem }) => directory.startsWith(stem) || stem.startsWith(`${directory}/`))
     );
   }
 
-  /** The first pattern that matches none of the paths. */
+  /** The included patterns that match none of the paths. */
+  unmatchedPatterns(paths: readonly string[]): Pattern[] {
+    const left = new Set(this.included);
+    for (const path of paths) {
+      if (left.size === 0) break;
+      for (const pattern of this.#candidatesFor(path))
+        if (left.has(pattern) && pattern.matches(path)) left.delete(pattern);
+    }
+    return [...left];
+  }
+
+  /** The first pattern that matches none of the paths, as it was typed. */
   unmatched(paths: readonly string[]): string | undefined {
-    return this.included.find(({ matches }) => !paths.some(matches))?.typed;
+    return this.unmatchedPatterns(paths)[0]?.typed;
+  }
+
+  /** The included patterns that might match a path. */
+  #candidatesFor(path: string): readonly Pattern[] {
+    if (this.#byPath.size === 0) return this.#tried;
+    const candidates = [...this.#tried];
+    for (let end = path.length; end > 0; end = path.lastIndexOf('/', end - 1))
+      candidates.push(...(this.#byPath.get(path.slice(0, end)) ?? []));
+    return candidates;
   }
 }

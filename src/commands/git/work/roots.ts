@@ -1,5 +1,5 @@
 import type { Repository } from '../repository.ts';
-import { GITLINK } from '../store/trees.ts';
+import { GITLINK } from '../store/entries.ts';
 import { workTreesOf } from './branches.ts';
 
 /** The files in which an operation that is under way holds commits. */

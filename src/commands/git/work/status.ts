@@ -5,10 +5,11 @@ import { call } from '../../../kernel/index.ts';
 import { compare, type Delta, findRenames } from '../diff/deltas.ts';
 import { fatal } from '../errors.ts';
 import type { Repository } from '../repository.ts';
+import type { Entry } from '../store/entries.ts';
+import { GITLINK } from '../store/entries.ts';
 import type { Stages } from '../store/index-file.ts';
-import type { Entry } from '../store/trees.ts';
-import { GITLINK, type Snapshot, snapshotOf } from '../store/trees.ts';
-import { workingSnapshot } from './files.ts';
+import { snapshotOf } from '../store/trees.ts';
+import { possiblyChanged, workingSnapshot } from './files.ts';
 import { nestedAt, submodulesOf } from './nested.ts';
 import { Pathspec } from './pathspec.ts';
 import { findStrays, type Strays } from './untracked.ts';
@@ -44,11 +45,10 @@ export function* stagedChanges(
   commit = repo.head,
   matches: (path: string) => boolean = () => true,
 ): Task<Delta[]> {
-  return compare(
-    yield* snapshotOf(repo.objects, commit),
-    repo.index.staged(),
-    (path) => matches(path) && !repo.index.conflicts.has(path),
-  );
+  const committed = yield* snapshotOf(repo.objects, commit);
+  const { index } = repo;
+  const staged = index.hasIntended ? index.staged() : index.entries;
+  return compare(committed, staged, (path) => matches(path) && !index.conflicts.has(path));
 }
 
 /** The work tree against the index, without unmerged paths. */
@@ -59,16 +59,15 @@ export function* unstagedChanges(
   usual?: string,
 ): Task<Delta[]> {
   const { index } = repo;
-  const working = yield* withDirt(
-    repo,
-    yield* workingSnapshot(repo, [...index.entries.keys()].filter(matches)),
-    ignoreSubmodules,
-    usual,
-  );
-  const known: Snapshot = new Map(
-    [...index.entries].filter(([path, { intended }]) => !(intended && working.has(path))),
-  );
-  return compare(known, working, matches);
+  const merged = index.paths().filter((path) => matches(path) && !index.conflicts.has(path));
+  const paths = yield* possiblyChanged(repo, merged);
+  const working = yield* withDirt(repo, yield* workingSnapshot(repo, paths), ignoreSubmodules, usual);
+  const known = new Map<string, Entry>();
+  for (const path of paths) {
+    const entry = index.entries.get(path);
+    if (entry && !(entry.intended && working.has(path))) known.set(path, entry);
+  }
+  return compare(known, working);
 }
 
 export interface StatusQuery {

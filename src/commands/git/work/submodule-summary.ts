@@ -4,8 +4,8 @@ import { subjectOf } from '../history/message.ts';
 import { findRange } from '../history/revisions.ts';
 import { walk, walkSettings } from '../history/walk.ts';
 import type { Repository } from '../repository.ts';
+import { GITLINK } from '../store/entries.ts';
 import { NO_OID } from '../store/objects.ts';
-import { GITLINK } from '../store/trees.ts';
 import { lines } from '../wording.ts';
 import { nestedAt } from './nested.ts';
 

@@ -1,10 +1,9 @@
 import { type DirectoryNode, whyUnlistable } from '../../../fs/inode.ts';
-import { ancestorsOf } from '../../../fs/paths.ts';
 import { call, type Task } from '../../../kernel/index.ts';
 import { sortTexts } from '../../../text/characters.ts';
 import { gitDirectoryIn } from '../discovery.ts';
 import type { Repository } from '../repository.ts';
-import { GITLINK } from '../store/trees.ts';
+import { directoriesOf, GITLINK } from '../store/entries.ts';
 import { Ignores } from './ignores.ts';
 import type { Pathspec } from './pathspec.ts';
 
@@ -30,7 +29,7 @@ export interface Strays {
 export function* findStrays(repo: Repository, spec: Pathspec, search: Search = {}): Task<Strays> {
   const { ignores = new Ignores(repo), fold, listsIgnored, namesIgnoredDirectories, listsEmpty } = search;
   const { index, fs, proc } = repo;
-  const trackedDirectories = new Set(index.paths().flatMap(ancestorsOf));
+  const trackedDirectories = directoriesOf(index.paths());
   const untracked: string[] = [];
   const ignored: string[] = [];
 
@@ -41,7 +40,7 @@ export function* findStrays(repo: Repository, spec: Pathspec, search: Search = {
       return;
     }
     for (const name of directory.names()) {
-      if (proc.due(4)) yield;
+      if (proc.due()) yield;
       const path = prefix + name;
       const node = directory.entries.get(name);
       if (!node || name === '.git' || node.type === 'fifo' || node.type === 'device') continue;

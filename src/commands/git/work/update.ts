@@ -2,12 +2,14 @@
 
 import { ancestorsOf } from '../../../fs/paths.ts';
 import type { Task } from '../../../kernel/index.ts';
+import { sortTexts } from '../../../text/characters.ts';
 import { failure, fatal, GitError } from '../errors.ts';
 import type { Repository } from '../repository.ts';
-import { checkPath, SKIP_WORKTREE } from '../store/index-file.ts';
-import { GITLINK, pathsOf, type Snapshot, sameEntry } from '../store/trees.ts';
+import { differingPaths, directoriesOf, GITLINK, pathsOf, type Snapshot, sameEntry } from '../store/entries.ts';
+import { checkPath, type Index } from '../store/index-file.ts';
+import { SKIP_WORKTREE } from '../store/index-format.ts';
 import { indented, lines } from '../wording.ts';
-import { nodeAt, readWorking, removeWorking, writeWorking } from './files.ts';
+import { nodeAt, possiblyChanged, readWorking, removeWorking, writeWorking } from './files.ts';
 import { Ignores } from './ignores.ts';
 import { Pathspec } from './pathspec.ts';
 import { findStrays } from './untracked.ts';
@@ -25,20 +27,30 @@ export function* overwrite(repo: Repository, paths: readonly string[], files: Sn
     if (proc.due(20)) yield;
   }
   // Attributes decide how the other files are written.
-  const isAttributes = (path: string): number => Number(path.endsWith('.gitattributes'));
-  for (const path of paths.toSorted((a, b) => isAttributes(b) - isAttributes(a))) {
+  const isAttributes = (path: string): boolean => path.endsWith('.gitattributes');
+  for (const path of [...paths.filter(isAttributes), ...paths.filter((path) => !isAttributes(path))]) {
     const entry = files.get(path);
     if (!entry) continue;
     const present = yield* readWorking(repo, path, SKIP_WORKTREE);
     const written = present && sameEntry(present, entry) ? present : yield* writeWorking(repo, path, entry);
     if (withIndex) index.set(path, { ...written, intended: false, blind: index.entries.get(path)?.blind });
-    if (proc.due(100)) yield;
+    if (proc.due(8)) yield;
   }
   index.save();
 }
 
-export const resetHard = (repo: Repository, files: Snapshot): Task =>
-  overwrite(repo, pathsOf(repo.index.entries, repo.index.conflicts, files), files);
+/** The paths at which the index is not as a snapshot has it, in git's order. That includes all conflicts. */
+function pathsToReset({ entries, conflicts, hasIntended }: Index, files: Snapshot): string[] {
+  const intended = hasIntended ? [...entries.keys()].filter((path) => entries.get(path)?.intended) : [];
+  return sortTexts([...new Set([...differingPaths(entries, files), ...conflicts.keys(), ...intended])]);
+}
+
+/** Makes the index and all tracked files as the snapshot has them. */
+export function* resetHard(repo: Repository, files: Snapshot): Task {
+  const { index } = repo;
+  const paths = new Set([...pathsToReset(index, files), ...(yield* possiblyChanged(repo, index.paths()))]);
+  yield* overwrite(repo, sortTexts([...paths]), files);
+}
 
 /** Makes the index, where the paths match, as the snapshot has it. */
 export function resetIndex(
@@ -46,7 +58,7 @@ export function resetIndex(
   files: Snapshot,
   matches: (path: string) => boolean = () => true,
 ): void {
-  for (const path of pathsOf(index.entries, index.conflicts, files).filter(matches)) {
+  for (const path of pathsToReset(index, files).filter((one) => matches(one))) {
     const [entry, old] = [files.get(path), index.entries.get(path)];
     if (!entry) index.delete(path);
     else if (!sameEntry(entry, old) || old?.intended)
@@ -103,12 +115,11 @@ export class WorkAtRisk extends GitError {}
 export function* advance(repo: Repository, from: Snapshot, to: Snapshot, action: 'checkout' | 'merge'): Task {
   const { entries } = repo.index;
   const ignores = new Ignores(repo);
-  const paths = pathsOf(from, to).filter(
-    (path) => !sameEntry(from.get(path), to.get(path)) && !sameEntry(entries.get(path), to.get(path)),
-  );
+  const differing = sortTexts(differingPaths(from, to));
+  const paths = differing.filter((path) => !sameEntry(entries.get(path), to.get(path)));
   const changed = new Set<string>();
   const untracked = new Set<string>();
-  const directories = new Set(paths.filter((path) => to.has(path)).flatMap(ancestorsOf));
+  const directories = directoriesOf(paths.filter((path) => to.has(path)));
   for (const path of paths) {
     const staged = entries.get(path);
     const present = staged && (yield* readWorking(repo, path, 0));
@@ -119,15 +130,17 @@ export function* advance(repo: Repository, from: Snapshot, to: Snapshot, action:
     if (repo.proc.due(20)) yield;
   }
   // A newly staged file may be where a directory must go, or the other way round.
-  for (const path of entries.keys()) {
+  const addsFiles = differing.some((path) => !from.has(path));
+  for (const path of addsFiles ? entries.keys() : directories) {
     if (
+      entries.has(path) &&
       !from.has(path) &&
       !to.has(path) &&
       (directories.has(path) || ancestorsOf(path).some((above) => to.has(above) && !from.has(above)))
     )
       changed.add(path);
   }
-  for (const path of from.keys()) {
+  for (const path of differing) {
     if (!to.has(path) && !entries.has(path) && nodeAt(repo, path)?.type === 'file')
       for (const stray of yield* straysInTheWay(repo, path, ignores)) untracked.add(stray);
   }

@@ -1,9 +1,10 @@
 // The blocks of a tar archive: ustar headers, with GNU's and pax's ways of going beyond them.
 import { concatBytes } from '../../../text/bytes.ts';
 import { byteLength, decode, encode } from '../../../text/codec.ts';
-import { FormatError } from '../compression/deflate.ts';
+import { FormatError } from '../compression/streams.ts';
 
 export const BLOCK = 512;
+const [SPACE, ZERO] = [0x20, 0x30];
 
 export type Format = 'gnu' | 'ustar' | 'pax';
 
@@ -27,6 +28,8 @@ type Field = readonly [offset: number, length: number];
 
 const TEXTS = { name: [0, 100], type: [156, 1], linkName: [157, 100], user: [265, 32], group: [297, 32] } as const;
 const NUMBERS = { mode: [100, 8], uid: [108, 8], gid: [116, 8], size: [124, 12] } as const;
+const TEXT_KEYS = Object.keys(TEXTS) as (keyof typeof TEXTS)[];
+const NUMBER_KEYS = Object.keys(NUMBERS) as (keyof typeof NUMBERS)[];
 const MTIME: Field = [136, 12];
 const CHECKSUM: Field = [148, 8];
 const MAGIC: Field = [257, 8];
@@ -40,11 +43,27 @@ export const paddingAfter = (size: number): number => (BLOCK - (size % BLOCK)) %
 
 const slice = (block: Uint8Array, [offset, length]: Field): Uint8Array => block.subarray(offset, offset + length);
 
-export const untilNul = (bytes: Uint8Array): string => decode(bytes).split('\0', 1)[0];
+/** The text of a field, which ends at its first NUL if it has one. */
+export function readText(block: Uint8Array, [offset, length]: Field = [0, block.length]): string {
+  let end = offset;
+  while (end < offset + length && block[end] !== 0) end++;
+  return end > offset ? decode(block.subarray(offset, end)) : '';
+}
+
+/** Octal digits, perhaps between spaces, up to a NUL or the field's end. Anything else gives NaN. */
+function readOctal(block: Uint8Array, [offset, length]: Field): number {
+  const end = offset + length;
+  let at = offset;
+  let value = 0;
+  while (at < end && block[at] === SPACE) at++;
+  for (; at < end && block[at] >= ZERO && block[at] < ZERO + 8; at++) value = value * 8 + block[at] - ZERO;
+  while (at < end && block[at] === SPACE) at++;
+  return at === end || block[at] === 0 ? value : Number.NaN;
+}
 
 function readNumber(block: Uint8Array, field: Field): number {
+  if (block[field[0]] < 0x80) return readOctal(block, field);
   const bytes = slice(block, field);
-  if (bytes[0] < 0x80) return Number(`0o0${untilNul(bytes).trim()}`);
   // GNU's base 256, for what octal cannot hold.
   return Number(
     BigInt.asIntN(
@@ -55,9 +74,10 @@ function readNumber(block: Uint8Array, field: Field): number {
 }
 
 function writeNumber(block: Uint8Array, [offset, length]: Field, value: number): void {
-  const digits = value.toString(8).padStart(length - 1, '0');
-  if (value >= 0 && digits.length < length) block.set(encode(digits), offset);
-  else {
+  if (value >= 0 && value < 8 ** (length - 1)) {
+    for (let at = offset + length - 2, rest = value; at >= offset; at--, rest = Math.floor(rest / 8))
+      block[at] = ZERO + (rest % 8);
+  } else {
     for (let i = 0; i < length; i++)
       block[offset + i] = Number(BigInt.asUintN(8, BigInt(value) >> BigInt(8 * (length - 1 - i))));
     block[offset] |= 0x80;
@@ -67,7 +87,8 @@ function writeNumber(block: Uint8Array, [offset, length]: Field, value: number):
 /** The sum of a header's bytes, with spaces in the place of the sum itself. */
 function checksumOf(block: Uint8Array): number {
   let sum = 0;
-  for (let at = 0; at < BLOCK; at++) sum += at >= CHECKSUM[0] && at < CHECKSUM[0] + CHECKSUM[1] ? 0x20 : block[at];
+  for (let at = 0; at < BLOCK; at++) sum += block[at];
+  for (let at = CHECKSUM[0]; at < CHECKSUM[0] + CHECKSUM[1]; at++) sum += SPACE - block[at];
   return sum;
 }
 
@@ -75,7 +96,7 @@ export const isHeader = (block: Uint8Array): boolean =>
   block.length === BLOCK && readNumber(block, CHECKSUM) === checksumOf(block);
 
 export function decodeHeader(block: Uint8Array): Member {
-  const text = (field: Field): string => untilNul(slice(block, field));
+  const text = (field: Field): string => readText(block, field);
   const prefix = text(MAGIC) === 'ustar' ? text(PREFIX) : '';
   return {
     name: (prefix && `${prefix}/`) + text(TEXTS.name),
@@ -110,10 +131,13 @@ export function decodeRecords(data: Uint8Array): Partial<Member> {
 
 function encodeHeader(member: Member, format: Format, prefix = ''): Uint8Array {
   const block = new Uint8Array(BLOCK);
-  const writeText = ([offset, length]: Field, text: string): void =>
-    block.set(encode(text).subarray(0, length), offset);
-  for (const [key, field] of Object.entries(TEXTS)) writeText(field, member[key as keyof typeof TEXTS]);
-  for (const [key, field] of Object.entries(NUMBERS)) writeNumber(block, field, member[key as keyof typeof NUMBERS]);
+  function writeText([offset, length]: Field, text: string): void {
+    if (text === '') return;
+    const bytes = encode(text);
+    for (let at = 0; at < bytes.length && at < length; at++) block[offset + at] = bytes[at];
+  }
+  for (const key of TEXT_KEYS) writeText(TEXTS[key], member[key]);
+  for (const key of NUMBER_KEYS) writeNumber(block, NUMBERS[key], member[key]);
   writeNumber(block, MTIME, Math.floor(member.mtimeMs / 1000));
   writeText(MAGIC, format === 'gnu' ? 'ustar  ' : 'ustar\x0000');
   writeText(PREFIX, prefix);

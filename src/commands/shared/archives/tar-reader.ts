@@ -1,5 +1,5 @@
 import { BLOCK_SIZE, type Input, type Task } from '../../../kernel/index.ts';
-import { FormatError, type Sink } from '../compression/deflate.ts';
+import { type ByteSink, FormatError } from '../compression/streams.ts';
 import {
   BLOCK,
   decodeHeader,
@@ -7,8 +7,8 @@ import {
   isHeader,
   type Member,
   paddingAfter,
+  readText,
   TYPES,
-  untilNul,
 } from './tar-format.ts';
 
 const MAX_EXTENSION = 2 ** 20;
@@ -59,13 +59,13 @@ export class TarReader {
       if (data.length < header.size) throw new FormatError(CUT_SHORT);
       yield* this.#pass(paddingAfter(header.size));
       if (header.type === 'L' || header.type === 'K')
-        overrides[header.type === 'L' ? 'name' : 'linkName'] = untilNul(data);
+        overrides[header.type === 'L' ? 'name' : 'linkName'] = readText(data);
       else Object.assign(header.type === 'g' ? this.#defaults : overrides, decodeRecords(data));
     }
   }
 
   /** Hands over the present member's data. */
-  *copyData(sink: Sink): Task {
+  *copyData(sink: ByteSink): Task {
     const size = this.#unreadData;
     this.#unreadData = 0;
     yield* this.#pass(size, sink);
@@ -86,7 +86,7 @@ export class TarReader {
     return bytes;
   }
 
-  *#pass(count: number, sink?: Sink): Task {
+  *#pass(count: number, sink?: ByteSink): Task {
     for (const end = this.#position + count; this.#position < end; ) {
       const block = yield* this.#input.read(Math.min(end - this.#position, BLOCK_SIZE));
       if (!block) throw new FormatError(CUT_SHORT);

@@ -4,7 +4,7 @@ import { TYPE_BITS } from '../../../fs/modes.ts';
 import { concatBytes, viewOf } from '../../../text/bytes.ts';
 import { decode, encode } from '../../../text/codec.ts';
 import { toEpochMs, toLocalTime } from '../../../text/dates/index.ts';
-import { FormatError } from '../compression/deflate.ts';
+import { FormatError } from '../compression/streams.ts';
 
 export const STORED = 0;
 export const DEFLATED = 8;

@@ -2,9 +2,9 @@
 import url from 'bzip2-wasm/bzip2-1.0.8/bzip2.wasm?url&inline';
 import type { Task } from '../../../kernel/index.ts';
 import { decodeLatin1 } from '../../../text/byte-strings.ts';
-import { FormatError, type Sink } from './deflate.ts';
 import type { Codec } from './formats.ts';
 import { type Build, Library } from './library.ts';
+import { type ByteSink, FormatError } from './streams.ts';
 
 const BUILD: Build = {
   url,
@@ -40,7 +40,7 @@ function* convert(
   library: Library,
   name: string,
   bytes: Uint8Array,
-  sink: Sink,
+  sink: ByteSink,
   guess: number,
   settings: number[],
 ): Task {
@@ -61,20 +61,20 @@ function* convert(
 }
 
 export const codec: Codec = {
-  *compress(proc, input, sink, level) {
-    const library = yield* Library.start(proc, BUILD);
-    let bytes = yield* input.readExactly(STREAM_BYTES);
-    do {
-      yield* convert(library, 'BZ2_bzBuffToBuffCompress', bytes, sink, bytes.length, [level, 0, 0]);
-      bytes = yield* input.readExactly(STREAM_BYTES);
-    } while (bytes.length > 0);
-  },
-  *decompress(proc, input, sink) {
-    const library = yield* Library.start(proc, BUILD);
-    for (const stream of splitStreams(yield* input.readAll())) {
-      yield* convert(library, 'BZ2_bzBuffToBuffDecompress', stream, sink, stream.length * 12, [0, 0]);
-      // The library stops at the end of a stream, and says nothing of what follows.
-      if (!endsStream(stream, stream.length)) throw new FormatError('trailing garbage after the compressed data');
-    }
-  },
+  compress: (proc, input, sink, level) =>
+    Library.use(proc, BUILD, function* (library) {
+      let bytes = yield* input.readExactly(STREAM_BYTES);
+      do {
+        yield* convert(library, 'BZ2_bzBuffToBuffCompress', bytes, sink, bytes.length, [level, 0, 0]);
+        bytes = yield* input.readExactly(STREAM_BYTES);
+      } while (bytes.length > 0);
+    }),
+  decompress: (proc, input, sink) =>
+    Library.use(proc, BUILD, function* (library) {
+      for (const stream of splitStreams(yield* input.readAll())) {
+        yield* convert(library, 'BZ2_bzBuffToBuffDecompress', stream, sink, stream.length * 12, [0, 0]);
+        // The library stops at the end of a stream, and says nothing of what follows.
+        if (!endsStream(stream, stream.length)) throw new FormatError('trailing garbage after the compressed data');
+      }
+    }),
 };

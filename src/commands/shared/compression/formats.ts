@@ -1,12 +1,12 @@
 // The compressions other than deflate. Each loads its library on first use.
 import { describeLoadFailure } from '../../../kernel/errors.ts';
 import { CommandError, type Input, type Process, type Task } from '../../../kernel/index.ts';
-import type { Sink } from './deflate.ts';
+import type { ByteSink } from './streams.ts';
 
 export interface Codec {
-  compress(proc: Process, input: Input, sink: Sink, level: number): Task;
+  compress(proc: Process, input: Input, sink: ByteSink, level: number): Task;
   /** Throws `FormatError` where the data is damaged. */
-  decompress(proc: Process, input: Input, sink: Sink): Task;
+  decompress(proc: Process, input: Input, sink: ByteSink): Task;
 }
 
 export interface Format {
@@ -47,9 +47,15 @@ export const ZSTD: Format = {
 export const suffixOf = ({ suffixes }: Format, path: string): string | undefined =>
   Object.keys(suffixes).find((suffix) => path.endsWith(suffix));
 
+const loaded = new Map<string, Codec>();
+
 export function* loadCodec(proc: Process, { name, load }: Format): Task<Codec> {
+  const known = loaded.get(name);
+  if (known) return known;
   const loading = load().catch((error: Error) => {
     throw new CommandError(`cannot load ${name}: ${describeLoadFailure(error)}`);
   });
-  return (yield* proc.await(loading)).codec;
+  const { codec } = yield* proc.await(loading);
+  loaded.set(name, codec);
+  return codec;
 }

@@ -1,7 +1,8 @@
-import type { Input, Task } from '../../../kernel/index.ts';
+import type { Input, Process, Task } from '../../../kernel/index.ts';
 import { concatBytes, viewOf } from '../../../text/bytes.ts';
 import { decode, encode } from '../../../text/codec.ts';
-import { deflate, FormatError, inflate, type Sink } from './deflate.ts';
+import { deflate, inflate } from './deflate.ts';
+import { type ByteSink, FormatError, peek } from './streams.ts';
 
 const MAGIC = [0x1f, 0x8b];
 const DEFLATED = 8;
@@ -16,15 +17,14 @@ export interface Origin {
 
 export const isGzip = (start: Uint8Array): boolean => start[0] === MAGIC[0] && start[1] === MAGIC[1];
 
-/** The next bytes, which stay in the input. */
-export function* peek(input: Input, count: number): Task<Uint8Array> {
-  const bytes = yield* input.readExactly(count);
-  input.unread(bytes);
-  return bytes;
-}
-
-/** Gives the size of what was read. */
-export function* writeGzip(input: Input, sink: Sink, level: number, { name, mtimeMs = 0 }: Origin): Task<number> {
+/** Compresses the rest of the input into one gzip member, and returns how many bytes it read. */
+export function* writeGzip(
+  proc: Process,
+  input: Input,
+  sink: ByteSink,
+  level: number,
+  { name, mtimeMs = 0 }: Origin,
+): Task<number> {
   const header = Uint8Array.of(
     ...MAGIC,
     DEFLATED,
@@ -38,7 +38,7 @@ export function* writeGzip(input: Input, sink: Sink, level: number, { name, mtim
   );
   viewOf(header).setUint32(4, Math.max(mtimeMs / 1000, 0), true);
   yield* sink(name ? concatBytes([header, encode(`${name}\0`)]) : header);
-  const { crc, size } = yield* deflate(input, sink, level);
+  const { crc, size } = yield* deflate(proc, input, sink, level);
   const trailer = new Uint8Array(8);
   viewOf(trailer).setUint32(0, crc, true);
   viewOf(trailer).setUint32(4, size, true);
@@ -74,7 +74,7 @@ function* readString(input: Input): Task<string> {
 }
 
 /** Reads what follows the first header: its data, and any further members. Gives the size of all their data. */
-export function* readMembers(input: Input, sink: Sink): Task<number> {
+export function* readMembers(input: Input, sink: ByteSink): Task<number> {
   for (let total = 0; ; yield* readHeader(input)) {
     const { crc, size } = yield* inflate(input, sink);
     const trailer = yield* readWhole(input, 8);

@@ -1,10 +1,11 @@
-// Runs a C library that Emscripten has compiled, without its JavaScript. Each job has an instance of its own.
+// Runs a C library that Emscripten has compiled, without its JavaScript. An instance does one job at a time.
 import { BLOCK_SIZE, CommandError, LimitError, type Process, type Task } from '../../../kernel/index.ts';
-import type { Sink } from './deflate.ts';
+import { bytesOfDataUrl } from './inline-binary.ts';
+import type { ByteSink } from './streams.ts';
 
 const PAGE = 65536;
 
-/** The names in one build. A minified build changes them from release to release. */
+/** The names in one build. A minified build changes them from release to release, which a test notices. */
 export interface Build {
   /** The module, as a `data:` URL. */
   readonly url: string;
@@ -16,27 +17,43 @@ export interface Build {
   readonly resize: string;
 }
 
+/** Memory never shrinks, so an instance that has grown beyond this is not used again. */
+const MOST_IDLE_BYTES = 64 * 2 ** 20;
+
+/** Starting an instance costs more than compressing a small file, so the last one is kept until garbage collection. */
+const idle = new Map<Build, WeakRef<Library>>();
 const modules = new Map<Build, Promise<WebAssembly.Module>>();
 
 function compile({ url }: Build): Promise<WebAssembly.Module> {
-  return WebAssembly.compile(Uint8Array.from(atob(url.slice(url.indexOf(',') + 1)), (byte) => byte.charCodeAt(0)));
+  return WebAssembly.compile(bytesOfDataUrl(url));
 }
 
 export class Library {
-  readonly #proc: Process;
+  #proc: Process | undefined;
   readonly #build: Build;
+  readonly #allocated = new Set<number>();
   #exports: WebAssembly.Exports = {};
 
-  private constructor(proc: Process, build: Build) {
-    this.#proc = proc;
+  private constructor(build: Build) {
     this.#build = build;
   }
 
-  static *start(proc: Process, build: Build): Task<Library> {
+  /** Runs a job on an instance, and then frees all that it allocated here. An instance whose job fails is dropped. */
+  static *use(proc: Process, build: Build, job: (library: Library) => Task): Task {
+    const library = idle.get(build)?.deref() ?? (yield* Library.#start(proc, build));
+    if (idle.get(build)?.deref() === library) idle.delete(build);
+    library.#proc = proc;
+    yield* job(library);
+    for (const address of library.#allocated) library.free(address);
+    library.#proc = undefined;
+    if (library.bytes.length <= MOST_IDLE_BYTES) idle.set(build, new WeakRef(library));
+  }
+
+  static *#start(proc: Process, build: Build): Task<Library> {
     const compiling = modules.get(build) ?? compile(build);
     modules.set(build, compiling);
     const module = yield* proc.await(compiling);
-    const library = new Library(proc, build);
+    const library = new Library(build);
     const imports: Record<string, WebAssembly.ModuleImports> = {};
     for (const { module: space, name } of WebAssembly.Module.imports(module))
       imports[space] = { ...imports[space], [name]: library.#provide(name) };
@@ -54,13 +71,18 @@ export class Library {
   }
 
   #grow(size: number): boolean {
-    this.#proc.checkRoom(size);
+    this.#user.checkRoom(size);
     try {
       this.#memory.grow(Math.ceil((size - this.bytes.length) / PAGE));
       return true;
     } catch {
       return false;
     }
+  }
+
+  get #user(): Process {
+    if (!this.#proc) throw new Error('the compression library is used outside a job');
+    return this.#proc;
   }
 
   get #memory(): WebAssembly.Memory {
@@ -83,11 +105,13 @@ export class Library {
 
   allocate(size: number): number {
     const address = this.call(this.#build.malloc, size) >>> 0;
-    if (address === 0) throw new LimitError(this.#proc.limits, 'memoryBytes');
+    if (address === 0) throw new LimitError(this.#user.limits, 'memoryBytes');
+    this.#allocated.add(address);
     return address;
   }
 
   free(address: number): void {
+    this.#allocated.delete(address);
     this.call(this.#build.free, address);
   }
 
@@ -98,16 +122,16 @@ export class Library {
   }
 
   /** Hands over a copy of some memory, block by block. */
-  *send(sink: Sink, address: number, size: number): Task {
+  *send(sink: ByteSink, address: number, size: number): Task {
     for (let at = 0; at < size; at += BLOCK_SIZE) {
       yield* sink(this.bytes.slice(address + at, address + Math.min(at + BLOCK_SIZE, size)));
-      yield;
+      if (this.#user.due(32)) yield;
     }
   }
 
   /** For a library that needs room for all its output at once. `fill` gives the size, or nothing where the room is too small. */
-  *sendWhole(sink: Sink, guess: number, fill: (address: number, room: number) => number | undefined): Task {
-    const { limits } = this.#proc;
+  *sendWhole(sink: ByteSink, guess: number, fill: (address: number, room: number) => number | undefined): Task {
+    const { limits } = this.#user;
     // The rest of the limit is left for the input and the library's own tables.
     const most = Math.floor(limits.memoryBytes * 0.6);
     for (let room = Math.min(guess, most); ; room = Math.min(room * 4, most)) {

@@ -1,14 +1,15 @@
 // Zstandard on libzstd, which this build offers for whole frames.
-import xxhash from 'xxhash-wasm';
+import { createXXHash64, type IHasher } from 'hash-wasm';
 // The package's `exports` hide this file, so it is imported by its path.
 import url from '../../../../node_modules/@bokuweb/zstd-wasm/dist/web/zstd.wasm?url&inline';
 import { viewOf } from '../../../text/bytes.ts';
-import { FormatError } from './deflate.ts';
 import type { Codec } from './formats.ts';
 import { type Build, Library } from './library.ts';
+import { FormatError } from './streams.ts';
 
-const BUILD: Build = { url, memory: 'f', start: 'g', malloc: 's', free: 't', resize: 'e' };
-const ZSTD = { compressBound: 'i', compress: 'm', decompress: 'r' };
+export const BUILD: Build = { url, memory: 'f', start: 'g', malloc: 's', free: 't', resize: 'e' };
+/** The minified name of each `ZSTD_` function. */
+export const ZSTD = { compressBound: 'i', compress: 'm', decompress: 'r' };
 const OUTPUT_FULL = -70;
 const HAS_CHECKSUM = 4;
 /** Longer input becomes several frames, so that other processes can run in between. */
@@ -22,36 +23,43 @@ const FAILURES: Record<number, string> = {
   72: 'unexpected end of file, or garbage after it',
 };
 
+let xxHash: IHasher | undefined;
+
 function check(size: number): number {
   if (size < 0) throw new FormatError(FAILURES[-size] ?? 'Data corruption detected');
   return size;
 }
 
 export const codec: Codec = {
-  *compress(proc, input, sink, level) {
-    const library = yield* Library.start(proc, BUILD);
-    const { h64Raw } = yield* proc.await(xxhash());
-    let bytes = yield* input.readExactly(FRAME_BYTES);
-    do {
+  compress: (proc, input, sink, level) =>
+    Library.use(proc, BUILD, function* (library) {
+      xxHash ??= yield* proc.await(createXXHash64());
+      const hasher = xxHash;
+      let bytes = yield* input.readExactly(FRAME_BYTES);
+      do {
+        const source = library.store(bytes);
+        yield* library.sendWhole(sink, library.call(ZSTD.compressBound, bytes.length) + 4, (target, room) => {
+          const size = check(library.call(ZSTD.compress, target, room - 4, source, bytes.length, level));
+          // This call writes no checksum, and without one damage would go unnoticed.
+          library.bytes[target + 4] |= HAS_CHECKSUM;
+          viewOf(library.bytes).setUint32(
+            target + size,
+            viewOf(hasher.init().update(bytes).digest('binary')).getUint32(4),
+            true,
+          );
+          return size + 4;
+        });
+        library.free(source);
+        bytes = yield* input.readExactly(FRAME_BYTES);
+      } while (bytes.length > 0);
+    }),
+  decompress: (proc, input, sink) =>
+    Library.use(proc, BUILD, function* (library) {
+      const bytes = yield* input.readAll();
       const source = library.store(bytes);
-      yield* library.sendWhole(sink, library.call(ZSTD.compressBound, bytes.length) + 4, (target, room) => {
-        const size = check(library.call(ZSTD.compress, target, room - 4, source, bytes.length, level));
-        // This call writes no checksum, and without one damage would go unnoticed.
-        library.bytes[target + 4] |= HAS_CHECKSUM;
-        viewOf(library.bytes).setUint32(target + size, Number(BigInt.asUintN(32, h64Raw(bytes))), true);
-        return size + 4;
+      yield* library.sendWhole(sink, bytes.length * 12 + 65536, (target, room) => {
+        const size = library.call(ZSTD.decompress, target, room, source, bytes.length);
+        return size === OUTPUT_FULL ? undefined : check(size);
       });
-      library.free(source);
-      bytes = yield* input.readExactly(FRAME_BYTES);
-    } while (bytes.length > 0);
-  },
-  *decompress(proc, input, sink) {
-    const library = yield* Library.start(proc, BUILD);
-    const bytes = yield* input.readAll();
-    const source = library.store(bytes);
-    yield* library.sendWhole(sink, bytes.length * 12 + 65536, (target, room) => {
-      const size = library.call(ZSTD.decompress, target, room, source, bytes.length);
-      return size === OUTPUT_FULL ? undefined : check(size);
-    });
-  },
+    }),
 };

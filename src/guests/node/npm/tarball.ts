@@ -3,7 +3,7 @@ import { sha1 } from '@noble/hashes/legacy.js';
 import { sha256, sha384, sha512 } from '@noble/hashes/sha2.js';
 import { TYPES } from '../../../commands/shared/archives/tar-format.ts';
 import { TarReader } from '../../../commands/shared/archives/tar-reader.ts';
-import { FormatError } from '../../../commands/shared/compression/deflate.ts';
+import { FormatError } from '../../../commands/shared/compression/streams.ts';
 import { CommandError, Input, type Process, streamOf, type Task } from '../../../kernel/index.ts';
 import { concatBytes } from '../../../text/bytes.ts';
 
