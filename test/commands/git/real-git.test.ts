@@ -188,10 +188,39 @@ test('more data than the memory limit passes through, a file at a time', async (
 
 test('other processes run while git expands one large object', async () => {
   const { ours } = await ourShell();
-  await ours('git init -q; seq 4000000 > big; git add big; rm big');
+  await ours('git init -q; seq 9000000 > big; git add big; rm big');
   // Git makes the file only once it has expanded it, so the loop turns at most once unless git pauses before that.
   const turns = await ours(
     'git checkout -q big & while [[ ! -e big ]]; do sleep 0.001; : $((n += 1)); done; wait; echo $n',
   );
   expect(Number(turns)).toBeGreaterThan(4);
 }, 30_000);
+
+test('a bundle keeps the deltas of a pack, and real git reads it', async () => {
+  const [{ real }, { sandbox, ours }] = [realShell(), await ourShell()];
+  await sandbox.fs.writeFile('/tmp/all.tar', real(`${HISTORY}; git gc -q --aggressive; tar cf - .`));
+  await ours('tar xf /tmp/all.tar; git bundle create -q /tmp/b HEAD main; git bundle create -q /tmp/part main~2..main');
+  const bundle = await sandbox.fs.readFile('/tmp/b');
+  expect(bundle.length).toBeLessThan(Number(real('cat .git/objects/pack/*.pack | wc -c')) * 1.1);
+  expect(`${real('cat > b; git clone -q b copy; git -C copy fsck --strict 2>&1', bundle)}`).toBe('');
+  real('cat > part; git -C copy fetch -q ../part main', await sandbox.fs.readFile('/tmp/part'));
+}, 30_000);
+
+test('what git has parsed is not used once its file has changed', async () => {
+  const { ours } = await ourShell();
+  const fileOf = (name) => `.git/objects/$(git rev-parse ${name} | sed 's,..,&/,')`;
+  await ours(
+    'git init -q; echo 1 > a; git add a; git commit -qm a; cp .git/index /tmp/old; git mv a b; git commit -qm b',
+  );
+  expect(await ours('git ls-files; cp /tmp/old .git/index; git ls-files')).toBe('b\na\n');
+  const swapTrees = `t=${fileOf('HEAD:')}; cp $t /tmp/tree; cp -f ${fileOf('HEAD~:')} $t`;
+  const list = 'git ls-tree -r --name-only HEAD';
+  expect(await ours(`${list}; ${swapTrees}; ${list}; cp -f /tmp/tree $t; ${list}`)).toBe('b\na\nb\n');
+});
+
+test('many paths as operands choose what real git chooses', async () => {
+  const [{ real }, { ours }] = [realShell(), await ourShell()];
+  const script = `git init -q; mkdir -p d/e de x; touch f{1..12} d/{a,b} d/e/c de/f x/y.txt x/z
+    git add f{1..9} d/e/ de '*.txt' ':!f2'; git ls-files; git rm -q --cached f{3..9} f1 d nothing 2>&1 || git status -s`;
+  expect(await ours(script)).toBe(`${real(script)}`);
+});

@@ -3,7 +3,7 @@ import type { Task } from '../../../kernel/index.ts';
 import { fatal, GitError } from '../errors.ts';
 import { PATHSPEC_FILE_OPTIONS, pathsGiven } from '../options.ts';
 import type { Repository } from '../repository.ts';
-import { GITLINK, sameEntry } from '../store/entries.ts';
+import { directoriesOf, GITLINK, sameEntry } from '../store/entries.ts';
 import { snapshotOf } from '../store/trees.ts';
 import { DRY_RUN, defineSubcommand, QUIET } from '../subcommand.ts';
 import { lines } from '../wording.ts';
@@ -79,12 +79,13 @@ export const rm = defineSubcommand({
       operands.map((typed) => (isFile(typed) ? `:(literal)${typed}` : typed)),
     );
     const paths = repo.index.paths().filter(spec.matches);
-    if (!ignoreUnmatch && spec.unmatched(paths))
-      throw fatal(`pathspec '${spec.unmatched(paths)}' did not match any files`);
-    const directory = spec.included.find(
-      ({ path }) => !recursive && paths.some((one) => path === '' || one.startsWith(`${path}/`)),
-    );
-    if (directory) throw fatal(`not removing '${directory.typed}' recursively without -r`);
+    const unmatched = new Set(ignoreUnmatch ? [] : spec.unmatchedPatterns(paths));
+    const directories = directoriesOf(paths);
+    for (const pattern of spec.included) {
+      if (unmatched.has(pattern)) throw fatal(`pathspec '${pattern.typed}' did not match any files`);
+      if (!recursive && (pattern.path === '' ? paths.length > 0 : directories.has(pattern.path)))
+        throw fatal(`not removing '${pattern.typed}' recursively without -r`);
+    }
     const nested = paths.filter(
       (path) => (repo.index.entries.get(path) ?? repo.index.conflicts.get(path)?.[1])?.mode === GITLINK,
     );
