@@ -8,11 +8,10 @@ import {
   number,
   OP,
   passOn,
-  Reader,
-  readImports,
   SECTION,
   VALUE_TYPES,
 } from '../../src/guests/libc/assemble.ts';
+import { readImports, WasmReader } from '../../src/guests/libc/wasm-reader.ts';
 import { HOOKS, type HookName, VARIABLES } from '../../src/guests/python/hooks.ts';
 
 /** About how many bytes of the engine's stack one level of a recursion takes, by the check that it calls. */
@@ -38,7 +37,7 @@ class Binary {
   readonly #parameterCounts: number[];
 
   constructor(bytes: Uint8Array) {
-    this.#sections = new Reader(bytes.subarray(MAGIC.length)).sections();
+    this.#sections = new WasmReader(bytes.subarray(MAGIC.length)).sections();
     const kinds = readImports(this.#sections.get(SECTION.import)).map(({ kind }) => kind);
     this.#importedFunctions = kinds.filter((kind) => kind === KIND.function).length;
     this.#importedGlobals = kinds.filter((kind) => kind === KIND.global).length;
@@ -48,7 +47,7 @@ class Binary {
     for (const [index, body] of this.#list(SECTION.code, (one) => one.sized()).entries())
       this.bodies.set(this.#importedFunctions + index, Buffer.from(body));
     // The first table's size follows the count of tables, its type and its flags.
-    const tables = new Reader(this.#sections.get(SECTION.table) as Uint8Array);
+    const tables = new WasmReader(this.#sections.get(SECTION.table) as Uint8Array);
     tables.take(3);
     this.tableSize = tables.number();
   }
@@ -84,7 +83,7 @@ class Binary {
   /** Has a function give the result of the one in a slot of the table, whenever `condition` holds at its start. */
   divert(index: number, slot: number, condition: number[]): void {
     const [body, type] = [this.bodies.get(index) as Buffer, this.#typeOf(index)];
-    const code = new Reader(body);
+    const code = new WasmReader(body);
     code.list(() => [code.number(), code.number()]);
     const locals = body.subarray(0, body.length - code.rest.length);
     const call = [...passOn(this.#parameterCounts[type]), ...constant(slot), OP.callIndirect, ...number(type), 0];
@@ -101,14 +100,14 @@ class Binary {
     return this.#types[index - this.#importedFunctions];
   }
 
-  #list<Item>(id: number, read: (reader: Reader) => Item): Item[] {
-    const reader = new Reader(this.#sections.get(id) as Uint8Array);
+  #list<Item>(id: number, read: (reader: WasmReader) => Item): Item[] {
+    const reader = new WasmReader(this.#sections.get(id) as Uint8Array);
     return reader.list(() => read(reader));
   }
 
   /** Gives the new item's number in its section. */
   #append(id: number, item: number[]): number {
-    const reader = new Reader(this.#sections.get(id) as Uint8Array);
+    const reader = new WasmReader(this.#sections.get(id) as Uint8Array);
     const count = reader.number();
     this.#sections.set(id, join(number(count + 1), reader.rest, item));
     return count;

@@ -12,6 +12,8 @@ export interface Limits {
   readonly processes: number;
   /** Programs that have a worker of their own, such as python3, node and jq, at one time. */
   readonly guests: number;
+  /** The memory of one jq, which can address at most 4 GiB. */
+  readonly jqMemoryBytes: number;
   /** Depth of function calls and nested scripts. */
   readonly callDepth: number;
   /** Depth of nested syntax. */
@@ -31,6 +33,7 @@ export const DEFAULT_LIMITS: Limits = {
   fileCount: 500_000,
   processes: 2048,
   guests: 128,
+  jqMemoryBytes: 1536 * MIB,
   callDepth: 1000,
   syntaxDepth: 200,
   stringBytes: 128 * MIB,

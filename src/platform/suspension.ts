@@ -5,3 +5,17 @@ interface Jspi {
 }
 
 export const jspi = 'Suspending' in WebAssembly ? (WebAssembly as unknown as Jspi) : undefined;
+
+type PlainCall = (...args: never[]) => unknown;
+
+const plainCalls = new WeakMap<object, PlainCall>();
+
+/** Makes an import that suspends WebAssembly until the result of `call` has settled. It needs `jspi`. */
+export function suspendingImport(call: PlainCall): unknown {
+  const suspending = new (jspi as Jspi).Suspending(call) as object;
+  plainCalls.set(suspending, call);
+  return suspending;
+}
+
+/** The function that `suspendingImport` was given, or nothing for any other import. */
+export const plainCallOf = (imported: unknown): PlainCall | undefined => plainCalls.get(imported as object);

@@ -1,5 +1,6 @@
 import { defineCommand } from '../../kernel/index.ts';
 import { runGuest } from '../engine/run.ts';
+import type { JqRequest } from './guest.ts';
 
 export const jq = defineCommand({
   name: 'jq',
@@ -8,5 +9,6 @@ export const jq = defineCommand({
   // Even --help is jq's own to answer.
   rewrite: (args) => ['--', ...args],
   failureStatus: 2,
-  run: (proc, _options, args) => runGuest(proc, 'jq', ['jq', ...args]),
+  run: (proc, _options, args) =>
+    runGuest<JqRequest>(proc, 'jq', { argv: ['jq', ...args], memoryBytes: proc.limits.jqMemoryBytes }),
 });

@@ -1,22 +1,50 @@
 // jq's binary on this sandbox's C library. Its package's JavaScript has no files and trims output, so it is not used.
 import { byteLength } from '../../text/codec.ts';
+import { number, SECTION } from '../libc/assemble.ts';
 import { systemImports } from '../libc/index.ts';
 import { Memory } from '../libc/memory.ts';
-import { abort, type Imports, linkImports, statusOf } from '../libc/program.ts';
+import { abort, type Imports, statusOf } from '../libc/program.ts';
+import { type EmscriptenExports, ReusableInstance } from '../libc/reusable-instance.ts';
+import { changeSection } from '../libc/wasm-reader.ts';
 import type { GuestProcess } from '../system/process.ts';
 import type { StartGuest } from '../worker/guest.ts';
-import { IMPORT_NAMES } from './names.ts';
+import { EXPORT_NAMES, IMPORT_NAMES } from './names.ts';
 
-interface Exports {
-  readonly F: WebAssembly.Memory;
-  G(): void;
-  H(argc: number, argv: number): number;
+export interface JqRequest {
+  readonly argv: readonly string[];
+  /** The value of `limits.jqMemoryBytes`. */
+  readonly memoryBytes: number;
 }
 
-async function run(module: WebAssembly.Module, proc: GuestProcess<readonly string[]>): Promise<number> {
+interface JqExports extends EmscriptenExports {
+  __wasm_call_ctors(): void;
+  main(argc: number, argv: number): number;
+}
+
+/** All that 32 bits can address, but for a last page, so that the memory's size is a 32-bit number too. */
+const MOST_PAGES = 65_535;
+const MOST_BYTES = MOST_PAGES * 65_536;
+const HAS_MAXIMUM = 1;
+
+/** The binary declares that its memory never exceeds 256 MiB, which is too little to slurp 30 MB of JSON. */
+const withLargestMemory = (binary: Uint8Array): Uint8Array<ArrayBuffer> =>
+  changeSection(binary, SECTION.memory, (section) => {
+    const [count, _flags, initialPages] = [section.number(), section.number(), section.number()];
+    return Uint8Array.of(count, HAS_MAXIMUM, ...number(initialPages), ...number(MOST_PAGES));
+  });
+
+function describeShortage(wanted: number, limit: number): string {
+  const remedy = 'read the input in parts, with `inputs` or --stream';
+  if (wanted > MOST_BYTES) return `out of memory (jq can address only 4 GiB): ${remedy}`;
+  if (wanted <= limit) return `out of memory (this machine has no more to give): ${remedy}`;
+  return `out of memory (limit jqMemoryBytes = ${limit}): raise it in the sandbox's \`limits\`, or ${remedy}`;
+}
+
+async function run(instance: ReusableInstance<JqExports>, proc: GuestProcess<JqRequest>): Promise<number> {
   const memory = new Memory();
-  const args = proc.request;
+  const { argv: args, memoryBytes } = proc.request;
   const env = [...proc.env].map(([name, value]) => `${name}=${value}`);
+  let hasToldOfShortage = false;
   let argv = 0;
   const imports: Imports = {
     // jq's own buffer is so small that each of its writes would cost more than the work before it.
@@ -37,17 +65,23 @@ async function run(module: WebAssembly.Module, proc: GuestProcess<readonly strin
       proc.kernel.post('warn', `assertion failed: ${memory.text(condition)}`);
       return abort();
     },
+    emscripten_resize_heap(size: number): boolean {
+      if (memory.growTo(size >>> 0, Math.min(memoryBytes, MOST_BYTES))) return true;
+      if (!hasToldOfShortage) proc.kernel.post('warn', describeShortage(size >>> 0, memoryBytes));
+      hasToldOfShortage = true;
+      return false;
+    },
     __call_sighandler: abort,
     _emscripten_runtime_keepalive_clear() {},
   };
-  const instance = await WebAssembly.instantiate(
-    module,
-    linkImports(module, (letter) => imports[IMPORT_NAMES[letter]]),
-  );
-  const { F: linearMemory, G: initialize, H: main } = instance.exports as unknown as Exports;
-  memory.attach(linearMemory);
-  initialize();
-  return statusOf(() => proc.kernel.entryOf(main)(args.length, argv));
+  const c = await instance.start(imports);
+  memory.attach(c.memory);
+  c.__wasm_call_ctors();
+  return statusOf(() => proc.kernel.entryOf(c.main)(args.length, argv));
 }
 
-export const start: StartGuest<readonly string[]> = async ({ wasm }) => ({ run: (proc) => run(wasm, proc) });
+export const start: StartGuest<JqRequest> = async ({ binary, wasm: compiled }) => {
+  const wasm = compiled ?? (await WebAssembly.compile(withLargestMemory(binary as Uint8Array)));
+  const instance = new ReusableInstance<JqExports>(wasm, { importNames: IMPORT_NAMES, exportNames: EXPORT_NAMES });
+  return { derived: { wasm }, run: (proc) => run(instance, proc), prepare: () => instance.reset() };
+};

@@ -1,4 +1,5 @@
-import wasm from 'jq-wasm/jq.wasm?url&no-inline';
+import binary from 'jq-wasm/jq.wasm?url&no-inline';
 import type { Manifest } from '../protocol.ts';
 
-export const manifest: Manifest = { assets: { wasm } };
+// The binary is not named `wasm`, because the guest amends it before it is compiled.
+export const manifest: Manifest = { assets: { binary } };

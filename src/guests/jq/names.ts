@@ -1,4 +1,16 @@
-/** The binary's imports are minified. This is what each letter stands for in the pinned version. */
+// The binary's imports and exports are minified. This is what each letter stands for in the pinned version.
+// test/guests/jq/binary.test.ts checks these against the package's own JavaScript, and says what an upgrade has moved.
+
+export const EXPORT_NAMES: Readonly<Record<string, string>> = {
+  F: 'memory',
+  G: '__wasm_call_ctors',
+  H: 'main',
+  I: '__indirect_function_table',
+  J: '_emscripten_stack_restore',
+  K: '_emscripten_stack_alloc',
+  L: 'emscripten_stack_get_current',
+};
+
 export const IMPORT_NAMES: Readonly<Record<string, string>> = {
   a: '__assert_fail',
   b: 'exit',

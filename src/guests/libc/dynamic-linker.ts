@@ -3,7 +3,9 @@
 import { SystemError } from '../../fs/errors.ts';
 import { dirName, resolvePath } from '../../fs/paths.ts';
 import { type Steps, settled } from '../system/steps.ts';
-import { addToTable, asWasmFunction, KIND } from './assemble.ts';
+import { KIND } from './assemble.ts';
+import { addToTable } from './function-table.ts';
+import { asWasmFunction } from './glue.ts';
 import { type Imports, missingImport, type Program } from './program.ts';
 import { LinkFailure, SideModule } from './side-module.ts';
 
@@ -110,7 +112,9 @@ export class DynamicLinker {
       const entry: unknown = table.get(this.#indexedSlots);
       if (entry && !this.#pointers.has(entry)) this.#pointers.set(entry, this.#indexedSlots);
     }
-    return this.#pointers.get(definition) ?? addToTable(table, definition);
+    const pointer = this.#pointers.get(definition) ?? addToTable(table, definition);
+    this.#pointers.set(definition, pointer);
+    return pointer;
   }
 
   /** A name without a slash is looked for in `folders`, and then on LD_LIBRARY_PATH. */

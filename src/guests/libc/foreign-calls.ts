@@ -1,6 +1,6 @@
 // The part of libffi that Emscripten leaves to JavaScript: calls and callbacks whose types are known only at run time.
 import { type Steps, settled } from '../system/steps.ts';
-import { asWasmFunction } from './assemble.ts';
+import { asWasmFunction } from './glue.ts';
 import type { Imports, Program } from './program.ts';
 
 export interface ForeignExports {

@@ -2,7 +2,7 @@ import { concatBytes } from '../../text/bytes.ts';
 import { decode, encode } from '../../text/codec.ts';
 
 const PAGE = 65_536;
-/** Every address stays positive as a 32-bit number. */
+/** The most memory that a program gets, unless it is started with a limit of its own. */
 export const MAX_MEMORY = 2 ** 30;
 
 /** A C program's memory, which may move whenever it grows. */
@@ -23,11 +23,11 @@ export class Memory {
   }
 
   /** Grows by half where it can, since each growth is slow. */
-  growTo(size: number): boolean {
+  growTo(size: number, limit = MAX_MEMORY): boolean {
     const memory = this.#memory as WebAssembly.Memory;
     const { length } = this.bytes;
     return [Math.max(size, length * 1.5), Math.max(size, length * 1.05), size].some((wanted) => {
-      if (wanted > MAX_MEMORY) return false;
+      if (wanted > limit) return false;
       try {
         memory.grow(Math.ceil((wanted - length) / PAGE));
       } catch {
@@ -38,8 +38,9 @@ export class Memory {
     });
   }
 
+  /** Reads a C string. An address above 2 GiB arrives as a negative number. */
   text(address: number): string {
-    return decode(this.bytes.subarray(address, this.bytes.indexOf(0, address)));
+    return decode(this.bytes.subarray(address >>> 0, this.bytes.indexOf(0, address >>> 0)));
   }
 
   /** Writes a C string, and gives its size with the NUL. */
@@ -71,7 +72,7 @@ export class Memory {
     const { words, bytes } = this;
     const buffers: Uint8Array[] = [];
     for (let at = vectors >> 2; count-- > 0; at += 2)
-      buffers.push(bytes.subarray(words[at], words[at] + words[at + 1]));
+      buffers.push(bytes.subarray(words[at] >>> 0, (words[at] >>> 0) + words[at + 1]));
     return buffers;
   }
 

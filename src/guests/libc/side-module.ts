@@ -1,7 +1,6 @@
 // A shared library as Emscripten builds it: a WebAssembly module with a `dylink.0` section.
 import {
   assemble,
-  type DeclaredImport,
   FUNCREF,
   KIND,
   list,
@@ -11,12 +10,11 @@ import {
   number,
   OP,
   passOn,
-  Reader,
-  readImports,
   SECTION,
   signature,
   sized,
 } from './assemble.ts';
+import { type DeclaredImport, readImports, WasmReader } from './wasm-reader.ts';
 
 const PART = { memory: 1, needed: 2, importFlags: 4, searchPath: 5 };
 const WEAK = 1;
@@ -44,19 +42,19 @@ export class SideModule {
     this.module = new WebAssembly.Module(bytes as Uint8Array<ArrayBuffer>);
     const [description] = WebAssembly.Module.customSections(this.module, 'dylink.0');
     if (!description) throw new LinkFailure('it was not built as a shared library');
-    const parts = new Reader(new Uint8Array(description)).sections();
-    const listIn = <Item>(section: Uint8Array | undefined, read: (reader: Reader) => Item): Item[] => {
-      const reader = new Reader(section ?? Uint8Array.of(0));
+    const parts = new WasmReader(new Uint8Array(description)).sections();
+    const listIn = <Item>(section: Uint8Array | undefined, read: (reader: WasmReader) => Item): Item[] => {
+      const reader = new WasmReader(section ?? Uint8Array.of(0));
       return reader.list(() => read(reader));
     };
-    const memory = new Reader(parts.get(PART.memory) ?? new Uint8Array(3));
+    const memory = new WasmReader(parts.get(PART.memory) ?? new Uint8Array(3));
     [this.memorySize, this.memoryAlignment, this.tableSize] = [memory.number(), 2 ** memory.number(), memory.number()];
     this.needed = listIn(parts.get(PART.needed), (reader) => reader.name());
     this.searchPath = listIn(parts.get(PART.searchPath), (reader) => reader.name());
     const flags = listIn(parts.get(PART.importFlags), (one) => [one.name(), one.name(), one.number()] as const);
     this.weak = new Set(flags.filter(([, , bits]) => bits & WEAK).map(([, symbol]) => symbol));
 
-    const sections = new Reader(bytes.subarray(MAGIC.length)).sections();
+    const sections = new WasmReader(bytes.subarray(MAGIC.length)).sections();
     this.imports = readImports(sections.get(SECTION.import));
     this.#types = listIn(sections.get(SECTION.type), (reader) => {
       const [form, parameters, results] = [reader.number(), reader.sized(), reader.sized()];

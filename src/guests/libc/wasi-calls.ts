@@ -3,6 +3,7 @@ import { SystemError } from '../../fs/errors.ts';
 import { byteLength } from '../../text/codec.ts';
 import type { GuestFile } from '../system/guest-file.ts';
 import type { Steps } from '../system/steps.ts';
+import { onlyWhen } from './glue.ts';
 import type { Memory } from './memory.ts';
 import { exit, type Imports, importsOf, type Program } from './program.ts';
 
@@ -38,7 +39,7 @@ export const clockMs = (clock: number): number =>
 
 export function wasiImports(program: Program, env: ReadonlyMap<string, string>): Imports {
   const { memory, gathers } = program;
-  const { fds } = program.proc;
+  const { fds, kernel } = program.proc;
   const startedAt = performance.now();
 
   function* read(fd: number, vectors: number, count: number, position: bigint | undefined, result: number): Steps {
@@ -56,34 +57,50 @@ export function wasiImports(program: Program, env: ReadonlyMap<string, string>):
     memory.words[result >> 2] = bytes.length;
   }
 
+  /** Adds a write to the output that is being gathered, and says whether that was possible. */
+  function joinGathered(fd: number, vectors: number, count: number, result: number): boolean {
+    memory.refresh();
+    const { words, bytes } = memory;
+    const [first, end] = [vectors >> 2, (vectors >> 2) + count * 2];
+    let size = 0;
+    for (let at = first; at < end; at += 2) size += words[at + 1];
+    const gathered = kernel.gatheringFor(fd, size);
+    if (!gathered) return false;
+    for (let at = first; at < end; at += 2) gathered.append(bytes, words[at] >>> 0, (words[at] >>> 0) + words[at + 1]);
+    words[result >> 2] = size;
+    return true;
+  }
+
+  const calls = importsOf(program, 'wasi', {
+    fd_read: (fd: number, vectors: number, count: number, result: number) =>
+      read(fd, vectors, count, undefined, result),
+    fd_write: (fd: number, vectors: number, count: number, result: number) =>
+      write(fd, vectors, count, undefined, result),
+    fd_pread: read,
+    fd_pwrite: write,
+    *fd_seek(fd: number, offset: bigint, whence: number, result: number) {
+      const file = fds.get(fd);
+      if (whence < 0 || whence > 2) throw new SystemError('EINVAL');
+      if (file.type === 'directory') file.unlisted = undefined;
+      const isSeekable = file.type === 'file' || file.type === 'fifo' || file.isTerminal;
+      memory.setLong(result, isSeekable ? yield* file.seek(fd, Number(offset), whence) : 0);
+    },
+    fd_close: (fd: number) => fds.close(fd),
+    fd_sync: (fd: number) => fds.confirmWrites(fd),
+    *fd_fdstat_get(fd: number, result: number) {
+      const file = fds.get(fd);
+      const flags = (file.options?.append ? WASI_FLAGS.append : 0) | (file.nonBlocking ? WASI_FLAGS.nonBlocking : 0);
+      const lacking =
+        (file.isTerminal ? WASI_RIGHTS.seekAndTell : 0) |
+        (file.options && !file.options.read ? WASI_RIGHTS.read : 0) |
+        (file.options && !file.options.write ? WASI_RIGHTS.write : 0);
+      const rights = [WASI_RIGHTS.all & ~lacking, 0, WASI_RIGHTS.all, 0];
+      memory.words.set([wasiTypeOf(file) | (flags << 16), 0, ...rights], result >> 2);
+    },
+  });
   return {
-    ...importsOf(program, 'wasi', {
-      fd_read: (fd: number, vectors: number, count: number, result: number) =>
-        read(fd, vectors, count, undefined, result),
-      fd_write: (fd: number, vectors: number, count: number, result: number) =>
-        write(fd, vectors, count, undefined, result),
-      fd_pread: read,
-      fd_pwrite: write,
-      *fd_seek(fd: number, offset: bigint, whence: number, result: number) {
-        const file = fds.get(fd);
-        if (whence < 0 || whence > 2) throw new SystemError('EINVAL');
-        if (file.type === 'directory') file.unlisted = undefined;
-        const isSeekable = file.type === 'file' || file.type === 'fifo' || file.isTerminal;
-        memory.setLong(result, isSeekable ? yield* file.seek(fd, Number(offset), whence) : 0);
-      },
-      fd_close: (fd: number) => fds.close(fd),
-      fd_sync: (fd: number) => fds.confirmWrites(fd),
-      *fd_fdstat_get(fd: number, result: number) {
-        const file = fds.get(fd);
-        const flags = (file.options?.append ? WASI_FLAGS.append : 0) | (file.nonBlocking ? WASI_FLAGS.nonBlocking : 0);
-        const lacking =
-          (file.isTerminal ? WASI_RIGHTS.seekAndTell : 0) |
-          (file.options && !file.options.read ? WASI_RIGHTS.read : 0) |
-          (file.options && !file.options.write ? WASI_RIGHTS.write : 0);
-        const rights = [WASI_RIGHTS.all & ~lacking, 0, WASI_RIGHTS.all, 0];
-        memory.words.set([wasiTypeOf(file) | (flags << 16), 0, ...rights], result >> 2);
-      },
-    }),
+    ...calls,
+    fd_write: onlyWhen((fd, vectors, count, result) => !joinGathered(fd, vectors, count, result), calls.fd_write, 4),
     ...textListCalls(
       memory,
       'environ',

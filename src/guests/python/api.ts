@@ -1,4 +1,5 @@
 // What is used of the interpreter's exports.
+import type { EmscriptenExports } from '../libc/reusable-instance.ts';
 import type { VARIABLES } from './hooks.ts';
 
 type CFunction =
@@ -43,8 +44,5 @@ type CVariable =
   | 'Py_EMSCRIPTEN_SIGNAL_HANDLING';
 
 export type PythonExports = Record<CFunction, (...args: number[]) => number> &
-  Record<CVariable | (typeof VARIABLES)[number], WebAssembly.Global> & {
-    readonly memory: WebAssembly.Memory;
-    readonly __stack_pointer: WebAssembly.Global;
-    readonly __indirect_function_table: WebAssembly.Table;
-  };
+  Record<CVariable | (typeof VARIABLES)[number], WebAssembly.Global> &
+  EmscriptenExports & { readonly __stack_pointer: WebAssembly.Global };

@@ -1,7 +1,9 @@
 // The binary numbers errors as WASI does, while scripts, and whoever reads "[Errno 2]", expect Linux's numbers.
 // So each OSError is given Linux's number as it is made, and _sandbox.py renumbers the errno module to match.
-import { asWasmFunction } from '../libc/assemble.ts';
+
 import { ERRNO, numberErrors } from '../libc/errno.ts';
+import { replaceInTable } from '../libc/function-table.ts';
+import { asWasmFunction } from '../libc/glue.ts';
 import type { Memory } from '../libc/memory.ts';
 import type { PythonExports } from './api.ts';
 
@@ -64,5 +66,5 @@ export function useLinuxErrorNumbers(c: PythonExports, memory: Memory, table: We
     c.Py_DecRef(kept);
     return error;
   }
-  table.set(slot, asWasmFunction(createRenumbered, 'iii:i'));
+  replaceInTable(table, slot, asWasmFunction(createRenumbered, 'iii:i'));
 }

@@ -1,11 +1,12 @@
-// CPython from Pyodide's binary, without Pyodide's JavaScript. Each run is a new instance with the real command line.
+// CPython from Pyodide's binary, without Pyodide's JavaScript. Each run is a fresh interpreter with the real command line.
 import type { Files } from '../../fs/files.ts';
 import { byteLength } from '../../text/codec.ts';
 import { DynamicLinker } from '../libc/dynamic-linker.ts';
 import { foreignCallImports } from '../libc/foreign-calls.ts';
 import { systemImports } from '../libc/index.ts';
 import { Memory } from '../libc/memory.ts';
-import { type Imports, linkImports, type Program, statusOf } from '../libc/program.ts';
+import { type Imports, type Program, statusOf } from '../libc/program.ts';
+import { ReusableInstance } from '../libc/reusable-instance.ts';
 import { socketImports } from '../libc/socket-calls.ts';
 import { LocalFiles } from '../system/local-files.ts';
 import type { GuestProcess } from '../system/process.ts';
@@ -22,7 +23,11 @@ import { installHooks } from './thread-hooks.ts';
 import { Threads } from './threads.ts';
 import { addTrampoline } from './trampoline.ts';
 
-async function run(module: WebAssembly.Module, library: Files, proc: GuestProcess<PythonRequest>): Promise<number> {
+async function run(
+  instance: ReusableInstance<PythonExports>,
+  library: Files,
+  proc: GuestProcess<PythonRequest>,
+): Promise<number> {
   proc.kernel.preferSuspending();
   const memory = new Memory();
   const signals = new Signals(proc, memory);
@@ -44,11 +49,7 @@ async function run(module: WebAssembly.Module, library: Files, proc: GuestProces
     _dlopen_js: proc.kernel.importOf((handle: number) => linker.open(handle)),
     _dlsym_js: (handle: number, name: number) => linker.find(handle, name),
   };
-  const instance = await WebAssembly.instantiate(
-    module,
-    linkImports(module, (name) => imports[name]),
-  );
-  const c: PythonExports = instance.exports as unknown as PythonExports;
+  const c: PythonExports = await instance.start(imports);
   memory.attach(c.memory);
   const linker: DynamicLinker = new DynamicLinker(program, c, imports);
   const threads = new Threads(proc, memory, c);
@@ -75,5 +76,6 @@ async function run(module: WebAssembly.Module, library: Files, proc: GuestProces
 
 export const start: StartGuest<PythonRequest> = async ({ wasm, ...archives }) => {
   const files = new Library(Object.values(archives) as Uint8Array[]);
-  return { run: (proc) => run(wasm, files, proc) };
+  const instance = new ReusableInstance<PythonExports>(wasm);
+  return { run: (proc) => run(instance, files, proc), prepare: () => instance.reset() };
 };

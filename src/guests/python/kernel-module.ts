@@ -2,7 +2,8 @@
 // It has one function, `call(name, *arguments)`, which leads to python-calls.ts.
 import { SystemError } from '../../fs/errors.ts';
 import { byteLength, decode } from '../../text/codec.ts';
-import { addToTable, asWasmFunction } from '../libc/assemble.ts';
+import { addToTable } from '../libc/function-table.ts';
+import { asWasmFunction } from '../libc/glue.ts';
 import { errorNumberOf, type Program } from '../libc/program.ts';
 import type { Steps } from '../system/steps.ts';
 import type { PythonExports } from './api.ts';

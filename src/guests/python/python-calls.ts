@@ -7,7 +7,7 @@ import type { LockKind } from '../../kernel/locks.ts';
 import type { Direction } from '../../kernel/net/socket.ts';
 import type { Launch } from '../../kernel/syscalls/process-calls.ts';
 import { exit, type Program } from '../libc/program.ts';
-import { makeSqliteSleep } from '../libc/sqlite-sleep.ts';
+import { adaptSqliteVfs } from '../libc/sqlite-vfs.ts';
 import type { GuestProcess } from '../system/process.ts';
 import type { Steps } from '../system/steps.ts';
 import type { PythonExports } from './api.ts';
@@ -111,7 +111,7 @@ export function pythonCalls(program: Program, c: PythonExports): PythonCalls {
     },
     shut_down: (fd: number, direction: Direction) => kernel.call('shutDown', fd, direction),
     *prepare_sqlite() {
-      makeSqliteSleep(program, c.__indirect_function_table, c.sqlite3_vfs_find(0));
+      adaptSqliteVfs(program, c.__indirect_function_table, c.sqlite3_vfs_find(0), c.malloc);
     },
   };
 }

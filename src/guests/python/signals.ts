@@ -1,6 +1,6 @@
 // Brings the kernel's signals into the interpreter, and Python's own fatal ones back out.
 import { SIGINT, SIGPIPE } from '../../kernel/signals.ts';
-import { onlyWhen } from '../libc/assemble.ts';
+import { onlyWhen } from '../libc/glue.ts';
 import type { Memory } from '../libc/memory.ts';
 import type { Imports } from '../libc/program.ts';
 import type { GuestProcess } from '../system/process.ts';
@@ -16,6 +16,8 @@ const THREADED_STRIDE = 1000;
 /** What the binary sets its clock to before it looks up. */
 const WOUND_CLOCK = 50;
 const ASK_EVERY_MS = 40;
+/** C code looks up far more often, and reads the time only once in this many looks. */
+const LOOKS_PER_CLOCK = 32;
 
 export class Signals {
   readonly #proc: GuestProcess;
@@ -24,6 +26,7 @@ export class Signals {
   #threads!: Threads;
   #endsTurn = false;
   #clockAddress = 0;
+  #looks = 0;
   #askedAt = performance.now();
   /** The C library is ending the program because of a signal that has no handler. */
   #isDying = false;
@@ -91,7 +94,8 @@ export class Signals {
     if (isBetweenInstructions) words[this.#clockAddress >> 2] = threads.hasOthers ? THREADED_STRIDE : TICK_STRIDE;
     this.#endsTurn = isBetweenInstructions && threads.isTurnOver;
     if (this.#endsTurn || (this.#proc.kernel.hasSignals && threads.isMain)) return true;
-    return performance.now() - this.#askedAt > ASK_EVERY_MS;
+    this.#looks = (this.#looks + 1) % LOOKS_PER_CLOCK;
+    return (isBetweenInstructions || this.#looks === 0) && performance.now() - this.#askedAt > ASK_EVERY_MS;
   }
 
   /** Asking also sends the output that was gathered, and lets in the answers that other threads wait for. */

@@ -1,5 +1,6 @@
 // CPython's lowest functions on threads and locks, written over `Threads`. hooks.ts says how the binary reaches them.
-import { addToTable, asWasmFunction } from '../libc/assemble.ts';
+import { addToTable } from '../libc/function-table.ts';
+import { asWasmFunction } from '../libc/glue.ts';
 import type { Memory } from '../libc/memory.ts';
 import { exit, type Program } from '../libc/program.ts';
 import type { Steps } from '../system/steps.ts';

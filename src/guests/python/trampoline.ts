@@ -1,18 +1,8 @@
 // CPython calls C functions with three arguments, whether or not they take that many, which WebAssembly forbids.
 // It can go through JavaScript, but a run cannot be suspended across that, so this makes the call in WebAssembly.
-import {
-  addToTable,
-  assemble,
-  FUNCREF,
-  integers,
-  KIND,
-  NO_RESULT,
-  name,
-  OP,
-  SECTION,
-  signature,
-  sized,
-} from '../libc/assemble.ts';
+
+import { assemble, FUNCREF, integers, KIND, NO_RESULT, name, OP, SECTION, signature, sized } from '../libc/assemble.ts';
+import { addToTable } from '../libc/function-table.ts';
 
 const REF_TEST = [0xfb, 0x14];
 /** The parameters: where to say whether the call was made, the function, and then its arguments. */

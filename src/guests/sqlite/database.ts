@@ -1,7 +1,8 @@
 import { encode } from '../../text/codec.ts';
-import { FILE_SYSTEM, type Library, TRANSIENT } from './library.ts';
+import { lastError, type SqlError, SqliteShellError } from './errors.ts';
+import { FILE_SYSTEM, type SqliteLibrary } from './library.ts';
+import { DONE, SqlStatement, type SqlValue } from './statement.ts';
 
-const [ROW, DONE] = [100, 101];
 const OPEN = { readonly: 0x1, writable: 0x6, uri: 0x40 };
 /** The settings that allow "double-quoted strings" in statements and in schemas, as the usual command does. */
 const DOUBLE_QUOTES = [1013, 1014];
@@ -12,63 +13,24 @@ const DOUBLE_QUOTES = [1013, 1014];
 const DIGITS = { offset: 94, initial: 17, wanted: 15 };
 /** How many of SQLite's own instructions go by between calls of the progress handler. */
 const PROGRESS_STRIDE = 100_000;
-const TYPES = ['null', 'integer', 'real', 'text', 'blob', 'null'] as const;
-
-export interface Cell {
-  readonly type: (typeof TYPES)[number];
-  readonly text: string;
-  /** A real's exact value. */
-  readonly real?: number;
-}
-
-const NULL: Cell = { type: 'null', text: '' };
-
-/** Something that the shell reports as `Error: message`. */
-export class ShellError extends Error {}
-
-export class SqlError extends ShellError {
-  readonly code: number;
-  /** Whether the statement had begun to run. */
-  readonly running: boolean;
-  /** The statement, and the byte in it that is to blame or else -1. */
-  readonly place: { readonly sql: string; readonly offset: number };
-
-  constructor(message: string, code: number, running: boolean, place: SqlError['place']) {
-    super(message);
-    this.code = code;
-    this.running = running;
-    this.place = place;
-  }
-}
-
-export interface Statement {
-  readonly names: readonly string[];
-  /** As written, such as `:id`. One without a name is `?N`. */
-  readonly parameters: readonly string[];
-  readonly isQueryPlan: boolean;
-  /** The next row. After the last, the statement can run again. */
-  step(): Promise<Cell[] | undefined>;
-  /** A missing value is NULL. */
-  bind(values: readonly (Cell | undefined)[]): void;
-}
 
 export class Database {
-  readonly library: Library;
+  readonly library: SqliteLibrary;
   readonly handle: number;
 
-  private constructor(library: Library, handle: number) {
+  private constructor(library: SqliteLibrary, handle: number) {
     this.library = library;
     this.handle = handle;
   }
 
-  static async open(library: Library, path: string, readonly = false): Promise<Database> {
+  static async open(library: SqliteLibrary, path: string, readonly = false): Promise<Database> {
     const { waiting, scratch, memory } = library;
     const flags = OPEN.uri | (readonly ? OPEN.readonly : OPEN.writable);
     const code = await library.withLastingText(path, (name) =>
       library.withLastingText(FILE_SYSTEM, (vfs) => waiting.open_v2(name, scratch, flags, vfs)),
     );
     const database = new Database(library, memory.words[scratch >> 2]);
-    if (code !== 0) throw new ShellError(`unable to open database "${path}": ${database.#error(false).message}`);
+    if (code !== 0) throw new SqliteShellError(`unable to open database "${path}": ${database.#error(false).message}`);
     await database.#configure();
     return database;
   }
@@ -86,8 +48,8 @@ export class Database {
     return this.library.c.get_autocommit(this.handle) === 0;
   }
 
-  /** Prepares each statement once the one before is done with. */
-  async *statements(sql: string): AsyncGenerator<Statement> {
+  /** Prepares each statement of some SQL in turn, and finalizes it once `use` has settled. */
+  async forEachStatement(sql: string, use: (statement: SqlStatement) => Promise<unknown>): Promise<void> {
     const { library } = this;
     const { c, waiting, scratch, memory } = library;
     const start = library.allocate(encode(sql));
@@ -96,30 +58,36 @@ export class Database {
         while (memory.bytes[at] === 32 || (memory.bytes[at] >= 9 && memory.bytes[at] <= 13)) at++;
         if ((await waiting.prepare_v2(this.handle, at, -1, scratch, scratch + 4)) !== 0)
           throw this.#error(false, memory.text(at));
-        const [handle, tail] = memory.words.subarray(scratch >> 2);
+        const handle = memory.words[scratch >> 2];
+        at = memory.words[(scratch >> 2) + 1];
+        if (handle === 0) continue;
+        const statement = new SqlStatement(library, this.handle, handle);
         try {
-          if (handle !== 0) yield this.#statement(handle);
+          await use(statement);
         } finally {
-          await waiting.finalize(handle);
+          await statement.finalize();
         }
-        at = tail;
       }
     } finally {
       c.free(start);
     }
   }
 
-  /** All that some SQL gives. */
-  async cells(sql: string): Promise<Cell[][]> {
-    const rows: Cell[][] = [];
-    for await (const { step } of this.statements(sql))
-      for (let row = await step(); row; row = await step()) rows.push(row);
+  /** Runs some SQL, and gives all its rows. */
+  async values(sql: string): Promise<SqlValue[][]> {
+    const rows: SqlValue[][] = [];
+    await this.forEachStatement(sql, (statement) =>
+      statement.runWhile(() => {
+        rows.push(statement.values());
+        return true;
+      }),
+    );
     return rows;
   }
 
-  /** The same, as text. */
+  /** As `values`, with each value as text. */
   async rows(sql: string): Promise<string[][]> {
-    return (await this.cells(sql)).map((row) => row.map(({ text }) => text));
+    return (await this.values(sql)).map((row) => row.map(({ text }) => text));
   }
 
   isReadonly(schema: string): boolean {
@@ -135,54 +103,14 @@ export class Database {
     if (backup === 0) throw target.#error(true);
     const code = await waiting.backup_step(backup, -1);
     if ((await waiting.backup_finish(backup)) !== 0) throw target.#error(true);
-    if (code !== DONE) throw new ShellError('database is locked');
+    if (code !== DONE) throw new SqliteShellError('database is locked');
   }
 
   async close(): Promise<void> {
     await this.library.waiting.close_v2(this.handle);
   }
 
-  #statement(handle: number): Statement {
-    const { library } = this;
-    const { c, waiting, memory } = library;
-    const names = Array.from({ length: c.column_count(handle) }, (_, index) =>
-      memory.text(c.column_name(handle, index)),
-    );
-    const cell = (_name: string, index: number): Cell => {
-      const type = TYPES[c.column_type(handle, index)];
-      const real = type === 'real' ? c.column_double(handle, index) : undefined;
-      return { type, real, text: library.text(c.column_text(handle, index), c.column_bytes(handle, index)) };
-    };
-    return {
-      names,
-      parameters: Array.from({ length: c.bind_parameter_count(handle) }, (_, index) => {
-        const name = c.bind_parameter_name(handle, index + 1);
-        return name ? memory.text(name) : `?${index + 1}`;
-      }),
-      isQueryPlan: c.stmt_isexplain(handle) === 2,
-      step: async () => {
-        const code = await waiting.step(handle);
-        if (code === ROW) return names.map(cell);
-        const error = code === DONE ? undefined : this.#error(true);
-        await waiting.reset(handle);
-        if (error) throw error;
-        return undefined;
-      },
-      bind(values) {
-        for (const [index, { type, text, real = 0 } = NULL] of values.entries()) {
-          const place = [handle, index + 1];
-          if (type === 'null') c.bind_null(...place);
-          else if (type === 'integer') c.bind_int64(...place, BigInt(text));
-          else if (type === 'real') c.bind_double(...place, real);
-          else library.withText(text, (address, size) => c[`bind_${type}`](...place, address, size, TRANSIENT));
-        }
-      },
-    };
-  }
-
-  #error(running: boolean, sql = ''): SqlError {
-    const { c, memory } = this.library;
-    const offset = sql ? c.error_offset(this.handle) : -1;
-    return new SqlError(memory.text(c.errmsg(this.handle)), c.errcode(this.handle), running, { sql, offset });
+  #error(running: boolean, sql?: string): SqlError {
+    return lastError(this.library, this.handle, running, sql);
   }
 }

@@ -1,13 +1,14 @@
 import { exit } from '../libc/program.ts';
-import { Database, ShellError } from './database.ts';
+import { Database } from './database.ts';
+import { SqliteShellError } from './errors.ts';
 import { importFile } from './import.ts';
 import { MODES, setMode } from './modes.ts';
 import { changeParameters } from './parameters.ts';
 import { dump, listDatabases, listIndexes, listTables, showSchema } from './schema.ts';
-import type { Shell } from './shell.ts';
+import type { SqliteShell } from './shell.ts';
 
-interface Call {
-  readonly shell: Shell;
+interface DotCall {
+  readonly shell: SqliteShell;
   readonly args: readonly string[];
   /** The options that were given, without their dashes; one that takes no value has an empty one. */
   readonly options: ReadonlyMap<string, string>;
@@ -18,18 +19,18 @@ interface DotCommand {
   /** Also says which options it takes, and which arguments it needs: those outside brackets. */
   readonly usage: string;
   readonly help: string;
-  run(call: Call): unknown;
+  run(call: DotCall): unknown;
 }
 
 const DEFAULT_WRAP = 60;
 const ESCAPES: Readonly<Record<string, string>> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
 
 function isOn(word: string): boolean {
-  if (!/^(on|yes|off|no|\d+)$/i.test(word)) throw new ShellError(`not a boolean value: "${word}"`);
+  if (!/^(on|yes|off|no|\d+)$/i.test(word)) throw new SqliteShellError(`not a boolean value: "${word}"`);
   return !/^(off|no|0+)$/i.test(word);
 }
 
-const switchFor = (name: keyof Shell['switches'], help: string): DotCommand => ({
+const switchFor = (name: keyof SqliteShell['switches'], help: string): DotCommand => ({
   usage: 'on|off',
   help,
   run({ shell, args }) {
@@ -40,29 +41,29 @@ const switchFor = (name: keyof Shell['switches'], help: string): DotCommand => (
 const styleFrom = (
   usage: string,
   help: string,
-  change: (args: readonly string[], style: Shell['style']) => Partial<Shell['style']>,
+  change: (args: readonly string[], style: SqliteShell['style']) => Partial<SqliteShell['style']>,
 ): DotCommand => ({
   usage,
   help,
   run: ({ shell: { style }, args }) => Object.assign(style, change(args, style)),
 });
 
-function changeMode({ shell, args: [word, table = 'table'], options }: Call): void {
+function changeMode({ shell, args: [word, table = 'table'], options }: DotCall): void {
   const { style } = shell;
   if (word === undefined) {
     shell.print(`current output mode: ${style.mode}\n`);
     return;
   }
   const mode = MODES.find((name) => name.startsWith(word.replace(/^(line|column)s$/, '$1')));
-  if (!mode) throw new ShellError(`mode should be one of: ${MODES.join(' ')}`);
+  if (!mode) throw new SqliteShellError(`mode should be one of: ${MODES.join(' ')}`);
   setMode(style, mode);
   style.table = shell.library.identifier(table);
   style.wrap = Math.abs(Number.parseInt(options.get('wrap') ?? `${DEFAULT_WRAP}`, 10)) || Infinity;
   if (mode === 'column') style.headers ??= true;
 }
 
-async function copy({ shell, args }: Call, direction: 'out' | 'in'): Promise<void> {
-  if (args.length > 1 && args[0] !== 'main') throw new ShellError('only the database "main" can be copied');
+async function copy({ shell, args }: DotCall, direction: 'out' | 'in'): Promise<void> {
+  if (args.length > 1 && args[0] !== 'main') throw new SqliteShellError('only the database "main" can be copied');
   const own = await shell.database();
   const other = await Database.open(shell.library, args[args.length - 1], direction === 'in');
   try {
@@ -72,12 +73,12 @@ async function copy({ shell, args }: Call, direction: 'out' | 'in'): Promise<voi
   }
 }
 
-async function redirect({ shell, args: [path], options }: Call, commands: number): Promise<void> {
+async function redirect({ shell, args: [path], options }: DotCall, commands: number): Promise<void> {
   await shell.redirect(path, { append: options.has('append'), commands });
   if (options.has('bom')) shell.print('\uFEFF');
 }
 
-async function runInShell({ shell, args }: Call): Promise<void> {
+async function runInShell({ shell, args }: DotCall): Promise<void> {
   const script = args.map((arg) => (arg.includes(' ') ? `"${arg}"` : arg)).join(' ');
   const { status } = await shell.runInShell(script, 1);
   if (status !== 0) await shell.warn(`System command returns ${status << 8}`);
@@ -147,7 +148,7 @@ const COMMANDS: ReadonlyMap<string, DotCommand> = new Map(
     parameter: {
       usage: 'ACTION [NAME] [VALUE]',
       help: 'init, set, unset, list or clear the values of SQL parameters',
-      run: ({ shell, args }) => changeParameters(shell, args),
+      run: async ({ shell, args }) => shell.print(await changeParameters(await shell.database(), args)),
     },
     quit,
     read: { usage: 'FILE', help: 'run the commands in FILE', run: ({ read, args }) => read(args[0]) },
@@ -195,10 +196,14 @@ const splitWords = (line: string): string[] =>
   );
 
 /** Gives a status where the command has one of its own. */
-export async function runDotCommand(shell: Shell, line: string, read: Call['read']): Promise<number | undefined> {
+export async function runDotCommand(
+  shell: SqliteShell,
+  line: string,
+  read: DotCall['read'],
+): Promise<number | undefined> {
   const [word = '', ...words] = splitWords(line.slice(1));
   const [name, command] = [...COMMANDS].find(([candidate]) => word && candidate.startsWith(word)) ?? [];
-  if (!command) throw new ShellError(`unknown command or invalid arguments:  "${word}". Enter ".help" for help`);
+  if (!command) throw new SqliteShellError(`unknown command or invalid arguments:  "${word}". Enter ".help" for help`);
   const { usage } = command;
   const args: string[] = [];
   const options = new Map<string, string>();
@@ -207,7 +212,7 @@ export async function runDotCommand(shell: Shell, line: string, read: Call['read
     if (option === undefined) args.push(next);
     else if (usage.includes(`[--${option}]`)) options.set(option, '');
     else if (usage.includes(`[--${option} `)) options.set(option, words.shift() ?? '');
-    else throw new ShellError(`unknown option: ${next}\nUsage: .${name} ${usage}`);
+    else throw new SqliteShellError(`unknown option: ${next}\nUsage: .${name} ${usage}`);
   }
   const places = usage
     .replace(/\[--.*?\]/g, '')
@@ -215,7 +220,7 @@ export async function runDotCommand(shell: Shell, line: string, read: Call['read
     .filter(Boolean);
   const isTooMany = args.length > places.length && !usage.endsWith('...');
   if (isTooMany || args.length < places.filter((place) => !place.startsWith('[')).length)
-    throw new ShellError(`Usage: .${name} ${usage}`);
+    throw new SqliteShellError(`Usage: .${name} ${usage}`);
   const result = await command.run({ shell, args, options, read });
   return typeof result === 'number' ? result : undefined;
 }

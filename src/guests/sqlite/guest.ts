@@ -5,10 +5,10 @@ import { decode } from '../../text/codec.ts';
 import { statusOf } from '../libc/program.ts';
 import type { GuestProcess } from '../system/process.ts';
 import type { StartGuest } from '../worker/guest.ts';
-import { Library } from './library.ts';
+import { createInstance, SqliteLibrary } from './library.ts';
 import { MODES, setMode } from './modes.ts';
 import { INTERRUPTED, type LineSource, runCommand, runScript } from './script.ts';
-import { Shell } from './shell.ts';
+import { SqliteShell } from './shell.ts';
 
 export interface SqliteRequest {
   readonly path: string;
@@ -22,7 +22,7 @@ export interface SqliteRequest {
 const BLOCK = 1024 * 1024;
 
 /** Gives nothing where Ctrl-C has ended the wait. */
-async function readInput({ proc, isIdle }: Shell): Promise<Uint8Array | undefined> {
+async function readInput({ proc, isIdle }: SqliteShell): Promise<Uint8Array | undefined> {
   const { kernel, fds } = proc;
   try {
     const block = await kernel.later(fds.read(0, BLOCK));
@@ -36,7 +36,7 @@ async function readInput({ proc, isIdle }: Shell): Promise<Uint8Array | undefine
   }
 }
 
-function stdinLines(shell: Shell, prompts: boolean): LineSource {
+function stdinLines(shell: SqliteShell, prompts: boolean): LineSource {
   if (prompts) shell.proc.kernel.post('setSignal', SIGINT, 'catch');
   let lines: string[] = [];
   let partial: Uint8Array[] = [];
@@ -65,7 +65,7 @@ function stdinLines(shell: Shell, prompts: boolean): LineSource {
   };
 }
 
-async function applyOption(shell: Shell, name: string, value: string): Promise<number> {
+async function applyOption(shell: SqliteShell, name: string, value: string): Promise<number> {
   const { style, switches } = shell;
   const mode = MODES.find((candidate) => candidate === name);
   if (mode) setMode(style, mode);
@@ -80,7 +80,7 @@ async function applyOption(shell: Shell, name: string, value: string): Promise<n
   return 0;
 }
 
-async function main(shell: Shell, proc: GuestProcess<SqliteRequest>): Promise<number> {
+async function main(shell: SqliteShell, proc: GuestProcess<SqliteRequest>): Promise<number> {
   const { request, env, kernel, paths } = proc;
   await shell.use(request.path, request.readonly);
   const startupFile = `${env.get('HOME')}/.sqliterc`;
@@ -100,11 +100,15 @@ async function main(shell: Shell, proc: GuestProcess<SqliteRequest>): Promise<nu
   return status;
 }
 
-export const start: StartGuest<SqliteRequest> = async ({ wasm }) => ({
-  async run(proc) {
-    const shell = new Shell(proc, await Library.load(wasm, proc));
-    const status = await statusOf(() => main(shell, proc));
-    await shell.close();
-    return status;
-  },
-});
+export const start: StartGuest<SqliteRequest> = async ({ wasm }) => {
+  const instance = createInstance(wasm);
+  return {
+    async run(proc) {
+      const shell = new SqliteShell(proc, await SqliteLibrary.load(instance, proc));
+      const status = await statusOf(() => main(shell, proc));
+      await shell.close();
+      return status;
+    },
+    prepare: () => instance.reset(),
+  };
+};

@@ -1,136 +1,148 @@
-import { ShellError, SqlError } from './database.ts';
+// `.import`: adds the records of a file to a table.
+import { decode, encode } from '../../text/codec.ts';
+import type { Database } from './database.ts';
+import { SqlError, SqliteShellError } from './errors.ts';
 import { quoteName, quoteText } from './library.ts';
-import type { Shell } from './shell.ts';
+import { type ImportDialect, RecordReader } from './records.ts';
+import type { SqliteShell } from './shell.ts';
+import type { SqlStatement } from './statement.ts';
 
-interface Dialect {
-  readonly column: string;
-  readonly row: string;
-  readonly quotes: boolean;
-}
+/** Warnings are printed, and the import goes on, once this many have come together. */
+const WARNINGS_AT_ONCE = 100;
 
-interface TextRecord {
-  readonly line: number;
-  readonly fields: string[];
-}
-
-function* readRecords(
-  text: string,
-  { column, row, quotes }: Dialect,
-  warn: (line: number, message: string) => void,
-): Generator<TextRecord, undefined> {
-  const ends = (at: number): boolean => at >= text.length || text[at] === column || text[at] === row;
-  let line = 1;
-  let at = 0;
-
-  function readQuoted(): string {
-    const firstLine = line;
-    let field = '';
-    for (at++; at < text.length; at++) {
-      if (text[at] === row) line++;
-      if (text[at] === '"') {
-        const next = at + (text.startsWith(`\r${row}`, at + 1) ? 2 : 1);
-        if (ends(next)) {
-          at = next;
-          return field;
-        }
-        if (text[next] === '"') at++;
-        else warn(line, 'unescaped " character');
-      }
-      field += text[at];
-    }
-    warn(firstLine, 'unterminated "-quoted field');
-    return field;
-  }
-
-  function readBare(): string {
-    const start = at;
-    while (!ends(at)) at++;
-    return text.slice(start, text[at] === row && at > start && text[at - 1] === '\r' ? at - 1 : at);
-  }
-
-  for (; at < text.length; line++) {
-    const record: TextRecord = { line, fields: [] };
-    do record.fields.push(quotes && text[at] === '"' ? readQuoted() : readBare());
-    while (text[at++] === column);
-    yield record;
-  }
-}
-
-function dialectOf({ style }: Shell, options: ReadonlyMap<string, string>): Dialect {
-  if (options.has('csv')) return { column: ',', row: '\n', quotes: true };
-  if (options.has('ascii')) return { column: '\x1f', row: '\x1e', quotes: false };
-  const dialect = {
-    column: style.columnSeparator,
-    row: style.rowSeparator.replace('\r\n', '\n'),
-    quotes: style.mode !== 'ascii',
+function dialectOf({ style }: SqliteShell, options: ReadonlyMap<string, string>): ImportDialect {
+  const dialect = (column: string, row: string, quotes: boolean): ImportDialect => {
+    if (column.length !== 1 || row.length !== 1)
+      throw new SqliteShellError('separators for import must be one character each');
+    return { column: encode(column), row: encode(row), quotes };
   };
-  if (dialect.column.length !== 1 || dialect.row.length !== 1)
-    throw new ShellError('separators for import must be one character each');
-  return dialect;
+  if (options.has('csv')) return dialect(',', '\n', true);
+  if (options.has('ascii')) return dialect('\x1f', '\x1e', false);
+  return dialect(style.columnSeparator, style.rowSeparator.replace('\r\n', '\n'), style.mode !== 'ascii');
 }
 
-/** Names that repeat get their column's number. */
-function columnNames(header: readonly string[]): string[] {
-  const names = header.map((name) => name || '?');
+/** The names in the current record, as SQL. Names that repeat get their column's number. */
+function columnNames(header: RecordReader): string[] {
+  const names = Array.from(
+    { length: header.fieldCount },
+    (_, field) => decode(header.fields.bytes.subarray(header.startOf(field), header.ends[field])) || '?',
+  );
   const repeats = (name: string): boolean =>
     names.filter((other) => other.toLowerCase() === name.toLowerCase()).length > 1;
   return names.map((name, index) => quoteName(repeats(name) ? `${name}_${index + 1}` : name));
 }
 
-/** A table that does not exist takes its columns from the first row. Gives 1 where a row could not be added. */
+/** `.schema` shows this statement, so it has four columns to a line, as the usual command writes it. */
+function createTable(database: Database, table: string, columns: readonly string[]): Promise<unknown> {
+  const definitions = columns.map((column, index) => {
+    if (index === 0) return `${column} TEXT`;
+    return `${index % 4 === 0 ? '\n ' : ' '}${column} TEXT`;
+  });
+  return database.rows(`CREATE TABLE ${table}(\n${definitions.join(',')})`);
+}
+
+class FileImport {
+  readonly #shell: SqliteShell;
+  readonly #path: string;
+  readonly #warnings: string[] = [];
+  readonly records: RecordReader;
+  /** Whether a row could not be added. */
+  hasFailed = false;
+  /** Room in SQLite's memory for the current record. */
+  #room = { address: 0, size: -1 };
+
+  constructor(shell: SqliteShell, path: string, input: Uint8Array, dialect: ImportDialect) {
+    this.#shell = shell;
+    this.#path = path;
+    this.records = new RecordReader(input, dialect, (line, message) => this.#warn(line, message));
+  }
+
+  /** Runs an INSERT with `columnCount` parameters for each record that is left. */
+  async insertAll(insert: SqlStatement, columnCount: number): Promise<void> {
+    const goesOn = (): boolean => this.#warnings.length < WARNINGS_AT_ONCE && this.#bindNext(insert, columnCount);
+    try {
+      while (this.#bindNext(insert, columnCount)) {
+        await insert.runRepeatedly(goesOn).catch((error) => this.#noteFailure(error));
+        await this.#printWarnings();
+      }
+      await this.#printWarnings();
+    } finally {
+      this.#shell.library.c.free(this.#room.address);
+    }
+  }
+
+  /** Binds the next record, and says whether there was one. */
+  #bindNext(insert: SqlStatement, columnCount: number): boolean {
+    const { records } = this;
+    if (!records.next()) return false;
+    const { fieldCount } = records;
+    if (fieldCount !== columnCount) {
+      const remedy = fieldCount < columnCount ? 'filling the rest with NULL' : 'extras ignored';
+      this.#warn(records.firstLine, `expected ${columnCount} columns but found ${fieldCount} - ${remedy}`);
+    }
+    const address = this.#copyRecord();
+    for (let field = 0; field < columnCount; field++) {
+      if (field >= fieldCount) insert.bind(field, undefined);
+      else insert.bindTextAt(field, address + records.startOf(field), records.ends[field] - records.startOf(field));
+    }
+    return true;
+  }
+
+  /** Copies the current record into SQLite's memory, and gives its address. */
+  #copyRecord(): number {
+    const { library } = this.#shell;
+    const { fields } = this.records;
+    if (fields.length > this.#room.size) {
+      const previous = this.#room.address;
+      this.#room = { address: library.allocate(fields.bytes), size: fields.bytes.length };
+      library.c.free(previous);
+    }
+    library.memory.bytes.set(fields.view(), this.#room.address);
+    return this.#room.address;
+  }
+
+  #noteFailure(error: unknown): void {
+    if (!(error instanceof SqlError)) throw error;
+    this.#warn(this.records.firstLine, `INSERT failed: ${error.message}`);
+    this.hasFailed = true;
+  }
+
+  #warn(line: number, message: string): void {
+    this.#warnings.push(`${this.#path}:${line}: ${message}`);
+  }
+
+  async #printWarnings(): Promise<void> {
+    if (this.#warnings.length > 0) await this.#shell.warn(this.#warnings.splice(0).join('\n'));
+  }
+}
+
+/** A table that does not exist takes its columns from the first record. Gives 1 where a row could not be added. */
 export async function importFile(
-  shell: Shell,
+  shell: SqliteShell,
   path: string,
   name: string,
   options: ReadonlyMap<string, string>,
 ): Promise<number> {
   const database = await shell.database();
-  const warnings: string[] = [];
-  const warn = (line: number, message: string): void => void warnings.push(`${path}:${line}: ${message}`);
-  const records = readRecords(await shell.readText(path), dialectOf(shell, options), warn);
-  for (let skip = Number(options.get('skip') ?? 0); skip > 0 && records.next().value; ) skip--;
+  const work = new FileImport(shell, path, await shell.readSource(path), dialectOf(shell, options));
+  const { records } = work;
+  for (let skip = Number(options.get('skip') ?? 0); skip > 0 && records.next(); ) skip--;
+
   const schema = options.get('schema');
-  const table = (schema ? `${quoteName(schema)}.` : '') + quoteName(name);
-  let count = (
-    await database.rows(`SELECT 1 FROM pragma_table_info(${quoteText(name)}${schema ? `, ${quoteText(schema)}` : ''})`)
-  ).length;
-  if (count === 0) {
-    const header = records.next().value?.fields;
-    if (!header) throw new ShellError(`${path}: empty file`);
-    await database.rows(
-      `CREATE TABLE ${table}(\n${columnNames(header)
-        .map((column, index) => `${column} TEXT${index < header.length - 1 ? `,${index % 4 === 3 ? '\n ' : ' '}` : ''}`)
-        .join('')})`,
-    );
-    count = header.length;
+  const place = schema ? [name, schema] : [name];
+  const table = place.toReversed().map(quoteName).join('.');
+  let columnCount = (await database.rows(`SELECT 1 FROM pragma_table_info(${place.map(quoteText).join()})`)).length;
+  if (columnCount === 0) {
+    if (!records.next()) throw new SqliteShellError(`${path}: empty file`);
+    await createTable(database, table, columnNames(records));
+    columnCount = records.fieldCount;
   }
-  let status = 0;
+
   const needsTransaction = !database.inTransaction;
-  for await (const { bind, step } of database.statements(`INSERT INTO ${table} VALUES(${Array(count).fill('?')})`)) {
+  await database.forEachStatement(`INSERT INTO ${table} VALUES(${Array(columnCount).fill('?')})`, async (insert) => {
     if (needsTransaction) await database.rows('BEGIN');
-    for (const { line, fields } of records) {
-      if (fields.length !== count) {
-        warn(
-          line,
-          `expected ${count} columns but found ${fields.length} - ${fields.length < count ? 'filling the rest with NULL' : 'extras ignored'}`,
-        );
-      }
-      bind(
-        Array.from({ length: count }, (_, index) =>
-          index < fields.length ? { type: 'text', text: fields[index] } : undefined,
-        ),
-      );
-      try {
-        await step();
-      } catch (error) {
-        if (!(error instanceof SqlError)) throw error;
-        warn(line, `INSERT failed: ${error.message}`);
-        status = 1;
-      }
-      if (warnings.length > 0) await shell.warn(warnings.splice(0).join('\n'));
-    }
-  }
-  if (warnings.length > 0) await shell.warn(warnings.join('\n'));
+    await work.insertAll(insert, columnCount);
+  });
   if (needsTransaction && database.inTransaction) await database.rows('COMMIT');
-  return status;
+  return work.hasFailed ? 1 : 0;
 }

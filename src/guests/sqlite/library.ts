@@ -1,10 +1,13 @@
 // SQLite's official binary on this sandbox's C library. Its package's JavaScript, larger than it, is not needed.
 import { byteLength, decode, encode } from '../../text/codec.ts';
-import { addToTable, asWasmFunction, integers } from '../libc/assemble.ts';
+import { integers } from '../libc/assemble.ts';
+import { addToTable } from '../libc/function-table.ts';
+import { asWasmFunction, repeating } from '../libc/glue.ts';
 import { systemImports } from '../libc/index.ts';
 import { MAX_MEMORY, Memory } from '../libc/memory.ts';
-import { linkImports, type Program } from '../libc/program.ts';
-import { makeSqliteSleep } from '../libc/sqlite-sleep.ts';
+import type { Program } from '../libc/program.ts';
+import { type EmscriptenExports, ReusableInstance } from '../libc/reusable-instance.ts';
+import { adaptSqliteVfs } from '../libc/sqlite-vfs.ts';
 import type { GuestProcess } from '../system/process.ts';
 import type { Steps } from '../system/steps.ts';
 
@@ -14,6 +17,8 @@ const INITIAL_MEMORY = 8 * 2 ** 20;
 export const FILE_SYSTEM = 'unix';
 /** As a destructor, this has SQLite copy the value. */
 export const TRANSIENT = -1;
+/** What `value_type` gives for NULL. */
+export const NULL_TYPE = 5;
 
 /** The C functions that are used, without their `sqlite3_`. */
 type Name =
@@ -38,16 +43,17 @@ type Name =
   | 'create_function'
   | 'create_module'
   | 'declare_vtab'
+  | 'reset'
+  | 'finalize'
   | 'malloc'
   | 'free'
   | 'initialize';
 
-/** The C functions that may use files, and so may wait for the kernel. */
+/** The C functions that may use files, and so may wait for the kernel. `reset` and `finalize` do so only in mid-statement. */
 const WAITING = [
   'open_v2',
   'close_v2',
   'prepare_v2',
-  'step',
   'reset',
   'finalize',
   'backup_init',
@@ -58,7 +64,14 @@ const WAITING = [
 type WaitingFunctions = Record<(typeof WAITING)[number], (...args: number[]) => number | Promise<number>>;
 type Functions = Record<Name, (...args: (number | bigint)[]) => number>;
 
-export class Library {
+type SqliteExports = EmscriptenExports & WebAssembly.Exports;
+
+export const createInstance = (module: WebAssembly.Module): ReusableInstance<SqliteExports> =>
+  new ReusableInstance(module, {
+    createMemory: () => new WebAssembly.Memory({ initial: INITIAL_MEMORY / PAGE, maximum: MAX_MEMORY / PAGE }),
+  });
+
+export class SqliteLibrary {
   readonly memory: Memory;
   readonly proc: GuestProcess;
   readonly c: Functions;
@@ -67,9 +80,12 @@ export class Library {
   readonly progressHandler: number;
   /** Room for a few results. */
   readonly scratch: number;
-  readonly #table: WebAssembly.Table;
+  readonly table: WebAssembly.Table;
+  readonly linearMemory: WebAssembly.Memory;
+  readonly #stepRepeatedly: WaitingFunctions['reset'];
+  #goesOn = (_code: number): boolean => false;
 
-  private constructor(program: Program, exports: WebAssembly.Exports) {
+  private constructor(program: Program, exports: SqliteExports) {
     const { memory, proc } = program;
     const { kernel } = proc;
     this.memory = memory;
@@ -80,11 +96,13 @@ export class Library {
     this.waiting = Object.fromEntries(
       WAITING.map((name) => [name, kernel.entryOf(exports[`sqlite3_${name}`] as Functions['malloc'])]),
     ) as WaitingFunctions;
-    this.#table = exports.__indirect_function_table as WebAssembly.Table;
+    this.table = exports.__indirect_function_table;
+    this.linearMemory = exports.memory;
+    this.#stepRepeatedly = kernel.entryOf(repeating(exports.sqlite3_step, (code) => this.#goesOn(code)));
     (exports.__wasm_call_ctors as () => void)();
     this.c.initialize();
     this.scratch = this.c.malloc(16);
-    makeSqliteSleep(program, this.#table, this.withText(FILE_SYSTEM, this.c.vfs_find));
+    adaptSqliteVfs(program, this.table, this.withText(FILE_SYSTEM, this.c.vfs_find), this.c.malloc);
     this.progressHandler = this.pointerToWaiting(function* (_context) {
       kernel.flush();
       if (!kernel.isCurrent) yield* kernel.call('catchUp');
@@ -92,20 +110,23 @@ export class Library {
     });
   }
 
-  static async load(module: WebAssembly.Module, proc: GuestProcess): Promise<Library> {
+  static async load(instance: ReusableInstance<SqliteExports>, proc: GuestProcess): Promise<SqliteLibrary> {
     const memory = new Memory();
-    const linear = new WebAssembly.Memory({ initial: INITIAL_MEMORY / PAGE, maximum: MAX_MEMORY / PAGE });
-    memory.attach(linear);
     const allocatePages = (size: number): number =>
       (exports.emscripten_builtin_memalign as Functions['malloc'])(PAGE, size);
     const program = { memory, proc, allocatePages };
-    const imports = systemImports(program);
-    const linked = linkImports(module, (name) => (name === 'memory' ? linear : imports[name]));
-    const { exports } = await WebAssembly.instantiate(module, linked);
-    return new Library(program, exports);
+    const exports = await instance.start(systemImports(program));
+    memory.attach(exports.memory);
+    return new SqliteLibrary(program, exports);
   }
 
-  /** The caller frees it. */
+  /** Steps a statement until `goesOn` is false for a step's result code, and gives that code. */
+  stepWhile(statement: number, goesOn: (code: number) => boolean): Promise<number> {
+    this.#goesOn = goesOn;
+    return this.proc.kernel.inBatches(() => this.#stepRepeatedly(statement));
+  }
+
+  /** Copies bytes into SQLite's memory with a NUL after them, and gives their address. The caller frees it. */
   allocate(bytes: Uint8Array): number {
     const address = this.c.malloc(bytes.length + 1);
     if (address === 0) throw new RangeError('allocation failed');
@@ -140,12 +161,12 @@ export class Library {
   }
 
   pointerTo(call: (...args: number[]) => unknown, returns = true): number {
-    return addToTable(this.#table, asWasmFunction(call, integers(call.length, returns)));
+    return addToTable(this.table, asWasmFunction(call, integers(call.length, returns)));
   }
 
   /** As `pointerTo`, for a function that makes system calls. */
   pointerToWaiting(call: (...args: number[]) => Steps<unknown>, returns = true): number {
-    return addToTable(this.#table, asWasmFunction(this.proc.kernel.importOf(call), integers(call.length, returns)));
+    return addToTable(this.table, asWasmFunction(this.proc.kernel.importOf(call), integers(call.length, returns)));
   }
 
   isComplete(sql: string): boolean {

@@ -1,26 +1,29 @@
 // `.parameter`. As in the usual command, the values are rows of a temporary table.
-import { type Cell, type Database, ShellError, SqlError } from './database.ts';
+import type { Database } from './database.ts';
+import { SqlError, SqliteShellError } from './errors.ts';
 import { quoteText } from './library.ts';
-import type { Shell } from './shell.ts';
+import type { SqlStatement } from './statement.ts';
 
 const TABLE = 'temp.sqlite_parameters';
 
-export async function parameterValues(database: Database, names: readonly string[]): Promise<(Cell | undefined)[]> {
+/** Gives a statement's parameters the values that were set. The others stay NULL. */
+export async function bindParameters(database: Database, statement: SqlStatement): Promise<void> {
   const columns = await database.rows("SELECT 1 FROM pragma_table_info('sqlite_parameters', 'temp')");
-  const values: (Cell | undefined)[] = [];
-  for (const name of columns.length > 0 ? names : [])
-    values.push((await database.cells(`SELECT value FROM ${TABLE} WHERE key = ${quoteText(name)}`))[0]?.[0]);
-  return values;
+  if (columns.length === 0) return;
+  for (const [index, name] of statement.parameters.entries()) {
+    const [row] = await database.values(`SELECT value FROM ${TABLE} WHERE key = ${quoteText(name)}`);
+    statement.bind(index, row?.[0]);
+  }
 }
 
 async function createTable(database: Database): Promise<void> {
-  // Only so may a name start with `sqlite_`.
+  // A table's name may start with `sqlite_` only while the schema is writable.
   await database.rows(`PRAGMA writable_schema=ON;
     CREATE TABLE IF NOT EXISTS ${TABLE}(key TEXT PRIMARY KEY, value) WITHOUT ROWID;
     PRAGMA writable_schema=OFF`);
 }
 
-/** What is no SQL expression is text. */
+/** A value that is not a valid SQL expression is stored as text. */
 async function setValue(database: Database, name: string, value: string): Promise<void> {
   const store = (sql: string) => database.rows(`REPLACE INTO ${TABLE}(key, value) VALUES(${quoteText(name)}, ${sql})`);
   try {
@@ -31,8 +34,8 @@ async function setValue(database: Database, name: string, value: string): Promis
   }
 }
 
-export async function changeParameters(shell: Shell, [action, name, value]: readonly string[]): Promise<void> {
-  const database = await shell.database();
+/** Runs `.parameter`, and gives what it prints. */
+export async function changeParameters(database: Database, [action, name, value]: readonly string[]): Promise<string> {
   await createTable(database);
   if (action === 'set' && value !== undefined) await setValue(database, name, value);
   else if (action === 'unset' && name) await database.rows(`DELETE FROM ${TABLE} WHERE key = ${quoteText(name)}`);
@@ -40,6 +43,7 @@ export async function changeParameters(shell: Shell, [action, name, value]: read
   else if (action === 'list') {
     const rows = await database.rows(`SELECT key, quote(value) FROM ${TABLE}`);
     const width = Math.max(...rows.map(([key]) => key.length));
-    for (const [key, literal] of rows) shell.print(`${key.padEnd(width)} ${literal}\n`);
-  } else if (action !== 'init') throw new ShellError('give init, list, clear, set NAME VALUE or unset NAME');
+    return rows.map(([key, literal]) => `${key.padEnd(width)} ${literal}\n`).join('');
+  } else if (action !== 'init') throw new SqliteShellError('give init, list, clear, set NAME VALUE or unset NAME');
+  return '';
 }

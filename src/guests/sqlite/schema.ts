@@ -1,21 +1,21 @@
 // The dot-commands that describe a database.
 import { sortTexts } from '../../text/characters.ts';
-import { SqlError } from './database.ts';
+import { SqlError } from './errors.ts';
 import { quoteName, quoteText } from './library.ts';
-import { oneLineLiteral } from './modes.ts';
-import type { Shell } from './shell.ts';
+import { insertPrinter } from './printers.ts';
+import type { SqliteShell } from './shell.ts';
 
 const LINE_WIDTH = 80;
 const NOT_SYSTEM = "name NOT LIKE 'sqlite\\_%' ESCAPE '\\'";
 
-const schemaNames = async (shell: Shell): Promise<string[]> =>
+const schemaNames = async (shell: SqliteShell): Promise<string[]> =>
   (await shell.rows('PRAGMA database_list')).map(([, name]) => name);
 
 /** A comment on the last line would swallow the semicolon. */
-const statementOf = ({ library }: Shell, sql: string): string =>
+const statementOf = ({ library }: SqliteShell, sql: string): string =>
   `${sql.replace(/^CREATE TABLE (?=['"])/, '$&IF NOT EXISTS ')}${library.isComplete(`${sql};`) ? '' : '\n'};\n`;
 
-async function listNames(shell: Shell, condition: string): Promise<void> {
+async function listNames(shell: SqliteShell, condition: string): Promise<void> {
   const found: string[] = [];
   for (const schema of await schemaNames(shell)) {
     for (const [name] of await shell.rows(`SELECT name FROM ${quoteName(schema)}.sqlite_schema WHERE ${condition}`))
@@ -34,22 +34,22 @@ async function listNames(shell: Shell, condition: string): Promise<void> {
   }
 }
 
-export async function listDatabases(shell: Shell): Promise<void> {
+export async function listDatabases(shell: SqliteShell): Promise<void> {
   const database = await shell.database();
   for (const [, name, file] of await database.rows('PRAGMA database_list'))
     shell.print(`${name}: ${file || '""'} ${database.isReadonly(name) ? 'r/o' : 'r/w'}\n`);
 }
 
-export async function listTables(shell: Shell, pattern = '%'): Promise<void> {
+export async function listTables(shell: SqliteShell, pattern = '%'): Promise<void> {
   await listNames(shell, `type IN ('table', 'view') AND ${NOT_SYSTEM} AND name LIKE ${quoteText(pattern)}`);
 }
 
-export async function listIndexes(shell: Shell, table = '%'): Promise<void> {
+export async function listIndexes(shell: SqliteShell, table = '%'): Promise<void> {
   await listNames(shell, `type = 'index' AND tbl_name LIKE ${quoteText(table)}`);
 }
 
 /** A view whose tables are gone has none. */
-async function columnsComment(shell: Shell, schema: string, name: string): Promise<string> {
+async function columnsComment(shell: SqliteShell, schema: string, name: string): Promise<string> {
   const { library } = shell;
   try {
     const columns = await shell.rows(`SELECT name FROM pragma_table_info(${quoteText(name)}, ${quoteText(schema)})`);
@@ -76,7 +76,7 @@ function indented(sql: string): string {
   return laidOut.join('');
 }
 
-export async function showSchema(shell: Shell, table = '%', options: ReadonlyMap<string, string>): Promise<void> {
+export async function showSchema(shell: SqliteShell, table = '%', options: ReadonlyMap<string, string>): Promise<void> {
   const layOut = options.has('indent') ? indented : String;
   const matches = `lower(tbl_name) ${/[*?[]/.test(table) ? 'GLOB' : 'LIKE'} ${quoteText(table.toLowerCase())}`;
   for (const schema of await schemaNames(shell)) {
@@ -96,25 +96,21 @@ export async function showSchema(shell: Shell, table = '%', options: ReadonlyMap
   }
 }
 
-async function dumpRows(shell: Shell, table: string): Promise<void> {
+async function dumpRows(shell: SqliteShell, table: string): Promise<void> {
   const { library } = shell;
   const database = await shell.database();
   // This leaves out generated columns, as an INSERT must.
   const columns = (await database.rows(`SELECT name FROM pragma_table_info(${quoteText(table)})`)).map(([name]) =>
     quoteName(name),
   );
-  const insert = `INSERT INTO ${library.identifier(table)} VALUES(`;
-  for await (const { step } of database.statements(`SELECT ${columns.join(',')} FROM ${quoteName(table)}`)) {
-    for (let row = await step(); row; row = await step()) {
-      shell.print(`${insert}${row.map(oneLineLiteral).join(',')});\n`);
-      if (shell.isBehind) await shell.flush();
-    }
-  }
+  await database.forEachStatement(`SELECT ${columns.join(',')} FROM ${quoteName(table)}`, (statement) =>
+    shell.printRows(statement, (out) => insertPrinter(out, library.identifier(table), columns.length)),
+  );
 }
 
 /** A savepoint keeps other processes from changing the database between two tables. */
 export async function dump(
-  shell: Shell,
+  shell: SqliteShell,
   patterns: readonly string[],
   options: ReadonlyMap<string, string>,
 ): Promise<void> {
@@ -126,7 +122,11 @@ export async function dump(
   }
 }
 
-async function dumpAll(shell: Shell, patterns: readonly string[], options: ReadonlyMap<string, string>): Promise<void> {
+async function dumpAll(
+  shell: SqliteShell,
+  patterns: readonly string[],
+  options: ReadonlyMap<string, string>,
+): Promise<void> {
   const printSchema = (text: string): void => shell.print(options.has('data-only') ? '' : text);
   const chosen = patterns.map((pattern) => `name LIKE ${quoteText(pattern)} ESCAPE '\\'`).join(' OR ') || 'true';
   const objects = (condition: string): Promise<string[][]> =>

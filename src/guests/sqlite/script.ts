@@ -2,21 +2,21 @@
 import { SystemError } from '../../fs/errors.ts';
 import { decode, encode } from '../../text/codec.ts';
 import { exit, statusOf } from '../libc/program.ts';
-import { ShellError, SqlError } from './database.ts';
 import { runDotCommand } from './dot-commands.ts';
-import type { Shell } from './shell.ts';
+import { SqlError, SqliteShellError } from './errors.ts';
+import { PendingSql } from './pending-sql.ts';
+import type { SqliteShell } from './shell.ts';
 
 const MAX_NESTING = 25;
 const [CONTEXT_BEFORE, CONTEXT_WIDTH] = [50, 78];
-const ONLY_COMMENTS = /^(\s|--[^\n]*(\n|$)|\/\*([^*]|\*(?!\/))*\*\/)*$/;
 
 /** Ctrl-C at the prompt: what was typed of a statement is dropped. */
 export const INTERRUPTED = Symbol('interrupted');
 
-type Line = string | typeof INTERRUPTED | undefined;
+type InputLine = string | typeof INTERRUPTED | undefined;
 
 /** Gives the next line, or nothing at the end. `continues` says that a statement is unfinished. */
-export type LineSource = (continues: boolean) => Promise<Line> | Line;
+export type LineSource = (continues: boolean) => Promise<InputLine> | InputLine;
 
 function describe({ message, code, place: { sql, offset } }: SqlError): string {
   const text = code > 1 ? `${message} (${code})` : message;
@@ -29,11 +29,13 @@ function describe({ message, code, place: { sql, offset } }: SqlError): string {
 }
 
 /** Runs SQL or a dot-command, and gives its status. `line` is where it starts in a script. */
-export async function runCommand(shell: Shell, command: string, depth = 0, line?: number): Promise<number> {
+export async function runCommand(shell: SqliteShell, command: string, depth = 0, line?: number): Promise<number> {
   const isSql = !command.startsWith('.');
   async function read(path: string): Promise<number> {
-    if (depth >= MAX_NESTING) throw new ShellError(`input is nested more than ${MAX_NESTING} deep`);
-    const lines = (await shell.readText(path)).split('\n').values();
+    if (depth >= MAX_NESTING) throw new SqliteShellError(`input is nested more than ${MAX_NESTING} deep`);
+    const lines = decode(await shell.readSource(path))
+      .split('\n')
+      .values();
     return runScript(shell, () => lines.next().value, depth + 1);
   }
   try {
@@ -51,7 +53,7 @@ export async function runCommand(shell: Shell, command: string, depth = 0, line?
     }
     if (error instanceof SystemError)
       await shell.warn(`Error: ${error.path ? `cannot open "${error.path}": ` : ''}${error.message}`);
-    else if (error instanceof ShellError) await shell.warn(`Error: ${error.message}`);
+    else if (error instanceof SqliteShellError) await shell.warn(`Error: ${error.message}`);
     else throw error;
     return 1;
   } finally {
@@ -59,32 +61,34 @@ export async function runCommand(shell: Shell, command: string, depth = 0, line?
   }
 }
 
-export async function runScript(shell: Shell, nextLine: LineSource, depth = 0): Promise<number> {
+/** Runs lines of SQL and dot-commands. Gives 1 if any of them failed. `depth` counts the `.read`s that led here. */
+export async function runScript(shell: SqliteShell, nextLine: LineSource, depth = 0): Promise<number> {
+  const sql = new PendingSql();
+  const isComplete = (text: string): boolean => shell.library.isComplete(text);
   let status = 0;
-  let sql = '';
   let firstLine = 0;
   async function run(command: string): Promise<void> {
-    sql = '';
-    if ((await runCommand(shell, command, depth, firstLine)) !== 0) status = shell.switches.bail ? exit(1) : 1;
+    if ((await runCommand(shell, command, depth, firstLine)) === 0) return;
+    if (shell.switches.bail) exit(1);
+    status = 1;
   }
   async function runLines(): Promise<number> {
     for (let number = 1; ; number++) {
-      const next = await nextLine(sql !== '');
+      const next = await nextLine(!sql.isEmpty);
       if (next === undefined) break;
       if (next === INTERRUPTED) {
-        sql = '';
+        sql.take();
         continue;
       }
-      const line = next.replace(/\r$/, '');
-      if (sql === '' && line.startsWith('.')) await run(line);
-      else if (sql !== '' || !line.startsWith('#')) {
-        if (sql === '') firstLine = number;
-        sql = sql === '' ? line.trimStart() : `${sql}\n${line}`;
-        if (/^[-/]/.test(sql) && ONLY_COMMENTS.test(sql)) sql = '';
-        else if (line.includes(';') && shell.library.isComplete(sql)) await run(sql);
+      const line = next.endsWith('\r') ? next.slice(0, -1) : next;
+      if (sql.isEmpty && line.startsWith('.')) await run(line);
+      else if (!(sql.isEmpty && line.startsWith('#'))) {
+        if (sql.isEmpty) firstLine = number;
+        sql.add(line);
+        if (sql.isWhole(isComplete)) await run(sql.take());
       }
     }
-    if (sql !== '') await run(sql);
+    if (!sql.isEmpty) await run(sql.take());
     return 0;
   }
   // `.quit` ends only this script, and does not hide the errors before it.

@@ -1,23 +1,30 @@
 import { asSystemError } from '../../fs/errors.ts';
 import { FOR_APPENDING, FOR_WRITING } from '../../kernel/open.ts';
-import { decode, encode } from '../../text/codec.ts';
+import { ByteBuffer } from '../../text/byte-buffer.ts';
+import { encode, toBytes } from '../../text/codec.ts';
 import { type FinishedChild, runChild } from '../system/children.ts';
 import type { GuestProcess } from '../system/process.ts';
-import { Database, ShellError } from './database.ts';
+import { Database } from './database.ts';
+import { SqliteShellError } from './errors.ts';
 import { addExtensions, readFile } from './extensions.ts';
-import type { Library } from './library.ts';
-import { createPlanPrinter, createPrinter, type Style } from './modes.ts';
-import { parameterValues } from './parameters.ts';
+import type { SqliteLibrary } from './library.ts';
+import type { OutputStyle } from './modes.ts';
+import { bindParameters } from './parameters.ts';
+import { createPrinter, type RowPrinter } from './printers.ts';
+import type { SqlStatement } from './statement.ts';
 
 const BLOCK = 64 * 1024;
+const BYTE_ORDER_MARK = [0xef, 0xbb, 0xbf];
+/** A whole table goes out in pieces, so that a pipe never has to hold all of it. */
+const LARGEST_WRITE = 4 * BLOCK;
 const STDOUT = 1;
 const STDERR = 2;
 
 /** The state of one sqlite3 command: its database, its settings and where it prints. */
-export class Shell {
+export class SqliteShell {
   readonly proc: GuestProcess;
-  readonly library: Library;
-  readonly style: Style = {
+  readonly library: SqliteLibrary;
+  readonly style: OutputStyle = {
     mode: 'list',
     headers: undefined,
     columnSeparator: '|',
@@ -31,10 +38,10 @@ export class Shell {
   #target = { path: ':memory:', readonly: false };
   #database: Database | undefined;
   #output = STDOUT;
-  #unwritten = '';
+  readonly #unwritten = new ByteBuffer();
   #commandsLeftToRedirect = Infinity;
 
-  constructor(proc: GuestProcess, library: Library) {
+  constructor(proc: GuestProcess, library: SqliteLibrary) {
     this.proc = proc;
     this.library = library;
   }
@@ -69,25 +76,39 @@ export class Shell {
     await this.redirect();
   }
 
-  /** Adds to what `flush` will write. A loop that prints should flush whenever `isBehind` holds. */
+  /** Adds to what `flush` will write. */
   print(text: string): void {
-    this.#unwritten += text;
+    this.#unwritten.append(encode(text));
   }
 
-  get isBehind(): boolean {
-    return this.#unwritten.length >= BLOCK;
+  /** Runs a statement and prints its rows, with the printer that `start` makes at the first of them. */
+  async printRows(statement: SqlStatement, start: (out: ByteBuffer) => RowPrinter): Promise<void> {
+    const out = this.#unwritten;
+    let printer: RowPrinter | undefined;
+    function printRow(): boolean {
+      printer ??= start(out);
+      printer.row(statement);
+      return out.length < BLOCK;
+    }
+    try {
+      while (await statement.runWhile(printRow)) await this.flush();
+    } finally {
+      printer?.end?.();
+    }
+    if (printer) await this.flush();
   }
 
   async flush(): Promise<void> {
-    const text = this.#unwritten;
-    this.#unwritten = '';
-    if (text) await this.write(this.#output, text);
+    if (this.#unwritten.length === 0) return;
+    const bytes = this.#unwritten.take();
+    for (let start = 0; start < bytes.length; start += LARGEST_WRITE)
+      await this.write(this.#output, bytes.subarray(start, start + LARGEST_WRITE));
   }
 
-  /** Writes at once, wherever the output is redirected to. */
-  write(fd: number, text: string): Promise<void> {
+  /** Writes to a descriptor at once, past the buffer and any `.output`. */
+  write(fd: number, data: string | Uint8Array): Promise<void> {
     const { kernel, fds } = this.proc;
-    return kernel.later(fds.write(fd, encode(text), { mayGather: fds.get(fd).type !== 'file' }));
+    return kernel.later(fds.write(fd, toBytes(data), { mayGather: fds.get(fd).type !== 'file' }));
   }
 
   async warn(line: string): Promise<void> {
@@ -98,7 +119,7 @@ export class Shell {
   /** Sends output to a file: for so many commands, of which this is the first. */
   async redirect(path = 'stdout', { append = false, commands = Infinity } = {}): Promise<void> {
     const { kernel, fds } = this.proc;
-    if (path.startsWith('|')) throw new ShellError('output to a command is not supported: use a pipeline');
+    if (path.startsWith('|')) throw new SqliteShellError('output to a command is not supported: use a pipeline');
     await this.flush();
     const previous = this.#output;
     const standard = [STDOUT, STDERR][['stdout', 'stderr'].indexOf(path.replace(/^\/dev\//, ''))];
@@ -108,8 +129,9 @@ export class Shell {
     if (previous > STDERR) await kernel.later(fds.close(previous));
   }
 
-  async endCommand(): Promise<void> {
-    await (--this.#commandsLeftToRedirect === 0 ? this.redirect() : this.flush());
+  endCommand(): Promise<void> {
+    this.#commandsLeftToRedirect--;
+    return this.#commandsLeftToRedirect === 0 ? this.redirect() : this.flush();
   }
 
   async runInShell(script: string, stdout: 'pipe' | typeof STDOUT): Promise<FinishedChild> {
@@ -121,35 +143,24 @@ export class Shell {
     return child;
   }
 
-  /** The text of a file, a pipe or `|COMMAND`, without its byte order mark. */
-  async readText(path: string): Promise<string> {
+  /** The content of a file, a pipe or `|COMMAND`, without its byte order mark. */
+  async readSource(path: string): Promise<Uint8Array> {
     const bytes = path.startsWith('|')
       ? (await this.runInShell(path.slice(1), 'pipe')).outputs[STDOUT]
       : await this.proc.kernel.later(readFile(this.proc, path)).catch((error) => void asSystemError(error));
-    if (!bytes) throw new ShellError(`cannot open "${path}"`);
-    return decode(bytes).replace(/^\uFEFF/, '');
+    if (!bytes) throw new SqliteShellError(`cannot open "${path}"`);
+    return BYTE_ORDER_MARK.every((byte, at) => bytes[at] === byte) ? bytes.subarray(BYTE_ORDER_MARK.length) : bytes;
   }
 
   async runSql(sql: string): Promise<void> {
     const { library, switches } = this;
-    const database = await this.database();
-    const started = performance.now();
-    for await (const { names, parameters, isQueryPlan, bind, step } of database.statements(sql)) {
-      if (parameters.length > 0) bind(await parameterValues(database, parameters));
-      const printer = isQueryPlan
-        ? createPlanPrinter()
-        : createPrinter(this.style, names, (name) => library.identifier(name));
-      let count = 0;
-      try {
-        for (let row = await step(); row; row = await step()) {
-          this.print(printer.row(row, count++));
-          if (this.isBehind) await this.flush();
-        }
-      } finally {
-        this.print((count > 0 && printer.end?.()) || '');
-      }
-      if (count > 0) await this.flush();
-    }
+    const database = this.#database ?? (await this.database());
+    const started = switches.timer ? performance.now() : 0;
+    const identifier = (name: string): string => library.identifier(name);
+    await database.forEachStatement(sql, async (statement) => {
+      if (statement.parameters.length > 0) await bindParameters(database, statement);
+      await this.printRows(statement, (out) => createPrinter(out, this.style, statement, identifier));
+    });
     const { c } = library;
     if (switches.timer) this.print(`Run Time: real ${((performance.now() - started) / 1000).toFixed(3)}\n`);
     if (switches.changes)

@@ -1,8 +1,8 @@
 import type { Line } from '../../kernel/syscalls/line.ts';
 import type { Answer } from '../../kernel/syscalls/protocol.ts';
 import type { CallArguments, CallName, CallResult } from '../../kernel/syscalls/table.ts';
-import { jspi } from '../../platform/suspension.ts';
-import { concatBytes } from '../../text/bytes.ts';
+import { jspi, suspendingImport } from '../../platform/suspension.ts';
+import { ByteBuffer } from '../../text/byte-buffer.ts';
 import type { CallRequest, Steps } from './steps.ts';
 import type { View } from './view.ts';
 
@@ -13,8 +13,9 @@ const WRITE_WINDOW = 512 * 1024;
 const MESSAGE_BYTES = 128;
 /** With less free space than this, each write to a file waits, so that the right one fails. */
 const LOW_SPACE = 4 * WRITE_WINDOW;
-/** Writes that may be gathered still leave at once: so many in a burst, and then one a millisecond. */
+/** Writes that may be gathered still leave at once: this many in a burst, and then one every `GATHER_MS`. */
 const EAGER_WRITES = 200;
+const GATHER_MS = 4;
 const GATHER_BYTES = 64 * 1024;
 
 /** One run's way to the kernel. It makes calls, and waits for them in whichever way this worker can. */
@@ -30,13 +31,18 @@ export class Connection {
   beforeCall: (() => void) | undefined;
   /** For a program with threads: runs others while a call of `now` waits. It must settle as `answer` does. */
   whileWaiting: ((request: CallRequest, answer: Promise<unknown>) => Promise<unknown>) | undefined;
+  /** Whether the program has ever asked for a lock. */
+  hasTakenLocks = false;
   readonly #line: Line;
   #blocks: boolean;
   #heardAt = performance.now();
   #freeBytes = 0;
   #unconfirmedBytes = 0;
-  #gathered: { readonly fd: number; readonly blocks: Uint8Array[]; size: number } | undefined;
-  #eagerSince = -Infinity;
+  /** Output that has not been sent yet, and its descriptor, or -1 where there is none. Any call sends it first. */
+  readonly #gathered = new ByteBuffer();
+  #gatheredFd = -1;
+  /** Until this time, writes are gathered. Each write that leaves at once moves it on by `GATHER_MS`. */
+  #gatherUntil = -Infinity;
 
   constructor(line: Line, view: View | undefined) {
     this.#line = line;
@@ -81,6 +87,19 @@ export class Connection {
     else this.#line.post(name, ...args);
   }
 
+  /**
+   * Runs work whose posts may travel with its next call that waits, or else when it ends. A kill loses those that have
+   * not left, so this suits only work that survives a crash at any point, as a database's does.
+   */
+  async inBatches<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+    this.#line.holdPosts();
+    try {
+      return await work();
+    } finally {
+      this.#line.releasePosts();
+    }
+  }
+
   /** Whether a write of this size may be posted. If so, it counts against the window from now on. */
   mayWriteAhead(size: number, isToFile: boolean): boolean {
     if (this.view) return true;
@@ -88,24 +107,40 @@ export class Connection {
     return this.#unconfirmedBytes < WRITE_WINDOW && !(isToFile && this.#freeBytes < LOW_SPACE) && this.isCurrent;
   }
 
-  /** Posts a write, or in a flood of small ones joins it to the next. The program must `flush` when it computes. */
-  gather(fd: number, bytes: Uint8Array): void {
-    if (this.#gathered?.fd !== fd) this.flush();
-    this.#gathered ??= { fd, blocks: [], size: 0 };
-    this.#gathered.blocks.push(bytes);
-    this.#gathered.size += bytes.length;
-    const now = performance.now();
-    const isEager = this.#eagerSince < now;
-    if (isEager) this.#eagerSince = Math.max(this.#eagerSince, now - EAGER_WRITES) + 1;
-    if (isEager || this.#gathered.size >= GATHER_BYTES) this.flush();
+  /** Whether a file can grow by `size` bytes and leave plenty of space, going by the last answer. */
+  hasRoomFor(size: number): boolean {
+    return !this.view && size < this.#freeBytes - LOW_SPACE;
   }
 
-  /** Sends whatever was put off. */
+  /** Posts a write, or in a flood of small ones joins it to the next. The program must `flush` when it computes. */
+  gather(fd: number, bytes: Uint8Array): void {
+    if (this.#gatheredFd !== fd) this.flush();
+    this.#gatheredFd = fd;
+    this.#gathered.append(bytes);
+    const now = performance.now();
+    const isEager = this.#gatherUntil < now;
+    if (isEager) this.#gatherUntil = Math.max(this.#gatherUntil, now - EAGER_WRITES * GATHER_MS) + GATHER_MS;
+    if (isEager || this.#gathered.length >= GATHER_BYTES) this.flush();
+  }
+
+  /**
+   * The short cut for a flood of writes. If output for `fd` is being gathered and `size` more bytes may join it, this
+   * gives the buffer, to which the caller must append them. Otherwise the caller must make an ordinary write.
+   */
+  gatheringFor(fd: number, size: number): ByteBuffer | undefined {
+    const fits = fd >= 0 && this.#gatheredFd === fd && this.#gathered.length + size < GATHER_BYTES;
+    if (!fits || performance.now() > this.#gatherUntil) return undefined;
+    this.#unconfirmedBytes += size;
+    return this.#gathered;
+  }
+
+  /** Sends the output that was gathered, and then the calls that were put off. */
   flush(): void {
-    const [gathered, putOff] = [this.#gathered, this.beforeCall];
-    this.#gathered = undefined;
+    const fd = this.#gatheredFd;
+    const putOff = this.beforeCall;
+    this.#gatheredFd = -1;
     this.beforeCall = undefined;
-    if (gathered) this.post('write', gathered.fd, concatBytes(gathered.blocks), true);
+    if (fd >= 0) this.post('write', fd, this.#gathered.take(), true);
     putOff?.();
   }
 
@@ -122,7 +157,7 @@ export class Connection {
   /** Makes an import of WebAssembly out of work that may wait. */
   importOf<Args extends unknown[]>(work: (...args: Args) => Steps<unknown>): unknown {
     const call = (...args: Args): unknown => this.now(work(...args));
-    return jspi && this.suspends ? new jspi.Suspending(call as () => unknown) : call;
+    return jspi && this.suspends ? suspendingImport(call as () => unknown) : call;
   }
 
   /** Makes a function of WebAssembly able to wait in its imports. */
@@ -159,6 +194,7 @@ export class Connection {
 
   #perform(request: CallRequest, canAwait: boolean): unknown {
     this.flush();
+    this.hasTakenLocks ||= request.name === 'lockFile' || request.name === 'lockRange';
     if (this.view) return canAwait ? this.view.answerOrAsk(request) : this.view.answer(request);
     const args = request.args as CallArguments<CallName>;
     if (this.#blocks && !canAwait) return this.#line.callNow(request.name, ...args);

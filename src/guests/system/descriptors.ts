@@ -2,9 +2,9 @@ import { SystemError } from '../../fs/errors.ts';
 import { joinPath } from '../../fs/paths.ts';
 import { MAX_DESCRIPTORS } from '../../kernel/descriptors.ts';
 import { FOR_READING } from '../../kernel/open.ts';
-import type { OpenRequest } from '../../kernel/syscalls/descriptor-calls.ts';
+import type { OpenRequest, OpenResult } from '../../kernel/syscalls/descriptor-calls.ts';
 import { type Opened, POLL } from '../../kernel/syscalls/protocol.ts';
-import { concatBytes } from '../../text/bytes.ts';
+import { compactBytes, concatBytes } from '../../text/bytes.ts';
 import type { Connection } from './connection.ts';
 import type { FileCache } from './file-cache.ts';
 import { GuestFile, type WriteOptions } from './guest-file.ts';
@@ -25,6 +25,8 @@ export class Descriptors {
   readonly #reserved = new Set<number>();
   /** Files that were opened from the cache. The kernel hears of them only if they are still open at its next call. */
   readonly #untoldOpens = new Map<number, number>();
+  /** Files that were closed since the last call. An `open` on the same number closes one without a message. */
+  readonly #untoldCloses = new Set<number>();
   /** Where standard streams were pointed since the last call. pytest does that twelve times for each test. */
   readonly #untoldRedirections = new Map<number, number>();
 
@@ -78,7 +80,7 @@ export class Descriptors {
     // What was read ahead from stdin must not be missing from /dev/stdin.
     if (path.startsWith('/dev/')) for (const [open, file] of this.#files) file.beforeClose(open);
     const neighbours = onlyReads ? cache.neighboursFor(path) : 0;
-    const opened = yield* this.#reserving([fd], callAt(home, 'open', fd, path, { ...request, neighbours }));
+    const opened = yield* this.#reserving([fd], this.#openAs(fd, path, { ...request, neighbours }));
     if (request.truncate) cache.dropAll();
     else if (request.create) cache.dropNames();
     else if (request.mustBeDirectory) cache.keepFacts(path, true, opened.facts);
@@ -127,7 +129,7 @@ export class Descriptors {
     this.#files.delete(fd);
     this.closeOnExec.delete(fd);
     if (file.home || file.hasUnconfirmedWrites) yield* callAt(file.home, 'close', fd);
-    else if (!this.#untoldOpens.delete(fd)) this.#kernel.post('close', fd);
+    else if (!this.#untoldOpens.delete(fd)) this.#postClose(fd, file);
   }
 
   /** Closes a descriptor that the program does not know of, and which therefore must not end its locks. */
@@ -150,12 +152,12 @@ export class Descriptors {
     return concatBytes(blocks);
   }
 
-  /** Takes over the bytes, which must not be a view of a larger buffer. */
+  /** The caller must not change the bytes afterwards. */
   *write(fd: number, bytes: Uint8Array, options: WriteOptions = {}): Steps {
     const file = this.get(fd);
     if (bytes.length === 0) return;
     try {
-      yield* file.write(fd, bytes, options);
+      yield* file.write(fd, compactBytes(bytes), options);
     } finally {
       if (file.type === 'file') this.#dropContent(file);
     }
@@ -206,6 +208,28 @@ export class Descriptors {
     this.#kernel.view?.handOverInput();
   }
 
+  *#openAs(fd: number, path: string, request: OpenRequest): Steps<OpenResult> {
+    const home = this.#paths.homeOf(path);
+    const closesPrevious = !home && !/^\/(dev|proc)\//.test(path) && this.#untoldCloses.delete(fd);
+    try {
+      return yield* callAt(home, 'open', fd, path, request);
+    } catch (error) {
+      if (closesPrevious) this.#kernel.post('close', fd);
+      throw error;
+    }
+  }
+
+  /** Closing a file can wait for the next call, unless another process may be waiting for a lock that it ends. */
+  #postClose(fd: number, file: GuestFile): void {
+    const kernel = this.#kernel;
+    if (kernel.view || kernel.hasTakenLocks || !file.isPrivate || this.#untoldRedirections.size > 0) {
+      kernel.post('close', fd);
+      return;
+    }
+    this.#untoldCloses.add(fd);
+    kernel.beforeCall = this.#tellPutOff;
+  }
+
   #redirectLater(fd: number, stream: number): void {
     // Output that was gathered belongs to the stream as it was.
     if (this.#untoldRedirections.size === 0) this.#kernel.flush();
@@ -235,6 +259,8 @@ export class Descriptors {
   }
 
   readonly #tellPutOff = (): void => {
+    for (const fd of this.#untoldCloses) this.#kernel.post('close', fd);
+    this.#untoldCloses.clear();
     for (const [fd, ino] of this.#untoldOpens) this.#kernel.post('openLent', fd, ino);
     this.#untoldOpens.clear();
     for (const [stream, fd] of this.#untoldRedirections) this.#kernel.post('duplicate', fd, stream);

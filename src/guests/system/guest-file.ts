@@ -52,6 +52,8 @@ export class GuestFile {
   #ahead = { fd: -1, bytes: NO_BYTES };
   #readSize = 0;
   #lastWriteWorked = false;
+  readonly #isReadyForWrites: boolean;
+  #isShared = false;
 
   constructor(
     kernel: Connection,
@@ -70,6 +72,7 @@ export class GuestFile {
     this.options = options;
     this.path = path;
     this.home = home;
+    this.#isReadyForWrites = opened.isReadyForWrites === true && !home;
     this.#facts = { value: facts, generation: cache.generation };
     this.#position = path !== undefined && options && !options.append ? 0 : undefined;
     this.#window = bytes && { start: 0, bytes, reachesEnd: true, generation: cache.contentGeneration };
@@ -78,6 +81,12 @@ export class GuestFile {
   /** Whether `read` would give bytes without asking the kernel. */
   get hasReadAhead(): boolean {
     return this.#ahead.bytes.length > 0;
+  }
+
+  /** Whether it is a file or folder that the program has opened itself, and has not handed to a child. */
+  get isPrivate(): boolean {
+    const isOpenedHere = this.path !== undefined && !this.path.startsWith('/dev/') && !this.path.startsWith('/proc/');
+    return isOpenedHere && !this.#isShared && (this.type === 'file' || this.type === 'directory');
   }
 
   *stat(fd: number): Steps<FileFacts> {
@@ -147,11 +156,13 @@ export class GuestFile {
     const isFile = this.type === 'file';
     if (isFile) this.#giveBack();
     const at = position ?? this.#position;
-    const posts =
-      this.#lastWriteWorked && !this.home && (isFile || mayWait) && kernel.mayWriteAhead(bytes.length, isFile);
+    const fits = this.#isReadyForWrites && !this.hasUnconfirmedWrites && kernel.hasRoomFor((at ?? 0) + bytes.length);
+    const mayPost = fits || (this.#lastWriteWorked && !this.home && (isFile || mayWait));
+    const posts = mayPost && kernel.mayWriteAhead(bytes.length, isFile);
     this.#lastWriteWorked = false;
-    this.hasUnconfirmedWrites = posts && isFile;
-    if (at !== undefined) {
+    this.hasUnconfirmedWrites = posts && isFile && !fits;
+    if (posts && fits) kernel.post('writeFitting', fd, bytes, at);
+    else if (at !== undefined) {
       if (posts) kernel.post('writeAt', fd, bytes, at);
       else yield* callAt(this.home, 'writeAt', fd, bytes, at);
     } else if (!posts) yield* callAt(this.home, 'write', fd, bytes, mayWait);
@@ -191,6 +202,7 @@ export class GuestFile {
 
   /** Leaves the kernel with the true position, because another process is about to use the file too. */
   share(fd: number): void {
+    this.#isShared = true;
     this.#giveBack();
     if (this.#position === undefined || this.home) return;
     this.#kernel.post('seek', fd, this.#position, 0);

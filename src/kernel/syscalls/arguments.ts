@@ -81,6 +81,7 @@ const ARGUMENTS: Record<CallName, readonly Check[]> = {
   readAt: [whole, amount, amount],
   write: [whole, bytes, flag],
   writeAt: [whole, bytes, amount],
+  writeFitting: [whole, bytes, optional(amount)],
   patch: [whole, listOf(pairOf(amount, bytes))],
   confirmWrites: [whole],
   seek: [whole, amount, whole],

@@ -122,6 +122,7 @@ export class ProgramChannel {
     else if (typeof message !== 'object' || message === null) this.#failure = NONSENSE;
     else if ('viewState' in message) this.viewState = message.viewState;
     else if (this.isSingleUse) this.#failure = NONSENSE;
+    else if ('batch' in message) for (const call of message.batch) this.#receive(call);
     else if ('doorbell' in message) this.#doorbell = message.doorbell;
     else if ('isSingleUse' in message) this.#openMailbox(message.mailbox);
   }

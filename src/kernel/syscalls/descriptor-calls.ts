@@ -79,7 +79,10 @@ export const DESCRIPTOR_CALLS = {
     if (mustBeDirectory && caller.fs.stat(path).type !== 'directory') throw new SystemError('ENOTDIR', path);
     const file = yield* settle(openFile(caller, path, options));
     install(caller, fd, file);
-    if (!(file instanceof RegularFile) || options.write || file.node.size > SMALL_FILE) return describeOpenFile(file);
+    if (!(file instanceof RegularFile)) return describeOpenFile(file);
+    const isReadyForWrites = file.node.size === 0 || !caller.fs.tree.waitsForContents;
+    if (options.write) return { ...describeOpenFile(file), isReadyForWrites };
+    if (file.node.size > SMALL_FILE) return describeOpenFile(file);
     return {
       ...describeOpenFile(file),
       bytes: file.node.content.unread?.mayWait ? undefined : contentAt(file.node, 0, file.node.size),
@@ -174,6 +177,16 @@ export const DESCRIPTOR_CALLS = {
     const { node, options } = regular(caller, fd);
     if (!options.write) throw new SystemError('EBADF');
     caller.fs.tree.write(node, options.append ? node.size : checkedSize(position), bytes);
+  },
+
+  /**
+   * Writes at `position`, or as `write` does where there is none. A program posts this when the last answer showed
+   * plenty of space, and never asks how it went. Should it fail all the same, the program is stopped with a message
+   * before any later call is served.
+   */
+  writeFitting(caller: FileCaller, fd: number, bytes: Uint8Array, position: number | undefined): void {
+    if (position === undefined) regular(caller, fd).write(bytes);
+    else DESCRIPTOR_CALLS.writeAt(caller, fd, bytes, position);
   },
 
   /** Several `writeAt` in one, so that no other process sees only some of them. */

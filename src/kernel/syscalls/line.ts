@@ -46,6 +46,8 @@ export class Line {
   readonly #blocking: { readonly receiveNow: ReceiveNow; readonly doorbell: Int32Array } | undefined;
   readonly #waiting = new Map<number, (answer: Answer) => void>();
   #mailbox: MailboxEnd | undefined;
+  /** While posts are being held, those that have not left yet. */
+  #heldPosts: CallMessage[] | undefined;
   #writesInARow = 0;
   #lastId = NO_ANSWER;
 
@@ -79,7 +81,18 @@ export class Line {
 
   /** Makes a call without waiting. If it fails, the kernel tells the program later or ends it with a message. */
   post<Name extends CallName>(name: Name, ...args: CallArguments<Name>): void {
-    this.#send([NO_ANSWER, name, ...args]);
+    if (this.#heldPosts) this.#heldPosts.push([NO_ANSWER, name, ...args]);
+    else this.#send([NO_ANSWER, name, ...args]);
+  }
+
+  /** Until `releasePosts`, posts travel with the next call that waits. A kill loses those that have not left. */
+  holdPosts(): void {
+    this.#heldPosts ??= [];
+  }
+
+  releasePosts(): void {
+    if (this.#heldPosts?.length) this.#send({ batch: this.#heldPosts });
+    this.#heldPosts = undefined;
   }
 
   /** The promise stays pending if the process ends first. */
@@ -122,7 +135,8 @@ export class Line {
 
   #ask(name: CallName, args: readonly unknown[], onAnswer: (answer: Answer) => void): void {
     this.#waiting.set(++this.#lastId, onAnswer);
-    this.#send([this.#lastId, name, ...args]);
+    const call: CallMessage = [this.#lastId, name, ...args];
+    this.#send(this.#heldPosts?.length ? { batch: [...this.#heldPosts.splice(0), call] } : call);
   }
 
   #send(message: ToKernel): void {

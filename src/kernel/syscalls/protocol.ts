@@ -16,6 +16,8 @@ export interface Opened {
   readonly isSocket: boolean;
   /** How a regular file was opened. */
   readonly options?: OpenOptions;
+  /** It is a regular file that is open for writing, and only a lack of space can make a write to it fail or wait. */
+  readonly isReadyForWrites?: boolean;
 }
 
 /** The first message of each run. */
@@ -61,6 +63,8 @@ export const SWITCH = false;
 
 export type ToKernel =
   | CallMessage
+  /** Calls that travel together, and are served in order. */
+  | { readonly batch: readonly CallMessage[] }
   /** A program that blocks its thread sends this once. The kernel adds 1 to it with each message that it sends. */
   | { readonly doorbell: Int32Array }
   /** A worker whose program can change the worker's own code says so before it runs any. It serves one run only. */

@@ -165,7 +165,8 @@ class Server {
     const isWrite = name === 'write' || name === 'writeAt';
     try {
       // The only waiting that such a call can do is a write's, after its bytes are in the pipe.
-      this.#asOwnWork(() => this.#serve(message).next());
+      const { done } = this.#asOwnWork(() => this.#serve(message).next());
+      if (!done && name === 'writeFitting') throw new SystemError('EAGAIN');
       if (!isWrite) return;
       this.#overflow = fds.get(fd).congested ? this.#overflow + bytes.length : 0;
       this.#proc.checkRoom(this.#overflow);

@@ -145,7 +145,7 @@ export class Operations {
 
   async #catchUp(): Promise<void> {
     const { kernel } = this.#proc;
-    const confirmations = [...(kernel.view ? this.usedOutputs : [])].map((fd) =>
+    const confirmations = [...this.usedOutputs].map((fd) =>
       kernel.later(kernel.call('confirmWrites', fd)).catch((error) => this.brokenOutputs.set(fd, error)),
     );
     this.usedOutputs.clear();
