@@ -92,8 +92,8 @@ export class PipeEnd extends OpenFile {
     this.pipe = pipe;
     this.#reads = reads;
     this.#writes = writes;
-    pipe.readers += +reads;
-    pipe.writers += +writes;
+    if (reads) pipe.readers++;
+    if (writes) pipe.writers++;
     pipe.opened++;
     pipe.changed.wakeAll();
   }
@@ -130,8 +130,8 @@ export class PipeEnd extends OpenFile {
 
   protected override close(): void {
     const { pipe } = this;
-    pipe.readers -= +this.#reads;
-    pipe.writers -= +this.#writes;
+    if (this.#reads) pipe.readers--;
+    if (this.#writes) pipe.writers--;
     if (pipe.readers + pipe.writers === 0) pipe.clear();
     pipe.changed.wakeAll();
   }

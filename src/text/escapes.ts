@@ -14,7 +14,7 @@ const PATTERNS: Record<EscapeStyle, RegExp> = {
 /** Bytes in the pattern of UTF-8 for a number that is no character. */
 function rawSequence(point: number): string {
   if (point > 0x7fffffff) return '';
-  const following = point < 0x10000 ? 2 : point < 0x200000 ? 3 : point < 0x4000000 ? 4 : 5;
+  const following = 2 + [0x10000, 0x200000, 0x4000000].filter((least) => point >= least).length;
   let text = byteToText(((0xff80 >> following) & 0xff) | (point >> (6 * following)));
   for (let i = following - 1; i >= 0; i--) text += byteToText(0x80 | ((point >> (6 * i)) & 0x3f));
   return text;

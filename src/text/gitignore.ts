@@ -41,6 +41,9 @@ function expandBraces(pattern: string): string[] {
 }
 
 function matchesNames(segments: readonly Segment[], names: readonly string[]): boolean {
+  if (!segments.includes(undefined)) {
+    return segments.length === names.length && segments.every((segment, i) => segment?.matches(names[i]));
+  }
   /** For each count of names, whether the segments so far can match that many. */
   let reached = [true, ...names.map(() => false)];
   for (const segment of segments) {
@@ -65,7 +68,7 @@ export class IgnoreRules {
       const pattern = line.replace(/(?<![\\ ]) +$|(?<=\\ ) +$/, '');
       if (pattern === '' || pattern[0] === '#') continue;
       const rule = { pattern, line: index + 1, negated: pattern[0] === '!' };
-      const body = pattern.slice(Number(rule.negated));
+      const body = rule.negated ? pattern.slice(1) : pattern;
       for (const choice of braces ? expandBraces(body) : [body]) {
         const path = choice.replace(/\/$/, '');
         // A trailing `**` means what is inside, not the directory itself.
@@ -89,11 +92,14 @@ export class IgnoreRules {
    * parents: a walk does not enter an ignored directory.
    */
   match(path: string, isDirectory: boolean): IgnoreRule | undefined {
-    const names = path.split('/');
-    return this.#rules.findLast(
-      ({ segments, anchored, directoriesOnly }) =>
-        (isDirectory || !directoriesOnly) &&
-        (anchored ? matchesNames(segments, names) : segments[0]?.matches(names[names.length - 1])),
-    )?.rule;
+    if (this.#rules.length === 0) return undefined;
+    const name = path.slice(path.lastIndexOf('/') + 1);
+    let names: string[] | undefined;
+    return this.#rules.findLast(({ segments, anchored, directoriesOnly }) => {
+      if (directoriesOnly && !isDirectory) return false;
+      if (!anchored) return segments[0]?.matches(name);
+      names ??= path.split('/');
+      return matchesNames(segments, names);
+    })?.rule;
   }
 }

@@ -15,8 +15,11 @@ export function pad({ flags, width }: Conversion, text: string, length = text.le
   return flags.includes('-') ? text + spaces : spaces + text;
 }
 
-const signOf = (flags: string, negative: boolean): string =>
-  negative ? '-' : flags.includes('+') ? '+' : flags.includes(' ') ? ' ' : '';
+function signOf(flags: string, negative: boolean): string {
+  if (negative) return '-';
+  if (flags.includes('+')) return '+';
+  return flags.includes(' ') ? ' ' : '';
+}
 
 function padNumber(conversion: Conversion, prefix: string, digits: string, allowsZeros: boolean): string {
   const { flags, width } = conversion;

@@ -17,6 +17,8 @@ function describeCommand({ name, manual }) {
     prose(manual.summary),
     rows.length > 0 && ['| Option | Meaning |', '|---|---|', ...rows].join('\n'),
     manual.notes && `\`\`\`text\n${manual.notes}\n\`\`\``,
+    manual.deviations &&
+      ['Differences from the real tool:', '', ...manual.deviations.map((text) => `- ${prose(text)}`)].join('\n'),
     manual.missing && `Missing: ${manual.missing.map((option) => `\`${option}\``).join(', ')}`,
   ];
   return sections.filter(Boolean).join('\n\n');

@@ -64,6 +64,7 @@ export const pr = defineCommand({
   name: 'pr',
   summary: 'Lay text out in pages or columns.',
   options,
+  deviations: ['Columns that hold a CR are not aligned as GNU pr aligns them.'],
   missing: ['+PAGE', '-c', '-e', '-f', '-F', '-i', '-J', '-N', '-r', '-S', '-v', '-W', 'form feeds in the input'],
   numberOption: 'columns',
   *run(proc, flags, operands) {

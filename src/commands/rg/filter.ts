@@ -22,6 +22,10 @@ interface Level {
 export class Filter {
   readonly #proc: Process;
   readonly #flags: Flags;
+  /** With a slash at its end. */
+  readonly #cwd: string;
+  /** Some glob names files to search, so those that no glob names are left out. */
+  readonly #needsGlob: boolean;
   /** In these two a match selects, and a negated match rejects. */
   readonly #globs: readonly IgnoreRules[];
   readonly #types: IgnoreRules;
@@ -33,6 +37,8 @@ export class Filter {
   constructor(proc: Process, flags: Flags, given: GivenOption<typeof options>[]) {
     this.#proc = proc;
     this.#flags = flags;
+    this.#cwd = joinPath(pathOfDirectory(proc.fs.cwd), '');
+    this.#needsGlob = [...flags.glob, ...flags.iglob].some((glob) => glob[0] !== '!');
     this.#globs = [
       new IgnoreRules(flags.iglob.join('\n'), { braces: true, ignoreCase: true }),
       new IgnoreRules(flags.glob.join('\n'), { braces: true, ignoreCase: flags.globCaseInsensitive }),
@@ -68,13 +74,13 @@ export class Filter {
     const flags = this.#flags;
     const isDirectory = inode.type === 'directory';
     if (!isDirectory && (inode.type !== 'file' || inode.size > flags.maxFilesize)) return false;
-    const cwd = joinPath(pathOfDirectory(this.#proc.fs.cwd), '');
+    const cwd = this.#cwd;
     const shown = isWithin(cwd, path) ? path.slice(cwd.length) : path.replace(/^(\.?\/)+/, '');
     for (const globs of this.#globs) {
       const rule = globs.match(shown, isDirectory);
       if (rule) return !rule.negated;
     }
-    if (!isDirectory && [...flags.glob, ...flags.iglob].some((glob) => glob[0] !== '!')) return false;
+    if (!isDirectory && this.#needsGlob) return false;
     const ignored = this.#isIgnored(level, name, shown, isDirectory);
     if (ignored) return false;
     const type = isDirectory ? undefined : this.#types.match(name, false);
@@ -86,8 +92,8 @@ export class Filter {
   #isIgnored(level: Level, name: string, shown: string, isDirectory: boolean): boolean | undefined {
     const path = level.path + name;
     const usesGit = level.inRepository || this.#flags.noRequireGit;
-    for (const [kind, file] of IGNORE_FILES.entries()) {
-      const isGits = file.startsWith('.git');
+    for (let kind = 0; kind < IGNORE_FILES.length; kind++) {
+      const isGits = IGNORE_FILES[kind].startsWith('.git');
       for (let at: Level | undefined = level; at && (usesGit || !isGits); at = at.parent) {
         const rule = at.rules[kind]?.match(path.slice(at.path.length), isDirectory);
         if (rule) return !rule.negated;

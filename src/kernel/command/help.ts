@@ -8,10 +8,12 @@ export interface Manual {
   /** What follows the name in the usage line. */
   readonly usage?: string;
   readonly options?: OptionTable;
-  /** More to say: syntax, and differences from the real tool. */
+  /** More to say, such as the syntax of an operand. */
   readonly notes?: string;
   /** The real tool's options that this one lacks. */
   readonly missing?: readonly string[];
+  /** How it behaves otherwise than the real tool, in a sentence or two for each difference. */
+  readonly deviations?: readonly string[];
 }
 
 export const usageLine = ({ name, usage = '[OPTION]... [FILE]...' }: Manual): string => `${name} ${usage}`.trimEnd();
@@ -37,6 +39,13 @@ export function formatHelp(manual: Manual): string {
     return lead + explainOption(spec);
   });
   const missing = manual.missing && `Not supported: ${manual.missing.join(', ')}`;
-  const sections = [`Usage: ${usageLine(manual)}\n${manual.summary}`, rows.join('\n'), manual.notes, missing];
+  const deviations = manual.deviations && ['Differences:', ...manual.deviations].join('\n  ');
+  const sections = [
+    `Usage: ${usageLine(manual)}\n${manual.summary}`,
+    rows.join('\n'),
+    manual.notes,
+    deviations,
+    missing,
+  ];
   return `${sections.filter(Boolean).join('\n\n')}\n`;
 }

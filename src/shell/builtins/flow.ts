@@ -108,7 +108,7 @@ export const arithmetic = defineBuiltin({
   *run(sh, args) {
     if (args.length === 0) throw new BuiltinError('expression expected');
     let status = 1;
-    for (const expression of withoutDashes(args)) status = +((yield* settle(calculate(sh, expression))) === 0);
+    for (const expression of withoutDashes(args)) status = (yield* settle(calculate(sh, expression))) === 0 ? 1 : 0;
     return status;
   },
 });

@@ -79,7 +79,7 @@ function compileShape(command: Exclude<CommandNode, { type: 'simple' }>, positio
       // As in bash, `!` suspends `set -e` inside the command only if the option was on before the command started.
       return (sh) =>
         andThen((sh.options.errexit ? testedBody : body)(sh), (status) =>
-          sh.jump === NO_JUMP ? setStatus(sh, +(status === 0)) : status,
+          sh.jump === NO_JUMP ? setStatus(sh, status === 0 ? 1 : 0) : status,
         );
     }
     case 'subshell': {
@@ -165,19 +165,18 @@ function compileIf({ branches, otherwise }: CommandOf<'if'>): CompiledCommand {
   return (sh) => tryFrom(sh, 0);
 }
 
+function whyUndefinable(sh: ShellState, name: string, flags: number): string | undefined {
+  if (/[$`'"\\]/.test(name)) return `\`${name}': not a valid identifier`;
+  if (sh.options.posix && sh.callbacks.builtins.get(name)?.special) return `\`${name}': is a special builtin`;
+  return flags & READONLY ? `${name}: readonly function` : undefined;
+}
+
 function compileDefinition(command: CommandOf<'function'>): CompiledCommand {
   const { name, body, line, length } = command;
   const run = lazily(body);
   return (sh) => {
     const flags = sh.functions.get(name)?.flags ?? 0;
-    const isReserved = sh.options.posix && sh.callbacks.builtins.get(name)?.special;
-    const fault = /[$`'"\\]/.test(name)
-      ? `\`${name}': not a valid identifier`
-      : isReserved
-        ? `\`${name}': is a special builtin`
-        : flags & READONLY
-          ? `${name}: readonly function`
-          : '';
+    const fault = whyUndefinable(sh, name, flags);
     if (fault) {
       sh.report(fault, '', line);
       if (sh.options.posix && !sh.interactive) throw new ShellExit(2);

@@ -50,7 +50,8 @@ function* repeat(sh: ShellState, test: CompiledCommand, body: CompiledCommand): 
 }
 
 export function compileWhile(type: 'while' | 'until', test: CompiledCommand, body: CompiledCommand): CompiledCommand {
-  const goesOn: CompiledCommand = type === 'while' ? test : (sh) => andThen(test(sh), (status) => +(status === 0));
+  const goesOn: CompiledCommand =
+    type === 'while' ? test : (sh) => andThen(test(sh), (status) => (status === 0 ? 1 : 0));
   return (sh) => repeat(sh, goesOn, body);
 }
 

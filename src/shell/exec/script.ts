@@ -48,7 +48,7 @@ export function* runSource(sh: ShellState, source: string, script: ScriptSetting
       sh.report(
         `warning: here-document at line ${line} delimited by end-of-file (wanted \`${delimiter}')`,
         '',
-        parser.line - +source.endsWith('\n'),
+        parser.line - (source.endsWith('\n') ? 1 : 0),
       );
     }
     if (!sh.options.noexec || sh.interactive)
@@ -81,7 +81,7 @@ function* runLine(sh: ShellState, command: CommandNode, isLast: boolean): Task<n
 /** Runs text inside a running command, as `eval` and traps do. */
 export function* evaluate(sh: ShellState, source: string, label: string, firstLine = sh.line): Task<number> {
   checkDepth(sh);
-  const tracesDeeper = +(label !== 'exit trap');
+  const tracesDeeper = label === 'exit trap' ? 0 : 1;
   sh.depth++;
   sh.traceDepth += tracesDeeper;
   try {

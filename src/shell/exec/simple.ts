@@ -5,11 +5,11 @@ import { ShellExit } from '../state/errors.ts';
 import type { CompiledCommand, ShellState } from '../state/shell.ts';
 import { DECLARATIONS } from '../syntax/names.ts';
 import { quoteForTrace } from '../syntax/quote.ts';
-import type { CommandNode, CommandOf, Word } from '../syntax/tree.ts';
+import type { Assignment, CommandNode, CommandOf, Word } from '../syntax/tree.ts';
 import { compileAssignment, compileBinding } from './assignments.ts';
 import { findBuiltin, invoke } from './invoke.ts';
 import { findRunnable } from './programs.ts';
-import { compileRedirects } from './redirects.ts';
+import { compileRedirects, type Redirected } from './redirects.ts';
 import { ensure, leaf } from './status.ts';
 import type { Stage } from './subshells.ts';
 import { trace } from './trace.ts';
@@ -43,31 +43,8 @@ export function compileProgramLookUp(command: CommandNode): Stage['program'] {
   };
 }
 
-/** With `isLast`, nothing follows the command in its process. */
-export function compileSimple(command: CommandOf<'simple'>, isLast: boolean): CompiledCommand {
-  const { words, assignments, redirects } = command;
-  const endsProcess = (sh: ShellState): boolean => isLast && sh.traps.size === 0;
-  const redirected = redirects.length > 0 ? compileRedirects(redirects, endsProcess) : undefined;
-  const assignAll = inOrder<void>(assignments.map(compileAssignment));
-
-  const withoutCommand: CompiledCommand = (sh) =>
-    andThen(assignAll(sh), () => {
-      sh.lastArgument = '';
-      return redirected
-        ? redirected(
-            sh,
-            () => sh.substitutionStatus,
-            () => 1,
-          )
-        : sh.substitutionStatus;
-    });
-  if (words.length === 0) {
-    return leaf(command, (sh) => {
-      sh.substitutionStatus = 0;
-      return withoutCommand(sh);
-    });
-  }
-
+/** Runs the expanded words with the command's redirections, and traces them first under `set -x`. */
+function compileInvocation(redirected: Redirected | undefined, endsProcess: (sh: ShellState) => boolean): Dispatch {
   const execute: Dispatch = (sh, argv) => {
     if (!redirected) return invoke(sh, argv, endsProcess(sh));
     const failed = (): number => {
@@ -84,10 +61,17 @@ export function compileSimple(command: CommandOf<'simple'>, isLast: boolean): Co
     yield* trace(sh, argv.map(quoteForTrace).join(' '));
     return yield* settle(execute(sh, argv));
   }
-  const run: Dispatch = (sh, argv) => (sh.options.xtrace ? traceAndExecute(sh, argv) : execute(sh, argv));
+  return (sh, argv) => (sh.options.xtrace ? traceAndExecute(sh, argv) : execute(sh, argv));
+}
 
+/** Binds the `x=1` of `x=1 command` while the command runs. Before a special builtin, POSIX mode assigns it for good. */
+function withBindings(
+  assignments: readonly Assignment[],
+  assignAll: (sh: ShellState) => Step<void>,
+  run: Dispatch,
+): Dispatch {
   const bindAll = inOrder<void>(assignments.map(compileBinding));
-  const runBound: Dispatch = (sh, argv) => {
+  return (sh, argv) => {
     if (isPosixSpecial(sh, argv[0]) && !sh.frame?.scope) return andThen(assignAll(sh), () => run(sh, argv));
     sh.variables.openScope();
     return ensure(
@@ -95,8 +79,34 @@ export function compileSimple(command: CommandOf<'simple'>, isLast: boolean): Co
       () => sh.variables.closeScope(),
     );
   };
+}
 
-  const start = assignments.length > 0 ? runBound : run;
+/** With `isLast`, nothing follows the command in its process. */
+export function compileSimple(command: CommandOf<'simple'>, isLast: boolean): CompiledCommand {
+  const { words, assignments, redirects } = command;
+  const endsProcess = (sh: ShellState): boolean => isLast && sh.traps.size === 0;
+  const redirected = redirects.length > 0 ? compileRedirects(redirects, endsProcess) : undefined;
+  const assignAll = inOrder<void>(assignments.map(compileAssignment));
+
+  const withoutCommand: CompiledCommand = (sh) =>
+    andThen(assignAll(sh), () => {
+      sh.lastArgument = '';
+      if (!redirected) return sh.substitutionStatus;
+      return redirected(
+        sh,
+        () => sh.substitutionStatus,
+        () => 1,
+      );
+    });
+  if (words.length === 0) {
+    return leaf(command, (sh) => {
+      sh.substitutionStatus = 0;
+      return withoutCommand(sh);
+    });
+  }
+
+  const run = compileInvocation(redirected, endsProcess);
+  const start = assignments.length > 0 ? withBindings(assignments, assignAll, run) : run;
   const last = words[words.length - 1];
   const lastArray = last.elements && last.raw.replace(/\+?=.*/s, '');
   const noteLastArgument = (sh: ShellState, argv: string[], status: number): number => {

@@ -107,14 +107,9 @@ export function constantText(
 ): string | undefined {
   let text = '';
   for (const part of parts) {
-    const piece =
-      part.type === 'text'
-        ? part.quoted && protect
-          ? protect(part.text)
-          : part.text
-        : part.type === 'double'
-          ? constantText(part.parts, protect)
-          : undefined;
+    let piece: string | undefined;
+    if (part.type === 'text') piece = part.quoted && protect ? protect(part.text) : part.text;
+    else if (part.type === 'double') piece = constantText(part.parts, protect);
     if (piece === undefined) return undefined;
     text += piece;
   }

@@ -67,9 +67,8 @@ export abstract class ShellScanner {
 
   get line(): number {
     const { source, position } = this;
-    for (; this.#lineCountedTo < position; this.#lineCountedTo++) this.#line += +(source[this.#lineCountedTo] === '\n');
-    for (; this.#lineCountedTo > position; this.#lineCountedTo--)
-      this.#line -= +(source[this.#lineCountedTo - 1] === '\n');
+    while (this.#lineCountedTo < position) if (source[this.#lineCountedTo++] === '\n') this.#line++;
+    while (this.#lineCountedTo > position) if (source[--this.#lineCountedTo] === '\n') this.#line--;
     return this.#line;
   }
 
@@ -159,7 +158,7 @@ export abstract class ShellScanner {
   unexpected(wantsWord = false): ParseError {
     const token = this.token();
     if (token === '' && !wantsWord) {
-      const line = this.line + +!this.source.endsWith('\n');
+      const line = this.source.endsWith('\n') ? this.line : this.line + 1;
       return this.substitutionDepth > 0
         ? this.unclosed(')', line)
         : new ParseError('syntax error: unexpected end of file', line, true);

@@ -118,7 +118,8 @@ function formatOffset(offset: number, colons: number, width: number | undefined,
   const minutes = Math.floor(size / 60) % 60;
   const sign = offset < 0 ? '-' : '+';
   if (colons === 0) return padNumber(sign, String(hours * 100 + minutes), width ?? 5, padding);
-  const count = colons < 3 ? colons : size % 60 ? 2 : minutes ? 1 : 0;
+  const needed = [minutes, size % 60].findLastIndex((part) => part !== 0) + 1;
+  const count = colons < 3 ? colons : needed;
   const rest = [minutes, size % 60].slice(0, count).map((part) => `:${String(part).padStart(2, '0')}`);
   return padNumber(sign, hours + rest.join(''), width ?? 3 + 3 * count, padding);
 }

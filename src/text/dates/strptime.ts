@@ -88,7 +88,7 @@ function settle(found: Record<string, number | undefined>, defaults: CalendarFie
   let { yearDay } = found;
   const week = sundayWeek ?? mondayWeek;
   if (week !== undefined && weekday !== undefined) {
-    const start = +(sundayWeek === undefined);
+    const start = sundayWeek === undefined ? 1 : 0;
     yearDay ??= ((7 + start - dayOfYear(1).weekday) % 7) + (week - 1) * 7 + ((weekday + 7 - start) % 7) + 1;
   }
   if (yearDay === undefined || found.day !== undefined) return fields;

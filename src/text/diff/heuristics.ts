@@ -32,7 +32,7 @@ export function setAside(lines: Int32Array, others: Int32Array, kinds: number): 
 
 /** In a run that starts and ends with unmatched lines, keeps the common ones that are many or near an end. */
 function keepSomeCommon(run: Uint8Array): void {
-  const commonCount = run.reduce((count, mark) => count + +(mark === COMMON), 0);
+  const commonCount = run.reduce((count, mark) => (mark === COMMON ? count + 1 : count), 0);
   const longestDropped = commonCount * 4 > run.length ? 0 : roughRoot(run.length >> 2);
   for (let start = run.indexOf(COMMON); start >= 0; ) {
     const end = run.indexOf(UNMATCHED, start);

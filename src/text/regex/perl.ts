@@ -26,6 +26,12 @@ const ASSERTIONS = new Map<string, Assertion>([
 
 const CONTROLS = new Map(Object.entries({ a: 7, b: 8, t: 9, n: 10, v: 11, f: 12, r: 13, e: 27 }));
 
+const COUNTS_BY_SIGN: Record<string, [min: number, max: number]> = {
+  '?': [0, 1],
+  '*': [0, Infinity],
+  '+': [1, Infinity],
+};
+
 /** Whether the pattern switches case folding itself. Not every engine can, so the parser then folds. */
 export const setsOwnCase = (source: string): boolean => /\(\?[a-zA-Z-]*i[a-zA-Z-]*[:)]/.test(source);
 
@@ -83,8 +89,7 @@ export class PerlParser extends RegexParser {
     if (!match)
       this.fail(this.source.includes('}', this.at) ? 'invalid repetition count' : 'unclosed counted repetition');
     const [, sign, low, comma, high, mode] = match;
-    const min = sign ? Number(sign === '+') : Number(low);
-    const max = sign ? (sign === '?' ? 1 : Infinity) : comma ? Number(high || Infinity) : min;
+    const [min, max] = COUNTS_BY_SIGN[sign] ?? [Number(low), Number(comma ? high || Infinity : low)];
     if (min > max) this.#fail('numbers out of order in {} quantifier', 'invalid repetition count range');
     if (Math.max(min, Number(high ?? 0)) > 65_535) this.fail('number too big in {} quantifier');
     const repeat: RegexNode = { kind: 'repeat', body, min, max, lazy: (mode === '?') !== this.#flags.includes('U') };

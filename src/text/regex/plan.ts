@@ -74,7 +74,8 @@ function isAnchored(node: RegexNode): boolean {
 function countOpen(node: RegexNode, isLast: boolean): number {
   if (node.kind === 'repeat') {
     const inside = countOpen(node.body, false);
-    return isOpen(node) ? (isLast && inside === 0 ? 0 : 1) : inside * node.max;
+    if (!isOpen(node)) return inside * node.max;
+    return isLast && inside === 0 ? 0 : 1;
   }
   const children = childrenOf(node);
   if (node.kind === 'choice') return children.reduce((most, item) => Math.max(most, countOpen(item, isLast)), 0);

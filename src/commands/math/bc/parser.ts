@@ -24,10 +24,16 @@ function* tokenize(proc: Process, text: string): Task<string[]> {
   const tokens: string[] = [];
   for (let at = 0; at < text.length; ) {
     TOKEN.lastIndex = at;
-    const token = TOKEN.exec(text)?.[0] ?? '';
+    TOKEN.test(text);
+    const token = text.slice(at, TOKEN.lastIndex);
+    const first = text[at];
     at += token.length;
-    if (/^\/\*(?!.*\*\/$)|^"[^"]*$/s.test(token)) throw new Incomplete('syntax error');
-    if (!/^([ \t#]|\\\n|\/\*)/.test(token)) tokens.push(token[0] === '"' ? token : token.replaceAll('\\\n', ''));
+    const isComment = first === '/' && token[1] === '*';
+    if (isComment && (token.length < 4 || !token.endsWith('*/'))) throw new Incomplete('syntax error');
+    if (first === '"' && (token.length < 2 || !token.endsWith('"'))) throw new Incomplete('syntax error');
+    const isSkipped =
+      isComment || first === ' ' || first === '\t' || first === '#' || (first === '\\' && token[1] === '\n');
+    if (!isSkipped) tokens.push(first !== '"' && token.length > 2 ? token.replaceAll('\\\n', '') : token);
     if (tokens.length % 256 === 255 || proc.due()) {
       proc.checkRoom(tokens.length * TOKEN_BYTES);
       yield;

@@ -1,7 +1,15 @@
 import { ArithmeticError } from '../../state/errors.ts';
 import type { ShellState } from '../../state/shell.ts';
 import { parseReference } from '../../syntax/fragments.ts';
-import { add, BINARY_OPERATORS, type BinaryOperator, type Int, parseConstant, UNARY_OPERATORS } from './operators.ts';
+import {
+  add,
+  BINARY_OPERATORS,
+  type BinaryOperator,
+  type Int,
+  parseConstant,
+  truthValue,
+  UNARY_OPERATORS,
+} from './operators.ts';
 
 export type Calculation = (sh: ShellState) => Int;
 
@@ -231,8 +239,10 @@ function chain(first: Calculation, links: readonly Link[]): Calculation {
   if (links.length === 1 && decidedBy === undefined) return (sh) => apply(first(sh), right(sh));
   return (sh) => {
     let value = first(sh);
-    for (const link of links)
-      value = link.decidedBy === (value !== 0) ? +link.decidedBy : link.apply(value, link.right(sh));
+    for (const link of links) {
+      const isTrue = value !== 0;
+      value = link.decidedBy === isTrue ? truthValue(isTrue) : link.apply(value, link.right(sh));
+    }
     return value;
   };
 }

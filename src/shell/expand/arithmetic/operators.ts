@@ -1,6 +1,8 @@
 /** A 64-bit integer: a number while that is exact, a BigInt beyond. So equal values are always `===`. */
 export type Int = number | bigint;
 
+export const truthValue = (isTrue: boolean): Int => (isTrue ? 1 : 0);
+
 const SAFE = Number.MAX_SAFE_INTEGER;
 
 export function wrap(value: bigint): Int {
@@ -39,13 +41,18 @@ export interface BinaryOperator {
 }
 
 const BY_PRECEDENCE: Record<string, BinaryOperator['apply']>[] = [
-  { '||': (_a, b) => +(b !== 0) },
-  { '&&': (_a, b) => +(b !== 0) },
+  { '||': (_a, b) => truthValue(b !== 0) },
+  { '&&': (_a, b) => truthValue(b !== 0) },
   { '|': (a, b) => (isSmall(a) && isSmall(b) ? a | b : wrap(BigInt(a) | BigInt(b))) },
   { '^': (a, b) => (isSmall(a) && isSmall(b) ? a ^ b : wrap(BigInt(a) ^ BigInt(b))) },
   { '&': (a, b) => (isSmall(a) && isSmall(b) ? a & b : wrap(BigInt(a) & BigInt(b))) },
-  { '==': (a, b) => +(a === b), '!=': (a, b) => +(a !== b) },
-  { '<': (a, b) => +(a < b), '<=': (a, b) => +(a <= b), '>': (a, b) => +(a > b), '>=': (a, b) => +(a >= b) },
+  { '==': (a, b) => truthValue(a === b), '!=': (a, b) => truthValue(a !== b) },
+  {
+    '<': (a, b) => truthValue(a < b),
+    '<=': (a, b) => truthValue(a <= b),
+    '>': (a, b) => truthValue(a > b),
+    '>=': (a, b) => truthValue(a >= b),
+  },
   {
     '<<': (a, b) => (isSmall(b) && b >= 0 && b < 53 ? multiply(a, 2 ** b) : wrap(BigInt(a) << (BigInt(b) & 63n))),
     '>>': (a, b) => (isSmall(a) && isSmall(b) && b >= 0 && b < 32 ? a >> b : wrap(BigInt(a) >> (BigInt(b) & 63n))),
@@ -67,7 +74,7 @@ export const BINARY_OPERATORS: ReadonlyMap<string, BinaryOperator> = new Map(
 );
 
 export const UNARY_OPERATORS: ReadonlyMap<string, (a: Int) => Int> = new Map([
-  ['!', (a: Int): Int => +(a === 0)],
+  ['!', (a: Int): Int => truthValue(a === 0)],
   ['~', (a) => subtract(-1, a)],
   ['-', (a) => subtract(0, a)],
   ['+', (a) => a],
