@@ -93,7 +93,8 @@ export class Printer {
     const { text, selected } = line;
     let { offset } = line;
     let counted = 0;
-    for (const { start, groups } of allMatches(this.#regex, text)) {
+    for (let match = this.#regex.exec(text); match; match = this.#regex.next(text, match)) {
+      const { start, groups } = match;
       if (this.#proc.due()) yield;
       if (!groups[0] || !this.#isText(groups[0])) continue;
       if (this.#flags.byteOffset) offset += byteLength(text.slice(counted, start));

@@ -86,8 +86,9 @@ export const unexpand = defineCommand({
   rewrite: rewriteNumbers('--stops='),
   *run(proc, { all, firstOnly, tabs, stops }, operands) {
     const nextStop = parseStops([...tabs, ...stops]);
-    const runs = (all || tabs.length > 0) && !firstOnly ? /[ \t]+|[\b]|[^ \t\b]+/g : /[ \t]+|.+/gs;
-    yield* mapLines(proc, operands, function* (line) {
+    const convertsAll = (all || tabs.length > 0) && !firstOnly;
+    const runs = convertsAll ? /[ \t]+|[\b]|[^ \t\b]+/g : /[ \t]+|.+/gs;
+    function* insertTabs(line: string): Generator<string> {
       let column = 0;
       for (const { 0: run, index } of line.matchAll(runs)) {
         if (run[0] !== ' ' && run[0] !== '\t') {
@@ -107,6 +108,8 @@ export const unexpand = defineCommand({
         }
         yield run.slice(pendingFrom);
       }
-    });
+    }
+    const mayChange = convertsAll ? /^ |\t| {2}/ : /^[ \t]/;
+    yield* mapLines(proc, operands, (line) => (mayChange.test(line) ? insertTabs(line) : line));
   },
 });

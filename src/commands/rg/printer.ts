@@ -71,6 +71,11 @@ export class Printer implements Report {
   line(line: FoundLine, matches: readonly Match[]): Task | undefined {
     if (!showsLines(this.#flags)) return undefined;
     this.#separate(line);
+    if (matches.length === 1 && this.#flags.replace === undefined) {
+      const [match] = matches;
+      this.#printPart(line, line.text, this.#flags.onlyMatching ? match : { start: 0, end: line.text.length }, matches);
+      return undefined;
+    }
     if (matches.length > 0) return this.#printWithMatches(line, matches);
     this.#printPart(line, line.text, { start: 0, end: line.text.length }, []);
     return undefined;

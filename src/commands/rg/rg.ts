@@ -18,7 +18,7 @@ import type { Match } from '../../text/regex/index.ts';
 import { readThrough } from '../shared/compression/filter.ts';
 import { BZIP2, suffixOf, XZ, ZSTD } from '../shared/compression/formats.ts';
 import { readLinesOf } from '../shared/pattern-files.ts';
-import { allMatches, type FoundLine, Search, type SearchQuery } from '../shared/search.ts';
+import { type FoundLine, Search, type SearchQuery } from '../shared/search.ts';
 import { Filter } from './filter.ts';
 import { JsonReport } from './json.ts';
 import { type Flags, options } from './options.ts';
@@ -167,13 +167,16 @@ function* searchFile(
     binaryAt === undefined || flags.json ? report.line(line, matches) : undefined;
   function* showWithMatches(line: FoundLine): Task {
     const matches: Match[] = [];
-    for (const match of allMatches(query.regex, flags.multiline && line.terminated ? `${line.text}\n` : line.text)) {
+    const { regex } = query;
+    const text = flags.multiline && line.terminated ? `${line.text}\n` : line.text;
+    for (let match = regex.exec(text); match; match = regex.next(text, match)) {
       proc.reserve(MATCH_BYTES);
       matches.push(match);
       if (proc.due()) yield;
     }
     if (line.selected) totals.matches += matches.length;
-    yield* show(line, matches) ?? [];
+    const showing = show(line, matches);
+    if (showing) yield* showing;
     proc.reserve(-MATCH_BYTES * matches.length);
   }
   const search = new Search(proc, query, (line) =>

@@ -26,9 +26,29 @@ export function compareStrings({ bytes, starts, gap }: Strings, a: number, b: nu
 export function* sortStrings(proc: Process, strings: Strings): Task<Int32Array> {
   const count = strings.starts.length - 1;
   proc.reserve(count * 10);
-  const sorter = new RadixSorter(strings, count);
-  while (sorter.pending.length > 0) if (proc.due(sorter.step() >> 6)) yield;
-  return sorter.order;
+  const order = new Int32Array(count);
+  for (let i = 0; i < count; i++) order[i] = i;
+  yield* sortRanges(proc, strings, order, [0, count, 0]);
+  return order;
+}
+
+function* sortRanges(proc: Process, strings: Strings, order: Int32Array, pending: number[]): Task {
+  const sorter = new RadixSorter(strings, order, pending);
+  while (pending.length > 0) if (proc.due(sorter.step() >> 6)) yield;
+}
+
+/** In an order that is sorted by `keys`, sorts each run of equal keys by `strings`. */
+export function* breakTies(proc: Process, order: Int32Array, keys: Strings, strings: Strings, reverses: boolean): Task {
+  const ties: number[] = [];
+  for (let start = 0, end = 1; end <= order.length; end++) {
+    if (end % 1024 === 0 && proc.due(32)) yield;
+    if (end < order.length && compareStrings(keys, order[start], order[end]) === 0) continue;
+    if (end - start > 1) ties.push(start, end, 0);
+    start = end;
+  }
+  proc.reserve(ties.length * 16);
+  yield* sortRanges(proc, strings, order, ties.slice());
+  for (let i = 0; reverses && i < ties.length; i += 3) order.subarray(ties[i], ties[i + 1]).reverse();
 }
 
 class RadixSorter {
@@ -44,13 +64,12 @@ class RadixSorter {
   #lowest = 0;
   #highest = 0;
 
-  constructor(strings: Strings, count: number) {
+  constructor(strings: Strings, order: Int32Array, pending: number[]) {
     this.#strings = strings;
-    this.order = new Int32Array(count);
-    this.#spare = new Int32Array(count);
-    this.#buckets = new Uint16Array(count);
-    this.pending = [0, count, 0];
-    for (let i = 0; i < count; i++) this.order[i] = i;
+    this.order = order;
+    this.pending = pending;
+    this.#spare = new Int32Array(order.length);
+    this.#buckets = new Uint16Array(order.length);
   }
 
   /** Works on one range, and gives a measure of the work done. */

@@ -18,7 +18,7 @@ import { decode, encode } from '../../text/codec.ts';
 import { quoteArgument, quoteIfNeeded, quoteName } from '../../text/quote.ts';
 import { type Collator, createCollator, hashBytes } from './collation.ts';
 import { parseKey } from './keys.ts';
-import { compareStrings, type Strings, sortStrings } from './radix.ts';
+import { breakTies, compareStrings, type Strings, sortStrings } from './radix.ts';
 
 const ORDERS = { 'general-numeric': 'g', 'human-numeric': 'h', month: 'M', numeric: 'n', random: 'R', version: 'V' };
 const NO_EFFECT = 'everything is sorted in memory, so this changes nothing';
@@ -90,8 +90,8 @@ export const sort = defineCommand({
         .join('') + (flags.sort ? ORDERS[flags.sort] : '');
     const specs = flags.key.length === 0 && /[^r]/.test(letters) ? ['1'] : flags.key;
     const keys = specs.map((spec) => parseKey(spec, letters));
-    // Whole lines break ties. With no other key they need no collating, and -r just turns the result round.
-    if (keys.length > 0 && !unique && !flags.stable) keys.push(parseKey('1', reverse ? 'r' : ''));
+    const breaksTies = keys.length > 0 && !unique && !flags.stable;
+    // Without keys the lines need no collating, and -r just turns the result round.
     const direction = keys.length === 0 && reverse ? -1 : 1;
     const check =
       flags.checkQuietly || (flags.check && flags.check !== 'diagnose-first')
@@ -111,7 +111,8 @@ export const sort = defineCommand({
     const { lines, fileEnds } = yield* readLines(proc, names, flags.zeroTerminated ? 0 : NEWLINE);
     const collated =
       keys.length > 0 ? yield* collate(proc, lines, createCollator(keys, flags.fieldSeparator.at(0), seed)) : lines;
-    const compare = (a: number, b: number): number => direction * compareStrings(collated, a, b);
+    const compare: Compare = (a, b) =>
+      direction * compareStrings(collated, a, b) || (breaksTies ? (reverse ? -1 : 1) * compareStrings(lines, a, b) : 0);
     if (check) {
       for (let i = 1; i < fileEnds[0]; i++) {
         if (proc.due()) yield;
@@ -124,6 +125,7 @@ export const sort = defineCommand({
     }
     const order = flags.merge ? yield* merge(proc, fileEnds, compare) : yield* sortStrings(proc, collated);
     if (direction < 0 && !flags.merge) order.reverse();
+    if (breaksTies && !flags.merge) yield* breakTies(proc, order, collated, lines, reverse);
     const output = flags.output === undefined ? proc.stdout : yield* createOutput(proc, flags.output);
     const block = new ByteBuffer();
     const source = viewOf(lines.bytes);

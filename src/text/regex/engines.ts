@@ -16,6 +16,9 @@ export interface RegexEngine {
   groupStarts(text: string, from: number): (number | undefined)[];
 }
 
+/** V8 can find an empty match, such as that of `\B`, between the two halves of a character above U+FFFF. */
+const splitsCharacter = (text: string, at: number): boolean => at > 0 && (text.codePointAt(at - 1) ?? 0) > 0xffff;
+
 export class NativeEngine implements RegexEngine {
   /** Has the `g` flag. */
   readonly regExp: RegExp;
@@ -38,14 +41,19 @@ export class NativeEngine implements RegexEngine {
   }
 
   test(text: string): boolean {
-    this.regExp.lastIndex = 0;
-    return this.regExp.test(text);
+    const { regExp } = this;
+    regExp.lastIndex = 0;
+    return regExp.test(text) && (!splitsCharacter(text, regExp.lastIndex) || this.exec(text, 0) !== null);
   }
 
   exec(text: string, from: number): Match | null {
     const { regExp } = this;
     regExp.lastIndex = from;
-    const found = regExp.exec(text);
+    let found = regExp.exec(text);
+    while (found && splitsCharacter(text, found.index)) {
+      regExp.lastIndex = found.index + 1;
+      found = regExp.exec(text);
+    }
     if (!found) return null;
     const end = regExp.lastIndex;
     if (this.#isPlain) return { start: found.index, end, groups: found };

@@ -32,7 +32,8 @@ function nativeAssertions(word: string): Assertions {
     textStart: '^',
     textEnd: '$',
     // The `m` flag would take a carriage return for a newline.
-    lineStart: '(?<=^|\\n)',
+    // The engine skips ahead to a pattern's first character only past a negative look-behind, so this one is doubly negative.
+    lineStart: '(?<!(?<!^|\\n))',
     lineEnd: '(?=\\n|$)',
     boundary: `(?:${start}|${end})`,
     notBoundary: `(?!${start}|${end})`,
@@ -107,6 +108,7 @@ function spell({ root }: Pattern, assertions: Assertions): Spelling {
       case 'look':
         if (node.opener === '?=' && !contains(node, ({ kind }) => kind === 'group'))
           return followedBy(inner(node.body));
+
         return `(${node.opener}${inner(node.body)})`;
       case 'atomic': {
         const slot = ++slotCount;

@@ -59,3 +59,17 @@ test('refuses a back-reference that the native engine would get wrong', () => {
   expect(() => compileRegex('((a)|b)*\\2', { dialect: 'extended' })).toThrow('is not supported');
   expect(compileRegex('^((a)\\2|b)*$', { dialect: 'extended' }).test('aabaa')).toBe(true);
 });
+
+test.each([
+  ['^', [0, 5]],
+  ['$', [4, 6]],
+  ['\\B', []],
+  ['^$', []],
+])('%s finds no empty match inside a character above U+FFFF', (source, starts) => {
+  const regex = compileRegex(source, { dialect: 'extended', multiline: true });
+  const text = 'a😀b\nc';
+  const found = [];
+  for (let match = regex.exec(text); match; match = regex.next(text, match)) found.push(match.start);
+  expect(found).toEqual(starts);
+  expect(regex.test(text)).toBe(starts.length > 0);
+});

@@ -133,10 +133,15 @@ export function toNumber(value: Scalar): number {
   return value instanceof IntegerKey ? value.number : parseNumber(value.text);
 }
 
+function looksNumeric(text: string): boolean {
+  if (!(text.charCodeAt(0) <= 57)) return false;
+  let at = 0;
+  while (at < text.length && text.charCodeAt(at) >= 48 && text.charCodeAt(at) <= 57) at++;
+  return at === text.length || NUMERIC.test(text);
+}
+
 export const isNumeric = (value: Scalar): boolean =>
-  typeof value === 'object'
-    ? value instanceof InputText && value.text.charCodeAt(0) <= 57 && NUMERIC.test(value.text)
-    : typeof value !== 'string';
+  typeof value === 'object' ? value instanceof InputText && looksNumeric(value.text) : typeof value !== 'string';
 
 export const comparesAsNumber = (value: Scalar): boolean =>
   isNumeric(value) || (value instanceof IntegerKey && value.isFresh);

@@ -115,6 +115,7 @@ export function* digitCount({ units, scale }: Decimal): Work<number> {
 /** A digit that stands alone may be too large for the base. */
 export function* parseDecimal(text: string, base: number): Work<Decimal> {
   if (text.length === 1) return integer(Number.parseInt(text, 36) || 0);
+  if (base === 10 && /^\d{1,30}$/.test(text)) return { units: BigInt(text), scale: 0 };
   checkDigits(text.length);
   const [whole, fraction = ''] = text.split('.');
   const scale = fraction.length;

@@ -175,20 +175,11 @@ export class Interpreter {
         return yield* call(this.#call(expression.name, expression.args));
       case 'unary': {
         const operand = yield* this.#evaluate(expression.operand);
-        return expression.operator === '-'
-          ? negate(operand)
-          : expression.operator === '!'
-            ? integer(operand.units === 0n)
-            : operand;
+        if (expression.operator === '!') return integer(operand.units === 0n);
+        return expression.operator === '-' ? negate(operand) : operand;
       }
-      case 'binary': {
-        const { operator, right } = expression;
-        // A long sum is a deep tree, so its left side goes on the scheduler's stack.
-        const left = yield* call(this.#evaluate(expression.left));
-        if (operator === '&&') return integer(left.units !== 0n && (yield* this.#holds(right)));
-        if (operator === '||') return integer(left.units !== 0n || (yield* this.#holds(right)));
-        return yield* this.#operate(operator, left, yield* this.#evaluate(right));
-      }
+      case 'binary':
+        return yield* this.#evaluateChain(expression);
       case 'assign':
       case 'step': {
         const { operator } = expression;
@@ -201,6 +192,22 @@ export class Interpreter {
         return expression.kind === 'step' && !expression.givesNew ? old : value;
       }
     }
+  }
+
+  /** A long sum is a tree that is deep on its left, so this goes down that side in a loop. */
+  *#evaluateChain(last: Expression & { kind: 'binary' }): Task<Decimal> {
+    const links = [last];
+    let first = last.left;
+    for (; first.kind === 'binary'; first = first.left) links.push(first);
+    let value = yield* call(this.#evaluate(first));
+    for (let link = links.pop(); link; link = links.pop()) {
+      const { operator, right } = link;
+      if (operator === '&&') value = integer(value.units !== 0n && (yield* this.#holds(right)));
+      else if (operator === '||') value = integer(value.units !== 0n || (yield* this.#holds(right)));
+      else value = yield* this.#operate(operator, value, yield* this.#evaluate(right));
+      if (this.#proc.due()) yield;
+    }
+    return value;
   }
 
   *#operate(operator: string, a: Decimal, b: Decimal): Task<Decimal> {

@@ -16,6 +16,8 @@ const ESCAPES = new Map(Object.entries({ a: '\x07', b: '\b', f: '\f', n: '\n', r
 const LEVELS = [['||'], ['&&'], ['<', '<=', '==', '!=', '>=', '>'], ['+', '-'], ['*', '/', '%'], ['^']];
 const RELATION = 2;
 const SUM = 3;
+const POWER = 5;
+const PRECEDENCE = new Map(LEVELS.flatMap((operators, level) => operators.map((operator) => [operator, level])));
 
 /** About what a token and its part of the tree take. */
 const TOKEN_BYTES = 96;
@@ -198,10 +200,14 @@ class Parser {
   }
 
   #expression(level = 0): Expression {
-    if (level === LEVELS.length) return this.#nested(() => this.#operand());
-    let left = this.#expression(level + 1);
-    for (let operator = this.#take(...LEVELS[level]); operator; operator = this.#take(...LEVELS[level])) {
-      const right = operator === '^' ? this.#nested(() => this.#expression(level)) : this.#expression(level + 1);
+    let left = this.#nested(() => this.#operand());
+    for (
+      let found = PRECEDENCE.get(this.#token);
+      found !== undefined && found >= level;
+      found = PRECEDENCE.get(this.#token)
+    ) {
+      const operator = this.#tokens[this.#at++];
+      const right = operator === '^' ? this.#nested(() => this.#expression(POWER)) : this.#expression(found + 1);
       left = { kind: 'binary', operator, left, right };
     }
     return left;
