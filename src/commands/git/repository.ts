@@ -35,9 +35,11 @@ export const withoutRepository = (env: Environment): Map<string, string> =>
 /** `keepsIndex` is for a program that runs in the middle of a change to the index, and does not use it. */
 type RunOptions = SpawnOptions & { readonly keepsIndex?: boolean };
 
-function abbreviationLength(config: Config): number {
+/** Gives nothing where the length is left to the size of the repository. */
+function abbreviationLength(config: Config): number | undefined {
   const value = config.get('core.abbrev') ?? 'auto';
-  const length = value === 'auto' ? 7 : /^(no|false|off|)$/.test(value) ? 40 : parseNumber('core.abbrev', value);
+  if (value === 'auto') return undefined;
+  const length = /^(no|false|off|)$/.test(value) ? 40 : parseNumber('core.abbrev', value);
   if (length < 4 || length > 40) throw failure(`abbrev length out of range: ${length}`, 128);
   return length;
 }

@@ -3,8 +3,12 @@ import { splitAfterNewlines } from '../../text/lines.ts';
 import { displayWidth } from '../../text/width.ts';
 import { fatal } from './errors.ts';
 
-export const lines = <Item>(items: Iterable<Item>, format: (item: Item) => string = String, end = '\n'): string =>
-  Array.from(items, (item) => format(item) + end).join('');
+/** Formats each item, and puts `end` after each. */
+export function lines<Item>(items: Iterable<Item>, format: (item: Item) => string = String, end = '\n'): string {
+  const parts: string[] = [];
+  for (const item of items) parts.push(format(item), end);
+  return parts.join('');
+}
 
 export const indented = (paths: readonly string[]): string => lines(paths, (path) => `\t${path}`);
 
@@ -17,6 +21,7 @@ function escapeCharacter(char: string): string {
 
 /** A path as a C string, where it holds anything unusual. */
 export function quotePath(path: string, escapesUnicode: boolean): string {
+  if (!/[^ -~]|["\\]/.test(path)) return path;
   const escaped = path.replace(escapesUnicode ? /[^ -~]|["\\]/gu : /[\0-\x1f\x7f"\\]/g, escapeCharacter);
   return escaped === path ? path : `"${escaped}"`;
 }

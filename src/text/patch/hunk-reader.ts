@@ -17,16 +17,19 @@ export class PatchError extends Error {
 const UNIFIED_RANGES = /^@@ -(\d+)(?:,(\d+))? ?\+(\d+)(?:,(\d+))? ?@@? ?(.*)/;
 const NORMAL_COMMAND = /^(\d+)(?:,(\d+))?([acd])(\d+)(?:,(\d+))?\s*$/;
 
+/** A range starts with the number of its first line. An empty range names the line before it instead. */
+const linesBefore = (first: string | number, hasLines: boolean): number => Number(first) - (hasLines ? 1 : 0);
+
 /** Goes through a patch's lines and reads the hunks among them. */
 export class HunkReader {
   readonly lines: readonly string[];
   at = 0;
-  /** Takes the CR off each line, for a patch whose own line ends were converted. */
+  /** Whether to take the CR off each line, because the patch's own line ends were converted. */
   stripsReturns = false;
   /** The width of the blanks that the whole patch is indented by. */
   indent = 0;
 
-  /** Counts the lines of a unified hunk, whatever its header says. */
+  /** Whether to count the lines of a unified hunk instead of trusting its header. */
   recounts = false;
 
   constructor(text: string) {
@@ -47,7 +50,8 @@ export class HunkReader {
   }
 
   read(format: PatchFormat): Hunk {
-    return format === 'unified' ? this.#readUnified() : format === 'context' ? this.#readContext() : this.#readNormal();
+    if (format === 'unified') return this.#readUnified();
+    return format === 'context' ? this.#readContext() : this.#readNormal();
   }
 
   #malformed(): PatchError {
@@ -65,11 +69,12 @@ export class HunkReader {
 
   /** Takes a line without its prefix, and heeds a `\ No newline` after it. */
   #takeText(prefixLength: number): string {
-    const text = withoutNewline(this.peek()).slice(prefixLength);
+    const line = this.peek();
     this.at++;
-    if (!this.peek().startsWith('\\')) return `${text}\n`;
-    this.at++;
-    return text;
+    const lacksNewline = this.peek().startsWith('\\');
+    if (lacksNewline) this.at++;
+    else if (line.length > prefixLength && line.endsWith('\n')) return line.slice(prefixLength);
+    return withoutNewline(line).slice(prefixLength) + (lacksNewline ? '' : '\n');
   }
 
   #countAhead(): number[] {
@@ -86,7 +91,8 @@ export class HunkReader {
   #readUnified(): Hunk {
     const [, oldFirst, oldCount = '1', newFirst, newCount = '1', heading] = this.#takeMatch(UNIFIED_RANGES);
     let [oldLeft, newLeft] = this.recounts ? this.#countAhead() : [Number(oldCount), Number(newCount)];
-    const starts = { oldStart: Number(oldFirst) - Math.sign(oldLeft), newStart: Number(newFirst) - Math.sign(newLeft) };
+    const oldStart = linesBefore(oldFirst, oldLeft > 0);
+    const newStart = linesBefore(newFirst, newLeft > 0);
     const lines: HunkLine[] = [];
     while (oldLeft > 0 || newLeft > 0) {
       // Editors and mail drop the blank that starts an empty line of context, and such lines at the very end.
@@ -98,7 +104,7 @@ export class HunkReader {
       if ((mark !== ' ' && mark !== '-' && mark !== '+') || oldLeft < 0 || newLeft < 0) throw this.#malformed();
       lines.push({ mark, text: this.#takeText(mark === first ? 1 : 0) });
     }
-    return { ...starts, lines, heading };
+    return { oldStart, newStart, lines, heading };
   }
 
   #readContext(): Hunk {
@@ -123,8 +129,14 @@ export class HunkReader {
         y++;
       }
     }
-    const oldStart = before.first - +lines.some(({ mark }) => mark !== '+');
-    return { oldStart, newStart: after.first - +lines.some(({ mark }) => mark !== '-'), lines, heading };
+    const hasOldLines = lines.some(({ mark }) => mark !== '+');
+    const hasNewLines = lines.some(({ mark }) => mark !== '-');
+    return {
+      oldStart: linesBefore(before.first, hasOldLines),
+      newStart: linesBefore(after.first, hasNewLines),
+      lines,
+      heading,
+    };
   }
 
   #readNormal(): Hunk {
@@ -140,6 +152,6 @@ export class HunkReader {
     if (letter !== 'a') readSide('-', '<', oldFirst, oldLast);
     if (letter === 'c') this.#takeMatch(/^---/);
     if (letter !== 'd') readSide('+', '>', newFirst, newLast);
-    return { oldStart: Number(oldFirst) - +(letter !== 'a'), newStart: Number(newFirst) - +(letter !== 'd'), lines };
+    return { oldStart: linesBefore(oldFirst, letter !== 'a'), newStart: linesBefore(newFirst, letter !== 'd'), lines };
   }
 }

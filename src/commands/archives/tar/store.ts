@@ -5,6 +5,7 @@ import { type Visit, walk } from '../../../fs/walk.ts';
 import { attempt, CommandError, type Output, type Task, withContents } from '../../../kernel/index.ts';
 import { decode } from '../../../text/codec.ts';
 import { parseDate } from '../../../text/dates/parse.ts';
+import { BlockWriter } from '../../shared/archives/block-writer.ts';
 import { encodeMember, type Format, type Member, paddingAfter, TYPES } from '../../shared/archives/tar-format.ts';
 import { asFormatError } from '../../shared/compression/streams.ts';
 import { IgnoreFiles } from '../../shared/ignore-files.ts';
@@ -41,26 +42,31 @@ export class Storer {
     const { proc, flags } = job;
     const { fs } = proc;
     const home = fs.cwd;
+    const blocks = new BlockWriter(output);
     let size = 0;
-    for (const { name, directory, recursive, excludes } of job.selection.operands) {
-      orGiveUp(directory, () => fs.chdir(directory));
-      const visits = walk(fs, withoutTrailingSlashes(name), {
-        follow: flags.dereference ? 'all' : 'none',
-        onError: (path, { message }, listing) => this.#cannot(path, `${listing ? 'open' : 'stat'}: ${message}`),
-      });
-      for (const visit of visits) {
-        const { path, inode, leaving } = visit;
-        if (proc.due(4)) yield;
-        const isExcluded = !leaving && (excludes(path) || (yield* withContents(proc, () => this.#isMarked(visit))));
-        visit.skip = isExcluded || !recursive;
-        if (isExcluded) continue;
-        const member = leaving ? undefined : this.#admit(path, inode, archive, present);
-        const written = member ? yield* this.#write(output, member, path, inode) : 0;
-        size += written;
-        const isDone = inode.type === 'directory' ? leaving || visit.skip : written > 0;
-        if (isDone && flags.removeFiles) this.#stored.push(path.startsWith('/') ? path : joinPath(fs.getcwd(), path));
+    try {
+      for (const { name, directory, recursive, excludes } of job.selection.operands) {
+        orGiveUp(directory, () => fs.chdir(directory));
+        const visits = walk(fs, withoutTrailingSlashes(name), {
+          follow: flags.dereference ? 'all' : 'none',
+          onError: (path, { message }, listing) => this.#cannot(path, `${listing ? 'open' : 'stat'}: ${message}`),
+        });
+        for (const visit of visits) {
+          const { path, inode, leaving } = visit;
+          if (proc.due(4)) yield;
+          const isExcluded = !leaving && (excludes(path) || (yield* withContents(proc, () => this.#isMarked(visit))));
+          visit.skip = isExcluded || !recursive;
+          if (isExcluded) continue;
+          const member = leaving ? undefined : this.#admit(path, inode, archive, present);
+          const written = member ? yield* this.#write(blocks, member, path, inode) : 0;
+          size += written;
+          const isDone = inode.type === 'directory' ? leaving || visit.skip : written > 0;
+          if (isDone && flags.removeFiles) this.#stored.push(path.startsWith('/') ? path : joinPath(fs.getcwd(), path));
+        }
+        fs.cwd = home;
       }
-      fs.cwd = home;
+    } finally {
+      blocks.flush();
     }
     return size;
   }
@@ -138,7 +144,7 @@ export class Storer {
     };
   }
 
-  *#write(output: Output, member: Member, path: string, inode: Inode): Task<number> {
+  *#write(output: BlockWriter, member: Member, path: string, inode: Inode): Task<number> {
     const job = this.#job;
     let header: Uint8Array;
     try {
@@ -150,13 +156,16 @@ export class Storer {
     // These chunks are the content as the header describes it, whatever happens to the file meanwhile.
     const chunks =
       inode.type === 'file' && member.size > 0 ? yield* withContents(job.proc, () => inode.content.share()) : [];
-    job.announce(
-      { ...member, mtimeMs: inode.mtimeMs },
-      job.flags.showTransformedNames ? member.name : inode.type === 'directory' ? joinPath(path, '') : path,
-    );
-    yield* output.write(header);
-    for (const { bytes } of chunks) yield* output.write(bytes);
-    yield* output.write(new Uint8Array(paddingAfter(member.size)));
+    if (job.flags.verbose) {
+      const shownPath = inode.type === 'directory' ? joinPath(path, '') : path;
+      job.announce({ ...member, mtimeMs: inode.mtimeMs }, job.flags.showTransformedNames ? member.name : shownPath);
+    }
+    output.add(header);
+    for (const { bytes } of chunks) {
+      output.add(bytes);
+      if (job.proc.due(1 + (bytes.length >> 12))) yield;
+    }
+    output.addZeros(paddingAfter(member.size));
     return header.length + member.size + paddingAfter(member.size);
   }
 

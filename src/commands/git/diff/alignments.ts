@@ -32,20 +32,25 @@ function isBuried(ranks: Uint8Array, at: number): boolean {
 
 function* myers(a: Int32Array, b: Int32Array, kinds: number): Search<Uint8Array[]> {
   const shorter = Math.min(a.length, b.length);
-  let [head, tail] = [0, 0];
+  let head = 0;
+  let tail = 0;
   while (head < shorter && a[head] === b[head]) head++;
-  while (tail < shorter - head && a.at(-1 - tail) === b.at(-1 - tail)) tail++;
-  const changed = [a, b].map(({ length }) => new Uint8Array(length));
+  while (tail < shorter - head && a[a.length - 1 - tail] === b[b.length - 1 - tail]) tail++;
+  const changed = [new Uint8Array(a.length), new Uint8Array(b.length)];
+  // Most changes only add or only remove lines, or replace one line, and leave nothing to search for.
+  if (head + tail === shorter || (a.length === b.length && head + tail + 1 === shorter))
+    return changed.map((side) => side.fill(1, head, side.length - tail));
   const middles = [a, b].map((side) => side.subarray(head, side.length - tail));
   const marks = changed.map((side) => side.subarray(head, side.length - tail));
   for (const [i, other] of [b, a].entries()) {
     const matches = new Int32Array(kinds);
-    for (const line of other) matches[line]++;
+    for (let at = 0; at < other.length; at++) matches[other[at]]++;
     const many = Math.min(1024, 2 ** Math.ceil((32 - Math.clz32(changed[i].length)) / 2));
-    const ranks = new Uint8Array(marks[i].length).map((_, at) => {
+    const ranks = new Uint8Array(marks[i].length).fill(UNMATCHED);
+    for (let at = 0; at < ranks.length; at++) {
       const count = matches[middles[i][at]];
-      return count === 0 ? UNMATCHED : count < many ? MATCHED : COMMON;
-    });
+      if (count > 0) ranks[at] = count < many ? MATCHED : COMMON;
+    }
     for (let at = 0; at < ranks.length; at++) {
       marks[i][at] = Number(ranks[at] === UNMATCHED || (ranks[at] === COMMON && isBuried(ranks, at)));
       if (at % STRIDE === STRIDE - 1) yield;

@@ -116,7 +116,9 @@ export const DIFF_DEFAULTS = {
   ignoreSubmodules: 'diff.ignoreSubmodules',
 };
 
-export const diffSettings = (...args: string[]): DiffSettings => new OptionParser(DIFF_OPTIONS).parse(args).values;
+const diffParser = new OptionParser(DIFF_OPTIONS);
+
+export const diffSettings = (...args: string[]): DiffSettings => diffParser.parse(args).values;
 
 export const wantsPatch = (settings: DiffSettings): boolean =>
   settings.patch ||

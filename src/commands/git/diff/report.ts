@@ -3,7 +3,7 @@
 import { ancestorsOf, joinPath } from '../../../fs/paths.ts';
 import { checkStringLength, type Task, UsageError } from '../../../kernel/index.ts';
 import { countByte, NEWLINE } from '../../../text/bytes.ts';
-import { decode, encode } from '../../../text/codec.ts';
+import { decode } from '../../../text/codec.ts';
 import { compileGlob } from '../../../text/glob/index.ts';
 import { splitLines } from '../../../text/lines.ts';
 import { terminalWidth } from '../columns.ts';
@@ -11,8 +11,7 @@ import { fatal } from '../errors.ts';
 import type { Repository } from '../repository.ts';
 import { contentsOf } from '../store/contents.ts';
 import { GITLINK, PROGRAM, SYMLINK } from '../store/entries.ts';
-import type { Commit } from '../store/objects.ts';
-import { hashObject, NO_OID } from '../store/objects.ts';
+import { NO_OID } from '../store/objects.ts';
 import { snapshotOf } from '../store/trees.ts';
 import { lines, octal } from '../wording.ts';
 import { compareTrees, type Delta, deltaOf, findRenames, isPair } from './deltas.ts';
@@ -204,13 +203,6 @@ export function* formatDeltas(
   if (shortstat && tallies.length > 0) head += formatTotals(tallies);
   if (settings.summary) head += lines(deltas, (delta) => formatSummary(repo, delta), '');
   return head && body ? `${head}${nul ? '\0' : '\n'}${body}` : head + body;
-}
-
-/** What a commit changes, without its place in the files: equal for a commit and its copies. */
-export function* changeKey(repo: Repository, { oid, parents }: Commit): Task<string> {
-  const patch = yield* describeChange(repo, parents[0], oid, '--binary');
-  const text = patch.replace(/^(index |@@).*/gm, '').replace(/\s+/g, '');
-  return text && (yield* hashObject(repo.proc, 'blob', [encode(text)]));
 }
 
 /** The difference between two commits, with options as on the command line. */

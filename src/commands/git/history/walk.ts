@@ -6,7 +6,7 @@ import type { Regex, RegexDialect } from '../../../text/regex/index.ts';
 import { compareTrees, findRenames } from '../diff/deltas.ts';
 import type { Pickaxe } from '../diff/pickaxe.ts';
 import { pick } from '../diff/pickaxe.ts';
-import { changeKey } from '../diff/report.ts';
+import { findTwins } from '../diff/twins.ts';
 import { fatal } from '../errors.ts';
 import type { Repository } from '../repository.ts';
 import type { Commit } from '../store/objects.ts';
@@ -97,7 +97,9 @@ export interface Stop extends Visit {
   readonly lineChanges?: string;
 }
 
-export const walkSettings = (...args: string[]): WalkSettings => new OptionParser(WALK_OPTIONS).parse(args).values;
+const walkParser = new OptionParser(WALK_OPTIONS);
+
+export const walkSettings = (...args: string[]): WalkSettings => walkParser.parse(args).values;
 
 export function dialectOf({ config }: Repository, flags: OptionValues<typeof DIALECT_OPTIONS>): RegexDialect {
   const dialects = {
@@ -193,16 +195,14 @@ function* findKinship(
     ? [yield* requireObject(repo, ancestryPath, 'commit')]
     : tips.flatMap(({ oid, excluded }) => (excluded && repo.objects.peel(oid)) || []);
   const [onPath, ancestors] = [new Set(bottoms), yield* reachableFrom(repo.objects, ancestryPath ? bottoms : [])];
-  const byChange = new Map<string, Stop[]>();
   for (const stop of stops) {
     const { oid, parents } = stop.commit;
     if (ancestryPath !== undefined && !ancestors.has(oid))
       (parents.some((parent) => onPath.has(parent)) ? onPath : found.strangers).add(oid);
-    const key = findsTwins && parents.length < 2 && (yield* changeKey(repo, stop.commit));
-    if (key) byChange.set(key, [...(byChange.get(key) ?? []), stop]);
   }
-  for (const twins of byChange.values())
-    if (new Set(twins.map(({ left }) => left)).size > 1) for (const { commit } of twins) found.twins.add(commit.oid);
+  const commitsOn = (isLeft: boolean): Commit[] =>
+    stops.filter(({ left, commit }) => !!left === isLeft && commit.parents.length < 2).map(({ commit }) => commit);
+  if (findsTwins) found.twins = yield* findTwins(repo, commitsOn(true), commitsOn(false));
   return found;
 }
 
@@ -375,12 +375,8 @@ export function* commitsToRepeat(
   upstream: string | undefined,
   tip: string,
 ): Task<{ commit: Commit; isCopied: boolean }[]> {
-  const applied = new Set<string>();
-  for (const commit of upstream ? yield* commitsBetween(repo, tip, upstream, '--no-merges') : [])
-    applied.add(yield* changeKey(repo, commit));
-  applied.delete('');
-  const found = [];
-  for (const commit of yield* commitsBetween(repo, upstream, tip, '--no-merges', '--topo-order', '--reverse'))
-    found.push({ commit, isCopied: applied.size > 0 && applied.has(yield* changeKey(repo, commit)) });
-  return found;
+  const applied = upstream ? yield* commitsBetween(repo, tip, upstream, '--no-merges') : [];
+  const own = yield* commitsBetween(repo, upstream, tip, '--no-merges', '--topo-order', '--reverse');
+  const twins = yield* findTwins(repo, applied, own);
+  return own.map((commit) => ({ commit, isCopied: twins.has(commit.oid) }));
 }

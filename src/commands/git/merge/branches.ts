@@ -248,13 +248,13 @@ class BranchMerge {
 
   *#conclude(oid: string, how: string): Task<number> {
     const repo = this.#repo;
-    const { squash, stat, noStat } = this.#settings;
+    const { squash, stat, noStat, quiet } = this.#settings;
     if (squash) yield* this.#prepareSquash();
     else {
       repo.refs.update('HEAD', oid, `${this.#action}: ${how}`);
       endOperation(repo);
     }
-    if (stat || (!noStat && repo.config.flag('merge.stat', true)))
+    if (!quiet && (stat || (!noStat && repo.config.flag('merge.stat', true))))
       this.#say(yield* describeChange(repo, this.#head, oid, '--stat', '--summary'));
     yield* repo.runHook('post-merge', [squash ? '1' : '0']);
     return 0;

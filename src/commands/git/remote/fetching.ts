@@ -10,10 +10,11 @@ import { meaningsOf, shortName } from '../store/refs.ts';
 import { integer, QUIET } from '../subcommand.ts';
 import { lines } from '../wording.ts';
 import { holderOf } from '../work/branches.ts';
+import { connect } from './connect.ts';
 import type { Peer } from './peer.ts';
-import { connect, urlOf, withoutPassword } from './peer.ts';
 import type { Refspec } from './tracking.ts';
 import { follow, mapRef, parseRefspec, refspecsOf, remotesOf } from './tracking.ts';
+import { urlOf, withoutPassword } from './urls.ts';
 
 /** Servers take this depth for all of history. */
 const WHOLE_DEPTH = 2 ** 31 - 1;

@@ -4,7 +4,7 @@ import type { OptionValues, Task } from '../../../kernel/index.ts';
 import { byteLength, decode } from '../../../text/codec.ts';
 import { withoutNewline } from '../../../text/lines.ts';
 import type { Match } from '../../../text/regex/index.ts';
-import { Search } from '../../shared/search.ts';
+import { Search, type SearchQuery } from '../../shared/search.ts';
 import type { Paint } from '../colors.ts';
 import { COLORS, PLAIN } from '../colors.ts';
 import type { Headings } from '../diff/headings.ts';
@@ -91,6 +91,8 @@ export class GrepReport {
   readonly #options: Options;
   readonly #alternatives: readonly Expression[];
   readonly #paint: Paint;
+  /** Set where any line that matches one of these counts, so that files can be searched whole. */
+  readonly #queries: readonly SearchQuery[] | undefined;
   #hasPrintedLines = false;
 
   constructor(repo: Repository, alternatives: readonly Expression[], options: Options, paint: Paint) {
@@ -98,6 +100,9 @@ export class GrepReport {
     this.#options = options;
     this.#alternatives = alternatives;
     this.#paint = paint;
+    const queries = alternatives.flatMap(({ single }) => (single ? { ...PLAIN_QUERY, ...single } : []));
+    const isPlain = !options.invertMatch && !options.allMatch && options.maxCount < 0;
+    this.#queries = isPlain && queries.length === alternatives.length ? queries : undefined;
   }
 
   /** Gives nothing where the file does not count. `name` is what it shows by. */
@@ -136,15 +141,11 @@ export class GrepReport {
 
   /** The matching lines, found without splitting the file. Returns nothing where the query or the size forbids that. */
   *#searchWhole(bytes: Uint8Array): Task<number[] | undefined> {
-    const { invertMatch, maxCount } = this.#options;
-    const patterns = this.#alternatives.flatMap(({ single }) => single ?? []);
-    const isPlain = patterns.length === this.#alternatives.length && !invertMatch && maxCount < 0;
-    if (!isPlain || this.#options.allMatch || bytes.length > MOST_SEARCHED_WHOLE) return undefined;
+    if (!this.#queries || bytes.length > MOST_SEARCHED_WHOLE) return undefined;
     const text = decode(bytes);
     const hits = new Set<number>();
     const note = ({ number }: { number: number }): undefined => void hits.add(number - 1);
-    for (const { regex, leaps } of patterns)
-      yield* new Search(this.#repo.proc, { ...PLAIN_QUERY, regex, leaps }, note).feed(text);
+    for (const query of this.#queries) yield* new Search(this.#repo.proc, query, note).feed(text);
     return [...hits].sort((a, b) => a - b);
   }
 

@@ -85,7 +85,7 @@ export class ObjectStore {
   /** The blobs that were last compared. A walk through history compares each version twice. */
   readonly recentBlobs: RecentBodies<string>;
   readonly #folder: Folder;
-  readonly #shortLength: number;
+  #shortLength: number | undefined;
   readonly #commits = new Map<string, Commit>();
   #packs: Pack[] | undefined;
   #folders: Folder[] | undefined;
@@ -93,7 +93,7 @@ export class ObjectStore {
   readonly #looseDirectories = new Map<string, DirectoryNode[]>();
   #shallow: Set<string> | undefined;
 
-  constructor(proc: Process, folder: Folder, shortLength: number) {
+  constructor(proc: Process, folder: Folder, shortLength: number | undefined) {
     this.#shortLength = shortLength;
     this.proc = proc;
     this.inUse = new Reservation(proc);
@@ -158,8 +158,17 @@ export class ObjectStore {
     return [...new Set(this.#allPacks().flatMap((pack) => pack.find('')))];
   }
 
+  /** How many digits of an id are shown at least. Unless it is configured, it grows with the packs, as in git. */
+  get shortLength(): number {
+    if (this.#shortLength === undefined) {
+      const bits = 32 - Math.clz32(this.#allPacks().reduce((sum, pack) => sum + pack.count, 0));
+      this.#shortLength = Math.max(7, Math.ceil(bits / 2));
+    }
+    return this.#shortLength;
+  }
+
   /** The shortest start of an id, of at least `length` digits, that no other object shares. */
-  abbreviate(oid: string, length = this.#shortLength): string {
+  abbreviate(oid: string, length = this.shortLength): string {
     if (length >= 40) return oid;
     let end = Math.max(4, length);
     if (oid === NO_OID) return oid.slice(0, end);

@@ -23,11 +23,12 @@ const wanted = new Uint8Array(OID_BYTES);
 /** Reads a pack through its index, of version 2. */
 export class Pack {
   readonly file: Inode;
+  /** How many objects it holds. */
+  readonly count: number;
   readonly #index: Uint8Array;
   readonly #view: DataView;
   readonly #bytes: Uint8Array;
   readonly #data: PackData;
-  readonly #count: number;
   /** By an entry's offset: its place in the index, and where it ends. */
   #layout: Map<number, { place: number; end: number }> | undefined;
 
@@ -43,8 +44,8 @@ export class Pack {
     this.#view = viewOf(this.#index);
     this.#data = new PackData(proc, `${path}.pack`, this.#bytes, (oid) => this.#offsetOf(oid));
     if (this.#index.length < NAMES_START || this.#view.getUint32(4) !== 2) throw this.#data.damage();
-    this.#count = this.#view.getUint32(NAMES_START - 4);
-    if (this.#index.length < NAMES_START + this.#count * (OID_BYTES + 8)) throw this.#data.damage();
+    this.count = this.#view.getUint32(NAMES_START - 4);
+    if (this.#index.length < NAMES_START + this.count * (OID_BYTES + 8)) throw this.#data.damage();
   }
 
   has(oid: string): boolean {
@@ -54,7 +55,7 @@ export class Pack {
   /** The ids that start with some hexadecimal digits. */
   find(prefix: string): string[] {
     const found: string[] = [];
-    for (let place = this.#seek(prefix.padEnd(40, '0')); place < this.#count; place++) {
+    for (let place = this.#seek(prefix.padEnd(40, '0')); place < this.count; place++) {
       const oid = this.#oidAt(place);
       if (!oid.startsWith(prefix)) break;
       found.push(oid);
@@ -73,7 +74,7 @@ export class Pack {
     const offset = this.#offsetOf(oid) ?? -1;
     const { place, end } = layout.get(offset) ?? {};
     if (place === undefined) throw this.#data.damage();
-    const checksum = this.#view.getUint32(NAMES_START + this.#count * OID_BYTES + place * 4);
+    const checksum = this.#view.getUint32(NAMES_START + this.count * OID_BYTES + place * 4);
     if (crc32(this.#bytes.subarray(offset, end)) !== checksum) throw this.#data.damage();
     const { type, base, size, start } = this.#data.entryAt(offset);
     const compressed = this.#bytes.subarray(start, end);
@@ -85,7 +86,7 @@ export class Pack {
 
   #readLayout(): Map<number, { place: number; end: number }> {
     if (this.#layout) return this.#layout;
-    const places = Array.from({ length: this.#count }, (_, place) => place);
+    const places = Array.from({ length: this.count }, (_, place) => place);
     this.#layout = new Map();
     let end = this.#bytes.length - OID_BYTES;
     for (const place of places.sort((a, b) => this.#offsetAt(b) - this.#offsetAt(a))) {
@@ -100,7 +101,7 @@ export class Pack {
   }
 
   #offsetAt(place: number): number {
-    return this.#view.getUint32(NAMES_START + this.#count * (OID_BYTES + 4) + place * 4);
+    return this.#view.getUint32(NAMES_START + this.count * (OID_BYTES + 4) + place * 4);
   }
 
   /** Compares the id at a place in the index with the one that `#seek` last looked for. */
@@ -115,7 +116,7 @@ export class Pack {
   #seek(oid: string): number {
     writeOid(wanted, 0, oid);
     let low = 0;
-    for (let high = this.#count; low < high; ) {
+    for (let high = this.count; low < high; ) {
       const middle = (low + high) >>> 1;
       if (this.#compareAt(middle) < 0) low = middle + 1;
       else high = middle;
@@ -125,6 +126,6 @@ export class Pack {
 
   #offsetOf(oid: string): number | undefined {
     const place = this.#seek(oid);
-    return place < this.#count && this.#compareAt(place) === 0 ? this.#offsetAt(place) : undefined;
+    return place < this.count && this.#compareAt(place) === 0 ? this.#offsetAt(place) : undefined;
   }
 }

@@ -10,6 +10,18 @@ const LEAST_TO_COMPRESS = 512;
 /** What a stream may need beyond the size of its data: the header, the tables of its codes, and the checksum. */
 const OVERHEAD_BYTES = 512;
 
+const POOL_BYTES = 64 * 1024;
+let pool = NO_BYTES;
+
+/** Small objects share a buffer, since allocating one for each would cost as much as expanding it. */
+function allocate(size: number): Uint8Array {
+  if (size > POOL_BYTES / 8) return new Uint8Array(size);
+  if (size > pool.length) pool = new Uint8Array(POOL_BYTES);
+  const bytes = pool.subarray(0, size);
+  pool = pool.subarray(size);
+  return bytes;
+}
+
 export function* compress(proc: Process, blocks: Blocks): Task<Uint8Array> {
   const size = sizeOf(blocks);
   const stream = new ZlibStream('deflate', 'zlib', size < LEAST_TO_COMPRESS ? 0 : 1);
@@ -57,7 +69,9 @@ export function expandStart(packed: Uint8Array, count: number): Uint8Array {
     for (let left = count; left > 0 && !stream.hasEnded && stream.consumed < 2 * BLOCK_SIZE; ) {
       const output = expandNext(stream, packed, left);
       if (!output) return NO_BYTES;
-      blocks.push(output.slice());
+      const block = allocate(output.length);
+      block.set(output);
+      blocks.push(block);
       left -= output.length;
     }
   } finally {
@@ -73,7 +87,7 @@ export function* expandStream(
   size: number,
 ): Task<{ bytes: Uint8Array; end: number } | undefined> {
   proc.reserve(size);
-  const bytes = new Uint8Array(size);
+  const bytes = allocate(size);
   const stream = new ZlibStream('inflate', 'zlib');
   let filled = 0;
   try {

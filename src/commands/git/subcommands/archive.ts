@@ -4,6 +4,7 @@ import { Input, Output, streamOf } from '../../../kernel/index.ts';
 import { concatBytes, NO_BYTES } from '../../../text/bytes.ts';
 import { memoize } from '../../../text/cache.ts';
 import { decode } from '../../../text/codec.ts';
+import { BlockWriter } from '../../shared/archives/block-writer.ts';
 import { BLOCK, encodeMember, paddingAfter, TYPES } from '../../shared/archives/tar-format.ts';
 import { DEFLATED, STORED, writeZip, type Entry as ZipEntry } from '../../shared/archives/zip-format.ts';
 import { deflate } from '../../shared/compression/deflate.ts';
@@ -21,27 +22,47 @@ import { knownPaths } from '../work/restore.ts';
 
 const RECORD = 20 * BLOCK;
 const ZIP_LEVEL = 6;
+const TAR_PROGRAM = { type: TYPES.file, mode: 0o775 };
+/** By an entry's mode in git. */
+const TAR_KINDS = new Map([
+  [FILE, { type: TYPES.file, mode: 0o664 }],
+  [SYMLINK, { type: TYPES.symlink, mode: 0o777 }],
+  [TREE, { type: TYPES.directory, mode: 0o775 }],
+]);
 
 /** Files by their names in the archive, with their paths in the tree. A directory's name ends in a slash. */
 type Members = ReadonlyMap<string, (Entry & { readonly path: string }) | undefined>;
 
 function* packTar(repo: Repository, members: Members, mtimeMs: number, output: Output): Task {
+  const blocks = new BlockWriter(output);
   let size = 0;
   for (const [name, entry] of members) {
     const content = entry ? yield* toWorking(repo, entry.path, entry) : NO_BYTES;
-    const [type, body, linkName] =
-      entry?.mode === SYMLINK
-        ? [TYPES.symlink, NO_BYTES, decode(content)]
-        : [entry ? TYPES.file : TYPES.directory, content, ''];
-    const mode = entry?.mode === SYMLINK ? 0o777 : entry?.mode === FILE ? 0o664 : 0o775;
-    const owner = { uid: 0, gid: 0, user: 'root', group: 'root' };
-    const header = encodeMember({ name, type, mode, ...owner, size: body.length, mtimeMs, linkName }, 'pax');
-    for (const block of [header, body, new Uint8Array(paddingAfter(body.length))]) {
-      yield* output.write(block);
-      size += block.length;
-    }
+    const isLink = entry?.mode === SYMLINK;
+    const body = isLink ? NO_BYTES : content;
+    const linkName = isLink ? decode(content) : '';
+    const { type, mode } = TAR_KINDS.get(entry?.mode ?? TREE) ?? TAR_PROGRAM;
+    const member = {
+      name,
+      type,
+      mode,
+      uid: 0,
+      gid: 0,
+      user: 'root',
+      group: 'root',
+      size: body.length,
+      mtimeMs,
+      linkName,
+    };
+    const header = encodeMember(member, 'pax');
+    blocks.add(header);
+    blocks.add(body);
+    blocks.addZeros(paddingAfter(body.length));
+    size += header.length + body.length + paddingAfter(body.length);
+    if (repo.proc.due(8)) yield;
   }
-  yield* output.write(new Uint8Array(Math.ceil((size + 2 * BLOCK) / RECORD) * RECORD - size));
+  blocks.addZeros(Math.ceil((size + 2 * BLOCK) / RECORD) * RECORD - size);
+  blocks.flush();
 }
 
 function* packZip(repo: Repository, members: Members, mtimeMs: number, output: Output): Task {

@@ -98,7 +98,7 @@ function* printColumns(
     widthOf((row) => `${row.line + 1}`),
   ];
   const numberWidth = `${rows.at(-1)?.number}`.length;
-  const idLength = options.long ? 40 : (options.abbrev ?? 7) + 1;
+  const idLength = options.long ? 40 : (options.abbrev ?? repo.objects.shortLength) + 1;
   const showsPath = options.showName || rows.some((row) => row.path !== path);
   const dateFormat = options.rawTime ? 'raw' : (options.date ?? 'iso');
   const authorships = new Map<Commit, string>();

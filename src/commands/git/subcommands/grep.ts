@@ -199,7 +199,7 @@ export const grep = defineSubcommand({
         if (text && options.quiet) return 0;
         found ||= text !== '';
         repo.print(text);
-        if (repo.proc.due(20)) yield;
+        if (repo.proc.due(4)) yield;
       }
     }
     return found ? 0 : 1;

@@ -1,7 +1,8 @@
 import { compileGlob } from '../../../text/glob/index.ts';
+import { connect } from '../remote/connect.ts';
 import { kindOf } from '../remote/fetching.ts';
-import { connect, urlOf } from '../remote/peer.ts';
 import { defaultRemote } from '../remote/tracking.ts';
+import { urlOf } from '../remote/urls.ts';
 import { defineSubcommand, QUIET } from '../subcommand.ts';
 import { lines } from '../wording.ts';
 

@@ -136,7 +136,8 @@ export function* workingSnapshot(
 export function* keep(repo: Repository, entry: IndexEntry): Task<IndexEntry> {
   if (!entry.blocks) return entry;
   const oid = yield* repo.objects.write('blob', entry.blocks, entry.oid === NO_OID ? undefined : entry.oid);
-  return { ...entry, blocks: undefined, oid };
+  const { mode, stamp, intended, blind, dirt } = entry;
+  return { mode, oid, stamp, intended, blind, dirt };
 }
 
 /** Makes the index agree with the work tree at a path. */

@@ -16,6 +16,8 @@ interface Pattern {
   readonly stem: string;
   /** It can match only `path` itself and what lies below that. */
   readonly isLiteral: boolean;
+  /** It names the top of the work tree, with no further condition. */
+  readonly matchesAll: boolean;
   readonly excludes: boolean;
   matches(path: string): boolean;
 }
@@ -77,6 +79,7 @@ function parsePattern(repo: Repository, typed: string): Pattern {
     path,
     stem: ignoreCase ? '' : isWild ? path.split(/[*?[\\]/, 1)[0] : path,
     isLiteral: !isWild && !rules && path !== '',
+    matchesAll: path === '' && wanted.length === 0 && !magic.includes('exclude'),
     excludes: magic.includes('exclude'),
     matches: wanted.length > 0 ? (other) => matchesName(other) && hasAttributes(other) : matchesName,
   };
@@ -108,7 +111,9 @@ export class Pathspec {
     const matches = (path: string): boolean =>
       (this.included.length === 0 || this.#candidatesFor(path).some((one) => one.matches(path))) &&
       !this.#excluded.some((one) => one.matches(path));
-    this.matches = patterns.length === 0 ? () => true : Object.assign(matches, { reaches: this.reaches.bind(this) });
+    this.matches = patterns.every(({ matchesAll }) => matchesAll)
+      ? () => true
+      : Object.assign(matches, { reaches: this.reaches.bind(this) });
   }
 
   /** For commands that by default keep to the working directory. */

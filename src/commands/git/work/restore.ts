@@ -9,7 +9,7 @@ import type { Entry, Snapshot } from '../store/entries.ts';
 import { pathsOf, sameEntry } from '../store/entries.ts';
 import { SKIP_WORKTREE } from '../store/index-format.ts';
 import { NO_OID } from '../store/objects.ts';
-import { readWorking } from './files.ts';
+import { possiblyChanged, readWorking } from './files.ts';
 import { Pathspec } from './pathspec.ts';
 import { SWITCH_OPTIONS } from './switching.ts';
 import { overwrite } from './update.ts';
@@ -20,8 +20,8 @@ export function knownPaths(repo: Repository, operands: readonly string[], files:
   const paths = (withIndex ? pathsOf(repo.index.entries, repo.index.conflicts, files) : pathsOf(files)).filter(
     spec.matches,
   );
-  if (spec.unmatched(paths))
-    throw failure(`pathspec '${spec.unmatched(paths)}' did not match any file(s) known to git`);
+  const unmatched = spec.unmatched(paths);
+  if (unmatched) throw failure(`pathspec '${unmatched}' did not match any file(s) known to git`);
   return paths;
 }
 
@@ -45,9 +45,10 @@ export function* restoreFromIndex(repo: Repository, operands: readonly string[],
   const { entries, conflicts } = repo.index;
   const files = new Map<string, Entry>();
   const gone: string[] = [];
-  for (const path of knownPaths(repo, operands, entries)) {
+  for (const path of yield* possiblyChanged(repo, knownPaths(repo, operands, entries))) {
     const stages = conflicts.get(path);
-    let entry = stages ? (ours || theirs ? stages[ours ? 1 : 2] : undefined) : entries.get(path);
+    let entry: Entry | undefined = entries.get(path);
+    if (stages && (ours || theirs)) entry = stages[ours ? 1 : 2];
     if ((merge || conflict) && stages?.[1] && stages[2]) {
       const style = { labels: ['base', 'ours', 'theirs'], conflictStyle: conflict } as const;
       entry = { mode: stages[1].mode, oid: (yield* mergeContents(repo, path, stages, style)).oid };

@@ -33,7 +33,8 @@ export function* overwrite(repo: Repository, paths: readonly string[], files: Sn
     if (!entry) continue;
     const present = yield* readWorking(repo, path, SKIP_WORKTREE);
     const written = present && sameEntry(present, entry) ? present : yield* writeWorking(repo, path, entry);
-    if (withIndex) index.set(path, { ...written, intended: false, blind: index.entries.get(path)?.blind });
+    const { mode, oid, stamp } = written;
+    if (withIndex) index.set(path, { mode, oid, stamp, intended: false, blind: index.entries.get(path)?.blind });
     if (proc.due(8)) yield;
   }
   index.save();
