@@ -36,7 +36,11 @@ export const scripts = (): Plugin => ({
         reportCompressedSize: false,
         lib: { entry: id.slice(0, -SUFFIX.length), formats: ['cjs'] },
         // Class names show in what programs print.
-        rolldownOptions: { output: { keepNames: true, codeSplitting: false, strict: true } },
+        rolldownOptions: {
+          output: { keepNames: true, codeSplitting: false, strict: true },
+          // With this on, V8 would compile every module as the script loads, and most are never required.
+          optimization: { pifeForModuleWrappers: false },
+        },
       },
     })) as Rolldown.RolldownOutput[];
     const [{ code, moduleIds }] = output;

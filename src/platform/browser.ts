@@ -8,7 +8,7 @@ export const platform: Platform = {
     worker.addEventListener('error', (event) => onFailure(event.message || 'its script did not load'));
     return { endpoint: worker, hold() {}, terminate: () => worker.terminate() };
   },
-  startInFrame: async (script, onFailure) => (await import('./frame.ts')).startInFrame(script, onFailure),
+  startInFrame: async (...args) => (await import('./frame.ts')).startInFrame(...args),
   parentEndpoint: () => self as unknown as Worker,
   async loadAsset(url, onProgress) {
     const { ok, status, statusText, headers, body } = await fetch(url);

@@ -1,6 +1,6 @@
-// All that runs in the sandboxed frame itself. It starts the worker, answers the page's pings and tends the mailbox.
-import type { FrameReport } from './frame.ts';
-import { type FrameStart, serveMailbox } from './mailbox.ts';
+// All that runs in the sandboxed frame itself. It starts workers, answers the page's pings and tends the mailboxes.
+import type { FrameRequest, WorkerReport } from './frame.ts';
+import { type FrameStart, MailboxSender } from './mailbox.ts';
 
 /** Fails where the page's own policy, which the frame inherits, forbids `eval`. */
 const PRELUDE = 'Function("");postMessage(null);';
@@ -28,20 +28,40 @@ function relayTo(port: MessagePort): (event: MessageEvent) => void {
   };
 }
 
-self.onmessage = ({ data, source, ports: [line, reports] }: MessageEvent<string>) => {
-  if (source !== parent) return;
-  self.onmessage = null;
-  const report = (message: FrameReport): void => reports.postMessage(message);
-  reports.onmessage = () => report('alive');
+const idleMailboxes: MailboxSender[] = [];
+
+/** Any message from the page on `control` ends the worker. */
+function startWorker(url: string, toPage: MessagePort, control: MessagePort): void {
+  const report = (message: WorkerReport): void => control.postMessage(message);
   // A blob's module worker would not start here, so it is a classic one.
-  const worker = new Worker(URL.createObjectURL(new Blob([PRELUDE, data], { type: 'text/javascript' })));
-  worker.onerror = (event) => report({ failure: event.message || 'its script did not load' });
+  const worker = new Worker(url);
+  const mailbox = idleMailboxes.pop() ?? new MailboxSender();
   const parcels = new MessageChannel();
+  parcels.port1.onmessage = ({ data }: MessageEvent<Blob>) => mailbox.send(data);
+  worker.onerror = (event) => report({ failure: event.message || 'its script did not load' });
   // The first message comes before any guest code runs. Later ones are for the kernel, which checks them.
   worker.onmessage = () => {
     report('started');
     worker.onmessage = relayTo(parcels.port1);
   };
-  const start: FrameStart = { line, parcels: parcels.port2, flags: serveMailbox(parcels.port1) };
-  worker.postMessage(start, [line, parcels.port2]);
+  control.onmessage = () => {
+    worker.terminate();
+    parcels.port1.onmessage = null;
+    parcels.port1.close();
+    control.close();
+    mailbox.dropLastMessage();
+    idleMailboxes.push(mailbox);
+  };
+  const start: FrameStart = { toPage, parcels: parcels.port2, flags: mailbox.flags };
+  worker.postMessage(start, [toPage, parcels.port2]);
+}
+
+self.onmessage = ({ data: script, source, ports: [requests] }: MessageEvent<string>) => {
+  if (source !== parent) return;
+  self.onmessage = null;
+  const url = URL.createObjectURL(new Blob([PRELUDE, script], { type: 'text/javascript' }));
+  requests.onmessage = ({ data, ports: [toPage, control] }: MessageEvent<FrameRequest>) => {
+    if (data === 'ping') requests.postMessage(null);
+    else startWorker(url, toPage, control);
+  };
 };

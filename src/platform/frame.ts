@@ -1,4 +1,4 @@
-// Runs a script in a worker of a sandboxed frame, which has no network, no storage and an origin of its own.
+// Runs a script in workers of a sandboxed frame, which has no network, no storage and an origin of its own.
 import launcher from './frame-launcher.ts?script';
 import type { WorkerHandle } from './platform.ts';
 
@@ -10,55 +10,101 @@ const KEPT_GLOBALS =
 const PING_MS = 1000;
 /** A frame runs no guest code on its own thread, so one that misses this many pings has crashed or never started. */
 const MAX_MISSED_PINGS = 7;
+/** A frame without workers stays for this long, in case another is wanted. */
+const LINGER_MS = 1000;
 
-/** What the frame tells the page. */
-export type FrameReport = 'started' | 'alive' | { readonly failure: string };
+/** What the page asks of the frame. `start` comes with two ports: the worker's way to the page, and its control. */
+export type FrameRequest = 'ping' | 'start';
 
-/**
- * Gives nothing where the frame cannot start: outside a page, or under a Content Security Policy that forbids inline
- * scripts, `eval` or blob workers. The worker's first message is a `FrameStart`.
- */
-export function startInFrame(script: string, onFailure: (cause: string) => void): Promise<WorkerHandle | undefined> {
-  if (typeof document === 'undefined') return Promise.resolve(undefined);
-  const [line, reports] = [new MessageChannel(), new MessageChannel()];
-  const frame = document.createElement('iframe');
-  let hasStarted = false;
-  let missedPings = 0;
-  let pinging: ReturnType<typeof setInterval> | undefined;
+/** What the frame says on a worker's control port. */
+export type WorkerReport = 'started' | { readonly failure: string };
 
-  function terminate(): void {
-    clearInterval(pinging);
-    frame.remove();
-    line.port1.close();
-    reports.port1.close();
+class SandboxedFrame {
+  readonly #element = document.createElement('iframe');
+  readonly #requests = new MessageChannel();
+  /** For each worker, the function that hears of its failure. */
+  readonly #workers = new Set<(cause: string) => void>();
+  readonly #pinging: ReturnType<typeof setInterval>;
+  readonly #onRemoved: () => void;
+  #lingering: ReturnType<typeof setTimeout> | undefined;
+  #missedPings = 0;
+
+  constructor(script: string, onRemoved: () => void) {
+    const element = this.#element;
+    const source = `{const exports = {}, {${KEPT_GLOBALS}} = globalThis;(function () {${script}\n})()}`;
+    const begin = (): void => element.contentWindow?.postMessage(source, '*', [this.#requests.port2]);
+    this.#onRemoved = onRemoved;
+    this.#requests.port1.onmessage = () => {
+      this.#missedPings = 0;
+    };
+    this.#pinging = setInterval(() => this.#ping(), PING_MS);
+    element.setAttribute('sandbox', 'allow-scripts');
+    element.style.display = 'none';
+    element.srcdoc = `<meta http-equiv="Content-Security-Policy" content="${POLICY}"><script>${launcher}</script>`;
+    element.addEventListener('load', begin, { once: true });
+    // It goes outside the body, which a page's framework may empty.
+    document.documentElement.append(element);
   }
 
-  return new Promise((resolve) => {
-    function fail(cause: string): void {
-      terminate();
-      if (hasStarted) onFailure(cause);
-      else resolve(undefined);
-    }
-    reports.port1.onmessage = ({ data }: MessageEvent<FrameReport>) => {
-      missedPings = 0;
-      if (typeof data === 'object') fail(String(data.failure));
-      if (data !== 'started') return;
-      hasStarted = true;
-      line.port1.start();
-      resolve({ endpoint: line.port1, hold() {}, terminate });
-    };
-    pinging = setInterval(() => {
-      if (++missedPings > MAX_MISSED_PINGS) fail('the browser ended its frame, most likely for lack of memory');
-      else reports.port1.postMessage(null);
-    }, PING_MS);
+  startWorker(onFailure: (cause: string) => void): Promise<WorkerHandle | undefined> {
+    const [toWorker, control] = [new MessageChannel(), new MessageChannel()];
+    let hasStarted = false;
+    return new Promise((resolve) => {
+      const terminate = (): void => {
+        if (!this.#workers.delete(fail)) return;
+        control.port1.postMessage(null);
+        control.port1.close();
+        toWorker.port1.close();
+        if (this.#workers.size === 0) this.#lingering = setTimeout(() => this.#remove(), LINGER_MS);
+      };
+      const fail = (cause: string): void => {
+        terminate();
+        if (hasStarted) onFailure(cause);
+        else resolve(undefined);
+      };
+      control.port1.onmessage = ({ data }: MessageEvent<WorkerReport>) => {
+        if (data !== 'started') return fail(String(data.failure));
+        hasStarted = true;
+        toWorker.port1.start();
+        resolve({ endpoint: toWorker.port1, hold() {}, terminate });
+      };
+      clearTimeout(this.#lingering);
+      this.#workers.add(fail);
+      this.#requests.port1.postMessage('start' satisfies FrameRequest, [toWorker.port2, control.port2]);
+    });
+  }
 
-    const source = `{const exports = {}, {${KEPT_GLOBALS}} = globalThis;(function () {${script}\n})()}`;
-    const begin = (): void => frame.contentWindow?.postMessage(source, '*', [line.port2, reports.port2]);
-    frame.setAttribute('sandbox', 'allow-scripts');
-    frame.style.display = 'none';
-    frame.srcdoc = `<meta http-equiv="Content-Security-Policy" content="${POLICY}"><script>${launcher}</script>`;
-    frame.addEventListener('load', begin, { once: true });
-    // Outside the body, which a page's framework may empty.
-    document.documentElement.append(frame);
-  });
+  #ping(): void {
+    this.#missedPings++;
+    if (this.#missedPings <= MAX_MISSED_PINGS) {
+      this.#requests.port1.postMessage('ping' satisfies FrameRequest);
+      return;
+    }
+    for (const fail of this.#workers) fail('the browser ended its frame, most likely for lack of memory');
+    this.#remove();
+  }
+
+  #remove(): void {
+    clearInterval(this.#pinging);
+    clearTimeout(this.#lingering);
+    this.#element.remove();
+    this.#requests.port1.close();
+    this.#onRemoved();
+  }
+}
+
+/** Workers of one frame share its origin, and so can reach each other. So each owner has frames of its own, by script. */
+const frames = new WeakMap<object, Map<string, SandboxedFrame>>();
+
+/** See `Platform.startInFrame`. The worker's first message is a `FrameStart`. */
+export async function startInFrame(
+  owner: object,
+  script: string,
+  onFailure: (cause: string) => void,
+): Promise<WorkerHandle | undefined> {
+  if (typeof document === 'undefined') return undefined;
+  const own = frames.get(owner) ?? new Map<string, SandboxedFrame>();
+  const frame = own.get(script) ?? new SandboxedFrame(script, () => own.delete(script));
+  frames.set(owner, own.set(script, frame));
+  return frame.startWorker(onFailure);
 }

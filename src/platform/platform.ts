@@ -13,8 +13,11 @@ export interface WorkerHandle {
 export interface Platform {
   /** `onFailure` hears of a worker that does not load or that dies. */
   startWorker(kind: WorkerKind, onFailure: (cause: string) => void): WorkerHandle;
-  /** Runs a script in a worker of a sandboxed frame. Gives nothing where no such frame can start. */
-  startInFrame?(script: string, onFailure: (cause: string) => void): Promise<WorkerHandle | undefined>;
+  /**
+   * Runs a script in a worker of a sandboxed frame, which only workers of the same `owner` share. Gives nothing outside
+   * a page, or under a Content Security Policy that forbids inline scripts, `eval` or blob workers.
+   */
+  startInFrame?(owner: object, script: string, onFailure: (cause: string) => void): Promise<WorkerHandle | undefined>;
   /** Inside a worker: the line to whoever started it. */
   parentEndpoint(): Endpoint;
   /** Reads a file that ships with the library. `total` is 0 where it is not known. */

@@ -5,7 +5,7 @@ import { App, expect, test } from './support/site.ts';
 
 async function expectCases(app, cases) {
   for (const { file, title, script, stdout, exitCode } of cases) {
-    await app.exec('chmod -R u+rwx /workspace; find /workspace /tmp -mindepth 1 -delete');
+    await app.exec('chmod -R u+rwx /workspace; find /workspace /tmp -mindepth 1 -delete; rm -f ~/.sqliterc');
     const result = await app.exec(script);
     expect
       .soft({ stdout: result.stdout, exitCode: result.exitCode }, `${file}: ${title}\n${result.stderr}`)

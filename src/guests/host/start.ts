@@ -9,18 +9,26 @@ let framesStart: boolean | undefined;
 /** The guests that have run in a frame. Each run has a worker of its own, whose start is no news to the user. */
 const framedBefore = new Set<string>();
 
-async function startFramed(name: string, onFailure: (cause: string) => void): Promise<WorkerHandle | undefined> {
+async function startFramed(
+  sandbox: object,
+  name: string,
+  onFailure: (cause: string) => void,
+): Promise<WorkerHandle | undefined> {
   const { framed } = await loadManifest(name);
   if (!framed || !platform.startInFrame || framesStart === false) return undefined;
-  const worker = await platform.startInFrame(await framed(), onFailure);
+  const worker = await platform.startInFrame(sandbox, await framed(), onFailure);
   framesStart ??= worker !== undefined;
   if (worker) framedBefore.add(name);
   else if (framesStart) throw new Error('its frame did not start');
   return worker;
 }
 
-/** Starts a worker for a guest, which then talks to the engine over `port`. Gives the function that ends it. */
+/**
+ * Starts a worker for a guest, which then talks to the engine over `port`. Gives the function that ends it.
+ * `sandbox` is any object that stands for the sandbox: its workers may share a frame.
+ */
 export async function startGuest(
+  sandbox: object,
   name: string,
   port: MessagePort,
   fail: (cause: string) => void,
@@ -42,7 +50,7 @@ export async function startGuest(
   const giveUp = (error: Error): never => {
     throw new Error(explain(describeLoadFailure(error)));
   };
-  const framed = await startFramed(name, onFailure).catch(giveUp);
+  const framed = await startFramed(sandbox, name, onFailure).catch(giveUp);
   const assets: Assets = framed
     ? {}
     : await loadAssets(name, (loaded, total) => update({ loaded, total })).catch(giveUp);

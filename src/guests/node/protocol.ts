@@ -12,6 +12,11 @@ export const HOOK_NAMES = { import: '$imprt', suspend: '$suspend', iterate: '$it
 /** Goes before the runtime's code, which must keep the engine's promises where a program puts a library's in their place. */
 export const KEPT_GLOBALS = 'const { Promise } = globalThis;';
 
+/** Whether text can pass into or out of QuickJS as a C string. Any other text passes as JSON. */
+export const crossesAsText = (text: string): boolean => text.isWellFormed() && !text.includes('\0');
+/** Starts a reply to QuickJS that is such text, and not JSON. */
+export const TEXT_REPLY = "'";
+
 export type Main =
   | { readonly kind: 'file'; readonly path: string; readonly checkOnly: boolean }
   | {
@@ -55,7 +60,7 @@ export interface Wait {
 
 /** All that the runtime has of the world outside. Each engine supplies it. */
 export interface Natives {
-  /** Calls a member of `System`. */
+  /** Calls a member of `HostCalls`. */
   call(name: string, args: unknown[]): unknown;
   /** Runs a classic script in the global scope, and gives its value. `name` shows in stack frames. */
   evaluate(source: string, name: string): unknown;

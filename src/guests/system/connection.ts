@@ -100,6 +100,16 @@ export class Connection {
     }
   }
 
+  /** As `inBatches`, for work that the program sees as a single call. */
+  *inOneBatch<Result>(steps: Steps<Result>): Steps<Result> {
+    this.#line.holdPosts();
+    try {
+      return yield* steps;
+    } finally {
+      this.#line.releasePosts();
+    }
+  }
+
   /** Whether a write of this size may be posted. If so, it counts against the window from now on. */
   mayWriteAhead(size: number, isToFile: boolean): boolean {
     if (this.view) return true;
@@ -132,6 +142,11 @@ export class Connection {
     if (!fits || performance.now() > this.#gatherUntil) return undefined;
     this.#unconfirmedBytes += size;
     return this.#gathered;
+  }
+
+  /** For a program that is computing: sends the output that was gathered, once it has waited long enough. */
+  flushWhenDue(): void {
+    if (this.#gatheredFd >= 0 && performance.now() > this.#gatherUntil) this.flush();
   }
 
   /** Sends the output that was gathered, and then the calls that were put off. */

@@ -282,7 +282,7 @@ export class View {
 
   #print(fd: number, bytes: Uint8Array): void {
     this.#unconfirmedBytes += Math.max(bytes.length, MESSAGE_BYTES);
-    if (this.#line.hasMailbox && this.#unconfirmedBytes > PRINT_WINDOW) {
+    if (this.#unconfirmedBytes > PRINT_WINDOW && this.#line.hasMailbox) {
       this.#unconfirmedBytes = 0;
       this.#waitFor({ name: 'write', args: [fd, bytes, true] });
       return;

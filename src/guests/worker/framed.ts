@@ -6,9 +6,9 @@ import { serveGuest } from './serve.ts';
 /** Makes the worker of a sandboxed frame a guest. Its program shares the worker's globals, so it serves one run. */
 export function serveFramedGuest(start: StartGuest): void {
   function onFrameStart({ data }: MessageEvent<FrameStart>): void {
-    const mailbox = Mailbox.open(data);
+    const mailbox = new Mailbox(data);
     serveGuest(
-      data.line,
+      data.toPage,
       async () => start,
       (port, onStart) => {
         const line = new Line(port, onStart);
@@ -16,7 +16,7 @@ export function serveFramedGuest(start: StartGuest): void {
         return line;
       },
     );
-    data.line.start();
+    data.toPage.start();
   }
   self.addEventListener('message', onFrameStart, { once: true });
 }

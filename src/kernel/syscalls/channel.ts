@@ -9,6 +9,9 @@ import { ViewFeed, type ViewState } from './view-feed.ts';
 
 const NONSENSE = 'the program sent a message that is no system call';
 
+const isCall = (message: unknown): message is CallMessage => Array.isArray(message) && Number.isInteger(message[0]);
+
+/** Unpacks the short form of a write: see `ToKernel`. */
 function writeIn(text: string): CallMessage {
   const bytes = new Uint8Array(text.length - 1);
   for (let index = 0; index < bytes.length; index++) bytes[index] = text.charCodeAt(index + 1);
@@ -109,20 +112,30 @@ export class ProgramChannel {
     this.changed.wakeAll();
   }
 
-  #openMailbox(mailbox: MessagePort | undefined): void {
+  #receiveBatch(batch: unknown): void {
+    for (const call of Array.isArray(batch) ? batch : [undefined]) {
+      if (isCall(call)) this.#inbox.push(call);
+      else {
+        this.#failure = NONSENSE;
+        return;
+      }
+    }
+  }
+
+  #openMailbox(mailbox: MessagePort): void {
     this.isSingleUse = true;
     this.#mailbox = mailbox;
-    if (mailbox) mailbox.onmessage = ({ data }: MessageEvent<ToKernel[]>) => this.#arrive(1, data);
+    mailbox.onmessage = ({ data }: MessageEvent<ToKernel[]>) => this.#arrive(1, data);
   }
 
   /** JavaScript in a frame can send anything. What this lets through is checked where it is used. */
   #receive(message: ToKernel): void {
-    if (Array.isArray(message) && Number.isInteger(message[0])) this.#inbox.push(message as CallMessage);
+    if (isCall(message)) this.#inbox.push(message);
     else if (typeof message === 'string' && message !== '') this.#inbox.push(writeIn(message));
     else if (typeof message !== 'object' || message === null) this.#failure = NONSENSE;
+    else if ('batch' in message) this.#receiveBatch(message.batch);
     else if ('viewState' in message) this.viewState = message.viewState;
     else if (this.isSingleUse) this.#failure = NONSENSE;
-    else if ('batch' in message) for (const call of message.batch) this.#receive(call);
     else if ('doorbell' in message) this.#doorbell = message.doorbell;
     else if ('isSingleUse' in message) this.#openMailbox(message.mailbox);
   }

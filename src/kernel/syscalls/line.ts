@@ -20,6 +20,8 @@ export type ReceiveNow = (port: MessagePort) => unknown;
 /** A slow way to wait for one message, for JavaScript in a frame. What is posted to `port` comes out of `take`. */
 export interface MailboxEnd {
   readonly port: MessagePort;
+  /** Whether `take` works here. The first look at this is slow. */
+  readonly canWait: boolean;
   take(): Uint8Array;
   /** Sends a message out of `port`, in an array with others. That is slower to arrive, but far cheaper. */
   relay(message: unknown): void;
@@ -67,16 +69,13 @@ export class Line {
 
   /** Whether `callByMailbox` works. */
   get hasMailbox(): boolean {
-    return this.#mailbox !== undefined;
+    return this.#mailbox?.canWait === true;
   }
 
   /** Tells the kernel to end this worker after one run. */
-  declareSingleUse(mailbox: MailboxEnd | undefined): void {
+  declareSingleUse(mailbox: MailboxEnd): void {
     this.#mailbox = mailbox;
-    this.#port.postMessage(
-      { isSingleUse: true, mailbox: mailbox?.port } satisfies ToKernel,
-      mailbox ? [mailbox.port] : [],
-    );
+    this.#port.postMessage({ isSingleUse: true, mailbox: mailbox.port } satisfies ToKernel, [mailbox.port]);
   }
 
   /** Makes a call without waiting. If it fails, the kernel tells the program later or ends it with a message. */
@@ -91,8 +90,9 @@ export class Line {
   }
 
   releasePosts(): void {
-    if (this.#heldPosts?.length) this.#send({ batch: this.#heldPosts });
+    const batch = this.#heldPosts ?? [];
     this.#heldPosts = undefined;
+    if (batch.length > 0) this.#send(batch.length === 1 ? batch[0] : { batch });
   }
 
   /** The promise stays pending if the process ends first. */
@@ -125,6 +125,7 @@ export class Line {
     onView: (view: ViewUpdate) => void,
   ): unknown {
     if (!this.#mailbox) throw new Error('This thread has no mailbox.');
+    this.releasePosts();
     this.#send({ viewState });
     this.#send([BY_MAILBOX, name, ...args]);
     const answer = unpackParcel(this.#mailbox.take()) as Answer;

@@ -68,7 +68,7 @@ export type ToKernel =
   /** A program that blocks its thread sends this once. The kernel adds 1 to it with each message that it sends. */
   | { readonly doorbell: Int32Array }
   /** A worker whose program can change the worker's own code says so before it runs any. It serves one run only. */
-  | { readonly isSingleUse: true; readonly mailbox: MessagePort | undefined }
+  | { readonly isSingleUse: true; readonly mailbox: MessagePort }
   | { readonly viewState: ViewState }
   | typeof SWITCH
   /** A short write in a flood, by way of the frame: the descriptor and then each byte, as characters. */

@@ -6,7 +6,7 @@ import type { Core } from './core.ts';
 export function provideGuests(core: Core): void {
   for (const name of GUEST_NAMES) {
     core.services.provide(guestService(name), (port, fail) =>
-      startGuest(name, port, fail, (progress) => core.emit('runtime', progress)),
+      startGuest(core, name, port, fail, (progress) => core.emit('runtime', progress)),
     );
   }
 }

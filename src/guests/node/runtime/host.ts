@@ -1,13 +1,13 @@
 // The files of this folder run inside the JavaScript engine. `natives` is all that they have of the world outside.
 import type { Natives } from '../protocol.ts';
-import type { System } from '../worker/system.ts';
+import type { HostCalls } from '../worker/host-calls.ts';
 
 declare const natives: Natives;
 
-export const sys = <Name extends keyof System>(
+export const sys = <Name extends keyof HostCalls>(
   name: Name,
-  ...args: Parameters<System[Name]>
-): ReturnType<System[Name]> => natives.call(name, args) as ReturnType<System[Name]>;
+  ...args: Parameters<HostCalls[Name]>
+): ReturnType<HostCalls[Name]> => natives.call(name, args) as ReturnType<HostCalls[Name]>;
 
 export const evaluate: Natives['evaluate'] = (source, name) => natives.evaluate(source, name);
 

@@ -3,13 +3,24 @@ import { sleepNow } from '../../../platform/mailbox.ts';
 import type { GuestProcess } from '../../system/process.ts';
 import { type Hooks, KEPT_GLOBALS, type Natives, type NodeRequest } from '../protocol.ts';
 import runtimeSource from '../runtime/browser/main.ts?script';
+import { basicCalls } from './host-calls.ts';
 import { Operations } from './operations.ts';
-import { createSystem, type System } from './system.ts';
 
 // biome-ignore lint/security/noGlobalEval: running the program's code is this file's job, and the frame contains it
 const globalEval = globalThis.eval;
 
 const evaluate: Natives['evaluate'] = (source, name) => globalEval(`${source}\n//# sourceURL=${name}`);
+
+/** The groups of library-calls.ts, most used first. The bundler makes each `require` run its file on first use. */
+const LIBRARY_CALLS: readonly (() => object)[] = [
+  () => require('./syntax/index.ts').SYNTAX_CALLS,
+  () => require('./crypto/hashes.ts').HASH_CALLS,
+  () => require('./compression.ts').compressionCalls(),
+  () => require('./syntax/typescript.ts').TYPESCRIPT_CALLS,
+  () => require('./crypto/ciphers.ts').CIPHER_CALLS,
+  () => require('./crypto/keys.ts').KEY_CALLS,
+  () => require('./crypto/signatures.ts').SIGNATURE_CALLS,
+];
 
 const { scheduler } = globalThis as { scheduler?: { postTask(task: () => void): Promise<void> } };
 const tasks = new MessageChannel();
@@ -25,7 +36,8 @@ const nextTask = (): Promise<unknown> =>
 /** Runs one program in this worker's own global scope. */
 export class BrowserEngine {
   readonly #hooks: Hooks;
-  #system: System | undefined;
+  readonly #calls: Record<string, (...args: never[]) => unknown> = Object.create(null);
+  readonly #unloadedGroups = LIBRARY_CALLS.values();
   #operations: Operations | undefined;
 
   /** Loads the runtime, which takes the browser's own globals away. */
@@ -60,7 +72,7 @@ export class BrowserEngine {
     }
     proc.kernel.view?.forbidRestart();
     this.#operations = operations;
-    this.#system = { ...createSystem(proc, operations), exit };
+    Object.assign(this.#calls, basicCalls(proc, operations), { exit });
     this.#turn(hooks.launch);
     for (;;) {
       do await nextTask();
@@ -84,8 +96,13 @@ export class BrowserEngine {
   }
 
   #call(name: string, args: unknown[]): unknown {
+    while (!this.#calls[name]) {
+      const load = this.#unloadedGroups.next().value;
+      if (!load) throw new Error(`The host call ${name} is in no group that the browser's engine loads.`);
+      Object.assign(this.#calls, load());
+    }
     try {
-      return Reflect.apply((this.#system as System)[name as keyof System], undefined, args);
+      return Reflect.apply(this.#calls[name], undefined, args);
     } catch (error) {
       throw error instanceof SystemError ? Object.assign(new Error(error.message), { code: error.code }) : error;
     }

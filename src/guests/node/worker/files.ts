@@ -4,6 +4,7 @@ import { TYPE_BITS } from '../../../fs/modes.ts';
 import type { CHANGING_PATH_CALLS } from '../../../kernel/syscalls/path-calls.ts';
 import type { CallArguments } from '../../../kernel/syscalls/table.ts';
 import { encode } from '../../../text/codec.ts';
+import type { WriteOptions } from '../../system/guest-file.ts';
 import type { GuestProcess } from '../../system/process.ts';
 import { restarting, type Steps } from '../../system/steps.ts';
 
@@ -17,6 +18,31 @@ const describe = ({ type, mode, ...rest }: FileFacts) => ({ mode: mode | TYPE_BI
 /** Runs calls for JavaScript, which never suspends. As in Node, a signal does not interrupt them. */
 export const runNow = <Result>({ kernel }: GuestProcess, work: () => Steps<Result>): Result =>
   kernel.now(restarting(work)) as Result;
+
+const bytesOf = (data: string | Uint8Array): Uint8Array =>
+  typeof data === 'string' ? encode(data.toWellFormed()) : copyOf(data);
+
+/** Writes text or bytes, and gives how many bytes that was. */
+export function writeNow(proc: GuestProcess, fd: number, data: string | Uint8Array, options: WriteOptions): number {
+  const bytes = bytesOf(data);
+  runNow(proc, () => proc.fds.write(fd, bytes, options));
+  return bytes.length;
+}
+
+/** Opens a file, hands it to `use`, and closes it. */
+function* withFile<Result>(
+  { fds }: GuestProcess,
+  path: string,
+  options: OpenOptions,
+  use: (fd: number) => Steps<Result>,
+): Steps<Result> {
+  const fd = yield* restarting(() => fds.open(path, options));
+  try {
+    return yield* use(fd);
+  } finally {
+    yield* fds.close(fd);
+  }
+}
 
 /** The system calls on files. */
 export function fileCalls(proc: GuestProcess) {
@@ -36,13 +62,18 @@ export function fileCalls(proc: GuestProcess) {
     },
     read: (fd: number, max: number, position: number | null): Uint8Array =>
       copyOf(now(() => (position === null ? fds.read(fd, max) : fds.get(fd).readAt(fd, position, max)))),
-    readAll: (fd: number): Uint8Array => copyOf(now(() => fds.readAll(fd))),
-    readText: (fd: number): string => textDecoder.decode(now(() => fds.readAll(fd))),
-    writeTo(fd: number, position: number | null, data: string | Uint8Array): number {
-      const bytes = typeof data === 'string' ? encode(data.toWellFormed()) : copyOf(data);
-      now(() => fds.write(fd, bytes, { position: position ?? undefined }));
-      return bytes.length;
+    /** Reads all that is left of a descriptor, or the whole file at a path. */
+    readFile(file: string | number, options: OpenOptions, asText: boolean): string | Uint8Array {
+      const readAll = (fd: number): Steps<Uint8Array> => fds.readAll(fd);
+      const bytes = now(() => (typeof file === 'number' ? readAll(file) : withFile(proc, file, options, readAll)));
+      return asText ? textDecoder.decode(bytes) : copyOf(bytes);
     },
+    writeFile(path: string, options: OpenOptions, data: string | Uint8Array): void {
+      const write = (fd: number): Steps => restarting(() => fds.write(fd, bytesOf(data)));
+      now(() => kernel.inOneBatch(withFile(proc, path, options, write)));
+    },
+    writeTo: (fd: number, position: number | null, data: string | Uint8Array): number =>
+      writeNow(proc, fd, data, { position: position ?? undefined }),
     resize: (fd: number, size: number): void => now(() => fds.resize(fd, size)),
     fsync: (fd: number): void => now(() => fds.confirmWrites(fd)),
     stat: (path: string, follow: boolean) => describe(now(() => paths.stat(path, follow))),

@@ -128,6 +128,7 @@ export class Operations {
   async pause(ms: number | null): Promise<void> {
     const { kernel } = this.#proc;
     if (ms !== 0 && this.#finished.size + this.#arrived.size === 0 && !kernel.hasSignals) {
+      kernel.flush();
       let timer: ReturnType<typeof setTimeout> | undefined;
       await new Promise<void>((resolve) => {
         this.#endPause = resolve;

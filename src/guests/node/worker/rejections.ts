@@ -1,81 +1,56 @@
 // QuickJS can report rejected promises that nobody handles, but its bindings leave that out. Without it a failing
-// `async function main()` would end with status 0. So this file installs the callback by hand. It relies on the layout
-// of the pinned build, and the tests of unhandled rejections fail where that changes.
+// `async function main()` would end with status 0. So this file writes the callback into `struct JSRuntime` by hand.
+// That relies on the layout of the pinned build, which is checked each time, so that an upgrade fails with a message.
 import type { QuickJSContext, QuickJSHandle } from 'quickjs-emscripten-core';
-import { concatBytes } from '../../../text/bytes.ts';
-import { encode } from '../../../text/codec.ts';
+import { KIND, name, number, SECTION } from '../../libc/assemble.ts';
+import { addToTable } from '../../libc/function-table.ts';
+import { asWasmFunction } from '../../libc/glue.ts';
+import { changeSection } from '../../libc/wasm-reader.ts';
 
 export const TABLE_EXPORT = 'table';
-const EXPORT_SECTION = 7;
 
-/** Places in `struct JSRuntime`, in words. */
-const INTERRUPT_HANDLER = 40;
-const REJECTION_TRACKER = 45;
+/** Where two fields of `struct JSRuntime` are, in words. The first is only a landmark for the second. */
+export const RUNTIME_LAYOUT = { interrupt_handler: 40, host_promise_rejection_tracker: 45 };
 
-/** A module that exports its one import, and so gives a JavaScript function the type `(i32, i64, i64, i32, i32)`. */
-// biome-ignore format: one line for each section
-const TRAMPOLINE = Uint8Array.of(
-  0, 0x61, 0x73, 0x6d, 1, 0, 0, 0,
-  1, 9, 1, 0x60, 5, 0x7f, 0x7e, 0x7e, 0x7f, 0x7f, 0,
-  2, 7, 1, 1, 0x6d, 1, 0x66, 0, 0,
-  7, 5, 1, 1, 0x66, 0, 0,
-);
-
-const writeNumber = (value: number): number[] =>
-  value < 0x80 ? [value] : [(value & 0x7f) | 0x80, ...writeNumber(value >> 7)];
+type RejectionListener = (promise: QuickJSHandle, reason: QuickJSHandle, isHandled: boolean) => void;
 
 /** Gives the same module with its function table among the exports. */
-export function exportTable(module: Uint8Array): Uint8Array<ArrayBuffer> {
-  let at = 8;
-  const readNumber = (): number => {
-    const byte = module[at++];
-    return byte < 0x80 ? byte : (byte & 0x7f) + 0x80 * readNumber();
-  };
-  while (module[at++] !== EXPORT_SECTION) {
-    const size = readNumber();
-    at += size;
-  }
-  const start = at;
-  const end = readNumber() + at;
-  const count = readNumber();
-  const body = [
-    ...writeNumber(count + 1),
-    ...module.subarray(at, end),
-    TABLE_EXPORT.length,
-    ...encode(TABLE_EXPORT),
-    1,
-    0,
-  ];
-  const section = Uint8Array.from([...writeNumber(body.length), ...body]);
-  return concatBytes([module.subarray(0, start), section, module.subarray(end)]) as Uint8Array<ArrayBuffer>;
-}
+export const exportTable = (module: Uint8Array): Uint8Array<ArrayBuffer> =>
+  changeSection(module, SECTION.export, (section) => {
+    const count = section.number();
+    return Uint8Array.of(...number(count + 1), ...section.rest, ...name(TABLE_EXPORT), KIND.table, 0);
+  });
 
-/** Gives the switch that turns it on and off. While it is on, the runtime can have no interrupt handler. */
+const movedField = (field: keyof typeof RUNTIME_LAYOUT): Error =>
+  new Error(`this build of QuickJS has moved JSRuntime.${field}: correct RUNTIME_LAYOUT in rejections.ts`);
+
+/** Calls `listener` for each promise that is rejected without a handler, and again if it gets one later. */
 export function trackRejections(
   context: QuickJSContext,
   memory: WebAssembly.Memory,
   table: WebAssembly.Table,
-  listener: (promise: QuickJSHandle, reason: QuickJSHandle, isHandled: boolean) => void,
-): (isOn: boolean) => void {
+  listener: RejectionListener,
+  layout = RUNTIME_LAYOUT,
+): void {
   const { runtime } = context;
   const fields = () => new Uint32Array(memory.buffer, (runtime as unknown as { rt: { value: number } }).rt.value);
-  // The table cannot grow, so the callback borrows the interrupt handler's slot.
   runtime.setInterruptHandler(() => false);
-  const slot = fields()[INTERRUPT_HANDLER];
+  const withHandler = fields()[layout.interrupt_handler];
   runtime.removeInterruptHandler();
-  const interruptHandler = table.get(slot);
+  if (withHandler === 0 || fields()[layout.interrupt_handler] !== 0) throw movedField('interrupt_handler');
 
   // A handle points to a cell that holds a value. These two lend their cells to the callback's arguments.
   const cells = [context.newNumber(0), context.newNumber(0)] as const;
-  const f = (_context: number, promise: bigint, reason: bigint, isHandled: number): void => {
+  let isProven = false;
+  function onRejection(_context: number, promise: bigint, reason: bigint, isHandled: number): void {
     const view = new DataView(memory.buffer);
     view.setBigInt64(cells[0].value, promise, true);
     view.setBigInt64(cells[1].value, reason, true);
-    listener(...cells, isHandled !== 0);
-  };
-  const tracker = new WebAssembly.Instance(new WebAssembly.Module(TRAMPOLINE), { m: { f } }).exports.f;
-  return (isOn) => {
-    fields()[REJECTION_TRACKER] = isOn ? slot : 0;
-    table.set(slot, isOn ? tracker : interruptHandler);
-  };
+    if (isProven) listener(...cells, isHandled !== 0);
+  }
+  fields()[layout.host_promise_rejection_tracker] = addToTable(table, asWasmFunction(onRejection, 'ijjii:'));
+
+  context.evalCode('void Promise.reject(42)').dispose();
+  isProven = context.getNumber(cells[1]) === 42;
+  if (!isProven) throw movedField('host_promise_rejection_tracker');
 }

@@ -1,6 +1,7 @@
-// The port, with base64url, and with UTF-8 left to the worker's engine, which is far faster at it.
+// The browser port of Buffer, with base64url. Its loops over single bytes are slow, so long data goes to the worker.
 import { Buffer as Port } from 'buffer/index.js';
 import { partialCharacterLength } from '../../../../text/bytes.ts';
+import type { HostEncoding } from '../../worker/encodings.ts';
 import { withMissing } from '../errors.ts';
 import { define, defineLazily, sys } from '../host.ts';
 
@@ -8,12 +9,32 @@ export const Buffer = Port as unknown as typeof globalThis.Buffer;
 
 /** Below this length, the call to the worker costs more than it saves. */
 const SHORT = 32;
-const isUtf8 = (encoding: unknown): boolean => !encoding || encoding === 'utf8' || /^utf-?8$/i.test(String(encoding));
+const HOST_ENCODINGS = new Map<string, HostEncoding>([
+  ['utf8', 'utf8'],
+  ['utf-8', 'utf8'],
+  ['base64', 'base64'],
+  ['base64url', 'base64'],
+  ['utf16le', 'utf16le'],
+  ['ucs2', 'utf16le'],
+  ['hex', 'hex'],
+  ['latin1', 'latin1'],
+  ['binary', 'latin1'],
+  ['ascii', 'ascii'],
+]);
 const forPort = (encoding: unknown): unknown => (encoding === 'base64url' ? 'base64' : encoding);
-const { from, isEncoding, byteLength } = Port;
-const { toString: toText, write } = Port.prototype;
-/** Newer engines have these. */
-const { toBase64, toHex } = Uint8Array.prototype as { toBase64?(): string; toHex?(): string };
+const { from, isEncoding, byteLength, compare } = Port;
+const { toString: toText, write, indexOf, fill } = Port.prototype;
+const bytewise = Uint8Array.prototype;
+
+/** The worker's name for an encoding, if it has that encoding and data of this length is worth a call. */
+const hostEncodingFor = (encoding: unknown, length: number): HostEncoding | undefined =>
+  length > SHORT ? HOST_ENCODINGS.get(encoding ? String(encoding).toLowerCase() : 'utf8') : undefined;
+
+/** The bytes of a long text, or nothing for a value that is left to the port. */
+function encodeLong(value: unknown, encoding: unknown): Uint8Array | undefined {
+  const name = typeof value === 'string' ? hostEncodingFor(encoding, value.length) : undefined;
+  return name && sys('textToBytes', name, value as string);
+}
 
 export const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 
@@ -24,43 +45,64 @@ export const bytesOf = (data: string | ArrayBufferView | ArrayBuffer, encoding?:
     : new Uint8Array(data);
 };
 
-const isLongText = (value: unknown, encoding: unknown): value is string =>
-  typeof value === 'string' && value.length > SHORT && isUtf8(encoding);
+const isLongBytes = (value: unknown): value is Uint8Array => value instanceof Uint8Array && value.length > 8 * SHORT;
 
 Object.assign(Port, {
-  from: (value: unknown, encoding?: unknown, length?: number) =>
-    isLongText(value, encoding)
-      ? asBuffer(sys('encodeText', value))
-      : Reflect.apply(from, Port, [value, forPort(encoding), length]),
+  from(value: unknown, encoding?: unknown, length?: number) {
+    const bytes = isLongBytes(value) ? new Uint8Array(value) : encodeLong(value, encoding);
+    return bytes ? asBuffer(bytes) : Reflect.apply(from, Port, [value, forPort(encoding), length]);
+  },
   isEncoding: (encoding: string) => encoding === 'base64url' || isEncoding(encoding),
   byteLength: (value: string, encoding?: string) =>
-    isLongText(value, encoding) ? sys('encodeText', value).length : byteLength(value, forPort(encoding) as string),
+    (hostEncodingFor(encoding, Infinity) === 'utf8' ? encodeLong(value, encoding)?.length : undefined) ??
+    byteLength(value, forPort(encoding) as string),
+  // The port's `equals` calls this too.
+  compare: (first: Port, second: Port) =>
+    isLongBytes(first) && isLongBytes(second) && first[0] === second[0]
+      ? sys('compareBytes', first, second)
+      : compare(first, second),
 });
 
 Port.prototype.toString = function (encoding, start, end) {
   if (encoding === 'base64url')
     return this.toString('base64', start, end).replaceAll('+', '-').replaceAll('/', '_').replace(/=+$/, '');
-  const fast = encoding === 'base64' ? toBase64 : encoding === 'hex' ? toHex : undefined;
-  if (!fast && (this.length <= SHORT || !isUtf8(encoding))) return toText.call(this, encoding, start, end);
-  const part = this.subarray(Math.max(start ?? 0, 0), end === undefined ? end : Math.max(end, 0));
-  return fast ? fast.call(part) : sys('decodeText', 'utf-8', { ignoreBOM: true }, part);
+  const first = Math.max(start ?? 0, 0);
+  const last = Math.min(Math.max(end === undefined ? this.length : end, 0), this.length);
+  const name = hostEncodingFor(encoding, last - first);
+  return name ? sys('bytesToText', name, this.subarray(first, last)) : toText.call(this, encoding, start, end);
 };
 
 Port.prototype.write = function (text: string, ...rest: unknown[]) {
   const [offset = 0, length = Infinity] = rest.filter((arg) => typeof arg === 'number');
-  if (
-    !isLongText(
-      text,
-      rest.find((arg) => typeof arg === 'string'),
-    ) ||
-    offset < 0 ||
-    offset > this.length
-  )
-    return Reflect.apply(write, this, [text, ...rest.map(forPort)]);
-  const bytes = sys('encodeText', text).subarray(0, Math.min(length, this.length - offset));
-  const count = bytes.length - partialCharacterLength(bytes);
-  this.set(bytes.subarray(0, count), offset);
+  const encoding = rest.find((arg) => typeof arg === 'string');
+  const bytes = offset >= 0 && offset <= this.length ? encodeLong(text, encoding) : undefined;
+  if (!bytes) return Reflect.apply(write, this, [text, ...rest.map(forPort)]);
+  const fitting = bytes.subarray(0, Math.min(length, this.length - offset));
+  const name = hostEncodingFor(encoding, text.length);
+  let count = fitting.length;
+  if (name === 'utf8') count -= partialCharacterLength(fitting);
+  else if (name === 'utf16le') count -= count % 2;
+  this.set(fitting.subarray(0, count), offset);
   return count;
+};
+
+// The port's `includes` calls this too. The engine's own search finds each place where the first byte is.
+Port.prototype.indexOf = function (value, offset = 0, encoding) {
+  const isPlain = Number.isInteger(offset) && offset >= 0 && encoding === undefined;
+  const wanted = typeof value === 'string' ? Buffer.from(value) : value;
+  if (!isPlain || !(wanted instanceof Uint8Array) || wanted.length === 0)
+    return indexOf.call(this, value, offset, encoding);
+  for (let at = offset - 1; ; ) {
+    at = bytewise.indexOf.call(this, wanted[0], at + 1);
+    let matched = 1;
+    while (matched < wanted.length && this[at + matched] === wanted[matched]) matched++;
+    if (at < 0 || matched === wanted.length) return at;
+  }
+};
+
+Port.prototype.fill = function (this: Port, ...args: unknown[]) {
+  const isWholeWithByte = typeof args[0] === 'number' && args.length === 1;
+  return Reflect.apply(isWholeWithByte ? bytewise.fill : fill, this, args);
 };
 
 // Node's own code has these, and packages that need speed use them too.

@@ -13,17 +13,26 @@ interface Options {
   readonly groupIndentation?: number;
 }
 
+/** Whether `inspect` would print a value just as `String` does. That leaves out -0. */
+const printsAsItself = (value: unknown): boolean =>
+  typeof value === 'string' || typeof value === 'boolean' || (typeof value === 'number' && !Object.is(value, -0));
+
 /** A console's methods work without their `this`, so they are closures. */
 function methodsFor(
-  { stdout: out, stderr: err = out, inspectOptions = {}, groupIndentation = 2 }: Options,
+  { stdout: out, stderr: err = out, inspectOptions, groupIndentation = 2 }: Options,
   self: () => { log: Log; error: Log },
 ) {
   const counts = new Map<string, number>();
   const clocks = new Map<string, number>();
   let indent = '';
 
-  const format = (args: unknown[]): string =>
-    args.length === 1 && typeof args[0] === 'string' ? args[0] : formatWithOptions(inspectOptions, ...args);
+  function format(args: unknown[]): string {
+    const [first] = args;
+    if (args.length === 1 && typeof first === 'string') return first;
+    const hasDirectives = typeof first === 'string' && first.includes('%');
+    if (!inspectOptions && !hasDirectives && args.every(printsAsItself)) return args.join(' ');
+    return formatWithOptions(inspectOptions ?? {}, ...args);
+  }
 
   function print(output: Output, args: unknown[]): void {
     const text = format(args);

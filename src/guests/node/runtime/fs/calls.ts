@@ -37,16 +37,34 @@ export function systemError(
   );
 }
 
+/** Gives a failed system call the name and the paths that Node would. Other errors stay as they are. */
+function reworded(error: unknown, syscall: string, paths: readonly string[]): unknown {
+  const { code, message } = error as CodedError;
+  const isBare = code && !code.startsWith('ERR_') && !('errno' in (error as object));
+  return isBare ? systemError(code, message, syscall, paths) : error;
+}
+
 /** Runs system calls on some paths, under the name that their failure is to have. */
 export function attempt<Value>(syscall: string, given: readonly unknown[], call: (...paths: string[]) => Value): Value {
   const paths = given.map(pathOf);
   try {
     return call(...paths);
   } catch (error) {
-    const { code, message } = error as CodedError;
-    throw code && !code.startsWith('ERR_') && !('errno' in (error as object))
-      ? systemError(code, message, syscall, paths)
-      : error;
+    throw reworded(error, syscall, paths);
+  }
+}
+
+/** The errors that come from reading or writing a file, and not from opening it. */
+const ERRORS_AFTER_OPEN = { read: ['EISDIR', 'EBADF', 'EIO'], write: ['ENOSPC', 'EBADF', 'EIO', 'EPIPE'] };
+
+/** As `attempt`, for one call that opens a file and then reads or writes it. */
+export function attemptOnFile<Value>(syscall: 'read' | 'write', given: unknown, call: (path: string) => Value): Value {
+  const path = pathOf(given);
+  try {
+    return call(path);
+  } catch (error) {
+    const wasOpened = ERRORS_AFTER_OPEN[syscall].includes((error as CodedError).code ?? '');
+    throw wasOpened ? reworded(error, syscall, []) : reworded(error, 'open', [path]);
   }
 }
 

@@ -1,10 +1,11 @@
 // The functions of `fs` that read and write, each under its name without `Sync`.
+import type { OpenOptions } from '../../../../fs/files.ts';
 import { asBuffer, Buffer, bytesOf } from '../builtins/buffer.ts';
 import { checkType } from '../errors.ts';
 import { sys } from '../host.ts';
 import { withCallback } from '../loop.ts';
 import { startOperation } from '../operations.ts';
-import { attempt, type PathLike, parseFlags, parseMode, systemError } from './calls.ts';
+import { attempt, attemptOnFile, type PathLike, parseFlags, parseMode, systemError } from './calls.ts';
 import { Stats } from './stats.ts';
 
 interface FileOptions {
@@ -22,36 +23,30 @@ export const optionsOf = <Given extends FileOptions>(
 
 const isUtf8 = (encoding: unknown): boolean => encoding === 'utf8' || encoding === 'utf-8';
 
+const openOptions = (flags?: string | number | null, mode?: string | number | null): OpenOptions => ({
+  ...parseFlags(flags ?? 'r'),
+  mode: parseMode(mode ?? 0o666),
+});
+
+const FOR_READING = { read: true };
+
 const open = (path: PathLike, flags?: string | number | null, mode?: string | number | null): number =>
-  attempt('open', [path], (file) => sys('open', file, { ...parseFlags(flags ?? 'r'), mode: parseMode(mode ?? 0o666) }));
+  attempt('open', [path], (file) => sys('open', file, openOptions(flags, mode)));
 
 const close = (fd: number): void => attempt('close', [], () => sys('close', fd));
 
-function withFile<Value>(
-  file: PathLike | number,
-  flag: string,
-  mode: FileOptions['mode'],
-  use: (fd: number) => Value,
-): Value {
-  if (typeof file === 'number') return use(file);
-  const fd = open(file, flag, mode);
-  try {
-    return use(fd);
-  } finally {
-    close(fd);
-  }
+function readFile(file: PathLike | number, options?: Options): string | Buffer {
+  const { encoding, flag } = optionsOf(options);
+  const read = (source: string | number): string | Uint8Array =>
+    sys('readFile', source, flag === undefined ? FOR_READING : openOptions(flag), isUtf8(encoding));
+  const content = typeof file === 'number' ? attempt('read', [], () => read(file)) : attemptOnFile('read', file, read);
+  if (typeof content === 'string') return content;
+  return encoding ? asBuffer(content).toString(encoding) : asBuffer(content);
 }
 
-function readFile(file: PathLike | number, options?: Options): string | Buffer {
-  const { encoding, flag = 'r' } = optionsOf(options);
-  return withFile(file, flag, undefined, (fd) =>
-    attempt('read', [], () => {
-      if (isUtf8(encoding)) return sys('readText', fd);
-      const bytes = asBuffer(sys('readAll', fd));
-      return encoding ? bytes.toString(encoding) : bytes;
-    }),
-  );
-}
+/** UTF-8 stays text, which the worker encodes faster. */
+const payloadOf = (data: Data, encoding: BufferEncoding | null | undefined): string | Uint8Array =>
+  typeof data === 'string' && isUtf8(encoding ?? 'utf8') ? data : bytesOf(data, encoding ?? undefined);
 
 function put(
   fd: number,
@@ -59,10 +54,7 @@ function put(
   encoding: BufferEncoding | null | undefined,
   position: number | null = null,
 ): number {
-  return attempt('write', [], () => {
-    const isText = typeof data === 'string' && isUtf8(encoding ?? 'utf8');
-    return sys('writeTo', fd, position, isText ? data : bytesOf(data, encoding ?? undefined));
-  });
+  return attempt('write', [], () => sys('writeTo', fd, position, payloadOf(data, encoding)));
 }
 
 const writeWith =
@@ -75,7 +67,11 @@ const writeWith =
       'string or an instance of Buffer, TypedArray, or DataView',
       data,
     );
-    withFile(file, flag, mode, (fd) => put(fd, data, encoding));
+    if (typeof file === 'number') put(file, data, encoding);
+    else
+      attemptOnFile('write', file, (path) =>
+        sys('writeFile', path, openOptions(flag, mode), payloadOf(data, encoding)),
+      );
   };
 
 interface Span {
@@ -127,7 +123,14 @@ export const contents = {
   fsync,
   fdatasync: fsync,
   ftruncate,
-  truncate: (path: PathLike, size?: number): void => withFile(path, 'r+', undefined, (fd) => ftruncate(fd, size)),
+  truncate(file: PathLike | number, size?: number): void {
+    const fd = typeof file === 'number' ? file : open(file, 'r+');
+    try {
+      ftruncate(fd, size);
+    } finally {
+      if (fd !== file) close(fd);
+    }
+  },
 };
 
 /** `fs.read`. On a pipe or a terminal, the program goes on while it waits. */

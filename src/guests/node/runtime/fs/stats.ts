@@ -1,4 +1,4 @@
-import type { System } from '../../worker/system.ts';
+import type { HostCalls } from '../../worker/host-calls.ts';
 import { constants } from './calls.ts';
 
 const { S_IFMT, S_IFREG, S_IFDIR, S_IFLNK, S_IFIFO, S_IFCHR } = constants;
@@ -42,7 +42,7 @@ abstract class Typed {
 const typeOf = (entry: Typed): number => (entry[MODE] ?? Number(entry.mode)) & S_IFMT;
 
 export class Stats extends Typed {
-  constructor(fields: ReturnType<System['stat']>, bigint = false) {
+  constructor(fields: ReturnType<HostCalls['stat']>, bigint = false) {
     super();
     const numbers = { dev: 1, ...fields, rdev: 0, blksize: 4096, blocks: Math.ceil(fields.size / 4096) * 8 };
     for (const [name, value] of Object.entries(numbers))

@@ -6,7 +6,7 @@ export class TextEncoder {
   readonly encoding = 'utf-8';
 
   encode(text: unknown = ''): Uint8Array {
-    return sys('encodeText', String(text));
+    return sys('textToBytes', 'utf8', String(text));
   }
 
   encodeInto(text: string, target: Uint8Array): { read: number; written: number } {

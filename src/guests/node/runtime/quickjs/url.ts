@@ -1,5 +1,5 @@
 // URL and URLSearchParams. The worker's own engine does the parsing.
-import type { UrlParts } from '../../worker/library.ts';
+import type { UrlParts } from '../../worker/standard-calls.ts';
 import { codedError } from '../errors.ts';
 import { sys } from '../host.ts';
 

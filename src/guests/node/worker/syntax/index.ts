@@ -1,6 +1,5 @@
 // The calls that read JavaScript. They run on the worker's own engine, which is far faster at that than QuickJS.
 import { parse as findExports, initSync } from 'cjs-module-lexer';
-import { transform } from 'sucrase';
 import { compileModule } from './es-module.ts';
 import { rewriteForContext, rewriteScript } from './scripts.ts';
 import { parseProgram } from './tree.ts';
@@ -20,13 +19,5 @@ export const SYNTAX_CALLS = {
       // The engine will say what is wrong with it.
       return { exports: [], reexports: [] };
     }
-  },
-  /** Lines stay where they are. */
-  stripTypes(source: string, filePath: string): string {
-    // sucrase would drop one, with its code, and say nothing.
-    if (/^[ \t]*(export\s+)?(namespace|module)\s+[\w$.]+\s*\{/m.test(source)) {
-      throw new SyntaxError(`${filePath}: a TypeScript namespace must be compiled first, with tsc for example`);
-    }
-    return transform(source, { filePath, transforms: ['typescript'], disableESTransforms: true }).code;
   },
 };

@@ -1,32 +1,24 @@
-// All that a program can do. Each argument and each result is either bytes, or a value that JSON can carry.
+// The host calls: all that a program can do outside its engine.
+// Each argument and each result is either bytes, or a value that JSON can carry.
 import { SIGPIPE } from '../../../kernel/signals.ts';
 import { type FinishedChild, type RunLimits, runChild } from '../../system/children.ts';
 import type { GuestProcess } from '../../system/process.ts';
 import type { Launch, NodeRequest } from '../protocol.ts';
-import { compressionCalls } from './compression.ts';
-import { CIPHER_CALLS } from './crypto/ciphers.ts';
-import { HASH_CALLS } from './crypto/hashes.ts';
-import { KEY_CALLS } from './crypto/keys.ts';
-import { SIGNATURE_CALLS } from './crypto/signatures.ts';
-import { fileCalls, runNow } from './files.ts';
-import { libraryCalls } from './library.ts';
+import { ENCODING_CALLS } from './encodings.ts';
+import { fileCalls, runNow, writeNow } from './files.ts';
+import type { libraryCalls } from './library-calls.ts';
 import { type ChildRequest, type OperationName, type Operations, planOf } from './operations.ts';
-import { SYNTAX_CALLS } from './syntax/index.ts';
+import { standardCalls } from './standard-calls.ts';
 
-export function createSystem(proc: GuestProcess<NodeRequest>, operations: Operations) {
+/** The host calls of one run, but for those of library-calls.ts. */
+export function basicCalls(proc: GuestProcess<NodeRequest>, operations: Operations) {
   const { kernel, request, env, pid } = proc;
-  const files = fileCalls(proc);
   let lastOutputs: FinishedChild['outputs'] = [];
   kernel.post('setSignal', SIGPIPE, 'ignore');
   return {
-    ...files,
-    ...libraryCalls(),
-    ...compressionCalls(),
-    ...SYNTAX_CALLS,
-    ...HASH_CALLS,
-    ...CIPHER_CALLS,
-    ...KEY_CALLS,
-    ...SIGNATURE_CALLS,
+    ...fileCalls(proc),
+    ...standardCalls(),
+    ...ENCODING_CALLS,
     describeLaunch: (): Launch => ({
       ...request,
       env: Object.fromEntries(env),
@@ -42,7 +34,8 @@ export function createSystem(proc: GuestProcess<NodeRequest>, operations: Operat
     write(fd: number, data: string | Uint8Array): void {
       if (operations.brokenOutputs.has(fd)) throw operations.brokenOutputs.get(fd);
       operations.usedOutputs.add(fd);
-      files.writeTo(fd, null, data);
+      // Code on a view cannot be interrupted to send what was gathered.
+      writeNow(proc, fd, data, { mayGather: !kernel.view });
     },
     startOperation: (id: number, name: OperationName, ...args: unknown[]): void => operations.start(id, name, args),
     finishedOperations: (): number[] => operations.finished,
@@ -69,4 +62,4 @@ export function createSystem(proc: GuestProcess<NodeRequest>, operations: Operat
   };
 }
 
-export type System = ReturnType<typeof createSystem>;
+export type HostCalls = ReturnType<typeof basicCalls> & ReturnType<typeof libraryCalls>;

@@ -36,8 +36,6 @@ type Formatter = Record<string, (...args: unknown[]) => unknown>;
 
 const partsOf = (url: URL): UrlParts => Object.fromEntries(URL_PARTS.map((part) => [part, url[part]])) as UrlParts;
 
-const encoder = new TextEncoder();
-
 function intlZone(timeZone: string): string {
   if (timeZone === '' || timeZone === 'UTC') return 'UTC';
   try {
@@ -47,7 +45,7 @@ function intlZone(timeZone: string): string {
   }
 }
 
-export function libraryCalls() {
+export function standardCalls() {
   let zoneName = '';
   let timeZone = 'UTC';
   const formatters = new Map<string, Formatter>();
@@ -62,7 +60,6 @@ export function libraryCalls() {
     widthOf: displayWidth,
     /** How far east of UTC the zone is at a moment, in milliseconds. */
     zoneOffset: (ms: number): number => findZone(zoneName)(ms).offsetMs,
-    encodeText: (text: string): Uint8Array => encoder.encode(text),
     decodeText: (encoding: string, options: TextDecoderOptions, bytes: Uint8Array): string =>
       new TextDecoder(encoding, options).decode(bytes.buffer instanceof ArrayBuffer ? bytes : new Uint8Array(bytes)),
     parseUrl: (text: string, base: string | null): UrlParts | null =>
