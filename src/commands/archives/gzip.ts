@@ -62,7 +62,7 @@ export const zcat = defineGzip('zcat', 'Print compressed files, as gzip -dc does
 interface Sizes {
   packed: number;
   plain: number;
-  /** What header and trailer take. */
+  /** The size of the gzip header and trailer. */
   overhead: number;
 }
 

@@ -5,7 +5,7 @@ import { CommandError, defineCommand, type Process, readText, type Task } from '
 interface Hunk {
   /** The `@@` lines, each of which must be found before the hunk. */
   readonly anchors: string[];
-  /** Each starts with a space, `-` or `+`. */
+  /** The hunk's lines. Each starts with a space, `-` or `+`. */
   readonly lines: string[];
   atEnd?: boolean;
 }
@@ -70,7 +70,9 @@ function find(lines: string[], wanted: string[], from: number): number {
   return -1;
 }
 
-/** Lines of context, the BOM and the kind of line end stay as the file has them. */
+/**
+ * Applies a section's hunks to a text. Lines of context, the BOM and the kind of line end stay as the file has them.
+ */
 function update(text: string, { path, hunks }: Section): string {
   const bom = text[0] === '\ufeff' ? text[0] : '';
   const ending = /^[^\n]*\r\n/.test(text) ? '\r' : '';

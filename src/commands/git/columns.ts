@@ -9,7 +9,9 @@ export const COLUMN_OPTION = {
   help: 'list in columns: row, dense, always or never',
 } as const;
 
-/** The style's words, from `column.ui`, `column.TOPIC` and the option. Nothing where the list stays as it is. */
+/**
+ * Gathers the layout's words from `column.ui`, `column.TOPIC` and the option. Returns nothing where columns are off.
+ */
 export function columnStyle(
   repo: Repository,
   topic: string,

@@ -41,7 +41,7 @@ export function findPlace({ fs, env }: Process): Place {
     if (folder !== cwd && ceilings.some((path) => resolvePath('/', path) === folder)) break;
     const [gitDir, file] = [gitDirectoryIn(fs, folder), joinPath(folder, '.git')];
     if (gitDir) return { gitDir, root: folder };
-    // Going on upwards would work on another repository than the one that was meant.
+    // A broken `.git` file is an error, since searching further up could find the wrong repository.
     if (fs.find(file)?.type === 'file')
       throw fatal(
         fs.readText(file).startsWith('gitdir: ')
@@ -55,7 +55,7 @@ export function findPlace({ fs, env }: Process): Place {
 
 const KNOWN_EXTENSIONS = /^(noop(-v1)?|preciousobjects|worktreeconfig|objectformat=sha1)$/;
 
-/** Settings under which we would read or write the repository wrongly. */
+/** Throws where the repository's settings ask for a format that we would read or write wrongly. */
 export function checkSupported(config: Config): void {
   const version = config.number('core.repositoryFormatVersion') ?? 0;
   if (version > 1) throw fatal(`Expected git repo version <= 1, found ${version}`);

@@ -35,7 +35,7 @@ const OPTIONS = {
   noOptionalLocks: { help: 'do not refresh the index on the side' },
 } as const;
 
-/** Options travel in the environment, so that hooks and aliases get them too. */
+/** Turns git's own options into environment variables, so that hooks and aliases get them too. */
 function applyOptions(proc: Process, options: OptionValues<typeof OPTIONS>): void {
   const env = new Map(proc.env);
   const fromVariables = options.configEnv.map((text) => {
@@ -94,7 +94,7 @@ function* dispatch(proc: Process, [name, ...args]: readonly string[], expanded: 
   return yield* call(dispatch(proc, [...operands, ...args], [...expanded, name]));
 }
 
-/** git reads files in places where it cannot wait, so a repository in a source that answers later is fetched first. */
+/** Loads the files of a repository that lies in a lazy mount, because git reads them in places where it cannot wait. */
 function* loadRepository(proc: Process): Task {
   const { fs } = proc;
   if (!fs.tree.waitsForContents || fs.cwd.removed) return;

@@ -13,7 +13,7 @@ import { unquotePath } from './wording.ts';
 /** The key under which the opposite of an option is parsed. */
 export const oppositeKey = (key: string): string => `not ${key}`;
 
-/** Adds `--no-x` for each `--x`, and the other way round. Either takes back the other. */
+/** Adds `--no-x` for each `--x`, and the other way round. Of the two, the one that is given last counts. */
 export function withOpposites<Table extends OptionTable>(table: Table): Table {
   const names = new Set(Object.entries(table).flatMap(([key, spec]) => longNames(key, spec)));
   const all: Record<string, OptionSpec> = { ...table };
@@ -73,7 +73,7 @@ export function checkExclusive(options: Readonly<Record<string, unknown>>): void
   if (second) throw fatal(`options '${first}' and '${second}' cannot be used together`);
 }
 
-/** For options that change nothing here. */
+/** `--progress`, which is accepted although no progress is shown. */
 export const PROGRESS = { long: ['progress'], help: 'accepted: no progress is shown' } as const;
 export const NO_SUBMODULES = { help: 'leave submodules alone, which is always so' } as const;
 
@@ -87,7 +87,10 @@ export const SIGN_OPTION = {
   help: 'fail: nothing can be signed here',
 } as const;
 
-/** Where the configuration asks for a signature, only `--no-gpg-sign` lets the work go on without one. */
+/**
+ * Throws where the configuration asks for a signature, which we cannot make, unless signing was turned off by an
+ * option.
+ */
 export function refuseSigning({ config }: Repository, setting: string, isDeclined: boolean): void {
   if (!isDeclined && config.flag(setting)) throw fatal(`signing is not supported, but ${setting} is set`);
 }

@@ -18,7 +18,7 @@ import { Refs } from './store/refs.ts';
 import { signatureOf } from './store/signatures.ts';
 import { quotePath } from './wording.ts';
 
-/** What ties a run of git to one repository. Work on another must not inherit these. */
+/** The variables that tie a run of git to one repository. A git that works on another must not inherit them. */
 export const LOCAL_VARIABLES = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_PREFIX'];
 
 const shellCommand = (script: string, args: readonly string[]): string[] => [
@@ -50,9 +50,9 @@ export class Repository {
   readonly fs: Files;
   /** False outside any repository, where a few subcommands still work. */
   readonly exists: boolean;
-  /** What belongs to this work tree, such as HEAD and the index. */
+  /** The folder of the files that belong to this work tree alone, such as HEAD and the index. */
   readonly own: Folder;
-  /** What all work trees share. */
+  /** The folder of the files that all work trees share, such as objects and branches. */
   readonly common: Folder;
   readonly root: string;
   readonly isBare: boolean;
@@ -84,7 +84,10 @@ export class Repository {
     this.#escapesUnicode = this.config.flag('core.quotePath', true);
   }
 
-  /** The repository that is the folder or has its top there. */
+  /**
+   * Opens the repository whose work tree starts at a folder, or the bare one that is the folder. It does not search
+   * upwards.
+   */
   static at(proc: Process, folder: string): Repository | undefined {
     const gitDir = gitDirectoryIn(proc.fs, folder);
     if (gitDir) return new Repository(proc, gitDir, folder);
@@ -154,7 +157,7 @@ export class Repository {
     return quotePath(path, this.#escapesUnicode);
   }
 
-  /** A path that ends a record: quoted with a newline, or raw with a NUL. */
+  /** Formats a path that ends a line of output: quoted and with a newline, or for `-z` as it is and with a NUL. */
   record(path: string, nul: boolean): string {
     return nul ? `${path}\0` : `${this.quote(path)}\n`;
   }
@@ -215,7 +218,10 @@ export class Repository {
     return this.#run(['/usr/bin/git', ...args], { env: this.#environment(), ...options });
   }
 
-  /** Runs a hook where there is one, and tells whether it agrees. The index must be saved: the hook may change it. */
+  /**
+   * Runs a hook, and returns false if it fails. A missing hook passes. Save the index first, since the hook may change
+   * it.
+   */
   *runHook(
     name: string,
     args: readonly string[] = [],
@@ -242,7 +248,9 @@ export class Repository {
     return isWithin(this.root, path) ? relativePath(this.root, path) : path;
   }
 
-  /** For a program that runs at the top of the work tree, and whose git must find this repository. */
+  /**
+   * The environment for a program that runs at the top of the work tree. A git that it starts finds this repository.
+   */
   #environment(): Map<string, string> {
     const env = withoutRepository(this.proc.env);
     if (this.indexPath !== this.own.pathOf('index')) env.set('GIT_INDEX_FILE', this.indexPath);

@@ -26,9 +26,9 @@ interface Definition<Table extends OptionTable> extends Manual, ParserSettings {
   readonly options?: Table;
   /** The least and the most operands. */
   readonly operands?: readonly [min: number, max?: number];
-  /** A work tree by default. */
+  /** What the subcommand can do without. By default it needs a repository with a work tree. */
   readonly needs?: 'nothing' | 'repository';
-  /** Takes no prefix for a long option, as in git's commands that read revisions. */
+  /** Long options must be written in full, as in git's commands that read revisions. */
   readonly exactNames?: boolean;
   readonly defaults?: OptionDefaults;
   readonly rewrite?: (args: readonly string[], repo: Repository) => readonly string[];
@@ -40,7 +40,10 @@ export interface Subcommand {
   main(repo: Repository, args: readonly string[]): Task<number>;
 }
 
-/** The parser takes a prefix for an option, which must not be the name of one that git has and we lack. */
+/**
+ * Refuses a word that the parser took for a shortened option, if it is the full name of one that we lack or
+ * `exactNames` is set.
+ */
 function checkNames(
   { exactNames, missing = [] }: Omit<Definition<OptionTable>, 'run'>,
   options: OptionTable,
@@ -127,9 +130,9 @@ export const COLOR_OPTIONS = {
 interface GroupSettings {
   /** Matches the options that may come before an action's name. */
   readonly leadingOption?: RegExp;
-  /** The one of those whose value may be the next argument. */
+  /** The leading option, if any, whose value may be the next argument. */
   readonly valued?: string;
-  /** A word that names no action is an operand of the first. */
+  /** A word that names no action is passed as an operand to the default action. */
   readonly takesOperands?: boolean;
 }
 

@@ -3,7 +3,7 @@ import { quoteName } from '../../text/quote.ts';
 import { redirect } from '../shared/launch.ts';
 
 export interface Arguments {
-  /** In the order given. A flag's value is empty. */
+  /** The options by name, in the order given. A flag's value is empty. */
   readonly options: ReadonlyMap<string, string>;
   readonly operands: string[];
 }

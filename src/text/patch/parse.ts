@@ -38,7 +38,10 @@ const QUOTED = String.raw`"(?:[^"\\]|\\.)*"`;
 const NAME_AND_STAMP = new RegExp(String.raw`^\s*(${QUOTED}|[^\t]*?(?= *\t)|\S*)(.*)`);
 const TWO_NAMES = new RegExp(`^(${QUOTED}|.+?) (${QUOTED}|b/.+|\\S+)$`);
 
-/** With `keepReturns`, CRLF in a patch's header does not make it drop the CRs of its lines. */
+/**
+ * Reads all patches in a text. A header that ends in CRLF makes it drop the CRs of the hunks' lines, unless
+ * `keepReturns` is set.
+ */
 export function* parsePatch(text: string, keepReturns = false, recounts = false): Generator<undefined, FilePatch[]> {
   const reader = new HunkReader(text.replace(/^\ufeff/, ''));
   const patches: FilePatch[] = [];

@@ -19,7 +19,7 @@ function* openInPlace(job: Job): Task<{ file: RegularFile; reader: TarReader }> 
   return { file, reader: new TarReader(input, job.flags.ignoreZeros) };
 }
 
-/** Reads to the end, and gives each member's time; nothing where the archive is damaged. */
+/** Reads the archive to its end, and returns each member's time. Returns nothing where it is damaged. */
 function* readTimes({ proc }: Job, reader: TarReader): Task<Map<string, number> | undefined> {
   const times = new Map<string, number>();
   function* readAll(): Task {

@@ -14,17 +14,17 @@ export interface Operand {
   readonly name: string;
   readonly directory: string;
   readonly recursive: boolean;
-  /** Whether it stands for this member. */
+  /** Tells whether the operand chooses the member of this name. */
   readonly matches: Matcher;
   readonly excludes: Matcher;
 }
 
 export interface Selection {
   readonly operands: Operand[];
-  /** What holds after the last option. */
+  /** The directory that is in force after the last option. */
   readonly directory: string;
   readonly excludes: Matcher;
-  /** The options that no name follows. */
+  /** The positional options that have no effect, because no operand follows them. */
   readonly trailing: string[];
 }
 

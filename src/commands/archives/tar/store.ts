@@ -71,7 +71,7 @@ export class Storer {
     return size;
   }
 
-  /** For `--remove-files`, once the archive is safe. */
+  /** Carries out `--remove-files`. Call it only once the archive is complete. */
   removeStored(): void {
     const { proc } = this.#job;
     for (const path of this.#stored) {

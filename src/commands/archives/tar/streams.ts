@@ -69,12 +69,15 @@ export function* readArchive(job: Job, use: (reader: TarReader) => Task): Task {
   const { child, file } = readThrough(proc, [...argv, '-d'], raw.file);
   const input = new Input(proc, file, archive);
   yield* readChecked(proc, use(new TarReader(input, flags.ignoreZeros)));
-  // The checksum comes last.
+  // The rest is read too, since the compressor checks the data only at its end.
   while (yield* input.read());
   yield* awaitSuccess(proc, child);
 }
 
-/** `fill` writes the members and gives their size. It is told the archive's own inode. */
+/**
+ * Creates the archive. `fill` writes the members and returns their size, and gets the archive's inode so that it can
+ * skip it.
+ */
 export function* writeArchive(job: Job, fill: (output: Output, archive: Inode) => Task<number>): Task {
   const { proc, archive } = job;
   const argv = chosenCompressor(job);
@@ -91,7 +94,7 @@ export function* writeArchive(job: Job, fill: (output: Output, archive: Inode) =
   if (filter) yield* awaitSuccess(proc, filter.child);
 }
 
-/** Two empty blocks, and more up to the end of a record. */
+/** The bytes that end an archive of this size: two empty blocks, and more up to the end of a record. */
 export function endAfter({ flags }: Job, size: number): Uint8Array {
   const record = (flags.blockingFactor || 1) * BLOCK;
   return new Uint8Array(Math.ceil((size + 2 * BLOCK) / record) * record - size);

@@ -12,6 +12,6 @@ export const spreadLists =
     });
   };
 
-/** Wildcards match slashes too. */
+/** Matches an entry's name against a pattern, whose wildcards match slashes too. */
 export const matchesName = (pattern: string, name: string, ignoreCase = false): boolean =>
   pattern === name || compileGlob(pattern, { ignoreCase }).matches(name);

@@ -129,87 +129,109 @@ function* check(proc: Process, { test, pipe, quiet }: Flags, { path, chosen, all
   return status;
 }
 
-function* unpack(proc: Process, flags: Flags, { chosen }: Archive): Task<number> {
-  const { fs } = proc;
-  const { directory = '.' } = flags;
-  if (
-    !fs.isDirectory(directory) &&
-    !attempt(
-      proc,
-      () => `cannot create extraction directory ${directory}`,
-      () => fs.mkdir(directory),
-    )
-  ) {
-    return STATUS.damaged;
-  }
-  const destination = new Destination(fs, directory);
-  const say = (text: string): void => proc.stdout.print(flags.quiet ? '' : text);
-  let status = 0;
-  let standingAnswer = flags.never ? false : flags.overwrite ? true : undefined;
+/** Writes entries into a folder. */
+class Unpacker {
+  /** The exit status so far. */
+  status = 0;
+  readonly #proc: Process;
+  readonly #flags: Flags;
+  readonly #destination: Destination;
+  /** Whether to replace files, once an option or an answer has settled that for all. */
+  #standingAnswer: boolean | undefined;
 
-  function* mayReplace(shown: string): Task<boolean> {
-    if (standingAnswer !== undefined) return standingAnswer;
+  constructor(proc: Process, flags: Flags, destination: Destination) {
+    this.#proc = proc;
+    this.#flags = flags;
+    this.#destination = destination;
+    if (flags.never || flags.overwrite) this.#standingAnswer = !flags.never;
+  }
+
+  /** Reports any failure, and notes it in `status`. */
+  *add(entry: Entry): Task {
+    const proc = this.#proc;
+    const flags = this.#flags;
+    const parts = entry.name.split('/');
+    const safe = parts.filter((part) => part !== '' && part !== '.' && part !== '..').join('/');
+    if (safe === '' || (flags.junkPaths && entry.name.endsWith('/'))) return;
+    if (!flags.junkPaths && (parts[0] === '' || parts.includes('..'))) {
+      proc.printError(
+        `warning:  skipped ${parts[0] === '' ? 'the leading "/"' : '"../" path component(s)'} in ${entry.name}\n`,
+      );
+      this.status ||= STATUS.warned;
+    }
+    const name = flags.junkPaths ? baseName(safe) : safe;
+    const shown = flags.directory === undefined ? name : joinPath(flags.directory, name);
+    try {
+      yield* this.#place(entry, name, shown);
+    } catch (error) {
+      const isDamage = error instanceof FormatError;
+      proc.printError(`error:  cannot create ${shown}: ${isDamage ? error.message : asSystemError(error).message}\n`);
+      this.status = Math.max(this.status, isDamage ? STATUS.damaged : STATUS.cannotWrite);
+    }
+  }
+
+  #say(text: string): void {
+    if (!this.#flags.quiet) this.#proc.stdout.print(text);
+  }
+
+  *#mayReplace(shown: string): Task<boolean> {
+    const proc = this.#proc;
+    if (this.#standingAnswer !== undefined) return this.#standingAnswer;
     proc.printError(`replace ${shown}? [y]es, [n]o, [A]ll, [N]one: `);
     const answer = yield* proc.stdin.readLine();
     if (answer === null) {
       proc.printError(' NULL\n(EOF or read error, treating as "[N]one" ...)\n');
-      status ||= STATUS.warned;
+      this.status ||= STATUS.warned;
     }
-    if (answer === null || /^[AN]/.test(answer)) standingAnswer = answer?.[0] === 'A';
+    if (answer === null || /^[AN]/.test(answer)) this.#standingAnswer = answer?.[0] === 'A';
     return /^[yYA]/.test(answer ?? '');
   }
 
-  function* place(entry: Entry, name: string, shown: string): Task {
-    const path = destination.locate(name);
+  *#place(entry: Entry, name: string, shown: string): Task {
+    const proc = this.#proc;
+    const { fs } = proc;
+    const flags = this.#flags;
+    const path = this.#destination.locate(name);
     const existing = fs.find(path, false);
     const isDirectory = entry.name.endsWith('/');
     const mode = (entry.mode ?? (isDirectory ? 0o777 : 0o666) & ~fs.umask) & 0o777;
     if (!existing && flags.freshen) return;
     if (isDirectory) {
       if (existing) return;
-      say(`   creating: ${shown}/\n`);
-      return destination.makeDirectory(path, mode, flags.noTimes ? undefined : entry.mtimeMs);
+      this.#say(`   creating: ${shown}/\n`);
+      return this.#destination.makeDirectory(path, mode, flags.noTimes ? undefined : entry.mtimeMs);
     }
     if (existing && (flags.update || flags.freshen) && existing.mtimeMs >= entry.mtimeMs) return;
-    if (existing && !(yield* mayReplace(shown))) return;
-    destination.clear(path);
+    if (existing && !(yield* this.#mayReplace(shown))) return;
+    this.#destination.clear(path);
     if (isSymlink(entry) && entry.size < MAX_LINK_BYTES) {
       const blocks: Uint8Array[] = [];
       yield* readEntry(proc, entry, function* (bytes) {
         blocks.push(bytes);
       });
       fs.symlink(decode(concatBytes(blocks)), path);
-      return say(`${progress('linking', shown)}-> ${fs.readlink(path)} \n`);
+      return this.#say(`${progress('linking', shown)}-> ${fs.readlink(path)} \n`);
     }
-    say(`${progress(verbFor(entry), shown)}\n`);
+    this.#say(`${progress(verbFor(entry), shown)}\n`);
     const output = yield* proc.create(path);
     yield* readEntry(proc, entry, (bytes) => output.write(bytes));
     output.close();
     fs.chmod(path, mode);
     if (flags.noTimes < 2) fs.utimes(path, entry.mtimeMs, entry.mtimeMs);
   }
+}
 
+function* unpack(proc: Process, flags: Flags, { chosen }: Archive): Task<number> {
+  const { fs } = proc;
+  const { directory = '.' } = flags;
+  const describe = (): string => `cannot create extraction directory ${directory}`;
+  if (!fs.isDirectory(directory) && !attempt(proc, describe, () => fs.mkdir(directory))) return STATUS.damaged;
+  const destination = new Destination(fs, directory);
+  const unpacker = new Unpacker(proc, flags, destination);
   for (const entry of chosen) {
-    const parts = entry.name.split('/');
-    const safe = parts.filter((part) => part !== '' && part !== '.' && part !== '..').join('/');
-    if (safe === '' || (flags.junkPaths && entry.name.endsWith('/'))) continue;
-    if (!flags.junkPaths && (parts[0] === '' || parts.includes('..'))) {
-      proc.printError(
-        `warning:  skipped ${parts[0] === '' ? 'the leading "/"' : '"../" path component(s)'} in ${entry.name}\n`,
-      );
-      status ||= STATUS.warned;
-    }
-    const name = flags.junkPaths ? baseName(safe) : safe;
-    const shown = flags.directory === undefined ? name : joinPath(directory, name);
-    try {
-      yield* place(entry, name, shown);
-    } catch (error) {
-      const isDamage = error instanceof FormatError;
-      proc.printError(`error:  cannot create ${shown}: ${isDamage ? error.message : asSystemError(error).message}\n`);
-      status = Math.max(status, isDamage ? STATUS.damaged : STATUS.cannotWrite);
-    }
+    yield* unpacker.add(entry);
     if (proc.due(4)) yield;
   }
   destination.finish();
-  return status;
+  return unpacker.status;
 }

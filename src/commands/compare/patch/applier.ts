@@ -155,7 +155,7 @@ export class Applier {
     if (mode !== undefined) fs.chmod(path, mode);
   }
 
-  /** Removes the directories that this empties too. */
+  /** Removes a file, and the directories that this leaves empty. */
   #remove(path: string): void {
     const { fs } = this.#proc;
     if (fs.find(path)) fs.unlink(path);

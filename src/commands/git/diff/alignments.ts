@@ -1,5 +1,7 @@
 // The ways in which git chooses the lines that two files share.
+
 import { type Alignment, alignMinimally, alignRest } from '../../../text/diff/index.ts';
+import { addToGroup } from '../groups.ts';
 
 type Search<Result> = Generator<undefined, Result>;
 
@@ -52,7 +54,7 @@ function* myers(a: Int32Array, b: Int32Array, kinds: number): Search<Uint8Array[
       if (count > 0) ranks[at] = count < many ? MATCHED : COMMON;
     }
     for (let at = 0; at < ranks.length; at++) {
-      marks[i][at] = Number(ranks[at] === UNMATCHED || (ranks[at] === COMMON && isBuried(ranks, at)));
+      if (ranks[at] === UNMATCHED || (ranks[at] === COMMON && isBuried(ranks, at))) marks[i][at] = 1;
       if (at % STRIDE === STRIDE - 1) yield;
     }
   }
@@ -63,7 +65,7 @@ function* myers(a: Int32Array, b: Int32Array, kinds: number): Search<Uint8Array[
 function* placesOf(lines: Int32Array): Search<Map<number, number[]>> {
   const places = new Map<number, number[]>();
   for (let at = 0; at < lines.length; at++) {
-    if (!places.get(lines[at])?.push(at)) places.set(lines[at], [at]);
+    addToGroup(places, lines[at], at);
     if (at % STRIDE === STRIDE - 1) yield;
   }
   return places;
@@ -126,7 +128,10 @@ function* uniqueRuns(a: Int32Array, b: Int32Array): Search<Run[]> {
   return runs;
 }
 
-/** Keeps the runs that `findRuns` gives and goes on between them. Where it gives none, Myers's search takes over. */
+/**
+ * Makes an alignment that matches the runs from `findRuns`, and then searches between them. Where it finds none, it
+ * uses Myers's.
+ */
 const dividingAt = (findRuns: (a: Int32Array, b: Int32Array) => Search<Run[]>): Alignment =>
   function* (oldLines, newLines, kinds) {
     const changed = [oldLines, newLines].map(({ length }) => new Uint8Array(length));

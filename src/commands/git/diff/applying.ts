@@ -1,6 +1,6 @@
 // Applies patches, all or none, for `apply` and `am`.
 
-import { ancestorsOf, joinPath } from '../../../fs/paths.ts';
+import { joinPath } from '../../../fs/paths.ts';
 import type { Task } from '../../../kernel/index.ts';
 import { encode } from '../../../text/codec.ts';
 import { formatUnifiedHunk, type Hunk, oldSide } from '../../../text/diff/index.ts';
@@ -16,7 +16,7 @@ import { Reservation, sizeOf } from '../store/memory.ts';
 import { hashObject } from '../store/objects.ts';
 import { lines } from '../wording.ts';
 import { toWorking } from '../work/conversion.ts';
-import { keep, nodeAt, placeWorking, readWorking, removeWorking } from '../work/files.ts';
+import { isBeyondLink, keep, nodeAt, placeWorking, readWorking, removeWorking } from '../work/files.ts';
 import { decodeLiteral } from './binary.ts';
 import { placeHunks } from './hunk-placing.ts';
 import { normalizerOf } from './options.ts';
@@ -25,7 +25,7 @@ export interface Edit extends FilePatch {
   readonly oldPath: string;
   readonly path: string;
   readonly isReversed: boolean;
-  /** The start of the id of the content that it was made from. */
+  /** The abbreviated id of the content that the patch was made from. */
   readonly baseId?: string;
 }
 
@@ -36,7 +36,7 @@ export interface Applying {
   readonly verbose?: boolean;
   readonly reject?: boolean;
   readonly threeWay?: boolean;
-  /** What conflicts call our side and theirs. */
+  /** The names of our side and theirs in conflict markers. */
   readonly labels?: readonly [string, string];
   readonly unidiffZero?: boolean;
   readonly ignoreWhitespace?: boolean;
@@ -89,7 +89,7 @@ function* applyHunks(
   return yield* placeHunks(repo.proc, oldLines, hunks, { unidiffZero, normalize });
 }
 
-/** A renamed file may hold uncommitted work, so there is no pause between removing it and writing it anew. */
+/** Writes all results without a pause. A renamed file may hold uncommitted work, which a kill halfway would lose. */
 function* writeResults(repo: Repository, results: ReadonlyMap<string, Entry | undefined>): Task {
   const steps: (() => void)[] = [];
   for (const [path, entry] of results) {
@@ -99,101 +99,141 @@ function* writeResults(repo: Repository, results: ReadonlyMap<string, Entry | un
   for (const step of steps) step();
 }
 
-/** Tells whether it went without conflicts or rejected hunks, which only `threeWay` and `reject` leave. */
-export function* applyEdits(repo: Repository, edits: readonly Edit[], settings: Applying): Task<boolean> {
-  const { objects, index } = repo;
-  const { cached, threeWay, verbose } = settings;
-  const usesIndex = cached || settings.index || threeWay;
-  const results = new Map<string, Entry | undefined>();
-  const memory = new Reservation(repo.proc);
-  const conflicts = new Map<string, Stages>();
-  const rejects = new Map<string, Hunk[]>();
-  function* current(path: string): Task<Entry | undefined> {
+/** Works out what some patches make of the files, and only then writes it. */
+class Application {
+  /** The new entry at each path that a patch touches, or undefined where the file goes. */
+  readonly #results = new Map<string, Entry | undefined>();
+  readonly #conflicts = new Map<string, Stages>();
+  readonly #rejects = new Map<string, Hunk[]>();
+  readonly #repo: Repository;
+  readonly #settings: Applying;
+  readonly #usesIndex: boolean;
+  readonly #memory: Reservation;
+
+  constructor(repo: Repository, settings: Applying, memory: Reservation) {
+    this.#repo = repo;
+    this.#settings = settings;
+    this.#usesIndex = Boolean(settings.cached || settings.index || settings.threeWay);
+    this.#memory = memory;
+  }
+
+  /** Adds one file's patch to the results. Throws `GitError` where it does not apply. */
+  *prepare(edit: Edit): Task {
+    const { oldPath, path, after, move } = edit;
+    if (this.#settings.verbose) this.#repo.tell(`Checking patch ${path}...`);
+    const old = yield* this.#findOld(edit);
+    const blocks = [edit.isBinary ? yield* this.#binaryResult(edit, old) : encode(yield* this.#textResult(edit, old))];
+    if (after.absent && sizeOf(blocks) > 0) throw failure(`${path}: removal patch leaves file contents`);
+    this.#memory.add(sizeOf(blocks));
+    if (move === 'rename') this.#results.set(oldPath, undefined);
+    const mode = after.mode ?? old?.mode ?? FILE;
+    const result = after.absent ? undefined : { mode, oid: yield* hashObject(this.#repo.proc, 'blob', blocks), blocks };
+    this.#results.set(path, result);
+  }
+
+  /** Writes the results, and tells whether there were neither conflicts nor rejected hunks. */
+  *write(): Task<boolean> {
+    const repo = this.#repo;
+    const { index } = repo;
+    if (!this.#settings.cached) yield* writeResults(repo, this.#results);
+    for (const [path, entry] of this.#results) {
+      if (this.#usesIndex && entry) index.set(path, yield* keep(repo, entry));
+      else if (this.#usesIndex) index.delete(path);
+      this.#announce(path);
+    }
+    for (const [path, hunks] of this.#rejects)
+      repo.fs.writeFile(
+        repo.absolute(`${path}.rej`),
+        `diff a/${path} b/${path}\t(rejected hunks)\n${lines(hunks, (hunk) => formatUnifiedHunk(hunk), '')}`,
+      );
+    for (const [path, stages] of this.#conflicts) index.setConflict(path, stages);
+    if (this.#usesIndex) index.save();
+    return this.#conflicts.size === 0 && this.#rejects.size === 0;
+  }
+
+  /** What is at a path once the earlier patches are applied. */
+  *#current(path: string): Task<Entry | undefined> {
+    const repo = this.#repo;
     checkPath(path);
-    if (results.has(path)) return results.get(path);
-    if (ancestorsOf(path).some((above) => nodeAt(repo, above)?.type === 'symlink'))
-      throw failure(`affected file '${path}' is beyond a symbolic link`);
-    const entry = cached ? index.entries.get(path) : yield* readWorking(repo, path);
-    if (usesIndex && !sameEntry(entry, index.entries.get(path))) throw failure(`${path}: does not match index`);
+    if (this.#results.has(path)) return this.#results.get(path);
+    if (isBeyondLink(repo, path)) throw failure(`affected file '${path}' is beyond a symbolic link`);
+    const entry = this.#settings.cached ? repo.index.entries.get(path) : yield* readWorking(repo, path);
+    if (this.#usesIndex && !sameEntry(entry, repo.index.entries.get(path)))
+      throw failure(`${path}: does not match index`);
     return entry;
   }
-  function* prepare({
-    oldPath,
-    path,
-    before,
-    after,
-    hunks,
-    move,
-    isBinary: binary,
-    preamble,
-    isReversed,
-    baseId,
-  }: Edit): Task {
-    if (verbose) repo.tell(`Checking patch ${path}...`);
-    const old = before.absent ? undefined : yield* current(oldPath);
+
+  /** The file that a patch changes, or nothing where it creates one. Checks that a new name is free. */
+  *#findOld({ oldPath, path, before, hunks, move }: Edit): Task<Entry | undefined> {
+    const old = before.absent ? undefined : yield* this.#current(oldPath);
     const creates = before.absent || (!old && hunks.length === 1 && oldSide(hunks[0]).length === 0);
     if (!old && !creates)
-      throw failure(`${oldPath}: ${usesIndex ? 'does not exist in index' : 'No such file or directory'}`);
-    if ((creates || move) && ((yield* current(path)) || nodeAt(repo, path)?.type === 'directory'))
-      throw failure(`${path}: already exists in ${cached ? 'index' : 'working directory'}`);
-    const literal = binary ? yield* decodeLiteral(repo.proc, preamble, isReversed) : undefined;
-    if (binary && (!literal || (old && old.oid !== baseId)))
-      throw failure(`cannot apply binary patch to '${path}'\nerror: ${path}: patch does not apply`);
-    let { text, rejected } = yield* applyHunks(repo, literal ? undefined : old, hunks, settings);
-    const [base] =
-      threeWay && baseId && old && rejected.length > 0
-        ? objects.find(baseId).map((oid) => ({ mode: old.mode, oid }))
-        : [];
-    const theirs = base && (yield* applyHunks(repo, base, hunks, settings));
-    if (theirs?.rejected.length === 0) {
-      const stages: Stages = [base, old, { ...base, oid: yield* objects.write('blob', theirs.text) }];
-      const merged = yield* mergeLines(yield* linesOf(objects, stages), {
-        labels: ['base', ...(settings.labels ?? ['ours', 'theirs'])],
-        conflictStyle: repo.config.get('merge.conflictStyle'),
-      });
-      if (merged.conflicts > 0) conflicts.set(path, stages);
-      [text, rejected] = [merged.text, []];
-    }
-    if (rejected.length > 0 && !settings.reject)
-      throw failure(`patch failed: ${oldPath}:${rejected[0].oldStart + 1}\nerror: ${oldPath}: patch does not apply`);
-    if (rejected.length > 0) rejects.set(path, rejected);
-    const blocks = [literal ?? encode(text)];
-    if (after.absent && sizeOf(blocks) > 0) throw failure(`${path}: removal patch leaves file contents`);
-    memory.add(sizeOf(blocks));
-    if (move === 'rename') results.set(oldPath, undefined);
-    results.set(
-      path,
-      after.absent
-        ? undefined
-        : { mode: after.mode ?? old?.mode ?? FILE, oid: yield* hashObject(repo.proc, 'blob', blocks), blocks },
-    );
+      throw failure(`${oldPath}: ${this.#usesIndex ? 'does not exist in index' : 'No such file or directory'}`);
+    if ((creates || move) && ((yield* this.#current(path)) || nodeAt(this.#repo, path)?.type === 'directory'))
+      throw failure(`${path}: already exists in ${this.#settings.cached ? 'index' : 'working directory'}`);
+    return old;
   }
+
+  *#binaryResult({ path, preamble, isReversed, baseId }: Edit, old: Entry | undefined): Task<Uint8Array> {
+    const literal = yield* decodeLiteral(this.#repo.proc, preamble, isReversed);
+    if (literal && (!old || old.oid === baseId)) return literal;
+    throw failure(`cannot apply binary patch to '${path}'\nerror: ${path}: patch does not apply`);
+  }
+
+  *#textResult(edit: Edit, old: Entry | undefined): Task<string> {
+    const { oldPath, path, hunks } = edit;
+    const { text, rejected } = yield* applyHunks(this.#repo, old, hunks, this.#settings);
+    if (rejected.length === 0) return text;
+    const merged = this.#settings.threeWay && old ? yield* this.#mergeThreeWays(edit, old) : undefined;
+    if (merged !== undefined) return merged;
+    if (!this.#settings.reject)
+      throw failure(`patch failed: ${oldPath}:${rejected[0].oldStart + 1}\nerror: ${oldPath}: patch does not apply`);
+    this.#rejects.set(path, rejected);
+    return text;
+  }
+
+  /** Applies a patch to the content that it was made from, and merges that. Returns nothing where we lack it. */
+  *#mergeThreeWays({ path, hunks, baseId }: Edit, old: Entry): Task<string | undefined> {
+    const { objects, config } = this.#repo;
+    const [oid] = baseId ? objects.find(baseId) : [];
+    if (!oid) return undefined;
+    const base = { mode: old.mode, oid };
+    const theirs = yield* applyHunks(this.#repo, base, hunks, this.#settings);
+    if (theirs.rejected.length > 0) return undefined;
+    const stages: Stages = [base, old, { mode: old.mode, oid: yield* objects.write('blob', theirs.text) }];
+    const merged = yield* mergeLines(yield* linesOf(objects, stages), {
+      labels: ['base', ...(this.#settings.labels ?? ['ours', 'theirs'])],
+      conflictStyle: config.get('merge.conflictStyle'),
+    });
+    if (merged.conflicts > 0) this.#conflicts.set(path, stages);
+    return merged.text;
+  }
+
+  #announce(path: string): void {
+    const repo = this.#repo;
+    const rejected = this.#rejects.get(path);
+    if (this.#conflicts.has(path)) repo.tell(`Applied patch to '${path}' with conflicts.\nU ${path}`);
+    else if (rejected) repo.tell(`Applying patch ${path} with ${plural(rejected.length, 'reject')}...`);
+    else if (this.#settings.threeWay) repo.tell(`Applied patch to '${path}' cleanly.`);
+    else if (this.#settings.verbose) repo.tell(`Applied patch ${path} cleanly.`);
+  }
+}
+
+/** Applies all patches or none. Returns false where `threeWay` has left conflicts, or `reject` has left out hunks. */
+export function* applyEdits(repo: Repository, edits: readonly Edit[], settings: Applying): Task<boolean> {
+  const memory = new Reservation(repo.proc);
+  const application = new Application(repo, settings, memory);
   const faults: string[] = [];
-  for (const one of edits) {
+  for (const edit of edits) {
     try {
-      yield* prepare(one);
+      yield* application.prepare(edit);
     } catch (error) {
       if (!(error instanceof GitError)) throw error;
       faults.push(error.message);
     }
   }
   if (faults.length > 0) throw new GitError(faults.join('\n'));
-  if (settings.check) return true;
-  if (!cached) yield* writeResults(repo, results);
-  for (const [path, entry] of results) {
-    if (usesIndex) entry ? index.set(path, yield* keep(repo, entry)) : index.delete(path);
-    if (conflicts.has(path)) repo.tell(`Applied patch to '${path}' with conflicts.\nU ${path}`);
-    else if (rejects.has(path))
-      repo.tell(`Applying patch ${path} with ${plural(rejects.get(path)?.length ?? 0, 'reject')}...`);
-    else if (verbose || threeWay) repo.tell(`Applied patch ${threeWay ? `to '${path}'` : path} cleanly.`);
-  }
-  for (const [path, hunks] of rejects)
-    repo.fs.writeFile(
-      repo.absolute(`${path}.rej`),
-      `diff a/${path} b/${path}\t(rejected hunks)\n${lines(hunks, (hunk) => formatUnifiedHunk(hunk), '')}`,
-    );
-  for (const [path, stages] of conflicts) index.setConflict(path, stages);
-  if (usesIndex) index.save();
+  const isClean = settings.check || (yield* application.write());
   memory.release();
-  return conflicts.size + rejects.size === 0;
+  return isClean;
 }

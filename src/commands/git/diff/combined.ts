@@ -9,7 +9,10 @@ import { NO_OID } from '../store/objects.ts';
 import { lines, octal } from '../wording.ts';
 import { plainChanges, readableChanges } from './lines.ts';
 
-/** A line of the result, or one that it lost. `parents` has a bit for each parent that differs in it. */
+/**
+ * A line of the merge's result, or a parent's line that the result lacks. `parents` has a bit for each parent that
+ * differs there.
+ */
 interface Row {
   readonly text: string;
   readonly lost?: boolean;
@@ -18,7 +21,10 @@ interface Row {
 
 const CONTEXT = 3;
 
-/** For each line of the result and for its end: the lost lines before it, then the line. */
+/**
+ * Makes a list of rows for each line of the result, and one for its end: the removed lines before it, and then the
+ * line.
+ */
 function* alignRows(parents: string[][], result: string[]): Task<Row[][]> {
   const kept = result.map((text) => ({ text, parents: 0 }));
   const lost: Row[][] = [...result, ''].map(() => []);

@@ -10,7 +10,9 @@ export interface PlacingRules {
   readonly normalize?: (line: string) => string;
 }
 
-/** Lines that are split at the last edit, so that an edit costs its distance from that one and not the file's length. */
+/**
+ * Lines that are split at the last edit, so that an edit costs its distance from that one and not the file's length.
+ */
 class EditedLines {
   readonly #before: string[] = [];
   /** In reverse order. */

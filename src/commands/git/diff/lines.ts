@@ -11,7 +11,10 @@ import { ALIGNMENTS } from './alignments.ts';
 const BLANK = -1;
 const MAX_BLANKS = 20;
 const MAX_SLIDE = 100;
-/** Git weighs a line by how often the whole file has it. Equal lines this far from any change hardly count. */
+/**
+ * How many equal lines before and after the changes a diff looks at. Git looks at all, to count how common each line
+ * is.
+ */
 const HORIZON = 10_000;
 /** Enough where one file has at most one changed line, since there is then next to nothing to weigh. */
 const NEAR_HORIZON = 100;
@@ -129,7 +132,9 @@ function* byteLinesOf({ inUse }: ObjectStore, bytes: Uint8Array): Task<ByteLines
   return lines;
 }
 
-/** As `readableChanges`, for two contents that were just read. It makes strings only of the lines that are asked for. */
+/**
+ * As `readableChanges`, for two contents that were just read. It makes strings only of the lines that are asked for.
+ */
 export function* diffContents(
   objects: ObjectStore,
   contents: readonly Uint8Array[],

@@ -6,7 +6,7 @@ import { lines } from '../wording.ts';
 import type { Algorithm } from './alignments.ts';
 import { ALIGNMENTS } from './alignments.ts';
 
-/** `90%` and `9` both mean 90. */
+/** Parses a similarity in percent. Digits without `%` are a fraction, so `9` means 90. */
 const percentage = (text: string): number =>
   text.endsWith('%') ? Number.parseFloat(text) : (100 * integer(text)) / 10 ** text.length;
 
@@ -106,7 +106,7 @@ export const DIFF_OPTIONS = {
 
 export type DiffSettings = OptionValues<typeof DIFF_OPTIONS>;
 
-/** The settings that the commands for people obey, and those for scripts do not. */
+/** The configuration that `diff`, `log` and `show` obey, and that plumbing such as `diff-tree` ignores. */
 export const DIFF_DEFAULTS = {
   relative: 'diff.relative',
   noPrefix: 'diff.noprefix',
@@ -138,7 +138,7 @@ export const wantsStat = (settings: DiffSettings): boolean =>
 export const withLinePrefix = (text: string, { linePrefix }: DiffSettings): string =>
   linePrefix ? lines(splitAfterNewlines(text), (line) => linePrefix + line, '') : text;
 
-/** For the commands for scripts: raw lines, and no renames, unless something else is asked for. */
+/** Gives plumbing commands their defaults: raw lines and no renames, unless something else is asked for. */
 export const asPlumbing = <Settings extends DiffSettings>(settings: Settings): Settings => ({
   ...settings,
   noRenames: !settings.findRenames && settings.findCopies.length === 0 && !settings.findCopiesHarder,

@@ -22,7 +22,7 @@ import { NO_OID } from '../store/objects.ts';
 import { lines, octal } from '../wording.ts';
 import { attributeOf } from '../work/attributes.ts';
 import { encodeLiteral } from './binary.ts';
-import type { Delta } from './deltas.ts';
+import type { Comparison, Delta } from './deltas.ts';
 import { isPair } from './deltas.ts';
 import type { Headings } from './headings.ts';
 import { driverOf, headingsOf } from './headings.ts';
@@ -31,12 +31,6 @@ import { algorithmOf, type DiffSettings, normalizerOf, wantsPatch } from './opti
 import type { WhitespaceRules } from './whitespace.ts';
 import { firstNewBlankAtEnd, splitAtFaults, whitespaceRules } from './whitespace.ts';
 import { formatWords } from './words.ts';
-
-export interface Comparison {
-  readonly contents: Uint8Array[];
-  readonly binary: boolean;
-  readonly hunks: readonly Hunk[];
-}
 
 /** Hunks whose context takes in the whole functions that they change, with the comments above those. */
 function functionHunks(
@@ -88,12 +82,8 @@ export function* convertToText(repo: Repository, command: string, bytes: Uint8Ar
   return text;
 }
 
-/** Both versions of a file, and whether to treat them as binary. */
-export function* readSides(
-  repo: Repository,
-  { path, before, after }: Delta,
-  settings: DiffSettings,
-): Task<Omit<Comparison, 'hunks'>> {
+/** Reads both versions of a file, and decides whether to treat them as binary. It leaves the hunks empty. */
+export function* readSides(repo: Repository, { path, before, after }: Delta, settings: DiffSettings): Task<Comparison> {
   const stored = yield* contentsOf(repo.objects, [before, after]);
   const driver = driverOf(repo, path);
   const converter = wantsPatch(settings) && !settings.noTextconv && repo.config.get(`diff.${driver}.textconv`);
@@ -103,7 +93,8 @@ export function* readSides(
   const isText = repo.config.get(`diff.${driver}.binary`) && !repo.config.flag(`diff.${driver}.binary`);
   const declared = converter ? true : (isText ?? attributeOf(repo, path, 'diff'));
   if (repo.proc.due(8)) yield;
-  return { contents, binary: !settings.text && (typeof declared === 'boolean' ? !declared : contents.some(isBinary)) };
+  const binary = !settings.text && (typeof declared === 'boolean' ? !declared : contents.some(isBinary));
+  return { contents, binary, hunks: [] };
 }
 
 /** Where differences were ignored, git shows the context as the new file spells it. */
@@ -161,39 +152,24 @@ function paintHunk(
   for (const { mark, text: line } of hunk.lines) {
     const [code, slot] = LINE_STYLES[mark];
     const body = withoutNewline(line);
-    const pieces = splitAtFaults(body, rules).map((piece) =>
-      piece.fault
-        ? paint(FAULT_COLOR, piece.text, 'whitespace')
-        : piece.isIndent
-          ? piece.text
-          : closed(code, piece.text, slot),
-    );
+    const pieces = splitAtFaults(body, rules).map((piece) => {
+      if (piece.fault) return paint(FAULT_COLOR, piece.text, 'whitespace');
+      return piece.isIndent ? piece.text : closed(code, piece.text, slot);
+    });
     if (!wsErrorHighlight.split(',').some((kind) => kind.replace('default', 'new') === slot || kind === 'all'))
       text += closed(code, mark + body.replace(/\r$/, ''), slot) + (body.endsWith('\r') ? '\r' : '');
-    else
-      text +=
-        mark === '+' && number >= firstBlank
-          ? paint(FAULT_COLOR, mark + body, 'whitespace')
-          : (code ? closed(code, mark, slot) : mark) + pieces.join('');
+    else if (mark === '+' && number >= firstBlank) text += paint(FAULT_COLOR, mark + body, 'whitespace');
+    else text += (code ? closed(code, mark, slot) : mark) + pieces.join('');
     text += line.endsWith('\n') ? '\n' : `\n${closed('', '\\ No newline at end of file', 'context')}\n`;
     if (mark !== '-') number++;
   }
   return text;
 }
 
-export function* formatPatch(
-  repo: Repository,
-  delta: Delta,
-  { contents, binary, hunks }: Comparison,
-  settings: DiffSettings,
-  paint: Paint,
-): Task<string> {
+/** The lines of a header that tell of a new or deleted file, a changed mode, a rename or a copy. */
+function eventLines(repo: Repository, delta: Delta): string[] {
   const { before, after, path, oldPath } = delta;
-  const [oldName, newName] = [
-    [settings.srcPrefix ?? 'a/', oldPath],
-    [settings.dstPrefix ?? 'b/', path],
-  ].map(([prefix, name]) => repo.quote((settings.noPrefix ? '' : prefix) + name.replace(/^\//, '')));
-  const header = [`diff --git ${oldName} ${newName}`];
+  const header: string[] = [];
   if (!before && after) header.push(`new file mode ${octal(after.mode)}`);
   if (before && !after) header.push(`deleted file mode ${octal(before.mode)}`);
   if (before && after && before.mode !== after.mode)
@@ -205,6 +181,52 @@ export function* formatPatch(
       `${verb} from ${repo.quote(oldPath)}`,
       `${verb} to ${repo.quote(path)}`,
     );
+  return header;
+}
+
+function* formatHunks(
+  repo: Repository,
+  path: string,
+  comparison: Comparison,
+  settings: DiffSettings,
+  paint: Paint,
+): Task<string> {
+  const { hunks } = comparison;
+  const { wordDiff = settings.colorWords ? 'color' : settings.wordDiffRegex && 'plain' } = settings;
+  const {
+    wordDiffRegex = repo.config.get(`diff.${driverOf(repo, path)}.wordRegex`) ?? repo.config.get('diff.wordRegex'),
+  } = settings;
+  const word = wordDiffRegex ? yield* loadPattern(repo.proc, wordDiffRegex, { dialect: 'extended' }) : undefined;
+  if (paint !== PLAIN && !wordDiff) {
+    const rules = whitespaceRules(repo, path);
+    const firstBlank = firstNewBlankAtEnd(comparison, rules);
+    return lines(hunks, (hunk) => paintHunk(hunk, paint, rules, settings, firstBlank), '');
+  }
+  let text = '';
+  for (const hunk of hunks) {
+    text += wordDiff ? yield* formatWords(hunk, wordDiff, word) : formatUnifiedHeader(hunk);
+    for (let at = 0; at < hunk.lines.length && !wordDiff; at += LINES_A_TURN) {
+      text += formatUnifiedLines(hunk.lines.slice(at, at + LINES_A_TURN));
+      if (repo.proc.due(hunk.lines.length)) yield;
+    }
+  }
+  return text;
+}
+
+/** One file's patch with its header. It is empty where the options ignore all that has changed. */
+export function* formatPatch(
+  repo: Repository,
+  delta: Delta,
+  comparison: Comparison,
+  settings: DiffSettings,
+  paint: Paint,
+): Task<string> {
+  const { before, after, path, oldPath } = delta;
+  const { contents, binary, hunks } = comparison;
+  const nameOf = (prefix: string, name: string): string =>
+    repo.quote((settings.noPrefix ? '' : prefix) + (name[0] === '/' ? name.slice(1) : name));
+  const [oldName, newName] = [nameOf(settings.srcPrefix ?? 'a/', oldPath), nameOf(settings.dstPrefix ?? 'b/', path)];
+  const header = [`diff --git ${oldName} ${newName}`, ...eventLines(repo, delta)];
   if (header.length === 1 && !binary && hunks.length === 0) return '';
   const differs = before?.oid !== after?.oid;
   const digits = settings.fullIndex || (binary && settings.binary) ? 40 : settings.abbrev;
@@ -222,22 +244,5 @@ export function* formatPatch(
     text += settings.binary
       ? `GIT binary patch\n${yield* encodeLiteral(repo.proc, contents[1])}${yield* encodeLiteral(repo.proc, contents[0])}`
       : `Binary files ${labels.join(' and ')} differ\n`;
-  const { wordDiff = settings.colorWords ? 'color' : settings.wordDiffRegex && 'plain' } = settings;
-  const {
-    wordDiffRegex = repo.config.get(`diff.${driverOf(repo, path)}.wordRegex`) ?? repo.config.get('diff.wordRegex'),
-  } = settings;
-  const word = wordDiffRegex ? yield* loadPattern(repo.proc, wordDiffRegex, { dialect: 'extended' }) : undefined;
-  if (paint !== PLAIN && !wordDiff) {
-    const rules = whitespaceRules(repo, path);
-    const firstBlank = firstNewBlankAtEnd({ contents, binary, hunks }, rules);
-    return text + lines(hunks, (hunk) => paintHunk(hunk, paint, rules, settings, firstBlank), '');
-  }
-  for (const hunk of hunks) {
-    text += wordDiff ? yield* formatWords(hunk, wordDiff, word) : formatUnifiedHeader(hunk);
-    for (let at = 0; at < hunk.lines.length && !wordDiff; at += LINES_A_TURN) {
-      text += formatUnifiedLines(hunk.lines.slice(at, at + LINES_A_TURN));
-      if (repo.proc.due(hunk.lines.length)) yield;
-    }
-  }
-  return text;
+  return text + (yield* formatHunks(repo, path, comparison, settings, paint));
 }

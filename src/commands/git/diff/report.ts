@@ -6,6 +6,7 @@ import { countByte, NEWLINE } from '../../../text/bytes.ts';
 import { decode } from '../../../text/codec.ts';
 import { compileGlob } from '../../../text/glob/index.ts';
 import { splitLines } from '../../../text/lines.ts';
+import type { Paint } from '../colors.ts';
 import { terminalWidth } from '../columns.ts';
 import { fatal } from '../errors.ts';
 import type { Repository } from '../repository.ts';
@@ -14,15 +15,17 @@ import { GITLINK, PROGRAM, SYMLINK } from '../store/entries.ts';
 import { NO_OID } from '../store/objects.ts';
 import { snapshotOf } from '../store/trees.ts';
 import { lines, octal } from '../wording.ts';
-import { compareTrees, type Delta, deltaOf, findRenames, isPair } from './deltas.ts';
+import type { Comparison } from './deltas.ts';
+import { compareTrees, type Delta, deltaOf, isPair } from './deltas.ts';
 import { driverOf } from './headings.ts';
 import { type DiffSettings, diffSettings, wantsPatch, wantsStat } from './options.ts';
 import { compareContents, formatPatch, readSides, withTemporaryFiles } from './patch.ts';
 import { pick } from './pickaxe.ts';
+import { findRenames } from './renames.ts';
 import { countLines, formatNumstat, formatStat, formatSummary, formatTotals, labelOf, type Tally } from './stat.ts';
 import { whitespaceFaults } from './whitespace.ts';
 
-/** `oldTree` is where `--find-copies-harder` looks for originals. */
+/** Finds renames and copies as the options ask. `oldTree` is where `--find-copies-harder` looks for originals. */
 function* pairUp(
   repo: Repository,
   deltas: Delta[],
@@ -70,7 +73,8 @@ export function* refine(
   const { diffFilter = '', reversed, relative, orderFile } = settings;
   const unknown = /[^ACDMRTUXB*]/i.exec(diffFilter);
   if (unknown) throw new UsageError(`unknown change class '${unknown[0]}' in --diff-filter=${diffFilter}`);
-  const cut = relative ? joinPath(relative, '') : relative === '' ? repo.prefix : '';
+  // `--relative` without a value means the working directory.
+  const cut = relative === '' ? repo.prefix : ((relative && joinPath(relative, '')) ?? '');
   let deltas: Delta[] = all
     .filter(
       ({ path, before, after }) =>
@@ -103,7 +107,7 @@ function formatName(repo: Repository, delta: Delta, { nameOnly, nameStatus, nul,
 }
 
 const lineCountOf = (bytes: Uint8Array): number =>
-  countByte(bytes, NEWLINE) + Number(bytes.length > 0 && bytes.at(-1) !== NEWLINE);
+  countByte(bytes, NEWLINE) + (bytes.length > 0 && bytes.at(-1) !== NEWLINE ? 1 : 0);
 
 /** What `--compact-summary` adds to a name. */
 function remarkOn({ before, after }: Delta): string {
@@ -111,7 +115,8 @@ function remarkOn({ before, after }: Delta): string {
     (before?.mode === mode) === (after?.mode === mode) ? [] : `${after?.mode === mode ? '+' : '-'}${'xl'[at]}`,
   );
   if (!after) return ' (gone)';
-  return !before ? ` (${['new', ...marks].join(' ')})` : marks.length > 0 ? ` (mode ${marks.at(-1)})` : '';
+  if (!before) return ` (${['new', ...marks].join(' ')})`;
+  return marks.length > 0 ? ` (mode ${marks.at(-1)})` : '';
 }
 
 /** What the program in `diff.external`, or a driver's, prints for a file. Nothing where there is no such program. */
@@ -133,76 +138,104 @@ function* externalPatch(repo: Repository, { path, before, after }: Delta): Task<
   return decode(output);
 }
 
+/** The name that a file has in the tables of counts. */
+function tallyNameOf(repo: Repository, delta: Delta, { nul, numstat, compactSummary }: DiffSettings): string {
+  if (nul && numstat) return (isPair(delta) ? `\0${delta.oldPath}\0` : '') + delta.path;
+  return labelOf(repo, delta) + (compactSummary ? remarkOn(delta) : '');
+}
+
+/** A file's counts, or nothing where all its changes are ignored. With `isWhole`, every line is added or deleted. */
+function tallyOf(
+  name: string,
+  delta: Delta,
+  { binary, hunks, contents }: Comparison,
+  isWhole: boolean,
+): Tally | undefined {
+  const { status, before, after } = delta;
+  if (binary) {
+    const sizes = contents.map(({ length }) => (before?.oid === after?.oid ? 0 : length));
+    return { name, ...countLines(hunks), sizes };
+  }
+  if (isWhole) return { name, deleted: lineCountOf(contents[0]), added: lineCountOf(contents[1]) };
+  const isIgnored = hunks.length === 0 && status === 'M' && before?.mode === after?.mode;
+  return isIgnored ? undefined : { name, ...countLines(hunks) };
+}
+
+/** A file's patch. One that has changed its type shows as a deletion and an addition. */
+function* patchOf(
+  repo: Repository,
+  delta: Delta,
+  comparison: Comparison,
+  settings: DiffSettings,
+  paint: Paint,
+): Task<string> {
+  const external = settings.extDiff ? yield* externalPatch(repo, delta) : undefined;
+  if (external !== undefined) return external;
+  if (delta.status !== 'T') return yield* formatPatch(repo, delta, comparison, settings, paint);
+  let text = '';
+  for (const part of [deltaOf(delta.path, delta.before, undefined), deltaOf(delta.path, undefined, delta.after)])
+    text += yield* formatPatch(repo, part, yield* compareContents(repo, part, settings), settings, paint);
+  return text;
+}
+
+/** All that comes before the patches: raw lines, the tables of counts, and the summary. */
+function formatOverview(
+  repo: Repository,
+  deltas: readonly Delta[],
+  tallies: Tally[],
+  settings: DiffSettings,
+  indent: number,
+): string {
+  let text =
+    settings.raw || settings.patchWithRaw ? lines(deltas, (delta) => formatName(repo, delta, settings), '') : '';
+  if (settings.numstat) text += formatNumstat(tallies, settings.nul ? '\0' : '\n');
+  if (wantsStat(settings) && tallies.length > 0) {
+    const [width, nameWidth, count] = (settings.stat ?? '').split(',').map(Number);
+    const sizes = {
+      columns: settings.statWidth || width || terminalWidth(repo) - indent,
+      name: settings.statNameWidth || nameWidth || Infinity,
+      chart: settings.statGraphWidth || repo.config.number('diff.statGraphWidth') || Infinity,
+      count: settings.statCount || count || Infinity,
+    };
+    text += formatStat(tallies, sizes, repo.painter('diff', settings));
+  }
+  if (settings.shortstat && tallies.length > 0) text += formatTotals(tallies);
+  if (settings.summary) text += lines(deltas, (delta) => formatSummary(repo, delta), '');
+  return text;
+}
+
+/** All that the options ask to print about some deltas. `indent` is the width of a graph beside it. */
 export function* formatDeltas(
   repo: Repository,
   deltas: readonly Delta[],
   settings: DiffSettings,
   indent = 0,
 ): Task<string> {
-  const { stat, numstat, shortstat, check, nul } = settings;
   if (settings.noPatch) return '';
   if (settings.nameOnly || settings.nameStatus) return lines(deltas, (delta) => formatName(repo, delta, settings), '');
   const paint = repo.painter('diff', settings);
+  const showsPatch = wantsPatch(settings);
+  const showsCounts = wantsStat(settings) || settings.numstat || settings.shortstat;
   const tallies: Tally[] = [];
   let body = '';
-  for (const delta of deltas) {
-    const name =
-      nul && numstat
-        ? (isPair(delta) ? `\0${delta.oldPath}\0` : '') + delta.path
-        : labelOf(repo, delta) + (settings.compactSummary ? remarkOn(delta) : '');
+  for (const delta of showsCounts || showsPatch || settings.check ? deltas : []) {
+    const name = showsCounts ? tallyNameOf(repo, delta, settings) : '';
     if (delta.status === 'U') {
       tallies.push({ name, added: 0, deleted: 0, unmerged: true });
-      if (wantsPatch(settings)) body += `* Unmerged path ${delta.path}\n`;
+      if (showsPatch) body += `* Unmerged path ${delta.path}\n`;
       continue;
     }
     // Counting the lines of a new or deleted file needs no diff, so committing a large one stays cheap.
-    const onlyCounts = !check && !wantsPatch(settings) && !(delta.before && delta.after);
-    const comparison = onlyCounts
-      ? { ...(yield* readSides(repo, delta, settings)), hunks: [] }
-      : yield* compareContents(repo, delta, settings);
-    const { binary, hunks, contents } = comparison;
-    const sizes = binary
-      ? contents.map(({ length }) => (delta.before?.oid === delta.after?.oid ? 0 : length))
-      : undefined;
-    const counts =
-      onlyCounts && !binary
-        ? { deleted: lineCountOf(contents[0]), added: lineCountOf(contents[1]) }
-        : countLines(hunks);
-    if (binary || hunks.length > 0 || delta.status !== 'M' || delta.before?.mode !== delta.after?.mode)
-      tallies.push({ name, ...counts, sizes });
-    const external = settings.extDiff && wantsPatch(settings) ? yield* externalPatch(repo, delta) : undefined;
-    if (check) body += whitespaceFaults(repo, delta.path, comparison);
-    else if (external !== undefined) body += external;
-    else if (wantsPatch(settings)) {
-      const parts =
-        delta.status === 'T'
-          ? [deltaOf(delta.path, delta.before, undefined), deltaOf(delta.path, undefined, delta.after)]
-          : [delta];
-      for (const part of parts)
-        body += yield* formatPatch(
-          repo,
-          part,
-          part === delta ? comparison : yield* compareContents(repo, part, settings),
-          settings,
-          paint,
-        );
-    }
+    const onlyCounts = !settings.check && !showsPatch && !(delta.before && delta.after);
+    const comparison = yield* (onlyCounts ? readSides : compareContents)(repo, delta, settings);
+    const tally = showsCounts && tallyOf(name, delta, comparison, onlyCounts);
+    if (tally) tallies.push(tally);
+    if (settings.check) body += whitespaceFaults(repo, delta.path, comparison);
+    else if (showsPatch) body += yield* patchOf(repo, delta, comparison, settings, paint);
     checkStringLength(repo.proc.limits, body.length);
   }
-  let head =
-    settings.raw || settings.patchWithRaw ? lines(deltas, (delta) => formatName(repo, delta, settings), '') : '';
-  if (numstat) head += formatNumstat(tallies, nul ? '\0' : '\n');
-  const [width, nameWidth, count] = (stat ?? '').split(',').map(Number);
-  const sizes = {
-    columns: settings.statWidth || width || terminalWidth(repo) - indent,
-    name: settings.statNameWidth || nameWidth || Infinity,
-    chart: settings.statGraphWidth || repo.config.number('diff.statGraphWidth') || Infinity,
-    count: settings.statCount || count || Infinity,
-  };
-  if (wantsStat(settings) && tallies.length > 0) head += formatStat(tallies, sizes, paint);
-  if (shortstat && tallies.length > 0) head += formatTotals(tallies);
-  if (settings.summary) head += lines(deltas, (delta) => formatSummary(repo, delta), '');
-  return head && body ? `${head}${nul ? '\0' : '\n'}${body}` : head + body;
+  const head = formatOverview(repo, deltas, tallies, settings, indent);
+  return head && body ? `${head}${settings.nul ? '\0' : '\n'}${body}` : head + body;
 }
 
 /** The difference between two commits, with options as on the command line. */

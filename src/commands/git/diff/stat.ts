@@ -25,7 +25,7 @@ export function countLines(hunks: readonly Hunk[]): { added: number; deleted: nu
   return { added: count('+'), deleted: count('-') };
 }
 
-/** A name; for a rename, `dir/{old => new}/file`. */
+/** A file's name in a table. For a rename it is like `dir/{old => new}/file`. */
 export function labelOf(repo: Repository, { oldPath, path }: Pick<Delta, 'oldPath' | 'path'>): string {
   if (oldPath === path) return repo.quote(path);
   if (repo.quote(oldPath + path)[0] === '"') return `${repo.quote(oldPath)} => ${repo.quote(path)}`;
@@ -53,7 +53,9 @@ export function formatTotals(tallies: readonly Tally[]): string {
   return ` ${parts.filter(Boolean).join(', ')}\n`;
 }
 
-/** `sizes` are the most columns in all, for names and for bars, and the most files. */
+/**
+ * The table of `--stat`. `sizes` limits its whole width, that of the names and of the bars, and the number of files.
+ */
 export function formatStat(
   all: readonly Tally[],
   sizes: Record<'columns' | 'name' | 'chart' | 'count', number>,

@@ -2,7 +2,8 @@
 import type { Task } from '../../../kernel/index.ts';
 import { encode } from '../../../text/codec.ts';
 import type { Repository } from '../repository.ts';
-import { type Commit, hashObject } from '../store/objects.ts';
+import type { Commit } from '../store/commits.ts';
+import { hashObject } from '../store/objects.ts';
 import { compareTrees } from './deltas.ts';
 import { describeChange } from './report.ts';
 

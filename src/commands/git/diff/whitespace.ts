@@ -5,7 +5,7 @@ import { withoutNewline } from '../../../text/lines.ts';
 import { fatal } from '../errors.ts';
 import type { Repository } from '../repository.ts';
 import { attributeOf } from '../work/attributes.ts';
-import type { Comparison } from './patch.ts';
+import type { Comparison } from './deltas.ts';
 
 export interface WhitespaceRules {
   readonly checks: ReadonlySet<string>;
@@ -33,7 +33,7 @@ export function whitespaceRules(repo: Repository, path: string): WhitespaceRules
   return { checks, tabWidth: Number(/tabwidth=(\d+)/.exec(text)?.[1] ?? 8) };
 }
 
-/** A line without its newline, in pieces. Those that are faulty say how. */
+/** Splits a line, which comes without its newline, into pieces. A piece of faulty white space names its fault. */
 export function splitAtFaults(
   line: string,
   { checks, tabWidth }: WhitespaceRules,

@@ -1,7 +1,8 @@
 import type { Task } from '../../../kernel/index.ts';
-import type { Commit, ObjectStore } from '../store/objects.ts';
+import type { Commit } from '../store/commits.ts';
+import type { ObjectStore } from '../store/objects.ts';
 
-/** Commits that wait their turn: the newest first, and of equal ones the first to come. */
+/** A queue that gives the newest commit first. Commits of the same time come in the order in which they were added. */
 export class CommitQueue {
   readonly #objects: ObjectStore;
   readonly #waiting: Commit[] = [];
@@ -12,7 +13,7 @@ export class CommitQueue {
     this.add(tips);
   }
 
-  /** Takes each commit only once. */
+  /** Adds commits, except those that were ever added before. */
   add(oids: readonly string[]): void {
     for (const oid of oids) {
       if (this.#seen.has(oid)) continue;
@@ -51,7 +52,7 @@ export function* isAncestor(objects: ObjectStore, older: string, newer: string):
   return older === newer || (yield* reachableFrom(objects, [newer])).has(older);
 }
 
-/** The common ancestors that no other common ancestor follows, newest first. */
+/** The best common ancestors, newest first: those that are not ancestors of another common one. */
 export function* mergeBases(objects: ObjectStore, ours: readonly string[], theirs: readonly string[]): Task<string[]> {
   const ourHistory = yield* reachableFrom(objects, ours);
   const common = [...(yield* reachableFrom(objects, theirs))].filter((oid) => ourHistory.has(oid));
@@ -59,7 +60,7 @@ export function* mergeBases(objects: ObjectStore, ours: readonly string[], their
   return common.filter((oid) => !followed.has(oid));
 }
 
-/** The commits that none of the others leads to, each once and in the order given. */
+/** Drops each commit that is an ancestor of another in the list, and any repeats. The order stays. */
 export function* independentOf(objects: ObjectStore, oids: readonly string[]): Task<string[]> {
   const earlier = yield* reachableFrom(
     objects,
@@ -68,7 +69,7 @@ export function* independentOf(objects: ObjectStore, oids: readonly string[]): T
   return [...new Set(oids)].filter((oid) => !earlier.has(oid));
 }
 
-/** How many commits each has that the other lacks. */
+/** Counts the commits that only `ours` has, and those that only `theirs` has. */
 export function* aheadAndBehind(objects: ObjectStore, ours: string, theirs: string): Task<[number, number]> {
   if (ours === theirs) return [0, 0];
   const [a, b] = [yield* reachableFrom(objects, [ours]), yield* reachableFrom(objects, [theirs])];

@@ -2,7 +2,6 @@ import { formatInstant, instantAt } from '../../../text/dates/index.ts';
 import { parseDate } from '../../../text/dates/parse.ts';
 import { plural } from '../../../text/sizes.ts';
 import { fatal } from '../errors.ts';
-import type { Repository } from '../repository.ts';
 
 export interface Moment {
   /** Seconds since the epoch. */
@@ -48,18 +47,18 @@ export function parseMoment(text: string, timeZone: string | undefined): Moment 
   return { time: moment.time, zone: zone ?? moment.zone };
 }
 
-/** For `--since` and the like, where a day alone means that day at the present hour. */
+/** Parses the date of `--since` and the like. A day without a time means that day at the present time of day. */
 export const parseLimit = (text: string, timeZone: string | undefined): number =>
   parseMoment(
     /^\d{4}-\d\d-\d\d$/.test(text) ? text + formatInstant(' %T', instantAt(Date.now()), timeZone) : text,
     timeZone,
   ).time;
 
-/** The time before which things expire: `never` and `all` mean what they say. */
-export const parseExpiry = ({ proc }: Repository, text: string): number =>
-  /^(never|false)$/.test(text) ? 0 : /^(all|now)$/.test(text) ? Infinity : parseLimit(text, proc.env.get('TZ'));
+/** Parses a date before which things expire. With `never` nothing expires, and with `all` everything. */
+export const parseExpiry = (text: string, timeZone: string | undefined): number =>
+  /^(never|false)$/.test(text) ? 0 : /^(all|now)$/.test(text) ? Infinity : parseLimit(text, timeZone);
 
-/** Leaves out what is the same as now, and the details of what is long ago. */
+/** The format of `--date=human`, which leaves out what is the same as now, and the details of what is long ago. */
 function describeBriefly(moment: Moment, timeZone: string | undefined): string {
   const now = momentNow(timeZone);
   const [isSameYear, isSameDay] = ['%Y', '%F'].map(
@@ -93,7 +92,7 @@ function describeAge(seconds: number): string {
   return `${steps.find(([applies]) => applies)?.[1] ?? plural(Math.round(days / 365), 'year')} ago`;
 }
 
-/** `style` is a value of `--date`. */
+/** Formats a time. `style` is a value of `--date`. */
 export function formatMoment({ time, zone }: Moment, style = 'default', timeZone?: string): string {
   if (style === 'relative') return describeAge(Math.floor(Date.now() / 1000) - time);
   if (style === 'human') return describeBriefly({ time, zone }, timeZone);

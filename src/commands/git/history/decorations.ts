@@ -59,7 +59,7 @@ export function findDecorations(repo: Repository, settings: DecorationSettings):
   return found;
 }
 
-/** `HEAD -> main, tag: v1`, between `open` and `close`. */
+/** Formats a commit's references as in `HEAD -> main, tag: v1`, between `open` and `close`. */
 export function formatDecorations(
   repo: Repository,
   names: readonly string[],

@@ -13,7 +13,7 @@ export class Graph {
   #targets: number[] = [];
   #drawnTargets: number[] = [];
   #index = 0;
-  /** 0 where a merge's first parent lies to its left, else 1. */
+  /** Which way a merge's lines lean: 0 where its first parent lies to its left, and otherwise 1. */
   #lean = NONE;
   #addedEdges = 0;
   #last = { kind: 'plain' as RowKind, index: 0, addedEdges: 0 };
@@ -118,7 +118,9 @@ export class Graph {
       .join('');
   }
 
-  /** Moves each line a cell to the left. One of them may run level, across others. */
+  /**
+   * Draws a row in which lines move one cell left, towards their columns. One of them may run sideways, across others.
+   */
   #collapseRow(): string {
     const cells = this.#targets.map(() => NONE);
     let level: { end: number; target: number } | undefined;

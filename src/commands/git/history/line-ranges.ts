@@ -8,17 +8,19 @@ import { formatUnifiedLines, hunkOf, oldSide } from '../../../text/diff/index.ts
 import { withoutNewline } from '../../../text/lines.ts';
 import { plural } from '../../../text/sizes.ts';
 import type { Delta } from '../diff/deltas.ts';
-import { compareTrees, findRenames } from '../diff/deltas.ts';
+import { compareTrees } from '../diff/deltas.ts';
 import { headingsOf } from '../diff/headings.ts';
 import { plainChanges } from '../diff/lines.ts';
+import { findRenames } from '../diff/renames.ts';
 import { fatal } from '../errors.ts';
 import type { Repository } from '../repository.ts';
+import type { Commit } from '../store/commits.ts';
 import { linesOf } from '../store/contents.ts';
 import { pathsOf } from '../store/entries.ts';
-import type { Commit, ObjectStore } from '../store/objects.ts';
+import type { ObjectStore } from '../store/objects.ts';
 import { entryAt } from '../store/trees.ts';
 import { pathFromTop } from '../work/pathspec.ts';
-import type { Stop } from './walk.ts';
+import type { Stop } from './visits.ts';
 
 /** The first and the last line of `START,END`, where each may be a number or `/REGEX/`, or of `:FUNCTION`. */
 export function* parseRange(repo: Repository, text: string, path: string, texts: readonly string[]): Task<number[]> {
@@ -120,7 +122,10 @@ function* traceToParent(
   return { earlier, patch };
 }
 
-/** Keeps the stops that change the ranges. They must come children first, starting at the commit that the ranges are of. */
+/**
+ * Keeps the commits that change some ranges of lines. They must come children first, from the commit that the ranges
+ * refer to.
+ */
 export function* followLines(repo: Repository, stops: readonly Stop[], typed: readonly string[]): Task<Stop[]> {
   const { objects } = repo;
   const waiting = new Map<string, Map<string, readonly Range[]>>();

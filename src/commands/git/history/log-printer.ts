@@ -18,10 +18,10 @@ import { parseLimit } from './dates.ts';
 import { DECORATION_OPTIONS } from './decorations.ts';
 import { Graph } from './graph.ts';
 import { shownNotesRefs } from './notes.ts';
-import type { Visit } from './pretty.ts';
 import { Pretty } from './pretty.ts';
 import { refOf, unknownRevision } from './revisions.ts';
-import { commitFilter, type Stop, WALK_OPTIONS } from './walk.ts';
+import type { Stop, Visit } from './visits.ts';
+import { commitFilter, WALK_OPTIONS } from './walk-options.ts';
 
 export const LOG_OPTIONS = {
   format: {
@@ -61,7 +61,7 @@ export type LogSettings = OptionValues<typeof LOG_OPTIONS> & { readonly showsNoN
 
 export const LOG_DEFAULTS = { ...DIFF_DEFAULTS, abbrevCommit: 'log.abbrevCommit' };
 
-/** The options as the printer takes them: with what one implies for others, and with what is on unless it is turned off. */
+/** Completes the parsed options with those that others imply, and with those that are on by default. */
 export function logSettings(
   repo: Repository,
   options: LogSettings,
@@ -94,7 +94,7 @@ export class LogPrinter {
   readonly pretty: Pretty;
   /** How many commits it has printed. */
   count = 0;
-  /** 2 once `--check` has found a fault. */
+  /** The exit status, which becomes 2 once `--check` has found a fault. */
   status = 0;
   /** What was last printed about a commit. */
   #previous: string | undefined;
@@ -123,7 +123,7 @@ export class LogPrinter {
     });
   }
 
-  /** `drawn` tells which parents the graph leads to. */
+  /** Prints one commit. `drawn` tells to which of its parents the graph draws a line. */
   *print(stop: Stop, drawn: (oid: string) => boolean = () => true): Task {
     const settings = this.#settings;
     const { parents } = stop.commit;

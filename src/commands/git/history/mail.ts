@@ -2,7 +2,7 @@
 
 import { byteToText, encode, joinRawBytes } from '../../../text/codec.ts';
 import { GitError } from '../errors.ts';
-import type { Commit } from '../store/objects.ts';
+import type { Commit } from '../store/commits.ts';
 import type { Signature } from '../store/signatures.ts';
 import { parseSignature } from '../store/signatures.ts';
 import { lines } from '../wording.ts';
@@ -35,7 +35,7 @@ function formatField(lead: string, text: string): string {
   return `${rows.join('\n')}?=`;
 }
 
-/** All that comes before the patch. `tag` is such as `PATCH 1/2`. */
+/** The mail's headers and message, without the patch. `tag` starts the subject, as in `PATCH 1/2`. */
 export function formatMail({ oid, author, message }: Commit, tag: string): string {
   const needsQuotes = !BEYOND_ASCII.test(author.name) && /[()[\]:;@,."\\]/.test(author.name);
   const fields = [

@@ -3,16 +3,19 @@
 import { resolvePath } from '../../../fs/paths.ts';
 import { decode } from '../../../text/codec.ts';
 import type { Repository } from '../repository.ts';
+import type { Commit } from '../store/commits.ts';
 import { TREE } from '../store/entries.ts';
 import { readIfFile } from '../store/folder.ts';
-import type { Commit } from '../store/objects.ts';
 import { EMPTY_TREE } from '../store/objects.ts';
 import type { Signature } from '../store/signatures.ts';
 import { entryAt } from '../store/trees.ts';
 
 type Identity = Pick<Signature, 'name' | 'email'>;
 
-/** By the address in a commit, or that with a name, in lower case. */
+/**
+ * The proper identity of each person. The key is their address as commits have it, alone or with their name, in lower
+ * case.
+ */
 type Mailmap = Map<string, Partial<Identity>>;
 
 const mapsByRun = new WeakMap<Repository, Mailmap>();

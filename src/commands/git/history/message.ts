@@ -45,7 +45,7 @@ export const CLEANUP_OPTION = {
   help: 'tidy the message so',
 } as const;
 
-/** By default, comments go only from a message that was edited. */
+/** Tidies a message as `--cleanup` asks. The default mode removes comment lines only if the message was edited. */
 export function cleanUp(message: string, mode = 'default', wasEdited: boolean, commentChar: string): string {
   if (mode === 'verbatim') return message;
   const kept = mode === 'scissors' && wasEdited ? beforeScissors(message, commentChar) : message;

@@ -1,4 +1,4 @@
-// Names for commits: after the nearest tag before them, as `describe` gives, or from a reference after them, as `name-rev` does.
+// Names commits after the nearest older tag, for `describe`, or after a newer reference, for `name-rev`.
 
 import type { OptionValues, Task } from '../../../kernel/index.ts';
 import type { Repository } from '../repository.ts';
@@ -27,7 +27,7 @@ interface Candidate {
   readonly time: number;
 }
 
-/** The best reference at each commit, of whatever rank. */
+/** For each commit that references point to, the one of them that is best suited to name it. */
 export function candidateNames(
   { refs, objects }: Repository,
   { all, match, exclude }: Describing,
@@ -93,7 +93,7 @@ function isBetter(route: Route, rival: Route | undefined): boolean {
   return (route.isFromTag ? byTime || byCost : byCost || byTime) < 0;
 }
 
-/** Names such as `v1~2^2` for all that some references lead to. `labels` has the name to use for each reference. */
+/** Makes a name such as `v1~2^2` for each ancestor of some references. `labels` says what to call each reference. */
 export function* namesFromRefs(
   { objects, refs }: Repository,
   labels: ReadonlyMap<string, string>,

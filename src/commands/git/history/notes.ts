@@ -1,4 +1,5 @@
-// Notes: a history of its own, whose files are named for the objects that they are about.
+// Notes are kept as commits on a reference of their own. Each note is a file, named by the id of the object that it is
+// about.
 
 import type { Task } from '../../../kernel/index.ts';
 import { decode } from '../../../text/codec.ts';
@@ -14,7 +15,7 @@ export const notesRefOf = (name: string): string => name.replace(/^(?!refs\/note
 export const defaultNotesRef = ({ proc, config }: Repository): string =>
   proc.env.get('GIT_NOTES_REF') ?? config.get('core.notesRef') ?? 'refs/notes/commits';
 
-/** The notes' blobs, by the object that each is about. A large tree splits the ids into directories. */
+/** Maps each object that has a note to the note's blob. In a large tree, git splits the file names into directories. */
 export function readNotes({ objects, refs }: Repository, ref: string): Map<string, string> {
   const notes = new Map<string, string>();
   const tip = refs.resolve(ref);
@@ -48,7 +49,7 @@ export function shownNotesRefs(repo: Repository, names: readonly string[]): stri
   ];
 }
 
-/** Tells the hook, and carries notes over as `notes.rewriteRef` asks, after commits were replaced by others. */
+/** Call this after replacing commits. It runs the `post-rewrite` hook, and copies notes as `notes.rewriteRef` asks. */
 export function* announceRewrites(
   repo: Repository,
   command: 'amend' | 'rebase',

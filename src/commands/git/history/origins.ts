@@ -2,11 +2,13 @@
 
 import type { Task } from '../../../kernel/index.ts';
 import type { Change } from '../../../text/diff/index.ts';
-import { compareTrees, findRenames } from '../diff/deltas.ts';
+import { compareTrees } from '../diff/deltas.ts';
 import { diffContents } from '../diff/lines.ts';
+import { findRenames } from '../diff/renames.ts';
+import type { Commit } from '../store/commits.ts';
 import { contentsOf, linesOf } from '../store/contents.ts';
 import { type Entry, TREE } from '../store/entries.ts';
-import type { Commit, ObjectStore } from '../store/objects.ts';
+import type { ObjectStore } from '../store/objects.ts';
 import { entryAt } from '../store/trees.ts';
 
 export interface Origin {
@@ -14,9 +16,9 @@ export interface Origin {
   readonly path: string;
   /** The line's place in that commit, from 0. */
   readonly line: number;
-  /** Its place in the end, from 1. */
+  /** The line's number in the file that is blamed, from 1. */
   readonly number: number;
-  /** The version before it. */
+  /** The parent commit that has the file, and the file's path there. */
   readonly previous?: { readonly oid: string; readonly path: string };
 }
 
@@ -37,7 +39,7 @@ interface Suspect {
 
 interface Tracing {
   readonly normalize?: (line: string) => string;
-  /** A line that one of these changed counts as the line at the same place in the block that it replaced. */
+  /** Commits that get no blame. A line that one of them changed is traced on as the line that it replaced. */
   readonly ignored: ReadonlySet<string>;
   readonly firstParent: boolean;
 }

@@ -11,10 +11,9 @@ import { terminalWidth } from '../columns.ts';
 import { fatal } from '../errors.ts';
 import { withOpposites } from '../options.ts';
 import type { Repository } from '../repository.ts';
+import type { Commit } from '../store/commits.ts';
 import type { Config } from '../store/config.ts';
 import { spellIn } from '../store/encodings.ts';
-import type { Commit } from '../store/objects.ts';
-import type { LogEntry } from '../store/refs.ts';
 import type { Signature } from '../store/signatures.ts';
 import { identityOf } from '../store/signatures.ts';
 import { lines } from '../wording.ts';
@@ -28,6 +27,7 @@ import { DESCRIBE_OPTIONS, nearestName } from './naming.ts';
 import { readNotes } from './notes.ts';
 import { expandTemplate } from './template.ts';
 import { formatTrailers } from './trailers.ts';
+import type { Visit } from './visits.ts';
 
 export interface Look extends DecorationSettings {
   readonly format?: string;
@@ -45,19 +45,6 @@ export interface Look extends DecorationSettings {
   readonly paint?: Paint;
 }
 
-/** A commit, with how a walk came to it. */
-export interface Visit {
-  readonly commit: Commit;
-  /** Its nearest ancestors among the commits that the walk shows. */
-  parents: readonly string[];
-  readonly left?: boolean;
-  /** `-` for a commit just outside the range, and `=` for one whose change is on both sides. */
-  readonly mark?: '-' | '=';
-  /** The name from which the walk reached it. */
-  readonly source?: string;
-  readonly reflog?: LogEntry & { readonly ref: string; readonly position: number; readonly byDate?: boolean };
-}
-
 const NAMED = ['raw', 'medium', 'short', 'email', 'mboxrd', 'fuller', 'full', 'oneline', 'reference'];
 const DATE_STYLES: Record<string, string> = {
   D: 'rfc',
@@ -69,7 +56,7 @@ const DATE_STYLES: Record<string, string> = {
   h: 'human',
 };
 
-/** Follows `pretty.NAME` settings. The start of a name will do. */
+/** Resolves a format's name, or the start of one, through the `pretty.NAME` settings. */
 function resolveFormat(config: Config, given: string, seen: string[] = []): string {
   if (/^t?format:|%|^$/.test(given)) return given;
   const aliases = config.settings.flatMap(({ key }) => /^pretty\.(.*)/.exec(key)?.[1] ?? []);
@@ -110,7 +97,10 @@ export class Pretty {
     return this.#template === '';
   }
 
-  /** Works out what takes a search of history. Call it before `format`. */
+  /**
+   * Computes the placeholders that must search history, such as `%(describe)`. Call it before `format`, which cannot
+   * pause.
+   */
   *prepare({ oid }: Commit): Task {
     for (const [, code, options = ''] of this.#template?.matchAll(/%[-+ ]?(\(describe(?::([^)]*))?\))/g) ?? []) {
       const args = options
@@ -122,7 +112,9 @@ export class Pretty {
     }
   }
 
-  /** `mark` goes before the id, and `note` after it. `indent` is the width of a graph. */
+  /**
+   * Formats a commit. `mark` goes before its id and `note` after it, and `indent` is the width of the graph beside it.
+   */
   format(visit: Visit, mark = '', note = '', indent = 0): string {
     const { config } = this.#repo;
     const encoding = this.#look.encoding ?? config.get('i18n.logOutputEncoding') ?? config.get('i18n.commitEncoding');
@@ -279,6 +271,6 @@ export class Pretty {
   }
 }
 
-/** `1a2b3c4 Subject` */
+/** A commit's short id and subject, as in `1a2b3c4 Subject`. */
 export const oneline = ({ objects }: Repository, oid: string): string =>
   `${objects.abbreviate(oid)} ${subjectOf(objects.commit(oid).message)}`;

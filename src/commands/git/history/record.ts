@@ -8,8 +8,8 @@ import { failure, fatal, GitError, hint } from '../errors.ts';
 import { listAutostash } from '../merge/stash-list.ts';
 import { SIGN_OPTION } from '../options.ts';
 import type { Repository } from '../repository.ts';
+import type { Commit } from '../store/commits.ts';
 import { isUtf8, recode, spellIn } from '../store/encodings.ts';
-import type { Commit } from '../store/objects.ts';
 import { formatSignature, identityOf, type Signature, signatureOf } from '../store/signatures.ts';
 import { indented, lines } from '../wording.ts';
 import { formatMoment } from './dates.ts';
@@ -69,7 +69,10 @@ export function* runEditor(repo: Repository, path: string, editor: string): Task
     throw failure(`There was a problem with the editor '${editor}'.`);
 }
 
-/** Passes a message through the hooks and, if it `edits`, the editor. `source` tells `prepare-commit-msg` where it is from. */
+/**
+ * Passes a message through the hooks and, if it `edits`, the editor. `source` tells `prepare-commit-msg` where it is
+ * from.
+ */
 export function* reviewMessage(
   repo: Repository,
   name: string,
@@ -85,7 +88,7 @@ export function* reviewMessage(
   return repo.own.read(name) ?? '';
 }
 
-/** A message that a person has given, in UTF-8. */
+/** Converts a message from `i18n.commitEncoding` to UTF-8. */
 export function fromCommitEncoding({ config }: Repository, text: string): string {
   const encoding = config.get('i18n.commitEncoding');
   return encoding && !isUtf8(encoding) ? decode(recode(encode(text), encoding, 'UTF-8') ?? encode(text)) : text;
@@ -126,7 +129,10 @@ export function* announceCommit(repo: Repository, oid: string, showsDate: boolea
   if (parents.length < 2) repo.print(yield* describeChange(repo, parents[0], oid, '--shortstat', '--summary'));
 }
 
-/** Forgets a merge, a pick or a revert that was under way. Changes that the merge had put aside go among the stashes. */
+/**
+ * Removes the state of a merge, a cherry-pick or a revert that was under way. A merge's autostash moves to the list of
+ * stashes.
+ */
 export function endOperation(repo: Repository): void {
   const { own } = repo;
   const stash = repo.refs.resolve('MERGE_AUTOSTASH');
@@ -149,7 +155,7 @@ export function endOperation(repo: Repository): void {
   );
 }
 
-/** What a reflog's entry starts with. A command that runs another names itself there. */
+/** The word that starts a reflog entry: `usual`, unless a calling command has set `GIT_REFLOG_ACTION`. */
 export const reflogAction = ({ proc }: Repository, usual: string): string => proc.env.get('GIT_REFLOG_ACTION') ?? usual;
 
 export function refuseUnmerged(

@@ -57,7 +57,7 @@ function aboutPerson(repo: Repository, who: Signature | undefined, part: string,
   return style === 'localpart' ? who.email.split('@')[0] : style === 'trim' ? who.email : `<${who.email}>`;
 }
 
-/** `part` is what follows `contents:`. */
+/** The part of a message that a field such as `%(contents:subject)` names. `part` is what follows `contents:`. */
 function aboutMessage(whole: string, part: string): string | undefined {
   const [message, signed = ''] = whole.split(/^(?=-----BEGIN (?:PGP|SSH) SIGNATURE-----)/m);
   const count = /^lines=(\d+)$/.exec(part)?.[1];

@@ -31,7 +31,7 @@ type RefSettings = OptionValues<typeof REF_OPTIONS>;
 
 const FILTERS = ['contains', 'noContains', 'merged', 'noMerged', 'pointsAt'] as const;
 
-/** As the last argument, a filter means HEAD. */
+/** Adds HEAD after a filter such as `--merged` that is the last argument, since its value is then optional. */
 export const defaultToHead = (args: readonly string[]): readonly string[] =>
   /^--((no-)?(contains|merged)|points-at|with(out)?)$/.test(args.at(-1) ?? '') ? [...args, 'HEAD'] : args;
 
@@ -58,7 +58,7 @@ function closeBlock({ field, parts }: Block): string {
   return ' '.repeat(before) + parts[0] + ' '.repeat(padding - before);
 }
 
-/** `quote` is applied to each field and block that is not inside a block. */
+/** Fills in a `--format` template for one reference. `quote` is applied to each outermost field and block. */
 export function* formatRef(
   repo: Repository,
   ref: string,

@@ -178,10 +178,10 @@ export const commitsOfRefs = (repo: Repository, prefix: string): string[] =>
 export interface Tip {
   readonly oid: string;
   readonly name: string;
-  /** The reference that an option such as `--branches` has found it by. */
+  /** The reference's full name, where the tip comes from an option such as `--branches`. */
   readonly ref?: string;
   readonly excluded?: boolean;
-  /** Before `...`. */
+  /** The tip was written on the left of `...`. */
   readonly left?: boolean;
 }
 

@@ -36,7 +36,10 @@ const PREFIXES: Record<string, string> = {
   remotes: 'refs/remotes/',
 };
 
-/** The references that one of the given options stands for, each with the name that it shows by. None for another option. */
+/**
+ * The references that an option such as `--all` or `--tags` stands for, each with the name to show. None for any other
+ * option.
+ */
 export function refsOfOption(repo: Repository, option: Given[number], given: Given): Tip[] | undefined {
   const prefix = PREFIXES[String(option.key)];
   if (prefix === undefined) return undefined;

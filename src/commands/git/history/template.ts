@@ -29,7 +29,10 @@ function fitColumn(text: string, width: number, side: string, cut: string | unde
     .join('')}`;
 }
 
-/** Gives a placeholder's text, or nothing where it stands for itself. `paint` is plain unless `%C(auto)` is in force. */
+/**
+ * Returns a placeholder's text, or nothing for an unknown one, which is printed as written. `paint` colours only after
+ * `%C(auto)`.
+ */
 export type Placeholders = (code: string, paint: Paint) => string | undefined;
 
 export interface Page {

@@ -8,7 +8,7 @@ import { parseFlag } from '../store/config-file.ts';
 import { lines } from '../wording.ts';
 
 export interface Trailer {
-  /** Nothing for another line among the trailers. */
+  /** Undefined for a line that stands among the trailers but is not one. */
   readonly key: string | undefined;
   readonly value: string;
   /** As it was written, with its newline. */
@@ -24,7 +24,10 @@ interface Parts {
 
 const isGenerated = ({ text }: Trailer): boolean => /^(Signed-off-by: |\(cherry picked from commit )/.test(text);
 
-/** The last paragraph holds trailers if it has nothing else, or if they make a quarter of it and git wrote one. */
+/**
+ * Finds a message's trailers. Its last paragraph counts if it holds only trailers, or a quarter of them with one that
+ * git itself writes.
+ */
 export function splitTrailers(message: string, commentChar = '#'): Parts {
   const rows = splitAfterNewlines(message.replace(/[^\n]$/, '$&\n'));
   const end = rows.findLastIndex((row) => row.trim() && !row.startsWith(commentChar)) + 1;

@@ -1,158 +1,22 @@
 // Chooses and orders commits, for `log`, `rev-list` and their kin.
 
-import { loadPattern } from '../../../kernel/command/pattern.ts';
-import { OptionParser, type OptionValues, type Task } from '../../../kernel/index.ts';
-import type { Regex, RegexDialect } from '../../../text/regex/index.ts';
-import { compareTrees, findRenames } from '../diff/deltas.ts';
-import type { Pickaxe } from '../diff/pickaxe.ts';
+import type { Task } from '../../../kernel/index.ts';
+import { compareTrees } from '../diff/deltas.ts';
 import { pick } from '../diff/pickaxe.ts';
+import { findRenames } from '../diff/renames.ts';
 import { findTwins } from '../diff/twins.ts';
 import { fatal } from '../errors.ts';
 import type { Repository } from '../repository.ts';
-import type { Commit } from '../store/objects.ts';
-import type { Signature } from '../store/signatures.ts';
-import { identityOf } from '../store/signatures.ts';
-import { integer } from '../subcommand.ts';
+import type { Commit } from '../store/commits.ts';
+import type { PathFilter } from '../store/entries.ts';
 import { Pathspec, pathFromTop } from '../work/pathspec.ts';
 import { CommitQueue, independentOf, reachableFrom } from './ancestry.ts';
-import { parseLimit } from './dates.ts';
-import type { DecorationSettings } from './decorations.ts';
 import { findDecorations } from './decorations.ts';
-import { mapIdentity } from './mailmap.ts';
-import type { Visit } from './pretty.ts';
 import type { Tip } from './revisions.ts';
 import { requireObject } from './revisions.ts';
 import type { Selection } from './selection.ts';
-import { REF_SET_OPTIONS } from './selection.ts';
-
-export const DIALECT_OPTIONS = {
-  basicRegexp: { short: 'G', group: 'dialect', help: 'take basic regular expressions' },
-  extendedRegexp: { short: 'E', group: 'dialect', help: 'take extended regular expressions' },
-  fixedStrings: { short: 'F', group: 'dialect', help: 'take plain strings' },
-  perlRegexp: { short: 'P', group: 'dialect', help: "take Perl's regular expressions" },
-} as const;
-
-export const WALK_OPTIONS = {
-  maxCount: { short: 'n', value: 'N', parse: integer, help: 'stop after N commits; also -N' },
-  skip: { value: 'N', parse: integer, default: 0, help: 'skip the first N commits' },
-  ...REF_SET_OPTIONS,
-  reflog: { help: 'take all that the reflogs name' },
-  stdin: { help: 'read more revisions from standard input' },
-  default: { value: 'REVISION', help: 'start here where no revision is given' },
-  since: { long: ['since', 'after', 'since-as-filter', 'max-age'], value: 'DATE', help: 'keep commits from DATE on' },
-  until: { long: ['until', 'before', 'min-age'], value: 'DATE', help: 'keep commits up to DATE' },
-  author: { value: 'REGEX', repeats: true, help: 'keep commits by this author' },
-  committer: { value: 'REGEX', repeats: true, help: 'keep commits by this committer' },
-  grep: { value: 'REGEX', repeats: true, help: 'keep commits whose message matches' },
-  grepReflog: { value: 'REGEX', repeats: true, help: 'with -g, keep entries whose message matches' },
-  allMatch: { help: 'need every --grep to match' },
-  invertGrep: { help: 'keep commits whose message does not match' },
-  regexpIgnoreCase: { short: 'i', help: 'match in any case' },
-  ...DIALECT_OPTIONS,
-  basicRegexp: { ...DIALECT_OPTIONS.basicRegexp, short: undefined },
-  merges: { help: 'keep only merges' },
-  noMerges: { help: 'drop merges' },
-  minParents: { value: 'N', parse: integer, default: 0, help: 'keep commits with at least N parents' },
-  maxParents: { value: 'N', parse: integer, help: 'keep commits with at most N parents' },
-  firstParent: { help: 'follow only first parents' },
-  excludeFirstParentOnly: { help: 'exclude along first parents only' },
-  ancestryPath: {
-    value: 'COMMIT',
-    implied: '',
-    help: 'keep the kin of COMMIT, or commits that descend from those excluded',
-  },
-  boundary: { help: 'also show the excluded commits next to the range' },
-  cherryMark: { help: 'mark commits whose change is on both sides of A...B' },
-  cherry: { help: 'as --right-only --cherry-mark --no-merges' },
-  source: { help: 'show the name from which each commit was reached' },
-  useMailmap: { long: ['use-mailmap', 'mailmap'], help: 'show and match people as .mailmap names them' },
-  simplifyByDecoration: { help: 'keep commits that a reference names' },
-  cherryPick: { help: 'drop commits whose change is on both sides of A...B' },
-  leftOnly: { help: 'keep the left side of A...B' },
-  rightOnly: { help: 'keep the right side of A...B' },
-  sparse: { help: 'keep commits that leave the paths alone too' },
-  simplifyMerges: { help: 'as --full-history, without the merges that add nothing' },
-  fullHistory: { help: 'follow every parent of a merge, whatever the paths' },
-  follow: { help: 'follow one file through renames' },
-  noWalk: {
-    value: 'ORDER',
-    implied: 'sorted',
-    choices: ['sorted', 'unsorted'],
-    group: 'walk',
-    help: 'show only the commits named',
-  },
-  doWalk: { group: 'walk', help: 'undo --no-walk' },
-  reverse: { repeats: true, help: 'show the oldest first' },
-  authorDateOrder: { group: 'order', help: "as --date-order, by the authors' dates" },
-  topoOrder: { group: 'order', help: 'keep lines of history together' },
-  dateOrder: { group: 'order', help: 'order by date, but no parent before its children' },
-} as const;
-
-type WalkSettings = OptionValues<typeof WALK_OPTIONS> & Pickaxe & DecorationSettings;
-
-export interface Stop extends Visit {
-  /** Which files count in this commit. */
-  readonly matches: (path: string) => boolean;
-  /** For `log -L`: the patch of the lines that are followed. */
-  readonly lineChanges?: string;
-}
-
-const walkParser = new OptionParser(WALK_OPTIONS);
-
-export const walkSettings = (...args: string[]): WalkSettings => walkParser.parse(args).values;
-
-export function dialectOf({ config }: Repository, flags: OptionValues<typeof DIALECT_OPTIONS>): RegexDialect {
-  const dialects = {
-    basic: flags.basicRegexp,
-    extended: flags.extendedRegexp,
-    fixed: flags.fixedStrings,
-    perl: flags.perlRegexp,
-  };
-  const names = Object.keys(dialects) as (keyof typeof dialects)[];
-  const configured = names.find((name) => name === config.get('grep.patternType'));
-  return (
-    names.find((name) => dialects[name]) ?? configured ?? (config.flag('grep.extendedRegexp') ? 'extended' : 'basic')
-  );
-}
-
-/** A test of what a commit says about itself. */
-export function* commitFilter(
-  repo: Repository,
-  settings: WalkSettings,
-): Task<(commit: Commit, reflog?: string) => boolean> {
-  const dialect = dialectOf(repo, settings);
-  const patterns: Record<string, Regex[]> = { author: [], committer: [], grep: [], grepReflog: [] };
-  for (const key of ['author', 'committer', 'grep', 'grepReflog'] as const) {
-    for (const source of settings[key])
-      patterns[key].push(
-        yield* loadPattern(repo.proc, source, { dialect, ignoreCase: settings.regexpIgnoreCase, multiline: true }),
-      );
-  }
-  const [since = -Infinity, until = Infinity] = [settings.since, settings.until].map((text) =>
-    text ? parseLimit(text, repo.proc.env.get('TZ')) : undefined,
-  );
-  const [fewest, most] = [
-    settings.merges ? 2 : settings.minParents,
-    settings.noMerges || settings.cherry
-      ? 1
-      : (settings.maxParents ?? -1) < 0
-        ? Infinity
-        : (settings.maxParents as number),
-  ];
-  const spell = (who: Signature): string => identityOf(settings.useMailmap ? mapIdentity(repo, who) : who);
-  return (commit, reflog = '') =>
-    (patterns.grepReflog.length === 0 || patterns.grepReflog.some((pattern) => pattern.test(reflog))) &&
-    commit.parents.length >= fewest &&
-    commit.parents.length <= most &&
-    commit.committer.time >= since &&
-    commit.committer.time <= until &&
-    (['author', 'committer'] as const).every(
-      (role) => patterns[role].length === 0 || patterns[role].some((pattern) => pattern.test(spell(commit[role]))),
-    ) &&
-    (patterns.grep.length === 0 ||
-      patterns.grep[settings.allMatch ? 'every' : 'some']((pattern) => pattern.test(commit.message)) !==
-        settings.invertGrep);
-}
+import type { Stop } from './visits.ts';
+import { commitFilter, type WalkSettings, walkSettings } from './walk-options.ts';
 
 /** Puts children before parents. The stops come newest first. */
 function sortTopologically(stops: Stop[], byDate: 'author' | 'committer' | undefined): Stop[] {
@@ -180,7 +44,10 @@ function sortTopologically(stops: Stop[], byDate: 'author' | 'committer' | undef
   return sorted;
 }
 
-/** The commits that `--ancestry-path` leaves out, and those whose change is on both sides. */
+/**
+ * Finds the commits that `--ancestry-path` leaves out (`strangers`), and those whose change is on both sides of `...`
+ * (`twins`).
+ */
 function* findKinship(
   repo: Repository,
   tips: readonly Tip[],
@@ -206,7 +73,7 @@ function* findKinship(
   return found;
 }
 
-/** The parents of some stops that are not among them. */
+/** For `--boundary`: the parents of the listed commits that are not listed themselves. */
 function boundaryOf({ objects }: Repository, stops: readonly Stop[]): Stop[] {
   const inside = new Set(stops.map(({ commit }) => commit.oid));
   const outside = new Set(stops.flatMap(({ parents }) => parents.filter((oid) => !inside.has(oid))));
@@ -240,123 +107,172 @@ function* simplifyMerges(
   return kept.reverse();
 }
 
-/** With `rewritesParents`, each stop's parents skip the commits that leave the paths alone. */
-export function* walk(
+/** How the paths that a walk is limited to bear on one commit. */
+interface PathVerdict {
+  /** The parents that the walk goes on to. */
+  readonly parents: readonly string[];
+  readonly matches: PathFilter;
+  readonly touchesPaths: boolean;
+}
+
+class HistoryWalk {
+  readonly #repo: Repository;
+  readonly #tips: readonly Tip[];
+  readonly #settings: WalkSettings;
+  readonly #rewritesParents: boolean;
+  readonly #spec: Pathspec;
+  /** For `--follow`: the file's path in the commits that are still to come. */
+  #followed: string | undefined;
+  /** The excluded tips and their ancestors. */
+  #hidden: ReadonlySet<string> = new Set();
+  /** The commits that do not touch the paths, each with the parent that stands in for it. */
+  readonly #skipped = new Map<string, string | undefined>();
+
+  constructor(repo: Repository, { tips, paths = [] }: Selection, settings: WalkSettings, rewritesParents: boolean) {
+    this.#repo = repo;
+    this.#tips = tips;
+    this.#settings = settings;
+    this.#rewritesParents = rewritesParents;
+    this.#spec = new Pathspec(repo, paths);
+    if (settings.follow && paths.length !== 1) throw fatal('--follow requires exactly one pathspec');
+    this.#followed = settings.follow ? pathFromTop(repo, paths[0]) : undefined;
+  }
+
+  *run(): Task<Stop[]> {
+    const repo = this.#repo;
+    const settings = this.#settings;
+    const { skip, maxCount = -1, dateOrder, authorDateOrder } = settings;
+    const excluded = this.#commitsAt((tip) => tip.excluded);
+    this.#hidden = yield* reachableFrom(repo.objects, excluded, settings.excludeFirstParentOnly);
+    const accepts = yield* commitFilter(repo, settings);
+    const limit = maxCount < 0 ? Infinity : skip + maxCount;
+    const sorts =
+      settings.topoOrder || dateOrder || authorDateOrder || settings.simplifyMerges || settings.simplifyByDecoration;
+    const { visited, shown } = yield* this.#traverse(accepts, sorts || this.#rewritesParents ? Infinity : limit);
+    const ordered = sorts ? sortTopologically(visited, this.#dateToSortBy()) : visited;
+    const simplified = yield* this.#simplify(ordered);
+    const chosen = simplified?.filter(({ commit }) => accepts(commit)) ?? ordered.filter((stop) => shown.has(stop));
+    const stops = chosen.slice(skip, limit);
+    if (!simplified || !this.#rewritesParents) for (const stop of stops) stop.parents = this.#parentsToShow(stop);
+    if (settings.boundary) stops.push(...boundaryOf(repo, stops));
+    return settings.reverse % 2 ? stops.reverse() : stops;
+  }
+
+  #commitsAt(test: (tip: Tip) => unknown): string[] {
+    return this.#tips.filter(test).flatMap(({ oid }) => this.#repo.objects.peel(oid, 'commit') ?? []);
+  }
+
+  #dateToSortBy(): 'author' | 'committer' | undefined {
+    if (this.#settings.dateOrder) return 'committer';
+    return this.#settings.authorDateOrder ? 'author' : undefined;
+  }
+
+  /** Visits commits, newest first, until `limit` of them have passed all filters. Those are in `shown`. */
+  *#traverse(accepts: (commit: Commit) => boolean, limit: number): Task<{ visited: Stop[]; shown: Set<Stop> }> {
+    const repo = this.#repo;
+    const { objects } = repo;
+    const settings = this.#settings;
+    const namedTips = settings.source ? this.#tips.toReversed() : [];
+    const sources = new Map(namedTips.map(({ oid, name }) => [objects.peel(oid), name]));
+    const leftSide = yield* reachableFrom(
+      objects,
+      this.#commitsAt((tip) => tip.left),
+    );
+    const { strangers, twins } = yield* findKinship(repo, this.#tips, settings);
+    const starts = this.#commitsAt((tip) => !tip.excluded);
+    const queue = new CommitQueue(objects, starts);
+    const visitsParents = !settings.noWalk || this.#hidden.size > 0;
+    const visited: Stop[] = [];
+    const shown = new Set<Stop>();
+    for (let commit = queue.take(); commit && shown.size < limit; commit = queue.take()) {
+      const { oid } = commit;
+      if (repo.proc.due(8)) yield;
+      if (this.#hidden.has(oid)) continue;
+      const { parents, matches, touchesPaths } = yield* this.#judgePaths(commit);
+      const [left, source] = [leftSide.has(oid), sources.get(oid)];
+      const stop: Stop = { commit, parents, matches, left, source, mark: twins.has(oid) ? '=' : undefined };
+      const isOnOtherSide = left ? settings.rightOnly || settings.cherry : settings.leftOnly;
+      const isLeftOut = isOnOtherSide || strangers.has(oid) || (settings.cherryPick && twins.has(oid));
+      if (touchesPaths && accepts(commit) && !isLeftOut && (yield* this.#passesPickaxe(stop))) shown.add(stop);
+      if (source) for (const parent of parents) if (!sources.has(parent)) sources.set(parent, source);
+      visited.push(stop);
+      if (visitsParents) queue.add(parents);
+    }
+    if (!visitsParents && settings.noWalk === 'unsorted')
+      visited.sort((a, b) => starts.indexOf(a.commit.oid) - starts.indexOf(b.commit.oid));
+    return { visited, shown };
+  }
+
+  /** A merge that has the paths as one of its parents has them is, by default, followed to that parent alone. */
+  *#judgePaths(commit: Commit): Task<PathVerdict> {
+    const settings = this.#settings;
+    const { matches } = this.#spec;
+    let parents = settings.firstParent ? commit.parents.slice(0, 1) : commit.parents;
+    if (this.#followed !== undefined) return yield* this.#follow(commit, parents, this.#followed);
+    if (this.#spec.isEmpty) return { parents, matches, touchesPaths: true };
+    const same: (string | undefined)[] = [];
+    for (const parent of parents.length > 0 ? parents : [undefined])
+      if ((yield* compareTrees(this.#repo.objects, parent, commit.oid, matches)).length === 0) same.push(parent);
+    const relevant = same.find((parent) => parent && !this.#hidden.has(parent));
+    if (relevant && !settings.fullHistory && !settings.simplifyMerges) parents = [relevant];
+    const touchesPaths =
+      settings.sparse || (this.#rewritesParents && parents.length > 1) || same.length < Math.max(1, parents.length);
+    if (!touchesPaths) this.#skipped.set(commit.oid, parents[0]);
+    return { parents, matches, touchesPaths };
+  }
+
+  /** For `--follow`: where the commit has renamed the file, the walk goes on with its older name. */
+  *#follow(commit: Commit, parents: readonly string[], name: string): Task<PathVerdict> {
+    const { objects } = this.#repo;
+    const isFollowed = Object.assign((path: string) => path === name, {
+      reaches: (directory: string) => name.startsWith(`${directory}/`),
+    });
+    let deltas = parents.length > 1 ? [] : yield* compareTrees(objects, parents[0], commit.oid, isFollowed);
+    if (deltas[0]?.status === 'A')
+      deltas = yield* findRenames(objects, yield* compareTrees(objects, parents[0], commit.oid));
+    const delta = deltas.find(({ path }) => path === name);
+    this.#followed = delta?.oldPath ?? name;
+    return { parents, matches: (path) => path === name || path === delta?.oldPath, touchesPaths: delta !== undefined };
+  }
+
+  *#passesPickaxe({ commit, parents, matches }: Stop): Task<boolean> {
+    const { objects } = this.#repo;
+    const settings = this.#settings;
+    if (!settings.pickaxe && !settings.pickaxeLines && !settings.findObject) return true;
+    const deltas = parents.length > 1 ? [] : yield* compareTrees(objects, parents[0], commit.oid, matches);
+    return (yield* pick(this.#repo, yield* findRenames(objects, deltas), settings)).length > 0;
+  }
+
+  /** Carries out `--simplify-merges` and `--simplify-by-decoration`. Returns nothing where neither applies. */
+  *#simplify(stops: Stop[]): Task<Stop[] | undefined> {
+    const repo = this.#repo;
+    const hasPaths = !this.#spec.isEmpty;
+    const named = this.#settings.simplifyByDecoration && findDecorations(repo, this.#settings);
+    if (!named && !(this.#settings.simplifyMerges && hasPaths)) return undefined;
+    return yield* simplifyMerges(repo, stops, function* ({ commit, parents, matches }) {
+      if (named && (named.has(commit.oid) || (!hasPaths && commit.parents.length > 0))) return named.has(commit.oid);
+      return (yield* compareTrees(repo.objects, parents[0], commit.oid, matches)).length > 0;
+    });
+  }
+
+  #parentsToShow({ commit, parents }: Stop): readonly string[] {
+    if (!this.#rewritesParents || this.#skipped.size === 0) return commit.parents;
+    const nearestShown = (start: string): string[] => {
+      let oid: string | undefined = start;
+      while (oid && this.#skipped.has(oid)) oid = this.#skipped.get(oid);
+      return oid ? [oid] : [];
+    };
+    return [...new Set(parents.flatMap(nearestShown))];
+  }
+}
+
+/** Lists the commits to show, in order. With `rewritesParents`, their parents skip those that do not touch the paths. */
+export const walk = (
   repo: Repository,
-  { tips, paths = [] }: Selection,
+  selection: Selection,
   settings = walkSettings(),
   rewritesParents = false,
-): Task<Stop[]> {
-  const { objects } = repo;
-  const commitsOf = (test: (tip: Tip) => unknown): string[] =>
-    tips.filter(test).flatMap(({ oid }) => objects.peel(oid, 'commit') ?? []);
-  const hidden = yield* reachableFrom(
-    objects,
-    commitsOf((tip) => tip.excluded),
-    settings.excludeFirstParentOnly,
-  );
-  const sources = new Map(settings.source ? tips.toReversed().map(({ oid, name }) => [objects.peel(oid), name]) : []);
-  const leftSide = yield* reachableFrom(
-    objects,
-    commitsOf((tip) => tip.left),
-  );
-  const accepts = yield* commitFilter(repo, settings);
-  const queue = new CommitQueue(
-    objects,
-    commitsOf((tip) => !tip.excluded),
-  );
-  const byDate = settings.dateOrder ? 'committer' : settings.authorDateOrder ? 'author' : undefined;
-  const sorts = settings.topoOrder || byDate || settings.simplifyMerges || settings.simplifyByDecoration;
-  const walks = !settings.noWalk || hidden.size > 0;
-  const limit =
-    settings.skip + (settings.maxCount === undefined || settings.maxCount < 0 ? Infinity : settings.maxCount);
-  const spec = new Pathspec(repo, paths);
-  if (settings.follow && paths.length !== 1) throw fatal('--follow requires exactly one pathspec');
-  let followed = settings.follow ? pathFromTop(repo, paths[0]) : undefined;
-  const named = settings.simplifyByDecoration && findDecorations(repo, settings);
-  const { strangers, twins } = yield* findKinship(repo, tips, settings);
-  const visited: Stop[] = [];
-  const shown = new Set<Stop>();
-  const skipped = new Map<string, string | undefined>();
-
-  for (let commit = queue.take(); commit && (sorts || rewritesParents || shown.size < limit); commit = queue.take()) {
-    if (repo.proc.due(50)) yield;
-    if (hidden.has(commit.oid)) continue;
-    let parents = settings.firstParent ? commit.parents.slice(0, 1) : commit.parents;
-    let { matches } = spec;
-    let counts = true;
-    if (followed !== undefined) {
-      const name: string = followed;
-      const isFollowed = Object.assign((path: string) => path === name, {
-        reaches: (directory: string) => name.startsWith(`${directory}/`),
-      });
-      let deltas = parents.length > 1 ? [] : yield* compareTrees(objects, parents[0], commit.oid, isFollowed);
-      if (deltas[0]?.status === 'A')
-        deltas = yield* findRenames(objects, yield* compareTrees(objects, parents[0], commit.oid));
-      const delta = deltas.find(({ path }) => path === name);
-      [counts, followed, matches] = [
-        !!delta,
-        delta?.oldPath ?? name,
-        (path) => path === name || path === delta?.oldPath,
-      ];
-    } else if (!spec.isEmpty) {
-      const same: (string | undefined)[] = [];
-      for (const parent of parents.length > 0 ? parents : [undefined])
-        if ((yield* compareTrees(objects, parent, commit.oid, matches)).length === 0) same.push(parent);
-      const relevant = same.find((parent) => parent && !hidden.has(parent));
-      if (relevant && !settings.fullHistory && !settings.simplifyMerges) parents = [relevant];
-      counts = settings.sparse || (rewritesParents && parents.length > 1) || same.length < Math.max(1, parents.length);
-      if (!counts) skipped.set(commit.oid, parents[0]);
-    }
-
-    counts &&= accepts(commit) && !strangers.has(commit.oid) && !(settings.cherryPick && twins.has(commit.oid));
-    counts &&= !(leftSide.has(commit.oid) ? settings.rightOnly || settings.cherry : settings.leftOnly);
-    if (counts && (settings.pickaxe || settings.pickaxeLines || settings.findObject)) {
-      const deltas = parents.length > 1 ? [] : yield* compareTrees(objects, parents[0], commit.oid, matches);
-      counts = (yield* pick(repo, yield* findRenames(objects, deltas), settings)).length > 0;
-    }
-    const source = sources.get(commit.oid);
-    const stop: Stop = {
-      commit,
-      parents,
-      matches,
-      left: leftSide.has(commit.oid),
-      source,
-      mark: twins.has(commit.oid) ? '=' : undefined,
-    };
-    for (const parent of source ? parents : []) sources.set(parent, sources.get(parent) ?? (source as string));
-    visited.push(stop);
-    if (counts) shown.add(stop);
-    if (walks) queue.add(parents);
-  }
-
-  const nearest = (start: string): string[] => {
-    let oid: string | undefined = start;
-    while (oid && skipped.has(oid)) oid = skipped.get(oid);
-    return oid ? [oid] : [];
-  };
-  if (!walks && settings.noWalk === 'unsorted') {
-    const order = commitsOf((tip) => !tip.excluded);
-    visited.sort((a, b) => order.indexOf(a.commit.oid) - order.indexOf(b.commit.oid));
-  }
-  const ordered = sorts ? sortTopologically(visited, byDate) : visited;
-  const simplifies = named || (settings.simplifyMerges && !spec.isEmpty);
-  const simplified = simplifies
-    ? yield* simplifyMerges(repo, ordered, function* ({ commit, parents, matches }) {
-        if (named && (named.has(commit.oid) || (spec.isEmpty && commit.parents.length > 0)))
-          return named.has(commit.oid);
-        return (yield* compareTrees(objects, parents[0], commit.oid, matches)).length > 0;
-      })
-    : ordered;
-  const stops = simplified
-    .filter((stop) => (simplifies ? accepts(stop.commit) : shown.has(stop)))
-    .slice(settings.skip, limit);
-  for (const stop of simplifies && rewritesParents ? [] : stops)
-    stop.parents =
-      rewritesParents && skipped.size > 0 ? [...new Set(stop.parents.flatMap(nearest))] : stop.commit.parents;
-  if (settings.boundary) stops.push(...boundaryOf(repo, stops));
-  return settings.reverse % 2 ? stops.reverse() : stops;
-}
+): Task<Stop[]> => new HistoryWalk(repo, selection, settings, rewritesParents).run();
 
 /** The commits that `to` has and `from` lacks. */
 export function* commitsBetween(
@@ -369,7 +285,10 @@ export function* commitsBetween(
   return (yield* walk(repo, { tips }, walkSettings(...args))).map(({ commit }) => commit);
 }
 
-/** The commits of `tip` that `upstream` lacks, oldest first and without merges, and whether it has the same change. */
+/**
+ * The commits that a rebase would repeat, oldest first and without merges. `isCopied` says that `upstream` has the same
+ * change.
+ */
 export function* commitsToRepeat(
   repo: Repository,
   upstream: string | undefined,

@@ -1,7 +1,7 @@
 // Merges other lines of history into HEAD, for `merge` and `pull`.
 
 import type { OptionValues, Task } from '../../../kernel/index.ts';
-import { findRenames } from '../diff/deltas.ts';
+import { findRenames } from '../diff/renames.ts';
 import { describeChange } from '../diff/report.ts';
 import { failure, fatal, GitError } from '../errors.ts';
 import { independentOf, mergeBases } from '../history/ancestry.ts';
@@ -18,7 +18,8 @@ import {
   signOff,
   writeCommit,
 } from '../history/record.ts';
-import { walk, walkSettings } from '../history/walk.ts';
+import { walk } from '../history/walk.ts';
+import { walkSettings } from '../history/walk-options.ts';
 import { checkExclusive, PROGRESS, refuseSigning } from '../options.ts';
 import type { Repository } from '../repository.ts';
 import type { Snapshot } from '../store/entries.ts';
@@ -75,7 +76,10 @@ export function refuseOpenMerge(repo: Repository, doing: string): void {
     );
 }
 
-/** Merges commits into HEAD's files, one after another. Only the last may leave conflicts. Nothing is written to the work tree. */
+/**
+ * Merges commits into HEAD's files, one after another. Only the last may leave conflicts. Nothing is written to the
+ * work tree.
+ */
 export function* mergeCommits(
   repo: Repository,
   heads: readonly Omit<Source, 'description'>[],
@@ -113,8 +117,9 @@ class BranchMerge {
   readonly #repo: Repository;
   readonly #settings: MergeSettings;
   readonly #head: string;
-  /** Those that are not merged yet, as commits, and as they were named. */
+  /** The sources that are not merged yet, peeled to commits. */
   readonly #heads: readonly Source[];
+  /** The same sources as they were named, which may be tags. */
   readonly #sources: readonly Source[];
   readonly #action: string;
 
@@ -137,7 +142,10 @@ class BranchMerge {
     return yield* this.#conclude(oid, how);
   }
 
-  /** `keepsHead` is false where the others lead to HEAD, which is then no parent. */
+  /**
+   * Makes a true merge. `keepsHead` is false where HEAD is an ancestor of a source, and is then left out of the
+   * parents.
+   */
   *merge(keepsHead: boolean): Task<number> {
     const repo = this.#repo;
     const { squash, noCommit, noFf, strategyOption, cleanup } = this.#settings;
@@ -189,7 +197,8 @@ class BranchMerge {
     const repo = this.#repo;
     const staged = yield* findRenames(repo.objects, yield* stagedChanges(repo));
     if (staged.length === 0) return;
-    // git resets and restores the work here, which drops the directories that staged deletions left empty.
+    // Real git resets and restores the work tree at this point, which removes the directories that staged deletions
+    // left empty.
     for (const { oldPath } of staged) if (!nodeAt(repo, oldPath)) removeWorking(repo, oldPath);
     throw failure(
       `Your local changes to the following files would be overwritten by merge:\n  ${staged.map(({ path }) => path).join(' ')}\n${failed}`,
@@ -271,7 +280,10 @@ function* mergeIntoUnborn(repo: Repository, sources: readonly Source[], { squash
   return 0;
 }
 
-/** Puts local changes aside during a merge. If the merge stops for the user, they come back when it is concluded or given up. */
+/**
+ * Puts local changes aside during a merge. If the merge stops for the user, they come back when it is concluded or
+ * given up.
+ */
 function* withAutostash(repo: Repository, work: Task<number>): Task<number> {
   const stash = yield* createAutostash(repo);
   function* settle(oid: string): Task {
@@ -316,7 +328,7 @@ export function* mergeInto(repo: Repository, all: readonly Source[], given: Merg
   const isRelated = (yield* mergeBases(objects, [head], commits)).length > 0;
   if (!isRelated && !settings.allowUnrelatedHistories) throw fatal('refusing to merge unrelated histories');
   const [{ oid: first }] = sources;
-  // The message of a tag that has no reference here would be lost without a commit.
+  // Merging an annotated tag that we have no reference to always makes a commit, or the tag's message would be lost.
   const isLooseTag =
     objects.typeOf(first) === 'tag' &&
     refs.resolve(`refs/tags/${objects.tag(first).name}`) !== first &&

@@ -103,7 +103,7 @@ function runDriver(
   });
 }
 
-/** A binary file cannot be merged, and keeps one side. */
+/** Merges one file's versions. A binary file cannot be merged, so one side is kept. */
 export function* mergeContents(
   repo: Repository,
   path: string,

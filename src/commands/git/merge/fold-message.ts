@@ -1,8 +1,9 @@
-// The message of commits that a rebase folds into one. Each part has a heading, and the parts that are dropped are comments.
+// The message of commits that a rebase folds into one. Each part has a heading, and the parts that are dropped are
+// comments.
 import { commented } from '../history/message.ts';
 import type { Step } from './steps.ts';
 
-/** `earlier` is the message of the folds so far, or nothing if this is the first fold into `first`. */
+/** Adds one fold to the message. `earlier` is the message so far, or nothing if this is the first fold into `first`. */
 export function foldedMessage(
   first: string,
   earlier: string | undefined,

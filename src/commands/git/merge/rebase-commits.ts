@@ -5,7 +5,7 @@ import { momentNow } from '../history/dates.ts';
 import { tidy } from '../history/message.ts';
 import { announceCommit, editorOf, reviewMessage, signature, signOff } from '../history/record.ts';
 import type { Repository } from '../repository.ts';
-import type { Commit } from '../store/objects.ts';
+import type { Commit } from '../store/commits.ts';
 import { lines } from '../wording.ts';
 import { foldedMessage } from './fold-message.ts';
 import { type RebaseState, rebaseAction } from './rebase-state.ts';
@@ -57,7 +57,10 @@ export class RebaseCommits {
     return head && head !== this.#state.fact('squash-onto') ? [head] : [];
   }
 
-  /** A series of folds goes to the editor once, at its end, and only where it holds a squash. */
+  /**
+   * The message for a step's commit. That of a series of folds is edited once, at its end, and only if it holds a
+   * squash.
+   */
   *#messageFor(
     step: Step,
     next: Step | undefined,
@@ -78,7 +81,8 @@ export class RebaseCommits {
       edits,
       verifies: edits && !resumes,
     });
-    // Without an editor, only the comments that were added here go, so that a message keeps its own `#` lines.
+    // Without an editor, only the comments that the rebase added are removed, so that a message keeps its own `#`
+    // lines.
     const added = new RegExp(
       `^[${commentChar}] This is (?:a combination|the 1st commit|the commit message).*\\n`,
       'gm',

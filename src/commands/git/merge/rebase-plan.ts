@@ -7,7 +7,7 @@ import { Pretty } from '../history/pretty.ts';
 import { findCommit } from '../history/revisions.ts';
 import { commitsBetween, commitsToRepeat } from '../history/walk.ts';
 import type { Repository } from '../repository.ts';
-import type { Commit } from '../store/objects.ts';
+import type { Commit } from '../store/commits.ts';
 import { shortName } from '../store/refs.ts';
 import { holderOf } from '../work/branches.ts';
 import { isEmptyCommit } from './sequence.ts';
@@ -37,7 +37,19 @@ function pickOf(repo: Repository, commit: Commit): Step {
   return { verb: 'pick', commit: commit.oid, text };
 }
 
-/** Steps that build each side branch from where it starts, and then merge it. `picked` are the other commits that are kept. */
+/** The step that repeats a merge. Each merged parent gets a label, named after the branch in the merge's subject. */
+function mergeStepOf({ oid, parents, message }: Commit, labelFor: (oid: string, wish: string) => string): Step {
+  const subject = subjectOf(message);
+  const wish =
+    /^Merge pull request .* from (.*)/.exec(subject)?.[1] ?? /^Merge .*?'(.*?)'/.exec(subject)?.[1] ?? subject;
+  const labels = parents.slice(1).map((parent) => labelFor(parent, wish));
+  return { verb: 'merge', flag: '-C', commit: oid, text: `${labels.join(' ')} # ${subject}` };
+}
+
+/**
+ * Steps that build each side branch from where it starts, and then merge it. `picked` are the other commits that are
+ * kept.
+ */
 function stepsWithMerges(
   repo: Repository,
   commits: readonly Commit[],
@@ -57,27 +69,16 @@ function stepsWithMerges(
     return labels.get(oid) as string;
   }
   const merges = commits.filter(({ parents }) => parents.length > 1);
-  const mergeSteps = new Map(
-    merges.map(({ oid, parents, message }): [string, Step] => {
-      const subject = subjectOf(message);
-      const wish =
-        /^Merge pull request .* from (.*)/.exec(subject)?.[1] ?? /^Merge .*?'(.*?)'/.exec(subject)?.[1] ?? subject;
-      return [
-        oid,
-        {
-          verb: 'merge',
-          flag: '-C',
-          commit: oid,
-          text: `${parents
-            .slice(1)
-            .map((parent) => labelFor(parent, wish))
-            .join(' ')} # ${subject}`,
-        },
-      ];
-    }),
-  );
+  const mergeSteps = new Map(merges.map((merge) => [merge.oid, mergeStepOf(merge, labelFor)]));
   const parents = commits.flatMap((commit) => commit.parents).filter((oid) => inside.has(oid));
   for (const [at, oid] of parents.entries()) if (parents.indexOf(oid) < at) labelFor(oid, 'branch-point');
+
+  /** What a side branch's `reset` step names, given the commit that it starts from. */
+  function placeOf(start: string | undefined): string {
+    if (!start) return upstream ? '[new root]' : 'onto';
+    const isOnto = labels.get(start) === 'onto' || (!inside.has(start) && (rebaseMerges === 'rebase-cousins' || !base));
+    return isOnto ? 'onto' : `${labelFor(start, '')} # ${subjectOf(repo.objects.commit(start).message)}`;
+  }
 
   const steps: Step[] = [{ verb: 'label', text: 'onto' }];
   const done = new Set<string>();
@@ -89,14 +90,7 @@ function stepsWithMerges(
       start = commit.parents[0];
     }
     if (line.length === 0) continue;
-    const isOnto = start
-      ? labels.get(start) === 'onto' || (!inside.has(start) && (rebaseMerges === 'rebase-cousins' || !base))
-      : !upstream;
-    const place = isOnto
-      ? 'onto'
-      : start
-        ? `${labelFor(start, '')} # ${subjectOf(repo.objects.commit(start).message)}`
-        : '[new root]';
+    const place = placeOf(start);
     steps.push(
       { verb: '#', text: '' },
       ...(labels.has(end) ? [{ verb: '#', text: `${repo.commentChar} Branch ${labels.get(end)}` }] : []),
@@ -112,7 +106,7 @@ function stepsWithMerges(
   return steps;
 }
 
-/** Moves each `fixup!`, `amend!` and `squash!` commit behind the one that it names. */
+/** Moves each `fixup!`, `amend!` and `squash!` commit to just after the one that it names. */
 function* withFoldsInPlace(repo: Repository, steps: readonly Step[]): Task<Step[]> {
   const subjectAt = ({ commit }: Step): string => (commit ? subjectOf(repo.objects.commit(commit).message) : '');
   const groups: Step[][] = [];

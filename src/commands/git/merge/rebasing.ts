@@ -31,7 +31,7 @@ const TODO = 'git-rebase-todo';
 const CONFLICT_ADVICE =
   'Resolve all conflicts manually, mark them as resolved with\n"git add/rm <conflicted_files>", then run "git rebase --continue".\nYou can instead skip this commit: run "git rebase --skip".\nTo abort and get back to the state before "git rebase", run "git rebase --abort".';
 
-/** The status with which a step stops the rebase. Nothing lets it go on. */
+/** The exit status with which a step stops the rebase, or undefined where the rebase goes on. */
 type Stop = number | undefined;
 
 export class Rebase {
@@ -45,7 +45,7 @@ export class Rebase {
     this.#commits = new RebaseCommits(repo, this.#state);
   }
 
-  /** `facts` become files of the state. */
+  /** Writes the state of a new rebase. Each of `facts` becomes a file. */
   prepare(steps: readonly Step[], facts: Record<string, string | false | undefined>): void {
     for (const [name, value] of Object.entries({ ...facts, interactive: '' }))
       if (typeof value === 'string') this.#state.write(name, `${value}\n`);
@@ -69,7 +69,7 @@ export class Rebase {
     return yield* this.#checkedSteps();
   }
 
-  /** Drops the first picks while they would only repeat what is there, and gives the commit that they lead to. */
+  /** Drops the first picks as long as each already has the right parent, and returns the commit to go on from. */
   *skipUnchanged(onto: string): Task<string> {
     const steps = yield* this.#steps();
     let [base, count] = [onto, 0];
@@ -95,12 +95,14 @@ export class Rebase {
         this.#state.write(TODO, formatSteps(repo, rest));
         this.#state.append('done', formatSteps(repo, [step]));
       };
-      // A command may look at the list and change it. Any other step counts as done only afterwards, in case git is cut off.
+      // An `exec` is marked as done first, since its command may edit the list. Other steps are marked afterwards, so
+      // that a kill repeats them.
       if (step.verb === 'exec') markDone();
       const status = yield* this.#attempt(step, rest[0]);
       if (step.verb !== 'exec' && status !== RESCHEDULED) markDone();
       if (status !== undefined) {
-        // As in git, a rebase that has stopped for the user holds the autostash in its own state alone.
+        // As in git, a rebase that has stopped for the user keeps its autostash only in its own state, not in the list
+        // of stashes.
         unlistAutostash(repo, stash);
         return Math.abs(status);
       }
@@ -155,7 +157,7 @@ export class Rebase {
     this.#repo.own.remove('rebase-merge', 'refs/rewritten');
   }
 
-  /** Forgets the rebase, and brings back what it has put aside. */
+  /** Removes the rebase's state, and applies its autostash. */
   *end(): Task {
     const stash = this.#state.fact('autostash');
     this.#repo.own.remove('rebase-merge', 'refs/rewritten', 'REBASE_HEAD', 'MERGE_MSG');
@@ -166,7 +168,7 @@ export class Rebase {
     return (yield* parseSteps(this.#repo, this.#state.read(TODO) ?? '')).filter(isAction);
   }
 
-  /** Reads an edited list. Until it passes, the file `dropped` stays. */
+  /** Reads and checks the list of steps after an edit. The file `dropped` marks a list that has not passed yet. */
   *#checkedSteps(): Task<Step[]> {
     const repo = this.#repo;
     const steps = yield* parseSteps(repo, this.#state.read(TODO) ?? '', this.#state.has('done'));
@@ -177,7 +179,7 @@ export class Rebase {
     return steps;
   }
 
-  /** Gives the autostash, which is empty where there is none. */
+  /** Puts the autostash in the list of stashes and returns its id, which is empty where there is none. */
   #listAutostash(): string {
     const stash = this.#state.fact('autostash');
     if (stash) listAutostash(this.#repo, stash);
@@ -211,7 +213,7 @@ export class Rebase {
       repo.tell(`Updated the following refs with --update-refs:\n${indented(moved.map(([name]) => name)).trimEnd()}`);
   }
 
-  /** A commit that the next is folded into gets its successor only when the folds end. */
+  /** Records which new commit replaces an old one. During a series of folds, that is known only at its end. */
   #noteRewritten(oid: string, next: Step | undefined): void {
     this.#state.append('rewritten-pending', `${oid}\n`);
     if (folds(next)) return;
@@ -222,7 +224,7 @@ export class Rebase {
     this.#state.remove('rewritten-pending');
   }
 
-  /** A step that cannot even start, because files are in its way, stays in the list. */
+  /** Performs a step. One that cannot even start, because files are in its way, stays in the list. */
   *#attempt(step: Step, next: Step | undefined): Task<Stop> {
     try {
       return yield* this.#perform(step, next);
@@ -371,7 +373,7 @@ export class Rebase {
     );
   }
 
-  /** An editor or a hook may refuse. The change then stays staged. */
+  /** Commits a step's change. Returns false where an editor or a hook refuses, and the change then stays staged. */
   *#tryToCommit(step: Step, next: Step | undefined): Task<boolean> {
     try {
       yield* this.#commits.commit(step, next, false);
@@ -408,7 +410,7 @@ export class Rebase {
   }
 }
 
-/** The status, turned negative, of a step that is to be tried again. */
+/** The status of a step that is to be tried again. Its sign tells it from the others, and git exits with 1. */
 const RESCHEDULED = -1;
 
 /** The commit that stands for the start of history. */

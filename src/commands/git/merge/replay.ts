@@ -4,7 +4,7 @@ import type { Task } from '../../../kernel/index.ts';
 import { failure } from '../errors.ts';
 import { endOperation, writeCommit } from '../history/record.ts';
 import type { Repository } from '../repository.ts';
-import type { Commit } from '../store/objects.ts';
+import type { Commit } from '../store/commits.ts';
 import type { Signature } from '../store/signatures.ts';
 import { snapshotOf, writeTree } from '../store/trees.ts';
 import { resetMerge } from '../work/update.ts';
@@ -73,7 +73,7 @@ export function* commitIndex(
   return oid;
 }
 
-/** Gives up what was under way, and goes back to a commit. */
+/** Aborts a merge, a cherry-pick or a revert, and resets HEAD to a commit. Unstaged changes stay. */
 export function* abandon(repo: Repository, oid: string, name = oid): Task {
   yield* resetMerge(repo, yield* snapshotOf(repo.objects, oid));
   repo.refs.update('HEAD', oid, `reset: moving to ${name}`);

@@ -20,11 +20,12 @@ import {
 import { expandPrevious, requireObject } from '../history/revisions.ts';
 import { select } from '../history/selection.ts';
 import { addTrailer } from '../history/trailers.ts';
-import { WALK_OPTIONS, walk, walkSettings } from '../history/walk.ts';
+import { walk } from '../history/walk.ts';
+import { WALK_OPTIONS, walkSettings } from '../history/walk-options.ts';
 import { checkExclusive, refuseSigning, withOpposites } from '../options.ts';
 import type { Repository } from '../repository.ts';
+import type { Commit } from '../store/commits.ts';
 import { ConfigFile } from '../store/config-file.ts';
-import type { Commit } from '../store/objects.ts';
 import { EMPTY_TREE } from '../store/objects.ts';
 import { differingFiles } from '../store/trees.ts';
 import type { Details } from '../subcommand.ts';
@@ -43,7 +44,7 @@ export const RESUME_OPTIONS = {
   quit: { help: 'stop, and keep what is done' },
 } as const;
 
-/** Those that hold for a whole sequence. They are kept under their long names in `sequencer/opts`. */
+/** The options that hold for a whole sequence. They are kept under their long names in `sequencer/opts`. */
 const LASTING_OPTIONS = {
   noCommit: { short: 'n', help: 'only stage the change' },
   mainline: { short: 'm', value: 'N', parse: integer, help: 'compare a merge with its parent N' },
@@ -105,7 +106,7 @@ function tellOfConflict(repo: Repository, name: Name, oid: string, noCommit: boo
   repo.tell(hint(noCommit ? staging : going));
 }
 
-/** Tells whether it could be completed. */
+/** Picks or reverts one commit, and tells whether that could be completed. */
 function* step(repo: Repository, name: Name, commit: Commit, settings: Settings): Task<boolean> {
   const { noCommit, cleanup, edit: edits } = settings;
   refuseUnmerged(repo, name === 'revert' ? 'Reverting' : 'Cherry-picking', `${name} failed`);
@@ -152,7 +153,7 @@ function* step(repo: Repository, name: Name, commit: Commit, settings: Settings)
 export const isEmptyCommit = ({ objects }: Repository, { tree, parents }: Commit): boolean =>
   tree === (parents[0] ? objects.commit(parents[0]).tree : EMPTY_TREE);
 
-/** With `isSequence`, what is left to do is kept in `sequencer/todo`. */
+/** Picks or reverts commits in turn. With `isSequence`, those that are left are kept in `sequencer/todo`. */
 function* runSteps(
   repo: Repository,
   name: Name,

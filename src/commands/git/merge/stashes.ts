@@ -24,7 +24,7 @@ interface Stashing {
   readonly untracked?: readonly string[];
 }
 
-/** Gives nothing where there are no changes. */
+/** Makes the commits of a stash and returns its id, without listing it. Returns nothing where there are no changes. */
 export function* createStash(
   repo: Repository,
   { spec, message, onlyStaged, untracked }: Stashing,
@@ -121,7 +121,10 @@ export function* applyAutostash(repo: Repository, oid: string): Task {
   repo.tell('Applied autostash.');
 }
 
-/** The changes that a merge has put aside. They are listed among the stashes until they have been applied. */
+/**
+ * Moves a merge's autostash, if it has one, to the list of stashes, where it stays until it has been applied. Returns
+ * its id.
+ */
 export function takeMergeAutostash(repo: Repository): string | undefined {
   const oid = repo.refs.resolve('MERGE_AUTOSTASH');
   if (oid) listAutostash(repo, oid);

@@ -26,7 +26,7 @@ const SHORT_VERBS: Record<string, string> = {
 const TAKES_COMMIT = /^(pick|reword|edit|squash|fixup|drop)$/;
 
 export interface Step {
-  /** `#` for a comment or an empty line. */
+  /** The step's command, such as `pick`. It is `#` for a comment or an empty line. */
   readonly verb: string;
   readonly commit?: string;
   /** `-C` or `-c`, where a fixup or a merge takes its commit's message. */
@@ -51,7 +51,10 @@ function* parseStep(repo: Repository, line: string): Task<Step | undefined> {
   return commit ? { verb, commit, flag, text } : undefined;
 }
 
-/** `hasDoneAny` says that a first `squash` or `fixup` has a commit to fold into. */
+/**
+ * Parses a list of steps. It may start with `squash` or `fixup` only if `hasDoneAny` says that there is a commit to
+ * fold into.
+ */
 export function* parseSteps(repo: Repository, text: string, hasDoneAny = true): Task<Step[]> {
   const steps: Step[] = [];
   const faults: string[] = [];
@@ -98,7 +101,9 @@ u, update-ref <ref> = move a reference here, once the rebase is done
 The lines run from top to bottom. A commit whose line is removed is left out.
 `;
 
-/** Warns of commits whose lines have gone, as `rebase.missingCommitsCheck` asks, and tells whether the rebase may go on. */
+/**
+ * Warns of commits whose lines have gone, as `rebase.missingCommitsCheck` asks, and tells whether the rebase may go on.
+ */
 export function mayDropMissing(repo: Repository, before: readonly Step[], after: readonly Step[]): boolean {
   const level = repo.config.get('rebase.missingCommitsCheck')?.toLowerCase();
   const kept = new Set(after.map(({ commit }) => commit));

@@ -7,7 +7,7 @@ import { plainChanges } from '../diff/lines.ts';
 
 export interface MergeStyle {
   readonly labels: readonly [base: string, ours: string, theirs: string];
-  /** Who wins a conflict; with `union`, both. */
+  /** The side whose lines settle a conflict: `ours`, `theirs`, or `union` for both. */
   readonly favor?: string;
   /** With `diff3` and `zdiff3`, conflicts show the ancestor's lines too. */
   readonly conflictStyle?: string;
@@ -17,7 +17,7 @@ export interface MergeStyle {
   readonly algorithm?: Algorithm;
 }
 
-/** Lines that both agree on, that one side changed, or that they contest. */
+/** A stretch of the merged file: lines that neither side changed, that one changed, or that are in conflict. */
 interface Region {
   readonly kind: 'same' | 'changed' | 'conflict';
   readonly ours: string[];

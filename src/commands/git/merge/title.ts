@@ -8,13 +8,13 @@ import { commitsBetween } from '../history/walk.ts';
 import type { Repository } from '../repository.ts';
 import { lines } from '../wording.ts';
 
-/** Something to merge. */
+/** A line of history that is to be merged into HEAD. */
 export interface Source {
   /** A commit, or a tag of one. */
   readonly oid: string;
-  /** What conflicts call it. */
+  /** Its name in conflict markers. */
   readonly label: string;
-  /** As in `branch 'main' of URL`. */
+  /** Its name in the merge's message, as in `branch 'main' of URL`. */
   readonly description: string;
 }
 

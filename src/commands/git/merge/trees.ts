@@ -3,7 +3,8 @@
 import { ancestorsOf, dirName } from '../../../fs/paths.ts';
 import { call, type Task } from '../../../kernel/index.ts';
 import { compareText } from '../../../text/characters.ts';
-import { compare, findRenames } from '../diff/deltas.ts';
+import { compare } from '../diff/deltas.ts';
+import { findRenames } from '../diff/renames.ts';
 import { independentOf, mergeBases } from '../history/ancestry.ts';
 import type { Repository } from '../repository.ts';
 import {
@@ -56,7 +57,7 @@ export class TreeMerge {
     this.#style = style;
   }
 
-  /** What git says as it merges. */
+  /** The lines that git prints about the merge, ordered by path. */
   get report(): string {
     return lines(
       this.#notes.toSorted(([a], [b]) => compareText(a, b)),
@@ -149,7 +150,8 @@ export class TreeMerge {
         );
         if (stages[0]?.oid === stages[side]?.oid) versions[0].delete(to);
       } else if (mine && others) {
-        // The other side has a new file of that name, which meets the merged versions of the renamed one.
+        // The other side added a file under the new name. The renamed file is merged first, and then conflicts with
+        // that one.
         versions[side].set(to, (yield* this.#mergeFiles(from, stages[0], mine, others, names)).entry);
         for (const files of versions) files.delete(from);
       }
@@ -157,7 +159,10 @@ export class TreeMerge {
     return origins;
   }
 
-  /** Takes the files that one side added to a directory along to where the other side moved it, as conflicts. */
+  /**
+   * Where one side renamed a directory, moves the files that the other side added there too. By default each is a
+   * conflict.
+   */
   #followDirectories(
     versions: Map<string, Entry>[],
     renames: Map<string, string>,
@@ -193,7 +198,10 @@ export class TreeMerge {
     }
   }
 
-  /** Keeps a file and a link that contest a path, the file under another name. */
+  /**
+   * Where the sides have different kinds of file at a path, keeps both, and renames one: the regular file, if there is
+   * one.
+   */
   #keepBoth(path: string, [base]: Stages, sides: readonly Entry[]): Entry {
     const moved = isRegular(sides[0]) ? 1 : 2;
     const aside = this.#asideOf(path, moved);
@@ -271,7 +279,7 @@ export class TreeMerge {
     return { entry: { mode, oid }, clean };
   }
 
-  /** Of two commits of a submodule, the one that the other leads to. */
+  /** Of two commits of a submodule, the one that descends from the other, if either does. */
   *#laterCommit(path: string, ours: string, theirs: string): Task<string | undefined> {
     const objects = nestedAt(this.#repo, path)?.objects;
     const heads = objects?.has(ours) && objects.has(theirs) ? yield* independentOf(objects, [ours, theirs]) : [];

@@ -16,7 +16,7 @@ import type { Refspec } from './tracking.ts';
 import { follow, mapRef, parseRefspec, refspecsOf, remotesOf } from './tracking.ts';
 import { urlOf, withoutPassword } from './urls.ts';
 
-/** Servers take this depth for all of history. */
+/** Asking a server for this depth fetches all of history. */
 const WHOLE_DEPTH = 2 ** 31 - 1;
 
 export const FETCH_OPTIONS = {
@@ -46,10 +46,13 @@ export interface FetchSettings extends Partial<OptionValues<typeof FETCH_OPTIONS
   isOff?(key: 'prune' | 'pruneTags'): boolean;
 }
 
-/** One reference or commit of the other side, and where it goes. */
+/** A reference or commit to fetch, and the local reference that it updates. */
 interface Wanted extends Refspec {
   readonly oid: string;
-  /** Whether a pull merges it. It is left out of FETCH_HEAD if it only moves a mirror. */
+  /**
+   * How FETCH_HEAD lists it: as one for a pull to merge, as another, or not at all if it only updates a remote-tracking
+   * branch.
+   */
   readonly role: 'merge' | 'other' | 'mirror';
 }
 
@@ -76,14 +79,14 @@ export const updateRow = (flag: string, summary: string, names: string, reason =
 
 const briefName = (ref: string): string => ref.replace(/^refs\/(heads|tags|remotes)\//, '');
 
-/** The other side's tags that lead to a commit which is here. */
+/** The remote's tags that point to a commit which we have. */
 export const tagsOfKnownCommits = ({ objects }: Repository, { refs, peeled }: Peer): string[] =>
   [...refs].filter(([ref, oid]) => kindOf(ref) === 'tag' && objects.has(peeled.get(ref) ?? oid)).map(([ref]) => ref);
 
 const isLeftOut = (ref: string, specs: readonly Refspec[]): boolean =>
   specs.some(({ source, isNegative }) => isNegative && mapRef(ref, source, source));
 
-/** The local references that mirror one which the other side no longer has. */
+/** The remote-tracking references whose original the remote no longer has. */
 export const staleMirrors = (repo: Repository, specs: readonly Refspec[], peer: Peer): string[] =>
   [...repo.refs.list().keys()].filter((ref) => {
     const sources = specs.flatMap(({ source, target }) => (target && mapRef(ref, target, source)) || []);
@@ -113,7 +116,7 @@ class Fetch {
   readonly #settings: FetchSettings;
   readonly #peer: Peer;
   readonly #typed: readonly Refspec[];
-  /** The refspecs that count: those typed, or else the remote's. */
+  /** The refspecs from the command line, or without any those configured for the remote. */
   readonly #specs: readonly Refspec[];
 
   constructor(repo: Repository, remote: string, peer: Peer, typed: readonly string[], settings: FetchSettings) {
@@ -206,7 +209,7 @@ class Fetch {
       if (!wanted.some(({ source }) => source === ref)) wanted.push(...expand(peer, parseRefspec(ref), 'merge'));
     if (this.#hasTagOption('tags')) wanted.push(...expand(peer, parseRefspec(TAGS), 'other'));
     const { refmap = [] } = this.#settings;
-    // What was asked for by name moves its mirror too.
+    // Fetching a branch by name also updates its remote-tracking branch.
     for (const one of isTyped ? [...wanted] : [])
       for (const spec of refmap.length > 0
         ? refmap.filter(Boolean).map(parseRefspec)
@@ -245,7 +248,9 @@ class Fetch {
     return tags;
   }
 
-  /** The row that reports an update, and can make it. `leaving` are the references that are pruned first. */
+  /**
+   * Plans one update, and returns its row for the report. `leaving` are the references that will be pruned before it.
+   */
   *#plan({ source, target, oid, force }: Wanted, leaving: readonly string[]): Task<Row[]> {
     const repo = this.#repo;
     const { objects, refs } = repo;

@@ -22,7 +22,7 @@ import type { Peer } from './peer.ts';
 type Service = 'git-upload-pack' | 'git-receive-pack';
 
 const MAX_REDIRECTS = 5;
-/** How many of our latest commits a server hears of, so that it need not send what they lead to. */
+/** How many of our latest commits we name to a server, so that it can leave out what we already have. */
 const MAX_HAVES = 256;
 const FLUSH = '0000';
 const WISHES = ['side-band-64k', 'ofs-delta', 'include-tag', 'no-progress'];
@@ -75,7 +75,7 @@ class Connection {
     this.#headers.authorization = `Basic ${btoa(String.fromCharCode(...encode(pair)))}`;
   }
 
-  /** Without a body, asks for the service's references. What arrives counts against `memory`. */
+  /** Posts `body` to a service, or without one asks for its references. The reply's size is added to `memory`. */
   *request(service: Service, memory: Reservation, body?: Uint8Array): Task<Uint8Array[]> {
     const path = body ? `/${service}` : `/info/refs?service=${service}`;
     const headers = { ...this.#headers, ...(body && { 'content-type': `application/x-${service}-request` }) };
@@ -111,7 +111,10 @@ class Connection {
     return packetsOf(concatBytes(blocks));
   }
 
-  /** Later requests go where a redirect has led. The password and extra headers stay with the server that they were meant for. */
+  /**
+   * Later requests go where a redirect has led. The password and extra headers stay with the server that they were
+   * meant for.
+   */
   #moveTo(url: string): void {
     if (new URL(url).origin !== new URL(this.#url).origin)
       for (const name of Object.keys(this.#headers)) delete this.#headers[name];
@@ -155,7 +158,7 @@ function* downloadPack(
   if (!wants.every((oid) => objects.has(oid))) throw fatal('remote did not send all necessary objects');
 }
 
-/** What `oid` leads to and the other side's references do not. */
+/** The objects that `oid` needs and that the remote's references do not already lead to. */
 function* objectsToSend(repo: Repository, oid: string, theirs: Iterable<string>): Task<string[]> {
   const { objects } = repo;
   const tags: string[] = [];

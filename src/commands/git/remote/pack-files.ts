@@ -5,6 +5,7 @@ import type { Process, Task } from '../../../kernel/index.ts';
 import { concatBytes, equalBytes, viewOf } from '../../../text/bytes.ts';
 import { crc32 } from '../../../text/crc32.ts';
 import { fatal } from '../errors.ts';
+import { addToGroup } from '../groups.ts';
 import type { Repository } from '../repository.ts';
 import type { Blocks } from '../store/memory.ts';
 import { byBlock, holding, Reservation, sizeOf } from '../store/memory.ts';
@@ -80,65 +81,98 @@ export function* storePack({ proc, common, objects }: Repository, pack: Uint8Arr
   return `pack-${name}`;
 }
 
-/** Checks a pack, and gives its index of version 2 with the name that both files take. */
-function* indexPack(proc: Process, pack: Uint8Array): Task<{ name: string; index: Uint8Array }> {
-  const offsets = new Map<string, number>();
-  const data = new PackData(proc, 'from the server', pack, (oid) => offsets.get(oid));
-  const checksum = pack.subarray(-HASH_BYTES);
-  if (
-    pack.length < HEADER_BYTES + HASH_BYTES ||
-    viewOf(pack).getUint32(0) !== PACK_SIGNATURE ||
-    !equalBytes(checksum, yield* checksumOf(proc, [pack.subarray(0, -HASH_BYTES)]))
-  )
-    throw data.damage();
-  const memory = new Reservation(proc);
-  const crcs = new Map<number, number>();
-  /** The offsets of deltas, by their base's offset or id. */
-  const waiting = new Map<number | string | undefined, number[]>();
-  const named: [oid: string, offset: number][] = [];
-  function* identify(offset: number, type: ObjectType, body: Uint8Array): Task {
-    const oid = yield* holding(proc, body, hashObject(proc, type, [body]));
-    offsets.set(oid, offset);
-    named.push([oid, offset]);
+/** Works out the id of every object in a pack that has no index yet. */
+class PackScan {
+  /** Each object's offset, by its id. */
+  readonly offsets = new Map<string, number>();
+  /** Each entry's CRC-32, by its offset. */
+  readonly checksums = new Map<number, number>();
+  readonly #proc: Process;
+  readonly #pack: Uint8Array;
+  readonly #data: PackData;
+  /** The offsets of the deltas that are not resolved yet, by their base's offset or id. */
+  readonly #waiting = new Map<number | string | undefined, number[]>();
+  /** The objects whose ids are known, and whose deltas have not been looked for yet. */
+  readonly #identified: [oid: string, offset: number][] = [];
+
+  constructor(proc: Process, pack: Uint8Array) {
+    this.#proc = proc;
+    this.#pack = pack;
+    this.#data = new PackData(proc, 'from the server', pack, (oid) => this.offsets.get(oid));
   }
-  for (let left = viewOf(pack).getUint32(8), offset = HEADER_BYTES; left > 0; left--) {
-    memory.add(RECORD_BYTES);
-    const { type, base, size, start } = data.entryAt(offset);
-    const stream = yield* expandStream(proc, pack.subarray(start, -HASH_BYTES), size);
-    if (!stream) throw data.damage();
-    if (type) yield* identify(offset, type, stream.bytes);
-    else if (!waiting.get(base)?.push(offset)) waiting.set(base, [offset]);
+
+  /** Throws where the pack is damaged. What it keeps for each object is added to `memory`. */
+  *run(memory: Reservation): Task {
+    const pack = this.#pack;
+    const isIntact =
+      pack.length >= HEADER_BYTES + HASH_BYTES &&
+      viewOf(pack).getUint32(0) === PACK_SIGNATURE &&
+      equalBytes(pack.subarray(-HASH_BYTES), yield* checksumOf(this.#proc, [pack.subarray(0, -HASH_BYTES)]));
+    if (!isIntact) throw this.#data.damage();
+    for (let left = viewOf(pack).getUint32(8), offset = HEADER_BYTES; left > 0; left--) {
+      memory.add(RECORD_BYTES);
+      offset = yield* this.#readEntry(offset);
+    }
+    yield* this.#resolveDeltas();
+    this.#data.forget();
+  }
+
+  /** Identifies a whole object, or notes a delta for later. Returns the offset of the next entry. */
+  *#readEntry(offset: number): Task<number> {
+    const { type, base, size, start } = this.#data.entryAt(offset);
+    const stream = yield* expandStream(this.#proc, this.#pack.subarray(start, -HASH_BYTES), size);
+    if (!stream) throw this.#data.damage();
+    if (type) yield* this.#identify(offset, type, stream.bytes);
+    else addToGroup(this.#waiting, base, offset);
     let crc = 0;
-    yield* byBlock(proc, [pack.subarray(offset, start + stream.end)], (block) => {
+    yield* byBlock(this.#proc, [this.#pack.subarray(offset, start + stream.end)], (block) => {
       crc = crc32(block, crc);
     });
-    crcs.set(offset, crc);
-    offset = start + stream.end;
+    this.checksums.set(offset, crc);
+    return start + stream.end;
   }
-  // Depth first, so that a delta's base is still in the cache.
-  const pending: number[] = [];
-  while (named.length + pending.length > 0) {
-    for (const base of named.pop() ?? []) {
-      for (const offset of waiting.get(base) ?? []) pending.push(offset);
-      waiting.delete(base);
+
+  /** Goes depth first, so that a delta's base is still in the cache. */
+  *#resolveDeltas(): Task {
+    const pending: number[] = [];
+    while (this.#identified.length > 0 || pending.length > 0) {
+      for (const base of this.#identified.pop() ?? []) {
+        for (const offset of this.#waiting.get(base) ?? []) pending.push(offset);
+        this.#waiting.delete(base);
+      }
+      const offset = pending.pop();
+      if (offset === undefined) continue;
+      const { type, read } = this.#data.open(offset);
+      yield* this.#identify(offset, type, yield* read());
     }
-    const offset = pending.pop();
-    if (offset === undefined) continue;
-    const { type, read } = data.open(offset);
-    yield* identify(offset, type, yield* read());
+    if (this.#waiting.size > 0) throw fatal('the pack is thin or corrupt: it has deltas against objects that it lacks');
   }
-  if (waiting.size > 0) throw fatal('the pack is thin or corrupt: it has deltas against objects that it lacks');
-  const sorted = [...offsets].sort(([a], [b]) => (a < b ? -1 : 1));
-  const fanOut = new Array<number>(256).fill(0);
-  for (const [i, [oid]] of sorted.entries()) fanOut.fill(i + 1, Number.parseInt(oid.slice(0, 2), 16));
+
+  *#identify(offset: number, type: ObjectType, body: Uint8Array): Task {
+    const oid = yield* holding(this.#proc, body, hashObject(this.#proc, type, [body]));
+    this.offsets.set(oid, offset);
+    this.#identified.push([oid, offset]);
+  }
+}
+
+/** Checks a pack, and returns its index of version 2 with the name that both files take. */
+function* indexPack(proc: Process, pack: Uint8Array): Task<{ name: string; index: Uint8Array }> {
+  const memory = new Reservation(proc);
+  const scan = new PackScan(proc, pack);
+  yield* scan.run(memory);
+  const sorted = [...scan.offsets].sort(([a], [b]) => (a < b ? -1 : 1));
+  // For each first byte of an id, how many objects have that one or a lower one.
+  const counts = new Array<number>(256).fill(0);
+  for (const [oid] of sorted) counts[Number.parseInt(oid.slice(0, 2), 16)]++;
+  for (let byte = 1; byte < counts.length; byte++) counts[byte] += counts[byte - 1];
+  const checksum = pack.subarray(-HASH_BYTES);
   const blocks = [
-    words([INDEX_SIGNATURE, VERSION, ...fanOut]),
+    words([INDEX_SIGNATURE, VERSION, ...counts]),
     hexToBytes(lines(sorted, ([oid]) => oid, '')),
-    words(sorted.map(([, offset]) => crcs.get(offset) ?? 0)),
+    words(sorted.map(([, offset]) => scan.checksums.get(offset) ?? 0)),
     words(sorted.map(([, offset]) => offset)),
     checksum,
   ];
   memory.release();
-  data.forget();
   return { name: bytesToHex(checksum), index: concatBytes([...blocks, yield* checksumOf(proc, blocks)]) };
 }

@@ -12,7 +12,7 @@ export interface Refspec {
   readonly source: string;
   readonly target: string | undefined;
   readonly force: boolean;
-  /** It names references to leave out. */
+  /** The refspec starts with `^`, and so names references to leave out. */
   readonly isNegative?: boolean;
 }
 
@@ -98,7 +98,7 @@ interface Standing {
   readonly gone: boolean;
   readonly ahead: number;
   readonly behind: number;
-  /** Only whether they differ is to be said. */
+  /** The commits were not counted, so a message says only whether the branches differ. */
   readonly isUncounted?: boolean;
 }
 
@@ -113,7 +113,7 @@ export function* standingOf(
   return { upstream: shortName(upstream), gone: !ours || !theirs, ahead, behind };
 }
 
-/** `ahead 1, behind 2`; nothing where they are level. */
+/** A text such as `ahead 1, behind 2`. It is empty where the branches are level. */
 export const briefStanding = ({ gone, ahead, behind, isUncounted }: Standing): string =>
   gone
     ? 'gone'
@@ -142,7 +142,10 @@ function explainStanding({ upstream, gone, ahead, behind, isUncounted }: Standin
   return `Your branch is up to date with '${upstream}'.\n`;
 }
 
-/** The newest commit of `tip` that a reference has ever named. What a remote has rewritten since is not ours to repeat. */
+/**
+ * The newest ancestor of `tip` that is in a reference's log. A rebase starts there, to skip what the remote has since
+ * rewritten.
+ */
 export function* findForkPoint(
   { objects, refs }: Repository,
   ref: string | undefined,

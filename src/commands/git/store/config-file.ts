@@ -4,7 +4,7 @@ import { readIfFile } from './folder.ts';
 
 export interface Setting {
   readonly key: string;
-  /** None for a bare name, which means true. */
+  /** Undefined where the name has no `=` after it, which means true. */
   readonly value: string | undefined;
   readonly origin: string;
   readonly scope: string;
@@ -39,7 +39,7 @@ function spellHeader(section: string): string {
   return rest.length > 0 ? `[${name} "${rest.join('.').replace(/["\\]/g, '\\$&')}"]\n` : `[${name}]\n`;
 }
 
-/** A key's first and last part count in any case. */
+/** Puts a key's first and last part in lower case, since only the subsection between them is case-sensitive. */
 export const normalKey = (key: string): string => key.replace(/^[^.]*|[^.]*$/g, (part) => part.toLowerCase());
 
 export function parseFlag(key: string, value = 'true'): boolean {
@@ -72,7 +72,7 @@ export class ConfigFile {
   readonly #text: string | undefined;
   onWrite = (): void => {};
 
-  /** With `text`, the settings are those, and `path` only names where they are from. */
+  /** With `text`, the settings are read from that, and `path` only says where they come from. */
   constructor(fs: Files, path: string, text?: string) {
     this.#fs = fs;
     this.#text = text;
@@ -114,7 +114,7 @@ export class ConfigFile {
     this.set(key, value, () => false);
   }
 
-  /** Without a new name, removes the section. Tells whether there was one. */
+  /** Renames a section, or without a new name removes it. Tells whether there was one. */
   moveSection(section: string, renamed?: string): boolean {
     const { text, items } = this.#parse();
     const found = items.filter((item) => item.section === section && !(renamed && item.name));

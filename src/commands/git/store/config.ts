@@ -3,6 +3,7 @@ import type { Environment, Process } from '../../../kernel/index.ts';
 import { memoize } from '../../../text/cache.ts';
 import { IgnoreRules } from '../../../text/gitignore.ts';
 import { failure, fatal } from '../errors.ts';
+import { addToGroup } from '../groups.ts';
 import type { Setting } from './config-file.ts';
 import { ConfigFile, isKey, normalKey, parseFlag, parseNumber } from './config-file.ts';
 import type { Folder } from './folder.ts';
@@ -54,8 +55,7 @@ export class Config {
   all(key: string): readonly string[] {
     if (!this.#byKey) {
       const byKey = new Map<string, string[]>();
-      for (const { key: one, value = 'true' } of this.settings)
-        if (!byKey.get(one)?.push(value)) byKey.set(one, [value]);
+      for (const { key: one, value = 'true' } of this.settings) addToGroup(byKey, one, value);
       this.#byKey = byKey;
     }
     return this.#byKey.get(recentNormalKey(key)) ?? NO_VALUES;
@@ -162,7 +162,10 @@ function settingsOfEnvironment(env: Environment): Setting[] {
   });
 }
 
-/** The settings `SECTION.NAME` and `SECTION.URL.NAME` that hold for a URL, as `SECTION.NAME`. The closest match comes last. */
+/**
+ * The settings `SECTION.NAME` and `SECTION.URL.NAME` that hold for a URL, as `SECTION.NAME`. The closest match comes
+ * last.
+ */
 export function settingsForUrl(settings: readonly Setting[], section: string, url: string): Setting[] {
   const partsOf = (text: string): string[] =>
     /^(\w+):\/\/(?:([^/:@]*)[^/@]*@)?([^/]*)(.*?)\/*$/.exec(text)?.slice(1) ?? [];
@@ -181,7 +184,7 @@ export function settingsForUrl(settings: readonly Setting[], section: string, ur
         (!wanted[1] || wanted[1] === user) &&
         hostMatches() &&
         `${path}/`.startsWith(`${wanted[3]}/`));
-    const rank = pattern && matches ? wanted[2].length * 1e6 + wanted[3].length * 2 + Number(!!wanted[1]) : 0;
+    const rank = pattern && matches ? wanted[2].length * 1e6 + wanted[3].length * 2 + (wanted[1] ? 1 : 0) : 0;
     return own === section && matches ? { setting: { ...setting, key: `${section}.${name}` }, rank } : [];
   });
   return ranked.sort((a, b) => a.rank - b.rank).map(({ setting }) => setting);

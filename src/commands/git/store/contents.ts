@@ -1,4 +1,5 @@
-// What files hold. Git works on one file's versions at a time, so they count as memory until the next are read.
+// Reads the contents of files. Git works on one file's versions at a time, so they count as memory until the next are
+// read.
 import { BLOCK_SIZE, checkStringLength, type Task } from '../../../kernel/index.ts';
 import { concatBytes, countByte, NEWLINE, NO_BYTES } from '../../../text/bytes.ts';
 import { decode, encode } from '../../../text/codec.ts';
@@ -15,7 +16,7 @@ type Version = Entry | undefined;
 export const isBinary = (bytes: Uint8Array): boolean =>
   (bytes.length > 8000 ? bytes.subarray(0, 8000) : bytes).indexOf(0) >= 0;
 
-/** A version that is absent is empty. */
+/** Reads some versions of one file. A version that is absent reads as empty. */
 export function* contentsOf(objects: ObjectStore, versions: readonly Version[]): Task<Uint8Array[]> {
   const { inUse, recentBlobs } = objects;
   const isComparison = versions.filter(Boolean).length > 1;

@@ -13,7 +13,7 @@ export interface Layout {
   readonly root?: string;
   readonly gitDir: string;
   readonly branch: string;
-  /** The folder whose files it starts with: empty for none, and nothing for the usual ones. */
+  /** The folder whose files the repository starts with. An empty string means none, and undefined the usual files. */
   readonly template?: string;
 }
 

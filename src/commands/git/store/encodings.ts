@@ -4,7 +4,7 @@ import { findCharset } from '../../shared/charsets.ts';
 
 export const isUtf8 = (encoding: string): boolean => /^utf-?8$/i.test(encoding);
 
-/** Gives nothing where a charset is unknown, or the text does not fit it. */
+/** Converts between two encodings. Returns nothing where one is unknown, or cannot hold the text. */
 export function recode(bytes: Uint8Array, from: string, to: string): Uint8Array | undefined {
   const [source, target] = [findCharset(from), findCharset(to)];
   if (!source || !target) return undefined;
@@ -17,7 +17,7 @@ export function recode(bytes: Uint8Array, from: string, to: string): Uint8Array 
   return out.take();
 }
 
-/** A text whose bytes are in another encoding. It stays as it is where that cannot be done. */
+/** Returns a text that is written as the bytes of another encoding. Where that fails, it returns the text unchanged. */
 export function spellIn(encoding: string | undefined, text: string): string {
   const bytes = encoding && !isUtf8(encoding) && recode(encode(text), 'UTF-8', encoding);
   return bytes ? decode(bytes) : text;

@@ -29,7 +29,9 @@ export function checkPath(path: string): void {
   if (/(^|\/)(\.git|\.\.?|)(\/|$)/i.test(path)) throw failure(`invalid path '${path}'`, 128);
 }
 
-/** Changes stay in memory until `save`. Entries are shared with other runs of git, so they are replaced, never changed. */
+/**
+ * Changes stay in memory until `save`. Entries are shared with other runs of git, so they are replaced, never changed.
+ */
 export class Index {
   readonly #fs: Files;
   readonly #path: string;

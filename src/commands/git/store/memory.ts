@@ -1,7 +1,7 @@
 // Large data, taken a block at a time and counted against the memory limit.
 import { BLOCK_SIZE, type Process, type Task } from '../../../kernel/index.ts';
 
-/** Content in pieces, so that a file's own chunks serve without a copy. */
+/** Content as a list of pieces, so that a file's own chunks can be used without joining them. */
 export type Blocks = readonly Uint8Array[];
 
 export const sizeOf = (blocks: Blocks): number => blocks.reduce((sum, { length }) => sum + length, 0);

@@ -6,7 +6,7 @@ import { decode, encode } from '../../../text/codec.ts';
 import { splitLines } from '../../../text/lines.ts';
 import { fatal } from '../errors.ts';
 import { lines } from '../wording.ts';
-import { recode } from './encodings.ts';
+import { type Commit, parseCommit, parseTag, type Tag } from './commits.ts';
 import { Folder, readIfFile } from './folder.ts';
 import type { Blocks } from './memory.ts';
 import { holding, RecentBodies, Reservation, sizeOf } from './memory.ts';
@@ -15,32 +15,12 @@ import { OBJECT_TYPES } from './pack-data.ts';
 import { Pack, type PackedForm } from './packs.ts';
 import { ParsedCache } from './parsed-cache.ts';
 import { sha1Of } from './sha1.ts';
-import { parseSignature, type Signature } from './signatures.ts';
 import { compress, expand, expandStart } from './zlib.ts';
 
 export const NO_OID = '0'.repeat(40);
 export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
 
 export const EMPTY_BLOB = 'e69de29bb2d1d6434b8b29ae775ad8c2e48c5391';
-
-export interface Commit {
-  readonly oid: string;
-  readonly tree: string;
-  readonly parents: readonly string[];
-  readonly author: Signature;
-  readonly committer: Signature;
-  /** In UTF-8, whatever `encoding` says. */
-  readonly message: string;
-  readonly encoding?: string;
-}
-
-interface Tag {
-  readonly type: string;
-  readonly object: string;
-  readonly name: string;
-  readonly tagger: Signature;
-  readonly message: string;
-}
 
 /** The longest header of a loose object. */
 const HEADER_BYTES = 32;
@@ -63,17 +43,6 @@ function firstNotBefore(sorted: readonly string[], text: string): number {
     else high = middle;
   }
   return low;
-}
-
-function parseFields(body: Uint8Array): { all(name: string): string[]; one(name: string): string; message: string } {
-  const raw = decode(body);
-  const encoding = /^encoding (.*)/m.exec(raw.slice(0, raw.indexOf('\n\n')))?.[1];
-  const text = encoding ? decode(recode(body, encoding, 'UTF-8') ?? body) : raw;
-  const gap = text.indexOf('\n\n');
-  const header = (gap < 0 ? text : text.slice(0, gap)).split('\n');
-  const all = (name: string): string[] =>
-    header.filter((line) => line.startsWith(`${name} `)).map((line) => line.slice(name.length + 1));
-  return { all, one: (name) => all(name)[0] ?? '', message: gap < 0 ? '' : text.slice(gap + 2) };
 }
 
 /** Reads loose and packed objects, and writes loose ones. */
@@ -126,7 +95,10 @@ export class ObjectStore {
     return this.#looseFile(oid) !== undefined || this.#allPacks().some((pack) => pack.has(oid));
   }
 
-  /** Names the file that holds an object, as it is now. What was parsed from the object is good while this stays the same. */
+  /**
+   * Names the file that holds an object, as it is now. What was parsed from the object is good while this stays the
+   * same.
+   */
   versionOf(oid: string): string {
     const file = this.#looseFile(oid) ?? this.#allPacks().find((pack) => pack.has(oid))?.file;
     return file ? `${file.ino} ${file.ctimeMs}` : '';
@@ -207,7 +179,7 @@ export class ObjectStore {
     return object.read();
   }
 
-  /** Without a pause, for what is short, such as commits and trees. Their readers pause between them. */
+  /** As `body`, but without pausing. Use it for short objects such as commits and trees, and pause between them. */
   bodyAtOnce(oid: string, type: ObjectType): Uint8Array {
     const task = this.body(oid, type);
     for (;;) {
@@ -268,7 +240,7 @@ export class ObjectStore {
     try {
       this.#folder.write(`objects/${loosePath(oid)}`, bytes, 0o444);
     } catch (error) {
-      // An empty file would pass for the object from now on.
+      // A failed write leaves an empty file, which would be taken for the object from now on.
       this.#folder.remove(`objects/${loosePath(oid)}`);
       throw error;
     }
@@ -277,31 +249,25 @@ export class ObjectStore {
   commit(oid: string): Commit {
     let commit = this.#commits.get(oid);
     if (!commit) {
-      const { all, one, message } = parseFields(this.bodyAtOnce(oid, 'commit'));
-      const parents = this.shallow.has(oid) ? [] : all('parent');
-      commit = {
-        oid,
-        tree: one('tree'),
-        parents,
-        author: parseSignature(one('author')),
-        committer: parseSignature(one('committer')),
-        message,
-        encoding: all('encoding')[0],
-      };
+      commit = this.#parsedCommit(oid);
+      if (this.shallow.has(oid)) commit = { ...commit, parents: [] };
       this.#commits.set(oid, commit);
     }
     return commit;
   }
 
+  #parsedCommit(oid: string): Commit {
+    const version = this.versionOf(oid);
+    const known = this.cache.commits.get(oid);
+    if (known?.version === version) return known.commit;
+    const body = this.bodyAtOnce(oid, 'commit');
+    const commit = parseCommit(oid, body);
+    this.cache.commits.set(oid, { version, commit }, 2 + (body.length >> 7));
+    return commit;
+  }
+
   tag(oid: string): Tag {
-    const { one, message } = parseFields(this.bodyAtOnce(oid, 'tag'));
-    return {
-      object: one('object'),
-      type: one('type'),
-      name: one('tag'),
-      tagger: parseSignature(one('tagger')),
-      message,
-    };
+    return parseTag(this.bodyAtOnce(oid, 'tag'));
   }
 
   /** Follows tags, and a commit to its tree, until an object has the type; without one, until it is no tag. */

@@ -11,17 +11,19 @@ export type ObjectType = 'commit' | 'tree' | 'blob' | 'tag';
 export interface StoredObject {
   readonly type: ObjectType;
   readonly size: number;
-  /** Fails where the body does not fit in memory. Whoever keeps it over a pause must reserve it. */
+  /**
+   * Throws where the body is damaged or does not fit in memory. A caller that keeps it over a pause must reserve it.
+   */
   read(): Task<Uint8Array>;
 }
 
 interface PackEntry {
   readonly offset: number;
-  /** None for a delta. */
+  /** Undefined where the entry is a delta. */
   readonly type: ObjectType | undefined;
   /** A delta's base: its offset, or its id. */
   readonly base?: number | string;
-  /** Of the data that is compressed from `start` on. */
+  /** The expanded size of the data, which is stored compressed from `start` on. */
   readonly size: number;
   readonly start: number;
 }
@@ -30,7 +32,7 @@ interface PackEntry {
 export const OBJECT_TYPES: readonly ObjectType[] = ['commit', 'tree', 'blob', 'tag'];
 const OFFSET_DELTA = 6;
 export const NAMED_DELTA = 7;
-/** The two sizes that start a delta take no more. */
+/** The most bytes that the two sizes at the start of a delta can take. */
 const DELTA_HEADER_BYTES = 20;
 const CACHED_BYTES = 32 * 2 ** 20;
 const MAX_CHAIN = 10_000;
@@ -108,7 +110,10 @@ export class PackData {
     };
   }
 
-  /** `chain` leads from an object through its bases to a whole one. */
+  /**
+   * Builds an object's body. `chain` starts with its entry, goes through each delta's base, and ends with a whole
+   * object.
+   */
   *#build(chain: readonly PackEntry[]): Task<Uint8Array> {
     const known = chain.findIndex(({ offset }) => this.#recent.get(offset));
     const first = known < 0 ? chain.length - 1 : known;

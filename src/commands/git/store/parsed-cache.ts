@@ -1,6 +1,7 @@
-// What one run of git has parsed, kept for the next: a run mostly needs the same index and trees as the one before.
+// What one run of git has parsed, kept for the next: a run mostly needs the same index, trees and commits as the one before.
 import type { FileTree } from '../../../fs/tree.ts';
 import type { Process } from '../../../kernel/index.ts';
+import type { Commit } from './commits.ts';
 import type { Entry, Snapshot } from './entries.ts';
 import type { IndexEntry } from './index-format.ts';
 
@@ -67,6 +68,8 @@ const caches = new WeakMap<FileTree, WeakRef<ParsedCache>>();
 export class ParsedCache {
   /** By the tree's id. */
   readonly trees: BoundedMap<ParsedTree>;
+  /** By the commit's id. */
+  readonly commits: BoundedMap<{ readonly version: string; readonly commit: Commit }>;
   /** By the id of the top tree. */
   readonly snapshots: BoundedMap<{ readonly version: string; readonly files: Snapshot }>;
   /** By the directory's path in its repository. */
@@ -78,6 +81,7 @@ export class ParsedCache {
 
   private constructor(mostEntries: number) {
     this.trees = new BoundedMap(mostEntries);
+    this.commits = new BoundedMap(mostEntries);
     this.snapshots = new BoundedMap(2 * mostEntries, 4);
     this.written = new BoundedMap(mostEntries);
   }

@@ -120,7 +120,7 @@ export class Refs {
     if (!isRefName(name)) throw fatal(`refusing to update ref with bad name '${name}'`);
     if (this.#read(name) === undefined) return;
     this.#checkUnlocked(name);
-    // The packed value goes first, or a cut would bring it back.
+    // The packed value is removed first. Otherwise a kill between the two steps would bring that older value back.
     if (this.#packedRefs().has(name))
       this.#writePacked(new Map([...this.#packedRefs()].filter(([ref]) => ref !== name)));
     this.#removeFiles(name, `logs/${name}`);
@@ -152,7 +152,7 @@ export class Refs {
     ];
   }
 
-  /** Newest first. */
+  /** A reference's log, newest first. */
   log(name: string): LogEntry[] {
     return splitLines(this.#folderOf(name).read(`logs/${name}`) ?? '')
       .reverse()
@@ -202,7 +202,10 @@ export class Refs {
     }
   }
 
-  /** Fails where a new reference would lie below another, or above it. `planned` are about to be made, and `leaving` is about to go. */
+  /**
+   * Fails where a new reference would lie below another, or above it. `planned` are about to be made, and `leaving` is
+   * about to go.
+   */
   checkRoom(ref: string, planned: Iterable<string> = [], leaving?: string): void {
     if (!isRefName(ref) || !/^refs\/|^[A-Z_]+$/.test(ref)) throw fatal(`refusing to update ref with bad name '${ref}'`);
     const rival =

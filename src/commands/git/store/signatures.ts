@@ -21,7 +21,7 @@ export function parseSignature(text: string): Signature {
 /** Drops what would break a signature, and punctuation at both ends. */
 export const trimName = (name: string): string => name.replace(/[<>\n]|^[\s.,:;"'\\]+|[\s.,:;"'\\]+$/g, '');
 
-/** Who acts now. With nothing configured, it is the sandbox's user. */
+/** The author or committer of new work, with the present time. With nothing configured, it is the sandbox's user. */
 export function signatureOf(env: Environment, config: Config, role: 'author' | 'committer'): Signature {
   const variable = (field: string): string | undefined => env.get(`GIT_${role}_${field}`.toUpperCase());
   const read = (field: string, fallback: string): string =>

@@ -1,6 +1,7 @@
 // Reads, compares and writes tree objects.
 import { call, type Task } from '../../../kernel/index.ts';
 import { decode, encode } from '../../../text/codec.ts';
+import type { Commit } from './commits.ts';
 import {
   differingPaths,
   type Entry,
@@ -13,7 +14,7 @@ import {
 } from './entries.ts';
 import { Reservation } from './memory.ts';
 import { OID_BYTES, readOid, writeOid } from './object-ids.ts';
-import type { Commit, ObjectStore } from './objects.ts';
+import type { ObjectStore } from './objects.ts';
 import type { ParsedTree } from './parsed-cache.ts';
 
 /** About what a snapshot takes for one file, beside its path. */

@@ -80,7 +80,9 @@ export function expandStart(packed: Uint8Array, count: number): Uint8Array {
   return concatBytes(blocks);
 }
 
-/** The data of the stream at the start of `packed`, and where the stream ends. Nothing unless the data has this size. */
+/**
+ * The data of the stream at the start of `packed`, and where the stream ends. Nothing unless the data has this size.
+ */
 export function* expandStream(
   proc: Process,
   packed: Uint8Array,

@@ -87,7 +87,7 @@ function* stagePath(repo: Repository, path: string, options: Options): Task {
     );
 }
 
-/** Tells whether all could be staged. */
+/** Stages some paths, and tells whether all could be staged. */
 function* stagePaths(repo: Repository, paths: readonly string[], options: Options): Task<boolean> {
   let isComplete = true;
   for (const path of paths) {
@@ -108,7 +108,7 @@ function* stagePaths(repo: Repository, paths: readonly string[], options: Option
   return isComplete;
 }
 
-/** Tells whether each path could take the mode. */
+/** Carries out `--chmod`, and tells whether each path could take the mode. */
 function setModes(repo: Repository, spec: Pathspec, chmod: '+x' | '-x'): boolean {
   const chosen = [...repo.index.entries].filter(([path]) => spec.matches(path));
   for (const [path, entry] of chosen) {

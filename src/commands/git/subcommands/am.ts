@@ -25,7 +25,7 @@ const OPTIONS = {
 
 type Options = OptionValues<typeof OPTIONS>;
 
-/** Holds the mails, the number of the one that has failed, and the options. */
+/** The folder that holds the mails, the number of the one that has failed, and the options. */
 const STATE = 'rebase-apply';
 
 function* commitMail(repo: Repository, mail: string, { signoff }: Options): Task {

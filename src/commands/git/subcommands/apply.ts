@@ -10,7 +10,7 @@ import type { Repository } from '../repository.ts';
 import { defineSubcommand, integer } from '../subcommand.ts';
 import { lines, octal } from '../wording.ts';
 
-/** Unlike `diff --stat`, it has fixed widths. */
+/** The table of `apply --stat`. Unlike that of `diff --stat`, it has fixed widths. */
 function chart(tallies: Tally[]): string {
   const width = Math.min(50, Math.max(...tallies.map(({ name }) => name.length)));
   const most = Math.max(1, ...tallies.map(({ added, deleted }) => added + deleted));
@@ -33,7 +33,7 @@ function summarize({ before, after, move, oldPath, path }: Edit): string {
 
 const TRAILING_BLANKS = /(?<![ \t])[ \t]+(?=\r?\n?$)/;
 
-/** Warns of blanks at the ends of new lines, refuses them or takes them off. */
+/** Carries out `--whitespace`: warns of blanks at the ends of added lines, refuses them, or removes them. */
 function mindBlanks(repo: Repository, edits: Edit[], action: string): Edit[] {
   const isFaulty = ({ mark, text }: HunkLine): boolean => mark === '+' && TRAILING_BLANKS.test(text);
   const count = edits.flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.lines.filter(isFaulty))).length;

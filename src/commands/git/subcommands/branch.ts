@@ -110,7 +110,7 @@ function* list(repo: Repository, options: Options, patterns: string[], hasNoColu
   repo.print(formatColumns(repo, rows, columnStyle(repo, 'branch', options.column, hasNoColumns || verbose > 0)));
 }
 
-/** Gives the reason where it cannot. */
+/** Deletes a branch. Returns the reason where it cannot. */
 function* remove(
   repo: Repository,
   name: string,

@@ -39,7 +39,7 @@ export const clean = defineSubcommand({
     const holdsRepository = (path: string): boolean =>
       path.endsWith('/') && repositories.some((kept) => kept.startsWith(path));
     const [folded, single] = onlyIgnored ? [found.ignored, each.ignored] : [found.untracked, each.untracked];
-    // Around a repository, the other files go one by one.
+    // A directory that holds a nested repository stays, so its other files are removed one by one.
     const paths = folded.flatMap((path) =>
       holdsRepository(path)
         ? single.filter((one) => one.startsWith(path) && !holdsRepository(one) && (directories || operands.length > 0))

@@ -7,6 +7,7 @@ import { PROGRESS } from '../options.ts';
 import { connect } from '../remote/connect.ts';
 import { kindOf, matchRef, tagsOfKnownCommits } from '../remote/fetching.ts';
 import { findFolder } from '../remote/folder-peer.ts';
+import type { Peer } from '../remote/peer.ts';
 import { follow } from '../remote/tracking.ts';
 import { expandUrl, withoutPassword } from '../remote/urls.ts';
 import { Repository } from '../repository.ts';
@@ -39,67 +40,69 @@ const OPTIONS = {
   quiet: QUIET,
 } as const;
 
-function* fill(
-  repo: Repository,
-  url: string,
-  {
-    branch,
-    origin,
-    bare,
-    config: settings,
-    mirror: mirrorsAll,
-    depth,
-    noTags,
-    singleBranch,
-    noCheckout,
-  }: OptionValues<typeof OPTIONS>,
-  isLocal: boolean,
-): Task {
+type Options = OptionValues<typeof OPTIONS>;
+
+/** The name that one of the remote's references gets in the clone. */
+const localName = (ref: string, { bare, origin }: Options): string =>
+  bare ? ref : ref.replace('refs/heads/', () => `refs/remotes/${origin}/`);
+
+/** `chosen` is the reference that will be checked out. */
+function configureRemote({ config }: Repository, url: string, chosen: string, options: Options): void {
+  const set = (key: string, value: string): void => config.local.set(`remote.${options.origin}.${key}`, value);
+  const source = options.singleBranch ? chosen : 'refs/heads/*';
+  set('url', url);
+  if (options.mirror) {
+    set('fetch', '+refs/*:refs/*');
+    set('mirror', 'true');
+  } else if (!options.bare) set('fetch', `+${source}:${localName(source, options)}`);
+  if (options.noTags) set('tagOpt', '--no-tags');
+}
+
+/** Fetches the references that the options ask for, and tells whether there were any. */
+function* fetchRefs(repo: Repository, peer: Peer, chosen: string, options: Options): Task<boolean> {
+  const { singleBranch, mirror, noTags, depth } = options;
+  const isUsual = (ref: string): boolean => mirror || kindOf(ref) === 'branch' || (kindOf(ref) === 'tag' && !noTags);
+  const wanted = [...peer.refs.keys()].filter((ref) => ref === chosen || (!singleBranch && isUsual(ref)));
+  const oidOf = (ref: string): string => peer.refs.get(ref) ?? NO_OID;
+  yield* peer.download(wanted.map(oidOf), depth);
+  const tags = singleBranch && !noTags ? tagsOfKnownCommits(repo, peer) : [];
+  yield* peer.download(tags.map(oidOf));
+  for (const ref of [...wanted, ...tags]) if (ref !== 'HEAD') repo.refs.point(localName(ref, options), oidOf(ref));
+  return wanted.length > 0;
+}
+
+/** Turns an empty repository into the clone. */
+function* fill(repo: Repository, url: string, options: Options, isLocal: boolean): Task {
   const { refs, objects, config } = repo;
-  for (const [key, value = 'true'] of settings.map((setting) => setting.split(/=(.*)/s))) config.local.add(key, value);
+  const { branch, origin, bare } = options;
+  for (const [key, value = 'true'] of options.config.map((setting) => setting.split(/=(.*)/s)))
+    config.local.add(key, value);
   const peer = yield* connect(repo, expandUrl(repo, url));
   const chosen = branch ? matchRef(peer.refs, branch) : (peer.head ?? 'HEAD');
   if (!chosen) throw fatal(`Remote branch ${branch} not found in upstream ${origin}`);
-  const isSingle = singleBranch;
-  const wanted = [...peer.refs].filter(
-    ([ref]) =>
-      ref === chosen || (!isSingle && (mirrorsAll || kindOf(ref) === 'branch' || (kindOf(ref) === 'tag' && !noTags))),
-  );
-  const mirror = (ref: string): string => (bare ? ref : ref.replace('refs/heads/', () => `refs/remotes/${origin}/`));
-  const source = isSingle ? chosen : 'refs/heads/*';
-  const message = `clone: from ${withoutPassword(url)}`;
-  config.local.set(`remote.${origin}.url`, url);
-  if (!bare || mirrorsAll)
-    config.local.set(`remote.${origin}.fetch`, mirrorsAll ? '+refs/*:refs/*' : `+${source}:${mirror(source)}`);
-  if (mirrorsAll) config.local.set(`remote.${origin}.mirror`, 'true');
-  if (noTags) config.local.set(`remote.${origin}.tagOpt`, '--no-tags');
+  configureRemote(repo, url, chosen, options);
+
   // As in git, a clone of a path takes the store as it is, with any objects that nothing leads to.
   const neighbour = isLocal ? findFolder(repo, url) : undefined;
   if (neighbour?.objects.shallow.size === 0) yield* objects.copyAllFrom(neighbour.objects);
-  yield* peer.download(
-    wanted.map(([, oid]) => oid),
-    depth,
-  );
-  const tags =
-    isSingle && !noTags ? tagsOfKnownCommits(repo, peer).map((ref) => [ref, peer.refs.get(ref) ?? NO_OID]) : [];
-  yield* peer.download(tags.map(([, oid]) => oid));
-  for (const [ref, oid] of [...wanted, ...tags]) if (ref !== 'HEAD') refs.point(mirror(ref), oid);
-  if (!bare && peer.head && refs.resolve(mirror(peer.head)))
-    refs.point(`refs/remotes/${origin}/HEAD`, mirror(peer.head), message);
+  const hasRefs = yield* fetchRefs(repo, peer, chosen, options);
+
+  const message = `clone: from ${withoutPassword(url)}`;
+  if (!bare && peer.head && refs.resolve(localName(peer.head, options)))
+    refs.point(`refs/remotes/${origin}/HEAD`, localName(peer.head, options), message);
   const tip = peer.refs.get(chosen);
   const isBranch = chosen.startsWith('refs/heads/');
   if (isBranch) refs.point('HEAD', chosen);
   if (isBranch && !bare) follow(repo, shortName(chosen), origin, [chosen], true);
   if (!tip)
     return repo.tell(
-      wanted.length > 0
+      hasRefs
         ? 'warning: remote HEAD refers to nonexistent ref, unable to checkout'
         : 'warning: You appear to have cloned an empty repository.',
     );
-
   if (isBranch) refs.update('HEAD', tip, message);
   else refs.point('HEAD', objects.peel(tip) ?? tip, message);
-  if (!bare && !noCheckout) yield* resetHard(repo, yield* snapshotOf(objects, tip));
+  if (!bare && !options.noCheckout) yield* resetHard(repo, yield* snapshotOf(objects, tip));
 }
 
 function checkVacant(fs: Files, directory: string): void {

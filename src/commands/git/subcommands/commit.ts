@@ -32,12 +32,14 @@ import {
 } from '../history/record.ts';
 import { commitsOfRefs, requireObject } from '../history/revisions.ts';
 import { addTrailer, refuseTrailerSettings, spellTrailer } from '../history/trailers.ts';
-import { walk, walkSettings } from '../history/walk.ts';
+import { walk } from '../history/walk.ts';
+import { walkSettings } from '../history/walk-options.ts';
 import { emptyPickAdvice } from '../merge/sequence.ts';
 import { applyAutostash, takeMergeAutostash } from '../merge/stashes.ts';
 import { checkExclusive, PATHSPEC_FILE_OPTIONS, pathsGiven, refuseSigning } from '../options.ts';
 import { Repository } from '../repository.ts';
-import { type Commit, EMPTY_TREE } from '../store/objects.ts';
+import type { Commit } from '../store/commits.ts';
+import { EMPTY_TREE } from '../store/objects.ts';
 import { identityOf, parseSignature, type Signature, trimName } from '../store/signatures.ts';
 import { snapshotOf, writeTree } from '../store/trees.ts';
 import { defineSubcommand, QUIET } from '../subcommand.ts';
@@ -90,7 +92,7 @@ type Options = OptionValues<typeof OPTIONS>;
 
 interface Draft {
   readonly text: string;
-  /** What `prepare-commit-msg` is told of where it is from. */
+  /** The arguments that tell the `prepare-commit-msg` hook where the message comes from. */
   readonly source: string[];
   /** Whether the editor runs, unless an option says otherwise. */
   readonly wantsEditor: boolean;
@@ -264,7 +266,10 @@ function* draftIndex(repo: Repository, paths: readonly string[], startsAtHead: b
   return draft;
 }
 
-/** Commits a view's index, and gives the commit; none where it stops short. */
+/**
+ * Commits the index of `repo`, which may be a draft. Returns nothing where there is nothing to commit or a hook
+ * refuses.
+ */
 function* record(repo: Repository, options: Options): Task<{ oid: string; showsDate: boolean } | undefined> {
   const { objects, refs, head } = repo;
   const merged = splitLines(repo.own.read('MERGE_HEAD') ?? '');

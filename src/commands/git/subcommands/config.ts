@@ -76,7 +76,7 @@ function convert(repo: Repository, { key, value }: Pick<Setting, 'key' | 'value'
   if (type?.endsWith('int')) return `${parseNumber(key, value)}`;
   if (type && value === undefined) throw failure(`missing value for '${key}'`, 128);
   if (type === 'color') return escapeFor(parseColor(value ?? ''));
-  if (type === 'expiry-date') return `${parseExpiry(repo, value ?? '')}`;
+  if (type === 'expiry-date') return `${parseExpiry(value ?? '', repo.proc.env.get('TZ'))}`;
   return type === 'path' ? repo.config.expandHome(value ?? '') : (value ?? '');
 }
 

@@ -35,7 +35,7 @@ function* describeCommit(repo: Repository, oid: string, options: Options): Task<
   );
 }
 
-/** By the first commit that has it, and its path there. */
+/** Names a blob by the first commit that has it, and its path there. */
 function* describeBlob(repo: Repository, oid: string, options: Options): Task<string> {
   for (const commit of yield* commitsBetween(repo, undefined, repo.head ?? '', '--reverse')) {
     const delta = (yield* compareTrees(repo.objects, commit.parents[0], commit.oid)).find(

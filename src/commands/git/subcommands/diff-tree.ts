@@ -25,7 +25,7 @@ const OPTIONS = {
 
 type Options = OptionValues<typeof OPTIONS>;
 
-/** Without `-r`, a directory in which something differs is one delta. */
+/** The differences between two trees. Without `-r`, a directory in which something differs counts as one. */
 function* deltasOf(
   repo: Repository,
   ends: readonly (string | undefined)[],

@@ -3,7 +3,8 @@ import { describeChange } from '../diff/report.ts';
 import { formatMail } from '../history/mail.ts';
 import { slugOf } from '../history/message.ts';
 import { select } from '../history/selection.ts';
-import { walk, walkSettings } from '../history/walk.ts';
+import { walk } from '../history/walk.ts';
+import { walkSettings } from '../history/walk-options.ts';
 import { defineSubcommand, integer, QUIET } from '../subcommand.ts';
 
 export const formatPatches = defineSubcommand({

@@ -34,7 +34,10 @@ function removeLoose({ common }: Repository, oids: readonly string[]): void {
     if (common.list(directory).length === 0) common.remove(directory);
 }
 
-/** Packs that are there stay as they are: ours hold no deltas, so writing them anew would make them larger. */
+/**
+ * Puts the loose objects that are still needed into a new pack, and tells whether there were any. Older packs stay as
+ * they are.
+ */
 function* packLoose(repo: Repository, removes: boolean): Task<boolean> {
   const { objects } = repo;
   const [needed, packed] = [yield* neededObjects(repo), new Set(objects.packed())];
@@ -46,7 +49,7 @@ function* packLoose(repo: Repository, removes: boolean): Task<boolean> {
   return fresh.length > 0;
 }
 
-/** The loose objects from before a time that nothing leads to, not even a newer loose object. */
+/** The loose objects that are older than `before`, and that neither a reference nor a newer loose object leads to. */
 function* expiredObjects(repo: Repository, before: number): Task<string[]> {
   const loose = repo.objects.loose();
   if (loose.length === 0) return [];
@@ -81,7 +84,7 @@ export const gc = defineSubcommand({
     const threshold = repo.config.number('gc.auto') ?? AUTO_LOOSE_OBJECTS;
     if (auto && (threshold <= 0 || repo.objects.loose().length <= threshold || !(yield* repo.runHook('pre-auto-gc'))))
       return;
-    const before = isOff('prune') ? 0 : parseExpiry(repo, prune);
+    const before = isOff('prune') ? 0 : parseExpiry(prune, repo.proc.env.get('TZ'));
     repo.refs.pack([...repo.refs.list().keys()]);
     yield* reflog.main(repo, ['expire', '--all']);
     yield* packLoose(repo, true);
@@ -116,7 +119,7 @@ export const prune = defineSubcommand({
     verbose: { short: 'v', help: 'name each' },
   },
   *run(repo, { expire, dryRun, verbose }) {
-    const expired = yield* expiredObjects(repo, parseExpiry(repo, expire));
+    const expired = yield* expiredObjects(repo, parseExpiry(expire, repo.proc.env.get('TZ')));
     if (dryRun || verbose) repo.print(lines(expired, (oid) => `${oid} ${repo.objects.typeOf(oid)}`));
     if (!dryRun) removeLoose(repo, expired);
   },

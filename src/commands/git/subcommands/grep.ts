@@ -7,7 +7,7 @@ import { driverOf } from '../diff/headings.ts';
 import { convertToText } from '../diff/patch.ts';
 import { fatal } from '../errors.ts';
 import { splitOperands } from '../history/revisions.ts';
-import { DIALECT_OPTIONS, dialectOf } from '../history/walk.ts';
+import { DIALECT_OPTIONS, dialectOf } from '../history/walk-options.ts';
 import { checkExclusive } from '../options.ts';
 import { Repository } from '../repository.ts';
 import type { Token } from '../search/expression.ts';

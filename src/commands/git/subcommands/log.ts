@@ -7,8 +7,9 @@ import { LOG_DEFAULTS, LOG_OPTIONS, LogPrinter, logSettings, printReflogsOf } fr
 import { findRange } from '../history/revisions.ts';
 import type { Selection } from '../history/selection.ts';
 import { select } from '../history/selection.ts';
-import type { Stop } from '../history/walk.ts';
-import { commitFilter, walk, walkSettings } from '../history/walk.ts';
+import type { Stop } from '../history/visits.ts';
+import { walk } from '../history/walk.ts';
+import { commitFilter, walkSettings } from '../history/walk-options.ts';
 import { checkExclusive } from '../options.ts';
 import type { Repository } from '../repository.ts';
 import type { Details } from '../subcommand.ts';
@@ -60,7 +61,7 @@ function* chooseStops(
     ...options,
     topoOrder: options.topoOrder || graph,
     source: options.source || /%[-+ ]?S/.test(options.format ?? options.pretty ?? ''),
-    // These two must see past the last commit that they show.
+    // The graph and `--diff-filter` must look beyond the last commit that is shown, so the walk gets no limit.
     maxCount: (graph && !options.boundary) || (diffFilter && !options.reverse) ? undefined : options.maxCount,
   };
   return yield* walk(repo, selection, settings, graph || parents);

@@ -2,8 +2,10 @@ import type { OptionValues, Task } from '../../../kernel/index.ts';
 import { fatal, GitError, hint } from '../errors.ts';
 import { independentOf, isAncestor } from '../history/ancestry.ts';
 import { reflogAction } from '../history/record.ts';
+import type { MergeSettings } from '../merge/branches.ts';
 import { MERGE_OPTIONS, mergeInto, refuseOpenMerge } from '../merge/branches.ts';
 import { checkClean } from '../merge/rebasing.ts';
+import type { Source } from '../merge/title.ts';
 import { fetchedSources } from '../merge/title.ts';
 import { allRemotes, FETCH_OPTIONS, fetchFrom } from '../remote/fetching.ts';
 import { defaultRemote, findForkPoint, mirrorOf, remotesOf, upstreamOf } from '../remote/tracking.ts';
@@ -52,7 +54,7 @@ function whyNothingToMerge({ branch, config }: Repository, [remote, refspec]: st
   );
 }
 
-/** A refspec may have moved the branch that is checked out. Its files then follow. */
+/** Updates the work tree where the fetch itself has moved the branch that is checked out. */
 function* catchUpWithHead(repo: Repository, before: string | undefined): Task {
   if (!before || !repo.head || before === repo.head) return;
   repo.tell(
@@ -87,58 +89,59 @@ function rebaseArguments(way: string, options: Options, autostash: boolean, decl
   ];
 }
 
-function* pullInto(
-  repo: Repository,
-  options: Options,
-  operands: string[],
-  { isOff }: Details<typeof OPTIONS>,
-): Task<number> {
-  const { objects, config, branch, head: before } = repo;
-  const [remote = defaultRemote(repo), ...refspecs] = operands;
+/** How a pull joins what it has fetched, from its options and the configuration. */
+interface Joining {
+  /** The value of `--rebase`, where anything sets it. */
+  readonly way: string | undefined;
+  readonly rebases: boolean;
+  /** Whether to fast-forward: `true`, `false` or `only`, where anything sets it. */
+  readonly ff: string | undefined;
+  readonly autostash: boolean;
+  readonly declinesSigning: boolean;
+}
+
+function fastForwardOf({ config }: Repository, options: Options): string | undefined {
+  if (options.ff) return 'true';
+  if (options.noFf) return 'false';
+  if (options.ffOnly) return 'only';
+  const configured = config.choice('pull.ff', ['only']);
+  return configured === 'only' && (options.rebase || options.noRebase) ? 'true' : configured;
+}
+
+function joiningOf(repo: Repository, options: Options, { isOff }: Details<typeof OPTIONS>): Joining {
+  const { config, branch } = repo;
   const way =
     options.rebase ??
     (options.noRebase
       ? 'false'
       : (config.choice(`branch.${branch}.rebase`, WAYS) ?? config.choice('pull.rebase', WAYS)));
   const rebases = !!way && way !== 'false';
-  const typedFf = options.ff ? 'true' : options.noFf ? 'false' : options.ffOnly ? 'only' : undefined;
-  const configuredFf = config.choice('pull.ff', ['only']);
-  const ff = typedFf ?? (configuredFf === 'only' && (options.rebase || options.noRebase) ? 'true' : configuredFf);
+  const ff = fastForwardOf(repo, options);
   const autostash =
     options.autostash || (!isOff('autostash') && config.flag(rebases ? 'rebase.autoStash' : 'merge.autoStash'));
-  refuseOpenMerge(repo, 'Pulling');
-  if (operands.length === 0 && !config.get(`branch.${branch}.remote`) && !remotesOf(repo).includes(remote))
-    throw whyNothingToMerge(repo, operands, rebases);
-  if (rebases && !before && repo.index.paths().length > 0)
-    throw fatal('Updating an unborn branch with changes added to the index.');
-  if (rebases && before && !autostash) yield* checkClean(repo, 'pull with rebase', 128);
-  const mirror = refspecs[0] ? mirrorOf(repo, remote, `refs/heads/${refspecs[0]}`) : upstreamOf(repo, branch ?? '');
-  const fork = rebases && before && (yield* findForkPoint(repo, mirror, before));
-  if (
-    !(yield* fetchFrom(repo, options.all ? allRemotes(repo) : [remote], refspecs, {
-      ...options,
-      updateHeadOk: true,
-      isOff: (key) => key === 'prune' && isOff(key),
-    }))
-  )
-    return 1;
-  if (options.dryRun) return 0;
-  yield* catchUpWithHead(repo, before);
-  const sources = fetchedSources(repo);
-  if (sources.length === 0) throw whyNothingToMerge(repo, operands, rebases);
-  const settings = {
-    ...options,
-    ff: ff === 'true',
-    noFf: ff === 'false',
-    ffOnly: ff === 'only',
-    autostash,
-    declinesSigning: isOff('gpgSign'),
-  };
-  if (!before) {
-    if (sources.length > 1) throw fatal('Cannot merge multiple branches into empty head.');
-    repo.refs.delete(repo.refs.follow('HEAD'));
-    return yield* mergeInto(repo, sources, { ...settings, noFf: false, squash: false });
-  }
+  return { way, rebases, ff, autostash, declinesSigning: isOff('gpgSign') };
+}
+
+const mergeSettingsOf = (options: Options, { ff, autostash, declinesSigning }: Joining): MergeSettings => ({
+  ...options,
+  ff: ff === 'true',
+  noFf: ff === 'false',
+  ffOnly: ff === 'only',
+  autostash,
+  declinesSigning,
+});
+
+/** Merges what was fetched into HEAD, or rebases HEAD onto it. `fork` is where HEAD left the old upstream. */
+function* join(
+  repo: Repository,
+  sources: Source[],
+  fork: string | undefined,
+  options: Options,
+  joining: Joining,
+): Task<number> {
+  const { objects } = repo;
+  const { way, rebases, ff, autostash, declinesSigning } = joining;
+  const settings = mergeSettingsOf(options, joining);
   if (sources.length > 1 && (rebases || ff === 'only'))
     throw fatal(`Cannot ${rebases ? 'rebase onto' : 'fast-forward to'} multiple branches.`);
   const head = repo.head as string;
@@ -158,11 +161,45 @@ function* pullInto(
     return yield* mergeInto(repo, sources, rebases ? { ...settings, noFf: false, ffOnly: true } : settings);
   const upstream = fork && !(yield* isAncestor(objects, fork, commits[0])) ? fork : commits[0];
   return yield* rebase.main(repo, [
-    ...rebaseArguments(way, options, autostash, isOff('gpgSign')),
+    ...rebaseArguments(way as string, options, autostash, declinesSigning),
     '--onto',
     commits[0],
     upstream,
   ]);
+}
+
+function* pullInto(
+  repo: Repository,
+  options: Options,
+  operands: string[],
+  details: Details<typeof OPTIONS>,
+): Task<number> {
+  const { config, branch, head: before } = repo;
+  const [remote = defaultRemote(repo), ...refspecs] = operands;
+  const joining = joiningOf(repo, options, details);
+  const { rebases, autostash } = joining;
+  refuseOpenMerge(repo, 'Pulling');
+  if (operands.length === 0 && !config.get(`branch.${branch}.remote`) && !remotesOf(repo).includes(remote))
+    throw whyNothingToMerge(repo, operands, rebases);
+  if (rebases && !before && repo.index.paths().length > 0)
+    throw fatal('Updating an unborn branch with changes added to the index.');
+  if (rebases && before && !autostash) yield* checkClean(repo, 'pull with rebase', 128);
+  const mirror = refspecs[0] ? mirrorOf(repo, remote, `refs/heads/${refspecs[0]}`) : upstreamOf(repo, branch ?? '');
+  const fork = rebases && before ? yield* findForkPoint(repo, mirror, before) : undefined;
+  const isFetched = yield* fetchFrom(repo, options.all ? allRemotes(repo) : [remote], refspecs, {
+    ...options,
+    updateHeadOk: true,
+    isOff: (key) => key === 'prune' && details.isOff(key),
+  });
+  if (!isFetched) return 1;
+  if (options.dryRun) return 0;
+  yield* catchUpWithHead(repo, before);
+  const sources = fetchedSources(repo);
+  if (sources.length === 0) throw whyNothingToMerge(repo, operands, rebases);
+  if (before) return yield* join(repo, sources, fork, options, joining);
+  if (sources.length > 1) throw fatal('Cannot merge multiple branches into empty head.');
+  repo.refs.delete(repo.refs.follow('HEAD'));
+  return yield* mergeInto(repo, sources, { ...mergeSettingsOf(options, joining), noFf: false, squash: false });
 }
 
 export const pull = defineSubcommand({

@@ -74,12 +74,12 @@ type Options = OptionValues<typeof OPTIONS>;
 type Flags = Details<typeof OPTIONS>;
 
 interface Ends {
-  /** The commits that it has are not repeated. */
+  /** The commit whose ancestors are not repeated. */
   readonly upstream: string | undefined;
   readonly upstreamName: string;
   readonly tip: string;
   readonly branch: string | undefined;
-  /** None where the commits are to start a history of their own. */
+  /** The new base. There is none where the commits are to start a history of their own. */
   readonly onto: string | undefined;
 }
 
@@ -223,7 +223,7 @@ function* start(
     if (!edited.some(isAction)) throw failure('nothing to do');
     yield* checkOut(repo, yield* rebase.skipUnchanged(onto), ends, name);
   } catch (error) {
-    // A list with a fault can be mended, so the rebase stays.
+    // Where the list of steps has a fault, the rebase stays under way, so that the user can correct it.
     const canBeMended = error instanceof GitError && (error.message === '' || error.message.includes(HOW_TO_MEND));
     if (canBeMended) yield* checkOut(repo, onto, ends, name);
     else repo.own.remove('rebase-merge');

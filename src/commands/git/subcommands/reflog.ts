@@ -90,7 +90,7 @@ const ACTIONS = [
         if (!ref) throw failure(`${name} points nowhere!`, 255);
         const usual = (days: number): string => (ref === STASH ? 'never' : `${days} days ago`);
         const [always, ifLost] = [options.expire ?? usual(90), options.expireUnreachable ?? usual(30)].map((text) =>
-          parseExpiry(repo, text),
+          parseExpiry(text, repo.proc.env.get('TZ')),
         );
         const tip = objects.peel(refs.resolve(ref) ?? EMPTY_TREE, 'commit');
         const history = yield* reachableFrom(objects, [

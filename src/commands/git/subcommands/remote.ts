@@ -19,7 +19,7 @@ function checkKnown(repo: Repository, name: string, expected = true): void {
   if (!isRefName(`refs/remotes/${name}/x`)) throw fatal(`'${name}' is not a valid remote name`);
 }
 
-/** Without a new name, removes the remote. */
+/** Renames a remote, or without a new name removes it. */
 function* move(repo: Repository, _: unknown, [name, renamed]: string[]): Task {
   const { config, refs } = repo;
   const rename = (text: string): string => text.replace(`refs/remotes/${name}/`, () => `refs/remotes/${renamed}/`);

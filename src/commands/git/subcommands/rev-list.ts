@@ -6,7 +6,7 @@ import { LOG_OPTIONS, LogPrinter, logSettings, markOf, printReflogsOf } from '..
 import { Pretty } from '../history/pretty.ts';
 import type { Selection } from '../history/selection.ts';
 import { refsOfOption, select } from '../history/selection.ts';
-import type { Stop } from '../history/walk.ts';
+import type { Stop } from '../history/visits.ts';
 import { walk } from '../history/walk.ts';
 import type { Repository } from '../repository.ts';
 import { objectsOfCommits } from '../store/trees.ts';

@@ -88,7 +88,7 @@ const OPTIONS = {
 
 type Options = OptionValues<typeof OPTIONS>;
 
-/** Gives nothing for a revision that is no reference, where only those are wanted. */
+/** Formats one end of a range. Returns nothing where only references are wanted and it is not one. */
 function spellTip(
   repo: Repository,
   { oid, name, ref: known }: Tip,

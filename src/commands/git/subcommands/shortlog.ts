@@ -1,13 +1,15 @@
 import type { OptionValues, Task } from '../../../kernel/index.ts';
 import { compareText } from '../../../text/characters.ts';
 import { splitLines } from '../../../text/lines.ts';
+import { addToGroup } from '../groups.ts';
 import { LOG_OPTIONS } from '../history/log-printer.ts';
 import { mapIdentity } from '../history/mailmap.ts';
 import { Pretty } from '../history/pretty.ts';
 import type { Selection } from '../history/selection.ts';
 import { refsOfOption, select } from '../history/selection.ts';
-import type { Stop } from '../history/walk.ts';
-import { WALK_OPTIONS, walk } from '../history/walk.ts';
+import type { Stop } from '../history/visits.ts';
+import { walk } from '../history/walk.ts';
+import { WALK_OPTIONS } from '../history/walk-options.ts';
 import type { Repository } from '../repository.ts';
 import { identityOf, parseSignature } from '../store/signatures.ts';
 import { defineSubcommand } from '../subcommand.ts';
@@ -29,7 +31,7 @@ const OPTIONS = {
 
 type Options = OptionValues<typeof OPTIONS>;
 
-/** A commit's groups, and its line. */
+/** The names under which a commit is listed, and its subject. */
 type Row = readonly [names: readonly string[], subject: string];
 
 function nameOf(repo: Repository, text: string, { email }: Options): string {
@@ -81,7 +83,7 @@ export const shortlog = defineSubcommand({
       repo.tell('hint: shortlog has read an empty log from standard input. Name a revision, such as HEAD.');
     const subjects = new Map<string, string[]>();
     for (const [names, subject] of rows.toReversed())
-      for (const name of new Set(names)) if (!subjects.get(name)?.push(subject)) subjects.set(name, [subject]);
+      for (const name of new Set(names)) addToGroup(subjects, name, subject);
     const groups = [...subjects].sort(
       ([a, x], [b, y]) => (options.numbered && y.length - x.length) || compareText(a, b),
     );

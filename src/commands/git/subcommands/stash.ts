@@ -104,7 +104,7 @@ function* push(
       listsIgnored: true,
       listsEmpty: true,
     });
-    // Of a directory, this removes only an empty one.
+    // A directory is removed here only if it is empty.
     for (const path of left) if (path.endsWith('/')) removeWorking(repo, path.slice(0, -1));
   }
   if (spec.isEmpty) repo.refs.update('HEAD', repo.head ?? '', 'reset: moving to HEAD');

@@ -55,13 +55,16 @@ function resolveUrl(repo: Repository, url: string): string {
   if (!/^\.\.?\//.test(url)) return url;
   const [, start = '', path] =
     /^(\w+:\/\/[^/]*)?(.*)/.exec(repo.config.get(`remote.${defaultRemote(repo)}.url`) ?? repo.root) ?? [];
-  // A last `.` counts as a name, which `..` takes off.
+  // As in git, a final `.` in the base counts as a name, which a `..` then removes.
   return (
     start + resolvePath(resolvePath(repo.root, path.replace(/\/\.$/, url.startsWith('..') ? '/x' : '') || '/'), url)
   );
 }
 
-/** `.gitmodules` comes from others, so as in git it may not make us copy a folder from this machine unless that is allowed. */
+/**
+ * Refuses a local path as a submodule's address unless the configuration allows it, since `.gitmodules` may come from
+ * anyone.
+ */
 function checkProtocol({ config, proc }: Repository, url: string): void {
   const isAllowed =
     (config.get('protocol.file.allow') ?? config.get('protocol.allow')) === 'always' ||
@@ -80,7 +83,10 @@ function* gitIn(nested: Repository, ...args: string[]): Task {
   if ((yield* nested.runGit(args)) !== 0) throw fatal(`git ${args[0]} failed in submodule path '${nested.root}'`);
 }
 
-/** Gives a submodule its repository, and a folder without files. One that it has had before is used again. */
+/**
+ * Clones a submodule without checking out its files. A repository that it already has under `.git/modules` is used
+ * again.
+ */
 function* cloneSubmodule(
   repo: Repository,
   { name, path }: Pick<Submodule, 'name' | 'path'>,

@@ -12,9 +12,9 @@ import { unquotePath } from '../wording.ts';
 interface Change {
   readonly verb: string;
   readonly name: string;
-  /** NO_OID deletes the reference. */
+  /** The reference's new value. NO_OID deletes it. */
   readonly oid: string | undefined;
-  /** What it must be now. NO_OID says that it must not exist. */
+  /** The value that the reference must have now. NO_OID says that it must not exist. */
   readonly expected: string | undefined;
   readonly noDeref: boolean;
 }
@@ -103,7 +103,7 @@ function* nextCommand({ proc }: Repository, nul: boolean): Task<(string | undefi
   return words;
 }
 
-/** The commands that may follow in each state of a transaction, besides changes while it is open or started. */
+/** For each state of a transaction, the commands that control it and the state that each leads to. */
 const NEXT_STATES: Record<string, Record<string, string>> = {
   open: { start: 'started', prepare: 'prepared', commit: 'closed', abort: 'closed' },
   started: { prepare: 'prepared', commit: 'closed', abort: 'closed' },

@@ -12,7 +12,7 @@ export type AttributeValue = string | boolean | undefined;
 export type Attributes = ReadonlyMap<string, AttributeValue>;
 
 interface Rule {
-  /** A macro has a name instead. */
+  /** The paths that the rule is for, or the name of the macro that it defines. */
   readonly pattern: IgnoreRules | string;
   readonly values: readonly (readonly [name: string, value: AttributeValue])[];
 }

@@ -33,7 +33,7 @@ export function workTreesOf({ proc, common, config }: Repository): Repository[] 
 export const holderOf = (repo: Repository, branch: string): Repository | undefined =>
   workTreesOf(repo).find((tree) => !tree.isBare && (tree.branch ?? branchAtWork(tree)) === branch);
 
-/** The branch that a rebase or a bisection has left for the time being. */
+/** The branch to which a rebase or a bisection that is under way will return. */
 const branchAtWork = ({ own }: Repository): string | undefined =>
   (own.read('rebase-merge/head-name')?.replace('refs/heads/', '') ?? own.read('BISECT_START'))?.trim();
 
@@ -64,7 +64,7 @@ export const TRACK_OPTIONS = {
   noTrack: { group: 'track', help: 'follow no branch' },
 } as const;
 
-/** What a new branch is to follow: a remote and its references. */
+/** The upstream that a new branch is to track: a remote and its references. */
 function upstreamForNew(
   repo: Repository,
   name: string,

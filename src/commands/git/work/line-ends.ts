@@ -12,7 +12,10 @@ import { attributesOf } from './attributes.ts';
 
 const RETURN = 13;
 
-/** The line end that a file has in the work tree, where git converts it. `guessed` says that nothing declares it text. */
+/**
+ * Which line end a file gets in the work tree, if git converts it. With `guessed`, it is converted only if it looks
+ * like text.
+ */
 function conversionOf(repo: Repository, attributes: Attributes): { crlf: boolean; guessed: boolean } | undefined {
   const text = attributes.get('text') ?? attributes.get('crlf');
   const eol = attributes.get('eol') ?? (text === 'input' ? 'lf' : undefined);
@@ -40,7 +43,7 @@ function* withLineEnds({ proc, objects }: Repository, blocks: Blocks, crlf: bool
   return afterReturn ? [...converted, Uint8Array.of(RETURN)] : converted;
 }
 
-/** `-text` where content holds a NUL or a CR that ends no line, which git does not take for text. */
+/** The kind of line ends in some content. It is `-text` where that holds a NUL, or a CR that ends no line. */
 export function* lineEndsOf({ proc }: Repository, blocks: Blocks): Task<'-text' | 'none' | 'lf' | 'crlf' | 'mixed'> {
   let [binary, lf, crlf, afterReturn] = [false, false, false, false];
   yield* byBlock(proc, blocks, (block) => {
@@ -69,7 +72,9 @@ export function* lineEndsToWork(repo: Repository, attributes: Attributes, bytes:
   return concatBytes(yield* withLineEnds(repo, [bytes], true));
 }
 
-/** Warns, or with `core.safecrlf` fails, where a file would not come back from the store with the line ends that it has. */
+/**
+ * Warns, or with `core.safecrlf` fails, where a file would not come back from the store with the line ends that it has.
+ */
 export function* checkLineEndsKept(repo: Repository, path: string, present: Blocks, stored: Blocks): Task {
   const conversion = conversionOf(repo, attributesOf(repo, path));
   const safety = repo.config.choice('core.safecrlf', ['warn']) ?? 'warn';

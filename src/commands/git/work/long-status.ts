@@ -26,10 +26,12 @@ const CHANGE_LABELS = {
 };
 
 export interface StatusLook {
-  /** For `commit`: it speaks of the initial commit, and with `amends` nothing needs to be staged. */
+  /**
+   * The status is printed by `commit`, which words it for the coming commit. With `amends`, nothing needs to be staged.
+   */
   readonly commits?: boolean;
   readonly amends?: boolean;
-  /** For the comment in a message: no tips, colours or verdict. */
+  /** The status becomes a comment in a commit's message, so it has no tips, colours or last line. */
   readonly isComment?: boolean;
   readonly columns?: readonly string[];
   readonly noAheadBehind?: boolean;

@@ -19,13 +19,13 @@ export interface Submodule {
 
 export const modulesFile = (repo: Repository): ConfigFile => new ConfigFile(repo.fs, repo.absolute('.gitmodules'));
 
-/** By their paths. */
+/** The submodules that `.gitmodules` lists, by their paths. */
 export function submodulesOf(repo: Repository): Map<string, Submodule> {
   const settings = modulesFile(repo).settings('');
   const found = new Map<string, Submodule>();
   for (const { key, value: path } of settings) {
     const name = /^submodule\.(.+)\.path$/.exec(key)?.[1];
-    // The name becomes a path below .git/modules.
+    // The name becomes a path below `.git/modules`, so it must not hold `..`.
     if (!name || !path || /(^|[/\\])\.\.([/\\]|$)/.test(name)) continue;
     const declared = (wanted: string): string | undefined =>
       settings.findLast((one) => one.key === `submodule.${name}.${wanted}`)?.value;

@@ -2,6 +2,7 @@ import { ancestorsOf, isWithin, relativePath, resolvePath, upwardsFrom } from '.
 import { IgnoreRules } from '../../../text/gitignore.ts';
 import { compileGlob } from '../../../text/glob/index.ts';
 import { fatal } from '../errors.ts';
+import { addToGroup } from '../groups.ts';
 import type { Repository } from '../repository.ts';
 import { parseFlag } from '../store/config-file.ts';
 import { directoriesOf, GITLINK, type PathFilter } from '../store/entries.ts';
@@ -10,9 +11,9 @@ import { nodeAt } from './files.ts';
 
 interface Pattern {
   readonly typed: string;
-  /** From the top, without a slash at its end. */
+  /** The pattern as a path from the top of the work tree, without a slash at its end. */
   readonly path: string;
-  /** All that it matches starts with this. */
+  /** Every path that the pattern matches starts with this. */
   readonly stem: string;
   /** It can match only `path` itself and what lies below that. */
   readonly isLiteral: boolean;
@@ -105,7 +106,7 @@ export class Pathspec {
     this.#excluded = patterns.filter(({ excludes }) => excludes);
     for (const pattern of this.included) {
       if (!pattern.isLiteral || this.included.length <= FEW_PATTERNS) this.#tried.push(pattern);
-      else this.#byPath.set(pattern.path, [...(this.#byPath.get(pattern.path) ?? []), pattern]);
+      else addToGroup(this.#byPath, pattern.path, pattern);
     }
     this.#above = directoriesOf(this.#byPath.keys());
     const matches = (path: string): boolean =>

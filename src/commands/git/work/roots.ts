@@ -5,7 +5,10 @@ import { workTreesOf } from './branches.ts';
 /** The files in which an operation that is under way holds commits. */
 const STATE_FILES = ['HEAD', 'MERGE_HEAD', 'MERGE_AUTOSTASH', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'REBASE_HEAD'];
 
-/** The objects that keep all others alive, each with what names it: references, logs, indexes and unfinished work, in every work tree. */
+/**
+ * The objects that references, logs, indexes and unfinished operations name, in every work tree, each with what names
+ * it.
+ */
 export function rootsOf(repo: Repository, withLogs = true): Map<string, string> {
   const roots = new Map<string, string>();
   for (const tree of [repo, ...workTreesOf(repo)]) {

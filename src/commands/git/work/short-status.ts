@@ -30,7 +30,10 @@ function* branchLine(repo: Repository, paint: Paint, isUncounted?: boolean): Tas
   return `## ${name}...${paint(COLORS.red, standing.upstream, 'remoteBranch')}${counts && ` [${counts}]`}`;
 }
 
-/** A nested repository whose HEAD has not moved shows `m` for changed files, and `?` for untracked ones. */
+/**
+ * A change's letter. A nested repository whose HEAD has not moved shows `m` for changed files, and `?` for untracked
+ * ones.
+ */
 const letterOf = ({ status, before, after }: Delta): string =>
   after?.dirt && before?.oid === after.oid ? (after.dirt.modified ? 'm' : '?') : status;
 

@@ -2,7 +2,8 @@
 
 import type { Task } from '../../../kernel/index.ts';
 import { call } from '../../../kernel/index.ts';
-import { compare, type Delta, findRenames } from '../diff/deltas.ts';
+import { compare, type Delta } from '../diff/deltas.ts';
+import { findRenames } from '../diff/renames.ts';
 import { fatal } from '../errors.ts';
 import type { Repository } from '../repository.ts';
 import type { Entry } from '../store/entries.ts';
@@ -132,7 +133,10 @@ function* dirtOf(nested: Repository): Task<NonNullable<Entry['dirt']>> {
   };
 }
 
-/** Marks the nested repositories that have changes of their own. `usual` is what is overlooked where nothing else is set. */
+/**
+ * Sets `dirt` on the nested repositories that have uncommitted work. `ignored` is `--ignore-submodules`, and `usual`
+ * its default.
+ */
 export function* withDirt(
   repo: Repository,
   files: Map<string, Entry>,

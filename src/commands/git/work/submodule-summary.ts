@@ -2,14 +2,18 @@ import type { Task } from '../../../kernel/index.ts';
 import type { Delta } from '../diff/deltas.ts';
 import { subjectOf } from '../history/message.ts';
 import { findRange } from '../history/revisions.ts';
-import { walk, walkSettings } from '../history/walk.ts';
+import { walk } from '../history/walk.ts';
+import { walkSettings } from '../history/walk-options.ts';
 import type { Repository } from '../repository.ts';
 import { GITLINK } from '../store/entries.ts';
 import { NO_OID } from '../store/objects.ts';
 import { lines } from '../wording.ts';
 import { nestedAt } from './nested.ts';
 
-/** For each submodule among some deltas, the commits that it has gained and lost: at most `limit` of them, unless that is negative. */
+/**
+ * For each submodule among some deltas, the commits that it has gained and lost: at most `limit` of them, unless that
+ * is negative.
+ */
 export function* summarizeSubmodules(repo: Repository, deltas: readonly Delta[], limit: number): Task<string> {
   let text = '';
   for (const { path, before, after } of deltas) {

@@ -9,10 +9,13 @@ import type { Pathspec } from './pathspec.ts';
 
 export interface Search {
   readonly ignores?: Ignores;
-  /** Name a directory in the place of its files: where nothing in it is tracked, or only where nothing is ignored either. */
+  /**
+   * Lists a directory instead of its files where nothing in it is tracked. With `pure`, nothing in it may be ignored
+   * either.
+   */
   readonly fold?: 'untracked' | 'pure';
   readonly listsIgnored?: boolean;
-  /** Name what a rule matches, and not the files in it. */
+  /** Lists an ignored directory itself, and not the files in it. */
   readonly namesIgnoredDirectories?: boolean;
   /** A directory that is never named in the place of its files, with a slash at its end; nor are those above it. */
   readonly unfolded?: string;
@@ -20,7 +23,9 @@ export interface Search {
   readonly entersRepositories?: boolean;
 }
 
-/** The names of directories end in a slash. A repository inside this one is always one name. */
+/**
+ * The paths that git does not track. A directory's path ends in a slash, and a nested repository is listed as one path.
+ */
 export interface Strays {
   readonly untracked: string[];
   readonly ignored: string[];

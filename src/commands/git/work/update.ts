@@ -109,10 +109,13 @@ export function checkNoConflicts(repo: Repository): void {
   throw failure('you need to resolve your current index first');
 }
 
-/** Thrown before anything is touched. */
+/** Uncommitted work is in the way. This is thrown before any file or the index is changed. */
 export class WorkAtRisk extends GitError {}
 
-/** Applies the difference between two snapshots. Local changes elsewhere stay; any in its way stop it. */
+/**
+ * Applies the difference between two snapshots to the index and the work tree. Throws `WorkAtRisk` where local changes
+ * are in the way.
+ */
 export function* advance(repo: Repository, from: Snapshot, to: Snapshot, action: 'checkout' | 'merge'): Task {
   const { entries } = repo.index;
   const ignores = new Ignores(repo);

@@ -17,9 +17,9 @@ export interface Entry {
   readonly crc: number;
   readonly size: number;
   readonly mtimeMs: number;
-  /** With the bits of its type, where it was made on Unix. */
+  /** The file's mode with the bits of its type. Only an archive that was made on Unix has it. */
   readonly mode: number | undefined;
-  /** As it lies in the archive. */
+  /** The entry's data as the archive holds it, which is usually compressed. */
   readonly data: Uint8Array;
 }
 
@@ -57,7 +57,8 @@ function readDirectory(bytes: Uint8Array, timeZone: string | undefined): Entry[]
     throw new FormatError('End-of-central-directory signature not found: this is no zip file, or it is cut short');
   const end64 = end >= 20 && u32(end - 20) === SIGNATURES.locator ? u64(end - 12) : undefined;
   const count = end64 === undefined ? u16(end + 10) : u64(end64 + 32);
-  // Offsets do not count what was put before the archive.
+  // Stored offsets count from the archive's start, and other data, such as a program that unpacks it, may come before
+  // that.
   const shift = end64 === undefined ? end - u32(end + 12) - u32(end + 16) : 0;
 
   const entries: Entry[] = [];

@@ -129,7 +129,10 @@ export class Library {
     }
   }
 
-  /** For a library that needs room for all its output at once. `fill` gives the size, or nothing where the room is too small. */
+  /**
+   * For a library that needs room for all its output at once. `fill` gives the size, or nothing where the room is too
+   * small.
+   */
   *sendWhole(sink: ByteSink, guess: number, fill: (address: number, room: number) => number | undefined): Task {
     const { limits } = this.#user;
     // The rest of the limit is left for the input and the library's own tables.
