@@ -13,7 +13,7 @@ import {
 } from '../../kernel/index.ts';
 import { byteLength } from '../../text/codec.ts';
 import { writeConvertedFile } from '../shared/compression/converted-file.ts';
-import { isGzip, type Origin, readHeader, readMembers, writeGzip } from '../shared/compression/gzip-format.ts';
+import { type GzipHeader, isGzip, readHeader, readMembers, writeGzip } from '../shared/compression/gzip-format.ts';
 import { type ByteSink, copyRest, FormatError, peek } from '../shared/compression/streams.ts';
 
 const options = {
@@ -66,7 +66,7 @@ interface Sizes {
   overhead: number;
 }
 
-const overheadOf = ({ name }: Origin): number => 18 + (name ? byteLength(name) + 1 : 0);
+const overheadOf = ({ name }: GzipHeader): number => 18 + (name ? byteLength(name) + 1 : 0);
 const ratioOf = ({ packed, plain, overhead }: Sizes): string =>
   `${(plain && (100 * (plain - packed + overhead)) / plain).toFixed(1).padStart(5)}%`;
 const listLine = (packed: unknown, plain: unknown, ratio: string, name: string): string =>
@@ -175,7 +175,7 @@ class GzipRun {
     const { force, keep, verbose, suffix } = this.#flags;
     const path = input.name;
     const origin = yield* this.#originOf(input);
-    const { name, mtimeMs } = this.#unpacks && this.#flags.name ? origin : ({} as Origin);
+    const { name, mtimeMs } = this.#unpacks && this.#flags.name ? origin : ({} as GzipHeader);
     const target = name
       ? path.replace(/[^/]*$/, () => baseName(name))
       : this.#unpacks
@@ -193,7 +193,7 @@ class GzipRun {
     if (verbose) proc.printError(`${path}:\t${ratioOf(sizes)} -- ${keep ? 'created' : 'replaced with'} ${target}\n`);
   }
 
-  *#originOf(input: Input): Task<Origin> {
+  *#originOf(input: Input): Task<GzipHeader> {
     if (this.#unpacks) return yield* readHeader(input);
     const { type, mtimeMs } = input.file.inode;
     return this.#flags.noName || type !== 'file'
@@ -201,7 +201,7 @@ class GzipRun {
       : { name: input.name === '-' ? undefined : baseName(input.name), mtimeMs };
   }
 
-  *#convert(input: Input, sink: ByteSink, origin: Origin): Task<Sizes> {
+  *#convert(input: Input, sink: ByteSink, origin: GzipHeader): Task<Sizes> {
     const { level, fast, best } = this.#flags;
     const sizes = { packed: this.#unpacks ? input.file.inode.size : 0, plain: 0, overhead: overheadOf(origin) };
     if (this.#unpacks) {

@@ -10,7 +10,7 @@ import {
 } from '../../kernel/index.ts';
 import { decodeLatin1 } from '../../text/byte-strings.ts';
 import { writeConvertedFile } from '../shared/compression/converted-file.ts';
-import { BZIP2, type Format, loadCodec, suffixOf, XZ, ZSTD } from '../shared/compression/formats.ts';
+import { BZIP2, type CompressionFormat, loadCompressor, suffixOf, XZ, ZSTD } from '../shared/compression/formats.ts';
 import { type ByteSink, copyRest, FormatError, peek } from '../shared/compression/streams.ts';
 
 const options = {
@@ -42,21 +42,21 @@ const OWN_OPTIONS = {
 
 type Flags = OptionValues<typeof options> & { output?: string; rm?: boolean };
 
-function* convert(proc: Process, format: Format, flags: Flags, input: Input, sink: ByteSink): Task {
-  const codec = yield* loadCodec(proc, format);
+function* convert(proc: Process, format: CompressionFormat, flags: Flags, input: Input, sink: ByteSink): Task {
+  const compressor = yield* loadCompressor(proc, format);
   if (!flags.decompress)
-    return yield* codec.compress(
+    return yield* compressor.compress(
       proc,
       input,
       sink,
       flags.fast ? 1 : flags.best ? 9 : (flags.level ?? format.levels[1]),
     );
-  if (format.magic.test(decodeLatin1(yield* peek(input, 6)))) return yield* codec.decompress(proc, input, sink);
+  if (format.magic.test(decodeLatin1(yield* peek(input, 6)))) return yield* compressor.decompress(proc, input, sink);
   if (!flags.force || !flags.stdout || flags.test) throw new FormatError(`not in ${format.name} format`);
   yield* copyRest(input, sink);
 }
 
-function targetOf(format: Format, { decompress }: Flags, path: string): string {
+function targetOf(format: CompressionFormat, { decompress }: Flags, path: string): string {
   const suffix = suffixOf(format, path);
   if (decompress && suffix) return path.slice(0, -suffix.length) + format.suffixes[suffix];
   if (decompress && format === BZIP2) return `${path}.out`;
@@ -65,7 +65,7 @@ function targetOf(format: Format, { decompress }: Flags, path: string): string {
   return path + Object.keys(format.suffixes)[0];
 }
 
-function* convertToFile(proc: Process, format: Format, flags: Flags, input: Input): Task {
+function* convertToFile(proc: Process, format: CompressionFormat, flags: Flags, input: Input): Task {
   const { fs } = proc;
   const { name: path, file } = input;
   const removes = path !== '-' && (format === ZSTD ? !!flags.rm : !flags.keep);
@@ -86,7 +86,7 @@ function* convertToFile(proc: Process, format: Format, flags: Flags, input: Inpu
   });
 }
 
-function* convertOperand(proc: Process, format: Format, flags: Flags, input: Input): Task {
+function* convertOperand(proc: Process, format: CompressionFormat, flags: Flags, input: Input): Task {
   if (flags.test) return yield* convert(proc, format, flags, input, function* () {});
   if (!flags.stdout && (input.name !== '-' || flags.output !== undefined))
     return yield* convertToFile(proc, format, flags, input);
@@ -95,7 +95,12 @@ function* convertOperand(proc: Process, format: Format, flags: Flags, input: Inp
   yield* convert(proc, format, flags, input, (bytes) => proc.stdout.write(bytes));
 }
 
-const define = (format: Format, name: string, summary: string, implied: Partial<Flags> = {}): DefinedCommand =>
+const define = (
+  format: CompressionFormat,
+  name: string,
+  summary: string,
+  implied: Partial<Flags> = {},
+): DefinedCommand =>
   defineCommand({
     name,
     summary,

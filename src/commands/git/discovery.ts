@@ -23,13 +23,13 @@ export function gitDirectoryIn(fs: Files, folder: string): string | undefined {
   return isGitDirectory(fs, path) ? path : undefined;
 }
 
-export interface Place {
+export interface RepositoryLocation {
   readonly gitDir: string | undefined;
   /** The top of the work tree, unless the configuration says otherwise. */
   readonly root: string | undefined;
 }
 
-export function findPlace({ fs, env }: Process): Place {
+export function findPlace({ fs, env }: Process): RepositoryLocation {
   const cwd = fs.getcwd();
   const named = env.get('GIT_DIR');
   if (named) {

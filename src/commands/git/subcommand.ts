@@ -14,7 +14,7 @@ import type { OptionDefaults } from './options.ts';
 import { configuredArguments, oppositeKey, withOpposites } from './options.ts';
 import type { Repository } from './repository.ts';
 
-export interface Details<Table> {
+export interface CommandLineDetails<Table> {
   readonly given: GivenOption<Table>[];
   /** How many operands came before `--`, where there was one. */
   readonly dashes: number | undefined;
@@ -32,7 +32,12 @@ interface Definition<Table extends OptionTable> extends Manual, ParserSettings {
   readonly exactNames?: boolean;
   readonly defaults?: OptionDefaults;
   readonly rewrite?: (args: readonly string[], repo: Repository) => readonly string[];
-  run(repo: Repository, options: OptionValues<Table>, operands: string[], details: Details<Table>): Task<Outcome>;
+  run(
+    repo: Repository,
+    options: OptionValues<Table>,
+    operands: string[],
+    details: CommandLineDetails<Table>,
+  ): Task<Outcome>;
 }
 
 export interface Subcommand {

@@ -2,14 +2,18 @@ import { CommandError, FOR_WRITING, type Process, type Task } from '../../kernel
 import { quoteName } from '../../text/quote.ts';
 import { redirect } from '../shared/launch.ts';
 
-export interface Arguments {
+export interface OpensslArguments {
   /** The options by name, in the order given. A flag's value is empty. */
   readonly options: ReadonlyMap<string, string>;
   readonly operands: string[];
 }
 
 /** Reads OpenSSL's options, which are words after one dash or two, and end at the first operand. */
-export function readArguments(args: readonly string[], flags: readonly string[], valued: readonly string[]): Arguments {
+export function readArguments(
+  args: readonly string[],
+  flags: readonly string[],
+  valued: readonly string[],
+): OpensslArguments {
   const options = new Map<string, string>();
   const rest = [...args];
   while (/^-./.test(rest[0] ?? '')) {
@@ -27,11 +31,11 @@ export function readArguments(args: readonly string[], flags: readonly string[],
 }
 
 /** Of options that exclude each other, the last one given. */
-export const lastOf = ({ options }: Arguments, names: readonly string[]): string | undefined =>
+export const lastOf = ({ options }: OpensslArguments, names: readonly string[]): string | undefined =>
   [...options.keys()].findLast((name) => names.includes(name));
 
 /** Sends standard output to the file that `-out` names, unless that would empty one of the inputs. */
-export function* openOutput(proc: Process, { options }: Arguments, inputs: readonly string[] = []): Task {
+export function* openOutput(proc: Process, { options }: OpensslArguments, inputs: readonly string[] = []): Task {
   const path = options.get('out') ?? '-';
   if (path === '-') return;
   const target = proc.fs.find(path);

@@ -1,17 +1,17 @@
 import { joinPath } from '../../../fs/paths.ts';
 import type { Task } from '../../../kernel/index.ts';
 import { equalBytes } from '../../../text/bytes.ts';
-import { type Member, TYPES } from '../../shared/archives/tar-format.ts';
+import { type TarMember, TYPES } from '../../shared/archives/tar-format.ts';
 import type { TarReader } from '../../shared/archives/tar-reader.ts';
-import type { Job } from './job.ts';
+import type { TarJob } from './job.ts';
 import { forEachChosen, localName } from './members.ts';
 
 /** Prints how files differ from their members. */
-export function* compareAll(job: Job, reader: TarReader): Task {
+export function* compareAll(job: TarJob, reader: TarReader): Task {
   const { proc } = job;
   const { fs } = proc;
 
-  function* differences(member: Member, path: string, directory: string): Task<(string | false)[]> {
+  function* differences(member: TarMember, path: string, directory: string): Task<(string | false)[]> {
     const inode = fs.lstat(path);
     if (member.type === TYPES.link) {
       return [

@@ -4,12 +4,12 @@ import { concatBytes } from '../../../text/bytes.ts';
 import { TarReader } from '../../shared/archives/tar-reader.ts';
 import { isGzip } from '../../shared/compression/gzip-format.ts';
 import { peek } from '../../shared/compression/streams.ts';
-import { fatal, type Job } from './job.ts';
+import { fatal, type TarJob } from './job.ts';
 import { forEachChosen } from './members.ts';
 import type { Storer } from './store.ts';
 import { chosenCompressor, endAfter, open, readChecked } from './streams.ts';
 
-function* openInPlace(job: Job): Task<{ file: RegularFile; reader: TarReader }> {
+function* openInPlace(job: TarJob): Task<{ file: RegularFile; reader: TarReader }> {
   const { proc, archive } = job;
   if (archive === '-') throw new CommandError("Options '-Aru' and '--delete' are incompatible with '-f -'");
   const { file } = yield* open(archive, proc.create(archive, { read: true, write: true, create: !job.flags.delete }));
@@ -20,7 +20,7 @@ function* openInPlace(job: Job): Task<{ file: RegularFile; reader: TarReader }> 
 }
 
 /** Reads the archive to its end, and returns each member's time. Returns nothing where it is damaged. */
-function* readTimes({ proc }: Job, reader: TarReader): Task<Map<string, number> | undefined> {
+function* readTimes({ proc }: TarJob, reader: TarReader): Task<Map<string, number> | undefined> {
   const times = new Map<string, number>();
   function* readAll(): Task {
     for (let member = yield* reader.next(); member; member = yield* reader.next())
@@ -30,7 +30,7 @@ function* readTimes({ proc }: Job, reader: TarReader): Task<Map<string, number> 
   return proc.failed ? undefined : times;
 }
 
-export function* appendToArchive(job: Job, storer: Storer): Task {
+export function* appendToArchive(job: TarJob, storer: Storer): Task {
   const { proc, flags } = job;
   const { file, reader } = yield* openInPlace(job);
   const times = yield* readTimes(job, reader);
@@ -46,7 +46,7 @@ export function* appendToArchive(job: Job, storer: Storer): Task {
   yield* output.write(endAfter(job, file.position));
 }
 
-export function* deleteFromArchive(job: Job): Task {
+export function* deleteFromArchive(job: TarJob): Task {
   const { proc, archive } = job;
   const { file, reader } = yield* openInPlace(job);
   if (job.selection.operands.length === 0) return;

@@ -1,13 +1,13 @@
 import { asSystemError, SystemError } from '../../../fs/errors.ts';
 import { baseName, isWithin, withoutTrailingSlashes } from '../../../fs/paths.ts';
 import { CommandError, type Task } from '../../../kernel/index.ts';
-import { type Member, TYPES } from '../../shared/archives/tar-format.ts';
+import { type TarMember, TYPES } from '../../shared/archives/tar-format.ts';
 import type { TarReader } from '../../shared/archives/tar-reader.ts';
 import { Destination } from '../destination.ts';
-import { type Job, orGiveUp } from './job.ts';
+import { orGiveUp, type TarJob } from './job.ts';
 import { forEachChosen, localName } from './members.ts';
 
-export function* extractAll(job: Job, reader: TarReader): Task {
+export function* extractAll(job: TarJob, reader: TarReader): Task {
   const { proc, flags } = job;
   const destinations = new Map<string, Destination>();
   const top = topLevelOf(job);
@@ -42,7 +42,7 @@ export function* extractAll(job: Job, reader: TarReader): Task {
   }
 }
 
-function topLevelOf({ flags: { oneTopLevel }, archive }: Job): string | undefined {
+function topLevelOf({ flags: { oneTopLevel }, archive }: TarJob): string | undefined {
   if (oneTopLevel !== '') return oneTopLevel;
   const top = /^(.+)\.(tar(\.\w+)?|t[gbx]z2?)$/s.exec(baseName(archive))?.[1];
   if (top === undefined)
@@ -50,7 +50,7 @@ function topLevelOf({ flags: { oneTopLevel }, archive }: Job): string | undefine
   return top;
 }
 
-function* extract({ proc, flags }: Job, reader: TarReader, destination: Destination, member: Member): Task {
+function* extract({ proc, flags }: TarJob, reader: TarReader, destination: Destination, member: TarMember): Task {
   const { fs } = proc;
   const { type, name } = member;
   const path = destination.locate(name);

@@ -3,7 +3,7 @@ import type { TarReader } from '../../shared/archives/tar-reader.ts';
 import { compareAll } from './compare.ts';
 import { appendToArchive, deleteFromArchive } from './edit.ts';
 import { extractAll } from './extract.ts';
-import { Job } from './job.ts';
+import { TarJob } from './job.ts';
 import { forEachChosen, localName } from './members.ts';
 import { fromOldStyle, MISSING, options } from './options.ts';
 import { readSelection } from './selection.ts';
@@ -28,7 +28,7 @@ export const tar = defineCommand({
       throw new UsageError("You must specify one of the '-Acdtrux', '--delete' or '--test-label' options");
     if (chosen > 1)
       throw new UsageError("You may not specify more than one '-Acdtrux', '--delete' or  '--test-label' option");
-    const job = new Job(
+    const job = new TarJob(
       proc,
       flags,
       yield* readSelection(proc, names, given),
@@ -44,12 +44,12 @@ export const tar = defineCommand({
   },
 });
 
-const listAll = (job: Job, reader: TarReader): Task =>
+const listAll = (job: TarJob, reader: TarReader): Task =>
   forEachChosen(job, reader, function* (member) {
     job.announce(member, job.flags.showTransformedNames ? localName(job, member.name, 'r') : member.name);
   });
 
-function* store(job: Job): Task {
+function* store(job: TarJob): Task {
   const { proc, flags, selection } = job;
   if (flags.create && selection.operands.length === 0 && flags.filesFrom === undefined) {
     throw new UsageError('Cowardly refusing to create an empty archive');

@@ -2,11 +2,11 @@ import { asSystemError } from '../../../fs/errors.ts';
 import { formatMode } from '../../../fs/modes.ts';
 import { CommandError, type Process } from '../../../kernel/index.ts';
 import { strftime } from '../../../text/dates/index.ts';
-import type { Member } from '../../shared/archives/tar-format.ts';
+import type { TarMember } from '../../shared/archives/tar-format.ts';
 import { escapeName } from '../../shared/quoting.ts';
-import type { Flags } from './options.ts';
-import type { Selection } from './selection.ts';
-import type { Transform } from './transform.ts';
+import type { TarFlags } from './options.ts';
+import type { MemberSelection } from './selection.ts';
+import type { NameTransform } from './transform.ts';
 
 /** An error after which tar cannot go on. */
 export const fatal = (message: string): CommandError =>
@@ -25,11 +25,11 @@ export function orGiveUp<Result>(path: string, action: () => Result): Result {
 }
 
 /** One run of tar: what it was asked for, and what it has said so far. */
-export class Job {
+export class TarJob {
   readonly proc: Process;
-  readonly flags: Flags;
-  readonly selection: Selection;
-  readonly transform: Transform;
+  readonly flags: TarFlags;
+  readonly selection: MemberSelection;
+  readonly transform: NameTransform;
   /** `-` for standard input or output. */
   readonly archive: string;
   /** Some file is not as the archive has it, which gives status 1. */
@@ -38,7 +38,7 @@ export class Job {
   /** The room for owner and size in a listing, which only grows. */
   #ownerWidth = 19;
 
-  constructor(proc: Process, flags: Flags, selection: Selection, transform: Transform) {
+  constructor(proc: Process, flags: TarFlags, selection: MemberSelection, transform: NameTransform) {
     this.proc = proc;
     this.flags = flags;
     this.selection = selection;
@@ -62,7 +62,7 @@ export class Job {
   }
 
   /** Names or describes a member, as far as -t and -v ask. */
-  announce(member: Member, name: string): void {
+  announce(member: TarMember, name: string): void {
     const { verbose, list, create, toStdout, utc, fullTime } = this.flags;
     const level = verbose + +list + +(list && utc);
     if (level === 0) return;
@@ -72,7 +72,7 @@ export class Job {
   }
 
   #describe(
-    { type, mode, uid, gid, user, group, size, mtimeMs, linkName }: Member,
+    { type, mode, uid, gid, user, group, size, mtimeMs, linkName }: TarMember,
     name: string,
     timeFormat: string,
   ): string {

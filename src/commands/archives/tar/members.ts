@@ -1,11 +1,15 @@
 import { withoutTrailingSlashes } from '../../../fs/paths.ts';
 import type { Task } from '../../../kernel/index.ts';
-import type { Member } from '../../shared/archives/tar-format.ts';
+import type { TarMember } from '../../shared/archives/tar-format.ts';
 import type { TarReader } from '../../shared/archives/tar-reader.ts';
-import type { Job } from './job.ts';
+import type { TarJob } from './job.ts';
 
 /** Calls `use` for the members that the command line chooses, each with the directory that it belongs in. */
-export function* forEachChosen(job: Job, reader: TarReader, use: (member: Member, directory: string) => Task): Task {
+export function* forEachChosen(
+  job: TarJob,
+  reader: TarReader,
+  use: (member: TarMember, directory: string) => Task,
+): Task {
   const { proc, selection } = job;
   const { operands } = selection;
   const unmatched = new Set(operands);
@@ -24,7 +28,7 @@ export function* forEachChosen(job: Job, reader: TarReader, use: (member: Member
 }
 
 /** The name that a member, or a hard link's target, gets on disk. It is empty where too much is stripped. */
-export function localName(job: Job, stored: string, scope: 'r' | 'h'): string {
+export function localName(job: TarJob, stored: string, scope: 'r' | 'h'): string {
   const relative = job.relativeName(stored, scope === 'r' ? 'member names' : 'hard link targets');
   const { stripComponents } = job.flags;
   const stripped = stripComponents > 0 ? relative.split(/\/+/).slice(stripComponents).join('/') : relative;

@@ -147,8 +147,8 @@ export const MISSING =
 --sparse-version --suffix --test-label --to-command --unquote --usage --volno-file --xattrs --xattrs-exclude
 --xattrs-include`.split(/\s/);
 
-export type Flags = OptionValues<typeof options>;
-export type Given = GivenOption<typeof options>[];
+export type TarFlags = OptionValues<typeof options>;
+export type GivenTarOptions = GivenOption<typeof options>[];
 
 const LETTERS_WITH_VALUES = Object.values(options).flatMap((spec) =>
   'value' in spec && 'short' in spec ? [spec.short as string] : [],

@@ -2,7 +2,7 @@ import { joinPath, withoutTrailingSlashes } from '../../../fs/paths.ts';
 import { insist, type Process, type Task } from '../../../kernel/index.ts';
 import { compileGlob, escapeGlob } from '../../../text/glob/index.ts';
 import { readNameList, tailsOf } from '../../shared/name-lists.ts';
-import type { Given } from './options.ts';
+import type { GivenTarOptions } from './options.ts';
 
 const VERSION_CONTROL =
   '.git .gitignore .gitattributes .gitmodules .svn .hg .hgignore .hgtags .bzr .bzrignore .bzrtags CVS .cvsignore RCS SCCS _darcs';
@@ -10,7 +10,7 @@ const BACKUPS = '.#* *~ #*#';
 
 type Matcher = (name: string) => boolean;
 
-export interface Operand {
+export interface TarOperand {
   readonly name: string;
   readonly directory: string;
   readonly recursive: boolean;
@@ -19,8 +19,8 @@ export interface Operand {
   readonly excludes: Matcher;
 }
 
-export interface Selection {
-  readonly operands: Operand[];
+export interface MemberSelection {
+  readonly operands: TarOperand[];
   /** The directory that is in force after the last option. */
   readonly directory: string;
   readonly excludes: Matcher;
@@ -28,8 +28,8 @@ export interface Selection {
   readonly trailing: string[];
 }
 
-export function* readSelection(proc: Process, names: string[], given: Given): Task<Selection> {
-  const operands: Operand[] = [];
+export function* readSelection(proc: Process, names: string[], given: GivenTarOptions): Task<MemberSelection> {
+  const operands: TarOperand[] = [];
   const exclusions: Matcher[] = [];
   const style: { wildcards?: boolean; anchored?: boolean; ignoreCase?: boolean } = {};
   let trailing: string[] = [];

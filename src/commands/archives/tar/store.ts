@@ -6,19 +6,19 @@ import { attempt, CommandError, type Output, type Task, withContents } from '../
 import { decode } from '../../../text/codec.ts';
 import { parseDate } from '../../../text/dates/parse.ts';
 import { BlockWriter } from '../../shared/archives/block-writer.ts';
-import { encodeMember, type Format, type Member, paddingAfter, TYPES } from '../../shared/archives/tar-format.ts';
+import { encodeMember, paddingAfter, type TarFormat, type TarMember, TYPES } from '../../shared/archives/tar-format.ts';
 import { asFormatError } from '../../shared/compression/streams.ts';
 import { IgnoreFiles } from '../../shared/ignore-files.ts';
 import { findOwner } from '../../shared/ownership.ts';
-import { type Job, orGiveUp } from './job.ts';
+import { orGiveUp, type TarJob } from './job.ts';
 
 const CACHE_TAG = 'CACHEDIR.TAG';
 const CACHE_SIGNATURE = 'Signature: 8a477f597d28d172789f06886806bc55';
 
 /** Writes files into an archive. */
 export class Storer {
-  readonly #job: Job;
-  readonly #format: Format;
+  readonly #job: TarJob;
+  readonly #format: TarFormat;
   readonly #mtimeMs: number | undefined;
   readonly #newerMs: number;
   /** The name under which each file was first stored. */
@@ -28,7 +28,7 @@ export class Storer {
 
   readonly #ignoreFiles = new WeakMap<Visit, IgnoreFiles>();
 
-  constructor(job: Job) {
+  constructor(job: TarJob) {
     const { format, posix, mtime, newer, newerMtime } = job.flags;
     this.#job = job;
     this.#format = posix || format?.startsWith('p') ? 'pax' : format === 'ustar' ? format : 'gnu';
@@ -102,7 +102,7 @@ export class Storer {
     return above?.ignores(path, isDirectory) ?? false;
   }
 
-  #admit(path: string, inode: Inode, archive: Inode, present?: ReadonlyMap<string, number>): Member | undefined {
+  #admit(path: string, inode: Inode, archive: Inode, present?: ReadonlyMap<string, number>): TarMember | undefined {
     const job = this.#job;
     const { proc, flags } = job;
     const changedMs = flags.newerMtime === undefined ? Math.max(inode.ctimeMs, inode.mtimeMs) : inode.mtimeMs;
@@ -118,7 +118,7 @@ export class Storer {
     return undefined;
   }
 
-  #describe(path: string, inode: Inode): Member {
+  #describe(path: string, inode: Inode): TarMember {
     const job = this.#job;
     const { mode, owner, group, numericOwner, clampMtime, hardDereference, dereference } = job.flags;
     const isDirectory = inode.type === 'directory';
@@ -144,7 +144,7 @@ export class Storer {
     };
   }
 
-  *#write(output: BlockWriter, member: Member, path: string, inode: Inode): Task<number> {
+  *#write(output: BlockWriter, member: TarMember, path: string, inode: Inode): Task<number> {
     const job = this.#job;
     let header: Uint8Array;
     try {

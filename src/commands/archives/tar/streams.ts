@@ -6,7 +6,7 @@ import { BLOCK, isHeader } from '../../shared/archives/tar-format.ts';
 import { TarReader } from '../../shared/archives/tar-reader.ts';
 import { readThrough, writeThrough } from '../../shared/compression/filter.ts';
 import { asFormatError, peek } from '../../shared/compression/streams.ts';
-import { cannotOpen, fatal, type Job } from './job.ts';
+import { cannotOpen, fatal, type TarJob } from './job.ts';
 
 const COMPRESSIONS = [
   { program: 'gzip', option: '-z', magic: [0x1f, 0x8b], suffix: /\.(t?gz|taz)$/ },
@@ -15,7 +15,7 @@ const COMPRESSIONS = [
   { program: 'zstd', option: '--zstd', magic: [0x28, 0xb5, 0x2f, 0xfd], suffix: /\.t?zst$/ },
 ] as const;
 
-export function chosenCompressor({ flags, archive }: Job): string[] | undefined {
+export function chosenCompressor({ flags, archive }: TarJob): string[] | undefined {
   const guesses = flags.create && flags.autoCompress;
   const chosen =
     COMPRESSIONS.find(({ program }) => flags[program]) ??
@@ -52,7 +52,7 @@ export function* readChecked(proc: Process, reading: Task): Task {
   }
 }
 
-export function* readArchive(job: Job, use: (reader: TarReader) => Task): Task {
+export function* readArchive(job: TarJob, use: (reader: TarReader) => Task): Task {
   const { proc, archive, flags } = job;
   const raw = yield* open(archive, proc.open(archive));
   if (raw.file.terminal) throw fatal('Refusing to read archive contents from terminal (missing -f option?)');
@@ -78,7 +78,7 @@ export function* readArchive(job: Job, use: (reader: TarReader) => Task): Task {
  * Creates the archive. `fill` writes the members and returns their size, and gets the archive's inode so that it can
  * skip it.
  */
-export function* writeArchive(job: Job, fill: (output: Output, archive: Inode) => Task<number>): Task {
+export function* writeArchive(job: TarJob, fill: (output: Output, archive: Inode) => Task<number>): Task {
   const { proc, archive } = job;
   const argv = chosenCompressor(job);
   if (argv) checkInstalled(proc, argv);
@@ -95,7 +95,7 @@ export function* writeArchive(job: Job, fill: (output: Output, archive: Inode) =
 }
 
 /** The bytes that end an archive of this size: two empty blocks, and more up to the end of a record. */
-export function endAfter({ flags }: Job, size: number): Uint8Array {
+export function endAfter({ flags }: TarJob, size: number): Uint8Array {
   const record = (flags.blockingFactor || 1) * BLOCK;
   return new Uint8Array(Math.ceil((size + 2 * BLOCK) / record) * record - size);
 }

@@ -3,13 +3,13 @@ import { CommandError, type Process, type Task } from '../../../kernel/index.ts'
 import { type Match, RegexSyntaxError } from '../../../text/regex/index.ts';
 
 /** `scope` is `r` for a member's name, `s` for a symbolic link's target and `h` for a hard link's. */
-export type Transform = (name: string, scope: 'r' | 's' | 'h') => string;
+export type NameTransform = (name: string, scope: 'r' | 's' | 'h') => string;
 
 const SUBSTITUTION = /s(.)((?:\\.|(?!\1)[^\\])*)\1((?:\\.|(?!\1)[^\\])*)\1([gixrRsShH\d]*)(?:;|$)/gsy;
 
 /** Compiles the expressions of `--transform`. */
-export function* compileTransform(proc: Process, expressions: string[]): Task<Transform> {
-  const steps: Transform[] = [];
+export function* compileTransform(proc: Process, expressions: string[]): Task<NameTransform> {
+  const steps: NameTransform[] = [];
   for (const expression of expressions) {
     if (expression.replace(SUBSTITUTION, '') !== '')
       throw new CommandError(`Invalid transform expression: ${expression}`);
@@ -22,7 +22,7 @@ export function* compileTransform(proc: Process, expressions: string[]): Task<Tr
   return (name, scope) => steps.reduce((text, step) => step(text, scope), name);
 }
 
-function* compileStep(proc: Process, pattern: string, replacement: string, flags: string): Task<Transform> {
+function* compileStep(proc: Process, pattern: string, replacement: string, flags: string): Task<NameTransform> {
   const first = Number(/\d+/.exec(flags)?.[0] ?? 1);
   const last = flags.includes('g') ? Infinity : first;
   const expand = ({ groups }: Match): string =>

@@ -2,19 +2,19 @@
 import { CommandError, Input, type Process, streamOf, type Task } from '../../../kernel/index.ts';
 import { concatBytes } from '../../../text/bytes.ts';
 import { plural } from '../../../text/sizes.ts';
-import { DEFLATED, type Entry, isEncrypted, readZip, STORED } from '../../shared/archives/zip-format.ts';
+import { DEFLATED, isEncrypted, readZip, STORED, type ZipEntry } from '../../shared/archives/zip-format.ts';
 import { Checksum, inflate } from '../../shared/compression/deflate.ts';
-import { BZIP2, type Format, loadCodec, XZ, ZSTD } from '../../shared/compression/formats.ts';
+import { BZIP2, type CompressionFormat, loadCompressor, XZ, ZSTD } from '../../shared/compression/formats.ts';
 import { asFormatError, type ByteSink, FormatError } from '../../shared/compression/streams.ts';
 import { matchesName } from './arguments.ts';
 
 export const STATUS = { warned: 1, damaged: 2, noArchive: 9, usage: 10, noMatch: 11, cannotWrite: 50 };
 
-export interface Archive {
+export interface ZipArchive {
   readonly path: string;
   readonly size: number;
-  readonly all: Entry[];
-  readonly chosen: Entry[];
+  readonly all: ZipEntry[];
+  readonly chosen: ZipEntry[];
   /** The patterns that chose nothing. */
   readonly unmatched: string[];
 }
@@ -24,19 +24,19 @@ export function* openArchive(
   [name, ...patterns]: string[],
   excluded: string[],
   ignoreCase: boolean,
-): Task<Archive> {
+): Task<ZipArchive> {
   const path = [name, `${name}.zip`, `${name}.ZIP`].find((one) => proc.fs.find(one) && !proc.fs.isDirectory(one));
   if (path === undefined)
     throw new CommandError(` cannot find or open ${name}, ${name}.zip or ${name}.ZIP.`, STATUS.noArchive);
   const bytes = yield* (yield* proc.open(path)).readAll();
-  let all: Entry[];
+  let all: ZipEntry[];
   try {
     all = readZip(bytes, proc.env.get('TZ'));
   } catch (error) {
     throw new CommandError(`${path}: ${asFormatError(error).message}`, STATUS.noArchive);
   }
-  const matches = (pattern: string, entry: Entry): boolean => matchesName(pattern, entry.name, ignoreCase);
-  const isAmong = (list: string[], entry: Entry): boolean => list.some((pattern) => matches(pattern, entry));
+  const matches = (pattern: string, entry: ZipEntry): boolean => matchesName(pattern, entry.name, ignoreCase);
+  const isAmong = (list: string[], entry: ZipEntry): boolean => list.some((pattern) => matches(pattern, entry));
   const chosen = all.filter(
     (entry) => (patterns.length === 0 || isAmong(patterns, entry)) && !isAmong(excluded, entry),
   );
@@ -50,21 +50,21 @@ export function* openArchive(
 }
 
 /** Names the patterns that chose nothing, and gives the status that this comes to. */
-export function reportUnmatched(proc: Process, { unmatched }: Archive): number {
+export function reportUnmatched(proc: Process, { unmatched }: ZipArchive): number {
   for (const pattern of unmatched) proc.printError(`caution: filename not matched:  ${pattern}\n`);
   return unmatched.length > 0 ? STATUS.noMatch : 0;
 }
 
 const LZMA = 14;
-const OTHER_METHODS: Record<number, Format | undefined> = { 12: BZIP2, [LZMA]: XZ, 93: ZSTD, 95: XZ };
+const OTHER_METHODS: Record<number, CompressionFormat | undefined> = { 12: BZIP2, [LZMA]: XZ, 93: ZSTD, 95: XZ };
 
 /** A .lzma file has the same five bytes of settings as the entry, and then the size. */
-function asLzmaFile({ data, size }: Entry): Uint8Array {
+function asLzmaFile({ data, size }: ZipEntry): Uint8Array {
   return concatBytes([data.subarray(4, 9), new Uint8Array(BigUint64Array.of(BigInt(size)).buffer), data.subarray(9)]);
 }
 
 /** Hands over an entry's data. Throws `FormatError` where it cannot be read or its checksum is wrong. */
-export function* readEntry(proc: Process, entry: Entry, sink: ByteSink): Task {
+export function* readEntry(proc: Process, entry: ZipEntry, sink: ByteSink): Task {
   if (isEncrypted(entry)) throw new FormatError('encryption is not supported');
   const format = OTHER_METHODS[entry.method];
   if (entry.method !== STORED && entry.method !== DEFLATED && !format)
@@ -81,7 +81,7 @@ export function* readEntry(proc: Process, entry: Entry, sink: ByteSink): Task {
     checksum.add(bytes);
     return bounded(bytes);
   };
-  if (format) yield* (yield* loadCodec(proc, format)).decompress(proc, input, summed);
+  if (format) yield* (yield* loadCompressor(proc, format)).decompress(proc, input, summed);
   for (let block = entry.method === STORED && (yield* input.read()); block; block = yield* input.read())
     yield* summed(block);
   input.close();
@@ -90,8 +90,8 @@ export function* readEntry(proc: Process, entry: Entry, sink: ByteSink): Task {
 }
 
 export const formatCrc = (crc: number): string => crc.toString(16).padStart(8, '0');
-export const countFiles = (entries: Entry[]): string => plural(entries.length, 'file');
-export const totalsOf = (entries: Entry[]): { size: number; packed: number } => ({
+export const countFiles = (entries: ZipEntry[]): string => plural(entries.length, 'file');
+export const totalsOf = (entries: ZipEntry[]): { size: number; packed: number } => ({
   size: entries.reduce((sum, { size }) => sum + size, 0),
   packed: entries.reduce((sum, { data }) => sum + data.length, 0),
 });

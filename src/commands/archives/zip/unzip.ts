@@ -4,11 +4,10 @@ import { attempt, defineCommand, type OptionValues, type Process, type Task } fr
 import { concatBytes } from '../../../text/bytes.ts';
 import { decode } from '../../../text/codec.ts';
 import { strftime } from '../../../text/dates/index.ts';
-import { type Entry, isSymlink, STORED } from '../../shared/archives/zip-format.ts';
+import { isSymlink, STORED, type ZipEntry } from '../../shared/archives/zip-format.ts';
 import { asFormatError, FormatError } from '../../shared/compression/streams.ts';
 import { Destination } from '../destination.ts';
 import {
-  type Archive,
   countFiles,
   formatCrc,
   openArchive,
@@ -16,6 +15,7 @@ import {
   reportUnmatched,
   STATUS,
   totalsOf,
+  type ZipArchive,
 } from './archive.ts';
 import { spreadLists } from './arguments.ts';
 import { zipinfo } from './zipinfo.ts';
@@ -79,9 +79,9 @@ export const unzip = {
 
 const column = (value: number, width: number): string => String(value).padStart(width);
 const progress = (verb: string, name: string): string => `${verb.padStart(11)}: ${name.padEnd(22)}  `;
-const verbFor = ({ method }: Entry): string => (method === STORED ? 'extracting' : 'inflating');
+const verbFor = ({ method }: ZipEntry): string => (method === STORED ? 'extracting' : 'inflating');
 
-function* list(proc: Process, { verbose, quiet }: Flags, entries: Entry[]): Task {
+function* list(proc: Process, { verbose, quiet }: Flags, entries: ZipEntry[]): Task {
   const sizes = (size: number, method: string, packed: number): string =>
     verbose
       ? `${column(size, 8)}  ${method.padEnd(6)} ${column(packed, 8)} ${column(Math.round(size && 100 - (100 * packed) / size), 3)}%`
@@ -103,7 +103,7 @@ function* list(proc: Process, { verbose, quiet }: Flags, entries: Entry[]): Task
 }
 
 /** Reads every entry, for -t, -p and -c. */
-function* check(proc: Process, { test, pipe, quiet }: Flags, { path, chosen, all }: Archive): Task<number> {
+function* check(proc: Process, { test, pipe, quiet }: Flags, { path, chosen, all }: ZipArchive): Task<number> {
   const talks = !quiet && !pipe;
   let status = 0;
   for (const entry of chosen) {
@@ -147,7 +147,7 @@ class Unpacker {
   }
 
   /** Reports any failure, and notes it in `status`. */
-  *add(entry: Entry): Task {
+  *add(entry: ZipEntry): Task {
     const proc = this.#proc;
     const flags = this.#flags;
     const parts = entry.name.split('/');
@@ -187,7 +187,7 @@ class Unpacker {
     return /^[yYA]/.test(answer ?? '');
   }
 
-  *#place(entry: Entry, name: string, shown: string): Task {
+  *#place(entry: ZipEntry, name: string, shown: string): Task {
     const proc = this.#proc;
     const { fs } = proc;
     const flags = this.#flags;
@@ -221,7 +221,7 @@ class Unpacker {
   }
 }
 
-function* unpack(proc: Process, flags: Flags, { chosen }: Archive): Task<number> {
+function* unpack(proc: Process, flags: Flags, { chosen }: ZipArchive): Task<number> {
   const { fs } = proc;
   const { directory = '.' } = flags;
   const describe = (): string => `cannot create extraction directory ${directory}`;

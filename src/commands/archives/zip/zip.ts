@@ -15,7 +15,7 @@ import {
 } from '../../../kernel/index.ts';
 import { concatBytes, NO_BYTES } from '../../../text/bytes.ts';
 import { encode } from '../../../text/codec.ts';
-import { DEFLATED, type Entry, isEncrypted, readZip, STORED, writeZip } from '../../shared/archives/zip-format.ts';
+import { DEFLATED, isEncrypted, readZip, STORED, writeZip, type ZipEntry } from '../../shared/archives/zip-format.ts';
 import { deflate } from '../../shared/compression/deflate.ts';
 import { asFormatError } from '../../shared/compression/streams.ts';
 import { readNameList } from '../../shared/name-lists.ts';
@@ -85,7 +85,7 @@ export const zip = defineCommand({
     const paths = flags.namesStdin ? [...names, ...(yield* readNameList(proc, '-'))] : names;
     const existing = archive === '-' ? undefined : proc.fs.find(archive);
     if (existing?.type === 'file') yield* loadContents(proc, archive);
-    const entries = new Map<string, Entry>();
+    const entries = new Map<string, ZipEntry>();
     try {
       if (existing?.type === 'file')
         for (const entry of readZip(proc.fs.readFile(archive), timeZone)) entries.set(entry.name, entry);
@@ -130,14 +130,14 @@ export const zip = defineCommand({
   },
 });
 
-const listNames = (heading: string, entries: Pick<Entry, 'name' | 'size'>[]): string =>
+const listNames = (heading: string, entries: Pick<ZipEntry, 'name' | 'size'>[]): string =>
   `${heading}:\n${entries.map(({ name }) => `  ${name}\n`).join('')}Total ${entries.length} entries (${entries.reduce((sum, { size }) => sum + size, 0)} bytes)\n`;
 
 /** Deletes, replaces and adds entries, and says how many. */
 function* applyChanges(
   proc: Process,
   flags: Flags,
-  entries: Map<string, Entry>,
+  entries: Map<string, ZipEntry>,
   candidates: Map<string, Candidate>,
   patterns: string[],
   say: (text: string) => void,
@@ -215,7 +215,7 @@ function* findCandidates(
   return candidates;
 }
 
-function* makeEntry(proc: Process, name: string, { path, inode }: Candidate, level: number): Task<Entry> {
+function* makeEntry(proc: Process, name: string, { path, inode }: Candidate, level: number): Task<ZipEntry> {
   if (inode.type === 'file') yield* loadContents(proc, path);
   let plain =
     inode.type === 'file' ? inode.content.bytes() : inode.type === 'symlink' ? encode(inode.target) : NO_BYTES;

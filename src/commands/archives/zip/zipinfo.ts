@@ -1,7 +1,7 @@
 import { formatMode } from '../../../fs/modes.ts';
 import { defineCommand } from '../../../kernel/index.ts';
 import { strftime } from '../../../text/dates/index.ts';
-import { type Entry, isSymlink, STORED } from '../../shared/archives/zip-format.ts';
+import { isSymlink, STORED, type ZipEntry } from '../../shared/archives/zip-format.ts';
 import { countFiles, openArchive, reportUnmatched, STATUS, totalsOf } from './archive.ts';
 import { spreadLists } from './arguments.ts';
 
@@ -43,7 +43,7 @@ export const zipinfo = defineCommand({
   },
 });
 
-function describe(entry: Entry, timeZone: string | undefined): string {
+function describe(entry: ZipEntry, timeZone: string | undefined): string {
   const { name, mode, size, method, mtimeMs } = entry;
   const rights = formatMode({
     type: name.endsWith('/') ? 'directory' : isSymlink(entry) ? 'symlink' : 'file',

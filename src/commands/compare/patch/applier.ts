@@ -7,9 +7,9 @@ import { formatContextHunk, formatUnifiedHunk, type Hunk } from '../../../text/d
 import { type FilePatch, type PatchedFile, reversePatch } from '../../../text/patch/index.ts';
 import { quoteIfNeeded } from '../../../text/quote.ts';
 import { plural } from '../../../text/sizes.ts';
-import type { Flags } from './options.ts';
+import type { PatchFlags } from './options.ts';
 import { decideOnReversal, placeHunks } from './placement.ts';
-import { findTarget, startsEmpty, stripName, type Target } from './targets.ts';
+import { findTarget, type PatchTarget, startsEmpty, stripName } from './targets.ts';
 
 const SYMLINK_MODE = 0o120000;
 const RULE = '--------------------------\n';
@@ -17,12 +17,12 @@ const RULE = '--------------------------\n';
 export class Applier {
   anyFailed = false;
   readonly #proc: Process;
-  readonly #flags: Flags;
+  readonly #flags: PatchFlags;
   readonly #output: Output | undefined;
   /** The copies and reject files made so far, which a later patch must not replace. */
   readonly #made = new Set<string>();
 
-  constructor(proc: Process, flags: Flags, output: Output | undefined) {
+  constructor(proc: Process, flags: PatchFlags, output: Output | undefined) {
     this.#proc = proc;
     this.#flags = flags;
     this.#output = output;
@@ -62,7 +62,7 @@ export class Applier {
     if (!this.#flags.quiet) this.#proc.stdout.print(`${line}\n`);
   }
 
-  #announce({ move }: FilePatch, { source, path }: Target): void {
+  #announce({ move }: FilePatch, { source, path }: PatchTarget): void {
     const shown = this.#flags.output ?? path;
     const origin =
       shown === source ? '' : ` (${move ? (move === 'copy' ? 'copied' : 'renamed') : 'read'} from ${source})`;
@@ -83,7 +83,7 @@ export class Applier {
     this.#reject(patch, patch.hunks, 'ignored', undefined);
   }
 
-  #refusal(patch: FilePatch, { source, path }: Target, namedByPatch: boolean): string | undefined {
+  #refusal(patch: FilePatch, { source, path }: PatchTarget, namedByPatch: boolean): string | undefined {
     const { fs } = this.#proc;
     const name = quoteIfNeeded(source);
     if (patch.isBinary) return `File ${name}: git binary diffs are not supported.`;
@@ -111,7 +111,7 @@ export class Applier {
       : undefined;
   }
 
-  *#change(given: FilePatch, target: Target, original: string, mayReverse: boolean): Task {
+  *#change(given: FilePatch, target: PatchTarget, original: string, mayReverse: boolean): Task {
     const flags = this.#flags;
     const clashes = given.before.absent && original !== '' && startsEmpty(given);
     if (clashes) this.#tell('Hunk #1 FAILED at 1.');
@@ -133,7 +133,7 @@ export class Applier {
       this.#reject(patch, rejects, outcome === 'skipped' ? 'ignored' : 'FAILED', flags.output ?? target.path);
   }
 
-  #save({ after, move }: FilePatch, { source, path }: Target, text: string, keepsCopy: boolean): void {
+  #save({ after, move }: FilePatch, { source, path }: PatchTarget, text: string, keepsCopy: boolean): void {
     const { fs } = this.#proc;
     const { prefix = '', suffix = prefix ? '' : '.orig', removeEmptyFiles } = this.#flags;
     const inode = fs.find(source);

@@ -42,4 +42,4 @@ export const options = {
   binary: { help: "keep the CRs at the ends of the patch's lines" },
 } as const;
 
-export type Flags = OptionValues<typeof options>;
+export type PatchFlags = OptionValues<typeof options>;

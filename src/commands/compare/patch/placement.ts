@@ -3,7 +3,7 @@ import type { Process, Task } from '../../../kernel/index.ts';
 import { type Hunk, oldSide, reverseHunk } from '../../../text/diff/index.ts';
 import { contextOf, Patcher } from '../../../text/patch/index.ts';
 import { plural } from '../../../text/sizes.ts';
-import type { Flags } from './options.ts';
+import type { PatchFlags } from './options.ts';
 
 export interface Placement {
   readonly text: string;
@@ -17,7 +17,7 @@ const squeezeBlanks = (line: string): string => line.replace(/[ \t]+/g, ' ').rep
 const endsInReturn = (line: string | undefined): boolean | undefined => line?.endsWith('\r\n');
 
 /** Decides on a patch that seems reversed. A question gets its default answer, as it does without a terminal. */
-export function decideOnReversal(proc: Process, flags: Flags, finding: string): Placement['outcome'] {
+export function decideOnReversal(proc: Process, flags: PatchFlags, finding: string): Placement['outcome'] {
   const say = (text: string): void =>
     proc.stdout.print(flags.quiet && flags.force && !flags.forward ? '' : `${finding}  ${text}\n`);
   if (flags.forward) say('Skipping patch.');
@@ -30,7 +30,7 @@ export function decideOnReversal(proc: Process, flags: Flags, finding: string): 
 
 export function* placeHunks(
   proc: Process,
-  flags: Flags,
+  flags: PatchFlags,
   text: string,
   hunks: readonly Hunk[],
   mayReverse: boolean,

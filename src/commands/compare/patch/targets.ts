@@ -2,7 +2,7 @@
 import type { Process } from '../../../kernel/index.ts';
 import type { FilePatch } from '../../../text/patch/index.ts';
 
-export interface Target {
+export interface PatchTarget {
   /** The file to read. It differs from `path` for a rename or a copy. */
   readonly source: string;
   readonly path: string;
@@ -18,7 +18,7 @@ export function stripName(name: string | undefined, count: number | undefined): 
 export const startsEmpty = ({ before, hunks: [first] }: FilePatch): boolean =>
   before.absent === true || (first?.oldStart === 0 && first.lines.every(({ mark }) => mark === '+'));
 
-export function findTarget(proc: Process, patch: FilePatch, strip: number | undefined): Target | undefined {
+export function findTarget(proc: Process, patch: FilePatch, strip: number | undefined): PatchTarget | undefined {
   const refused = new Set<string>();
   const [before, after, index] = [patch.before.name, patch.after.name, patch.indexName].map((written) => {
     const name = stripName(written, strip);

@@ -165,4 +165,4 @@ export const ALIGNMENTS = {
   histogram: dividingAt(rarestRun),
 } satisfies Record<string, Alignment>;
 
-export type Algorithm = keyof typeof ALIGNMENTS;
+export type DiffAlgorithm = keyof typeof ALIGNMENTS;

@@ -10,7 +10,7 @@ import { failure, GitError } from '../errors.ts';
 import { mergeLines } from '../merge/text.ts';
 import type { Repository } from '../repository.ts';
 import { linesOf } from '../store/contents.ts';
-import { type Entry, FILE, sameEntry } from '../store/entries.ts';
+import { FILE, type GitEntry, sameEntry } from '../store/entries.ts';
 import { checkPath, type Stages } from '../store/index-file.ts';
 import { Reservation, sizeOf } from '../store/memory.ts';
 import { hashObject } from '../store/objects.ts';
@@ -21,7 +21,7 @@ import { decodeLiteral } from './binary.ts';
 import { placeHunks } from './hunk-placing.ts';
 import { normalizerOf } from './options.ts';
 
-export interface Edit extends FilePatch {
+export interface FileEdit extends FilePatch {
   readonly oldPath: string;
   readonly path: string;
   readonly isReversed: boolean;
@@ -29,7 +29,7 @@ export interface Edit extends FilePatch {
   readonly baseId?: string;
 }
 
-export interface Applying {
+export interface ApplySettings {
   readonly cached?: boolean;
   readonly index?: boolean;
   readonly check?: boolean;
@@ -53,7 +53,7 @@ export function* parseEdits(
   repo: Repository,
   text: string,
   { strip = 1, reverse = false, directory, recount }: Reading = {},
-): Task<Edit[]> {
+): Task<FileEdit[]> {
   return (yield* parsePatch(text, true, recount)).map((parsed) => {
     if (parsed.fault) throw failure(`corrupt patch at line ${parsed.fault.line}`, 128);
     const patch = reverse ? reversePatch(parsed) : parsed;
@@ -80,9 +80,9 @@ export function* parseEdits(
 
 function* applyHunks(
   repo: Repository,
-  file: Entry | undefined,
+  file: GitEntry | undefined,
   hunks: readonly Hunk[],
-  { unidiffZero, ignoreWhitespace }: Applying,
+  { unidiffZero, ignoreWhitespace }: ApplySettings,
 ): Task<{ text: string; rejected: Hunk[] }> {
   const [oldLines] = yield* linesOf(repo.objects, [file]);
   const normalize = normalizerOf({ ignoreSpaceChange: ignoreWhitespace });
@@ -90,7 +90,7 @@ function* applyHunks(
 }
 
 /** Writes all results without a pause. A renamed file may hold uncommitted work, which a kill halfway would lose. */
-function* writeResults(repo: Repository, results: ReadonlyMap<string, Entry | undefined>): Task {
+function* writeResults(repo: Repository, results: ReadonlyMap<string, GitEntry | undefined>): Task {
   const steps: (() => void)[] = [];
   for (const [path, entry] of results) {
     const content = entry && (yield* toWorking(repo, path, entry));
@@ -102,15 +102,15 @@ function* writeResults(repo: Repository, results: ReadonlyMap<string, Entry | un
 /** Works out what some patches make of the files, and only then writes it. */
 class Application {
   /** The new entry at each path that a patch touches, or undefined where the file goes. */
-  readonly #results = new Map<string, Entry | undefined>();
+  readonly #results = new Map<string, GitEntry | undefined>();
   readonly #conflicts = new Map<string, Stages>();
   readonly #rejects = new Map<string, Hunk[]>();
   readonly #repo: Repository;
-  readonly #settings: Applying;
+  readonly #settings: ApplySettings;
   readonly #usesIndex: boolean;
   readonly #memory: Reservation;
 
-  constructor(repo: Repository, settings: Applying, memory: Reservation) {
+  constructor(repo: Repository, settings: ApplySettings, memory: Reservation) {
     this.#repo = repo;
     this.#settings = settings;
     this.#usesIndex = Boolean(settings.cached || settings.index || settings.threeWay);
@@ -118,7 +118,7 @@ class Application {
   }
 
   /** Adds one file's patch to the results. Throws `GitError` where it does not apply. */
-  *prepare(edit: Edit): Task {
+  *prepare(edit: FileEdit): Task {
     const { oldPath, path, after, move } = edit;
     if (this.#settings.verbose) this.#repo.tell(`Checking patch ${path}...`);
     const old = yield* this.#findOld(edit);
@@ -152,7 +152,7 @@ class Application {
   }
 
   /** What is at a path once the earlier patches are applied. */
-  *#current(path: string): Task<Entry | undefined> {
+  *#current(path: string): Task<GitEntry | undefined> {
     const repo = this.#repo;
     checkPath(path);
     if (this.#results.has(path)) return this.#results.get(path);
@@ -164,7 +164,7 @@ class Application {
   }
 
   /** The file that a patch changes, or nothing where it creates one. Checks that a new name is free. */
-  *#findOld({ oldPath, path, before, hunks, move }: Edit): Task<Entry | undefined> {
+  *#findOld({ oldPath, path, before, hunks, move }: FileEdit): Task<GitEntry | undefined> {
     const old = before.absent ? undefined : yield* this.#current(oldPath);
     const creates = before.absent || (!old && hunks.length === 1 && oldSide(hunks[0]).length === 0);
     if (!old && !creates)
@@ -174,13 +174,13 @@ class Application {
     return old;
   }
 
-  *#binaryResult({ path, preamble, isReversed, baseId }: Edit, old: Entry | undefined): Task<Uint8Array> {
+  *#binaryResult({ path, preamble, isReversed, baseId }: FileEdit, old: GitEntry | undefined): Task<Uint8Array> {
     const literal = yield* decodeLiteral(this.#repo.proc, preamble, isReversed);
     if (literal && (!old || old.oid === baseId)) return literal;
     throw failure(`cannot apply binary patch to '${path}'\nerror: ${path}: patch does not apply`);
   }
 
-  *#textResult(edit: Edit, old: Entry | undefined): Task<string> {
+  *#textResult(edit: FileEdit, old: GitEntry | undefined): Task<string> {
     const { oldPath, path, hunks } = edit;
     const { text, rejected } = yield* applyHunks(this.#repo, old, hunks, this.#settings);
     if (rejected.length === 0) return text;
@@ -193,7 +193,7 @@ class Application {
   }
 
   /** Applies a patch to the content that it was made from, and merges that. Returns nothing where we lack it. */
-  *#mergeThreeWays({ path, hunks, baseId }: Edit, old: Entry): Task<string | undefined> {
+  *#mergeThreeWays({ path, hunks, baseId }: FileEdit, old: GitEntry): Task<string | undefined> {
     const { objects, config } = this.#repo;
     const [oid] = baseId ? objects.find(baseId) : [];
     if (!oid) return undefined;
@@ -220,7 +220,7 @@ class Application {
 }
 
 /** Applies all patches or none. Returns false where `threeWay` has left conflicts, or `reject` has left out hunks. */
-export function* applyEdits(repo: Repository, edits: readonly Edit[], settings: Applying): Task<boolean> {
+export function* applyEdits(repo: Repository, edits: readonly FileEdit[], settings: ApplySettings): Task<boolean> {
   const memory = new Reservation(repo.proc);
   const application = new Application(repo, settings, memory);
   const faults: string[] = [];

@@ -4,7 +4,7 @@ import type { Task } from '../../../kernel/index.ts';
 import { withoutNewline } from '../../../text/lines.ts';
 import type { Repository } from '../repository.ts';
 import { contentsOf, isBinary, linesIn } from '../store/contents.ts';
-import type { Entry } from '../store/entries.ts';
+import type { GitEntry } from '../store/entries.ts';
 import { NO_OID } from '../store/objects.ts';
 import { lines, octal } from '../wording.ts';
 import { plainChanges, readableChanges } from './lines.ts';
@@ -78,11 +78,11 @@ function denseRanges(slots: Row[][], everyParent: number): [number, number][] {
 export function* formatCombined(
   repo: Repository,
   path: string,
-  parents: (Entry | undefined)[],
-  result: Entry | undefined,
+  parents: (GitEntry | undefined)[],
+  result: GitEntry | undefined,
 ): Task<string> {
   const { objects } = repo;
-  const shortId = (entry?: Entry): string => objects.abbreviate(entry && !entry.blocks ? entry.oid : NO_OID);
+  const shortId = (entry?: GitEntry): string => objects.abbreviate(entry && !entry.blocks ? entry.oid : NO_OID);
   const modes = parents.map((entry) => octal(entry?.mode ?? 0));
   const event = !result
     ? `deleted file mode ${modes}\n`

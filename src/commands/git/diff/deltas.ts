@@ -3,7 +3,7 @@
 import type { Task } from '../../../kernel/index.ts';
 import { compareText, sortTexts } from '../../../text/characters.ts';
 import type { Hunk } from '../../../text/diff/index.ts';
-import { differingPaths, type Entry, isSameKind, type PathFilter, type Snapshot } from '../store/entries.ts';
+import { differingPaths, type GitEntry, isSameKind, type PathFilter, type Snapshot } from '../store/entries.ts';
 import type { ObjectStore } from '../store/objects.ts';
 import { differingFiles } from '../store/trees.ts';
 
@@ -11,14 +11,14 @@ export interface Delta {
   readonly status: 'A' | 'C' | 'D' | 'M' | 'R' | 'T' | 'U';
   readonly path: string;
   readonly oldPath: string;
-  readonly before?: Entry;
-  readonly after?: Entry;
+  readonly before?: GitEntry;
+  readonly after?: GitEntry;
   /** For a rename or a copy, in percent. */
   readonly similarity?: number;
 }
 
 /** The old and the new content of one file, and how they differ. A binary file has no hunks. */
-export interface Comparison {
+export interface ContentComparison {
   readonly contents: Uint8Array[];
   readonly binary: boolean;
   readonly hunks: readonly Hunk[];
@@ -26,13 +26,18 @@ export interface Comparison {
 
 export const byPath = (a: Delta, b: Delta): number => compareText(a.path, b.path);
 
-function statusOf(before: Entry | undefined, after: Entry | undefined): Delta['status'] {
+function statusOf(before: GitEntry | undefined, after: GitEntry | undefined): Delta['status'] {
   if (!before) return 'A';
   if (!after) return 'D';
   return isSameKind(before, after) ? 'M' : 'T';
 }
 
-export function deltaOf(path: string, before: Entry | undefined, after: Entry | undefined, oldPath = path): Delta {
+export function deltaOf(
+  path: string,
+  before: GitEntry | undefined,
+  after: GitEntry | undefined,
+  oldPath = path,
+): Delta {
   return { status: statusOf(before, after), path, oldPath, before, after };
 }
 

@@ -5,7 +5,7 @@ import { firstDifference, NEWLINE, viewOf } from '../../../text/bytes.ts';
 import { ByteLines, type Change, diffByteLines, diffLines, type LineList } from '../../../text/diff/index.ts';
 import { linesIn } from '../store/contents.ts';
 import type { ObjectStore } from '../store/objects.ts';
-import type { Algorithm } from './alignments.ts';
+import type { DiffAlgorithm } from './alignments.ts';
 import { ALIGNMENTS } from './alignments.ts';
 
 const BLANK = -1;
@@ -80,7 +80,7 @@ function bestSlide(
 
 interface Matching {
   readonly normalize?: (line: string) => string;
-  readonly algorithm?: Algorithm;
+  readonly algorithm?: DiffAlgorithm;
 }
 
 export const plainChanges = (

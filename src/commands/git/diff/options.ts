@@ -3,7 +3,7 @@ import { OptionParser } from '../../../kernel/index.ts';
 import { splitAfterNewlines } from '../../../text/lines.ts';
 import { COLOR_OPTIONS, integer, NUL } from '../subcommand.ts';
 import { lines } from '../wording.ts';
-import type { Algorithm } from './alignments.ts';
+import type { DiffAlgorithm } from './alignments.ts';
 import { ALIGNMENTS } from './alignments.ts';
 
 /** Parses a similarity in percent. Digits without `%` are a fraction, so `9` means 90. */
@@ -152,9 +152,9 @@ export const wantsOutput = (settings: DiffSettings): boolean =>
   wantsStat(settings) ||
   (['numstat', 'shortstat', 'summary', 'nameOnly', 'nameStatus', 'raw', 'check'] as const).some((key) => settings[key]);
 
-export const algorithmOf = (settings: DiffSettings, configured: string | undefined): Algorithm | undefined =>
+export const algorithmOf = (settings: DiffSettings, configured: string | undefined): DiffAlgorithm | undefined =>
   (['minimal', 'patience', 'histogram'] as const).find((name) => settings[name]) ??
-  (Object.keys(ALIGNMENTS) as Algorithm[]).find((name) => name === (settings.diffAlgorithm ?? configured));
+  (Object.keys(ALIGNMENTS) as DiffAlgorithm[]).find((name) => name === (settings.diffAlgorithm ?? configured));
 
 export function normalizerOf(settings: Partial<DiffSettings>): ((line: string) => string) | undefined {
   if (settings.ignoreAllSpace) return (line) => line.replace(/[ \t-\r]+/g, '');

@@ -22,7 +22,7 @@ import { NO_OID } from '../store/objects.ts';
 import { lines, octal } from '../wording.ts';
 import { attributeOf } from '../work/attributes.ts';
 import { encodeLiteral } from './binary.ts';
-import type { Comparison, Delta } from './deltas.ts';
+import type { ContentComparison, Delta } from './deltas.ts';
 import { isPair } from './deltas.ts';
 import type { Headings } from './headings.ts';
 import { driverOf, headingsOf } from './headings.ts';
@@ -83,7 +83,11 @@ export function* convertToText(repo: Repository, command: string, bytes: Uint8Ar
 }
 
 /** Reads both versions of a file, and decides whether to treat them as binary. It leaves the hunks empty. */
-export function* readSides(repo: Repository, { path, before, after }: Delta, settings: DiffSettings): Task<Comparison> {
+export function* readSides(
+  repo: Repository,
+  { path, before, after }: Delta,
+  settings: DiffSettings,
+): Task<ContentComparison> {
   const stored = yield* contentsOf(repo.objects, [before, after]);
   const driver = driverOf(repo, path);
   const converter = wantsPatch(settings) && !settings.noTextconv && repo.config.get(`diff.${driver}.textconv`);
@@ -103,7 +107,7 @@ const withNewSpelling = (hunk: Hunk): Hunk => ({
   lines: hunk.lines.map((line) => (line.newText ? { mark: line.mark, text: line.newText } : line)),
 });
 
-export function* compareContents(repo: Repository, delta: Delta, settings: DiffSettings): Task<Comparison> {
+export function* compareContents(repo: Repository, delta: Delta, settings: DiffSettings): Task<ContentComparison> {
   const { contents, binary } = yield* readSides(repo, delta, settings);
   if (delta.after?.dirt?.modified) contents[1] = encode(decode(contents[1]).replace('\n', '-dirty\n'));
   else if (binary || delta.before?.oid === delta.after?.oid) return { contents, binary, hunks: [] };
@@ -187,7 +191,7 @@ function eventLines(repo: Repository, delta: Delta): string[] {
 function* formatHunks(
   repo: Repository,
   path: string,
-  comparison: Comparison,
+  comparison: ContentComparison,
   settings: DiffSettings,
   paint: Paint,
 ): Task<string> {
@@ -217,7 +221,7 @@ function* formatHunks(
 export function* formatPatch(
   repo: Repository,
   delta: Delta,
-  comparison: Comparison,
+  comparison: ContentComparison,
   settings: DiffSettings,
   paint: Paint,
 ): Task<string> {

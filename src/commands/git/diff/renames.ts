@@ -3,7 +3,7 @@ import { baseName, dirName } from '../../../fs/paths.ts';
 import type { Task } from '../../../kernel/index.ts';
 import { groupBy } from '../groups.ts';
 import { contentOf, isBinary } from '../store/contents.ts';
-import { type Entry, isRegular } from '../store/entries.ts';
+import { type GitEntry, isRegular } from '../store/entries.ts';
 import { Reservation } from '../store/memory.ts';
 import type { ObjectStore } from '../store/objects.ts';
 import type { Delta } from './deltas.ts';
@@ -21,7 +21,7 @@ interface Fingerprint {
   readonly pieces: Map<number, number>;
 }
 
-function* fingerprintOf(objects: ObjectStore, entry: Entry, memory: Reservation): Task<Fingerprint> {
+function* fingerprintOf(objects: ObjectStore, entry: GitEntry, memory: Reservation): Task<Fingerprint> {
   const bytes = yield* contentOf(objects, entry);
   const pieces = new Map<number, number>();
   const isText = !isBinary(bytes);
@@ -45,7 +45,7 @@ function similarityOf(a: Fingerprint, b: Fingerprint): number {
   return (shared * 100) / Math.max(a.size, b.size, 1);
 }
 
-export interface Pairing {
+export interface RenameSettings {
   /** How alike two files must be, in percent. */
   readonly threshold?: number;
   readonly limit?: number;
@@ -71,7 +71,7 @@ class RenameSearch {
   readonly #prints = new Map<Delta, Fingerprint>();
   readonly #memory: Reservation;
 
-  constructor(objects: ObjectStore, sources: readonly Delta[], targets: readonly Delta[], pairing: Pairing) {
+  constructor(objects: ObjectStore, sources: readonly Delta[], targets: readonly Delta[], pairing: RenameSettings) {
     this.#objects = objects;
     this.#sources = sources;
     this.#targets = targets;
@@ -80,7 +80,7 @@ class RenameSearch {
     this.#memory = new Reservation(objects.proc);
   }
 
-  *run({ limit = RENAME_LIMIT, onLimit }: Pairing): Task {
+  *run({ limit = RENAME_LIMIT, onLimit }: RenameSettings): Task {
     const allowsChanges = this.#threshold < 100;
     yield* this.#pairEqual();
     if (!this.#findsCopies && this.#threshold !== 100) yield* this.#pairNamesakes();
@@ -102,7 +102,7 @@ class RenameSearch {
   }
 
   *#pairEqual(): Task {
-    const contentKey = (entry?: Entry): string => `${entry && isRegular(entry)}${entry?.oid}`;
+    const contentKey = (entry?: GitEntry): string => `${entry && isRegular(entry)}${entry?.oid}`;
     const byContent = groupBy(this.#sources, ({ before }) => contentKey(before));
     for (const target of this.#targets) {
       const twins = byContent.get(contentKey(target.after)) ?? [];
@@ -163,14 +163,18 @@ class RenameSearch {
     return similarityOf(a, b);
   }
 
-  *#takePrint(delta: Delta, entry: Entry | undefined): Task<Fingerprint | undefined> {
+  *#takePrint(delta: Delta, entry: GitEntry | undefined): Task<Fingerprint | undefined> {
     if (entry && isRegular(entry)) this.#prints.set(delta, yield* fingerprintOf(this.#objects, entry, this.#memory));
     return this.#prints.get(delta);
   }
 }
 
 /** Joins deletions with the additions that are like them. */
-export function* findRenames(objects: ObjectStore, deltas: readonly Delta[], pairing: Pairing = {}): Task<Delta[]> {
+export function* findRenames(
+  objects: ObjectStore,
+  deltas: readonly Delta[],
+  pairing: RenameSettings = {},
+): Task<Delta[]> {
   const targets = deltas.filter(({ status }) => status === 'A');
   const sources = [...deltas.filter(({ status }) => status === 'D'), ...(pairing.originals ?? [])];
   if (targets.length === 0 || sources.length === 0) return [...deltas];

@@ -15,7 +15,7 @@ import { GITLINK, PROGRAM, SYMLINK } from '../store/entries.ts';
 import { NO_OID } from '../store/objects.ts';
 import { snapshotOf } from '../store/trees.ts';
 import { lines, octal } from '../wording.ts';
-import type { Comparison } from './deltas.ts';
+import type { ContentComparison } from './deltas.ts';
 import { compareTrees, type Delta, deltaOf, isPair } from './deltas.ts';
 import { driverOf } from './headings.ts';
 import { type DiffSettings, diffSettings, wantsPatch, wantsStat } from './options.ts';
@@ -148,7 +148,7 @@ function tallyNameOf(repo: Repository, delta: Delta, { nul, numstat, compactSumm
 function tallyOf(
   name: string,
   delta: Delta,
-  { binary, hunks, contents }: Comparison,
+  { binary, hunks, contents }: ContentComparison,
   isWhole: boolean,
 ): Tally | undefined {
   const { status, before, after } = delta;
@@ -165,7 +165,7 @@ function tallyOf(
 function* patchOf(
   repo: Repository,
   delta: Delta,
-  comparison: Comparison,
+  comparison: ContentComparison,
   settings: DiffSettings,
   paint: Paint,
 ): Task<string> {

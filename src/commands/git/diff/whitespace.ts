@@ -5,7 +5,7 @@ import { withoutNewline } from '../../../text/lines.ts';
 import { fatal } from '../errors.ts';
 import type { Repository } from '../repository.ts';
 import { attributeOf } from '../work/attributes.ts';
-import type { Comparison } from './deltas.ts';
+import type { ContentComparison } from './deltas.ts';
 
 export interface WhitespaceRules {
   readonly checks: ReadonlySet<string>;
@@ -70,7 +70,10 @@ export function faultsIn(line: string, rules: WhitespaceRules): string[] {
 }
 
 /** The number of the first of the blank lines that some hunks add to the end of a file, from 0. */
-export function firstNewBlankAtEnd({ hunks, contents }: Comparison, { checks }: WhitespaceRules): number | undefined {
+export function firstNewBlankAtEnd(
+  { hunks, contents }: ContentComparison,
+  { checks }: WhitespaceRules,
+): number | undefined {
   const last = hunks.at(-1);
   if (!last || !checks.has('blank-at-eof')) return undefined;
   const [oldBlanks, newBlanks] = contents.map((bytes) => {
@@ -82,7 +85,7 @@ export function firstNewBlankAtEnd({ hunks, contents }: Comparison, { checks }: 
 }
 
 /** What `--check` finds in the added lines. */
-export function whitespaceFaults(repo: Repository, path: string, comparison: Comparison): string {
+export function whitespaceFaults(repo: Repository, path: string, comparison: ContentComparison): string {
   const rules = whitespaceRules(repo, path);
   const marker = new RegExp(`^([<=>|])\\1{${markerSizeOf(repo, path) - 1}}(\\s|$)`);
   let report = '';

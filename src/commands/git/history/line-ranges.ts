@@ -20,7 +20,7 @@ import { pathsOf } from '../store/entries.ts';
 import type { ObjectStore } from '../store/objects.ts';
 import { entryAt } from '../store/trees.ts';
 import { pathFromTop } from '../work/pathspec.ts';
-import type { Stop } from './visits.ts';
+import type { WalkedCommit } from './visits.ts';
 
 /** The first and the last line of `START,END`, where each may be a number or `/REGEX/`, or of `:FUNCTION`. */
 export function* parseRange(repo: Repository, text: string, path: string, texts: readonly string[]): Task<number[]> {
@@ -126,7 +126,11 @@ function* traceToParent(
  * Keeps the commits that change some ranges of lines. They must come children first, from the commit that the ranges
  * refer to.
  */
-export function* followLines(repo: Repository, stops: readonly Stop[], typed: readonly string[]): Task<Stop[]> {
+export function* followLines(
+  repo: Repository,
+  stops: readonly WalkedCommit[],
+  typed: readonly string[],
+): Task<WalkedCommit[]> {
   const { objects } = repo;
   const waiting = new Map<string, Map<string, readonly Range[]>>();
   function handOn(oid: string, followed: Followed): void {
@@ -144,7 +148,7 @@ export function* followLines(repo: Repository, stops: readonly Stop[], typed: re
     const [first, last] = yield* parseRange(repo, range, path, texts);
     handOn(stops[0].commit.oid, new Map([[path, [[first - 1, Math.min(last, texts.length)]]]]));
   }
-  const kept: Stop[] = [];
+  const kept: WalkedCommit[] = [];
   for (const stop of stops) {
     const followed = waiting.get(stop.commit.oid);
     if (!followed?.size) continue;

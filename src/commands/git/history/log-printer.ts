@@ -10,7 +10,7 @@ import { fatal } from '../errors.ts';
 import { checkExclusive } from '../options.ts';
 import type { Repository } from '../repository.ts';
 import { NO_OID } from '../store/objects.ts';
-import type { Details } from '../subcommand.ts';
+import type { CommandLineDetails } from '../subcommand.ts';
 import { integer } from '../subcommand.ts';
 import { lines } from '../wording.ts';
 import { Pathspec } from '../work/pathspec.ts';
@@ -20,7 +20,7 @@ import { Graph } from './graph.ts';
 import { shownNotesRefs } from './notes.ts';
 import { Pretty } from './pretty.ts';
 import { refOf, unknownRevision } from './revisions.ts';
-import type { Stop, Visit } from './visits.ts';
+import type { CommitVisit, WalkedCommit } from './visits.ts';
 import { commitFilter, WALK_OPTIONS } from './walk-options.ts';
 
 export const LOG_OPTIONS = {
@@ -65,7 +65,7 @@ export const LOG_DEFAULTS = { ...DIFF_DEFAULTS, abbrevCommit: 'log.abbrevCommit'
 export function logSettings(
   repo: Repository,
   options: LogSettings,
-  { isOff }: Pick<Details<typeof LOG_OPTIONS>, 'isOff'>,
+  { isOff }: Pick<CommandLineDetails<typeof LOG_OPTIONS>, 'isOff'>,
 ): LogSettings {
   const way =
     options.diffMerges === 'on' || options.diffMerges === 'm'
@@ -124,7 +124,7 @@ export class LogPrinter {
   }
 
   /** Prints one commit. `drawn` tells to which of its parents the graph draws a line. */
-  *print(stop: Stop, drawn: (oid: string) => boolean = () => true): Task {
+  *print(stop: WalkedCommit, drawn: (oid: string) => boolean = () => true): Task {
     const settings = this.#settings;
     const { parents } = stop.commit;
     const compares = (wantsOutput(settings) && !settings.noPatch) || settings.diffFilter;
@@ -166,12 +166,12 @@ export class LogPrinter {
     this.#previous = text;
   }
 
-  #place(graph: Graph, { commit, parents }: Stop, drawn: (oid: string) => boolean): number {
+  #place(graph: Graph, { commit, parents }: WalkedCommit, drawn: (oid: string) => boolean): number {
     graph.place(commit.oid, parents.slice(0, this.#settings.firstParent ? 1 : undefined).filter(drawn));
     return graph.width;
   }
 
-  *#deltas({ commit, matches }: Stop, parent: string | undefined): Task<Delta[]> {
+  *#deltas({ commit, matches }: WalkedCommit, parent: string | undefined): Task<Delta[]> {
     return yield* refine(
       this.#repo,
       yield* compareTrees(this.#repo.objects, parent, commit.oid, this.#settings.fullDiff ? undefined : matches),
@@ -180,7 +180,7 @@ export class LogPrinter {
     );
   }
 
-  *#combined(stop: Stop): Task<string> {
+  *#combined(stop: WalkedCommit): Task<string> {
     const settings = this.#settings;
     const sides: Delta[][] = [];
     for (const parent of stop.commit.parents) sides.push(yield* this.#deltas(stop, parent));
@@ -206,7 +206,7 @@ export class LogPrinter {
     return text;
   }
 
-  #emit(stop: Stop, changes: string, note = ''): void {
+  #emit(stop: WalkedCommit, changes: string, note = ''): void {
     const { pretty } = this;
     const graph = this.#graph;
     const end = this.#settings.nul ? '\0' : '\n';
@@ -237,14 +237,14 @@ export class LogPrinter {
 
 /** The sign before a commit's id, if it has one. */
 export function markOf(
-  { mark, left }: Visit,
+  { mark, left }: CommitVisit,
   { leftRight, cherryMark, cherry }: Pick<LogSettings, 'leftRight' | 'cherryMark' | 'cherry'>,
 ): string {
   return mark ?? (leftRight ? (left ? '<' : '>') : cherryMark || cherry ? '+' : '');
 }
 
 /** The entries of one reflog. `main@{2}` and `main@{yesterday}` start further back. */
-function reflogStops(repo: Repository, typed: string): Stop[] {
+function reflogStops(repo: Repository, typed: string): WalkedCommit[] {
   const [, given, selector] = /^(.*?)(?:@\{([^-u].*)\})?$/.exec(typed) ?? [];
   const name = given || repo.refs.follow('HEAD');
   const ref = refOf(repo, name);
@@ -254,7 +254,7 @@ function reflogStops(repo: Repository, typed: string): Stop[] {
       : unknownRevision(name);
   const byDate = selector ? !/^\d{1,8}$/.test(selector) : undefined;
   const until = byDate ? parseLimit(selector, repo.proc.env.get('TZ')) : Infinity;
-  return repo.refs.log(ref).flatMap((entry, position): Stop | [] => {
+  return repo.refs.log(ref).flatMap((entry, position): WalkedCommit | [] => {
     if (entry.to === NO_OID || entry.who.time > until || position < Number(byDate ? 0 : selector)) return [];
     const commit = repo.objects.commit(entry.to);
     return {
@@ -278,7 +278,7 @@ export function* printReflog(
   const { matches, isEmpty } = new Pathspec(repo, paths);
   const all = names.flatMap((name) => reflogStops(repo, name));
   if (names.length > 1) all.sort((a, b) => (b.reflog?.who.time ?? 0) - (a.reflog?.who.time ?? 0));
-  const stops: Stop[] = [];
+  const stops: WalkedCommit[] = [];
   for (const stop of all.filter(({ commit, reflog }) =>
     accepts({ ...commit, committer: { ...commit.committer, time: reflog?.who.time ?? 0 } }, reflog?.message),
   ))

@@ -7,11 +7,11 @@ import { diffContents } from '../diff/lines.ts';
 import { findRenames } from '../diff/renames.ts';
 import type { Commit } from '../store/commits.ts';
 import { contentsOf, linesOf } from '../store/contents.ts';
-import { type Entry, TREE } from '../store/entries.ts';
+import { type GitEntry, TREE } from '../store/entries.ts';
 import type { ObjectStore } from '../store/objects.ts';
 import { entryAt } from '../store/trees.ts';
 
-export interface Origin {
+export interface LineOrigin {
   readonly commit: Commit;
   readonly path: string;
   /** The line's place in that commit, from 0. */
@@ -33,7 +33,7 @@ interface LineRun {
 interface Suspect {
   readonly commit: Commit;
   readonly path: string;
-  readonly entry: Entry;
+  readonly entry: GitEntry;
   readonly held: readonly LineRun[];
 }
 
@@ -52,7 +52,7 @@ function* versionIn(
   objects: ObjectStore,
   parent: Commit,
   { commit, path }: Suspect,
-): Task<[string, Entry | undefined]> {
+): Task<[string, GitEntry | undefined]> {
   const entry = entryAt(objects, parent.tree, path);
   if (entry) return [path, entry];
   const delta = (yield* findRenames(objects, yield* compareTrees(objects, parent.tree, commit.tree))).find(
@@ -97,17 +97,17 @@ export function* traceLines(
   objects: ObjectStore,
   commit: Commit,
   path: string,
-  entry: Entry,
+  entry: GitEntry,
   { normalize, ignored, firstParent }: Tracing,
-): Task<Origin[]> {
+): Task<LineOrigin[]> {
   const { proc } = objects;
   const [{ length }] = yield* linesOf(objects, [entry]);
   proc.reserve(length * ORIGIN_BYTES);
-  const origins = new Array<Origin>(length);
+  const origins = new Array<LineOrigin>(length);
   const suspects: Suspect[] = [{ commit, path, entry, held: [{ final: 0, here: 0, count: length }] }];
   for (let suspect = suspects.pop(); suspect; suspect = suspects.pop()) {
     let { held } = suspect;
-    let previous: Origin['previous'];
+    let previous: LineOrigin['previous'];
     for (const oid of suspect.commit.parents.slice(0, firstParent ? 1 : undefined)) {
       const parent = objects.commit(oid);
       const [oldPath, old] = yield* versionIn(objects, parent, suspect);

@@ -27,9 +27,9 @@ import { DESCRIBE_OPTIONS, nearestName } from './naming.ts';
 import { readNotes } from './notes.ts';
 import { expandTemplate } from './template.ts';
 import { formatTrailers } from './trailers.ts';
-import type { Visit } from './visits.ts';
+import type { CommitVisit } from './visits.ts';
 
-export interface Look extends DecorationSettings {
+export interface PrettySettings extends DecorationSettings {
   readonly format?: string;
   readonly date?: string;
   readonly abbrev?: number;
@@ -71,7 +71,7 @@ function resolveFormat(config: Config, given: string, seen: string[] = []): stri
 
 export class Pretty {
   readonly #repo: Repository;
-  readonly #look: Look;
+  readonly #look: PrettySettings;
   readonly #paint: Paint;
   readonly #template: string | undefined;
   #decorations: Map<string, string[]> | undefined;
@@ -82,7 +82,7 @@ export class Pretty {
   /** A newline ends each commit, rather than standing between two. */
   readonly terminates: boolean;
 
-  constructor(repo: Repository, look: Look) {
+  constructor(repo: Repository, look: PrettySettings) {
     const resolved = resolveFormat(repo.config, look.format ?? 'medium');
     const format = resolved === 'reference' ? `%C(auto)%h (%s, %a${look.date ? 'd' : 's'})` : resolved;
     this.#repo = repo;
@@ -115,7 +115,7 @@ export class Pretty {
   /**
    * Formats a commit. `mark` goes before its id and `note` after it, and `indent` is the width of the graph beside it.
    */
-  format(visit: Visit, mark = '', note = '', indent = 0): string {
+  format(visit: CommitVisit, mark = '', note = '', indent = 0): string {
     const { config } = this.#repo;
     const encoding = this.#look.encoding ?? config.get('i18n.logOutputEncoding') ?? config.get('i18n.commitEncoding');
     const text =
@@ -127,7 +127,7 @@ export class Pretty {
     return formatMoment(who, style, this.#repo.proc.env.get('TZ'));
   }
 
-  #builtIn(visit: Visit, mark: string, note: string): string {
+  #builtIn(visit: CommitVisit, mark: string, note: string): string {
     const { reflog } = visit;
     const { abbrevCommit, decorates, parents, useMailmap } = this.#look;
     const commit = useMailmap && this.name !== 'raw' ? withMailmap(this.#repo, visit.commit) : visit.commit;
@@ -189,12 +189,12 @@ export class Pretty {
       .map(([ref, notes]) => [ref, decode(this.#repo.objects.bodyAtOnce(notes.get(oid) as string, 'blob'))]);
   }
 
-  #expand(template: string, visit: Visit, indent = 0): string {
+  #expand(template: string, visit: CommitVisit, indent = 0): string {
     const page = { paint: this.#paint, width: terminalWidth(this.#repo), indent };
     return expandTemplate(template, (code, paint) => this.#placeholder(code, visit, paint), page);
   }
 
-  #placeholder(code: string, visit: Visit, paint: Paint): string | undefined {
+  #placeholder(code: string, visit: CommitVisit, paint: Paint): string | undefined {
     const { commit, parents } = visit;
     const { oid, tree, message } = commit;
     switch (code[0]) {
@@ -256,7 +256,7 @@ export class Pretty {
     }
   }
 
-  #aboutReflog({ reflog }: Visit, letter: string): string {
+  #aboutReflog({ reflog }: CommitVisit, letter: string): string {
     if (!reflog || letter === 's') return reflog?.message ?? '';
     if (!/d/i.test(letter)) return this.#about(reflog.who, letter);
     const name = letter === 'd' ? this.#repo.refs.shorten(reflog.ref, false) : reflog.ref;

@@ -11,7 +11,7 @@ import { workTreesOf } from '../work/branches.ts';
 import type { Tip } from './revisions.ts';
 import { requireObject, splitOperands } from './revisions.ts';
 
-export interface Selection {
+export interface RevisionSelection {
   readonly tips: readonly Tip[];
   readonly paths?: readonly string[];
 }
@@ -70,7 +70,7 @@ export function* select(
   repo: Repository,
   operands: string[],
   { given, dashes }: { given: Given; dashes?: number },
-): Task<Selection> {
+): Task<RevisionSelection> {
   const { groups, paths } = yield* splitOperands(repo, operands, dashes);
   const tips: Tip[] = [];
   let [negated, named] = [false, groups.length > 0];

@@ -35,14 +35,14 @@ function fitColumn(text: string, width: number, side: string, cut: string | unde
  */
 export type Placeholders = (code: string, paint: Paint) => string | undefined;
 
-export interface Page {
+export interface TemplateSettings {
   readonly paint: Paint;
   readonly width: number;
   /** The columns that a graph takes. */
   readonly indent: number;
 }
 
-export function expandTemplate(template: string, textOf: Placeholders, page: Page): string {
+export function expandTemplate(template: string, textOf: Placeholders, page: TemplateSettings): string {
   let [text, done, isAuto] = ['', 0, false];
   let column: { side: string; isAbsolute: boolean; width: number; cut?: string; colors: string } | undefined;
   let wrap = { start: 0, sizes: [] as number[] };

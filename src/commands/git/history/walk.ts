@@ -14,18 +14,18 @@ import { CommitQueue, independentOf, reachableFrom } from './ancestry.ts';
 import { findDecorations } from './decorations.ts';
 import type { Tip } from './revisions.ts';
 import { requireObject } from './revisions.ts';
-import type { Selection } from './selection.ts';
-import type { Stop } from './visits.ts';
+import type { RevisionSelection } from './selection.ts';
+import type { WalkedCommit } from './visits.ts';
 import { commitFilter, type WalkSettings, walkSettings } from './walk-options.ts';
 
 /** Puts children before parents. The stops come newest first. */
-function sortTopologically(stops: Stop[], byDate: 'author' | 'committer' | undefined): Stop[] {
+function sortTopologically(stops: WalkedCommit[], byDate: 'author' | 'committer' | undefined): WalkedCommit[] {
   const byOid = new Map(stops.map((stop) => [stop.commit.oid, stop]));
   const children = new Map<string, number>();
   for (const oid of stops.flatMap(({ parents }) => parents)) children.set(oid, (children.get(oid) ?? 0) + 1);
   const ready = stops.filter(({ commit }) => !children.has(commit.oid)).reverse();
   if (byDate) ready.sort((a, b) => a.commit[byDate].time - b.commit[byDate].time);
-  const sorted: Stop[] = [];
+  const sorted: WalkedCommit[] = [];
   for (let stop = ready.pop(); stop; stop = ready.pop()) {
     sorted.push(stop);
     for (const oid of stop.parents) {
@@ -74,11 +74,11 @@ function* findKinship(
 }
 
 /** For `--boundary`: the parents of the listed commits that are not listed themselves. */
-function boundaryOf({ objects }: Repository, stops: readonly Stop[]): Stop[] {
+function boundaryOf({ objects }: Repository, stops: readonly WalkedCommit[]): WalkedCommit[] {
   const inside = new Set(stops.map(({ commit }) => commit.oid));
   const outside = new Set(stops.flatMap(({ parents }) => parents.filter((oid) => !inside.has(oid))));
   const edge = [...outside].reverse().map(
-    (oid): Stop => ({
+    (oid): WalkedCommit => ({
       commit: objects.commit(oid),
       parents: objects.commit(oid).parents,
       matches: () => true,
@@ -91,11 +91,11 @@ function boundaryOf({ objects }: Repository, stops: readonly Stop[]): Stop[] {
 /** Drops the parents that another parent leads to, and then the merges that are left with one parent and no change. */
 function* simplifyMerges(
   repo: Repository,
-  stops: readonly Stop[],
-  isChange: (stop: Stop) => Task<boolean>,
-): Task<Stop[]> {
+  stops: readonly WalkedCommit[],
+  isChange: (stop: WalkedCommit) => Task<boolean>,
+): Task<WalkedCommit[]> {
   const stands = new Map<string, string | undefined>();
-  const kept: Stop[] = [];
+  const kept: WalkedCommit[] = [];
   for (const stop of stops.toReversed()) {
     const parents = [
       ...new Set(stop.commit.parents.flatMap((oid) => (stands.has(oid) ? (stands.get(oid) ?? []) : oid))),
@@ -128,7 +128,12 @@ class HistoryWalk {
   /** The commits that do not touch the paths, each with the parent that stands in for it. */
   readonly #skipped = new Map<string, string | undefined>();
 
-  constructor(repo: Repository, { tips, paths = [] }: Selection, settings: WalkSettings, rewritesParents: boolean) {
+  constructor(
+    repo: Repository,
+    { tips, paths = [] }: RevisionSelection,
+    settings: WalkSettings,
+    rewritesParents: boolean,
+  ) {
     this.#repo = repo;
     this.#tips = tips;
     this.#settings = settings;
@@ -138,7 +143,7 @@ class HistoryWalk {
     this.#followed = settings.follow ? pathFromTop(repo, paths[0]) : undefined;
   }
 
-  *run(): Task<Stop[]> {
+  *run(): Task<WalkedCommit[]> {
     const repo = this.#repo;
     const settings = this.#settings;
     const { skip, maxCount = -1, dateOrder, authorDateOrder } = settings;
@@ -168,7 +173,10 @@ class HistoryWalk {
   }
 
   /** Visits commits, newest first, until `limit` of them have passed all filters. Those are in `shown`. */
-  *#traverse(accepts: (commit: Commit) => boolean, limit: number): Task<{ visited: Stop[]; shown: Set<Stop> }> {
+  *#traverse(
+    accepts: (commit: Commit) => boolean,
+    limit: number,
+  ): Task<{ visited: WalkedCommit[]; shown: Set<WalkedCommit> }> {
     const repo = this.#repo;
     const { objects } = repo;
     const settings = this.#settings;
@@ -182,15 +190,15 @@ class HistoryWalk {
     const starts = this.#commitsAt((tip) => !tip.excluded);
     const queue = new CommitQueue(objects, starts);
     const visitsParents = !settings.noWalk || this.#hidden.size > 0;
-    const visited: Stop[] = [];
-    const shown = new Set<Stop>();
+    const visited: WalkedCommit[] = [];
+    const shown = new Set<WalkedCommit>();
     for (let commit = queue.take(); commit && shown.size < limit; commit = queue.take()) {
       const { oid } = commit;
       if (repo.proc.due(8)) yield;
       if (this.#hidden.has(oid)) continue;
       const { parents, matches, touchesPaths } = yield* this.#judgePaths(commit);
       const [left, source] = [leftSide.has(oid), sources.get(oid)];
-      const stop: Stop = { commit, parents, matches, left, source, mark: twins.has(oid) ? '=' : undefined };
+      const stop: WalkedCommit = { commit, parents, matches, left, source, mark: twins.has(oid) ? '=' : undefined };
       const isOnOtherSide = left ? settings.rightOnly || settings.cherry : settings.leftOnly;
       const isLeftOut = isOnOtherSide || strangers.has(oid) || (settings.cherryPick && twins.has(oid));
       if (touchesPaths && accepts(commit) && !isLeftOut && (yield* this.#passesPickaxe(stop))) shown.add(stop);
@@ -235,7 +243,7 @@ class HistoryWalk {
     return { parents, matches: (path) => path === name || path === delta?.oldPath, touchesPaths: delta !== undefined };
   }
 
-  *#passesPickaxe({ commit, parents, matches }: Stop): Task<boolean> {
+  *#passesPickaxe({ commit, parents, matches }: WalkedCommit): Task<boolean> {
     const { objects } = this.#repo;
     const settings = this.#settings;
     if (!settings.pickaxe && !settings.pickaxeLines && !settings.findObject) return true;
@@ -244,7 +252,7 @@ class HistoryWalk {
   }
 
   /** Carries out `--simplify-merges` and `--simplify-by-decoration`. Returns nothing where neither applies. */
-  *#simplify(stops: Stop[]): Task<Stop[] | undefined> {
+  *#simplify(stops: WalkedCommit[]): Task<WalkedCommit[] | undefined> {
     const repo = this.#repo;
     const hasPaths = !this.#spec.isEmpty;
     const named = this.#settings.simplifyByDecoration && findDecorations(repo, this.#settings);
@@ -255,7 +263,7 @@ class HistoryWalk {
     });
   }
 
-  #parentsToShow({ commit, parents }: Stop): readonly string[] {
+  #parentsToShow({ commit, parents }: WalkedCommit): readonly string[] {
     if (!this.#rewritesParents || this.#skipped.size === 0) return commit.parents;
     const nearestShown = (start: string): string[] => {
       let oid: string | undefined = start;
@@ -269,10 +277,10 @@ class HistoryWalk {
 /** Lists the commits to show, in order. With `rewritesParents`, their parents skip those that do not touch the paths. */
 export const walk = (
   repo: Repository,
-  selection: Selection,
+  selection: RevisionSelection,
   settings = walkSettings(),
   rewritesParents = false,
-): Task<Stop[]> => new HistoryWalk(repo, selection, settings, rewritesParents).run();
+): Task<WalkedCommit[]> => new HistoryWalk(repo, selection, settings, rewritesParents).run();
 
 /** The commits that `to` has and `from` lacks. */
 export function* commitsBetween(

@@ -32,7 +32,7 @@ import { advance, WorkAtRisk } from '../work/update.ts';
 import { STRATEGY_OPTIONS, strategyOf } from './contents.ts';
 import { unlistAutostash } from './stash-list.ts';
 import { applyAutostash, createAutostash } from './stashes.ts';
-import type { Source } from './title.ts';
+import type { MergeSource } from './title.ts';
 import { listOfMerged, usualMessage } from './title.ts';
 import { ancestorSnapshot, TreeMerge } from './trees.ts';
 
@@ -82,7 +82,7 @@ export function refuseOpenMerge(repo: Repository, doing: string): void {
  */
 export function* mergeCommits(
   repo: Repository,
-  heads: readonly Omit<Source, 'description'>[],
+  heads: readonly Omit<MergeSource, 'description'>[],
   strategy: string | undefined,
   options: readonly string[],
 ): Task<TreeMerge> {
@@ -118,12 +118,12 @@ class BranchMerge {
   readonly #settings: MergeSettings;
   readonly #head: string;
   /** The sources that are not merged yet, peeled to commits. */
-  readonly #heads: readonly Source[];
+  readonly #heads: readonly MergeSource[];
   /** The same sources as they were named, which may be tags. */
-  readonly #sources: readonly Source[];
+  readonly #sources: readonly MergeSource[];
   readonly #action: string;
 
-  constructor(repo: Repository, sources: readonly Source[], settings: MergeSettings) {
+  constructor(repo: Repository, sources: readonly MergeSource[], settings: MergeSettings) {
     this.#repo = repo;
     this.#settings = settings;
     this.#head = repo.head as string;
@@ -270,7 +270,11 @@ class BranchMerge {
   }
 }
 
-function* mergeIntoUnborn(repo: Repository, sources: readonly Source[], { squash, noFf }: MergeSettings): Task<number> {
+function* mergeIntoUnborn(
+  repo: Repository,
+  sources: readonly MergeSource[],
+  { squash, noFf }: MergeSettings,
+): Task<number> {
   if (squash) throw fatal('Squash commit into empty head not supported yet');
   if (noFf) throw fatal('Non-fast-forward commit does not make sense into an empty head');
   if (sources.length > 1) throw fatal('Can merge only exactly one commit into empty head');
@@ -302,7 +306,7 @@ function* withAutostash(repo: Repository, work: Task<number>): Task<number> {
   }
 }
 
-export function* mergeInto(repo: Repository, all: readonly Source[], given: MergeSettings): Task<number> {
+export function* mergeInto(repo: Repository, all: readonly MergeSource[], given: MergeSettings): Task<number> {
   const { objects, refs, head } = repo;
   const configured = given.ff || given.noFf || given.ffOnly ? undefined : repo.config.get('merge.ff');
   const settings = {

@@ -20,7 +20,7 @@ import { toStored, toWorking } from '../work/conversion.ts';
 import type { MergeStyle } from './text.ts';
 import { mergeLines } from './text.ts';
 
-export interface Strategy extends MergeStyle {
+export interface MergeStrategy extends MergeStyle {
   readonly noRenames?: boolean;
   readonly renameThreshold?: number;
   readonly renormalize?: boolean;
@@ -57,7 +57,7 @@ const X_OPTIONS = {
 } as const;
 
 /** What the values of `-X` ask for. */
-export function strategyOf({ config }: Repository, words: readonly string[]): Omit<Strategy, 'labels'> {
+export function strategyOf({ config }: Repository, words: readonly string[]): Omit<MergeStrategy, 'labels'> {
   const parser = new OptionParser(withOpposites(X_OPTIONS));
   const names = Object.entries(withOpposites(X_OPTIONS)).flatMap(([key, spec]) => longNames(key, spec));
   const unknown = words.find((word) => !names.includes(word.split('=')[0]));
@@ -108,7 +108,7 @@ export function* mergeContents(
   repo: Repository,
   path: string,
   stages: Stages,
-  style: Strategy,
+  style: MergeStrategy,
 ): Task<{ oid: string; clean: boolean; isBinary?: boolean }> {
   const { objects, config } = repo;
   const driver = attributeOf(repo, path, 'merge') ?? config.get('merge.default');

@@ -1,13 +1,13 @@
 // The message of commits that a rebase folds into one. Each part has a heading, and the parts that are dropped are
 // comments.
 import { commented } from '../history/message.ts';
-import type { Step } from './steps.ts';
+import type { RebaseStep } from './steps.ts';
 
 /** Adds one fold to the message. `earlier` is the message so far, or nothing if this is the first fold into `first`. */
 export function foldedMessage(
   first: string,
   earlier: string | undefined,
-  { verb, flag }: Step,
+  { verb, flag }: RebaseStep,
   message: string,
   hasSquash: boolean,
   commentChar: string,

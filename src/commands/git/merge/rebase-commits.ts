@@ -10,7 +10,7 @@ import { lines } from '../wording.ts';
 import { foldedMessage } from './fold-message.ts';
 import { type RebaseState, rebaseAction } from './rebase-state.ts';
 import { commitIndex } from './replay.ts';
-import type { Step } from './steps.ts';
+import type { RebaseStep } from './steps.ts';
 import { folds } from './steps.ts';
 
 /** Makes a rebase's commits, with their parents and messages. A fold is a `squash` or `fixup` step. */
@@ -39,7 +39,7 @@ export class RebaseCommits {
     }
   }
 
-  addFold(step: Step, { message }: Commit): void {
+  addFold(step: RebaseStep, { message }: Commit): void {
     const repo = this.#repo;
     const { message: first } = repo.objects.commit(repo.head ?? '');
     const hasSquash = this.#state.fact('current-fixups').includes('squash');
@@ -62,8 +62,8 @@ export class RebaseCommits {
    * squash.
    */
   *#messageFor(
-    step: Step,
-    next: Step | undefined,
+    step: RebaseStep,
+    next: RebaseStep | undefined,
     resumes: boolean,
     model: Commit | undefined,
   ): Task<{ message: string; edits: boolean }> {
@@ -98,7 +98,7 @@ export class RebaseCommits {
     return { message, edits };
   }
 
-  *commit(step: Step, next: Step | undefined, resumes: boolean): Task {
+  *commit(step: RebaseStep, next: RebaseStep | undefined, resumes: boolean): Task {
     const repo = this.#repo;
     const amended = this.#state.has('amend') ? repo.objects.commit(repo.head ?? '') : undefined;
     const model = amended ?? (step.commit ? repo.objects.commit(step.commit) : undefined);

@@ -11,10 +11,10 @@ import type { Commit } from '../store/commits.ts';
 import { shortName } from '../store/refs.ts';
 import { holderOf } from '../work/branches.ts';
 import { isEmptyCommit } from './sequence.ts';
-import type { Step } from './steps.ts';
+import type { RebaseStep } from './steps.ts';
 import { folds } from './steps.ts';
 
-export interface Planning {
+export interface PlanSettings {
   readonly upstream: string | undefined;
   readonly tip: string;
   readonly dropsCopies: boolean;
@@ -26,7 +26,7 @@ export interface Planning {
   readonly exec: readonly string[];
 }
 
-function pickOf(repo: Repository, commit: Commit): Step {
+function pickOf(repo: Repository, commit: Commit): RebaseStep {
   const pretty = new Pretty(repo, {
     format: `format:${repo.config.get('rebase.instructionFormat') || '%s'}`,
     encoding: 'UTF-8',
@@ -38,7 +38,7 @@ function pickOf(repo: Repository, commit: Commit): Step {
 }
 
 /** The step that repeats a merge. Each merged parent gets a label, named after the branch in the merge's subject. */
-function mergeStepOf({ oid, parents, message }: Commit, labelFor: (oid: string, wish: string) => string): Step {
+function mergeStepOf({ oid, parents, message }: Commit, labelFor: (oid: string, wish: string) => string): RebaseStep {
   const subject = subjectOf(message);
   const wish =
     /^Merge pull request .* from (.*)/.exec(subject)?.[1] ?? /^Merge .*?'(.*?)'/.exec(subject)?.[1] ?? subject;
@@ -54,9 +54,9 @@ function stepsWithMerges(
   repo: Repository,
   commits: readonly Commit[],
   picked: ReadonlySet<string>,
-  { tip, upstream, rebaseMerges }: Planning,
+  { tip, upstream, rebaseMerges }: PlanSettings,
   base: string | undefined,
-): Step[] {
+): RebaseStep[] {
   const inside = new Map(commits.map((commit) => [commit.oid, commit]));
   const labels = new Map(base ? [[base, 'onto']] : []);
   function labelFor(oid: string, wish: string): string {
@@ -80,7 +80,7 @@ function stepsWithMerges(
     return isOnto ? 'onto' : `${labelFor(start, '')} # ${subjectOf(repo.objects.commit(start).message)}`;
   }
 
-  const steps: Step[] = [{ verb: 'label', text: 'onto' }];
+  const steps: RebaseStep[] = [{ verb: 'label', text: 'onto' }];
   const done = new Set<string>();
   for (const end of [...merges.flatMap((merge) => merge.parents.slice(1)), tip]) {
     const line: Commit[] = [];
@@ -107,9 +107,9 @@ function stepsWithMerges(
 }
 
 /** Moves each `fixup!`, `amend!` and `squash!` commit to just after the one that it names. */
-function* withFoldsInPlace(repo: Repository, steps: readonly Step[]): Task<Step[]> {
-  const subjectAt = ({ commit }: Step): string => (commit ? subjectOf(repo.objects.commit(commit).message) : '');
-  const groups: Step[][] = [];
+function* withFoldsInPlace(repo: Repository, steps: readonly RebaseStep[]): Task<RebaseStep[]> {
+  const subjectAt = ({ commit }: RebaseStep): string => (commit ? subjectOf(repo.objects.commit(commit).message) : '');
+  const groups: RebaseStep[][] = [];
   for (const step of steps) {
     const [, kind, name] =
       /^(fixup|amend|squash)! \s*(?:(?:fixup|amend|squash)! \s*)*(.+)/.exec(
@@ -117,9 +117,9 @@ function* withFoldsInPlace(repo: Repository, steps: readonly Step[]): Task<Step[
       ) ?? [];
     const named = name && !name.includes(' ') ? yield* findCommit(repo, name) : undefined;
     const tests = [
-      (one: Step) => subjectAt(one) === name,
-      (one: Step) => !!named && one.commit === named,
-      (one: Step) => subjectAt(one).startsWith(name),
+      (one: RebaseStep) => subjectAt(one) === name,
+      (one: RebaseStep) => !!named && one.commit === named,
+      (one: RebaseStep) => subjectAt(one).startsWith(name),
     ];
     const target = name ? tests.map((test) => groups.find((group) => group.some(test))).find(Boolean) : undefined;
     if (target)
@@ -130,7 +130,7 @@ function* withFoldsInPlace(repo: Repository, steps: readonly Step[]): Task<Step[
 }
 
 /** The other branches at a commit, which `--update-refs` takes along. */
-function refStepsFor(repo: Repository, commit: string | undefined): Step[] {
+function refStepsFor(repo: Repository, commit: string | undefined): RebaseStep[] {
   const refs = [...repo.refs.list('refs/heads/')]
     .filter(([ref, oid]) => oid === commit && shortName(ref) !== repo.branch)
     .reverse();
@@ -145,7 +145,7 @@ function refStepsFor(repo: Repository, commit: string | undefined): Step[] {
   });
 }
 
-export function* planSteps(repo: Repository, planning: Planning): Task<Step[]> {
+export function* planSteps(repo: Repository, planning: PlanSettings): Task<RebaseStep[]> {
   const { upstream, tip } = planning;
   const picked: Commit[] = [];
   for (const { commit, isCopied } of yield* commitsToRepeat(repo, upstream, tip)) {

@@ -22,7 +22,7 @@ import { replay } from './replay.ts';
 import { emptyPickAdvice, isEmptyCommit } from './sequence.ts';
 import { listAutostash, unlistAutostash } from './stash-list.ts';
 import { applyAutostash } from './stashes.ts';
-import type { Step } from './steps.ts';
+import type { RebaseStep } from './steps.ts';
 import { folds, formatSteps, isAction, mayDropMissing, parseSteps, STEPS_HELP } from './steps.ts';
 import type { TreeMerge } from './trees.ts';
 
@@ -32,7 +32,7 @@ const CONFLICT_ADVICE =
   'Resolve all conflicts manually, mark them as resolved with\n"git add/rm <conflicted_files>", then run "git rebase --continue".\nYou can instead skip this commit: run "git rebase --skip".\nTo abort and get back to the state before "git rebase", run "git rebase --abort".';
 
 /** The exit status with which a step stops the rebase, or undefined where the rebase goes on. */
-type Stop = number | undefined;
+type StopStatus = number | undefined;
 
 export class Rebase {
   readonly #repo: Repository;
@@ -46,14 +46,14 @@ export class Rebase {
   }
 
   /** Writes the state of a new rebase. Each of `facts` becomes a file. */
-  prepare(steps: readonly Step[], facts: Record<string, string | false | undefined>): void {
+  prepare(steps: readonly RebaseStep[], facts: Record<string, string | false | undefined>): void {
     for (const [name, value] of Object.entries({ ...facts, interactive: '' }))
       if (typeof value === 'string') this.#state.write(name, `${value}\n`);
     this.#state.write(TODO, formatSteps(this.#repo, steps));
   }
 
   /** Lets the user change the steps that are left. A list with a fault stays as they left it. */
-  *editSteps(title = ''): Task<Step[]> {
+  *editSteps(title = ''): Task<RebaseStep[]> {
     const repo = this.#repo;
     const editor = repo.proc.env.get('GIT_SEQUENCE_EDITOR') ?? repo.config.get('sequence.editor') ?? editorOf(repo);
     if (!editor)
@@ -164,12 +164,12 @@ export class Rebase {
     if (stash) yield* applyAutostash(this.#repo, stash);
   }
 
-  *#steps(): Task<Step[]> {
+  *#steps(): Task<RebaseStep[]> {
     return (yield* parseSteps(this.#repo, this.#state.read(TODO) ?? '')).filter(isAction);
   }
 
   /** Reads and checks the list of steps after an edit. The file `dropped` marks a list that has not passed yet. */
-  *#checkedSteps(): Task<Step[]> {
+  *#checkedSteps(): Task<RebaseStep[]> {
     const repo = this.#repo;
     const steps = yield* parseSteps(repo, this.#state.read(TODO) ?? '', this.#state.has('done'));
     if (!mayDropMissing(repo, yield* parseSteps(repo, this.#state.fact(`${TODO}.backup`)), steps))
@@ -214,7 +214,7 @@ export class Rebase {
   }
 
   /** Records which new commit replaces an old one. During a series of folds, that is known only at its end. */
-  #noteRewritten(oid: string, next: Step | undefined): void {
+  #noteRewritten(oid: string, next: RebaseStep | undefined): void {
     this.#state.append('rewritten-pending', `${oid}\n`);
     if (folds(next)) return;
     this.#state.append(
@@ -225,7 +225,7 @@ export class Rebase {
   }
 
   /** Performs a step. One that cannot even start, because files are in its way, stays in the list. */
-  *#attempt(step: Step, next: Step | undefined): Task<Stop> {
+  *#attempt(step: RebaseStep, next: RebaseStep | undefined): Task<StopStatus> {
     try {
       return yield* this.#perform(step, next);
     } catch (error) {
@@ -238,7 +238,7 @@ export class Rebase {
     }
   }
 
-  *#perform(step: Step, next: Step | undefined): Task<Stop> {
+  *#perform(step: RebaseStep, next: RebaseStep | undefined): Task<StopStatus> {
     const repo = this.#repo;
     const { head = '' } = repo;
     switch (step.verb) {
@@ -269,7 +269,7 @@ export class Rebase {
     }
   }
 
-  *#execute(step: Step): Task<Stop> {
+  *#execute(step: RebaseStep): Task<StopStatus> {
     const repo = this.#repo;
     repo.tell(`Executing: ${step.text}`);
     const status = yield* repo.runShell(step.text, []);
@@ -312,7 +312,7 @@ export class Rebase {
     };
   }
 
-  *#merge(step: Step, next: Step | undefined): Task<Stop> {
+  *#merge(step: RebaseStep, next: RebaseStep | undefined): Task<StopStatus> {
     const repo = this.#repo;
     const heads: { oid: string; label: string }[] = [];
     for (const label of step.text.split('#')[0].trim().split(/\s+/))
@@ -343,7 +343,7 @@ export class Rebase {
     return undefined;
   }
 
-  *#pick(step: Step, next: Step | undefined): Task<Stop> {
+  *#pick(step: RebaseStep, next: RebaseStep | undefined): Task<StopStatus> {
     const repo = this.#repo;
     const commit = repo.objects.commit(step.commit as string);
     const name = oneline(repo, commit.oid).replace(' ', '...  ');
@@ -374,7 +374,7 @@ export class Rebase {
   }
 
   /** Commits a step's change. Returns false where an editor or a hook refuses, and the change then stays staged. */
-  *#tryToCommit(step: Step, next: Step | undefined): Task<boolean> {
+  *#tryToCommit(step: RebaseStep, next: RebaseStep | undefined): Task<boolean> {
     try {
       yield* this.#commits.commit(step, next, false);
       return true;
@@ -385,19 +385,19 @@ export class Rebase {
     }
   }
 
-  *#reword(step: Step): Task {
+  *#reword(step: RebaseStep): Task {
     this.#state.write('amend', `${this.#repo.head}\n`);
     yield* this.#commits.commit(step, undefined, false);
   }
 
-  #stopAt({ commit }: Step, status: number, message: string): number {
+  #stopAt({ commit }: RebaseStep, status: number, message: string): number {
     if (commit) this.#repo.refs.point('REBASE_HEAD', commit);
     if (commit) this.#state.write('stopped-sha', `${commit}\n`);
     this.#repo.tell(message);
     return status;
   }
 
-  #stopAtConflict(step: Step, { report, conflicts }: TreeMerge): number {
+  #stopAtConflict(step: RebaseStep, { report, conflicts }: TreeMerge): number {
     const repo = this.#repo;
     const name = step.commit ? oneline(repo, step.commit).replace(' ', '... ') : step.text;
     repo.print(report);

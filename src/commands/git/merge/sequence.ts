@@ -28,7 +28,7 @@ import type { Commit } from '../store/commits.ts';
 import { ConfigFile } from '../store/config-file.ts';
 import { EMPTY_TREE } from '../store/objects.ts';
 import { differingFiles } from '../store/trees.ts';
-import type { Details } from '../subcommand.ts';
+import type { CommandLineDetails } from '../subcommand.ts';
 import { integer } from '../subcommand.ts';
 import { lines } from '../wording.ts';
 import { formatLongStatus } from '../work/long-status.ts';
@@ -254,7 +254,7 @@ export function* runSequence(
   name: Name,
   options: OptionValues<typeof SEQUENCE_OPTIONS>,
   operands: string[],
-  details: Details<typeof SEQUENCE_OPTIONS>,
+  details: CommandLineDetails<typeof SEQUENCE_OPTIONS>,
 ): Task<number> {
   if (options.continue || options.skip || options.abort || options.quit) {
     if (operands.length > 0) throw new UsageError('too many arguments');

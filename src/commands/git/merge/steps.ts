@@ -25,7 +25,7 @@ const SHORT_VERBS: Record<string, string> = {
 
 const TAKES_COMMIT = /^(pick|reword|edit|squash|fixup|drop)$/;
 
-export interface Step {
+export interface RebaseStep {
   /** The step's command, such as `pick`. It is `#` for a comment or an empty line. */
   readonly verb: string;
   readonly commit?: string;
@@ -35,11 +35,11 @@ export interface Step {
   readonly text: string;
 }
 
-export const folds = (step: Step | undefined): boolean => step?.verb === 'fixup' || step?.verb === 'squash';
-export const isAction = ({ verb }: Step): boolean => verb !== '#';
+export const folds = (step: RebaseStep | undefined): boolean => step?.verb === 'fixup' || step?.verb === 'squash';
+export const isAction = ({ verb }: RebaseStep): boolean => verb !== '#';
 
 /** Gives nothing for a line that is no step. */
-function* parseStep(repo: Repository, line: string): Task<Step | undefined> {
+function* parseStep(repo: Repository, line: string): Task<RebaseStep | undefined> {
   const [, word, rest] = /^\s*(\S*)\s*(.*?)\r?$/s.exec(line) ?? [];
   if (!word || word.startsWith(repo.commentChar)) return { verb: '#', text: line };
   const verb = Object.keys(SHORT_VERBS).find((one) => one === word || SHORT_VERBS[one] === word);
@@ -55,8 +55,8 @@ function* parseStep(repo: Repository, line: string): Task<Step | undefined> {
  * Parses a list of steps. It may start with `squash` or `fixup` only if `hasDoneAny` says that there is a commit to
  * fold into.
  */
-export function* parseSteps(repo: Repository, text: string, hasDoneAny = true): Task<Step[]> {
-  const steps: Step[] = [];
+export function* parseSteps(repo: Repository, text: string, hasDoneAny = true): Task<RebaseStep[]> {
+  const steps: RebaseStep[] = [];
   const faults: string[] = [];
   for (const [at, line] of splitLines(text).entries()) {
     const step = yield* parseStep(repo, line);
@@ -72,7 +72,11 @@ export function* parseSteps(repo: Repository, text: string, hasDoneAny = true): 
 export const HOW_TO_MEND =
   "You can fix this with 'git rebase --edit-todo' and then run 'git rebase --continue'.\nOr you can abort the rebase with 'git rebase --abort'.";
 
-export function formatSteps({ objects, config }: Repository, steps: readonly Step[], isForPerson = false): string {
+export function formatSteps(
+  { objects, config }: Repository,
+  steps: readonly RebaseStep[],
+  isForPerson = false,
+): string {
   const isBrief = isForPerson && config.flag('rebase.abbreviateCommands');
   return lines(steps, ({ verb, flag, commit, text }) =>
     verb === '#'
@@ -104,7 +108,7 @@ The lines run from top to bottom. A commit whose line is removed is left out.
 /**
  * Warns of commits whose lines have gone, as `rebase.missingCommitsCheck` asks, and tells whether the rebase may go on.
  */
-export function mayDropMissing(repo: Repository, before: readonly Step[], after: readonly Step[]): boolean {
+export function mayDropMissing(repo: Repository, before: readonly RebaseStep[], after: readonly RebaseStep[]): boolean {
   const level = repo.config.get('rebase.missingCommitsCheck')?.toLowerCase();
   const kept = new Set(after.map(({ commit }) => commit));
   const missing = before.filter(({ commit }) => commit && !kept.has(commit)).reverse();

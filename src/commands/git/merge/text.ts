@@ -2,7 +2,7 @@
 
 import type { Task } from '../../../kernel/index.ts';
 import type { Change } from '../../../text/diff/index.ts';
-import type { Algorithm } from '../diff/alignments.ts';
+import type { DiffAlgorithm } from '../diff/alignments.ts';
 import { plainChanges } from '../diff/lines.ts';
 
 export interface MergeStyle {
@@ -14,7 +14,7 @@ export interface MergeStyle {
   readonly markerSize?: number;
   /** Lines that this makes equal count as unchanged. */
   readonly normalize?: (line: string) => string;
-  readonly algorithm?: Algorithm;
+  readonly algorithm?: DiffAlgorithm;
 }
 
 /** A stretch of the merged file: lines that neither side changed, that one changed, or that are in conflict. */

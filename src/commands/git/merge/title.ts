@@ -9,7 +9,7 @@ import type { Repository } from '../repository.ts';
 import { lines } from '../wording.ts';
 
 /** A line of history that is to be merged into HEAD. */
-export interface Source {
+export interface MergeSource {
   /** A commit, or a tag of one. */
   readonly oid: string;
   /** Its name in conflict markers. */
@@ -27,7 +27,7 @@ export function describeSource(repo: Repository, name: string): string {
 }
 
 /** What the last fetch has marked for merging. */
-export const fetchedSources = ({ own }: Repository): Source[] =>
+export const fetchedSources = ({ own }: Repository): MergeSource[] =>
   Array.from((own.read('FETCH_HEAD') ?? '').matchAll(/^([\da-f]{40})\t\t(.*)/gm), ([, oid, description]) => ({
     oid,
     label: oid,
@@ -44,7 +44,7 @@ const KINDS = {
 const listOf = (names: readonly string[]): string =>
   names.length > 1 ? `${names.slice(0, -1).join(', ')} and ${names.at(-1)}` : names[0];
 
-function titleOf(repo: Repository, sources: readonly Source[], into: string): string {
+function titleOf(repo: Repository, sources: readonly MergeSource[], into: string): string {
   const parsed = sources.map(
     ({ description }) => /^(?:(.*?) ('.*'(?: \(early part\))?))?(?:(?: of |^)(.*))?$/.exec(description)?.slice(1) ?? [],
   );
@@ -60,13 +60,13 @@ function titleOf(repo: Repository, sources: readonly Source[], into: string): st
   return `Merge ${parts.join('; ')}${unnamed.some((pattern) => compileGlob(pattern).matches(into)) ? '' : ` into ${into}`}\n`;
 }
 
-export function usualMessage(repo: Repository, sources: readonly Source[], into = repo.branch ?? 'HEAD'): string {
+export function usualMessage(repo: Repository, sources: readonly MergeSource[], into = repo.branch ?? 'HEAD'): string {
   const tags = sources.filter(({ oid }) => repo.objects.typeOf(oid) === 'tag');
   return titleOf(repo, sources, into) + lines(tags, ({ oid }) => `\n${repo.objects.tag(oid).message}`, '');
 }
 
 /** What `--log` adds: the subjects of up to `count` commits from each source. */
-export function* listOfMerged(repo: Repository, sources: readonly Source[], count: number): Task<string> {
+export function* listOfMerged(repo: Repository, sources: readonly MergeSource[], count: number): Task<string> {
   let text = '';
   for (const { oid, description } of count > 0 ? sources : []) {
     const commits = yield* commitsBetween(repo, repo.head, oid, '--no-merges');

@@ -10,8 +10,8 @@ import type { Repository } from '../repository.ts';
 import {
   differingPaths,
   directoriesOf,
-  type Entry,
   GITLINK,
+  type GitEntry,
   isRegular,
   isSameKind,
   pathsOf,
@@ -24,17 +24,17 @@ import { snapshotOf } from '../store/trees.ts';
 import { lines } from '../wording.ts';
 import { nestedAt } from '../work/nested.ts';
 import { advance } from '../work/update.ts';
-import type { Strategy } from './contents.ts';
+import type { MergeStrategy } from './contents.ts';
 import { mergeContents } from './contents.ts';
 import { movedDirectories } from './directories.ts';
 
 const RENAME_LIMIT = 7000;
 
-const onlyOn = (side: number, entry: Entry): Stages =>
+const onlyOn = (side: number, entry: GitEntry): Stages =>
   side === 1 ? [undefined, entry] : [undefined, undefined, entry];
 
-function onlyAt(paths: Iterable<string>, files: Snapshot): Map<string, Entry> {
-  const part = new Map<string, Entry>();
+function onlyAt(paths: Iterable<string>, files: Snapshot): Map<string, GitEntry> {
+  const part = new Map<string, GitEntry>();
   for (const path of paths) {
     const entry = files.get(path);
     if (entry) part.set(path, entry);
@@ -44,14 +44,14 @@ function onlyAt(paths: Iterable<string>, files: Snapshot): Map<string, Entry> {
 
 /** Merges two snapshots. The result holds a file with markers wherever its lines conflict. */
 export class TreeMerge {
-  readonly files = new Map<string, Entry>();
+  readonly files = new Map<string, GitEntry>();
   readonly conflicts = new Map<string, Stages>();
   readonly #repo: Repository;
-  readonly #style: Strategy;
+  readonly #style: MergeStrategy;
   readonly #directoryRenames: string | undefined;
   readonly #notes: [path: string, note: string][] = [];
 
-  constructor(repo: Repository, style: Strategy) {
+  constructor(repo: Repository, style: MergeStrategy) {
     this.#repo = repo;
     this.#directoryRenames = repo.config.get('merge.directoryRenames');
     this.#style = style;
@@ -96,7 +96,7 @@ export class TreeMerge {
   }
 
   /** Moves the versions of a renamed file to its new path, and tells where they were. */
-  *#followRenames(versions: Map<string, Entry>[]): Task<Map<string, string[]>> {
+  *#followRenames(versions: Map<string, GitEntry>[]): Task<Map<string, string[]>> {
     const { labels } = this.#style;
     const renames = [new Map<string, string>()];
     for (const side of [1, 2]) {
@@ -164,7 +164,7 @@ export class TreeMerge {
    * conflict.
    */
   #followDirectories(
-    versions: Map<string, Entry>[],
+    versions: Map<string, GitEntry>[],
     renames: Map<string, string>,
     adder: number,
     ownRenames: Map<string, string>,
@@ -202,7 +202,7 @@ export class TreeMerge {
    * Where the sides have different kinds of file at a path, keeps both, and renames one: the regular file, if there is
    * one.
    */
-  #keepBoth(path: string, [base]: Stages, sides: readonly Entry[]): Entry {
+  #keepBoth(path: string, [base]: Stages, sides: readonly GitEntry[]): GitEntry {
     const moved = isRegular(sides[0]) ? 1 : 2;
     const aside = this.#asideOf(path, moved);
     const stagesOf = (side: number): Stages => {
@@ -221,7 +221,7 @@ export class TreeMerge {
     return `${path}~${this.#style.labels[side].replaceAll('/', '_')}`;
   }
 
-  *#mergePath(path: string, stages: Stages, names: string[] = []): Task<Entry | undefined> {
+  *#mergePath(path: string, stages: Stages, names: string[] = []): Task<GitEntry | undefined> {
     const [base, ours, theirs] = stages;
     const { labels } = this.#style;
     if (sameEntry(ours, theirs) || sameEntry(base, theirs)) return ours;
@@ -251,11 +251,11 @@ export class TreeMerge {
   /** Merges modes and contents. `names` are the file's paths in the three snapshots, where it was renamed. */
   *#mergeFiles(
     path: string,
-    base: Entry | undefined,
-    ours: Entry,
-    theirs: Entry,
+    base: GitEntry | undefined,
+    ours: GitEntry,
+    theirs: GitEntry,
     names: string[],
-  ): Task<{ entry: Entry; clean: boolean }> {
+  ): Task<{ entry: GitEntry; clean: boolean }> {
     const { labels } = this.#style;
     const mode = ours.mode === base?.mode ? theirs.mode : ours.mode;
 

@@ -47,7 +47,7 @@ export interface FetchSettings extends Partial<OptionValues<typeof FETCH_OPTIONS
 }
 
 /** A reference or commit to fetch, and the local reference that it updates. */
-interface Wanted extends Refspec {
+interface WantedRef extends Refspec {
   readonly oid: string;
   /**
    * How FETCH_HEAD lists it: as one for a pull to merge, as another, or not at all if it only updates a remote-tracking
@@ -97,7 +97,7 @@ export const staleMirrors = (repo: Repository, specs: readonly Refspec[], peer: 
     );
   });
 
-function expand({ refs }: Peer, spec: Refspec, role: Wanted['role']): Wanted[] {
+function expand({ refs }: Peer, spec: Refspec, role: WantedRef['role']): WantedRef[] {
   const { source, target, isNegative } = spec;
   if (isNegative) return [];
   if (source.includes('*'))
@@ -192,7 +192,7 @@ class Fetch {
       : this.#repo.config.get(`remote.${this.#remote}.tagOpt`) === `--${name}`;
   }
 
-  #wanted(): Wanted[] {
+  #wanted(): WantedRef[] {
     const { config, branch } = this.#repo;
     const [peer, isTyped] = [this.#peer, this.#typed.length > 0];
     const upstreams =
@@ -200,11 +200,11 @@ class Fetch {
         ? config.all(`branch.${branch}.merge`).flatMap((name) => matchRef(peer.refs, name) ?? [])
         : [];
     const mergesFirst = !config.get(`branch.${branch}.merge`) && !this.#specs[0]?.source.includes('*');
-    const roleOf = (spec: Refspec, at: number): Wanted['role'] =>
+    const roleOf = (spec: Refspec, at: number): WantedRef['role'] =>
       this.#typed.includes(spec) || (mergesFirst && at === 0) ? 'merge' : 'other';
     const wanted = this.#specs
       .flatMap((spec, at) => expand(peer, spec, roleOf(spec, at)))
-      .map((one): Wanted => (upstreams.includes(one.source) ? { ...one, role: 'merge' } : one));
+      .map((one): WantedRef => (upstreams.includes(one.source) ? { ...one, role: 'merge' } : one));
     for (const ref of this.#specs.length + upstreams.length === 0 ? ['HEAD'] : upstreams)
       if (!wanted.some(({ source }) => source === ref)) wanted.push(...expand(peer, parseRefspec(ref), 'merge'));
     if (this.#hasTagOption('tags')) wanted.push(...expand(peer, parseRefspec(TAGS), 'other'));
@@ -237,7 +237,7 @@ class Fetch {
     return deepen + (yield* commitsBetween(this.#repo, undefined, head, '--first-parent')).length;
   }
 
-  *#followTags(wanted: readonly Wanted[]): Task<Wanted[]> {
+  *#followTags(wanted: readonly WantedRef[]): Task<WantedRef[]> {
     const repo = this.#repo;
     if (this.#hasTagOption('no-tags') || !this.#specs.some(({ target }) => target)) return [];
     const fresh = tagsOfKnownCommits(repo, this.#peer).filter(
@@ -251,7 +251,7 @@ class Fetch {
   /**
    * Plans one update, and returns its row for the report. `leaving` are the references that will be pruned before it.
    */
-  *#plan({ source, target, oid, force }: Wanted, leaving: readonly string[]): Task<Row[]> {
+  *#plan({ source, target, oid, force }: WantedRef, leaving: readonly string[]): Task<Row[]> {
     const repo = this.#repo;
     const { objects, refs } = repo;
     const from = briefName(source);
@@ -292,9 +292,10 @@ class Fetch {
     return isForced ? row('+', ends.join('...'), 'forced-update', 'forced update') : refusal('non-fast-forward');
   }
 
-  #writeFetchHead(wanted: readonly Wanted[]): void {
+  #writeFetchHead(wanted: readonly WantedRef[]): void {
     const { own, objects } = this.#repo;
-    const isMerged = ({ role, oid }: Wanted): boolean => role === 'merge' && objects.peel(oid, 'commit') !== undefined;
+    const isMerged = ({ role, oid }: WantedRef): boolean =>
+      role === 'merge' && objects.peel(oid, 'commit') !== undefined;
     const listed = wanted
       .filter(({ role }) => role !== 'mirror')
       .sort((a, b) => Number(isMerged(b)) - Number(isMerged(a)));
@@ -306,7 +307,7 @@ class Fetch {
     if (!this.#settings.noWriteFetchHead) own.append('FETCH_HEAD', text);
   }
 
-  #setUpstream(wanted: readonly Wanted[]): void {
+  #setUpstream(wanted: readonly WantedRef[]): void {
     const { branch } = this.#repo;
     const sources = wanted.filter(({ target }) => !target).map(({ source }) => source);
     if (branch && sources.length === 1 && /^HEAD$|^refs\/heads\//.test(sources[0]))

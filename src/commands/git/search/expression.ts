@@ -8,9 +8,9 @@ export interface GrepPattern {
   readonly leaps: boolean;
 }
 
-export type Token = GrepPattern | 'and' | 'or' | 'not' | '(' | ')';
+export type GrepToken = GrepPattern | 'and' | 'or' | 'not' | '(' | ')';
 
-export interface Expression {
+export interface GrepExpression {
   test(line: string): boolean;
   /** The patterns whose matches show. */
   readonly shown: readonly Regex[];
@@ -19,14 +19,14 @@ export interface Expression {
 }
 
 /** The parts that `--or` joins at the top. */
-export function parseAlternatives(all: readonly Token[]): Expression[] {
+export function parseAlternatives(all: readonly GrepToken[]): GrepExpression[] {
   const tokens = [...all];
-  const takes = (token: Token): boolean => tokens[0] === token && tokens.shift() !== undefined;
-  const anyOf = (parts: Expression[]): Expression => ({
+  const takes = (token: GrepToken): boolean => tokens[0] === token && tokens.shift() !== undefined;
+  const anyOf = (parts: GrepExpression[]): GrepExpression => ({
     test: (line) => parts.some((part) => part.test(line)),
     shown: parts.flatMap(({ shown }) => shown),
   });
-  function single(): Expression {
+  function single(): GrepExpression {
     if (takes('not')) {
       const { test } = single();
       return { test: (line) => !test(line), shown: [] };
@@ -39,12 +39,12 @@ export function parseAlternatives(all: readonly Token[]): Expression[] {
     if (!takes(')')) throw fatal('unmatched parenthesis');
     return inner;
   }
-  function both(): Expression {
+  function both(): GrepExpression {
     const parts = [single()];
     while (takes('and')) parts.push(single());
     return parts.length === 1 ? parts[0] : { ...anyOf(parts), test: (line) => parts.every((part) => part.test(line)) };
   }
-  function alternatives(): Expression[] {
+  function alternatives(): GrepExpression[] {
     const parts = [both()];
     while (takes('or') || (tokens.length > 0 && tokens[0] !== ')')) parts.push(both());
     return parts;

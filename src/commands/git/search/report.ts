@@ -14,7 +14,7 @@ import { isBinary, linesIn } from '../store/contents.ts';
 import { integer } from '../subcommand.ts';
 import { lines } from '../wording.ts';
 import { attributeOf } from '../work/attributes.ts';
-import type { Expression } from './expression.ts';
+import type { GrepExpression } from './expression.ts';
 import { matchesIn } from './expression.ts';
 
 export const REPORT_OPTIONS = {
@@ -89,13 +89,13 @@ function signsOf(
 export class GrepReport {
   readonly #repo: Repository;
   readonly #options: Options;
-  readonly #alternatives: readonly Expression[];
+  readonly #alternatives: readonly GrepExpression[];
   readonly #paint: Paint;
   /** Set where any line that matches one of these counts, so that files can be searched whole. */
   readonly #queries: readonly SearchQuery[] | undefined;
   #hasPrintedLines = false;
 
-  constructor(repo: Repository, alternatives: readonly Expression[], options: Options, paint: Paint) {
+  constructor(repo: Repository, alternatives: readonly GrepExpression[], options: Options, paint: Paint) {
     this.#repo = repo;
     this.#options = options;
     this.#alternatives = alternatives;

@@ -4,14 +4,14 @@ import { BLOCK_SIZE, checkStringLength, type Task } from '../../../kernel/index.
 import { concatBytes, countByte, NEWLINE, NO_BYTES } from '../../../text/bytes.ts';
 import { decode, encode } from '../../../text/codec.ts';
 import { splitAfterNewlines } from '../../../text/lines.ts';
-import { type Entry, GITLINK } from './entries.ts';
+import { GITLINK, type GitEntry } from './entries.ts';
 import { sizeOf } from './memory.ts';
 import type { ObjectStore } from './objects.ts';
 
 /** About what a line takes beside its text. */
 export const LINE_BYTES = 48;
 
-type Version = Entry | undefined;
+type Version = GitEntry | undefined;
 
 export const isBinary = (bytes: Uint8Array): boolean =>
   (bytes.length > 8000 ? bytes.subarray(0, 8000) : bytes).indexOf(0) >= 0;

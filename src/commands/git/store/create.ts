@@ -8,7 +8,7 @@ import { ConfigFile } from './config-file.ts';
 import { Folder } from './folder.ts';
 import { isRefName } from './refs.ts';
 
-export interface Layout {
+export interface NewRepository {
   /** The top of the work tree. Without it, the repository is bare. */
   readonly root?: string;
   readonly gitDir: string;
@@ -31,7 +31,7 @@ function copyTemplate(fs: Files, from: string, to: string): void {
 }
 
 /** Makes a repository, or completes one that is there. */
-export function createRepository(proc: Process, { root, gitDir, branch, template }: Layout): Repository {
+export function createRepository(proc: Process, { root, gitDir, branch, template }: NewRepository): Repository {
   const { fs } = proc;
   const files = new Folder(fs, gitDir);
   const isNew = !files.has('HEAD');

@@ -9,7 +9,7 @@ export const PROGRAM = 0o100755;
 export const SYMLINK = 0o120000;
 export const GITLINK = 0o160000;
 
-export interface Entry {
+export interface GitEntry {
   readonly mode: number;
   readonly oid: string;
   /** The content of a file from the work tree, which the store may lack. */
@@ -19,7 +19,7 @@ export interface Entry {
 }
 
 /** Files by their whole path: a tree, the index or the work tree. */
-export type Snapshot = ReadonlyMap<string, Entry>;
+export type Snapshot = ReadonlyMap<string, GitEntry>;
 
 /** Tells which paths a command is limited to. */
 export interface PathFilter {
@@ -28,10 +28,10 @@ export interface PathFilter {
   readonly reaches?: (directory: string) => boolean;
 }
 
-export const sameEntry = (a: Entry | undefined, b: Entry | undefined): boolean =>
+export const sameEntry = (a: GitEntry | undefined, b: GitEntry | undefined): boolean =>
   a === b || (a?.oid === b?.oid && a?.mode === b?.mode && a?.dirt === b?.dirt);
-export const isRegular = ({ mode }: Entry): boolean => mode >> 12 === FILE >> 12;
-export const isSameKind = (a: Entry, b: Entry): boolean => a.mode >> 12 === b.mode >> 12;
+export const isRegular = ({ mode }: GitEntry): boolean => mode >> 12 === FILE >> 12;
+export const isSameKind = (a: GitEntry, b: GitEntry): boolean => a.mode >> 12 === b.mode >> 12;
 
 export function typeOfMode(mode: number): ObjectType {
   if (mode === TREE) return 'tree';

@@ -5,18 +5,18 @@ import { type Mount, mountOf } from '../../../fs/mount.ts';
 import { ancestorsOf } from '../../../fs/paths.ts';
 import { equalBytes } from '../../../text/bytes.ts';
 import { failure, fatal } from '../errors.ts';
-import { directoriesOf, type Entry, pathsOf, type Snapshot } from './entries.ts';
-import { decodeIndex, encodeIndex, type IndexEntry, type IndexRecord, type Stamp } from './index-format.ts';
+import { directoriesOf, type GitEntry, pathsOf, type Snapshot } from './entries.ts';
+import { decodeIndex, encodeIndex, type IndexEntry, type IndexRecord, type InodeStamp } from './index-format.ts';
 import type { ParsedCache } from './parsed-cache.ts';
 
 /** The common ancestor's, our and their version of a path that is not merged. */
-export type Stages = [base?: Entry, ours?: Entry, theirs?: Entry];
+export type Stages = [base?: GitEntry, ours?: GitEntry, theirs?: GitEntry];
 
 const secondsOf = (ms: number): number => Math.floor(ms / 1000) >>> 0;
 const nanosecondsOf = (ms: number): number => Math.floor((ms - Math.floor(ms / 1000) * 1000) * 1e6) >>> 0;
 
 /** Every write advances ctime, so an equal stamp proves equal content. */
-export const stampOf = ({ ctimeMs, mtimeMs, ino, size }: Inode): Stamp => [
+export const stampOf = ({ ctimeMs, mtimeMs, ino, size }: Inode): InodeStamp => [
   secondsOf(ctimeMs),
   nanosecondsOf(ctimeMs),
   secondsOf(mtimeMs),
@@ -97,7 +97,7 @@ export class Index {
 
   /** What a commit would hold. It does not follow later changes. */
   staged(): Snapshot {
-    const files = new Map<string, Entry>();
+    const files = new Map<string, GitEntry>();
     this.#entries.forEach((entry, path) => {
       if (!entry.intended) files.set(path, entry);
     });
@@ -113,7 +113,7 @@ export class Index {
   }
 
   /** Notes that a file still has its entry's content under a new stamp, and returns the new entry. */
-  restamp(path: string, entry: IndexEntry, stamp: Stamp): IndexEntry {
+  restamp(path: string, entry: IndexEntry, stamp: InodeStamp): IndexEntry {
     this.set(path, { ...entry, stamp });
     this.refreshed = true;
     return this.#entries.get(path) as IndexEntry;
@@ -132,7 +132,7 @@ export class Index {
   }
 
   /** Whether a file is known to be as it was when a stamp was taken. */
-  isUnchangedSince(stamp: Stamp, inode: Inode): boolean {
+  isUnchangedSince(stamp: InodeStamp, inode: Inode): boolean {
     if (!inode.isShadow) {
       const present = stampOf(inode);
       for (let i = 0; i < present.length; i++) if (present[i] !== stamp[i]) return false;

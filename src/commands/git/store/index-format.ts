@@ -2,16 +2,16 @@
 import { concatBytes, NO_BYTES, viewOf } from '../../../text/bytes.ts';
 import { decode, encode } from '../../../text/codec.ts';
 import { fatal } from '../errors.ts';
-import type { Entry } from './entries.ts';
+import type { GitEntry } from './entries.ts';
 import { OID_BYTES, readOid, writeOid } from './object-ids.ts';
 import { sha1AtOnce } from './sha1.ts';
 
 /** What an inode said about its file: ctime and mtime, each in seconds and nanoseconds, its number, and the size. */
-export type Stamp = readonly number[];
+export type InodeStamp = readonly number[];
 
-export interface IndexEntry extends Entry {
+export interface IndexEntry extends GitEntry {
   /** The file's stamp at a time when it had this content. */
-  readonly stamp?: Stamp;
+  readonly stamp?: InodeStamp;
   /** From `add -N`: tracked, but not part of the next commit. */
   readonly intended?: boolean;
   /** The flags that keep git from looking at the file: ASSUME_UNCHANGED and SKIP_WORKTREE. */

@@ -2,7 +2,7 @@
 import type { FileTree } from '../../../fs/tree.ts';
 import type { Process } from '../../../kernel/index.ts';
 import type { Commit } from './commits.ts';
-import type { Entry, Snapshot } from './entries.ts';
+import type { GitEntry, Snapshot } from './entries.ts';
 import type { IndexEntry } from './index-format.ts';
 
 /** About what the cache takes for one entry of a tree, a snapshot or an index. */
@@ -47,7 +47,7 @@ class BoundedMap<Value> {
 export interface ParsedTree {
   /** Which version of which file it was read from: see `ObjectStore.versionOf`. */
   readonly version: string;
-  readonly entries: ReadonlyMap<string, Entry>;
+  readonly entries: ReadonlyMap<string, GitEntry>;
   /** The whole paths of its entries, as they were when it was last part of a snapshot. */
   placed?: { readonly prefix: string; readonly paths: readonly string[] };
 }
@@ -56,7 +56,7 @@ export interface ParsedTree {
 export interface WrittenTree {
   readonly oid: string;
   readonly paths: readonly string[];
-  readonly entries: readonly Entry[];
+  readonly entries: readonly GitEntry[];
 }
 
 const caches = new WeakMap<FileTree, WeakRef<ParsedCache>>();

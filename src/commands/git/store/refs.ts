@@ -7,7 +7,7 @@ import type { Folder } from './folder.ts';
 import { NO_OID } from './objects.ts';
 import { formatSignature, parseSignature, type Signature } from './signatures.ts';
 
-export interface LogEntry {
+export interface ReflogEntry {
   readonly from: string;
   readonly to: string;
   readonly who: Signature;
@@ -27,7 +27,7 @@ export const meaningsOf = (name: string): string[] => [
   `refs/remotes/${name}/HEAD`,
 ];
 
-const formatLogEntry = ({ from, to, who, message }: LogEntry): string =>
+const formatLogEntry = ({ from, to, who, message }: ReflogEntry): string =>
   `${from} ${to} ${formatSignature(who)}${message && `\t${message.trim().replace(/\s+/g, ' ')}`}`;
 
 /** Loose and packed references, and their logs. */
@@ -153,7 +153,7 @@ export class Refs {
   }
 
   /** A reference's log, newest first. */
-  log(name: string): LogEntry[] {
+  log(name: string): ReflogEntry[] {
     return splitLines(this.#folderOf(name).read(`logs/${name}`) ?? '')
       .reverse()
       .map((line) => {
@@ -162,7 +162,7 @@ export class Refs {
       });
   }
 
-  setLog(name: string, entries: readonly LogEntry[]): void {
+  setLog(name: string, entries: readonly ReflogEntry[]): void {
     this.#folderOf(name).write(`logs/${name}`, lines(entries.toReversed(), formatLogEntry));
   }
 

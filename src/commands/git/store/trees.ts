@@ -4,8 +4,8 @@ import { decode, encode } from '../../../text/codec.ts';
 import type { Commit } from './commits.ts';
 import {
   differingPaths,
-  type Entry,
   GITLINK,
+  type GitEntry,
   type PathFilter,
   pathsOf,
   type Snapshot,
@@ -24,8 +24,8 @@ const ZERO = 48;
 const NO_ENTRIES: Snapshot = new Map();
 
 /** Each entry is a mode in octal, a space, a name, a NUL and an id. */
-function parseTree(body: Uint8Array): Map<string, Entry> {
-  const entries = new Map<string, Entry>();
+function parseTree(body: Uint8Array): Map<string, GitEntry> {
+  const entries = new Map<string, GitEntry>();
   for (let at = 0, end = body.indexOf(0); end > 0; at = end + 1 + OID_BYTES, end = body.indexOf(0, at)) {
     let mode = 0;
     for (; at < end && body[at] !== SPACE; at++) mode = mode * 8 + body[at] - ZERO;
@@ -44,17 +44,17 @@ function parsedTree(objects: ObjectStore, oid: string): ParsedTree {
 }
 
 /** One level of a tree, by name. Without an id it is empty. */
-export const readTree = (objects: ObjectStore, oid: string | undefined): ReadonlyMap<string, Entry> =>
+export const readTree = (objects: ObjectStore, oid: string | undefined): ReadonlyMap<string, GitEntry> =>
   oid ? parsedTree(objects, oid).entries : NO_ENTRIES;
 
-export function entryAt(objects: ObjectStore, tree: string, path: string): Entry | undefined {
-  let entry: Entry | undefined = { mode: TREE, oid: tree };
+export function entryAt(objects: ObjectStore, tree: string, path: string): GitEntry | undefined {
+  let entry: GitEntry | undefined = { mode: TREE, oid: tree };
   for (const name of path.split('/').filter(Boolean))
     entry = entry?.mode === TREE ? readTree(objects, entry.oid).get(name) : undefined;
   return entry;
 }
 
-const subtreeOf = (entry: Entry | undefined): string | undefined => (entry?.mode === TREE ? entry.oid : undefined);
+const subtreeOf = (entry: GitEntry | undefined): string | undefined => (entry?.mode === TREE ? entry.oid : undefined);
 
 /**
  * The files in which two trees or commits differ, as each has them. It enters neither subtrees that are equal nor
@@ -65,13 +65,13 @@ export function* differingFiles(
   oldOid: string | undefined,
   newOid: string | undefined,
   filter?: PathFilter,
-): Task<[Map<string, Entry>, Map<string, Entry>]> {
+): Task<[Map<string, GitEntry>, Map<string, GitEntry>]> {
   const { proc } = objects;
-  const [oldFiles, newFiles] = [new Map<string, Entry>(), new Map<string, Entry>()];
+  const [oldFiles, newFiles] = [new Map<string, GitEntry>(), new Map<string, GitEntry>()];
   const [oldTree, newTree] = [oldOid, newOid].map((oid) => oid && objects.peel(oid, 'tree'));
   const pending = [{ prefix: '', oldTree, newTree }];
   const memory = new Reservation(proc);
-  function note(path: string, before: Entry | undefined, after: Entry | undefined): void {
+  function note(path: string, before: GitEntry | undefined, after: GitEntry | undefined): void {
     memory.add(path.length + ENTRY_BYTES);
     if (before && before.mode !== TREE) oldFiles.set(path, before);
     if (after && after.mode !== TREE) newFiles.set(path, after);
@@ -95,7 +95,7 @@ export function* snapshotOf(objects: ObjectStore, treeish: string | undefined): 
   const version = objects.versionOf(top);
   const known = cache.snapshots.get(top);
   if (known?.version === version) return known.files;
-  const files = new Map<string, Entry>();
+  const files = new Map<string, GitEntry>();
   const memory = new Reservation(proc);
   function* addLevel(oid: string, prefix: string): Task {
     const tree = parsedTree(objects, oid);
@@ -119,7 +119,7 @@ export function* snapshotOf(objects: ObjectStore, treeish: string | undefined): 
 }
 
 /** The body of a tree object. The entries must be in git's order. */
-export function encodeTree(names: readonly string[], entries: readonly Entry[]): Uint8Array {
+export function encodeTree(names: readonly string[], entries: readonly GitEntry[]): Uint8Array {
   const labels = encode(names.map((name, at) => `${entries[at].mode.toString(8)} ${name}\0`).join(''));
   const body = new Uint8Array(labels.length + entries.length * OID_BYTES);
   for (let from = 0, to = 0, index = 0; from < labels.length; from++) {
@@ -132,7 +132,7 @@ export function encodeTree(names: readonly string[], entries: readonly Entry[]):
 }
 
 /** Stores one directory, unless it is as it was when it was last written. */
-function* writeDirectory(objects: ObjectStore, prefix: string, paths: string[], entries: Entry[]): Task<string> {
+function* writeDirectory(objects: ObjectStore, prefix: string, paths: string[], entries: GitEntry[]): Task<string> {
   const known = objects.cache.written.get(prefix);
   const isSame = (path: string, at: number): boolean =>
     path === known?.paths[at] && sameEntry(entries[at], known.entries[at]);
@@ -150,13 +150,13 @@ export function writeTree(objects: ObjectStore, files: Snapshot): Task<string> {
   let at = 0;
   function* writeLevel(prefix: string): Task<string> {
     const paths: string[] = [];
-    const entries: Entry[] = [];
+    const entries: GitEntry[] = [];
     while (at < allPaths.length && allPaths[at].startsWith(prefix)) {
       const path = allPaths[at];
       const slash = path.indexOf('/', prefix.length);
       if (slash < 0) {
         paths.push(path);
-        entries.push(files.get(path) as Entry);
+        entries.push(files.get(path) as GitEntry);
         at++;
       } else {
         paths.push(path.slice(0, slash));
@@ -177,7 +177,7 @@ export function* objectsOfCommits(
   const seen = new Set<string>();
   function* collect(trees: readonly string[]): Task<Map<string, string>> {
     const found = new Map<string, string>();
-    const pending = trees.toReversed().map((oid): [string, Entry] => ['', { mode: TREE, oid }]);
+    const pending = trees.toReversed().map((oid): [string, GitEntry] => ['', { mode: TREE, oid }]);
     for (let next = pending.pop(); next; next = pending.pop()) {
       const [path, { mode, oid }] = next;
       if (mode === GITLINK || seen.has(oid)) continue;

@@ -2,7 +2,7 @@ import { readText } from '../../../kernel/index.ts';
 import type { HunkLine } from '../../../text/diff/index.ts';
 import { compileGlob } from '../../../text/glob/index.ts';
 import { plural } from '../../../text/sizes.ts';
-import type { Edit } from '../diff/applying.ts';
+import type { FileEdit } from '../diff/applying.ts';
 import { applyEdits, parseEdits } from '../diff/applying.ts';
 import { countLines, formatNumstat, formatTotals, type Tally } from '../diff/stat.ts';
 import { failure } from '../errors.ts';
@@ -23,7 +23,7 @@ function chart(tallies: Tally[]): string {
   );
 }
 
-function summarize({ before, after, move, oldPath, path }: Edit): string {
+function summarize({ before, after, move, oldPath, path }: FileEdit): string {
   const mode = (bits: number | undefined): string => (bits ? ` mode ${octal(bits)}` : '');
   if (before.absent) return ` create${mode(after.mode)} ${path}\n`;
   if (after.absent) return ` delete${mode(before.mode)} ${path}\n`;
@@ -34,7 +34,7 @@ function summarize({ before, after, move, oldPath, path }: Edit): string {
 const TRAILING_BLANKS = /(?<![ \t])[ \t]+(?=\r?\n?$)/;
 
 /** Carries out `--whitespace`: warns of blanks at the ends of added lines, refuses them, or removes them. */
-function mindBlanks(repo: Repository, edits: Edit[], action: string): Edit[] {
+function mindBlanks(repo: Repository, edits: FileEdit[], action: string): FileEdit[] {
   const isFaulty = ({ mark, text }: HunkLine): boolean => mark === '+' && TRAILING_BLANKS.test(text);
   const count = edits.flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.lines.filter(isFaulty))).length;
   if (count === 0 || action === 'nowarn') return edits;
@@ -88,7 +88,7 @@ export const apply = defineSubcommand({
       const all = yield* parseEdits(repo, yield* readText(repo.proc, file), options);
       if (all.length === 0 && !options.allowEmpty)
         throw failure('No valid patches in input (allow with "--allow-empty")', 128);
-      const isChosen = ({ path }: Edit): boolean => {
+      const isChosen = ({ path }: FileEdit): boolean => {
         const rule = given.find(
           ({ key, value }) => (key === 'include' || key === 'exclude') && compileGlob(value).matches(path),
         );

@@ -6,13 +6,13 @@ import { memoize } from '../../../text/cache.ts';
 import { decode } from '../../../text/codec.ts';
 import { BlockWriter } from '../../shared/archives/block-writer.ts';
 import { BLOCK, encodeMember, paddingAfter, TYPES } from '../../shared/archives/tar-format.ts';
-import { DEFLATED, STORED, writeZip, type Entry as ZipEntry } from '../../shared/archives/zip-format.ts';
+import { DEFLATED, STORED, writeZip, type ZipEntry } from '../../shared/archives/zip-format.ts';
 import { deflate } from '../../shared/compression/deflate.ts';
 import { writeThrough } from '../../shared/compression/filter.ts';
 import { fatal } from '../errors.ts';
 import { findCommit, requireObject } from '../history/revisions.ts';
 import type { Repository } from '../repository.ts';
-import { type Entry, FILE, GITLINK, prefixOf, SYMLINK, TREE } from '../store/entries.ts';
+import { FILE, GITLINK, type GitEntry, prefixOf, SYMLINK, TREE } from '../store/entries.ts';
 import { sizeOf } from '../store/memory.ts';
 import { snapshotOf } from '../store/trees.ts';
 import { defineSubcommand } from '../subcommand.ts';
@@ -31,7 +31,7 @@ const TAR_KINDS = new Map([
 ]);
 
 /** Files by their names in the archive, with their paths in the tree. A directory's name ends in a slash. */
-type Members = ReadonlyMap<string, (Entry & { readonly path: string }) | undefined>;
+type Members = ReadonlyMap<string, (GitEntry & { readonly path: string }) | undefined>;
 
 function* packTar(repo: Repository, members: Members, mtimeMs: number, output: Output): Task {
   const blocks = new BlockWriter(output);

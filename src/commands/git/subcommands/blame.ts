@@ -8,7 +8,7 @@ import { parseRange } from '../history/line-ranges.ts';
 import { LOG_OPTIONS } from '../history/log-printer.ts';
 import { withMailmap } from '../history/mailmap.ts';
 import { subjectOf } from '../history/message.ts';
-import { type Origin, traceLines } from '../history/origins.ts';
+import { type LineOrigin, traceLines } from '../history/origins.ts';
 import { findObject, requireObject } from '../history/revisions.ts';
 import { WALK_OPTIONS } from '../history/walk-options.ts';
 import type { Repository } from '../repository.ts';
@@ -41,9 +41,9 @@ const OPTIONS = {
 
 type Options = OptionValues<typeof OPTIONS>;
 
-const isBoundary = ({ commit }: Origin, { root }: Options): boolean => commit.parents.length === 0 && !root;
+const isBoundary = ({ commit }: LineOrigin, { root }: Options): boolean => commit.parents.length === 0 && !root;
 
-function details(repo: Repository, { commit, path, previous }: Origin, atBoundary: boolean): string {
+function details(repo: Repository, { commit, path, previous }: LineOrigin, atBoundary: boolean): string {
   const person = (role: 'author' | 'committer'): string =>
     `${role} ${commit[role].name}\n${role}-mail <${commit[role].email}>\n${role}-time ${commit[role].time}\n${role}-tz ${commit[role].zone}\n`;
   return `${person('author')}${person('committer')}summary ${subjectOf(commit.message)}\n${atBoundary ? 'boundary\n' : ''}${previous ? `previous ${previous.oid} ${repo.quote(previous.path)}\n` : ''}filename ${repo.quote(path)}\n`;
@@ -68,7 +68,12 @@ function* ignoredCommits(repo: Repository, { ignoreRev, ignoreRevsFile }: Option
   return ignored;
 }
 
-function* printPorcelain(repo: Repository, rows: readonly Origin[], texts: readonly string[], options: Options): Task {
+function* printPorcelain(
+  repo: Repository,
+  rows: readonly LineOrigin[],
+  texts: readonly string[],
+  options: Options,
+): Task {
   const continues = (i: number): boolean =>
     i > 0 && rows[i]?.commit === rows[i - 1].commit && rows[i].line === rows[i - 1].line + 1;
   const described = new Set<Commit>();
@@ -86,12 +91,12 @@ function* printPorcelain(repo: Repository, rows: readonly Origin[], texts: reado
 function* printColumns(
   repo: Repository,
   path: string,
-  rows: readonly Origin[],
+  rows: readonly LineOrigin[],
   texts: readonly string[],
   options: Options,
 ): Task {
-  const who = ({ commit: { author } }: Origin): string => (options.showEmail ? `<${author.email}>` : author.name);
-  const widthOf = (text: (row: Origin) => string): number =>
+  const who = ({ commit: { author } }: LineOrigin): string => (options.showEmail ? `<${author.email}>` : author.name);
+  const widthOf = (text: (row: LineOrigin) => string): number =>
     rows.reduce((most, row) => Math.max(most, text(row).length), 0);
   const [nameWidth, pathWidth, lineWidth] = [
     widthOf(who),

@@ -48,7 +48,7 @@ import { possiblyChanged, stage } from '../work/files.ts';
 import { formatLongStatus } from '../work/long-status.ts';
 import { knownPaths } from '../work/restore.ts';
 import { formatShortStatus } from '../work/short-status.ts';
-import type { Status } from '../work/status.ts';
+import type { WorkTreeStatus } from '../work/status.ts';
 import { readStatus } from '../work/status.ts';
 import { resetIndex } from '../work/update.ts';
 import { STATUS_FORM_OPTIONS, verbosePatches } from './status.ts';
@@ -197,7 +197,7 @@ function* composeMessage(
   );
 }
 
-function statusFor(repo: Repository, options: Options): Task<Status> {
+function statusFor(repo: Repository, options: Options): Task<WorkTreeStatus> {
   const base = options.amend && repo.head ? (repo.objects.commit(repo.head).parents[0] ?? EMPTY_TREE) : undefined;
   return readStatus(repo, undefined, { untrackedFiles: options.untrackedFiles, base });
 }

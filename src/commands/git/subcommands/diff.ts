@@ -10,7 +10,7 @@ import { formatDeltas, refine } from '../diff/report.ts';
 import { failure, fatal } from '../errors.ts';
 import { findRange, requireObject, splitOperands, type Tip } from '../history/revisions.ts';
 import type { Repository } from '../repository.ts';
-import { type Entry, FILE, PROGRAM, sameEntry } from '../store/entries.ts';
+import { FILE, type GitEntry, PROGRAM, sameEntry } from '../store/entries.ts';
 import { hashObject } from '../store/objects.ts';
 import { snapshotOf } from '../store/trees.ts';
 import { defineSubcommand } from '../subcommand.ts';
@@ -18,7 +18,7 @@ import { readWorking, workingSnapshot } from '../work/files.ts';
 import { Pathspec } from '../work/pathspec.ts';
 import { stagedChanges, unmergedDeltas, unstagedChanges, withDirt } from '../work/status.ts';
 
-function* readOutside(repo: Repository, path: string): Task<Entry> {
+function* readOutside(repo: Repository, path: string): Task<GitEntry> {
   const blocks = [yield* (yield* repo.proc.open(path)).readAll()];
   return {
     mode: (repo.fs.find(path)?.mode ?? 0) & 0o100 ? PROGRAM : FILE,

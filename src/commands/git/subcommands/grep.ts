@@ -10,7 +10,7 @@ import { splitOperands } from '../history/revisions.ts';
 import { DIALECT_OPTIONS, dialectOf } from '../history/walk-options.ts';
 import { checkExclusive } from '../options.ts';
 import { Repository } from '../repository.ts';
-import type { Token } from '../search/expression.ts';
+import type { GrepToken } from '../search/expression.ts';
 import { parseAlternatives } from '../search/expression.ts';
 import { GrepReport, REPORT_OPTIONS } from '../search/report.ts';
 import { contentOf } from '../store/contents.ts';
@@ -53,13 +53,13 @@ const OPTIONS = {
 
 type Options = OptionValues<typeof OPTIONS>;
 
-const OPERATORS: Partial<Record<string, Token>> = { and: 'and', or: 'or', not: 'not', open: '(', close: ')' };
+const OPERATORS: Partial<Record<string, GrepToken>> = { and: 'and', or: 'or', not: 'not', open: '(', close: ')' };
 
 function* tokensOf(
   repo: Repository,
   options: Options,
   given: readonly { key: string; value: unknown }[],
-): Task<Token[]> {
+): Task<GrepToken[]> {
   const settings = {
     dialect: dialectOf(repo, options),
     ignoreCase: options.ignoreCase,
@@ -67,7 +67,7 @@ function* tokensOf(
     multiline: true,
     lenient: true,
   };
-  const tokens: Token[] = [];
+  const tokens: GrepToken[] = [];
   for (const { key, value } of given) {
     const operator = OPERATORS[key];
     if (operator) tokens.push(operator);

@@ -5,18 +5,18 @@ import { followLines } from '../history/line-ranges.ts';
 import type { LogSettings } from '../history/log-printer.ts';
 import { LOG_DEFAULTS, LOG_OPTIONS, LogPrinter, logSettings, printReflogsOf } from '../history/log-printer.ts';
 import { findRange } from '../history/revisions.ts';
-import type { Selection } from '../history/selection.ts';
+import type { RevisionSelection } from '../history/selection.ts';
 import { select } from '../history/selection.ts';
-import type { Stop } from '../history/visits.ts';
+import type { WalkedCommit } from '../history/visits.ts';
 import { walk } from '../history/walk.ts';
 import { commitFilter, walkSettings } from '../history/walk-options.ts';
 import { checkExclusive } from '../options.ts';
 import type { Repository } from '../repository.ts';
-import type { Details } from '../subcommand.ts';
+import type { CommandLineDetails } from '../subcommand.ts';
 import { defineSubcommand } from '../subcommand.ts';
 import { Pathspec } from '../work/pathspec.ts';
 
-function* selectConflicting(repo: Repository, paths: string[]): Task<Selection> {
+function* selectConflicting(repo: Repository, paths: string[]): Task<RevisionSelection> {
   const tips = yield* findRange(repo, 'HEAD...MERGE_HEAD');
   if (!tips) throw fatal('--merge without MERGE_HEAD?');
   const conflicts = [...repo.index.conflicts.keys()].filter(new Pathspec(repo, paths).matches);
@@ -38,8 +38,8 @@ const OPTIONS = {
 function* chooseStops(
   repo: Repository,
   options: LogSettings & OptionValues<typeof OPTIONS>,
-  selection: Selection,
-): Task<Stop[]> {
+  selection: RevisionSelection,
+): Task<WalkedCommit[]> {
   const { graph, parents, diffFilter, lineRanges } = options;
   if (lineRanges.length > 0) {
     if (selection.paths?.length) throw fatal('-L<range>:<file> cannot be used with pathspec');
@@ -71,7 +71,7 @@ function* printLog(
   repo: Repository,
   typed: OptionValues<typeof OPTIONS>,
   operands: string[],
-  details: Details<typeof OPTIONS>,
+  details: CommandLineDetails<typeof OPTIONS>,
 ): Task<number> {
   const options = { ...typed, ...logSettings(repo, typed, details) };
   if (options.walkReflogs) {

@@ -3,7 +3,7 @@ import { DIFF_OPTIONS } from '../diff/options.ts';
 import { failure, fatal } from '../errors.ts';
 import type { Repository } from '../repository.ts';
 import { contentOf } from '../store/contents.ts';
-import { type Entry, isRegular, sameEntry } from '../store/entries.ts';
+import { type GitEntry, isRegular, sameEntry } from '../store/entries.ts';
 import { ASSUME_UNCHANGED, SKIP_WORKTREE } from '../store/index-format.ts';
 import { defineSubcommand, NUL } from '../subcommand.ts';
 import { octal } from '../wording.ts';
@@ -95,7 +95,7 @@ class Listing {
   }
 
   /** Prints one line for each reason that the options give for listing an entry. */
-  #printEntry(path: string, entry: Entry, stage: number, present: Entry | undefined, lineEnds: string): void {
+  #printEntry(path: string, entry: GitEntry, stage: number, present: GitEntry | undefined, lineEnds: string): void {
     const { index, objects } = this.#repo;
     const { cached, stage: showsStage, unmerged, modified, deleted, others, marks, abbrev = 40 } = this.#options;
     const blind = stage === 0 ? (index.entries.get(path)?.blind ?? 0) : 0;

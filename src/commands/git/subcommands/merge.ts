@@ -6,19 +6,19 @@ import { expandPrevious, refOf, requireObject } from '../history/revisions.ts';
 import { MERGE_OPTIONS, mergeInto, refuseOpenMerge } from '../merge/branches.ts';
 import { abandon } from '../merge/replay.ts';
 import { applyAutostash, takeMergeAutostash } from '../merge/stashes.ts';
-import type { Source } from '../merge/title.ts';
+import type { MergeSource } from '../merge/title.ts';
 import { describeSource, fetchedSources } from '../merge/title.ts';
 import type { Repository } from '../repository.ts';
 import { shortName } from '../store/refs.ts';
 import { defineSubcommand } from '../subcommand.ts';
 import { commit } from './commit.ts';
 
-function* sourcesOf(repo: Repository, operands: readonly string[]): Task<Source[]> {
+function* sourcesOf(repo: Repository, operands: readonly string[]): Task<MergeSource[]> {
   if (operands.length === 0 && !repo.config.flag('merge.defaultToUpstream', true))
     throw fatal('No commit specified and merge.defaultToUpstream not set.');
   if (operands.length === 0 && !repo.config.get(`branch.${repo.branch}.remote`))
     throw fatal('No remote for the current branch.');
-  const sources: Source[] = [];
+  const sources: MergeSource[] = [];
   for (const typed of operands.length > 0 ? operands : ['@{upstream}']) {
     const name = /@\{(u|upstream|push)\}$/.test(typed)
       ? shortName(refOf(repo, typed) ?? typed)

@@ -1,5 +1,5 @@
 import { fatal } from '../errors.ts';
-import type { Entry } from '../store/entries.ts';
+import type { GitEntry } from '../store/entries.ts';
 import { GITLINK, pathsOf, TREE, typeOfMode } from '../store/entries.ts';
 import { encodeTree } from '../store/trees.ts';
 import { defineSubcommand, NUL } from '../subcommand.ts';
@@ -12,7 +12,7 @@ export const mktree = defineSubcommand({
   operands: [0, 0],
   options: { missing: { help: 'accept objects that are not here' }, nul: NUL },
   *run(repo, { missing, nul }) {
-    const entries = new Map<string, Entry>();
+    const entries = new Map<string, GitEntry>();
     for (const line of (yield* repo.proc.stdin.readAllText()).split(nul ? '\0' : '\n').filter(Boolean)) {
       const [, digits, type, oid, spelled] = /^([0-7]+) (\w+) ([\da-f]{40})\t(.+)/s.exec(line) ?? [];
       if (!spelled) throw fatal(`input format error: ${line}`);
@@ -29,7 +29,7 @@ export const mktree = defineSubcommand({
     const keys = pathsOf(sorted);
     const body = encodeTree(
       keys.map((key) => key.replace(/\/$/, '')),
-      keys.map((key) => sorted.get(key) as Entry),
+      keys.map((key) => sorted.get(key) as GitEntry),
     );
     repo.print(`${yield* repo.objects.write('tree', [body])}\n`);
   },

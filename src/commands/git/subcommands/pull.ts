@@ -5,13 +5,13 @@ import { reflogAction } from '../history/record.ts';
 import type { MergeSettings } from '../merge/branches.ts';
 import { MERGE_OPTIONS, mergeInto, refuseOpenMerge } from '../merge/branches.ts';
 import { checkClean } from '../merge/rebasing.ts';
-import type { Source } from '../merge/title.ts';
+import type { MergeSource } from '../merge/title.ts';
 import { fetchedSources } from '../merge/title.ts';
 import { allRemotes, FETCH_OPTIONS, fetchFrom } from '../remote/fetching.ts';
 import { defaultRemote, findForkPoint, mirrorOf, remotesOf, upstreamOf } from '../remote/tracking.ts';
 import type { Repository } from '../repository.ts';
 import { differingFiles } from '../store/trees.ts';
-import type { Details } from '../subcommand.ts';
+import type { CommandLineDetails } from '../subcommand.ts';
 import { defineSubcommand } from '../subcommand.ts';
 import { advance, WorkAtRisk } from '../work/update.ts';
 import { rebase } from './rebase.ts';
@@ -108,7 +108,7 @@ function fastForwardOf({ config }: Repository, options: Options): string | undef
   return configured === 'only' && (options.rebase || options.noRebase) ? 'true' : configured;
 }
 
-function joiningOf(repo: Repository, options: Options, { isOff }: Details<typeof OPTIONS>): Joining {
+function joiningOf(repo: Repository, options: Options, { isOff }: CommandLineDetails<typeof OPTIONS>): Joining {
   const { config, branch } = repo;
   const way =
     options.rebase ??
@@ -134,7 +134,7 @@ const mergeSettingsOf = (options: Options, { ff, autostash, declinesSigning }: J
 /** Merges what was fetched into HEAD, or rebases HEAD onto it. `fork` is where HEAD left the old upstream. */
 function* join(
   repo: Repository,
-  sources: Source[],
+  sources: MergeSource[],
   fork: string | undefined,
   options: Options,
   joining: Joining,
@@ -172,7 +172,7 @@ function* pullInto(
   repo: Repository,
   options: Options,
   operands: string[],
-  details: Details<typeof OPTIONS>,
+  details: CommandLineDetails<typeof OPTIONS>,
 ): Task<number> {
   const { config, branch, head: before } = repo;
   const [remote = defaultRemote(repo), ...refspecs] = operands;

@@ -5,7 +5,7 @@ import { failure, fatal } from '../errors.ts';
 import { requireObject } from '../history/revisions.ts';
 import { checkExclusive, PROGRESS } from '../options.ts';
 import type { Repository } from '../repository.ts';
-import type { Entry, Snapshot } from '../store/entries.ts';
+import type { GitEntry, Snapshot } from '../store/entries.ts';
 import { pathsOf, sameEntry } from '../store/entries.ts';
 import type { Stages } from '../store/index-file.ts';
 import { snapshotOf } from '../store/trees.ts';
@@ -17,8 +17,8 @@ import { advance, resetHard, resetIndex } from '../work/update.ts';
 function mergeTrivially(
   [base, ours, theirs]: Snapshot[],
   isAggressive: boolean,
-): [Map<string, Entry>, Map<string, Stages>] {
-  const [files, conflicts] = [new Map<string, Entry>(), new Map<string, Stages>()];
+): [Map<string, GitEntry>, Map<string, Stages>] {
+  const [files, conflicts] = [new Map<string, GitEntry>(), new Map<string, Stages>()];
   for (const path of pathsOf(base, ours, theirs)) {
     const stages: Stages = [base.get(path), ours.get(path), theirs.get(path)];
     const winner =

@@ -19,7 +19,7 @@ import { findForkPoint, upstreamOf } from '../remote/tracking.ts';
 import type { Repository } from '../repository.ts';
 import { NO_OID } from '../store/objects.ts';
 import { differingFiles, snapshotOf } from '../store/trees.ts';
-import type { Details } from '../subcommand.ts';
+import type { CommandLineDetails } from '../subcommand.ts';
 import { defineSubcommand, QUIET } from '../subcommand.ts';
 import { holderOf } from '../work/branches.ts';
 import { switchTo } from '../work/switching.ts';
@@ -71,7 +71,7 @@ const OPTIONS = {
 } as const;
 
 type Options = OptionValues<typeof OPTIONS>;
-type Flags = Details<typeof OPTIONS>;
+type Flags = CommandLineDetails<typeof OPTIONS>;
 
 interface Ends {
   /** The commit whose ancestors are not repeated. */

@@ -7,7 +7,7 @@ import { commitsOfRefs, refOf } from '../history/revisions.ts';
 import { STASH } from '../merge/stash-list.ts';
 import type { Repository } from '../repository.ts';
 import { EMPTY_TREE, NO_OID } from '../store/objects.ts';
-import type { LogEntry } from '../store/refs.ts';
+import type { ReflogEntry } from '../store/refs.ts';
 import { DRY_RUN, defineSubcommand, defineSubcommandGroup } from '../subcommand.ts';
 import { lines } from '../wording.ts';
 
@@ -23,7 +23,7 @@ const DROP_OPTIONS = {
 function keepEntries(
   { refs }: Repository,
   ref: string,
-  kept: readonly LogEntry[],
+  kept: readonly ReflogEntry[],
   options: OptionValues<typeof DROP_OPTIONS>,
 ): void {
   if (options.dryRun) return;
@@ -98,7 +98,7 @@ const ACTIONS = [
           ...(ref === 'HEAD' ? commitsOfRefs(repo, 'refs/') : []),
         ]);
         const isLost = (oid: string): boolean => oid !== NO_OID && !history.has(oid);
-        const stays = ({ who, from, to }: LogEntry): boolean =>
+        const stays = ({ who, from, to }: ReflogEntry): boolean =>
           who.time >= always && (who.time >= ifLost || !(isLost(from) || isLost(to)));
         if (options.verbose)
           repo.print(

@@ -4,15 +4,20 @@ import { wantsOutput } from '../diff/options.ts';
 import type { LogSettings } from '../history/log-printer.ts';
 import { LOG_OPTIONS, LogPrinter, logSettings, markOf, printReflogsOf } from '../history/log-printer.ts';
 import { Pretty } from '../history/pretty.ts';
-import type { Selection } from '../history/selection.ts';
+import type { RevisionSelection } from '../history/selection.ts';
 import { refsOfOption, select } from '../history/selection.ts';
-import type { Stop } from '../history/visits.ts';
+import type { WalkedCommit } from '../history/visits.ts';
 import { walk } from '../history/walk.ts';
 import type { Repository } from '../repository.ts';
 import { objectsOfCommits } from '../store/trees.ts';
 import { defineSubcommand } from '../subcommand.ts';
 
-function* printObjects(repo: Repository, { tips }: Selection, stops: readonly Stop[], withNames: boolean): Task {
+function* printObjects(
+  repo: Repository,
+  { tips }: RevisionSelection,
+  stops: readonly WalkedCommit[],
+  withNames: boolean,
+): Task {
   const { objects } = repo;
   const found = new Map<string, string>();
   const trees: string[] = [];
@@ -26,7 +31,7 @@ function* printObjects(repo: Repository, { tips }: Selection, stops: readonly St
     yield* repo.proc.stdout.write(withNames ? `${oid} ${path}\n` : `${oid}\n`);
 }
 
-function countStops(stops: readonly Stop[], { leftRight, cherryMark }: LogSettings): string {
+function countStops(stops: readonly WalkedCommit[], { leftRight, cherryMark }: LogSettings): string {
   const own = stops.filter(({ mark }) => mark !== '=');
   const lefts = own.filter(({ left }) => left).length;
   return `${[...(leftRight ? [lefts, own.length - lefts] : [own.length]), ...(cherryMark ? [stops.length - own.length] : [])].join('\t')}\n`;

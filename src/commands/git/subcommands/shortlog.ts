@@ -5,9 +5,9 @@ import { addToGroup } from '../groups.ts';
 import { LOG_OPTIONS } from '../history/log-printer.ts';
 import { mapIdentity } from '../history/mailmap.ts';
 import { Pretty } from '../history/pretty.ts';
-import type { Selection } from '../history/selection.ts';
+import type { RevisionSelection } from '../history/selection.ts';
 import { refsOfOption, select } from '../history/selection.ts';
-import type { Stop } from '../history/visits.ts';
+import type { WalkedCommit } from '../history/visits.ts';
 import { walk } from '../history/walk.ts';
 import { WALK_OPTIONS } from '../history/walk-options.ts';
 import type { Repository } from '../repository.ts';
@@ -39,7 +39,7 @@ function nameOf(repo: Repository, text: string, { email }: Options): string {
   return who ? (email ? identityOf(who) : who.name) : text;
 }
 
-function* rowsOfHistory(repo: Repository, options: Options, selection: Selection): Task<Row[]> {
+function* rowsOfHistory(repo: Repository, options: Options, selection: RevisionSelection): Task<Row[]> {
   const kinds = [...options.group, ...(options.committer ? ['committer'] : [])];
   const groupers = (kinds.length > 0 ? kinds : ['author']).map((kind) => {
     const key = /^trailer:(.*)/.exec(kind)?.[1];
@@ -47,7 +47,7 @@ function* rowsOfHistory(repo: Repository, options: Options, selection: Selection
       ? `%(trailers:key=${key},valueonly,unfold)`
       : { author: '%an <%ae>', committer: '%cn <%ce>' }[kind];
     const pretty = new Pretty(repo, { ...options, format: format ?? kind });
-    return (stop: Stop): string[] =>
+    return (stop: WalkedCommit): string[] =>
       format ? splitLines(pretty.format(stop)).map((text) => nameOf(repo, text, options)) : [pretty.format(stop)];
   });
   const pretty = new Pretty(repo, options);

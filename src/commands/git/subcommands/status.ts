@@ -14,7 +14,7 @@ import { defineSubcommand, NUL } from '../subcommand.ts';
 import { formatLongStatus } from '../work/long-status.ts';
 import { Pathspec } from '../work/pathspec.ts';
 import { formatShortStatus } from '../work/short-status.ts';
-import type { Status } from '../work/status.ts';
+import type { WorkTreeStatus } from '../work/status.ts';
 import { readStatus } from '../work/status.ts';
 
 export const STATUS_FORM_OPTIONS = {
@@ -43,7 +43,7 @@ export const STATUS_FORM_OPTIONS = {
 /** The patches that `-v` adds. */
 export function* verbosePatches(
   repo: Repository,
-  { staged, unstaged }: Status,
+  { staged, unstaged }: WorkTreeStatus,
   level: number,
   isComment = false,
 ): Task<string> {

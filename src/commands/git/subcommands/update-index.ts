@@ -4,7 +4,7 @@ import type { GitError } from '../errors.ts';
 import { failure, fatal } from '../errors.ts';
 import { forEachListedPath } from '../options.ts';
 import type { Repository } from '../repository.ts';
-import type { Entry } from '../store/entries.ts';
+import type { GitEntry } from '../store/entries.ts';
 import { FILE, GITLINK, isRegular, PROGRAM, SYMLINK, TREE } from '../store/entries.ts';
 import type { Stages } from '../store/index-file.ts';
 import type { IndexEntry } from '../store/index-format.ts';
@@ -56,7 +56,7 @@ function put(
   index.set(path, entry);
 }
 
-function entryFor(digits: string, oid: string): Entry {
+function entryFor(digits: string, oid: string): GitEntry {
   const mode = Number.parseInt(digits, 8);
   if (!/^[0-7]+$/.test(digits) || !/^[\da-f]{40}$/.test(oid) || (oid === NO_OID && mode !== 0))
     throw fatal(`malformed index info ${digits} ${oid}`);

@@ -45,7 +45,7 @@ export function checkNewBranch(repo: Repository, name: string, force: boolean): 
   if (!force && repo.refs.resolve(`refs/heads/${name}`)) throw fatal(`a branch named '${name}' already exists`);
 }
 
-export interface Tracking {
+export interface TrackingOptions {
   readonly track?: string;
   readonly noTrack?: boolean;
   readonly createReflog?: boolean;
@@ -69,7 +69,7 @@ function upstreamForNew(
   repo: Repository,
   name: string,
   start: string,
-  { track, noTrack }: Tracking,
+  { track, noTrack }: TrackingOptions,
 ): [string, readonly string[]] | undefined {
   const { config, refs } = repo;
   const mode = noTrack
@@ -96,7 +96,13 @@ function upstreamForNew(
   return follows ? [remote, [ref]] : undefined;
 }
 
-export function createBranch(repo: Repository, name: string, oid: string, start: string, tracking: Tracking): void {
+export function createBranch(
+  repo: Repository,
+  name: string,
+  oid: string,
+  start: string,
+  tracking: TrackingOptions,
+): void {
   const ref = `refs/heads/${name}`;
   const upstream = upstreamForNew(repo, name, start, tracking);
   if (tracking.createReflog) repo.refs.startLog(ref);

@@ -8,7 +8,7 @@ import { fatal } from '../errors.ts';
 import type { Repository } from '../repository.ts';
 import { contentOf } from '../store/contents.ts';
 import { recode } from '../store/encodings.ts';
-import type { Entry } from '../store/entries.ts';
+import type { GitEntry } from '../store/entries.ts';
 import { isRegular } from '../store/entries.ts';
 import type { Blocks } from '../store/memory.ts';
 import type { Attributes } from './attributes.ts';
@@ -55,7 +55,7 @@ export function* toStored(repo: Repository, path: string, present: Blocks, heeds
 }
 
 /** A stored file as the work tree has it. */
-export function* toWorking(repo: Repository, path: string, entry: Entry): Task<Uint8Array> {
+export function* toWorking(repo: Repository, path: string, entry: GitEntry): Task<Uint8Array> {
   const stored = yield* contentOf(repo.objects, entry);
   if (!isRegular(entry)) return stored;
   const attributes = attributesOf(repo, path);

@@ -8,7 +8,7 @@ import { ancestorsOf, baseName } from '../../../fs/paths.ts';
 import type { Task } from '../../../kernel/index.ts';
 import { decode, encode } from '../../../text/codec.ts';
 import { Repository } from '../repository.ts';
-import { type Entry, FILE, GITLINK, isRegular, PROGRAM, prefixOf, SYMLINK, sameEntry } from '../store/entries.ts';
+import { FILE, GITLINK, type GitEntry, isRegular, PROGRAM, prefixOf, SYMLINK, sameEntry } from '../store/entries.ts';
 import { checkPath, stampOf } from '../store/index-file.ts';
 import { ASSUME_UNCHANGED, type IndexEntry, SKIP_WORKTREE } from '../store/index-format.ts';
 import type { Blocks } from '../store/memory.ts';
@@ -121,8 +121,8 @@ export function* readWorking(
 export function* workingSnapshot(
   repo: Repository,
   paths: readonly string[] = repo.index.paths(),
-): Task<Map<string, Entry>> {
-  const files = new Map<string, Entry>();
+): Task<Map<string, GitEntry>> {
+  const files = new Map<string, GitEntry>();
   const doubtful = new Set(yield* possiblyChanged(repo, paths));
   for (const path of paths) {
     const entry = doubtful.has(path) ? yield* readWorking(repo, path) : repo.index.entries.get(path);
@@ -149,7 +149,7 @@ export function* stage(repo: Repository, path: string): Task {
 }
 
 /** Writes a file, whatever is in its way, and gives the entry for the index. */
-export function* writeWorking(repo: Repository, path: string, entry: Entry): Task<IndexEntry> {
+export function* writeWorking(repo: Repository, path: string, entry: GitEntry): Task<IndexEntry> {
   return placeWorking(repo, path, entry, yield* toWorking(repo, path, entry));
 }
 
@@ -164,7 +164,7 @@ function makeDirectory(repo: Repository, path: string): void {
 }
 
 /** As `writeWorking`, but without a pause, given the content from `toWorking`. */
-export function placeWorking(repo: Repository, path: string, { mode, oid }: Entry, content: Uint8Array): IndexEntry {
+export function placeWorking(repo: Repository, path: string, { mode, oid }: GitEntry, content: Uint8Array): IndexEntry {
   const { fs } = repo;
   checkPath(path);
   makeDirectory(repo, mode === GITLINK ? path : prefixOf(path).slice(0, -1));

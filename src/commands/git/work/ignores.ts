@@ -5,7 +5,7 @@ import type { Repository } from '../repository.ts';
 import { prefixOf } from '../store/entries.ts';
 import { readIfFile } from '../store/folder.ts';
 
-export interface Verdict extends IgnoreRule {
+export interface IgnoreMatch extends IgnoreRule {
   /** The file that holds the rule. */
   readonly source: string;
 }
@@ -40,7 +40,7 @@ export class Ignores {
   }
 
   /** The rule that decides about a path whose directories are not ignored. */
-  ruleFor(path: string, isDirectory: boolean): Verdict | undefined {
+  ruleFor(path: string, isDirectory: boolean): IgnoreMatch | undefined {
     const extra = this.#extra?.match(path, isDirectory);
     if (extra) return { ...extra, source: '' };
     for (const { source, prefix, rules } of this.#filesFor(prefixOf(path))) {
@@ -51,7 +51,7 @@ export class Ignores {
   }
 
   /** The rule that decides about any path, and the path or directory that it names. */
-  explain(path: string, isDirectory: boolean): (Verdict & { path: string }) | undefined {
+  explain(path: string, isDirectory: boolean): (IgnoreMatch & { path: string }) | undefined {
     for (const directory of ancestorsOf(path)) {
       const rule = this.ruleFor(directory, true);
       if (rule && !rule.negated) return { ...rule, path: directory };

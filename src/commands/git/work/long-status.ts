@@ -11,7 +11,7 @@ import type { Repository } from '../repository.ts';
 import { GITLINK } from '../store/entries.ts';
 import { indented } from '../wording.ts';
 import { advice, describePlace } from './operations.ts';
-import type { Status } from './status.ts';
+import type { WorkTreeStatus } from './status.ts';
 import { conflictCode, conflictOf, readStatus } from './status.ts';
 import { summarizeSubmodules } from './submodule-summary.ts';
 
@@ -25,7 +25,7 @@ const CHANGE_LABELS = {
   U: 'unmerged',
 };
 
-export interface StatusLook {
+export interface LongStatusSettings {
   /**
    * The status is printed by `commit`, which words it for the coming commit. With `amends`, nothing needs to be staged.
    */
@@ -42,8 +42,8 @@ export const shownPath = (repo: Repository, path: string): string =>
 
 function verdict(
   repo: Repository,
-  { staged, unstaged, unmerged, untracked, hidesUntracked }: Status,
-  look: StatusLook,
+  { staged, unstaged, unmerged, untracked, hidesUntracked }: WorkTreeStatus,
+  look: LongStatusSettings,
 ): string {
   const tip = (text: string): string => (repo.advises('statusHints') && !look.isComment ? ` (${text})\n` : '\n');
   if (staged.length > 0)
@@ -69,7 +69,11 @@ function remarkOnNested({ before, after }: Delta): string {
   return before?.mode === GITLINK && after?.mode === GITLINK ? ` (${remarks.filter(Boolean).join(', ')})` : '';
 }
 
-export function* formatLongStatus(repo: Repository, status?: Status, look: StatusLook = {}): Task<string> {
+export function* formatLongStatus(
+  repo: Repository,
+  status?: WorkTreeStatus,
+  look: LongStatusSettings = {},
+): Task<string> {
   const found = status ?? (yield* readStatus(repo));
   const { staged, unstaged, unmerged, untracked, ignored } = found;
   const limit = repo.config.flag('status.submoduleSummary')

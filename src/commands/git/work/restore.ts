@@ -5,7 +5,7 @@ import { failure } from '../errors.ts';
 import { mergeContents } from '../merge/contents.ts';
 import { PATHSPEC_FILE_OPTIONS } from '../options.ts';
 import type { Repository } from '../repository.ts';
-import type { Entry, Snapshot } from '../store/entries.ts';
+import type { GitEntry, Snapshot } from '../store/entries.ts';
 import { pathsOf, sameEntry } from '../store/entries.ts';
 import { SKIP_WORKTREE } from '../store/index-format.ts';
 import { NO_OID } from '../store/objects.ts';
@@ -43,11 +43,11 @@ interface Restoring extends OptionValues<typeof SIDE_OPTIONS> {
 export function* restoreFromIndex(repo: Repository, operands: readonly string[], options: Restoring): Task<number> {
   const { ours, theirs, merge, conflict } = options;
   const { entries, conflicts } = repo.index;
-  const files = new Map<string, Entry>();
+  const files = new Map<string, GitEntry>();
   const gone: string[] = [];
   for (const path of yield* possiblyChanged(repo, knownPaths(repo, operands, entries))) {
     const stages = conflicts.get(path);
-    let entry: Entry | undefined = entries.get(path);
+    let entry: GitEntry | undefined = entries.get(path);
     if (stages && (ours || theirs)) entry = stages[ours ? 1 : 2];
     if ((merge || conflict) && stages?.[1] && stages[2]) {
       const style = { labels: ['base', 'ours', 'theirs'], conflictStyle: conflict } as const;

@@ -8,13 +8,13 @@ import { isPair } from '../diff/deltas.ts';
 import { STASH } from '../merge/stash-list.ts';
 import { briefStanding, standingOf } from '../remote/tracking.ts';
 import type { Repository } from '../repository.ts';
-import type { Entry } from '../store/entries.ts';
+import type { GitEntry } from '../store/entries.ts';
 import { GITLINK, pathsOf } from '../store/entries.ts';
 import { NO_OID } from '../store/objects.ts';
 import { lines, octal } from '../wording.ts';
 import { readWorking } from './files.ts';
 import { shownPath } from './long-status.ts';
-import type { Status } from './status.ts';
+import type { WorkTreeStatus } from './status.ts';
 import { conflictCode } from './status.ts';
 
 function* branchLine(repo: Repository, paint: Paint, isUncounted?: boolean): Task<string> {
@@ -38,7 +38,7 @@ const letterOf = ({ status, before, after }: Delta): string =>
   after?.dirt && before?.oid === after.oid ? (after.dirt.modified ? 'm' : '?') : status;
 
 function shortRows(
-  { staged, unstaged, unmerged, untracked, ignored }: Status,
+  { staged, unstaged, unmerged, untracked, ignored }: WorkTreeStatus,
   spell: (path: string, from?: string) => string,
   paint: Paint,
   tellsDirt: boolean,
@@ -74,11 +74,11 @@ function* branchFacts(repo: Repository, isUncounted?: boolean): Task<string[]> {
 /** The rows of `--porcelain=v2`. */
 function* detailedRows(
   repo: Repository,
-  { staged, unstaged, unmerged, untracked, ignored }: Status,
+  { staged, unstaged, unmerged, untracked, ignored }: WorkTreeStatus,
   nul: boolean,
 ): Task<string[]> {
   const name = (path: string): string => (nul ? path : repo.quote(shownPath(repo, path)));
-  const describe = (stored: (Entry | undefined)[], present: Entry | undefined): string =>
+  const describe = (stored: (GitEntry | undefined)[], present: GitEntry | undefined): string =>
     [
       [...stored, present].some((entry) => entry?.mode === GITLINK)
         ? `S${present && stored.at(-1) && present.oid !== stored.at(-1)?.oid ? 'C' : '.'}${present?.dirt?.modified ? 'M' : '.'}${present?.dirt?.untracked ? 'U' : '.'}`
@@ -101,7 +101,7 @@ function* detailedRows(
   return [...rows, ...untracked.map((path) => `? ${name(path)}`), ...ignored.map((path) => `! ${name(path)}`)];
 }
 
-export interface ShortLook {
+export interface ShortStatusSettings {
   readonly porcelain?: string;
   readonly branch: boolean;
   readonly nul: boolean;
@@ -111,8 +111,8 @@ export interface ShortLook {
 
 export function* formatShortStatus(
   repo: Repository,
-  found: Status,
-  { porcelain, branch, nul, showStash, noAheadBehind }: ShortLook,
+  found: WorkTreeStatus,
+  { porcelain, branch, nul, showStash, noAheadBehind }: ShortStatusSettings,
 ): Task<string> {
   const end = nul ? '\0' : '\n';
   if (porcelain?.endsWith('2')) {

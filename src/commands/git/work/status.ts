@@ -6,7 +6,7 @@ import { compare, type Delta } from '../diff/deltas.ts';
 import { findRenames } from '../diff/renames.ts';
 import { fatal } from '../errors.ts';
 import type { Repository } from '../repository.ts';
-import type { Entry } from '../store/entries.ts';
+import type { GitEntry } from '../store/entries.ts';
 import { GITLINK } from '../store/entries.ts';
 import type { Stages } from '../store/index-file.ts';
 import { snapshotOf } from '../store/trees.ts';
@@ -15,7 +15,7 @@ import { nestedAt, submodulesOf } from './nested.ts';
 import { Pathspec } from './pathspec.ts';
 import { findStrays, type Strays } from './untracked.ts';
 
-export interface Status extends Strays {
+export interface WorkTreeStatus extends Strays {
   readonly staged: Delta[];
   readonly unstaged: Delta[];
   readonly unmerged: [string, Stages][];
@@ -63,7 +63,7 @@ export function* unstagedChanges(
   const merged = index.paths().filter((path) => matches(path) && !index.conflicts.has(path));
   const paths = yield* possiblyChanged(repo, merged);
   const working = yield* withDirt(repo, yield* workingSnapshot(repo, paths), ignoreSubmodules, usual);
-  const known = new Map<string, Entry>();
+  const known = new Map<string, GitEntry>();
   for (const path of paths) {
     const entry = index.entries.get(path);
     if (entry && !(entry.intended && working.has(path))) known.set(path, entry);
@@ -81,7 +81,11 @@ export interface StatusQuery {
   readonly base?: string;
 }
 
-export function* readStatus(repo: Repository, spec = new Pathspec(repo), query: StatusQuery = {}): Task<Status> {
+export function* readStatus(
+  repo: Repository,
+  spec = new Pathspec(repo),
+  query: StatusQuery = {},
+): Task<WorkTreeStatus> {
   const { config } = repo;
   const {
     untrackedFiles: untracked = config.get('status.showUntrackedFiles'),
@@ -121,7 +125,7 @@ export function* readStatus(repo: Repository, spec = new Pathspec(repo), query: 
   };
 }
 
-function* dirtOf(nested: Repository): Task<NonNullable<Entry['dirt']>> {
+function* dirtOf(nested: Repository): Task<NonNullable<GitEntry['dirt']>> {
   const { staged, unstaged, unmerged, untracked } = yield* call(
     readStatus(nested, undefined, { untrackedFiles: 'normal', noRenames: true }),
   );
@@ -139,10 +143,10 @@ function* dirtOf(nested: Repository): Task<NonNullable<Entry['dirt']>> {
  */
 export function* withDirt(
   repo: Repository,
-  files: Map<string, Entry>,
+  files: Map<string, GitEntry>,
   ignored: string | undefined,
   usual = 'untracked',
-): Task<Map<string, Entry>> {
+): Task<Map<string, GitEntry>> {
   for (const [path, entry] of files) {
     const nested = entry.mode === GITLINK && nestedAt(repo, path);
     if (!nested) continue;

@@ -12,12 +12,12 @@ import { TreeMerge } from '../merge/trees.ts';
 import { checkExclusive, NO_SUBMODULES, PROGRESS } from '../options.ts';
 import { describeStanding, mirrorOf, remotesOf, standingOf } from '../remote/tracking.ts';
 import type { Repository } from '../repository.ts';
-import type { Entry, Snapshot } from '../store/entries.ts';
+import type { GitEntry, Snapshot } from '../store/entries.ts';
 import { NO_OID } from '../store/objects.ts';
 import { snapshotOf } from '../store/trees.ts';
 import { QUIET } from '../subcommand.ts';
 import { lines } from '../wording.ts';
-import type { Tracking } from './branches.ts';
+import type { TrackingOptions } from './branches.ts';
 import { checkNewBranch, createBranch, holderOf, TRACK_OPTIONS } from './branches.ts';
 import { keep, workingSnapshot } from './files.ts';
 import { stagedChanges } from './status.ts';
@@ -35,7 +35,9 @@ export const SWITCH_OPTIONS = {
   quiet: QUIET,
 } as const;
 
-export interface Switch extends Tracking, Partial<Omit<OptionValues<typeof SWITCH_OPTIONS>, keyof Tracking>> {
+export interface SwitchOptions
+  extends TrackingOptions,
+    Partial<Omit<OptionValues<typeof SWITCH_OPTIONS>, keyof TrackingOptions>> {
   readonly create?: string;
   readonly forceCreate?: string;
   readonly orphan?: string;
@@ -51,14 +53,14 @@ export function remoteNamesake(repo: Repository, name: string): string | undefin
   return remote && repo.refs.shorten(mirrorAt(remote));
 }
 
-export const guessesBranches = (repo: Repository, { noGuess }: Switch, isAsked: boolean): boolean =>
+export const guessesBranches = (repo: Repository, { noGuess }: SwitchOptions, isAsked: boolean): boolean =>
   isAsked || (!noGuess && repo.config.flag('checkout.guess', true));
 
 function announce(
   repo: Repository,
   branch: string | undefined,
   previous: string | undefined,
-  { create, forceCreate, orphan }: Switch,
+  { create, forceCreate, orphan }: SwitchOptions,
   existed: boolean,
 ): string {
   if (!branch) return `HEAD is now at ${oneline(repo, repo.head ?? '')}`;
@@ -80,7 +82,7 @@ function* mergeLocalChanges(
     throw fatal(
       `cannot continue with staged changes in the following files:\n${staged.map(({ path }) => path).join(' ')}`,
     );
-  const local = new Map<string, Entry>();
+  const local = new Map<string, GitEntry>();
   for (const [path, entry] of yield* workingSnapshot(repo)) local.set(path, yield* keep(repo, entry));
   const base = repo.branch ?? repo.objects.abbreviate(repo.head ?? NO_OID);
   const merge = new TreeMerge(repo, { labels: [base, label, 'local'], conflictStyle });
@@ -98,7 +100,7 @@ function* mergeLocalChanges(
   repo.index.save();
 }
 
-function* moveFiles(repo: Repository, oid: string | undefined, label: string, options: Switch): Task {
+function* moveFiles(repo: Repository, oid: string | undefined, label: string, options: SwitchOptions): Task {
   const { objects } = repo;
   const to = yield* snapshotOf(objects, oid);
   if (options.force) return yield* resetHard(repo, to);
@@ -136,7 +138,7 @@ function* tellOfLeftCommits(repo: Repository, head: string, oid: string | undefi
 }
 
 /** Checks out a branch or a commit; without a target, the present one. */
-export function* switchTo(repo: Repository, typed: string | undefined, options: Switch): Task<number> {
+export function* switchTo(repo: Repository, typed: string | undefined, options: SwitchOptions): Task<number> {
   const { refs, head, branch: previous } = repo;
   const target = expandBranchName(repo, typed === '@' ? 'HEAD' : (typed ?? 'HEAD'));
   const given = options.create ?? options.forceCreate ?? options.orphan;

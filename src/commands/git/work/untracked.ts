@@ -7,7 +7,7 @@ import { directoriesOf, GITLINK } from '../store/entries.ts';
 import { Ignores } from './ignores.ts';
 import type { Pathspec } from './pathspec.ts';
 
-export interface Search {
+export interface StrayQuery {
   readonly ignores?: Ignores;
   /**
    * Lists a directory instead of its files where nothing in it is tracked. With `pure`, nothing in it may be ignored
@@ -31,7 +31,7 @@ export interface Strays {
   readonly ignored: string[];
 }
 
-export function* findStrays(repo: Repository, spec: Pathspec, search: Search = {}): Task<Strays> {
+export function* findStrays(repo: Repository, spec: Pathspec, search: StrayQuery = {}): Task<Strays> {
   const { ignores = new Ignores(repo), fold, listsIgnored, namesIgnoredDirectories, listsEmpty } = search;
   const { index, fs, proc } = repo;
   const trackedDirectories = directoriesOf(index.paths());

@@ -6,11 +6,11 @@ import { FormatError } from '../compression/streams.ts';
 export const BLOCK = 512;
 const [SPACE, ZERO] = [0x20, 0x30];
 
-export type Format = 'gnu' | 'ustar' | 'pax';
+export type TarFormat = 'gnu' | 'ustar' | 'pax';
 
 export const TYPES = { file: '0', link: '1', symlink: '2', device: '3', directory: '5', fifo: '6' } as const;
 
-export interface Member {
+export interface TarMember {
   name: string;
   /** One of `TYPES`, or an unknown letter. */
   type: string;
@@ -95,7 +95,7 @@ function checksumOf(block: Uint8Array): number {
 export const isHeader = (block: Uint8Array): boolean =>
   block.length === BLOCK && readNumber(block, CHECKSUM) === checksumOf(block);
 
-export function decodeHeader(block: Uint8Array): Member {
+export function decodeHeader(block: Uint8Array): TarMember {
   const text = (field: Field): string => readText(block, field);
   const prefix = text(MAGIC) === 'ustar' ? text(PREFIX) : '';
   return {
@@ -113,8 +113,8 @@ export function decodeHeader(block: Uint8Array): Member {
 }
 
 /** What a pax header says about the member after it. */
-export function decodeRecords(data: Uint8Array): Partial<Member> {
-  const member: Partial<Member> = {};
+export function decodeRecords(data: Uint8Array): Partial<TarMember> {
+  const member: Partial<TarMember> = {};
   for (let at = 0; at < data.length && data[at] !== 0; ) {
     const length = Number.parseInt(decode(data.subarray(at, at + 20)), 10);
     const [, key, value] = /^\d+ ([^=]+)=(.*)\n$/s.exec(decode(data.subarray(at, at + length))) ?? [];
@@ -129,7 +129,7 @@ export function decodeRecords(data: Uint8Array): Partial<Member> {
   return member;
 }
 
-function encodeHeader(member: Member, format: Format, prefix = ''): Uint8Array {
+function encodeHeader(member: TarMember, format: TarFormat, prefix = ''): Uint8Array {
   const block = new Uint8Array(BLOCK);
   function writeText([offset, length]: Field, text: string): void {
     if (text === '') return;
@@ -148,7 +148,7 @@ function encodeHeader(member: Member, format: Format, prefix = ''): Uint8Array {
 
 const EXTENSION = { mode: 0o644, uid: 0, gid: 0, mtimeMs: 0, linkName: '', user: 'root', group: 'root' };
 
-function encodeExtension(name: string, type: string, text: string, format: Format): Uint8Array {
+function encodeExtension(name: string, type: string, text: string, format: TarFormat): Uint8Array {
   const data = encode(text);
   return concatBytes([
     encodeHeader({ ...EXTENSION, name, type, size: data.length }, format),
@@ -164,7 +164,7 @@ function encodeRecord(key: string, value: string): string {
 }
 
 /** All the blocks that come before a member's data. */
-export function encodeMember(member: Member, format: Format): Uint8Array {
+export function encodeMember(member: TarMember, format: TarFormat): Uint8Array {
   const long = (['linkName', 'name'] as const).filter((key) => byteLength(member[key]) > TEXTS[key][1]);
   if (long.length === 0) return encodeHeader(member, format);
   if (format === 'ustar') {

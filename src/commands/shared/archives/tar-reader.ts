@@ -5,9 +5,9 @@ import {
   decodeHeader,
   decodeRecords,
   isHeader,
-  type Member,
   paddingAfter,
   readText,
+  type TarMember,
   TYPES,
 } from './tar-format.ts';
 
@@ -24,17 +24,17 @@ export class TarReader {
   readonly #ignoresZeros: boolean;
   #position = 0;
   #unreadData = 0;
-  #defaults: Partial<Member> = {};
+  #defaults: Partial<TarMember> = {};
 
   constructor(input: Input, ignoresZeros: boolean) {
     this.#input = input;
     this.#ignoresZeros = ignoresZeros;
   }
 
-  *next(): Task<Member | undefined> {
+  *next(): Task<TarMember | undefined> {
     yield* this.#pass(this.end - this.#position);
     this.start = this.end;
-    const overrides: Partial<Member> = {};
+    const overrides: Partial<TarMember> = {};
     for (;;) {
       const isFirst = this.#position === 0;
       const block = yield* this.#take(BLOCK);
@@ -71,7 +71,7 @@ export class TarReader {
     yield* this.#pass(size, sink);
   }
 
-  #begin(member: Member): Member {
+  #begin(member: TarMember): TarMember {
     if (!Number.isSafeInteger(member.size) || member.size < 0 || !Number.isFinite(member.mtimeMs))
       throw new FormatError('Damaged header in archive');
     if (member.type === TYPES.file && member.name.endsWith('/')) member.type = TYPES.directory;

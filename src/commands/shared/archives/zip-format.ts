@@ -9,7 +9,7 @@ import { FormatError } from '../compression/streams.ts';
 export const STORED = 0;
 export const DEFLATED = 8;
 
-export interface Entry {
+export interface ZipEntry {
   readonly name: string;
   readonly method: number;
   /** The general-purpose bits. */
@@ -23,8 +23,8 @@ export interface Entry {
   readonly data: Uint8Array;
 }
 
-export const isEncrypted = ({ flags }: Entry): boolean => (flags & 1) > 0;
-export const isSymlink = ({ mode = 0 }: Entry): boolean => (mode & ~0o7777) === TYPE_BITS.symlink;
+export const isEncrypted = ({ flags }: ZipEntry): boolean => (flags & 1) > 0;
+export const isSymlink = ({ mode = 0 }: ZipEntry): boolean => (mode & ~0o7777) === TYPE_BITS.symlink;
 
 const SIGNATURES = { local: 0x04034b50, central: 0x02014b50, end: 0x06054b50, end64: 0x06064b50, locator: 0x07064b50 };
 const EXTRA = { zip64: 0x0001, times: 0x5455 };
@@ -37,7 +37,7 @@ const MAX_16 = 0xffff;
 const MAX_32 = 0xffffffff;
 
 /** Throws `FormatError` where the archive is damaged. */
-export function readZip(bytes: Uint8Array, timeZone: string | undefined): Entry[] {
+export function readZip(bytes: Uint8Array, timeZone: string | undefined): ZipEntry[] {
   try {
     return readDirectory(bytes, timeZone);
   } catch (error) {
@@ -45,7 +45,7 @@ export function readZip(bytes: Uint8Array, timeZone: string | undefined): Entry[
   }
 }
 
-function readDirectory(bytes: Uint8Array, timeZone: string | undefined): Entry[] {
+function readDirectory(bytes: Uint8Array, timeZone: string | undefined): ZipEntry[] {
   const view = viewOf(bytes);
   const u16 = (at: number): number => view.getUint16(at, true);
   const u32 = (at: number): number => view.getUint32(at, true);
@@ -61,7 +61,7 @@ function readDirectory(bytes: Uint8Array, timeZone: string | undefined): Entry[]
   // that.
   const shift = end64 === undefined ? end - u32(end + 12) - u32(end + 16) : 0;
 
-  const entries: Entry[] = [];
+  const entries: ZipEntry[] = [];
   for (let at = end64 === undefined ? shift + u32(end + 16) : u64(end64 + 48); entries.length < count; ) {
     if (u32(at) !== SIGNATURES.central) throw new FormatError('the central directory is damaged');
     const extrasStart = at + 46 + u16(at + 28);
@@ -128,7 +128,11 @@ function pack(widths: string, ...values: number[]): Uint8Array {
 }
 
 /** The pieces of an archive, in order. `exactTimes` adds each time in UTC to the local one. */
-export function* writeZip(entries: Entry[], timeZone: string | undefined, exactTimes: boolean): Generator<Uint8Array> {
+export function* writeZip(
+  entries: ZipEntry[],
+  timeZone: string | undefined,
+  exactTimes: boolean,
+): Generator<Uint8Array> {
   const records: Uint8Array[] = [];
   let offset = 0;
   for (const { name, method, flags, crc, size, mtimeMs, mode = 0, data } of entries) {

@@ -2,11 +2,11 @@
 import url from 'bzip2-wasm/bzip2-1.0.8/bzip2.wasm?url&inline';
 import type { Task } from '../../../kernel/index.ts';
 import { decodeLatin1 } from '../../../text/byte-strings.ts';
-import type { Codec } from './formats.ts';
-import { type Build, Library } from './library.ts';
+import type { Compressor } from './formats.ts';
+import { CompressionLibrary, type LibraryBuild } from './library.ts';
 import { type ByteSink, FormatError } from './streams.ts';
 
-const BUILD: Build = {
+const BUILD: LibraryBuild = {
   url,
   memory: 'memory',
   start: '__wasm_call_ctors',
@@ -37,7 +37,7 @@ function* splitStreams(bytes: Uint8Array): Generator<Uint8Array> {
 }
 
 function* convert(
-  library: Library,
+  library: CompressionLibrary,
   name: string,
   bytes: Uint8Array,
   sink: ByteSink,
@@ -60,9 +60,9 @@ function* convert(
   library.free(size);
 }
 
-export const codec: Codec = {
+export const compressor: Compressor = {
   compress: (proc, input, sink, level) =>
-    Library.use(proc, BUILD, function* (library) {
+    CompressionLibrary.use(proc, BUILD, function* (library) {
       let bytes = yield* input.readExactly(STREAM_BYTES);
       do {
         yield* convert(library, 'BZ2_bzBuffToBuffCompress', bytes, sink, bytes.length, [level, 0, 0]);
@@ -70,7 +70,7 @@ export const codec: Codec = {
       } while (bytes.length > 0);
     }),
   decompress: (proc, input, sink) =>
-    Library.use(proc, BUILD, function* (library) {
+    CompressionLibrary.use(proc, BUILD, function* (library) {
       for (const stream of splitStreams(yield* input.readAll())) {
         yield* convert(library, 'BZ2_bzBuffToBuffDecompress', stream, sink, stream.length * 12, [0, 0]);
         // The library stops at the end of a stream, and says nothing of what follows.

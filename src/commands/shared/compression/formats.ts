@@ -3,23 +3,23 @@ import { describeLoadFailure } from '../../../kernel/errors.ts';
 import { CommandError, type Input, type Process, type Task } from '../../../kernel/index.ts';
 import type { ByteSink } from './streams.ts';
 
-export interface Codec {
+export interface Compressor {
   compress(proc: Process, input: Input, sink: ByteSink, level: number): Task;
   /** Throws `FormatError` where the data is damaged. */
   decompress(proc: Process, input: Input, sink: ByteSink): Task;
 }
 
-export interface Format {
+export interface CompressionFormat {
   readonly name: string;
   /** Matches the first bytes, read as Latin-1. */
   readonly magic: RegExp;
   /** Each suffix with what takes its place in the plain file's name. The first is the one that is written. */
   readonly suffixes: Readonly<Record<string, string>>;
   readonly levels: readonly [least: number, usual: number, most: number];
-  readonly load: () => Promise<{ codec: Codec }>;
+  readonly load: () => Promise<{ compressor: Compressor }>;
 }
 
-export const XZ: Format = {
+export const XZ: CompressionFormat = {
   name: 'xz',
   magic: /^(\xfd7zXZ|\]\0\0)/,
   suffixes: { '.xz': '', '.txz': '.tar', '.lzma': '', '.tlz': '.tar' },
@@ -27,7 +27,7 @@ export const XZ: Format = {
   load: () => import('./xz.ts'),
 };
 
-export const BZIP2: Format = {
+export const BZIP2: CompressionFormat = {
   name: 'bzip2',
   magic: /^BZh[1-9]/,
   suffixes: { '.bz2': '', '.bz': '', '.tbz2': '.tar', '.tbz': '.tar' },
@@ -35,7 +35,7 @@ export const BZIP2: Format = {
   load: () => import('./bzip2.ts'),
 };
 
-export const ZSTD: Format = {
+export const ZSTD: CompressionFormat = {
   name: 'zstd',
   // The second form is a frame that readers skip.
   magic: /^(\(\xb5\/\xfd|[P-_]\*M)/,
@@ -44,18 +44,18 @@ export const ZSTD: Format = {
   load: () => import('./zstd.ts'),
 };
 
-export const suffixOf = ({ suffixes }: Format, path: string): string | undefined =>
+export const suffixOf = ({ suffixes }: CompressionFormat, path: string): string | undefined =>
   Object.keys(suffixes).find((suffix) => path.endsWith(suffix));
 
-const loaded = new Map<string, Codec>();
+const loaded = new Map<string, Compressor>();
 
-export function* loadCodec(proc: Process, { name, load }: Format): Task<Codec> {
+export function* loadCompressor(proc: Process, { name, load }: CompressionFormat): Task<Compressor> {
   const known = loaded.get(name);
   if (known) return known;
   const loading = load().catch((error: Error) => {
     throw new CommandError(`cannot load ${name}: ${describeLoadFailure(error)}`);
   });
-  const { codec } = yield* proc.await(loading);
-  loaded.set(name, codec);
-  return codec;
+  const { compressor } = yield* proc.await(loading);
+  loaded.set(name, compressor);
+  return compressor;
 }

@@ -10,7 +10,7 @@ const FLAGS = { headerCrc: 2, extra: 4, name: 8, comment: 16, unknown: 0xe0 };
 const UNIX = 3;
 
 /** What a header may say about the file that was compressed. */
-export interface Origin {
+export interface GzipHeader {
   readonly name?: string;
   readonly mtimeMs?: number;
 }
@@ -23,7 +23,7 @@ export function* writeGzip(
   input: Input,
   sink: ByteSink,
   level: number,
-  { name, mtimeMs = 0 }: Origin,
+  { name, mtimeMs = 0 }: GzipHeader,
 ): Task<number> {
   const header = Uint8Array.of(
     ...MAGIC,
@@ -52,7 +52,7 @@ function* readWhole(input: Input, count: number): Task<DataView> {
   return viewOf(bytes);
 }
 
-export function* readHeader(input: Input): Task<Origin> {
+export function* readHeader(input: Input): Task<GzipHeader> {
   const magic = yield* readWhole(input, 2);
   if (!isGzip(Uint8Array.of(magic.getUint8(0), magic.getUint8(1)))) throw new FormatError('not in gzip format');
   const header = yield* readWhole(input, 8);

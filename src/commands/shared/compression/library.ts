@@ -6,7 +6,7 @@ import type { ByteSink } from './streams.ts';
 const PAGE = 65536;
 
 /** The names in one build. A minified build changes them from release to release, which a test notices. */
-export interface Build {
+export interface LibraryBuild {
   /** The module, as a `data:` URL. */
   readonly url: string;
   readonly memory: string;
@@ -21,26 +21,26 @@ export interface Build {
 const MOST_IDLE_BYTES = 64 * 2 ** 20;
 
 /** Starting an instance costs more than compressing a small file, so the last one is kept until garbage collection. */
-const idle = new Map<Build, WeakRef<Library>>();
-const modules = new Map<Build, Promise<WebAssembly.Module>>();
+const idle = new Map<LibraryBuild, WeakRef<CompressionLibrary>>();
+const modules = new Map<LibraryBuild, Promise<WebAssembly.Module>>();
 
-function compile({ url }: Build): Promise<WebAssembly.Module> {
+function compile({ url }: LibraryBuild): Promise<WebAssembly.Module> {
   return WebAssembly.compile(bytesOfDataUrl(url));
 }
 
-export class Library {
+export class CompressionLibrary {
   #proc: Process | undefined;
-  readonly #build: Build;
+  readonly #build: LibraryBuild;
   readonly #allocated = new Set<number>();
   #exports: WebAssembly.Exports = {};
 
-  private constructor(build: Build) {
+  private constructor(build: LibraryBuild) {
     this.#build = build;
   }
 
   /** Runs a job on an instance, and then frees all that it allocated here. An instance whose job fails is dropped. */
-  static *use(proc: Process, build: Build, job: (library: Library) => Task): Task {
-    const library = idle.get(build)?.deref() ?? (yield* Library.#start(proc, build));
+  static *use(proc: Process, build: LibraryBuild, job: (library: CompressionLibrary) => Task): Task {
+    const library = idle.get(build)?.deref() ?? (yield* CompressionLibrary.#start(proc, build));
     if (idle.get(build)?.deref() === library) idle.delete(build);
     library.#proc = proc;
     yield* job(library);
@@ -49,11 +49,11 @@ export class Library {
     if (library.bytes.length <= MOST_IDLE_BYTES) idle.set(build, new WeakRef(library));
   }
 
-  static *#start(proc: Process, build: Build): Task<Library> {
+  static *#start(proc: Process, build: LibraryBuild): Task<CompressionLibrary> {
     const compiling = modules.get(build) ?? compile(build);
     modules.set(build, compiling);
     const module = yield* proc.await(compiling);
-    const library = new Library(build);
+    const library = new CompressionLibrary(build);
     const imports: Record<string, WebAssembly.ModuleImports> = {};
     for (const { module: space, name } of WebAssembly.Module.imports(module))
       imports[space] = { ...imports[space], [name]: library.#provide(name) };

@@ -1,11 +1,11 @@
 // xz on liblzma. Only the compiled library is taken from its package.
 import url from 'node-liblzma/wasm/liblzma.wasm?url&inline';
 import { BLOCK_SIZE, type Input, type Task } from '../../../kernel/index.ts';
-import type { Codec } from './formats.ts';
-import { type Build, Library } from './library.ts';
+import type { Compressor } from './formats.ts';
+import { CompressionLibrary, type LibraryBuild } from './library.ts';
 import { type ByteSink, FormatError } from './streams.ts';
 
-export const BUILD: Build = { url, memory: 'b', start: 'c', malloc: 's', free: 't', resize: 'a' };
+export const BUILD: LibraryBuild = { url, memory: 'b', start: 'c', malloc: 's', free: 't', resize: 'a' };
 /** The minified name of each `lzma_` function. */
 export const LZMA = { code: 'f', end: 'g', easy_encoder: 'm', stream_buffer_encode: 'n', auto_decoder: 'o' };
 /** `lzma_stream`: its size in bytes, and the index of each field among its words. */
@@ -34,7 +34,7 @@ function check(status: number): number {
   return status;
 }
 
-function* pump(library: Library, input: Input, sink: ByteSink, begin: (stream: number) => number): Task {
+function* pump(library: CompressionLibrary, input: Input, sink: ByteSink, begin: (stream: number) => number): Task {
   const stream = library.store(new Uint8Array(STREAM.size));
   const [from, to] = [library.allocate(BLOCK_SIZE), library.allocate(BLOCK_SIZE)];
   const fields = stream / 4;
@@ -58,7 +58,7 @@ function* pump(library: Library, input: Input, sink: ByteSink, begin: (stream: n
  * Compresses short data in one call, with a dictionary of its own size. A preset would first clear tables for a
  * dictionary of megabytes, which takes far longer than the work itself. The other settings are those of preset 6.
  */
-function* compressShort(library: Library, bytes: Uint8Array, sink: ByteSink): Task {
+function* compressShort(library: CompressionLibrary, bytes: Uint8Array, sink: ByteSink): Task {
   const storeWords = (words: number[]): number => library.store(new Uint8Array(Uint32Array.from(words).buffer));
   // The fields of `lzma_options_lzma`, in order. It ends with reserved ones, which must be zero.
   const settings = {
@@ -82,9 +82,9 @@ function* compressShort(library: Library, bytes: Uint8Array, sink: ByteSink): Ta
   });
 }
 
-export const codec: Codec = {
+export const compressor: Compressor = {
   compress: (proc, input, sink, level) =>
-    Library.use(proc, BUILD, function* (library) {
+    CompressionLibrary.use(proc, BUILD, function* (library) {
       const start = yield* input.readExactly(SHORT_BYTES);
       if (start.length < SHORT_BYTES) return yield* compressShort(library, start, sink);
       input.unread(start);
@@ -93,7 +93,7 @@ export const codec: Codec = {
       );
     }),
   decompress: (proc, input, sink) =>
-    Library.use(proc, BUILD, function* (library) {
+    CompressionLibrary.use(proc, BUILD, function* (library) {
       yield* pump(library, input, sink, (stream) =>
         library.call(LZMA.auto_decoder, stream, ...NO_MEMORY_LIMIT, CONCATENATED),
       );

@@ -3,11 +3,11 @@ import { createXXHash64, type IHasher } from 'hash-wasm';
 // The package's `exports` hide this file, so it is imported by its path.
 import url from '../../../../node_modules/@bokuweb/zstd-wasm/dist/web/zstd.wasm?url&inline';
 import { viewOf } from '../../../text/bytes.ts';
-import type { Codec } from './formats.ts';
-import { type Build, Library } from './library.ts';
+import type { Compressor } from './formats.ts';
+import { CompressionLibrary, type LibraryBuild } from './library.ts';
 import { FormatError } from './streams.ts';
 
-export const BUILD: Build = { url, memory: 'f', start: 'g', malloc: 's', free: 't', resize: 'e' };
+export const BUILD: LibraryBuild = { url, memory: 'f', start: 'g', malloc: 's', free: 't', resize: 'e' };
 /** The minified name of each `ZSTD_` function. */
 export const ZSTD = { compressBound: 'i', compress: 'm', decompress: 'r' };
 const OUTPUT_FULL = -70;
@@ -30,9 +30,9 @@ function check(size: number): number {
   return size;
 }
 
-export const codec: Codec = {
+export const compressor: Compressor = {
   compress: (proc, input, sink, level) =>
-    Library.use(proc, BUILD, function* (library) {
+    CompressionLibrary.use(proc, BUILD, function* (library) {
       xxHash ??= yield* proc.await(createXXHash64());
       const hasher = xxHash;
       let bytes = yield* input.readExactly(FRAME_BYTES);
@@ -54,7 +54,7 @@ export const codec: Codec = {
       } while (bytes.length > 0);
     }),
   decompress: (proc, input, sink) =>
-    Library.use(proc, BUILD, function* (library) {
+    CompressionLibrary.use(proc, BUILD, function* (library) {
       const bytes = yield* input.readAll();
       const source = library.store(bytes);
       yield* library.sendWhole(sink, bytes.length * 12 + 65536, (target, room) => {
