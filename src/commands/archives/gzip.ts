@@ -14,7 +14,7 @@ import {
 import { byteLength } from '../../text/codec.ts';
 import { writeConvertedFile } from '../shared/compression/converted-file.ts';
 import { type GzipHeader, isGzip, readHeader, readMembers, writeGzip } from '../shared/compression/gzip-format.ts';
-import { type ByteSink, copyRest, FormatError, peek } from '../shared/compression/streams.ts';
+import { type ByteSink, chosenLevel, copyRest, FormatError, peek } from '../shared/compression/streams.ts';
 
 const options = {
   stdout: { short: 'c', long: ['stdout', 'to-stdout'], help: 'write to standard output, and keep the files' },
@@ -107,7 +107,8 @@ class GzipRun {
       for (const key of ['packed', 'plain'] as const) for (const sizes of this.#listed) total[key] += sizes[key];
       proc.stdout.print(listLine(total.packed, total.plain, ratioOf(total), '(totals)'));
     }
-    return proc.failed ? 1 : this.#hasWarned ? WARNED : 0;
+    if (proc.failed) return 1;
+    return this.#hasWarned ? WARNED : 0;
   }
 
   *#file(path: string, inode: Inode): Task {
@@ -155,7 +156,8 @@ class GzipRun {
     if (this.#unpacks && force && !test && !list && !isGzip(yield* peek(input, 2))) return yield* copyRest(input, sink);
     const sizes = yield* this.#convert(input, sink, yield* this.#originOf(input));
     if (list) {
-      if (this.#listed.push(sizes) === 1 && !quiet)
+      this.#listed.push(sizes);
+      if (this.#listed.length === 1 && !quiet)
         proc.stdout.print(listLine('compressed', 'uncompressed', ' ratio', 'uncompressed_name'));
       proc.stdout.print(
         listLine(
@@ -176,11 +178,8 @@ class GzipRun {
     const path = input.name;
     const origin = yield* this.#originOf(input);
     const { name, mtimeMs } = this.#unpacks && this.#flags.name ? origin : ({} as GzipHeader);
-    const target = name
-      ? path.replace(/[^/]*$/, () => baseName(name))
-      : this.#unpacks
-        ? this.#plainName(path)
-        : path + suffix;
+    const usualTarget = this.#unpacks ? this.#plainName(path) : path + suffix;
+    const target = name ? path.replace(/[^/]*$/, () => baseName(name)) : usualTarget;
     if (fs.find(target, false) && (!force || target === path))
       return this.#warn(`${target} already exists;\tnot overwritten`);
     const sizes = yield* writeConvertedFile(proc, {
@@ -202,7 +201,6 @@ class GzipRun {
   }
 
   *#convert(input: Input, sink: ByteSink, origin: GzipHeader): Task<Sizes> {
-    const { level, fast, best } = this.#flags;
     const sizes = { packed: this.#unpacks ? input.file.inode.size : 0, plain: 0, overhead: overheadOf(origin) };
     if (this.#unpacks) {
       sizes.plain = yield* readMembers(input, sink);
@@ -215,7 +213,7 @@ class GzipRun {
       sizes.packed += bytes.length;
       return sink(bytes);
     };
-    sizes.plain = yield* writeGzip(this.#proc, input, counting, fast ? 1 : best ? 9 : level, origin);
+    sizes.plain = yield* writeGzip(this.#proc, input, counting, chosenLevel(this.#flags, this.#flags.level), origin);
     return sizes;
   }
 

@@ -39,6 +39,7 @@ export const zgrep = defineCommand({
       found ||= status === 0;
       if ((yield* proc.wait(child)) === 1 || status > 1) proc.failed = true;
     }
-    return proc.failed ? 2 : found ? 0 : 1;
+    if (proc.failed) return 2;
+    return found ? 0 : 1;
   },
 });

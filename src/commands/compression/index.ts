@@ -11,7 +11,7 @@ import {
 import { decodeLatin1 } from '../../text/byte-strings.ts';
 import { writeConvertedFile } from '../shared/compression/converted-file.ts';
 import { BZIP2, type CompressionFormat, loadCompressor, suffixOf, XZ, ZSTD } from '../shared/compression/formats.ts';
-import { type ByteSink, copyRest, FormatError, peek } from '../shared/compression/streams.ts';
+import { type ByteSink, chosenLevel, copyRest, FormatError, peek } from '../shared/compression/streams.ts';
 
 const options = {
   stdout: { short: 'c', long: ['stdout', 'to-stdout'], help: 'write to standard output, and keep the files' },
@@ -44,13 +44,8 @@ type Flags = OptionValues<typeof options> & { output?: string; rm?: boolean };
 
 function* convert(proc: Process, format: CompressionFormat, flags: Flags, input: Input, sink: ByteSink): Task {
   const compressor = yield* loadCompressor(proc, format);
-  if (!flags.decompress)
-    return yield* compressor.compress(
-      proc,
-      input,
-      sink,
-      flags.fast ? 1 : flags.best ? 9 : (flags.level ?? format.levels[1]),
-    );
+  const level = chosenLevel(flags, flags.level ?? format.levels[1]);
+  if (!flags.decompress) return yield* compressor.compress(proc, input, sink, level);
   if (format.magic.test(decodeLatin1(yield* peek(input, 6)))) return yield* compressor.decompress(proc, input, sink);
   if (!flags.force || !flags.stdout || flags.test) throw new FormatError(`not in ${format.name} format`);
   yield* copyRest(input, sink);

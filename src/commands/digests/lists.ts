@@ -27,8 +27,8 @@ type Flags = OptionValues<typeof listOptions> & { binary?: boolean; needsTag?: b
 
 const escapeName = (name: string): string =>
   name.replaceAll('\\', '\\\\').replaceAll('\n', '\\n').replaceAll('\r', '\\r');
-const unescapeName = (name: string): string =>
-  name.replace(/\\([\\nr])/g, (_, letter) => (letter === 'n' ? '\n' : letter === 'r' ? '\r' : letter));
+const UNESCAPED: Record<string, string> = { n: '\n', r: '\r', '\\': '\\' };
+const unescapeName = (name: string): string => name.replace(/\\([\\nr])/g, (_, letter) => UNESCAPED[letter]);
 
 /** Writing uses the first algorithm; a check takes a line for any of them. */
 export function* writeOrCheck(proc: Process, flags: Flags, operands: string[], algorithms: HashAlgorithm[]): Task {

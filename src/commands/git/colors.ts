@@ -22,7 +22,8 @@ function colorOf(word: string, base: number): string | undefined {
   if (named >= 0) return `${base + named + (word.startsWith('bright') ? 60 : 0)}`;
   if (/^#[\da-f]{6}$/.test(word)) return `${base + 8};2;${hexToBytes(word.slice(1)).join(';')}`;
   if (number === undefined || number > 255) return undefined;
-  return number < 8 ? `${base + number}` : number < 16 ? `${base + 52 + number}` : `${base + 8};5;${number}`;
+  if (number < 8) return `${base + number}`;
+  return number < 16 ? `${base + 52 + number}` : `${base + 8};5;${number}`;
 }
 
 /** The SGR code for words such as `bold red`. A reset alone gives `0`. */
@@ -38,7 +39,8 @@ export function parseColor(text: string): string {
     else throw failure(`invalid color value: ${text}`, 128);
   }
   const code = [...[...attributes].sort((a, b) => a - b), ...colors].filter(Boolean).join(';');
-  return !words.includes('reset') ? code : code ? `;${code}` : '0';
+  if (!words.includes('reset')) return code;
+  return code ? `;${code}` : '0';
 }
 
 export const escapeFor = (code: string): string => (code === '0' ? RESET : code && `\x1b[${code}m`);

@@ -54,7 +54,8 @@ export function* parsePatch(text: string, keepReturns = false, recounts = false)
     reader.stripsReturns = patch.strippedReturns ?? false;
     try {
       while (reader.formatAhead() === patch.format) {
-        if (patch.hunks.push(reader.read(patch.format)) % 256 === 0) yield;
+        patch.hunks.push(reader.read(patch.format));
+        if (patch.hunks.length % 256 === 0) yield;
       }
     } catch (error) {
       if (!(error instanceof PatchError)) throw error;
@@ -93,7 +94,8 @@ function unquote(name: string): string {
   if (!name.startsWith('"')) return name;
   const resolve = (_: string, code: string): string => {
     const letter = 'abtnvfr'.indexOf(code);
-    return /^\d/.test(code) ? byteToText(Number.parseInt(code, 8)) : letter < 0 ? code : byteToText(7 + letter);
+    if (/^\d/.test(code)) return byteToText(Number.parseInt(code, 8));
+    return letter < 0 ? code : byteToText(7 + letter);
   };
   return joinRawBytes(name.slice(1, -1).replace(/\\([0-3][0-7]{2}|\D)/g, resolve));
 }

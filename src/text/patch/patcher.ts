@@ -68,7 +68,7 @@ export class Patcher {
       if (mark === '+') this.#add(text);
       else at++;
       if (mark === '-') this.#done = at;
-      this.growth += mark === '+' ? 1 : mark === '-' ? -1 : 0;
+      if (mark !== ' ') this.growth += mark === '+' ? 1 : -1;
     }
     return true;
   }

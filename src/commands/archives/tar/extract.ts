@@ -33,7 +33,8 @@ export function* extractAll(job: TarJob, reader: TarReader): Task {
       try {
         yield* extract(job, reader, destination, { ...member, name, linkName });
       } catch (error) {
-        const verb = isHardLink ? `hard link to ‘${linkName}’` : member.type === TYPES.directory ? 'mkdir' : 'open';
+        const making = member.type === TYPES.directory ? 'mkdir' : 'open';
+        const verb = isHardLink ? `hard link to ‘${linkName}’` : making;
         proc.fail(`${withoutTrailingSlashes(name)}: Cannot ${verb}: ${asSystemError(error).message}`);
       }
     });

@@ -40,7 +40,8 @@ export const tar = defineCommand({
     else if (flags.compare) yield* readArchive(job, (reader) => compareAll(job, reader));
     else yield* flags.delete ? deleteFromArchive(job) : store(job);
     if (proc.failed) proc.warn('Exiting with failure status due to previous errors');
-    return proc.failed ? 2 : +job.differs;
+    if (proc.failed) return 2;
+    return job.differs ? 1 : 0;
   },
 });
 

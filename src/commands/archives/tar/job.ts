@@ -64,7 +64,9 @@ export class TarJob {
   /** Names or describes a member, as far as -t and -v ask. */
   announce(member: TarMember, name: string): void {
     const { verbose, list, create, toStdout, utc, fullTime } = this.flags;
-    const level = verbose + +list + +(list && utc);
+    // Listing counts as one -v, and with --utc as two.
+    const listing = utc ? 2 : 1;
+    const level = verbose + (list ? listing : 0);
     if (level === 0) return;
     const line = `${level > 1 ? this.#describe(member, name, fullTime ? '%F %T' : '%F %R') : escapeName(name)}\n`;
     if (create ? this.archive === '-' : toStdout) this.proc.printError(line);

@@ -31,7 +31,8 @@ export class Storer {
   constructor(job: TarJob) {
     const { format, posix, mtime, newer, newerMtime } = job.flags;
     this.#job = job;
-    this.#format = posix || format?.startsWith('p') ? 'pax' : format === 'ustar' ? format : 'gnu';
+    if (posix || format?.startsWith('p')) this.#format = 'pax';
+    else this.#format = format === 'ustar' ? format : 'gnu';
     this.#mtimeMs = this.#readTime(mtime);
     this.#newerMs = this.#readTime(newerMtime ?? newer) ?? -Infinity;
   }

@@ -153,16 +153,17 @@ function* applyChanges(
     changes++;
   }
   const onlyNewer = flags.update || flags.freshen || flags.filesync;
-  for (const [name, candidate] of [...candidates].sort(([a], [b]) => +entries.has(b) - +entries.has(a))) {
+  const replacements = [...candidates].filter(([name]) => entries.has(name));
+  const additions = [...candidates].filter(([name]) => !entries.has(name));
+  for (const [name, candidate] of [...replacements, ...additions]) {
     const old = entries.get(name);
     const { mtimeMs, type, size } = candidate.inode;
     const isCurrent = old && old.mtimeMs > mtimeMs - 1000 && !(flags.filesync && type === 'file' && size !== old.size);
     if (old ? onlyNewer && isCurrent : flags.freshen) continue;
     const entry = yield* makeEntry(proc, name, candidate, flags.level);
     const saving = Math.round(100 * (1 - entry.data.length / entry.size)) || 0;
-    say(
-      `${old ? (flags.freshen ? 'freshening' : 'updating') : '  adding'}: ${name} (${entry.method === STORED ? 'stored' : 'deflated'} ${saving}%)\n`,
-    );
+    const replacing = flags.freshen ? 'freshening' : 'updating';
+    say(`${old ? replacing : '  adding'}: ${name} (${entry.method === STORED ? 'stored' : 'deflated'} ${saving}%)\n`);
     entries.set(name, entry);
     changes++;
   }
@@ -217,8 +218,9 @@ function* findCandidates(
 
 function* makeEntry(proc: Process, name: string, { path, inode }: Candidate, level: number): Task<ZipEntry> {
   if (inode.type === 'file') yield* loadContents(proc, path);
-  let plain =
-    inode.type === 'file' ? inode.content.bytes() : inode.type === 'symlink' ? encode(inode.target) : NO_BYTES;
+  let plain = NO_BYTES;
+  if (inode.type === 'file') plain = inode.content.bytes();
+  if (inode.type === 'symlink') plain = encode(inode.target);
   if (path === '-') plain = yield* proc.stdin.readAll();
   const blocks: Uint8Array[] = [];
   function* keep(bytes: Uint8Array): Task {

@@ -43,10 +43,15 @@ export const zipinfo = defineCommand({
   },
 });
 
+function typeOf(entry: ZipEntry): 'directory' | 'symlink' | 'file' {
+  if (entry.name.endsWith('/')) return 'directory';
+  return isSymlink(entry) ? 'symlink' : 'file';
+}
+
 function describe(entry: ZipEntry, timeZone: string | undefined): string {
   const { name, mode, size, method, mtimeMs } = entry;
   const rights = formatMode({
-    type: name.endsWith('/') ? 'directory' : isSymlink(entry) ? 'symlink' : 'file',
+    type: typeOf(entry),
     mode: mode ?? 0o644,
   });
   const time = strftime('%y-%b-%d %R', mtimeMs, timeZone);

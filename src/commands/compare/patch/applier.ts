@@ -65,7 +65,9 @@ export class Applier {
   #announce({ move }: FilePatch, { source, path }: PatchTarget): void {
     const shown = this.#flags.output ?? path;
     const origin =
-      shown === source ? '' : ` (${move ? (move === 'copy' ? 'copied' : 'renamed') : 'read'} from ${source})`;
+      shown === source
+        ? ''
+        : ` (${{ copy: 'copied', rename: 'renamed', none: 'read' }[move ?? 'none']} from ${source})`;
     this.#tell(`${this.#flags.dryRun ? 'checking' : 'patching'} file ${quoteIfNeeded(shown)}${origin}`);
   }
 

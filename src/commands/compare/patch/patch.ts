@@ -48,7 +48,7 @@ export const patch = defineCommand({
       if (one.fault) throw new CommandError(`**** ${one.fault.message}`);
       if (proc.due()) yield;
     }
-    return +applier.anyFailed;
+    return applier.anyFailed ? 1 : 0;
   },
 });
 

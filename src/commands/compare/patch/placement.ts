@@ -25,7 +25,9 @@ export function decideOnReversal(proc: Process, flags: PatchFlags, finding: stri
   else if (flags.batch) say(flags.reverse ? 'Ignoring -R.' : 'Assuming -R.');
   else
     say(`${flags.reverse ? 'Ignore' : 'Assume'} -R? [n] \nApply anyway? [n] ${flags.quiet ? '' : '\nSkipping patch.'}`);
-  return flags.forward ? 'skipped' : flags.force ? 'applied' : flags.batch ? 'reversed' : 'skipped';
+  if (flags.forward) return 'skipped';
+  if (flags.force) return 'applied';
+  return flags.batch ? 'reversed' : 'skipped';
 }
 
 export function* placeHunks(

@@ -37,7 +37,7 @@ function decodeRow(row: string): Uint8Array {
 
 /** The new content, or the old one, where a patch's lines hold it whole. */
 export function* decodeLiteral(proc: Process, patch: readonly string[], old: boolean): Task<Uint8Array | undefined> {
-  const start = patch.flatMap((line, at) => (/^(literal|delta) \d+\n/.test(line) ? at : []))[Number(old)];
+  const start = patch.flatMap((line, at) => (/^(literal|delta) \d+\n/.test(line) ? at : []))[old ? 1 : 0];
   const size = /^literal (\d+)/.exec(patch[start] ?? '')?.[1];
   if (!size) return undefined;
   const rows: Uint8Array[] = [];

@@ -6,7 +6,7 @@ import type { Repository } from '../repository.ts';
 import { contentsOf, isBinary, linesIn } from '../store/contents.ts';
 import type { GitEntry } from '../store/entries.ts';
 import { NO_OID } from '../store/objects.ts';
-import { lines, octal } from '../wording.ts';
+import { octal } from '../wording.ts';
 import { plainChanges, readableChanges } from './lines.ts';
 
 /**
@@ -84,11 +84,9 @@ export function* formatCombined(
   const { objects } = repo;
   const shortId = (entry?: GitEntry): string => objects.abbreviate(entry && !entry.blocks ? entry.oid : NO_OID);
   const modes = parents.map((entry) => octal(entry?.mode ?? 0));
-  const event = !result
-    ? `deleted file mode ${modes}\n`
-    : parents.some(Boolean)
-      ? ''
-      : `new file mode ${octal(result.mode)}\n`;
+  let event = '';
+  if (!result) event = `deleted file mode ${modes}\n`;
+  else if (!parents.some(Boolean)) event = `new file mode ${octal(result.mode)}\n`;
   const header = `diff --cc ${repo.quote(path)}\nindex ${parents.map(shortId)}..${shortId(result)}\n${event}`;
   const contents = yield* contentsOf(objects, [result, ...parents]);
   if (contents.some(isBinary)) return `${header}Binary files differ\n`;
@@ -114,12 +112,10 @@ export function* formatCombined(
       .trimEnd()
       .slice(0, -1);
     body += `${fence} ${ranges.join(' ')} ${fence}${heading ? ` ${heading}` : ''}\n`;
-    body += lines(
-      rows,
-      (row) =>
-        parents.map((_, n) => (row.parents & (1 << n) ? (row.lost ? '-' : '+') : ' ')).join('') +
-        withoutNewline(row.text),
-    );
+    for (const row of rows) {
+      const sign = row.lost ? '-' : '+';
+      body += `${parents.map((_, n) => (row.parents & (1 << n) ? sign : ' ')).join('')}${withoutNewline(row.text)}\n`;
+    }
     done = end;
   }
   return body || result?.blocks

@@ -27,7 +27,8 @@ function indentOf(line = ''): number {
   let width = 0;
   for (const char of line) {
     if (!' \t\r\n\f\v'.includes(char) || width >= 200) return width;
-    width += char === ' ' ? 1 : char === '\t' ? 8 - (width % 8) : 0;
+    if (char === ' ') width++;
+    if (char === '\t') width += 8 - (width % 8);
   }
   return BLANK;
 }
@@ -49,9 +50,10 @@ function scoreEdge(lines: LineList, at: number): { indent: number; penalty: numb
   const blanksBelow = own === BLANK ? 1 + furtherBlanks : 0;
   const blanks = blanksAbove + blanksBelow;
   const indent = own === BLANK ? below : own;
-  let penalty = Number(at === 0) + (at >= lines.length ? 21 : 0) - 30 * blanks + 6 * blanksBelow;
+  let penalty = (at === 0 ? 1 : 0) + (at >= lines.length ? 21 : 0) - 30 * blanks + 6 * blanksBelow;
   if (indent !== BLANK && above !== BLANK && indent > above) penalty += blanks ? 10 : -4;
-  else if (indent !== BLANK && indent < above) penalty += blanks ? 17 : below > indent ? 24 : 23;
+  else if (indent !== BLANK && indent < above && blanks) penalty += 17;
+  else if (indent !== BLANK && indent < above) penalty += below > indent ? 24 : 23;
   return { indent, penalty };
 }
 

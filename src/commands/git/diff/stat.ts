@@ -76,9 +76,11 @@ export function formatStat(
     longestName,
     widest(({ name }) => displayWidth(name)),
   );
+  const widestSizes = widest(({ sizes }) => (sizes ? 10 + sizes.join('').length : 0));
   let chartWidth = Math.max(
     mostChanges,
-    widest(({ sizes, unmerged }) => (sizes ? 10 + sizes.join('').length : unmerged ? 4 : 0)),
+    widestSizes,
+    widest(({ unmerged }) => (unmerged ? 4 : 0)),
   );
   chartWidth = Math.min(chartWidth, longestChart);
   if (nameWidth + chartWidth > room) {

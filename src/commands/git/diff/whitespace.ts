@@ -17,7 +17,8 @@ const USUAL = ['blank-at-eol', 'blank-at-eof', 'space-before-tab'];
 export function whitespaceRules(repo: Repository, path: string): WhitespaceRules {
   const declared = attributeOf(repo, path, 'whitespace');
   const text = typeof declared === 'string' ? declared : (repo.config.get('core.whitespace') ?? '');
-  const checks = new Set(declared === false ? [] : declared === true ? [...USUAL, 'indent-with-non-tab'] : USUAL);
+  const checks = new Set(declared === false ? [] : USUAL);
+  if (declared === true) checks.add('indent-with-non-tab');
   for (const word of typeof declared === 'boolean' ? [] : text.split(/[\s,]+/)) {
     const name = word.replace(/^-/, '');
     const names = 'trailing-space'.startsWith(name || '-')
@@ -32,6 +33,8 @@ export function whitespaceRules(repo: Repository, path: string): WhitespaceRules
     throw fatal('cannot enforce both tab-in-indent and indent-with-non-tab');
   return { checks, tabWidth: Number(/tabwidth=(\d+)/.exec(text)?.[1] ?? 8) };
 }
+
+const indentFaultOf = (blanks: string): string => (blanks === '\t' ? 'tab in indent' : 'space before tab in indent');
 
 /** Splits a line, which comes without its newline, into pieces. A piece of faulty white space names its fault. */
 export function splitAtFaults(
@@ -48,7 +51,7 @@ export function splitAtFaults(
     return {
       text,
       isIndent: true,
-      fault: !isFaulty ? undefined : text === '\t' ? 'tab in indent' : 'space before tab in indent',
+      fault: isFaulty ? indentFaultOf(text) : undefined,
     };
   });
   const blanks = /^ */.exec(whole.slice(tabs.length, end))?.[0] ?? '';
@@ -79,7 +82,7 @@ export function firstNewBlankAtEnd(
   const [oldBlanks, newBlanks] = contents.map((bytes) => {
     let start = bytes.length;
     while (start > 0 && bytes[start - 1] <= 32) start--;
-    return Math.max(0, countByte(bytes.subarray(start), NEWLINE) - Number(start > 0));
+    return Math.max(0, countByte(bytes.subarray(start), NEWLINE) - (start > 0 ? 1 : 0));
   });
   return newBlanks > oldBlanks ? countByte(contents[1], NEWLINE) - newBlanks : undefined;
 }

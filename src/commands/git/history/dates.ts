@@ -55,8 +55,10 @@ export const parseLimit = (text: string, timeZone: string | undefined): number =
   ).time;
 
 /** Parses a date before which things expire. With `never` nothing expires, and with `all` everything. */
-export const parseExpiry = (text: string, timeZone: string | undefined): number =>
-  /^(never|false)$/.test(text) ? 0 : /^(all|now)$/.test(text) ? Infinity : parseLimit(text, timeZone);
+export function parseExpiry(text: string, timeZone: string | undefined): number {
+  if (/^(never|false)$/.test(text)) return 0;
+  return /^(all|now)$/.test(text) ? Infinity : parseLimit(text, timeZone);
+}
 
 /** The format of `--date=human`, which leaves out what is the same as now, and the details of what is long ago. */
 function describeBriefly(moment: Moment, timeZone: string | undefined): string {
@@ -66,11 +68,9 @@ function describeBriefly(moment: Moment, timeZone: string | undefined): string {
   );
   if (isSameDay) return describeAge(now.time - moment.time);
   const isRecent = Math.abs(now.time - moment.time) < 5 * 86_400;
-  const format = !isSameYear
-    ? '%b %-d %Y'
-    : isRecent
-      ? `%a %H:%M${moment.zone === now.zone ? '' : ' %z'}`
-      : '%a %b %-d %H:%M';
+  let format = '%a %b %-d %H:%M';
+  if (!isSameYear) format = '%b %-d %Y';
+  else if (isRecent) format = moment.zone === now.zone ? '%a %H:%M' : '%a %H:%M %z';
   return formatMoment(moment, `format:${format}`);
 }
 

@@ -87,7 +87,8 @@ export class Graph {
   #widenRow(row: number): string {
     const slants = (i: number): boolean =>
       i > this.#index && (row > 0 || (this.#last.kind === 'merge' && this.#last.index < i));
-    return this.#before.map((_, i) => (i === this.#index ? `|${' '.repeat(row)} ` : slants(i) ? '\\ ' : '| ')).join('');
+    const otherCell = (i: number): string => (slants(i) ? '\\ ' : '| ');
+    return this.#before.map((_, i) => (i === this.#index ? `|${' '.repeat(row)} ` : otherCell(i))).join('');
   }
 
   #commitRow(mark: string): string {
@@ -113,7 +114,8 @@ export class Graph {
       .map((_, i) => {
         if (i === this.#index) return fan.join('') + (this.#addedEdges === 0 ? ' ' : '');
         if (i > this.#index) return this.#addedEdges > 0 ? '\\ ' : '| ';
-        return this.#lean === 0 && i === this.#index - 1 ? '|' : firstParent >= 0 && firstParent < i ? '|_' : '| ';
+        if (this.#lean === 0 && i === this.#index - 1) return '|';
+        return firstParent >= 0 && firstParent < i ? '|_' : '| ';
       })
       .join('');
   }

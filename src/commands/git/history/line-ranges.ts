@@ -42,11 +42,9 @@ export function* parseRange(repo: Repository, text: string, path: string, texts:
   const start = first ? yield* search(first, 0) : Number(from || 1);
   if (start === 0 || to === '0') throw fatal('-L invalid line number: 0');
   if (start > texts.length) throw fatal(`file ${path} has only ${plural(texts.length, 'line')}`);
-  const end = last
-    ? yield* search(last, start)
-    : sign
-      ? start + Number(`${sign}1`) * (Number(to) - 1)
-      : Number(to || texts.length);
+  let end = Number(to || texts.length);
+  if (last) end = yield* search(last, start);
+  else if (sign) end = start + (sign === '-' ? -1 : 1) * (Number(to) - 1);
   return [start, end].sort((a, b) => a - b);
 }
 

@@ -240,7 +240,9 @@ export function markOf(
   { mark, left }: CommitVisit,
   { leftRight, cherryMark, cherry }: Pick<LogSettings, 'leftRight' | 'cherryMark' | 'cherry'>,
 ): string {
-  return mark ?? (leftRight ? (left ? '<' : '>') : cherryMark || cherry ? '+' : '');
+  if (mark) return mark;
+  if (leftRight) return left ? '<' : '>';
+  return cherryMark || cherry ? '+' : '';
 }
 
 /** The entries of one reflog. `main@{2}` and `main@{yesterday}` start further back. */

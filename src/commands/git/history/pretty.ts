@@ -169,12 +169,9 @@ export class Pretty {
         `Commit:     ${identityOf(committer)}`,
         `CommitDate: ${this.date(committer)}`,
       ];
-    const last =
-      this.name === 'full'
-        ? [`Commit: ${identityOf(committer)}`]
-        : this.name === 'medium'
-          ? [`Date:   ${this.date(author)}`]
-          : [];
+    const last: string[] = [];
+    if (this.name === 'full') last.push(`Commit: ${identityOf(committer)}`);
+    if (this.name === 'medium') last.push(`Date:   ${this.date(author)}`);
     return [...merge, `Author: ${identityOf(author)}`, ...last];
   }
 

@@ -54,7 +54,8 @@ function aboutPerson(repo: Repository, who: Signature | undefined, part: string,
   if (part === 'date') return formatMoment(who, style || undefined, repo.proc.env.get('TZ'));
   if (part !== 'email') return part ? who.name : formatSignature(who);
   if (!/^(|trim|localpart)$/.test(style)) throw fatal(`unrecognized email option: ${style}`);
-  return style === 'localpart' ? who.email.split('@')[0] : style === 'trim' ? who.email : `<${who.email}>`;
+  if (style === 'localpart') return who.email.split('@')[0];
+  return style === 'trim' ? who.email : `<${who.email}>`;
 }
 
 /** The part of a message that a field such as `%(contents:subject)` names. `part` is what follows `contents:`. */
@@ -101,7 +102,8 @@ function aboutObject(repo: Repository, oid: string, name: string, style: string)
     case 'trailers':
       return aboutMessage(message ?? '', style ? `${name}:${style}` : name);
     case 'raw':
-      return style === 'size' ? `${size}` : style ? undefined : decode(objects.bodyAtOnce(oid, type));
+      if (style === 'size') return `${size}`;
+      return style ? undefined : decode(objects.bodyAtOnce(oid, type));
     default: {
       const plain = {
         objecttype: type,

@@ -54,7 +54,9 @@ function closeBlock({ field, parts }: Block): string {
   const width = /(?:^|,)(?:width=)?(\d+)(?:,|$)/.exec(style)?.[1];
   if (!width) throw fatal('positive width expected with the %(align) atom');
   const padding = Math.max(0, Number(width) - visibleWidth(parts[0]));
-  const before = style.includes('right') ? padding : style.includes('middle') ? padding >> 1 : 0;
+  let before = 0;
+  if (style.includes('right')) before = padding;
+  else if (style.includes('middle')) before = padding >> 1;
   return ' '.repeat(before) + parts[0] + ' '.repeat(padding - before);
 }
 
@@ -77,7 +79,8 @@ export function* formatRef(
     const name = field?.split(':')[0];
     const block = open[open.length - 1];
     if (whole === '%(') throw failure(`malformed format string ${format}`, 129);
-    if (field === undefined) add(code ? (code === '%' ? code : byteToText(Number.parseInt(code, 16))) : whole);
+    if (field === undefined && !code) add(whole);
+    else if (field === undefined) add(code === '%' ? code : byteToText(Number.parseInt(code, 16)));
     else if (name === 'if' || name === 'align') open.push({ field, parts: [''] });
     else if (name === 'then' || name === 'else') {
       if (!block.field.startsWith('if') || block.parts.push('') !== (name === 'then' ? 2 : 3))
@@ -163,11 +166,9 @@ export function* chooseRefs(repo: Repository, candidates: readonly string[], set
       const value = yield* fieldOf(repo, ref, field.replace(/date(:.*)?$/, 'date:unix'));
       values.push([ref, settings.ignoreCase ? value.toLowerCase() : value]);
     }
-    const order = version
-      ? versionOrder(repo)
-      : /date|size|numparent/.test(field)
-        ? (a: string, b: string) => Number(a) - Number(b)
-        : compareText;
+    let order = compareText;
+    if (version) order = versionOrder(repo);
+    else if (/date|size|numparent/.test(field)) order = (a, b) => Number(a) - Number(b);
     chosen = values.sort(([, a], [, b]) => (minus ? order(b, a) : order(a, b))).map(([ref]) => ref);
   }
   return chosen.includes('HEAD') ? ['HEAD', ...chosen.filter((ref) => ref !== 'HEAD')] : chosen;

@@ -21,9 +21,9 @@ function startOf(chars: readonly string[], width: number): string[] {
 
 function fitColumn(text: string, width: number, side: string, cut: string | undefined): string {
   const padding = Math.max(0, width - visibleWidth(text));
-  const before = side === '<' ? 0 : side === '><' ? padding >> 1 : padding;
+  const before = { '<': 0, '><': padding >> 1 }[side] ?? padding;
   if (!cut || visibleWidth(text) <= width) return ' '.repeat(before) + text + ' '.repeat(padding - before);
-  const head = cut === 'trunc' ? width - 2 : cut === 'mtrunc' ? (width >> 1) - 1 : 0;
+  const head = { trunc: width - 2, mtrunc: (width >> 1) - 1 }[cut ?? ''] ?? 0;
   return `${startOf([...text], head).join('')}..${startOf([...text].reverse(), width - 2 - head)
     .reverse()
     .join('')}`;
@@ -84,8 +84,9 @@ export function expandTemplate(template: string, textOf: Placeholders, page: Tem
       wrap = { start: text.length, sizes };
     } else if (code[0] === 'C' && column) column.colors += colorOf(code);
     else {
-      const value =
-        code[0] === 'C' ? colorOf(code) : side || sizes ? whole : (textOf(code, isAuto ? page.paint : PLAIN) ?? whole);
+      let value: string | undefined = whole;
+      if (code[0] === 'C') value = colorOf(code);
+      else if (!side && !sizes) value = textOf(code, isAuto ? page.paint : PLAIN) ?? whole;
       if (sign === '-' && !value) text = text.replace(/\n+$/, '');
       const fitted = inColumn(value);
       text += ((value && { '+': '\n', ' ': ' ' }[sign]) || '') + fitted;

@@ -54,7 +54,8 @@ export function splitTrailers(message: string, commentChar = '#'): Parts {
 export function addTrailer(message: string, line: string, commentChar?: string): string {
   const { before, trailers, after } = splitTrailers(message, commentChar);
   if (trailers.at(-1)?.text === `${line}\n`) return message;
-  const gap = trailers.length > 0 ? '' : before ? '\n' : '\n\n';
+  const paragraphBreak = before ? '\n' : '\n\n';
+  const gap = trailers.length > 0 ? '' : paragraphBreak;
   return `${before}${lines(trailers, ({ text }) => text, '')}${gap}${line}\n${after.trim() ? after : ''}`;
 }
 
@@ -91,10 +92,8 @@ export function formatTrailers(message: string, options: string): string | undef
   const shown = trailers.flatMap(({ key, value }) => {
     if (!key) return isOnly ? [] : value;
     if (keys.length > 0 && !keys.includes(key.toLowerCase())) return [];
-    const parts = [
-      flag('valueonly') ? [] : key,
-      flag('keyonly') ? [] : flag('unfold') ? value.replace(/\n\s*/g, ' ') : value,
-    ];
+    const shownValue = flag('unfold') ? value.replace(/\n\s*/g, ' ') : value;
+    const parts = [flag('valueonly') ? [] : key, flag('keyonly') ? [] : shownValue];
     return parts.flat().join(text('key_value_separator') ?? ': ');
   });
   return text('separator') === undefined ? lines(shown) : shown.join(text('separator'));

@@ -111,14 +111,10 @@ export function* commitFilter(
   const [since = -Infinity, until = Infinity] = [settings.since, settings.until].map((text) =>
     text ? parseLimit(text, repo.proc.env.get('TZ')) : undefined,
   );
-  const [fewest, most] = [
-    settings.merges ? 2 : settings.minParents,
-    settings.noMerges || settings.cherry
-      ? 1
-      : (settings.maxParents ?? -1) < 0
-        ? Infinity
-        : (settings.maxParents as number),
-  ];
+  const { maxParents = -1 } = settings;
+  const fewest = settings.merges ? 2 : settings.minParents;
+  let most = maxParents < 0 ? Infinity : maxParents;
+  if (settings.noMerges || settings.cherry) most = 1;
   const spell = (who: Signature): string => identityOf(settings.useMailmap ? mapIdentity(repo, who) : who);
   return (commit, reflog = '') =>
     (patterns.grepReflog.length === 0 || patterns.grepReflog.some((pattern) => pattern.test(reflog))) &&

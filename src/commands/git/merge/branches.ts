@@ -98,8 +98,8 @@ export function* mergeCommits(
       );
     if (heads.length > 1 && strategy !== 'ours') repo.print(`Trying simple merge with ${label}\n`);
     const bases = yield* mergeBases(objects, merged, [oid]);
-    const baseLabel =
-      bases.length === 1 ? objects.abbreviate(bases[0]) : bases.length === 0 ? 'empty tree' : 'merged common ancestors';
+    let baseLabel = bases.length === 0 ? 'empty tree' : 'merged common ancestors';
+    if (bases.length === 1) baseLabel = objects.abbreviate(bases[0]);
     const base = yield* ancestorSnapshot(repo, bases);
     merge = new TreeMerge(repo, {
       ...strategyOf(repo, options),

@@ -68,7 +68,7 @@ export function strategyOf({ config }: Repository, words: readonly string[]): Om
   ]);
   const isOff = (config.get('merge.renames') ?? config.get('diff.renames')) === 'false';
   return {
-    favor: values.ours ? 'ours' : values.theirs ? 'theirs' : undefined,
+    favor: (['ours', 'theirs'] as const).find((side) => values[side]),
     renormalize: values.renormalize,
     noRenames: values.noRenames || (isOff && values.findRenames === undefined),
     renameThreshold: values.findRenames,

@@ -20,11 +20,9 @@ export function foldedMessage(
   const keeps = verb === 'squash' || flag;
   const hidesSubject =
     /^(amend|squash|fixup)!/.test(message) && (verb === 'squash' || hasSquash || message.startsWith('amend!'));
-  const own = !keeps
-    ? comment(message)
-    : hidesSubject
-      ? message.replace(/^.*?(?=\n\n|\n?$)/s, (subject) => comment(subject).trimEnd())
-      : message;
+  let own = message;
+  if (!keeps) own = comment(message);
+  else if (hidesSubject) own = message.replace(/^.*?(?=\n\n|\n?$)/s, (subject) => comment(subject).trimEnd());
   const heading = keeps ? `This is the commit message #${count}:` : `The commit message #${count} will be skipped:`;
   return `${comment(`This is a combination of ${count} commits.`)}${parts}\n${comment(heading)}\n${own}`;
 }

@@ -88,12 +88,9 @@ export class RebaseCommits {
       'gm',
     );
     const hasComments = text === folded && (/fixup/.test(kinds) || /^. (squash|fixup)! /m.test(text));
-    const message =
-      (edits && editorOf(repo)) || hasComments
-        ? tidy(reviewed, commentChar)
-        : text === folded
-          ? tidy(reviewed.replace(added, ''))
-          : reviewed;
+    let message = reviewed;
+    if ((edits && editorOf(repo)) || hasComments) message = tidy(reviewed, commentChar);
+    else if (text === folded) message = tidy(reviewed.replace(added, ''));
     if (!message && edits && model?.message !== '') throw new GitError('Aborting commit due to empty commit message.');
     return { message, edits };
   }

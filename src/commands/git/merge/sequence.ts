@@ -217,15 +217,11 @@ function* resume(repo: Repository, name: Name, options: OptionValues<typeof RESU
   const oids: string[] = [];
   for (const line of splitLines(own.read('sequencer/todo') ?? '')) {
     const [verb, word = ''] = line.trim().split(/\s+/);
-    if (verb !== verbOf(name) && verb !== verbOf(name)[0])
-      throw failed(
-        name,
-        /^(pick|revert)$/.test(verb)
-          ? options.skip
-            ? `no ${name} in progress`
-            : `cannot ${name} during a ${name === 'revert' ? 'cherry-pick' : 'revert'}.`
-          : `invalid line: ${line}`,
-      );
+    if (verb !== verbOf(name) && verb !== verbOf(name)[0]) {
+      if (!/^(pick|revert)$/.test(verb)) throw failed(name, `invalid line: ${line}`);
+      if (options.skip) throw failed(name, `no ${name} in progress`);
+      throw failed(name, `cannot ${name} during a ${name === 'revert' ? 'cherry-pick' : 'revert'}.`);
+    }
     oids.push(yield* requireObject(repo, word, 'commit', failed(name, `invalid line: ${line}`)));
   }
   const settings = keptSettings(repo);

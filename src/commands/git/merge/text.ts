@@ -74,15 +74,11 @@ function* narrow(regions: Region[]): Task<Region[]> {
   const result: Region[] = [];
   const add = (region: Region): void => {
     const [before, last] = [result.at(-2), result.at(-1)];
-    const count =
-      region.kind === 'same' && last?.kind === 'same'
-        ? 1
-        : region.kind === 'conflict' &&
-            before?.kind === 'conflict' &&
-            last?.kind === 'same' &&
-            last.ours.length <= SHORT_GAP
-          ? 2
-          : 0;
+    const followsCloseConflict = before?.kind === 'conflict' && last?.kind === 'same' && last.ours.length <= SHORT_GAP;
+    // How many of the latest regions this one is joined with.
+    let count = 0;
+    if (region.kind === 'same' && last?.kind === 'same') count = 1;
+    else if (region.kind === 'conflict' && followsCloseConflict) count = 2;
     const parts = [...result.splice(result.length - count), region];
     const joined = (side: 'ours' | 'theirs'): string[] => ([] as string[]).concat(...parts.map((part) => part[side]));
     result.push({ kind: region.kind, ours: joined('ours'), theirs: joined('theirs') });
@@ -128,11 +124,10 @@ export function* mergeLines(
   const closed = (lines: string[] = []): string =>
     lines.join('') + (lines.at(-1)?.endsWith('\n') === false ? newline : '');
   let [text, conflicts] = ['', 0];
-  for (const region of conflictStyle === 'zdiff3'
-    ? found.flatMap(trimEnds)
-    : showsBase
-      ? found
-      : yield* narrow(found)) {
+  let regions = found;
+  if (conflictStyle === 'zdiff3') regions = found.flatMap(trimEnds);
+  else if (!showsBase) regions = yield* narrow(found);
+  for (const region of regions) {
     if (region.kind !== 'conflict' || favor === 'ours') text += region.ours.join('');
     else if (favor) text += (favor === 'union' ? closed(region.ours) : '') + region.theirs.join('');
     else {

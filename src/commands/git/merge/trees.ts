@@ -238,13 +238,9 @@ export class TreeMerge {
     }
     if (!isSameKind(ours, theirs)) return this.#keepBoth(path, stages, [ours, theirs]);
     const { entry, clean } = yield* this.#mergeFiles(path, base, ours, theirs, names);
+    const fileConflict = base ? 'content' : 'add/add';
     if (!clean)
-      this.#conflict(
-        path,
-        stages,
-        ours.mode === GITLINK ? 'submodule' : base ? 'content' : 'add/add',
-        `Merge conflict in ${path}`,
-      );
+      this.#conflict(path, stages, ours.mode === GITLINK ? 'submodule' : fileConflict, `Merge conflict in ${path}`);
     return entry;
   }
 

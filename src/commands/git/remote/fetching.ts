@@ -124,13 +124,10 @@ class Fetch {
     this.#remote = remote;
     this.#settings = settings;
     this.#peer = peer;
-    const words = typed.flatMap((word, at) =>
-      word === 'tag' && typed[at - 1] !== 'tag'
-        ? []
-        : typed[at - 1] === 'tag'
-          ? `refs/tags/${word}:refs/tags/${word}`
-          : word,
-    );
+    const words = typed.flatMap((word, at) => {
+      if (typed[at - 1] === 'tag') return `refs/tags/${word}:refs/tags/${word}`;
+      return word === 'tag' ? [] : word;
+    });
     const prunesTags = this.#isOn('prune') && this.#isOn('pruneTags') && remotesOf(repo).includes(remote) ? [TAGS] : [];
     this.#typed = words.map(parseRefspec);
     this.#specs =

@@ -114,12 +114,11 @@ export function* standingOf(
 }
 
 /** A text such as `ahead 1, behind 2`. It is empty where the branches are level. */
-export const briefStanding = ({ gone, ahead, behind, isUncounted }: Standing): string =>
-  gone
-    ? 'gone'
-    : isUncounted && ahead + behind > 0
-      ? 'different'
-      : [ahead && `ahead ${ahead}`, behind && `behind ${behind}`].filter(Boolean).join(', ');
+export function briefStanding({ gone, ahead, behind, isUncounted }: Standing): string {
+  if (gone) return 'gone';
+  if (isUncounted && ahead + behind > 0) return 'different';
+  return [ahead && `ahead ${ahead}`, behind && `behind ${behind}`].filter(Boolean).join(', ');
+}
 
 export const describeStanding = (repo: Repository, standing: Standing): string =>
   withoutTips(repo, explainStanding(standing));

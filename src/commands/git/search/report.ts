@@ -124,7 +124,8 @@ export class GrepReport {
     if (binary) return `Binary file ${label} matches\n`;
     const hasContext = options.context || options.beforeContext || options.afterContext || options.functionContext;
     const divider = hasContext ? `${this.#paint(COLORS.cyan, '--', 'separator')}\n` : '';
-    let text = (this.#hasPrintedLines ? (options.break ? '\n' : divider) : '') + (options.heading ? `${label}\n` : '');
+    const betweenFiles = options.break ? '\n' : divider;
+    let text = (this.#hasPrintedLines ? betweenFiles : '') + (options.heading ? `${label}\n` : '');
     const signs = signsOf(
       all,
       hits,

@@ -96,7 +96,8 @@ export class PackData {
     let [{ type, base }] = chain;
     while (!type) {
       const next = typeof base === 'string' ? this.#offsetOf(base) : base;
-      if (next === undefined || chain.push(this.entryAt(next)) > MAX_CHAIN) throw this.damage();
+      if (next === undefined || chain.length === MAX_CHAIN) throw this.damage();
+      chain.push(this.entryAt(next));
       ({ type, base } = chain[chain.length - 1]);
     }
     const [{ size, start }] = chain;

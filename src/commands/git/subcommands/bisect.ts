@@ -39,11 +39,9 @@ function* narrow(repo: Repository): Task<boolean> {
   const { objects } = repo;
   const [[bad], good, skipped] = [marked(repo, 'bad'), marked(repo, 'good'), marked(repo, 'skip')];
   if (!bad || good.length === 0) {
-    const missing = bad
-      ? 'good commit(s), bad commit known'
-      : good.length > 0
-        ? `bad commit, ${plural(good.length, 'good commit')} known`
-        : 'both good and bad commits';
+    let missing = 'both good and bad commits';
+    if (bad) missing = 'good commit(s), bad commit known';
+    else if (good.length > 0) missing = `bad commit, ${plural(good.length, 'good commit')} known`;
     repo.print(`status: waiting for ${missing}\n`);
     return false;
   }
@@ -129,7 +127,8 @@ export const bisect = defineSubcommandGroup('bisect', 'Find the commit that brou
         repo.print(`running  ${command}\n`);
         const status = yield* repo.runShell(command, []);
         if (status > CANNOT_TELL) throw failure(`bisect run failed: exit code ${status} from ${command}`);
-        yield* mark(repo, status === 0 ? 'good' : status === CANNOT_TELL ? 'skip' : 'bad', ['HEAD']);
+        const verdict = status === CANNOT_TELL ? 'skip' : 'bad';
+        yield* mark(repo, status === 0 ? 'good' : verdict, ['HEAD']);
       } while (yield* narrow(repo));
       // Git 2.39 ends this without a newline.
       repo.print('bisect found first bad commit');

@@ -78,8 +78,10 @@ function* list(repo: Repository, options: Options, patterns: string[], hasNoColu
     [...detached, ...namesMatching(candidates, patterns, options.ignoreCase)],
     options,
   );
-  const label = (ref: string): string =>
-    ref === 'HEAD' ? `(${labelDetached(repo)})` : all ? ref.replace(/^refs\/(heads\/)?/, '') : shortName(ref);
+  function label(ref: string): string {
+    if (ref === 'HEAD') return `(${labelDetached(repo)})`;
+    return all ? ref.replace(/^refs\/(heads\/)?/, '') : shortName(ref);
+  }
   const width = verbose ? Math.max(...chosen.map((ref) => displayWidth(label(ref)))) : 0;
   const elsewhere = workTreesOf(repo)
     .filter(({ isBare }) => !isBare)
@@ -88,19 +90,15 @@ function* list(repo: Repository, options: Options, patterns: string[], hasNoColu
   const rows: string[] = [];
   for (const ref of chosen) {
     const usual = ref.startsWith('refs/remotes/') ? [' ', COLORS.red, 'remote'] : [' ', '', 'local'];
-    const [sign, color, slot] =
-      ref === refs.follow('HEAD')
-        ? ['*', COLORS.green, 'current']
-        : elsewhere.includes(ref)
-          ? ['+', COLORS.cyan, 'worktree']
-          : usual;
+    let style = usual;
+    if (ref === refs.follow('HEAD')) style = ['*', COLORS.green, 'current'];
+    else if (elsewhere.includes(ref)) style = ['+', COLORS.cyan, 'worktree'];
+    const [sign, color, slot] = style;
     const name = paint(color, padTo(label(ref), width), slot);
     const isLink = ref !== 'HEAD' && refs.targetOf(ref);
-    const rest = isLink
-      ? ` -> ${refs.shorten(refs.follow(ref))}`
-      : verbose
-        ? yield* describeTip(repo, ref, options, paint)
-        : '';
+    let rest = '';
+    if (isLink) rest = ` -> ${refs.shorten(refs.follow(ref))}`;
+    else if (verbose) rest = yield* describeTip(repo, ref, options, paint);
     rows.push(
       format === undefined
         ? `${sign} ${name}${paint === PLAIN || name.endsWith(RESET) ? '' : RESET}${rest}`

@@ -7,8 +7,10 @@ import type { AttributeValue } from '../work/attributes.ts';
 import { attributesOf } from '../work/attributes.ts';
 import { pathFromTop } from '../work/pathspec.ts';
 
-const spell = (value: AttributeValue): string =>
-  typeof value === 'string' ? value : value === undefined ? 'unspecified' : value ? 'set' : 'unset';
+function spell(value: AttributeValue): string {
+  if (typeof value === 'boolean') return value ? 'set' : 'unset';
+  return value ?? 'unspecified';
+}
 
 export const checkAttr = defineSubcommand({
   name: 'check-attr',
@@ -22,7 +24,8 @@ export const checkAttr = defineSubcommand({
   },
   missing: ['--cached'],
   *run(repo, { all, stdin, nul }, operands, { dashes }) {
-    const count = dashes ?? (all ? 0 : stdin ? operands.length : 1);
+    const usualCount = stdin ? operands.length : 1;
+    const count = dashes ?? (all ? 0 : usualCount);
     const [names, paths] = [operands.slice(0, count), operands.slice(count)];
     if (all === names.length > 0)
       throw new UsageError(all ? 'Attributes and --all both specified' : 'No attribute specified');

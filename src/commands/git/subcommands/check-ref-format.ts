@@ -18,7 +18,9 @@ export const checkRefFormat = defineSubcommand({
   },
   isOperand: (argument) => /^-[^-h]/.test(argument),
   *run(repo, { branch, normalize, allowOnelevel, refspecPattern }, [typed]) {
-    const name = branch ? expandBranchName(repo, typed) : normalize ? typed.replace(/^\/+|(?<=\/)\/+/g, '') : typed;
+    let name = typed;
+    if (branch) name = expandBranchName(repo, typed);
+    else if (normalize) name = typed.replace(/^\/+|(?<=\/)\/+/g, '');
     if (branch && !isBranchName(name)) throw fatal(`'${typed}' is not a valid branch name`);
     if (!isRefName(refspecPattern ? name.replace('*', 'x') : name) || !(branch || allowOnelevel || name.includes('/')))
       return 1;

@@ -103,9 +103,8 @@ function* draftMessage(repo: Repository, options: Options, model: Commit | undef
   const given = yield* givenMessage(repo, options);
   const [, kind, target = options.squash] = /^(?:(amend|reword):)?(.+)/s.exec(options.fixup ?? '') ?? [];
   const folded = target ? repo.objects.commit(yield* requireObject(repo, target, 'commit')) : undefined;
-  const marker = folded
-    ? `${kind ? 'amend' : options.fixup ? 'fixup' : 'squash'}! ${subjectOf(folded.message)}\n\n`
-    : '';
+  const plainVerb = options.fixup ? 'fixup' : 'squash';
+  const marker = folded ? `${kind ? 'amend' : plainVerb}! ${subjectOf(folded.message)}\n\n` : '';
   if (kind && given !== undefined) throw fatal(`options '-m' and '--fixup:${kind}' cannot be used together`);
   if (kind && folded)
     return {
@@ -307,15 +306,11 @@ function* record(repo: Repository, options: Options): Task<{ oid: string; showsD
   const showsDate = !!(inherited || options.date);
   const message = yield* composeMessage(repo, options, model, () => editorNotes(repo, options, author, showsDate));
   const oid = yield* writeCommit(repo, { tree, parents, message, author });
-  const kind = amended
-    ? ' (amend)'
-    : !head
-      ? ' (initial)'
-      : merged.length > 0
-        ? ' (merge)'
-        : picked
-          ? ' (cherry-pick)'
-          : '';
+  let kind = '';
+  if (amended) kind = ' (amend)';
+  else if (!head) kind = ' (initial)';
+  else if (merged.length > 0) kind = ' (merge)';
+  else if (picked) kind = ' (cherry-pick)';
   if (repo.head !== head) throw fatal("cannot lock ref 'HEAD': another process has moved it");
   refs.update('HEAD', oid, `${reflogAction(repo, `commit${kind}`)}: ${message.split('\n', 1)[0]}`);
   return { oid, showsDate };
@@ -345,11 +340,9 @@ export const commit = defineSubcommand({
     checkOptions(repo, options, operands);
     refuseSigning(repo, 'commit.gpgSign', isOff('gpgSign'));
     repo.index.checkUncontested();
-    const paths = options.all
-      ? repo.index.paths()
-      : operands.length > 0
-        ? knownPaths(repo, operands, yield* snapshotOf(repo.objects, repo.head))
-        : [];
+    let paths: readonly string[] = [];
+    if (options.all) paths = repo.index.paths();
+    else if (operands.length > 0) paths = knownPaths(repo, operands, yield* snapshotOf(repo.objects, repo.head));
     let made: { oid: string; showsDate: boolean } | undefined;
     try {
       const view = stagesFirst || isPartial ? yield* draftIndex(repo, paths, isPartial) : repo;

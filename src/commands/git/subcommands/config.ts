@@ -85,7 +85,7 @@ function* chosenFile(repo: Repository, options: Options): Task<{ file: ConfigFil
   const { fs, config, proc } = repo;
   const path = options.file ?? proc.env.get('GIT_CONFIG');
   const scopes = (['global', 'system', 'local', 'worktree'] as const).filter((name) => options[name]);
-  if (scopes.length + Number(!!path) + Number(!!options.blob) > 1)
+  if ([...scopes, path, options.blob].filter(Boolean).length > 1)
     throw new UsageError('only one config file at a time');
   if ((options.local || options.worktree || options.blob) && !repo.exists)
     throw fatal('this option can only be used inside a git repository');
@@ -107,11 +107,8 @@ function formatSetting(repo: Repository, setting: Setting, options: Options, glu
   const { key, value, scope, origin } = setting;
   const [tab, end] = options.nul ? ['\0', '\0'] : ['\t', '\n'];
   const path = origin.replace(repo.absolute('.git/'), '.git/');
-  const source = /^(blob|standard input):/.test(origin)
-    ? origin
-    : origin
-      ? `file:${options.nul ? path : repo.quote(path)}`
-      : 'command line:';
+  let source = origin || 'command line:';
+  if (origin && !/^(blob|standard input):/.test(origin)) source = `file:${options.nul ? path : repo.quote(path)}`;
   const lead = (options.showScope ? scope + tab : '') + (options.showOrigin ? source + tab : '');
   if (glue === undefined) return lead + convert(repo, setting, options.type) + end;
   const showsValue = !options.nameOnly && (value !== undefined || options.type);
@@ -215,7 +212,7 @@ export const config = defineSubcommand({
       throw new UsageError('--default is only applicable to --get');
     const chosen = yield* chosenFile(repo, options);
     const own = chosen?.file.settings(chosen.scope);
-    const settings = own ? (options.includes ? repo.config.withIncludes(own) : own) : repo.config.settings;
+    const settings = own && options.includes ? repo.config.withIncludes(own) : (own ?? repo.config.settings);
     if (isOff('includes') && !own) throw new UsageError('--no-includes needs a file');
     if (action.startsWith('get')) return yield* read(repo, action, settings, operands, options);
     const isFile = !options.blob && options.file !== '-';

@@ -61,13 +61,9 @@ function* showCommit(
     return printer.status;
   }
   let status = 0;
-  for (const parent of parents.length === 0
-    ? options.root
-      ? [undefined]
-      : []
-    : parents.length === 1 || options.eachParent
-      ? parents
-      : []) {
+  const isShown = parents.length === 0 ? options.root : parents.length === 1 || options.eachParent;
+  const bases = parents.length === 0 ? [undefined] : parents;
+  for (const parent of isShown ? bases : []) {
     const deltas = yield* deltasOf(repo, [parent, oid], spec, options);
     if ((deltas.length > 0 || options.always) && !options.noCommitId && !options.quiet)
       repo.print(oid + (options.nul ? '\0' : '\n'));
@@ -90,7 +86,8 @@ export const diffTree = defineSubcommand({
     if (ends.length > 1) return yield* reportDeltas(repo, yield* deltasOf(repo, ends, spec, options), options);
     if (ends.length === 0 && !options.stdin) throw new UsageError('no commit given');
     const hasMessages = options.verbose || options.oneline || (options.format ?? options.pretty) !== undefined;
-    const format = options.noCommitId ? '' : hasMessages ? options.format : '%H';
+    const idFormat = hasMessages ? options.format : '%H';
+    const format = options.noCommitId ? '' : idFormat;
     const printer =
       hasMessages || options.cc
         ? new LogPrinter(repo, { ...options, format, abbrev: typed.abbrev, noRoot: !options.root, showsNoNotes: true })

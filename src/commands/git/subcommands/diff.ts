@@ -155,7 +155,8 @@ export function* runDiff(
     if (options.mergeBase)
       tips.splice(0, 1, ...((yield* findRange(repo, `${tips[0]?.oid}...${tips[1]?.oid ?? ''}`)) ?? []).slice(0, 1));
     deltas = yield* compareRevisions(repo, tips, !!options.cached, new Pathspec(repo, paths), options.ignoreSubmodules);
-    oldTree = tips[0] ? repo.objects.peel(tips[0].oid, 'tree') : options.cached ? repo.head : undefined;
+    if (tips[0]) oldTree = repo.objects.peel(tips[0].oid, 'tree');
+    else if (options.cached) oldTree = repo.head;
     const letters = tips.length > 1 ? '' : (tips[0] || options.cached ? 'c' : 'i') + (options.cached ? 'i' : 'w');
     if (letters && repo.config.flag('diff.mnemonicPrefix'))
       Object.assign(settings, {

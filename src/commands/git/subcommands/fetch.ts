@@ -29,8 +29,9 @@ export const fetch = defineSubcommand({
     const named = options.multiple ? operands : operands.slice(0, 1);
     const usual = defaultRemote(repo);
     let remotes = named.flatMap((name) => (membersOf(name).length > 0 ? membersOf(name) : name));
-    if (named.length === 0)
-      remotes = options.all ? allRemotes(repo) : usual === 'origin' && !remotesOf(repo).includes(usual) ? [] : [usual];
+    const lacksRemote = usual === 'origin' && !remotesOf(repo).includes(usual);
+    if (named.length === 0 && options.all) remotes = allRemotes(repo);
+    else if (named.length === 0) remotes = lacksRemote ? [] : [usual];
     const refspecs = [
       ...operands.slice(named.length),
       ...splitLines(options.stdin ? yield* repo.proc.stdin.readAllText() : ''),

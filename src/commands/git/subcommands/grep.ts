@@ -71,12 +71,9 @@ function* tokensOf(
   for (const { key, value } of given) {
     const operator = OPERATORS[key];
     if (operator) tokens.push(operator);
-    const sources =
-      key === 'pattern'
-        ? String(value).split('\n')
-        : key === 'patternFile'
-          ? splitLines(yield* readText(repo.proc, String(value))).filter(Boolean)
-          : [];
+    let sources: string[] = [];
+    if (key === 'pattern') sources = String(value).split('\n');
+    if (key === 'patternFile') sources = splitLines(yield* readText(repo.proc, String(value))).filter(Boolean);
     for (const source of sources) {
       const leaps = settings.dialect !== 'perl' && !/\\[`']/.test(source);
       tokens.push({ regex: yield* loadPattern(repo.proc, source, settings), leaps });
@@ -99,11 +96,9 @@ function* haystacksOf(
   top = '',
 ): Task<Haystack[]> {
   const { index, objects } = repo;
-  const stored = oid
-    ? yield* snapshotOf(objects, oid)
-    : options.noIndex
-      ? new Map<string, IndexEntry>()
-      : index.entries;
+  let stored: ReadonlyMap<string, IndexEntry> = new Map();
+  if (oid) stored = yield* snapshotOf(objects, oid);
+  else if (!options.noIndex) stored = index.entries;
   const found: Haystack[] = [];
   for (const path of oid || options.cached
     ? pathsOf(stored)
@@ -158,7 +153,9 @@ export const grep = defineSubcommand({
       isNamed ? given : [...given, { key: 'pattern', value: operands.shift() }],
     );
     const late = !isNamed && dashes === 0 && operands.includes('--') ? operands.indexOf('--') : undefined;
-    const cut = late ?? (isNamed || dashes === undefined ? dashes : dashes > 0 ? dashes - 1 : undefined);
+    // Where the first operand was the pattern, `--` has moved up by one, or came before the pattern and so does not count.
+    const shiftedDashes = dashes ? dashes - 1 : undefined;
+    const cut = late ?? (isNamed ? dashes : shiftedDashes);
     if (noIndex && cut) throw fatal('--no-index cannot be used with revs');
     const absent = noIndex && cut === undefined && operands.find((path) => !repo.fs.find(path) && !/[*?[]/.test(path));
     if (absent) throw fatal(`${absent}: no such path in the working tree.`);

@@ -32,7 +32,9 @@ export const init = defineSubcommand({
     const usual = bare ? folder : joinPath(folder, '.git');
     const present = followGitFile(fs, named && !(bare && directory) ? resolvePath(folder, named) : usual);
     const isBare = bare || (!workTree && !!named && baseName(present) !== '.git');
-    const root = isBare ? undefined : workTree ? resolvePath(folder, workTree) : named ? dirName(present) : folder;
+    const usualRoot = named ? dirName(present) : folder;
+    const chosenRoot = workTree ? resolvePath(folder, workTree) : usualRoot;
+    const root = isBare ? undefined : chosenRoot;
     const exists = isGitDirectory(fs, present);
     if (separate && root) separateGitDirectory(fs, root, separate);
     if (exists && initialBranch) repo.tell(`warning: re-init: ignored --initial-branch=${initialBranch}`);

@@ -20,7 +20,8 @@ function* describeLineEnds(repo: Repository, path: string): Task<string> {
   const stored = entry && isRegular(entry) ? yield* lineEndsOf(repo, [yield* contentOf(repo.objects, entry)]) : '';
   const present = nodeAt(repo, path)?.type === 'file' ? yield* lineEndsOf(repo, blocksAt(repo, path)) : '';
   const [text, eol] = ['text', 'eol'].map((name) => attributeOf(repo, path, name));
-  const kind = text === 'auto' ? 'text=auto' : text || eol ? 'text' : '';
+  let kind = text || eol ? 'text' : '';
+  if (text === 'auto') kind = 'text=auto';
   const declared = text === false ? '-text' : kind + (eol ? ` eol=${eol}` : '');
   return `i/${stored.padEnd(5)} w/${present.padEnd(5)} attr/${declared.padEnd(17)}\t`;
 }

@@ -39,8 +39,11 @@ export const nameRev = defineSubcommand({
       );
     }
     const names = yield* namesFromRefs(repo, labels);
-    const annotate = (oid: string): string =>
-      !names.has(oid) ? oid : nameOnly ? `${names.get(oid)}` : `${oid} (${names.get(oid)})`;
+    function annotate(oid: string): string {
+      const name = names.get(oid);
+      if (name === undefined) return oid;
+      return nameOnly ? name : `${oid} (${name})`;
+    }
     if (options.annotateStdin)
       return repo.print((yield* repo.proc.stdin.readAllText()).replace(/\b[\da-f]{40}\b/g, annotate));
     for (const typed of options.all

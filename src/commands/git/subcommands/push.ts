@@ -91,11 +91,8 @@ function* planUpdate(repo: Repository, peer: Peer, typed: string, failed: string
     : undefined;
   const source = repo.refs.follow(refOf(repo, name) ?? '');
   const kind = /^refs\/(heads|tags)\//.exec(source)?.[0];
-  const target = !named
-    ? kind && source
-    : named.startsWith('refs/')
-      ? named
-      : (matchRef(peer.refs, named) ?? (kind && kind + named));
+  let target = named || (kind && source);
+  if (named && !named.startsWith('refs/')) target = matchRef(peer.refs, named) ?? (kind && kind + named);
   if (!target)
     throw failure(
       `${name ? 'The destination you provided is not a full refname' : `unable to delete '${named}': remote ref does not exist`}\n${failed}`,
@@ -121,13 +118,10 @@ function* send(
   if (old !== oid) {
     const lease = expected === undefined ? mirror && refs.resolve(mirror) : yield* findObject(repo, expected);
     if (hasLease && !options.force && old !== lease) return updateRow('!', '[rejected]', names, 'stale info');
-    if (!advances && !force && !options.force && !hasLease)
-      return updateRow(
-        '!',
-        '[rejected]',
-        names,
-        kindOf(target) === 'tag' ? 'already exists' : objects.has(old) ? 'non-fast-forward' : 'fetch first',
-      );
+    if (!advances && !force && !options.force && !hasLease) {
+      const branchReason = objects.has(old) ? 'non-fast-forward' : 'fetch first';
+      return updateRow('!', '[rejected]', names, kindOf(target) === 'tag' ? 'already exists' : branchReason);
+    }
     const refusal = !options.dryRun && (yield* peer.upload(target, oid));
     if (refusal) return updateRow('!', '[remote rejected]', names, refusal);
   }
@@ -161,13 +155,13 @@ export const push = defineSubcommand({
     checkExclusive({ '--all': options.all, '--mirror': mirrors, refspecs: typed.length });
     if (!named && !remotesOf(repo).includes(remote)) throw fatal('No configured push destination.');
     if (options.delete && typed.length === 0) throw fatal("--delete doesn't make sense without any refs");
-    const specs = [
-      ...typed
-        .flatMap((spec, i) => (spec === 'tag' ? [] : typed[i - 1] === 'tag' ? `refs/tags/${spec}` : spec))
-        .map((spec) => (options.delete ? `:${spec}` : spec)),
-      ...(options.all ? ['refs/heads/*'] : mirrors ? ['+refs/*'] : []),
-      ...(options.tags ? ['refs/tags/*'] : []),
-    ];
+    const specs = typed
+      .map((spec, i) => (spec !== 'tag' && typed[i - 1] === 'tag' ? `refs/tags/${spec}` : spec))
+      .filter((spec) => spec !== 'tag')
+      .map((spec) => (options.delete ? `:${spec}` : spec));
+    if (options.all) specs.push('refs/heads/*');
+    else if (mirrors) specs.push('+refs/*');
+    if (options.tags) specs.push('refs/tags/*');
     if (specs.length === 0) specs.push(...config.all(`remote.${remote}.push`));
     if (specs.length === 0) specs.push(defaultRefspec(repo, remote));
     const setUpstream =

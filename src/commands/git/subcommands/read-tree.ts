@@ -21,8 +21,9 @@ function mergeTrivially(
   const [files, conflicts] = [new Map<string, GitEntry>(), new Map<string, Stages>()];
   for (const path of pathsOf(base, ours, theirs)) {
     const stages: Stages = [base.get(path), ours.get(path), theirs.get(path)];
-    const winner =
-      sameEntry(stages[1], stages[2]) || sameEntry(stages[0], stages[2]) ? 1 : sameEntry(stages[0], stages[1]) ? 2 : 0;
+    let winner = 0;
+    if (sameEntry(stages[1], stages[2]) || sameEntry(stages[0], stages[2])) winner = 1;
+    else if (sameEntry(stages[0], stages[1])) winner = 2;
     const isSettled = winner > 0 && (stages[winner] || isAggressive);
     const entry = stages[isSettled ? winner : 1];
     if (entry) files.set(path, entry);

@@ -114,7 +114,7 @@ function* findEnds(repo: Repository, options: Options, operands: string[], { isO
     upstreamName,
     tip,
     onto,
-    branch: branchName ? (local ? branchName : undefined) : repo.branch,
+    branch: branchName && !local ? undefined : branchName || repo.branch,
   };
 }
 
@@ -140,7 +140,9 @@ function* isInPlace(repo: Repository, { upstream, tip, onto }: Ends): Task<boole
 }
 
 function factsOf(options: Options, { branch, tip }: Ends, force: boolean): Record<string, string | false | undefined> {
-  const { interactive, exec, empty = interactive ? 'ask' : exec.length > 0 ? 'keep' : 'drop' } = options;
+  const { interactive, exec } = options;
+  const withoutEditor = exec.length > 0 ? 'keep' : 'drop';
+  const empty = options.empty ?? (interactive ? 'ask' : withoutEditor);
   return {
     'head-name': branch ? `refs/heads/${branch}` : 'detached HEAD',
     'orig-head': tip,

@@ -100,13 +100,9 @@ const ACTIONS = [
         const isLost = (oid: string): boolean => oid !== NO_OID && !history.has(oid);
         const stays = ({ who, from, to }: ReflogEntry): boolean =>
           who.time >= always && (who.time >= ifLost || !(isLost(from) || isLost(to)));
+        const pruning = options.dryRun ? 'would prune' : 'prune';
         if (options.verbose)
-          repo.print(
-            lines(
-              refs.log(ref).reverse(),
-              (entry) => `${stays(entry) ? 'keep' : options.dryRun ? 'would prune' : 'prune'} ${entry.message}`,
-            ),
-          );
+          repo.print(lines(refs.log(ref).reverse(), (entry) => `${stays(entry) ? 'keep' : pruning} ${entry.message}`));
         keepEntries(repo, ref, refs.log(ref).filter(stays), options);
       }
     },

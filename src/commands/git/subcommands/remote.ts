@@ -71,7 +71,8 @@ function* describeRemote(repo: Repository, name: string): Task<string> {
       ]);
     if (!theirs) continue;
     const advances = objects.has(theirs) && (yield* isAncestor(objects, theirs, oid));
-    pushes.push([branch, theirs === oid ? 'up to date' : advances ? 'fast-forwardable' : 'local out of date']);
+    const difference = advances ? 'fast-forwardable' : 'local out of date';
+    pushes.push([branch, theirs === oid ? 'up to date' : difference]);
   }
   const width = Math.max(...pushes.map(([branch]) => branch.length));
   return [

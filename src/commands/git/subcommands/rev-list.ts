@@ -102,8 +102,8 @@ export const revList = defineSubcommand({
       const line = `${markOf(stop, options)}${ids.join(' ')}\n`;
       yield* pretty.prepare(stop.commit);
       const text = format === undefined ? '' : pretty.format(stop, markOf(stop, options));
-      const heading =
-        format === undefined ? line : pretty.name === 'template' && !options.noCommitHeader ? `commit ${line}` : '';
+      const commitHeader = pretty.name === 'template' && !options.noCommitHeader ? `commit ${line}` : '';
+      const heading = format === undefined ? line : commitHeader;
       yield* repo.proc.stdout.write(`${options.timestamp ? `${committer.time} ` : ''}${heading}${text && `${text}\n`}`);
     }
     if (options.objects) yield* printObjects(repo, selection, stops, !options.noObjectNames);

@@ -31,12 +31,11 @@ function factOf(repo: Repository, key: string, value: unknown, form: string | un
   const { own, common, prefix, isBare } = repo;
   const cwd = repo.fs.getcwd();
   const isInside = !isBare && isWithin(repo.root, cwd);
-  const near = (path: string): string =>
-    form === 'relative'
-      ? `${relativePath(cwd, path) || '.'}`
-      : form || !(isWithin(cwd, path) || (prefix && isWithin(repo.root, path)))
-        ? path
-        : relativePath(cwd, path);
+  function near(path: string): string {
+    if (form === 'relative') return relativePath(cwd, path);
+    const isClose = isWithin(cwd, path) || (prefix && isWithin(repo.root, path));
+    return isClose && !form ? relativePath(cwd, path) : path;
+  }
   if (key === 'showToplevel' && isBare) throw fatal('this operation must be run in a work tree');
   const facts: Record<string, string | boolean | undefined> = {
     showToplevel: form === 'relative' ? `${near(repo.root)}/` : repo.root,
@@ -146,7 +145,7 @@ export const revParse = defineSubcommand({
         printTips(
           name.includes('..')
             ? tips.toReversed()
-            : tips.toSorted((a, b) => Number(!!a.excluded) - Number(!!b.excluded)),
+            : [...tips.filter((tip) => !tip.excluded), ...tips.filter((tip) => tip.excluded)],
         );
       if (tips || options.revsOnly) continue;
       if (dashes !== undefined) throw fatal(`bad revision '${name}'`);

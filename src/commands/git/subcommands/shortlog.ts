@@ -36,7 +36,8 @@ type Row = readonly [names: readonly string[], subject: string];
 
 function nameOf(repo: Repository, text: string, { email }: Options): string {
   const who = /<.*>/.test(text) && mapIdentity(repo, parseSignature(text));
-  return who ? (email ? identityOf(who) : who.name) : text;
+  if (!who) return text;
+  return email ? identityOf(who) : who.name;
 }
 
 function* rowsOfHistory(repo: Repository, options: Options, selection: RevisionSelection): Task<Row[]> {

@@ -183,7 +183,9 @@ const ACTIONS = [
       for (const submodule of chosen(repo, paths)) {
         const nested = isActive(repo, submodule) ? nestedAt(repo, submodule.path) : undefined;
         const oid = (!cached && nested?.head) || submodule.oid;
-        const sign = submodule.oid === NO_OID ? 'U' : !nested ? '-' : nested.head === submodule.oid ? ' ' : '+';
+        let sign = nested?.head === submodule.oid ? ' ' : '+';
+        if (!nested) sign = '-';
+        if (submodule.oid === NO_OID) sign = 'U';
         let name: string | undefined;
         for (const flags of nested?.objects.has(oid) ? [[], ['--tags'], ['--all']] : [])
           name ??= yield* nearestName(

@@ -42,6 +42,13 @@ const OPTIONS = {
 
 type Options = OptionValues<typeof OPTIONS>;
 
+/** The nearest of the modes that an index can hold. */
+function normalMode(mode: number): number {
+  if (mode === SYMLINK) return mode;
+  if (mode === GITLINK || mode === TREE) return GITLINK;
+  return mode & 0o100 ? PROGRAM : FILE;
+}
+
 function put(
   repo: Repository,
   path: string,
@@ -61,7 +68,7 @@ function entryFor(digits: string, oid: string): GitEntry {
   if (!/^[0-7]+$/.test(digits) || !/^[\da-f]{40}$/.test(oid) || (oid === NO_OID && mode !== 0))
     throw fatal(`malformed index info ${digits} ${oid}`);
   return {
-    mode: mode === SYMLINK || mode === GITLINK ? mode : mode === TREE ? GITLINK : mode & 0o100 ? PROGRAM : FILE,
+    mode: normalMode(mode),
     oid,
   };
 }
@@ -102,7 +109,8 @@ function* updatePath(repo: Repository, path: string, options: Options): Task {
   if (options.verbose) repo.print(`${present ? 'add' : 'remove'} '${path}'\n`);
   if (!present) return index.delete(path);
   if (options.chmod && !isRegular(present)) throw fatal(`git update-index: cannot chmod ${options.chmod} '${path}'`);
-  const mode = options.chmod ? (options.chmod === '+x' ? PROGRAM : FILE) : present.mode;
+  const forcedMode = options.chmod === '+x' ? PROGRAM : FILE;
+  const mode = options.chmod ? forcedMode : present.mode;
   put(repo, path, { ...(options.infoOnly ? present : yield* keep(repo, present)), mode }, options);
 }
 

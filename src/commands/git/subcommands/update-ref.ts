@@ -50,12 +50,9 @@ function checkChanges({ refs, objects }: Repository, changes: readonly Change[])
     if (seen.has(ref)) throw fatal(`multiple updates for ref '${ref}' not allowed`);
     seen.add(ref);
     if (expected && expected !== present) {
-      const reason =
-        expected === NO_OID
-          ? 'reference already exists'
-          : present === NO_OID
-            ? `unable to resolve reference '${ref}'`
-            : `is at ${present} but expected ${expected}`;
+      let reason = `is at ${present} but expected ${expected}`;
+      if (expected === NO_OID) reason = 'reference already exists';
+      else if (present === NO_OID) reason = `unable to resolve reference '${ref}'`;
       throw fatal(`cannot lock ref '${name}': ${reason}`);
     }
     if (!oid || oid === NO_OID) continue;

@@ -55,7 +55,8 @@ export function* lineEndsOf({ proc }: Repository, blocks: Blocks): Task<'-text' 
     }
   });
   if (binary || afterReturn) return '-text';
-  return crlf ? (lf ? 'mixed' : 'crlf') : lf ? 'lf' : 'none';
+  if (crlf) return lf ? 'mixed' : 'crlf';
+  return lf ? 'lf' : 'none';
 }
 
 export function* lineEndsToStore(repo: Repository, path: string, attributes: Attributes, blocks: Blocks): Task<Blocks> {

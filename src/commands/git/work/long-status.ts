@@ -103,11 +103,9 @@ export function* formatLongStatus(
     !repo.own.has('CHERRY_PICK_HEAD') &&
     `use "git ${repo.head ? `restore ${look.amends ? '--source=HEAD^1 ' : ''}--staged` : 'rm --cached'} <file>..." to unstage`;
   const codes = unmerged.map(([, stages]) => conflictCode(stages));
-  const resolve = codes.every((code) => code === 'DD')
-    ? 'rm <file>..."'
-    : codes.some((code) => code.includes('D'))
-      ? 'add/rm <file>..." as appropriate'
-      : 'add <file>..."';
+  let resolve = 'add <file>..."';
+  if (codes.every((code) => code === 'DD')) resolve = 'rm <file>..."';
+  else if (codes.some((code) => code.includes('D'))) resolve = 'add/rm <file>..." as appropriate';
   const body = [
     yield* describePlace(repo, unmerged.length > 0, paint, look.noAheadBehind),
     repo.head ? '' : `\n${look.commits ? 'Initial commit' : 'No commits yet'}\n\n`,

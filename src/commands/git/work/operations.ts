@@ -85,8 +85,9 @@ function describeOperation(repo: Repository, conflicted: boolean): string {
     const oid = repo.refs.resolve(ref);
     if (!oid && !planned?.startsWith(name)) continue;
     const run = `run "git ${name} --continue"`;
+    const settled = planned ? `${run} to continue` : `all conflicts fixed: ${run}`;
     const tips = advice(
-      conflicted ? `fix conflicts and ${run}` : planned ? `${run} to continue` : `all conflicts fixed: ${run}`,
+      conflicted ? `fix conflicts and ${run}` : settled,
       `use "git ${name} --skip" to skip this patch`,
       `use "git ${name} --abort" to cancel the ${name} operation`,
     );

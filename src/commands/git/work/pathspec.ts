@@ -45,8 +45,9 @@ function parsePattern(repo: Repository, typed: string): Pattern {
   const magic =
     words?.split(',').filter(Boolean) ?? [...signs].map((sign): string => (sign === '/' ? 'top' : 'exclude'));
   if (isSet('ICASE')) magic.push('icase');
-  if (!magic.includes('literal') && !magic.includes('glob'))
-    magic.push(...(isSet('GLOB') ? ['glob'] : isSet('NOGLOB') ? ['literal'] : []));
+  const hasSyntax = magic.includes('literal') || magic.includes('glob');
+  if (!hasSyntax && isSet('GLOB')) magic.push('glob');
+  else if (!hasSyntax && isSet('NOGLOB')) magic.push('literal');
   if (magic.includes('literal') && magic.includes('glob'))
     throw fatal(`${typed}: 'literal' and 'glob' are incompatible`);
   const wanted = magic.flatMap((word) => /^attr:(.+)/.exec(word)?.[1].split(' ') ?? []);
@@ -68,6 +69,7 @@ function parsePattern(repo: Repository, typed: string): Pattern {
     repo.exists &&
     repo.index.entries.get(path)?.mode !== GITLINK;
   const prefix = `${path}/`;
+  const beforeWildcards = isWild ? path.split(/[*?[\\]/, 1)[0] : path;
   const matchesName = (other: string): boolean =>
     path === '' ||
     (other === path && !wantsDirectory) ||
@@ -78,7 +80,7 @@ function parsePattern(repo: Repository, typed: string): Pattern {
   return {
     typed,
     path,
-    stem: ignoreCase ? '' : isWild ? path.split(/[*?[\\]/, 1)[0] : path,
+    stem: ignoreCase ? '' : beforeWildcards,
     isLiteral: !isWild && !rules && path !== '',
     matchesAll: path === '' && wanted.length === 0 && !magic.includes('exclude'),
     excludes: magic.includes('exclude'),

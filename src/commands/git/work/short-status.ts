@@ -34,8 +34,10 @@ function* branchLine(repo: Repository, paint: Paint, isUncounted?: boolean): Tas
  * A change's letter. A nested repository whose HEAD has not moved shows `m` for changed files, and `?` for untracked
  * ones.
  */
-const letterOf = ({ status, before, after }: Delta): string =>
-  after?.dirt && before?.oid === after.oid ? (after.dirt.modified ? 'm' : '?') : status;
+function letterOf({ status, before, after }: Delta): string {
+  if (!after?.dirt || before?.oid !== after.oid) return status;
+  return after.dirt.modified ? 'm' : '?';
+}
 
 function shortRows(
   { staged, unstaged, unmerged, untracked, ignored }: WorkTreeStatus,

@@ -31,7 +31,9 @@ export function* summarizeSubmodules(repo: Repository, deltas: readonly Delta[],
       { tips: (yield* findRange(nested, from && to ? `${from}...${to}` : `${from ?? to}`)) ?? [] },
       walkSettings('--first-parent'),
     );
-    const shown = stops.slice(0, !from || !to ? Number(!!to) : limit < 0 ? undefined : limit);
+    // A new submodule shows only its latest commit, and a removed one none.
+    let shown = limit < 0 ? stops : stops.slice(0, limit);
+    if (!from || !to) shown = stops.slice(0, to ? 1 : 0);
     text += `${title} (${stops.length}):\n${lines(shown, ({ commit, left }) => `  ${left ? '<' : '>'} ${subjectOf(commit.message)}`)}\n`;
   }
   return text;

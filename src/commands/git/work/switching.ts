@@ -165,7 +165,9 @@ export function* switchTo(repo: Repository, typed: string | undefined, options: 
   if (!oid && (typed || !created))
     throw fatal(typed ? `invalid reference: ${target}` : 'You are on a branch yet to be born');
   if (created !== undefined) checkNewBranch(repo, created, !!options.forceCreate);
-  const branch = created ?? (options.detach ? undefined : local ? target : target === 'HEAD' ? previous : undefined);
+  const current = target === 'HEAD' ? previous : undefined;
+  const existing = local ? target : current;
+  const branch = created ?? (options.detach ? undefined : existing);
   const holder = branch && branch !== previous && !options.ignoreOtherWorktrees && holderOf(repo, branch);
   if (holder && holder.own.path !== repo.own.path)
     throw fatal(`'${branch}' is already checked out at '${holder.root}'`);

@@ -44,13 +44,8 @@ export class TarReader {
         return undefined;
       }
       if (!isHeader(block)) {
-        throw new FormatError(
-          isFirst
-            ? 'This does not look like a tar archive'
-            : block.length < BLOCK
-              ? CUT_SHORT
-              : 'Damaged header in archive',
-        );
+        if (isFirst) throw new FormatError('This does not look like a tar archive');
+        throw new FormatError(block.length < BLOCK ? CUT_SHORT : 'Damaged header in archive');
       }
       const header = decodeHeader(block);
       if (!/[xgLK]/.test(header.type)) return this.#begin({ ...header, ...this.#defaults, ...overrides });

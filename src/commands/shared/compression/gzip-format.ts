@@ -8,6 +8,8 @@ const MAGIC = [0x1f, 0x8b];
 const DEFLATED = 8;
 const FLAGS = { headerCrc: 2, extra: 4, name: 8, comment: 16, unknown: 0xe0 };
 const UNIX = 3;
+/** What a header says about the levels that have a code: the fastest and the best. */
+const LEVEL_HINTS: Record<number, number | undefined> = { 1: 4, 9: 2 };
 
 /** What a header may say about the file that was compressed. */
 export interface GzipHeader {
@@ -25,17 +27,7 @@ export function* writeGzip(
   level: number,
   { name, mtimeMs = 0 }: GzipHeader,
 ): Task<number> {
-  const header = Uint8Array.of(
-    ...MAGIC,
-    DEFLATED,
-    name ? FLAGS.name : 0,
-    0,
-    0,
-    0,
-    0,
-    level === 9 ? 2 : level === 1 ? 4 : 0,
-    UNIX,
-  );
+  const header = Uint8Array.of(...MAGIC, DEFLATED, name ? FLAGS.name : 0, 0, 0, 0, 0, LEVEL_HINTS[level] ?? 0, UNIX);
   viewOf(header).setUint32(4, Math.max(mtimeMs / 1000, 0), true);
   yield* sink(name ? concatBytes([header, encode(`${name}\0`)]) : header);
   const { crc, size } = yield* deflate(proc, input, sink, level);

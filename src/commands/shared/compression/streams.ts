@@ -24,3 +24,9 @@ export function* peek(input: Input, count: number): Task<Uint8Array> {
 export function* copyRest(input: Input, sink: ByteSink): Task {
   for (let block = yield* input.read(); block; block = yield* input.read()) yield* sink(block);
 }
+
+/** The level that `--fast` or `--best` stands for, or without them `usual`. */
+export function chosenLevel({ fast, best }: { fast: boolean; best: boolean }, usual: number): number {
+  if (fast) return 1;
+  return best ? 9 : usual;
+}
