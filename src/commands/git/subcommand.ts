@@ -40,8 +40,10 @@ interface Definition<Table extends OptionTable> extends Manual, ParserSettings {
   ): Task<Outcome>;
 }
 
+/** To add one, make it with `defineSubcommand` and export it from subcommands/index.ts. */
 export interface Subcommand {
   readonly manual: Manual;
+  /** Parses the arguments that follow the subcommand's name, and runs it. Returns the exit status or throws. */
   main(repo: Repository, args: readonly string[]): Task<number>;
 }
 

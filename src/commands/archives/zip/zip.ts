@@ -97,41 +97,50 @@ export const zip = defineCommand({
     const candidates = flags.delete
       ? new Map<string, Candidate>()
       : yield* findCandidates(proc, flags, paths, existing, say);
-    if (flags.showFiles)
-      return proc.stdout.print(
-        paths.length > 0
-          ? listNames(
-              'Would Add/Update',
-              [...candidates].map(([name, { inode }]) => ({ name, size: inode.type === 'file' ? inode.size : 0 })),
-            )
-          : listNames('Archive contains', [...entries.values()]),
-      );
+    if (flags.showFiles && paths.length === 0)
+      return proc.stdout.print(listNames('Archive contains', [...entries.values()]));
+    if (flags.showFiles) return proc.stdout.print(listCandidates(candidates));
     if ((yield* applyChanges(proc, flags, entries, candidates, paths, say)) > 0) {
       const bytes = concatBytes([...writeZip([...entries.values()], timeZone, !flags.noExtra)]);
-      if (archive === '-') yield* proc.stdout.write(bytes);
-      else if (
-        !attempt(
-          proc,
-          () => archive,
-          () => proc.fs.writeFile(archive, bytes),
-        )
-      )
-        return giveUp('Could not create output file', STATUS.cannotWrite);
+      if (!(yield* save(proc, archive, bytes))) return giveUp('Could not create output file', STATUS.cannotWrite);
     } else if (candidates.size > 0 && (flags.update || flags.freshen)) return STATUS.nothingToDo;
     else if (!(flags.filesync || flags.test) || !existing) return giveUp('Nothing to do!', STATUS.nothingToDo);
     if (flags.test && archive !== '-') {
       if ((yield* proc.run(['unzip', '-tqq', archive])) !== 0) return giveUp('Zip file invalid', STATUS.failedTest);
       say(`test of ${archive} OK\n`);
     }
-    for (const { path, inode } of flags.move ? [...candidates.values()].reverse() : []) {
-      if (inode.type !== 'directory' || proc.fs.lstat(path) !== inode) proc.fs.unlink(path);
-      else if (inode.entries.size === 0) proc.fs.rmdir(path);
-    }
+    if (flags.move) removeStored(proc, candidates);
   },
 });
 
 const listNames = (heading: string, entries: Pick<ZipEntry, 'name' | 'size'>[]): string =>
   `${heading}:\n${entries.map(({ name }) => `  ${name}\n`).join('')}Total ${entries.length} entries (${entries.reduce((sum, { size }) => sum + size, 0)} bytes)\n`;
+
+const listCandidates = (candidates: ReadonlyMap<string, Candidate>): string =>
+  listNames(
+    'Would Add/Update',
+    [...candidates].map(([name, { inode }]) => ({ name, size: inode.type === 'file' ? inode.size : 0 })),
+  );
+
+/** Writes the archive, and tells whether that worked. */
+function* save(proc: Process, archive: string, bytes: Uint8Array): Task<boolean> {
+  if (archive !== '-')
+    return attempt(
+      proc,
+      () => archive,
+      () => proc.fs.writeFile(archive, bytes),
+    );
+  yield* proc.stdout.write(bytes);
+  return true;
+}
+
+/** Carries out `--move`. A directory goes only if that has left it empty. */
+function removeStored(proc: Process, candidates: ReadonlyMap<string, Candidate>): void {
+  for (const { path, inode } of [...candidates.values()].reverse()) {
+    if (inode.type !== 'directory' || proc.fs.lstat(path) !== inode) proc.fs.unlink(path);
+    else if (inode.entries.size === 0) proc.fs.rmdir(path);
+  }
+}
 
 /** Deletes, replaces and adds entries, and says how many. */
 function* applyChanges(

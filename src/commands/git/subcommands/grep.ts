@@ -6,6 +6,7 @@ import { splitLines } from '../../../text/lines.ts';
 import { driverOf } from '../diff/headings.ts';
 import { convertToText } from '../diff/patch.ts';
 import { fatal } from '../errors.ts';
+import type { Tip } from '../history/revisions.ts';
 import { splitOperands } from '../history/revisions.ts';
 import { DIALECT_OPTIONS, dialectOf } from '../history/walk-options.ts';
 import { checkExclusive } from '../options.ts';
@@ -124,6 +125,52 @@ function isShallowEnough(path: string, { included }: Pathspec, maxDepth = -1): b
   );
 }
 
+/** Splits the operands that follow the pattern. `dashes` counts from before an unnamed pattern was taken off them. */
+function* revisionsAndPaths(
+  repo: Repository,
+  operands: string[],
+  dashes: number | undefined,
+  isNamed: boolean,
+  options: Options,
+): Task<{ tips: Tip[]; paths: string[] }> {
+  const { noIndex } = options;
+  const late = !isNamed && dashes === 0 && operands.includes('--') ? operands.indexOf('--') : undefined;
+  // A `--` before the pattern only ends the options, so a second one may follow it.
+  const shiftedDashes = dashes ? dashes - 1 : undefined;
+  const cut = late ?? (isNamed ? dashes : shiftedDashes);
+  if (noIndex && cut) throw fatal('--no-index cannot be used with revs');
+  const absent = noIndex && cut === undefined && operands.find((path) => !repo.fs.find(path) && !/[*?[]/.test(path));
+  if (absent) throw fatal(`${absent}: no such path in the working tree.`);
+  const { groups, paths } = yield* splitOperands(
+    repo,
+    late === undefined ? operands : operands.toSpliced(late, 1),
+    noIndex ? 0 : cut,
+  );
+  if (groups.length > 0 && (options.cached || options.untracked))
+    throw fatal('--cached and --untracked cannot be used with revs');
+  if (groups.length === 0 && repo.isBare) throw fatal('this operation must be run in a work tree');
+  return { tips: groups.flat(), paths };
+}
+
+/** The files to search in one revision, or without one in the index or the work tree, each with its name in the output. */
+function* filesToSearch(
+  repo: Repository,
+  tip: Tip | undefined,
+  spec: Pathspec,
+  strays: readonly string[],
+  options: Options,
+): Task<{ file: Haystack; name: string }[]> {
+  if (tip && repo.objects.typeOf(tip.oid) === 'blob')
+    return [{ file: { path: '', read: () => repo.objects.body(tip.oid, 'blob') }, name: tip.name }];
+  const lead = tip ? `${tip.name}:` : '';
+  return (yield* haystacksOf(repo, tip?.oid, strays, options))
+    .filter(({ path }) => spec.matches(path) && isShallowEnough(path, spec, options.maxDepth))
+    .map((file) => {
+      const path = options.fullName ? file.path : repo.relative(file.path);
+      return { file, name: lead + (options.nul ? path : repo.quote(path)) };
+    });
+}
+
 export const grep = defineSubcommand({
   name: 'grep',
   summary: 'Search tracked files.',
@@ -152,21 +199,7 @@ export const grep = defineSubcommand({
       options,
       isNamed ? given : [...given, { key: 'pattern', value: operands.shift() }],
     );
-    const late = !isNamed && dashes === 0 && operands.includes('--') ? operands.indexOf('--') : undefined;
-    // Where the first operand was the pattern, `--` has moved up by one, or came before the pattern and so does not count.
-    const shiftedDashes = dashes ? dashes - 1 : undefined;
-    const cut = late ?? (isNamed ? dashes : shiftedDashes);
-    if (noIndex && cut) throw fatal('--no-index cannot be used with revs');
-    const absent = noIndex && cut === undefined && operands.find((path) => !repo.fs.find(path) && !/[*?[]/.test(path));
-    if (absent) throw fatal(`${absent}: no such path in the working tree.`);
-    const { groups, paths } = yield* splitOperands(
-      repo,
-      late === undefined ? operands : operands.toSpliced(late, 1),
-      noIndex ? 0 : cut,
-    );
-    if (groups.length > 0 && (options.cached || options.untracked))
-      throw fatal('--cached and --untracked cannot be used with revs');
-    if (groups.length === 0 && repo.isBare) throw fatal('this operation must be run in a work tree');
+    const { tips, paths } = yield* revisionsAndPaths(repo, operands, dashes, isNamed, options);
     const spec = Pathspec.orHere(repo, paths);
     const ignores = new Ignores(repo, [], options.excludeStandard || (!noIndex && !isOff('excludeStandard')));
     const strays =
@@ -175,23 +208,14 @@ export const grep = defineSubcommand({
         : [];
     const report = new GrepReport(repo, parseAlternatives(tokens), options, repo.painter('grep', options));
     let found = false;
-    for (const tip of groups.length > 0 ? groups.flat() : [undefined]) {
-      const isBlob = tip && repo.objects.typeOf(tip.oid) === 'blob';
-      const files = isBlob
-        ? [{ path: '', read: () => repo.objects.body(tip.oid, 'blob') }]
-        : yield* haystacksOf(repo, tip?.oid, strays, options);
-      for (const { path, read } of files.filter(
-        (one) => isBlob || (spec.matches(one.path) && isShallowEnough(one.path, spec, options.maxDepth)),
-      )) {
-        const converter = options.textconv && repo.config.get(`diff.${driverOf(repo, path)}.textconv`);
-        const name = isBlob
-          ? tip.name
-          : (tip ? `${tip.name}:` : '') +
-            repo.record(options.fullName ? path : repo.relative(path), options.nul).slice(0, -1);
+    for (const tip of tips.length > 0 ? tips : [undefined]) {
+      for (const { file, name } of yield* filesToSearch(repo, tip, spec, strays, options)) {
+        const converter = options.textconv && repo.config.get(`diff.${driverOf(repo, file.path)}.textconv`);
+        const bytes = yield* file.read();
         const text = yield* report.forFile(
-          path,
+          file.path,
           name,
-          converter ? yield* convertToText(repo, converter, yield* read()) : yield* read(),
+          converter ? yield* convertToText(repo, converter, bytes) : bytes,
         );
         if (text && options.quiet) return 0;
         found ||= text !== '';

@@ -13,6 +13,7 @@ import { rebaseAction } from '../merge/rebase-state.ts';
 import { checkClean, emptyRoot, Rebase } from '../merge/rebasing.ts';
 import { RESUME_OPTIONS } from '../merge/sequence.ts';
 import { applyAutostash, createAutostash } from '../merge/stashes.ts';
+import type { RebaseStep } from '../merge/steps.ts';
 import { HOW_TO_MEND, isAction } from '../merge/steps.ts';
 import { checkExclusive, refuseSigning } from '../options.ts';
 import { findForkPoint, upstreamOf } from '../remote/tracking.ts';
@@ -168,52 +169,32 @@ function* checkOut(repo: Repository, oid: string, { tip }: Ends, name: string): 
   yield* repo.runHook('post-checkout', [head, oid, '1']);
 }
 
-/** Gives the rebase that is ready to proceed, or nothing where there is nothing to do. */
-function* start(
-  repo: Repository,
-  options: Options,
-  operands: string[],
-  flags: Flags,
-  ends: Ends,
-  autostash: string | undefined,
-): Task<Rebase | undefined> {
-  const { objects } = repo;
+const isForced = (options: Options): boolean =>
+  options.forceRebase || options.signoff || options.committerDateIsAuthorDate || options.resetAuthorDate;
+
+/** Where the branch already lies on its new base, says so, and tells whether that leaves nothing to do. */
+function* isAlreadyDone(repo: Repository, options: Options, operands: string[], ends: Ends): Task<boolean> {
   const { interactive, exec, quiet, rebaseMerges } = options;
-  const { branch, upstream, tip } = ends;
-  const force = options.forceRebase || options.signoff || options.committerDateIsAuthorDate || options.resetAuthorDate;
-  yield* checkClean(repo);
-  const holder = branch && branch !== repo.branch && holderOf(repo, branch);
-  if (holder) throw fatal(`'${branch}' is already checked out at '${holder.root}'`);
-  if (!interactive && exec.length === 0 && !rebaseMerges && (yield* isInPlace(repo, ends))) {
-    if (!quiet)
-      repo.print(`${branch ? `Current branch ${branch}` : 'HEAD'} is up to date${force ? ', rebase forced' : ''}.\n`);
-    if (!force && operands.length > 1) yield* switchTo(repo, operands[1], { quiet: true });
-    if (!force) return undefined;
-  }
-  if (
-    !options.noVerify &&
-    !(yield* repo.runHook(
-      'pre-rebase',
-      options.root ? ['--root', ...operands] : [ends.upstreamName, ...operands.slice(1)],
-    ))
-  )
-    throw fatal('The pre-rebase hook refused to rebase.');
-  const onto = ends.onto ?? (yield* emptyRoot(repo));
-  if (options.stat || options.verbose) {
-    const [base] = yield* mergeBases(objects, [onto], [tip]);
-    if (options.verbose) repo.print(base ? `Changes from ${base} to ${onto}:\n` : `Changes to ${onto}:\n`);
-    repo.print(yield* describeChange(repo, base, onto, '--stat', '--summary'));
-  }
-  const steps = yield* planSteps(repo, {
-    ...options,
-    upstream: upstream ?? ends.onto,
-    tip,
-    dropsCopies: !options.reapplyCherryPicks && (!options.keepBase || flags.isOff('reapplyCherryPicks')),
-    keepsEmpty: !flags.isOff('keepEmpty'),
-    autosquash: interactive && options.autosquash,
-  });
-  const rebase = new Rebase(repo);
-  rebase.prepare(steps, { ...factsOf(options, ends, force), onto, autostash, 'squash-onto': !ends.onto && onto });
+  if (interactive || exec.length > 0 || rebaseMerges || !(yield* isInPlace(repo, ends))) return false;
+  const force = isForced(options);
+  const subject = ends.branch ? `Current branch ${ends.branch}` : 'HEAD';
+  if (!quiet) repo.print(`${subject} is up to date${force ? ', rebase forced' : ''}.\n`);
+  if (!force && operands.length > 1) yield* switchTo(repo, operands[1], { quiet: true });
+  return !force;
+}
+
+/** Lets the user edit the steps where that is asked for, and checks out the commit that they start from. */
+function* begin(
+  repo: Repository,
+  rebase: Rebase,
+  steps: RebaseStep[],
+  onto: string,
+  options: Options,
+  ends: Ends,
+): Task {
+  const { objects } = repo;
+  const { interactive } = options;
+  const { upstream, tip } = ends;
   const name = options.onto ?? ends.upstreamName;
   const [from, to, base] = [upstream ?? onto, tip, onto].map((oid) => objects.abbreviate(oid));
   try {
@@ -231,6 +212,49 @@ function* start(
     else repo.own.remove('rebase-merge');
     throw error;
   }
+}
+
+/** Gives the rebase that is ready to proceed, or nothing where there is nothing to do. */
+function* start(
+  repo: Repository,
+  options: Options,
+  operands: string[],
+  flags: Flags,
+  ends: Ends,
+  autostash: string | undefined,
+): Task<Rebase | undefined> {
+  const { objects } = repo;
+  const { interactive } = options;
+  const { branch, upstream, tip } = ends;
+  yield* checkClean(repo);
+  const holder = branch && branch !== repo.branch && holderOf(repo, branch);
+  if (holder) throw fatal(`'${branch}' is already checked out at '${holder.root}'`);
+  if (yield* isAlreadyDone(repo, options, operands, ends)) return undefined;
+  const hookArguments = options.root ? ['--root', ...operands] : [ends.upstreamName, ...operands.slice(1)];
+  if (!options.noVerify && !(yield* repo.runHook('pre-rebase', hookArguments)))
+    throw fatal('The pre-rebase hook refused to rebase.');
+  const onto = ends.onto ?? (yield* emptyRoot(repo));
+  if (options.stat || options.verbose) {
+    const [base] = yield* mergeBases(objects, [onto], [tip]);
+    if (options.verbose) repo.print(base ? `Changes from ${base} to ${onto}:\n` : `Changes to ${onto}:\n`);
+    repo.print(yield* describeChange(repo, base, onto, '--stat', '--summary'));
+  }
+  const steps = yield* planSteps(repo, {
+    ...options,
+    upstream: upstream ?? ends.onto,
+    tip,
+    dropsCopies: !options.reapplyCherryPicks && (!options.keepBase || flags.isOff('reapplyCherryPicks')),
+    keepsEmpty: !flags.isOff('keepEmpty'),
+    autosquash: interactive && options.autosquash,
+  });
+  const rebase = new Rebase(repo);
+  rebase.prepare(steps, {
+    ...factsOf(options, ends, isForced(options)),
+    onto,
+    autostash,
+    'squash-onto': !ends.onto && onto,
+  });
+  yield* begin(repo, rebase, steps, onto, options, ends);
   return rebase;
 }
 

@@ -1,6 +1,7 @@
 // The long form of `git status`.
 
 import type { Task } from '../../../kernel/index.ts';
+import type { Paint } from '../colors.ts';
 import { COLORS, PLAIN } from '../colors.ts';
 import { formatColumns } from '../columns.ts';
 import type { Delta } from '../diff/deltas.ts';
@@ -69,35 +70,22 @@ function remarkOnNested({ before, after }: Delta): string {
   return before?.mode === GITLINK && after?.mode === GITLINK ? ` (${remarks.filter(Boolean).join(', ')})` : '';
 }
 
-export function* formatLongStatus(
+/** A list under its title, with tips between them. It is empty where there are no rows. */
+const section = (title: string, rows: string, ...tips: (string | false)[]): string =>
+  rows && `${title}:\n${advice(...tips)}${rows}\n`;
+
+/** The sections on staged, unmerged and unstaged changes. */
+function trackedSections(
   repo: Repository,
-  status?: WorkTreeStatus,
-  look: LongStatusSettings = {},
-): Task<string> {
-  const found = status ?? (yield* readStatus(repo));
-  const { staged, unstaged, unmerged, untracked, ignored } = found;
-  const limit = repo.config.flag('status.submoduleSummary')
-    ? Number(repo.config.get('status.submoduleSummary')) || -1
-    : 0;
-  function* summary(title: string, deltas: readonly Delta[]): Task<string> {
-    const text = limit === 0 ? '' : yield* summarizeSubmodules(repo, deltas, limit);
-    return text && `${title}:\n\n${text}`;
-  }
-  const paint = look.isComment ? PLAIN : repo.painter('status');
+  { staged, unstaged, unmerged }: WorkTreeStatus,
+  look: LongStatusSettings,
+  paint: Paint,
+): string {
   const name = (path: string): string => repo.quote(shownPath(repo, path));
-  const section = (title: string, rows: string, ...tips: (string | false)[]): string =>
-    rows && `${title}:\n${advice(...tips)}${rows}\n`;
   const change = (delta: Delta): string =>
     `${CHANGE_LABELS[delta.status]}:`.padEnd(12) +
     (isPair(delta) ? `${name(delta.oldPath)} -> ` : '') +
     name(delta.path);
-  const names = (paths: string[]): string =>
-    formatColumns(
-      repo,
-      paths.map((path) => paint(COLORS.red, name(path), 'untracked')),
-      look.columns,
-      { indent: '\t' },
-    );
   const unstage =
     !repo.own.has('MERGE_HEAD') &&
     !repo.own.has('CHERRY_PICK_HEAD') &&
@@ -106,9 +94,7 @@ export function* formatLongStatus(
   let resolve = 'add <file>..."';
   if (codes.every((code) => code === 'DD')) resolve = 'rm <file>..."';
   else if (codes.some((code) => code.includes('D'))) resolve = 'add/rm <file>..." as appropriate';
-  const body = [
-    yield* describePlace(repo, unmerged.length > 0, paint, look.noAheadBehind),
-    repo.head ? '' : `\n${look.commits ? 'Initial commit' : 'No commits yet'}\n\n`,
+  return [
     section(
       'Changes to be committed',
       indented(staged.map((delta) => paint(COLORS.green, change(delta), 'added'))),
@@ -131,10 +117,53 @@ export function* formatLongStatus(
       'use "git restore <file>..." to discard changes in working directory',
       unstaged.some(({ after }) => after?.dirt) && 'commit or discard the untracked or modified content in submodules',
     ),
-    yield* summary('Submodule changes to be committed', staged),
-    yield* summary('Submodules changed but not updated', unstaged),
+  ].join('');
+}
+
+/** The commits that submodules have gained and lost, where `status.submoduleSummary` asks for them. */
+function* submoduleSections(repo: Repository, { staged, unstaged }: WorkTreeStatus): Task<string> {
+  if (!repo.config.flag('status.submoduleSummary')) return '';
+  const limit = Number(repo.config.get('status.submoduleSummary')) || -1;
+  const titled = (title: string, text: string): string => text && `${title}:\n\n${text}`;
+  return (
+    titled('Submodule changes to be committed', yield* summarizeSubmodules(repo, staged, limit)) +
+    titled('Submodules changed but not updated', yield* summarizeSubmodules(repo, unstaged, limit))
+  );
+}
+
+function straySections(
+  repo: Repository,
+  { untracked, ignored }: WorkTreeStatus,
+  look: LongStatusSettings,
+  paint: Paint,
+): string {
+  const names = (paths: string[]): string =>
+    formatColumns(
+      repo,
+      paths.map((path) => paint(COLORS.red, repo.quote(shownPath(repo, path)), 'untracked')),
+      look.columns,
+      { indent: '\t' },
+    );
+  return [
     section('Untracked files', names(untracked), 'use "git add <file>..." to include in what will be committed'),
     section('Ignored files', names(ignored), 'use "git add -f <file>..." to include in what will be committed'),
+  ].join('');
+}
+
+export function* formatLongStatus(
+  repo: Repository,
+  status?: WorkTreeStatus,
+  look: LongStatusSettings = {},
+): Task<string> {
+  const found = status ?? (yield* readStatus(repo));
+  const { staged, unmerged } = found;
+  const paint = look.isComment ? PLAIN : repo.painter('status');
+  const body = [
+    yield* describePlace(repo, unmerged.length > 0, paint, look.noAheadBehind),
+    repo.head ? '' : `\n${look.commits ? 'Initial commit' : 'No commits yet'}\n\n`,
+    trackedSections(repo, found, look, paint),
+    yield* submoduleSections(repo, found),
+    straySections(repo, found, look, paint),
   ].join('');
   const last = verdict(repo, found, look);
   if (look.isComment) return commented(body.replace(/^ {2}\(.*\)\n/gm, '') + last, repo.commentChar);

@@ -3,9 +3,14 @@ import { describeLoadFailure } from '../../../kernel/errors.ts';
 import { CommandError, type Input, type Process, type Task } from '../../../kernel/index.ts';
 import type { ByteSink } from './streams.ts';
 
+/**
+ * One format's library. Both methods read `input` to its end, which may be at once, and send all output to `sink`.
+ * The caller closes the input. They pause between blocks, and throw `LimitError` or `CommandError` at the memory limit.
+ */
 export interface Compressor {
+  /** `level` lies within the format's `levels`. */
   compress(proc: Process, input: Input, sink: ByteSink, level: number): Task;
-  /** Throws `FormatError` where the data is damaged. */
+  /** Takes several streams in a row too. Throws `FormatError` where the data is damaged, perhaps after some output. */
   decompress(proc: Process, input: Input, sink: ByteSink): Task;
 }
 
