@@ -33,7 +33,13 @@ class References {
   /** Ends a set, and returns the chunks that nothing uses any more. */
   finish(removed: readonly number[]): Held[] {
     for (const ino of removed) this.replace(ino, undefined);
-    const unused = this.#released.flat().filter((held) => --held.uses === 0);
+    const unused: Held[] = [];
+    for (const chunks of this.#released) {
+      for (const held of chunks) {
+        held.uses--;
+        if (held.uses === 0) unused.push(held);
+      }
+    }
     this.#released = [];
     return unused;
   }

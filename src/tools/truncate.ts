@@ -18,8 +18,10 @@ export interface Cut {
   readonly bytes: { readonly shown: number; readonly total: number };
 }
 
-const countLines = (bytes: Uint8Array): number =>
-  countByte(bytes, NEWLINE) + +(bytes.length > 0 && bytes.at(-1) !== NEWLINE);
+function countLines(bytes: Uint8Array): number {
+  const lacksLastNewline = bytes.length > 0 && bytes.at(-1) !== NEWLINE;
+  return countByte(bytes, NEWLINE) + (lacksLastNewline ? 1 : 0);
+}
 
 function headEnd(bytes: Uint8Array, lines: number, budget: number): number {
   let end = 0;
@@ -48,8 +50,7 @@ function tailStart(bytes: Uint8Array, lines: number, budget: number): number {
 }
 
 /** Keeps the start and the end of a text that is over the limits, and never splits a character. */
-function cutText(text: string, { headLines, tailLines, maxBytes }: OutputLimits): Cut | undefined {
-  const bytes = encode(text);
+function cutText(bytes: Uint8Array, { headLines, tailLines, maxBytes }: OutputLimits): Cut | undefined {
   const total = countLines(bytes);
   if (total <= headLines + tailLines && bytes.length <= maxBytes) return undefined;
   const head = bytes.subarray(0, headEnd(bytes, headLines, Math.floor(maxBytes / 2)));
@@ -86,10 +87,11 @@ export async function truncate(
   text: string,
   truncation: Truncation,
 ): Promise<{ text: string; truncated: boolean }> {
-  const cut = cutText(text, truncation);
+  const content = encode(text);
+  const cut = cutText(content, truncation);
   if (!cut) return { text, truncated: false };
   const path = scratchPath('output', 'txt');
-  const saved = await sandbox.fs.writeFiles([{ path, content: text }]).then(
+  const saved = await sandbox.fs.writeFiles([{ path, content }]).then(
     () => `Full output: ${path}`,
     (error: Error) => `The full output could not be saved: ${error.message}`,
   );

@@ -1,3 +1,4 @@
+import { fromBase64 } from '@exodus/bytes/base64.js';
 import type { WebContainer, WebContainerProcess } from '@webcontainer/api';
 import { HELPERS } from './wire.ts';
 
@@ -64,11 +65,4 @@ export class Helper {
       this.#unparsed = text.slice(end);
     }
   }
-}
-
-function fromBase64(base64: string): Uint8Array {
-  const binary = atob(base64);
-  const bytes = new Uint8Array(binary.length);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
-  return bytes;
 }

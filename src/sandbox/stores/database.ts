@@ -117,6 +117,8 @@ export class WorkspaceDatabase {
             else store.put(value, key);
           }
         }
+        // Without this, the browser commits only after it has reported each write's success to the page.
+        transaction.commit();
       } catch (error) {
         transaction.abort();
         throw error;

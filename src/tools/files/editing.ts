@@ -1,5 +1,5 @@
 import type { Sandbox } from '../../sandbox/index.ts';
-import { decode, encode } from '../../text/codec.ts';
+import { encode } from '../../text/codec.ts';
 import type { ApprovalOptions } from '../approval.ts';
 import { defineTextTool, type TextResult, type Tool } from '../tool.ts';
 import { decodeText, PATH, readBytes } from './reading.ts';
@@ -69,11 +69,11 @@ export const updateFileTool = (
       if (oldText === '') throw new Error('old_string is empty. To write a whole file, use create_file.');
       const prepare: Rewrite['prepare'] = async () => {
         const bytes = await readBytes(sandbox, path);
-        const { encoding } = await decodeText(path, bytes);
+        const { encoding, exact } = await decodeText(path, bytes);
         if (encoding.startsWith('utf-16') || (encoding !== 'utf-8' && /[^\0-\x7f]/.test(oldText + newText))) {
           throw new Error(`${path} is ${encoding}, not UTF-8. Convert it first: iconv -f ${encoding} -t utf-8`);
         }
-        const { text, line } = replaceOnce(decode(bytes), oldText, newText, path);
+        const { text, line } = replaceOnce(exact, oldText, newText, path);
         return { content: encode(text), output: `Updated ${path} at line ${line}.` };
       };
       return rewriteFile(sandbox, { tool: 'update_file', path, prepare, approve }, options);

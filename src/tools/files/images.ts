@@ -10,18 +10,10 @@ const MEDIA_TYPES: Partial<Record<string, string>> = {
 /** Anthropic's limits, which are the lowest: 5 MB as base64, and 8,000 pixels a side. */
 const MAX_BYTES = 3_750_000;
 const MAX_PIXELS = 8000;
-const BASE64_BLOCK = 3 * 4096;
-
-function toBase64(bytes: Uint8Array): string {
-  let text = '';
-  for (let at = 0; at < bytes.length; at += BASE64_BLOCK)
-    text += btoa(String.fromCharCode(...bytes.subarray(at, at + BASE64_BLOCK)));
-  return text;
-}
 
 /** The result for a file that is an image, which its content decides. Gives nothing for any other file. */
 export async function readImage(path: string, bytes: Uint8Array): Promise<TextResult | undefined> {
-  const { imageSize } = await import('image-size');
+  const [{ imageSize }, { toBase64 }] = await Promise.all([import('image-size'), import('@exodus/bytes/base64.js')]);
   let image: ReturnType<typeof imageSize>;
   try {
     image = imageSize(bytes);

@@ -1,6 +1,5 @@
 import type { Sandbox } from '../../sandbox/index.ts';
 import { decode } from '../../text/codec.ts';
-import { splitLines } from '../../text/lines.ts';
 import { defineTextTool, type ModelOutput, type TextResult, type Tool } from '../tool.ts';
 import { USUAL_TRUNCATION } from '../truncate.ts';
 import { readImage } from './images.ts';
@@ -20,14 +19,24 @@ export async function readBytes(sandbox: Sandbox, path: string): Promise<Uint8Ar
   return sandbox.fs.readFile(path);
 }
 
+interface DecodedFile {
+  /** What a person would read. It has no byte order mark. */
+  readonly text: string;
+  readonly encoding: string;
+  /** The file as `decode` gives it, so that `encode` gives back the same bytes. */
+  readonly exact: string;
+}
+
 /** Throws `BinaryFile` for a file that is not text. */
-export async function decodeText(path: string, bytes: Uint8Array): Promise<{ text: string; encoding: string }> {
+export async function decodeText(path: string, bytes: Uint8Array): Promise<DecodedFile> {
   const { getBOMEncoding, TextDecoder } = await import('@exodus/bytes/encoding-browser.js');
-  const encoding = getBOMEncoding(bytes) ?? (decode(bytes).isWellFormed() ? 'utf-8' : 'windows-1252');
-  const text = new TextDecoder(encoding).decode(bytes);
+  const exact = decode(bytes);
+  const isUtf8 = exact.isWellFormed();
+  const encoding = getBOMEncoding(bytes) ?? (isUtf8 ? 'utf-8' : 'windows-1252');
+  const text = isUtf8 ? exact.replace(/^\ufeff/, '') : new TextDecoder(encoding).decode(bytes);
   if (text.slice(0, 8000).includes('\0'))
     throw new BinaryFile(`${path} is a binary file of ${bytes.length} bytes. Use file or xxd in bash.`);
-  return { text, encoding };
+  return { text, encoding, exact };
 }
 
 function numbered(line: string, number: number): string {
@@ -37,18 +46,26 @@ function numbered(line: string, number: number): string {
   return `${String(number).padStart(6)}\t${shown}\n`;
 }
 
+/** Counts all lines, but cuts out only those that it shows. */
 function showLines(path: string, text: string, first: number, wantedLast: number): string {
-  const lines = splitLines(text.replaceAll('\r\n', '\n'), text.includes('\r') && !text.includes('\n') ? '\r' : '\n');
-  if (lines.length === 0) return `${path} is empty.`;
-  if (first > lines.length) throw new Error(`start_line is past the end: ${path} has ${lines.length} lines.`);
-  const last = Math.min(wantedLast, lines.length);
+  const delimiter = text.includes('\n') ? '\n' : '\r';
   let output = '';
+  let lineCount = 0;
   let next = first;
-  for (; next <= last && next < first + MAX_LINES && output.length < USUAL_TRUNCATION.maxBytes; next++)
-    output += numbered(lines[next - 1], next);
-  return next > last
-    ? output
-    : `${output}[Lines ${first}-${next - 1} of ${lines.length}. Go on with start_line ${next}.]\n`;
+  for (let start = 0; start < text.length; ) {
+    const end = text.indexOf(delimiter, start) + 1 || text.length;
+    lineCount++;
+    const hasRoom = next < first + MAX_LINES && output.length < USUAL_TRUNCATION.maxBytes;
+    if (lineCount === next && next <= wantedLast && hasRoom) {
+      output += numbered(text.slice(start, end).replace(delimiter === '\n' ? /\r?\n/ : '\r', ''), next);
+      next++;
+    }
+    start = end;
+  }
+  if (lineCount === 0) return `${path} is empty.`;
+  if (first > lineCount) throw new Error(`start_line is past the end: ${path} has ${lineCount} lines.`);
+  if (next > Math.min(wantedLast, lineCount)) return output;
+  return `${output}[Lines ${first}-${next - 1} of ${lineCount}. Go on with start_line ${next}.]\n`;
 }
 
 export interface ReadFileInput {

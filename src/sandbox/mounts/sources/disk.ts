@@ -25,6 +25,12 @@ const isMissing = (error: unknown): boolean => codeOf(error) === 'ENOENT' || cod
 const stampOf = ({ ino, size, mtimeMs, ctimeMs }: Stats): string => `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
 const asSandboxError = (error: unknown): unknown => (codeOf(error) === 'EACCES' ? new SystemError('EACCES') : error);
 
+function typeOf(stats: Stats): SourceEntry['type'] | undefined {
+  if (stats.isFile()) return 'file';
+  if (stats.isDirectory()) return 'directory';
+  return stats.isSymbolicLink() ? 'symlink' : undefined;
+}
+
 export class DiskSource implements Source, SourceWriter {
   readonly isPosix = true;
   readonly answersLater = false;
@@ -47,7 +53,7 @@ export class DiskSource implements Source, SourceWriter {
     const listing = new Map<string, SourceEntry>();
     try {
       if (!this.#isRealDirectory(directory)) return undefined;
-      for (const name of this.#fs.readdirSync(this.#place(directory), 'buffer').map(decode)) {
+      for (const name of this.#names(directory)) {
         const entry = isTemporaryName(name) ? undefined : this.#describe(pathBelow(directory, name));
         if (entry) listing.set(name, entry);
       }
@@ -156,9 +162,16 @@ export class DiskSource implements Source, SourceWriter {
     }
   }
 
+  /** Names come faster as text. Node spoils one that is not UTF-8, so such a directory is read again as bytes. */
+  #names(directory: string): string[] {
+    const names = this.#fs.readdirSync(this.#place(directory));
+    if (!names.some((name) => name.includes('\ufffd'))) return names;
+    return this.#fs.readdirSync(this.#place(directory), 'buffer').map(decode);
+  }
+
   #describe(path: string): SourceEntry | undefined {
     const stats = this.#fs.lstatSync(this.#place(path), { throwIfNoEntry: false });
-    const type = stats?.isFile() ? 'file' : stats?.isDirectory() ? 'directory' : stats?.isSymbolicLink() && 'symlink';
+    const type = stats && typeOf(stats);
     if (!stats || !type) return undefined;
     const { size, mode, mtimeMs, ctimeMs } = stats;
     const target = type === 'symlink' ? this.#targetOf(path) : undefined;

@@ -14,8 +14,8 @@ import {
   type SourceWriter,
   temporaryName,
 } from '../source.ts';
+import { ReadAhead, readBlobNow } from './read-ahead.ts';
 
-declare const FileReaderSync: (new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer }) | undefined;
 declare const FileSystemObserver: (new (listener: (records: ChangeRecord[]) => void) => Observer) | undefined;
 
 interface Observer {
@@ -50,13 +50,14 @@ const entryOf = (file: File): SourceEntry => ({
 
 export class HandleSource implements Source, SourceWriter {
   readonly isPosix = false;
-  readonly answersLater = typeof FileReaderSync === 'undefined';
+  readonly answersLater = !('FileReaderSync' in globalThis);
   readonly writer = this;
   readonly #root: FileSystemDirectoryHandle;
   /** What each directory held, or why it could not be listed. */
   readonly #listings = new Map<string, Listing | Error>();
   /** The directories in which something is known to have changed since. */
   readonly #changed = new Set<string>();
+  readonly #readAhead = new ReadAhead();
   #observer: Observer | undefined;
 
   constructor(root: FileSystemDirectoryHandle) {
@@ -64,6 +65,7 @@ export class HandleSource implements Source, SourceWriter {
   }
 
   async refresh(paths?: readonly string[]): Promise<void> {
+    this.#readAhead.reset();
     const isFirst = this.#listings.size === 0;
     if (isFirst) await this.#observe();
     const size = [...this.#listings.values()].reduce((sum, one) => sum + (one instanceof Error ? 0 : one.size), 0);
@@ -82,15 +84,17 @@ export class HandleSource implements Source, SourceWriter {
     return listing;
   }
 
-  read(path: string, { blob }: SourceEntry, start: number, end: number): Uint8Array | Promise<Uint8Array> {
-    const part = (blob as Blob).slice(start, end);
+  read(path: string, entry: SourceEntry, start: number, end: number): Uint8Array | Promise<Uint8Array> {
+    const file = entry.blob as Blob;
+    const isWhole = end - start === file.size;
+    const part = isWhole ? file : file.slice(start, end);
     const fail = (error: unknown): never => {
       this.#changed.add(parentOf(path));
       throw error;
     };
-    if (typeof FileReaderSync === 'undefined') return part.arrayBuffer().then((buffer) => new Uint8Array(buffer), fail);
+    if (this.answersLater) return part.arrayBuffer().then((buffer) => new Uint8Array(buffer), fail);
     try {
-      return new Uint8Array(new FileReaderSync().readAsArrayBuffer(part));
+      return this.#takeReadAhead(path, entry) ?? readBlobNow(part);
     } catch (error) {
       return fail(error);
     }
@@ -142,6 +146,14 @@ export class HandleSource implements Source, SourceWriter {
   close(): void {
     this.#observer?.disconnect();
     this.#observer = undefined;
+  }
+
+  /** Gives the whole file if it is small, is still listed as `entry`, and was read along with its neighbours. */
+  #takeReadAhead(path: string, entry: SourceEntry): Uint8Array | undefined {
+    const listing = this.#listings.get(parentOf(path));
+    if (!listing || listing instanceof Error) return undefined;
+    const listed = listing.get(nameOf(path));
+    return listed?.stamp === entry.stamp ? this.#readAhead.take(listed, listing) : undefined;
   }
 
   async #observe(): Promise<void> {
