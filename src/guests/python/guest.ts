@@ -21,7 +21,7 @@ import { pythonCalls } from './python-calls.ts';
 import { Signals } from './signals.ts';
 import { installHooks } from './thread-hooks.ts';
 import { Threads } from './threads.ts';
-import { addTrampoline } from './trampoline.ts';
+import { installTrampoline } from './trampoline.ts';
 
 async function run(
   instance: ReusableInstance<PythonExports>,
@@ -43,7 +43,7 @@ async function run(
   const imports: Imports = {
     ...systemImports(program),
     ...socketImports(program, (size) => c.malloc(size)),
-    ...interpreterImports(program, () => c),
+    ...interpreterImports(program),
     ...foreignCallImports(program, () => c),
     ...signals.imports,
     _dlopen_js: proc.kernel.importOf((handle: number) => linker.open(handle)),
@@ -54,9 +54,8 @@ async function run(
   const linker: DynamicLinker = new DynamicLinker(program, c, imports);
   const threads = new Threads(proc, memory, c);
   installHooks(program, c, threads);
-  const offset = memory.words[c._PyEM_EMSCRIPTEN_TRAMPOLINE_OFFSET.value >> 2];
-  memory.words[(c._PyRuntime.value + offset) >> 2] = addTrampoline(c.__indirect_function_table, c.memory);
   c.__wasm_call_ctors();
+  installTrampoline(c, memory);
   useLinuxErrorNumbers(c, memory, c.__indirect_function_table);
   addKernelModule(program, c, threads, pythonCalls(program, c));
   signals.start(c, threads);

@@ -3,10 +3,8 @@ import { USER_ID } from '../../fs/inode.ts';
 import type { Imports, Program } from '../libc/program.ts';
 import { waitForChild } from '../system/children.ts';
 import type { Steps } from '../system/steps.ts';
-import type { PythonExports } from './api.ts';
 
-export function interpreterImports({ memory, proc }: Program, exports: () => PythonExports): Imports {
-  const functions: ((...args: number[]) => number)[] = [];
+export function interpreterImports({ memory, proc }: Program): Imports {
   const nothing = (): number => 0;
   const noPromise = (): null => null;
   const log = (text: number): void => proc.kernel.post('warn', memory.text(text));
@@ -21,10 +19,6 @@ export function interpreterImports({ memory, proc }: Program, exports: () => Pyt
   }
 
   return {
-    _PyEM_TrampolineCall_JS(pointer: number, first: number, second: number, third: number): number {
-      functions[pointer] ??= exports().__indirect_function_table.get(pointer);
-      return functions[pointer](first, second, third);
-    },
     __syscall_getuid32_js: () => USER_ID,
     __syscall_umask_js(mask: number) {
       const before = proc.paths.umask;

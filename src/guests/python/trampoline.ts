@@ -1,47 +1,81 @@
 // CPython calls C functions with three arguments, whether or not they take that many, which WebAssembly forbids.
-// It can go through JavaScript, but a run cannot be suspended across that, so this makes the call in WebAssembly.
-
-import { assemble, FUNCREF, integers, KIND, NO_RESULT, name, OP, SECTION, signature, sized } from '../libc/assemble.ts';
+// It can go through JavaScript, but that is slow and cannot be suspended across, so this makes the call in WebAssembly.
+import {
+  assembleOnce,
+  FUNCREF,
+  integers,
+  KIND,
+  NO_RESULT,
+  name,
+  number,
+  OP,
+  SECTION,
+  signature,
+  sized,
+  VALUE_TYPES,
+} from '../libc/assemble.ts';
 import { addToTable } from '../libc/function-table.ts';
+import type { Memory } from '../libc/memory.ts';
+import type { PythonExports } from './api.ts';
 
-const REF_TEST = [0xfb, 0x14];
-/** The parameters: where to say whether the call was made, the function, and then its arguments. */
+/** The parameters: where to say whether the call was made, the function, and then its three arguments. */
 const [SUCCESS, TARGET, FIRST_ARGUMENT] = [0, 1, 2];
+/** A local variable: 1 more than the number of parameters that the function takes, or 0 while that is not known. */
+const SHAPE = 5;
 const ARITIES = [0, 1, 2, 3];
+/** The shapes of the functions in so many slots of the table are remembered, in a byte each. */
+const KNOWN_SLOTS = 2 ** 16;
 
 const setSuccess = (value: number): number[] => [OP.local, SUCCESS, OP.constant, value, OP.store, 2, 0];
+const when = (condition: number[], code: number[]): number[] => [...condition, OP.if, NO_RESULT, ...code, OP.end];
+const shapeIs = (shape: number): number[] => [OP.local, SHAPE, OP.constant, shape, OP.isEqual];
 
 /** Type number N is that of a function with N parameters. */
-const callIfTakes = (count: number): number[] => [
-  ...[OP.local, TARGET, OP.tableGet, 0, ...REF_TEST, count, OP.if, NO_RESULT],
+const callWith = (count: number): number[] => [
   ...ARITIES.slice(0, count).flatMap((index) => [OP.local, FIRST_ARGUMENT + index]),
-  ...[OP.local, TARGET, OP.callIndirect, count, 0, OP.return, OP.end],
+  ...[OP.local, TARGET, OP.callIndirect, count, 0, OP.return],
 ];
 
-function compile(): WebAssembly.Module | undefined {
-  const body = [0, ...setSuccess(1), ...ARITIES.flatMap(callIfTakes), ...setSuccess(0), OP.constant, 0, OP.end];
-  try {
-    return assemble([
-      [SECTION.type, [...ARITIES, 5].map((count) => signature(integers(count)))],
+const CODE = [
+  ...when(
+    [OP.local, TARGET, OP.constant, ...number(KNOWN_SLOTS), OP.isBelow],
+    [OP.global, 0, OP.local, TARGET, OP.add, OP.loadByte, 0, 0, OP.setLocal, SHAPE],
+  ),
+  ...when(shapeIs(0), [OP.local, TARGET, OP.call, 0, OP.setLocal, SHAPE]),
+  ...setSuccess(1),
+  ...ARITIES.flatMap((count) => when(shapeIs(count + 1), callWith(count))),
+  ...setSuccess(0),
+  ...[OP.constant, 0, OP.end],
+];
+
+const compile = (): WebAssembly.Module =>
+  assembleOnce('trampoline', () => [
+    [SECTION.type, [...ARITIES, 5].map((count) => signature(integers(count)))],
+    [
+      SECTION.import,
       [
-        SECTION.import,
-        [
-          [...name('env'), ...name('table'), KIND.table, FUNCREF, 0, 0],
-          [...name('env'), ...name('memory'), KIND.memory, 0, 0],
-        ],
+        [...name('env'), ...name('table'), KIND.table, FUNCREF, 0, 0],
+        [...name('env'), ...name('memory'), KIND.memory, 0, 0],
+        [...name('env'), ...name('shapes'), KIND.global, VALUE_TYPES.i, 0],
+        [...name('env'), ...name('findShape'), KIND.function, 1],
       ],
-      [SECTION.function, [[ARITIES.length]]],
-      [SECTION.export, [[...name('call'), 0, 0]]],
-      [SECTION.code, [sized(body)]],
-    ]);
-  } catch (error) {
-    if (error instanceof WebAssembly.CompileError) return undefined;
-    throw error;
+    ],
+    [SECTION.function, [[ARITIES.length]]],
+    [SECTION.export, [[...name('call'), KIND.function, 1]]],
+    [SECTION.code, [sized([1, 1, VALUE_TYPES.i, ...CODE])]],
+  ]);
+
+/** Call it after the binary's constructors, and before the interpreter starts. */
+export function installTrampoline(c: PythonExports, memory: Memory): void {
+  const table = c.__indirect_function_table;
+  const shapes = c.malloc(KNOWN_SLOTS);
+  memory.bytes.fill(0, shapes, shapes + KNOWN_SLOTS);
+  function findShape(slot: number): number {
+    const shape = table.get(slot).length + 1;
+    if (slot < KNOWN_SLOTS) memory.bytes[shapes + slot] = shape;
+    return shape;
   }
+  const { exports } = new WebAssembly.Instance(compile(), { env: { table, memory: c.memory, shapes, findShape } });
+  const offset = memory.words[c._PyEM_EMSCRIPTEN_TRAMPOLINE_OFFSET.value >> 2];
+  memory.words[(c._PyRuntime.value + offset) >> 2] = addToTable(table, exports.call);
 }
-
-const module = compile();
-
-/** Gives a function pointer, or 0 in an engine that cannot test a function's type. */
-export const addTrampoline = (table: WebAssembly.Table, memory: WebAssembly.Memory): number =>
-  module ? addToTable(table, new WebAssembly.Instance(module, { env: { table, memory } }).exports.call) : 0;

@@ -65,7 +65,7 @@ export class Database {
         try {
           await use(statement);
         } finally {
-          await statement.finalize();
+          if (!statement.finalizeAtOnce()) await waiting.finalize(handle);
         }
       }
     } finally {

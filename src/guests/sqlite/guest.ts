@@ -7,7 +7,7 @@ import type { GuestProcess } from '../system/process.ts';
 import type { StartGuest } from '../worker/guest.ts';
 import { createInstance, SqliteLibrary } from './library.ts';
 import { MODES, setMode } from './modes.ts';
-import { INTERRUPTED, type LineSource, runCommand, runScript } from './script.ts';
+import { INTERRUPTED, type InputLine, type LineSource, runCommand, runScript } from './script.ts';
 import { SqliteShell } from './shell.ts';
 
 export interface SqliteRequest {
@@ -40,8 +40,8 @@ function stdinLines(shell: SqliteShell, prompts: boolean): LineSource {
   if (prompts) shell.proc.kernel.post('setSignal', SIGINT, 'catch');
   let lines: string[] = [];
   let partial: Uint8Array[] = [];
-  return async (continues) => {
-    if (prompts && lines.length === 0) await shell.write(1, continues ? '   ...> ' : 'sqlite> ');
+  async function readLines(continues: boolean): Promise<InputLine> {
+    if (prompts) await shell.write(1, continues ? '   ...> ' : 'sqlite> ');
     while (lines.length === 0) {
       const block = await readInput(shell);
       if (!block) {
@@ -62,7 +62,8 @@ function stdinLines(shell: SqliteShell, prompts: boolean): LineSource {
       }
     }
     return lines.pop();
-  };
+  }
+  return (continues) => lines.pop() ?? readLines(continues);
 }
 
 async function applyOption(shell: SqliteShell, name: string, value: string): Promise<number> {

@@ -121,7 +121,7 @@ export class SqliteLibrary {
   }
 
   /** Steps a statement until `goesOn` is false for a step's result code, and gives that code. */
-  stepWhile(statement: number, goesOn: (code: number) => boolean): Promise<number> {
+  stepWhile(statement: number, goesOn: (code: number) => boolean): number | Promise<number> {
     this.#goesOn = goesOn;
     return this.proc.kernel.inBatches(() => this.#stepRepeatedly(statement));
   }

@@ -13,7 +13,7 @@ const [CONTEXT_BEFORE, CONTEXT_WIDTH] = [50, 78];
 /** Ctrl-C at the prompt: what was typed of a statement is dropped. */
 export const INTERRUPTED = Symbol('interrupted');
 
-type InputLine = string | typeof INTERRUPTED | undefined;
+export type InputLine = string | typeof INTERRUPTED | undefined;
 
 /** Gives the next line, or nothing at the end. `continues` says that a statement is unfinished. */
 export type LineSource = (continues: boolean) => Promise<InputLine> | InputLine;
@@ -41,7 +41,7 @@ export async function runCommand(shell: SqliteShell, command: string, depth = 0,
   try {
     if (shell.switches.echo) shell.print(`${command}\n`);
     const status = isSql ? await shell.runSql(command) : await runDotCommand(shell, command, read);
-    await shell.flush();
+    if (shell.hasUnwritten) await shell.flush();
     return status ?? 0;
   } catch (error) {
     if (error instanceof SqlError && isSql) {
@@ -57,7 +57,8 @@ export async function runCommand(shell: SqliteShell, command: string, depth = 0,
     else throw error;
     return 1;
   } finally {
-    await shell.endCommand();
+    if (shell.countCommand()) await shell.redirect();
+    else if (shell.hasUnwritten) await shell.flush();
   }
 }
 

@@ -98,8 +98,11 @@ export class SqliteShell {
     if (printer) await this.flush();
   }
 
+  get hasUnwritten(): boolean {
+    return this.#unwritten.length > 0;
+  }
+
   async flush(): Promise<void> {
-    if (this.#unwritten.length === 0) return;
     const bytes = this.#unwritten.take();
     for (let start = 0; start < bytes.length; start += LARGEST_WRITE)
       await this.write(this.#output, bytes.subarray(start, start + LARGEST_WRITE));
@@ -129,9 +132,10 @@ export class SqliteShell {
     if (previous > STDERR) await kernel.later(fds.close(previous));
   }
 
-  endCommand(): Promise<void> {
+  /** Call it after each command. It gives true when that was the last whose output is redirected. */
+  countCommand(): boolean {
     this.#commandsLeftToRedirect--;
-    return this.#commandsLeftToRedirect === 0 ? this.redirect() : this.flush();
+    return this.#commandsLeftToRedirect === 0;
   }
 
   async runInShell(script: string, stdout: 'pipe' | typeof STDOUT): Promise<FinishedChild> {
@@ -157,9 +161,9 @@ export class SqliteShell {
     const database = this.#database ?? (await this.database());
     const started = switches.timer ? performance.now() : 0;
     const identifier = (name: string): string => library.identifier(name);
-    await database.forEachStatement(sql, async (statement) => {
-      if (statement.parameters.length > 0) await bindParameters(database, statement);
-      await this.printRows(statement, (out) => createPrinter(out, this.style, statement, identifier));
+    await database.forEachStatement(sql, (statement) => {
+      const print = () => this.printRows(statement, (out) => createPrinter(out, this.style, statement, identifier));
+      return statement.parameters.length > 0 ? bindParameters(database, statement).then(print) : print();
     });
     const { c } = library;
     if (switches.timer) this.print(`Run Time: real ${((performance.now() - started) / 1000).toFixed(3)}\n`);

@@ -156,9 +156,10 @@ export class SqlStatement implements ResultRow {
     if (code !== DONE) await this.#fail();
   }
 
-  /** Frees the statement. It gives a promise only where that may have to wait. */
-  finalize(): unknown {
-    return this.#isAtRest ? this.#c.finalize(this.#handle) : this.#library.waiting.finalize(this.#handle);
+  /** Frees the statement and gives true, unless it has stopped in the middle, where freeing it may have to wait. */
+  finalizeAtOnce(): boolean {
+    if (this.#isAtRest) this.#c.finalize(this.#handle);
+    return this.#isAtRest;
   }
 
   async #fail(): Promise<never> {

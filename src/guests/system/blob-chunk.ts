@@ -5,6 +5,8 @@ declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBu
 
 /** A read costs about as much as copying this many bytes, and a package's files lie side by side in their Blob. */
 const WINDOW_BYTES = 512 * 1024;
+/** A program that has read a few windows gets them in this size, while there is plenty of room to keep them. */
+const LARGE_WINDOW_BYTES = 8 * WINDOW_BYTES;
 const MAX_KEPT_BYTES = 48 * 2 ** 20;
 
 interface Window {
@@ -22,10 +24,9 @@ function windowOver(blob: Blob, first: number, end: number): Window {
     (window) => window.blob === blob && window.start <= first && end <= window.start + window.bytes.length,
   );
   if (kept) return kept;
-  const start = first - (first % WINDOW_BYTES);
-  const bytes = new Uint8Array(
-    new FileReaderSync().readAsArrayBuffer(blob.slice(start, Math.ceil(end / WINDOW_BYTES) * WINDOW_BYTES)),
-  );
+  const size = keptBytes >= 4 * WINDOW_BYTES && keptBytes < MAX_KEPT_BYTES / 2 ? LARGE_WINDOW_BYTES : WINDOW_BYTES;
+  const start = first - (first % size);
+  const bytes = new Uint8Array(new FileReaderSync().readAsArrayBuffer(blob.slice(start, Math.ceil(end / size) * size)));
   while (keptBytes > MAX_KEPT_BYTES) keptBytes -= windows.shift()?.bytes.length ?? 0;
   keptBytes += bytes.length;
   windows.push({ blob, start, bytes });

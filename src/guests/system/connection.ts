@@ -91,12 +91,16 @@ export class Connection {
    * Runs work whose posts may travel with its next call that waits, or else when it ends. A kill loses those that have
    * not left, so this suits only work that survives a crash at any point, as a database's does.
    */
-  async inBatches<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+  inBatches<Result>(work: () => Result | Promise<Result>): Result | Promise<Result> {
+    const release = (): void => this.#line.releasePosts();
+    let result: Result | Promise<Result> | undefined;
     this.#line.holdPosts();
     try {
-      return await work();
+      result = work();
+      return result;
     } finally {
-      this.#line.releasePosts();
+      if (result instanceof Promise) result.then(release, release);
+      else release();
     }
   }
 

@@ -1,8 +1,10 @@
 import { SystemError } from '../../fs/errors.ts';
+import type { FileFacts } from '../../fs/inode.ts';
 import { joinPath } from '../../fs/paths.ts';
 import { MAX_DESCRIPTORS } from '../../kernel/descriptors.ts';
 import { FOR_READING } from '../../kernel/open.ts';
 import type { OpenRequest, OpenResult } from '../../kernel/syscalls/descriptor-calls.ts';
+import { isVolatilePath } from '../../kernel/syscalls/listings.ts';
 import { type Opened, POLL } from '../../kernel/syscalls/protocol.ts';
 import { compactBytes, concatBytes } from '../../text/bytes.ts';
 import type { Connection } from './connection.ts';
@@ -24,7 +26,7 @@ export class Descriptors {
   /** Numbers that are promised to a call that has not been answered yet. */
   readonly #reserved = new Set<number>();
   /** Files that were opened from the cache. The kernel hears of them only if they are still open at its next call. */
-  readonly #untoldOpens = new Map<number, number>();
+  readonly #untoldOpens = new Map<number, FileFacts>();
   /** Files that were closed since the last call. An `open` on the same number closes one without a message. */
   readonly #untoldCloses = new Set<number>();
   /** Where standard streams were pointed since the last call. pytest does that twelve times for each test. */
@@ -67,25 +69,37 @@ export class Descriptors {
   *open(path: string, request: OpenRequest): Steps<number> {
     const [kernel, cache] = [this.#kernel, this.#cache];
     const home = this.#paths.homeOf(path);
-    const onlyReads = !home && !request.write && !request.create && !request.truncate && !request.mustBeDirectory;
-    const lent = onlyReads ? yield* cache.use(() => cache.lent.get(path)) : undefined;
+    const onlyReads = !home && !request.write && !request.create && !request.truncate;
+    const kept = onlyReads && !kernel.view ? yield* cache.use(() => this.#findKept(path, request)) : undefined;
+    if (kept) return this.#openKept(path, kept);
+
     const fd = this.#firstFree();
-    if (lent) {
-      const opened = { facts: lent.facts, bytes: lent.bytes, isTerminal: false, isSocket: false, options: FOR_READING };
-      this.#files.set(fd, new GuestFile(kernel, cache, opened, path));
-      this.#untoldOpens.set(fd, lent.facts.ino);
-      kernel.beforeCall = this.#tellPutOff;
-      return fd;
-    }
     // What was read ahead from stdin must not be missing from /dev/stdin.
     if (path.startsWith('/dev/')) for (const [open, file] of this.#files) file.beforeClose(open);
-    const neighbours = onlyReads ? cache.neighboursFor(path) : 0;
-    const opened = yield* this.#reserving([fd], this.#openAs(fd, path, { ...request, neighbours }));
+    const wishes = onlyReads && !request.mustBeDirectory ? cache.neighboursFor(path) : undefined;
+    const opened = yield* this.#reserving([fd], this.#openAs(fd, path, { ...request, ...wishes }));
     if (request.truncate) cache.dropAll();
     else if (request.create) cache.dropNames();
     else if (request.mustBeDirectory) cache.keepFacts(path, true, opened.facts);
-    if (opened.neighbours) cache.keepNeighbours(path, opened.neighbours);
+    if (opened.neighbours) cache.keepNeighbours(opened.neighbours);
     this.#files.set(fd, new GuestFile(kernel, cache, opened, path, home));
+    return fd;
+  }
+
+  /** What the kernel would answer to an `open` for reading, if the cache has a lent file or a listing for the path. */
+  #findKept(path: string, { mustBeDirectory }: OpenRequest): OpenResult | undefined {
+    const lent = mustBeDirectory ? undefined : this.#cache.lent.get(path);
+    const facts = lent?.facts ?? this.#cache.listedDirectory(path);
+    return facts && { facts, bytes: lent?.bytes, options: lent && FOR_READING, isTerminal: false, isSocket: false };
+  }
+
+  #openKept(path: string, opened: OpenResult): number {
+    const fd = this.#firstFree();
+    if (opened.bytes) this.#cache.noteLentFileUsed();
+    else this.#cache.keepFacts(path, true, opened.facts);
+    this.#files.set(fd, new GuestFile(this.#kernel, this.#cache, opened, path));
+    this.#untoldOpens.set(fd, opened.facts);
+    this.#kernel.beforeCall = this.#tellPutOff;
     return fd;
   }
 
@@ -210,7 +224,7 @@ export class Descriptors {
 
   *#openAs(fd: number, path: string, request: OpenRequest): Steps<OpenResult> {
     const home = this.#paths.homeOf(path);
-    const closesPrevious = !home && !/^\/(dev|proc)\//.test(path) && this.#untoldCloses.delete(fd);
+    const closesPrevious = !home && !isVolatilePath(path) && this.#untoldCloses.delete(fd);
     try {
       return yield* callAt(home, 'open', fd, path, request);
     } catch (error) {
@@ -261,7 +275,8 @@ export class Descriptors {
   readonly #tellPutOff = (): void => {
     for (const fd of this.#untoldCloses) this.#kernel.post('close', fd);
     this.#untoldCloses.clear();
-    for (const [fd, ino] of this.#untoldOpens) this.#kernel.post('openLent', fd, ino);
+    for (const [fd, { type, ino }] of this.#untoldOpens)
+      this.#kernel.post(type === 'file' ? 'openLent' : 'openListed', fd, ino);
     this.#untoldOpens.clear();
     for (const [stream, fd] of this.#untoldRedirections) this.#kernel.post('duplicate', fd, stream);
     this.#untoldRedirections.clear();

@@ -1,8 +1,8 @@
 import { SystemError } from '../../fs/errors.ts';
 import type { OpenOptions } from '../../fs/files.ts';
 import type { FileFacts } from '../../fs/inode.ts';
+import { isVolatilePath, type Listing } from '../../kernel/syscalls/listings.ts';
 import type { Opened } from '../../kernel/syscalls/protocol.ts';
-import type { CallResult } from '../../kernel/syscalls/table.ts';
 import { concatBytes, NO_BYTES } from '../../text/bytes.ts';
 import type { Connection } from './connection.ts';
 import type { FileCache } from './file-cache.ts';
@@ -39,7 +39,7 @@ export class GuestFile {
   readonly path: string | undefined;
   nonBlocking = false;
   /** The entries that an open directory has yet to give, last first. */
-  unlisted: CallResult<'list'> | undefined;
+  unlisted: Listing[number][] | undefined;
   /** A write has been posted, and nothing since has waited to hear whether it worked. */
   hasUnconfirmedWrites = false;
   readonly #kernel: Connection;
@@ -85,7 +85,7 @@ export class GuestFile {
 
   /** Whether it is a file or folder that the program has opened itself, and has not handed to a child. */
   get isPrivate(): boolean {
-    const isOpenedHere = this.path !== undefined && !this.path.startsWith('/dev/') && !this.path.startsWith('/proc/');
+    const isOpenedHere = this.path !== undefined && !isVolatilePath(this.path);
     return isOpenedHere && !this.#isShared && (this.type === 'file' || this.type === 'directory');
   }
 

@@ -1,10 +1,11 @@
 import { asSystemError, SystemError } from '../../fs/errors.ts';
 import { type FileFacts, permits } from '../../fs/inode.ts';
-import { isWithin, joinPath } from '../../fs/paths.ts';
+import { isWithin } from '../../fs/paths.ts';
+import type { Listing } from '../../kernel/syscalls/listings.ts';
 import type { CHANGING_PATH_CALLS, PATH_CALLS } from '../../kernel/syscalls/path-calls.ts';
 import type { CallArguments, CallName, CallResult } from '../../kernel/syscalls/table.ts';
 import type { Connection } from './connection.ts';
-import type { FileCache } from './file-cache.ts';
+import { type FileCache, listingKey } from './file-cache.ts';
 import type { LocalFiles } from './local-files.ts';
 import type { Steps } from './steps.ts';
 
@@ -77,14 +78,24 @@ export class Paths {
     }
   }
 
-  *list(path: string): Steps<CallResult<'list'>> {
+  *list(path: string): Steps<Listing> {
     const cache = this.#cache;
     const home = this.homeOf(path);
-    const kept = home ? undefined : yield* cache.use(() => cache.listings.get(path));
-    const entries = kept ?? (yield* callAt(home, 'list', path));
-    if (home || kept || /^\/(dev|proc)\b/.test(path)) return entries;
-    cache.listings.set(path, entries);
-    for (const [name, facts] of entries) cache.keepFacts(path === '.' ? name : joinPath(path, name), false, facts);
+    if (home) return yield* callAt(home, 'list', path);
+    const key = listingKey(path);
+    const entries = (yield* cache.use(() => cache.listings.get(key))) ?? (yield* this.#fetchListing(key));
+    cache.noteListed(entries);
+    return entries;
+  }
+
+  *#fetchListing(path: string): Steps<Listing> {
+    const cache = this.#cache;
+    const plan = cache.planListings(path);
+    if (plan) cache.keepListedAhead(yield* this.#kernel.call('listTrees', plan.paths, plan.room));
+    const listedAhead = plan && cache.listings.get(path);
+    if (listedAhead) return listedAhead;
+    const entries = yield* this.#kernel.call('list', path);
+    cache.keepListing(path, entries);
     return entries;
   }
 

@@ -62,6 +62,7 @@ const ARGUMENTS: Record<CallName, readonly Check[]> = {
   chdir: [text],
   stat: [text, flag],
   list: [text],
+  listTrees: [listOf(text), whole],
   readlink: [text],
   realpath: [text],
   getcwd: [],
@@ -70,6 +71,7 @@ const ARGUMENTS: Record<CallName, readonly Check[]> = {
 
   open: [whole, text, objectOf({ mode: optional(whole), neighbours: optional(whole) })],
   openLent: [whole, whole],
+  openListed: [whole, whole],
   returnLent: [],
   close: [whole, flag],
   duplicate: [whole, whole],

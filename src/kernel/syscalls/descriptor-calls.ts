@@ -1,11 +1,11 @@
 // The system calls on descriptors.
 import { SystemError } from '../../fs/errors.ts';
 import type { OpenOptions } from '../../fs/files.ts';
-import { type FileFacts, type FileNode, factsOf } from '../../fs/inode.ts';
+import { type FileFacts, type FileNode, factsOf, permits, READ } from '../../fs/inode.ts';
 import { compactBytes, concatBytes } from '../../text/bytes.ts';
 import { Socket } from '../net/socket.ts';
 import { FOR_READING, openFile } from '../open.ts';
-import { type OpenFile, RegularFile, type Terminal } from '../open-file.ts';
+import { OpenDirectory, type OpenFile, RegularFile, type Terminal } from '../open-file.ts';
 import { createPipe } from '../pipe.ts';
 import { PARK, settle, type Task } from '../task.ts';
 import type { FileCaller } from './caller.ts';
@@ -18,6 +18,8 @@ export interface OpenRequest extends OpenOptions {
   readonly noFollow?: boolean;
   /** How many other small files of the same directory to send along, for a program that seems to be reading them all. */
   readonly neighbours?: number;
+  /** Whether those may also come from the directories beside it. */
+  readonly looksWide?: boolean;
 }
 
 export interface OpenResult extends Opened {
@@ -74,7 +76,7 @@ function eventsOf(file: OpenFile | undefined, wanted: number): number {
 
 export const DESCRIPTOR_CALLS = {
   *open(caller: FileCaller, fd: number, path: string, request: OpenRequest): Task<OpenResult> {
-    const { mustBeDirectory, noFollow, neighbours, ...options } = request;
+    const { mustBeDirectory, noFollow, neighbours, looksWide, ...options } = request;
     if (noFollow && caller.fs.find(path, false)?.type === 'symlink') throw new SystemError('ELOOP', path);
     if (mustBeDirectory && caller.fs.stat(path).type !== 'directory') throw new SystemError('ENOTDIR', path);
     const file = yield* settle(openFile(caller, path, options));
@@ -86,7 +88,7 @@ export const DESCRIPTOR_CALLS = {
     return {
       ...describeOpenFile(file),
       bytes: file.node.content.unread?.mayWait ? undefined : contentAt(file.node, 0, file.node.size),
-      neighbours: neighbours ? lendNeighbours(caller, path, neighbours) : undefined,
+      neighbours: neighbours ? lendNeighbours(caller, path, neighbours, looksWide) : undefined,
     };
   },
 
@@ -94,6 +96,12 @@ export const DESCRIPTOR_CALLS = {
   openLent(caller: FileCaller, fd: number, ino: number): void {
     const lent = caller.lentFiles.get(ino);
     install(caller, fd, lent && new RegularFile(caller.fs.tree, lent.node, FOR_READING));
+  },
+
+  /** Says that the program has opened a directory whose listing it had. If that is gone, `fd` stays closed. */
+  openListed(caller: FileCaller, fd: number, ino: number): void {
+    const inode = caller.fs.tree.inodes.get(ino);
+    install(caller, fd, inode?.type === 'directory' && permits(inode, READ) ? new OpenDirectory(inode) : undefined);
   },
 
   returnLent({ lentFiles }: FileCaller): void {

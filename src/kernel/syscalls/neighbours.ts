@@ -1,20 +1,23 @@
-// Small files that are sent along with one of the same directory, for a program that seems to be reading them all.
-import { type FileFacts, type FileNode, permits, READ } from '../../fs/inode.ts';
-import { baseName, dirName } from '../../fs/paths.ts';
+// Small files that are sent along with one that lies near them, for a program that seems to be reading them all.
+import type { Files } from '../../fs/files.ts';
+import { EXECUTE, type FileFacts, type FileNode, type Inode, permits, READ } from '../../fs/inode.ts';
 import { concatBytes } from '../../text/bytes.ts';
 import { FOR_READING } from '../open.ts';
 import { RegularFile } from '../open-file.ts';
 import type { FileCaller } from './caller.ts';
+import { isVolatilePath } from './listings.ts';
+import { packFacts, unpackFacts } from './packed-facts.ts';
 
 /** A file up to this size travels whole with the answer to `open`. */
 export const SMALL_FILE = 64 * 1024;
 /** The room that each file adds to an answer, and the most that one answer takes. */
 const [ROOM_PER_FILE, MAX_ROOM] = [4096, 2 * 2 ** 20];
-const FIELDS = ['ino', 'mode', 'nlink', 'uid', 'gid', 'size', 'atimeMs', 'mtimeMs', 'ctimeMs', 'birthtimeMs'] as const;
+/** How many other directories are searched for one answer. */
+const MAX_DIRECTORIES = 64;
 
-/** A message copies these three arrays several times faster than it does an object for each file. */
 export interface Neighbours {
-  readonly names: readonly string[];
+  /** Spelled as the program spelled the file that it opened. */
+  readonly paths: readonly string[];
   readonly numbers: Float64Array;
   readonly bytes: Uint8Array;
 }
@@ -24,39 +27,58 @@ export interface SmallFile {
   readonly bytes: Uint8Array;
 }
 
-/** Up to `count` of the files that follow `path` in its directory. They stay open until the program returns them. */
-export function lendNeighbours({ fs, lentFiles }: FileCaller, path: string, count: number): Neighbours | undefined {
-  const directory = fs.find(dirName(path));
-  if (directory?.type !== 'directory') return undefined;
-  const all = directory.names();
-  const first = all.indexOf(baseName(path)) + 1;
-  const lent = new Map<string, FileNode>();
-  let room = Math.min(count * ROOM_PER_FILE, MAX_ROOM);
-  for (let i = 0; i < all.length - 1 && lent.size < count && room > 0; i++) {
-    const name = all[(first + i) % all.length];
-    const inode = directory.entries.get(name);
-    if (inode?.type !== 'file' || inode.size > SMALL_FILE || !permits(inode, READ) || lentFiles.has(inode.ino))
-      continue;
-    if (inode.content.unread) continue;
-    lentFiles.set(inode.ino, new RegularFile(fs.tree, inode, FOR_READING).retain());
-    lent.set(name, inode);
-    room -= inode.size;
+type Entry = readonly [path: string, inode: Inode | undefined];
+
+/** The entries of the directory that `prefix` names, starting after `name` and wrapping around. */
+function* entriesAfter(directory: Inode | undefined, prefix: string, name = ''): Generator<Entry> {
+  if (directory?.type !== 'directory' || !permits(directory, EXECUTE) || isVolatilePath(prefix)) return;
+  const names = directory.names();
+  const first = names.indexOf(name) + 1;
+  for (let i = 0; i < names.length; i++) {
+    const next = names[(first + i) % names.length];
+    if (next !== name) yield [prefix + next, directory.entries.get(next)];
   }
-  const numbers = new Float64Array(lent.size * FIELDS.length);
-  let at = 0;
-  for (const file of lent.values()) for (const field of FIELDS) numbers[at++] = file[field];
-  const blocks = [...lent.values()].flatMap(({ content }) => content.share().map(({ bytes }) => bytes));
-  return { names: [...lent.keys()], numbers, bytes: concatBytes([...blocks, new Uint8Array()]) };
 }
 
-export function unpackNeighbours({ names, numbers, bytes }: Neighbours): (readonly [string, SmallFile])[] {
+function entriesBeside(fs: Files, path: string): Generator<Entry> {
+  const prefix = path.slice(0, path.lastIndexOf('/') + 1);
+  return entriesAfter(fs.find(prefix || '.'), prefix, path.slice(prefix.length));
+}
+
+/** The entries of a file's own directory and then, if `isWide`, those of the directories beside that. */
+function* entriesNear(fs: Files, path: string, isWide: boolean): Generator<Entry> {
+  yield* entriesBeside(fs, path);
+  // Listing a mounted directory may be slow.
+  if (!isWide || path.lastIndexOf('/') <= 0 || fs.tree.mounts.size > 0) return;
+  let searched = 0;
+  for (const [other, inode] of entriesBeside(fs, path.slice(0, path.lastIndexOf('/')))) {
+    if (++searched > MAX_DIRECTORIES) return;
+    yield* entriesAfter(inode, `${other}/`);
+  }
+}
+
+/** Up to `count` of the small files near `path`. They stay open until the program returns them. */
+export function lendNeighbours({ fs, lentFiles }: FileCaller, path: string, count: number, isWide = false): Neighbours {
+  const lent = new Map<string, FileNode>();
+  let room = Math.min(count * ROOM_PER_FILE, MAX_ROOM);
+  for (const [nearby, inode] of entriesNear(fs, path, isWide)) {
+    if (lent.size >= count || room <= 0) break;
+    if (inode?.type !== 'file' || inode.size > SMALL_FILE || !permits(inode, READ)) continue;
+    if (lentFiles.has(inode.ino) || inode.content.unread) continue;
+    lentFiles.set(inode.ino, new RegularFile(fs.tree, inode, FOR_READING).retain());
+    lent.set(nearby, inode);
+    room -= inode.size;
+  }
+  const files = [...lent.values()];
+  const blocks = files.flatMap(({ content }) => content.share().map(({ bytes }) => bytes));
+  return { paths: [...lent.keys()], numbers: packFacts(files), bytes: concatBytes([...blocks, new Uint8Array()]) };
+}
+
+export function unpackNeighbours({ paths, numbers, bytes }: Neighbours): (readonly [path: string, SmallFile])[] {
   let end = 0;
-  return names.map((name, index) => {
-    const at = index * FIELDS.length;
-    const facts: Record<string, unknown> = { type: 'file' };
-    for (let field = 0; field < FIELDS.length; field++) facts[FIELDS[field]] = numbers[at + field];
-    const start = end;
-    end += facts.size as number;
-    return [name, { facts: facts as unknown as FileFacts, bytes: bytes.subarray(start, end) }];
+  return paths.map((path, index) => {
+    const facts = unpackFacts(numbers, index);
+    end += facts.size;
+    return [path, { facts, bytes: bytes.subarray(end - facts.size, end) }];
   });
 }

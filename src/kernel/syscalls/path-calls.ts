@@ -2,6 +2,7 @@
 import { SystemError } from '../../fs/errors.ts';
 import { type FileFacts, factsOf } from '../../fs/inode.ts';
 import type { FileCaller } from './caller.ts';
+import { entriesOf, type Listing, listTrees, type PackedListings } from './listings.ts';
 
 export interface DiskFacts {
   readonly totalBytes: number;
@@ -48,15 +49,9 @@ export const CHANGING_PATH_CALLS = {
 export const PATH_CALLS = {
   ...CHANGING_PATH_CALLS,
   stat: ({ fs }: FileCaller, path: string, follow: boolean): FileFacts => factsOf(fs.stat(path, follow)),
-  /** A directory's entries in byte order, without `.` and `..`. Links are not followed. */
-  list({ fs }: FileCaller, path: string): (readonly [name: string, facts: FileFacts])[] {
-    const names = fs.readdir(path);
-    const directory = fs.stat(path);
-    return names.flatMap((name) => {
-      const inode = directory.type === 'directory' && directory.entries.get(name);
-      return inode ? [[name, factsOf(inode)] as const] : [];
-    });
-  },
+  list: ({ fs }: FileCaller, path: string): Listing =>
+    entriesOf(fs, path).map(([name, inode]) => [name, factsOf(inode)]),
+  listTrees: ({ fs }: FileCaller, paths: readonly string[], room: number): PackedListings => listTrees(fs, paths, room),
   readlink: ({ fs }: FileCaller, path: string): string => fs.readlink(path),
   realpath: ({ fs }: FileCaller, path: string): string => fs.stat(path) && fs.realpath(path),
   getcwd: ({ fs }: FileCaller): string => fs.getcwd(),

@@ -1,0 +1,63 @@
+// Directory listings, one at a time or many ahead of need for a program that walks a tree.
+import type { Files } from '../../fs/files.ts';
+import { EXECUTE, type FileFacts, type Inode, permits, READ } from '../../fs/inode.ts';
+import { joinPath } from '../../fs/paths.ts';
+import { packFacts, unpackFacts } from './packed-facts.ts';
+
+/** A directory's entries in byte order, without `.` and `..`. Links are not followed. */
+export type Listing = readonly (readonly [name: string, facts: FileFacts])[];
+
+export interface PackedListings {
+  readonly directories: readonly (readonly [path: string, entryCount: number])[];
+  /** The entries of all those directories, one after the other. */
+  readonly names: readonly string[];
+  readonly numbers: Float64Array;
+}
+
+/** What is under /dev and /proc depends on the descriptors and processes, which change without any file changing. */
+export const isVolatilePath = (path: string): boolean => /^\/(dev|proc)(\/|$)/.test(path);
+
+/** The path of a directory's entry, as a program that has listed `directory` is likely to spell it. */
+export const entryPath = (directory: string, name: string): string =>
+  directory === '.' ? name : joinPath(directory, name);
+
+export function entriesOf(fs: Files, path: string): (readonly [name: string, inode: Inode])[] {
+  const names = fs.readdir(path);
+  const directory = fs.stat(path);
+  return names.flatMap((name) => {
+    const inode = directory.type === 'directory' && directory.entries.get(name);
+    return inode ? [[name, inode] as const] : [];
+  });
+}
+
+/**
+ * Lists the directories at `paths` and all below them, depth first, until about `room` entries are listed. It leaves out
+ * any that it cannot list, and gives none at all where something is mounted, since a mount's listing may be slow.
+ */
+export function listTrees(fs: Files, paths: readonly string[], room: number): PackedListings {
+  const directories: [string, number][] = [];
+  const names: string[] = [];
+  const inodes: Inode[] = [];
+  const pending = fs.tree.mounts.size > 0 ? [] : paths.toReversed();
+  for (let path = pending.pop(); path !== undefined && names.length + directories.length < room; path = pending.pop()) {
+    const directory = isVolatilePath(path) ? undefined : fs.find(path);
+    if (directory?.type !== 'directory' || !permits(directory, READ | EXECUTE)) continue;
+    const entries = entriesOf(fs, path);
+    directories.push([path, entries.length]);
+    for (const [name, inode] of entries) {
+      names.push(name);
+      inodes.push(inode);
+    }
+    for (const [name, { type }] of entries.reverse()) if (type === 'directory') pending.push(entryPath(path, name));
+  }
+  return { directories, names, numbers: packFacts(inodes) };
+}
+
+export function unpackListings({ directories, names, numbers }: PackedListings): (readonly [path: string, Listing])[] {
+  let end = 0;
+  return directories.map(([path, count]) => {
+    const start = end;
+    end += count;
+    return [path, names.slice(start, end).map((name, index) => [name, unpackFacts(numbers, start + index)] as const)];
+  });
+}
