@@ -27,8 +27,10 @@ function versionKey(name: string): Uint8Array {
 
 /** Appends the sort key of a name. No key is a prefix of another, so the caller may append further keys. */
 export function writeVersionKey(key: ByteBuffer, name: Uint8Array): void {
+  // `.` and `..` sort first, then other hidden names, then the rest.
   const onlyDots = name.length <= 2 && name.every((byte) => byte === DOT);
-  key.push(onlyDots ? name.length : name[0] === DOT ? 3 : 4);
+  if (onlyDots) key.push(name.length);
+  else key.push(name[0] === DOT ? 3 : 4);
   writeRuns(key, name, stemLength(name));
   writeRuns(key, name, name.length);
 }

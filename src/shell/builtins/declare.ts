@@ -225,12 +225,10 @@ function declareFunctions(
       : sortTexts([...sh.functions].filter(([, one]) => !on || one.flags & on).map(([name]) => name));
   return forEachOperand(sh, builtin, names, (name) => {
     const definition = sh.functions.get(name);
-    if (!definition)
-      return builtin === 'export' || builtin === 'readonly'
-        ? `${name}: not a function`
-        : flags.has('p')
-          ? `${name}: not found`
-          : '';
+    if (!definition) {
+      if (builtin === 'export' || builtin === 'readonly') return `${name}: not a function`;
+      return flags.has('p') ? `${name}: not found` : '';
+    }
     const declaration = `declare -f${attributeLetters(definition.flags)} ${name}`;
     if (changes) {
       sh.setFunction(name, {
@@ -256,7 +254,8 @@ function requestOf(sh: ShellState, builtin: string, flags: BuiltinFlags, implied
     else if (key === 'n' && implied) off |= implied & EXPORTED;
     else on |= ATTRIBUTES.get(key) ?? 0;
   }
-  const scope = implied ? undefined : flags.has('g') ? 0 : sh.frame?.scope || undefined;
+  const chosenScope = flags.has('g') ? 0 : sh.frame?.scope || undefined;
+  const scope = implied ? undefined : chosenScope;
   return { builtin, on: on & ~off, off, scope, inherits: flags.has('I') || sh.options.localvar_inherit };
 }
 

@@ -28,8 +28,9 @@ function nextOption(
   const takesValue = isKnown && spec.includes(`${letter}:`);
   const attached = arg.slice(offset);
   const argument = takesValue ? attached || args[index] : undefined;
-  const used = takesValue && !attached && argument !== undefined ? 2 : takesValue || !attached ? 1 : 0;
-  moveTo(index + used);
+  const finishesWord = takesValue || !attached;
+  const takesNextWord = !attached && argument !== undefined;
+  moveTo(index + (finishesWord ? 1 : 0) + (takesNextWord ? 1 : 0));
   if (isKnown && (!takesValue || argument !== undefined)) return { letter, argument };
   if (spec[0] === ':') return { letter: isKnown ? ':' : '?', argument: letter };
   if (getText(sh, 'OPTERR') !== '0')

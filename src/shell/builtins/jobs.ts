@@ -16,10 +16,15 @@ export function signalTree(roots: readonly Process[], signal: number): void {
   for (const member of members) member.kill(signal);
 }
 
-export function describeJob(sh: ShellState, job: ShellJob, withPid = false): string {
+function describeState(job: ShellJob): string {
+  if (!isDone(job)) return isStopped(job) ? 'Stopped' : 'Running';
   const signal = job.processes.at(-1)?.endSignal;
-  const ending = signal ? describeSignal(signal) : statusOf(job) === 0 ? 'Done' : `Exit ${statusOf(job)}`;
-  const state = isDone(job) ? ending : isStopped(job) ? 'Stopped' : 'Running';
+  if (signal) return describeSignal(signal);
+  return statusOf(job) === 0 ? 'Done' : `Exit ${statusOf(job)}`;
+}
+
+export function describeJob(sh: ShellState, job: ShellJob, withPid = false): string {
+  const state = describeState(job);
   const mark = job === sh.jobs.current ? '+' : job === sh.jobs.previous ? '-' : ' ';
   return `[${job.id}]${mark} ${withPid ? job.processes[0].pid : ''} ${state.padEnd(24)}${job.text()}${state === 'Running' ? ' &' : ''}`;
 }
@@ -109,14 +114,16 @@ function* firstDone(sh: ShellState, candidates: readonly ShellJob[]): Task<Shell
   }
 }
 
+/** The job that an operand of `wait` names. If there is none, it reports that and gives the status to end with. */
 function findAwaited(sh: ShellState, text: string): ShellJob | number {
-  const isPid = /^\d+$/.test(text);
-  const job = isPid ? sh.jobs.byPid(Number(text)) : text[0] === '%' ? sh.jobs.bySpec(text) : undefined;
-  if (job && (isPid || sh.jobs.list.includes(job))) return job;
-  sh.report(
-    `wait: ${isPid ? `pid ${text} is not a child of this shell` : text[0] === '%' ? `${text}: no such job` : `\`${text}': not a pid or valid job spec`}`,
-  );
-  return isPid || text[0] === '%' ? 127 : 1;
+  const refuse = (problem: string, status: number): number => {
+    sh.report(`wait: ${problem}`);
+    return status;
+  };
+  if (/^\d+$/.test(text)) return sh.jobs.byPid(Number(text)) ?? refuse(`pid ${text} is not a child of this shell`, 127);
+  if (text[0] !== '%') return refuse(`\`${text}': not a pid or valid job spec`, 1);
+  const job = sh.jobs.bySpec(text);
+  return job && sh.jobs.list.includes(job) ? job : refuse(`${text}: no such job`, 127);
 }
 
 export const wait = defineBuiltin({

@@ -54,7 +54,7 @@ class Formatter {
 
   convert({ source, flags, width, precision, clock, letter }: Directive): string {
     const widthValue = width === '*' ? this.#integer() : width === undefined ? undefined : Number(width);
-    const precisionValue = precision === '*' ? this.#integer() : precision === undefined ? -1 : Number(precision);
+    const precisionValue = precision === '*' ? this.#integer() : Number(precision ?? -1);
     const conversion = {
       flags: widthValue !== undefined && widthValue < 0 ? `${flags}-` : flags,
       width: widthValue && Math.abs(widthValue),

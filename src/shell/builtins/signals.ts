@@ -12,11 +12,8 @@ const invalid = (text: string): string => `${text}: invalid signal specification
 
 function trapName(text: string): string | undefined {
   const signal = parseSignal(text.trim());
-  return signal === undefined
-    ? TRAP_NAMES.find((name) => name === text.toUpperCase())
-    : signal === 0
-      ? 'EXIT'
-      : SIGNAL_NAMES.get(signal);
+  if (signal === undefined) return TRAP_NAMES.find((name) => name === text.toUpperCase());
+  return signal === 0 ? 'EXIT' : SIGNAL_NAMES.get(signal);
 }
 
 function listSignals(sh: ShellState): number {

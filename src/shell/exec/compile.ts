@@ -149,8 +149,11 @@ function compileIf({ branches, otherwise }: CommandOf<'if'>): CompiledCommand {
   const tests = branches.map(({ test }) => tested(compileCommand(test)));
   const bodies = branches.map(({ body }) => lazily(body));
   const fallback: CompiledCommand = otherwise ? lazily(otherwise) : (sh) => setStatus(sh, 0);
-  const take = (sh: ShellState, index: number, status: number): Step<number> | undefined =>
-    sh.jump !== NO_JUMP ? status : status === 0 ? bodies[index](sh) : undefined;
+  /** Runs a branch if its test has succeeded. Gives nothing if the next test must be tried. */
+  function take(sh: ShellState, index: number, status: number): Step<number> | undefined {
+    if (sh.jump !== NO_JUMP) return status;
+    return status === 0 ? bodies[index](sh) : undefined;
+  }
   function tryFrom(sh: ShellState, first: number): Step<number> {
     for (let i = first; i < tests.length; i++) {
       const step = tests[i](sh);

@@ -101,12 +101,10 @@ export function compileFor(command: CommandOf<'for' | 'select'>, body: CompiledC
     const items = yield* settle(expand(sh));
     let index = 0;
     const takeNext = (): number => setLoopVariable(sh, name, items[index++]);
-    const next: CompiledCommand = () =>
-      index === items.length
-        ? 1
-        : enter(sh, command, line) || sh.options.xtrace
-          ? andThen(announce(sh), takeNext)
-          : takeNext();
+    const next: CompiledCommand = () => {
+      if (index === items.length) return 1;
+      return enter(sh, command, line) || sh.options.xtrace ? andThen(announce(sh), takeNext) : takeNext();
+    };
     return yield* repeat(
       sh,
       type === 'for' || items.length === 0 ? next : () => choose(sh, name, items, index++ === 0),

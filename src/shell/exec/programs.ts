@@ -52,13 +52,11 @@ export function loadProgram(sh: ShellState, path: string, argv: readonly string[
     return resolveExecutable(sh.proc.fs, path, argv);
   } catch (error) {
     const { code, message } = asSystemError(error);
-    if (error instanceof MissingInterpreter) sh.proc.call.missingPrograms.add(error.interpreter);
-    const reason =
-      error instanceof MissingInterpreter
-        ? 'cannot execute: required file not found'
-        : sh.proc.fs.isDirectory(path)
-          ? 'Is a directory'
-          : message;
+    let reason = sh.proc.fs.isDirectory(path) ? 'Is a directory' : message;
+    if (error instanceof MissingInterpreter) {
+      sh.proc.call.missingPrograms.add(error.interpreter);
+      reason = 'cannot execute: required file not found';
+    }
     sh.report(`${path}: ${code === 'ENOEXEC' ? 'cannot execute binary file: ' : ''}${reason}`);
     return code === 'ENOENT' ? 127 : 126;
   }

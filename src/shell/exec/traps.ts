@@ -14,7 +14,9 @@ export function setTrap(sh: ShellState, name: string, action: string | undefined
   sh.traps = withEntry(sh.traps, name, action);
   sh.shownTraps = undefined;
   const named = parseSignal(name);
-  for (const signal of named ? [named] : name === 'EXIT' ? ENDING_SIGNALS : []) {
+  // The EXIT trap must also run when a signal ends the shell, so it affects all of those signals.
+  const implied = name === 'EXIT' ? ENDING_SIGNALS : [];
+  for (const signal of named ? [named] : implied) {
     if (!named && sh.proc.disposition(signal) === 'ignore') continue;
     const own = sh.traps.get(nameOf(signal));
     const isCaught = own !== undefined || (sh.traps.has('EXIT') && ENDING_SIGNALS.includes(signal));

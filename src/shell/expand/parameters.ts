@@ -169,14 +169,10 @@ function mapWithGlob(
 function compileOperation(operation: Exclude<Operation, { kind: 'default' | 'names' }>, words: WordCompiler): Apply {
   switch (operation.kind) {
     case 'length':
-      return (sh, { value = '' }) =>
-        String(
-          typeof value === 'object'
-            ? value.length
-            : inByteLocale(sh, value)
-              ? byteLength(value)
-              : characterCount(value),
-        );
+      return (sh, { value = '' }) => {
+        if (typeof value === 'object') return String(value.length);
+        return String(inByteLocale(sh, value) ? byteLength(value) : characterCount(value));
+      };
     case 'keys':
       return (sh, { place, value }) => {
         const stored = place && valueOfVariable(sh, place.name, sh.variables.get(place.name));

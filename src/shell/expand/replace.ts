@@ -39,9 +39,11 @@ export function replace(sh: ShellState, text: string, glob: Glob, fill: Fill, sc
   if (glob.literal === '' && scope.length > 1) return text;
   if (scope === 'all' && text !== '')
     return text.length <= STRETCH ? replaceStretch(sh, text, 0, glob, fill).text : replaceLong(sh, text, glob, fill);
-  const start =
-    scope === '%' ? glob.suffixStart(text, true) : scope === '#' || text === '' ? 0 : findMatch(text, 0, glob);
-  const end = start < 0 ? -1 : scope === '%' ? text.length : glob.matchEnd(text, start, true);
+  let start = 0;
+  if (scope === '%') start = glob.suffixStart(text, true);
+  else if (scope !== '#' && text !== '') start = findMatch(text, 0, glob);
+  if (start < 0) return text;
+  const end = scope === '%' ? text.length : glob.matchEnd(text, start, true);
   return end < 0 ? text : text.slice(0, start) + fill(text.slice(start, end)) + text.slice(end);
 }
 

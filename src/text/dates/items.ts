@@ -52,8 +52,13 @@ const MERIDIAN = '([ap])\\.?m\\.?(?![a-z])';
 const OFFSET = '([-+]) ?(\\d+)(?::(\\d+))?';
 const YEAR = `(\\d+)(?![\\d:]| ?${UNIT})`;
 
-const toYear = (digits: string | undefined): number | undefined =>
-  digits === undefined ? undefined : Number(digits) + (digits.length !== 2 ? 0 : Number(digits) < 69 ? 2000 : 1900);
+/** Two digits mean a year from 1969 to 2068. */
+function toYear(digits: string | undefined): number | undefined {
+  if (digits === undefined) return undefined;
+  const year = Number(digits);
+  if (digits.length !== 2) return year;
+  return year + (year < 69 ? 2000 : 1900);
+}
 
 export const toNanoseconds = (fraction = ''): number => Number(fraction.padEnd(9, '0').slice(0, 9));
 

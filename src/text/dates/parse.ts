@@ -62,7 +62,8 @@ function resolve(
   fields.month += shift?.month ?? 0;
   fields.day += shift?.day ?? 0;
   // Counting from now keeps now's offset, even across a change of the clocks.
-  const offsetMs = offset !== undefined ? offset * 60_000 : keepsClock && !time ? today.zone.offsetMs : undefined;
+  const keptOffsetMs = keepsClock && !time ? today.zone.offsetMs : undefined;
+  const offsetMs = offset === undefined ? keptOffsetMs : offset * 60_000;
   const baseMs = offsetMs === undefined ? toEpochMs(fields, zone) : toEpochMs(fields, 'UTC') - offsetMs;
   const seconds = shift?.second ?? 0;
   return toInstant(baseMs + Math.trunc(seconds) * 1000, fields.nanoseconds + Math.round((seconds % 1) * 1e9));

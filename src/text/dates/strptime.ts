@@ -69,9 +69,10 @@ export function strptime(text: string, format: string, defaults: CalendarFields)
     return zone !== null;
   }
 
+  const takeLiteral = (character: string) => (/\s/.test(character) ? take(/^\s*/) : text[length++] === character);
   const spelled = format.replace(/%[-_0^#]*\d*[EO]?(.)/gs, (_all, letter) => SHORTHANDS[letter] ?? `%${letter}`);
   for (const [item, letter] of spelled.matchAll(/%(.)|./gs)) {
-    const matches = letter ? convert(letter) : /\s/.test(item) ? take(/^\s*/) : text[length++] === item;
+    const matches = letter ? convert(letter) : takeLiteral(item);
     if (!matches) return undefined;
   }
   return { fields: settle(found, defaults), offset: found.offset ?? 0, length };
