@@ -1,11 +1,12 @@
 // Where the engines run. Each function here gives a timer: a function from a workload and a number of runs to a result.
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { Worker } from 'node:worker_threads';
 import { chromium } from '@playwright/test';
 import { launchOptions } from '../../config/chromium.js';
 import { serveStatic } from '../support/static-server.js';
 import { inputFiles } from './app/inputs.js';
 import { createTimer } from './app/measure.js';
+import { inWorker } from './app/peer.js';
 import { createProject, openPage } from './project.js';
 
 const ENTRIES = { tabshell: 'index', 'tabshell/tools': 'tools', 'tabshell/terminal': 'terminal' };
@@ -45,14 +46,23 @@ export async function tabshellTimer(host, scale) {
   return timerIn(page);
 }
 
+/** A Node worker that calls `onmessage` and `onerror`, as a browser's does. */
+function startThread(path) {
+  const thread = new Worker(path);
+  return thread.on('message', (data) => thread.onmessage({ data })).on('error', (error) => thread.onerror(error));
+}
+
 const projects = new Map();
 
 export async function peerTimer(engine, host, scale) {
   if (!projects.has(engine)) projects.set(engine, await createProject([engine]));
   const root = projects.get(engine);
-  if (host === 'node') {
-    return createTimer((await import(pathToFileURL(join(root, `${engine}.js`)))).open, inputFiles(scale), false);
-  }
+  if (host === 'node')
+    return createTimer(
+      inWorker(() => startThread(join(root, `${engine}-thread.js`))),
+      inputFiles(scale),
+      false,
+    );
   const { page } = await openPage(await browser(), root, engine);
   await page.evaluate(async (size) => {
     const [{ createTimer }, { inputFiles }] = await window.bench.load();

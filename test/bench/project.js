@@ -17,6 +17,8 @@ function pageFiles(engine) {
   return {
     [`${engine}.html`]: `<script type="module" src="/${engine}-page.js"></script>`,
     [`${engine}-worker.js`]: `import { open } from './${engine}.js'; import { serve } from './peer.js'; serve(open);`,
+    [`${engine}-thread.js`]: `import { parentPort } from 'node:worker_threads';
+      import { open } from './${engine}.js'; import { serve } from './peer.js'; serve(open, parentPort);`,
     [`${engine}-page.js`]: `${open}
       const first = open({}).then((shell) => shell.run('echo hi | wc -c')).then((output) => ({ output, ms: performance.now() }));
       window.bench = { open, first, load: () => Promise.all([import('./measure.js'), import('./inputs.js')]) };`,
