@@ -11,15 +11,15 @@ import {
 } from '../../kernel/index.ts';
 import { splitIntoBytes } from '../../text/codec.ts';
 import { compileProgram } from './compile/program.ts';
-import { Machine } from './runtime/machine.ts';
-import { assignArgument } from './runtime/main-input.ts';
-import { Runtime } from './runtime/runtime.ts';
-import { AwkError, keyOfText } from './runtime/values.ts';
-import type { Source } from './syntax/lexer.ts';
+import { AwkInterpreter } from './execution/interpreter.ts';
+import { assignArgument } from './execution/main-input.ts';
+import { ProgramState } from './execution/program-state.ts';
+import { AwkError, keyOfText } from './execution/values.ts';
+import type { ProgramSource } from './syntax/lexer.ts';
 import { parseProgram } from './syntax/parser.ts';
 
 const COMMAND_LINE = 'cmd. line';
-/** About what a character of the program takes as tokens, tree and closures. */
+/** Roughly the memory that one character of the program takes as tokens, tree and closures. */
 const CODE_BYTES = 256;
 
 /** `-W name` is `--name`. In a `#!/usr/bin/awk -f` script, an option that is not awk's is the script's own. */
@@ -59,8 +59,8 @@ const defineAwk = (name: string) =>
       version: { short: 'V', help: 'print the version' },
     },
     notes: `The language is POSIX awk with most of what gawk adds: gensub, patsplit, asort, asorti, time and bit functions,
-arrays of arrays, FPAT, FIELDWIDTHS, a regex RS, IGNORECASE, PROCINFO["sorted_in"], switch, BEGINFILE, ENDFILE and |&.
-It lacks @include, @load, namespaces, SYMTAB, FUNCTAB and networking.`,
+arrays of arrays, FPAT, FIELDWIDTHS, a regex RS, IGNORECASE, PROCINFO["sorted_in"], switch, BEGINFILE, ENDFILE and |&.`,
+    deviations: ['It lacks @include, @load, namespaces, SYMTAB, FUNCTAB and networking.'],
     missing: ['-C', '-d', '-D', '-g', '-I', '-l', '-L', '-M', '-n', '-o', '-p', '-t'],
     stopAtOperand: true,
     failureStatus: 2,
@@ -70,7 +70,7 @@ It lacks @include, @load, namespaces, SYMTAB, FUNCTAB and networking.`,
     *run(proc, flags, operands, given) {
       const bytes = flags.charactersAsBytes || countsBytes(proc);
       const inPlace = flags.include.includes('inplace');
-      const sources: Source[] = [];
+      const sources: ProgramSource[] = [];
       for (const { key, value } of given) {
         if (key === 'source') sources.push({ name: COMMAND_LINE, text: value });
         if (key === 'file' || key === 'exec' || (key === 'include' && value !== 'inplace'))
@@ -82,22 +82,22 @@ It lacks @include, @load, namespaces, SYMTAB, FUNCTAB and networking.`,
       }
       for (const { text } of sources) proc.reserve(text.length * CODE_BYTES);
       const texts = bytes ? sources.map((source) => ({ ...source, text: splitIntoBytes(source.text) })) : sources;
-      const runtime = new Runtime(proc, bytes);
-      if (flags.csv) runtime.useCsv();
-      const machine = new Machine(runtime, { sandbox: flags.sandbox, inPlace });
-      describeProcess(runtime, [name, ...operands]);
-      yield* compileProgram(machine, parseProgram(proc, texts, bytes));
+      const state = new ProgramState(proc, bytes);
+      if (flags.csv) state.useCsv();
+      const interpreter = new AwkInterpreter(state, { sandbox: flags.sandbox, inPlace });
+      describeProcess(state, [name, ...operands]);
+      yield* compileProgram(interpreter, parseProgram(proc, texts, bytes));
       try {
         for (const { key, value } of given) {
-          if (key === 'fieldSeparator') yield* assignArgument(runtime, `FS=${value}`);
-          if (key === 'assign' && !(yield* assignArgument(runtime, value))) {
+          if (key === 'fieldSeparator') yield* assignArgument(state, `FS=${value}`);
+          if (key === 'assign' && !(yield* assignArgument(state, value))) {
             throw new UsageError(`\`${value}' argument to \`-v' not in \`var=value' form`);
           }
         }
       } catch (error) {
         throw error instanceof AwkError ? new CommandError(`fatal: ${error.message}`) : error;
       }
-      return yield* machine.run();
+      return yield* interpreter.run();
     },
   });
 
@@ -105,17 +105,18 @@ export const awk = defineAwk('awk');
 export const gawk = defineAwk('gawk');
 export const nawk = defineAwk('nawk');
 
-function* readSource(proc: Process, name: string): Task<Source> {
+function* readSource(proc: Process, name: string): Task<ProgramSource> {
   const path = !proc.fs.find(name) && proc.fs.find(`${name}.awk`) ? `${name}.awk` : name;
   const what = `fatal: cannot open source file \`${name}' for reading`;
   return { name, text: yield* insist(what, readText(proc, path)) };
 }
 
-function describeProcess(runtime: Runtime, argv: string[]): void {
-  const { env, pid, ppid, pgid } = runtime.proc;
-  runtime.global('ARGC').value = argv.length;
-  for (const [i, argument] of argv.entries()) runtime.globalArray('ARGV').put(i, runtime.input(argument));
-  for (const [name, value] of env) runtime.globalArray('ENVIRON').put(keyOfText(name), runtime.input(value));
+/** Sets ARGC, ARGV, ENVIRON and PROCINFO. */
+function describeProcess(state: ProgramState, argv: string[]): void {
+  const { env, pid, ppid, pgid } = state.proc;
+  state.global('ARGC').value = argv.length;
+  for (const [i, argument] of argv.entries()) state.globalArray('ARGV').put(i, state.input(argument));
+  for (const [name, value] of env) state.globalArray('ENVIRON').put(keyOfText(name), state.input(value));
   const facts = {
     pid,
     ppid,
@@ -127,5 +128,5 @@ function describeProcess(runtime: Runtime, argv: string[]): void {
     FS: 'FS',
     version: '5.2.1',
   };
-  for (const [name, value] of Object.entries(facts)) runtime.globalArray('PROCINFO').put(name, value);
+  for (const [name, value] of Object.entries(facts)) state.globalArray('PROCINFO').put(name, value);
 }

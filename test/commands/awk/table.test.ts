@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest';
-import { type Key, Table } from '../../../src/commands/awk/runtime/table.ts';
+import { type Subscript, SubscriptMap } from '../../../src/commands/awk/execution/table.ts';
 
 test.each([
-  ['a queue', (i: number): [Key, Key] => [i + 1, i - 50]],
-  ['a stack', (i: number): [Key, Key] => [i % 7, 6 - (i % 5)]],
-  ['mixed keys', (i: number): [Key, Key] => [i % 3 ? (i * 7) % 40 : `k${i % 9}`, ((i * 11) % 43) - 2]],
+  ['a queue', (i: number): [Subscript, Subscript] => [i + 1, i - 50]],
+  ['a stack', (i: number): [Subscript, Subscript] => [i % 7, 6 - (i % 5)]],
+  ['mixed keys', (i: number): [Subscript, Subscript] => [i % 3 ? (i * 7) % 40 : `k${i % 9}`, ((i * 11) % 43) - 2]],
 ])('a table holds what a map does when used as %s', (_name, keysAt) => {
-  const table = new Table<object>();
-  const map = new Map<Key, object>();
+  const table = new SubscriptMap<object>();
+  const map = new Map<Subscript, object>();
   for (let i = 0; i < 3000; i++) {
     const [added, deleted] = keysAt(i);
     expect(table.get(added)).toBe(map.get(added));

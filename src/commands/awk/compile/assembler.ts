@@ -1,8 +1,8 @@
 import type { Step } from '../../../kernel/index.ts';
 import { andThen, isTask } from '../../../kernel/task.ts';
-import type { Instruction, Machine } from '../runtime/machine.ts';
-import { AwkError, Cell, InputText, OpenParameter } from '../runtime/values.ts';
-import { type Expression, isAssignable, node } from '../syntax/tree.ts';
+import type { AwkInterpreter, Instruction } from '../execution/interpreter.ts';
+import { AwkError, InputText, OpenParameter, ValueCell } from '../execution/values.ts';
+import { type AwkExpression, isAssignable, node } from '../syntax/tree.ts';
 import type { ExpressionCompiler } from './expressions.ts';
 import { WAITING_BUILTINS } from './waiting-builtins.ts';
 
@@ -28,26 +28,35 @@ const PLACE_ARGUMENTS = new Map(
   }),
 );
 
-const waits = ({ kind, text, args }: Expression): boolean =>
+const waits = ({ kind, text, args }: AwkExpression): boolean =>
   kind === 'call' ||
   kind === 'indirectCall' ||
   kind === 'getline' ||
   (kind === 'builtin' && WAITING_BUILTINS[text] !== undefined) ||
   args.some(waits);
 
+/** The indexes of the arguments that stand for an array, a target or a pattern, and not for a value. */
+function unevaluatedArguments({ kind, text, args }: AwkExpression): number[] {
+  if (kind === 'element' || kind === 'in') return [0];
+  if (kind !== 'builtin') return [];
+  // Only in a built-in's arguments is a regex a pattern. Elsewhere its value is whether it matches the record.
+  const patterns = [...args.keys()].filter((i) => args[i].kind === 'regex');
+  return [...(PLACE_ARGUMENTS.get(text) ?? []), ...patterns];
+}
+
 /** Emits instructions, and takes the calls and waits out of expressions so that what is left is a plain closure. */
 export class Assembler {
-  protected readonly machine: Machine;
+  protected readonly interpreter: AwkInterpreter;
   protected readonly compiler: ExpressionCompiler;
 
-  constructor(machine: Machine, compiler: ExpressionCompiler) {
-    this.machine = machine;
+  constructor(interpreter: AwkInterpreter, compiler: ExpressionCompiler) {
+    this.interpreter = interpreter;
     this.compiler = compiler;
   }
 
-  /** `create` gets the address that follows. */
+  /** Appends an instruction. `create` is given the address of the instruction after it. */
   protected emit(create: (next: number) => Instruction): void {
-    const { code, places } = this.machine;
+    const { code, places } = this.interpreter;
     code.push(create(code.length + 1));
     places.push(this.compiler.sourcePlace);
   }
@@ -60,7 +69,7 @@ export class Assembler {
   }
 
   protected mark(label = createLabel()): Label {
-    label.address = this.machine.code.length;
+    label.address = this.interpreter.code.length;
     return label;
   }
 
@@ -68,37 +77,37 @@ export class Assembler {
     this.emit(() => () => label.address);
   }
 
-  protected jumpIf(condition: Expression, outcome: boolean, label: Label): void {
+  protected jumpIf(condition: AwkExpression, outcome: boolean, label: Label): void {
     const test = this.compiler.test(this.hoist(condition));
     this.emit((next) => () => (test() === outcome ? label.address : next));
   }
 
-  protected evaluate(expression: Expression): void {
+  protected evaluate(expression: AwkExpression): void {
     const rest = this.hoist(expression);
     if (rest.kind !== 'variable' || rest === expression) this.perform(this.compiler.compile(rest).run);
   }
 
   /** Emits a step that may wait. `use` takes its result, and may give a label to jump to. */
   protected await<Result>(start: () => Step<Result>, use: (result: Result) => Label | undefined): void {
-    const { machine } = this;
+    const { interpreter } = this;
     this.emit((next) => {
       const finish = (result: Result): number => use(result)?.address ?? next;
       return () => {
         const step = andThen(start(), finish);
-        return isTask(step) ? machine.waitFor(step) : step;
+        return isTask(step) ? interpreter.waitFor(step) : step;
       };
     });
   }
 
-  protected temporary(): Expression {
+  protected temporary(): AwkExpression {
     const { scope } = this.compiler;
     const name = `#${scope.size}`;
     scope.set(name, scope.size);
     return node('variable', name);
   }
 
-  /** Evaluates now, into a temporary. */
-  protected store(expression: Expression, target = this.temporary()): Expression {
+  /** Emits an instruction that stores the expression's value in `target`, and returns `target`. */
+  protected store(expression: AwkExpression, target = this.temporary()): AwkExpression {
     const value = this.compiler.value(this.hoist(expression));
     const place = this.compiler.place(target);
     this.perform(() => {
@@ -107,8 +116,8 @@ export class Assembler {
     return target;
   }
 
-  /** Emits the calls and waits within an expression, and gives the rest of it. */
-  protected hoist(expression: Expression): Expression {
+  /** Emits the calls and waits within an expression. Returns the expression with temporaries in their place. */
+  protected hoist(expression: AwkExpression): AwkExpression {
     if (!waits(expression)) return expression;
     const { kind, text, args } = expression;
     if (kind === 'getline') return this.#getline(text, args[0], args[1]);
@@ -121,22 +130,22 @@ export class Assembler {
         ? this.#choose(args[0], right, node('number', '0'))
         : this.#choose(args[0], node('number', '1'), right);
     }
-    const places = kind === 'element' || kind === 'in' ? [0] : kind === 'builtin' ? PLACE_ARGUMENTS.get(text) : [];
-    // Elsewhere, a regex stands for whether it matches the record now.
-    const patterns = kind === 'builtin' ? [...args.keys()].filter((i) => args[i].kind === 'regex') : [];
-    const plain = this.hoistAll(args, [...(places ?? []), ...patterns]);
+    const plain = this.hoistAll(args, unevaluatedArguments(expression));
     const builtin = kind === 'builtin' ? WAITING_BUILTINS[text] : undefined;
     if (!builtin) return node(kind, text, ...plain);
     const result = this.temporary();
     const place = this.compiler.place(result);
-    this.await(builtin(this.compiler, this.machine, plain), (value) => {
+    this.await(builtin(this.compiler, this.interpreter, plain), (value) => {
       place().value = value;
     });
     return result;
   }
 
-  /** Keeps the order of evaluation: whatever comes before a call is evaluated before it. */
-  protected hoistAll(args: readonly Expression[], places: readonly number[] = []): Expression[] {
+  /**
+   * Hoists a list of arguments in order. An argument that comes before a call is stored first, so that the call cannot
+   * change it. `places` lists the indexes of arguments that must not be turned into values.
+   */
+  protected hoistAll(args: readonly AwkExpression[], places: readonly number[] = []): AwkExpression[] {
     const lastWait = args.findLastIndex(waits);
     return args.map((arg, i) => {
       const rest = this.hoist(arg);
@@ -145,7 +154,7 @@ export class Assembler {
     });
   }
 
-  #choose(condition: Expression, chosen: Expression, other: Expression): Expression {
+  #choose(condition: AwkExpression, chosen: AwkExpression, other: AwkExpression): AwkExpression {
     const result = this.temporary();
     const [otherwise, end] = [createLabel(), createLabel()];
     this.jumpIf(condition, false, otherwise);
@@ -157,60 +166,60 @@ export class Assembler {
     return result;
   }
 
-  #call({ kind, text, args }: Expression): Expression {
-    const { machine, compiler } = this;
-    const { runtime } = machine;
+  #call({ kind, text, args }: AwkExpression): AwkExpression {
+    const { interpreter, compiler } = this;
+    const { state } = interpreter;
     const lastWait = args.findLastIndex(waits);
     const given = args.map((arg, i) => (i < lastWait ? this.#passEarly(arg) : this.#pass(arg)));
     const indirect = kind === 'indirectCall' ? given.shift() : undefined;
-    const known = machine.routines.get(text);
+    const known = interpreter.routines.get(text);
     const result = this.temporary();
     const slot = compiler.scope.get(result.text) as number;
     this.emit((next) => () => {
-      const name = indirect ? runtime.text(indirect().value as string) : text;
-      const routine = known ?? machine.routines.get(name);
+      const name = indirect ? state.text(indirect().value as string) : text;
+      const routine = known ?? interpreter.routines.get(name);
       if (!routine) throw new AwkError(`function \`${name}' not defined`);
-      const locals: Cell[] = [];
+      const locals: ValueCell[] = [];
       for (const argument of given) locals.push(argument());
-      return machine.enter(routine, locals, runtime.locals[slot], next);
+      return interpreter.enter(routine, locals, state.locals[slot], next);
     });
     return result;
   }
 
-  /** Makes the parameter for an argument. */
-  #pass(argument: Expression): () => Cell {
+  /** Compiles an argument into a closure that makes the callee's parameter. */
+  #pass(argument: AwkExpression): () => ValueCell {
     const rest = this.hoist(argument);
     if (!isAssignable(rest)) {
       const value = this.compiler.scalar(rest);
-      return () => new Cell(value());
+      return () => new ValueCell(value());
     }
     const place = this.compiler.place(rest, false);
     return () => {
       const found = place();
-      return found.value === undefined ? new OpenParameter(found) : new Cell(found.value);
+      return found.value === undefined ? new OpenParameter(found) : new ValueCell(found.value);
     };
   }
 
-  /** As `#pass`, for an argument that a later one's call must not change. */
-  #passEarly(argument: Expression): () => Cell {
-    const { runtime } = this.machine;
+  /** Like `#pass`, but makes the parameter at once, before a call in a later argument can change its value. */
+  #passEarly(argument: AwkExpression): () => ValueCell {
+    const { state } = this.interpreter;
     const parameter = this.#pass(argument);
     const slot = this.compiler.scope.get(this.temporary().text) as number;
     this.perform(() => {
-      runtime.locals[slot] = parameter();
+      state.locals[slot] = parameter();
     });
-    return () => runtime.locals[slot];
+    return () => state.locals[slot];
   }
 
-  #getline(mode: string, source: Expression, target: Expression): Expression {
-    const { input, streams } = this.machine;
+  #getline(mode: string, source: AwkExpression, target: AwkExpression): AwkExpression {
+    const { input, streams } = this.interpreter;
     const [from, to] = this.hoistAll([source, target]);
     const name = this.compiler.text(from);
     const place = this.compiler.place(to);
     const result = this.temporary();
     const status = this.compiler.place(result);
     const read = (): Step<string | number | undefined> => {
-      if (mode === '') return input.take() ?? input.readOn();
+      if (mode === '') return input.take() ?? input.readAcrossFiles();
       const stream = name();
       return streams.take(stream) ?? streams.read(mode, stream);
     };

@@ -1,23 +1,24 @@
 // The built-in functions that never wait. The others are in waiting-builtins.ts.
 import { isRepresentable } from '../../../text/dates/calendar.ts';
 import { strftime, toEpochMs } from '../../../text/dates/index.ts';
-import { createRandom } from '../runtime/random.ts';
-import type { Runtime } from '../runtime/runtime.ts';
-import { AwkArray, AwkError, scalarOf, toNumber, typeName } from '../runtime/values.ts';
+import type { ProgramState } from '../execution/program-state.ts';
+import { createRandom } from '../execution/random.ts';
+import { AwkArray, AwkError, scalarOf, toNumber, typeName } from '../execution/values.ts';
 import { parseLiteral } from '../syntax/lexer.ts';
 import { numeric, textual } from './compiled.ts';
-import { type Builtin, TEXT_BUILTINS } from './text-builtins.ts';
+import type { InlineBuiltin } from './expressions.ts';
+import { TEXT_BUILTINS } from './text-builtins.ts';
 
 const now = (): number => Math.floor(Date.now() / 1000);
 
 const mathematical =
-  (calculate: (x: number) => number): Builtin =>
+  (calculate: (x: number) => number): InlineBuiltin =>
   (compiler, [arg]) => {
     const x = compiler.number(arg);
     return numeric(() => calculate(x()));
   };
 
-/** A result keeps as many low bits as a double can hold. */
+/** Converts the result of a bit function. As in gawk, it keeps the 53 bits from its lowest set bit upwards. */
 function fromBits(bits: bigint): number {
   const word = BigInt.asUintN(64, bits);
   const lowest = word & -word;
@@ -25,7 +26,7 @@ function fromBits(bits: bigint): number {
 }
 
 const bitwise =
-  (name: string, combine: (operands: bigint[]) => bigint): Builtin =>
+  (name: string, combine: (operands: bigint[]) => bigint): InlineBuiltin =>
   (compiler, args) => {
     const operands = args.map((arg) => compiler.integer(arg));
     const toBits = (operand: () => number, i: number): bigint => {
@@ -36,16 +37,16 @@ const bitwise =
     return numeric(() => fromBits(combine(operands.map(toBits))));
   };
 
-const generators = new WeakMap<Runtime, { seed: number; next: (() => number) | undefined }>();
+const generators = new WeakMap<ProgramState, { seed: number; next: (() => number) | undefined }>();
 
-function generatorOf(runtime: Runtime) {
-  const generator = generators.get(runtime) ?? { seed: 1, next: undefined };
-  generators.set(runtime, generator);
+function generatorOf(state: ProgramState) {
+  const generator = generators.get(state) ?? { seed: 1, next: undefined };
+  generators.set(state, generator);
   return generator;
 }
 
-function timeZoneOf(runtime: Runtime, isUniversal: boolean): string {
-  return isUniversal ? 'UTC' : runtime.text(scalarOf(runtime.globalArray('ENVIRON').get('TZ')?.value, 'TZ'));
+function timeZoneOf(state: ProgramState, isUniversal: boolean): string {
+  return isUniversal ? 'UTC' : state.text(scalarOf(state.globalArray('ENVIRON').get('TZ')?.value, 'TZ'));
 }
 
 const HOUR_MS = 3_600_000;
@@ -67,7 +68,7 @@ function epochSecondsOf(text: string, zone: string): number {
   return (toEpochMs(time, 'UTC') - offset) / 1000;
 }
 
-export const BUILTINS: Readonly<Record<string, Builtin>> = {
+export const BUILTINS: Readonly<Record<string, InlineBuiltin>> = {
   ...TEXT_BUILTINS,
   sin: mathematical(Math.sin),
   cos: mathematical(Math.cos),
@@ -88,8 +89,8 @@ export const BUILTINS: Readonly<Record<string, Builtin>> = {
     return numeric(() => Math.atan2(y(), x()));
   },
 
-  rand({ runtime }) {
-    const generator = generatorOf(runtime);
+  rand({ state }) {
+    const generator = generatorOf(state);
     return numeric(() => {
       generator.next ??= createRandom(generator.seed);
       return generator.next();
@@ -97,7 +98,7 @@ export const BUILTINS: Readonly<Record<string, Builtin>> = {
   },
 
   srand(compiler, [arg]) {
-    const generator = generatorOf(compiler.runtime);
+    const generator = generatorOf(compiler.state);
     const seed = arg ? compiler.integer(arg) : now;
     return numeric(() => {
       const previous = generator.seed;
@@ -112,7 +113,7 @@ export const BUILTINS: Readonly<Record<string, Builtin>> = {
     return numeric(() => {
       const given = value();
       if (typeof given === 'number') return given;
-      const literal = /^0(?:x[\da-f]+|[0-7]+(?![\d.e]))/i.exec(compiler.runtime.text(given))?.[0];
+      const literal = /^0(?:x[\da-f]+|[0-7]+(?![\d.e]))/i.exec(compiler.state.text(given))?.[0];
       return literal ? parseLiteral(literal) : toNumber(given);
     });
   },
@@ -142,8 +143,8 @@ export const BUILTINS: Readonly<Record<string, Builtin>> = {
     const seconds = args[1] ? compiler.integer(args[1]) : now;
     const isUniversal = args[2] ? compiler.test(args[2]) : () => false;
     return textual(() => {
-      const [template, epochMs, zone] = [format(), seconds() * 1000, timeZoneOf(compiler.runtime, isUniversal())];
-      return isRepresentable(epochMs) ? compiler.runtime.made(strftime(template, epochMs, zone)) : '';
+      const [template, epochMs, zone] = [format(), seconds() * 1000, timeZoneOf(compiler.state, isUniversal())];
+      return isRepresentable(epochMs) ? compiler.state.countText(strftime(template, epochMs, zone)) : '';
     });
   },
 
@@ -151,7 +152,7 @@ export const BUILTINS: Readonly<Record<string, Builtin>> = {
     const text = compiler.text(args[0]);
     const isUniversal = args[1] ? compiler.test(args[1]) : () => false;
     return numeric(() => {
-      return epochSecondsOf(text(), timeZoneOf(compiler.runtime, isUniversal()));
+      return epochSecondsOf(text(), timeZoneOf(compiler.state, isUniversal()));
     });
   },
 };

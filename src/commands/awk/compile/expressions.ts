@@ -1,32 +1,42 @@
-import { CommandError } from '../../../kernel/index.ts';
+import { CommandError, type Step } from '../../../kernel/index.ts';
 import { Joiner } from '../../../text/joiner.ts';
 import type { Regex } from '../../../text/regex/index.ts';
-import { Field } from '../runtime/record.ts';
-import { type Runtime, SEPARATORS } from '../runtime/runtime.ts';
+import type { AwkInterpreter } from '../execution/interpreter.ts';
+import { type ProgramState, SEPARATORS } from '../execution/program-state.ts';
+import { FieldPlace } from '../execution/record.ts';
 import {
+  type Assignable,
   type AwkArray,
   AwkError,
+  type AwkValue,
   arrayAt,
-  Cell,
   isTrue,
-  type Key,
   keyOfText,
-  type Place,
   type Scalar,
+  type Subscript,
   scalarOf,
   TypedRegex,
   toNumber,
-  type Value,
-} from '../runtime/values.ts';
-import { type Expression, isAssignable } from '../syntax/tree.ts';
-import { BUILTINS } from './builtins.ts';
-import { asNumber, asScalar, type Compiled, dynamic, logical, numeric, textual } from './compiled.ts';
+  ValueCell,
+} from '../execution/values.ts';
+import { type AwkExpression, isAssignable } from '../syntax/tree.ts';
+import { asNumber, asScalar, dynamic, logical, numeric, type TypedClosure, textual } from './compiled.ts';
 import { ARITHMETIC, COMPARISONS, OPERATIONS } from './operators.ts';
 
-/** Turns expressions that never wait into plain closures. Each public method gives one for a kind of use. */
+/** Compiles a call of a built-in function that never waits. */
+export type InlineBuiltin = (compiler: ExpressionCompiler, args: readonly AwkExpression[]) => TypedClosure;
+
+/** Compiles a call of a built-in function that may wait or pause. Such a call is an instruction of its own. */
+export type WaitingBuiltin = (
+  compiler: ExpressionCompiler,
+  interpreter: AwkInterpreter,
+  args: readonly AwkExpression[],
+) => () => Step<number | string>;
+
+/** Turns expressions that never wait into plain closures. Pick the method by the type of result that you need. */
 export class ExpressionCompiler {
-  readonly runtime: Runtime;
-  /** The regexes that the text of the program gives. */
+  readonly state: ProgramState;
+  /** The constant regexes in the program. `literalAt` is the source line of one that was written as `/…/`. */
   readonly knownPatterns: { source: string; testOnly: boolean; literalAt?: string }[] = [];
   /** Some regex is known only at run time. */
   hasUnknownPatterns = false;
@@ -34,11 +44,18 @@ export class ExpressionCompiler {
   countsFields = false;
   /** The slot of each local variable. */
   scope = new Map<string, number>();
+  /** The line being compiled, as a message names it: `cmd. line:3`. */
   sourcePlace = '';
+  readonly #builtins: Readonly<Record<string, InlineBuiltin>>;
   readonly #functions: ReadonlyMap<string, unknown>;
 
-  constructor(runtime: Runtime, functions: ReadonlyMap<string, unknown>) {
-    this.runtime = runtime;
+  constructor(
+    state: ProgramState,
+    functions: ReadonlyMap<string, unknown>,
+    builtins: Readonly<Record<string, InlineBuiltin>>,
+  ) {
+    this.#builtins = builtins;
+    this.state = state;
     this.#functions = functions;
   }
 
@@ -46,33 +63,33 @@ export class ExpressionCompiler {
     throw new CommandError(`${this.sourcePlace}: error: ${message}`, 1);
   }
 
-  scalar(expression: Expression): () => Scalar {
+  scalar(expression: AwkExpression): () => Scalar {
     return asScalar(this.compile(expression));
   }
 
-  /** May give an array. */
-  value(expression: Expression): () => Value {
+  /** Like `scalar`, but the result may also be an array. */
+  value(expression: AwkExpression): () => AwkValue {
     if (expression.kind !== 'variable' && expression.kind !== 'element') return this.scalar(expression);
     const place = this.place(expression, false);
     return () => place().value;
   }
 
-  number(expression: Expression): () => number {
+  number(expression: AwkExpression): () => number {
     if (expression.kind !== 'field') return asNumber(this.compile(expression));
-    const { record } = this.runtime;
+    const { record } = this.state;
     const index = this.integer(expression.args[0]);
     return () => record.numberAt(index());
   }
 
-  integer(expression: Expression): () => number {
+  integer(expression: AwkExpression): () => number {
     const constant = Math.trunc(Number(expression.text));
     const number = this.number(expression);
     return expression.kind === 'number' ? () => constant : () => Math.trunc(number());
   }
 
-  text(expression: Expression): () => string {
+  text(expression: AwkExpression): () => string {
     if (expression.kind !== 'field') return this.#asText(this.compile(expression));
-    const { record } = this.runtime;
+    const { record } = this.state;
     const [which] = expression.args;
     const index = this.integer(which);
     if (which.kind !== 'number') return () => record.textAt(index());
@@ -80,27 +97,27 @@ export class ExpressionCompiler {
     return () => record.textAt(constant);
   }
 
-  test(expression: Expression): () => boolean {
+  test(expression: AwkExpression): () => boolean {
     const { type, run } = this.compile(expression);
     return type === 'boolean' ? run : () => isTrue(run());
   }
 
-  regex(expression: Expression, testOnly = false): () => Regex {
-    const { runtime } = this;
+  regex(expression: AwkExpression, testOnly = false): () => Regex {
+    const { state } = this;
     if (!this.expectPattern(expression, testOnly)) {
       const source = this.text(expression);
-      return () => runtime.patterns.get(source(), testOnly);
+      return () => state.patterns.get(source(), testOnly);
     }
     let exact: Regex | undefined;
     return () => {
-      if (runtime.ignoreCase) return runtime.patterns.get(expression.text, testOnly);
-      exact ??= runtime.patterns.get(expression.text, testOnly);
+      if (state.ignoreCase) return state.patterns.get(expression.text, testOnly);
+      exact ??= state.patterns.get(expression.text, testOnly);
       return exact;
     };
   }
 
   /** Notes that the expression will serve as a regex, and says whether it is a constant. */
-  expectPattern({ kind, text: source }: Expression, testOnly = false): boolean {
+  expectPattern({ kind, text: source }: AwkExpression, testOnly = false): boolean {
     const isConstant = kind === 'regex' || kind === 'string' || kind === 'typedRegex';
     if (isConstant)
       this.knownPatterns.push({ source, testOnly, literalAt: kind === 'string' ? undefined : this.sourcePlace });
@@ -108,7 +125,7 @@ export class ExpressionCompiler {
     return isConstant;
   }
 
-  array(expression: Expression): () => AwkArray {
+  array(expression: AwkExpression): () => AwkArray {
     if (expression.kind !== 'variable' && expression.kind !== 'element') {
       return () => {
         throw new AwkError('attempt to use a scalar value as array');
@@ -121,49 +138,49 @@ export class ExpressionCompiler {
     return () => arrayAt(global, name);
   }
 
-  key(subscripts: readonly Expression[]): () => Key {
-    const { runtime } = this;
+  key(subscripts: readonly AwkExpression[]): () => Subscript {
+    const { state } = this;
     if (subscripts.length > 1) {
       const [first, ...rest] = subscripts.map((subscript) => this.text(subscript));
       return () =>
-        keyOfText(runtime.made(rest.reduce((key, part) => key + runtime.subscriptSeparator + part(), first())));
+        keyOfText(state.countText(rest.reduce((key, part) => key + state.subscriptSeparator + part(), first())));
     }
     if (subscripts[0].kind === 'field') {
       const text = this.text(subscripts[0]);
       return () => keyOfText(text());
     }
     const value = this.scalar(subscripts[0]);
-    return () => runtime.key(value());
+    return () => state.key(value());
   }
 
-  /** Something that is no variable, element or field gets a place that nobody else sees. */
-  place(expression: Expression, writes = true): () => Place {
-    const { runtime } = this;
+  /** Compiles the target of an assignment. Any other expression gets a throwaway cell that holds its value. */
+  place(expression: AwkExpression, writes = true): () => Assignable {
+    const { state } = this;
     const { kind, text: name, args } = expression;
     if (!isAssignable(expression)) {
       const value = this.scalar(expression);
-      return () => new Cell(value());
+      return () => new ValueCell(value());
     }
     if (kind === 'field') {
       const index = this.integer(args[0]);
-      return () => new Field(runtime.record, index());
+      return () => new FieldPlace(state.record, index());
     }
     if (kind === 'element') {
       const array = this.array(args[0]);
       const key = this.key(args.slice(1));
-      return () => runtime.element(array(), key());
+      return () => state.element(array(), key());
     }
     const slot = this.scope.get(name);
-    if (slot !== undefined) return () => runtime.locals[slot];
+    if (slot !== undefined) return () => state.locals[slot];
     if (name === 'IGNORECASE' || (writes && SEPARATORS.includes(name))) this.hasUnknownPatterns = true;
     if (name === 'NF') this.countsFields = true;
     const place = this.#global(name);
     return () => place;
   }
 
-  compile(expression: Expression): Compiled {
-    const { runtime } = this;
-    const { record } = runtime;
+  compile(expression: AwkExpression): TypedClosure {
+    const { state } = this;
+    const { record } = state;
     const { kind, text, args } = expression;
     switch (kind) {
       case 'number': {
@@ -195,27 +212,14 @@ export class ExpressionCompiler {
       case 'prefix':
       case 'postfix':
         return this.#increment(args[0], text === '++' ? 1 : -1, kind === 'prefix');
-      case 'unary': {
-        if (text === '!') {
-          const operand = this.test(args[0]);
-          return logical(() => !operand());
-        }
-        const operand = this.number(args[0]);
-        return numeric(text === '-' ? () => -operand() : operand);
-      }
+      case 'unary':
+        return this.#unary(text, args[0]);
       case 'arithmetic':
         return numeric(ARITHMETIC[text](this.number(args[0]), this.number(args[1])));
       case 'compare':
         return this.#compare(text, this.compile(args[0]), this.compile(args[1]));
-      case 'match': {
-        const subject = this.text(args[0]);
-        const regex = this.regex(args[1], true);
-        const wanted = text === '~';
-        return logical(() => {
-          const searched = subject();
-          return regex().test(searched) === wanted;
-        });
-      }
+      case 'match':
+        return this.#match(args[0], args[1], text === '~');
       case 'logical': {
         const [left, right] = args.map((arg) => this.test(arg));
         return logical(text === '&&' ? () => left() && right() : () => left() || right());
@@ -230,38 +234,56 @@ export class ExpressionCompiler {
       case 'list':
         return args.length === 1 ? this.compile(args[0]) : this.refuse('a list in parentheses is no value');
       default:
-        return BUILTINS[text](this, args);
+        return this.#builtins[text](this, args);
     }
   }
 
-  #global(name: string): Place {
+  #unary(operator: string, argument: AwkExpression): TypedClosure {
+    if (operator === '!') {
+      const operand = this.test(argument);
+      return logical(() => !operand());
+    }
+    const operand = this.number(argument);
+    return numeric(operator === '-' ? () => -operand() : operand);
+  }
+
+  #match(left: AwkExpression, right: AwkExpression, shouldMatch: boolean): TypedClosure {
+    const subject = this.text(left);
+    const regex = this.regex(right, true);
+    return logical(() => {
+      const searched = subject();
+      return regex().test(searched) === shouldMatch;
+    });
+  }
+
+  #global(name: string): Assignable {
     if (this.#functions.has(name)) {
       this.refuse(`function \`${name}' called with space between name and \`(',\nor used as a variable or an array`);
     }
     if (name === 'SYMTAB' || name === 'FUNCTAB') this.refuse(`${name} is not supported`);
-    return this.runtime.global(name);
+    return this.state.global(name);
   }
 
-  #asText(compiled: Compiled): () => string {
+  #asText(compiled: TypedClosure): () => string {
     if (compiled.type === 'string') return compiled.run;
-    const { runtime } = this;
+    const { state } = this;
     const value = asScalar(compiled);
-    return () => runtime.text(value());
+    return () => state.text(value());
   }
 
-  #read(expression: Expression): Compiled {
-    const { runtime } = this;
+  #read(expression: AwkExpression): TypedClosure {
+    const { state } = this;
     const { kind, text: name } = expression;
     const place = this.place(expression, false);
     if (kind === 'element') return dynamic(() => scalarOf(place().value, name));
     const slot = this.scope.get(name);
-    if (slot !== undefined) return dynamic(() => scalarOf(runtime.locals[slot].value, name));
-    if (name === 'NF') return numeric(() => runtime.record.count);
+    if (slot !== undefined) return dynamic(() => scalarOf(state.locals[slot].value, name));
+    if (name === 'NF') return numeric(() => state.record.count);
     const global = place();
     return dynamic(() => scalarOf(global.value, name));
   }
 
-  #assign(target: Expression, source: Expression): Compiled {
+  #assign(target: AwkExpression, source: AwkExpression): TypedClosure {
     const setsSeparator = target.kind === 'variable' && SEPARATORS.includes(target.text);
     if (setsSeparator) this.expectPattern(source);
     const place = this.place(target, !setsSeparator);
@@ -275,7 +297,7 @@ export class ExpressionCompiler {
     });
   }
 
-  #update(operator: string, target: Expression, operand: () => number): Compiled {
+  #update(operator: string, target: AwkExpression, operand: () => number): TypedClosure {
     const place = this.place(target);
     const operate = OPERATIONS[operator];
     return numeric(() => {
@@ -287,7 +309,7 @@ export class ExpressionCompiler {
     });
   }
 
-  #increment(target: Expression, step: number, givesNew: boolean): Compiled {
+  #increment(target: AwkExpression, step: number, givesNew: boolean): TypedClosure {
     const place = this.place(target);
     return numeric(() => {
       const found = place();
@@ -297,23 +319,23 @@ export class ExpressionCompiler {
     });
   }
 
-  #compare(operator: string, left: Compiled, right: Compiled): Compiled {
-    const { runtime } = this;
+  #compare(operator: string, left: TypedClosure, right: TypedClosure): TypedClosure {
+    const { state } = this;
     const holds = COMPARISONS[operator];
     if (left.type === 'string' || right.type === 'string') {
       const [a, b] = [this.#asText(left), this.#asText(right)];
-      return logical(() => holds(runtime.compareTexts(a(), b()), 0));
+      return logical(() => holds(state.compareTexts(a(), b()), 0));
     }
     const [a, b] = [asScalar(left), asScalar(right)];
     return logical(() => {
       const x = a();
       const y = b();
-      return typeof x === 'number' && typeof y === 'number' ? holds(x, y) : holds(runtime.compare(x, y), 0);
+      return typeof x === 'number' && typeof y === 'number' ? holds(x, y) : holds(state.compare(x, y), 0);
     });
   }
 
-  #concat([first, ...rest]: (() => string)[]): Compiled {
-    const { memory } = this.runtime;
+  #concat([first, ...rest]: (() => string)[]): TypedClosure {
+    const { memory } = this.state;
     const joiner = new Joiner();
     return textual(() => {
       let text = first();

@@ -1,4 +1,4 @@
-import { AwkError } from '../runtime/values.ts';
+import { AwkError } from '../execution/values.ts';
 
 type Operand = () => number;
 
@@ -7,7 +7,7 @@ function divisor(number: number, operator = ''): number {
   return number;
 }
 
-/** A whole power goes by repeated squaring, which keeps `10^15` exact on every engine. */
+/** A whole exponent is computed by repeated squaring, which keeps `10^15` exact on every JavaScript engine. */
 function power(base: number, exponent: number): number {
   if (!Number.isSafeInteger(exponent)) return base ** exponent;
   let result = 1;
@@ -26,7 +26,7 @@ export const OPERATIONS: Readonly<Record<string, (a: number, b: number) => numbe
   '^': power,
 };
 
-/** `OPERATIONS` on closures. One closure for each operator lets the engine keep the numbers unboxed. */
+/** `OPERATIONS` on closures. With one closure for each operator, the JavaScript engine keeps the numbers unboxed. */
 export const ARITHMETIC: Readonly<Record<string, (a: Operand, b: Operand) => Operand>> = {
   '+': (a, b) => () => a() + b(),
   '-': (a, b) => () => a() - b(),

@@ -1,35 +1,36 @@
 import { CommandError, type Task } from '../../../kernel/index.ts';
 import { loadRegexEngine } from '../../../text/regex/index.ts';
-import { numberToText } from '../runtime/format.ts';
-import { KeyLoop } from '../runtime/key-loop.ts';
-import { HALT, type Machine, type Routine } from '../runtime/machine.ts';
-import { AwkError, Cell, scalarOf } from '../runtime/values.ts';
+import { numberToText } from '../execution/format.ts';
+import { type AwkInterpreter, type CompiledFunction, HALT } from '../execution/interpreter.ts';
+import { KeyLoop } from '../execution/key-loop.ts';
+import { AwkError, scalarOf, ValueCell } from '../execution/values.ts';
 import {
-  type Case,
-  type Expression,
+  type AwkExpression,
+  type AwkProgram,
+  type AwkStatement,
   node,
-  type Program,
-  type Redirection,
-  type Rule,
-  type Statement,
+  type PatternRule,
+  type PrintRedirection,
+  type SwitchCase,
   WHOLE_RECORD,
 } from '../syntax/tree.ts';
 import { Assembler, createLabel, type Label } from './assembler.ts';
+import { BUILTINS } from './builtins.ts';
 import { ExpressionCompiler } from './expressions.ts';
 
 /** Splitting a record this long at one go would hold up other processes. */
 const HUGE_RECORD = 2 ** 20;
 
-/** Fills the machine with a program's instructions, and gets its regexes ready. */
-export function* compileProgram(machine: Machine, program: Program): Task {
-  const { runtime } = machine;
-  const compiler = new ExpressionCompiler(runtime, program.functions);
-  new ProgramCompiler(machine, compiler).program(program);
-  if (compiler.hasUnknownPatterns) yield* runtime.proc.await(loadRegexEngine());
+/** Fills the interpreter with a program's instructions, and prepares its regexes. */
+export function* compileProgram(interpreter: AwkInterpreter, program: AwkProgram): Task {
+  const { state } = interpreter;
+  const compiler = new ExpressionCompiler(state, program.functions, BUILTINS);
+  new ProgramCompiler(interpreter, compiler).program(program);
+  if (compiler.hasUnknownPatterns) yield* state.proc.await(loadRegexEngine());
   for (const { source, testOnly, literalAt } of compiler.knownPatterns) {
-    const fault = yield* runtime.patterns.prepare(source, testOnly);
+    const fault = yield* state.patterns.prepare(source, testOnly);
     if (fault && literalAt) throw new CommandError(`${literalAt}: error: ${fault}: /${source}/`, 1);
-    if (runtime.proc.due(8)) yield;
+    if (state.proc.due(8)) yield;
   }
 }
 
@@ -44,10 +45,10 @@ class ProgramCompiler extends Assembler {
   /** BEGIN or END, where `next` has no meaning. */
   #phaseWithoutInput: string | undefined;
 
-  program({ phases, rules, functions }: Program): void {
-    const { machine, compiler } = this;
+  program({ phases, rules, functions }: AwkProgram): void {
+    const { interpreter, compiler } = this;
     for (const [name, { parameters }] of functions) {
-      machine.routines.set(name, { parameterCount: parameters.length, address: HALT, localCount: 0 });
+      interpreter.routines.set(name, { parameterCount: parameters.length, address: HALT, localCount: 0 });
     }
     this.#phase('BEGIN', phases.BEGIN);
     if (rules.length + phases.END.length + phases.BEGINFILE.length + phases.ENDFILE.length > 0) {
@@ -55,35 +56,35 @@ class ProgramCompiler extends Assembler {
       this.#readFiles(phases, rules);
     }
     this.mark(this.#end);
-    this.perform(() => machine.input.close());
+    this.perform(() => interpreter.input.close());
     this.#phase('END', phases.END);
     this.mark(this.#halt);
     this.emit(() => () => HALT);
-    machine.runtime.locals = Array.from(compiler.scope, () => new Cell());
+    interpreter.state.locals = Array.from(compiler.scope, () => new ValueCell());
 
     for (const [name, { parameters, body }] of functions) {
-      const routine = machine.routines.get(name) as Routine;
+      const routine = interpreter.routines.get(name) as CompiledFunction;
       compiler.scope = new Map(parameters.map((parameter, slot) => [parameter, slot]));
       routine.address = this.mark().address;
       this.#statement(body);
-      this.emit(() => () => machine.leave(undefined));
+      this.emit(() => () => interpreter.leave(undefined));
       routine.localCount = compiler.scope.size;
     }
   }
 
-  #phase(phase: Machine['phase'], body: readonly Statement[]): void {
+  #phase(phase: AwkInterpreter['phase'], body: readonly AwkStatement[]): void {
     this.perform(() => {
-      this.machine.phase = phase;
+      this.interpreter.phase = phase;
     });
     this.#phaseWithoutInput = phase;
     for (const statement of body) this.#statement(statement);
     this.#phaseWithoutInput = undefined;
   }
 
-  #readFiles({ BEGINFILE, ENDFILE }: Program['phases'], rules: readonly Rule[]): void {
-    const { machine, compiler } = this;
-    const { input } = machine;
-    const { record } = machine.runtime;
+  #readFiles({ BEGINFILE, ENDFILE }: AwkProgram['phases'], rules: readonly PatternRule[]): void {
+    const { interpreter, compiler } = this;
+    const { input } = interpreter;
+    const { record } = interpreter.state;
     const endOfFile = this.#endOfFile;
     const nextFile = this.mark();
     this.await(
@@ -101,7 +102,7 @@ class ProgramCompiler extends Assembler {
     this.mark(this.#nextRecord);
     this.emit((next) => () => {
       const text = input.take();
-      if (text === undefined) return machine.waitFor(waitForRecord(next));
+      if (text === undefined) return interpreter.waitFor(waitForRecord(next));
       record.text = text;
       return next;
     });
@@ -113,7 +114,7 @@ class ProgramCompiler extends Assembler {
     this.jump(nextFile);
   }
 
-  #rule({ place, patterns: [first, last], body }: Rule): void {
+  #rule({ place, patterns: [first, last], body }: PatternRule): void {
     const skip = createLabel();
     this.compiler.sourcePlace = place;
     if (last) {
@@ -125,9 +126,9 @@ class ProgramCompiler extends Assembler {
     this.mark(skip);
   }
 
-  #statement(statement: Statement | undefined): void {
+  #statement(statement: AwkStatement | undefined): void {
     if (!statement) return;
-    const { machine, compiler } = this;
+    const { interpreter, compiler } = this;
     compiler.sourcePlace = statement.place;
     switch (statement.kind) {
       case 'block':
@@ -167,15 +168,15 @@ class ProgramCompiler extends Assembler {
         break;
       case 'return': {
         const value = statement.value && compiler.scalar(this.hoist(statement.value));
-        this.emit(() => () => machine.leave(value?.()));
+        this.emit(() => () => interpreter.leave(value?.()));
         break;
       }
       case 'exit': {
         const status = statement.value && compiler.integer(this.hoist(statement.value));
         this.emit(() => () => {
-          if (status) machine.status = status() & 255;
-          machine.unwind();
-          return (machine.phase === 'END' ? this.#halt : this.#end).address;
+          if (status) interpreter.status = status() & 255;
+          interpreter.unwind();
+          return (interpreter.phase === 'END' ? this.#halt : this.#end).address;
         });
         break;
       }
@@ -185,24 +186,25 @@ class ProgramCompiler extends Assembler {
   }
 
   #skipInput(word: string): void {
-    const { machine } = this;
+    const { interpreter } = this;
     if (this.#phaseWithoutInput) this.compiler.refuse(`\`${word}' used in ${this.#phaseWithoutInput} action`);
     const target = word === 'next' ? this.#nextRecord : this.#endOfFile;
     this.emit(() => () => {
-      if (machine.phase !== 'main') throw new AwkError(`\`${word}' cannot be called from a \`${machine.phase}' rule`);
-      machine.unwind();
+      if (interpreter.phase !== 'main')
+        throw new AwkError(`\`${word}' cannot be called from a \`${interpreter.phase}' rule`);
+      interpreter.unwind();
       return target.address;
     });
   }
 
-  #within(targets: { break: Label; continue?: Label }, body: Statement): void {
+  #within(targets: { break: Label; continue?: Label }, body: AwkStatement): void {
     const outer = this.#targets;
     this.#targets = { ...outer, ...targets };
     this.#statement(body);
     this.#targets = outer;
   }
 
-  #loop({ start, test = node('number', '1'), step, body, testsLast, place }: Statement & { kind: 'loop' }): void {
+  #loop({ start, test = node('number', '1'), step, body, testsLast, place }: AwkStatement & { kind: 'loop' }): void {
     const [advance, check, end] = [createLabel(), createLabel(), createLabel()];
     this.#statement(start);
     if (!testsLast) this.jump(check);
@@ -216,24 +218,24 @@ class ProgramCompiler extends Assembler {
     this.mark(end);
   }
 
-  #each(key: Expression, subject: Expression, body: Statement): void {
-    const { machine, compiler } = this;
-    const { runtime } = machine;
+  #each(key: AwkExpression, subject: AwkExpression, body: AwkStatement): void {
+    const { interpreter, compiler } = this;
+    const { state } = interpreter;
     const array = compiler.array(this.hoist(subject));
     const variable = compiler.place(key);
-    const order = () => runtime.text(scalarOf(runtime.globalArray('PROCINFO').get('sorted_in')?.value, 'sorted_in'));
+    const order = () => state.text(scalarOf(state.globalArray('PROCINFO').get('sorted_in')?.value, 'sorted_in'));
     const depth = this.#keyLoops++;
     const end = createLabel();
     function* start(): Task {
       const [table, name] = [array(), order()];
       const keepsIntegers = table.isOfIntegers && !name.startsWith('@ind_str');
-      machine.loops[depth] = new KeyLoop(yield* machine.sortKeys(table, name), keepsIntegers);
-      runtime.memory.add(machine.loops[depth].bytes);
+      interpreter.loops[depth] = new KeyLoop(yield* interpreter.sortKeys(table, name), keepsIntegers);
+      state.memory.add(interpreter.loops[depth].bytes);
     }
     this.await(start, () => undefined);
     const top = this.mark();
     this.emit((next) => () => {
-      const value = machine.loops[depth].next();
+      const value = interpreter.loops[depth].next();
       if (value === undefined) return end.address;
       variable().value = value;
       return next;
@@ -244,7 +246,7 @@ class ProgramCompiler extends Assembler {
     this.#keyLoops--;
   }
 
-  #switch(subject: Expression, cases: readonly Case[]): void {
+  #switch(subject: AwkExpression, cases: readonly SwitchCase[]): void {
     const value = this.store(subject);
     const end = createLabel();
     const entries = cases.map(createLabel);
@@ -264,12 +266,12 @@ class ProgramCompiler extends Assembler {
     this.mark(end);
   }
 
-  #print(formats: boolean, given: readonly Expression[], redirection: Redirection | undefined): void {
-    const { machine, compiler } = this;
-    const { streams } = machine;
+  #print(formats: boolean, given: readonly AwkExpression[], redirection: PrintRedirection | undefined): void {
+    const { interpreter, compiler } = this;
+    const { streams } = interpreter;
     if (formats && given.length === 0) compiler.refuse('printf: no arguments');
     const args = this.hoistAll(redirection ? [redirection.target, ...given] : given);
-    const name = redirection && compiler.text(args.shift() as Expression);
+    const name = redirection && compiler.text(args.shift() as AwkExpression);
     const output = formats ? compiler.text(node('builtin', 'sprintf', ...args)) : this.#line(args);
     if (!name) {
       this.emit((next) => () => {
@@ -287,31 +289,29 @@ class ProgramCompiler extends Assembler {
     this.emit((next) => () => {
       const stream = name();
       const text = output();
-      return streams.printTo(stream, text) ? next : machine.waitFor(openAndPrint(stream, text, next));
+      return streams.printTo(stream, text) ? next : interpreter.waitFor(openAndPrint(stream, text, next));
     });
   }
 
-  /** What `print` writes. */
-  #line(args: readonly Expression[]): () => string {
+  /** Compiles the text that `print` writes: its arguments joined by OFS, and then ORS. */
+  #line(args: readonly AwkExpression[]): () => string {
     const { compiler } = this;
-    const { runtime } = compiler;
+    const { state } = compiler;
     const [first, ...rest] = (args.length > 0 ? args : [WHOLE_RECORD]).map((arg) => {
       if (arg.kind === 'field' || arg.kind === 'string' || arg.kind === 'concat') return compiler.text(arg);
       const value = compiler.scalar(arg);
       return () => {
         const printed = value();
-        return typeof printed === 'number'
-          ? numberToText(runtime, printed, runtime.outputFormat)
-          : runtime.text(printed);
+        return typeof printed === 'number' ? numberToText(state, printed, state.outputFormat) : state.text(printed);
       };
     });
     return () => {
       let line = first();
       for (const item of rest) {
-        line += runtime.outputSeparator + item();
-        runtime.memory.addText(line.length, 0);
+        line += state.outputSeparator + item();
+        state.memory.addText(line.length, 0);
       }
-      return line + runtime.outputTerminator;
+      return line + state.outputTerminator;
     };
   }
 }

@@ -1,6 +1,6 @@
 import { LimitError, type Process } from '../../../kernel/index.ts';
-import { parseLiteral, type Source, syntaxError, type Token, tokenize, unescapeString } from './lexer.ts';
-import { ARITIES, type Expression, isAssignable, NOTHING, node, WHOLE_RECORD } from './tree.ts';
+import { type AwkToken, type ProgramSource, parseLiteral, syntaxError, tokenize, unescapeString } from './lexer.ts';
+import { ARITIES, type AwkExpression, isAssignable, NOTHING, node, WHOLE_RECORD } from './tree.ts';
 
 const ASSIGNMENTS = ['=', '+=', '-=', '*=', '/=', '%=', '^='];
 const COMPARISONS = ['<', '<=', '==', '!=', '>=', '>'];
@@ -11,20 +11,20 @@ export class ExpressionParser {
   protected readonly proc: Process;
   /** Among print's arguments, a bare `>` or `|` starts a redirection. */
   protected inPrint = false;
-  readonly #source: Source;
-  readonly #tokens: Token[];
+  readonly #source: ProgramSource;
+  readonly #tokens: AwkToken[];
   readonly #bytes: boolean;
   #index = 0;
   #depth = 0;
 
-  constructor(proc: Process, source: Source, bytes: boolean) {
+  constructor(proc: Process, source: ProgramSource, bytes: boolean) {
     this.proc = proc;
     this.#source = source;
     this.#tokens = tokenize(proc.name, source);
     this.#bytes = bytes;
   }
 
-  protected get token(): Token {
+  protected get token(): AwkToken {
     return this.#tokens[this.#index];
   }
 
@@ -40,11 +40,11 @@ export class ExpressionParser {
     return kinds.includes(this.token.kind);
   }
 
-  protected take(...kinds: string[]): Token | undefined {
+  protected take(...kinds: string[]): AwkToken | undefined {
     return this.sees(...kinds) ? this.#tokens[this.#index++] : undefined;
   }
 
-  protected expect(...kinds: string[]): Token {
+  protected expect(...kinds: string[]): AwkToken {
     return this.take(...kinds) ?? this.fail();
   }
 
@@ -59,13 +59,13 @@ export class ExpressionParser {
     return result;
   }
 
-  protected expressions(): Expression[] {
+  protected expressions(): AwkExpression[] {
     const items = [this.expression()];
     while (this.take(',')) items.push(this.expression());
     return items;
   }
 
-  protected expression(): Expression {
+  protected expression(): AwkExpression {
     return this.nested(() => {
       const test = this.#chain('logical', ['||'], () => this.#chain('logical', ['&&'], () => this.#membership()));
       if (!this.take('?')) return test;
@@ -75,7 +75,7 @@ export class ExpressionParser {
     });
   }
 
-  #chain(kind: Expression['kind'], operators: string[], operand: () => Expression): Expression {
+  #chain(kind: AwkExpression['kind'], operators: string[], operand: () => AwkExpression): AwkExpression {
     let left = operand();
     for (let token = this.take(...operators); token; token = this.take(...operators)) {
       left = node(kind, token.kind, left, operand());
@@ -83,7 +83,7 @@ export class ExpressionParser {
     return left;
   }
 
-  #membership(): Expression {
+  #membership(): AwkExpression {
     let left = this.#chain('match', ['~', '!~'], () => this.#comparison());
     while (this.take('in')) {
       left = node('in', 'in', this.variable(), left);
@@ -97,13 +97,13 @@ export class ExpressionParser {
     return this.inPrint && this.sees('>') ? undefined : this.take(...COMPARISONS)?.kind;
   }
 
-  #comparison(): Expression {
+  #comparison(): AwkExpression {
     const left = this.#piped();
     const operator = this.#takeComparison();
     return operator ? node('compare', operator, left, this.#piped()) : left;
   }
 
-  #piped(): Expression {
+  #piped(): AwkExpression {
     let left = this.concatenation();
     while (!this.inPrint && this.sees('|', '|&') && this.kindAhead(1) === 'getline') {
       const mode = this.expect('|', '|&').kind;
@@ -113,17 +113,17 @@ export class ExpressionParser {
     return left;
   }
 
-  protected concatenation(): Expression {
+  protected concatenation(): AwkExpression {
     const parts = [this.#sum()];
     while (this.sees(...OPERAND_STARTS)) parts.push(this.#sum());
     return parts.length === 1 ? parts[0] : node('concat', '', ...parts);
   }
 
-  #sum(): Expression {
+  #sum(): AwkExpression {
     return this.#chain('arithmetic', ['+', '-'], () => this.#chain('arithmetic', ['*', '/', '%'], () => this.#unary()));
   }
 
-  #unary(): Expression {
+  #unary(): AwkExpression {
     const sign = this.take('!', '-', '+');
     if (sign) return this.nested(() => node('unary', sign.kind, this.#unary()));
     const base = this.#update();
@@ -131,7 +131,7 @@ export class ExpressionParser {
   }
 
   /** An assignment takes all that follows, wherever its target stands: `a && b = c` assigns to `b`. */
-  #update(): Expression {
+  #update(): AwkExpression {
     if (this.sees('++', '--')) return this.#prefixed();
     const operand = this.primary();
     if (!isAssignable(operand)) return operand;
@@ -142,13 +142,13 @@ export class ExpressionParser {
       : node('postfix', operator, operand);
   }
 
-  #prefixed(): Expression {
+  #prefixed(): AwkExpression {
     const { kind } = this.expect('++', '--');
     if (!this.sees('name', '$')) this.fail();
     return node('prefix', kind, this.primary());
   }
 
-  protected primary(): Expression {
+  protected primary(): AwkExpression {
     if (this.sees('name')) return this.variable();
     const { kind, text } = this.expect('number', 'string', 'regex', '$', '(', 'call', 'builtin', '@', 'getline');
     switch (kind) {
@@ -185,7 +185,7 @@ export class ExpressionParser {
   }
 
   /** A name, with any subscripts. */
-  protected variable(): Expression {
+  protected variable(): AwkExpression {
     let result = node('variable', this.expect('name').text);
     while (this.take('[')) {
       if (this.sees(']')) this.fail();
@@ -194,17 +194,17 @@ export class ExpressionParser {
     return result;
   }
 
-  #fieldIndex(): Expression {
+  #fieldIndex(): AwkExpression {
     const sign = this.take('!', '-', '+');
     if (sign) return this.nested(() => node('unary', sign.kind, this.#fieldIndex()));
     return this.sees('++', '--') ? this.#prefixed() : this.primary();
   }
 
-  #getlineTarget(): Expression {
+  #getlineTarget(): AwkExpression {
     return this.sees('name', '$') ? this.primary() : WHOLE_RECORD;
   }
 
-  #enclosed(closer: string): Expression[] {
+  #enclosed(closer: string): AwkExpression[] {
     const { inPrint } = this;
     this.inPrint = false;
     const items = this.sees(closer) ? [] : this.expressions();
@@ -213,12 +213,12 @@ export class ExpressionParser {
     return items;
   }
 
-  #arguments(): Expression[] {
+  #arguments(): AwkExpression[] {
     this.expect('(');
     return this.#enclosed(')');
   }
 
-  #builtin(name: string): Expression {
+  #builtin(name: string): AwkExpression {
     const args = name === 'length' && !this.sees('(') ? [] : this.#arguments();
     const [least, most] = ARITIES.get(name) as [number, number];
     if (args.length < least || args.length > most) {

@@ -3,12 +3,12 @@ import { takeCharacterEscape } from '../../../text/regex/escapes.ts';
 import { ARITIES } from './tree.ts';
 
 /** One `-f` file, or text from the command line. */
-export interface Source {
+export interface ProgramSource {
   readonly name: string;
   readonly text: string;
 }
 
-export interface Token {
+export interface AwkToken {
   /**
    * `name`, `call` (a name right before `(`), `builtin`, `number`, `string`, `regex` or `end`.
    * An operator, a keyword and a newline are their own kind.
@@ -57,7 +57,12 @@ export function unescapeString(text: string, joins: boolean, onUnknown?: (char: 
 }
 
 /** Shows the line, and a caret under the fault. */
-export function syntaxError(program: string, source: Source, { at, line }: Token, message: string): CommandError {
+export function syntaxError(
+  program: string,
+  source: ProgramSource,
+  { at, line }: AwkToken,
+  message: string,
+): CommandError {
   const { name, text } = source;
   const start = at === 0 ? 0 : text.lastIndexOf('\n', at - 1) + 1;
   const indent = text.slice(start, at).replace(/[^\t]/g, ' ');
@@ -65,9 +70,9 @@ export function syntaxError(program: string, source: Source, { at, line }: Token
   return new CommandError(`${name}:${line}: ${shown}\n${program}: ${name}:${line}: ${indent}^ ${message}`, 1);
 }
 
-export function tokenize(program: string, source: Source): Token[] {
+export function tokenize(program: string, source: ProgramSource): AwkToken[] {
   const { text } = source;
-  const tokens: Token[] = [];
+  const tokens: AwkToken[] = [];
   let at = 0;
   let line = 1;
   let previous = '\n';
@@ -87,7 +92,9 @@ export function tokenize(program: string, source: Source): Token[] {
     if (text[at] === '/' && !OPERAND_ENDS.has(previous)) return take(REGEX) && 'regex';
     const word = take(WORD);
     if (!word) return take(NUMBER) ? 'number' : take(OPERATOR)?.replace('**', '^');
-    return KEYWORDS.has(word) ? word : ARITIES.has(word) ? 'builtin' : text[at] === '(' ? 'call' : 'name';
+    if (KEYWORDS.has(word)) return word;
+    if (ARITIES.has(word)) return 'builtin';
+    return text[at] === '(' ? 'call' : 'name';
   }
 
   for (take(BLANKS); at < text.length; take(BLANKS)) {

@@ -1,14 +1,22 @@
 import { CommandError, type Process } from '../../../kernel/index.ts';
 import { ExpressionParser } from './expressions.ts';
-import type { Source } from './lexer.ts';
-import { type Action, type Case, type Expression, node, type Phase, type Program, type Statement } from './tree.ts';
+import type { ProgramSource } from './lexer.ts';
+import {
+  type AwkExpression,
+  type AwkProgram,
+  type AwkStatement,
+  node,
+  type SpecialPattern,
+  type StatementNode,
+  type SwitchCase,
+} from './tree.ts';
 
 const STATEMENT_ENDS = [';', '\n', '}', 'end'];
 const REDIRECTIONS = ['>', '>>', '|', '|&'];
 
-export function parseProgram(proc: Process, sources: readonly Source[], bytes: boolean): Program {
+export function parseProgram(proc: Process, sources: readonly ProgramSource[], bytes: boolean): AwkProgram {
   const phases = { BEGIN: [], END: [], BEGINFILE: [], ENDFILE: [] };
-  const program: Program = { phases, rules: [], functions: new Map() };
+  const program: AwkProgram = { phases, rules: [], functions: new Map() };
   for (const source of sources) new Parser(proc, source, bytes).addTo(program);
   return program;
 }
@@ -16,10 +24,10 @@ export function parseProgram(proc: Process, sources: readonly Source[], bytes: b
 class Parser extends ExpressionParser {
   #inFunction = false;
 
-  addTo(program: Program): void {
+  addTo(program: AwkProgram): void {
     for (this.#skipEnds(); !this.sees('end'); this.#skipEnds()) {
       const { place } = this;
-      const phase = this.take('BEGIN', 'END', 'BEGINFILE', 'ENDFILE')?.kind as Phase | undefined;
+      const phase = this.take('BEGIN', 'END', 'BEGINFILE', 'ENDFILE')?.kind as SpecialPattern | undefined;
       if (phase && !this.sees('{')) throw new CommandError(`${place}: ${phase} blocks must have an action part`, 1);
       if (phase) program.phases[phase].push(this.#statement());
       else if (this.take('function', 'func')) this.#function(program);
@@ -48,7 +56,7 @@ class Parser extends ExpressionParser {
     throw new CommandError(`${this.place}: error: ${message}`, 1);
   }
 
-  #function({ functions }: Program): void {
+  #function({ functions }: AwkProgram): void {
     if (this.sees('builtin')) this.fail(`\`${this.token.text}' is a built-in function, it cannot be redefined`);
     const name = this.expect('name', 'call').text;
     if (functions.has(name)) this.#refuse(`function name \`${name}' previously defined`);
@@ -67,26 +75,26 @@ class Parser extends ExpressionParser {
     this.#inFunction = false;
   }
 
-  #statement(): Statement {
+  #statement(): AwkStatement {
     this.#skipNewlines();
     const { place } = this;
     return { ...this.nested(() => this.#action()), place };
   }
 
-  #statementsUntil(...ends: string[]): Statement[] {
-    const body: Statement[] = [];
+  #statementsUntil(...ends: string[]): AwkStatement[] {
+    const body: AwkStatement[] = [];
     for (this.#skipEnds(); !this.sees(...ends); this.#skipEnds()) body.push(this.#statement());
     return body;
   }
 
-  #condition(): Expression {
+  #condition(): AwkExpression {
     this.expect('(');
     const test = this.expression();
     this.expect(')');
     return test;
   }
 
-  #action(): Action {
+  #action(): StatementNode {
     switch (this.take('{', ';', 'if', 'while', 'do', 'for', 'switch')?.kind) {
       case '{': {
         const body = this.#statementsUntil('}');
@@ -117,7 +125,7 @@ class Parser extends ExpressionParser {
     return action;
   }
 
-  #if(): Action {
+  #if(): StatementNode {
     const test = this.#condition();
     const body = this.#statement();
     this.#skipNewlines();
@@ -127,10 +135,10 @@ class Parser extends ExpressionParser {
     return { kind: 'if', test, body, otherwise: this.take('if') ? { ...this.#if(), place } : this.#statement() };
   }
 
-  #for(): Action {
+  #for(): StatementNode {
     const { place } = this;
     this.expect('(');
-    const clause = (end: string): Statement | undefined =>
+    const clause = (end: string): AwkStatement | undefined =>
       this.sees(end) ? undefined : { ...this.#simpleAction(), place };
     const start = clause(';');
     if (start?.kind === 'evaluate' && start.value.kind === 'in' && this.sees(')')) {
@@ -149,9 +157,9 @@ class Parser extends ExpressionParser {
     return { kind: 'loop', start, test, step, body: this.#statement() };
   }
 
-  #switch(): Action {
+  #switch(): StatementNode {
     const value = this.#condition();
-    const cases: Case[] = [];
+    const cases: SwitchCase[] = [];
     this.#skipNewlines();
     for (this.expect('{'); !this.take('}'); ) {
       const { place } = this;
@@ -162,7 +170,7 @@ class Parser extends ExpressionParser {
     return { kind: 'switch', value, cases };
   }
 
-  #simpleAction(): Action {
+  #simpleAction(): StatementNode {
     if (this.sees('return') && !this.#inFunction) this.fail("`return' used outside function context");
     const kind = this.take(
       'print',
@@ -201,7 +209,7 @@ class Parser extends ExpressionParser {
     }
   }
 
-  #print(kind: 'print' | 'printf'): Action {
+  #print(kind: 'print' | 'printf'): StatementNode {
     this.inPrint = true;
     const given = this.sees(...STATEMENT_ENDS, ...REDIRECTIONS, ')') ? [] : this.expressions();
     const args = given.length === 1 && given[0].kind === 'list' ? given[0].args : given;

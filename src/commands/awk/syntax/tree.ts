@@ -8,7 +8,7 @@
  * - `call` and `builtin`: the name and arguments; `indirectCall` has the name as its first argument;
  * - `getline`: the redirection (none, `<`, `|` or `|&`), its source, then the target.
  */
-export interface Expression {
+export interface AwkExpression {
   readonly kind:
     | 'number'
     | 'string'
@@ -34,10 +34,10 @@ export interface Expression {
     | 'builtin'
     | 'getline';
   readonly text: string;
-  readonly args: readonly Expression[];
+  readonly args: readonly AwkExpression[];
 }
 
-export const node = (kind: Expression['kind'], text: string, ...args: Expression[]): Expression => ({
+export const node = (kind: AwkExpression['kind'], text: string, ...args: AwkExpression[]): AwkExpression => ({
   kind,
   text,
   args,
@@ -47,52 +47,59 @@ export const WHOLE_RECORD = node('field', '$', node('number', '0'));
 
 export const NOTHING = node('string', '');
 
-export const isAssignable = ({ kind }: Expression): boolean =>
+export const isAssignable = ({ kind }: AwkExpression): boolean =>
   kind === 'variable' || kind === 'field' || kind === 'element';
 
-export interface Redirection {
+export interface PrintRedirection {
   /** `>`, `>>`, `|` or `|&`. */
   readonly mode: string;
-  readonly target: Expression;
+  readonly target: AwkExpression;
 }
 
-export interface Case {
+export interface SwitchCase {
   /** None for `default`. */
-  readonly label: Expression | undefined;
-  readonly body: Statement;
+  readonly label: AwkExpression | undefined;
+  readonly body: AwkStatement;
 }
 
-export type Action =
-  | { kind: 'block'; body: readonly Statement[] }
-  | { kind: 'evaluate'; value: Expression }
-  | { kind: 'print' | 'printf'; args: readonly Expression[]; redirection?: Redirection }
-  | { kind: 'if'; test: Expression; body: Statement; otherwise?: Statement }
-  | { kind: 'loop'; start?: Statement; test?: Expression; step?: Statement; body: Statement; testsLast?: boolean }
-  | { kind: 'each'; key: Expression; array: Expression; body: Statement }
-  | { kind: 'switch'; value: Expression; cases: readonly Case[] }
-  | { kind: 'exit' | 'return'; value?: Expression }
+export type StatementNode =
+  | { kind: 'block'; body: readonly AwkStatement[] }
+  | { kind: 'evaluate'; value: AwkExpression }
+  | { kind: 'print' | 'printf'; args: readonly AwkExpression[]; redirection?: PrintRedirection }
+  | { kind: 'if'; test: AwkExpression; body: AwkStatement; otherwise?: AwkStatement }
+  | {
+      kind: 'loop';
+      start?: AwkStatement;
+      test?: AwkExpression;
+      step?: AwkStatement;
+      body: AwkStatement;
+      testsLast?: boolean;
+    }
+  | { kind: 'each'; key: AwkExpression; array: AwkExpression; body: AwkStatement }
+  | { kind: 'switch'; value: AwkExpression; cases: readonly SwitchCase[] }
+  | { kind: 'exit' | 'return'; value?: AwkExpression }
   | { kind: 'break' | 'continue' | 'next' | 'nextfile' };
 
 /** `place` is how a message names its line: `cmd. line:3`. */
-export type Statement = Readonly<Action> & { readonly place: string };
+export type AwkStatement = Readonly<StatementNode> & { readonly place: string };
 
-export interface Rule {
+export interface PatternRule {
   readonly place: string;
   /** None, a condition, or the two ends of a range. */
-  readonly patterns: readonly Expression[];
-  readonly body: Statement;
+  readonly patterns: readonly AwkExpression[];
+  readonly body: AwkStatement;
 }
 
 export interface AwkFunction {
   readonly parameters: readonly string[];
-  readonly body: Statement;
+  readonly body: AwkStatement;
 }
 
-export type Phase = 'BEGIN' | 'END' | 'BEGINFILE' | 'ENDFILE';
+export type SpecialPattern = 'BEGIN' | 'END' | 'BEGINFILE' | 'ENDFILE';
 
-export interface Program {
-  readonly phases: Record<Phase, Statement[]>;
-  readonly rules: Rule[];
+export interface AwkProgram {
+  readonly phases: Record<SpecialPattern, AwkStatement[]>;
+  readonly rules: PatternRule[];
   readonly functions: Map<string, AwkFunction>;
 }
 

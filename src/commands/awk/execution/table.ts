@@ -1,14 +1,14 @@
 /** Subscripts that are 32-bit integers are kept as numbers, however they were written. */
-export type Key = string | number;
+export type Subscript = string | number;
 
-/** A list may have so many holes, and beyond that three for each item, before its items move to the map. */
+/** The list's items move to the map once it has this many holes, plus three for each item. */
 const SPARE_HOLES = 1024;
 
 /** A map that keeps keys which count up from 0 or 1 in a plain list, which is several times smaller and faster. */
-export class Table<Item extends object> {
+export class SubscriptMap<Item extends object> {
   #list: (Item | undefined)[] = [];
   #listed = 0;
-  #map: Map<Key, Item> | undefined;
+  #map: Map<Subscript, Item> | undefined;
 
   get size(): number {
     return this.#listed + (this.#map?.size ?? 0);
@@ -19,12 +19,12 @@ export class Table<Item extends object> {
     return this.#map?.size ?? 0;
   }
 
-  get(key: Key): Item | undefined {
+  get(key: Subscript): Item | undefined {
     return (typeof key === 'number' && key >= 0 && key < this.#list.length && this.#list[key]) || this.#map?.get(key);
   }
 
   /** The key must be new. */
-  add(key: Key, item: Item): void {
+  add(key: Subscript, item: Item): void {
     const list = this.#list;
     if (key === 1 && list.length === 0 && !this.#map?.size) list.push(undefined);
     if (typeof key === 'number' && key >= 0 && key <= list.length && (list.length > 0 || !this.#map?.size)) {
@@ -36,7 +36,7 @@ export class Table<Item extends object> {
     }
   }
 
-  delete(key: Key): void {
+  delete(key: Subscript): void {
     if (typeof key !== 'number' || !this.#list[key]) {
       this.#map?.delete(key);
       return;
@@ -54,10 +54,10 @@ export class Table<Item extends object> {
     this.#map = undefined;
   }
 
-  /** Puts an equal text in the place of each key that is one. Nothing else may use the table until it is done. */
+  /** Replaces each string key with `copy(key)`, which must equal it. Nothing else may use the table meanwhile. */
   *renewKeys(copy: (key: string) => string): Generator<undefined> {
     if (!this.#map) return;
-    const map = new Map<Key, Item>();
+    const map = new Map<Subscript, Item>();
     for (const [key, item] of this.#map) {
       map.set(typeof key === 'string' ? copy(key) : key, item);
       if (map.size % 1024 === 0) yield;
@@ -65,15 +65,15 @@ export class Table<Item extends object> {
     this.#map = map;
   }
 
-  /** Those of the list, then the others as they were added. */
-  keys(): Key[] {
-    const keys: Key[] = [];
+  /** The list's keys in numeric order, then the map's keys in the order they were added. */
+  keys(): Subscript[] {
+    const keys: Subscript[] = [];
     for (let key = 0; key < this.#list.length; key++) if (this.#list[key]) keys.push(key);
     for (const key of this.#map?.keys() ?? []) keys.push(key);
     return keys;
   }
 
-  *[Symbol.iterator](): Generator<[Key, Item]> {
+  *[Symbol.iterator](): Generator<[Subscript, Item]> {
     for (let key = 0; key < this.#list.length; key++) {
       const item = this.#list[key];
       if (item) yield [key, item];

@@ -1,6 +1,6 @@
-import { type Key, Table } from './table.ts';
+import { type Subscript, SubscriptMap } from './table.ts';
 
-export type { Key };
+export type { Subscript };
 
 /** A fault at run time. Whoever runs the program adds where it happened. */
 export class AwkError extends Error {}
@@ -37,53 +37,55 @@ export class IntegerKey {
 
 /** `undefined` has never been set: it is both 0 and the empty string. */
 export type Scalar = number | string | InputText | IntegerKey | undefined;
-export type Value = Scalar | AwkArray;
+export type AwkValue = Scalar | AwkArray;
 
-/** Where a value is kept. Fields and some variables stand in for one with accessors. */
-export interface Place {
-  value: Value;
+/** Something that can be assigned to. Fields and special variables implement `value` with accessors. */
+export interface Assignable {
+  value: AwkValue;
 }
 
-export class Cell implements Place {
-  value: Value;
+export class ValueCell implements Assignable {
+  value: AwkValue;
 
-  constructor(value?: Value) {
+  constructor(value?: AwkValue) {
     this.value = value;
   }
 }
 
 /** A parameter whose argument had no value yet. If it becomes an array, so does the argument. */
-export class OpenParameter extends Cell {
-  readonly argument: Place;
+export class OpenParameter extends ValueCell {
+  readonly argument: Assignable;
 
-  constructor(argument: Place) {
+  constructor(argument: Assignable) {
     super();
     this.argument = argument;
   }
 }
 
-export class AwkArray extends Table<Cell> {
-  /** gawk goes by the first key in choosing how to keep an array, and that shows in its loops. */
+export class AwkArray extends SubscriptMap<ValueCell> {
+  /** Whether the first key is an integer. gawk picks an array's structure by that, which decides the order of loops. */
   get isOfIntegers(): boolean {
     const [first] = this;
     return typeof first?.[0] === 'number';
   }
 
-  put(key: Key, value: Value): void {
+  put(key: Subscript, value: AwkValue): void {
     const cell = this.get(key);
     if (cell) cell.value = value;
-    else this.add(key, new Cell(value));
+    else this.add(key, new ValueCell(value));
   }
 }
 
-export function keyOfText(text: string): Key {
+/** The key for a subscript: a number if the text is a 32-bit integer in its plain spelling, else the text. */
+export function keyOfText(text: string): Subscript {
   const first = text.charCodeAt(0);
   if (first > 57 || text.length > 11 || !(first >= 48 || first === 45)) return text;
   const number = parseNumber(text) | 0;
   return String(number) === text ? number : text;
 }
 
-export function arrayAt(place: Place, name: string): AwkArray {
+/** The array in a place. An unset place becomes an array. `name` is for the error message. */
+export function arrayAt(place: Assignable, name: string): AwkArray {
   const { value } = place;
   if (value instanceof AwkArray) return value;
   if (value !== undefined) throw new AwkError(`attempt to use scalar \`${name}' as an array`);
@@ -92,7 +94,7 @@ export function arrayAt(place: Place, name: string): AwkArray {
   return array;
 }
 
-export function scalarOf(value: Value, name: string): Scalar {
+export function scalarOf(value: AwkValue, name: string): Scalar {
   if (typeof value === 'object' && value instanceof AwkArray) {
     throw new AwkError(`attempt to use array \`${name}' in a scalar context`);
   }
@@ -124,7 +126,8 @@ export function parseNumber(text: string): number {
   if (Number.isFinite(number)) return number;
   if (!Number.isNaN(number) && /^\s*[+-]?[\d.]/.test(text)) return number;
   if (!NUMERIC.test(text)) return 0;
-  return /nan/i.test(text) ? Number.NaN : text.trimStart()[0] === '-' ? -Infinity : Infinity;
+  if (/nan/i.test(text)) return Number.NaN;
+  return text.trimStart()[0] === '-' ? -Infinity : Infinity;
 }
 
 export function toNumber(value: Scalar): number {
@@ -152,9 +155,10 @@ export function isTrue(value: Scalar): boolean {
   return isNumeric(value) ? parseNumber(value.text) !== 0 : value.text !== '';
 }
 
-export function typeName(value: Value): string {
+export function typeName(value: AwkValue): string {
   if (value instanceof AwkArray) return 'array';
   if (value instanceof TypedRegex) return 'regexp';
   if (value instanceof InputText) return isNumeric(value) ? 'strnum' : 'string';
-  return value === undefined ? 'untyped' : typeof value === 'number' ? 'number' : 'string';
+  if (value === undefined) return 'untyped';
+  return typeof value === 'number' ? 'number' : 'string';
 }

@@ -1,22 +1,22 @@
-import { IntegerKey, type Key, type Scalar } from './values.ts';
+import { IntegerKey, type Scalar, type Subscript } from './values.ts';
 
 /** The keys that are left for one `for (key in array)`. */
 export class KeyLoop {
-  readonly #keys: readonly Key[];
+  readonly #keys: readonly Subscript[];
   readonly #keepsIntegers: boolean;
   #at = 0;
 
-  constructor(keys: readonly Key[], keepsIntegers: boolean) {
+  constructor(keys: readonly Subscript[], keepsIntegers: boolean) {
     this.#keys = keys;
     this.#keepsIntegers = keepsIntegers;
   }
 
-  /** What its list takes. */
+  /** The memory that the list of keys takes. */
   get bytes(): number {
     return this.#keys.length * 8;
   }
 
-  /** Nothing after the last. */
+  /** The next key, or `undefined` after the last. */
   next(): Scalar {
     if (this.#at === this.#keys.length) return undefined;
     const key = this.#keys[this.#at++];

@@ -2,24 +2,24 @@ import type { Process, Task } from '../../../kernel/index.ts';
 import { compareText, toLower } from '../../../text/characters.ts';
 import { splitIntoBytes } from '../../../text/codec.ts';
 import { numberToText } from './format.ts';
-import { Memory } from './memory.ts';
-import { Patterns } from './patterns.ts';
+import { MemoryMeter } from './memory-meter.ts';
+import { ProgramRegexes } from './patterns.ts';
 import { CurrentRecord } from './record.ts';
 import { FINISHED, type Splitter, splitAtMatches, splitByWidths, splitCsv, splitIntoMatches } from './splitters.ts';
 import {
+  type Assignable,
   type AwkArray,
   arrayAt,
-  Cell,
   comparesAsNumber,
   InputText,
   IntegerKey,
   isTrue,
-  type Key,
   keyOfText,
-  type Place,
   type Scalar,
+  type Subscript,
   scalarOf,
   toNumber,
+  ValueCell,
 } from './values.ts';
 
 const DEFAULTS = {
@@ -31,20 +31,20 @@ const DEFAULTS = {
 /** Variables whose text is used as a regex. */
 export const SEPARATORS = ['FS', 'RS', 'FPAT'];
 
-/** So many fields are split off between looks at the memory limit. */
+/** How many fields are split off between checks of the memory limit. */
 const FIELD_BATCH = 16_384;
 
 /** A running program's data: its variables, the record, and the conversions that depend on them. */
-export class Runtime {
+export class ProgramState {
   readonly proc: Process;
   /** Each byte is a character. */
   readonly bytes: boolean;
-  readonly memory: Memory;
-  readonly patterns: Patterns = new Patterns(this);
+  readonly memory: MemoryMeter;
+  readonly patterns: ProgramRegexes = new ProgramRegexes(this);
   readonly record: CurrentRecord = new CurrentRecord(this);
-  readonly globals = new Map<string, Place>();
+  readonly globals = new Map<string, Assignable>();
   /** The running function's parameters, then the compiler's temporaries. */
-  locals: Cell[] = [];
+  locals: ValueCell[] = [];
   ignoreCase = false;
   outputSeparator = DEFAULTS.OFS;
   outputTerminator = DEFAULTS.ORS;
@@ -61,8 +61,8 @@ export class Runtime {
   constructor(proc: Process, bytes: boolean) {
     this.proc = proc;
     this.bytes = bytes;
-    this.memory = new Memory(proc);
-    for (const [name, value] of Object.entries(DEFAULTS)) this.globals.set(name, new Cell(value));
+    this.memory = new MemoryMeter(proc);
+    for (const [name, value] of Object.entries(DEFAULTS)) this.globals.set(name, new ValueCell(value));
     const { record } = this;
     this.globals.set('NF', {
       get value() {
@@ -85,14 +85,22 @@ export class Runtime {
       record.join();
       this.outputSeparator = this.text(value);
     });
-    this.#watch('ORS', (value) => (this.outputTerminator = this.text(value)));
-    this.#watch('SUBSEP', (value) => (this.subscriptSeparator = this.text(value)));
-    this.#watch('CONVFMT', (value) => (this.conversionFormat = value));
-    this.#watch('OFMT', (value) => (this.outputFormat = value));
+    this.#watch('ORS', (value) => {
+      this.outputTerminator = this.text(value);
+    });
+    this.#watch('SUBSEP', (value) => {
+      this.subscriptSeparator = this.text(value);
+    });
+    this.#watch('CONVFMT', (value) => {
+      this.conversionFormat = value;
+    });
+    this.#watch('OFMT', (value) => {
+      this.outputFormat = value;
+    });
   }
 
-  global(name: string): Place {
-    const place = this.globals.get(name) ?? new Cell();
+  global(name: string): Assignable {
+    const place = this.globals.get(name) ?? new ValueCell();
     this.globals.set(name, place);
     return place;
   }
@@ -105,7 +113,7 @@ export class Runtime {
     return arrayAt(this.global(name), name);
   }
 
-  /** Text from outside: an argument or a variable of the environment. */
+  /** Makes a value from an argument or an environment variable. */
   input(text: string): InputText {
     return new InputText(this.bytes ? splitIntoBytes(text) : text);
   }
@@ -116,16 +124,16 @@ export class Runtime {
     return value === undefined ? '' : value.text;
   }
 
-  key(value: Scalar): Key {
+  key(value: Scalar): Subscript {
     if (typeof value === 'number' && (value | 0) === value) return value | 0;
     return value instanceof IntegerKey ? value.number : keyOfText(this.text(value));
   }
 
-  /** An element, which this makes where it is missing. */
-  element(array: AwkArray, key: Key): Cell {
+  /** The element with that key, which is created if it is missing. */
+  element(array: AwkArray, key: Subscript): ValueCell {
     let cell = array.get(key);
     if (!cell) {
-      cell = new Cell();
+      cell = new ValueCell();
       array.add(key, cell);
       this.memory.addElement(key);
     }
@@ -146,8 +154,8 @@ export class Runtime {
     return this.ignoreCase ? compareText(toLower(a), toLower(b)) : compareText(a, b);
   }
 
-  /** Accounts for a new text. */
-  made(text: string): string {
+  /** Counts a newly made text against the limits, and returns it. */
+  countText(text: string): string {
     this.memory.addText(text.length);
     return text;
   }
@@ -177,7 +185,8 @@ export class Runtime {
     }
   }
 
-  #watch(name: string, changed: (value: Scalar) => unknown): void {
+  /** Makes each assignment to a global variable call `changed`. */
+  #watch(name: string, changed: (value: Scalar) => void): void {
     let held = this.global(name).value as Scalar;
     this.globals.set(name, {
       get value() {

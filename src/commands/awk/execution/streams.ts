@@ -12,33 +12,36 @@ import {
   type Task,
 } from '../../../kernel/index.ts';
 import { joinRawBytes } from '../../../text/codec.ts';
-import { RecordReader } from './reader.ts';
-import type { Runtime } from './runtime.ts';
+import type { ProgramState } from './program-state.ts';
+import { AwkRecordReader } from './reader.ts';
 import { AwkError, type Scalar } from './values.ts';
 
 interface Stream {
   output?: Output;
-  reader?: RecordReader;
+  reader?: AwkRecordReader;
   child?: Process;
 }
 
-/** As much as C's buffer for a pipe holds. */
+/** The size of C's stdio buffer for a pipe. No more of stdout than this is held back. */
 const HELD_OUTPUT = 4096;
 
-export class Streams {
-  readonly #runtime: Runtime;
+export class AwkStreams {
+  readonly #state: ProgramState;
   readonly #proc: Process;
   readonly #sandbox: boolean;
-  /** A coprocess is in both. */
+  /** The open streams by name. A coprocess is in both maps. */
   readonly #written = new Map<string, Stream>();
   readonly #read = new Map<string, Stream>();
-  /** gawk ends its output pipes before it flushes stdout, so a last `print` comes after what `| "sort"` gives. */
+  /**
+   * Output for stdout that is held back once an output pipe is open. gawk ends its pipes before it flushes stdout, so a
+   * last `print` comes after the output of `| "sort"`.
+   */
   #held: string | undefined;
   #captured: string | undefined;
 
-  constructor(runtime: Runtime, sandbox: boolean) {
-    this.#runtime = runtime;
-    this.#proc = runtime.proc;
+  constructor(state: ProgramState, sandbox: boolean) {
+    this.#state = state;
+    this.#proc = state.proc;
     this.#sandbox = sandbox;
   }
 
@@ -92,7 +95,7 @@ export class Streams {
     }
   }
 
-  /** The next record of an open stream, where no wait is needed. */
+  /** The next record of an open stream, or `undefined` if the caller must use `read`. */
   take(name: string): string | undefined {
     return this.#read.get(name)?.reader?.take();
   }
@@ -105,13 +108,13 @@ export class Streams {
         this.#checkName(mode, name);
         if (mode === '<') {
           const input = yield* this.#proc.open(name === '/dev/stdin' ? '-' : joinRawBytes(name));
-          this.#read.set(name, { reader: new RecordReader(this.#runtime, input) });
+          this.#read.set(name, { reader: new AwkRecordReader(this.#state, input) });
         } else this.#connect(name, mode === '|&', true);
       }
       const reader = this.#read.get(name)?.reader;
       return reader ? ((yield* reader.read()) ?? 0) : -1;
     } catch (error) {
-      this.#runtime.global('ERRNO').value = asSystemError(error).message;
+      this.#state.global('ERRNO').value = asSystemError(error).message;
       return -1;
     }
   }
@@ -121,7 +124,7 @@ export class Streams {
     const stream = this.#written.get(name) ?? this.#read.get(name);
     if (!stream) {
       if (name === '/dev/stdout' || name === '/dev/stderr') return 0;
-      this.#runtime.global('ERRNO').value = 'close of redirection that was never opened';
+      this.#state.global('ERRNO').value = 'close of redirection that was never opened';
       return -1;
     }
     this.release();
@@ -161,9 +164,9 @@ export class Streams {
   #spawn(command: string, options: SpawnOptions): Process {
     this.release();
     const env = new Map<string, string>();
-    const runtime = this.#runtime;
-    for (const [key, { value }] of runtime.globalArray('ENVIRON'))
-      env.set(String(key), joinRawBytes(runtime.text(value as Scalar)));
+    const state = this.#state;
+    for (const [key, { value }] of state.globalArray('ENVIRON'))
+      env.set(String(key), joinRawBytes(state.text(value as Scalar)));
     return this.#proc.spawn(['/bin/sh', '-c', joinRawBytes(command)], { ...options, env });
   }
 
@@ -173,7 +176,7 @@ export class Streams {
     const from = reads ? createPipe() : undefined;
     const stream: Stream = {
       output: to && new Output(proc, proc.adopt(to.writer)),
-      reader: from && new RecordReader(this.#runtime, new Input(proc, proc.adopt(from.reader), command)),
+      reader: from && new AwkRecordReader(this.#state, new Input(proc, proc.adopt(from.reader), command)),
       child: this.#spawn(command, { stdin: to?.reader, stdout: from?.writer }),
     };
     if (writes) this.#written.set(command, stream);

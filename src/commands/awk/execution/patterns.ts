@@ -1,5 +1,5 @@
 import { loadRegex, prepareForLines } from '../../../kernel/command/regex.ts';
-import type { Task } from '../../../kernel/index.ts';
+import type { Process, Task } from '../../../kernel/index.ts';
 import { memoize } from '../../../text/cache.ts';
 import { hasLongLine } from '../../../text/lines.ts';
 import {
@@ -9,21 +9,30 @@ import {
   type RegexOptions,
   RegexSyntaxError,
 } from '../../../text/regex/index.ts';
-import type { Runtime } from './runtime.ts';
+import type { MemoryMeter } from './memory-meter.ts';
 import { type Splitter, splitAtBlanks, splitAtMatches, splitAtText, splitCharacters } from './splitters.ts';
 import { AwkError } from './values.ts';
 
-/** The program's regexes. An expression cannot wait for an engine to load, so each is prepared beforehand. */
-export class Patterns {
-  readonly #runtime: Runtime;
+/** The part of the program's state that its regexes depend on. */
+interface PatternContext {
+  readonly proc: Process;
+  readonly memory: MemoryMeter;
+  readonly bytes: boolean;
+  readonly ignoreCase: boolean;
+}
+
+/** The program's regexes. An expression cannot wait for the regex engine to load, so each is prepared beforehand. */
+export class ProgramRegexes {
+  readonly #context: PatternContext;
+  /** A caching compiler for each mix of two options: add 1 to the index for `testOnly`, and 2 for `ignoreCase`. */
   readonly #compilers: ((source: string) => Regex)[];
-  /** Of the block of input. */
+  /** The current block of input has a record longer than `#bulkLimit`. */
   #hasLongRecord = false;
   #nativeLimit = Infinity;
   #bulkLimit = Infinity;
 
-  constructor(runtime: Runtime) {
-    this.#runtime = runtime;
+  constructor(context: PatternContext) {
+    this.#context = context;
     this.#compilers = [0, 1, 2, 3].map((bits) =>
       memoize((source) => {
         try {
@@ -39,22 +48,22 @@ export class Patterns {
 
   /** Whether some text is so long that one search in it may be slow. */
   get mayBeSlow(): boolean {
-    return this.#hasLongRecord || this.#runtime.memory.longestText > this.#bulkLimit;
+    return this.#hasLongRecord || this.#context.memory.longestText > this.#bulkLimit;
   }
 
   /** Whether the program has made a text on which a backtracker might stall. */
   get needsEngine(): boolean {
-    return this.#runtime.memory.longestText > this.#nativeLimit && !isRegexEngineLoaded();
+    return this.#context.memory.longestText > this.#nativeLimit && !isRegexEngineLoaded();
   }
 
   get(source: string, testOnly = false): Regex {
-    return this.#compilers[(testOnly ? 1 : 0) | (this.#runtime.ignoreCase ? 2 : 0)](source);
+    return this.#compilers[(testOnly ? 1 : 0) | (this.#context.ignoreCase ? 2 : 0)](source);
   }
 
-  /** Gives what is wrong with the pattern, if anything. */
+  /** Loads what the pattern needs. Returns the message of its syntax error, if it has one. */
   *prepare(source: string, testOnly = false): Task<string | undefined> {
     try {
-      const regex = yield* loadRegex(this.#runtime.proc, source, this.#options(testOnly, false));
+      const regex = yield* loadRegex(this.#context.proc, source, this.#options(testOnly, false));
       this.#nativeLimit = Math.min(this.#nativeLimit, regex.nativeLimit);
       this.#bulkLimit = Math.min(this.#bulkLimit, regex.bulkLimit);
       return undefined;
@@ -66,7 +75,7 @@ export class Patterns {
 
   prepareForInput(block: string, delimiter: string): Task {
     this.#hasLongRecord = hasLongLine(block, this.#bulkLimit, delimiter);
-    return prepareForLines(this.#runtime.proc, block, delimiter, this.#nativeLimit);
+    return prepareForLines(this.#context.proc, block, delimiter, this.#nativeLimit);
   }
 
   /** What a value of FS, or the third argument of `split`, means. */
@@ -77,6 +86,6 @@ export class Patterns {
   }
 
   #options(testOnly: boolean, ignoreCase: boolean): RegexOptions {
-    return { dialect: 'awk', testOnly, ignoreCase, bytes: this.#runtime.bytes };
+    return { dialect: 'awk', testOnly, ignoreCase, bytes: this.#context.bytes };
   }
 }

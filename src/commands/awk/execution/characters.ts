@@ -1,24 +1,24 @@
 import { characterCount, previousCharacter, skipCharacters } from '../../../text/characters.ts';
-import type { Memory } from './memory.ts';
+import type { MemoryMeter } from './memory-meter.ts';
 
 /**
- * Finds places in a text by character. A loop over a text's characters asks about the same text again and again, so
- * this keeps its place in the last one.
+ * Counts and slices a text by character. A loop over a text's characters asks about the same text again and again, so
+ * the cursor remembers its position in the last text.
  */
 export class CharacterCursor {
-  readonly #memory: Memory;
+  readonly #memory: MemoryMeter;
   #text = '';
   #count = 0;
   #position = 0;
   #offset = 0;
 
-  constructor(memory: Memory) {
+  constructor(memory: MemoryMeter) {
     this.#memory = memory;
   }
 
   count(text: string): number {
     if (text !== this.#text) {
-      // Reading a joined text makes a copy of it.
+      // Reading a concatenated string makes the JavaScript engine copy it into one piece.
       this.#memory.add(text.length);
       this.#count = characterCount(text);
       this.#position = 0;

@@ -1,11 +1,18 @@
 // printf, and the conversion of numbers to text.
-import { checkStringLength } from '../../../kernel/index.ts';
+import { checkStringLength, type Process } from '../../../kernel/index.ts';
 import { memoize } from '../../../text/cache.ts';
 import { characterCount, sliceCharacters } from '../../../text/characters.ts';
 import { byteToText } from '../../../text/codec.ts';
 import { type Conversion, formatFloat, formatInteger, pad } from '../../../text/printf.ts';
-import type { Runtime } from './runtime.ts';
+
 import { AwkError, isNumeric, type Scalar, toNumber } from './values.ts';
+
+/** The part of the program's state that formatting needs. */
+interface FormatContext {
+  readonly proc: Process;
+  readonly bytes: boolean;
+  text(value: Scalar): string;
+}
 
 interface Directive extends Conversion {
   /** The argument that `%2$s` names. */
@@ -39,19 +46,22 @@ const parseFormat = memoize((format) => {
 
 const USUAL_CONVERSION: Conversion = { flags: '', width: undefined, precision: 6, letter: 'g' };
 
-const spellNonFinite = (number: number): string => (Number.isNaN(number) ? '-nan' : number < 0 ? '-inf' : '+inf');
+function spellNonFinite(number: number): string {
+  if (Number.isNaN(number)) return '-nan';
+  return number < 0 ? '-inf' : '+inf';
+}
 
 /** A whole number shows all its digits; any other goes by `format`, which is CONVFMT or OFMT. */
-export function numberToText(runtime: Runtime, number: number, format: Scalar): string {
+export function numberToText(context: FormatContext, number: number, format: Scalar): string {
   if (Number.isSafeInteger(number)) return String(number);
   if (!Number.isFinite(number)) return spellNonFinite(number);
   if (Number.isInteger(number)) return BigInt(number).toString();
   if (format === '%.6g') return formatFloat(USUAL_CONVERSION, number);
-  const text = typeof format === 'number' ? String(format) : runtime.text(format);
-  return sprintf(runtime, /%[^a-z]*s/.test(text) ? '%.6g' : text, [number]);
+  const text = typeof format === 'number' ? String(format) : context.text(format);
+  return sprintf(context, /%[^a-z]*s/.test(text) ? '%.6g' : text, [number]);
 }
 
-export function sprintf(runtime: Runtime, format: string, args: readonly Scalar[]): string {
+export function sprintf(context: FormatContext, format: string, args: readonly Scalar[]): string {
   let used = 0;
   const take = (index = used++): Scalar => {
     if (index >= args.length) throw new AwkError(`not enough arguments to satisfy format string\n\t\`${format}'`);
@@ -73,22 +83,22 @@ export function sprintf(runtime: Runtime, format: string, args: readonly Scalar[
       conversion = { ...conversion, precision: precision < 0 ? undefined : precision };
     }
     const digits = piece.letter === 's' ? 0 : (conversion.precision ?? 0);
-    checkStringLength(runtime.proc.limits, text.length + Math.max(conversion.width ?? 0, digits));
-    text += convert(runtime, conversion, take(piece.position ? piece.position - 1 : undefined));
+    checkStringLength(context.proc.limits, text.length + Math.max(conversion.width ?? 0, digits));
+    text += convert(context, conversion, take(piece.position ? piece.position - 1 : undefined));
   }
   return text;
 }
 
-function convert(runtime: Runtime, conversion: Conversion, value: Scalar): string {
+function convert(context: FormatContext, conversion: Conversion, value: Scalar): string {
   const { letter, width, precision } = conversion;
   if (letter === 's') {
-    const text = precision === undefined ? runtime.text(value) : sliceCharacters(runtime.text(value), 0, precision);
+    const text = precision === undefined ? context.text(value) : sliceCharacters(context.text(value), 0, precision);
     return width === undefined ? text : pad(conversion, text, characterCount(text));
   }
   if (letter === 'c') {
     const code = isNumeric(value) ? Math.trunc(toNumber(value)) : undefined;
-    if (code === undefined) return pad(conversion, sliceCharacters(runtime.text(value), 0, 1) || '\0', 1);
-    const isCharacter = !runtime.bytes && code >= 0 && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff);
+    if (code === undefined) return pad(conversion, sliceCharacters(context.text(value), 0, 1) || '\0', 1);
+    const isCharacter = !context.bytes && code >= 0 && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff);
     return pad(conversion, isCharacter ? String.fromCodePoint(code) : byteToText(code & 255), 1);
   }
   const number = toNumber(value);

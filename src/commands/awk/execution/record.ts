@@ -1,17 +1,27 @@
 import type { Task } from '../../../kernel/index.ts';
-import type { Runtime } from './runtime.ts';
+import type { MemoryMeter } from './memory-meter.ts';
 import { FINISHED, type Splitter, splitAtBlanks } from './splitters.ts';
-import { AwkError, InputText, type Place, parseNumber, type Scalar, toNumber } from './values.ts';
+import { type Assignable, AwkError, InputText, parseNumber, type Scalar, toNumber } from './values.ts';
+
+/** The part of the program's state that splits and joins a record, within the memory limit. */
+interface RecordContext {
+  readonly memory: MemoryMeter;
+  readonly outputSeparator: string;
+  text(value: Scalar): string;
+  join(texts: readonly string[], separator: string): string;
+  split(splitter: Splitter, text: string, from: number, fields: string[], wanted: number): number;
+  splitInSteps(splitter: Splitter, text: string, from: number, fields: string[]): Task;
+}
 
 /** `$0` and its fields. A record is split only as far as the program looks. */
 export class CurrentRecord {
   /** Applies from the next record on. */
   nextSplitter: Splitter = splitAtBlanks;
-  readonly #runtime: Runtime;
+  readonly #context: RecordContext;
   #splitter: Splitter = splitAtBlanks;
-  /** None after a field was set, until it is joined again. */
+  /** `$0`. It is `undefined` from the time a field is set until the fields are joined again. */
   #text: string | undefined = '';
-  /** The program has not made `$0` a string of its own, which would not compare as a number. */
+  /** Whether `$0` counts as input, which compares as a number where it looks like one. */
   #isInput = true;
   #fields: string[] = [];
   #splitTo = FINISHED;
@@ -20,8 +30,8 @@ export class CurrentRecord {
   /** The values that the program put in fields, which keep their types. */
   #assigned: Scalar[] | undefined;
 
-  constructor(runtime: Runtime) {
-    this.#runtime = runtime;
+  constructor(context: RecordContext) {
+    this.#context = context;
   }
 
   get text(): string {
@@ -44,7 +54,7 @@ export class CurrentRecord {
 
   set count(count: number) {
     if (!(count >= 0)) throw new AwkError('NF set to negative value');
-    if (count > this.count) this.#runtime.memory.checkRoomForFields(count);
+    if (count > this.count) this.#context.memory.checkRoomForFields(count);
     const { length } = this.#fields;
     this.#fields.length = count;
     this.#fields.fill('', length);
@@ -60,7 +70,7 @@ export class CurrentRecord {
 
   /** Brings `$0` up to date with the fields. */
   join(): string {
-    this.#text ??= this.#runtime.join(this.#fields, this.#runtime.outputSeparator);
+    this.#text ??= this.#context.join(this.#fields, this.#context.outputSeparator);
     return this.#text;
   }
 
@@ -84,7 +94,7 @@ export class CurrentRecord {
   }
 
   setAt(index: number, value: Scalar): void {
-    const text = this.#runtime.text(value);
+    const text = this.#context.text(value);
     if (index === 0) this.text = text;
     else {
       this.textAt(index);
@@ -97,19 +107,20 @@ export class CurrentRecord {
     this.#isInput = index === 0 && typeof value !== 'string';
   }
 
-  /** Splits all of a record with pauses, which an expression that needs its last field could not take. */
+  /** Splits the whole record now, with pauses. An expression that needs the last field later cannot pause. */
   *splitAhead(): Task {
-    yield* this.#runtime.splitInSteps(this.#splitter, this.text, this.#splitTo, this.#fields);
+    yield* this.#context.splitInSteps(this.#splitter, this.text, this.#splitTo, this.#fields);
     this.#splitTo = FINISHED;
   }
 
   #split(wanted: number): void {
     if (this.#splitTo === FINISHED) return;
-    this.#splitTo = this.#runtime.split(this.#splitter, this.text, this.#splitTo, this.#fields, wanted);
+    this.#splitTo = this.#context.split(this.#splitter, this.text, this.#splitTo, this.#fields, wanted);
   }
 }
 
-export class Field implements Place {
+/** A field as the target of an assignment. */
+export class FieldPlace implements Assignable {
   readonly #record: CurrentRecord;
   readonly #index: number;
 

@@ -1,19 +1,19 @@
 import { checkStringLength, type Process, type Task } from '../../../kernel/index.ts';
 import { detach } from '../../../text/joiner.ts';
-import { AwkArray, InputText, type Key, type Place, TypedRegex, type Value } from './values.ts';
+import { type Assignable, AwkArray, type AwkValue, InputText, type Subscript, TypedRegex } from './values.ts';
 
-// What things take in V8. An element has a cell, a boxed number and a slot; a map's slots double as it grows.
+// Sizes in V8, in bytes. An element has a cell, a boxed number and a slot; a map's slots double as it grows.
 const LISTED_SIZE = 64;
 const HASHED_SIZE = 128;
 const ARRAY_SIZE = 256;
 const OBJECT_SIZE = 32;
 
 const LEAST_ALLOWANCE = 8 * 2 ** 20;
-/** So many elements are measured between pauses. */
+/** How many elements are measured between pauses. */
 const MEASURED_AT_ONCE = 8192;
 
-/** Apart from the elements of an array. */
-function sizeOf(value: Value): number {
+/** The bytes that a value takes, not counting the elements of an array. */
+function sizeOf(value: AwkValue): number {
   if (typeof value === 'string') return OBJECT_SIZE + value.length;
   if (value instanceof AwkArray) return ARRAY_SIZE;
   return value instanceof InputText ? 2 * OBJECT_SIZE + value.text.length : 0;
@@ -23,14 +23,17 @@ function sizeOf(value: Value): number {
  * Counts a program's data against the memory limit. Counting at each assignment would slow every loop, so it only
  * adds up what is made, and measures what is still held once that has grown by half, or may have reached the limit.
  */
-export class Memory {
+export class MemoryMeter {
   /** The length of the longest text so far. */
   longestText = 0;
   readonly #proc: Process;
   /** Bytes that may be made before the next measurement. */
   #allowance = LEAST_ALLOWANCE;
   #granted = LEAST_ALLOWANCE;
-  /** Bytes made since texts were last detached. Any of them may be kept alive, unseen, by a slice in an array. */
+  /**
+   * Bytes made since the arrays' texts were last copied. A slice keeps its whole source string alive, so any of these
+   * bytes may still be held without being measured.
+   */
   #hidden = 0;
   #reserved = 0;
 
@@ -54,7 +57,7 @@ export class Memory {
     this.#allowance -= bytes;
   }
 
-  addElement(key: Key, value?: Value): void {
+  addElement(key: Subscript, value?: AwkValue): void {
     this.#allowance -= HASHED_SIZE + sizeOf(key) + sizeOf(value);
   }
 
@@ -63,12 +66,12 @@ export class Memory {
     this.#proc.checkRoom(count * 2 * OBJECT_SIZE);
   }
 
-  /** `otherBytes` are held apart from any variable. */
-  *measure(roots: Iterable<Place>, otherBytes: number): Task {
+  /** Measures all that `roots` hold, adds `otherBytes`, and reserves the sum against the memory limit. */
+  *measure(roots: Iterable<Assignable>, otherBytes: number): Task {
     const arrays = new Set<AwkArray>();
     let size = otherBytes;
     let count = 0;
-    const add = ({ value }: Place): void => {
+    const add = ({ value }: Assignable): void => {
       size += sizeOf(value);
       if (value instanceof AwkArray) arrays.add(value);
     };

@@ -3,21 +3,21 @@ import { CommandError, type Task } from '../../../kernel/index.ts';
 import { joinRawBytes } from '../../../text/codec.ts';
 import { loadRegexEngine } from '../../../text/regex/index.ts';
 import { unescapeString } from '../syntax/lexer.ts';
-import { RecordReader } from './reader.ts';
-import { type Runtime, SEPARATORS } from './runtime.ts';
-import type { Streams } from './streams.ts';
-import { type Place, type Scalar, scalarOf, toNumber } from './values.ts';
+import { type ProgramState, SEPARATORS } from './program-state.ts';
+import { AwkRecordReader } from './reader.ts';
+import type { AwkStreams } from './streams.ts';
+import { type Assignable, type Scalar, scalarOf, toNumber } from './values.ts';
 
 /** Carries out `name=value` from the command line. Gives `false` where the text is no assignment. */
-export function* assignArgument(runtime: Runtime, argument: string): Task<boolean> {
+export function* assignArgument(state: ProgramState, argument: string): Task<boolean> {
   const name = /^(?:inplace::)?[A-Za-z_]\w*(?==)/.exec(argument)?.[0];
   if (!name) return false;
   const warn = (char: string): void =>
-    runtime.proc.warn(`warning: escape sequence \`\\${char}' treated as plain \`${char}'`);
-  const value = runtime.input(unescapeString(argument.slice(name.length + 1), !runtime.bytes, warn));
-  if (SEPARATORS.includes(name)) yield* runtime.patterns.prepare(value.text);
-  if (name === 'IGNORECASE') yield* runtime.proc.await(loadRegexEngine());
-  const place = runtime.global(name);
+    state.proc.warn(`warning: escape sequence \`\\${char}' treated as plain \`${char}'`);
+  const value = state.input(unescapeString(argument.slice(name.length + 1), !state.bytes, warn));
+  if (SEPARATORS.includes(name)) yield* state.patterns.prepare(value.text);
+  if (name === 'IGNORECASE') yield* state.proc.await(loadRegexEngine());
+  const place = state.global(name);
   scalarOf(place.value, name);
   place.value = value;
   return true;
@@ -25,34 +25,34 @@ export function* assignArgument(runtime: Runtime, argument: string): Task<boolea
 
 /** The files that ARGV names, or else standard input. */
 export class MainInput {
-  readonly #runtime: Runtime;
-  readonly #total: Place;
-  readonly #inFile: Place;
-  /** With `-i inplace`, where the output comes from that replaces each file. */
-  readonly #edits: Streams | undefined;
-  #reader: RecordReader | undefined;
+  readonly #state: ProgramState;
+  readonly #recordNumber: Assignable;
+  readonly #fileRecordNumber: Assignable;
+  /** With `-i inplace`, the streams whose captured output replaces each file. */
+  readonly #edits: AwkStreams | undefined;
+  #reader: AwkRecordReader | undefined;
   #argument = 0;
   #sawFile = false;
   /** Why the current file is not open. BEGINFILE may still skip it. */
   #failure: string | undefined;
 
-  constructor(runtime: Runtime, edits: Streams | undefined) {
+  constructor(state: ProgramState, edits: AwkStreams | undefined) {
     this.#edits = edits;
-    this.#runtime = runtime;
-    this.#total = runtime.global('NR');
-    this.#inFile = runtime.global('FNR');
+    this.#state = state;
+    this.#recordNumber = state.global('NR');
+    this.#fileRecordNumber = state.global('FNR');
   }
 
-  /** The current file's next record, where no wait is needed. */
+  /** The current file's next record, or `undefined` if more input must be read first. */
   take(): string | undefined {
     return this.#count(this.#reader?.take());
   }
 
   /** The current file's next record, or nothing at its end. */
   *read(): Task<string | undefined> {
-    const { proc } = this.#runtime;
+    const { proc } = this.#state;
     if (this.#failure === undefined) return this.#count(this.#reader && (yield* this.#reader.read()));
-    const name = this.#runtime.globalText('FILENAME');
+    const name = this.#state.globalText('FILENAME');
     if (!proc.fs.isDirectory(name)) {
       throw new CommandError(`fatal: cannot open file \`${name}' for reading: ${this.#failure}`);
     }
@@ -61,7 +61,7 @@ export class MainInput {
   }
 
   /** The next record of this file or a later one. */
-  *readOn(): Task<string | undefined> {
+  *readAcrossFiles(): Task<string | undefined> {
     while (yield* this.open()) {
       const record = yield* this.read();
       if (record !== undefined) return record;
@@ -73,12 +73,12 @@ export class MainInput {
   /** Goes on to the next file, unless one is open. Gives `false` where none is left. */
   *open(): Task<boolean> {
     if (this.#reader) return true;
-    const runtime = this.#runtime;
-    while (this.#argument + 1 < toNumber(runtime.global('ARGC').value as Scalar)) {
-      const name = runtime.text(scalarOf(runtime.globalArray('ARGV').get(++this.#argument)?.value, 'ARGV'));
-      runtime.global('ARGIND').value = this.#argument;
-      if (name !== '' && !(yield* assignArgument(runtime, name))) return yield* this.#start(name);
-      if (runtime.proc.due()) yield;
+    const state = this.#state;
+    while (this.#argument + 1 < toNumber(state.global('ARGC').value as Scalar)) {
+      const name = state.text(scalarOf(state.globalArray('ARGV').get(++this.#argument)?.value, 'ARGV'));
+      state.global('ARGIND').value = this.#argument;
+      if (name !== '' && !(yield* assignArgument(state, name))) return yield* this.#start(name);
+      if (state.proc.due()) yield;
     }
     return !this.#sawFile && (yield* this.#start('-'));
   }
@@ -93,34 +93,34 @@ export class MainInput {
   }
 
   *#start(name: string): Task<true> {
-    const runtime = this.#runtime;
+    const state = this.#state;
     this.#sawFile = true;
-    this.#inFile.value = 0;
-    runtime.global('FILENAME').value = name;
-    runtime.proc.flush();
+    this.#fileRecordNumber.value = 0;
+    state.global('FILENAME').value = name;
+    state.proc.flush();
     try {
-      const input = yield* runtime.proc.open(name === '/dev/stdin' ? '-' : joinRawBytes(name));
+      const input = yield* state.proc.open(name === '/dev/stdin' ? '-' : joinRawBytes(name));
       if (input.file.inode.type === 'directory') input.file.read(0);
-      this.#reader = new RecordReader(runtime, input);
+      this.#reader = new AwkRecordReader(state, input);
       if (input.name !== '-') this.#edits?.startCapture();
     } catch (error) {
       this.#failure = asSystemError(error).message;
     }
-    runtime.global('ERRNO').value = this.#failure ?? '';
+    state.global('ERRNO').value = this.#failure ?? '';
     return true;
   }
 
   #replace(path: string, text: string): void {
-    const { fs } = this.#runtime.proc;
-    const suffix = this.#runtime.globalText('inplace::suffix') || this.#runtime.globalText('INPLACE_SUFFIX');
+    const { fs } = this.#state.proc;
+    const suffix = this.#state.globalText('inplace::suffix') || this.#state.globalText('INPLACE_SUFFIX');
     if (suffix !== '') fs.writeFile(path + suffix, fs.readFile(path), fs.stat(path).mode);
     fs.writeFile(path, text);
   }
 
   #count(record: string | undefined): string | undefined {
     if (record === undefined) return undefined;
-    this.#total.value = toNumber(this.#total.value as Scalar) + 1;
-    this.#inFile.value = toNumber(this.#inFile.value as Scalar) + 1;
+    this.#recordNumber.value = toNumber(this.#recordNumber.value as Scalar) + 1;
+    this.#fileRecordNumber.value = toNumber(this.#fileRecordNumber.value as Scalar) + 1;
     return record;
   }
 }

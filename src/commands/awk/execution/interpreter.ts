@@ -3,82 +3,82 @@ import { loadRegexEngine } from '../../../text/regex/index.ts';
 import type { KeyLoop } from './key-loop.ts';
 import { MainInput } from './main-input.ts';
 import { inNamedOrder, inNaturalOrder, sortByTask } from './order.ts';
-import type { Runtime } from './runtime.ts';
-import { Streams } from './streams.ts';
-import { type AwkArray, AwkError, Cell, type Key, type Scalar, toNumber } from './values.ts';
+import type { ProgramState } from './program-state.ts';
+import { AwkStreams } from './streams.ts';
+import { type AwkArray, AwkError, type Scalar, type Subscript, toNumber, ValueCell } from './values.ts';
 
 /** Does one step of the program and gives the address of the next. */
 export type Instruction = () => number;
 
 export const HALT = -1;
 const WAIT = -2;
-/** How many instructions run between questions about the time slice. */
+/** How many instructions run between checks of the time slice. */
 const BATCH = 32;
-/** An instruction may read all of a text, so a batch is shorter where it could read more characters than this. */
+/** An instruction may read a whole text. A batch is shortened so that it reads at most this many characters. */
 const BATCH_TEXT = 2 ** 23;
 
-export interface Routine {
+export interface CompiledFunction {
   readonly parameterCount: number;
   address: number;
-  /** Parameters and temporaries. */
+  /** The number of parameters and temporaries. */
   localCount: number;
 }
 
-/** What a call leaves to come back to. */
-interface Caller {
-  readonly locals: Cell[];
+/** A caller's state, which is restored when the called function returns. */
+interface CallFrame {
+  readonly locals: ValueCell[];
   readonly loops: KeyLoop[];
   readonly address: number;
-  readonly result: Cell;
+  readonly result: ValueCell;
 }
 
 /**
  * Runs a program as a flat list of closures. Loops are jumps and calls go on a stack of its own, so the program can
  * pause between any two instructions, while the expressions within them stay plain and synchronous.
  */
-export class Machine {
-  readonly runtime: Runtime;
-  readonly streams: Streams;
+export class AwkInterpreter {
+  readonly state: ProgramState;
+  readonly streams: AwkStreams;
   readonly input: MainInput;
   readonly code: Instruction[] = [];
   /** The source line of each instruction. */
   readonly places: string[] = [];
-  readonly routines = new Map<string, Routine>();
-  /** Of the running function, outermost first. */
+  readonly routines = new Map<string, CompiledFunction>();
+  /** The open `for (key in array)` loops of the running function, outermost first. */
   loops: KeyLoop[] = [];
   phase: 'BEGIN' | 'main' | 'END' = 'BEGIN';
   status = 0;
-  readonly #callers: Caller[] = [];
+  readonly #callers: CallFrame[] = [];
   #address = 0;
   #waiting: Task<number> | undefined;
 
-  constructor(runtime: Runtime, { sandbox, inPlace }: { sandbox: boolean; inPlace: boolean }) {
-    this.runtime = runtime;
-    this.streams = new Streams(runtime, sandbox);
-    this.input = new MainInput(runtime, inPlace ? this.streams : undefined);
+  constructor(state: ProgramState, { sandbox, inPlace }: { sandbox: boolean; inPlace: boolean }) {
+    this.state = state;
+    this.streams = new AwkStreams(state, sandbox);
+    this.input = new MainInput(state, inPlace ? this.streams : undefined);
   }
 
-  /** For an instruction to return. The task gives the address to go on from. */
+  /** An instruction that must wait returns this call's result. The task gives the address to go on from. */
   waitFor(task: Task<number>): number {
     this.#waiting = task;
     return WAIT;
   }
 
-  /** `locals` starts out as the arguments. The caller goes on at `address`, with the value in `result`. */
-  enter(routine: Routine, locals: Cell[], result: Cell, address: number): number {
-    const { runtime } = this;
-    if (this.#callers.length >= runtime.proc.limits.callDepth) throw new LimitError(runtime.proc.limits, 'callDepth');
+  /** Calls a function with the arguments in `locals`. On return, its value is in `result` and `address` runs next. */
+  enter(routine: CompiledFunction, locals: ValueCell[], result: ValueCell, address: number): number {
+    const { state } = this;
+    if (this.#callers.length >= state.proc.limits.callDepth) throw new LimitError(state.proc.limits, 'callDepth');
     if (locals.length > routine.parameterCount) locals.length = routine.parameterCount;
-    while (locals.length < routine.localCount) locals.push(new Cell());
-    this.#callers.push({ locals: runtime.locals, loops: this.loops, address, result });
-    runtime.locals = locals;
+    while (locals.length < routine.localCount) locals.push(new ValueCell());
+    this.#callers.push({ locals: state.locals, loops: this.loops, address, result });
+    state.locals = locals;
     this.loops = [];
     return routine.address;
   }
 
   leave(value: Scalar): number {
-    const caller = this.#callers.pop() as Caller;
-    this.runtime.locals = caller.locals;
+    const caller = this.#callers.pop() as CallFrame;
+    this.state.locals = caller.locals;
     this.loops = caller.loops;
     caller.result.value = value;
     return caller.address;
@@ -99,30 +99,30 @@ export class Machine {
     } catch (error) {
       if (error instanceof Error) this.streams.release();
       if (!(error instanceof AwkError)) throw error;
-      const { runtime } = this;
-      const count = runtime.globalText('FNR');
-      const record = count === '0' ? '' : `(FILENAME=${runtime.globalText('FILENAME')} FNR=${count}) `;
+      const { state } = this;
+      const count = state.globalText('FNR');
+      const record = count === '0' ? '' : `(FILENAME=${state.globalText('FILENAME')} FNR=${count}) `;
       throw new CommandError(`${this.places[this.#address]}: ${record}fatal: ${error.message}`);
     }
   }
 
   /** The keys in an order such as `@ind_num_asc`, or by the program's function of that name. */
-  *sortKeys(array: AwkArray, order: string): Task<Key[]> {
-    const named = yield* inNamedOrder(this.runtime, array, order || '@unsorted');
+  *sortKeys(array: AwkArray, order: string): Task<Subscript[]> {
+    const named = yield* inNamedOrder(this.state, array, order || '@unsorted');
     if (named) return named;
     const routine = this.routines.get(order);
     if (!routine) throw new AwkError(`sort comparison function \`${order}' is not defined`);
-    const compare = (a: Key, b: Key): Task<number> =>
+    const compare = (a: Subscript, b: Subscript): Task<number> =>
       this.#callBack(
         routine,
-        [a, b].flatMap((key) => [new Cell(String(key)), new Cell(array.get(key)?.value)]),
+        [a, b].flatMap((key) => [new ValueCell(String(key)), new ValueCell(array.get(key)?.value)]),
       );
     return yield* sortByTask(yield* inNaturalOrder(array.keys()), compare);
   }
 
   /** Call after making data. It may pause, but runs none of the program. */
   *checkMemory(): Task {
-    const { memory, globals, locals, record } = this.runtime;
+    const { memory, globals, locals, record } = this.state;
     if (!memory.needsMeasuring) return;
     const frames = [...this.#callers, { locals, loops: this.loops }];
     // Reading NF would split the record.
@@ -135,14 +135,14 @@ export class Machine {
   }
 
   /** Runs one of the program's functions to its end. */
-  *#callBack(routine: Routine, args: Cell[]): Task<number> {
-    const result = new Cell();
+  *#callBack(routine: CompiledFunction, args: ValueCell[]): Task<number> {
+    const result = new ValueCell();
     yield* call(this.#execute(this.enter(routine, args, result, HALT)));
     return toNumber(result.value as Scalar);
   }
 
   *#execute(start: number): Task {
-    const { proc, memory, patterns } = this.runtime;
+    const { proc, memory, patterns } = this.state;
     for (let address = start; address !== HALT; ) {
       const size = patterns.mayBeSlow ? 1 : Math.min(BATCH, Math.ceil(BATCH_TEXT / (memory.longestText + 1)));
       if (size < BATCH && patterns.needsEngine) yield* proc.await(loadRegexEngine());
@@ -153,10 +153,12 @@ export class Machine {
     }
   }
 
-  /** It ends early once the longest text has doubled, since that may change what is slow. */
+  /**
+   * Runs up to `size` instructions. Stops early if the longest text doubles, since `size` was chosen from its length.
+   */
   #runBatch(start: number, size: number): number {
     const { code } = this;
-    const { memory } = this.runtime;
+    const { memory } = this.state;
     const outgrown = memory.longestText * 2;
     let address = start;
     for (let i = 0; i < size && address >= 0 && memory.longestText <= outgrown; i++) {
