@@ -5,21 +5,21 @@ import { walk } from '../../fs/walk.ts';
 import type { GivenOption, Process, Task } from '../../kernel/index.ts';
 import { compileGlob, type Glob } from '../../text/glob/index.ts';
 import { readLinesOf } from '../shared/pattern-files.ts';
-import type { Flags, options } from './options.ts';
+import type { GrepFlags, options } from './options.ts';
 
-/** `isAlone` says that the file is the only operand. Gives `true` to end the whole search. */
-export type Visit = (path: string, isAlone: boolean) => Task<boolean>;
+/** Searches one file. `isAlone` says that it is the only operand. Returns `true` to end the whole search. */
+export type FileVisitor = (path: string, isAlone: boolean) => Task<boolean>;
 
-const isRecursive = (flags: Flags): boolean =>
+const isRecursive = (flags: GrepFlags): boolean =>
   flags.recursive || flags.dereferenceRecursive || flags.directories === 'recurse';
 
-export function reportUnreadable(proc: Process, { noMessages }: Flags, name: string, error: unknown): void {
+export function reportUnreadable(proc: Process, { noMessages }: GrepFlags, name: string, error: unknown): void {
   const { message } = asSystemError(error);
   if (noMessages) proc.failed = true;
   else proc.fail(`${name}: ${message}`);
 }
 
-/** An operand counts by any tail that starts at a name. */
+/** Whether the glob matches the whole path, or the part after any of its slashes. */
 function matchesTail(glob: Glob, path: string): boolean {
   for (let at = 0; !glob.matches(path.slice(at)); ) {
     at = path.indexOf('/', at) + 1;
@@ -30,10 +30,10 @@ function matchesTail(glob: Glob, path: string): boolean {
 
 export function* visitFiles(
   proc: Process,
-  flags: Flags,
+  flags: GrepFlags,
   given: GivenOption<typeof options>[],
   operands: string[],
-  visit: Visit,
+  visit: FileVisitor,
 ): Task {
   const rules: { glob: Glob; includes: boolean }[] = [];
   for (const { key, value } of given) {
@@ -43,11 +43,11 @@ export function* visitFiles(
   }
   const skippedDirectories = flags.excludeDir.map((glob) => compileGlob(withoutTrailingSlashes(glob)));
 
-  /** The last rule that matches decides; where none does, the first says whether the rest is wanted. */
+  /** The last rule that matches decides. If none does, the file is wanted unless the first rule is an --include. */
   const wantsFile = (name: string): boolean =>
     rules.findLast(({ glob }) => matchesTail(glob, name))?.includes ?? !rules[0]?.includes;
 
-  /** `hidden` is how much of each path does not show. */
+  /** `hidden` is the length of a prefix, such as `./`, that is left off each printed path. */
   function* visitTree(root: string, hidden: number): Task<boolean> {
     const visits = walk(proc.fs, root, {
       follow: flags.dereferenceRecursive ? 'all' : 'operands',

@@ -5,10 +5,10 @@ import { BYTE_STRINGS } from '../../text/byte-strings.ts';
 import { splitIntoBytes, UTF8 } from '../../text/codec.ts';
 import { type RegexDialect, RegexSyntaxError } from '../../text/regex/index.ts';
 import { readLinesOf } from '../shared/pattern-files.ts';
-import { Search, type SearchQuery } from '../shared/search.ts';
+import { Search, type SearchQuery, wholeMatchOf } from '../shared/search.ts';
 import { reportUnreadable, visitFiles } from './files.ts';
-import { type Flags, hasContext, options } from './options.ts';
-import { Printer } from './printer.ts';
+import { type GrepFlags, hasContext, options } from './options.ts';
+import { GrepPrinter } from './printer.ts';
 
 const TROUBLE = 2;
 const USAGE = '[OPTION]... PATTERNS [FILE]...';
@@ -19,9 +19,12 @@ const defineGrep = (name: string, summary: string, implied: string[]) =>
     summary,
     usage: USAGE,
     options,
-    notes: `The status is 0 where a line was selected, 1 where none was, and 2 after an error.
--P lacks recursion, conditions and verbs such as (*SKIP).
-A back-reference to a group that its repeat may skip, as in ((a)|b)*\\2, is refused.`,
+    notes: 'The status is 0 where a line was selected, 1 where none was, and 2 after an error.',
+    deviations: [
+      '-P lacks recursion, conditions and verbs such as (*SKIP).',
+      'A back-reference to a group that its repeat may skip, as in ((a)|b)*\\2, is refused.',
+      'A back-reference to a repeated group that can be empty may match differently.',
+    ],
     numberOption: 'context',
     failureStatus: TROUBLE,
     repeatsUsage: true,
@@ -56,17 +59,19 @@ export const egrep = defineGrep('egrep', 'The same as grep -E.', ['-E']);
 export const fgrep = defineGrep('fgrep', 'The same as grep -F.', ['-F']);
 export const rgrep = defineGrep('rgrep', 'The same as grep -r.', ['-r']);
 
-const listsFiles = (flags: Flags): boolean => flags.filesWithMatches || flags.filesWithoutMatch;
-const showsLines = (flags: Flags): boolean => !flags.quiet && !flags.count && !listsFiles(flags);
+const listsFiles = (flags: GrepFlags): boolean => flags.filesWithMatches || flags.filesWithoutMatch;
+const showsLines = (flags: GrepFlags): boolean => !flags.quiet && !flags.count && !listsFiles(flags);
 
-function chooseDialect({ basicRegexp, extendedRegexp, fixedStrings, perlRegexp }: Flags): RegexDialect {
+function chooseDialect({ basicRegexp, extendedRegexp, fixedStrings, perlRegexp }: GrepFlags): RegexDialect {
   if ([basicRegexp, extendedRegexp, fixedStrings, perlRegexp].filter(Boolean).length > 1) {
     throw new CommandError('conflicting matchers specified');
   }
-  return extendedRegexp ? 'extended' : fixedStrings ? 'fixed' : perlRegexp ? 'perl' : 'basic';
+  if (extendedRegexp) return 'extended';
+  if (fixedStrings) return 'fixed';
+  return perlRegexp ? 'perl' : 'basic';
 }
 
-function* createQuery(proc: Process, flags: Flags, patterns: string[]): Task<SearchQuery> {
+function* createQuery(proc: Process, flags: GrepFlags, patterns: string[]): Task<SearchQuery> {
   const dialect = chooseDialect(flags);
   if (dialect === 'perl' && new Set(patterns).size > 1) {
     throw new CommandError('the -P option only supports a single pattern');
@@ -76,7 +81,7 @@ function* createQuery(proc: Process, flags: Flags, patterns: string[]): Task<Sea
       dialect,
       ignoreCase: flags.ignoreCase,
       multiline: !flags.nullData,
-      whole: flags.lineRegexp ? 'line' : flags.wordRegexp ? 'word' : undefined,
+      whole: wholeMatchOf(flags),
       testOnly: !flags.onlyMatching && flags.color === undefined,
       bytes: countsBytes(proc),
       lenient: true,
@@ -98,18 +103,23 @@ function* createQuery(proc: Process, flags: Flags, patterns: string[]): Task<Sea
   }
 }
 
+function binaryFilesMode({ text, skipBinary, binaryFiles = 'binary' }: GrepFlags): string {
+  if (text) return 'text';
+  return skipBinary ? 'without-match' : binaryFiles;
+}
+
 /** Gives a task that searches one file and says whether a line was selected. */
 function createFileSearch(
   proc: Process,
-  flags: Flags,
+  flags: GrepFlags,
   query: SearchQuery,
 ): (path: string, named: boolean) => Task<boolean> {
-  const binaryFiles = flags.text ? 'text' : flags.skipBinary ? 'without-match' : (flags.binaryFiles ?? 'binary');
+  const binaryFiles = binaryFilesMode(flags);
   const bytewise = countsBytes(proc);
   // Most patterns are plain ASCII, and then the input need not be decoded.
   const readsByteStrings = query.regex.matchesOnlyAscii && flags.color === undefined && !flags.byteOffset;
   const codec = readsByteStrings ? BYTE_STRINGS : UTF8;
-  const printer = new Printer(proc, flags, query.regex, binaryFiles !== 'text' && !bytewise, readsByteStrings);
+  const printer = new GrepPrinter(proc, flags, query.regex, binaryFiles !== 'text' && !bytewise, readsByteStrings);
   const show = showsLines(flags) ? printer.printLine : undefined;
 
   function* scan(input: Input, search: Search): Task {

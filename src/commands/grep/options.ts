@@ -82,7 +82,7 @@ export const options = {
   binary: { short: 'U', help: 'carriage returns are always kept, so this changes nothing' },
 } as const;
 
-export type Flags = OptionValues<typeof options>;
+export type GrepFlags = OptionValues<typeof options>;
 
-export const hasContext = (flags: Flags): boolean =>
+export const hasContext = (flags: GrepFlags): boolean =>
   (flags.context ?? flags.beforeContext ?? flags.afterContext) !== undefined;

@@ -3,12 +3,12 @@ import { BYTE_STRINGS, isValidUtf8, toByteString } from '../../text/byte-strings
 import { byteLength } from '../../text/codec.ts';
 import type { Regex } from '../../text/regex/index.ts';
 import { allMatches, type FoundLine, type ShowLine } from '../shared/search.ts';
-import { type Flags, hasContext } from './options.ts';
+import { type GrepFlags, hasContext } from './options.ts';
 
 const DEFAULT_COLORS = 'ms=01;31:mc=01;31:fn=35:ln=32:bn=32:se=36';
 
 /** The colour of each part, under the names that GREP_COLORS uses. */
-function readColors(proc: Process, { color = 'never' }: Flags): Map<string, string> | undefined {
+function readColors(proc: Process, { color = 'never' }: GrepFlags): Map<string, string> | undefined {
   if (color.startsWith('n') || (/auto|tty/.test(color) && !proc.stdout.file.terminal)) return undefined;
   const old = proc.env.get('GREP_COLOR');
   const colors = new Map<string, string>();
@@ -20,11 +20,11 @@ function readColors(proc: Process, { color = 'never' }: Flags): Map<string, stri
 }
 
 /** Lays out grep's output. */
-export class Printer {
+export class GrepPrinter {
   /** The file had a line that is not text, which was left out. */
   heldBack = false;
   readonly #proc: Process;
-  readonly #flags: Flags;
+  readonly #flags: GrepFlags;
   readonly #regex: Regex;
   readonly #colors: Map<string, string> | undefined;
   readonly #delimiter: string;
@@ -36,7 +36,7 @@ export class Printer {
   #nextNumber: number | undefined;
 
   /** With `readsByteStrings`, the lines come as byte strings, and so all that is printed must be one. */
-  constructor(proc: Process, flags: Flags, regex: Regex, checksText: boolean, readsByteStrings: boolean) {
+  constructor(proc: Process, flags: GrepFlags, regex: Regex, checksText: boolean, readsByteStrings: boolean) {
     this.#readsByteStrings = readsByteStrings;
     if (readsByteStrings) proc.stdout.useCodec(BYTE_STRINGS);
     this.#proc = proc;
@@ -52,7 +52,8 @@ export class Printer {
   startFile(name: string | undefined, size: number | undefined): void {
     const { initialTab, lineNumber } = this.#flags;
     this.#name = name && this.#spell(name);
-    this.#numberWidth = !initialTab ? 0 : size === undefined ? 19 : String(size + Number(lineNumber)).length;
+    if (initialTab) this.#numberWidth = size === undefined ? 19 : String(lineNumber ? size + 1 : size).length;
+    // Once anything has been printed, a new file's first line comes after a gap.
     this.#nextNumber &&= -1;
     this.heldBack = false;
   }
@@ -80,7 +81,10 @@ export class Printer {
     return undefined;
   };
 
-  /** Prints lines as they are, unless each needs a prefix, colours or a look of its own. */
+  /**
+   * Prints a run of lines unchanged. Returns `false`, and prints nothing, if they need prefixes, colours or checking
+   * one by one.
+   */
   readonly printRun = (lines: string): boolean => {
     const { lineNumber, byteOffset, onlyMatching } = this.#flags;
     const isDecorated = this.#name !== undefined || lineNumber || byteOffset || this.#colors || this.#marksGaps;
@@ -153,7 +157,7 @@ export class Printer {
         at = end;
       }
     }
-    const tailEnd = Math.max(at, text.length - Number(text.endsWith('\r')));
+    const tailEnd = Math.max(at, text.endsWith('\r') ? text.length - 1 : text.length);
     if (at < tailEnd) stdout.print(this.#paint(linePart, text.slice(at, tailEnd)));
     stdout.print(text.slice(tailEnd) + this.#delimiter);
   }

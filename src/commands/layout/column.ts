@@ -109,7 +109,8 @@ function* formatTable(body: string[][], flags: Flags): Generator<string> {
     const cells = shown.map((i) => {
       const cell = row[i] ?? '';
       const padding = ' '.repeat(widths[i] - displayWidth(cell));
-      return right.includes(i) && cell ? padding + cell : i === shown.at(-1) ? cell : cell + padding;
+      if (right.includes(i) && cell) return padding + cell;
+      return i === shown.at(-1) ? cell : cell + padding;
     });
     yield cells.join(flags.outputSeparator);
   }

@@ -10,7 +10,7 @@ import {
 } from '../../kernel/index.ts';
 import { BYTE_STRINGS, toByteString } from '../../text/byte-strings.ts';
 import { splitAfterNewlines, withoutNewline } from '../../text/lines.ts';
-import { chooseBreaks, endsInPeriod, type Word } from './line-breaks.ts';
+import { chooseBreaks, endsInPeriod, type ParagraphWord } from './line-breaks.ts';
 
 const MAX_WIDTH = 2500;
 const WORD_BYTES = 96;
@@ -51,7 +51,7 @@ export const fmt = defineCommand({
       proc,
       operands,
       function* (input) {
-        const filler = new Filler(proc, { ...flags, width, goal });
+        const filler = new ParagraphFiller(proc, { ...flags, width, goal });
         input.codec = BYTE_STRINGS;
         for (let block = yield* input.readLineBlock(); block !== null; block = yield* input.readLineBlock()) {
           for (const line of splitAfterNewlines(block)) yield* filler.add(line);
@@ -79,11 +79,11 @@ function skipBlanks(line: string, from: number): number {
 }
 
 /** Gathers one file's lines into paragraphs, and prints them. */
-class Filler {
+class ParagraphFiller {
   readonly #proc: Process;
   readonly #flags: Flags & { width: number; goal: number };
   readonly #prefix: string;
-  #words: Word[] = [];
+  #words: ParagraphWord[] = [];
   #lineCount = 0;
   #prefixIndent = 0;
   #firstIndent = 0;
@@ -116,12 +116,9 @@ class Filler {
       indent < prefixIndent + given.trimStart().length
     ) {
       yield* this.flush();
-      const shown =
-        text === ''
-          ? hasPrefix && prefix
-            ? this.#space(0, prefixIndent) + prefix
-            : ''
-          : this.#space(0, prefixIndent) + line.slice(lead.length);
+      let shown = '';
+      if (text !== '') shown = this.#space(0, prefixIndent) + line.slice(lead.length);
+      else if (hasPrefix && prefix) shown = this.#space(0, prefixIndent) + prefix;
       return this.#proc.stdout.print(shown + (whole.endsWith('\n') || (text === '' && line !== '') ? '\n' : ''));
     }
     const isSecond = this.#lineCount === 1 && (crownMargin || taggedParagraph);
@@ -148,11 +145,12 @@ class Filler {
       const endsLine = at === line.length;
       const endsSentence = endsInPeriod(text) && (endsLine || column - start > 1);
       this.#usesTabs ||= blanks !== ' ' && blanks.includes('\t');
+      const uniformSpace = endsSentence ? 2 : 1;
       this.#proc.reserve(WORD_BYTES);
       this.#words.push({
         text,
         endsSentence,
-        space: endsLine || this.#flags.uniformSpacing ? 1 + +endsSentence : column - start,
+        space: endsLine || this.#flags.uniformSpacing ? uniformSpace : column - start,
       });
       if (this.#proc.due()) yield;
     }

@@ -1,6 +1,6 @@
 // Chooses where a paragraph's lines end: at the least total cost, with the weights that give GNU fmt's results.
 
-export interface Word {
+export interface ParagraphWord {
   readonly text: string;
   /** The columns of space after it. */
   readonly space: number;
@@ -28,7 +28,7 @@ export const endsInPeriod = (text: string): boolean =>
 const squared = (value: number): number => value * value;
 
 /** What it costs to start a line with this word, whatever the line's length. */
-function costOfStart(words: readonly Word[], at: number): number {
+function costOfStart(words: readonly ParagraphWord[], at: number): number {
   let cost = 4900;
   const previous = words[at - 1];
   if (previous) {
@@ -43,7 +43,7 @@ function costOfStart(words: readonly Word[], at: number): number {
 
 /** For each word, the word that starts the next line if this one starts a line. */
 export function* chooseBreaks(
-  words: readonly Word[],
+  words: readonly ParagraphWord[],
   { firstIndent, indent, width, goal }: Margins,
 ): Generator<undefined, number[]> {
   const count = words.length;

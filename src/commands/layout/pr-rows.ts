@@ -1,7 +1,7 @@
 // One row of pr's columns. As in GNU's, blanks become tabs wherever two or more reach a tab stop.
 import { CommandError } from '../../kernel/index.ts';
 
-export interface Layout {
+export interface RowLayout {
   readonly columns: number;
   readonly indent: number;
   readonly width: number;
@@ -19,7 +19,7 @@ function blanksAsTabs(run: string, start: number): string {
   return tabs + ' '.repeat(end - column);
 }
 
-export function layOutRow(cells: string[], { columns, indent, width, separator = ' ', aligned }: Layout): string {
+export function layOutRow(cells: string[], { columns, indent, width, separator = ' ', aligned }: RowLayout): string {
   const margin = ' '.repeat(indent);
   if (!aligned) return margin + cells.join(separator);
   const cellWidth = Math.floor((width - (columns - 1) * separator.length) / columns);

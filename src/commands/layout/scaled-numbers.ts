@@ -18,7 +18,7 @@ const SMALL_POWERS = [1n, 10n, 100n, 1000n];
 const powerOfTen = (exponent: number): bigint => SMALL_POWERS[exponent] ?? 10n ** BigInt(exponent);
 const abs = (value: bigint): bigint => (value < 0n ? -value : value);
 
-/** Gives what is wrong with the text where it is no number. */
+/** Returns an error message if the text is not a number. */
 export function parseAmount(text: string, scale: Scale): Amount | string {
   if (scale !== 'iec-i' && /^\d+$/.test(text)) return { numerator: BigInt(text), denominator: 1n, places: 0 };
   const [, whole, fraction = '', rest] = /^(-?(?=\.?\d)\d*)(?:\.(\d+))?[ \t]*(.*)$/s.exec(text) ?? [];
@@ -28,8 +28,8 @@ export function parseAmount(text: string, scale: Scale): Amount | string {
   if (rest && scale === 'none') return `rejecting suffix in input: ${quoteArgument(text)} (consider using --from)`;
   const hasI = rest[1] === 'i' && (scale === 'auto' || scale === 'iec-i');
   if (scale === 'iec-i' && !hasI) return `missing 'i' suffix in input: ${quoteArgument(text)} (e.g Ki/Mi/Gi)`;
-  if (rest.length > 1 + +hasI)
-    return `invalid suffix in input ${quoteArgument(text)}: ${quoteArgument(rest.slice(1 + +hasI))}`;
+  const extra = rest.slice(hasI ? 2 : 1);
+  if (extra !== '') return `invalid suffix in input ${quoteArgument(text)}: ${quoteArgument(extra)}`;
   const factor = power === 0 ? 1n : (hasI || scale === 'iec' ? 1024n : 1000n) ** BigInt(power);
   return {
     numerator: BigInt(whole + fraction) * factor,
@@ -41,11 +41,13 @@ export function parseAmount(text: string, scale: Scale): Amount | string {
 function divide(numerator: bigint, denominator: bigint, rounding: Rounding): bigint {
   const rest = abs(numerator % denominator);
   const isNegative = numerator < 0n;
-  const goesOut =
+  const roundsAwayFromZero =
     rounding === 'nearest'
       ? rest * 2n >= denominator
       : rest > 0n && (rounding === 'from-zero' || rounding === (isNegative ? 'down' : 'up'));
-  return numerator / denominator + (goesOut ? (isNegative ? -1n : 1n) : 0n);
+  const truncated = numerator / denominator;
+  if (!roundsAwayFromZero) return truncated;
+  return isNegative ? truncated - 1n : truncated + 1n;
 }
 
 function spell(units: bigint, places: number, isNegative: boolean): string {
@@ -71,11 +73,12 @@ export function formatAmount(
   let power = 0;
   let divisor = denominator;
   for (; abs(numerator) >= divisor * base && power < SUFFIXES.length; power++) divisor *= base;
-  const decimals = precision === undefined ? +(abs(numerator) < divisor * 10n) : Math.min(precision, power * 3);
+  const usualDecimals = abs(numerator) < divisor * 10n ? 1 : 0;
+  const decimals = precision === undefined ? usualDecimals : Math.min(precision, power * 3);
   const units = round(divisor, decimals);
   let one = powerOfTen(decimals);
   if (abs(units) >= one * base && power < SUFFIXES.length) [one, power] = [one * base, power + 1];
-  const shown = precision ?? +(power > 0 && abs(units) < one * 10n);
+  const shown = precision ?? (power > 0 && abs(units) < one * 10n ? 1 : 0);
   // The digit that printf drops is rounded to even.
   const scaled = units * powerOfTen(shown);
   const isEvenTie = abs(scaled % (2n * one)) * 2n === one;

@@ -1,61 +1,62 @@
 // Brings targets up to date. Under -j, the graph is walked again each time that recipes have ended.
 import { PARK, type Process, type Task } from '../../kernel/index.ts';
-import type { Context } from './context.ts';
+import type { MakeContext } from './context.ts';
 import { applyPatternRule } from './implicit.ts';
-import type { Flags } from './options.ts';
+import type { MakeFlags } from './options.ts';
 import { automaticScope, expandRecipe, runCommands } from './recipes.ts';
-import { prerequisitesOf, type Target } from './rules.ts';
-import type { Scope } from './variables.ts';
+import { type MakeTarget, prerequisitesOf } from './rules.ts';
+import type { VariableScope } from './variables.ts';
 import { stemOf, timeOf } from './words.ts';
 
-type Result = 'done' | 'failed' | 'pending';
+type BuildResult = 'done' | 'failed' | 'pending';
 
-interface Node {
-  readonly target: Target;
-  readonly scope: Scope;
+interface BuildNode {
+  readonly target: MakeTarget;
+  readonly scope: VariableScope;
   /** Where the file was found. */
   path: string;
   /** Absent for a file that is missing or phony. */
   time: number | undefined;
-  state?: Result | 'visiting' | 'running';
-  /** The walk that last left it pending. */
+  state?: BuildResult | 'visiting' | 'running';
+  /** The number of the last walk over the graph that visited this node. */
   walk?: number;
+  /** The node is one of a target's `::` rules. */
   isPart?: boolean;
 }
 
-export class Builder {
+export class TargetBuilder {
   status = 0;
   /** While makefiles are remade, -n, -t, -q and -B are off. */
-  flags: Flags;
+  flags: MakeFlags;
   /** Failures go unreported and stop nothing. */
   quiet = false;
   /** How many recipes had something to run. */
   started = 0;
-  readonly #make: Context;
+  readonly #make: MakeContext;
   readonly #proc: Process;
-  readonly #nodes = new Map<Target, Node>();
-  readonly #running = new Map<Process, Node[]>();
+  readonly #nodes = new Map<MakeTarget, BuildNode>();
+  readonly #running = new Map<Process, BuildNode[]>();
   readonly #temporary: string[] = [];
   readonly #slots: number;
   #walk = 0;
   #halted = false;
 
-  constructor(make: Context) {
+  constructor(make: MakeContext) {
     this.#make = make;
     this.#proc = make.proc;
     this.flags = make.flags;
-    // Most of the process limit is left for what the recipes start.
+    // Jobs take only a small share of the process limit, which leaves room for what the recipes start.
     this.#slots = make.rules.declares('.NOTPARALLEL')
       ? 1
       : Math.min(make.flags.jobs ?? 1, Math.ceil(make.proc.limits.processes / 32));
   }
 
   /** Makes the goals, and calls `report` as each one ends. */
-  *build(goals: string[], report?: (target: Target, result: Result, worked: boolean) => void): Task {
+  *build(goals: string[], report?: (target: MakeTarget, result: BuildResult, worked: boolean) => void): Task {
     let left = goals.map((name) => ({
       target: this.#make.rules.target(name),
       worked: false,
-      result: 'pending' as Result,
+      result: 'pending' as BuildResult,
     }));
     while (left.length > 0 && !this.#halted) {
       this.#walk++;
@@ -83,7 +84,7 @@ export class Builder {
     if (!flags.dryRun) for (const name of names) proc.fs.unlink(name);
   }
 
-  *#nodeOf(target: Target, outer: Scope): Task<Node> {
+  *#nodeOf(target: MakeTarget, outer: VariableScope): Task<BuildNode> {
     const known = this.#nodes.get(target);
     if (known) return known;
     const make = this.#make;
@@ -94,11 +95,11 @@ export class Builder {
     const path = isPhony ? name : (rules.locate(fs, name) ?? name);
     if (path !== name && !target.recipe && rules.targets.get(path)?.recipe)
       return yield* this.#nodeOf(rules.target(path), outer);
-    let scope: Scope = { table: new Map(), outer, inherits: true };
+    let scope: VariableScope = { table: new Map(), outer, inherits: true };
     const patterns = [...rules.patternVariables].filter(([pattern]) => stemOf(pattern, name) !== undefined);
     for (const [, table] of patterns.sort(([a], [b]) => a.length - b.length)) scope = { table, outer: scope };
     if (target.variables) scope = { table: target.variables, outer: scope };
-    const node: Node = { target, scope, path, time: isPhony ? undefined : timeOf(fs, path) };
+    const node: BuildNode = { target, scope, path, time: isPhony ? undefined : timeOf(fs, path) };
     this.#nodes.set(target, node);
     if (this.flags.oldFile.includes(name)) return Object.assign(node, { state: 'done', time: -Infinity });
     if (this.flags.newFile.includes(name)) node.time = Infinity;
@@ -118,14 +119,14 @@ export class Builder {
     return node;
   }
 
-  #isIntermediate({ name, chained }: Target): boolean {
+  #isIntermediate({ name, chained }: MakeTarget): boolean {
     const { rules } = this.#make;
     return (
       !rules.lists('.PHONY', name) && (chained || rules.lists('.INTERMEDIATE', name) || rules.lists('.SECONDARY', name))
     );
   }
 
-  #isPrecious({ name, pattern }: Target): boolean {
+  #isPrecious({ name, pattern }: MakeTarget): boolean {
     return this.#make.rules.lists('.PRECIOUS', name) || this.#make.rules.lists('.PRECIOUS', pattern);
   }
 
@@ -136,22 +137,25 @@ export class Builder {
     return 'failed';
   }
 
-  *#update(node: Node, parent?: Node): Task<Result> {
+  *#update(node: BuildNode, parent?: BuildNode): Task<BuildResult> {
     if (node.state === 'done' || node.state === 'failed') return node.state;
     if (node.state === 'running' || node.walk === this.#walk) return 'pending';
     node.state = 'visiting';
     const result = yield* this.#make.nest(this.#consider(node, parent));
     node.walk = this.#walk;
     if (node.state === 'visiting') node.state = result;
-    // What failed for an optional makefile is tried again where something else needs it.
+    // A target that failed while an optional makefile was remade is tried again if something else needs it.
     if (result === 'failed' && this.quiet) node.state = undefined;
     return result;
   }
 
-  /** Updates the prerequisites, and says whether any is later than `time`. A missing intermediate file is looked through unless `all` is set. */
-  *#check(node: Node, time: number, all: boolean): Task<{ result: Result; stale: boolean }> {
+  /**
+   * Updates the prerequisites, and says whether any is newer than `time`. Unless `all` is set, a missing intermediate
+   * file is not made: its own prerequisites are checked instead.
+   */
+  *#check(node: BuildNode, time: number, all: boolean): Task<{ result: BuildResult; stale: boolean }> {
     const { target } = node;
-    let result: Result = 'done';
+    let result: BuildResult = 'done';
     let stale = false;
     for (const prerequisite of target.prerequisites) {
       const child = yield* this.#nodeOf(this.#make.rules.target(prerequisite.name), node.scope);
@@ -171,7 +175,7 @@ export class Builder {
     return { result, stale };
   }
 
-  *#consider(node: Node, parent: Node | undefined): Task<Result> {
+  *#consider(node: BuildNode, parent: BuildNode | undefined): Task<BuildResult> {
     const { target, time } = node;
     const { flags } = this;
     if (target.parts) {
@@ -199,7 +203,7 @@ export class Builder {
     return this.#fail(2);
   }
 
-  *#scopeOfRecipe({ target, scope, time }: Node): Task<Scope> {
+  *#scopeOfRecipe({ target, scope, time }: BuildNode): Task<VariableScope> {
     const { rules } = this.#make;
     const [all, newer, orderOnly]: string[][] = [[], [], []];
     for (const prerequisite of target.prerequisites) {
@@ -219,7 +223,7 @@ export class Builder {
     );
   }
 
-  *#remake(node: Node): Task<Result> {
+  *#remake(node: BuildNode): Task<BuildResult> {
     const make = this.#make;
     const proc = this.#proc;
     const { flags, quiet } = this;

@@ -1,57 +1,66 @@
 // The state of one reading of the makefiles, and the expansion of its variables.
 import { asSystemError } from '../../fs/errors.ts';
 import { call, checkStringLength, createPipe, Input, LimitError, type Process, type Task } from '../../kernel/index.ts';
-import { callFunction, isFunction } from './functions.ts';
-import type { Flags } from './options.ts';
-import { Rules } from './rules.ts';
-import { lookUp, type Origin, outranks, type Scope, type Variable } from './variables.ts';
+
+import type { MakeFlags } from './options.ts';
+import { RuleBase } from './rules.ts';
+import { lookUp, type MakeVariable, outranks, type VariableOrigin, type VariableScope } from './variables.ts';
 import { closingOf, isPattern, substitute, wordsOf } from './words.ts';
 
 /** Ends make. The message is the whole line to print. */
-export class Stop extends Error {}
+export class FatalMakeError extends Error {}
 
-export interface Assignment {
+export interface MakeAssignment {
   readonly name: string;
   readonly operator: string;
   readonly value: string;
-  readonly origin: Origin;
+  readonly origin: VariableOrigin;
   readonly exported?: boolean;
   readonly isPrivate?: boolean;
 }
 
-export class Context {
+/** The functions of make's language, such as `$(patsubst …)`. */
+export interface MakeFunctions {
+  has(name: string): boolean;
+  /** `text` is all that follows the name, not yet expanded. `bracket` opened the call. A fault throws `FatalMakeError`. */
+  call(make: MakeContext, name: string, text: string, bracket: string, scope: VariableScope): Task<string>;
+}
+
+export class MakeContext {
   readonly proc: Process;
-  readonly flags: Flags;
-  readonly rules = new Rules();
-  readonly globals: Scope = { table: new Map() };
+  readonly flags: MakeFlags;
+  readonly rules = new RuleBase();
+  readonly globals: VariableScope = { table: new Map() };
   /** Every makefile that was asked for. `missingAt` is the `include` that did not find it. */
   readonly makefiles: { name: string; optional: boolean; missingAt?: string }[] = [];
   /** Reads text as a makefile, for `$(eval)`. */
-  readonly evaluate: (text: string, scope: Scope) => Task;
+  readonly evaluate: (text: string, scope: VariableScope) => Task;
   /** The `file:line` that messages start with. */
   place: string | undefined;
   exportsAll = false;
+  readonly #functions: MakeFunctions;
   #depth = 0;
 
-  constructor(proc: Process, flags: Flags, evaluate: Context['evaluate']) {
+  constructor(proc: Process, flags: MakeFlags, functions: MakeFunctions, evaluate: MakeContext['evaluate']) {
+    this.#functions = functions;
     this.proc = proc;
     this.flags = flags;
     this.evaluate = evaluate;
   }
 
-  stop(message: string): Stop {
-    return new Stop(`${this.place ?? this.proc.name}: *** ${message}.  Stop.`);
+  stop(message: string): FatalMakeError {
+    return new FatalMakeError(`${this.place ?? this.proc.name}: *** ${message}.  Stop.`);
   }
 
   warn(message: string): void {
     this.proc.printError(`${this.place ?? this.proc.name}: ${message}\n`);
   }
 
-  define(name: string, value: string, origin: Origin = 'default', exported?: boolean): void {
+  define(name: string, value: string, origin: VariableOrigin = 'default', exported?: boolean): void {
     this.globals.table.set(name, { value, origin, simple: true, exported });
   }
 
-  /** Runs a step of a recursion that the makefile controls. */
+  /** Runs one level of a recursion whose depth the makefile decides, within the limit on call depth. */
   *nest<Result>(task: Task<Result>): Task<Result> {
     if (++this.#depth > this.proc.limits.callDepth * 10) throw new LimitError(this.proc.limits, 'callDepth');
     if (this.proc.due()) yield;
@@ -78,9 +87,10 @@ export class Context {
     return result + text.slice(from);
   }
 
-  *#reference(body: string, bracket: string, scope: Scope): Task<string> {
+  *#reference(body: string, bracket: string, scope: VariableScope): Task<string> {
     const [head, name] = /^([a-z-]+)\s+/.exec(body) ?? [];
-    if (head && isFunction(name)) return yield* callFunction(this, name, body.slice(head.length), bracket, scope);
+    if (head && this.#functions.has(name))
+      return yield* this.#functions.call(this, name, body.slice(head.length), bracket, scope);
     const text = yield* this.expand(body, scope);
     const [, variable, from, to] = /^([^:]*):([^=]*)=(.*)$/s.exec(text) ?? [];
     if (variable === undefined) {
@@ -91,7 +101,7 @@ export class Context {
     return isPattern(from) ? substitute(from, to, value) : substitute(`%${from}`, `%${to}`, value);
   }
 
-  *valueOf(name: string, scope = this.globals, start: Scope = scope): Task<string> {
+  *valueOf(name: string, scope = this.globals, start: VariableScope = scope): Task<string> {
     if (name === '.VARIABLES') return [...this.globals.table.keys()].join(' ');
     const found = lookUp(start, name);
     if (!found) return '';
@@ -106,11 +116,15 @@ export class Context {
   }
 
   /** Sets a variable in the innermost table of `into`. */
-  *assign({ name, operator, value, origin, exported, isPrivate }: Assignment, scope: Scope, into = this.globals): Task {
+  *assign(
+    { name, operator, value, origin, exported, isPrivate }: MakeAssignment,
+    scope: VariableScope,
+    into = this.globals,
+  ): Task {
     if (name === '') throw this.stop('empty variable name');
     const old = into.table.get(name);
     const known = lookUp(into, name)?.variable;
-    const variable: Variable = { value, origin, isPrivate, exported: exported ?? old?.exported };
+    const variable: MakeVariable = { value, origin, isPrivate, exported: exported ?? old?.exported };
     if (operator.endsWith(':=')) Object.assign(variable, { simple: true, value: yield* this.expand(value, scope) });
     else if (operator === '!=') variable.value = yield* this.capture(yield* this.expand(value, scope), scope);
     else if (operator === '+=' && old) {
@@ -127,13 +141,13 @@ export class Context {
     else if (exported && old) old.exported = true;
   }
 
-  /** The program and options that run a command. */
-  *shell(scope: Scope): Task<string[]> {
+  /** The shell and its options, from SHELL and .SHELLFLAGS. */
+  *shell(scope: VariableScope): Task<string[]> {
     return wordsOf(`${yield* this.valueOf('SHELL', scope)} ${yield* this.valueOf('.SHELLFLAGS', scope)}`);
   }
 
   /** A command's output as one line. */
-  *capture(command: string, scope: Scope): Task<string> {
+  *capture(command: string, scope: VariableScope): Task<string> {
     const { proc } = this;
     const shell = yield* this.shell(scope);
     const { reader, writer } = createPipe();
@@ -153,13 +167,13 @@ export class Context {
   }
 
   /** The environment of a recipe. */
-  *environment(scope: Scope): Task<Map<string, string>> {
+  *environment(scope: VariableScope): Task<Map<string, string>> {
     const env = new Map<string, string>();
     const all = this.exportsAll || this.rules.declares('.EXPORT_ALL_VARIABLES');
     const shell = this.proc.env.get('SHELL');
     if (shell !== undefined) env.set('SHELL', shell);
     const seen = new Set<string>();
-    for (let inner: Scope | undefined = scope; inner; inner = inner.outer) {
+    for (let inner: VariableScope | undefined = scope; inner; inner = inner.outer) {
       for (const [name, { origin, value, exported }] of inner.table) {
         const byDefault = origin === 'command line' || (all && origin !== 'default' && name !== 'SHELL');
         const goes = exported ?? this.globals.table.get(name)?.exported ?? (byDefault && /^[a-z_]\w*$/i.test(name));

@@ -2,27 +2,39 @@ import { asSystemError } from '../../fs/errors.ts';
 import { resolvePath } from '../../fs/paths.ts';
 import { checkStringLength, readText, type Task } from '../../kernel/index.ts';
 import { sortTexts } from '../../text/characters.ts';
-import type { Context } from './context.ts';
-import { bind, lookUp, type Scope } from './variables.ts';
+import type { MakeContext, MakeFunctions } from './context.ts';
+import { bind, lookUp, type VariableScope } from './variables.ts';
 import { directoryOf, fileOf, stemOf, substitute, timeOf, wildcard, wordsOf } from './words.ts';
 
-/** `most` is how many arguments there can be: the last takes in any further commas. A lazy function expands its own. */
-interface Definition {
+/**
+ * `least` and `most` bound the number of arguments; the last argument takes in any further commas. A lazy function gets
+ * its arguments unexpanded.
+ */
+interface FunctionDefinition {
   readonly least: number;
   readonly most: number;
   readonly lazy?: boolean;
-  run(args: string[], make: Context, scope: Scope): string | Task<string>;
+  run(args: string[], make: MakeContext, scope: VariableScope): string | Task<string>;
 }
 
-const takes = (count: number, run: Definition['run']): Definition => ({ least: count, most: count, run });
-const lazy = (least: number, most: number, run: Definition['run']): Definition => ({ least, most, run, lazy: true });
-const eachWord = (change: (word: string, make: Context) => string | string[]): Definition =>
+const takes = (count: number, run: FunctionDefinition['run']): FunctionDefinition => ({
+  least: count,
+  most: count,
+  run,
+});
+const lazy = (least: number, most: number, run: FunctionDefinition['run']): FunctionDefinition => ({
+  least,
+  most,
+  run,
+  lazy: true,
+});
+const eachWord = (change: (word: string, make: MakeContext) => string | string[]): FunctionDefinition =>
   takes(1, ([text], make) =>
     wordsOf(text)
       .flatMap((word) => change(word, make))
       .join(' '),
   );
-const filter = (keeps: boolean): Definition =>
+const filter = (keeps: boolean): FunctionDefinition =>
   takes(2, ([list, text]) => {
     const names = new Set(wordsOf(list));
     const patterns = [...names].filter((name) => name.includes('%'));
@@ -33,7 +45,7 @@ const filter = (keeps: boolean): Definition =>
       .join(' ');
   });
 
-function numberIn(make: Context, text: string, which: string, name: string): number {
+function numberIn(make: MakeContext, text: string, which: string, name: string): number {
   if (!/^\s*\d+\s*$/.test(text)) throw make.stop(`non-numeric ${which} argument to '${name}' function: '${text}'`);
   if (which === 'first' && Number(text) === 0)
     throw make.stop(`first argument to '${name}' function must be greater than 0`);
@@ -42,7 +54,7 @@ function numberIn(make: Context, text: string, which: string, name: string): num
 
 const SUFFIX = /\.[^./]*$/;
 
-const FUNCTIONS: Record<string, Definition> = {
+const FUNCTIONS: Record<string, FunctionDefinition> = {
   subst: takes(3, ([from, to, text]) => (from ? text.split(from).join(to) : text + to)),
   patsubst: takes(3, ([from, to, text]) => substitute(from, to, text)),
   strip: eachWord((word) => word),
@@ -92,7 +104,8 @@ const FUNCTIONS: Record<string, Definition> = {
   origin: takes(1, ([name], _, scope) => lookUp(scope, name)?.variable.origin ?? 'undefined'),
   flavor: takes(1, ([name], _, scope) => {
     const found = lookUp(scope, name);
-    return found ? (found.variable.simple ? 'simple' : 'recursive') : 'undefined';
+    if (!found) return 'undefined';
+    return found.variable.simple ? 'simple' : 'recursive';
   }),
   shell: takes(1, ([command], make, scope) => make.capture(command, scope)),
   error: takes(1, ([text], make) => {
@@ -160,7 +173,7 @@ const FUNCTIONS: Record<string, Definition> = {
       if (!mode) throw make.stop(`file: invalid file operation: ${operation}`);
       try {
         if (mode === '<') return proc.fs.find(path) ? (yield* readText(proc, path)).replace(/\n$/, '') : '';
-        const data = text === undefined ? '' : text.endsWith('\n') ? text : `${text}\n`;
+        const data = text === undefined || text.endsWith('\n') ? (text ?? '') : `${text}\n`;
         if (mode === '>') proc.fs.writeFile(path, data);
         else proc.fs.appendFile(path, data);
         return '';
@@ -171,7 +184,7 @@ const FUNCTIONS: Record<string, Definition> = {
   },
 };
 
-export const isFunction = (name: string): boolean => Object.hasOwn(FUNCTIONS, name);
+const isFunction = (name: string): boolean => Object.hasOwn(FUNCTIONS, name);
 
 /** Splits at the commas that lie in no bracket of the given kind. */
 export function splitArguments(text: string, bracket: string, most: number): string[] {
@@ -188,16 +201,24 @@ export function splitArguments(text: string, bracket: string, most: number): str
   return [...args, text.slice(from)];
 }
 
-function* apply(make: Context, name: string, args: string[], scope: Scope): Task<string> {
+function* apply(make: MakeContext, name: string, args: string[], scope: VariableScope): Task<string> {
   const { least, run } = FUNCTIONS[name];
   if (args.length < least) throw make.stop(`insufficient number of arguments (${args.length}) to function '${name}'`);
   const result = run(args, make, scope);
   return typeof result === 'string' ? result : yield* result;
 }
 
-export function* callFunction(make: Context, name: string, text: string, bracket: string, scope: Scope): Task<string> {
+function* callFunction(
+  make: MakeContext,
+  name: string,
+  text: string,
+  bracket: string,
+  scope: VariableScope,
+): Task<string> {
   const { most, lazy: isLazy } = FUNCTIONS[name];
   const args = splitArguments(text, bracket, most);
   if (!isLazy) for (const [i, argument] of args.entries()) args[i] = yield* make.expand(argument, scope);
   return yield* apply(make, name, args, scope);
 }
+
+export const MAKE_FUNCTIONS: MakeFunctions = { has: isFunction, call: callFunction };

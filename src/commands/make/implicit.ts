@@ -1,20 +1,20 @@
 // Finds the pattern rule, or the chain of them, that makes a file.
 import type { Task } from '../../kernel/index.ts';
-import type { Context } from './context.ts';
+import type { MakeContext } from './context.ts';
 import { automaticScope } from './recipes.ts';
-import { type PatternRule, type Prerequisite, prerequisitesOf, type Target } from './rules.ts';
-import type { Scope } from './variables.ts';
+import { type MakeTarget, type PatternRule, type Prerequisite, prerequisitesOf } from './rules.ts';
+import type { VariableScope } from './variables.ts';
 import { directoryOf, fillPattern, isPattern, stemOf } from './words.ts';
 
 interface Candidate {
   readonly rule: PatternRule;
   readonly pattern: string;
   readonly stem: string;
-  /** What was taken off the name, because the pattern has no slash. */
+  /** The name's directory, if the pattern has no slash and so is matched against the rest only. */
   readonly directory: string;
 }
 
-function candidatesFor(make: Context, name: string, used: PatternRule[]): Candidate[] {
+function candidatesFor(make: MakeContext, name: string, used: PatternRule[]): Candidate[] {
   const all: Candidate[] = [];
   for (const rule of make.rules.patterns.values()) {
     if (used.includes(rule) || (rule.recipe.length === 0 && rule.prerequisites.length > 0)) continue;
@@ -32,9 +32,9 @@ function candidatesFor(make: Context, name: string, used: PatternRule[]): Candid
 
 /** Gives the target a recipe where some pattern rule fits, and says whether one did. */
 export function* applyPatternRule(
-  make: Context,
-  target: Target,
-  scope: Scope,
+  make: MakeContext,
+  target: MakeTarget,
+  scope: VariableScope,
   used: PatternRule[] = [],
 ): Task<boolean> {
   const { rules, proc } = make;
@@ -53,7 +53,7 @@ export function* applyPatternRule(
       }
       const missing = needed.filter(({ name }) => !rules.targets.has(name) && !rules.locate(proc.fs, name));
       if (missing.length > 0 && !mayChain) continue;
-      const links: Target[] = missing.map(({ name }) => ({ name, prerequisites: [], chained: true }));
+      const links: MakeTarget[] = missing.map(({ name }) => ({ name, prerequisites: [], chained: true }));
       let fits = true;
       for (const link of links) fits &&= yield* make.nest(applyPatternRule(make, link, scope, [...used, rule]));
       if (!fits) continue;

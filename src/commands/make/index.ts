@@ -1,10 +1,11 @@
 import { asSystemError } from '../../fs/errors.ts';
 import { defineCommand, type Process, type Task } from '../../kernel/index.ts';
-import { Builder } from './builder.ts';
+import { TargetBuilder } from './builder.ts';
 import { BUILTIN_RULES, BUILTIN_VARIABLES } from './builtins.ts';
-import { Context, Stop } from './context.ts';
-import { type Flags, formatMakeflags, inherit, joinNumbers, options, parseMakeflags } from './options.ts';
-import { BUILTIN, parseAssignment, Reader, readMakefile } from './reader.ts';
+import { FatalMakeError, MakeContext } from './context.ts';
+import { MAKE_FUNCTIONS } from './functions.ts';
+import { formatMakeflags, inherit, joinNumbers, type MakeFlags, options, parseMakeflags } from './options.ts';
+import { BUILTIN, MakefileReader, parseAssignment, readMakefile } from './reader.ts';
 import { namesOf, timeOf, withoutDotSlash, wordsOf } from './words.ts';
 
 const FEATURES =
@@ -16,8 +17,12 @@ export const make = defineCommand({
   summary: 'Bring files up to date by the rules of a makefile.',
   usage: '[OPTION]... [NAME=VALUE | TARGET]...',
   options,
-  notes: `The language is that of GNU Make 4.3, without archive members, -lNAME prerequisites, load and guile.
-The built-in rules are those for C, C++ and shell scripts. No compiler comes with them.`,
+  notes: 'The language is that of GNU Make 4.3.',
+  deviations: [
+    'It lacks archive members, -lNAME prerequisites, load and guile.',
+    'The built-in rules are those for C, C++ and shell scripts. No compiler comes with them.',
+    '-j N holds for each sub-make by itself: there is no job server.',
+  ],
   missing: ['-d', '-L', '-O', '-p', '--debug', '--trace'],
   failureStatus: 2,
   version: '(tabshell, compatible with GNU Make 4.3)',
@@ -44,15 +49,15 @@ The built-in rules are those for C, C++ and shell scripts. No compiler comes wit
     if (announces) proc.stdout.print(`${proc.name}: Entering directory '${cwd}'\n`);
     let status: number | undefined;
     for (let restarts = 0; status === undefined; restarts++) {
-      let builder: Builder | undefined;
+      let builder: TargetBuilder | undefined;
       try {
         const context = yield* load(proc, { ...flags }, assignments, goals, restarts);
-        builder = new Builder(context);
+        builder = new TargetBuilder(context);
         if (!(yield* remakeMakefiles(context, builder, goals)))
           status = builder.status || (yield* makeGoals(context, builder, goals));
         else if (restarts === MOST_RESTARTS) throw context.stop('the makefiles are remade without end');
       } catch (error) {
-        if (!(error instanceof Stop)) throw error;
+        if (!(error instanceof FatalMakeError)) throw error;
         proc.printError(`${error.message}\n`);
         status = 2;
       }
@@ -64,36 +69,25 @@ The built-in rules are those for C, C++ and shell scripts. No compiler comes wit
 });
 
 /** Sets the first variables and reads the makefiles. */
-function* load(proc: Process, flags: Flags, assignments: string[], goals: string[], restarts: number): Task<Context> {
-  const context: Context = new Context(proc, flags, (text, scope) => new Reader(context, text, scope).read());
+function* load(
+  proc: Process,
+  flags: MakeFlags,
+  assignments: string[],
+  goals: string[],
+  restarts: number,
+): Task<MakeContext> {
+  const context: MakeContext = new MakeContext(proc, flags, MAKE_FUNCTIONS, (text, scope) =>
+    new MakefileReader(context, text, scope).read(),
+  );
   const { globals, rules } = context;
-  if (!flags.noBuiltinVariables)
-    for (const [name, value] of Object.entries(BUILTIN_VARIABLES))
-      globals.table.set(name, { value, origin: 'default' });
-  const facts = {
-    MAKE: proc.argv[0],
-    MAKE_COMMAND: proc.argv[0],
-    MAKE_VERSION: '4.3',
-    MAKE_HOST: 'tabshell',
-    '.FEATURES': FEATURES,
-    '.SHELLFLAGS': '-c',
-    MAKELEVEL: '0',
-  };
-  for (const [name, value] of Object.entries(facts)) context.define(name, value);
-  const origin = flags.environmentOverrides ? 'environment override' : 'environment';
-  for (const [name, value] of proc.env) globals.table.set(name, { value, origin, exported: true });
-  context.define('SHELL', '/bin/sh');
-  context.define('CURDIR', proc.fs.getcwd(), 'file');
-  context.define('MAKEFILE_LIST', '', 'file');
-  if (goals.length > 0) context.define('MAKECMDGOALS', goals.join(' '));
-  if (restarts > 0) context.define('MAKE_RESTARTS', String(restarts));
+  defineFirstVariables(context, goals, restarts);
   for (const text of assignments) {
     const assignment = parseAssignment(text);
     if (assignment) yield* context.assign({ ...assignment, origin: 'command line' }, globals);
   }
   context.define('MAKEFLAGS', formatMakeflags(flags, []), 'file', true);
   if (!flags.noBuiltinRules && !flags.noBuiltinVariables)
-    yield* new Reader(context, BUILTIN_RULES, globals, BUILTIN).read();
+    yield* new MakefileReader(context, BUILTIN_RULES, globals, BUILTIN).read();
   for (const text of flags.eval) yield* context.evaluate(text, globals);
   for (const name of wordsOf(yield* context.valueOf('MAKEFILES'))) yield* readMakefile(context, name, true);
   const usual = ['GNUmakefile', 'makefile', 'Makefile'].filter((name) => proc.fs.find(name)).slice(0, 1);
@@ -116,8 +110,33 @@ function* load(proc: Process, flags: Flags, assignments: string[], goals: string
   return context;
 }
 
-/** Says whether a makefile has changed, so that all must be read again. */
-function* remakeMakefiles(context: Context, builder: Builder, goals: string[]): Task<boolean> {
+/** Defines the built-in variables, those of the environment, and those that describe this run. */
+function defineFirstVariables(context: MakeContext, goals: string[], restarts: number): void {
+  const { proc, flags, globals } = context;
+  if (!flags.noBuiltinVariables)
+    for (const [name, value] of Object.entries(BUILTIN_VARIABLES))
+      globals.table.set(name, { value, origin: 'default' });
+  const facts = {
+    MAKE: proc.argv[0],
+    MAKE_COMMAND: proc.argv[0],
+    MAKE_VERSION: '4.3',
+    MAKE_HOST: 'tabshell',
+    '.FEATURES': FEATURES,
+    '.SHELLFLAGS': '-c',
+    MAKELEVEL: '0',
+  };
+  for (const [name, value] of Object.entries(facts)) context.define(name, value);
+  const origin = flags.environmentOverrides ? 'environment override' : 'environment';
+  for (const [name, value] of proc.env) globals.table.set(name, { value, origin, exported: true });
+  context.define('SHELL', '/bin/sh');
+  context.define('CURDIR', proc.fs.getcwd(), 'file');
+  context.define('MAKEFILE_LIST', '', 'file');
+  if (goals.length > 0) context.define('MAKECMDGOALS', goals.join(' '));
+  if (restarts > 0) context.define('MAKE_RESTARTS', String(restarts));
+}
+
+/** Brings the makefiles themselves up to date. Returns `true` if one changed, so that all must be read again. */
+function* remakeMakefiles(context: MakeContext, builder: TargetBuilder, goals: string[]): Task<boolean> {
   const { proc, flags, rules, makefiles } = context;
   const times = makefiles.map(({ name }) => timeOf(proc.fs, name));
   builder.flags = { ...flags, dryRun: false, touch: false, question: false, alwaysMake: false };
@@ -138,7 +157,7 @@ function* remakeMakefiles(context: Context, builder: Builder, goals: string[]): 
   );
 }
 
-function* makeGoals(context: Context, builder: Builder, given: string[]): Task<number> {
+function* makeGoals(context: MakeContext, builder: TargetBuilder, given: string[]): Task<number> {
   const { proc, flags, rules } = context;
   const goals = given.length > 0 ? given : namesOf(yield* context.valueOf('.DEFAULT_GOAL'));
   if (goals.length === 0)

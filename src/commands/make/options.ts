@@ -45,7 +45,7 @@ export const options = {
   version: { short: 'v', help: 'print the version' },
 } as const;
 
-export type Flags = OptionValues<typeof options>;
+export type MakeFlags = OptionValues<typeof options>;
 
 const PASSED_LETTERS = [
   'alwaysMake',
@@ -82,7 +82,7 @@ export function parseMakeflags(text: string): { operands: string[]; given: Given
 }
 
 /** Adds inherited options to those of the command line. */
-export function inherit(flags: Flags, given: GivenOption<typeof options>[]): void {
+export function inherit(flags: MakeFlags, given: GivenOption<typeof options>[]): void {
   for (const { key, value } of given) {
     if (key === 'jobs') flags.jobs ??= value;
     else if (key === 'includeDir' && !flags.includeDir.includes(value)) flags.includeDir = [...flags.includeDir, value];
@@ -91,7 +91,7 @@ export function inherit(flags: Flags, given: GivenOption<typeof options>[]): voi
   if (flags.stop) flags.keepGoing = false;
 }
 
-export function formatMakeflags(flags: Flags, assignments: string[]): string {
+export function formatMakeflags(flags: MakeFlags, assignments: string[]): string {
   const words = [
     ...flags.includeDir.map((directory) => `-I${directory}`),
     flags.jobs && `-j${flags.jobs === Infinity ? '' : flags.jobs}`,

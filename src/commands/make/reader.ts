@@ -1,10 +1,10 @@
 // Reads makefiles: conditionals, assignments, directives and rules.
 import { joinPath } from '../../fs/paths.ts';
 import { readText, type Task } from '../../kernel/index.ts';
-import type { Assignment, Context } from './context.ts';
+import type { MakeAssignment, MakeContext } from './context.ts';
 import { splitArguments } from './functions.ts';
-import { prerequisitesOf, type Recipe, type Target } from './rules.ts';
-import { lookUp, outranks, type Scope } from './variables.ts';
+import { type MakeTarget, prerequisitesOf, type Recipe } from './rules.ts';
+import { lookUp, outranks, type VariableScope } from './variables.ts';
 import {
   closingOf,
   fillPattern,
@@ -36,7 +36,7 @@ function withoutComment(text: string): string {
 }
 
 /** Takes `override`, `export` and `private` off the start, unless the word is the variable's own name. */
-function splitModifiers(text: string): [Pick<Assignment, 'origin' | 'exported' | 'isPrivate'>, string] {
+function splitModifiers(text: string): [Pick<MakeAssignment, 'origin' | 'exported' | 'isPrivate'>, string] {
   const [prefix] = /^\s*(?:(?:override|export|private)\s+(?!\s|[:+?!]*=))*/.exec(text) as RegExpExecArray;
   const origin = prefix.includes('override') ? 'override' : 'file';
   return [
@@ -45,7 +45,7 @@ function splitModifiers(text: string): [Pick<Assignment, 'origin' | 'exported' |
   ];
 }
 
-export function parseAssignment(text: string): Pick<Assignment, 'name' | 'operator' | 'value'> | undefined {
+export function parseAssignment(text: string): Pick<MakeAssignment, 'name' | 'operator' | 'value'> | undefined {
   const at = findOutside(text, ':=');
   const [sign] = (at >= 0 && /^:{0,2}=/.exec(text.slice(at, at + 3))) || [];
   if (!sign) return undefined;
@@ -59,7 +59,7 @@ export function parseAssignment(text: string): Pick<Assignment, 'name' | 'operat
   };
 }
 
-export function* readMakefile(make: Context, name: string, optional: boolean): Task {
+export function* readMakefile(make: MakeContext, name: string, optional: boolean): Task {
   const { proc, flags } = make;
   const places = [name, ...flags.includeDir.map((directory) => joinPath(directory, name))];
   const path = name === '-' ? name : places.find((one) => timeOf(proc.fs, one) !== undefined);
@@ -67,13 +67,13 @@ export function* readMakefile(make: Context, name: string, optional: boolean): T
     make.makefiles.push({ name: path ?? name, optional, missingAt: path ? undefined : (make.place ?? proc.name) });
   if (!path) return;
   make.define('MAKEFILE_LIST', `${yield* make.valueOf('MAKEFILE_LIST')} ${path}`.trim(), 'file');
-  yield* make.nest(new Reader(make, yield* readText(proc, path), make.globals, path).read());
+  yield* make.nest(new MakefileReader(make, yield* readText(proc, path), make.globals, path).read());
 }
 
-export class Reader {
-  readonly #make: Context;
-  readonly #scope: Scope;
-  /** Absent for the text of `$(eval)`, which keeps the place of its caller. */
+export class MakefileReader {
+  readonly #make: MakeContext;
+  readonly #scope: VariableScope;
+  /** The makefile's name. Text from `$(eval)` has none, and its messages name the line of the call. */
   readonly #file: string | undefined;
   readonly #lines: string[];
   readonly #conditions: { state: 'taken' | 'waiting' | 'over'; hasElse?: boolean }[] = [];
@@ -81,7 +81,7 @@ export class Reader {
   /** The rule that recipe lines go to. It is recorded once they have all been read. */
   #rule: { recipe: Recipe; record(): void } | undefined;
 
-  constructor(make: Context, text: string, scope: Scope, file?: string) {
+  constructor(make: MakeContext, text: string, scope: VariableScope, file?: string) {
     this.#make = make;
     this.#scope = scope;
     this.#file = file;
@@ -191,13 +191,16 @@ export class Reader {
 
   *#conditional(word: string, rest: string): Task {
     if (word.startsWith('if')) {
-      const state = this.#skips ? 'over' : (yield* this.#holds(word, rest)) ? 'taken' : 'waiting';
-      this.#conditions.push({ state });
+      if (this.#skips) this.#conditions.push({ state: 'over' });
+      else this.#conditions.push({ state: (yield* this.#holds(word, rest)) ? 'taken' : 'waiting' });
       return;
     }
     const open = this.#conditions.at(-1);
     if (!open) throw this.#make.stop(`extraneous '${word}'`);
-    if (word === 'endif') return void this.#conditions.pop();
+    if (word === 'endif') {
+      this.#conditions.pop();
+      return;
+    }
     if (open.hasElse) throw this.#make.stop("only one 'else' per conditional");
     const [, test, operands] = /^(ifn?(?:def|eq))\s*(.*)$/s.exec(rest) ?? [];
     open.hasElse = !test;
@@ -235,9 +238,9 @@ export class Reader {
     }
     const grouped = line[colon - 1] === '&';
     const double = line[colon + 1] === ':';
-    const left = line.slice(0, colon - Number(grouped));
+    const left = line.slice(0, grouped ? colon - 1 : colon);
     const names = globbedNames(make.proc.fs, isExpanded ? left : yield* this.#expand(left));
-    let right = line.slice(colon + 1 + Number(double));
+    let right = line.slice(colon + (double ? 2 : 1));
     const [modifiers, bare] = splitModifiers(right);
     const assignment = parseAssignment(bare);
     if (assignment) {
@@ -259,7 +262,7 @@ export class Reader {
     if (goal && !make.globals.table.get('.DEFAULT_GOAL')?.value) make.define('.DEFAULT_GOAL', goal, 'file');
   }
 
-  *#assignTo(names: string[], assignment: Assignment): Task {
+  *#assignTo(names: string[], assignment: MakeAssignment): Task {
     const { rules, globals } = this.#make;
     for (const name of names) {
       const table = (isPattern(name) ? rules.patternVariables.get(name) : rules.target(name).variables) ?? new Map();
@@ -285,7 +288,7 @@ export class Reader {
     }
     for (const name of names) {
       if (/\(.+\)$/.test(name)) throw make.stop(`archive members such as '${name}' are not supported`);
-      let target: Target = rules.target(name);
+      let target: MakeTarget = rules.target(name);
       if (target.hasRule && double !== Boolean(target.parts))
         throw make.stop(`target file '${name}' has both : and :: entries`);
       target.hasRule = true;
@@ -299,11 +302,8 @@ export class Reader {
       target.stem = stem ?? target.stem;
       const fill = (text: string): string =>
         deferred ? text.replaceAll('%', () => '$*') : fillPattern(text, stem ?? '');
-      const added = !pattern
-        ? listed
-        : stem === undefined
-          ? []
-          : listed.map((one) => ({ ...one, name: fill(one.name) }));
+      let added = listed;
+      if (pattern) added = stem === undefined ? [] : listed.map((one) => ({ ...one, name: fill(one.name) }));
       if (!deferred) for (const one of added) rules.target(one.name);
       if (name === '.SUFFIXES' && added.length === 0) target.prerequisites = [];
       if (name === '.POSIX') make.define('.SHELLFLAGS', '-ec');

@@ -1,13 +1,13 @@
 // Turns a recipe into commands and runs them.
 import { asSystemError } from '../../fs/errors.ts';
 import type { Process, Task } from '../../kernel/index.ts';
-import type { Context } from './context.ts';
-import type { Flags } from './options.ts';
+import type { MakeContext } from './context.ts';
+import type { MakeFlags } from './options.ts';
 import type { Recipe } from './rules.ts';
-import { bind, type Scope } from './variables.ts';
+import { bind, type VariableScope } from './variables.ts';
 import { directoryOf, fileOf } from './words.ts';
 
-export interface Command {
+export interface RecipeCommand {
   readonly text: string;
   readonly place: string;
   readonly silent: boolean;
@@ -17,13 +17,13 @@ export interface Command {
 }
 
 export function automaticScope(
-  outer: Scope,
+  outer: VariableScope,
   name: string,
   stem: string,
   all: string[] = [],
   newer: string[] = [],
   orderOnly: string[] = [],
-): Scope {
+): VariableScope {
   const once = (names: string[]): string[] => [...new Set(names)];
   const lists = {
     '@': [name],
@@ -46,9 +46,14 @@ export function automaticScope(
 
 const PREFIX = /^[\s@+-]*/;
 
-export function* expandRecipe(make: Context, name: string, recipe: Recipe, scope: Scope): Task<Command[]> {
+export function* expandRecipe(
+  make: MakeContext,
+  name: string,
+  recipe: Recipe,
+  scope: VariableScope,
+): Task<RecipeCommand[]> {
   const { rules, flags } = make;
-  const commands: Command[] = [];
+  const commands: RecipeCommand[] = [];
   for (const { text, place } of recipe) {
     make.place = place;
     // A line can expand to several, which all take its prefix.
@@ -69,16 +74,20 @@ export function* expandRecipe(make: Context, name: string, recipe: Recipe, scope
   return text.trim() ? [{ ...commands[0], text, recursive: commands.some(({ recursive }) => recursive) }] : [];
 }
 
-export interface Job {
+export interface RecipeJob {
   readonly name: string;
-  readonly commands: Command[];
+  readonly commands: RecipeCommand[];
   readonly shell: string[];
   readonly env: Map<string, string>;
   /** A failure goes unreported, as for an optional makefile. */
   readonly quiet: boolean;
 }
 
-export function* runCommands(proc: Process, flags: Flags, { name, commands, shell, env, quiet }: Job): Task<number> {
+export function* runCommands(
+  proc: Process,
+  flags: MakeFlags,
+  { name, commands, shell, env, quiet }: RecipeJob,
+): Task<number> {
   for (const { text, place, silent, mayFail, recursive } of commands) {
     if (flags.touch && !recursive) continue;
     if (flags.question && !recursive) return 1;

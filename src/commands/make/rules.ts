@@ -1,7 +1,7 @@
 // What the makefiles say about targets.
 import type { Files } from '../../fs/files.ts';
 import { joinPath } from '../../fs/paths.ts';
-import type { Table } from './variables.ts';
+import type { VariableTable } from './variables.ts';
 import { findOutside, globbedNames, stemOf, timeOf } from './words.ts';
 
 /** Each line of a recipe, and its `file:line`. */
@@ -14,7 +14,7 @@ export interface Prerequisite {
   readonly deferred?: boolean;
 }
 
-export interface Target {
+export interface MakeTarget {
   readonly name: string;
   prerequisites: Prerequisite[];
   /** It stands on the left of a rule. */
@@ -22,14 +22,14 @@ export interface Target {
   recipe?: Recipe;
   stem?: string;
   /** Its `::` rules, each of which is judged alone. */
-  parts?: Target[];
-  /** All that one run of the recipe makes. */
+  parts?: MakeTarget[];
+  /** All the targets that one run of the recipe makes. */
   group?: string[];
-  /** Only a chain of pattern rules knows of it. */
+  /** No makefile mentions it: it is a link in a chain of pattern rules. */
   chained?: boolean;
   /** The pattern of the rule that makes it. */
   pattern?: string;
-  variables?: Table;
+  variables?: VariableTable;
 }
 
 export interface PatternRule {
@@ -50,14 +50,14 @@ export function prerequisitesOf(fs: Files, text: string): Prerequisite[] {
 const signatureOf = ({ targets, prerequisites }: PatternRule): string =>
   `${targets}:${prerequisites.map(({ name }) => name)}`;
 
-export class Rules {
-  readonly targets = new Map<string, Target>();
-  readonly patternVariables = new Map<string, Table>();
+export class RuleBase {
+  readonly targets = new Map<string, MakeTarget>();
+  readonly patternVariables = new Map<string, VariableTable>();
   readonly patterns = new Map<string, PatternRule>();
   searchPaths: { pattern: string; directories: string[] }[] = [];
   readonly #lists = new Map<string, Set<string>>();
 
-  target(name: string): Target {
+  target(name: string): MakeTarget {
     const target = this.targets.get(name) ?? { name, prerequisites: [] };
     this.targets.set(name, target);
     return target;

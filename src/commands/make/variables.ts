@@ -8,13 +8,13 @@ const ORIGINS = [
   'override',
   'automatic',
 ] as const;
-export type Origin = (typeof ORIGINS)[number];
+export type VariableOrigin = (typeof ORIGINS)[number];
 
-export const outranks = (a: Origin, b: Origin): boolean => ORIGINS.indexOf(a) > ORIGINS.indexOf(b);
+export const outranks = (a: VariableOrigin, b: VariableOrigin): boolean => ORIGINS.indexOf(a) > ORIGINS.indexOf(b);
 
-export interface Variable {
+export interface MakeVariable {
   value: string;
-  origin: Origin;
+  origin: VariableOrigin;
   /** The value was expanded when it was set. */
   simple?: boolean;
   /** A target's `+=`, which adds to whatever the outer scopes give. */
@@ -25,17 +25,20 @@ export interface Variable {
   expanding?: boolean;
 }
 
-export type Table = Map<string, Variable>;
+export type VariableTable = Map<string, MakeVariable>;
 
 /** Tables of variables, from the innermost out. */
-export interface Scope {
-  readonly table: Table;
-  readonly outer?: Scope;
+export interface VariableScope {
+  readonly table: VariableTable;
+  readonly outer?: VariableScope;
   /** The outer scopes belong to the target that needs this one. */
   readonly inherits?: boolean;
 }
 
-export function lookUp(start: Scope | undefined, name: string): { variable: Variable; scope: Scope } | undefined {
+export function lookUp(
+  start: VariableScope | undefined,
+  name: string,
+): { variable: MakeVariable; scope: VariableScope } | undefined {
   let inherited = false;
   for (let scope = start; scope; scope = scope.outer) {
     const variable = scope.table.get(name);
@@ -46,7 +49,7 @@ export function lookUp(start: Scope | undefined, name: string): { variable: Vari
 }
 
 /** A scope of automatic variables. */
-export const bind = (outer: Scope, values: [string, string][]): Scope => ({
+export const bind = (outer: VariableScope, values: [string, string][]): VariableScope => ({
   outer,
   table: new Map(values.map(([name, value]) => [name, { value, origin: 'automatic', simple: true }])),
 });

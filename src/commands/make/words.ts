@@ -51,7 +51,7 @@ export function closingOf(text: string, open: number): number {
   return -1;
 }
 
-/** The first of some characters that is neither in a reference nor after a backslash, or -1. */
+/** The index of the first of `characters` that is neither inside a `$(…)` nor after a backslash, or -1. */
 export function findOutside(text: string, characters: string, from = 0): number {
   for (let at = from; at < text.length; at++) {
     if (text[at] === '\\' && (text[at + 1] === '\\' || characters.includes(text[at + 1]))) at++;

@@ -13,8 +13,9 @@ import { characterCount, compareText, sliceCharacters } from '../../text/charact
 import { splitIntoBytes } from '../../text/codec.ts';
 import { quoteArgument } from '../../text/quote.ts';
 import { RegexSyntaxError } from '../../text/regex/index.ts';
+import { comparisonHolds } from './comparison.ts';
 
-/** Linux passes no longer argument, and arithmetic on one could not be interrupted. */
+/** The longest argument that Linux passes. Arithmetic on a longer number could not be interrupted. */
 const MAX_DIGITS = 2 ** 17;
 
 function parseInteger(text: string): bigint {
@@ -146,8 +147,7 @@ function apply(operator: string, left: string, right: string): string {
   const areIntegers = isInteger(left) && isInteger(right);
   if (/[<=>]/.test(operator)) {
     const order = areIntegers ? Number(parseInteger(left) - parseInteger(right)) : compareText(left, right);
-    const holds = operator === '!=' ? order !== 0 : operator.includes(order < 0 ? '<' : order > 0 ? '>' : '=');
-    return String(Number(holds));
+    return comparisonHolds(operator, order) ? '1' : '0';
   }
   if (!areIntegers) throw new CommandError('non-integer argument');
   const [a, b] = [parseInteger(left), parseInteger(right)];

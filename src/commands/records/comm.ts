@@ -1,6 +1,14 @@
 import { defineCommand, ZERO_TERMINATED } from '../../kernel/index.ts';
 import { BYTE_STRINGS, toByteString } from '../../text/byte-strings.ts';
-import { compareLines, LineReader, OrderCheck, orderOptions } from './line-reader.ts';
+import { LineReader, OrderCheck, orderOptions } from './line-reader.ts';
+
+const IN_BOTH = 2;
+
+/** The column of the line that comes next: 0 or 1 for the file that has the lesser line, or `IN_BOTH`. */
+function columnFor(first: string | undefined, second: string | undefined): number {
+  if (first === second) return IN_BOTH;
+  return second === undefined || (first !== undefined && first < second) ? 0 : 1;
+}
 
 export const comm = defineCommand({
   name: 'comm',
@@ -31,13 +39,12 @@ export const comm = defineCommand({
     while (lines[0] !== undefined || lines[1] !== undefined) {
       const first = lines[0];
       const second = lines[1];
-      const sign = first === undefined ? 1 : second === undefined ? -1 : compareLines(first, second);
-      const column = sign < 0 ? 0 : sign > 0 ? 1 : 2;
+      const column = columnFor(first, second);
       totals[column]++;
-      order.sawUnpaired ||= sign !== 0;
-      if (!hidden[column]) proc.stdout.print(indents[column] + (sign > 0 ? second : first) + end);
+      order.sawUnpaired ||= column !== IN_BOTH;
+      if (!hidden[column]) proc.stdout.print(indents[column] + (column === 1 ? second : first) + end);
       for (let side = 0; side < 2; side++) {
-        if (column !== side && column !== 2) continue;
+        if (column !== side && column !== IN_BOTH) continue;
         const line = lines[side] ?? '';
         const next = readers[side].take() ?? (yield* readers[side].read());
         // At the end the last pair is checked again, since it may only count now.

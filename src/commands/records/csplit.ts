@@ -44,6 +44,7 @@ export const csplit = defineCommand({
   },
   notes: `A PATTERN is a line number, /REGEX/[OFFSET], or %REGEX%[OFFSET] to drop what comes before.
 {N} repeats the pattern before it N times, and {*} as often as it can.`,
+  deviations: ['It reads its whole input first.'],
   *run(proc, flags, [source, ...patterns]) {
     const suffixOf = parseSuffix(flags.suffixFormat ?? `%0${flags.digits}d`);
     const input = yield* openSource(proc, source);
@@ -71,7 +72,8 @@ export const csplit = defineCommand({
         for (; regex && at < lines.length && !regex.test(withoutNewline(lines[at])); at++) if (proc.due()) yield;
         const end = regex ? at + offset : Math.max(start, offset * (turn + 1) - 1);
         const isMissing = regex !== undefined && at >= lines.length;
-        if (isMissing || end < start || end >= lines.length + +(regex !== undefined)) {
+        const lastEnd = regex ? lines.length : lines.length - 1;
+        if (isMissing || end < start || end > lastEnd) {
           const isDone = isMissing && repeats === Infinity;
           const fault = isMissing ? 'match not found' : 'line number out of range';
           if (!isDone) proc.fail(`${quoteArgument(text)}: ${fault}${turn > 0 ? ` on repetition ${turn}` : ''}`);
@@ -81,7 +83,7 @@ export const csplit = defineCommand({
           return;
         }
         if (keeps) save(end);
-        start = end + +flags.suppressMatched;
+        start = flags.suppressMatched ? end + 1 : end;
         if (regex) searched = Math.max(at, end) + 1;
       }
     }

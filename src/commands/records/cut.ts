@@ -44,11 +44,12 @@ export const cut = defineCommand({
     const ranges = parseRanges(lists[0], byField ? 'fields' : 'bytes');
     if (typeof ranges === 'string') throw new UsageError(ranges);
     const lineEnd = flags.zeroTerminated ? 0 : NEWLINE;
+    const defaultJoint = byField ? separator : NO_BYTES;
     const selection: Selection = {
       ranges: flags.complement ? complementRanges(ranges) : ranges,
       lineEnd,
       separator: separator[0],
-      joint: outputDelimiter === undefined ? (byField ? separator : NO_BYTES) : encode(outputDelimiter || '\0'),
+      joint: outputDelimiter === undefined ? defaultJoint : encode(outputDelimiter || '\0'),
       onlyDelimited,
     };
     // Where fields end as lines do, the whole input is one line.

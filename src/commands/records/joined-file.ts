@@ -21,7 +21,7 @@ interface Layout {
 const FIELD_BYTES = 32;
 const ROW_BYTES = 96;
 
-/** Cuts a short line faster than `split`, which is a call into the engine's run time. */
+/** Cuts a short line faster than `String.split`, which has a high cost for each call. */
 function splitAt(line: string, separator: string): string[] {
   const fields: string[] = [];
   let start = 0;

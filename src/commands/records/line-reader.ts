@@ -26,7 +26,10 @@ export class LineReader {
     this.#delimiter = zeroTerminated ? 0 : NEWLINE;
   }
 
-  /** A line that is at hand. Write `reader.take() ?? (yield* reader.read())` to make a generator only for a block. */
+  /**
+   * The next line, if its block has been read. Write `reader.take() ?? (yield* reader.read())`, which makes a generator
+   * only once a block.
+   */
   take(): string | undefined {
     return this.#lines && this.#next < this.#lines.length ? this.#lines[this.#next++] : undefined;
   }
@@ -39,9 +42,6 @@ export class LineReader {
     return this.take();
   }
 }
-
-/** Orders byte strings. */
-export const compareLines = (a: string, b: string): number => (a === b ? 0 : a < b ? -1 : 1);
 
 export const orderOptions = {
   checkOrder: { group: 'order', help: 'fail as soon as an input is out of order' },

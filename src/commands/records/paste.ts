@@ -5,7 +5,8 @@ import { LineReader } from './line-reader.ts';
 function parseDelimiters(list: string): string[] {
   return Array.from(toByteString(list || '\\0').matchAll(/\\(.)|./gs), ([whole, letter]) => {
     if (whole === '\\') throw new CommandError(`delimiter list ends with an unescaped backslash: ${list}`);
-    return letter === undefined ? whole : letter === '0' ? '' : ('\b\t\n\v\f\r'['btnvfr'.indexOf(letter)] ?? letter);
+    if (letter === undefined) return whole;
+    return letter === '0' ? '' : ('\b\t\n\v\f\r'['btnvfr'.indexOf(letter)] ?? letter);
   });
 }
 

@@ -60,7 +60,8 @@ export const shuf = defineCommand({
       const index = moved.get(place) ?? place;
       if (!repeat) {
         proc.reserve(ENTRY_BYTES);
-        moved.set(place, moved.get(turn) ?? turn).delete(turn);
+        moved.set(place, moved.get(turn) ?? turn);
+        moved.delete(turn);
       }
       output.print((inputRange ? inputRange.first + index : lines[index]) + end);
       if (proc.due()) yield;

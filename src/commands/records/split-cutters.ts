@@ -3,29 +3,29 @@ import { BLOCK_SIZE, CommandError, type Input, type Task } from '../../kernel/in
 import { concatBytes, NO_BYTES } from '../../text/bytes.ts';
 import { quoteArgument } from '../../text/quote.ts';
 
-export interface Pieces {
+export interface PieceSink {
   /** Ends the piece before, and starts another. */
   start(): Task;
   write(bytes: Uint8Array): Task;
 }
 
-export interface Chunks {
+export interface ChunkSpec {
   readonly kind: '' | 'l' | 'r';
   readonly count: number;
   /** The one chunk to print, counted from 1. */
   readonly only: number | undefined;
 }
 
-export function parseChunks(text: string): Chunks {
+export function parseChunks(text: string): ChunkSpec {
   const [, kind = '', only, count] = /^(?:([lr])\/)?(?:(\d+)\/)?(\d+)$/.exec(text) ?? [];
   if (!(Number(count) > 0)) throw new CommandError(`invalid number of chunks: ${quoteArgument(text)}`);
   if (Number(only) === 0 || Number(only) > Number(count))
     throw new CommandError(`invalid chunk number: ${quoteArgument(only)}`);
-  return { kind: kind as Chunks['kind'], count: Number(count), only: only ? Number(only) : undefined };
+  return { kind: kind as ChunkSpec['kind'], count: Number(count), only: only ? Number(only) : undefined };
 }
 
 /** Without a delimiter, `size` counts bytes. */
-export function* cutByCount(input: Input, pieces: Pieces, size: number, delimiter: number | undefined): Task {
+export function* cutByCount(input: Input, pieces: PieceSink, size: number, delimiter: number | undefined): Task {
   let room = 0;
   for (let block = yield* input.read(); block; block = yield* input.read()) {
     for (let start = 0, end = 0; start < block.length; start = end) {
@@ -45,7 +45,7 @@ export function* cutByCount(input: Input, pieces: Pieces, size: number, delimite
 }
 
 /** As many whole lines as fit in `size` bytes. */
-export function* cutByLineBytes(input: Input, pieces: Pieces, size: number, delimiter: number): Task {
+export function* cutByLineBytes(input: Input, pieces: PieceSink, size: number, delimiter: number): Task {
   for (let rest = NO_BYTES; ; ) {
     const bytes = rest.length < size ? concatBytes([rest, yield* input.readExactly(Math.max(size, BLOCK_SIZE))]) : rest;
     if (bytes.length === 0) return;
@@ -59,7 +59,7 @@ export function* cutByLineBytes(input: Input, pieces: Pieces, size: number, deli
 /** Gives the chunks one by one, each as its parts. */
 export function* chunksOf(
   bytes: Uint8Array,
-  { kind, count }: Chunks,
+  { kind, count }: ChunkSpec,
   delimiter: number,
 ): Generator<Iterable<Uint8Array>> {
   const lineEnd = (at: number): number => bytes.indexOf(delimiter, at) + 1 || bytes.length;
@@ -71,7 +71,9 @@ export function* chunksOf(
   const size = Math.max(1, Math.floor(bytes.length / count));
   for (let chunk = 1, start = 0; chunk <= count; chunk++) {
     const due = chunk === count ? bytes.length : chunk * size;
-    const end = kind === 'r' ? lineEnd(start) : kind === '' ? due : start >= due ? start : lineEnd(due - 1);
+    let end = due;
+    if (kind === 'r') end = lineEnd(start);
+    else if (kind === 'l') end = start >= due ? start : lineEnd(due - 1);
     yield kind === 'r' ? everyNth(start) : [bytes.subarray(start, end)];
     start = end;
   }

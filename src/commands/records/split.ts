@@ -17,7 +17,7 @@ import { encode } from '../../text/codec.ts';
 import { quoteArgument, quoteName } from '../../text/quote.ts';
 import { parseSize } from '../../text/sizes.ts';
 import { openSource } from './line-reader.ts';
-import { chunksOf, cutByCount, cutByLineBytes, type Pieces, parseChunks } from './split-cutters.ts';
+import { chunksOf, cutByCount, cutByLineBytes, type PieceSink, parseChunks } from './split-cutters.ts';
 import { suffixes } from './split-names.ts';
 
 function parseBytes(text: string): number {
@@ -71,17 +71,15 @@ export const split = defineCommand({
     verbose: { help: 'name each piece' },
   },
   notes: 'CHUNKS is N, l/N to keep lines whole, or r/N to deal lines out in turn. K/N instead of N prints piece K.',
+  deviations: ['-n reads the whole input first.'],
   numberOption: 'lines',
   *run(proc, flags, [source = '-', prefix = 'x']) {
     const { bytes, lineBytes, lines, number: chunks, separator } = flags;
     if ([bytes, lineBytes, lines, chunks].filter(Boolean).length > 1)
       throw new UsageError('cannot split in more than one way');
-    const alphabet =
-      flags.hex || flags.hexSuffixes !== undefined
-        ? '0123456789abcdef'
-        : flags.decimal || flags.numericSuffixes !== undefined
-          ? '0123456789'
-          : 'abcdefghijklmnopqrstuvwxyz';
+    let alphabet = 'abcdefghijklmnopqrstuvwxyz';
+    if (flags.hex || flags.hexSuffixes !== undefined) alphabet = '0123456789abcdef';
+    else if (flags.decimal || flags.numericSuffixes !== undefined) alphabet = '0123456789';
     const from = flags.hexSuffixes || flags.numericSuffixes;
     if (from && [...from].some((digit) => !alphabet.includes(digit)))
       throw new UsageError(`${quoteArgument(from)}: invalid start value for numerical suffix`);
@@ -116,7 +114,7 @@ export const split = defineCommand({
   },
 });
 
-class PieceWriter implements Pieces {
+class PieceWriter implements PieceSink {
   readonly #proc: Process;
   readonly #input: Input;
   readonly #nextName: () => string;

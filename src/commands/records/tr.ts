@@ -26,7 +26,7 @@ export const tr = defineCommand({
   stopAtOperand: true,
   *run(proc, modes, operands) {
     checkOperands(operands, modes.delete, modes.squeezeRepeats);
-    const key = `${+modes.complement}${+modes.delete}${+modes.squeezeRepeats}${+modes.truncate}${operands.join('\0')}`;
+    const key = `${modes.complement} ${modes.delete} ${modes.squeezeRepeats} ${modes.truncate} ${operands.join('\0')}`;
     const { table, deleted, squeezed, warnings } =
       recentPlans.get(key) ?? recentPlans.keep(key, makePlan(operands, modes));
     for (const warning of warnings) proc.warn(warning);
@@ -147,7 +147,10 @@ function checkAlignment(first: SetPart[], second: SetPart[]): void {
   }
 }
 
-/** Repeats are never spelled out, since their count may be huge. */
+/**
+ * Makes the table that maps each byte of the first set to the second. Repeats are not expanded, since their count may
+ * be huge.
+ */
 function pairUp(first: SetPart[], second: SetPart[]): Uint8Array {
   const table = Uint8Array.from(ALL_BYTES);
   const last = lengthOf(second) - 1;

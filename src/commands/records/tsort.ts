@@ -45,7 +45,10 @@ export const tsort = defineCommand({
   },
 });
 
-/** Every item has one before it, so a walk backwards must come round. Names that loop and drops one of its pairs. */
+/**
+ * Reports one loop and removes one of its pairs. Every item left has a predecessor, so walking backwards must reach a
+ * loop.
+ */
 function* breakLoop(proc: Process, items: Item[]): Task {
   const path = [items[0]];
   for (let at = 1; ; at++) {

@@ -4,37 +4,38 @@ import { isWithin, joinPath } from '../../fs/paths.ts';
 import type { Visit } from '../../fs/walk.ts';
 import type { GivenOption, Process } from '../../kernel/index.ts';
 import { IgnoreRules } from '../../text/gitignore.ts';
-import type { Flags, options } from './options.ts';
+import type { options, RipgrepFlags } from './options.ts';
 import { defineTypes, globsOf } from './types.ts';
 
 /** The ignore files of one directory, strongest first. */
 const IGNORE_FILES = ['.rgignore', '.ignore', '.gitignore', '.git/info/exclude'];
 
-interface Level {
+/** A directory, with the rules of its ignore files in the order of `IGNORE_FILES`. */
+interface IgnoreDirectory {
   /** Absolute, ending in a slash. */
   readonly path: string;
-  readonly parent: Level | undefined;
+  readonly parent: IgnoreDirectory | undefined;
   readonly isRepository: boolean;
   readonly inRepository: boolean;
   readonly rules: readonly (IgnoreRules | undefined)[];
 }
 
-export class Filter {
+export class PathFilter {
   readonly #proc: Process;
-  readonly #flags: Flags;
-  /** With a slash at its end. */
+  readonly #flags: RipgrepFlags;
+  /** The working directory, ending in a slash. */
   readonly #cwd: string;
   /** Some glob names files to search, so those that no glob names are left out. */
   readonly #needsGlob: boolean;
-  /** In these two a match selects, and a negated match rejects. */
+  /** In `#globs` and `#types`, a match selects a file and a negated match rejects it. */
   readonly #globs: readonly IgnoreRules[];
   readonly #types: IgnoreRules;
   readonly #extraRules: readonly IgnoreRules[];
   readonly #globalRules: IgnoreRules | undefined;
   readonly #usedFiles: readonly boolean[];
-  readonly #levels = new WeakMap<Visit, Level>();
+  readonly #levels = new WeakMap<Visit, IgnoreDirectory>();
 
-  constructor(proc: Process, flags: Flags, given: GivenOption<typeof options>[]) {
+  constructor(proc: Process, flags: RipgrepFlags, given: GivenOption<typeof options>[]) {
     this.#proc = proc;
     this.#flags = flags;
     this.#cwd = joinPath(pathOfDirectory(proc.fs.cwd), '');
@@ -70,7 +71,7 @@ export class Filter {
     return true;
   }
 
-  #passes({ inode, name, path }: Visit, level: Level): boolean {
+  #passes({ inode, name, path }: Visit, level: IgnoreDirectory): boolean {
     const flags = this.#flags;
     const isDirectory = inode.type === 'directory';
     if (!isDirectory && (inode.type !== 'file' || inode.size > flags.maxFilesize)) return false;
@@ -88,13 +89,13 @@ export class Filter {
     return ignored === false || name[0] !== '.' || flags.hidden || flags.unrestricted > 1;
   }
 
-  /** Gives nothing where no rule speaks of the path. */
-  #isIgnored(level: Level, name: string, shown: string, isDirectory: boolean): boolean | undefined {
+  /** Returns `undefined` if no rule matches the path. */
+  #isIgnored(level: IgnoreDirectory, name: string, shown: string, isDirectory: boolean): boolean | undefined {
     const path = level.path + name;
     const usesGit = level.inRepository || this.#flags.noRequireGit;
     for (let kind = 0; kind < IGNORE_FILES.length; kind++) {
       const isGits = IGNORE_FILES[kind].startsWith('.git');
-      for (let at: Level | undefined = level; at && (usesGit || !isGits); at = at.parent) {
+      for (let at: IgnoreDirectory | undefined = level; at && (usesGit || !isGits); at = at.parent) {
         const rule = at.rules[kind]?.match(path.slice(at.path.length), isDirectory);
         if (rule) return !rule.negated;
         if (isGits && at.isRepository) break;
@@ -107,13 +108,13 @@ export class Filter {
     return undefined;
   }
 
-  #topLevel(directory: DirectoryNode, reads = true): Level {
+  #topLevel(directory: DirectoryNode, reads = true): IgnoreDirectory {
     const parent =
       directory.parent === directory ? undefined : this.#topLevel(directory.parent, !this.#flags.noIgnoreParent);
     return this.#level(joinPath(pathOfDirectory(directory), ''), parent, reads);
   }
 
-  #level(path: string, parent: Level | undefined, reads = true): Level {
+  #level(path: string, parent: IgnoreDirectory | undefined, reads = true): IgnoreDirectory {
     const isRepository = this.#proc.fs.find(`${path}.git`) !== undefined;
     const rules = IGNORE_FILES.map((file, kind) =>
       reads && this.#usedFiles[kind] ? this.#read(path + file) : undefined,

@@ -3,7 +3,7 @@ import { toByteString } from '../../text/byte-strings.ts';
 import { byteLength } from '../../text/codec.ts';
 import type { Match } from '../../text/regex/index.ts';
 import type { FoundLine } from '../shared/search.ts';
-import { type Report, Totals } from './report.ts';
+import { type SearchReport, SearchTotals } from './report.ts';
 
 const data = (text: string) => (text.isWellFormed() ? { text } : { bytes: btoa(toByteString(text)) });
 
@@ -13,7 +13,7 @@ const duration = (ms: number) => ({
   human: `${(ms / 1000).toFixed(6)}s`,
 });
 
-const statsOf = (totals: Totals) => ({
+const statsOf = (totals: SearchTotals) => ({
   elapsed: duration(totals.elapsedMs),
   searches: totals.searches,
   searches_with_match: totals.searchesWithMatch,
@@ -23,16 +23,16 @@ const statsOf = (totals: Totals) => ({
   matches: totals.matches,
 });
 
-export class JsonReport implements Report {
+export class JsonReport implements SearchReport {
   readonly #proc: Process;
   #path = data('');
-  #totals = new Totals();
+  #totals = new SearchTotals();
 
   constructor(proc: Process) {
     this.#proc = proc;
   }
 
-  begin(path: string, totals: Totals): void {
+  begin(path: string, totals: SearchTotals): void {
     this.#path = data(path);
     this.#totals = totals;
   }
@@ -63,7 +63,7 @@ export class JsonReport implements Report {
       this.#send('end', { binary_offset: binaryAt ?? null, stats: statsOf(this.#totals) });
   }
 
-  finish(totals: Totals, elapsedMs: number): void {
+  finish(totals: SearchTotals, elapsedMs: number): void {
     const summary = { data: { elapsed_total: duration(elapsedMs), stats: statsOf(totals) }, type: 'summary' };
     this.#proc.stdout.print(`${JSON.stringify(summary)}\n`);
   }

@@ -109,4 +109,4 @@ export const options = {
   version: { short: 'V', help: 'print the version' },
 } as const;
 
-export type Flags = OptionValues<typeof options>;
+export type RipgrepFlags = OptionValues<typeof options>;

@@ -4,16 +4,16 @@ import { byteLength } from '../../text/codec.ts';
 import type { Match, Regex } from '../../text/regex/index.ts';
 import { plural } from '../../text/sizes.ts';
 import type { FoundLine, SearchQuery } from '../shared/search.ts';
-import type { Flags } from './options.ts';
-import { type Report, Totals } from './report.ts';
+import type { RipgrepFlags } from './options.ts';
+import { type SearchReport, SearchTotals } from './report.ts';
 
 type Span = Pick<Match, 'start' | 'end'>;
 
 const RESET = '\x1b[0m';
 const COLORS = { path: '\x1b[35m', line: '\x1b[32m', match: '\x1b[1m\x1b[31m', plain: '' };
 
-export const listsFiles = (flags: Flags): boolean => flags.filesWithMatches || flags.filesWithoutMatch;
-export const showsLines = (flags: Flags): boolean =>
+export const listsFiles = (flags: RipgrepFlags): boolean => flags.filesWithMatches || flags.filesWithoutMatch;
+export const showsLines = (flags: RipgrepFlags): boolean =>
   !flags.quiet && !flags.count && !flags.countMatches && !listsFiles(flags);
 
 const allowsColor = ({ env }: Process): boolean => (env.get('TERM') ?? 'dumb') !== 'dumb' && !env.has('NO_COLOR');
@@ -25,21 +25,21 @@ function expand(template: string, { groups }: Match, { groupNames }: Regex): str
 }
 
 /** rg's usual output: lines, counts or names. */
-export class Printer implements Report {
+export class RipgrepPrinter implements SearchReport {
   readonly #proc: Process;
-  readonly #flags: Flags;
+  readonly #flags: RipgrepFlags;
   readonly #query: SearchQuery;
   readonly #named: boolean;
   readonly #colored: boolean;
   readonly #heading: boolean;
   readonly #numbered: boolean;
   #path = '';
-  #totals = new Totals();
-  /** None until the file has shown a line. */
+  #totals = new SearchTotals();
+  /** The number of the line after the last one printed; `undefined` until this file has printed a line. */
   #nextNumber: number | undefined;
   #hasShownLines = false;
 
-  constructor(proc: Process, flags: Flags, query: SearchQuery, paths: { named: boolean; onlyStdin: boolean }) {
+  constructor(proc: Process, flags: RipgrepFlags, query: SearchQuery, paths: { named: boolean; onlyStdin: boolean }) {
     const { color = flags.vimgrep ? 'never' : 'auto', pretty, vimgrep } = flags;
     const terminal = proc.stdout.file.terminal !== undefined;
     this.#proc = proc;
@@ -58,7 +58,7 @@ export class Printer implements Report {
     return this.#colored || onlyMatching || column || vimgrep || replace !== undefined;
   }
 
-  begin(path: string, totals: Totals): void {
+  begin(path: string, totals: SearchTotals): void {
     this.#path = this.#paint('path', path.replaceAll('/', this.#flags.pathSeparator));
     this.#totals = totals;
     this.#nextNumber = undefined;
@@ -112,7 +112,7 @@ export class Printer implements Report {
     }
   }
 
-  finish(totals: Totals, elapsedMs: number): void {
+  finish(totals: SearchTotals, elapsedMs: number): void {
     if (!this.#flags.stats) return;
     const rows = [
       `${totals.matches} matches`,
@@ -203,13 +203,13 @@ export class Printer implements Report {
     }
   }
 
-  /** `origin` is where the piece starts, as the spans count. */
+  /** Trims, shortens and colours one printed line. `origin` is its offset in the text that the spans refer to. */
   #body(piece: string, origin: number, spans: readonly Span[], selected: boolean): string {
     const { trim, maxColumns, maxColumnsPreview, onlyMatching } = this.#flags;
     let at = trim ? piece.search(/[^ \t-\r]|$/) : 0;
     let end = piece.length;
     let note = '';
-    if (maxColumns > 0 && byteLength(piece) + Number(!onlyMatching) > maxColumns) {
+    if (maxColumns > 0 && byteLength(piece) + (onlyMatching ? 0 : '\n'.length) > maxColumns) {
       if (!maxColumnsPreview) {
         if (spans.length > 0 && !onlyMatching) return `[Omitted long line with ${spans.length} matches]`;
         return `[Omitted long ${selected ? 'matching' : 'context'} line]`;

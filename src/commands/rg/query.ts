@@ -1,11 +1,11 @@
 import { loadRegex } from '../../kernel/command/regex.ts';
 import { CommandError, type Process, type Task } from '../../kernel/index.ts';
 import { type Regex, RegexSyntaxError } from '../../text/regex/index.ts';
-import { allMatches, type SearchQuery } from '../shared/search.ts';
-import type { Flags } from './options.ts';
+import { allMatches, type SearchQuery, wholeMatchOf } from '../shared/search.ts';
+import type { RipgrepFlags } from './options.ts';
 import { listsFiles } from './printer.ts';
 
-function adapt(pattern: string, flags: Flags): string {
+function adapt(pattern: string, flags: RipgrepFlags): string {
   if (flags.fixedStrings) return pattern;
   if (!flags.multiline && !flags.nullData && /(?<!\\)(\\\\)*\\n(?![^[]*\])/.test(pattern)) {
     throw new CommandError('the literal \'"\\n"\' is not allowed in a regex\n\nTo match across lines, use -U.');
@@ -16,17 +16,18 @@ function adapt(pattern: string, flags: Flags): string {
   return flags.multiline && flags.multilineDotall ? `(?s)${source}` : source;
 }
 
-export function* createQuery(proc: Process, flags: Flags, patterns: readonly string[]): Task<SearchQuery> {
+export function* createQuery(proc: Process, flags: RipgrepFlags, patterns: readonly string[]): Task<SearchQuery> {
   const isPerl = flags.pcre2 || (flags.engine ?? 'default') !== 'default';
   const hasCapital = patterns.some((pattern) => /\p{Lu}/u.test(pattern.replace(/\\[pP]\{.*?\}|\\.|\(\?P/g, '')));
   const stopsEarly = (flags.quiet || listsFiles(flags)) && !flags.count && !flags.countMatches && !flags.stats;
   const sources = patterns.map((pattern) => adapt(pattern, flags));
+  const dialect = isPerl ? 'perl' : 'rust';
   try {
     const regex = yield* loadRegex(proc, sources, {
-      dialect: flags.fixedStrings ? 'fixed' : isPerl ? 'perl' : 'rust',
+      dialect: flags.fixedStrings ? 'fixed' : dialect,
       ignoreCase: flags.ignoreCase || (flags.smartCase && !hasCapital),
       multiline: true,
-      whole: flags.lineRegexp ? 'line' : flags.wordRegexp ? 'word' : undefined,
+      whole: wholeMatchOf(flags),
     });
     yield* regex.prepare();
     return {

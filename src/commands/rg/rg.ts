@@ -19,12 +19,12 @@ import { readThrough } from '../shared/compression/filter.ts';
 import { BZIP2, suffixOf, XZ, ZSTD } from '../shared/compression/formats.ts';
 import { readLinesOf } from '../shared/pattern-files.ts';
 import { type FoundLine, Search, type SearchQuery } from '../shared/search.ts';
-import { Filter } from './filter.ts';
+import { PathFilter } from './filter.ts';
 import { JsonReport } from './json.ts';
-import { type Flags, options } from './options.ts';
-import { Printer, showsLines } from './printer.ts';
+import { options, type RipgrepFlags } from './options.ts';
+import { RipgrepPrinter, showsLines } from './printer.ts';
 import { createQuery, findSpans } from './query.ts';
-import { type Report, Totals } from './report.ts';
+import { type SearchReport, SearchTotals } from './report.ts';
 import { defineTypes } from './types.ts';
 
 /** About what a match takes while its line is printed. */
@@ -34,7 +34,7 @@ const ERROR_NUMBERS = new Map(Object.entries({ ENOENT: 2, EACCES: 13, ENOTDIR: 2
 const TIMES = { modified: 'mtimeMs', accessed: 'atimeMs', created: 'birthtimeMs' } as const;
 
 /** A file to search. One that the user named is searched even if it is binary. */
-interface Target {
+interface SearchTarget {
   readonly path: string;
   readonly isNamed: boolean;
 }
@@ -71,7 +71,7 @@ export const rg = defineCommand({
 
 function* searchAll(
   proc: Process,
-  flags: Flags,
+  flags: RipgrepFlags,
   operands: string[],
   given: GivenOption<typeof options>[],
 ): Task<Outcome> {
@@ -91,16 +91,16 @@ function* searchAll(
   const readsStdin = !flags.files && !flags.file.includes('-') && (stdinType === 'file' || stdinType === 'fifo');
   const paths = operands.length === 0 && readsStdin ? ['-'] : operands;
   const named = paths.length !== 1 || proc.fs.isDirectory(paths[0]);
-  const printer = new Printer(proc, flags, query, { named, onlyStdin: !named && paths[0] === '-' });
+  const printer = new RipgrepPrinter(proc, flags, query, { named, onlyStdin: !named && paths[0] === '-' });
   const report = flags.json ? new JsonReport(proc) : printer;
   const targets = yield* findTargets(
     proc,
     flags,
-    yield* withContents(proc, () => new Filter(proc, flags, given)),
+    yield* withContents(proc, () => new PathFilter(proc, flags, given)),
     paths,
   );
   const countsMatches = printer.needsMatches || flags.json || flags.stats || flags.countMatches || flags.multiline;
-  const totals = new Totals();
+  const totals = new SearchTotals();
   const succeeded = (): boolean =>
     flags.filesWithoutMatch ? totals.searches > totals.searchesWithMatch : totals.searchesWithMatch > 0;
 
@@ -119,15 +119,20 @@ function* searchAll(
   return proc.failed ? TROUBLE : Number(!succeeded());
 }
 
-function reportUnreadable(proc: Process, flags: Flags, path: string, error: unknown): void {
+function reportUnreadable(proc: Process, flags: RipgrepFlags, path: string, error: unknown): void {
   const { message, code } = asSystemError(error);
   const number = ERROR_NUMBERS.get(code);
   if (!flags.noMessages) proc.printError(`${path}: ${message}${number ? ` (os error ${number})` : ''}\n`);
   proc.failed = true;
 }
 
-function* findTargets(proc: Process, flags: Flags, filter: Filter, paths: readonly string[]): Task<Target[]> {
-  const targets: Target[] = [];
+function* findTargets(
+  proc: Process,
+  flags: RipgrepFlags,
+  filter: PathFilter,
+  paths: readonly string[],
+): Task<SearchTarget[]> {
+  const targets: SearchTarget[] = [];
   const shown = (path: string): string => (paths.length === 0 ? path.slice('./'.length) : path);
   const onError = (path: string, error: unknown): void => reportUnreadable(proc, flags, shown(path), error);
   for (const root of paths.length > 0 ? paths : ['.']) {
@@ -151,36 +156,46 @@ function* findTargets(proc: Process, flags: Flags, filter: Filter, paths: readon
   return targets;
 }
 
+/** Finds all matches in a line, adds them to the totals, and shows the line with them. */
+function* showWithMatches(
+  proc: Process,
+  flags: RipgrepFlags,
+  { regex }: SearchQuery,
+  line: FoundLine,
+  totals: SearchTotals,
+  show: (line: FoundLine, matches: Match[]) => Task | undefined,
+): Task {
+  const matches: Match[] = [];
+  const text = flags.multiline && line.terminated ? `${line.text}\n` : line.text;
+  for (let match = regex.exec(text); match; match = regex.next(text, match)) {
+    proc.reserve(MATCH_BYTES);
+    matches.push(match);
+    if (proc.due()) yield;
+  }
+  if (line.selected) totals.matches += matches.length;
+  const showing = show(line, matches);
+  if (showing) yield* showing;
+  proc.reserve(-MATCH_BYTES * matches.length);
+}
+
 function* searchFile(
   proc: Process,
-  flags: Flags,
+  flags: RipgrepFlags,
   query: SearchQuery,
-  report: Report,
-  target: Target,
+  report: SearchReport,
+  target: SearchTarget,
   countsMatches: boolean,
-): Task<Totals> {
+): Task<SearchTotals> {
   const started = performance.now();
-  const totals = new Totals();
+  const totals = new SearchTotals();
   const skipsBinary = !target.isNamed && !flags.binary && flags.unrestricted < 3;
   let binaryAt: number | undefined;
   const show = (line: FoundLine, matches: Match[]): Task | undefined =>
     binaryAt === undefined || flags.json ? report.line(line, matches) : undefined;
-  function* showWithMatches(line: FoundLine): Task {
-    const matches: Match[] = [];
-    const { regex } = query;
-    const text = flags.multiline && line.terminated ? `${line.text}\n` : line.text;
-    for (let match = regex.exec(text); match; match = regex.next(text, match)) {
-      proc.reserve(MATCH_BYTES);
-      matches.push(match);
-      if (proc.due()) yield;
-    }
-    if (line.selected) totals.matches += matches.length;
-    const showing = show(line, matches);
-    if (showing) yield* showing;
-    proc.reserve(-MATCH_BYTES * matches.length);
-  }
   const search = new Search(proc, query, (line) =>
-    countsMatches && line.selected !== query.invert ? showWithMatches(line) : show(line, []),
+    countsMatches && line.selected !== query.invert
+      ? showWithMatches(proc, flags, query, line, totals, show)
+      : show(line, []),
   );
   let input: Input | undefined;
   try {
@@ -220,7 +235,7 @@ function* searchFile(
     input?.close();
   }
   totals.searches = 1;
-  totals.searchesWithMatch = Number(search.count > 0);
+  totals.searchesWithMatch = search.count > 0 ? 1 : 0;
   totals.matchedLines = search.count;
   totals.elapsedMs = performance.now() - started;
   report.end(binaryAt);

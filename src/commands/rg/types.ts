@@ -1,5 +1,5 @@
 import { CommandError } from '../../kernel/index.ts';
-import type { Flags } from './options.ts';
+import type { RipgrepFlags } from './options.ts';
 
 const SHELL_FILES = '.bash_login .bash_logout .bash_profile .bashrc .cshrc .kshrc .profile bashrc profile';
 const ZSH_FILES = '*.zsh .zlogin .zlogout .zprofile .zshenv .zshrc zlogin zlogout zprofile zshenv zshrc';
@@ -70,7 +70,7 @@ const KNOWN = {
   zsh: ZSH_FILES,
 };
 
-export function defineTypes({ typeAdd, typeClear }: Flags): Map<string, string[]> {
+export function defineTypes({ typeAdd, typeClear }: RipgrepFlags): Map<string, string[]> {
   const types = new Map<string, string[]>();
   for (const [names, globs] of Object.entries(KNOWN))
     for (const name of names.split(' ')) types.set(name, globs.split(' '));

@@ -1,14 +1,14 @@
 import type { Regex } from '../../text/regex/index.ts';
-import type { Address, Command } from './script.ts';
+import type { SedAddress, SedCommand } from './script.ts';
 
-/** What addresses look at. */
-export interface Position {
+/** The editor's current line, which addresses are tested against. */
+export interface CurrentLine {
   readonly lineNumber: number;
   readonly isLast: boolean;
   matches(regex: Regex | undefined): boolean;
 }
 
-function compileAddress(address: Address, at: Position): () => boolean {
+function compileAddress(address: SedAddress, at: CurrentLine): () => boolean {
   switch (address.kind) {
     case 'line':
       return () => at.lineNumber === address.line;
@@ -24,7 +24,7 @@ function compileAddress(address: Address, at: Position): () => boolean {
 }
 
 /** Says on which lines one command runs. */
-export class Selector {
+export class LineSelector {
   readonly selects: () => boolean;
   /** Within a range whose last line is still to come. */
   active = false;
@@ -32,9 +32,10 @@ export class Selector {
   #lastLine = 0;
   readonly #startsActive: boolean;
 
-  constructor({ from, to, negated }: Command, at: Position) {
+  constructor({ from, to, negated }: SedCommand, at: CurrentLine) {
     this.#startsActive = to !== undefined && from?.kind === 'line' && from.line === 0;
-    const selects = !from ? () => true : to ? this.#compileRange(from, to, at) : compileAddress(from, at);
+    let selects = (): boolean => true;
+    if (from) selects = to ? this.#compileRange(from, to, at) : compileAddress(from, at);
     this.selects = negated ? () => !selects() : selects;
     this.reset();
   }
@@ -44,7 +45,7 @@ export class Selector {
     this.#closed = false;
   }
 
-  #compileRange(from: Address, to: Address, at: Position): () => boolean {
+  #compileRange(from: SedAddress, to: SedAddress, at: CurrentLine): () => boolean {
     const starts = compileAddress(from, at);
     const ends = compileAddress(to, at);
     const endsByNumber = to.kind === 'line' || 'count' in to;

@@ -13,15 +13,15 @@ import { joinRawBytes } from '../../text/codec.ts';
 import { flatten, Joiner } from '../../text/joiner.ts';
 import { isRegexEngineLoaded, loadRegexEngine, type Regex } from '../../text/regex/index.ts';
 import { type ReplacementRule, replaceMatches } from '../../text/regex/replace.ts';
-import { type Position, Selector } from './addresses.ts';
+import { type CurrentLine, LineSelector } from './addresses.ts';
 import { spellOut } from './listing.ts';
-import { type Command, PANIC } from './script.ts';
-import { type Reading, Sink, Source } from './streams.ts';
+import { PANIC, type SedCommand } from './script.ts';
+import { type LineFormat, LineSink, LineSource } from './streams.ts';
 import { rewriteFor } from './substitute.ts';
 
-export interface Settings extends Reading {
+export interface EditorSettings extends LineFormat {
   readonly quiet: boolean;
-  /** The longest text that every regex takes on the native engine. */
+  /** The longest text that JavaScript's own regex engine may search with all of the script's regexes. */
   readonly nativeLimit: number;
   /** The longest text on which every regex is sure to be quick. */
   readonly bulkLimit: number;
@@ -36,22 +36,22 @@ const APPEND_SIZE = 64;
 const COST_SHIFT = 12;
 
 /** Runs a script over lines. */
-export class Editor implements Position {
+export class StreamEditor implements CurrentLine {
   lineNumber = 0;
   /** Set by `q` and `Q`. */
   status: number | undefined;
   readonly #proc: Process;
-  readonly #commands: readonly Command[];
-  readonly #selectors: readonly Selector[];
+  readonly #commands: readonly SedCommand[];
+  readonly #selectors: readonly LineSelector[];
   readonly #rewrites: readonly (ReplacementRule | undefined)[];
   readonly #joiner = new Joiner();
-  readonly #settings: Settings;
+  readonly #settings: EditorSettings;
   /** The script has `$`, so it must know whether a line is the last. */
   readonly #looksAhead: boolean;
-  readonly #sinks = new Map<string, Sink>();
-  readonly #lineFiles = new Map<string, Source | undefined>();
-  #source!: Source;
-  #sink!: Sink;
+  readonly #sinks = new Map<string, LineSink>();
+  readonly #lineFiles = new Map<string, LineSource | undefined>();
+  #source!: LineSource;
+  #sink!: LineSink;
   #space = '';
   #terminated = true;
   #hold = '';
@@ -60,10 +60,10 @@ export class Editor implements Position {
   #lastRegex: Regex | undefined;
   #appends: (string | { path: string })[] = [];
 
-  constructor(proc: Process, commands: readonly Command[], settings: Settings) {
+  constructor(proc: Process, commands: readonly SedCommand[], settings: EditorSettings) {
     this.#proc = proc;
     this.#commands = commands;
-    this.#selectors = commands.map((command) => new Selector(command, this));
+    this.#selectors = commands.map((command) => new LineSelector(command, this));
     this.#rewrites = commands.map(({ substitution }) => substitution && rewriteFor(proc, substitution));
     this.#settings = settings;
     this.#looksAhead = commands.some(({ from, to }) => from?.kind === 'last' || to?.kind === 'last');
@@ -77,27 +77,31 @@ export class Editor implements Position {
     return this.#use(regex).test(this.#space);
   }
 
-  /** Creates the files that the script writes to, whether or not it comes to that. */
+  /** Creates the files that the script writes to, even if no line is ever written to them. */
   *createFiles(): Task {
     for (const { name, text: path } of this.#commands) {
       if (!'wWs'.includes(name) || path === '' || this.#sinks.has(path)) continue;
-      const descriptor = ['/dev/stdout', '/dev/stderr'].indexOf(path) + 1;
       try {
-        const proc = this.#proc;
-        const output = descriptor === 1 ? proc.stdout : descriptor ? new Output(proc, 2) : yield* proc.create(path);
-        this.#sinks.set(path, new Sink(output, this.#settings));
+        const output = yield* this.#openOutput(path);
+        this.#sinks.set(path, new LineSink(output, this.#settings));
       } catch (error) {
         throw new CommandError(`couldn't open file ${path}: ${asSystemError(error).message}`, PANIC);
       }
     }
   }
 
-  /** Edits one stream, from line 1. */
-  *run(source: Source, sink: Sink): Task {
+  *#openOutput(path: string): Task<Output> {
+    if (path === '/dev/stdout') return this.#proc.stdout;
+    if (path === '/dev/stderr') return new Output(this.#proc, 2);
+    return yield* this.#proc.create(path);
+  }
+
+  /** Edits one stream, from line 1. The frequent commands are written out here, since a generator for each is slow. */
+  *run(source: LineSource, sink: LineSink): Task {
     const proc = this.#proc;
     const commands = this.#commands;
     const selectors = this.#selectors;
-    const { quiet, delimiter, nativeLimit, bulkLimit, posix, lineLength } = this.#settings;
+    const { quiet, delimiter, nativeLimit, bulkLimit, posix } = this.#settings;
     this.#start(source, sink);
     while (this.status === undefined && (source.ready || (yield* source.fill()))) {
       this.#space = this.#take();
@@ -123,12 +127,6 @@ export class Editor implements Position {
             if (command.text || command.substitution?.actions) yield* this.#afterSubstitution(command);
             break;
           }
-          case 'y':
-            yield* this.#transliterate(command);
-            break;
-          case 'l':
-            yield* spellOut(sink, this.#space, command.number ?? lineLength, delimiter);
-            break;
           case 'b':
             next = command.number as number;
             break;
@@ -166,15 +164,14 @@ export class Editor implements Position {
             if (command.name === 'Q') return;
             next = Infinity;
             break;
+          case 'y':
+            yield* this.#transliterate(command);
+            break;
+          case 'l':
           case 'e':
-            yield* this.#execute(command.text);
-            break;
           case 'r':
-            if (command.number === 0) yield* this.#copyFile(command.text);
-            else this.#append({ path: command.text });
-            break;
           case 'R':
-            yield* this.#appendLineOf(command.text);
+            yield* this.#applyWaiting(command);
             break;
           default:
             this.#apply(command);
@@ -186,7 +183,7 @@ export class Editor implements Position {
     }
   }
 
-  #start(source: Source, sink: Sink): void {
+  #start(source: LineSource, sink: LineSink): void {
     this.#source = source;
     this.#sink = sink;
     this.lineNumber = 0;
@@ -195,11 +192,21 @@ export class Editor implements Position {
     for (const selector of this.#selectors) selector.reset();
   }
 
-  /** The commands that neither wait nor jump. */
-  #apply({ name, text }: Command): void {
+  /** Runs `l`, `e`, `r` or `R`, which may wait but do not jump. */
+  *#applyWaiting({ name, text, number }: SedCommand): Task {
+    const { lineLength, delimiter } = this.#settings;
+    if (name === 'l') yield* spellOut(this.#sink, this.#space, number ?? lineLength, delimiter);
+    else if (name === 'e') yield* this.#execute(text);
+    else if (name === 'R') yield* this.#appendLineOf(text);
+    else if (number === 0) yield* this.#copyFile(text);
+    else this.#append({ path: text });
+  }
+
+  /** Runs a command that neither waits nor jumps. */
+  #apply({ name, text }: SedCommand): void {
     const { delimiter } = this.#settings;
     const space = this.#space;
-    const sink = name === 'w' || name === 'W' ? (this.#sinks.get(text) as Sink) : this.#sink;
+    const sink = name === 'w' || name === 'W' ? (this.#sinks.get(text) as LineSink) : this.#sink;
     switch (name) {
       case 'p':
       case 'w':
@@ -256,6 +263,7 @@ export class Editor implements Position {
     return this.#joiner.join(first, this.#settings.delimiter + second);
   }
 
+  /** An empty pattern stands for the regex that was used last. */
   #use(regex: Regex | undefined): Regex {
     if (regex) this.#lastRegex = regex;
     if (!this.#lastRegex) throw new CommandError('-e expression #1, char 0: no previous regular expression', 1);
@@ -266,7 +274,7 @@ export class Editor implements Position {
     if (text !== '') this.#sink.printLine(text.slice(0, -1));
   }
 
-  *#transliterate({ mapping }: Command): Task {
+  *#transliterate({ mapping }: SedCommand): Task {
     let result = '';
     for (const piece of piecesOf(this.#space)) {
       if (result !== '') yield;
@@ -277,7 +285,7 @@ export class Editor implements Position {
     this.#space = result;
   }
 
-  *#afterSubstitution({ substitution, text: path }: Command): Task {
+  *#afterSubstitution({ substitution, text: path }: SedCommand): Task {
     for (const action of substitution?.actions ?? '') {
       if (action === 'e') yield* this.#execute('');
       else this.#sink.printLine(this.#space, this.#terminated);
@@ -308,7 +316,7 @@ export class Editor implements Position {
   *#appendLineOf(path: string): Task {
     if (!this.#lineFiles.has(path)) {
       const input = yield* this.#openQuietly(path);
-      this.#lineFiles.set(path, input && new Source(this.#proc, this.#settings, [], input));
+      this.#lineFiles.set(path, input && new LineSource(this.#proc, this.#settings, [], input));
     }
     const lines = this.#lineFiles.get(path);
     if (lines && (yield* lines.fill())) this.#append(lines.take() + (lines.terminated ? this.#settings.delimiter : ''));

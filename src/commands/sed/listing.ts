@@ -2,15 +2,16 @@ import type { Task } from '../../kernel/index.ts';
 import { piecesOf } from '../../text/characters.ts';
 import { encode } from '../../text/codec.ts';
 import { escapeUnprintable } from '../../text/quote.ts';
-import type { Sink } from './streams.ts';
+import type { LineSink } from './streams.ts';
 
 const SPELLINGS = Array.from({ length: 256 }, (_, byte) => {
   const char = String.fromCharCode(byte);
-  return byte > 127 ? `\\${byte.toString(8)}` : char === '\\' ? '\\\\' : escapeUnprintable(char);
+  if (byte > 127) return `\\${byte.toString(8)}`;
+  return char === '\\' ? '\\\\' : escapeUnprintable(char);
 });
 
 /** Prints the pattern space as `l` shows it. */
-export function* spellOut(sink: Sink, text: string, width: number, delimiter: string): Task {
+export function* spellOut(sink: LineSink, text: string, width: number, delimiter: string): Task {
   let column = 0;
   for (const piece of piecesOf(text)) {
     let shown = '';

@@ -2,10 +2,10 @@ import { loadRegex } from '../../kernel/command/regex.ts';
 import { CommandError, type Process, type Task } from '../../kernel/index.ts';
 import { joinRawBytes } from '../../text/codec.ts';
 import { type Regex, RegexSyntaxError } from '../../text/regex/index.ts';
-import { parseReplacement, Scanner, unescapeText } from './scanner.ts';
-import { type Address, type Command, type Fragment, PANIC, type Substitution } from './script.ts';
+import { parseReplacement, ScriptScanner, unescapeText } from './scanner.ts';
+import { PANIC, type ScriptFragment, type SedAddress, type SedCommand, type Substitution } from './script.ts';
 
-export interface Syntax {
+export interface ScriptSyntax {
   readonly extended: boolean;
   readonly bytes: boolean;
   readonly nullData: boolean;
@@ -14,25 +14,25 @@ export interface Syntax {
 
 export class ScriptParser {
   readonly #proc: Process;
-  readonly #scanner: Scanner;
-  readonly #syntax: Syntax;
-  readonly #commands: Command[] = [];
+  readonly #scanner: ScriptScanner;
+  readonly #syntax: ScriptSyntax;
+  readonly #commands: SedCommand[] = [];
   readonly #labels = new Map<string, number>();
-  readonly #openBlocks: { command: Command; at: number }[] = [];
-  /** The longest line that every regex takes on the native engine. */
+  readonly #openBlocks: { command: SedCommand; at: number }[] = [];
+  /** The longest line that JavaScript's own regex engine may search with all of the script's regexes. */
   nativeLimit = Infinity;
   /** The longest line on which every regex is sure to be quick. */
   bulkLimit = Infinity;
   /** Every regex may search a byte string in place of the decoded text. */
   matchesOnlyAscii = true;
 
-  constructor(proc: Process, fragments: readonly Fragment[], syntax: Syntax) {
+  constructor(proc: Process, fragments: readonly ScriptFragment[], syntax: ScriptSyntax) {
     this.#proc = proc;
-    this.#scanner = new Scanner(fragments);
+    this.#scanner = new ScriptScanner(fragments);
     this.#syntax = syntax;
   }
 
-  *parse(): Task<Command[]> {
+  *parse(): Task<SedCommand[]> {
     const scanner = this.#scanner;
     for (scanner.take(/[\s;]*/y); scanner.at < scanner.source.length; scanner.take(/[\s;]*/y)) {
       const command = yield* this.#addressed();
@@ -49,11 +49,11 @@ export class ScriptParser {
     return this.#commands;
   }
 
-  *#addressed(): Task<Command> {
-    const scanner: Scanner = this.#scanner;
+  *#addressed(): Task<SedCommand> {
+    const scanner: ScriptScanner = this.#scanner;
     const from = yield* this.#address();
     if (from && 'count' in from) scanner.fail('invalid usage of +N or ~N as first address');
-    let to: Address | undefined;
+    let to: SedAddress | undefined;
     if (from && scanner.takeToken(/,/y))
       to = (yield* this.#address()) ?? scanner.fail("unexpected `,'", scanner.at + 1);
     const negated = scanner.takeToken(/!/y) !== '';
@@ -65,8 +65,8 @@ export class ScriptParser {
     return { name, from, to, negated, text: '', number: undefined, substitution: undefined, mapping: undefined };
   }
 
-  *#address(): Task<Address | undefined> {
-    const scanner: Scanner = this.#scanner;
+  *#address(): Task<SedAddress | undefined> {
+    const scanner: ScriptScanner = this.#scanner;
     const number = (): number => Number(scanner.takeToken(/\d*/y));
     const start = scanner.takeToken(/\d+|[$+~/]|\\./sy);
     if (start === '') return undefined;
@@ -109,8 +109,8 @@ export class ScriptParser {
   }
 
   /** Reads what follows the command's letter. Gives `false` for one that does nothing when run. */
-  *#arguments(command: Command): Task<boolean> {
-    const scanner: Scanner = this.#scanner;
+  *#arguments(command: SedCommand): Task<boolean> {
+    const scanner: ScriptScanner = this.#scanner;
     const { name, from, to } = command;
     switch (name) {
       case '':
@@ -132,9 +132,7 @@ export class ScriptParser {
         this.#openBlocks.push({ command, at: scanner.at });
         return true;
       case '}':
-        (this.#openBlocks.pop() ?? scanner.fail("unexpected `}'")).command.number = this.#commands.length;
-        if (from) scanner.fail("`}' doesn't want any addresses");
-        this.#end();
+        this.#closeBlock(from !== undefined);
         return false;
       case 'a':
       case 'i':
@@ -154,11 +152,7 @@ export class ScriptParser {
       case 'R':
       case 'w':
       case 'W':
-        command.text = this.#fileName();
-        if (!to && from?.kind === 'line' && from.line === 0) {
-          command.from = { kind: 'line', line: 1 };
-          command.number = 0;
-        }
+        this.#fileArgument(command);
         return true;
       case 's':
         command.substitution = yield* this.#substitution(command);
@@ -181,8 +175,25 @@ export class ScriptParser {
     return true;
   }
 
+  #fileArgument(command: SedCommand): void {
+    const { from, to } = command;
+    command.text = this.#fileName();
+    // `0r FILE` runs on line 1, and copies the file before that line.
+    if (!to && from?.kind === 'line' && from.line === 0) {
+      command.from = { kind: 'line', line: 1 };
+      command.number = 0;
+    }
+  }
+
   #end(): void {
     if (this.#scanner.takeToken(/[^\n;}#]/y)) this.#scanner.fail('extra characters after command');
+  }
+
+  #closeBlock(hasAddress: boolean): void {
+    const block = this.#openBlocks.pop() ?? this.#scanner.fail("unexpected `}'");
+    block.command.number = this.#commands.length;
+    if (hasAddress) this.#scanner.fail("`}' doesn't want any addresses");
+    this.#end();
   }
 
   #label(): string {
@@ -210,7 +221,7 @@ export class ScriptParser {
 
   /** The two parts of `s/a/b/` or `y/a/b/`. */
   #sides(name: string): [string, string] {
-    const scanner: Scanner = this.#scanner;
+    const scanner: ScriptScanner = this.#scanner;
     const delimiter = scanner.next();
     if (delimiter > '\x7f' && !this.#syntax.bytes) scanner.fail('delimiter character is not a single-byte character');
     const side = (isPattern: boolean): string =>
@@ -224,8 +235,8 @@ export class ScriptParser {
     return new Map(from.map((char, i) => [char, to[i]] as const).reverse());
   }
 
-  *#substitution(command: Command): Task<Substitution> {
-    const scanner: Scanner = this.#scanner;
+  *#substitution(command: SedCommand): Task<Substitution> {
+    const scanner: ScriptScanner = this.#scanner;
     const [source, template] = this.#sides('s');
     let flags = '';
     let occurrence: number | undefined;

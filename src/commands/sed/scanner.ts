@@ -1,15 +1,15 @@
 import { CommandError } from '../../kernel/index.ts';
 import { byteLength } from '../../text/codec.ts';
 import { takeCharacterEscape } from '../../text/regex/escapes.ts';
-import type { Fragment, ReplacementPart } from './script.ts';
+import type { ReplacementPart, ScriptFragment } from './script.ts';
 
 /** A cursor over the fragments of a script, which knows how to say where a fault is. */
-export class Scanner {
+export class ScriptScanner {
   readonly source: string;
   at = 0;
-  readonly #fragments: readonly Fragment[];
+  readonly #fragments: readonly ScriptFragment[];
 
-  constructor(fragments: readonly Fragment[]) {
+  constructor(fragments: readonly ScriptFragment[]) {
     this.#fragments = fragments;
     this.source = fragments.map(({ text }) => text).join('\n');
   }
@@ -101,5 +101,8 @@ export const parseReplacement = (text: string, joins: boolean): ReplacementPart[
     text,
     joins,
     (run) => run.split(/(&)/).map((piece) => (piece === '&' ? 0 : piece)),
-    (char) => (/\d/.test(char) ? Number(char) : /[ULulE]/.test(char) ? { change: char } : char),
+    (char) => {
+      if (/\d/.test(char)) return Number(char);
+      return /[ULulE]/.test(char) ? { change: char } : char;
+    },
   ).filter((part) => part !== '');

@@ -5,7 +5,7 @@ import type { Regex } from '../../text/regex/index.ts';
 export const PANIC = 4;
 
 /** An empty pattern has no regex: it stands for the last one used. */
-export type Address =
+export type SedAddress =
   | { readonly kind: 'line'; readonly line: number }
   | { readonly kind: 'step'; readonly first: number; readonly step: number }
   | { readonly kind: 'last' }
@@ -22,14 +22,14 @@ export interface Substitution {
   /** Which match is the first to be replaced, from 1. */
   occurrence: number;
   global: boolean;
-  /** Of `p` and `e`, in the order in which they act. */
+  /** The flags `p` and `e`, in the order in which they act. */
   actions: string;
 }
 
-export interface Command {
+export interface SedCommand {
   name: string;
-  from: Address | undefined;
-  to: Address | undefined;
+  from: SedAddress | undefined;
+  to: SedAddress | undefined;
   negated: boolean;
   /** Text with its newline, a label, a file name or a shell command. */
   text: string;
@@ -40,7 +40,7 @@ export interface Command {
 }
 
 /** One `-e` or `-f`. */
-export interface Fragment {
+export interface ScriptFragment {
   readonly text: string;
   readonly file?: string;
 }

@@ -16,13 +16,13 @@ import { BYTE_STRINGS } from '../../text/byte-strings.ts';
 import { Cache } from '../../text/cache.ts';
 import type { TextCodec } from '../../text/codec.ts';
 import { splitIntoBytes, UTF8 } from '../../text/codec.ts';
-import { Editor } from './editor.ts';
-import { ScriptParser, type Syntax } from './parser.ts';
-import { type Command, type Fragment, PANIC } from './script.ts';
-import { openOperand, Sink, Source } from './streams.ts';
+import { StreamEditor } from './editor.ts';
+import { ScriptParser, type ScriptSyntax } from './parser.ts';
+import { PANIC, type ScriptFragment, type SedCommand } from './script.ts';
+import { LineSink, LineSource, openOperand } from './streams.ts';
 
 interface Script {
-  readonly commands: readonly Command[];
+  readonly commands: readonly SedCommand[];
   readonly nativeLimit: number;
   readonly bulkLimit: number;
   readonly codec: TextCodec;
@@ -56,7 +56,7 @@ export const sed = defineCommand({
   version: '(tabshell, compatible with GNU sed 4.9)',
   *run(proc, flags, operands, given) {
     const bytes = countsBytes(proc);
-    const fragments: Fragment[] = [];
+    const fragments: ScriptFragment[] = [];
     for (const { key, value } of given) {
       if (key === 'expression') fragments.push({ text: value });
       if (key === 'file') fragments.push({ text: yield* readScript(proc, value), file: value });
@@ -81,22 +81,22 @@ export const sed = defineCommand({
       bytes,
       codec,
     };
-    const editor = new Editor(proc, commands, settings);
+    const editor = new StreamEditor(proc, commands, settings);
     yield* editor.createFiles();
-    const stdout = new Sink(proc.stdout, settings);
+    const stdout = new LineSink(proc.stdout, settings);
     const suffix = flags.inPlace;
     if (suffix !== undefined && operands.length === 0) throw new CommandError('no input files', PANIC);
     const names = operands.length > 0 ? operands : ['-'];
 
-    if (suffix === undefined && !flags.separate) yield* editor.run(new Source(proc, settings, names), stdout);
+    if (suffix === undefined && !flags.separate) yield* editor.run(new LineSource(proc, settings, names), stdout);
     for (const name of suffix !== undefined || flags.separate ? names : []) {
       const input = yield* openOperand(proc, name);
       if (!input) continue;
-      const source = new Source(proc, settings, [], input);
+      const source = new LineSource(proc, settings, [], input);
       if (suffix === undefined) yield* editor.run(source, stdout);
       else {
         const path = flags.followSymlinks ? proc.fs.realpath(name) : name;
-        yield* replaceFile(proc, input, path, suffix, (output) => editor.run(source, new Sink(output, settings)));
+        yield* replaceFile(proc, input, path, suffix, (output) => editor.run(source, new LineSink(output, settings)));
       }
       if (editor.status !== undefined) break;
     }
@@ -107,10 +107,12 @@ export const sed = defineCommand({
 /** A loop often runs one script on one line after another, and parsing it would be most of the work. */
 const recentScripts = new Cache<Script>(50);
 
-const scriptKey = (fragments: readonly Fragment[], { extended, bytes, nullData, sandbox }: Syntax): string =>
-  `${+extended}${+bytes}${+nullData}${+sandbox}${fragments.map(({ text }) => text).join('\n')}`;
+const scriptKey = (
+  fragments: readonly ScriptFragment[],
+  { extended, bytes, nullData, sandbox }: ScriptSyntax,
+): string => `${extended} ${bytes} ${nullData} ${sandbox} ${fragments.map(({ text }) => text).join('\n')}`;
 
-function* parseScript(proc: Process, fragments: readonly Fragment[], syntax: Syntax): Task<Script> {
+function* parseScript(proc: Process, fragments: readonly ScriptFragment[], syntax: ScriptSyntax): Task<Script> {
   const seen = syntax.bytes ? fragments.map(({ text, file }) => ({ text: splitIntoBytes(text), file })) : fragments;
   const parser = new ScriptParser(proc, seen, syntax);
   const commands = yield* parser.parse();
@@ -122,7 +124,7 @@ function* parseScript(proc: Process, fragments: readonly Fragment[], syntax: Syn
 const isAscii = (text: string): boolean => !/[^\0-\x7f]/.test(text);
 
 /** Whether a command, apart from its regexes, does the same to a byte string as to the decoded text. */
-function worksOnBytes({ name, text, substitution }: Command): boolean {
+function worksOnBytes({ name, text, substitution }: SedCommand): boolean {
   if ('yleF'.includes(name) || !isAscii(text) || substitution?.actions.includes('e')) return false;
   const parts = substitution?.replacement ?? [];
   return parts.every((part) => typeof part === 'number' || (typeof part === 'string' && isAscii(part)));

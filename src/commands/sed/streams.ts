@@ -6,12 +6,12 @@ import type { TextCodec } from '../../text/codec.ts';
 import { splitIntoBytes, UTF8 } from '../../text/codec.ts';
 import { PANIC } from './script.ts';
 
-export class Sink {
+export class LineSink {
   readonly #output: Output;
   readonly #delimiter: string;
   #owesDelimiter = false;
 
-  constructor(output: Output, { delimiter, codec }: Reading) {
+  constructor(output: Output, { delimiter, codec }: LineFormat) {
     output.useCodec(codec);
     this.#output = output;
     this.#delimiter = delimiter;
@@ -35,7 +35,7 @@ export class Sink {
   }
 }
 
-export interface Reading {
+export interface LineFormat {
   readonly delimiter: string;
   readonly bytes: boolean;
   /** For the lines that are read, and for all that is printed. */
@@ -55,30 +55,33 @@ export function* openOperand(proc: Process, name: string): Task<Input | undefine
 }
 
 /** The lines of some files, one after another. */
-export class Source {
-  /** Of the line last taken, until `isAtEnd`. */
+export class LineSource {
+  /** The file that the last line came from. `isAtEnd` may move it on to the next file. */
   fileName = '-';
   terminated = true;
   readonly #proc: Process;
-  readonly #reading: Reading;
+  readonly #format: LineFormat;
   readonly #names: string[];
   #input: Input | undefined;
   #block = '';
   #at = 0;
 
-  constructor(proc: Process, reading: Reading, names: readonly string[], first?: Input) {
+  constructor(proc: Process, format: LineFormat, names: readonly string[], first?: Input) {
     this.#proc = proc;
-    this.#reading = reading;
+    this.#format = format;
     this.#names = names.toReversed();
     this.#input = first;
   }
 
-  /** Whether `take` has a line. If not, `fill` first. */
+  /** Whether `take` has a line. If not, call `fill` first. */
   get ready(): boolean {
     return this.#at < this.#block.length;
   }
 
-  /** For `$`, after a `fill`. GNU opens the next file to answer this, and so its `F` names that one from here on. */
+  /**
+   * Answers the address `$`; call `fill` first. GNU sed opens the next file to find out, and from then on its `F` names
+   * that file.
+   */
   isAtEnd(): boolean {
     if (this.ready) this.fileName = this.#input?.name ?? this.fileName;
     return !this.ready;
@@ -86,7 +89,7 @@ export class Source {
 
   take(): string {
     const start = this.#at;
-    const end = this.#block.indexOf(this.#reading.delimiter, start);
+    const end = this.#block.indexOf(this.#format.delimiter, start);
     if (start === 0) this.fileName = this.#input?.name ?? '-';
     this.terminated = end >= 0;
     this.#at = end < 0 ? this.#block.length : end + 1;
@@ -109,11 +112,11 @@ export class Source {
   /** Leaves what was read ahead in a regular file for its next reader. */
   giveBack(): void {
     if (this.#input?.file.inode.type === 'file')
-      this.#input.unread(this.#reading.codec.encode(this.#block.slice(this.#at)));
+      this.#input.unread(this.#format.codec.encode(this.#block.slice(this.#at)));
   }
 
   *#readBlock(input: Input): Task {
-    const { delimiter, bytes, codec, unbuffered } = this.#reading;
+    const { delimiter, bytes, codec, unbuffered } = this.#format;
     input.codec = codec;
     let block: string | null;
     try {

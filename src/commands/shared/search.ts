@@ -188,3 +188,9 @@ export class Search {
     this.#heldSize = 0;
   }
 }
+
+/** What -x or -w asks a match to fill. */
+export function wholeMatchOf(flags: { lineRegexp: boolean; wordRegexp: boolean }): 'line' | 'word' | undefined {
+  if (flags.lineRegexp) return 'line';
+  return flags.wordRegexp ? 'word' : undefined;
+}

@@ -3,8 +3,9 @@
 import { ByteBuffer } from '../../text/byte-buffer.ts';
 import { decode, encode } from '../../text/codec.ts';
 import { writeVersionKey } from '../../text/versions.ts';
-import { isBlank, type Key, locate } from './keys.ts';
+import { isBlank, locate, type SortKey } from './keys.ts';
 
+/** Appends to `out` the sort key of the bytes from `start` to `end`. */
 export type Collator = (out: ByteBuffer, data: Uint8Array, start: number, end: number) => void;
 
 const MINUS = 45;
@@ -14,10 +15,12 @@ const MONTHS = ['JAN', 'FEB', 'MAR', 'APR', 'MAY', 'JUN', 'JUL', 'AUG', 'SEP', '
 const FLOAT =
   /^[ \t-\r]*([-+]?)(?:(inf)|(nan)|0x([\da-f]+)(?:\.([\da-f]*))?(?:p([-+]?\d+))?|(?=\.?\d)(\d*)\.?(\d*)(?:e([-+]?\d+))?)/i;
 const HUGE_EXPONENT = 2 ** 30;
+/** The first byte of the key for 0. A negative number starts with the byte below, and a positive one with that above. */
+const ZERO_MARK = 3;
 
 const isDigit = (byte: number): boolean => byte >= ZERO && byte <= 57;
 
-export function createCollator(keys: readonly Key[], separator: number | undefined, seed: number): Collator {
+export function createCollator(keys: readonly SortKey[], separator: number | undefined, seed: number): Collator {
   const parts = keys.map(({ start, end, letters }) => ({
     from: start,
     to: end,
@@ -44,10 +47,15 @@ function orderOf(letters: string, seed: number): Collator {
   return writeText;
 }
 
+function keptCharacters(letters: string): RegExp {
+  if (letters.includes('d')) return /[a-zA-Z\d \t\n]/;
+  return letters.includes('i') ? /[ -~]/ : /./s;
+}
+
 /** Applies -d, -i and -f before the key is written. */
 function withFilter(letters: string, write: Collator): Collator {
   if (!/[dif]/.test(letters)) return write;
-  const kept = letters.includes('d') ? /[a-zA-Z\d \t\n]/ : letters.includes('i') ? /[ -~]/ : /./s;
+  const kept = keptCharacters(letters);
   const table = Int16Array.from({ length: 256 }, (_, byte) => {
     if (!kept.test(String.fromCharCode(byte))) return -1;
     return letters.includes('f') && byte >= 97 && byte <= 122 ? byte - 32 : byte;
@@ -90,8 +98,11 @@ function writeDecimal(
   while (point < end && data[point] !== DOT) point++;
   while (start < end && data[start] <= ZERO) start++;
   while (start < end && data[end - 1] <= ZERO) end--;
-  out.push(start === end ? 3 : negative ? 2 : 4);
-  if (start === end) return;
+  if (start === end) {
+    out.push(ZERO_MARK);
+    return;
+  }
+  out.push(negative ? ZERO_MARK - 1 : ZERO_MARK + 1);
   const mark = out.length;
   writeInteger(out, 2 ** 31 + scale + point - start + (start > point ? 1 : 0));
   for (let at = start; at < end; at++) if (at !== point) out.push(data[at]);
@@ -103,10 +114,11 @@ function writeDecimal(
 function writeNumber(out: ByteBuffer, data: Uint8Array, start: number, end: number): number {
   while (start < end && isBlank(data[start])) start++;
   const negative = start < end && data[start] === MINUS;
-  let at = start + +negative;
+  const digitsStart = negative ? start + 1 : start;
+  let at = digitsStart;
   while (at < end && isDigit(data[at])) at++;
   if (at < end && data[at] === DOT) for (at++; at < end && isDigit(data[at]); ) at++;
-  writeDecimal(out, negative, data, start + +negative, at);
+  writeDecimal(out, negative, data, digitsStart, at);
   return at;
 }
 
@@ -115,11 +127,11 @@ function writeSize(out: ByteBuffer, data: Uint8Array, start: number, end: number
   out.push(0);
   const after = writeNumber(out, data, start, end);
   const unit = after < end ? String.fromCharCode(data[after]).replace('k', 'K') : ' ';
-  const sign = out.bytes[mark + 1] - 3;
+  const sign = out.bytes[mark + 1] - ZERO_MARK;
   out.bytes[mark] = 128 + sign * ('KMGTPEZY'.indexOf(unit) + 1);
 }
 
-/** What is no number comes first, then NaN, then the numbers. */
+/** For -g. Text that is not a number sorts first, then NaN, then the numbers. */
 function writeFloat(out: ByteBuffer, data: Uint8Array, start: number, end: number): void {
   const match = FLOAT.exec(decode(data.subarray(start, end)));
   if (!match || match[3]) {

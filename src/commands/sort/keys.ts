@@ -2,7 +2,7 @@
 import { CommandError } from '../../kernel/index.ts';
 import { quoteArgument } from '../../text/quote.ts';
 
-export interface Position {
+export interface KeyPosition {
   /** Counted from 0. */
   readonly field: number;
   /** At the start, the bytes to skip. At the end, the bytes to take, where 0 means the whole field. */
@@ -10,9 +10,9 @@ export interface Position {
   readonly skipsBlanks: boolean;
 }
 
-export interface Key {
-  readonly start: Position;
-  readonly end: Position | undefined;
+export interface SortKey {
+  readonly start: KeyPosition;
+  readonly end: KeyPosition | undefined;
   /** The letters of its options, such as `nr`. */
   readonly letters: string;
 }
@@ -20,7 +20,7 @@ export interface Key {
 export const isBlank = (byte: number): boolean => byte === 32 || byte === 9 || byte === 10;
 
 /** A key without letters of its own takes `inherited`. */
-export function parseKey(text: string, inherited: string): Key {
+export function parseKey(text: string, inherited: string): SortKey {
   const invalid = (reason: string) => new CommandError(`${reason}: invalid field specification ${quoteArgument(text)}`);
   let rest = text;
   const takeNumber = (where: string): number => {
@@ -45,7 +45,7 @@ export function parseKey(text: string, inherited: string): Key {
   const end = take(/^,/) ? takePosition("after ','", 0) : undefined;
   if (rest) throw invalid('stray character in field spec');
   const own = start.letters + (end?.letters ?? '');
-  const place = ({ field, offset, letters }: typeof start): Position => ({
+  const place = ({ field, offset, letters }: typeof start): KeyPosition => ({
     field,
     offset,
     skipsBlanks: (own ? letters : inherited).includes('b'),
@@ -67,12 +67,12 @@ export function locate(
   data: Uint8Array,
   at: number,
   end: number,
-  position: Position,
+  position: KeyPosition,
   isEnd: boolean,
   separator: number | undefined,
 ): number {
   const wholeField = isEnd && position.offset === 0;
-  for (let left = position.field + +wholeField; left > 0 && at < end; left--) {
+  for (let left = wholeField ? position.field + 1 : position.field; left > 0 && at < end; left--) {
     if (separator === undefined) {
       while (at < end && isBlank(data[at])) at++;
       while (at < end && !isBlank(data[at])) at++;

@@ -1,9 +1,9 @@
 import type { Process, Task } from '../../kernel/index.ts';
 
 /** Byte strings side by side. Each is followed by `gap` bytes that are no part of it, and then by the next. */
-export interface Strings {
+export interface PackedStrings {
   readonly bytes: Uint8Array;
-  /** One more than there are strings. */
+  /** Where each string starts, and as a last entry where the next one would. */
   readonly starts: Int32Array;
   readonly gap: number;
 }
@@ -13,7 +13,7 @@ const INSERTION_BELOW = 16;
 const MAX_SKIP = 32;
 
 /** Orders two strings whose first `depth` bytes are equal. */
-export function compareStrings({ bytes, starts, gap }: Strings, a: number, b: number, depth = 0): number {
+export function compareStrings({ bytes, starts, gap }: PackedStrings, a: number, b: number, depth = 0): number {
   const endA = starts[a + 1] - gap;
   const endB = starts[b + 1] - gap;
   let atA = starts[a] + depth;
@@ -23,7 +23,7 @@ export function compareStrings({ bytes, starts, gap }: Strings, a: number, b: nu
 }
 
 /** The strings' indices in order. A stable radix sort, from the first byte on. */
-export function* sortStrings(proc: Process, strings: Strings): Task<Int32Array> {
+export function* sortStrings(proc: Process, strings: PackedStrings): Task<Int32Array> {
   const count = strings.starts.length - 1;
   proc.reserve(count * 10);
   const order = new Int32Array(count);
@@ -32,13 +32,19 @@ export function* sortStrings(proc: Process, strings: Strings): Task<Int32Array> 
   return order;
 }
 
-function* sortRanges(proc: Process, strings: Strings, order: Int32Array, pending: number[]): Task {
+function* sortRanges(proc: Process, strings: PackedStrings, order: Int32Array, pending: number[]): Task {
   const sorter = new RadixSorter(strings, order, pending);
   while (pending.length > 0) if (proc.due(sorter.step() >> 6)) yield;
 }
 
 /** In an order that is sorted by `keys`, sorts each run of equal keys by `strings`. */
-export function* breakTies(proc: Process, order: Int32Array, keys: Strings, strings: Strings, reverses: boolean): Task {
+export function* breakTies(
+  proc: Process,
+  order: Int32Array,
+  keys: PackedStrings,
+  strings: PackedStrings,
+  reverses: boolean,
+): Task {
   const ties: number[] = [];
   for (let start = 0, end = 1; end <= order.length; end++) {
     if (end % 1024 === 0 && proc.due(32)) yield;
@@ -55,7 +61,7 @@ class RadixSorter {
   readonly order: Int32Array;
   /** The ranges of `order` that are left to sort, each as start, end and depth. */
   readonly pending: number[];
-  readonly #strings: Strings;
+  readonly #strings: PackedStrings;
   readonly #spare: Int32Array;
   /** Each string's bucket in this step: 0 where it has ended, else its byte plus one. */
   readonly #buckets: Uint16Array;
@@ -64,7 +70,7 @@ class RadixSorter {
   #lowest = 0;
   #highest = 0;
 
-  constructor(strings: Strings, order: Int32Array, pending: number[]) {
+  constructor(strings: PackedStrings, order: Int32Array, pending: number[]) {
     this.#strings = strings;
     this.order = order;
     this.pending = pending;
@@ -105,7 +111,8 @@ class RadixSorter {
     return shared;
   }
 
-  // Each long loop ends its function: V8 optimises a loop while it runs, and stumbles over code that follows it.
+  // Each long loop is last in a method of its own: V8 optimises a loop while it runs, and must start over when it
+  // reaches code after the loop.
   #distribute(start: number, end: number, depth: number): void {
     this.#lowest = 256;
     this.#highest = 0;

@@ -18,7 +18,7 @@ import { decode, encode } from '../../text/codec.ts';
 import { quoteArgument, quoteIfNeeded, quoteName } from '../../text/quote.ts';
 import { type Collator, createCollator, hashBytes } from './collation.ts';
 import { parseKey } from './keys.ts';
-import { breakTies, compareStrings, type Strings, sortStrings } from './radix.ts';
+import { breakTies, compareStrings, type PackedStrings, sortStrings } from './radix.ts';
 
 const ORDERS = { 'general-numeric': 'g', 'human-numeric': 'h', month: 'M', numeric: 'n', random: 'R', version: 'V' };
 const NO_EFFECT = 'everything is sorted in memory, so this changes nothing';
@@ -80,6 +80,7 @@ export const sort = defineCommand({
     parallel: { value: 'N', help: NO_EFFECT },
   },
   notes: 'START and END are FIELD[.BYTE][LETTERS], counted from 1. The letters are those of -bdfghiMnRrV.',
+  deviations: ['-m and -c read their whole input first.'],
   missing: ['--debug'],
   *run(proc, flags, operands, given) {
     const { unique, reverse } = flags;
@@ -93,12 +94,7 @@ export const sort = defineCommand({
     const breaksTies = keys.length > 0 && !unique && !flags.stable;
     // Without keys the lines need no collating, and -r just turns the result round.
     const direction = keys.length === 0 && reverse ? -1 : 1;
-    const check =
-      flags.checkQuietly || (flags.check && flags.check !== 'diagnose-first')
-        ? 'C'
-        : flags.checkAloud || flags.check
-          ? 'c'
-          : '';
+    const check = checkLetter(flags);
     const listed = yield* listedOperands(proc, flags.list, operands);
     if (flags.list !== undefined && listed.length === 0)
       throw new CommandError(`no input from ${quoteName(flags.list)}`);
@@ -136,6 +132,12 @@ export const sort = defineCommand({
   },
 });
 
+/** `c` to check the order and report, `C` to check it quietly, or nothing to sort. */
+function checkLetter(flags: { checkAloud: boolean; checkQuietly: boolean; check: string | undefined }): string {
+  if (flags.checkQuietly || (flags.check && flags.check !== 'diagnose-first')) return 'C';
+  return flags.checkAloud || flags.check ? 'c' : '';
+}
+
 function* readSeed(proc: Process, source: string | undefined): Task<number> {
   if (source === undefined) return (Math.random() * 2 ** 32) | 0;
   const bytes = yield* (yield* proc.open(source)).readExactly(16);
@@ -146,7 +148,11 @@ const createOutput = (proc: Process, name: string): Task<Output> =>
   insist(`open failed: ${quoteIfNeeded(name)}`, proc.create(name));
 
 /** Reads all files into one buffer. `fileEnds` gives the number of lines up to the end of each. */
-function* readLines(proc: Process, names: string[], delimiter: number): Task<{ lines: Strings; fileEnds: number[] }> {
+function* readLines(
+  proc: Process,
+  names: string[],
+  delimiter: number,
+): Task<{ lines: PackedStrings; fileEnds: number[] }> {
   const data = new ByteBuffer(256, (bytes) => proc.reserve(bytes));
   const fileEnds: number[] = [];
   let count = 0;
@@ -191,7 +197,7 @@ function* forEachIndex(proc: Process, count: number, visit: (index: number) => v
   }
 }
 
-function* collate(proc: Process, lines: Strings, collator: Collator): Task<Strings> {
+function* collate(proc: Process, lines: PackedStrings, collator: Collator): Task<PackedStrings> {
   proc.reserve(lines.starts.byteLength);
   const starts = new Int32Array(lines.starts.length);
   const keys = new ByteBuffer(256, (bytes) => proc.reserve(bytes));

@@ -11,7 +11,7 @@ import { createTitler, HeldBlocks, parseCount, unitOf } from '../shared/portions
 
 const amountOf = (unit: string) => (text: string) => {
   const allBut = text.startsWith('-');
-  return { count: parseCount(text.slice(+allBut), unit), allBut };
+  return { count: parseCount(allBut ? text.slice(1) : text, unit), allBut };
 };
 
 export const head = defineCommand({
@@ -29,7 +29,8 @@ export const head = defineCommand({
   rewrite: (args) => args.map((arg, i) => (i === 0 ? arg.replace(/^-(\d+)(?:c|([bkm]))$/, '-c$1$2') : arg)),
   *run(proc, { bytes, lines, quiet, verbose, zeroTerminated }, operands) {
     const { count, allBut } = bytes ?? lines ?? { count: 10, allBut: false };
-    const delimiter = bytes ? undefined : zeroTerminated ? 0 : NEWLINE;
+    const lineEnd = zeroTerminated ? 0 : NEWLINE;
+    const delimiter = bytes ? undefined : lineEnd;
     const title = createTitler(proc, verbose || (operands.length > 1 && !quiet));
     function* show(input: Input): Task {
       title(input);

@@ -23,7 +23,7 @@ interface Decimal {
 const MAX_EXPONENT = 4932;
 const BATCH = 512;
 const LINES_IN_BLOCK = 8192;
-/** Of a whole number that a double holds exactly. */
+/** The most digits in a whole number that a double holds exactly. */
 const MOST_DIGITS = 16;
 const ZERO = 48;
 
@@ -40,7 +40,7 @@ function parseDecimal(text: string): Decimal {
     units: BigInt(sign + whole + fraction) * 10n ** BigInt(Math.max(0, exponent - fraction.length)),
     scale: Math.max(0, fraction.length - exponent),
     negative,
-    width: +negative + (whole.length || 1) + Math.max(0, exponent),
+    width: (negative ? 1 : 0) + (whole.length || 1) + Math.max(0, exponent),
   };
 }
 
@@ -129,7 +129,7 @@ export const seq = defineCommand({
   },
 });
 
-/** The usual case makes no strings: it adds the step to the digits of the line before. */
+/** Prints rising whole numbers without making strings: it adds the step to the digits of the line before. */
 function* countUp(proc: Process, first: number, step: number, count: number): Task {
   const line = encode(`${String(first).padStart(MOST_DIGITS, '0')}\n`).slice();
   let start = MOST_DIGITS - String(first).length;

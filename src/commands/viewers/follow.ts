@@ -6,7 +6,7 @@ import { quoteIfNeeded, quoteName } from '../../text/quote.ts';
 
 const POLL_MS = 20;
 
-export interface Followed {
+export interface FollowedFile {
   readonly name: string;
   input: Input | undefined;
 }
@@ -19,26 +19,27 @@ interface FollowSettings {
   title(input: Input): void;
 }
 
-export function* follow(proc: Process, files: Followed[], settings: FollowSettings): Task {
+export function* follow(proc: Process, files: FollowedFile[], settings: FollowSettings): Task {
   const { byName, retry, pid, seconds = 1, title } = settings;
   for (;;) {
     if (!files.some(({ input }) => input || retry)) throw new CommandError('no files remaining');
-    // Asked before reading, so that the writer's last words are not lost.
+    // Check this before reading, so that what the writer wrote last is still printed.
     const writerEnded = pid && !proc.kernel.processes.has(pid);
     for (const followed of files) {
-      if (followed.input) yield* copyNews(proc, followed.input, title);
+      if (followed.input) yield* copyAppended(proc, followed.input, title);
       if (followed.name === '-' || !(followed.input ? byName : retry)) continue;
       const input = yield* reopen(proc, followed);
-      if (input) yield* copyNews(proc, input, title);
+      if (input) yield* copyAppended(proc, input, title);
     }
     if (writerEnded) return;
-    // With nothing to write, only this tells that the reader has gone, as in `tail -f log | grep -m1 ready`.
+    // While nothing is written, no write can fail. So check whether the reader has gone, as in `tail -f log | grep -m1
+    // ready`.
     if (proc.stdout.file.broken) proc.raise(SIGPIPE);
     yield* proc.sleep(Math.min(POLL_MS, seconds * 1000));
   }
 }
 
-function* copyNews(proc: Process, input: Input, title: (input: Input) => void): Task {
+function* copyAppended(proc: Process, input: Input, title: (input: Input) => void): Task {
   const { file } = input;
   if (file instanceof RegularFile && file.node.size < file.position) {
     proc.warn(`${quoteIfNeeded(input.name)}: file truncated`);
@@ -50,8 +51,8 @@ function* copyNews(proc: Process, input: Input, title: (input: Input) => void): 
   }
 }
 
-/** Opens what the name stands for now, if that is something new. */
-function* reopen(proc: Process, followed: Followed): Task<Input | undefined> {
+/** Opens the file again if its name now leads to another inode. */
+function* reopen(proc: Process, followed: FollowedFile): Task<Input | undefined> {
   const { name, input } = followed;
   const found = proc.fs.find(name);
   if (found === input?.file.inode) return undefined;

@@ -14,7 +14,7 @@ import {
 import { NEWLINE } from '../../text/bytes.ts';
 import { quoteArgument } from '../../text/quote.ts';
 import { createTitler, HeldBlocks, parseCount, unitOf } from '../shared/portions.ts';
-import { type Followed, follow } from './follow.ts';
+import { type FollowedFile, follow } from './follow.ts';
 
 const amountOf = (unit: string) => (text: string) => ({
   count: parseCount(text.replace(/^-/, ''), unit),
@@ -61,15 +61,16 @@ export const tail = defineCommand({
   rewrite: rewriteOldSyntax,
   *run(proc, flags, operands, given) {
     const count = (flags.bytes ?? flags.lines)?.count ?? 10;
-    // As in GNU's, a later count does not take back a plus.
+    // As in GNU tail, a plus on any count applies, even if a later count has none.
     const fromStart = given.some(({ key, value }) => (key === 'bytes' || key === 'lines') && value.fromStart);
-    const delimiter = flags.bytes ? undefined : flags.zeroTerminated ? 0 : NEWLINE;
+    const lineEnd = flags.zeroTerminated ? 0 : NEWLINE;
+    const delimiter = flags.bytes ? undefined : lineEnd;
     const byName = flags.followName || flags.follow === 'name';
     const follows = byName || flags.followFile || flags.follow !== undefined;
     if (count === 0 && !fromStart && !follows) return;
     const title = createTitler(proc, flags.verbose || (operands.length > 1 && !flags.quiet));
     const retry = flags.retry || flags.followName;
-    const followed: Followed[] = [];
+    const followed: FollowedFile[] = [];
     for (const name of operands.length > 0 ? operands : ['-']) {
       let input: Input | undefined;
       try {

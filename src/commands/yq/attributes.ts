@@ -2,11 +2,11 @@
 import { isScalar, type Scalar } from 'yaml';
 import { CommandError } from '../../kernel/index.ts';
 import { readDocuments } from './formats.ts';
-import { type Node, type Place, scalar, tagOf, textOf } from './nodes.ts';
+import { type NodePlace, scalar, tagOf, textOf, type YamlNode } from './nodes.ts';
 
 interface Attribute {
-  get(place: Place): string;
-  set(place: Place, text: string): void;
+  get(place: NodePlace): string;
+  set(place: NodePlace, text: string): void;
 }
 
 const STYLES: Record<string, Scalar.Type> = {
@@ -18,7 +18,7 @@ const STYLES: Record<string, Scalar.Type> = {
 
 const comment = (
   field: 'comment' | 'commentBefore',
-  holder: (place: Place) => Pick<Node, 'comment' | 'commentBefore'>,
+  holder: (place: NodePlace) => Pick<YamlNode, 'comment' | 'commentBefore'>,
 ): Attribute => ({
   get: (place) => holder(place)[field]?.replace(/^ /gm, '') ?? '',
   set(place, text) {
@@ -26,7 +26,7 @@ const comment = (
   },
 });
 
-const outermost = (place: Place): Pick<Node, 'comment' | 'commentBefore'> =>
+const outermost = (place: NodePlace): Pick<YamlNode, 'comment' | 'commentBefore'> =>
   (place.isRoot && place.source.document) || place.node;
 const lineComment = comment('comment', ({ node }) => node);
 const commentAbove = comment('commentBefore', ({ node }) => node);
@@ -61,7 +61,10 @@ export const ATTRIBUTES: Record<string, Attribute | undefined> = {
   comments: {
     get: lineComment.get,
     set(place, text) {
-      for (const holder of [place.node, outermost(place)]) holder.comment = holder.commentBefore = undefined;
+      for (const holder of [place.node, outermost(place)]) {
+        holder.comment = undefined;
+        holder.commentBefore = undefined;
+      }
       headComment.set(place, '');
       lineComment.set(place, text);
     },
@@ -73,12 +76,10 @@ export const ATTRIBUTES: Record<string, Attribute | undefined> = {
     },
   },
   style: {
-    get: ({ value }) =>
-      isScalar(value)
-        ? (Object.keys(STYLES).find((name) => STYLES[name] === value.type) ?? '')
-        : value.flow
-          ? 'flow'
-          : '',
+    get({ value }) {
+      if (!isScalar(value)) return value.flow ? 'flow' : '';
+      return Object.keys(STYLES).find((name) => STYLES[name] === value.type) ?? '';
+    },
     set({ value }, text) {
       if (text && text !== 'flow' && !STYLES[text]) throw new CommandError(`unknown style ${text}`);
       if (!isScalar(value)) value.flow = text === 'flow';

@@ -3,29 +3,29 @@ import { CommandError, checkStringLength, LimitError, type Process } from '../..
 import { ATTRIBUTES } from './attributes.ts';
 import { toYaml } from './formats.ts';
 import { callFunction } from './functions.ts';
-import { copy, isNull, isTrue, mapping, type Node, type Place, scalar, sequence, textOf } from './nodes.ts';
+import { copy, isNull, isTrue, mapping, type NodePlace, scalar, sequence, textOf, type YamlNode } from './nodes.ts';
 import { matchesText, operate } from './operators.ts';
-import type { Expression } from './parser.ts';
+import type { YqExpression } from './parser.ts';
 
-type Of<Kind> = Extract<Expression, { kind: Kind }>;
+type ExpressionOf<Kind> = Extract<YqExpression, { kind: Kind }>;
 
-export class Evaluator {
+export class YqEvaluator {
   readonly proc: Process;
   /** Under eval-all, the documents, which an operator takes all at once. */
-  readonly #together: ReadonlySet<Place>;
-  readonly #variables: ReadonlyMap<string, Place[]>;
+  readonly #together: ReadonlySet<NodePlace>;
+  readonly #variables: ReadonlyMap<string, NodePlace[]>;
 
   constructor(
     proc: Process,
-    together: ReadonlySet<Place> = new Set(),
-    variables: ReadonlyMap<string, Place[]> = new Map(),
+    together: ReadonlySet<NodePlace> = new Set(),
+    variables: ReadonlyMap<string, NodePlace[]> = new Map(),
   ) {
     this.proc = proc;
     this.#together = together;
     this.#variables = variables;
   }
 
-  /** A function to call for each node that is made. It stops aliases that multiply without bound. */
+  /** Gives a function to call for each node that is made. It stops aliases that multiply without bound. */
   counter(): () => void {
     let count = 0;
     return () => {
@@ -33,7 +33,7 @@ export class Evaluator {
     };
   }
 
-  run(expression: Expression, inputs: Place[]): Place[] {
+  run(expression: YqExpression, inputs: NodePlace[]): NodePlace[] {
     if (expression.kind === 'binary' && expression.operator === '|' && !isBinding(expression.left)) {
       return this.run(expression.right, this.run(expression.left, inputs));
     }
@@ -51,16 +51,16 @@ export class Evaluator {
   }
 
   /** The first result, or null. */
-  first(expression: Expression, input: Place): Place {
+  first(expression: YqExpression, input: NodePlace): NodePlace {
     return this.run(expression, [input])[0] ?? input.derive(scalar(null));
   }
 
-  #with(name: Expression, places: Place[]): Evaluator {
+  #with(name: YqExpression, places: NodePlace[]): YqEvaluator {
     if (name.kind !== 'variable') throw new CommandError("'as' needs a $variable on its right");
-    return new Evaluator(this.proc, this.#together, new Map(this.#variables).set(name.name, places));
+    return new YqEvaluator(this.proc, this.#together, new Map(this.#variables).set(name.name, places));
   }
 
-  #step(expression: Expression, inputs: Place[]): Place[] {
+  #step(expression: YqExpression, inputs: NodePlace[]): NodePlace[] {
     const [input] = inputs;
     switch (expression.kind) {
       case 'literal':
@@ -97,10 +97,10 @@ export class Evaluator {
           ),
         ];
       case 'object': {
-        let objects: [Node, Node][][] = [[]];
+        let objects: [YamlNode, YamlNode][][] = [[]];
         for (const [key, value] of expression.entries) {
           const entries = this.run(key, inputs).flatMap((name) =>
-            this.run(value, inputs).map(({ node }): [Node, Node] => [name.node, node]),
+            this.run(value, inputs).map(({ node }): [YamlNode, YamlNode] => [name.node, node]),
           );
           objects = objects.flatMap((object) => entries.map((entry) => [...object, entry]));
         }
@@ -113,19 +113,19 @@ export class Evaluator {
     }
   }
 
-  #index({ key, optional }: Of<'index'>, place: Place, input: Place): Place[] {
+  #index({ key, optional }: ExpressionOf<'index'>, place: NodePlace, input: NodePlace): NodePlace[] {
     if (!key) return place.children();
     const { value } = place;
     if (isScalar(value) && !isNull(value)) return [];
     return this.run(key, [input]).flatMap(({ node }) => {
       const name = textOf(node);
       if (isMap(value) && name.includes('*'))
-        return place.children().filter((child) => matchesText(textOf(child.key as Node), name));
+        return place.children().filter((child) => matchesText(textOf(child.key as YamlNode), name));
       return optional && isSeq(value) && !/^-?\d+$/.test(name) ? [] : [place.child(node)];
     });
   }
 
-  #binary({ operator, left, right }: Of<'binary'>, inputs: Place[]): Place[] {
+  #binary({ operator, left, right }: ExpressionOf<'binary'>, inputs: NodePlace[]): NodePlace[] {
     const [input] = inputs;
     if (operator === 'as') throw new CommandError("'as' must be followed by a pipe");
     if (isBinding(left)) {
@@ -143,7 +143,7 @@ export class Evaluator {
       this.#assign(operator, left, right, inputs);
       return inputs;
     }
-    const orNull = (places: Place[]): Place[] => (places.length > 0 ? places : [input.derive(scalar(null))]);
+    const orNull = (places: NodePlace[]): NodePlace[] => (places.length > 0 ? places : [input.derive(scalar(null))]);
     const lefts = this.run(left, inputs);
     if (operator === '//')
       return orNull(lefts).flatMap((place) => (isTrue(place.value) ? [place] : this.run(right, inputs)));
@@ -157,7 +157,7 @@ export class Evaluator {
     const fill =
       /^[=!<>]/.test(operator) || (operator === '+' && lefts.length + rights.length > 0)
         ? orNull
-        : (places: Place[]) => places;
+        : (places: NodePlace[]) => places;
     return fill(lefts).flatMap((a) =>
       fill(rights).map((b) => {
         const node = operate(operator, a, b);
@@ -167,7 +167,7 @@ export class Evaluator {
     );
   }
 
-  #assign(operator: string, left: Expression, right: Expression, inputs: Place[]): void {
+  #assign(operator: string, left: YqExpression, right: YqExpression, inputs: NodePlace[]): void {
     const last = left.kind === 'binary' && left.operator === '|' ? left : undefined;
     const attribute = last?.right.kind === 'call' ? ATTRIBUTES[last.right.name] : undefined;
     const targets = this.run(attribute && last ? last.left : left, inputs);
@@ -182,5 +182,5 @@ export class Evaluator {
   }
 }
 
-const isBinding = (expression: Expression): expression is Of<'binary'> & { operator: 'as' } =>
+const isBinding = (expression: YqExpression): expression is ExpressionOf<'binary'> & { operator: 'as' } =>
   expression.kind === 'binary' && expression.operator === 'as';

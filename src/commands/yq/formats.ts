@@ -11,7 +11,16 @@ import {
   visit,
 } from 'yaml';
 import { CommandError } from '../../kernel/index.ts';
-import { entriesOf, type Node, Place, resolve, type Source, scalar, textOf, type Value } from './nodes.ts';
+import {
+  entriesOf,
+  NodePlace,
+  resolve,
+  type SourceDocument,
+  scalar,
+  textOf,
+  type YamlNode,
+  type YamlValue,
+} from './nodes.ts';
 
 /** Numbers are written as they were read: 0755 must not become 755. */
 const customTags = (tags: Tags): Tags =>
@@ -23,10 +32,12 @@ const customTags = (tags: Tags): Tags =>
     };
   });
 
-const rootOf = (source: Source, node: Node): Place => Object.assign(new Place(source, node), { isRoot: true });
+const rootOf = (source: SourceDocument, node: YamlNode): NodePlace =>
+  Object.assign(new NodePlace(source, node), { isRoot: true });
 
-export function readDocuments(text: string, file = '-', fileIndex = 0): Place[] {
-  // The opening comments belong to the file, whatever becomes of its first key. Blank lines keep the line numbers.
+export function readDocuments(text: string, file = '-', fileIndex = 0): NodePlace[] {
+  // The opening comments are kept apart, so that they survive the removal of the first key. Blank lines take their
+  // place, which keeps the line numbers in errors right.
   const [header] = /^(?:[ \t]*(?:#.*(?:\n|$)|\n)|---[ \t]*\n)*/.exec(text) as RegExpExecArray;
   const body = header.replace(/.+/g, '') + text.slice(header.length);
   const documents = parseAllDocuments(body, { customTags, uniqueKeys: false, resolveKnownTags: false });
@@ -43,7 +54,10 @@ export function readDocuments(text: string, file = '-', fileIndex = 0): Place[] 
     const anchors = new Map<string, AnyNode>();
     visit(document, {
       Node(_, node) {
-        if (!isAlias(node)) return void (node.anchor && anchors.set(node.anchor, node));
+        if (!isAlias(node)) {
+          if (node.anchor) anchors.set(node.anchor, node);
+          return;
+        }
         if (!anchors.has(node.source))
           throw new CommandError(`bad file '${file}': yaml: unknown anchor '${node.source}' referenced`);
         Object.assign(node, { target: anchors.get(node.source) });
@@ -51,13 +65,13 @@ export function readDocuments(text: string, file = '-', fileIndex = 0): Place[] 
     });
     return rootOf(
       { header: index === 0 ? header : '', document, file, fileIndex, index },
-      (document.contents as Node | null) ?? scalar(null),
+      (document.contents as YamlNode | null) ?? scalar(null),
     );
   });
 }
 
 /** Drops the flow style and the quotes that are not needed. */
-export function prettify(node: Node): Node {
+export function prettify(node: YamlNode): YamlNode {
   visit(node, {
     Collection(_, one) {
       one.flow = false;
@@ -71,7 +85,7 @@ export function prettify(node: Node): Node {
 }
 
 /** `whole` is the document whose comments go around the node. */
-export function toYaml(node: Node, indent = 2, whole?: Document): string {
+export function toYaml(node: YamlNode, indent = 2, whole?: Document): string {
   const document = whole ?? new Document(null, { customTags });
   document.contents = node;
   return document.toString({
@@ -83,7 +97,7 @@ export function toYaml(node: Node, indent = 2, whole?: Document): string {
   });
 }
 
-export function toJson(node: Node, indent: number, check: () => void, margin = '\n'): string {
+export function toJson(node: YamlNode, indent: number, check: () => void, margin = '\n'): string {
   check();
   const value = resolve(node);
   if (isScalar(value))
@@ -100,7 +114,7 @@ export function toJson(node: Node, indent: number, check: () => void, margin = '
   return isMap(value) ? `{${body}}` : `[${body}]`;
 }
 
-export function toCsv(value: Value, separator: string): string {
+export function toCsv(value: YamlValue, separator: string): string {
   if (isScalar(value)) return textOf(value);
   if (!isSeq(value)) throw new CommandError('csv encoding only works for arrays, got: !!map');
   const field = (text: string): string =>

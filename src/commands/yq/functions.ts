@@ -1,9 +1,9 @@
 import { isMap, isScalar, isSeq } from 'yaml';
-import { CommandError } from '../../kernel/index.ts';
+import { CommandError, type Process } from '../../kernel/index.ts';
 import { fromByteString, toByteString } from '../../text/byte-strings.ts';
 import { encode } from '../../text/codec.ts';
 import { ATTRIBUTES } from './attributes.ts';
-import type { Evaluator } from './evaluator.ts';
+
 import { readDocuments, toCsv, toJson, toYaml } from './formats.ts';
 import {
   copy,
@@ -12,26 +12,34 @@ import {
   isNull,
   isTrue,
   mapping,
-  type Node,
-  type Place,
+  type NodePlace,
   resolve,
   scalar,
   sequence,
   tagOf,
   textOf,
-  type Value,
+  type YamlNode,
+  type YamlValue,
 } from './nodes.ts';
 import { compare, contains, identityOf, numberOf } from './operators.ts';
-import type { Expression } from './parser.ts';
+import type { YqExpression } from './parser.ts';
+
+/** What a function needs from the evaluator. */
+interface ArgumentEvaluator {
+  readonly proc: Process;
+  run(expression: YqExpression, inputs: NodePlace[]): NodePlace[];
+  /** Gives a function to call for each node that is made. It throws once there are too many. */
+  counter(): () => void;
+}
 
 /** One call of a function. */
-class Call {
-  readonly yq: Evaluator;
+class FunctionCall {
+  readonly yq: ArgumentEvaluator;
   readonly name: string;
-  readonly args: Expression[];
-  readonly input: Place;
+  readonly args: YqExpression[];
+  readonly input: NodePlace;
 
-  constructor(yq: Evaluator, name: string, args: Expression[], input: Place) {
+  constructor(yq: ArgumentEvaluator, name: string, args: YqExpression[], input: NodePlace) {
     this.yq = yq;
     this.name = name;
     this.args = args;
@@ -39,12 +47,12 @@ class Call {
   }
 
   /** The results of an argument. */
-  run(index = 0, input = this.input): Place[] {
+  run(index = 0, input = this.input): NodePlace[] {
     if (!this.args[index]) throw new CommandError(`'${this.name}' needs ${index + 1} argument${index > 0 ? 's' : ''}`);
     return this.yq.run(this.args[index], [input]);
   }
 
-  value(index = 0, input = this.input): Value {
+  value(index = 0, input = this.input): YamlValue {
     return this.run(index, input)[0]?.value ?? scalar(null);
   }
 
@@ -52,7 +60,7 @@ class Call {
     return textOf(this.value(index));
   }
 
-  holds(input: Place): boolean {
+  holds(input: NodePlace): boolean {
     return this.run(0, input).some(({ value }) => isTrue(value));
   }
 
@@ -60,20 +68,20 @@ class Call {
     return textOf(this.input.node);
   }
 
-  get items(): Place[] {
+  get items(): NodePlace[] {
     if (!isSeq(this.input.value))
       throw new CommandError(`'${this.name}' needs an array, but got ${tagOf(this.input.value)}`);
     return this.input.children();
   }
 
-  get entries(): Place[] {
+  get entries(): NodePlace[] {
     if (isScalar(this.input.value) && !isNull(this.input.value))
       throw new CommandError(`${tagOf(this.input.value)} has no keys`);
     return this.input.children();
   }
 
   /** Some of the input's items, in the input's style. */
-  list(places: Place[]): Node {
+  list(places: NodePlace[]): YamlNode {
     return Object.assign(sequence(places.map(({ node }) => copy(node))), {
       flow: isSeq(this.input.value) && this.input.value.flow,
     });
@@ -98,32 +106,34 @@ class Call {
   }
 }
 
-type Result = Place[] | Node | string | number | boolean;
+type Result = NodePlace[] | YamlNode | string | number | boolean;
 
-const keyOf = (place: Place): Node => copy(place.key ?? scalar(null));
-const entryOf = (place: Place): Node =>
+const keyOf = (place: NodePlace): YamlNode => copy(place.key ?? scalar(null));
+const entryOf = (place: NodePlace): YamlNode =>
   mapping([
     [scalar('key'), keyOf(place)],
     [scalar('value'), copy(place.node)],
   ]);
-const fromEntries = (entries: Place[]): Node =>
+const fromEntries = (entries: NodePlace[]): YamlNode =>
   mapping(entries.map((entry) => [entry.child(scalar('key')).node, entry.child(scalar('value')).node]));
-const parse = (text: string): Node => readDocuments(text)[0].node;
-const flatten = (items: Place[], depth: number): Place[] =>
+const parse = (text: string): YamlNode => readDocuments(text)[0].node;
+const flatten = (items: NodePlace[], depth: number): NodePlace[] =>
   items.flatMap((item) => (isSeq(item.value) && depth > 0 ? flatten(item.children(), depth - 1) : [item]));
-const follow = (place: Place, path: Value): Place =>
+const follow = (place: NodePlace, path: YamlValue): NodePlace =>
   (isSeq(path) ? path.items : [path]).reduce((at, key) => at.child(key), place);
 
-function groups(call: Call): Place[][] {
-  const found = new Map<string, Place[]>();
+function groups(call: FunctionCall): NodePlace[][] {
+  const found = new Map<string, NodePlace[]>();
   for (const item of call.items) {
     const identity = identityOf(call.args.length > 0 ? call.value(0, item) : item.node);
-    if (!found.get(identity)?.push(item)) found.set(identity, [item]);
+    const group = found.get(identity);
+    if (group) group.push(item);
+    else found.set(identity, [item]);
   }
   return [...found.values()];
 }
 
-function sorted(call: Call): Place[] {
+function sorted(call: FunctionCall): NodePlace[] {
   const keyed = call.items.map((item) => ({ item, keys: call.args.length > 0 ? call.run(0, item) : [item] }));
   keyed.sort((a, b) =>
     a.keys.reduce((order, { value }, i) => order || compare(value, b.keys[i]?.value ?? scalar(null)), 0),
@@ -131,28 +141,33 @@ function sorted(call: Call): Place[] {
   return keyed.map(({ item }) => item);
 }
 
-/** For the functions that change places and give back their input. */
+/** Defines a function that changes each result of its first argument, and returns its input. */
 const changing =
-  (change: (place: Place, call: Call) => void) =>
-  (call: Call): Place[] => {
+  (change: (place: NodePlace, call: FunctionCall) => void) =>
+  (call: FunctionCall): NodePlace[] => {
     for (const place of call.run()) change(place, call);
     return [call.input];
   };
 
 /** Each key lists a function's names. */
-const DEFINITIONS: Record<string, (call: Call) => Result> = {
+const DEFINITIONS: Record<string, (call: FunctionCall) => Result> = {
   '.': ({ input }) => [input],
   '..': ({ input }) => descend(input),
   '...': ({ input }) => descend(input, true),
   select: (call) => (call.holds(call.input) ? [call.input] : []),
   not: ({ input }) => !isTrue(input.value),
-  length: ({ input: { value } }) =>
-    isScalar(value) ? (isNull(value) ? 0 : encode(textOf(value)).length) : value.items.length,
+  length({ input: { value } }) {
+    if (!isScalar(value)) return value.items.length;
+    return isNull(value) ? 0 : encode(textOf(value)).length;
+  },
   keys: (call) => sequence(call.entries.map(keyOf)),
   key: ({ input }) => (input.key ? [input.keyPlace()] : []),
   parent: ({ input }) => (input.parent ? [input.parent] : []),
   path: ({ input }) => sequence(input.path.map((key) => scalar((resolve(key) as { value?: unknown }).value))),
-  kind: ({ input: { value } }) => (isMap(value) ? 'map' : isSeq(value) ? 'seq' : 'scalar'),
+  kind({ input: { value } }) {
+    if (isScalar(value)) return 'scalar';
+    return isMap(value) ? 'map' : 'seq';
+  },
   has: (call) => call.input.children().some(({ key }) => key && textOf(key) === call.argument()),
   contains: (call) => contains(call.input.value, call.value()),
   map: (call) => call.list(call.input.children().flatMap((item) => call.run(0, item))),
@@ -180,7 +195,7 @@ const DEFINITIONS: Record<string, (call: Call) => Result> = {
         .run()[0]
         ?.children()
         .map(({ node }) => textOf(node)) ?? [];
-    const named = (name: string): Place[] => call.entries.filter((entry) => textOf(keyOf(entry)) === name);
+    const named = (name: string): NodePlace[] => call.entries.filter((entry) => textOf(keyOf(entry)) === name);
     const kept =
       call.name === 'pick'
         ? names.flatMap(named)
@@ -285,11 +300,11 @@ export const FUNCTION_NAMES = [
   .filter((name) => name[0] !== '.')
   .sort();
 
-export function callFunction(yq: Evaluator, name: string, args: Expression[], input: Place): Place[] {
+export function callFunction(yq: ArgumentEvaluator, name: string, args: YqExpression[], input: NodePlace): NodePlace[] {
   const result =
-    FUNCTIONS.get(name)?.(new Call(yq, name, args, input)) ??
+    FUNCTIONS.get(name)?.(new FunctionCall(yq, name, args, input)) ??
     (Object.hasOwn(ATTRIBUTES, name) ? ATTRIBUTES[name]?.get(input) : undefined);
   if (result === undefined) throw new CommandError(`'${name}' is not supported: see yq --help`);
-  if (/^(pick|omit|with_entries|sort|sort_by|unique|reverse)$/.test(name)) return [input.succeed(result as Node)];
+  if (/^(pick|omit|with_entries|sort|sort_by|unique|reverse)$/.test(name)) return [input.succeed(result as YamlNode)];
   return Array.isArray(result) ? result : [input.derive(typeof result === 'object' ? result : scalar(result))];
 }

@@ -1,9 +1,9 @@
 import { isScalar } from 'yaml';
 import { CommandError, defineCommand, type OptionValues, readText, withContents } from '../../kernel/index.ts';
-import { Evaluator } from './evaluator.ts';
+import { YqEvaluator } from './evaluator.ts';
 import { prettify, readDocuments, toCsv, toJson, toYaml } from './formats.ts';
 import { FUNCTION_NAMES } from './functions.ts';
-import { isTrue, type Place, textOf } from './nodes.ts';
+import { isTrue, type NodePlace, textOf } from './nodes.ts';
 import { parseExpression } from './parser.ts';
 
 const options = {
@@ -33,13 +33,19 @@ const options = {
   version: { short: 'V', help: 'print the version' },
 } as const;
 
-function print(results: Place[], format: string, flags: OptionValues<typeof options>, evaluator: Evaluator): string {
+function print(
+  results: NodePlace[],
+  format: string,
+  flags: OptionValues<typeof options>,
+  evaluator: YqEvaluator,
+): string {
   const texts = results.map(({ node, value, source, isRoot }, at) => {
     if (format === 'csv' || format === 'tsv') return `${toCsv(value, format === 'csv' ? ',' : '\t')}\n`;
     if (format === 'json')
       return `${flags.unwrapScalar && isScalar(value) ? textOf(value) : toJson(node, flags.indent, evaluator.counter())}\n`;
     const separator = at > 0 && results[at - 1].source !== source && !flags.noDoc ? '---\n' : '';
-    const header = !isRoot ? '' : separator || flags.noDoc ? source.header.replace(/^---.*\n/m, '') : source.header;
+    let header = isRoot ? source.header : '';
+    if (separator || flags.noDoc) header = header.replace(/^---.*\n/m, '');
     if (isRoot && header && isScalar(node) && node.source === '') return separator + header;
     if (isScalar(node) && !(isRoot && flags.inplace)) return `${separator}${textOf(node)}\n`;
     const whole = isRoot ? source.document : undefined;
@@ -56,6 +62,11 @@ export const yq = defineCommand({
   options,
   notes: `Operators: | , = |= += -= *= + - * / % == != < <= > >= // and or as ireduce .. ...
 Functions: ${FUNCTION_NAMES.join(' ').replace(/(.{90,}?) /g, '$1\n')}`,
+  deviations: [
+    'It reads only YAML and JSON.',
+    'It keeps blank lines, and writes << without !!merge.',
+    "An assignment to a merged key leaves the anchor's map as it is.",
+  ],
   missing: ['-0', '-C', '-f', '-s', '--expression', '--header-preprocess'],
   version: '(tabshell, compatible with https://github.com/mikefarah/yq/) version v4',
   rewrite: (args) =>
@@ -64,9 +75,10 @@ Functions: ${FUNCTION_NAMES.join(' ').replace(/(.{90,}?) /g, '$1\n')}`,
     const [first] = operands;
     if (/^(e|eval|ea|eval-all)$/.test(first)) operands.shift();
     const isFile = operands[0] === '-' || (!flags.nullInput && proc.fs.find(operands[0] ?? '.')?.type === 'file');
-    const expression = parseExpression(
-      flags.fromFile ? yield* readText(proc, flags.fromFile) : isFile ? '.' : (operands.shift() ?? '.'),
-    );
+    let source = '.';
+    if (flags.fromFile) source = yield* readText(proc, flags.fromFile);
+    else if (!isFile) source = operands.shift() ?? '.';
+    const expression = parseExpression(source);
     if (flags.nullInput && operands.length > 0)
       throw new CommandError('cannot pass files in when using null-input flag');
     if (flags.inplace && (operands[0] ?? '-') === '-')
@@ -80,15 +92,15 @@ Functions: ${FUNCTION_NAMES.join(' ').replace(/(.{90,}?) /g, '$1\n')}`,
     for (const file of files) texts.push(flags.nullInput ? '' : yield* readText(proc, file));
     if (flags.inplace && !texts[0].isWellFormed()) throw new CommandError(`bad file '${files[0]}': invalid UTF-8`);
     const isJson = files[0].endsWith('.json') && (flags.inputFormat ?? 'auto') === 'auto';
-    const format =
-      (flags.outputFormat ?? 'auto') === 'auto' ? (isJson ? 'json' : 'yaml') : (flags.outputFormat as string);
+    let format = flags.outputFormat ?? 'auto';
+    if (format === 'auto') format = isJson ? 'json' : 'yaml';
     const { output, isFound } = yield* withContents(proc, () => {
       const documents = texts.flatMap((text, index) =>
         readDocuments(text.replace(/^\ufeff/, '').replaceAll('\r\n', '\n'), files[index], index),
       );
       if (isJson || flags.inputFormat === 'json') for (const { node } of documents) prettify(node);
       const isJoint = first === 'ea' || first === 'eval-all';
-      const evaluator = new Evaluator(proc, new Set(isJoint ? documents : []));
+      const evaluator = new YqEvaluator(proc, new Set(isJoint ? documents : []));
       const results = (isJoint ? [documents] : documents.map((one) => [one])).flatMap((inputs) =>
         evaluator.run(expression, inputs),
       );

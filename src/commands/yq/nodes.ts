@@ -2,11 +2,11 @@
 import { type Alias, type Document, isAlias, isMap, isScalar, isSeq, Pair, Scalar, YAMLMap, YAMLSeq } from 'yaml';
 import { CommandError } from '../../kernel/index.ts';
 
-export type Value = Scalar | YAMLMap<Node, Node> | YAMLSeq<Node>;
-export type Node = Value | (Alias & { target?: Value });
+export type YamlValue = Scalar | YAMLMap<YamlNode, YamlNode> | YAMLSeq<YamlNode>;
+export type YamlNode = YamlValue | (Alias & { target?: YamlValue });
 
 /** The document that a node comes from. */
-export interface Source {
+export interface SourceDocument {
   /** The comments and `---` that open the file. */
   header: string;
   readonly document?: Document;
@@ -24,40 +24,41 @@ export function scalar(value: unknown): Scalar {
   return node;
 }
 
-export const sequence = (items: Node[]): YAMLSeq<Node> => Object.assign(new YAMLSeq<Node>(), { items });
-export const mapping = (entries: [Node, Node][]): YAMLMap<Node, Node> =>
-  Object.assign(new YAMLMap<Node, Node>(), { items: entries.map(([key, value]) => new Pair(key, value)) });
+export const sequence = (items: YamlNode[]): YAMLSeq<YamlNode> => Object.assign(new YAMLSeq<YamlNode>(), { items });
+export const mapping = (entries: [YamlNode, YamlNode][]): YAMLMap<YamlNode, YamlNode> =>
+  Object.assign(new YAMLMap<YamlNode, YamlNode>(), { items: entries.map(([key, value]) => new Pair(key, value)) });
 
-export const resolve = (node: Node): Value => (isAlias(node) ? (node.target ?? scalar(null)) : node);
-export const copy = (node: Node): Node => node.clone() as Node;
-export const isNull = (node: Value): boolean => isScalar(node) && node.value === null;
-export const isTrue = (node: Value): boolean => !isScalar(node) || (node.value !== null && node.value !== false);
+export const resolve = (node: YamlNode): YamlValue => (isAlias(node) ? (node.target ?? scalar(null)) : node);
+export const copy = (node: YamlNode): YamlNode => node.clone() as YamlNode;
+export const isNull = (node: YamlValue): boolean => isScalar(node) && node.value === null;
+export const isTrue = (node: YamlValue): boolean => !isScalar(node) || (node.value !== null && node.value !== false);
 
 /** A scalar as it is written, so that 1.10 stays 1.10. */
-export function textOf(node: Node): string {
+export function textOf(node: YamlNode): string {
   const value = resolve(node);
   if (!isScalar(value)) throw new CommandError(`expected a scalar, but found ${tagOf(value)}`);
   return typeof value.value === 'string' ? value.value : (value.source ?? String(value.value));
 }
 
-export function tagOf(node: Value): string {
+export function tagOf(node: YamlValue): string {
   if (node.tag) return node.tag.replace('tag:yaml.org,2002:', '!!');
   if (!isScalar(node)) return isMap(node) ? '!!map' : '!!seq';
   if (typeof node.value === 'number')
     return Number.isInteger(node.value) && !textOf(node).includes('.') ? '!!int' : '!!float';
-  return node.value === null ? '!!null' : typeof node.value === 'boolean' ? '!!bool' : '!!str';
+  if (node.value === null) return '!!null';
+  return typeof node.value === 'boolean' ? '!!bool' : '!!str';
 }
 
-export const ownEntries = (map: YAMLMap<Node, Node>): [Node, Node][] =>
+export const ownEntries = (map: YAMLMap<YamlNode, YamlNode>): [YamlNode, YamlNode][] =>
   map.items.map(({ key, value }) => [key, value ?? scalar(null)]);
-const isMerge = (key: Node): boolean => isScalar(key) && key.value === '<<' && key.type === 'PLAIN';
+const isMerge = (key: YamlNode): boolean => isScalar(key) && key.value === '<<' && key.type === 'PLAIN';
 
 /** A map's entries with those that `<<` brings in. Its own keys win. */
-export function entriesOf(map: YAMLMap<Node, Node>): [Node, Node][] {
+export function entriesOf(map: YAMLMap<YamlNode, YamlNode>): [YamlNode, YamlNode][] {
   const own = ownEntries(map);
   if (!own.some(([key]) => isMerge(key))) return own;
   const seen = new Set(own.map(([key]) => textOf(key)));
-  return own.flatMap(([key, value]): [Node, Node][] => {
+  return own.flatMap(([key, value]): [YamlNode, YamlNode][] => {
     if (!isMerge(key)) return [[key, value]];
     const merged = (isSeq(value) ? value.items : [value])
       .map(resolve)
@@ -67,14 +68,13 @@ export function entriesOf(map: YAMLMap<Node, Node>): [Node, Node][] {
 }
 
 /** A copy in which aliases and merges are written out. `check` is called for each node, and may stop a runaway. */
-export function explode(node: Node, check: () => void): Value {
+export function explode(node: YamlNode, check: () => void): YamlValue {
   check();
   const value = resolve(node);
-  const parts = isMap(value)
-    ? mapping(entriesOf(value).map(([key, item]) => [explode(key, check), explode(item, check)]))
-    : isSeq(value)
-      ? sequence(value.items.map((item) => explode(item, check)))
-      : (copy(value) as Scalar);
+  let parts: YamlValue;
+  if (isMap(value)) parts = mapping(entriesOf(value).map(([key, item]) => [explode(key, check), explode(item, check)]));
+  else if (isSeq(value)) parts = sequence(value.items.map((item) => explode(item, check)));
+  else parts = copy(value) as Scalar;
   const { comment, commentBefore, tag } = value;
   return Object.assign(
     parts,
@@ -84,17 +84,17 @@ export function explode(node: Node, check: () => void): Value {
 }
 
 /** A node and where it stands. The place need not exist until something is assigned to it. */
-export class Place {
-  readonly source: Source;
-  readonly parent: Place | undefined;
-  readonly key: Node | undefined;
+export class NodePlace {
+  readonly source: SourceDocument;
+  readonly parent: NodePlace | undefined;
+  readonly key: YamlNode | undefined;
   /** The place is a map's key itself. */
   isKey = false;
   /** The place is a whole document. */
   isRoot = false;
-  #node: Node | undefined;
+  #node: YamlNode | undefined;
 
-  constructor(source: Source, node: Node | undefined, parent?: Place, key?: Node) {
+  constructor(source: SourceDocument, node: YamlNode | undefined, parent?: NodePlace, key?: YamlNode) {
     this.source = source;
     this.#node = node;
     this.parent = parent;
@@ -106,42 +106,39 @@ export class Place {
     return this.#node !== undefined;
   }
 
-  get node(): Node {
+  get node(): YamlNode {
     return (this.exists && this.#node) || scalar(null);
   }
 
-  get value(): Value {
+  get value(): YamlValue {
     return resolve(this.node);
   }
 
-  get path(): Node[] {
+  get path(): YamlNode[] {
     return this.parent && this.key ? [...this.parent.path, this.key] : [];
   }
 
   /** A computed value that belongs to the same document. */
-  derive(node: Node): Place {
-    return new Place(this.source, node);
+  derive(node: YamlNode): NodePlace {
+    return new NodePlace(this.source, node);
   }
 
   /** A computed value that takes this one's place, and so keeps the comments around a whole document. */
-  succeed(node: Node): Place {
+  succeed(node: YamlNode): NodePlace {
     return Object.assign(this.derive(node), { isRoot: this.isRoot && !isScalar(node) });
   }
 
-  #find(key: Node): Node | undefined {
+  #find(key: YamlNode): YamlNode | undefined {
     const { value } = this;
     const name = textOf(key);
-    return isMap(value)
-      ? entriesOf(value).find(([one]) => textOf(one) === name)?.[1]
-      : isSeq(value)
-        ? value.items[Number(name)]
-        : undefined;
+    if (isMap(value)) return entriesOf(value).find(([one]) => textOf(one) === name)?.[1];
+    return isSeq(value) ? value.items[Number(name)] : undefined;
   }
 
-  child(key: Node): Place {
+  child(key: YamlNode): NodePlace {
     const { value } = this;
     if (!isSeq(value))
-      return new Place(
+      return new NodePlace(
         this.source,
         undefined,
         this,
@@ -151,21 +148,21 @@ export class Place {
     const index = Number(textOf(key));
     if (index < -value.items.length)
       throw new CommandError(`index [${index}] out of range, array size is ${value.items.length}`);
-    return new Place(this.source, undefined, this, scalar(index < 0 ? index + value.items.length : index));
+    return new NodePlace(this.source, undefined, this, scalar(index < 0 ? index + value.items.length : index));
   }
 
-  children(entries = entriesOf): Place[] {
+  children(entries = entriesOf): NodePlace[] {
     const { value, source } = this;
-    if (isMap(value)) return entries(value).map(([key, item]) => new Place(source, item, this, key));
-    return isSeq(value) ? value.items.map((item, index) => new Place(source, item, this, scalar(index))) : [];
+    if (isMap(value)) return entries(value).map(([key, item]) => new NodePlace(source, item, this, key));
+    return isSeq(value) ? value.items.map((item, index) => new NodePlace(source, item, this, scalar(index))) : [];
   }
 
-  keyPlace(): Place {
-    return Object.assign(new Place(this.source, this.key ?? scalar(null), this.parent, this.key), { isKey: true });
+  keyPlace(): NodePlace {
+    return Object.assign(new NodePlace(this.source, this.key ?? scalar(null), this.parent, this.key), { isKey: true });
   }
 
   /** Puts a copy of `given` here. The old node's comments, anchor and quotes stay. */
-  assign(given: Node): void {
+  assign(given: YamlNode): void {
     const old = this.node;
     const node = copy(given);
     const isOwn = this.#isOwn();
@@ -187,13 +184,13 @@ export class Place {
     this.replace(node);
   }
 
-  /** The node is not one that a merge brought in. */
+  /** Whether the node belongs to its map itself, and was not brought in by a `<<` merge. */
   #isOwn(): boolean {
     const holder = this.parent?.value;
     return !isMap(holder) || holder.items.some(({ key }) => key === this.key);
   }
 
-  replace(node: Node): void {
+  replace(node: YamlNode): void {
     const { parent, key } = this;
     this.#node = node;
     if (!parent || !key) return;
@@ -224,7 +221,7 @@ export class Place {
 }
 
 /** The place and all below it. Aliases are not followed. */
-export function descend(place: Place, withKeys = false): Place[] {
+export function descend(place: NodePlace, withKeys = false): NodePlace[] {
   const children = isAlias(place.node) ? [] : place.children(ownEntries);
   return [
     place,

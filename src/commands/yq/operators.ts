@@ -6,17 +6,17 @@ import {
   copy,
   entriesOf,
   isNull,
-  type Node,
-  Place,
+  NodePlace,
   resolve,
   scalar,
   sequence,
   tagOf,
   textOf,
-  type Value,
+  type YamlNode,
+  type YamlValue,
 } from './nodes.ts';
 
-export const numberOf = (node: Value): number | undefined =>
+export const numberOf = (node: YamlValue): number | undefined =>
   isScalar(node) && typeof node.value === 'number' ? node.value : undefined;
 
 /** In yq, `*` and `?` in a key or on the right of `==` are wildcards. */
@@ -24,7 +24,7 @@ export const matchesText = (text: string, pattern: string): boolean =>
   pattern === text || (/[*?]/.test(pattern) && compileGlob(pattern.replace(/[^*?]+/g, escapeGlob)).matches(text));
 
 /** A text that is the same for equal values. */
-export function identityOf(node: Node): string {
+export function identityOf(node: YamlNode): string {
   const value = resolve(node);
   if (isScalar(value)) return isNull(value) ? 'null' : JSON.stringify(textOf(value));
   return isSeq(value)
@@ -34,16 +34,20 @@ export function identityOf(node: Node): string {
         .sort()}}`;
 }
 
-/** Null, then booleans, then numbers, then text. */
-export function compare(a: Value, b: Value): number {
-  const rank = (node: Value): number =>
-    isNull(node) ? 0 : tagOf(node) === '!!bool' ? 1 : numberOf(node) === undefined ? 3 : 2;
+/** Orders two values: null, then booleans, then numbers, then text. */
+export function compare(a: YamlValue, b: YamlValue): number {
+  const rank = (node: YamlValue): number => {
+    if (isNull(node)) return 0;
+    if (tagOf(node) === '!!bool') return 1;
+    return numberOf(node) === undefined ? 3 : 2;
+  };
   if (rank(a) !== rank(b) || isNull(a)) return rank(a) - rank(b);
   const [x, y] = [a, b].map((node) => numberOf(node) ?? textOf(node));
-  return x < y ? -1 : Number(x > y);
+  if (x < y) return -1;
+  return x > y ? 1 : 0;
 }
 
-export function contains(whole: Value, part: Value): boolean {
+export function contains(whole: YamlValue, part: YamlValue): boolean {
   if (isSeq(whole) && isSeq(part))
     return part.items.every((wanted) => whole.items.some((item) => contains(resolve(item), resolve(wanted))));
   if (isMap(whole) && isMap(part)) {
@@ -57,13 +61,13 @@ export function contains(whole: Value, part: Value): boolean {
 }
 
 /** The flags: `+` appends arrays, `d` merges them by index, `?` takes only existing keys and `n` only new ones. */
-function merge(into: Place, from: Place, flags: string): void {
+function merge(into: NodePlace, from: NodePlace, flags: string): void {
   const [old, given] = [into.value, from.value];
   if ((isMap(old) && isMap(given)) || (isSeq(old) && isSeq(given) && flags.includes('d'))) {
     // An alias is written out first, so that its anchor stays as it is.
     if (into.node !== old) into.replace(Object.assign(copy(old), { anchor: undefined }));
     for (const child of from.children()) {
-      const target = into.child(child.key as Node);
+      const target = into.child(child.key as YamlNode);
       if (target.exists || !flags.includes('?')) merge(target, child, flags);
     }
   } else if (isSeq(old) && isSeq(given) && flags.includes('+')) into.assign(operate('+', into, from));
@@ -85,7 +89,7 @@ const ORDERS: Record<string, (order: number) => boolean> = {
   '>=': (order) => order >= 0,
 };
 
-export function operate(operator: string, left: Place, right: Place): Node {
+export function operate(operator: string, left: NodePlace, right: NodePlace): YamlNode {
   const [a, b] = [left.value, right.value];
   const [sign] = operator;
   if (operator === '==' || operator === '!=') {
@@ -114,9 +118,9 @@ export function operate(operator: string, left: Place, right: Place): Node {
     return Object.assign(sequence(items.map(copy)), { flow: a.flow && a.items.length > 0 });
   }
   if (!isScalar(a) && isMap(a) === isMap(b) && !isScalar(b) && '+*'.includes(sign)) {
-    const result = new Place(left.source, copy(a));
+    const result = new NodePlace(left.source, copy(a));
     if (sign === '*') merge(result, right, operator);
-    else for (const child of right.children()) result.child(child.key as Node).assign(child.node);
+    else for (const child of right.children()) result.child(child.key as YamlNode).assign(child.node);
     return result.node;
   }
   throw new CommandError(`cannot use '${operator}' on ${tagOf(a)} and ${tagOf(b)}`);

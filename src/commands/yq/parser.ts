@@ -1,15 +1,15 @@
 import { CommandError } from '../../kernel/index.ts';
 
-export type Expression =
+export type YqExpression =
   | { kind: 'literal'; value: unknown; source?: string }
-  | { kind: 'text'; parts: Expression[] }
+  | { kind: 'text'; parts: YqExpression[] }
   | { kind: 'variable'; name: string }
-  | { kind: 'index'; of: Expression; key?: Expression; optional: boolean }
-  | { kind: 'slice'; of: Expression; from?: Expression; to?: Expression }
-  | { kind: 'array'; body?: Expression }
-  | { kind: 'object'; entries: [Expression, Expression][] }
-  | { kind: 'call'; name: string; args: Expression[] }
-  | { kind: 'binary'; operator: string; left: Expression; right: Expression };
+  | { kind: 'index'; of: YqExpression; key?: YqExpression; optional: boolean }
+  | { kind: 'slice'; of: YqExpression; from?: YqExpression; to?: YqExpression }
+  | { kind: 'array'; body?: YqExpression }
+  | { kind: 'object'; entries: [YqExpression, YqExpression][] }
+  | { kind: 'call'; name: string; args: YqExpression[] }
+  | { kind: 'binary'; operator: string; left: YqExpression; right: YqExpression };
 
 /** yq's own order, which is not jq's: a comma binds less than a pipe, and equals group from the right. */
 const PRECEDENCE: [RegExp, number][] = [
@@ -25,8 +25,8 @@ const IN_OBJECT = 15;
 const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', '"': '"', '\\': '\\' };
 const NAME = /[^\s;}{:[\],|.()=!?"]+/y;
 
-const literal = (value: unknown, source?: string): Expression => ({ kind: 'literal', value, source });
-const named = (name: string, args: Expression[] = []): Expression => ({ kind: 'call', name, args });
+const literal = (value: unknown, source?: string): YqExpression => ({ kind: 'literal', value, source });
+const named = (name: string, args: YqExpression[] = []): YqExpression => ({ kind: 'call', name, args });
 
 class Parser {
   readonly #text: string;
@@ -36,7 +36,7 @@ class Parser {
     this.#text = text;
   }
 
-  all(): Expression {
+  all(): YqExpression {
     if (this.#take(/$/y) !== undefined) return named('.');
     const expression = this.#expression();
     this.#expect(/$/y);
@@ -64,21 +64,28 @@ class Parser {
     );
   }
 
-  #expression(least = 0): Expression {
+  #expression(least = 0): YqExpression {
     let left = this.#postfix(this.#primary());
     for (;;) {
       const start = this.#at;
-      let operator: string | undefined;
-      const [, precedence = -1] = PRECEDENCE.find(([pattern]) => (operator = this.#take(pattern))) ?? [];
-      if (!operator || precedence < least) {
+      const found = this.#takeOperator();
+      if (!found || found.precedence < least) {
         this.#at = start;
         return left;
       }
-      left = { kind: 'binary', operator, left, right: this.#expression(precedence) };
+      left = { kind: 'binary', operator: found.operator, left, right: this.#expression(found.precedence) };
     }
   }
 
-  #primary(): Expression {
+  #takeOperator(): { operator: string; precedence: number } | undefined {
+    for (const [pattern, precedence] of PRECEDENCE) {
+      const operator = this.#take(pattern);
+      if (operator) return { operator, precedence };
+    }
+    return undefined;
+  }
+
+  #primary(): YqExpression {
     const number = this.#take(/-?(0x[\da-f]+|\d+(\.\d+)?(e[-+]?\d+)?)/iy);
     if (number) return literal(Number(number), number);
     const recursion = this.#take(/\.{2,3}/y);
@@ -105,21 +112,21 @@ class Parser {
     ]);
   }
 
-  #until(closer: RegExp): Expression | undefined {
+  #until(closer: RegExp): YqExpression | undefined {
     if (this.#take(closer)) return undefined;
     const body = this.#expression();
     this.#expect(closer);
     return body;
   }
 
-  #arguments(): Expression[] {
+  #arguments(): YqExpression[] {
     const args = [this.#expression()];
     while (this.#expect(/[;)]/y) === ';') args.push(this.#expression());
     return args;
   }
 
-  #object(): Expression {
-    const entries: [Expression, Expression][] = [];
+  #object(): YqExpression {
+    const entries: [YqExpression, YqExpression][] = [];
     if (this.#take(/}/y)) return { kind: 'object', entries };
     do {
       const key = this.#expression(IN_OBJECT);
@@ -129,8 +136,8 @@ class Parser {
     return { kind: 'object', entries };
   }
 
-  #string(): Expression {
-    const parts: Expression[] = [];
+  #string(): YqExpression {
+    const parts: YqExpression[] = [];
     for (;;) {
       const text = this.#here(/(?:[^"\\]|\\[^(])*/y) ?? '';
       parts.push(literal(text.replace(/\\(.)/gs, (both, letter) => ESCAPES[letter] ?? both)));
@@ -140,13 +147,13 @@ class Parser {
   }
 
   /** What follows a dot. */
-  #field(of: Expression): Expression {
+  #field(of: YqExpression): YqExpression {
     const name = this.#here(NAME);
     const key = name ? literal(name) : this.#here(/"/y) && this.#string();
     return key ? { kind: 'index', of, key, optional: this.#here(/\?/y) !== undefined } : of;
   }
 
-  #postfix(start: Expression): Expression {
+  #postfix(start: YqExpression): YqExpression {
     for (let of = start; ; ) {
       const attribute = this.#take(/(style|tag|anchor|comments|(line|head|foot)_comment)(?=\s*\|?=[^=])/y);
       if (attribute) return { kind: 'binary', operator: '|', left: of, right: named(attribute) };
@@ -161,4 +168,4 @@ class Parser {
   }
 }
 
-export const parseExpression = (text: string): Expression => new Parser(text).all();
+export const parseExpression = (text: string): YqExpression => new Parser(text).all();

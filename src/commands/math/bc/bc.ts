@@ -1,8 +1,8 @@
 import { asSystemError } from '../../../fs/errors.ts';
 import { checkStringLength, defineCommand, type Input, type Process, type Task } from '../../../kernel/index.ts';
-import { Halt, Interpreter } from './interpreter.ts';
+import { BcInterpreter, Halt } from './interpreter.ts';
 import { MATH_LIBRARY } from './library.ts';
-import { Incomplete, ParseError, parse, Quit } from './parser.ts';
+import { BcSyntaxError, IncompleteInput, parse, Quit } from './parser.ts';
 
 export const bc = defineCommand({
   name: 'bc',
@@ -18,7 +18,7 @@ export const bc = defineCommand({
     'As in GNU bc, a fault in a line is reported and the status stays 0. BC_LINE_LENGTH=0 keeps long numbers whole.',
   missing: ['-s', '-w'],
   *run(proc, { mathlib }, operands) {
-    const interpreter = new Interpreter(proc);
+    const interpreter = new BcInterpreter(proc);
     if (mathlib) yield* interpreter.run(yield* parse(proc, MATH_LIBRARY));
     try {
       for (const name of [...operands, '-']) {
@@ -40,7 +40,7 @@ export const bc = defineCommand({
 });
 
 /** Runs each line as soon as it completes a statement. */
-function* runInput(proc: Process, interpreter: Interpreter, input: Input): Task {
+function* runInput(proc: Process, interpreter: BcInterpreter, input: Input): Task {
   const name = input.name === '-' ? '(standard_in)' : input.name;
   let pending = '';
   for (let number = 1; ; number++) {
@@ -51,8 +51,8 @@ function* runInput(proc: Process, interpreter: Interpreter, input: Input): Task 
     try {
       yield* interpreter.run(yield* parse(proc, pending));
     } catch (error) {
-      if (!(error instanceof ParseError)) throw error;
-      if (error instanceof Incomplete && line?.endsWith('\n')) continue;
+      if (!(error instanceof BcSyntaxError)) throw error;
+      if (error instanceof IncompleteInput && line?.endsWith('\n')) continue;
       proc.printError(`${name} ${number}: ${error.message}\n`);
     }
     if (line === null) return;

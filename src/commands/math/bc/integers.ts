@@ -1,18 +1,20 @@
-// Arithmetic on long integers. Nothing can interrupt one operation of the engine, so a long one is done as many short
-// ones, with pauses between them.
+// Arithmetic on long integers. Nothing can interrupt one BigInt operation, so a long one is done as many short ones,
+// with pauses between them.
 
-export type Work<Result> = Generator<undefined, Result>;
+export type Calculation<Result> = Generator<undefined, Result>;
 
-/** The engine multiplies, divides or spells a number of this many bits in some hundredths of a second. */
+/** BigInt multiplies, divides or prints a number of this many bits in some hundredths of a second. */
 const STEP_BITS = 2 ** 19;
-/** With one operand this short, the engine's time is linear. */
+/** With one operand below this, a BigInt operation takes linear time. */
 const SHORT = 1n << 512n;
 /** With this many more bits of a divisor than the quotient has, an estimate is at most one too high. */
 const GUARD_BITS = 64;
 
 export const magnitude = (value: bigint): bigint => (value < 0n ? -value : value);
 
-/** Of a number that is not negative. A shift that leaves nothing is quick, so this copies little. */
+/**
+ * The number of bits in a number that is not negative. It searches by shifts, since one that gives 0 copies nothing.
+ */
 export function bitLength(value: bigint): number {
   let length = 0;
   for (let rest = value, step = value < SHORT ? 512 : 2 ** 28; rest > 0n; step = Math.max(step >> 1, 1)) {
@@ -30,7 +32,7 @@ const halves = (value: bigint, bits: number): [upper: bigint, lower: bigint] => 
 ];
 
 /** Karatsuba's way: three products of half the length. */
-export function* product(a: bigint, b: bigint): Work<bigint> {
+export function* product(a: bigint, b: bigint): Calculation<bigint> {
   if (magnitude(a) < SHORT || magnitude(b) < SHORT) return a * b;
   const bits = Math.max(bitLength(magnitude(a)), bitLength(magnitude(b)));
   yield;
@@ -44,7 +46,7 @@ export function* product(a: bigint, b: bigint): Work<bigint> {
 }
 
 /** The quotient and the remainder of numbers that are not negative. */
-export function* division(a: bigint, b: bigint): Work<[quotient: bigint, remainder: bigint]> {
+export function* division(a: bigint, b: bigint): Calculation<[quotient: bigint, remainder: bigint]> {
   if (a < b) return [0n, a];
   if (b < SHORT) return [a / b, a % b];
   const [bitsOfA, bitsOfB] = [bitLength(a), bitLength(b)];
@@ -63,13 +65,13 @@ export function* division(a: bigint, b: bigint): Work<[quotient: bigint, remaind
 }
 
 /** Rounds towards zero. */
-export function* quotient(a: bigint, b: bigint): Work<bigint> {
+export function* quotient(a: bigint, b: bigint): Calculation<bigint> {
   if (magnitude(b) < SHORT) return a / b;
   const [size] = yield* division(magnitude(a), magnitude(b));
   return a < 0n === b < 0n ? size : -size;
 }
 
-export function* power(base: bigint, exponent: number | bigint): Work<bigint> {
+export function* power(base: bigint, exponent: number | bigint): Calculation<bigint> {
   if (exponent < 256 && magnitude(base) < SHORT) return base ** BigInt(exponent);
   let result = 1n;
   for (const bit of exponent.toString(2)) {
@@ -79,7 +81,7 @@ export function* power(base: bigint, exponent: number | bigint): Work<bigint> {
   return result;
 }
 
-export function* integerRoot(square: bigint): Work<bigint> {
+export function* integerRoot(square: bigint): Calculation<bigint> {
   if (square < 2n ** 52n) return BigInt(Math.floor(Math.sqrt(Number(square))));
   // The root of the upper half is so close that Newton's method ends in a few steps.
   const shift = BigInt(bitLength(square) >> 2);
@@ -90,8 +92,11 @@ export function* integerRoot(square: bigint): Work<bigint> {
   }
 }
 
-/** At least `least` digits, and none for 0. Above base 16, a digit is a decimal number after a blank. */
-export function* spell(value: bigint, base: number, least: number): Work<string> {
+/**
+ * Writes a number in at least `least` digits; 0 itself needs none. Above base 16, a digit is a blank and a decimal
+ * number.
+ */
+export function* spell(value: bigint, base: number, least: number): Calculation<string> {
   if (base <= 16 && (value < SHORT || bitLength(value) <= STEP_BITS / 4)) {
     return (value === 0n ? '' : value.toString(base).toUpperCase()).padStart(least, '0');
   }
@@ -107,7 +112,7 @@ export function* spell(value: bigint, base: number, least: number): Work<string>
 }
 
 /** A digit too large for the base counts as the largest. */
-export function* readDigits(digits: string, base: number): Work<bigint> {
+export function* readDigits(digits: string, base: number): Calculation<bigint> {
   if (base === 10 && digits.length <= STEP_BITS / 16) return BigInt(digits.replace(/[A-Z]/g, '9'));
   if (digits.length <= 1) return BigInt(Math.min(Number.parseInt(digits || '0', 36), base - 1));
   const half = digits.length >> 1;

@@ -1,4 +1,5 @@
 import { BLOCK_SIZE, call, LimitError, type Process, type Task } from '../../../kernel/index.ts';
+import { comparisonHolds } from '../comparison.ts';
 import {
   add,
   type Decimal,
@@ -20,13 +21,13 @@ import {
   unitsAt,
   ZERO,
 } from './decimal.ts';
-import type { Definition, Expression, Statement, Target } from './tree.ts';
+import type { BcExpression, BcFunction, BcStatement, BcVariable } from './tree.ts';
 
-/** An array. A plain variable is one with only element 0. */
+/** The elements of an array. A plain variable is kept as an array with only element 0. */
 type Store = Map<number, Decimal>;
 
-/** How a statement ended, if not in the usual way. A number was returned. */
-type Outcome = 'break' | 'continue' | Decimal | undefined;
+/** How a statement ended: by `break`, by `continue`, by returning a number, or normally. */
+type StatementEnd = 'break' | 'continue' | Decimal | undefined;
 
 export class Halt extends Error {}
 
@@ -51,10 +52,10 @@ const weightOf = (number: Decimal | undefined): number =>
   number ? ELEMENT_SIZE + Math.ceil(sizeOf(number.units) / 2) : 0;
 const weightOfAll = (store: Store): number => [...store.values()].reduce((sum, number) => sum + weightOf(number), 0);
 
-export class Interpreter {
+export class BcInterpreter {
   readonly #proc: Process;
   readonly #lineLength: number;
-  readonly #functions = new Map<string, Definition>();
+  readonly #functions = new Map<string, BcFunction>();
   /** Scope is dynamic: a call replaces the stores of its names, and puts the old ones back. */
   readonly #stores = new Map<string, Store>();
   readonly #settings = new Map(Object.entries({ scale: 0, ibase: 10, obase: 10 }));
@@ -64,11 +65,12 @@ export class Interpreter {
   constructor(proc: Process) {
     const length = Number.parseInt(proc.env.get('BC_LINE_LENGTH') ?? '', 10);
     this.#proc = proc;
-    this.#lineLength = length === 0 ? Infinity : length >= 3 ? length : 70;
+    if (length === 0) this.#lineLength = Infinity;
+    else this.#lineLength = length >= 3 ? length : 70;
   }
 
   /** A fault ends these statements, but not bc. */
-  *run(body: readonly Statement[]): Task {
+  *run(body: readonly BcStatement[]): Task {
     try {
       yield* this.#execute({ kind: 'block', body });
     } catch (error) {
@@ -108,11 +110,11 @@ export class Interpreter {
     this.#write('last', 0, number);
   }
 
-  *#holds(test: Expression | undefined): Task<boolean> {
+  *#holds(test: BcExpression | undefined): Task<boolean> {
     return !test || (yield* this.#evaluate(test)).units !== 0n;
   }
 
-  *#execute(statement: Statement): Task<Outcome> {
+  *#execute(statement: BcStatement): Task<StatementEnd> {
     if (this.#proc.due()) yield;
     switch (statement.kind) {
       case 'define':
@@ -163,7 +165,7 @@ export class Interpreter {
     }
   }
 
-  *#evaluate(expression: Expression): Task<Decimal> {
+  *#evaluate(expression: BcExpression): Task<Decimal> {
     switch (expression.kind) {
       case 'number':
         return yield* parseDecimal(expression.text, this.#settings.get('ibase') as number);
@@ -195,7 +197,7 @@ export class Interpreter {
   }
 
   /** A long sum is a tree that is deep on its left, so this goes down that side in a loop. */
-  *#evaluateChain(last: Expression & { kind: 'binary' }): Task<Decimal> {
+  *#evaluateChain(last: BcExpression & { kind: 'binary' }): Task<Decimal> {
     const links = [last];
     let first = last.left;
     for (; first.kind === 'binary'; first = first.left) links.push(first);
@@ -216,10 +218,10 @@ export class Interpreter {
     if (operator === '^') return yield* raise(a, b, this.#scale);
     if (operator in OPERATIONS) return yield* OPERATIONS[operator](a, b, this.#scale);
     const { units } = yield* subtract(a, b);
-    return integer(operator === '!=' ? units !== 0n : operator.includes(units < 0n ? '<' : units > 0n ? '>' : '='));
+    return integer(comparisonHolds(operator, units));
   }
 
-  *#locate({ name, index }: Target): Task<[name: string, index: number]> {
+  *#locate({ name, index }: BcVariable): Task<[name: string, index: number]> {
     if (!index) return [name, 0];
     const position = Number(yield* unitsAt(yield* this.#evaluate(index), 0));
     if (position < 0 || position > MAX_INDEX) throw new MathError(`Array ${name} subscript out of bounds.`);
@@ -251,7 +253,7 @@ export class Interpreter {
     store.set(index, value);
   }
 
-  *#builtin(name: string, args: readonly Expression[]): Task<Decimal | undefined> {
+  *#builtin(name: string, args: readonly BcExpression[]): Task<Decimal | undefined> {
     if (name === 'read' && args.length === 0) {
       const [, sign, digits = '0'] = /(-?)([\dA-Z]*\.?[\dA-Z]+)/.exec((yield* this.#proc.stdin.readLine()) ?? '') ?? [];
       const number = yield* parseDecimal(digits, this.#settings.get('ibase') as number);
@@ -264,14 +266,14 @@ export class Interpreter {
       : integer(name === 'scale' ? number.scale : yield* digitCount(number));
   }
 
-  *#bind(parameter: string, argument: Expression): Task<Store> {
+  *#bind(parameter: string, argument: BcExpression): Task<Store> {
     if (!parameter.endsWith('[]')) return new Map([[0, yield* this.#evaluate(argument)]]);
     if (argument.kind !== 'array') throw new MathError(`Parameter type mismatch, parameter ${parameter}.`);
     const store = this.#store(`${argument.name}[]`);
     return parameter[0] === '*' ? store : new Map(store);
   }
 
-  *#call(name: string, args: readonly Expression[]): Task<Decimal> {
+  *#call(name: string, args: readonly BcExpression[]): Task<Decimal> {
     const proc = this.#proc;
     const result = yield* this.#builtin(name, args);
     if (result) return result;

@@ -1,10 +1,10 @@
 import type { Process, Task } from '../../../kernel/index.ts';
 import { LimitError, type Limits } from '../../../kernel/limits.ts';
-import type { Definition, Expression, Statement, Target } from './tree.ts';
+import type { BcExpression, BcFunction, BcStatement, BcVariable } from './tree.ts';
 
-export class ParseError extends Error {}
-/** The text so far may be the start of something right. */
-export class Incomplete extends ParseError {}
+export class BcSyntaxError extends Error {}
+/** The text ends in the middle of a statement, which the next line may complete. */
+export class IncompleteInput extends BcSyntaxError {}
 /** `quit` ends bc as soon as it is read, even where it would not be run. */
 export class Quit extends Error {}
 
@@ -31,8 +31,8 @@ function* tokenize(proc: Process, text: string): Task<string[]> {
     const first = text[at];
     at += token.length;
     const isComment = first === '/' && token[1] === '*';
-    if (isComment && (token.length < 4 || !token.endsWith('*/'))) throw new Incomplete('syntax error');
-    if (first === '"' && (token.length < 2 || !token.endsWith('"'))) throw new Incomplete('syntax error');
+    if (isComment && (token.length < 4 || !token.endsWith('*/'))) throw new IncompleteInput('syntax error');
+    if (first === '"' && (token.length < 2 || !token.endsWith('"'))) throw new IncompleteInput('syntax error');
     const isSkipped =
       isComment || first === ' ' || first === '\t' || first === '#' || (first === '\\' && token[1] === '\n');
     if (!isSkipped) tokens.push(first !== '"' && token.length > 2 ? token.replaceAll('\\\n', '') : token);
@@ -45,7 +45,7 @@ function* tokenize(proc: Process, text: string): Task<string[]> {
 }
 
 /** Parses whole lines. */
-export function* parse(proc: Process, text: string): Task<Statement[]> {
+export function* parse(proc: Process, text: string): Task<BcStatement[]> {
   return new Parser(yield* tokenize(proc, text), proc.limits).lines();
 }
 
@@ -60,8 +60,8 @@ class Parser {
     this.#limits = limits;
   }
 
-  lines(): Statement[] {
-    const body: Statement[] = [];
+  lines(): BcStatement[] {
+    const body: BcStatement[] = [];
     do {
       this.#skip('\n', ';');
       if (this.#take('define')) body.push(this.#definition());
@@ -91,9 +91,9 @@ class Parser {
 
   #fail(): never {
     const token = this.#token;
-    if (token === '') throw new Incomplete('syntax error');
+    if (token === '') throw new IncompleteInput('syntax error');
     const isKnown = /^[-\w.+*/%^=<>!(){}[\],;\n"]|&&|\|\|/.test(token) && token !== '_';
-    throw new ParseError(isKnown ? 'syntax error' : `illegal character: ${token === '\r' ? '^M' : token}`);
+    throw new BcSyntaxError(isKnown ? 'syntax error' : `illegal character: ${token === '\r' ? '^M' : token}`);
   }
 
   #nested<Result>(parsePart: () => Result): Result {
@@ -120,7 +120,7 @@ class Parser {
     return items;
   }
 
-  #definition(): Definition {
+  #definition(): BcFunction {
     const declared = (): string =>
       (this.#take('*') ?? '') + this.#name() + (this.#take('[') ? `[${this.#expect(']')}` : '');
     const isVoid = this.#take('void') !== undefined;
@@ -133,8 +133,8 @@ class Parser {
     return { kind: 'define', name, isVoid, parameters, locals, body: this.#block() };
   }
 
-  #block(): Statement {
-    const body: Statement[] = [];
+  #block(): BcStatement {
+    const body: BcStatement[] = [];
     for (this.#skip('\n', ';'); !this.#take('}'); this.#skip('\n', ';')) {
       body.push(this.#statement());
       if (this.#token !== '}') this.#expect('\n', ';');
@@ -142,18 +142,18 @@ class Parser {
     return { kind: 'block', body };
   }
 
-  #statement(): Statement {
+  #statement(): BcStatement {
     this.#skip('\n');
     return this.#nested(() => this.#action());
   }
 
-  #until(end: string): Expression | undefined {
+  #until(end: string): BcExpression | undefined {
     const value = this.#token === end ? undefined : this.#expression();
     this.#expect(end);
     return value;
   }
 
-  #action(): Statement {
+  #action(): BcStatement {
     if (this.#token[0] === '"') return { kind: 'print', items: [this.#tokens[this.#at++].slice(1, -1)] };
     const word = this.#take('{', 'if', 'while', 'for', 'print', 'return', 'break', 'continue', 'halt', 'quit');
     if (word === 'if' || word === 'while' || word === 'for') this.#expect('(');
@@ -199,7 +199,7 @@ class Parser {
     return this.#tokens[this.#at++].slice(1, -1).replace(/\\(.?)/gs, (_text, char) => ESCAPES.get(char) ?? '');
   }
 
-  #expression(level = 0): Expression {
+  #expression(level = 0): BcExpression {
     let left = this.#nested(() => this.#operand());
     for (
       let found = PRECEDENCE.get(this.#token);
@@ -213,7 +213,7 @@ class Parser {
     return left;
   }
 
-  #operand(): Expression {
+  #operand(): BcExpression {
     if (this.#token !== '.' && /^[\dA-Z.]/.test(this.#token)) return { kind: 'number', text: this.#tokens[this.#at++] };
     const operator = this.#take('-', '!', '(', '++', '--');
     if (operator === '(') return { kind: 'unary', operator, operand: this.#until(')') ?? this.#fail() };
@@ -222,7 +222,7 @@ class Parser {
     }
     const name = this.#take('.') ? 'last' : this.#name();
     if (!operator && this.#token === '(') return { kind: 'call', name, args: this.#enclosed(() => this.#argument()) };
-    const target: Target = {
+    const target: BcVariable = {
       kind: 'variable',
       name,
       index: this.#take('[') ? (this.#until(']') ?? this.#fail()) : undefined,
@@ -235,7 +235,7 @@ class Parser {
       : target;
   }
 
-  #argument(): Expression {
+  #argument(): BcExpression {
     if (this.#tokens[this.#at + 1] !== '[' || this.#tokens[this.#at + 2] !== ']') return this.#expression();
     const name = this.#name();
     this.#at += 2;
