@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { join } from 'node:path';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { unzipSync } from 'fflate';
-import type { ArchiveIndex, Member } from '../../src/guests/python/archive.ts';
+import type { ArchiveIndex, PackedLibraryFile } from '../../src/guests/python/archive.ts';
 import { PRIVATE_ROOT, PYTHON_VERSION, SHORT_VERSION } from '../../src/guests/python/layout.ts';
 
 export interface ArchivePlan {
@@ -60,7 +60,7 @@ export async function buildArchive(plan: ArchivePlan, cache: string): Promise<Ui
     files.set(name, Buffer.from(original?.replace(MAIN_BLOCK, (block) => `\n${patch}\n${block}`) ?? patch));
   }
   mkdirSync(cache, { recursive: true });
-  const entries: Member[] = [];
+  const entries: PackedLibraryFile[] = [];
   for (const [name, bytes] of files) {
     const path = `${plan.folder}/${name}`;
     entries.push({ path, size: bytes.length, deflated: deflateRawSync(bytes, { level: 9 }) });

@@ -12,7 +12,7 @@ import {
   VALUE_TYPES,
 } from '../../src/guests/libc/assemble.ts';
 import { readImports, WasmReader } from '../../src/guests/libc/wasm-reader.ts';
-import { HOOKS, type HookName, VARIABLES } from '../../src/guests/python/hooks.ts';
+import { HOOKS, type PythonHookName, VARIABLES } from '../../src/guests/python/hooks.ts';
 
 /** About how many bytes of the engine's stack one level of a recursion takes, by the check that it calls. */
 const CHECKS = { _Py_CheckRecursiveCall: 512, Py_EnterRecursiveCall: 160 };
@@ -136,11 +136,11 @@ export function adaptBinary(bytes: Uint8Array): Uint8Array {
   const binary = new Binary(bytes);
   for (const symbol of VARIABLES) binary.addVariable(symbol);
   padRecursiveFrames(binary);
-  const conditions: Partial<Record<HookName, number[]>> = {
+  const conditions: Partial<Record<PythonHookName, number[]>> = {
     PyThread_acquire_lock_timed: [OP.local, 0, OP.loadByte, 0, 0],
     _PyEval_EvalFrameDefault: [...binary.read('__stack_pointer'), ...binary.read('stackMark'), OP.isBelow],
   };
-  for (const [slot, symbol] of (Object.keys(HOOKS) as HookName[]).entries())
+  for (const [slot, symbol] of (Object.keys(HOOKS) as PythonHookName[]).entries())
     binary.divert(binary.indexOf(symbol), binary.tableSize + slot, conditions[symbol] ?? constant(1));
   return binary.toBytes();
 }

@@ -1,10 +1,10 @@
 // What passes between the host and a guest's worker. The worker's calls on the kernel are in kernel/syscalls/.
 
 /** A guest's large files. One that is named `wasm` arrives compiled. */
-export type Assets = Record<string, Uint8Array | WebAssembly.Module>;
+export type GuestAssets = Record<string, Uint8Array | WebAssembly.Module>;
 
 /** What each guest's `manifest.ts` exports as `manifest`. A build that leaves the guest out exports none. */
-export interface Manifest {
+export interface GuestManifest {
   /** The URL of each asset. */
   readonly assets: Readonly<Record<string, string>>;
   /**
@@ -14,19 +14,19 @@ export interface Manifest {
   readonly framed?: () => Promise<string>;
 }
 
-export interface Boot {
+export interface BootRequest {
   readonly name: string;
-  readonly assets: Assets;
+  readonly assets: GuestAssets;
   readonly port: MessagePort;
 }
 
 /** The worker's one message to the host. `derived` joins the assets of later workers, to spare them the work. */
-export interface Booted {
-  readonly derived?: Assets;
+export interface BootReport {
+  readonly derived?: GuestAssets;
   readonly failure?: string;
 }
 
-export interface RuntimeProgress {
+export interface GuestProgress {
   readonly name: string;
   readonly state: 'loading' | 'ready' | 'failed';
   readonly loaded: number;

@@ -1,5 +1,5 @@
-import { Line } from '../kernel/syscalls/line.ts';
-import type { Start } from '../kernel/syscalls/protocol.ts';
+import { KernelClient } from '../kernel/syscalls/client.ts';
+import type { RunStart } from '../kernel/syscalls/protocol.ts';
 import { compactBytes, concatBytes } from '../text/bytes.ts';
 import { decodeForDisplay, toBytes } from '../text/codec.ts';
 import { SandboxFiles } from './files.ts';
@@ -34,7 +34,7 @@ export function commandService(core: Core, commands: Readonly<Record<string, Cus
   return (port) => {
     const controller = new AbortController();
     const { signal } = controller;
-    const line: Line = new Line(port, ({ request: invocation }: Start<Invocation>) => {
+    const line: KernelClient = new KernelClient(port, ({ request: invocation }: RunStart<Invocation>) => {
       const context = {
         ...invocation,
         ...streamsOver(line, signal),
@@ -47,7 +47,7 @@ export function commandService(core: Core, commands: Readonly<Record<string, Cus
   };
 }
 
-function streamsOver(line: Line, signal: AbortSignal): Pick<CommandContext, 'stdin' | StreamName> {
+function streamsOver(line: KernelClient, signal: AbortSignal): Pick<CommandContext, 'stdin' | StreamName> {
   /** A call of a process that has ended is never answered. */
   const whileAlive = <Value>(call: Promise<Value>): Promise<Value> =>
     new Promise((resolve, reject) => {

@@ -1,6 +1,6 @@
 import { resolvePath } from '../fs/paths.ts';
 import { ChangePacker } from '../fs/wire.ts';
-import type { RuntimeProgress } from '../guests/protocol.ts';
+import type { GuestProgress } from '../guests/protocol.ts';
 import type { NetworkOptions } from '../kernel/host.ts';
 import type { RequestReport } from '../kernel/net/report.ts';
 import { SandboxFiles } from './files.ts';
@@ -46,7 +46,7 @@ export interface SandboxEvents {
    */
   takeover: { readonly setAside: readonly string[]; readonly keys: readonly string[] };
   /** A worker for jq, sqlite3, node or python3 is starting. */
-  runtime: RuntimeProgress;
+  runtime: GuestProgress;
 }
 
 const withoutRecords = ({ path, kind, type }: RecordChange): FileChange => ({ path, kind, type });

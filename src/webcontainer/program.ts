@@ -1,6 +1,6 @@
 // One program's life in the container, between the engine's process and the launcher.
 import type { WebContainer } from '@webcontainer/api';
-import type { Line } from '../kernel/syscalls/line.ts';
+import type { KernelClient } from '../kernel/syscalls/client.ts';
 import { compactBytes } from '../text/bytes.ts';
 import type { FileSync } from './file-sync.ts';
 import { delay, Helper } from './helper.ts';
@@ -14,7 +14,7 @@ const GRACE_MS = 500;
 
 /** The sandbox's process that stands for a program in the container. */
 export interface StandIn {
-  readonly line: Line;
+  readonly line: KernelClient;
   readonly readsTerminal: boolean;
 }
 

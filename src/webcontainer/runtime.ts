@@ -1,6 +1,6 @@
 import type { WebContainer } from '@webcontainer/api';
-import { Line } from '../kernel/syscalls/line.ts';
-import type { Start } from '../kernel/syscalls/protocol.ts';
+import { KernelClient } from '../kernel/syscalls/client.ts';
+import type { RunStart } from '../kernel/syscalls/protocol.ts';
 import { check, checkKeys } from '../sandbox/host/arguments.ts';
 import { Emitter } from '../sandbox/host/emitter.ts';
 import { type Invocation, RUNTIME_SERVICE } from '../sandbox/protocol.ts';
@@ -162,23 +162,26 @@ export class WebContainerRuntime {
 
   #serve(port: MessagePort, fail: (cause: string) => void): () => void {
     const ended = new AbortController();
-    const line: Line = new Line(port, async ({ request: invocation, descriptors }: Start<Invocation>) => {
-      const container = await this.#started();
-      // A container that has died in silence is found out here, in time to run the command locally.
-      if (this.#state === 'ready') await container?.checkAlive();
-      if (ended.signal.aborted) return;
-      const standIn = { line, readsTerminal: descriptors.get(0)?.isTerminal === true };
-      const run =
-        container && this.#state === 'ready'
-          ? container.run(invocation, standIn, ended.signal)
-          : this.#runLocally(line, invocation);
-      await run.catch((error: Error) => fail(error.message));
-    });
+    const line: KernelClient = new KernelClient(
+      port,
+      async ({ request: invocation, descriptors }: RunStart<Invocation>) => {
+        const container = await this.#started();
+        // A container that has died in silence is found out here, in time to run the command locally.
+        if (this.#state === 'ready') await container?.checkAlive();
+        if (ended.signal.aborted) return;
+        const standIn = { line, readsTerminal: descriptors.get(0)?.isTerminal === true };
+        const run =
+          container && this.#state === 'ready'
+            ? container.run(invocation, standIn, ended.signal)
+            : this.#runLocally(line, invocation);
+        await run.catch((error: Error) => fail(error.message));
+      },
+    );
     return () => ended.abort();
   }
 
   /** Puts the local commands back, and turns the process into the one of that name. */
-  async #runLocally(line: Line, { name, args, env }: Invocation): Promise<void> {
+  async #runLocally(line: KernelClient, { name, args, env }: Invocation): Promise<void> {
     const cause = this.#untold;
     const reason = `WebContainer is unavailable${cause ? `: ${cause}` : ''}`;
     const isLocal = this.#localPrograms.includes(name);

@@ -1,13 +1,13 @@
 import { asSystemError } from '../fs/errors.ts';
-import type { Line } from '../kernel/syscalls/line.ts';
-import { POLL } from '../kernel/syscalls/protocol.ts';
+import type { KernelClient } from '../kernel/syscalls/client.ts';
+import { POLL } from '../kernel/syscalls/descriptor-facts.ts';
 import { concatBytes, NO_BYTES } from '../text/bytes.ts';
 
 const INPUT_BLOCK = 256 * 1024;
 
 /** Reads stdin for a program in the container, which is given its input before it asks for any. */
 export class InputFeed {
-  readonly #line: Line;
+  readonly #line: KernelClient;
   readonly #isTerminal: boolean;
   readonly #deliver: (bytes: Uint8Array) => void;
   /** Input goes back if the program never reads, as the loop in `while read …; do node …; done` needs. */
@@ -17,7 +17,7 @@ export class InputFeed {
   #reading: Promise<void> | undefined;
 
   /** `deliver` gets each block, and no bytes at the end. */
-  constructor(line: Line, isTerminal: boolean, deliver: (bytes: Uint8Array) => void) {
+  constructor(line: KernelClient, isTerminal: boolean, deliver: (bytes: Uint8Array) => void) {
     this.#line = line;
     this.#isTerminal = isTerminal;
     this.#deliver = deliver;

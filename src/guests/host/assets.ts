@@ -1,22 +1,22 @@
 import { platform } from '#platform';
-import type { Assets, Manifest } from '../protocol.ts';
+import type { GuestAssets, GuestManifest } from '../protocol.ts';
 
 export type OnProgress = (loaded: number, total: number) => void;
 
-const MANIFESTS = import.meta.glob<Manifest | undefined>('../*/manifest.ts', { import: 'manifest' });
+const MANIFESTS = import.meta.glob<GuestManifest | undefined>('../*/manifest.ts', { import: 'manifest' });
 
 export const GUEST_NAMES = Object.keys(MANIFESTS).map((path) => path.split('/')[1]);
 
 /** All sandboxes of a page or process share these. */
-const loads = new Map<string, { assets: Promise<Assets>; listeners: Set<OnProgress> }>();
+const loads = new Map<string, { assets: Promise<GuestAssets>; listeners: Set<OnProgress> }>();
 
-export async function loadManifest(name: string): Promise<Manifest> {
+export async function loadManifest(name: string): Promise<GuestManifest> {
   const manifest = await MANIFESTS[`../${name}/manifest.ts`]();
   if (!manifest) throw new Error('it is not part of this build');
   return manifest;
 }
 
-async function fetchAssets(name: string, onProgress: OnProgress): Promise<Assets> {
+async function fetchAssets(name: string, onProgress: OnProgress): Promise<GuestAssets> {
   const manifest = await loadManifest(name);
   const progress = new Map<string, readonly [number, number]>();
   const sum = (field: 0 | 1): number => [...progress.values()].reduce((total, pair) => total + pair[field], 0);
@@ -31,7 +31,7 @@ async function fetchAssets(name: string, onProgress: OnProgress): Promise<Assets
 }
 
 /** Loads a guest's files once. After a failure, the next call tries again. */
-export function loadAssets(name: string, onProgress: OnProgress): Promise<Assets> {
+export function loadAssets(name: string, onProgress: OnProgress): Promise<GuestAssets> {
   let load = loads.get(name);
   if (!load) {
     const listeners = new Set<OnProgress>();

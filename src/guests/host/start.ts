@@ -1,7 +1,7 @@
 import { platform } from '#platform';
 import { describeLoadFailure } from '../../kernel/errors.ts';
 import type { WorkerHandle } from '../../platform/platform.ts';
-import type { Assets, Boot, Booted, RuntimeProgress } from '../protocol.ts';
+import type { BootReport, BootRequest, GuestAssets, GuestProgress } from '../protocol.ts';
 import { loadAssets, loadManifest } from './assets.ts';
 
 /** Whether sandboxed frames start in this page, once that is known. */
@@ -32,11 +32,11 @@ export async function startGuest(
   name: string,
   port: MessagePort,
   fail: (cause: string) => void,
-  report: (progress: RuntimeProgress) => void,
+  report: (progress: GuestProgress) => void,
 ): Promise<() => void> {
-  let progress: RuntimeProgress = { name, state: 'loading', loaded: 0, total: 0 };
+  let progress: GuestProgress = { name, state: 'loading', loaded: 0, total: 0 };
   const isNews = !framedBefore.has(name);
-  const update = (change: Partial<RuntimeProgress>): void => {
+  const update = (change: Partial<GuestProgress>): void => {
     progress = { ...progress, ...change };
     if (isNews) report(progress);
   };
@@ -51,19 +51,19 @@ export async function startGuest(
     throw new Error(explain(describeLoadFailure(error)));
   };
   const framed = await startFramed(sandbox, name, onFailure).catch(giveUp);
-  const assets: Assets = framed
+  const assets: GuestAssets = framed
     ? {}
     : await loadAssets(name, (loaded, total) => update({ loaded, total })).catch(giveUp);
   const worker = framed ?? platform.startWorker('guest', onFailure);
   worker.endpoint.addEventListener('message', (event) => {
     // Later messages could come from the user's code, which must not shape what other sandboxes get.
     if (progress.state !== 'loading') return;
-    const { derived, failure } = (event as MessageEvent<Booted>).data;
+    const { derived, failure } = (event as MessageEvent<BootReport>).data;
     if (failure !== undefined) return onFailure(failure);
     Object.assign(assets, derived);
     update({ state: 'ready' });
   });
-  worker.endpoint.postMessage({ name, assets, port } satisfies Boot, [port]);
+  worker.endpoint.postMessage({ name, assets, port } satisfies BootRequest, [port]);
   worker.hold(false);
   return () => {
     if (progress.state === 'loading') update({ state: 'failed' });

@@ -2,7 +2,7 @@
 import { byteLength } from '../../text/codec.ts';
 import { number, SECTION } from '../libc/assemble.ts';
 import { systemImports } from '../libc/index.ts';
-import { Memory } from '../libc/memory.ts';
+import { ProgramMemory } from '../libc/memory.ts';
 import { abort, type Imports, statusOf } from '../libc/program.ts';
 import { type EmscriptenExports, ReusableInstance } from '../libc/reusable-instance.ts';
 import { changeSection } from '../libc/wasm-reader.ts';
@@ -41,7 +41,7 @@ function describeShortage(wanted: number, limit: number): string {
 }
 
 async function run(instance: ReusableInstance<JqExports>, proc: GuestProcess<JqRequest>): Promise<number> {
-  const memory = new Memory();
+  const memory = new ProgramMemory();
   const { argv: args, memoryBytes } = proc.request;
   const env = [...proc.env].map(([name, value]) => `${name}=${value}`);
   let hasToldOfShortage = false;

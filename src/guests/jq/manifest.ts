@@ -1,5 +1,5 @@
 import binary from 'jq-wasm/jq.wasm?url&no-inline';
-import type { Manifest } from '../protocol.ts';
+import type { GuestManifest } from '../protocol.ts';
 
 // The binary is not named `wasm`, because the guest amends it before it is compiled.
-export const manifest: Manifest = { assets: { binary } };
+export const manifest: GuestManifest = { assets: { binary } };

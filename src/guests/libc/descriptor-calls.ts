@@ -6,7 +6,7 @@ import { callAt } from '../system/paths.ts';
 import type { Steps } from '../system/steps.ts';
 import type { SharedMappings } from './mappings.ts';
 import { OPEN_FLAGS } from './path-calls.ts';
-import type { Program, SystemCalls } from './program.ts';
+import type { CProgram, SystemCalls } from './program.ts';
 
 const FCNTL = { dup: 0, getFd: 1, setFd: 2, getFlags: 3, setFlags: 4, dupCloseOnExec: 1030 };
 /** Each has a second number, for 64-bit offsets. */
@@ -25,7 +25,7 @@ const SET_TERMINAL = [0x5402, 0x5403, 0x5404];
 const TERMINAL_MODES = { input: 0x500, output: 0x5, control: 0xbf, otherLocal: 0x8a31, byLine: 0x2, echo: 0x8 };
 const ENTRY_SIZE = 280;
 
-export function descriptorCalls({ memory, proc }: Program, mappings: SharedMappings): SystemCalls {
+export function descriptorCalls({ memory, proc }: CProgram, mappings: SharedMappings): SystemCalls {
   const { fds, paths, kernel } = proc;
 
   function setCloseOnExec(fd: number, closes: boolean): number {
@@ -35,10 +35,10 @@ export function descriptorCalls({ memory, proc }: Program, mappings: SharedMappi
 
   function* listEntries(fd: number, buffer: number, size: number): Steps<number> {
     const file = fds.get(fd);
-    file.unlisted ??= (yield* paths.list(yield* fds.pathOfDirectory(fd))).toReversed();
+    file.remainingEntries ??= (yield* paths.list(yield* fds.pathOfDirectory(fd))).toReversed();
     let address = buffer;
     for (; address + ENTRY_SIZE <= buffer + size; address += ENTRY_SIZE) {
-      const [name, facts] = file.unlisted.pop() ?? [];
+      const [name, facts] = file.remainingEntries.pop() ?? [];
       if (name === undefined || !facts) break;
       memory.setLong(address, facts.ino);
       memory.bytes.set([ENTRY_SIZE & 255, ENTRY_SIZE >> 8, TYPE_BITS[facts.type] >> 12], address + 16);
@@ -161,7 +161,7 @@ export function descriptorCalls({ memory, proc }: Program, mappings: SharedMappi
     __syscall_fdatasync: (fd: number) => fds.confirmWrites(fd),
     __syscall_ftruncate64: (fd: number, size: bigint) => fds.resize(fd, Number(size)),
     *__syscall_fallocate(fd: number, _mode: number, offset: bigint, length: bigint) {
-      const { size } = yield* callAt(fds.get(fd).home, 'fstat', fd);
+      const { size } = yield* callAt(fds.get(fd).localFiles, 'fstat', fd);
       if (size < offset + length) yield* fds.resize(fd, Number(offset + length));
     },
   };

@@ -6,7 +6,7 @@ import { type Steps, settled } from '../system/steps.ts';
 import { KIND } from './assemble.ts';
 import { addToTable } from './function-table.ts';
 import { asWasmFunction } from './glue.ts';
-import { type Imports, missingImport, type Program } from './program.ts';
+import { type CProgram, type Imports, missingImport } from './program.ts';
 import { LinkFailure, SideModule } from './side-module.ts';
 
 /** What is needed of the program's exports. */
@@ -22,11 +22,11 @@ const RTLD_GLOBAL = 0x100;
 const SYSTEM_LIBRARY = /^lib(c|m|dl|rt|pthread|c\+\+|stdc\+\+)\.so[.\d]*$/;
 const INITIALIZERS = ['__wasm_apply_data_relocs', '__wasm_call_ctors'];
 
-interface Library {
+interface LoadedLibrary {
   readonly exports: WebAssembly.Exports;
   /** Its exported variables count from here. */
   readonly memoryBase: number;
-  readonly needed: readonly Library[];
+  readonly needed: readonly LoadedLibrary[];
 }
 
 /** A function, or a variable's address. */
@@ -35,9 +35,11 @@ type Definition = CFunction | number;
 /** A worker keeps compiled libraries for its later runs, by path. `version` changes whenever the file does. */
 const compiled = new Map<string, { readonly version: string; readonly side: SideModule }>();
 
-const withNeeded = (library: Library): Library[] => [...new Set([library, ...library.needed.flatMap(withNeeded)])];
+const withNeeded = (library: LoadedLibrary): LoadedLibrary[] => [
+  ...new Set([library, ...library.needed.flatMap(withNeeded)]),
+];
 
-function definitionIn(scope: Iterable<Library>, symbol: string): Definition | undefined {
+function definitionIn(scope: Iterable<LoadedLibrary>, symbol: string): Definition | undefined {
   for (const { exports, memoryBase } of scope) {
     const found = exports[symbol];
     if (found instanceof WebAssembly.Global) return memoryBase + found.value;
@@ -47,21 +49,21 @@ function definitionIn(scope: Iterable<Library>, symbol: string): Definition | un
 }
 
 export class DynamicLinker {
-  readonly #program: Program;
+  readonly #program: CProgram;
   readonly #c: LinkerExports;
   readonly #ownImports: Imports;
-  readonly #main: Library;
+  readonly #main: LoadedLibrary;
   /** The libraries whose symbols everyone sees. */
-  readonly #global: Set<Library>;
+  readonly #global: Set<LoadedLibrary>;
   /** By inode number. A library that is still loading has no value yet. */
-  readonly #loaded = new Map<number, Library | undefined>();
-  readonly #byName = new Map<string, Library>();
-  readonly #handles = new Map<number, Library>();
+  readonly #loaded = new Map<number, LoadedLibrary | undefined>();
+  readonly #byName = new Map<string, LoadedLibrary>();
+  readonly #handles = new Map<number, LoadedLibrary>();
   /** C compares pointers to functions, so each function must have only one place in the table. */
   readonly #pointers = new Map<unknown, number>();
   #indexedSlots = 0;
 
-  constructor(program: Program, exports: LinkerExports, ownImports: Imports) {
+  constructor(program: CProgram, exports: LinkerExports, ownImports: Imports) {
     this.#program = program;
     this.#c = exports;
     this.#ownImports = ownImports;
@@ -118,7 +120,7 @@ export class DynamicLinker {
   }
 
   /** A name without a slash is looked for in `folders`, and then on LD_LIBRARY_PATH. */
-  *#load(name: string, folders: readonly string[]): Steps<Library> {
+  *#load(name: string, folders: readonly string[]): Steps<LoadedLibrary> {
     const known = SYSTEM_LIBRARY.test(name) ? this.#main : this.#byName.get(name);
     if (known) return known;
     const { paths, env } = this.#program.proc;
@@ -158,12 +160,12 @@ export class DynamicLinker {
     }
   }
 
-  *#link(path: string, side: SideModule): Steps<Library> {
+  *#link(path: string, side: SideModule): Steps<LoadedLibrary> {
     const origin = dirName(path);
     const folders = [...side.searchPath.map((folder) => folder.replace(/^\$\{?ORIGIN\}?/, () => origin)), origin];
     // An environment's own libraries are in the `lib` that holds its packages.
     folders.push(origin.replace(/\/python[\d.]+\/site-packages\b.*/, ''));
-    const needed: Library[] = [];
+    const needed: LoadedLibrary[] = [];
     for (const name of side.needed) needed.push(yield* this.#load(name, folders));
     const library = this.#instantiate(side, needed);
     for (const name of INITIALIZERS) {
@@ -173,7 +175,7 @@ export class DynamicLinker {
     return library;
   }
 
-  #instantiate(side: SideModule, needed: readonly Library[]): Library {
+  #instantiate(side: SideModule, needed: readonly LoadedLibrary[]): LoadedLibrary {
     const c = this.#c;
     const memoryBase = c.emscripten_builtin_memalign(Math.max(side.memoryAlignment, 16), side.memorySize + 1);
     if (!memoryBase) throw new SystemError('ENOMEM');

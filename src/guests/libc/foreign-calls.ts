@@ -1,7 +1,7 @@
 // The part of libffi that Emscripten leaves to JavaScript: calls and callbacks whose types are known only at run time.
 import { type Steps, settled } from '../system/steps.ts';
 import { asWasmFunction } from './glue.ts';
-import type { Imports, Program } from './program.ts';
+import type { CProgram, Imports } from './program.ts';
 
 export interface ForeignExports {
   readonly __indirect_function_table: WebAssembly.Table;
@@ -13,17 +13,17 @@ export interface ForeignExports {
 type Scalar = number | bigint;
 type Access = 'Int8' | 'Uint8' | 'Int16' | 'Uint16' | 'Int32' | 'Float32' | 'Float64' | 'BigInt64';
 
-interface Type {
+interface ForeignType {
   readonly id: number;
   readonly size: number;
   readonly alignment: number;
 }
 
 /** A prepared call. Parameters from `fixed` on are variadic, and travel together in memory. */
-interface Shape {
-  readonly parameters: readonly Type[];
+interface CallShape {
+  readonly parameters: readonly ForeignType[];
   readonly fixed: number;
-  readonly result: Type;
+  readonly result: ForeignType;
 }
 
 const [VOID, LONG_DOUBLE, STRUCT, COMPLEX] = [0, 4, 13, 15];
@@ -39,16 +39,16 @@ const ACCESS: Readonly<Record<number, Access>> = {
   12: 'BigInt64',
 };
 const LETTERS: Partial<Record<Access, string>> = { Float32: 'f', Float64: 'd', BigInt64: 'j' };
-const INT64: Type = { id: 12, size: 8, alignment: 8 };
-const INT32: Type = { id: 1, size: 4, alignment: 4 };
+const INT64: ForeignType = { id: 12, size: 8, alignment: 8 };
+const INT32: ForeignType = { id: 1, size: 4, alignment: 4 };
 
-const isByAddress = ({ id }: Type): boolean => id === STRUCT || id === COMPLEX;
-const isReturnedInMemory = (type: Type): boolean => isByAddress(type) || type.id === LONG_DOUBLE;
-const lettersOf = ({ id }: Type): string => (id === LONG_DOUBLE ? 'jj' : (LETTERS[ACCESS[id]] ?? 'i'));
+const isByAddress = ({ id }: ForeignType): boolean => id === STRUCT || id === COMPLEX;
+const isReturnedInMemory = (type: ForeignType): boolean => isByAddress(type) || type.id === LONG_DOUBLE;
+const lettersOf = ({ id }: ForeignType): string => (id === LONG_DOUBLE ? 'jj' : (LETTERS[ACCESS[id]] ?? 'i'));
 const alignUp = (address: number, alignment: number): number => Math.ceil(address / alignment) * alignment;
 
 /** Where each variadic argument lies, and where they end. */
-function layOut(types: readonly Type[]): { offsets: number[]; size: number } {
+function layOut(types: readonly ForeignType[]): { offsets: number[]; size: number } {
   let size = 0;
   const offsets = types.map((type) => {
     const slot = isByAddress(type) || type.size < 4 ? INT32 : type;
@@ -59,25 +59,25 @@ function layOut(types: readonly Type[]): { offsets: number[]; size: number } {
   return { offsets, size };
 }
 
-export function foreignCallImports({ memory, proc: { kernel } }: Program, exports: () => ForeignExports): Imports {
+export function foreignCallImports({ memory, proc: { kernel } }: CProgram, exports: () => ForeignExports): Imports {
   const word = (address: number, index = 0): number => memory.words[(address >> 2) + index];
   const view = (): DataView => new DataView(memory.bytes.buffer);
-  const load = ({ id }: Type, address: number): Scalar => view()[`get${ACCESS[id] ?? 'Int32'}`](address, true);
-  const store = ({ id }: Type, address: number, value: Scalar): void =>
+  const load = ({ id }: ForeignType, address: number): Scalar => view()[`get${ACCESS[id] ?? 'Int32'}`](address, true);
+  const store = ({ id }: ForeignType, address: number, value: Scalar): void =>
     view()[`set${ACCESS[id] ?? 'Int32'}`](address, value as never, true);
   const entryAt = (pointer: number): ((...args: Scalar[]) => Scalar | Promise<Scalar>) =>
     kernel.entryOf(exports().__indirect_function_table.get(pointer));
   const freeSlots: number[] = [];
 
   /** A structure with a single member travels as that member. */
-  function typeAt(address: number): Type {
+  function typeAt(address: number): ForeignType {
     const type = { size: word(address), alignment: word(address, 1) & 0xffff, id: word(address, 1) >> 16 };
     if (type.id !== STRUCT) return type;
     const members = word(address, 2);
     return word(members) && !word(members, 1) && word(word(members)) === type.size ? typeAt(word(members)) : type;
   }
 
-  const shapeAt = (cif: number): Shape => ({
+  const shapeAt = (cif: number): CallShape => ({
     parameters: Array.from({ length: word(cif, 1) }, (_, index) => typeAt(word(word(cif, 2), index))),
     fixed: word(cif, 6),
     result: typeAt(word(cif, 3)),
@@ -90,7 +90,7 @@ export function foreignCallImports({ memory, proc: { kernel } }: Program, export
     return pointer.value;
   }
 
-  function copyOf({ size }: Type, address: number): number {
+  function copyOf({ size }: ForeignType, address: number): number {
     const copy = reserve(size);
     memory.bytes.copyWithin(copy, address, address + size);
     return copy;
@@ -126,7 +126,11 @@ export function foreignCallImports({ memory, proc: { kernel } }: Program, export
     if (result.id !== VOID && !isReturnedInMemory(result)) store(result, resultAt, value ?? 0);
   }
 
-  function* callBack(closure: number, { parameters, fixed, result }: Shape, args: Scalar[]): Steps<Scalar | undefined> {
+  function* callBack(
+    closure: number,
+    { parameters, fixed, result }: CallShape,
+    args: Scalar[],
+  ): Steps<Scalar | undefined> {
     const next = (): Scalar => args.shift() as Scalar;
     const resultAt = isReturnedInMemory(result) ? Number(next()) : reserve(8);
     const addresses = parameters.slice(0, fixed).map((type) => {

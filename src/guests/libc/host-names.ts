@@ -2,7 +2,7 @@
 import { SystemError } from '../../fs/errors.ts';
 import { isLoopback } from '../../kernel/net/rules.ts';
 import type { SocketAddress } from '../../kernel/net/socket.ts';
-import type { Memory } from './memory.ts';
+import type { ProgramMemory } from './memory.ts';
 
 export const FAMILY = { inet: 2, inet6: 10 };
 const IPV4 = /^\d+\.\d+\.\d+\.\d+$/;
@@ -25,7 +25,7 @@ export class HostNames {
   }
 
   /** Reads a `sockaddr`. */
-  read({ bytes }: Memory, at: number): SocketAddress {
+  read({ bytes }: ProgramMemory, at: number): SocketAddress {
     const port = bytes[at + 2] * 256 + bytes[at + 3];
     if (bytes[at] === FAMILY.inet) return { host: this.nameOf(bytes.subarray(at + 4, at + 8).join('.')), port };
     if (bytes[at] !== FAMILY.inet6)

@@ -5,11 +5,11 @@ import { descriptorCalls } from './descriptor-calls.ts';
 import { SharedMappings } from './mappings.ts';
 import { MAX_MEMORY } from './memory.ts';
 import { pathCalls } from './path-calls.ts';
-import { abort, exit, type Imports, importsOf, type Program } from './program.ts';
+import { abort, type CProgram, exit, type Imports, importsOf } from './program.ts';
 import { timeFunctions } from './time.ts';
 import { wasiImports } from './wasi-calls.ts';
 
-export function systemImports(program: Program, env = program.proc.env): Imports {
+export function systemImports(program: CProgram, env = program.proc.env): Imports {
   const { memory } = program;
   const time = timeFunctions(memory, env.get('TZ'));
   const mappings = new SharedMappings(program);

@@ -3,7 +3,7 @@
 // before it trusts its shared index, and gives one up after it has changed that.
 import { SystemError } from '../../fs/errors.ts';
 import type { Steps } from '../system/steps.ts';
-import type { Program, SystemCalls } from './program.ts';
+import type { CProgram, SystemCalls } from './program.ts';
 
 const [PROT_WRITE, MAP_PRIVATE] = [2, 2];
 /** A mapping outlives the program's descriptor, so it has its own, well out of the program's way. */
@@ -36,10 +36,10 @@ function differences(known: Uint8Array, current: Uint8Array): (readonly [start: 
 }
 
 export class SharedMappings {
-  readonly #program: Program;
+  readonly #program: CProgram;
   readonly #mappings = new Map<number, Mapping>();
 
-  constructor(program: Program) {
+  constructor(program: CProgram) {
     this.#program = program;
   }
 
@@ -98,7 +98,7 @@ export class SharedMappings {
   ): Steps {
     const { memory, proc, allocatePages } = this.#program;
     const file = proc.fds.get(fd);
-    const isShared = !(flags & MAP_PRIVATE) && !file.home;
+    const isShared = !(flags & MAP_PRIVATE) && !file.localFiles;
     if (!file.options?.read || (isShared && protection & PROT_WRITE && !file.options.write))
       throw new SystemError('EACCES');
     const address = allocatePages?.(size);

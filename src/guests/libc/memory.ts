@@ -6,7 +6,7 @@ const PAGE = 65_536;
 export const MAX_MEMORY = 2 ** 30;
 
 /** A C program's memory, which may move whenever it grows. */
-export class Memory {
+export class ProgramMemory {
   bytes = new Uint8Array();
   words = new Int32Array();
   #memory: WebAssembly.Memory | undefined;

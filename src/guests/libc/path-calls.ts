@@ -4,8 +4,8 @@ import type { FileFacts } from '../../fs/inode.ts';
 import { TYPE_BITS } from '../../fs/modes.ts';
 import { encode } from '../../text/codec.ts';
 import type { Steps } from '../system/steps.ts';
-import type { Memory } from './memory.ts';
-import type { Program, SystemCalls } from './program.ts';
+import type { ProgramMemory } from './memory.ts';
+import type { CProgram, SystemCalls } from './program.ts';
 
 export const OPEN_FLAGS = {
   create: 0o100,
@@ -22,7 +22,12 @@ const [UTIME_OMIT, UTIME_NOW] = [2 ** 30 - 2, 2 ** 30 - 1];
 const SOCKET_BITS = 0o140000;
 const BLOCK = 4096;
 
-function writeStat(memory: Memory, address: number, facts: FileFacts, typeBits: number = TYPE_BITS[facts.type]): void {
+function writeStat(
+  memory: ProgramMemory,
+  address: number,
+  facts: FileFacts,
+  typeBits: number = TYPE_BITS[facts.type],
+): void {
   const { mode, nlink, uid, gid, size } = facts;
   memory.words.set([1, typeBits | mode, nlink, uid, gid, 0, 0, 0, BLOCK, Math.ceil(size / BLOCK) * 8], address >> 2);
   memory.setLong(address + 24, size);
@@ -34,7 +39,7 @@ function writeStat(memory: Memory, address: number, facts: FileFacts, typeBits: 
   memory.setLong(address + 88, facts.ino);
 }
 
-export function pathCalls({ memory, proc: { fds, paths } }: Program): SystemCalls {
+export function pathCalls({ memory, proc: { fds, paths } }: CProgram): SystemCalls {
   const at = (path: number, directory = AT_CWD): string =>
     directory === AT_CWD ? memory.text(path) : fds.pathAt(directory, memory.text(path));
 

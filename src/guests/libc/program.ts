@@ -2,11 +2,11 @@ import { asSystemError } from '../../fs/errors.ts';
 import type { GuestProcess } from '../system/process.ts';
 import type { Steps } from '../system/steps.ts';
 import { ERRNO } from './errno.ts';
-import type { Memory } from './memory.ts';
+import type { ProgramMemory } from './memory.ts';
 
 /** What the system calls of a C program work on. */
-export interface Program {
-  readonly memory: Memory;
+export interface CProgram {
+  readonly memory: ProgramMemory;
   readonly proc: GuestProcess;
   /** Takes zeroed pages from the program's own heap. */
   allocatePages?(size: number): number;
@@ -23,7 +23,7 @@ export type Imports = Record<string, unknown>;
 export type SystemCalls = Record<string, (...args: never[]) => Steps<unknown>>;
 
 /** Thrown through the program's frames to end it. */
-export class Exit {
+export class ProgramExit {
   readonly status: number;
 
   constructor(status: number) {
@@ -32,7 +32,7 @@ export class Exit {
 }
 
 export function exit(status: number): never {
-  throw new Exit(status);
+  throw new ProgramExit(status);
 }
 
 export const abort = (): never => exit(134);
@@ -41,7 +41,7 @@ export async function statusOf(main: () => number | Promise<number>): Promise<nu
   try {
     return await main();
   } catch (error) {
-    if (error instanceof Exit) return error.status;
+    if (error instanceof ProgramExit) return error.status;
     throw error;
   }
 }
@@ -58,7 +58,7 @@ export function errorNumberOf(proc: GuestProcess, error: unknown): number {
 }
 
 /** Makes imports of system calls. Linux's calls give an error as a negative number, and WASI's as a positive one. */
-export function importsOf(program: Program, convention: 'linux' | 'wasi', calls: SystemCalls): Imports {
+export function importsOf(program: CProgram, convention: 'linux' | 'wasi', calls: SystemCalls): Imports {
   const { proc, memory } = program;
   const wrap = (call: SystemCalls[string]) =>
     function* (...args: never[]): Steps<unknown> {

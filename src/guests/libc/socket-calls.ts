@@ -6,7 +6,7 @@ import type { GuestFile } from '../system/guest-file.ts';
 import type { Steps } from '../system/steps.ts';
 import { FAMILY, HostNames } from './host-names.ts';
 import { OPEN_FLAGS } from './path-calls.ts';
-import { type Imports, importsOf, type Program } from './program.ts';
+import { type CProgram, type Imports, importsOf } from './program.ts';
 
 const [STREAM, TYPE_MASK, TCP] = [1, 0xf, 6];
 const MESSAGE = { peek: 0x2, dontWait: 0x40, waitAll: 0x100 };
@@ -19,7 +19,7 @@ const LOOKUP_ERROR = { noName: -2, service: -8 };
 const NO_ADDRESS: SocketAddress = { host: '0.0.0.0', port: 0 };
 
 /** `allocate` is the program's `malloc`. */
-export function socketImports(program: Program, allocate: (size: number) => number): Imports {
+export function socketImports(program: CProgram, allocate: (size: number) => number): Imports {
   const { memory } = program;
   const { fds, kernel } = program.proc;
   const names = new HostNames();

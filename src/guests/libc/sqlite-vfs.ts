@@ -1,7 +1,7 @@
 import { restarting } from '../system/steps.ts';
 import { addToTable } from './function-table.ts';
 import { asWasmFunction } from './glue.ts';
-import type { Program } from './program.ts';
+import type { CProgram } from './program.ts';
 
 /** Where these methods are in a `sqlite3_vfs`, whose layout is part of SQLite's stable interface. */
 const OFFSETS = { xSleep: 60, xSetSystemCall: 76 };
@@ -9,7 +9,7 @@ const CANNOT_OPEN = 14;
 
 /** Fits SQLite's file system for Unix to the sandbox, for the sqlite3 command and for Python's module. */
 export function adaptSqliteVfs(
-  program: Program,
+  program: CProgram,
   table: WebAssembly.Table,
   vfs: number,
   malloc: (size: number) => number,

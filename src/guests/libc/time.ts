@@ -4,13 +4,13 @@ import { byteLength } from '../../text/codec.ts';
 import { isRepresentable } from '../../text/dates/calendar.ts';
 import { type CalendarFields, type LocalTime, toEpochMs, toLocalTime } from '../../text/dates/index.ts';
 import { strptime } from '../../text/dates/strptime.ts';
-import type { Memory } from './memory.ts';
+import type { ProgramMemory } from './memory.ts';
 
 /** The C library has 17 bytes for each zone's name. The last four of the first are borrowed for `UTC`. */
 const ZONE_NAME_LENGTH = 12;
 const [DST_FIELD, ZONE_FIELD] = [8, 10];
 
-export function timeFunctions(memory: Memory, timeZone: string | undefined) {
+export function timeFunctions(memory: ProgramMemory, timeZone: string | undefined) {
   /** Where the names are that `%Z` prints, once `tzset` has said. */
   let names = { standard: 0, summer: 0, utc: 0 };
 

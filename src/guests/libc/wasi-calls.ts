@@ -4,8 +4,8 @@ import { byteLength } from '../../text/codec.ts';
 import type { GuestFile } from '../system/guest-file.ts';
 import type { Steps } from '../system/steps.ts';
 import { onlyWhen } from './glue.ts';
-import type { Memory } from './memory.ts';
-import { exit, type Imports, importsOf, type Program } from './program.ts';
+import type { ProgramMemory } from './memory.ts';
+import { type CProgram, exit, type Imports, importsOf } from './program.ts';
 
 const REALTIME_CLOCK = 0;
 /** These count from the program's start, and not from its worker's. */
@@ -20,7 +20,7 @@ export const wasiTypeOf = ({ type, isTerminal, isSocket }: GuestFile): number =>
   WASI_TYPES[isSocket ? 'socket' : type === 'device' && !isTerminal ? 'file' : type];
 
 /** The two calls by which a program fetches a list of texts, such as its arguments. */
-export const textListCalls = (memory: Memory, prefix: string, texts: readonly string[]): Imports => ({
+export const textListCalls = (memory: ProgramMemory, prefix: string, texts: readonly string[]): Imports => ({
   [`${prefix}_sizes_get`](count: number, size: number) {
     memory.refresh();
     memory.words[count >> 2] = texts.length;
@@ -37,7 +37,7 @@ export const textListCalls = (memory: Memory, prefix: string, texts: readonly st
 export const clockMs = (clock: number): number =>
   performance.now() + (clock === REALTIME_CLOCK ? performance.timeOrigin : 0);
 
-export function wasiImports(program: Program, env: ReadonlyMap<string, string>): Imports {
+export function wasiImports(program: CProgram, env: ReadonlyMap<string, string>): Imports {
   const { memory, gathers } = program;
   const { fds, kernel } = program.proc;
   const startedAt = performance.now();
@@ -81,7 +81,7 @@ export function wasiImports(program: Program, env: ReadonlyMap<string, string>):
     *fd_seek(fd: number, offset: bigint, whence: number, result: number) {
       const file = fds.get(fd);
       if (whence < 0 || whence > 2) throw new SystemError('EINVAL');
-      if (file.type === 'directory') file.unlisted = undefined;
+      if (file.type === 'directory') file.remainingEntries = undefined;
       const isSeekable = file.type === 'file' || file.type === 'fifo' || file.isTerminal;
       memory.setLong(result, isSeekable ? yield* file.seek(fd, Number(offset), whence) : 0);
     },

@@ -2,7 +2,7 @@ import { resolvePath } from '../../fs/paths.ts';
 import { CommandError, defineCommand, type Process, readText } from '../../kernel/index.ts';
 import { runGuest } from '../engine/run.ts';
 import { loadEnvFiles } from './env-file.ts';
-import { type Main, NEEDS_WEBCONTAINER, NODE_VERSION, type NodeRequest } from './protocol.ts';
+import { type MainScript, NEEDS_WEBCONTAINER, NODE_VERSION, type NodeRequest } from './protocol.ts';
 import { findTestFiles } from './testing/find.ts';
 import { runTestFiles } from './testing/run.ts';
 
@@ -78,7 +78,7 @@ export const node = defineCommand({
       return yield* runTestFiles(proc, yield* findTestFiles(proc, operands), testReporter, flags);
     }
     let argv = operands;
-    let main: Main;
+    let main: MainScript;
     if (options.eval !== undefined) {
       main = { kind: 'source', name: '[eval]', source: options.eval, print, checkOnly, type };
     } else if (operands.length > 0 && operands[0] !== '-') {

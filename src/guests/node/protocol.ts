@@ -17,7 +17,7 @@ export const crossesAsText = (text: string): boolean => text.isWellFormed() && !
 /** Starts a reply to QuickJS that is such text, and not JSON. */
 export const TEXT_REPLY = "'";
 
-export type Main =
+export type MainScript =
   | { readonly kind: 'file'; readonly path: string; readonly checkOnly: boolean }
   | {
       readonly kind: 'source';
@@ -29,7 +29,7 @@ export type Main =
     };
 
 export interface NodeRequest {
-  readonly main: Main;
+  readonly main: MainScript;
   /** What follows the executable in `process.argv`. */
   readonly argv: readonly string[];
   /** The options before that. */
@@ -46,14 +46,14 @@ export interface NodeRequest {
   readonly size: { readonly columns: number; readonly rows: number } | undefined;
 }
 
-export interface Launch extends NodeRequest {
+export interface NodeLaunch extends NodeRequest {
   readonly env: Readonly<Record<string, string>>;
   readonly pid: number;
   readonly terminals: readonly boolean[];
 }
 
 /** What the worker does for the runtime between two turns of its event loop. */
-export interface Wait {
+export interface LoopWait {
   /** Until the next timer; `null` where there is none. */
   readonly ms: number | null;
 }
@@ -67,12 +67,12 @@ export interface Natives {
 }
 
 /** What the worker calls in the runtime. It lets promise jobs run after each call. */
-export interface Hooks {
+export interface InsideHooks {
   launch(): void;
   /** Runs the callbacks of `process.nextTick`, and says whether there were any. */
   runTicks(): boolean;
   /** Runs the next piece of work, or says what to wait for. */
-  step(): Wait | undefined;
+  step(): LoopWait | undefined;
   onRejection(promise: object, reason: unknown, isHandled: boolean): void;
   onUncaught(error: unknown): void;
 }

@@ -4,14 +4,14 @@ import { decode } from '../../text/codec.ts';
 
 export type ArchiveIndex = readonly (readonly [path: string, size: number, deflatedSize: number])[];
 
-export interface Member {
+export interface PackedLibraryFile {
   /** Below /usr/lib. */
   readonly path: string;
   readonly size: number;
   readonly deflated: Uint8Array;
 }
 
-export function readArchive(archive: Uint8Array): Member[] {
+export function readArchive(archive: Uint8Array): PackedLibraryFile[] {
   let end = archive.indexOf(10) + 1;
   const index: ArchiveIndex = JSON.parse(decode(archive.subarray(0, end)));
   return index.map(([path, size, deflatedSize]) => {

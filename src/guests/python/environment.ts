@@ -5,20 +5,20 @@ import { searchPath } from '../../kernel/programs.ts';
 import { LOCAL_PREFIX, sitePackages } from './layout.ts';
 
 /** Where packages go. */
-export interface Environment {
+export interface PythonEnvironment {
   readonly packages: string;
   readonly scripts: string;
   readonly interpreter: string;
 }
 
-export const environmentAt = (prefix: string): Environment => ({
+export const environmentAt = (prefix: string): PythonEnvironment => ({
   packages: sitePackages(prefix),
   scripts: `${prefix}/bin`,
   interpreter: prefix === LOCAL_PREFIX ? '/usr/bin/python3' : `${prefix}/bin/python`,
 });
 
 /** As for Python itself, the path by which the program was started decides, and not VIRTUAL_ENV. */
-export function environmentOf({ argv: [program], fs, env }: Process): Environment {
+export function environmentOf({ argv: [program], fs, env }: Process): PythonEnvironment {
   const path = program.includes('/') ? program : searchPath(fs, program, env.get('PATH'));
   const prefix = path && dirName(dirName(resolvePath(fs.getcwd(), path)));
   return environmentAt(prefix && fs.find(`${prefix}/pyvenv.cfg`) ? prefix : LOCAL_PREFIX);

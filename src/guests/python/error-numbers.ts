@@ -4,7 +4,7 @@
 import { ERRNO, numberErrors } from '../libc/errno.ts';
 import { replaceInTable } from '../libc/function-table.ts';
 import { asWasmFunction } from '../libc/glue.ts';
-import type { Memory } from '../libc/memory.ts';
+import type { ProgramMemory } from '../libc/memory.ts';
 import type { PythonExports } from './api.ts';
 
 const LINUX = numberErrors({
@@ -27,7 +27,7 @@ export const RENUMBERING = [...TO_LINUX];
 
 const NEW_SLOT = 65;
 
-export function useLinuxErrorNumbers(c: PythonExports, memory: Memory, table: WebAssembly.Table): void {
+export function useLinuxErrorNumbers(c: PythonExports, memory: ProgramMemory, table: WebAssembly.Table): void {
   const slot = c.PyType_GetSlot(memory.words[c.PyExc_OSError.value >> 2], NEW_SLOT);
   const create: (type: number, args: number, keywords: number) => number = table.get(slot);
   const attribute = c.malloc(8);

@@ -4,8 +4,8 @@ import { byteLength } from '../../text/codec.ts';
 import { DynamicLinker } from '../libc/dynamic-linker.ts';
 import { foreignCallImports } from '../libc/foreign-calls.ts';
 import { systemImports } from '../libc/index.ts';
-import { Memory } from '../libc/memory.ts';
-import { type Imports, type Program, statusOf } from '../libc/program.ts';
+import { ProgramMemory } from '../libc/memory.ts';
+import { type CProgram, type Imports, statusOf } from '../libc/program.ts';
 import { ReusableInstance } from '../libc/reusable-instance.ts';
 import { socketImports } from '../libc/socket-calls.ts';
 import { LocalFiles } from '../system/local-files.ts';
@@ -16,11 +16,11 @@ import { useLinuxErrorNumbers } from './error-numbers.ts';
 import { interpreterImports } from './interpreter-imports.ts';
 import { addKernelModule } from './kernel-module.ts';
 import { PRIVATE_ROOT, type PythonRequest } from './layout.ts';
-import { Library } from './library.ts';
+import { PythonLibraryFiles } from './library.ts';
 import { pythonCalls } from './python-calls.ts';
-import { Signals } from './signals.ts';
+import { PythonSignals } from './signals.ts';
 import { installHooks } from './thread-hooks.ts';
-import { Threads } from './threads.ts';
+import { PythonThreads } from './threads.ts';
 import { installTrampoline } from './trampoline.ts';
 
 async function run(
@@ -29,9 +29,9 @@ async function run(
   proc: GuestProcess<PythonRequest>,
 ): Promise<number> {
   proc.kernel.preferSuspending();
-  const memory = new Memory();
-  const signals = new Signals(proc, memory);
-  const program: Program = {
+  const memory = new ProgramMemory();
+  const signals = new PythonSignals(proc, memory);
+  const program: CProgram = {
     memory,
     proc,
     allocatePages: (size) => c.emscripten_builtin_memalign(65_536, size),
@@ -52,7 +52,7 @@ async function run(
   const c: PythonExports = await instance.start(imports);
   memory.attach(c.memory);
   const linker: DynamicLinker = new DynamicLinker(program, c, imports);
-  const threads = new Threads(proc, memory, c);
+  const threads = new PythonThreads(proc, memory, c);
   installHooks(program, c, threads);
   c.__wasm_call_ctors();
   installTrampoline(c, memory);
@@ -74,7 +74,7 @@ async function run(
 }
 
 export const start: StartGuest<PythonRequest> = async ({ wasm, ...archives }) => {
-  const files = new Library(Object.values(archives) as Uint8Array[]);
+  const files = new PythonLibraryFiles(Object.values(archives) as Uint8Array[]);
   const instance = new ReusableInstance<PythonExports>(wasm);
   return { run: (proc) => run(instance, files, proc), prepare: () => instance.reset() };
 };

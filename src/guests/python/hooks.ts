@@ -12,7 +12,7 @@ export const HOOKS = {
   _PyEval_EvalFrameDefault: 'iii:i',
 } as const;
 
-export type HookName = keyof typeof HOOKS;
+export type PythonHookName = keyof typeof HOOKS;
 
 /** The changed binary exports these variables too. stacks.ts sets them. */
 export const VARIABLES = ['stackMark', 'evaluationPadding'] as const;

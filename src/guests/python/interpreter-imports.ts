@@ -1,10 +1,10 @@
 // What CPython and Pyodide import beside the C library's calls on files and sockets.
 import { USER_ID } from '../../fs/inode.ts';
-import type { Imports, Program } from '../libc/program.ts';
+import type { CProgram, Imports } from '../libc/program.ts';
 import { waitForChild } from '../system/children.ts';
 import type { Steps } from '../system/steps.ts';
 
-export function interpreterImports({ memory, proc }: Program): Imports {
+export function interpreterImports({ memory, proc }: CProgram): Imports {
   const nothing = (): number => 0;
   const noPromise = (): null => null;
   const log = (text: number): void => proc.kernel.post('warn', memory.text(text));

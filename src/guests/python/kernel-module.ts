@@ -4,13 +4,13 @@ import { SystemError } from '../../fs/errors.ts';
 import { byteLength, decode } from '../../text/codec.ts';
 import { addToTable } from '../libc/function-table.ts';
 import { asWasmFunction } from '../libc/glue.ts';
-import { errorNumberOf, type Program } from '../libc/program.ts';
+import { type CProgram, errorNumberOf } from '../libc/program.ts';
 import type { Steps } from '../system/steps.ts';
 import type { PythonExports } from './api.ts';
-import type { Threads } from './threads.ts';
+import type { PythonThreads } from './threads.ts';
 
 /** None, a number, str or bytes, or a list or tuple of these. */
-export type Value = undefined | number | string | readonly Value[];
+export type PythonValue = undefined | number | string | readonly PythonValue[];
 
 export type PythonCalls = Record<string, (...args: never[]) => Steps<unknown>>;
 
@@ -19,24 +19,24 @@ const NONE = 0;
 const METH_VARARGS = 1;
 const [MODULE_DEFINITION_WORDS, NAME_FIELD, METHODS_FIELD] = [13, 5, 8];
 
-function converters({ memory }: Program, c: PythonExports) {
+function converters({ memory }: CProgram, c: PythonExports) {
   function textOfBytes(object: number): string {
     const start = c.PyBytes_AsString(object);
     return decode(memory.bytes.subarray(start, start + c.PyBytes_Size(object)));
   }
 
   /** Converts an object that was just made, and lets go of it. */
-  function consume(object: number, convert: (object: number) => Value): Value {
+  function consume(object: number, convert: (object: number) => PythonValue): PythonValue {
     const value = object ? convert(object) : undefined;
     c.Py_DecRef(object);
     return value;
   }
 
-  const itemsOf = (tuple: number): Value[] =>
+  const itemsOf = (tuple: number): PythonValue[] =>
     Array.from({ length: c.PyTuple_Size(tuple) }, (_, index) => fromPython(c.PyTuple_GetItem(tuple, index)));
 
   /** Anything else leaves a TypeError set. */
-  function fromPython(object: number): Value {
+  function fromPython(object: number): PythonValue {
     const flags = c.PyType_GetFlags(memory.words[(object >> 2) + 1]);
     if (flags & TYPE_FLAGS.text) return consume(c.PyUnicode_EncodeFSDefault(object), textOfBytes);
     if (flags & TYPE_FLAGS.bytes) return textOfBytes(object);
@@ -50,7 +50,7 @@ function converters({ memory }: Program, c: PythonExports) {
     return address;
   }
 
-  function toPython(value: Value): number {
+  function toPython(value: PythonValue): number {
     if (value === undefined) return c.Py_GetConstant(NONE);
     if (typeof value === 'number')
       return Number.isInteger(value) ? c.PyLong_FromDouble(value) : c.PyFloat_FromDouble(value);
@@ -69,7 +69,7 @@ function converters({ memory }: Program, c: PythonExports) {
 }
 
 /** Call it before the interpreter starts. */
-export function addKernelModule(program: Program, c: PythonExports, threads: Threads, calls: PythonCalls): void {
+export function addKernelModule(program: CProgram, c: PythonExports, threads: PythonThreads, calls: PythonCalls): void {
   const { memory, proc } = program;
   const { itemsOf, toPython, copyText } = converters(program, c);
   const handlers = new Map(Object.entries(calls));
@@ -77,12 +77,12 @@ export function addKernelModule(program: Program, c: PythonExports, threads: Thr
   function* call(_module: number, tuple: number): Steps<number> {
     const [name, ...args] = itemsOf(tuple);
     if (c.PyErr_Occurred()) return 0;
-    let result: Value;
+    let result: PythonValue;
     let errno = 0;
     try {
       const handler = handlers.get(String(name));
       if (!handler) throw new SystemError('ENOSYS');
-      result = (yield* threads.withoutGil(handler(...(args as never[])))) as Value;
+      result = (yield* threads.withoutGil(handler(...(args as never[])))) as PythonValue;
     } catch (error) {
       errno = errorNumberOf(proc, error);
     }

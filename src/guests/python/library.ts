@@ -3,7 +3,7 @@ import { Files, type OpenOptions } from '../../fs/files.ts';
 import type { Inode } from '../../fs/inode.ts';
 import { dirName } from '../../fs/paths.ts';
 import { FileTree } from '../../fs/tree.ts';
-import { type Member, readArchive } from './archive.ts';
+import { type PackedLibraryFile, readArchive } from './archive.ts';
 import { writeFileWithParents } from './environment.ts';
 import { PRIVATE_ROOT, STANDARD_LIBRARY } from './layout.ts';
 import { zoneFile } from './zone-files.ts';
@@ -12,8 +12,8 @@ const ZONES = `${PRIVATE_ROOT}/zoneinfo/`;
 const QUOTA = { fileBytes: 128 * 2 ** 20, fileCount: 10_000 };
 
 /** The files that a worker keeps for Python. Each is unpacked when it is first opened. */
-export class Library extends Files {
-  readonly #packed = new Map<Inode, Member>();
+export class PythonLibraryFiles extends Files {
+  readonly #packed = new Map<Inode, PackedLibraryFile>();
 
   constructor(archives: readonly Uint8Array[]) {
     super(new FileTree(QUOTA));

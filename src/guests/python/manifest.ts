@@ -1,6 +1,6 @@
 import binary from 'tabshell-python/python.wasm?url&no-inline';
 import library from 'tabshell-python/python-library.bin?url&no-inline';
-import type { Manifest } from '../protocol.ts';
+import type { GuestManifest } from '../protocol.ts';
 
 /** config/python/ makes these files. */
-export const manifest: Manifest = { assets: { wasm: binary, library } };
+export const manifest: GuestManifest = { assets: { wasm: binary, library } };

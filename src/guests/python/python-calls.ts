@@ -5,8 +5,8 @@ import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js';
 import { asSystemError } from '../../fs/errors.ts';
 import type { LockKind } from '../../kernel/locks.ts';
 import type { Direction } from '../../kernel/net/socket.ts';
-import type { Launch } from '../../kernel/syscalls/process-calls.ts';
-import { exit, type Program } from '../libc/program.ts';
+import type { ProgramLaunch } from '../../kernel/syscalls/process-calls.ts';
+import { type CProgram, exit } from '../libc/program.ts';
 import { adaptSqliteVfs } from '../libc/sqlite-vfs.ts';
 import type { GuestProcess } from '../system/process.ts';
 import type { Steps } from '../system/steps.ts';
@@ -18,7 +18,7 @@ import { zoneNames } from './zone-files.ts';
 
 type Pairs<Item> = readonly (readonly [Item, Item])[];
 
-const launchOf = (program: string, argv: readonly string[], env: Pairs<string>): Launch => ({
+const launchOf = (program: string, argv: readonly string[], env: Pairs<string>): ProgramLaunch => ({
   program: String(program),
   argv: argv.map(String),
   env: new Map(env.map(([name, value]) => [String(name), String(value)])),
@@ -75,7 +75,7 @@ function processCalls(proc: GuestProcess): PythonCalls {
   };
 }
 
-export function pythonCalls(program: Program, c: PythonExports): PythonCalls {
+export function pythonCalls(program: CProgram, c: PythonExports): PythonCalls {
   const proc = program.proc as GuestProcess<PythonRequest>;
   const { kernel, fds, paths } = proc;
   return {

@@ -1,12 +1,12 @@
 // Brings the kernel's signals into the interpreter, and Python's own fatal ones back out.
 import { SIGINT, SIGPIPE } from '../../kernel/signals.ts';
 import { onlyWhen } from '../libc/glue.ts';
-import type { Memory } from '../libc/memory.ts';
+import type { ProgramMemory } from '../libc/memory.ts';
 import type { Imports } from '../libc/program.ts';
 import type { GuestProcess } from '../system/process.ts';
 import { type Steps, settled } from '../system/steps.ts';
 import type { PythonExports } from './api.ts';
-import type { Threads } from './threads.ts';
+import type { PythonThreads } from './threads.ts';
 
 /** The binary's value of SIG_IGN. */
 const IGNORE = -2;
@@ -19,11 +19,11 @@ const ASK_EVERY_MS = 40;
 /** C code looks up far more often, and reads the time only once in this many looks. */
 const LOOKS_PER_CLOCK = 32;
 
-export class Signals {
+export class PythonSignals {
   readonly #proc: GuestProcess;
-  readonly #memory: Memory;
+  readonly #memory: ProgramMemory;
   #c!: PythonExports;
-  #threads!: Threads;
+  #threads!: PythonThreads;
   #endsTurn = false;
   #clockAddress = 0;
   #looks = 0;
@@ -31,7 +31,7 @@ export class Signals {
   /** The C library is ending the program because of a signal that has no handler. */
   #isDying = false;
 
-  constructor(proc: GuestProcess, memory: Memory) {
+  constructor(proc: GuestProcess, memory: ProgramMemory) {
     this.#proc = proc;
     this.#memory = memory;
   }
@@ -55,7 +55,7 @@ export class Signals {
   }
 
   /** Tells the kernel what the interpreter is about to set up, and the interpreter what the process has inherited. */
-  start(c: PythonExports, threads: Threads): void {
+  start(c: PythonExports, threads: PythonThreads): void {
     this.#c = c;
     this.#threads = threads;
     const { kernel, ignoredSignals } = this.#proc;

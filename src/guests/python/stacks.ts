@@ -2,8 +2,8 @@
 // CPython watches only the first, which config/python/binary.ts makes grow about as fast as the second.
 // So it gets a short stretch of that at a time, and raises RecursionError at its end.
 // Where WebAssembly can suspend, Python code that has used up part of a stretch goes on with a new engine stack.
-import type { Memory } from '../libc/memory.ts';
-import type { Connection } from '../system/connection.ts';
+import type { ProgramMemory } from '../libc/memory.ts';
+import type { GuestConnection } from '../system/connection.ts';
 import { type Steps, settled } from '../system/steps.ts';
 import type { PythonExports } from './api.ts';
 
@@ -25,13 +25,13 @@ const [SOFT_LIMIT, HARD_LIMIT] = [712, 716];
 /** As a mark, this has the thread's next Python code set up its limits. */
 export const NO_LIMITS_YET = -1;
 
-export class Stacks {
-  readonly #kernel: Connection;
-  readonly #memory: Memory;
+export class PythonStacks {
+  readonly #kernel: GuestConnection;
+  readonly #memory: ProgramMemory;
   readonly #c: PythonExports;
   readonly #stretch: number;
 
-  constructor(kernel: Connection, memory: Memory, c: PythonExports) {
+  constructor(kernel: GuestConnection, memory: ProgramMemory, c: PythonExports) {
     this.#kernel = kernel;
     this.#memory = memory;
     this.#c = c;

@@ -1,13 +1,13 @@
-// CPython's lowest functions on threads and locks, written over `Threads`. hooks.ts says how the binary reaches them.
+// CPython's lowest functions on threads and locks, written over `PythonThreads`. hooks.ts says how the binary reaches them.
 import { addToTable } from '../libc/function-table.ts';
 import { asWasmFunction } from '../libc/glue.ts';
-import type { Memory } from '../libc/memory.ts';
-import { exit, type Program } from '../libc/program.ts';
+import type { ProgramMemory } from '../libc/memory.ts';
+import { type CProgram, exit } from '../libc/program.ts';
 import type { Steps } from '../system/steps.ts';
 import type { PythonExports } from './api.ts';
-import { HOOKS, type HookName } from './hooks.ts';
-import { Stacks } from './stacks.ts';
-import type { Threads } from './threads.ts';
+import { HOOKS, type PythonHookName } from './hooks.ts';
+import { PythonStacks } from './stacks.ts';
+import type { PythonThreads } from './threads.ts';
 
 const SEMAPHORE_COUNT = 72;
 const PARK = { done: 0, timedOut: -2, interrupted: -3 };
@@ -19,10 +19,10 @@ const deadlineOf = (timeout: bigint, unitsPerMs: number): number =>
   timeout < 0n ? Infinity : performance.now() + Number(timeout) / unitsPerMs;
 
 /** Call it before anything else is added to the table. */
-export function installHooks(program: Program, c: PythonExports, threads: Threads): void {
+export function installHooks(program: CProgram, c: PythonExports, threads: PythonThreads): void {
   const { memory, proc } = program;
   const { kernel } = proc;
-  const stacks = new Stacks(kernel, memory, c);
+  const stacks = new PythonStacks(kernel, memory, c);
 
   function* handleSignals(): Steps {
     if (kernel.hasSignals && program.handleSignals) yield* program.handleSignals();
@@ -56,7 +56,7 @@ export function installHooks(program: Program, c: PythonExports, threads: Thread
 
   function startJoinable(pointer: number, boot: number, idAt: number, handleAt: number): number {
     // The binary's `pthread_join` always fails. Python has waited for the thread's end by then, so it can be left out.
-    const skipJoin = ({ words }: Memory): void => {
+    const skipJoin = ({ words }: ProgramMemory): void => {
       words[(words[(boot + BOOT_HANDLE) >> 2] + HAS_OS_HANDLE) >> 2] = 0;
     };
     const id = threads.start(pointer, boot, skipJoin);
@@ -65,7 +65,7 @@ export function installHooks(program: Program, c: PythonExports, threads: Thread
     return id ? 0 : -1;
   }
 
-  const hooks: Record<HookName, unknown> = {
+  const hooks: Record<PythonHookName, unknown> = {
     PyThread_get_thread_ident: () => threads.id,
     PyThread_get_thread_ident_ex: () => BigInt(threads.id),
     PyThread_start_joinable_thread: startJoinable,
@@ -75,5 +75,5 @@ export function installHooks(program: Program, c: PythonExports, threads: Thread
     _PyEval_EvalFrameDefault: kernel.importOf(stacks.evaluate.bind(stacks)),
   };
   for (const [name, letters] of Object.entries(HOOKS))
-    addToTable(c.__indirect_function_table, asWasmFunction(hooks[name as HookName], letters));
+    addToTable(c.__indirect_function_table, asWasmFunction(hooks[name as PythonHookName], letters));
 }

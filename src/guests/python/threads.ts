@@ -1,7 +1,7 @@
 // Threads that take turns. Each is a stack of JSPI with a C stack of its own. One runs at a time, and gives way when it
 // waits without holding the GIL, or when its turn is over. CPython's own locks, queues and thread states do the rest.
 import { asSystemError } from '../../fs/errors.ts';
-import type { Memory } from '../libc/memory.ts';
+import type { ProgramMemory } from '../libc/memory.ts';
 import type { GuestProcess } from '../system/process.ts';
 import type { CallRequest, Steps } from '../system/steps.ts';
 import type { PythonExports } from './api.ts';
@@ -35,13 +35,13 @@ interface Waiter {
 
 const MAIN_THREAD = 0x10000;
 
-export class Threads {
+export class PythonThreads {
   /** The thread that runs, or that ran last. */
   id = MAIN_THREAD;
   /** Rejects when another thread than the main one ends the program. */
   readonly ended: Promise<never>;
   readonly #proc: GuestProcess;
-  readonly #memory: Memory;
+  readonly #memory: ProgramMemory;
   readonly #c: PythonExports;
   /** All but the one that runs, in the order of their next turns. */
   #waiters: Waiter[] = [];
@@ -52,7 +52,7 @@ export class Threads {
   #isListening = false;
   #end: (error: unknown) => void = () => {};
 
-  constructor(proc: GuestProcess, memory: Memory, c: PythonExports) {
+  constructor(proc: GuestProcess, memory: ProgramMemory, c: PythonExports) {
     this.#proc = proc;
     this.#memory = memory;
     this.#c = c;
@@ -76,7 +76,7 @@ export class Threads {
   }
 
   /** Runs a C function in a new thread, and gives the thread's id, or 0 where there can be none. */
-  start(pointer: number, argument: number, prepare?: (memory: Memory) => void): number {
+  start(pointer: number, argument: number, prepare?: (memory: ProgramMemory) => void): number {
     const c = this.#c;
     const { kernel } = this.#proc;
     const size = Math.min(Math.max(c.PyThread_get_stacksize(), DEFAULT_STACK_BYTES), MAX_STACK_BYTES) & ~15;

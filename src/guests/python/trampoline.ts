@@ -15,7 +15,7 @@ import {
   VALUE_TYPES,
 } from '../libc/assemble.ts';
 import { addToTable } from '../libc/function-table.ts';
-import type { Memory } from '../libc/memory.ts';
+import type { ProgramMemory } from '../libc/memory.ts';
 import type { PythonExports } from './api.ts';
 
 /** The parameters: where to say whether the call was made, the function, and then its three arguments. */
@@ -66,7 +66,7 @@ const compile = (): WebAssembly.Module =>
   ]);
 
 /** Call it after the binary's constructors, and before the interpreter starts. */
-export function installTrampoline(c: PythonExports, memory: Memory): void {
+export function installTrampoline(c: PythonExports, memory: ProgramMemory): void {
   const table = c.__indirect_function_table;
   const shapes = c.malloc(KNOWN_SLOTS);
   memory.bytes.fill(0, shapes, shapes + KNOWN_SLOTS);

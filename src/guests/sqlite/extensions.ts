@@ -4,7 +4,7 @@ import { memoize } from '../../text/cache.ts';
 import { decode, encode } from '../../text/codec.ts';
 import type { GuestProcess } from '../system/process.ts';
 import type { Steps } from '../system/steps.ts';
-import { InputWanted } from '../system/view.ts';
+import { RestartForInput } from '../system/view.ts';
 import type { Database } from './database.ts';
 import { NULL_TYPE, TRANSIENT } from './library.ts';
 import { defineSeries } from './series.ts';
@@ -33,7 +33,7 @@ function defineFunction({ library, handle }: Database, name: string, flags: numb
       else if (result !== undefined)
         library.withText(result, (at, size) => c.result_blob(context, at, size, TRANSIENT));
     } catch (error) {
-      if (error instanceof InputWanted) throw error;
+      if (error instanceof RestartForInput) throw error;
       library.withText(`${name}: ${(error as Error).message}`, (at, size) => c.result_error(context, at, size));
     }
   }

@@ -3,7 +3,7 @@ import { decode, encode } from '../../text/codec.ts';
 import type { Database } from './database.ts';
 import { SqlError, SqliteShellError } from './errors.ts';
 import { quoteName, quoteText } from './library.ts';
-import { type ImportDialect, RecordReader } from './records.ts';
+import { type ImportDialect, ImportReader } from './records.ts';
 import type { SqliteShell } from './shell.ts';
 import type { SqlStatement } from './statement.ts';
 
@@ -22,7 +22,7 @@ function dialectOf({ style }: SqliteShell, options: ReadonlyMap<string, string>)
 }
 
 /** The names in the current record, as SQL. Names that repeat get their column's number. */
-function columnNames(header: RecordReader): string[] {
+function columnNames(header: ImportReader): string[] {
   const names = Array.from(
     { length: header.fieldCount },
     (_, field) => decode(header.fields.bytes.subarray(header.startOf(field), header.ends[field])) || '?',
@@ -45,7 +45,7 @@ class FileImport {
   readonly #shell: SqliteShell;
   readonly #path: string;
   readonly #warnings: string[] = [];
-  readonly records: RecordReader;
+  readonly records: ImportReader;
   /** Whether a row could not be added. */
   hasFailed = false;
   /** Room in SQLite's memory for the current record. */
@@ -54,7 +54,7 @@ class FileImport {
   constructor(shell: SqliteShell, path: string, input: Uint8Array, dialect: ImportDialect) {
     this.#shell = shell;
     this.#path = path;
-    this.records = new RecordReader(input, dialect, (line, message) => this.#warn(line, message));
+    this.records = new ImportReader(input, dialect, (line, message) => this.#warn(line, message));
   }
 
   /** Runs an INSERT with `columnCount` parameters for each record that is left. */

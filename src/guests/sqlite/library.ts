@@ -4,8 +4,8 @@ import { integers } from '../libc/assemble.ts';
 import { addToTable } from '../libc/function-table.ts';
 import { asWasmFunction, repeating } from '../libc/glue.ts';
 import { systemImports } from '../libc/index.ts';
-import { MAX_MEMORY, Memory } from '../libc/memory.ts';
-import type { Program } from '../libc/program.ts';
+import { MAX_MEMORY, ProgramMemory } from '../libc/memory.ts';
+import type { CProgram } from '../libc/program.ts';
 import { type EmscriptenExports, ReusableInstance } from '../libc/reusable-instance.ts';
 import { adaptSqliteVfs } from '../libc/sqlite-vfs.ts';
 import type { GuestProcess } from '../system/process.ts';
@@ -21,7 +21,7 @@ export const TRANSIENT = -1;
 export const NULL_TYPE = 5;
 
 /** The C functions that are used, without their `sqlite3_`. */
-type Name =
+type FunctionName =
   | `column_${'count' | 'name' | 'type' | 'text' | 'bytes' | 'double'}`
   | `value_${'type' | 'text' | 'bytes' | 'int64'}`
   | `result_${'blob' | 'error' | 'int' | 'int64'}`
@@ -62,7 +62,7 @@ const WAITING = [
 ] as const;
 
 type WaitingFunctions = Record<(typeof WAITING)[number], (...args: number[]) => number | Promise<number>>;
-type Functions = Record<Name, (...args: (number | bigint)[]) => number>;
+type Functions = Record<FunctionName, (...args: (number | bigint)[]) => number>;
 
 type SqliteExports = EmscriptenExports & WebAssembly.Exports;
 
@@ -72,7 +72,7 @@ export const createInstance = (module: WebAssembly.Module): ReusableInstance<Sql
   });
 
 export class SqliteLibrary {
-  readonly memory: Memory;
+  readonly memory: ProgramMemory;
   readonly proc: GuestProcess;
   readonly c: Functions;
   readonly waiting: WaitingFunctions;
@@ -85,7 +85,7 @@ export class SqliteLibrary {
   readonly #stepRepeatedly: WaitingFunctions['reset'];
   #goesOn = (_code: number): boolean => false;
 
-  private constructor(program: Program, exports: SqliteExports) {
+  private constructor(program: CProgram, exports: SqliteExports) {
     const { memory, proc } = program;
     const { kernel } = proc;
     this.memory = memory;
@@ -111,7 +111,7 @@ export class SqliteLibrary {
   }
 
   static async load(instance: ReusableInstance<SqliteExports>, proc: GuestProcess): Promise<SqliteLibrary> {
-    const memory = new Memory();
+    const memory = new ProgramMemory();
     const allocatePages = (size: number): number =>
       (exports.emscripten_builtin_memalign as Functions['malloc'])(PAGE, size);
     const program = { memory, proc, allocatePages };

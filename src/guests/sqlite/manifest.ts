@@ -1,4 +1,4 @@
 import wasm from '@sqlite.org/sqlite-wasm/sqlite3.wasm?url&no-inline';
-import type { Manifest } from '../protocol.ts';
+import type { GuestManifest } from '../protocol.ts';
 
-export const manifest: Manifest = { assets: { wasm } };
+export const manifest: GuestManifest = { assets: { wasm } };

@@ -11,7 +11,7 @@ export interface ImportDialect {
   readonly quotes: boolean;
 }
 
-export class RecordReader {
+export class ImportReader {
   /** The fields of the current record without their quotes, one after the other. */
   readonly fields = new ByteBuffer();
   /** Where each of its fields ends in `fields`. Only the first `fieldCount` entries count. */

@@ -9,17 +9,17 @@ const WINDOW_BYTES = 512 * 1024;
 const LARGE_WINDOW_BYTES = 8 * WINDOW_BYTES;
 const MAX_KEPT_BYTES = 48 * 2 ** 20;
 
-interface Window {
+interface BlobWindow {
   readonly blob: Blob;
   readonly start: number;
   readonly bytes: Uint8Array;
 }
 
 /** What was read lately, newest last. */
-const windows: Window[] = [];
+const windows: BlobWindow[] = [];
 let keptBytes = 0;
 
-function windowOver(blob: Blob, first: number, end: number): Window {
+function windowOver(blob: Blob, first: number, end: number): BlobWindow {
   const kept = windows.findLast(
     (window) => window.blob === blob && window.start <= first && end <= window.start + window.bytes.length,
   );

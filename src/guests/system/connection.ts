@@ -1,10 +1,10 @@
-import type { Line } from '../../kernel/syscalls/line.ts';
-import type { Answer } from '../../kernel/syscalls/protocol.ts';
+import type { KernelClient } from '../../kernel/syscalls/client.ts';
+import type { CallAnswer } from '../../kernel/syscalls/protocol.ts';
 import type { CallArguments, CallName, CallResult } from '../../kernel/syscalls/table.ts';
 import { jspi, suspendingImport } from '../../platform/suspension.ts';
 import { ByteBuffer } from '../../text/byte-buffer.ts';
 import type { CallRequest, Steps } from './steps.ts';
-import type { View } from './view.ts';
+import type { FileView } from './view.ts';
 
 /** For this long after an answer, a guest trusts what it has kept of the files, and writes without waiting. */
 const TRUST_MS = 10;
@@ -19,21 +19,21 @@ const GATHER_MS = 4;
 const GATHER_BYTES = 64 * 1024;
 
 /** One run's way to the kernel. It makes calls, and waits for them in whichever way this worker can. */
-export class Connection {
+export class GuestConnection {
   /** Signals that have come and that the program has not taken yet. */
   readonly #signals: number[] = [];
   /** Serves the calls of code that cannot wait. Without it, `now` waits for the kernel. */
-  readonly view: View | undefined;
+  readonly view: FileView | undefined;
   /** Hears that another process has changed files. */
   onFilesChanged = (): void => {};
   onSignals = (): void => {};
   /** Runs before each call, to make any that were put off. */
-  beforeCall: (() => void) | undefined;
+  sendDeferred: (() => void) | undefined;
   /** For a program with threads: runs others while a call of `now` waits. It must settle as `answer` does. */
   whileWaiting: ((request: CallRequest, answer: Promise<unknown>) => Promise<unknown>) | undefined;
   /** Whether the program has ever asked for a lock. */
   hasTakenLocks = false;
-  readonly #line: Line;
+  readonly #client: KernelClient;
   #blocks: boolean;
   #heardAt = performance.now();
   #freeBytes = 0;
@@ -44,11 +44,11 @@ export class Connection {
   /** Until this time, writes are gathered. Each write that leaves at once moves it on by `GATHER_MS`. */
   #gatherUntil = -Infinity;
 
-  constructor(line: Line, view: View | undefined) {
-    this.#line = line;
+  constructor(client: KernelClient, view: FileView | undefined) {
+    this.#client = client;
     this.view = view;
-    this.#blocks = line.canBlock;
-    line.onAnswer = (answer) => this.#hear(answer);
+    this.#blocks = client.canBlock;
+    client.onAnswer = (answer) => this.#hear(answer);
   }
 
   /** Whether `now` may give a promise, so that imports and entries of WebAssembly need JSPI's wrappers. */
@@ -84,7 +84,7 @@ export class Connection {
   post<Name extends CallName>(name: Name, ...args: CallArguments<Name>): void {
     this.flush();
     if (this.view) this.view.answer({ name, args });
-    else this.#line.post(name, ...args);
+    else this.#client.post(name, ...args);
   }
 
   /**
@@ -92,9 +92,9 @@ export class Connection {
    * not left, so this suits only work that survives a crash at any point, as a database's does.
    */
   inBatches<Result>(work: () => Result | Promise<Result>): Result | Promise<Result> {
-    const release = (): void => this.#line.releasePosts();
+    const release = (): void => this.#client.releasePosts();
     let result: Result | Promise<Result> | undefined;
-    this.#line.holdPosts();
+    this.#client.holdPosts();
     try {
       result = work();
       return result;
@@ -106,11 +106,11 @@ export class Connection {
 
   /** As `inBatches`, for work that the program sees as a single call. */
   *inOneBatch<Result>(steps: Steps<Result>): Steps<Result> {
-    this.#line.holdPosts();
+    this.#client.holdPosts();
     try {
       return yield* steps;
     } finally {
-      this.#line.releasePosts();
+      this.#client.releasePosts();
     }
   }
 
@@ -156,11 +156,11 @@ export class Connection {
   /** Sends the output that was gathered, and then the calls that were put off. */
   flush(): void {
     const fd = this.#gatheredFd;
-    const putOff = this.beforeCall;
+    const sendDeferred = this.sendDeferred;
     this.#gatheredFd = -1;
-    this.beforeCall = undefined;
+    this.sendDeferred = undefined;
     if (fd >= 0) this.post('write', fd, this.#gathered.take(), true);
-    putOff?.();
+    sendDeferred?.();
   }
 
   /** Runs work for code that is in the middle of a call. It gives a promise only if `suspends` holds. */
@@ -216,12 +216,12 @@ export class Connection {
     this.hasTakenLocks ||= request.name === 'lockFile' || request.name === 'lockRange';
     if (this.view) return canAwait ? this.view.answerOrAsk(request) : this.view.answer(request);
     const args = request.args as CallArguments<CallName>;
-    if (this.#blocks && !canAwait) return this.#line.callNow(request.name, ...args);
-    const answer = this.#line.call(request.name, ...args);
+    if (this.#blocks && !canAwait) return this.#client.callNow(request.name, ...args);
+    const answer = this.#client.call(request.name, ...args);
     return this.whileWaiting && !canAwait ? this.whileWaiting(request, answer) : answer;
   }
 
-  #hear({ filesChanged, freeBytes, signals }: Answer): void {
+  #hear({ filesChanged, freeBytes, signals }: CallAnswer): void {
     this.#heardAt = performance.now();
     this.#freeBytes = freeBytes;
     this.#unconfirmedBytes = 0;

@@ -4,35 +4,40 @@ import { joinPath } from '../../fs/paths.ts';
 import { MAX_DESCRIPTORS } from '../../kernel/descriptors.ts';
 import { FOR_READING } from '../../kernel/open.ts';
 import type { OpenRequest, OpenResult } from '../../kernel/syscalls/descriptor-calls.ts';
+import { type DescriptorFacts, POLL } from '../../kernel/syscalls/descriptor-facts.ts';
 import { isVolatilePath } from '../../kernel/syscalls/listings.ts';
-import { type Opened, POLL } from '../../kernel/syscalls/protocol.ts';
 import { compactBytes, concatBytes } from '../../text/bytes.ts';
-import type { Connection } from './connection.ts';
+import type { GuestConnection } from './connection.ts';
 import type { FileCache } from './file-cache.ts';
 import { GuestFile, type WriteOptions } from './guest-file.ts';
-import { callAt, type Paths } from './paths.ts';
+import { callAt, type GuestPaths } from './paths.ts';
 import { restarting, type Steps } from './steps.ts';
 
 const READ_ALL_BLOCK = 16 * 2 ** 20;
 
 /** A guest's descriptors. The kernel has the same table, but the guest chooses the numbers. */
-export class Descriptors {
+export class GuestDescriptors {
   /** The descriptors that a child or a new program does not get. */
   readonly closeOnExec = new Set<number>();
-  readonly #kernel: Connection;
+  readonly #kernel: GuestConnection;
   readonly #cache: FileCache;
-  readonly #paths: Paths;
+  readonly #paths: GuestPaths;
   readonly #files = new Map<number, GuestFile>();
   /** Numbers that are promised to a call that has not been answered yet. */
   readonly #reserved = new Set<number>();
   /** Files that were opened from the cache. The kernel hears of them only if they are still open at its next call. */
-  readonly #untoldOpens = new Map<number, FileFacts>();
+  readonly #deferredOpens = new Map<number, FileFacts>();
   /** Files that were closed since the last call. An `open` on the same number closes one without a message. */
-  readonly #untoldCloses = new Set<number>();
+  readonly #deferredCloses = new Set<number>();
   /** Where standard streams were pointed since the last call. pytest does that twelve times for each test. */
-  readonly #untoldRedirections = new Map<number, number>();
+  readonly #deferredRedirections = new Map<number, number>();
 
-  constructor(kernel: Connection, cache: FileCache, paths: Paths, inherited: ReadonlyMap<number, Opened>) {
+  constructor(
+    kernel: GuestConnection,
+    cache: FileCache,
+    paths: GuestPaths,
+    inherited: ReadonlyMap<number, DescriptorFacts>,
+  ) {
     this.#kernel = kernel;
     this.#cache = cache;
     this.#paths = paths;
@@ -55,8 +60,8 @@ export class Descriptors {
 
   /** A path that leads to a descriptor's file, or to a name below that directory. */
   pathAt(fd: number, below = ''): string {
-    const { home, path } = this.get(fd);
-    const base = home && path ? path : `/dev/fd/${fd}`;
+    const { localFiles, path } = this.get(fd);
+    const base = localFiles && path ? path : `/dev/fd/${fd}`;
     return below.startsWith('/') ? below : below ? joinPath(base, below) : base;
   }
 
@@ -68,21 +73,21 @@ export class Descriptors {
 
   *open(path: string, request: OpenRequest): Steps<number> {
     const [kernel, cache] = [this.#kernel, this.#cache];
-    const home = this.#paths.homeOf(path);
-    const onlyReads = !home && !request.write && !request.create && !request.truncate;
+    const localFiles = this.#paths.localFilesFor(path);
+    const onlyReads = !localFiles && !request.write && !request.create && !request.truncate;
     const kept = onlyReads && !kernel.view ? yield* cache.use(() => this.#findKept(path, request)) : undefined;
     if (kept) return this.#openKept(path, kept);
 
     const fd = this.#firstFree();
     // What was read ahead from stdin must not be missing from /dev/stdin.
     if (path.startsWith('/dev/')) for (const [open, file] of this.#files) file.beforeClose(open);
-    const wishes = onlyReads && !request.mustBeDirectory ? cache.neighboursFor(path) : undefined;
-    const opened = yield* this.#reserving([fd], this.#openAs(fd, path, { ...request, ...wishes }));
+    const neighbourRequest = onlyReads && !request.mustBeDirectory ? cache.neighboursFor(path) : undefined;
+    const opened = yield* this.#reserving([fd], this.#openAs(fd, path, { ...request, ...neighbourRequest }));
     if (request.truncate) cache.dropAll();
     else if (request.create) cache.dropNames();
     else if (request.mustBeDirectory) cache.keepFacts(path, true, opened.facts);
     if (opened.neighbours) cache.keepNeighbours(opened.neighbours);
-    this.#files.set(fd, new GuestFile(kernel, cache, opened, path, home));
+    this.#files.set(fd, new GuestFile(kernel, cache, opened, path, localFiles));
     return fd;
   }
 
@@ -98,13 +103,13 @@ export class Descriptors {
     if (opened.bytes) this.#cache.noteLentFileUsed();
     else this.#cache.keepFacts(path, true, opened.facts);
     this.#files.set(fd, new GuestFile(this.#kernel, this.#cache, opened, path));
-    this.#untoldOpens.set(fd, opened.facts);
-    this.#kernel.beforeCall = this.#tellPutOff;
+    this.#deferredOpens.set(fd, opened.facts);
+    this.#kernel.sendDeferred = this.#sendDeferred;
     return fd;
   }
 
   /** Runs a call that opens `count` descriptors, such as `pipe` or `accept`, and gives their numbers. */
-  *create(count: number, call: (...fds: number[]) => Steps<Opened | Opened[]>): Steps<number[]> {
+  *create(count: number, call: (...fds: number[]) => Steps<DescriptorFacts | DescriptorFacts[]>): Steps<number[]> {
     const fds: number[] = [];
     while (fds.length < count) fds.push(this.#firstFree((fds.at(-1) ?? -1) + 1));
     const opened = [yield* this.#reserving(fds, call(...fds))].flat();
@@ -128,8 +133,8 @@ export class Descriptors {
     if (!(copy >= 0 && copy < MAX_DESCRIPTORS)) throw new SystemError('EBADF');
     if (copy === fd) return copy;
     this.#files.get(copy)?.beforeClose(copy);
-    if (file.home) file.home.answer({ name: 'duplicate', args: [fd, copy] });
-    else if (copy <= 2 && fd > 2 && this.#untoldOpens.size === 0) this.#redirectLater(fd, copy);
+    if (file.localFiles) file.localFiles.answer({ name: 'duplicate', args: [fd, copy] });
+    else if (copy <= 2 && fd > 2 && this.#deferredOpens.size === 0) this.#redirectLater(fd, copy);
     else this.#kernel.post('duplicate', fd, copy);
     this.#files.set(copy, file);
     this.closeOnExec.delete(copy);
@@ -142,8 +147,8 @@ export class Descriptors {
     file.beforeClose(fd);
     this.#files.delete(fd);
     this.closeOnExec.delete(fd);
-    if (file.home || file.hasUnconfirmedWrites) yield* callAt(file.home, 'close', fd);
-    else if (!this.#untoldOpens.delete(fd)) this.#postClose(fd, file);
+    if (file.localFiles || file.hasUnconfirmedWrites) yield* callAt(file.localFiles, 'close', fd);
+    else if (!this.#deferredOpens.delete(fd)) this.#postClose(fd, file);
   }
 
   /** Closes a descriptor that the program does not know of, and which therefore must not end its locks. */
@@ -187,7 +192,7 @@ export class Descriptors {
     const file = this.get(fd);
     // pytest empties its capture files six times for each test, and they are nearly always empty already.
     if (size === 0 && (yield* file.isKnownEmpty())) return;
-    yield* callAt(file.home, 'resize', fd, size);
+    yield* callAt(file.localFiles, 'resize', fd, size);
     this.#dropContent(file);
   }
 
@@ -202,9 +207,9 @@ export class Descriptors {
   *poll(wanted: readonly (readonly [fd: number, events: number])[], timeoutMs: number): Steps<number[]> {
     const known = wanted.map(([fd, events]) => {
       const file = this.#files.get(fd);
-      return events & (file?.home ? POLL.in | POLL.out : file?.hasReadAhead ? POLL.in : 0);
+      return events & (file?.localFiles ? POLL.in | POLL.out : file?.hasReadAhead ? POLL.in : 0);
     });
-    const asked = wanted.map(([fd, events]) => [this.#files.get(fd)?.home ? -1 : fd, events] as const);
+    const asked = wanted.map(([fd, events]) => [this.#files.get(fd)?.localFiles ? -1 : fd, events] as const);
     const events = yield* this.#kernel.call('poll', asked, known.some(Boolean) ? 0 : timeoutMs);
     return events.map((found, index) => (known[index] & POLL.in ? found & ~POLL.hangUp : found) | known[index]);
   }
@@ -223,10 +228,10 @@ export class Descriptors {
   }
 
   *#openAs(fd: number, path: string, request: OpenRequest): Steps<OpenResult> {
-    const home = this.#paths.homeOf(path);
-    const closesPrevious = !home && !isVolatilePath(path) && this.#untoldCloses.delete(fd);
+    const localFiles = this.#paths.localFilesFor(path);
+    const closesPrevious = !localFiles && !isVolatilePath(path) && this.#deferredCloses.delete(fd);
     try {
-      return yield* callAt(home, 'open', fd, path, request);
+      return yield* callAt(localFiles, 'open', fd, path, request);
     } catch (error) {
       if (closesPrevious) this.#kernel.post('close', fd);
       throw error;
@@ -236,19 +241,19 @@ export class Descriptors {
   /** Closing a file can wait for the next call, unless another process may be waiting for a lock that it ends. */
   #postClose(fd: number, file: GuestFile): void {
     const kernel = this.#kernel;
-    if (kernel.view || kernel.hasTakenLocks || !file.isPrivate || this.#untoldRedirections.size > 0) {
+    if (kernel.view || kernel.hasTakenLocks || !file.isPrivate || this.#deferredRedirections.size > 0) {
       kernel.post('close', fd);
       return;
     }
-    this.#untoldCloses.add(fd);
-    kernel.beforeCall = this.#tellPutOff;
+    this.#deferredCloses.add(fd);
+    kernel.sendDeferred = this.#sendDeferred;
   }
 
   #redirectLater(fd: number, stream: number): void {
     // Output that was gathered belongs to the stream as it was.
-    if (this.#untoldRedirections.size === 0) this.#kernel.flush();
-    this.#untoldRedirections.set(stream, fd);
-    this.#kernel.beforeCall = this.#tellPutOff;
+    if (this.#deferredRedirections.size === 0) this.#kernel.flush();
+    this.#deferredRedirections.set(stream, fd);
+    this.#kernel.sendDeferred = this.#sendDeferred;
   }
 
   #firstFree(lowest = 0): number {
@@ -267,18 +272,18 @@ export class Descriptors {
     }
   }
 
-  #dropContent({ ino, home }: GuestFile): void {
-    if (!home) this.#cache.dropNames();
+  #dropContent({ ino, localFiles }: GuestFile): void {
+    if (!localFiles) this.#cache.dropNames();
     for (const file of this.#files.values()) if (file.ino === ino) file.dropContent();
   }
 
-  readonly #tellPutOff = (): void => {
-    for (const fd of this.#untoldCloses) this.#kernel.post('close', fd);
-    this.#untoldCloses.clear();
-    for (const [fd, { type, ino }] of this.#untoldOpens)
+  readonly #sendDeferred = (): void => {
+    for (const fd of this.#deferredCloses) this.#kernel.post('close', fd);
+    this.#deferredCloses.clear();
+    for (const [fd, { type, ino }] of this.#deferredOpens)
       this.#kernel.post(type === 'file' ? 'openLent' : 'openListed', fd, ino);
-    this.#untoldOpens.clear();
-    for (const [stream, fd] of this.#untoldRedirections) this.#kernel.post('duplicate', fd, stream);
-    this.#untoldRedirections.clear();
+    this.#deferredOpens.clear();
+    for (const [stream, fd] of this.#deferredRedirections) this.#kernel.post('duplicate', fd, stream);
+    this.#deferredRedirections.clear();
   };
 }

@@ -2,14 +2,14 @@ import type { SystemError } from '../../fs/errors.ts';
 import type { FileFacts } from '../../fs/inode.ts';
 import type { OpenRequest } from '../../kernel/syscalls/descriptor-calls.ts';
 import {
+  type DirectoryListing,
   entryPath,
   isVolatilePath,
-  type Listing,
   type PackedListings,
   unpackListings,
 } from '../../kernel/syscalls/listings.ts';
 import { type Neighbours, type SmallFile, unpackNeighbours } from '../../kernel/syscalls/neighbours.ts';
-import type { Connection } from './connection.ts';
+import type { GuestConnection } from './connection.ts';
 import type { Steps } from './steps.ts';
 
 const MAX_LENT_BYTES = 32 * 2 ** 20;
@@ -33,7 +33,7 @@ export class FileCache {
   /** What `stat` gave, and what `lstat` gave. A listing fills both. */
   readonly followed = new Map<string, FileFacts | SystemError>();
   readonly unfollowed = new Map<string, FileFacts | SystemError>();
-  readonly listings = new Map<string, Listing>();
+  readonly listings = new Map<string, DirectoryListing>();
   /** Files that came along with a neighbour. */
   readonly lent = new Map<string, SmallFile>();
   cwd: string | undefined;
@@ -41,7 +41,7 @@ export class FileCache {
   generation = 0;
   /** Goes up when the content of any open file may have changed, other than by the program's own `write`. */
   contentGeneration = 0;
-  readonly #kernel: Connection;
+  readonly #kernel: GuestConnection;
   /** How many files had to be asked for since the maps were emptied. */
   #misses = 0;
   #lentBytes = 0;
@@ -52,7 +52,7 @@ export class FileCache {
   #listingCount = 0;
   #listingCredit = 0;
 
-  constructor(kernel: Connection) {
+  constructor(kernel: GuestConnection) {
     this.#kernel = kernel;
   }
 
@@ -70,14 +70,14 @@ export class FileCache {
     if (!follow && 'type' in facts && facts.type !== 'symlink') this.followed.set(path, facts);
   }
 
-  keepListing(path: string, entries: Listing): void {
+  keepListing(path: string, entries: DirectoryListing): void {
     if (isVolatilePath(path)) return;
     this.listings.set(path, entries);
     for (const [name, facts] of entries) this.keepFacts(entryPath(path, name), false, facts);
   }
 
   /** Call it for each listing that the program is given. */
-  noteListed(entries: Listing): void {
+  noteListed(entries: DirectoryListing): void {
     this.#listingCount++;
     this.#listingCredit += (entries.length + 1) * LISTED_AHEAD_PER_ENTRY;
   }

@@ -1,10 +1,10 @@
 import { SystemError } from '../../fs/errors.ts';
 import type { OpenOptions } from '../../fs/files.ts';
 import type { FileFacts } from '../../fs/inode.ts';
-import { isVolatilePath, type Listing } from '../../kernel/syscalls/listings.ts';
-import type { Opened } from '../../kernel/syscalls/protocol.ts';
+import type { DescriptorFacts } from '../../kernel/syscalls/descriptor-facts.ts';
+import { type DirectoryListing, isVolatilePath } from '../../kernel/syscalls/listings.ts';
 import { concatBytes, NO_BYTES } from '../../text/bytes.ts';
-import type { Connection } from './connection.ts';
+import type { GuestConnection } from './connection.ts';
 import type { FileCache } from './file-cache.ts';
 import type { LocalFiles } from './local-files.ts';
 import { callAt } from './paths.ts';
@@ -16,7 +16,7 @@ const MAX_READ_AHEAD = 1024 * 1024;
 const MIN_BULK_READ = 1024;
 
 /** Bytes of a regular file, as they were in one generation of the cache. */
-interface Window {
+interface ContentWindow {
   readonly start: number;
   readonly bytes: Uint8Array;
   readonly reachesEnd: boolean;
@@ -34,20 +34,20 @@ export class GuestFile {
   readonly isSocket: boolean;
   readonly options: OpenOptions | undefined;
   /** The worker's own files, if it is one of them. */
-  readonly home: LocalFiles | undefined;
+  readonly localFiles: LocalFiles | undefined;
   /** The path by which the program opened it. */
   readonly path: string | undefined;
   nonBlocking = false;
   /** The entries that an open directory has yet to give, last first. */
-  unlisted: Listing[number][] | undefined;
+  remainingEntries: DirectoryListing[number][] | undefined;
   /** A write has been posted, and nothing since has waited to hear whether it worked. */
   hasUnconfirmedWrites = false;
-  readonly #kernel: Connection;
+  readonly #kernel: GuestConnection;
   readonly #cache: FileCache;
   #facts: { readonly value: FileFacts; readonly generation: number };
   /** Without it, the kernel has the position. */
   #position: number | undefined;
-  #window: Window | undefined;
+  #window: ContentWindow | undefined;
   /** What was read ahead from the kernel's position, and through which descriptor. */
   #ahead = { fd: -1, bytes: NO_BYTES };
   #readSize = 0;
@@ -56,11 +56,11 @@ export class GuestFile {
   #isShared = false;
 
   constructor(
-    kernel: Connection,
+    kernel: GuestConnection,
     cache: FileCache,
-    opened: Opened & { bytes?: Uint8Array },
+    opened: DescriptorFacts & { bytes?: Uint8Array },
     path?: string,
-    home?: LocalFiles,
+    localFiles?: LocalFiles,
   ) {
     const { facts, options, bytes } = opened;
     this.#kernel = kernel;
@@ -71,8 +71,8 @@ export class GuestFile {
     this.isSocket = opened.isSocket;
     this.options = options;
     this.path = path;
-    this.home = home;
-    this.#isReadyForWrites = opened.isReadyForWrites === true && !home;
+    this.localFiles = localFiles;
+    this.#isReadyForWrites = opened.isReadyForWrites === true && !localFiles;
     this.#facts = { value: facts, generation: cache.generation };
     this.#position = path !== undefined && options && !options.append ? 0 : undefined;
     this.#window = bytes && { start: 0, bytes, reachesEnd: true, generation: cache.contentGeneration };
@@ -94,7 +94,8 @@ export class GuestFile {
     if (this.type !== 'file' && this.type !== 'directory') return this.#facts.value;
     const kept = (): FileFacts | undefined =>
       this.#facts.generation === cache.generation ? this.#facts.value : undefined;
-    const value = (this.home ? undefined : yield* cache.use(kept)) ?? (yield* callAt(this.home, 'fstat', fd));
+    const value =
+      (this.localFiles ? undefined : yield* cache.use(kept)) ?? (yield* callAt(this.localFiles, 'fstat', fd));
     this.#facts = { value, generation: cache.generation };
     return value;
   }
@@ -122,7 +123,7 @@ export class GuestFile {
     if (!this.hasReadAhead && max > 0) {
       const isBulk = max >= MIN_BULK_READ && !this.#kernel.view && !this.isTerminal;
       const size = isBulk ? Math.max(max, this.#readSize) : max;
-      const bytes = yield* callAt(this.home, 'read', fd, size, mayWait);
+      const bytes = yield* callAt(this.localFiles, 'read', fd, size, mayWait);
       this.#readSize = bytes.length >= max ? Math.min(size * 4, MAX_READ_AHEAD) : 0;
       // Another thread may have read ahead meanwhile.
       this.#ahead = { fd, bytes: this.hasReadAhead ? concatBytes([this.#ahead.bytes, bytes]) : bytes };
@@ -133,17 +134,17 @@ export class GuestFile {
   /** Fewer than `max` bytes mean the end of the file. */
   *readAt(fd: number, position: number, max: number): Steps<Uint8Array> {
     const cache = this.#cache;
-    const covering = (): Window | undefined => {
+    const covering = (): ContentWindow | undefined => {
       const window = this.#window;
       if (window?.generation !== cache.contentGeneration || position < window.start) return undefined;
       return window.reachesEnd || position + max <= window.start + window.bytes.length ? window : undefined;
     };
-    let window = this.home ? covering() : yield* cache.use(covering);
+    let window = this.localFiles ? covering() : yield* cache.use(covering);
     if (!window) {
       const last = this.#window;
       const readsOn = last && position > last.start && position <= last.start + last.bytes.length;
       const size = Math.max(max, readsOn ? Math.min(last.bytes.length * 4, MAX_READ_AHEAD) : 0);
-      const bytes = yield* callAt(this.home, 'readAt', fd, position, size);
+      const bytes = yield* callAt(this.localFiles, 'readAt', fd, position, size);
       window = { start: position, bytes, reachesEnd: bytes.length < size, generation: cache.contentGeneration };
       this.#window = window;
     }
@@ -157,15 +158,15 @@ export class GuestFile {
     if (isFile) this.#giveBack();
     const at = position ?? this.#position;
     const fits = this.#isReadyForWrites && !this.hasUnconfirmedWrites && kernel.hasRoomFor((at ?? 0) + bytes.length);
-    const mayPost = fits || (this.#lastWriteWorked && !this.home && (isFile || mayWait));
+    const mayPost = fits || (this.#lastWriteWorked && !this.localFiles && (isFile || mayWait));
     const posts = mayPost && kernel.mayWriteAhead(bytes.length, isFile);
     this.#lastWriteWorked = false;
     this.hasUnconfirmedWrites = posts && isFile && !fits;
     if (posts && fits) kernel.post('writeFitting', fd, bytes, at);
     else if (at !== undefined) {
       if (posts) kernel.post('writeAt', fd, bytes, at);
-      else yield* callAt(this.home, 'writeAt', fd, bytes, at);
-    } else if (!posts) yield* callAt(this.home, 'write', fd, bytes, mayWait);
+      else yield* callAt(this.localFiles, 'writeAt', fd, bytes, at);
+    } else if (!posts) yield* callAt(this.localFiles, 'write', fd, bytes, mayWait);
     else if (mayGather) kernel.gather(fd, bytes);
     else kernel.post('write', fd, bytes, true);
     this.#lastWriteWorked = true;
@@ -177,7 +178,7 @@ export class GuestFile {
     if (this.type !== 'file') throw new SystemError('ESPIPE');
     if (this.#position === undefined) {
       this.#giveBack();
-      return yield* callAt(this.home, 'seek', fd, offset, whence);
+      return yield* callAt(this.localFiles, 'seek', fd, offset, whence);
     }
     const position = offset + (whence === 2 ? (yield* this.stat(fd)).size : [0, this.#position][whence]);
     if (!(position >= 0)) throw new SystemError('EINVAL');
@@ -204,7 +205,7 @@ export class GuestFile {
   share(fd: number): void {
     this.#isShared = true;
     this.#giveBack();
-    if (this.#position === undefined || this.home) return;
+    if (this.#position === undefined || this.localFiles) return;
     this.#kernel.post('seek', fd, this.#position, 0);
     this.#position = undefined;
   }
@@ -223,7 +224,7 @@ export class GuestFile {
 export interface WriteOptions {
   /** Write here, and leave the file's position alone. */
   readonly position?: number;
-  /** In a flood of small writes, let some travel together: see `Connection.gather`. */
+  /** In a flood of small writes, let some travel together: see `GuestConnection.gather`. */
   readonly mayGather?: boolean;
   readonly mayWait?: boolean;
 }

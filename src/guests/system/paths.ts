@@ -1,10 +1,10 @@
 import { asSystemError, SystemError } from '../../fs/errors.ts';
 import { type FileFacts, permits } from '../../fs/inode.ts';
 import { isWithin } from '../../fs/paths.ts';
-import type { Listing } from '../../kernel/syscalls/listings.ts';
+import type { DirectoryListing } from '../../kernel/syscalls/listings.ts';
 import type { CHANGING_PATH_CALLS, PATH_CALLS } from '../../kernel/syscalls/path-calls.ts';
 import type { CallArguments, CallName, CallResult } from '../../kernel/syscalls/table.ts';
-import type { Connection } from './connection.ts';
+import type { GuestConnection } from './connection.ts';
 import { type FileCache, listingKey } from './file-cache.ts';
 import type { LocalFiles } from './local-files.ts';
 import type { Steps } from './steps.ts';
@@ -15,23 +15,23 @@ export interface PrivateFiles {
   readonly files: LocalFiles;
 }
 
-/** Makes a call on the worker's own files if `home` is given, and otherwise in the kernel. */
+/** Makes a call on the worker's own files if `localFiles` is given, and otherwise in the kernel. */
 export function* callAt<Name extends CallName>(
-  home: LocalFiles | undefined,
+  localFiles: LocalFiles | undefined,
   name: Name,
   ...args: CallArguments<Name>
 ): Steps<CallResult<Name>> {
-  return (home ? home.answer({ name, args }) : yield { name, args }) as CallResult<Name>;
+  return (localFiles ? localFiles.answer({ name, args }) : yield { name, args }) as CallResult<Name>;
 }
 
 /** A guest's calls that name a file. */
-export class Paths {
+export class GuestPaths {
   readonly #cache: FileCache;
-  readonly #kernel: Connection;
+  readonly #kernel: GuestConnection;
   #umask: number;
   privateFiles: PrivateFiles | undefined;
 
-  constructor(kernel: Connection, cache: FileCache, umask: number) {
+  constructor(kernel: GuestConnection, cache: FileCache, umask: number) {
     this.#kernel = kernel;
     this.#cache = cache;
     this.#umask = umask;
@@ -47,14 +47,14 @@ export class Paths {
   }
 
   /** The worker's own files, if the path is among them. */
-  homeOf(path: string): LocalFiles | undefined {
+  localFilesFor(path: string): LocalFiles | undefined {
     return this.privateFiles && isWithin(this.privateFiles.path, path) ? this.privateFiles.files : undefined;
   }
 
   *stat(path: string, follow = true): Steps<FileFacts> {
     const cache = this.#cache;
-    const home = this.homeOf(path);
-    if (home) return yield* callAt(home, 'stat', path, follow);
+    const localFiles = this.localFilesFor(path);
+    if (localFiles) return yield* callAt(localFiles, 'stat', path, follow);
     let facts = yield* cache.use(
       () => (follow ? cache.followed : cache.unfollowed).get(path) ?? cache.lent.get(path)?.facts,
     );
@@ -78,17 +78,17 @@ export class Paths {
     }
   }
 
-  *list(path: string): Steps<Listing> {
+  *list(path: string): Steps<DirectoryListing> {
     const cache = this.#cache;
-    const home = this.homeOf(path);
-    if (home) return yield* callAt(home, 'list', path);
+    const localFiles = this.localFilesFor(path);
+    if (localFiles) return yield* callAt(localFiles, 'list', path);
     const key = listingKey(path);
     const entries = (yield* cache.use(() => cache.listings.get(key))) ?? (yield* this.#fetchListing(key));
     cache.noteListed(entries);
     return entries;
   }
 
-  *#fetchListing(path: string): Steps<Listing> {
+  *#fetchListing(path: string): Steps<DirectoryListing> {
     const cache = this.#cache;
     const plan = cache.planListings(path);
     if (plan) cache.keepListedAhead(yield* this.#kernel.call('listTrees', plan.paths, plan.room));
@@ -118,18 +118,18 @@ export class Paths {
 
   /** A call that only reads, and whose answer is not kept. */
   ask<Name extends keyof typeof PATH_CALLS>(name: Name, ...args: CallArguments<Name>): Steps<CallResult<Name>> {
-    return callAt(typeof args[0] === 'string' ? this.homeOf(args[0]) : undefined, name, ...args);
+    return callAt(typeof args[0] === 'string' ? this.localFilesFor(args[0]) : undefined, name, ...args);
   }
 
   *change<Name extends keyof typeof CHANGING_PATH_CALLS>(name: Name, ...args: CallArguments<Name>): Steps {
     const [path, second] = args as readonly unknown[] as [string, string];
-    const home = name === 'chdir' ? undefined : this.homeOf(path);
+    const localFiles = name === 'chdir' ? undefined : this.localFilesFor(path);
     const hasTwoPaths = name === 'rename' || name === 'link' || name === 'copyFile';
-    if (hasTwoPaths && this.homeOf(second) !== home) throw new SystemError('EXDEV', path);
+    if (hasTwoPaths && this.localFilesFor(second) !== localFiles) throw new SystemError('EXDEV', path);
     try {
-      yield* callAt(home, name, ...args);
+      yield* callAt(localFiles, name, ...args);
     } finally {
-      if (!home) this.#cache.dropAll();
+      if (!localFiles) this.#cache.dropAll();
     }
   }
 }

@@ -1,12 +1,12 @@
-import type { Line } from '../../kernel/syscalls/line.ts';
+import type { KernelClient } from '../../kernel/syscalls/client.ts';
 import type { ChildLaunch } from '../../kernel/syscalls/process-calls.ts';
-import type { Start } from '../../kernel/syscalls/protocol.ts';
-import { Connection } from './connection.ts';
-import { Descriptors } from './descriptors.ts';
+import type { RunStart } from '../../kernel/syscalls/protocol.ts';
+import { GuestConnection } from './connection.ts';
+import { GuestDescriptors } from './descriptors.ts';
 import { FileCache } from './file-cache.ts';
-import { Paths } from './paths.ts';
+import { GuestPaths } from './paths.ts';
 import type { Steps } from './steps.ts';
-import type { View } from './view.ts';
+import type { FileView } from './view.ts';
 
 /** A guest's process as the guest sees it. jq, sqlite3, Python, node and WASI programs are all adapters over this. */
 export class GuestProcess<Request = unknown> {
@@ -15,21 +15,21 @@ export class GuestProcess<Request = unknown> {
   readonly env: ReadonlyMap<string, string>;
   readonly pid: number;
   readonly ignoredSignals: readonly number[];
-  readonly kernel: Connection;
+  readonly kernel: GuestConnection;
   readonly cache: FileCache;
-  readonly paths: Paths;
-  readonly fds: Descriptors;
+  readonly paths: GuestPaths;
+  readonly fds: GuestDescriptors;
 
   /** With a view, calls that are made in the middle of the program's code are served there. */
-  constructor(line: Line, start: Start<Request>, view: View | undefined) {
+  constructor(client: KernelClient, start: RunStart<Request>, view: FileView | undefined) {
     this.request = start.request;
     this.env = start.env;
     this.pid = start.pid;
     this.ignoredSignals = start.ignoredSignals;
-    this.kernel = new Connection(line, view);
+    this.kernel = new GuestConnection(client, view);
     this.cache = new FileCache(this.kernel);
-    this.paths = new Paths(this.kernel, this.cache, start.umask);
-    this.fds = new Descriptors(this.kernel, this.cache, this.paths, start.descriptors);
+    this.paths = new GuestPaths(this.kernel, this.cache, start.umask);
+    this.fds = new GuestDescriptors(this.kernel, this.cache, this.paths, start.descriptors);
     if (view) view.onUpdate = () => this.cache.dropAll();
     this.kernel.onFilesChanged = () => {
       if (view) view.isStale = true;

@@ -11,12 +11,12 @@ import { Socket } from '../../kernel/net/socket.ts';
 import { OpenFile, RegularFile } from '../../kernel/open-file.ts';
 import { PipeEnd } from '../../kernel/pipe.ts';
 import { ProcessFiles } from '../../kernel/process-files.ts';
+import type { KernelClient } from '../../kernel/syscalls/client.ts';
 import type { OpenRequest } from '../../kernel/syscalls/descriptor-calls.ts';
-import type { Line } from '../../kernel/syscalls/line.ts';
 import { CHANGING_PATH_CALLS, PATH_CALLS } from '../../kernel/syscalls/path-calls.ts';
-import type { Start } from '../../kernel/syscalls/protocol.ts';
+import type { RunStart } from '../../kernel/syscalls/protocol.ts';
 import type { CallArguments, CallName, CallResult } from '../../kernel/syscalls/table.ts';
-import type { InputWish, ViewUpdate } from '../../kernel/syscalls/view-calls.ts';
+import type { ReadAheadExtent, ViewUpdate } from '../../kernel/syscalls/view-calls.ts';
 import { concatBytes, NO_BYTES } from '../../text/bytes.ts';
 import { LocalFiles } from './local-files.ts';
 import type { CallRequest } from './steps.ts';
@@ -62,7 +62,7 @@ const PURPOSES: Partial<Record<CallName, string>> = {
  * Thrown through a program that reads input before it has come, and that has done nothing so far but read and print.
  * It is run again once all of that input is there, and what it has already printed is not repeated.
  */
-export class InputWanted {
+export class RestartForInput {
   readonly fd: number;
 
   constructor(fd: number) {
@@ -75,9 +75,9 @@ class InheritedStream extends OpenFile {
   bytes = NO_BYTES;
   ended = false;
   /** Fetches input, or throws. */
-  readonly fetch: (wish: InputWish) => void;
+  readonly fetch: (extent: ReadAheadExtent) => void;
 
-  constructor(fetch: (wish: InputWish) => void) {
+  constructor(fetch: (extent: ReadAheadExtent) => void) {
     super();
     this.fetch = fetch;
   }
@@ -98,19 +98,19 @@ class InheritedStream extends OpenFile {
   }
 }
 
-export class View {
+export class FileView {
   /** Another process has changed files since the last update. */
   isStale = false;
   /** Hears that an update has been applied. */
   onUpdate = (): void => {};
-  readonly #line: Line;
+  readonly #client: KernelClient;
   readonly #tree: ViewTree;
-  readonly #start: Start;
+  readonly #start: RunStart;
   readonly #whyNoWaiting: string;
   readonly #fds = new Descriptors();
   readonly #streams = new Map<number, InheritedStream>();
   /** Files opened only to read. The kernel hears of them only if they are still open at the next call that it gets. */
-  readonly #untoldOpens = new Map<number, CallRequest>();
+  readonly #deferredOpens = new Map<number, CallRequest>();
   /** The bytes written to each inherited stream by this attempt, and by an earlier one. */
   #written = new Map<number, number>();
   #alreadyWritten = new Map<number, number>();
@@ -119,36 +119,36 @@ export class View {
   #files: LocalFiles | undefined;
 
   /** `whyNoWaiting` ends the message of a call that fails for that reason. */
-  constructor(line: Line, tree: ViewTree, start: Start, whyNoWaiting: string) {
-    this.#line = line;
+  constructor(client: KernelClient, tree: ViewTree, start: RunStart, whyNoWaiting: string) {
+    this.#client = client;
     this.#tree = tree;
     this.#start = start;
     this.#whyNoWaiting = whyNoWaiting;
   }
 
-  /** For a program whose start cannot be undone, so that it never gets `InputWanted`. */
+  /** For a program whose start cannot be undone, so that it never gets `RestartForInput`. */
   forbidRestart(): void {
     this.#canStartAgain = false;
   }
 
-  /** Gets ready for a run, or after `wanted` for the next attempt at one. */
-  async prepare(wanted?: InputWanted): Promise<void> {
+  /** Gets ready for a run, or after `restart` for the next attempt at one. */
+  async prepare(restart?: RestartForInput): Promise<void> {
     const { descriptors } = this.#start;
-    const streams = [...this.#streams.keys()].filter((fd) => this.#streams.get(fd)?.hasInput || fd === wanted?.fd);
-    for (const fd of this.#streams.keys()) this.#line.post('unread', fd, Infinity);
+    const streams = [...this.#streams.keys()].filter((fd) => this.#streams.get(fd)?.hasInput || fd === restart?.fd);
+    for (const fd of this.#streams.keys()) this.#client.post('unread', fd, Infinity);
     for (const [fd, count] of this.#written)
       this.#alreadyWritten.set(fd, Math.max(count, this.#alreadyWritten.get(fd) ?? 0));
     this.#written = new Map();
-    this.#untoldOpens.clear();
+    this.#deferredOpens.clear();
     this.#fds.closeAll();
     this.#files = undefined;
     for (const [fd, { options }] of descriptors) {
       if (options && !options.write) continue;
       const wasWhole = this.#streams.get(fd)?.ended === true;
-      const stream = new InheritedStream((wish) => this.#fetchInput(fd, wish));
+      const stream = new InheritedStream((extent) => this.#fetchInput(fd, extent));
       this.#streams.set(fd, stream);
       this.#fds.set(fd, stream);
-      if (fd === 0 || streams.includes(fd)) await this.readAhead(fd, wasWhole || fd === wanted?.fd);
+      if (fd === 0 || streams.includes(fd)) await this.readAhead(fd, wasWhole || fd === restart?.fd);
     }
     await this.update();
   }
@@ -158,7 +158,7 @@ export class View {
     const stream = this.#streams.get(fd);
     if (!stream || stream.hasInput || this.#start.descriptors.get(fd)?.isTerminal) return;
     // A descriptor that cannot be read has no input. The program finds that out if it tries.
-    const { bytes, ended } = await this.#line
+    const { bytes, ended } = await this.#client
       .call('readAhead', fd, whole ? 'all' : 'ready')
       .catch(() => ({ bytes: NO_BYTES, ended: true }));
     Object.assign(stream, { bytes, ended });
@@ -173,15 +173,15 @@ export class View {
   /** For a program that is about to read a descriptor to its end: fetches that input in one call, not in many. */
   expectFullRead(fd: number): void {
     const file = this.#fds.find(fd);
-    if (file instanceof InheritedStream && !file.ended && this.#line.hasMailbox) file.fetch('all');
+    if (file instanceof InheritedStream && !file.ended && this.#client.hasMailbox) file.fetch('all');
   }
 
   /** Brings the files up to date. An update that the program has overtaken with a change of its own is asked for again. */
   async update(): Promise<void> {
     for (;;) {
-      this.#tellOpens();
+      this.#sendDeferredOpens();
       const { revision, state } = this.#tree;
-      const update = await this.#line.call('updateView', state);
+      const update = await this.#client.call('updateView', state);
       if (revision === this.#tree.revision && state.serial === this.#tree.state.serial) return this.#apply(update);
     }
   }
@@ -206,10 +206,10 @@ export class View {
     for (const [fd, { options }] of this.#start.descriptors) {
       const file = this.#fds.find(fd);
       if (file instanceof InheritedStream && file.bytes.length > 0) {
-        this.#line.post('unread', fd, file.bytes.length);
+        this.#client.post('unread', fd, file.bytes.length);
         Object.assign(file, { bytes: NO_BYTES, ended: false });
       } else if (file instanceof RegularFile && options && !options.write)
-        this.#line.post('seek', fd, file.position, 0);
+        this.#client.post('seek', fd, file.position, 0);
     }
   }
 
@@ -223,9 +223,9 @@ export class View {
       (name === 'read' && file instanceof InheritedStream && file.hasInput) ||
       (file instanceof RegularFile && /^(read|write|seek|fstat|close)/.test(name));
     if (isLocal) return this.answer(request);
-    this.#tellOpens();
+    this.#sendDeferredOpens();
     this.#canStartAgain &&= name === 'catchUp' || name === 'poll';
-    return this.#line.call(name, ...(args as CallArguments<CallName>));
+    return this.#client.call(name, ...(args as CallArguments<CallName>));
   }
 
   /** Serves a call from code that cannot wait. */
@@ -258,7 +258,7 @@ export class View {
     const result = this.#local.answer(request);
     if (inode?.type !== 'file' && inode?.links.length === 0) this.#tell(request);
     else if (write || create) this.#change(request);
-    else this.#untoldOpens.set(fd, request);
+    else this.#deferredOpens.set(fd, request);
     return result;
   }
 
@@ -270,7 +270,7 @@ export class View {
     // A descriptor that is missing here was opened in the kernel, by code that could await.
     const result = file && this.#local.answer(request);
     const isOnlyHere = file instanceof PipeEnd || file instanceof Socket;
-    if (isOnlyHere || (request.name === 'close' && this.#untoldOpens.delete(fd))) return result;
+    if (isOnlyHere || (request.name === 'close' && this.#deferredOpens.delete(fd))) return result;
     const isInherited = this.#start.descriptors.has(fd);
     const isReading = file instanceof RegularFile && !file.options.write;
     if (request.name === 'seek' && isInherited) return result;
@@ -282,7 +282,7 @@ export class View {
 
   #print(fd: number, bytes: Uint8Array): void {
     this.#unconfirmedBytes += Math.max(bytes.length, MESSAGE_BYTES);
-    if (this.#unconfirmedBytes > PRINT_WINDOW && this.#line.hasMailbox) {
+    if (this.#unconfirmedBytes > PRINT_WINDOW && this.#client.hasMailbox) {
       this.#unconfirmedBytes = 0;
       this.#waitFor({ name: 'write', args: [fd, bytes, true] });
       return;
@@ -290,7 +290,7 @@ export class View {
     const before = this.#written.get(fd) ?? 0;
     const repeated = Math.max(0, (this.#alreadyWritten.get(fd) ?? 0) - before);
     this.#written.set(fd, before + bytes.length);
-    if (repeated < bytes.length) this.#line.post('write', fd, repeated > 0 ? bytes.slice(repeated) : bytes, true);
+    if (repeated < bytes.length) this.#client.post('write', fd, repeated > 0 ? bytes.slice(repeated) : bytes, true);
   }
 
   /** SQLite's locks are checked by the kernel afterwards. A lock that guards other files cannot be. */
@@ -305,20 +305,20 @@ export class View {
     if (file instanceof InheritedStream) void file.readable;
   }
 
-  #fetchInput(fd: number, wish: InputWish): void {
-    if (!this.#line.hasMailbox) {
-      if (this.#canStartAgain && !this.#start.descriptors.get(fd)?.isTerminal) throw new InputWanted(fd);
+  #fetchInput(fd: number, extent: ReadAheadExtent): void {
+    if (!this.#client.hasMailbox) {
+      if (this.#canStartAgain && !this.#start.descriptors.get(fd)?.isTerminal) throw new RestartForInput(fd);
       throw this.#cannotWait({ name: 'read', args: [fd] });
     }
     const stream = this.#streams.get(fd) as InheritedStream;
-    const { bytes, ended } = this.#waitFor({ name: 'readAhead', args: [fd, wish] }) as CallResult<'readAhead'>;
+    const { bytes, ended } = this.#waitFor({ name: 'readAhead', args: [fd, extent] }) as CallResult<'readAhead'>;
     Object.assign(stream, { bytes: concatBytes([stream.bytes, bytes]), ended });
   }
 
   #waitFor(request: CallRequest): unknown {
-    if (!this.#line.hasMailbox) throw this.#cannotWait(request);
-    this.#tellOpens();
-    return this.#line.callByMailbox(request.name, request.args, this.#tree.state, (update) => this.#apply(update));
+    if (!this.#client.hasMailbox) throw this.#cannotWait(request);
+    this.#sendDeferredOpens();
+    return this.#client.callByMailbox(request.name, request.args, this.#tree.state, (update) => this.#apply(update));
   }
 
   #cannotWait({ name }: CallRequest): SystemError {
@@ -332,13 +332,13 @@ export class View {
   }
 
   #tell({ name, args }: CallRequest): void {
-    this.#tellOpens();
-    this.#line.post(name, ...(args as CallArguments<CallName>));
+    this.#sendDeferredOpens();
+    this.#client.post(name, ...(args as CallArguments<CallName>));
   }
 
-  #tellOpens(): void {
-    for (const { args } of this.#untoldOpens.values()) this.#line.post('open', ...(args as CallArguments<'open'>));
-    this.#untoldOpens.clear();
+  #sendDeferredOpens(): void {
+    for (const { args } of this.#deferredOpens.values()) this.#client.post('open', ...(args as CallArguments<'open'>));
+    this.#deferredOpens.clear();
   }
 
   /** Points descriptors at the inodes that an update has brought, inherited ones and those of files made here. */

@@ -3,10 +3,10 @@ import { SystemError } from '../../fs/errors.ts';
 import type { FileFacts } from '../../fs/inode.ts';
 import { concatBytes, viewOf } from '../../text/bytes.ts';
 import { decode, encode } from '../../text/codec.ts';
-import type { Program, SystemCalls } from '../libc/program.ts';
+import type { CProgram, SystemCalls } from '../libc/program.ts';
 import { WASI_FLAGS, WASI_RIGHTS, WASI_TYPES, wasiTypeOf } from '../libc/wasi-calls.ts';
 import type { Steps } from '../system/steps.ts';
-import { ROOT_FD, type Root } from './root.ts';
+import { ROOT_FD, type WasiRoot } from './root.ts';
 
 const OPEN = { create: 1, directory: 2, exclusive: 4, truncate: 8 };
 const FOLLOW_LINKS = 1;
@@ -27,7 +27,7 @@ function encodeEntry(name: string, { ino, type }: FileFacts, next: number): Uint
   return entry;
 }
 
-export function fileCalls({ memory, proc: { fds, paths } }: Program, root: Root): SystemCalls {
+export function fileCalls({ memory, proc: { fds, paths } }: CProgram, root: WasiRoot): SystemCalls {
   const textAt = (address: number, length: number): string => decode(memory.bytes.subarray(address, address + length));
   const toLook = (fd: number, path: number, length: number): Steps<string> =>
     root.resolve(fd, textAt(path, length), 'look');
@@ -82,13 +82,13 @@ export function fileCalls({ memory, proc: { fds, paths } }: Program, root: Root)
   /** A full buffer tells the program that there is more, so the last entry may be cut off. */
   function* readDirectory(fd: number, buffer: number, size: number, cookie: bigint, result: number): Steps {
     const file = fds.get(fd);
-    if (cookie === 0n || !file.unlisted) {
+    if (cookie === 0n || !file.remainingEntries) {
       const facts = yield* file.stat(fd);
-      file.unlisted = [['.', facts], ['..', facts], ...(yield* paths.list(yield* fds.pathOfDirectory(fd)))];
+      file.remainingEntries = [['.', facts], ['..', facts], ...(yield* paths.list(yield* fds.pathOfDirectory(fd)))];
     }
     let filled = 0;
-    for (let index = Number(cookie); index < file.unlisted.length && filled < size; index++) {
-      const entry = encodeEntry(...file.unlisted[index], index + 1).subarray(0, size - filled);
+    for (let index = Number(cookie); index < file.remainingEntries.length && filled < size; index++) {
+      const entry = encodeEntry(...file.remainingEntries[index], index + 1).subarray(0, size - filled);
       memory.bytes.set(entry, buffer + filled);
       filled += entry.length;
     }

@@ -1,6 +1,6 @@
 // Any program that was built for WASI preview 1. It gets the same system calls as the other guests, and no more.
 import { FOR_READING } from '../../kernel/open.ts';
-import { Memory } from '../libc/memory.ts';
+import { ProgramMemory } from '../libc/memory.ts';
 import { type Imports, importsOf, linkImports, statusOf } from '../libc/program.ts';
 import { textListCalls, wasiImports } from '../libc/wasi-calls.ts';
 import type { GuestProcess } from '../system/process.ts';
@@ -8,7 +8,7 @@ import type { Steps } from '../system/steps.ts';
 import type { StartGuest } from '../worker/guest.ts';
 import { fileCalls } from './file-calls.ts';
 import { pollCalls } from './poll-calls.ts';
-import { Root } from './root.ts';
+import { WasiRoot } from './root.ts';
 
 type WasiProcess = GuestProcess<readonly string[]>;
 
@@ -40,9 +40,9 @@ function findObstacle(module: WebAssembly.Module): string | undefined {
 
 async function execute(module: WebAssembly.Module, proc: WasiProcess): Promise<number> {
   const { kernel } = proc;
-  const memory = new Memory();
+  const memory = new ProgramMemory();
   const program = { memory, proc };
-  const root = await kernel.later(Root.open(proc));
+  const root = await kernel.later(WasiRoot.open(proc));
   const imports: Imports = {
     ...wasiImports(program, proc.env),
     ...textListCalls(memory, 'args', proc.request),

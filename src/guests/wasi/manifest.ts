@@ -1,3 +1,3 @@
-import type { Manifest } from '../protocol.ts';
+import type { GuestManifest } from '../protocol.ts';
 
-export const manifest: Manifest = { assets: {} };
+export const manifest: GuestManifest = { assets: {} };

@@ -1,6 +1,6 @@
-import { POLL } from '../../kernel/syscalls/protocol.ts';
+import { POLL } from '../../kernel/syscalls/descriptor-facts.ts';
 import { ERRNO } from '../libc/errno.ts';
-import type { Program, SystemCalls } from '../libc/program.ts';
+import type { CProgram, SystemCalls } from '../libc/program.ts';
 import { clockMs } from '../libc/wasi-calls.ts';
 
 const [SUBSCRIPTION_SIZE, EVENT_SIZE] = [48, 32];
@@ -8,7 +8,7 @@ const KIND = { clock: 0, read: 1 };
 const [ABSOLUTE_TIME, HANG_UP] = [1, 1];
 
 /** WASI's one call that waits: for clocks, which is how a program sleeps, and for descriptors. */
-export function pollCalls({ memory, proc }: Program): SystemCalls {
+export function pollCalls({ memory, proc }: CProgram): SystemCalls {
   function readSubscription(at: number) {
     const kind = memory.bytes[at + 8];
     const subject = memory.words[(at + 16) >> 2];

@@ -11,7 +11,7 @@ export const ROOT_FD = 3;
  * The one directory that a WASI program is given. WASI has no working directory, so the program's C library hands over
  * `a/b` and `/a/b` in the same form. A path is therefore looked for in the process's directory and in the root.
  */
-export class Root {
+export class WasiRoot {
   readonly #proc: GuestProcess;
   readonly #topNames: readonly string[];
   readonly #isInRoot: boolean;
@@ -22,13 +22,13 @@ export class Root {
     this.#isInRoot = isInRoot;
   }
 
-  static *open(proc: GuestProcess): Steps<Root> {
+  static *open(proc: GuestProcess): Steps<WasiRoot> {
     const { fds, paths } = proc;
     const fd = yield* fds.open('/', FOR_READING);
     fds.duplicateTo(fd, ROOT_FD);
     if (fd !== ROOT_FD) yield* fds.close(fd);
     const names = (yield* paths.list('/')).map(([name]) => name);
-    return new Root(proc, names, (yield* paths.getcwd()) === '/');
+    return new WasiRoot(proc, names, (yield* paths.getcwd()) === '/');
   }
 
   /** The sandbox's path for one that the program gives. It refuses to change a file where it cannot tell which is meant. */

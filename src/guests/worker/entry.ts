@@ -1,5 +1,5 @@
 import { platform } from '#platform';
-import { Line } from '../../kernel/syscalls/line.ts';
+import { KernelClient } from '../../kernel/syscalls/client.ts';
 import type { StartGuest } from './guest.ts';
 import { serveGuest } from './serve.ts';
 
@@ -8,5 +8,5 @@ const GUESTS = import.meta.glob<StartGuest>(['../*/guest.ts', '!../worker/*'], {
 serveGuest(
   platform.parentEndpoint(),
   (name) => GUESTS[`../${name}/guest.ts`](),
-  (port, onStart) => new Line(port, onStart, platform.receiveNow),
+  (port, onStart) => new KernelClient(port, onStart, platform.receiveNow),
 );

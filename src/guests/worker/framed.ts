@@ -1,4 +1,4 @@
-import { Line } from '../../kernel/syscalls/line.ts';
+import { KernelClient } from '../../kernel/syscalls/client.ts';
 import { type FrameStart, Mailbox } from '../../platform/mailbox.ts';
 import type { StartGuest } from './guest.ts';
 import { serveGuest } from './serve.ts';
@@ -11,9 +11,9 @@ export function serveFramedGuest(start: StartGuest): void {
       data.toPage,
       async () => start,
       (port, onStart) => {
-        const line = new Line(port, onStart);
-        line.declareSingleUse(mailbox);
-        return line;
+        const client = new KernelClient(port, onStart);
+        client.declareSingleUse(mailbox);
+        return client;
       },
     );
     data.toPage.start();

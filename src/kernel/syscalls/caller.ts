@@ -9,7 +9,7 @@ import type { OpenFile, RegularFile } from '../open-file.ts';
 import type { Process } from '../process.ts';
 import type { Executable } from '../programs.ts';
 import type { Task } from '../task.ts';
-import type { ProgramChannel } from './channel.ts';
+import type { ViewFeedOwner } from './view-feed.ts';
 
 /** All that the calls on paths and descriptors need, so that a worker can also serve them on files of its own. */
 export interface FileCaller extends Opener {
@@ -28,7 +28,7 @@ export interface FileCaller extends Opener {
 
 export class Caller implements FileCaller {
   readonly proc: Process;
-  readonly channel: ProgramChannel;
+  readonly views: ViewFeedOwner;
   readonly fs: Files;
   readonly fds: Descriptors;
   readonly lastReads = new Map<number, Uint8Array>();
@@ -50,9 +50,9 @@ export class Caller implements FileCaller {
   nextProgram: Executable | undefined;
   #postponedSignals: number[] = [];
 
-  constructor(proc: Process, channel: ProgramChannel) {
+  constructor(proc: Process, views: ViewFeedOwner) {
     this.proc = proc;
-    this.channel = channel;
+    this.views = views;
     this.fs = proc.fs;
     this.fds = proc.fds;
   }

@@ -4,8 +4,8 @@ import type { HostConnection } from '../host.ts';
 import type { Process } from '../process.ts';
 import { type Task, WaitQueue } from '../task.ts';
 import { packParcel } from './parcel.ts';
-import { BY_MAILBOX, type CallMessage, NO_ANSWER, SWITCH, type ToKernel, type ToProgram } from './protocol.ts';
-import { ViewFeed, type ViewState } from './view-feed.ts';
+import { BY_MAILBOX, type CallMessage, NO_ANSWER, SWITCH_ROUTE, type ToKernel, type ToProgram } from './protocol.ts';
+import { ViewFeed, type ViewFeedOwner, type ViewState } from './view-feed.ts';
 
 const NONSENSE = 'the program sent a message that is no system call';
 
@@ -19,7 +19,7 @@ function writeIn(text: string): CallMessage {
 }
 
 /** The kernel's end of the line to a program. A guest's worker keeps its line from one run to the next. */
-export class ProgramChannel {
+export class ProgramChannel implements ViewFeedOwner {
   readonly changed = new WaitQueue();
   /** Follows the files for a program that keeps a view of them. */
   viewFeed: ViewFeed | undefined;
@@ -104,9 +104,9 @@ export class ProgramChannel {
   #arrive(way: number, messages: readonly ToKernel[]): void {
     for (const message of messages) this.#arrived[way].push(message);
     for (let queue = this.#arrived[this.#turn]; queue.length > 0; queue = this.#arrived[this.#turn]) {
-      const end = queue.indexOf(SWITCH);
+      const end = queue.indexOf(SWITCH_ROUTE);
       for (const message of queue.splice(0, end < 0 ? Infinity : end + 1))
-        if (message !== SWITCH) this.#receive(message);
+        if (message !== SWITCH_ROUTE) this.#receive(message);
       if (end >= 0) this.#turn = 1 - this.#turn;
     }
     this.changed.wakeAll();

@@ -10,8 +10,8 @@ import { SIGPIPE, SIGTERM } from '../signals.ts';
 import { PARK, settle, type Task } from '../task.ts';
 import type { Caller } from './caller.ts';
 import { describeOpenFile, install } from './descriptor-calls.ts';
+import type { DescriptorFacts } from './descriptor-facts.ts';
 import { type ChildEnding, type ChildLaunch, startProcess } from './process-calls.ts';
-import type { Opened } from './protocol.ts';
 
 const BLOCK = 1024 * 1024;
 
@@ -93,7 +93,11 @@ function* collect(
 
 export const CHILD_CALLS = {
   /** The parent's ends of the pipes get the numbers in `fds`, in order. */
-  *startChild(caller: Caller, plan: ChildPlan, fds: readonly number[]): Task<{ pid: number; opened: Opened[] }> {
+  *startChild(
+    caller: Caller,
+    plan: ChildPlan,
+    fds: readonly number[],
+  ): Task<{ pid: number; opened: DescriptorFacts[] }> {
     const number = caller.startedChildren.push(undefined) - 1;
     const { child, ownEnds } = yield* startPiped(caller, plan);
     const pipes = ownEnds.filter((end) => end !== undefined);

@@ -9,9 +9,9 @@ import { OpenDirectory, type OpenFile, RegularFile, type Terminal } from '../ope
 import { createPipe } from '../pipe.ts';
 import { PARK, settle, type Task } from '../task.ts';
 import type { FileCaller } from './caller.ts';
+import { type DescriptorFacts, POLL } from './descriptor-facts.ts';
 import { lendNeighbours, type Neighbours, SMALL_FILE } from './neighbours.ts';
 import { checkedSize } from './path-calls.ts';
-import { type Opened, POLL } from './protocol.ts';
 
 export interface OpenRequest extends OpenOptions {
   readonly mustBeDirectory?: boolean;
@@ -22,13 +22,13 @@ export interface OpenRequest extends OpenOptions {
   readonly looksWide?: boolean;
 }
 
-export interface OpenResult extends Opened {
+export interface OpenResult extends DescriptorFacts {
   /** The whole content of a small file that was opened only to read. */
   readonly bytes?: Uint8Array;
   readonly neighbours?: Neighbours;
 }
 
-export const describeOpenFile = (file: OpenFile): Opened => ({
+export const describeOpenFile = (file: OpenFile): DescriptorFacts => ({
   facts: factsOf(file.inode),
   isTerminal: file.terminal !== undefined,
   isSocket: file instanceof Socket,
@@ -117,14 +117,14 @@ export const DESCRIPTOR_CALLS = {
 
   duplicate: (caller: FileCaller, fd: number, copy: number): void => install(caller, copy, caller.fds.get(fd)),
 
-  pipe(caller: FileCaller, readFd: number, writeFd: number): Opened[] {
+  pipe(caller: FileCaller, readFd: number, writeFd: number): DescriptorFacts[] {
     const { reader, writer } = createPipe();
     install(caller, readFd, reader);
     install(caller, writeFd, writer);
     return [reader, writer].map(describeOpenFile);
   },
 
-  socketPair(caller: FileCaller, firstFd: number, secondFd: number): Opened[] {
+  socketPair(caller: FileCaller, firstFd: number, secondFd: number): DescriptorFacts[] {
     const first = new Socket();
     const second = first.pair();
     install(caller, firstFd, first);

@@ -5,7 +5,7 @@ import { joinPath } from '../../fs/paths.ts';
 import { packFacts, unpackFacts } from './packed-facts.ts';
 
 /** A directory's entries in byte order, without `.` and `..`. Links are not followed. */
-export type Listing = readonly (readonly [name: string, facts: FileFacts])[];
+export type DirectoryListing = readonly (readonly [name: string, facts: FileFacts])[];
 
 export interface PackedListings {
   readonly directories: readonly (readonly [path: string, entryCount: number])[];
@@ -53,7 +53,11 @@ export function listTrees(fs: Files, paths: readonly string[], room: number): Pa
   return { directories, names, numbers: packFacts(inodes) };
 }
 
-export function unpackListings({ directories, names, numbers }: PackedListings): (readonly [path: string, Listing])[] {
+export function unpackListings({
+  directories,
+  names,
+  numbers,
+}: PackedListings): (readonly [path: string, DirectoryListing])[] {
   let end = 0;
   return directories.map(([path, count]) => {
     const start = end;

@@ -2,7 +2,7 @@
 import { SystemError } from '../../fs/errors.ts';
 import { type FileFacts, factsOf } from '../../fs/inode.ts';
 import type { FileCaller } from './caller.ts';
-import { entriesOf, type Listing, listTrees, type PackedListings } from './listings.ts';
+import { type DirectoryListing, entriesOf, listTrees, type PackedListings } from './listings.ts';
 
 export interface DiskFacts {
   readonly totalBytes: number;
@@ -49,7 +49,7 @@ export const CHANGING_PATH_CALLS = {
 export const PATH_CALLS = {
   ...CHANGING_PATH_CALLS,
   stat: ({ fs }: FileCaller, path: string, follow: boolean): FileFacts => factsOf(fs.stat(path, follow)),
-  list: ({ fs }: FileCaller, path: string): Listing =>
+  list: ({ fs }: FileCaller, path: string): DirectoryListing =>
     entriesOf(fs, path).map(([name, inode]) => [name, factsOf(inode)]),
   listTrees: ({ fs }: FileCaller, paths: readonly string[], room: number): PackedListings => listTrees(fs, paths, room),
   readlink: ({ fs }: FileCaller, path: string): string => fs.readlink(path),

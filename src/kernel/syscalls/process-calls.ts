@@ -9,16 +9,16 @@ import type { Executable } from '../programs.ts';
 import { PARK, type Task } from '../task.ts';
 import type { Caller } from './caller.ts';
 import { describeOpenFile, install } from './descriptor-calls.ts';
-import type { Opened } from './protocol.ts';
+import type { DescriptorFacts } from './descriptor-facts.ts';
 
-export interface Launch {
+export interface ProgramLaunch {
   /** A path, or a name to look for on the PATH of `env`. */
   readonly program: string;
   readonly argv: readonly string[];
   readonly env: Environment;
 }
 
-export interface ChildLaunch extends Launch {
+export interface ChildLaunch extends ProgramLaunch {
   readonly cwd?: string;
   readonly umask?: number;
   /** Each of the child's descriptors, and the parent's that it is a copy of. It gets no others. */
@@ -50,7 +50,7 @@ class ProcessWatch extends OpenFile {
   }
 }
 
-function resolve(proc: Process, { program, argv, env }: Launch, fs = proc.fs): Executable {
+function resolve(proc: Process, { program, argv, env }: ProgramLaunch, fs = proc.fs): Executable {
   const executable = proc.resolve([program, ...argv.slice(1)], env, fs);
   const isScript = baseName(executable.argv[0]) !== executable.title;
   return isScript || argv.length === 0 ? executable : { ...executable, argv };
@@ -89,7 +89,7 @@ export const PROCESS_CALLS = {
   },
 
   /** Chooses the program that this process turns into once the caller has made its `exit`. */
-  exec(caller: Caller, launch: Launch): void {
+  exec(caller: Caller, launch: ProgramLaunch): void {
     caller.nextProgram = resolve(caller.proc, launch);
     caller.proc.env = launch.env;
   },
@@ -111,7 +111,7 @@ export const PROCESS_CALLS = {
   },
 
   /** Opens a descriptor that `poll` finds readable once the process has ended. */
-  watchProcess(caller: Caller, fd: number, pid: number): Opened {
+  watchProcess(caller: Caller, fd: number, pid: number): DescriptorFacts {
     const file = new ProcessWatch(findProcess(caller, pid));
     install(caller, fd, file);
     return describeOpenFile(file);

@@ -1,27 +1,12 @@
 // What passes between a program outside the kernel and the process that stands for it.
 import type { ErrorCode } from '../../fs/errors.ts';
-import type { OpenOptions } from '../../fs/files.ts';
-import type { FileFacts } from '../../fs/inode.ts';
+import type { DescriptorFacts } from './descriptor-facts.ts';
 import type { CallName } from './table.ts';
 import type { ViewUpdate } from './view-calls.ts';
 import type { TreeUpdate, ViewState } from './view-feed.ts';
 
-/** The events of `poll`, with Linux's numbers. */
-export const POLL = { in: 0x1, out: 0x4, hangUp: 0x10, invalid: 0x20 };
-
-/** What a program knows of a descriptor without asking again. */
-export interface Opened {
-  readonly facts: FileFacts;
-  readonly isTerminal: boolean;
-  readonly isSocket: boolean;
-  /** How a regular file was opened. */
-  readonly options?: OpenOptions;
-  /** It is a regular file that is open for writing, and only a lack of space can make a write to it fail or wait. */
-  readonly isReadyForWrites?: boolean;
-}
-
 /** The first message of each run. */
-export interface Start<Request = unknown> {
+export interface RunStart<Request = unknown> {
   /** What the program's own command passes. */
   readonly request: Request;
   /** The name that starts its messages. */
@@ -29,11 +14,11 @@ export interface Start<Request = unknown> {
   readonly env: ReadonlyMap<string, string>;
   readonly pid: number;
   readonly umask: number;
-  readonly descriptors: ReadonlyMap<number, Opened>;
+  readonly descriptors: ReadonlyMap<number, DescriptorFacts>;
   readonly ignoredSignals: readonly number[];
 }
 
-export interface Answer {
+export interface CallAnswer {
   readonly id: number;
   readonly value?: unknown;
   readonly failure?: readonly [code: ErrorCode, path: string | undefined, reason: string];
@@ -48,7 +33,7 @@ export interface Answer {
 }
 
 /** A worker that waits for its first run may get the files ahead of it. */
-export type ToProgram = Answer | { readonly start: Start } | { readonly files: TreeUpdate };
+export type ToProgram = CallAnswer | { readonly start: RunStart } | { readonly files: TreeUpdate };
 
 /** The id of a call whose answer nobody waits for. */
 export const NO_ANSWER = 0;
@@ -59,7 +44,7 @@ export const BY_MAILBOX = -1;
 export type CallMessage = readonly [id: number, name: CallName, ...args: unknown[]];
 
 /** A frame's worker has a second way to the kernel, by its frame. This says that its next message takes the other way. */
-export const SWITCH = false;
+export const SWITCH_ROUTE = false;
 
 export type ToKernel =
   | CallMessage
@@ -70,6 +55,6 @@ export type ToKernel =
   /** A worker whose program can change the worker's own code says so before it runs any. It serves one run only. */
   | { readonly isSingleUse: true; readonly mailbox: MessagePort }
   | { readonly viewState: ViewState }
-  | typeof SWITCH
+  | typeof SWITCH_ROUTE
   /** A short write in a flood, by way of the frame: the descriptor and then each byte, as characters. */
   | string;

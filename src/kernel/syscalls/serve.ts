@@ -10,7 +10,7 @@ import { checkArguments } from './arguments.ts';
 import { Caller } from './caller.ts';
 import type { ProgramChannel } from './channel.ts';
 import { describeOpenFile, type OpenRequest } from './descriptor-calls.ts';
-import { type Answer, BY_MAILBOX, type CallMessage, NO_ANSWER } from './protocol.ts';
+import { BY_MAILBOX, type CallAnswer, type CallMessage, NO_ANSWER } from './protocol.ts';
 import { SYSTEM_CALLS } from './table.ts';
 import { updateView, type ViewUpdate } from './view-calls.ts';
 
@@ -29,9 +29,10 @@ export interface ProgramEnding {
   readonly nextProgram: Executable | undefined;
 }
 
-class Server {
+class CallServer {
   readonly #caller: Caller;
   readonly #proc: Process;
+  readonly #channel: ProgramChannel;
   /** The calls that wait, by id. A program with an event loop has many at once. */
   readonly #pending = new Map<number, Task<unknown>>();
   /** The tree's revision after the program's last call. Any other value means that someone else has changed files. */
@@ -44,6 +45,7 @@ class Server {
   constructor(proc: Process, channel: ProgramChannel) {
     this.#caller = new Caller(proc, channel);
     this.#proc = proc;
+    this.#channel = channel;
     this.#revision = proc.fs.tree.revision;
   }
 
@@ -56,7 +58,7 @@ class Server {
         // A signal interrupts every call that waits, since any of them may be that of the thread that handles it.
         const interrupts = proc.caughtSignals.length > 0;
         for (const [id, task] of this.#pending) yield* this.#resume(id, task, interrupts);
-        const calls = caller.channel.takeCalls();
+        const calls = this.#channel.takeCalls();
         if (calls.length > 0) proc.kernel.scheduler.expectMessages();
         for (const message of calls) {
           if (message[0] === NO_ANSWER) this.#serveUnanswered(message);
@@ -65,7 +67,7 @@ class Server {
           if (proc.due()) yield;
         }
         if (calls.length > 0) continue;
-        caller.channel.changed.add(proc);
+        this.#channel.changed.add(proc);
         const deadline = Math.min(caller.alarm.due, caller.unansweredSignal?.due ?? Infinity);
         if (deadline === Infinity) yield PARK;
         else yield* proc.parkUntil(deadline);
@@ -125,7 +127,7 @@ class Server {
 
   #asOwnWork<Result>(work: () => Result): Result {
     const { tree } = this.#proc.fs;
-    const { channel } = this.#caller;
+    const channel = this.#channel;
     if (tree.revision !== this.#revision) {
       this.#filesChanged = true;
       channel.viewFeed?.noteOthersWork();
@@ -138,11 +140,11 @@ class Server {
     }
   }
 
-  #answer(outcome: Pick<Answer, 'id' | 'value' | 'failure'>): void {
+  #answer(outcome: Pick<CallAnswer, 'id' | 'value' | 'failure'>): void {
     const { quota, usedBytes } = this.#proc.fs.tree;
     this.#noteEndingSignal();
     this.#pending.delete(outcome.id);
-    this.#caller.channel.send({
+    this.#channel.send({
       ...outcome,
       filesChanged: this.#filesChanged,
       freeBytes: quota.fileBytes - usedBytes,
@@ -153,14 +155,14 @@ class Server {
   }
 
   #viewByMailbox(): ViewUpdate {
-    const { viewState } = this.#caller.channel;
+    const { viewState } = this.#channel;
     checkArguments('updateView', [viewState]);
     return updateView(this.#caller, viewState, false);
   }
 
   /** The program has gone on as if the call had worked. If it has not, the program must learn of that, or end. */
   #serveUnanswered(message: CallMessage): void {
-    const { fds, failedWrites, channel } = this.#caller;
+    const { fds, failedWrites } = this.#caller;
     const [, name, fd, bytes] = message as [number, string, number, Uint8Array];
     const isWrite = name === 'write' || name === 'writeAt';
     try {
@@ -177,7 +179,7 @@ class Server {
         this.#dropped += bytes.length;
         if (error.code === 'EPIPE' && this.#dropped > MAX_DROPPED_BYTES) this.#proc.setDisposition(SIGPIPE, undefined);
         if (error.code === 'EPIPE') this.#proc.raise(SIGPIPE);
-        else if (channel.viewFeed) throw new CommandError(`write error: ${error.message}`);
+        else if (this.#channel.viewFeed) throw new CommandError(`write error: ${error.message}`);
       } else if (!isHarmlessFailure(message, error)) {
         const subject = error.path === undefined ? '' : `${error.path}: `;
         throw new CommandError(`${subject}${error.message}; stopped, because it could not wait to learn that in time`);
@@ -209,7 +211,7 @@ export function* serveProgram(proc: Process, channel: ProgramChannel, request: u
   proc.flush();
   channel.send({ start: { request, name, env, pid, umask: fs.umask, descriptors, ignoredSignals } });
   try {
-    return yield* new Server(proc, channel).run();
+    return yield* new CallServer(proc, channel).run();
   } finally {
     // A program that is killed at a password prompt must not leave the terminal without its echo.
     if (terminal) Object.assign(terminal, modes);

@@ -4,7 +4,7 @@ import { type Direction, Socket, type SocketAddress } from '../net/socket.ts';
 import { PARK, type Task } from '../task.ts';
 import type { Caller } from './caller.ts';
 import { describeOpenFile, install } from './descriptor-calls.ts';
-import type { Opened } from './protocol.ts';
+import type { DescriptorFacts } from './descriptor-facts.ts';
 
 function socketAt({ fds }: Caller, fd: number): Socket {
   const file = fds.get(fd);
@@ -13,7 +13,11 @@ function socketAt({ fds }: Caller, fd: number): Socket {
 }
 
 /** Makes a socket and sets it up. If that fails, the descriptor stays closed. */
-function openSocket(caller: Caller, fd: number, setUp: (socket: Socket) => void): Opened & { local?: SocketAddress } {
+function openSocket(
+  caller: Caller,
+  fd: number,
+  setUp: (socket: Socket) => void,
+): DescriptorFacts & { local?: SocketAddress } {
   const socket = new Socket().retain();
   try {
     setUp(socket);
@@ -25,15 +29,15 @@ function openSocket(caller: Caller, fd: number, setUp: (socket: Socket) => void)
 }
 
 export const SOCKET_CALLS = {
-  socket: (caller: Caller, fd: number): Opened => openSocket(caller, fd, () => {}),
+  socket: (caller: Caller, fd: number): DescriptorFacts => openSocket(caller, fd, () => {}),
   /** `socket`, `bind` and `listen` in one, so that no later call of a program that does not wait comes between them. */
-  openServer: (caller: Caller, fd: number, address: SocketAddress): Opened =>
+  openServer: (caller: Caller, fd: number, address: SocketAddress): DescriptorFacts =>
     openSocket(caller, fd, (socket) => {
       socket.bind(caller.proc.kernel, address);
       socket.listen(caller.proc.kernel);
     }),
   /** `socket` and `connect` in one. */
-  openConnection: (caller: Caller, fd: number, address: SocketAddress): Opened & { local?: SocketAddress } =>
+  openConnection: (caller: Caller, fd: number, address: SocketAddress): DescriptorFacts & { local?: SocketAddress } =>
     openSocket(caller, fd, (socket) => socket.connect(caller.proc.kernel, address)),
   bind: (caller: Caller, fd: number, address: SocketAddress): void =>
     socketAt(caller, fd).bind(caller.proc.kernel, address),
@@ -43,7 +47,12 @@ export const SOCKET_CALLS = {
     socketAt(caller, fd).connect(caller.proc.kernel, address),
 
   /** Unless it may wait, it throws EAGAIN where no connection has come. */
-  *accept(caller: Caller, fd: number, newFd: number, mayWait: boolean): Task<Opened & { peer?: SocketAddress }> {
+  *accept(
+    caller: Caller,
+    fd: number,
+    newFd: number,
+    mayWait: boolean,
+  ): Task<DescriptorFacts & { peer?: SocketAddress }> {
     const listener = socketAt(caller, fd);
     for (; ; yield PARK) {
       if (caller.fds.find(fd) !== listener) throw new SystemError('EBADF');

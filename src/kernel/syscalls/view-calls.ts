@@ -24,15 +24,15 @@ export interface ViewUpdate extends TreeUpdate {
 }
 
 /** How long `readAhead` waits: not at all, for the first bytes, or for the end. */
-export type InputWish = 'ready' | 'some' | 'all';
+export type ReadAheadExtent = 'ready' | 'some' | 'all';
 
 const regularFiles = ({ fds }: Caller): (readonly [number, RegularFile])[] =>
   fds.entries().flatMap(([fd, file]) => (file instanceof RegularFile ? [[fd, file] as const] : []));
 
 export function updateView(caller: Caller, state: ViewState, mayUseBlobs: boolean): ViewUpdate {
-  const { channel, fs } = caller;
+  const { views, fs } = caller;
   return {
-    ...channel.followFiles(fs.tree).update(state, mayUseBlobs),
+    ...views.followFiles(fs.tree).update(state, mayUseBlobs),
     programs: fs.find('/usr/bin') ? fs.readdir('/usr/bin') : [],
     cwd: fs.cwd.removed ? '' : fs.getcwd(),
     openFiles: regularFiles(caller).map(([fd, { node, position }]) => [fd, node.ino, position] as const),
@@ -54,16 +54,16 @@ export const VIEW_CALLS = {
   *readAhead(
     { fds, proc, lastReads }: Caller,
     fd: number,
-    wish: InputWish,
+    extent: ReadAheadExtent,
   ): Task<{ bytes: Uint8Array; ended: boolean }> {
     const file = fds.get(fd);
-    const whole = wish === 'all';
+    const whole = extent === 'all';
     const blocks: Uint8Array[] = [];
     let size = 0;
     let ended = false;
     for (let lastHeard = performance.now(); !ended && (whole || size < UNASKED_BYTES); ) {
       const block = file.read(UNASKED_BYTES);
-      const isPatient = whole || (wish === 'some' && size === 0);
+      const isPatient = whole || (extent === 'some' && size === 0);
       if (block) {
         size += block.length;
         proc.checkRoom(size);
@@ -94,7 +94,7 @@ export const VIEW_CALLS = {
    */
   claimRange(caller: Caller, fd: number, range: LockRange): void {
     const isCurrent = regularFiles(caller).every(
-      ([open, { node }]) => open <= 2 || caller.channel.viewFeed?.isCurrent(node),
+      ([open, { node }]) => open <= 2 || caller.views.viewFeed?.isCurrent(node),
     );
     if ((!isCurrent && range.kind !== 'none') || !tryRecordLock(caller, fd, range))
       throw new SystemError('EAGAIN', undefined, 'another process is using the same database');

@@ -84,6 +84,14 @@ function mountedBlobsOf(tree: FileTree, { changed }: ChangeSet): TreeUpdate['mou
   });
 }
 
+/** Keeps a worker's `ViewFeed` from one run to the next. `ProgramChannel` implements this. */
+export interface ViewFeedOwner {
+  /** Missing until the worker first asks for a view. */
+  readonly viewFeed: ViewFeed | undefined;
+  /** Gives the feed, and starts it on first use. The owner stops the feed when the worker ends. */
+  followFiles(tree: FileTree): ViewFeed;
+}
+
 /** Follows the files for one worker's view. */
 export class ViewFeed {
   readonly #tree: FileTree;

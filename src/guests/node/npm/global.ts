@@ -1,14 +1,19 @@
 // `npm install -g`. Global packages are a project of their own, whose programs are linked into a folder on the PATH.
 import { HOME } from '../../../fs/locations.ts';
 import type { Process, Task } from '../../../kernel/index.ts';
-import { type Action, changePackages } from './install.ts';
-import type { Options } from './options.ts';
+import { changePackages, type InstallAction } from './install.ts';
+import type { NpmOptions } from './options.ts';
 import { manifestIn, programsOf } from './package.ts';
 
 export const GLOBAL_DIRECTORY = `${HOME}/.npm/global`;
 const BIN = '/usr/local/bin';
 
-export function* changeGlobalPackages(proc: Process, action: Action, args: readonly string[], options: Options): Task {
+export function* changeGlobalPackages(
+  proc: Process,
+  action: InstallAction,
+  args: readonly string[],
+  options: NpmOptions,
+): Task {
   const { fs } = proc;
   const isOurs = (link: string): boolean =>
     fs.find(link, false)?.type === 'symlink' && fs.readlink(link).startsWith(`${GLOBAL_DIRECTORY}/`);

@@ -1,33 +1,33 @@
 // `npm install`, `ci`, `uninstall` and `update`. Each is all or nothing.
 import { baseName, joinPath, relativePath, upwardsFrom } from '../../../fs/paths.ts';
 import { CommandError, type Process, type Task } from '../../../kernel/index.ts';
-import { type Counts, Installer, RECORD } from './installer.ts';
+import { type InstallCounts, Installer, RECORD } from './installer.ts';
 import { lockOf, readLock, sortedByName } from './lock.ts';
-import type { Options } from './options.ts';
+import type { NpmOptions } from './options.ts';
 import {
   DEPENDENCY_FIELDS,
   type DependencyField,
   findPackage,
   formatLike,
-  type Manifest,
   manifestIn,
   type Package,
-  type Specs,
+  type PackageManifest,
+  type TextByName,
 } from './package.ts';
 import { Registry, readSettings } from './registry.ts';
 import { Resolver } from './resolver.ts';
 import { runEvents } from './scripts.ts';
-import { Sources } from './sources.ts';
+import { PackageSources } from './sources.ts';
 import { checkName, parseSpec, splitArgument } from './spec.ts';
 import { Transaction } from './transaction.ts';
-import { entryOf, INSTALL_EVENTS, isOwn, nameAt, slotOf, Tree } from './tree.ts';
+import { entryOf, INSTALL_EVENTS, isOwn, nameAt, PackageTree, slotOf } from './tree.ts';
 import { choosePackages, findProject, type Project } from './workspaces.ts';
 
-export type Action = 'install' | 'ci' | 'uninstall' | 'update';
+export type InstallAction = 'install' | 'ci' | 'uninstall' | 'update';
 
 const OWN_EVENTS = [...INSTALL_EVENTS, 'prepublish', 'preprepare', 'prepare', 'postprepare'];
 
-function overridesOf({ overrides = {}, dependencies, devDependencies }: Manifest): Specs {
+function overridesOf({ overrides = {}, dependencies, devDependencies }: PackageManifest): TextByName {
   const own = { ...dependencies, ...devDependencies };
   const pairs = Object.entries(overrides as object).map(([name, spec]) => {
     if (typeof spec !== 'string' || name.lastIndexOf('@') > 0)
@@ -37,7 +37,11 @@ function overridesOf({ overrides = {}, dependencies, devDependencies }: Manifest
   return Object.fromEntries(pairs);
 }
 
-function withDependency(manifest: Manifest, name: string, place?: readonly [DependencyField, string]): Manifest {
+function withDependency(
+  manifest: PackageManifest,
+  name: string,
+  place?: readonly [DependencyField, string],
+): PackageManifest {
   const edited: Record<string, unknown> = { ...manifest };
   for (const field of DEPENDENCY_FIELDS) {
     const { [name]: old, ...others } = manifest[field] ?? {};
@@ -49,26 +53,26 @@ function withDependency(manifest: Manifest, name: string, place?: readonly [Depe
   return edited;
 }
 
-function describeCounts(counts: Counts): string {
+function describeCounts(counts: InstallCounts): string {
   const parts = Object.entries(counts).flatMap(([verb, count]) =>
     count > 0 ? `${verb} ${count} package${count > 1 ? 's' : ''}` : [],
   );
   return parts.length > 1 ? `${parts.slice(0, -1).join(', ')}, and ${parts.at(-1)}` : (parts[0] ?? 'up to date');
 }
 
-class Job {
+class PackageChange {
   readonly #proc: Process;
-  readonly #options: Options;
+  readonly #options: NpmOptions;
   readonly #project: Project;
   readonly #settings: Map<string, string>;
-  readonly #tree: Tree;
+  readonly #tree: PackageTree;
   readonly #registry: Registry;
-  readonly #sources: Sources;
+  readonly #sources: PackageSources;
   readonly #lockPath: string;
   /** By directory: the package.json files that the command changes. */
-  readonly #edited = new Map<string, Manifest>();
+  readonly #edited = new Map<string, PackageManifest>();
 
-  constructor(proc: Process, project: Project, options: Options) {
+  constructor(proc: Process, project: Project, options: NpmOptions) {
     const { directory } = project.root;
     const shrinkwrap = joinPath(directory, 'npm-shrinkwrap.json');
     this.#proc = proc;
@@ -76,13 +80,13 @@ class Job {
     this.#project = project;
     this.#settings = readSettings(proc, directory);
     if (options.registry) this.#settings.set('registry', options.registry);
-    this.#tree = new Tree(directory);
+    this.#tree = new PackageTree(directory);
     this.#registry = new Registry(proc, this.#settings);
-    this.#sources = new Sources(proc, this.#tree, this.#registry);
+    this.#sources = new PackageSources(proc, this.#tree, this.#registry);
     this.#lockPath = proc.fs.find(shrinkwrap) ? shrinkwrap : joinPath(directory, 'package-lock.json');
   }
 
-  *run(action: Action, args: readonly string[]): Task<Counts | undefined> {
+  *run(action: InstallAction, args: readonly string[]): Task<InstallCounts | undefined> {
     const [proc, tree, options] = [this.#proc, this.#tree, this.#options];
     const changes = new Transaction(proc.fs, tree.directory);
     const resolver = new Resolver(proc, tree, this.#sources, options.force);
@@ -133,7 +137,7 @@ class Job {
   }
 
   /** Starts from the lock file, or else from what is installed, with the project's own packages as they are now. */
-  #load(action: Action): void {
+  #load(action: InstallAction): void {
     const [{ fs }, tree, { root, workspaces }] = [this.#proc, this.#tree, this.#project];
     const hasLock = fs.find(this.#lockPath) !== undefined;
     if (action === 'ci' && !hasLock)
@@ -154,7 +158,7 @@ class Job {
     tree.ignoresPeers = this.isSet(this.#options.legacyPeerDeps, 'legacy-peer-deps');
   }
 
-  #enter(directory: string, manifest: Manifest): void {
+  #enter(directory: string, manifest: PackageManifest): void {
     const { workspaces } = manifest;
     this.#tree.entries.set(this.#tree.locate('', directory), {
       ...entryOf(manifest),
@@ -249,19 +253,19 @@ function projectFor({ fs }: Process, mayBeNew: boolean, directory?: string): Pro
 /** With `directory`, that is the project, whatever lies above it. */
 export function* changePackages(
   proc: Process,
-  action: Action,
+  action: InstallAction,
   args: readonly string[],
-  options: Options,
+  options: NpmOptions,
   directory?: string,
 ): Task {
   const startedAt = performance.now();
   const project = projectFor(proc, args.length > 0, directory);
-  const job = new Job(proc, project, options);
-  const counts = yield* job.run(action, args);
+  const change = new PackageChange(proc, project, options);
+  const counts = yield* change.run(action, args);
   if (counts && args.length === 0 && (action === 'install' || action === 'ci'))
     yield* runEvents(proc, project.root, OWN_EVENTS, {
       ...options,
-      ignoreScripts: job.isSet(options.ignoreScripts, 'ignore-scripts'),
+      ignoreScripts: change.isSet(options.ignoreScripts, 'ignore-scripts'),
     });
   const ms = Math.round(performance.now() - startedAt);
   const summary = describeCounts(counts ?? { added: 0, removed: 0, changed: 0 });

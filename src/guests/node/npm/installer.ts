@@ -5,19 +5,19 @@ import { SIGKILL } from '../../../kernel/signals.ts';
 import { readLock } from './lock.ts';
 import { manifestIn, type Package, programsOf } from './package.ts';
 import { runOne } from './scripts.ts';
-import { type Sources, webAssemblyBuildOf } from './sources.ts';
+import { type PackageSources, webAssemblyBuildOf } from './sources.ts';
 import { unpack } from './tarball.ts';
 import type { Transaction } from './transaction.ts';
 import {
-  type Edge,
-  type Entry,
+  type DependencyEdge,
   INSTALL_EVENTS,
   isOwn,
+  type LockEntry,
   levelsOf,
   NAPI_SUFFIXES,
   nameAt,
+  type PackageTree,
   slotOf,
-  type Tree,
 } from './tree.ts';
 
 export interface InstallerOptions {
@@ -27,7 +27,7 @@ export interface InstallerOptions {
   readonly silent: boolean;
 }
 
-export type Counts = Record<'added' | 'removed' | 'changed', number>;
+export type InstallCounts = Record<'added' | 'removed' | 'changed', number>;
 
 /** Says what is installed. npm has the same file. */
 export const RECORD = 'node_modules/.package-lock.json';
@@ -44,7 +44,7 @@ function permits(list: readonly string[] | undefined, own: string): boolean {
 }
 
 /** No processor's own code runs in a sandbox, so a package for particular ones must be for WebAssembly. */
-const runsHere = ({ os, cpu }: Entry): boolean => permits(os, 'linux') && permits(cpu, 'wasm32');
+const runsHere = ({ os, cpu }: LockEntry): boolean => permits(os, 'linux') && permits(cpu, 'wasm32');
 
 /** Gives a script's status and all that it has printed. It ends with npm, so that it writes nothing after an undo. */
 function* runQuietly(proc: Process, found: Package, event: string, script: string): Task<[number, string]> {
@@ -65,19 +65,25 @@ function* runQuietly(proc: Process, found: Package, event: string, script: strin
 }
 
 /** The record says which build stands in for a package, so a native one that the real npm has installed is replaced. */
-const recordOf = (location: string, entry: Entry): Entry => ({
+const recordOf = (location: string, entry: LockEntry): LockEntry => ({
   ...entry,
   webAssemblyBuild: webAssemblyBuildOf(entry.name ?? nameAt(location), entry),
 });
 
 export class Installer {
   readonly #proc: Process;
-  readonly #tree: Tree;
-  readonly #sources: Sources;
+  readonly #tree: PackageTree;
+  readonly #sources: PackageSources;
   readonly #changes: Transaction;
   readonly #options: InstallerOptions;
 
-  constructor(proc: Process, tree: Tree, sources: Sources, changes: Transaction, options: InstallerOptions) {
+  constructor(
+    proc: Process,
+    tree: PackageTree,
+    sources: PackageSources,
+    changes: Transaction,
+    options: InstallerOptions,
+  ) {
     this.#proc = proc;
     this.#tree = tree;
     this.#sources = sources;
@@ -85,7 +91,7 @@ export class Installer {
     this.#options = options;
   }
 
-  *install(packages: Readonly<Record<string, Entry>>): Task<Counts> {
+  *install(packages: Readonly<Record<string, LockEntry>>): Task<InstallCounts> {
     const [{ fs }, tree] = [this.#proc, this.#tree];
     const installed = readLock(fs, tree.pathOf(RECORD));
     const wanted = [...tree.reach((edge, target) => this.#isWanted(edge, target))].filter(
@@ -126,8 +132,8 @@ export class Installer {
     return !location.split('/').includes('..') && !location.startsWith('/');
   }
 
-  #isWanted({ kind, name }: Edge, target: string): boolean {
-    const entry = this.#tree.entries.get(target) as Entry;
+  #isWanted({ kind, name }: DependencyEdge, target: string): boolean {
+    const entry = this.#tree.entries.get(target) as LockEntry;
     if (this.#options.omitted.includes(kind)) return false;
     if (runsHere(entry) || kind === 'optional') return runsHere(entry);
     throw new CommandError(
@@ -142,7 +148,7 @@ export class Installer {
   /** Nothing on disk changes before every tarball is here and has the right digest. */
   *#download(locations: readonly string[]): Task<Map<string, Uint8Array>> {
     const downloads = locations.flatMap((location) => {
-      const entry = this.#tree.entries.get(location) as Entry;
+      const entry = this.#tree.entries.get(location) as LockEntry;
       if (entry.link || entry.inBundle) return [];
       const download = this.#sources.tarballOf(entry.name ?? nameAt(location), entry);
       // The loop below stops at the first failure, and hears of no later one.
@@ -207,8 +213,8 @@ export class Installer {
   #warnOfNativeParts(locations: readonly string[]): void {
     const tree = this.#tree;
     for (const location of this.#options.silent ? [] : locations) {
-      const entry = tree.entries.get(location) as Entry;
-      const parts: Entry[] = Object.keys(entry.optionalDependencies ?? {}).map(
+      const entry = tree.entries.get(location) as LockEntry;
+      const parts: LockEntry[] = Object.keys(entry.optionalDependencies ?? {}).map(
         (name) => tree.entries.get(tree.find(location, name) ?? '\0') ?? {},
       );
       const hasBuild = this.#tree

@@ -1,8 +1,8 @@
 // `npm ls`: what is in node_modules, against what package.json asks for.
 import { CommandError, type Process } from '../../../kernel/index.ts';
-import type { Options } from './options.ts';
+import type { NpmOptions } from './options.ts';
 import { manifestIn, type Package } from './package.ts';
-import { type Edge, type Entry, entryOf, isOwn, slotOf, Tree } from './tree.ts';
+import { type DependencyEdge, entryOf, isOwn, type LockEntry, PackageTree, slotOf } from './tree.ts';
 import type { Project } from './workspaces.ts';
 
 interface Row {
@@ -14,7 +14,7 @@ interface Row {
 }
 
 /** Reads the packages in a location's node_modules into the tree, and those in theirs. */
-function readInstalled(proc: Process, tree: Tree, location: string): void {
+function readInstalled(proc: Process, tree: PackageTree, location: string): void {
   const { fs } = proc;
   const namesIn = (name: string): readonly string[] =>
     fs.isDirectory(tree.pathOf(slotOf(location, name))) ? fs.readdir(tree.pathOf(slotOf(location, name))) : [];
@@ -33,10 +33,10 @@ function readInstalled(proc: Process, tree: Tree, location: string): void {
 }
 
 function rowsOf(
-  tree: Tree,
+  tree: PackageTree,
   from: string,
   depth: number,
-  isShown: (edge: Edge) => boolean,
+  isShown: (edge: DependencyEdge) => boolean,
   expanded: Set<string>,
 ): Row[] {
   const edges = tree.edgesOf(from).filter(isShown);
@@ -56,7 +56,7 @@ function rowsOf(
       };
       return kind === 'optional' || kind === 'peerOptional' ? [] : missing;
     }
-    const { version = '' } = tree.entries.get(target) as Entry;
+    const { version = '' } = tree.entries.get(target) as LockEntry;
     // A tarball leaves no trace of where it came from.
     const isInvalid = !tree.isMet(edge) && !/^(https?:|.*\.(tgz|tar|gz)$)/.test(spec);
     const notes = [
@@ -98,12 +98,12 @@ export function listPackages(
   proc: Process,
   { root, workspaces }: Project,
   names: readonly string[],
-  options: Options,
+  options: NpmOptions,
 ): number {
-  const tree = new Tree(root.directory);
+  const tree = new PackageTree(root.directory);
   const { name, version } = root.manifest;
   const depth = options.depth ?? (options.all || names.length > 0 ? Infinity : 0);
-  const isShown = ({ kind }: Edge): boolean =>
+  const isShown = ({ kind }: DependencyEdge): boolean =>
     !(options.omit as string[]).includes(kind) && !(options.production && kind === 'dev');
   tree.entries.set('', entryOf(root.manifest));
   tree.workspaces = Object.fromEntries(

@@ -1,24 +1,24 @@
 // package-lock.json. It is written in version 3, and read in all.
 import type { Files } from '../../../fs/files.ts';
 import { baseName } from '../../../fs/paths.ts';
-import { readManifest, type Specs } from './package.ts';
+import { readManifest, type TextByName } from './package.ts';
 import { splitArgument } from './spec.ts';
-import { type Edge, type Entry, isOwn, nameAt, slotOf, type Tree } from './tree.ts';
+import { type DependencyEdge, isOwn, type LockEntry, nameAt, type PackageTree, slotOf } from './tree.ts';
 
 interface OldEntry {
   readonly version: string;
   readonly resolved?: string;
   readonly integrity?: string;
   readonly bundled?: boolean;
-  readonly requires?: Specs;
+  readonly requires?: TextByName;
   readonly dependencies?: Readonly<Record<string, OldEntry>>;
 }
 
 const FIRST_FIELDS = ['name', 'version', 'resolved', 'integrity', 'dependencies'];
 const FLAGS = ['dev', 'optional', 'devOptional', 'peer', 'extraneous'];
 
-function fromVersion1(location: string, { dependencies = {} }: Partial<OldEntry>): [string, Entry][] {
-  return Object.entries(dependencies).flatMap(([name, old]): [string, Entry][] => {
+function fromVersion1(location: string, { dependencies = {} }: Partial<OldEntry>): [string, LockEntry][] {
+  return Object.entries(dependencies).flatMap(([name, old]): [string, LockEntry][] => {
     const { resolved, integrity, requires, bundled } = old;
     const [alias, version] = old.version.startsWith('npm:')
       ? splitArgument(old.version.slice('npm:'.length))
@@ -28,7 +28,7 @@ function fromVersion1(location: string, { dependencies = {} }: Partial<OldEntry>
   });
 }
 
-export function readLock(fs: Files, path: string): Map<string, Entry> {
+export function readLock(fs: Files, path: string): Map<string, LockEntry> {
   const lock = fs.find(path) ? readManifest(fs, path) : {};
   return new Map(lock.packages ? Object.entries(lock.packages) : fromVersion1('', lock as Partial<OldEntry>));
 }
@@ -41,7 +41,7 @@ export const sortedByName = <Value>(values: Readonly<Record<string, Value>>): Re
   Object.fromEntries(Object.entries(values).sort(byName));
 
 /** npm's order: plain values before objects, and a few names before the rest. */
-function ordered(entry: Entry): Entry {
+function ordered(entry: LockEntry): LockEntry {
   const rank = ([name, value]: [string, unknown]): number =>
     (isObject(value) ? 100 : 0) + (FIRST_FIELDS.includes(name) ? FIRST_FIELDS.indexOf(name) : FIRST_FIELDS.length);
   const fields = Object.entries(entry).sort((a, b) => rank(a) - rank(b) || byName(a, b));
@@ -51,8 +51,8 @@ function ordered(entry: Entry): Entry {
 }
 
 /** Says of each package by which kinds of dependency alone it is needed. */
-function flagsIn(tree: Tree): (location: string) => object {
-  const without = (...kinds: Edge['kind'][]): Set<string> => tree.reach(({ kind }) => !kinds.includes(kind));
+function flagsIn(tree: PackageTree): (location: string) => object {
+  const without = (...kinds: DependencyEdge['kind'][]): Set<string> => tree.reach(({ kind }) => !kinds.includes(kind));
   const [notDev, notOptional, neither, notPeer] = [
     without('dev'),
     without('optional'),
@@ -71,7 +71,7 @@ function flagsIn(tree: Tree): (location: string) => object {
   };
 }
 
-export function lockOf(tree: Tree): { packages: Record<string, Entry> } {
+export function lockOf(tree: PackageTree): { packages: Record<string, LockEntry> } {
   const flagsOf = flagsIn(tree);
   const { name = baseName(tree.directory), version } = tree.entries.get('') ?? {};
   const packages = Array.from(tree.entries, ([location, entry]) => {
@@ -83,6 +83,6 @@ export function lockOf(tree: Tree): { packages: Record<string, Entry> } {
   });
   return Object.assign(
     { name, version, lockfileVersion: 3, requires: true },
-    { packages: sortedByName<Entry>(Object.fromEntries(packages)) },
+    { packages: sortedByName<LockEntry>(Object.fromEntries(packages)) },
   );
 }

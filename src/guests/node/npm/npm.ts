@@ -4,10 +4,10 @@ import { NEEDS_WEBCONTAINER, NODE_VERSION } from '../protocol.ts';
 import { editFields } from './fields.ts';
 import { changeGlobalPackages, GLOBAL_DIRECTORY } from './global.ts';
 import { initPackage } from './init.ts';
-import { type Action, changePackages } from './install.ts';
+import { changePackages, type InstallAction } from './install.ts';
 import { listPackages } from './list.ts';
 import { runProgram } from './npx.ts';
-import { OPTIONS, type Options, WITHOUT_EFFECT } from './options.ts';
+import { type NpmOptions, OPTIONS, WITHOUT_EFFECT } from './options.ts';
 import { pack } from './pack.ts';
 import { manifestIn, type Package } from './package.ts';
 import { listScripts, NPM_VERSION, runScript } from './scripts.ts';
@@ -16,14 +16,14 @@ import { changeVersion } from './version.ts';
 import { viewPackage } from './view.ts';
 import { choosePackages, findProject, type Project } from './workspaces.ts';
 
-type Subcommand = (proc: Process, args: readonly string[], options: Options) => Task<number>;
+type Subcommand = (proc: Process, args: readonly string[], options: NpmOptions) => Task<number>;
 
-function projectOf({ fs }: Process, options: Options): Project {
+function projectOf({ fs }: Process, options: NpmOptions): Project {
   const directory = options.global ? GLOBAL_DIRECTORY : undefined;
   return findProject(fs, directory ? { directory, manifest: manifestIn(fs, directory) ?? {} } : undefined);
 }
 
-const changing = (action: Action): Subcommand =>
+const changing = (action: InstallAction): Subcommand =>
   function* (proc, args, options) {
     if (options.dryRun) throw new UsageError(`--dry-run is not supported for ${action}`);
     if (options.global) yield* changeGlobalPackages(proc, action, args, options);
@@ -41,7 +41,7 @@ const changing = (action: Action): Subcommand =>
 /** A failure in one workspace does not keep the others from their turn. */
 function* inEachPackage(
   proc: Process,
-  options: Options,
+  options: NpmOptions,
   act: (found: Package, project: Project) => Task<number>,
 ): Task<number> {
   const project = projectOf(proc, options);

@@ -8,7 +8,7 @@ import { splitArgument } from './spec.ts';
 /** All that they do with a file is run its TypeScript, which the local node does itself. */
 const TYPESCRIPT_RUNNERS = ['tsx', 'ts-node'];
 
-interface Wish {
+interface ExecOptions {
   /** The packages to take the program from. Without any, the program's name is that of its package. */
   readonly packages: readonly string[];
   readonly mayInstall: boolean;
@@ -46,7 +46,7 @@ function* fetchPackages(proc: Process, specs: readonly string[], registry: strin
 export function* runProgram(
   proc: Process,
   [word, ...args]: readonly string[],
-  { packages, mayInstall, registry }: Wish,
+  { packages, mayInstall, registry }: ExecOptions,
 ): Task<number> {
   if (word === undefined) throw new UsageError('missing program');
   const cwd = proc.fs.getcwd();

@@ -39,7 +39,7 @@ export const OPTIONS = {
   v: { short: 'v', long: false, help: 'print the version of npm that it follows' },
 } as const;
 
-export type Options = OptionValues<typeof OPTIONS>;
+export type NpmOptions = OptionValues<typeof OPTIONS>;
 
 /** These ask for what this npm does anyway, or tune what it does not have. */
 export const WITHOUT_EFFECT =

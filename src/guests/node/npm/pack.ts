@@ -6,7 +6,7 @@ import { joinPath } from '../../../fs/paths.ts';
 import { CommandError, type Process, type Task } from '../../../kernel/index.ts';
 import { concatBytes } from '../../../text/bytes.ts';
 import { IgnoreRules } from '../../../text/gitignore.ts';
-import type { Options } from './options.ts';
+import type { NpmOptions } from './options.ts';
 import { type Package, programsOf } from './package.ts';
 import { runEvents } from './scripts.ts';
 import { integrityOf } from './tarball.ts';
@@ -57,7 +57,7 @@ function listFiles(fs: Files, { directory, manifest }: Package): string[] {
   return [...new Set([...visit('', [], !listed), ...present])].sort();
 }
 
-export function* pack(proc: Process, found: Package, options: Options): Task<object> {
+export function* pack(proc: Process, found: Package, options: NpmOptions): Task<object> {
   const { fs } = proc;
   const { name, version } = found.manifest;
   if (!name || !version) throw new CommandError('Invalid package, must have name and version');

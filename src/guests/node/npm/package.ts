@@ -3,7 +3,7 @@ import type { Files } from '../../../fs/files.ts';
 import { joinPath, upwardsFrom } from '../../../fs/paths.ts';
 import { CommandError, type Environment, type Process } from '../../../kernel/index.ts';
 
-export type Specs = Readonly<Record<string, string>>;
+export type TextByName = Readonly<Record<string, string>>;
 
 export const DEPENDENCY_FIELDS = [
   'dependencies',
@@ -13,21 +13,21 @@ export const DEPENDENCY_FIELDS = [
 ] as const;
 export type DependencyField = (typeof DEPENDENCY_FIELDS)[number];
 
-export interface Manifest extends Partial<Record<DependencyField, Specs>> {
+export interface PackageManifest extends Partial<Record<DependencyField, TextByName>> {
   readonly name?: string;
   readonly version?: string;
-  readonly scripts?: Specs;
-  readonly bin?: string | Specs;
+  readonly scripts?: TextByName;
+  readonly bin?: string | TextByName;
   readonly workspaces?: readonly string[] | { readonly packages?: readonly string[] };
   readonly [field: string]: unknown;
 }
 
 export interface Package {
   readonly directory: string;
-  readonly manifest: Manifest;
+  readonly manifest: PackageManifest;
 }
 
-export function parseManifest(text: string, source: string): Manifest {
+export function parseManifest(text: string, source: string): PackageManifest {
   try {
     const manifest = JSON.parse(text.replace(/^\ufeff/, ''));
     if (typeof manifest !== 'object' || !manifest || Array.isArray(manifest))
@@ -38,9 +38,9 @@ export function parseManifest(text: string, source: string): Manifest {
   }
 }
 
-export const readManifest = (fs: Files, path: string): Manifest => parseManifest(fs.readText(path), path);
+export const readManifest = (fs: Files, path: string): PackageManifest => parseManifest(fs.readText(path), path);
 
-export const manifestIn = (fs: Files, directory: string): Manifest | undefined =>
+export const manifestIn = (fs: Files, directory: string): PackageManifest | undefined =>
   fs.find(joinPath(directory, 'package.json')) && readManifest(fs, joinPath(directory, 'package.json'));
 
 /** A value as the text of the JSON file at `path`, with the indentation and line ends that this file has. */
@@ -58,7 +58,7 @@ export function findPackage(fs: Files): Package {
 }
 
 /** A package's programs by name. Neither a name nor a path can lead out of its folder. */
-export function programsOf({ name = '', bin }: Pick<Manifest, 'name' | 'bin'>): Specs {
+export function programsOf({ name = '', bin }: Pick<PackageManifest, 'name' | 'bin'>): TextByName {
   const given = Object.entries(typeof bin === 'string' ? { [name]: bin } : (bin ?? {}));
   const pairs = given.map(([program, path]) => [
     program.replace(/.*[/\\]/s, ''),

@@ -6,9 +6,9 @@ import { follow } from '../../../kernel/net/client.ts';
 import { NetworkError } from '../../../kernel/network.ts';
 import { concatBytes } from '../../../text/bytes.ts';
 import { decode } from '../../../text/codec.ts';
-import { type Manifest, parseManifest, type Specs } from './package.ts';
+import { type PackageManifest, parseManifest, type TextByName } from './package.ts';
 
-export interface Release extends Manifest {
+export interface Release extends PackageManifest {
   readonly name: string;
   readonly version: string;
   readonly dist: { readonly tarball: string; readonly integrity?: string; readonly shasum?: string };
@@ -16,7 +16,7 @@ export interface Release extends Manifest {
 
 export interface Packument {
   readonly versions: Readonly<Record<string, Release>>;
-  readonly 'dist-tags': Specs;
+  readonly 'dist-tags': TextByName;
 }
 
 const DEFAULT_REGISTRY = 'https://registry.npmjs.org/';

@@ -1,34 +1,35 @@
 // Fills a tree until every dependency is met. Each package goes as near the root as it can without breaking another.
 import { CommandError, type Process, type Task } from '../../../kernel/index.ts';
-import type { Sources } from './sources.ts';
-import { type Edge, type Entry, isOwn, levelsOf, slotOf, type Tree } from './tree.ts';
+import type { PackageSources } from './sources.ts';
+import { type DependencyEdge, isOwn, type LockEntry, levelsOf, type PackageTree, slotOf } from './tree.ts';
 
 /** Replacing a package can unsettle others, so the tree is gone through until nothing changes. */
 const MAX_ROUNDS = 20;
 const MAX_DEPTH = 50;
 
-const isPeer = ({ kind }: Edge): boolean => kind === 'peer' || kind === 'peerOptional';
+const isPeer = ({ kind }: DependencyEdge): boolean => kind === 'peer' || kind === 'peerOptional';
 
 export class Resolver {
   readonly #proc: Process;
-  readonly #tree: Tree;
-  readonly #sources: Sources;
+  readonly #tree: PackageTree;
+  readonly #sources: PackageSources;
   readonly #forces: boolean;
   /** The dependencies that stay unmet, and of which the user has heard. */
   readonly #givenUp = new Set<string>();
 
   /** With `forces`, a conflict with a peer dependency is only a warning. */
-  constructor(proc: Process, tree: Tree, sources: Sources, forces: boolean) {
+  constructor(proc: Process, tree: PackageTree, sources: PackageSources, forces: boolean) {
     this.#proc = proc;
     this.#tree = tree;
     this.#sources = sources;
     this.#forces = forces;
   }
 
-  unmetEdgesOf(from: string): Edge[] {
+  unmetEdgesOf(from: string): DependencyEdge[] {
     const tree = this.#tree;
     const bundled = isOwn(from) ? [] : (tree.entries.get(from)?.bundleDependencies ?? []);
-    const isWanted = (edge: Edge): boolean => edge.kind !== 'peerOptional' || tree.find(from, edge.name) !== undefined;
+    const isWanted = (edge: DependencyEdge): boolean =>
+      edge.kind !== 'peerOptional' || tree.find(from, edge.name) !== undefined;
     return tree
       .edgesOf(from)
       .filter(
@@ -62,9 +63,9 @@ export class Resolver {
     throw new CommandError('cannot resolve the dependencies: their requirements keep displacing one another');
   }
 
-  *#meet(edge: Edge): Task {
+  *#meet(edge: DependencyEdge): Task {
     const tree = this.#tree;
-    let entry: Entry;
+    let entry: LockEntry;
     if (levelsOf(edge.from).length > MAX_DEPTH)
       throw new CommandError(`cannot resolve ${edge.name}: it nests without end`);
     try {
@@ -83,7 +84,7 @@ export class Resolver {
   }
 
   /** A peer is needed where its package is seen, so it never goes inside that package. */
-  #chooseLevel(edge: Edge, entry: Entry): string | undefined {
+  #chooseLevel(edge: DependencyEdge, entry: LockEntry): string | undefined {
     const isBeside = isPeer(edge) && !isOwn(edge.from);
     const levels = levelsOf(edge.from).slice(isBeside ? 1 : 0);
     let chosen = isBeside ? undefined : levels[0];
@@ -98,7 +99,7 @@ export class Resolver {
   }
 
   /** Whether everyone who would then see this package, in the place of another, can use it. */
-  #suitsUsers(level: string, name: string, entry: Entry): boolean {
+  #suitsUsers(level: string, name: string, entry: LockEntry): boolean {
     const tree = this.#tree;
     for (const [from, user] of tree.entries) {
       const mayUse =
@@ -114,7 +115,7 @@ export class Resolver {
     return true;
   }
 
-  #findsPeers(level: string, { peerDependencies = {} }: Entry): boolean {
+  #findsPeers(level: string, { peerDependencies = {} }: LockEntry): boolean {
     const tree = this.#tree;
     return Object.entries(tree.ignoresPeers ? {} : peerDependencies).every(
       ([name, spec]) => tree.find(level, name) === undefined || tree.isMet({ from: level, name, spec, kind: 'peer' }),
@@ -122,7 +123,7 @@ export class Resolver {
   }
 
   /** As in npm, only a conflict among the project's own dependencies stops the install. */
-  #conflict({ from, name, spec }: Edge): void {
+  #conflict({ from, name, spec }: DependencyEdge): void {
     const tree = this.#tree;
     const [user, found] = [from, tree.targetOf(tree.find(from, name) ?? '')].map((location) =>
       tree.entries.get(location),

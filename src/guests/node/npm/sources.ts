@@ -6,7 +6,7 @@ import { manifestIn, parseManifest } from './package.ts';
 import type { Registry, Release } from './registry.ts';
 import { parseSpec } from './spec.ts';
 import { checkIntegrity, integrityOf, toBase64, unpack } from './tarball.ts';
-import { type Edge, type Entry, entryOf, type Tree } from './tree.ts';
+import { type DependencyEdge, entryOf, type LockEntry, type PackageTree } from './tree.ts';
 
 const PUBLISHED_FIELDS = ['dependencies', 'optionalDependencies', 'peerDependencies'] as const;
 
@@ -15,36 +15,36 @@ const WEBASSEMBLY_BUILDS = new Map(
   Object.entries({ esbuild: 'esbuild-wasm', rollup: '@rollup/wasm-node', lightningcss: 'lightningcss-wasm' }),
 );
 
-export const webAssemblyBuildOf = (name: string, { optionalDependencies = {} }: Entry): string | undefined =>
+export const webAssemblyBuildOf = (name: string, { optionalDependencies = {} }: LockEntry): string | undefined =>
   Object.keys(optionalDependencies).some((other) => other.includes('linux')) ? WEBASSEMBLY_BUILDS.get(name) : undefined;
 
-function entryOfRelease(release: Release): Entry {
+function entryOfRelease(release: Release): LockEntry {
   const { tarball, shasum, integrity = shasum && `sha1-${toBase64(hexToBytes(shasum))}` } = release.dist;
   return { ...entryOf(release, PUBLISHED_FIELDS), resolved: tarball, integrity };
 }
 
-export class Sources {
+export class PackageSources {
   /** For the user, once the downloads are done. */
   readonly warnings: string[] = [];
   readonly #proc: Process;
-  readonly #tree: Tree;
+  readonly #tree: PackageTree;
   readonly #registry: Registry;
   readonly #tarballs = new Map<string, Promise<Uint8Array>>();
 
-  constructor(proc: Process, tree: Tree, registry: Registry) {
+  constructor(proc: Process, tree: PackageTree, registry: Registry) {
     this.#proc = proc;
     this.#tree = tree;
     this.#registry = registry;
   }
 
   /** Starts fetching what `describe` will need. */
-  expect({ name, spec: text }: Edge): void {
+  expect({ name, spec: text }: DependencyEdge): void {
     const spec = parseSpec(name, text);
     if (spec.kind === 'registry') void this.#registry.packument(spec.name);
   }
 
   /** The package that a dependency asks for. For a folder that is a link, and the tree gains the folder's own entry. */
-  *describe({ from, name, spec: text }: Pick<Edge, 'from' | 'name' | 'spec'>): Task<Entry> {
+  *describe({ from, name, spec: text }: Pick<DependencyEdge, 'from' | 'name' | 'spec'>): Task<LockEntry> {
     const [proc, tree, spec] = [this.#proc, this.#tree, parseSpec(name, text)];
     if (spec.kind === 'registry') return entryOfRelease(yield* proc.await(this.#registry.pick(spec.name, spec.wanted)));
     if (spec.kind === 'unsupported')
@@ -67,7 +67,7 @@ export class Sources {
   }
 
   /** A package's tarball, checked against its integrity. */
-  async tarballOf(name: string, entry: Entry): Promise<Uint8Array> {
+  async tarballOf(name: string, entry: LockEntry): Promise<Uint8Array> {
     const { version = '' } = entry;
     const build = webAssemblyBuildOf(name, entry);
     if (build) return this.#tarballOfBuild(build, version);

@@ -2,7 +2,7 @@
 import validRange from 'semver/ranges/valid.js';
 import { CommandError } from '../../../kernel/index.ts';
 
-export type Spec =
+export type PackageSpec =
   /** `wanted` is a range or a tag. */
   | { readonly kind: 'registry'; readonly name: string; readonly wanted: string; readonly isTag: boolean }
   | { readonly kind: 'folder' | 'file'; readonly path: string }
@@ -23,7 +23,7 @@ export function splitArgument(argument: string): [name: string | undefined, spec
   return name && NAME.test(name) && !(spec === '' && TARBALL.test(name)) ? [name, spec] : [undefined, argument];
 }
 
-export function parseSpec(name: string, text: string): Spec {
+export function parseSpec(name: string, text: string): PackageSpec {
   if (text.startsWith('npm:')) {
     const [target, wanted] = splitArgument(text.slice('npm:'.length));
     return parseSpec(checkName(target), wanted);

@@ -1,10 +1,16 @@
 // The packages of a project by where they lie, in the form of package-lock.json's `packages`.
 import satisfies from 'semver/functions/satisfies.js';
 import { relativePath, resolvePath } from '../../../fs/paths.ts';
-import { DEPENDENCY_FIELDS, type DependencyField, type Manifest, programsOf, type Specs } from './package.ts';
+import {
+  DEPENDENCY_FIELDS,
+  type DependencyField,
+  type PackageManifest,
+  programsOf,
+  type TextByName,
+} from './package.ts';
 import { checkName, parseSpec } from './spec.ts';
 
-export interface Entry extends Manifest {
+export interface LockEntry extends PackageManifest {
   readonly resolved?: string;
   readonly integrity?: string;
   /** It is a symbolic link to the entry at `resolved`. */
@@ -16,7 +22,7 @@ export interface Entry extends Manifest {
   readonly cpu?: readonly string[];
 }
 
-export interface Edge {
+export interface DependencyEdge {
   /** The location of the package that has it. */
   readonly from: string;
   readonly name: string;
@@ -62,7 +68,7 @@ export function levelsOf(location: string): string[] {
 const isEmpty = (value: unknown): boolean => !value || (typeof value === 'object' && Object.keys(value).length === 0);
 
 /** What a lock file keeps of a package.json. */
-export function entryOf(manifest: Manifest, fields: readonly DependencyField[] = DEPENDENCY_FIELDS): Entry {
+export function entryOf(manifest: PackageManifest, fields: readonly DependencyField[] = DEPENDENCY_FIELDS): LockEntry {
   const { name, version, scripts = {}, optionalDependencies = {}, dependencies = {} } = manifest;
   const bundled = manifest.bundleDependencies ?? manifest.bundledDependencies;
   const kept = {
@@ -77,11 +83,11 @@ export function entryOf(manifest: Manifest, fields: readonly DependencyField[] =
   return Object.fromEntries(Object.entries(kept).filter(([, value]) => !isEmpty(value)));
 }
 
-export class Tree {
-  readonly entries = new Map<string, Entry>();
+export class PackageTree {
+  readonly entries = new Map<string, LockEntry>();
   /** The root's `overrides`, and its workspaces as dependencies on their folders. */
-  overrides: Specs = {};
-  workspaces: Specs = {};
+  overrides: TextByName = {};
+  workspaces: TextByName = {};
   ignoresPeers = false;
   /** Whether a package that is built with napi-rs also depends on its WebAssembly build. No lock file says so. */
   addsWebAssembly = false;
@@ -113,9 +119,9 @@ export class Tree {
     return link ? resolved : location;
   }
 
-  edgesOf(from: string): Edge[] {
+  edgesOf(from: string): DependencyEdge[] {
     const entry = this.entries.get(from);
-    const edges = new Map<string, Edge>();
+    const edges = new Map<string, DependencyEdge>();
     // A folder outside the project keeps its own packages.
     if (!entry || from.startsWith('..')) return [];
     for (const [field, kind] of Object.entries(KINDS)) {
@@ -139,7 +145,7 @@ export class Tree {
   }
 
   /** Whether a package is what a dependency asks for. */
-  fits(entry: Entry | undefined, { from, name, spec: text }: Edge): boolean {
+  fits(entry: LockEntry | undefined, { from, name, spec: text }: DependencyEdge): boolean {
     const spec = parseSpec(name, text);
     if (!entry) return false;
     if ('path' in spec)
@@ -149,12 +155,12 @@ export class Tree {
     return own === spec.name && (spec.isTag || spec.wanted === '*' || satisfies(version, spec.wanted, true));
   }
 
-  isMet(edge: Edge): boolean {
+  isMet(edge: DependencyEdge): boolean {
     return this.fits(this.entries.get(this.find(edge.from, edge.name) ?? '\0'), edge);
   }
 
   /** The locations that can be reached from the root along the dependencies that `follows` accepts, nearest first. */
-  reach(follows: (edge: Edge, target: string) => boolean = () => true): Set<string> {
+  reach(follows: (edge: DependencyEdge, target: string) => boolean = () => true): Set<string> {
     const reached = new Set(['']);
     for (const from of reached) {
       for (const edge of this.edgesOf(from)) {

@@ -4,7 +4,7 @@ import increment from 'semver/functions/inc.js';
 import valid from 'semver/functions/valid.js';
 import { joinPath, relativePath, upwardsFrom } from '../../../fs/paths.ts';
 import { CommandError, createPipe, Input, type Process, type Task } from '../../../kernel/index.ts';
-import type { Options } from './options.ts';
+import type { NpmOptions } from './options.ts';
 import { formatLike, type Package, readManifest } from './package.ts';
 import { runEvents } from './scripts.ts';
 import type { Project } from './workspaces.ts';
@@ -38,7 +38,7 @@ export function* changeVersion(
   project: Project,
   found: Package,
   wanted: string,
-  options: Options,
+  options: NpmOptions,
 ): Task {
   const { directory, manifest } = found;
   const version =

@@ -1,10 +1,10 @@
 // `npm view`.
 import { type Process, type Task, UsageError } from '../../../kernel/index.ts';
-import type { Options } from './options.ts';
+import type { NpmOptions } from './options.ts';
 import { Registry, readSettings } from './registry.ts';
 import { splitArgument } from './spec.ts';
 
-export function* viewPackage(proc: Process, [argument = '', ...fields]: readonly string[], options: Options): Task {
+export function* viewPackage(proc: Process, [argument = '', ...fields]: readonly string[], options: NpmOptions): Task {
   const [name, wanted] = splitArgument(argument);
   if (!name) throw new UsageError('view expects NAME[@VERSION] [FIELD]...');
   const settings = readSettings(proc, proc.fs.getcwd());

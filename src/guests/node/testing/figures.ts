@@ -5,7 +5,7 @@ export type ReporterName = 'tap' | 'spec';
 export const NO_FIGURES = { tests: 0, suites: 0, pass: 0, fail: 0, cancelled: 0, skipped: 0, todo: 0 };
 
 /** `top` counts the tests and suites that are inside no other. */
-export type Figures = typeof NO_FIGURES & { top: number };
+export type TestFigures = typeof NO_FIGURES & { top: number };
 
 /** Holds the figures so far, for a file that `node --test` runs. That file ends its output with the mark and the new ones. */
 export const FIGURES_VARIABLE = 'NODE_TEST_CONTEXT';
@@ -13,7 +13,7 @@ export const FIGURES_MARK = '\0figures ';
 
 export const headerOf = (reporter: ReporterName): string => (reporter === 'tap' ? 'TAP version 13\n' : '');
 
-export function summaryOf(reporter: ReporterName, { top, ...figures }: Figures, ms: number): string {
+export function summaryOf(reporter: ReporterName, { top, ...figures }: TestFigures, ms: number): string {
   const lines = Object.entries({ ...figures, duration_ms: Math.round(ms) }).map(
     ([name, value]) => `${reporter === 'tap' ? '#' : 'ℹ'} ${name} ${value}\n`,
   );

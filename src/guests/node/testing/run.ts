@@ -3,15 +3,15 @@ import { NO_BYTES } from '../../../text/bytes.ts';
 import {
   FIGURES_MARK,
   FIGURES_VARIABLE,
-  type Figures,
   headerOf,
   NO_FIGURES,
   type ReporterName,
   summaryOf,
+  type TestFigures,
 } from './figures.ts';
 
 /** Passes on the file's output, and gives its status and the figures after it. */
-function* runFile(proc: Process, argv: string[], before: Figures): Task<[number, Figures]> {
+function* runFile(proc: Process, argv: string[], before: TestFigures): Task<[number, TestFigures]> {
   const { reader, writer } = createPipe();
   const input = new Input(proc, proc.adopt(reader), '-');
   const env = new Map(proc.env).set(FIGURES_VARIABLE, JSON.stringify(before));
@@ -34,7 +34,7 @@ export function* runTestFiles(
   flags: readonly string[],
 ): Task<number> {
   const startedAt = performance.now();
-  let figures: Figures = { ...NO_FIGURES, top: 0 };
+  let figures: TestFigures = { ...NO_FIGURES, top: 0 };
   let failed = false;
   proc.stdout.print(headerOf(reporter));
   for (const path of paths) {

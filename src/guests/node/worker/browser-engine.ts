@@ -1,10 +1,10 @@
 import { SystemError } from '../../../fs/errors.ts';
 import { sleepNow } from '../../../platform/mailbox.ts';
 import type { GuestProcess } from '../../system/process.ts';
-import { type Hooks, KEPT_GLOBALS, type Natives, type NodeRequest } from '../protocol.ts';
-import runtimeSource from '../runtime/browser/main.ts?script';
-import { basicCalls } from './host-calls.ts';
+import insideSource from '../inside/browser/main.ts?script';
+import { type InsideHooks, KEPT_GLOBALS, type Natives, type NodeRequest } from '../protocol.ts';
 import { Operations } from './operations.ts';
+import { basicCalls } from './worker-calls.ts';
 
 // biome-ignore lint/security/noGlobalEval: running the program's code is this file's job, and the frame contains it
 const globalEval = globalThis.eval;
@@ -35,7 +35,7 @@ const nextTask = (): Promise<unknown> =>
 
 /** Runs one program in this worker's own global scope. */
 export class BrowserEngine {
-  readonly #hooks: Hooks;
+  readonly #hooks: InsideHooks;
   readonly #calls: Record<string, (...args: never[]) => unknown> = Object.create(null);
   readonly #unloadedGroups = LIBRARY_CALLS.values();
   #operations: Operations | undefined;
@@ -55,10 +55,10 @@ export class BrowserEngine {
     }
     const natives: Natives = { call: (name, args) => this.#call(name, args), evaluate };
     const load = evaluate(
-      `(function (exports, natives) {${KEPT_GLOBALS}${runtimeSource}\nreturn exports.hooks;})`,
+      `(function (exports, natives) {${KEPT_GLOBALS}${insideSource}\nreturn exports.hooks;})`,
       'node:internal',
     );
-    this.#hooks = (load as (exports: object, natives: Natives) => Hooks)({}, natives);
+    this.#hooks = (load as (exports: object, natives: Natives) => InsideHooks)({}, natives);
   }
 
   /** Never settles: the kernel ends this worker when the program exits. */

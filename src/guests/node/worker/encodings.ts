@@ -53,7 +53,7 @@ const ENCODINGS = {
   ascii: { toText: (bytes: Uint8Array) => decodeLatin1(bytes.map((byte) => byte & 0x7f)), toBytes: parseLatin1 },
 };
 
-export type HostEncoding = keyof typeof ENCODINGS;
+export type WorkerEncoding = keyof typeof ENCODINGS;
 
 /** Decoders refuse shared memory, and a program's subclass of Uint8Array could change what methods do. */
 const plainBytes = (bytes: Uint8Array): Uint8Array =>
@@ -62,8 +62,8 @@ const plainBytes = (bytes: Uint8Array): Uint8Array =>
     : new Uint8Array(bytes);
 
 export const ENCODING_CALLS = {
-  bytesToText: (encoding: HostEncoding, bytes: Uint8Array): string => ENCODINGS[encoding].toText(plainBytes(bytes)),
-  textToBytes: (encoding: HostEncoding, text: string): Uint8Array => compactBytes(ENCODINGS[encoding].toBytes(text)),
+  bytesToText: (encoding: WorkerEncoding, bytes: Uint8Array): string => ENCODINGS[encoding].toText(plainBytes(bytes)),
+  textToBytes: (encoding: WorkerEncoding, text: string): Uint8Array => compactBytes(ENCODINGS[encoding].toBytes(text)),
   /** Gives -1, 0 or 1, as `Buffer.compare` does. */
   compareBytes(first: Uint8Array, second: Uint8Array): number {
     const shared = Math.min(first.length, second.length);

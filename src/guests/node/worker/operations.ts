@@ -1,6 +1,6 @@
 // The calls that a program starts and hears of later, and the event loop's wait for them.
 import type { SocketAddress } from '../../../kernel/net/socket.ts';
-import type { Opened } from '../../../kernel/syscalls/protocol.ts';
+import type { DescriptorFacts } from '../../../kernel/syscalls/descriptor-facts.ts';
 import type { ChildPlan } from '../../system/children.ts';
 import { startChild, waitForChild } from '../../system/children.ts';
 import type { GuestProcess } from '../../system/process.ts';
@@ -15,7 +15,7 @@ export interface ChildRequest extends Omit<ChildPlan, 'env'> {
 export const planOf = (request: ChildRequest): ChildPlan => ({ ...request, env: new Map(Object.entries(request.env)) });
 
 /** Runs a call that opens one descriptor. Gives its number, with what the kernel says of it. */
-function* opening<Result extends Opened>(
+function* opening<Result extends DescriptorFacts>(
   { fds }: GuestProcess,
   call: (fd: number) => Steps<Result>,
 ): Steps<Result & { fd: number }> {

@@ -1,14 +1,21 @@
 import type { QuickJSContext, QuickJSHandle } from 'quickjs-emscripten-core';
 import { SystemError } from '../../../fs/errors.ts';
 import type { GuestProcess } from '../../system/process.ts';
-import { InputWanted } from '../../system/view.ts';
-import { crossesAsText, type Hooks, KEPT_GLOBALS, type NodeRequest, TEXT_REPLY, type Wait } from '../protocol.ts';
-import runtimeSource from '../runtime/quickjs/main.ts?script';
-import { basicCalls, type HostCalls } from './host-calls.ts';
+import { RestartForInput } from '../../system/view.ts';
+import insideSource from '../inside/quickjs/main.ts?script';
+import {
+  crossesAsText,
+  type InsideHooks,
+  KEPT_GLOBALS,
+  type LoopWait,
+  type NodeRequest,
+  TEXT_REPLY,
+} from '../protocol.ts';
 import { libraryCalls } from './library-calls.ts';
 import { Operations } from './operations.ts';
 import { type DirectArguments, MEMORY_MIB, type QuickJsModule } from './quickjs-module.ts';
 import { trackRejections } from './rejections.ts';
+import { basicCalls, type WorkerCalls } from './worker-calls.ts';
 
 /** About 800 calls, or 10,000. Much more would overflow the worker's own stack before QuickJS notices. */
 const STACK_BYTES = { shallow: 160 * 1024, deep: 2 * 2 ** 20 };
@@ -16,7 +23,7 @@ const STACK_BYTES = { shallow: 160 * 1024, deep: 2 * 2 ** 20 };
 const MAX_KEPT_BYTES = 128 * 2 ** 20;
 
 /** Reads a host call in the form that runtime/quickjs/bridge.ts gives it. */
-function readCall(given: DirectArguments): { name: keyof HostCalls; args: unknown[] } {
+function readCall(given: DirectArguments): { name: keyof WorkerCalls; args: unknown[] } {
   const text = given.text(0);
   const jsonStart = text.indexOf('[');
   const [name, ...values] = JSON.parse(text.slice(jsonStart));
@@ -33,13 +40,13 @@ export class QuickJsEngine {
   /** Set once the program has ended. From then on it can do nothing. */
   #status: number | undefined;
   /** What a system call threw to unwind the whole program. */
-  #escaped: InputWanted | undefined;
+  #escaped: RestartForInput | undefined;
   readonly #context: QuickJSContext;
   readonly #memory: WebAssembly.Memory;
   readonly #hooks: QuickJSHandle;
   /** The memory as it was before any program ran. */
   readonly #pristine: Uint8Array;
-  #calls: HostCalls | undefined;
+  #calls: WorkerCalls | undefined;
   #proc: GuestProcess | undefined;
 
   constructor(module: QuickJsModule, hasDeepStack: boolean) {
@@ -53,11 +60,11 @@ export class QuickJsEngine {
       context.callMethod(this.#hooks, 'onRejection', args).dispose();
     });
     const natives = {
-      callHost: module.newDirectFunction('callHost', (args) => this.#callHost(args)),
+      callWorker: module.newDirectFunction('callWorker', (args) => this.#callWorker(args)),
       promiseState: context.newFunction('promiseState', (promise) => this.#promiseState(promise)),
       evaluate: context.newFunction('evaluate', (call) => this.#evaluate(call)),
     };
-    const script = `(function (exports, ${Object.keys(natives)}) {const natives = {};${KEPT_GLOBALS}${runtimeSource}\nreturn exports.hooks;})`;
+    const script = `(function (exports, ${Object.keys(natives)}) {const natives = {};${KEPT_GLOBALS}${insideSource}\nreturn exports.hooks;})`;
     const main = context.evalCode(script, 'node:internal', { type: 'global', strict: true }).unwrap();
     this.#hooks = context
       .callFunction(main, context.undefined, context.newObject(), ...Object.values(natives))
@@ -95,7 +102,7 @@ export class QuickJsEngine {
   }
 
   /** Calls a hook, then runs all promise jobs. */
-  #turn(name: keyof Hooks): Wait | undefined {
+  #turn(name: keyof InsideHooks): LoopWait | undefined {
     const result = this.#context.callMethod(this.#hooks, name, []);
     if (result.error) this.#uncaught(result.error);
     const wait = result.error ? undefined : result.value.consume((handle) => this.#context.dump(handle));
@@ -134,7 +141,7 @@ export class QuickJsEngine {
   }
 
   /** Once the program has ended, this throws. The program could catch that, but not the interrupt that follows. */
-  #callHost(given: DirectArguments): Uint8Array | string | undefined {
+  #callWorker(given: DirectArguments): Uint8Array | string | undefined {
     const { name, args } = readCall(given);
     if (name === 'exit') this.#status ??= args[0] as number;
     const reply = this.#status === undefined ? this.#replyTo(name, args) : undefined;
@@ -142,13 +149,13 @@ export class QuickJsEngine {
     return reply;
   }
 
-  #replyTo(name: keyof HostCalls, args: unknown[]): Uint8Array | string | undefined {
+  #replyTo(name: keyof WorkerCalls, args: unknown[]): Uint8Array | string | undefined {
     try {
-      const value: unknown = Reflect.apply((this.#calls as HostCalls)[name], undefined, args);
+      const value: unknown = Reflect.apply((this.#calls as WorkerCalls)[name], undefined, args);
       if (value === undefined || value instanceof Uint8Array) return value;
       return typeof value === 'string' && crossesAsText(value) ? TEXT_REPLY + value : JSON.stringify({ value });
     } catch (error) {
-      if (error instanceof InputWanted) {
+      if (error instanceof RestartForInput) {
         this.#escaped = error;
         this.#status = 1;
       }

@@ -4,14 +4,14 @@ import { concatBytes } from '../../../../text/bytes.ts';
 
 export const TAGS = { integer: 2, bits: 3, octets: 4, null: 5, id: 6, sequence: 0x30, first: 0xa0, second: 0xa1 };
 
-export interface Element {
+export interface DerElement {
   readonly tag: number;
   readonly content: Uint8Array;
 }
 
 /** The elements that follow one another in these bytes. */
-export function readElements(bytes: Uint8Array): Element[] {
-  const elements: Element[] = [];
+export function readElements(bytes: Uint8Array): DerElement[] {
+  const elements: DerElement[] = [];
   for (let at = 0; at < bytes.length; ) {
     const [tag, first] = [bytes[at], bytes[at + 1]];
     const start = at + 2 + (first & 0x80 ? first & 0x7f : 0);
@@ -23,9 +23,9 @@ export function readElements(bytes: Uint8Array): Element[] {
 }
 
 /** The elements inside the first one. */
-export const readSequence = (bytes: Uint8Array): Element[] => readElements(readElements(bytes)[0].content);
+export const readSequence = (bytes: Uint8Array): DerElement[] => readElements(readElements(bytes)[0].content);
 
-export const idOf = ({ content }: Element): string => bytesToHex(content);
+export const idOf = ({ content }: DerElement): string => bytesToHex(content);
 
 export function element(tag: number, ...parts: Uint8Array[]): Uint8Array {
   const content = concatBytes(parts);

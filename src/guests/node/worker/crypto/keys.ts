@@ -6,7 +6,7 @@ import { bytesToNumberBE, numberToVarBytesBE } from '@noble/curves/utils.js';
 import { concatBytes } from '../../../../text/bytes.ts';
 import {
   bitString,
-  type Element,
+  type DerElement,
   element,
   identifier,
   idOf,
@@ -58,7 +58,7 @@ const rsaKey = (numbers: readonly bigint[]): Jwk => ({
   ...Object.fromEntries(numbers.map((number, index) => [RSA_FIELDS[index], toText(numberToVarBytesBE(number))])),
 });
 
-const readRsa = (fields: Element[]): Jwk =>
+const readRsa = (fields: DerElement[]): Jwk =>
   rsaKey(fields.slice(fields.length > 2 ? 1 : 0).map(({ content }) => bytesToNumberBE(content)));
 
 function ecKey(crv: string, point: Uint8Array | undefined, secret?: Uint8Array): Jwk {
@@ -81,7 +81,8 @@ const edKey = (secret: Uint8Array): Jwk => ({
   kty: 'OKP',
 });
 
-const curveWithId = (id: Element): string => Object.entries(CURVES).find(([, [, hex]]) => hex === idOf(id))?.[0] ?? '';
+const curveWithId = (id: DerElement): string =>
+  Object.entries(CURVES).find(([, [, hex]]) => hex === idOf(id))?.[0] ?? '';
 
 /** Tells the four formats apart by their shapes. */
 function readKey(der: Uint8Array): Jwk {

@@ -6,7 +6,7 @@ import { hashNamed, plainName, randomBytes } from './hashes.ts';
 import { curveOf, type Jwk, numbersOf, pointOf, toBytes } from './keys.ts';
 import { applyPrivate, applyPublic, longestSalt, padOaep, padPkcs1, padPss, saltIn, sizeOf, unpadOaep } from './rsa.ts';
 
-export interface Scheme {
+export interface SignatureScheme {
   readonly hash: string;
   readonly usesPss: boolean;
   /** For PSS: -1 for that of the digest, and -2 for the longest when signing, or any when verifying. */
@@ -25,7 +25,7 @@ const DIGEST_IDS: Readonly<Record<string, string>> = {
 };
 
 /** The block that an RSA signature stands for. `signed` is the one that is being verified. */
-function paddedDigest(key: Jwk, scheme: Scheme, message: Uint8Array, signed?: Uint8Array): Uint8Array {
+function paddedDigest(key: Jwk, scheme: SignatureScheme, message: Uint8Array, signed?: Uint8Array): Uint8Array {
   const [numbers, hash] = [numbersOf(key), hashNamed(scheme.hash)];
   if (!scheme.usesPss) {
     const id = DIGEST_IDS[plainName(scheme.hash)];
@@ -38,16 +38,16 @@ function paddedDigest(key: Jwk, scheme: Scheme, message: Uint8Array, signed?: Ui
   return padPss(numbers, hash, hash(message), length < 0 || salt.length === length ? salt : randomBytes(length));
 }
 
-const curveOptions = ({ format }: Scheme) => ({ prehash: false, lowS: false, format });
+const curveOptions = ({ format }: SignatureScheme) => ({ prehash: false, lowS: false, format });
 
 export const SIGNATURE_CALLS = {
-  sign(key: Jwk, scheme: Scheme, message: Uint8Array): Uint8Array {
+  sign(key: Jwk, scheme: SignatureScheme, message: Uint8Array): Uint8Array {
     if (key.kty === 'RSA') return applyPrivate(numbersOf(key), paddedDigest(key, scheme, message));
     if (key.kty !== 'EC') return ed25519.sign(message, toBytes(key.d));
     return curveOf(key).sign(hashNamed(scheme.hash)(message), toBytes(key.d), curveOptions(scheme));
   },
 
-  verify(key: Jwk, scheme: Scheme, message: Uint8Array, signature: Uint8Array): boolean {
+  verify(key: Jwk, scheme: SignatureScheme, message: Uint8Array, signature: Uint8Array): boolean {
     if (key.kty === 'OKP') return signature.length === 64 && ed25519.verify(signature, message, toBytes(key.x));
     if (key.kty === 'EC') {
       const curve = curveOf(key);

@@ -2,7 +2,7 @@
 import type { ESTree } from 'meriyah';
 import { HOOK_NAMES } from '../../protocol.ts';
 import { META, Rewriter } from './rewriter.ts';
-import { boundNames, Edits, type Node, parseProgram } from './tree.ts';
+import { boundNames, Edits, type PlacedNode, parseProgram } from './tree.ts';
 
 export interface CompiledModule {
   /**
@@ -48,7 +48,7 @@ class ModuleCompiler {
   }
 
   compile(tracksContext: boolean): CompiledModule {
-    const statements = parseProgram(this.#source, 'module').body as Node[];
+    const statements = parseProgram(this.#source, 'module').body as PlacedNode[];
     for (const statement of statements) this.#link(statement);
     const rewriter = new Rewriter(this.#edits, this.#imports, tracksContext);
     for (const statement of statements) {
@@ -81,7 +81,7 @@ class ModuleCompiler {
   }
 
   /** Takes in a statement that names another module. */
-  #link(node: Node): void {
+  #link(node: PlacedNode): void {
     if (node.type === 'ImportDeclaration') {
       const request = this.#request(node.source);
       for (const specifier of node.specifiers) {
@@ -100,8 +100,8 @@ class ModuleCompiler {
     }
   }
 
-  #declare(node: Node, rewriter: Rewriter): void {
-    const declaration = (node.type === 'ExportNamedDeclaration' ? node.declaration : null) as Node | null;
+  #declare(node: PlacedNode, rewriter: Rewriter): void {
+    const declaration = (node.type === 'ExportNamedDeclaration' ? node.declaration : null) as PlacedNode | null;
     this.#edits.replace(node.start, declaration ? node.start + 'export'.length : node.end, ';     ');
     for (const name of boundNames(declaration)) this.#exports.set(name, name);
     rewriter.visit(declaration);
@@ -110,8 +110,8 @@ class ModuleCompiler {
       this.#exports.set(nameOf(exported), this.#imports.get(nameOf(local)) ?? nameOf(local));
   }
 
-  #exportDefault(node: Node & ESTree.ExportDefaultDeclaration, rewriter: Rewriter): void {
-    const declaration = node.declaration as Node;
+  #exportDefault(node: PlacedNode & ESTree.ExportDefaultDeclaration, rewriter: Rewriter): void {
+    const declaration = node.declaration as PlacedNode;
     const [ownName] = declaration.type.endsWith('Declaration') ? boundNames(declaration) : [];
     const isHoisted = declaration.type === 'FunctionDeclaration';
     // As the value of a property named `default`, an anonymous class or function gets that name.

@@ -1,7 +1,7 @@
 // Rewrites the expressions that a plain function cannot hold as they are: imported names, `import()` and `import.meta`.
 import type { ESTree } from 'meriyah';
 import { HOOK_NAMES } from '../../protocol.ts';
-import { boundNames, type Edits, forEachChild, hoistedNames, type Node } from './tree.ts';
+import { boundNames, type Edits, forEachChild, hoistedNames, type PlacedNode } from './tree.ts';
 
 export const META = '__meta__';
 
@@ -24,14 +24,14 @@ export class Rewriter {
   }
 
   statements(list: readonly ESTree.Node[]): void {
-    for (const statement of list as Node[]) {
+    for (const statement of list as PlacedNode[]) {
       this.#statementStart = statement.start;
       this.visit(statement);
     }
   }
 
   readonly visit = (given: ESTree.Node | null | undefined): void => {
-    const node = given as Node | null | undefined;
+    const node = given as PlacedNode | null | undefined;
     switch (node?.type) {
       case undefined:
       case 'Literal':
@@ -73,11 +73,11 @@ export class Rewriter {
         this.#awaited(node.start + 'await'.length, node.argument, node.end, HOOK_NAMES.suspend);
         break;
       default:
-        this.#scopeOrOther(node as Node);
+        this.#scopeOrOther(node as PlacedNode);
     }
   };
 
-  #scopeOrOther(node: Node): void {
+  #scopeOrOther(node: PlacedNode): void {
     const visitChildren = (): void => forEachChild(node, this.visit);
     switch (node.type) {
       case 'FunctionDeclaration':
@@ -146,7 +146,7 @@ export class Rewriter {
       () => {
         params.forEach(this.visit);
         this.#scope(
-          () => (body?.type === 'BlockStatement' ? hoistedNames(body as Node) : []),
+          () => (body?.type === 'BlockStatement' ? hoistedNames(body as PlacedNode) : []),
           () => this.visit(body),
         );
       },
@@ -155,7 +155,7 @@ export class Rewriter {
   }
 
   #loop(node: ESTree.ForInStatement | ESTree.ForOfStatement): void {
-    const right = node.right as Node;
+    const right = node.right as PlacedNode;
     this.visit(node.left);
     if ('await' in node && node.await) this.#awaited(right.start, right, right.end, HOOK_NAMES.iterate);
     else this.visit(right);
@@ -170,7 +170,7 @@ export class Rewriter {
   }
 
   #member(node: ESTree.Property | ESTree.MethodDefinition | ESTree.PropertyDefinition | ESTree.AccessorProperty): void {
-    const key = node.key as Node;
+    const key = node.key as PlacedNode;
     if (node.computed) this.visit(key);
     else if ('shorthand' in node && node.shorthand && key.type === 'Identifier' && this.#imports.has(key.name))
       this.#edits.insert(key.start, `${key.name}: `);
@@ -179,12 +179,12 @@ export class Rewriter {
 
   /** An imported function is called without a `this`. The line before it may have left out its semicolon. */
   #callee(given: ESTree.Node): void {
-    const node = given as Node;
+    const node = given as PlacedNode;
     if (node.type !== 'Identifier') this.visit(node);
     else this.#reference(node, (target) => `${node.start === this.#statementStart ? ';' : ''}(0,${target})`);
   }
 
-  #reference({ name, start, end }: Node & ESTree.Identifier, write: (target: string) => string): void {
+  #reference({ name, start, end }: PlacedNode & ESTree.Identifier, write: (target: string) => string): void {
     const target = this.#imports.get(name);
     if (target !== undefined) this.#edits.replace(start, end, write(target));
   }

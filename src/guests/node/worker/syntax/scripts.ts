@@ -2,7 +2,7 @@
 import { parse as findImports } from 'es-module-lexer/minimal';
 import { HOOK_NAMES } from '../../protocol.ts';
 import { Rewriter } from './rewriter.ts';
-import { boundNames, Edits, forEachChild, hoistedNames, type Node, parseProgram } from './tree.ts';
+import { boundNames, Edits, forEachChild, hoistedNames, type PlacedNode, parseProgram } from './tree.ts';
 
 const MAY_IMPORT = /\bimport\s*(?:\(|\/[*/])/;
 /** Code hides `import()` from bundlers in this way. Nothing can step in between a direct `eval` and its text. */
@@ -42,7 +42,7 @@ export interface ContextScript {
 /** A declaration has no value, so a script's own value stays what it was. */
 const QUIETLY = 'var __quiet__=void(';
 
-function assignedNames(node: Node, names: Set<string>): Set<string> {
+function assignedNames(node: PlacedNode, names: Set<string>): Set<string> {
   if (node.type === 'AssignmentExpression' || node.type === 'ForInStatement' || node.type === 'ForOfStatement')
     for (const name of boundNames(node.left)) names.add(name);
   forEachChild(node, (child) => assignedNames(child, names));
@@ -52,7 +52,7 @@ function assignedNames(node: Node, names: Set<string>): Set<string> {
 /** A `vm` context is an object and no real global scope, so a script's declarations have to be put on it. */
 export function rewriteForContext(source: string): ContextScript {
   const program = parseProgram(source, 'script');
-  const statements = program.body as Node[];
+  const statements = program.body as PlacedNode[];
   const edits = new Edits(source);
   const [variables, lexicals, functions, nested]: string[][] = [[], [], [], []];
   const publish = (names: string[]): string => `;${QUIETLY}${[...names.map((name) => `this.${name}=${name}`), 0]});`;

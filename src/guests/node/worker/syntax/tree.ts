@@ -1,27 +1,27 @@
 // Parsing JavaScript, walking its tree, and editing its text so that every line stays where it was.
 import { type ESTree, parse } from 'meriyah';
 
-export type Node = ESTree.Node & { start: number; end: number };
+export type PlacedNode = ESTree.Node & { start: number; end: number };
 
 const PARSING = { next: true, ranges: true, webcompat: true };
 
 /** The message of its `SyntaxError` starts with `LINE:COLUMN `. */
-export function parseProgram(source: string, kind: 'module' | 'script'): Node & ESTree.Program {
+export function parseProgram(source: string, kind: 'module' | 'script'): PlacedNode & ESTree.Program {
   try {
     const module = kind === 'module';
-    return parse(source, { ...PARSING, module, globalReturn: !module }) as Node & ESTree.Program;
+    return parse(source, { ...PARSING, module, globalReturn: !module }) as PlacedNode & ESTree.Program;
   } catch (error) {
     const { loc, description } = error as { loc?: { start: { line: number; column: number } }; description: string };
     throw loc ? new SyntaxError(`${loc.start.line}:${loc.start.column} ${description}`) : error;
   }
 }
 
-export function forEachChild(node: Node, visit: (child: Node) => void): void {
+export function forEachChild(node: PlacedNode, visit: (child: PlacedNode) => void): void {
   for (const key in node) {
-    const value: unknown = node[key as keyof Node];
+    const value: unknown = node[key as keyof PlacedNode];
     if (typeof value !== 'object' || value === null || key === 'range') continue;
     if (!Array.isArray(value)) {
-      if ('type' in value) visit(value as Node);
+      if ('type' in value) visit(value as PlacedNode);
     } else for (const item of value) if (item) visit(item);
   }
 }
@@ -53,7 +53,7 @@ export function boundNames(node: ESTree.Node | null | undefined): string[] {
 }
 
 /** The names that `var` declares anywhere in a function's body. */
-export function hoistedNames(body: Node, names: string[] = []): string[] {
+export function hoistedNames(body: PlacedNode, names: string[] = []): string[] {
   forEachChild(body, (child) => {
     if (child.type === 'VariableDeclaration' && child.kind === 'var') names.push(...boundNames(child));
     else if (child.type !== 'ExpressionStatement' && /(Statement|Case|Clause)$/.test(child.type))
