@@ -39,16 +39,17 @@ export function parseFormat(format: string): FormatUnit[] {
   });
 }
 
+/** The byte counts that a conversion accepts. The first is its default. */
+function sizesFor(letter: string): number[] {
+  if (/^[diouxX]$/.test(letter)) return [4, 1, 2, 8];
+  if (/^[eEfgG]$/.test(letter)) return [8, 4];
+  return /^(c|_[cpu])$/.test(letter) ? [1] : [];
+}
+
 function sizeOf({ letter, precision }: Conversion, given: string | undefined): number {
   if (/^_[aA]/.test(letter)) return 0;
   if (letter === 's' && (given ?? precision)) return Number(given ?? precision);
-  const sizes = /^[diouxX]$/.test(letter)
-    ? [4, 1, 2, 8]
-    : /^[eEfgG]$/.test(letter)
-      ? [8, 4]
-      : /^(c|_[cpu])$/.test(letter)
-        ? [1]
-        : [];
+  const sizes = sizesFor(letter);
   if (sizes.length === 0) throw new CommandError(`bad conversion character %${letter}`);
   if (given && !sizes.includes(Number(given)))
     throw new CommandError(`bad byte count for conversion character ${letter}`);
@@ -85,6 +86,13 @@ export function applyFormat(units: readonly FormatUnit[], row: Uint8Array, offse
   return line;
 }
 
+/** For `%_u`, which names two characters otherwise than od does. */
+function nameOfByte(byte: number): string {
+  if (byte > 127) return byte.toString(16);
+  if (byte === 10) return 'lf';
+  return byte === 32 ? ' ' : asciiName(byte);
+}
+
 function convert(conversion: Conversion, row: Uint8Array, at: number, size: number, offset: number): string {
   const { letter } = conversion;
   const byte = row[at];
@@ -92,8 +100,7 @@ function convert(conversion: Conversion, row: Uint8Array, at: number, size: numb
   if ('diouxX'.includes(letter)) return formatInteger(conversion, integerAt(row, at, size, 'di'.includes(letter)));
   if (letter === '_p') return pad(conversion, characterOrDot(byte));
   if (letter === '_c') return pad(conversion, characterOrEscape(byte));
-  if (letter === '_u')
-    return pad(conversion, byte > 127 ? byte.toString(16) : byte === 10 ? 'lf' : byte === 32 ? ' ' : asciiName(byte));
+  if (letter === '_u') return pad(conversion, nameOfByte(byte));
   if (letter === 'c') return pad(conversion, byteToText(byte));
   if (letter === 's') return pad(conversion, decode(row.subarray(at, at + size)).split('\0')[0]);
   return formatFloat(conversion, floatAt(row, at, size));

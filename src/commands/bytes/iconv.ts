@@ -68,7 +68,10 @@ interface Conversion {
   lostAny: boolean;
 }
 
-/** Stops before a character that is not complete, or, stuck, before one that cannot be converted. */
+/**
+ * Converts as far as it can, and returns that offset. `isStuck` says that the character there cannot be converted;
+ * otherwise it is only incomplete.
+ */
 function convertBlock(conversion: Conversion, bytes: Uint8Array, out: ByteBuffer): { at: number; isStuck: boolean } {
   const { from, to, skips, transliterates } = conversion;
   const copiesAscii = from.keepsAscii && to.keepsAscii;

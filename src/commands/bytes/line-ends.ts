@@ -7,20 +7,22 @@ import { encode } from '../../text/codec.ts';
 const BOM = '\ufeff';
 const BINARY = /[\0-\x08\v\x0e-\x1f]/;
 
+const options = {
+  keepBom: { short: 'b', group: 'bom', help: 'keep a byte order mark' },
+  addBom: { short: 'm', group: 'bom', help: 'add a byte order mark' },
+  removeBom: { short: 'r', group: 'bom', help: 'remove a byte order mark' },
+  force: { short: 'f', help: 'convert binary files too' },
+  keepdate: { short: 'k', help: "keep each file's time" },
+  newfile: { short: 'n', group: 'mode', help: 'the operands are pairs of input and output' },
+  oldfile: { short: 'o', group: 'mode', help: 'change the files themselves: the default' },
+  quiet: { short: 'q', help: 'print no messages' },
+} as const;
+
 function defineConverter(name: string, system: 'Unix' | 'DOS', convertEnds: (text: string) => string): DefinedCommand {
   return defineCommand({
     name,
     summary: `Change line ends to ${system === 'Unix' ? 'LF' : 'CRLF'}: in the files themselves, or from standard input to standard output.`,
-    options: {
-      keepBom: { short: 'b', group: 'bom', help: 'keep a byte order mark' },
-      addBom: { short: 'm', group: 'bom', help: 'add a byte order mark' },
-      removeBom: { short: 'r', group: 'bom', help: 'remove a byte order mark' },
-      force: { short: 'f', help: 'convert binary files too' },
-      keepdate: { short: 'k', help: "keep each file's time" },
-      newfile: { short: 'n', group: 'mode', help: 'the operands are pairs of input and output' },
-      oldfile: { short: 'o', group: 'mode', help: 'change the files themselves: the default' },
-      quiet: { short: 'q', help: 'print no messages' },
-    },
+    options,
     missing: ['-c', '-F', '-i', '-l', '-R', '-u', '-v', 'UTF-16 and code pages'],
     *run(proc, flags, operands) {
       const { fs } = proc;
@@ -36,7 +38,7 @@ function defineConverter(name: string, system: 'Unix' | 'DOS', convertEnds: (tex
         try {
           let text = (yield* input.readLineBlock()) ?? '';
           const hasBom = text.startsWith(BOM);
-          text = (flags.addBom || (hasBom && keepsBom) ? BOM : '') + text.slice(+hasBom);
+          text = (flags.addBom || (hasBom && keepsBom) ? BOM : '') + text.slice(hasBom ? BOM.length : 0);
           for (let block: string | null = text; block !== null; block = yield* input.readLineBlock()) {
             const at = flags.force ? -1 : block.search(BINARY);
             result.append(encode(at < 0 ? convertEnds(block) : block.slice(0, at)));
@@ -71,7 +73,7 @@ function defineConverter(name: string, system: 'Unix' | 'DOS', convertEnds: (tex
         throw new UsageError(`target of file ${operands.at(-1)} not specified in new-file mode`);
       for (let i = 0; i < operands.length; i += flags.newfile ? 2 : 1) {
         try {
-          yield* convertFile(operands[i], operands[i + +flags.newfile]);
+          yield* convertFile(operands[i], operands[flags.newfile ? i + 1 : i]);
         } catch (error) {
           proc.fail(`${operands[i]}: ${asSystemError(error).message}`);
         }

@@ -4,7 +4,7 @@ import { quoteArgument } from '../../text/quote.ts';
 import { floatAt, integerAt } from '../shared/binary-numbers.ts';
 import { asciiName, characterOrEscape, charactersOrDots, offsetFor, printRows, starRepeats } from './rows.ts';
 
-interface Type {
+interface OutputType {
   readonly size: number;
   readonly width: number;
   /** Ends each line with its printable characters. */
@@ -64,9 +64,10 @@ export const od = defineCommand({
     const [letter] = flags.addressRadix;
     if (!/^[doxn]/.test(flags.addressRadix))
       throw new CommandError(`invalid output address radix '${letter}'; it must be one character from [doxn]`);
-    const specs = given.flatMap(({ key, value }) =>
-      key === 'format' ? value : key in SHORTHANDS ? SHORTHANDS[key as keyof typeof SHORTHANDS] : [],
-    );
+    const specs = given.flatMap(({ key, value }) => {
+      if (key === 'format') return value;
+      return key in SHORTHANDS ? SHORTHANDS[key as keyof typeof SHORTHANDS] : [];
+    });
     const types = (specs.length > 0 ? specs : ['o2']).flatMap((spec) => parseTypes(spec, flags.endian === 'big'));
     const largest = Math.max(...types.map(({ size }) => size));
     let { width = 16 } = flags;
@@ -93,7 +94,7 @@ export const od = defineCommand({
 });
 
 /** Spreads the fields over `columns`, so that the lines of all types align. */
-function formatLine(type: Type, row: Uint8Array, width: number, columns: number): string {
+function formatLine(type: OutputType, row: Uint8Array, width: number, columns: number): string {
   let line = '';
   for (let at = 0; at < row.length; at += type.size) {
     line += type.spell(row, at).padStart(Math.ceil((columns * (at + type.size)) / width) - line.length);
@@ -101,10 +102,10 @@ function formatLine(type: Type, row: Uint8Array, width: number, columns: number)
   return type.showsText ? `${line.padEnd(columns)}  >${charactersOrDots(row)}<\n` : `${line}\n`;
 }
 
-function parseTypes(spec: string, bigEndian: boolean): Type[] {
+function parseTypes(spec: string, bigEndian: boolean): OutputType[] {
   return Array.from(
     spec.matchAll(/(?:([ac])|([doux])(\d+|[CSIL])?|f(\d+|[FD])?)(z?)|./gs),
-    ([whole, named, letter, integerSize, floatSize, z]): Type => {
+    ([whole, named, letter, integerSize, floatSize, z]): OutputType => {
       if (z === undefined) throw new CommandError(`invalid character '${whole}' in type string ${quoteArgument(spec)}`);
       const showsText = z !== '';
       if (named)

@@ -19,7 +19,10 @@ export interface Extent {
   readonly width: number;
 }
 
-/** Prints the files as one stream, a row at a time. Gives the offset reached, which is short of `skip` if they are. */
+/**
+ * Prints the files as one stream, a row at a time. Returns the offset reached, which is below `skip` if the input is
+ * shorter.
+ */
 export function* printRows(
   proc: Process,
   operands: string[],
@@ -60,7 +63,8 @@ export function starRepeats(formatRow: (row: Uint8Array, offset: number) => stri
   let starred = false;
   return (row, offset) => {
     const repeats = equalBytes(row, previous);
-    const text = repeats ? (starred ? '' : '*\n') : formatRow(row, offset);
+    const star = starred ? '' : '*\n';
+    const text = repeats ? star : formatRow(row, offset);
     previous = row;
     starred = repeats;
     return text;
@@ -85,7 +89,8 @@ export function charactersOrDots(row: Uint8Array): string {
 
 export function characterOrEscape(byte: number): string {
   if (isPrintable(byte)) return String.fromCharCode(byte);
-  return byte === 0 ? '\\0' : byte >= 7 && byte <= 13 ? `\\${'abtnvfr'[byte - 7]}` : byte.toString(8).padStart(3, '0');
+  if (byte === 0) return '\\0';
+  return byte >= 7 && byte <= 13 ? `\\${'abtnvfr'[byte - 7]}` : byte.toString(8).padStart(3, '0');
 }
 
 /** A `parse` for a number of bytes. */

@@ -59,8 +59,8 @@ export const xxd = defineCommand({
     if (flags.revert) return yield* revert(proc, input, flags, seek);
     const skip = seek < 0 ? input.file.inode.size + seek : seek;
     if (skip < 0) throw new CommandError('Sorry, cannot seek.', 4);
-    const usual = flags.plain ? 30 : flags.include ? 12 : flags.bits ? 6 : 16;
-    const extent = { skip, limit: flags.length ?? Infinity, width: flags.columns || usual };
+
+    const extent = { skip, limit: flags.length ?? Infinity, width: flags.columns || usualWidth(flags) };
     const digitsOf = (byte: number): string => (flags.upper ? HEX[byte].toUpperCase() : HEX[byte]);
     if (flags.plain) {
       const rowEnd = flags.columns === 0 ? '' : '\n';
@@ -93,11 +93,22 @@ export const xxd = defineCommand({
   },
 });
 
+function usualWidth({ plain, include, bits }: Flags): number {
+  if (plain) return 30;
+  if (include) return 12;
+  return bits ? 6 : 16;
+}
+
+function usualGroup({ bits, littleEndian }: Flags): number {
+  if (bits) return 1;
+  return littleEndian ? 4 : 2;
+}
+
 const [SPACE, DOT] = [32, 46];
 const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
 
 function createRowFormatter(flags: Flags, width: number, digitsOf: (byte: number) => string): RowFormatter {
-  const group = Math.min(width, (flags.group ?? (flags.bits ? 1 : flags.littleEndian ? 4 : 2)) || width);
+  const group = Math.min(width, (flags.group ?? usualGroup(flags)) || width);
   const { length: digits } = digitsOf(0);
   const columns = width * digits + Math.ceil(width / group);
   const digitCodes = encode(Array.from({ length: 256 }, (_, byte) => digitsOf(byte)).join(''));
@@ -123,12 +134,18 @@ function createRowFormatter(flags: Flags, width: number, digitsOf: (byte: number
   };
 }
 
-/** Of a run of zero rows, the first shows, and so does the input's last. One hidden row is not worth a star. */
+/**
+ * For -a: replaces a run of zero rows after its first with a star. A single row is printed instead of the star, and the
+ * input's last row always shows.
+ */
 function skipZeros(formatRow: RowFormatter, width: number): { formatRow: RowFormatter; finish(): string } {
   let zeros = 0;
   let second = '';
   let latest = '';
-  const hidden = (count: number): string => (count > 1 ? '*\n' : count === 1 ? second : '');
+  const hidden = (count: number): string => {
+    if (count > 1) return '*\n';
+    return count === 1 ? second : '';
+  };
   return {
     formatRow(row, offset) {
       latest = formatRow(row, offset);

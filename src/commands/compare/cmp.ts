@@ -52,7 +52,8 @@ export const cmp = defineCommand({
       const b = yield* readFrom(inputs[1], a.length || 1);
       if (a.length === 0 || b.length === 0) {
         if (a.length === b.length) break;
-        const where = verbose ? '' : atLineStart ? `, line ${lines}` : `, in line ${lines + 1}`;
+        const lineNote = atLineStart ? `, line ${lines}` : `, in line ${lines + 1}`;
+        const where = verbose ? '' : lineNote;
         const when = offset === 0 ? 'which is empty' : `after byte ${offset}${where}`;
         if (!quiet) proc.warn(`EOF on ${a.length === 0 ? first : second} ${when}`);
         return 1;

@@ -40,6 +40,16 @@ const OWN_OPTIONS = {
   },
 } as const;
 
+const IN_MEMORY = [
+  'It decompresses in memory, up to 60% of memoryBytes at a time.',
+  'It writes long input as several streams.',
+];
+const DEVIATIONS: Record<string, readonly string[]> = {
+  bzip2: IN_MEMORY,
+  xz: ['-8 and -9 compress as -7 does.'],
+  zstd: IN_MEMORY,
+};
+
 type Flags = OptionValues<typeof options> & { output?: string; rm?: boolean };
 
 function* convert(proc: Process, format: CompressionFormat, flags: Flags, input: Input, sink: ByteSink): Task {
@@ -100,6 +110,7 @@ const define = (
     name,
     summary,
     options: { ...options, ...OWN_OPTIONS[format.name as keyof typeof OWN_OPTIONS] } as typeof options,
+    deviations: DEVIATIONS[format.name],
     numberOption: 'level',
     *run(proc, given, operands) {
       const flags: Flags = { ...given, ...implied };

@@ -16,6 +16,7 @@ import { concatBytes, NO_BYTES } from '../../text/bytes.ts';
 import { quoteArgument, quoteName } from '../../text/quote.ts';
 import { parseSize, plural } from '../../text/sizes.ts';
 
+const SYNONYMS = new Map(Object.entries({ iseek: 'skip', oseek: 'seek' }));
 const NUMBERS = ['bs', 'ibs', 'obs', 'count', 'skip', 'seek', 'iseek', 'oseek'];
 const FLAGS =
   'append binary text direct dsync sync nonblock noatime nocache noctty fullblock count_bytes skip_bytes seek_bytes'.split(
@@ -47,6 +48,7 @@ export const dd = defineCommand({
   usage: '[KEY=VALUE]...',
   notes: `Keys: if, of (files); bs, ibs, obs (block sizes); count, skip, seek (blocks, or bytes with a B at the end);
 ${[...WORDS].map(([key, { choices }]) => `${key}: ${choices.join(', ')}`).join('\n')}`,
+  deviations: ['Files have no holes: seek and conv=sparse fill with zeros, which take space.'],
   missing: ['cbs=', 'conv=ascii,ebcdic,ibm,block,unblock', 'iflag=directory,nofollow'],
   *run(proc, _options, operands) {
     const { paths, numbers, words } = readOperands(operands);
@@ -102,7 +104,7 @@ ${[...WORDS].map(([key, { choices }]) => `${key}: ${choices.join(', ')}`).join('
     const keepsBlocks = numbers.has('bs') && !words.has('conv=sync');
     const out = keepsBlocks
       ? `${records.whole}+${records.partial}`
-      : `${Math.floor(written / outSize)}+${+(written % outSize > 0)}`;
+      : `${Math.floor(written / outSize)}+${written % outSize > 0 ? 1 : 0}`;
     proc.printError(`${records.whole}+${records.partial} records in\n${out} records out\n`);
     if (!words.has('status=noxfer')) proc.printError(describeTransfer(written, (performance.now() - started) / 1000));
   },
@@ -120,7 +122,7 @@ function readOperands(operands: string[]): Settings {
         settings.words.add(`${key}=${word}`);
       }
     } else if (NUMBERS.includes(key)) {
-      const name = key === 'iseek' ? 'skip' : key === 'oseek' ? 'seek' : key;
+      const name = SYNONYMS.get(key) ?? key;
       const number = value.split('x').reduce((product, factor) => product * readFactor(factor), 1);
       if (Number.isNaN(number) || (number === 0 && name.endsWith('bs')))
         throw new CommandError(`invalid number: ${quoteArgument(value)}`);
@@ -152,7 +154,7 @@ function* openOutput(proc: Process, path: string | undefined, seek: number, word
   return output;
 }
 
-/** Says whether there was so much to skip. */
+/** Skips `count` bytes. Returns `false` if the input ends first. */
 function* skipInput(input: Input, count: number): Task<boolean> {
   for (let left = count; left > 0; ) {
     const block = yield* input.read(Math.min(left, BLOCK_SIZE));
@@ -162,7 +164,7 @@ function* skipInput(input: Input, count: number): Task<boolean> {
   return true;
 }
 
-/** Fills up to `size` with zeros first. */
+/** Pads the block with zeros to `size`, and applies `ucase` or `lcase`. */
 function convert(block: Uint8Array, size: number, words: Set<string>): Uint8Array {
   let bytes = block.length < size ? concatBytes([block, new Uint8Array(size - block.length)]) : block;
   if (words.has('conv=ucase')) bytes = bytes.map((byte) => (byte >= 0x61 && byte <= 0x7a ? byte - 32 : byte));

@@ -2,7 +2,7 @@ import { attempt, CommandError, defineCommand, UsageError } from '../../kernel/i
 import { quoteArgument, quoteIfNeeded } from '../../text/quote.ts';
 import { humanSize } from '../../text/sizes.ts';
 import { capacity, FILE_SYSTEM_TYPE } from '../shared/metadata.ts';
-import { blocksOf, humanUnit, readUnit, unitFromEnvironment } from '../shared/units.ts';
+import { blocksOf, humanUnitFor, readUnit, unitFromEnvironment } from '../shared/units.ts';
 
 const ALL_FIELDS = 'source,fstype,itotal,iused,iavail,ipcent,size,used,avail,pcent,file,target';
 const LEFT_ALIGNED = ['source', 'fstype', 'file', 'target'];
@@ -31,12 +31,10 @@ export const df = defineCommand({
   },
   missing: ['-v'],
   *run(proc, flags, operands) {
-    const human = flags.humanReadable ? humanUnit(1024) : flags.si ? humanUnit(1000) : undefined;
-    const fixed = flags.mebibytes
-      ? blocksOf(1024 ** 2)
-      : flags.kibibytes
-        ? undefined
-        : (flags.blockSize ?? unitFromEnvironment(proc.env, 'df'));
+    const human = humanUnitFor(flags);
+    let fixed = flags.blockSize ?? unitFromEnvironment(proc.env, 'df');
+    if (flags.mebibytes) fixed = blocksOf(1024 ** 2);
+    if (flags.kibibytes) fixed = blocksOf(1024);
     const unit = human ?? fixed ?? blocksOf(1024);
     const count = human ?? blocksOf(1);
     const isPosix = flags.portability && !human;
@@ -79,7 +77,8 @@ export const df = defineCommand({
       if (!column) throw new UsageError(`option --output: field ${quoteArgument(field)} unknown`);
       const [heading, least, value] = column;
       const isText = LEFT_ALIGNED.includes(field);
-      const sum = field === 'source' ? 'total' : isText ? '-' : (value ?? '');
+      const textInTotal = field === 'source' ? 'total' : '-';
+      const sum = isText ? textInTotal : (value ?? '');
       const cells = [heading, ...paths.map((path) => value ?? path), ...(flags.total ? [sum] : [])];
       const width = cells.reduce((widest, cell) => Math.max(widest, cell.length), least);
       return cells.map((cell) =>

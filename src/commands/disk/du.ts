@@ -1,11 +1,12 @@
 import type { Inode } from '../../fs/inode.ts';
 import type { TimeField } from '../../fs/times.ts';
-import { type Following, walk } from '../../fs/walk.ts';
+import { walk } from '../../fs/walk.ts';
 import { CommandError, defineCommand, UsageError } from '../../kernel/index.ts';
 import { strftime } from '../../text/dates/index.ts';
 import { compileGlob } from '../../text/glob/index.ts';
 import { quoteArgument, quoteName } from '../../text/quote.ts';
 import { parseSize } from '../../text/sizes.ts';
+import { followingFor } from '../shared/following.ts';
 import { allocatedBytes } from '../shared/metadata.ts';
 import { readNameList, tailsOf } from '../shared/name-lists.ts';
 import { blocksOf, humanUnit, readTimeStyle, readUnit, unitFromEnvironment } from '../shared/units.ts';
@@ -22,6 +23,15 @@ const UNITS = new Map([
   ['kibibytes', blocksOf(1024)],
   ['mebibytes', blocksOf(1024 ** 2)],
 ]);
+
+const TIME_FIELDS: Record<string, TimeField> = {
+  mtime: 'mtimeMs',
+  atime: 'atimeMs',
+  access: 'atimeMs',
+  use: 'atimeMs',
+  ctime: 'ctimeMs',
+  status: 'ctimeMs',
+};
 
 function readDepth(text: string): number {
   if (!/^\d+$/.test(text)) throw new UsageError(`invalid maximum depth ${quoteArgument(text)}`);
@@ -79,7 +89,7 @@ export const du = defineCommand({
     exclude: { value: 'PATTERN', repeats: true, help: 'leave out matching files' },
     oneFileSystem: { short: 'x', help: 'there is one file system, so this changes nothing' },
   },
-  notes: 'Files take whole pages of 4 KiB, and directories none.',
+  deviations: ['Files take whole pages of 4 KiB, and directories none. No file is sparse.'],
   *run(proc, flags, operands, given) {
     if (flags.all && flags.summarize) throw new UsageError('cannot both summarize and show all entries');
     if (flags.summarize && flags.maxDepth)
@@ -89,22 +99,18 @@ export const du = defineCommand({
     const sizeUnit =
       UNITS.get(chosen?.key ?? '') ?? flags.blockSize ?? unitFromEnvironment(proc.env, 'du') ?? blocksOf(1024);
     const unit = flags.inodes && sizeUnit.bytes ? blocksOf(1) : sizeUnit;
-    const follow: Following = flags.dereference ? 'all' : flags.dereferenceArgs ? 'operands' : 'none';
-    const field: TimeField =
-      flags.time === 'mtime' ? 'mtimeMs' : /^[cs]/.test(flags.time ?? '') ? 'ctimeMs' : 'atimeMs';
+    const follow = followingFor(flags.dereference, flags.dereferenceArgs);
+    const field = TIME_FIELDS[flags.time ?? 'atime'];
     const timeFormat = flags.timeStyle === 'iso' ? '%F' : readTimeStyle(flags.timeStyle)[0];
     const patterns = [...flags.exclude];
     for (const path of flags.excludeFrom) patterns.push(...(yield* readNameList(proc, path)));
     const excluded = patterns.map((pattern) => compileGlob(pattern));
-    const roots =
-      flags.files0From === undefined
-        ? operands.length > 0
-          ? operands
-          : ['.']
-        : yield* readNameList(proc, flags.files0From, '\0');
+    let roots = operands.length > 0 ? operands : ['.'];
+    if (flags.files0From !== undefined) roots = yield* readNameList(proc, flags.files0From, '\0');
+    const bytesOf = (inode: Inode): number => (flags.apparentSize || flags.bytes ? inode.size : allocatedBytes(inode));
 
     const measure = (inode: Inode): Usage => ({
-      size: flags.inodes ? 1 : flags.apparentSize || flags.bytes ? inode.size : allocatedBytes(inode),
+      size: flags.inodes ? 1 : bytesOf(inode),
       latestMs: inode[field],
     });
 

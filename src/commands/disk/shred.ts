@@ -47,11 +47,13 @@ export const shred = defineCommand({
     exact: { short: 'x', help: 'do not round the size up to a whole block' },
     zero: { short: 'z', help: 'end with a pass of zeros' },
   },
-  notes: "Copies stay as they are: those in snapshots, in git, and in what the browser's storage has yet to discard.",
+  deviations: [
+    "Copies stay as they are: those in snapshots, in git, and in what the browser's storage has yet to discard.",
+  ],
   missing: ['--random-source', 'operands other than regular files'],
   *run(proc, flags, operands) {
     if (operands.length === 0) throw new UsageError('missing file operand');
-    const passes = flags.iterations + Number(flags.zero);
+    const passes = flags.iterations + (flags.zero ? 1 : 0);
     for (const path of operands) {
       const name = quoteIfNeeded(path);
       let stage = 'failed to open for writing';

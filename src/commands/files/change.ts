@@ -16,14 +16,14 @@ export const CHANGE_OPTIONS = {
 
 type ChangeFlags = OptionValues<typeof CHANGE_OPTIONS>;
 
-/** Takes what to set from the front of the operands, unless `--reference` stands for it. */
+/** Removes the mode or owner from the front of the operands. With `--reference` there is none, and this returns ''. */
 export function takeSetting({ reference }: ChangeFlags, operands: string[]): string {
   const setting = reference === undefined ? operands.shift() : '';
   if (operands.length > 0) return setting ?? '';
   throw new UsageError(setting ? `missing operand after ${quoteArgument(setting)}` : 'missing operand');
 }
 
-/** Calls `change` for each file. `what` is the word for it in a message: `permissions`. */
+/** Calls `change` for each file. `what` names the changed attribute in messages, such as `permissions`. */
 export function* changeEach(
   proc: Process,
   flags: ChangeFlags,

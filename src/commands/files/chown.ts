@@ -2,6 +2,7 @@ import type { Inode } from '../../fs/inode.ts';
 import { ownerName } from '../../fs/modes.ts';
 import { CommandError, defineCommand, type OptionValues, type Process, type Task } from '../../kernel/index.ts';
 import { quoteArgument, quoteName } from '../../text/quote.ts';
+import { followingFor } from '../shared/following.ts';
 import { findOwner } from '../shared/ownership.ts';
 import { CHANGE_OPTIONS, changeEach, takeSetting } from './change.ts';
 import { statReference } from './reference.ts';
@@ -17,14 +18,14 @@ const options = {
   followNone: { short: 'P', long: false, group: 'follow', help: 'with -R, enter no links, as by default' },
 } as const;
 
-const notes = 'There is one user, who can give a file to nobody else.';
+const deviations = ['There is one user, who can give a file to nobody else.'];
 
 export const chown = defineCommand({
   name: 'chown',
   summary: "Change files' owner and group.",
   usage: '[OPTION]... [OWNER][:GROUP] FILE...',
   options: { ...options, from: { value: 'OWNER:GROUP', parse: readOwners, help: 'change only files that have these' } },
-  notes,
+  deviations,
   *run(proc, flags, operands) {
     const owners = readOwners(takeSetting(flags, operands));
     yield* changeOwners(
@@ -42,7 +43,7 @@ export const chgrp = defineCommand({
   summary: "Change files' group.",
   usage: '[OPTION]... GROUP FILE...',
   options,
-  notes,
+  deviations,
   *run(proc, flags, operands) {
     const name = takeSetting(flags, operands);
     const gid =
@@ -70,8 +71,9 @@ function* changeOwners(
   { uid, gid }: Owners,
   from: Owners = {},
 ): Task {
-  const entered = flags.followAll ? 'all' : flags.followOperands ? 'operands' : 'none';
-  const follow = flags.recursive ? entered : flags.noDereference ? 'none' : 'operands';
+  const follow = flags.recursive
+    ? followingFor(flags.followAll, flags.followOperands)
+    : followingFor(false, !flags.noDereference);
   const what = uid === undefined ? 'group' : 'ownership';
   const names = [uid, gid].flatMap((id) => (id === undefined ? [] : ownerName(id))).join(':');
   yield* changeEach(proc, flags, operands, { what, follow }, ({ path, inode }) => {

@@ -11,7 +11,7 @@ import { type Backup, describeTransfer, isReachable } from './targets.ts';
 export interface CopySettings {
   readonly follow: Following;
   readonly recursive?: boolean;
-  /** What the new name stands for. */
+  /** What to make at the destination. The default is a copy of the content. */
   readonly method?: 'content' | 'attributes' | 'link' | 'symlink';
   /** Read FIFOs and devices instead of making new ones. */
   readonly readsSpecials: boolean;
@@ -33,7 +33,9 @@ export class Copier {
   readonly #settings: CopySettings;
   /** The first copy of each file with several names. */
   readonly #copies = new Map<Inode, string>();
-  /** What the operands became, and what from. */
+  /**
+   * For each file made directly from an operand, the source's inode. A later operand must not overwrite such a file.
+   */
   readonly #made = new Map<Inode, Inode>();
 
   constructor(proc: Process, settings: CopySettings) {
@@ -41,7 +43,7 @@ export class Copier {
     this.#settings = settings;
   }
 
-  /** Says whether all went well. */
+  /** Copies one operand. Returns `false` if anything failed. */
   *copy(source: string, destination: string): Task<boolean> {
     const proc = this.#proc;
     const { follow, recursive } = this.#settings;
@@ -123,7 +125,8 @@ export class Copier {
     if (original !== undefined) {
       const what = (): string => `cannot create hard link ${quoteName(target)} to ${quoteName(original)}`;
       yield* loadFile(proc, original);
-      return void attempt(proc, what, () => fs.link(original, target, inode.type !== 'symlink'));
+      attempt(proc, what, () => fs.link(original, target, inode.type !== 'symlink'));
+      return;
     }
     if (method === 'symlink') return this.#makeSymlink(path, target);
     if (!(isContent ? yield* this.#copyContent(visit, target) : this.#copyNode(inode, target))) return;

@@ -3,7 +3,7 @@ import { copyTimes } from '../../fs/times.ts';
 import type { Following } from '../../fs/walk.ts';
 import { attempt, defineCommand, matchChoice, type Process, UsageError } from '../../kernel/index.ts';
 import { quoteName } from '../../text/quote.ts';
-import { Copier } from './copier.ts';
+import { Copier, type CopySettings } from './copier.ts';
 import { chooseBackup, pairWithTargets, TARGET_OPTIONS } from './targets.ts';
 
 const USUAL = ['mode', 'timestamps', 'ownership'];
@@ -63,13 +63,17 @@ export const cp = defineCommand({
   *run(proc, flags, operands, given) {
     const recursive = flags.recursive || flags.archive;
     const preserve = new Set<string>();
+    const keep = (names: readonly string[]): void => {
+      for (const name of names) preserve.add(name);
+    };
     let follow: Following = recursive && !flags.link ? 'none' : 'all';
     for (const { key, value } of given) {
       if (key === 'archive' || key === 'keepLinks' || key === 'noDereference') follow = 'none';
       else if (key === 'dereference' || key === 'followOperands') follow = key === 'dereference' ? 'all' : 'operands';
       if (key === 'keepLinks') preserve.add('links');
-      const kept = key === 'archive' ? ATTRIBUTES : key === 'preserveUsual' ? USUAL : key === 'preserve' ? value : [];
-      for (const name of kept) preserve.add(name);
+      if (key === 'archive') keep(ATTRIBUTES);
+      if (key === 'preserveUsual') keep(USUAL);
+      if (key === 'preserve') keep(value);
       for (const name of key === 'noPreserve' ? value : []) preserve.delete(name);
     }
     if (flags.link && flags.symbolicLink) throw new UsageError('cannot make both hard and symbolic links');
@@ -78,13 +82,13 @@ export const cp = defineCommand({
     const copier = new Copier(proc, {
       follow,
       recursive,
-      method: flags.link ? 'link' : flags.symbolicLink ? 'symlink' : flags.attributesOnly ? 'attributes' : 'content',
+      method: methodOf(flags),
       readsSpecials: !recursive || flags.copyContents,
       preserve,
       defaultMode: flags.noPreserve?.includes('mode'),
-      overwrite: flags.noClobber ? 'never' : flags.interactive ? 'ask' : 'always',
+      overwrite: overwritingOf(flags),
       onlyOlder: flags.update,
-      remove: flags.removeDestination ? 'always' : flags.force ? 'unwritable' : undefined,
+      remove: removalOf(flags),
       backup,
       verbose: flags.verbose,
     });
@@ -105,6 +109,22 @@ export const cp = defineCommand({
     }
   },
 });
+
+function methodOf(flags: { link: boolean; symbolicLink: boolean; attributesOnly: boolean }): CopySettings['method'] {
+  if (flags.link) return 'link';
+  if (flags.symbolicLink) return 'symlink';
+  return flags.attributesOnly ? 'attributes' : 'content';
+}
+
+function overwritingOf(flags: { noClobber: boolean; interactive: boolean }): CopySettings['overwrite'] {
+  if (flags.noClobber) return 'never';
+  return flags.interactive ? 'ask' : 'always';
+}
+
+function removalOf(flags: { removeDestination: boolean; force: boolean }): CopySettings['remove'] {
+  if (flags.removeDestination) return 'always';
+  return flags.force ? 'unwritable' : undefined;
+}
 
 /** Makes the directories of a source's path below `directory`, and gives each with its original. */
 function makeParents(proc: Process, source: string, directory: string, verbose: boolean): [string, string][] {

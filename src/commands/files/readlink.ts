@@ -1,7 +1,7 @@
 import { asSystemError } from '../../fs/errors.ts';
 import { defineCommand } from '../../kernel/index.ts';
 import { quoteIfNeeded } from '../../text/quote.ts';
-import { canonicalize } from '../shared/canonical.ts';
+import { canonicalize, mustExistFor } from '../shared/canonical.ts';
 
 export const readlink = defineCommand({
   name: 'readlink',
@@ -18,10 +18,11 @@ export const readlink = defineCommand({
     zero: { short: 'z', help: 'end each result with NUL' },
   },
   *run(proc, flags, operands) {
-    const mustExist = flags.canonicalizeExisting ? 'all' : flags.canonicalizeMissing ? 'none' : 'parents';
+    const mustExist = mustExistFor(flags);
     const resolves = flags.canonicalize || mustExist !== 'parents';
     if (flags.noNewline && operands.length > 1) proc.warn('ignoring --no-newline with multiple arguments');
-    const end = flags.noNewline && operands.length === 1 ? '' : flags.zero ? '\0' : '\n';
+    const lineEnd = flags.zero ? '\0' : '\n';
+    const end = flags.noNewline && operands.length === 1 ? '' : lineEnd;
     for (const path of operands) {
       try {
         proc.stdout.print((resolves ? canonicalize(proc.fs, path, mustExist) : proc.fs.readlink(path)) + end);

@@ -2,7 +2,7 @@ import { asSystemError } from '../../fs/errors.ts';
 import { isWithin, relativePath } from '../../fs/paths.ts';
 import { defineCommand } from '../../kernel/index.ts';
 import { quoteIfNeeded } from '../../text/quote.ts';
-import { canonicalize } from '../shared/canonical.ts';
+import { canonicalize, mustExistFor } from '../shared/canonical.ts';
 
 export const realpath = defineCommand({
   name: 'realpath',
@@ -22,7 +22,7 @@ export const realpath = defineCommand({
   },
   *run(proc, flags, operands) {
     const { fs } = proc;
-    const mustExist = flags.canonicalizeExisting ? 'all' : flags.canonicalizeMissing ? 'none' : 'parents';
+    const mustExist = mustExistFor(flags);
     const resolve = (path: string): string =>
       canonicalize(fs, flags.logical ? canonicalize(fs, path, mustExist, false) : path, mustExist, !flags.strip);
     const base = flags.relativeBase === undefined ? '/' : resolve(flags.relativeBase);

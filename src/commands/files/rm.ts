@@ -2,7 +2,7 @@ import { permits, READ, WRITE } from '../../fs/inode.ts';
 import { describeType } from '../../fs/modes.ts';
 import { baseName } from '../../fs/paths.ts';
 import { removeVisited, type Visit, walk } from '../../fs/walk.ts';
-import { attempt, defineCommand, type Task, UsageError } from '../../kernel/index.ts';
+import { attempt, defineCommand, type Process, type Task, UsageError } from '../../kernel/index.ts';
 import { quoteName } from '../../text/quote.ts';
 import { plural } from '../../text/sizes.ts';
 import { confirm } from '../shared/confirm.ts';
@@ -37,60 +37,7 @@ export const rm = defineCommand({
     }
     const asksAll = askAlways || interactive === 'always' || interactive === 'yes';
     const asksProtected = !force && !interactive?.startsWith('n') && proc.fds.find(0)?.terminal !== undefined;
-    /** Directories that still hold something, for a reason that has been given. */
-    const kept = new Set<Visit>();
-
-    function* approve({ path, inode }: Visit, verb: string): Task<boolean> {
-      const isProtected = !permits(inode, WRITE);
-      if (!asksAll && !isProtected) return true;
-      return yield* confirm(
-        proc,
-        `rm: ${verb} ${isProtected ? 'write-protected ' : ''}${describeType(inode)} ${quoteName(path)}? `,
-      );
-    }
-
-    function remove(visit: Visit): boolean {
-      const { path, inode } = visit;
-      const isDirectory = inode.type === 'directory';
-      if (
-        !attempt(
-          proc,
-          () => `cannot remove ${quoteName(path)}`,
-          () => removeVisited(fs, visit),
-        )
-      )
-        return false;
-      if (verbose) proc.stdout.print(`removed ${isDirectory ? 'directory ' : ''}${quoteName(path)}\n`);
-      return true;
-    }
-
-    function* removeTree(root: string): Task {
-      let directory: Visit | undefined;
-      const visits = walk(fs, root, {
-        onError(path, { code, message }) {
-          if (force && (code === 'ENOENT' || code === 'ENOTDIR')) return;
-          proc.fail(`cannot remove ${quoteName(path)}: ${message}`);
-          if (directory) kept.add(directory);
-        },
-      });
-      for (const visit of visits) {
-        const { inode, parent } = visit;
-        const asks = asksAll || asksProtected;
-        const enters = recursive && inode.type === 'directory' && !visit.leaving;
-        let isGone = false;
-        if (enters && (inode.fault || inode.entries.size > 0 || (permits(inode, READ) && !asks))) {
-          visit.skip = asks && !(yield* approve(visit, 'descend into'));
-          directory = visit.skip ? parent : visit;
-          isGone = !visit.skip;
-        } else {
-          visit.skip = true;
-          directory = parent;
-          isGone = !kept.has(visit) && (!asks || (yield* approve(visit, 'remove'))) && remove(visit);
-        }
-        if (!isGone && parent) kept.add(parent);
-        if (proc.due(2)) yield;
-      }
-    }
+    const removal: Removal = { force, recursive, verbose, asksAll, asks: asksAll || asksProtected };
 
     for (const path of operands) {
       const inode = fs.find(path, false);
@@ -103,7 +50,63 @@ export const rm = defineCommand({
           `it is dangerous to operate recursively on ${quoteName(path)}${path === '/' ? '' : " (same as '/')"}`,
         );
         proc.warn('use --no-preserve-root to override this failsafe');
-      } else yield* removeTree(path);
+      } else yield* removeTree(proc, removal, path);
     }
   },
 });
+
+interface Removal {
+  readonly force: boolean;
+  readonly recursive: boolean;
+  readonly verbose: boolean;
+  /** Ask about every file. */
+  readonly asksAll: boolean;
+  /** Ask at least about write-protected files. */
+  readonly asks: boolean;
+}
+
+function* approve(proc: Process, { asksAll }: Removal, { path, inode }: Visit, verb: string): Task<boolean> {
+  const isProtected = !permits(inode, WRITE);
+  if (!asksAll && !isProtected) return true;
+  const kind = (isProtected ? 'write-protected ' : '') + describeType(inode);
+  return yield* confirm(proc, `rm: ${verb} ${kind} ${quoteName(path)}? `);
+}
+
+function remove(proc: Process, { verbose }: Removal, visit: Visit): boolean {
+  const { path, inode } = visit;
+  const what = (): string => `cannot remove ${quoteName(path)}`;
+  if (!attempt(proc, what, () => removeVisited(proc.fs, visit))) return false;
+  if (verbose) proc.stdout.print(`removed ${inode.type === 'directory' ? 'directory ' : ''}${quoteName(path)}\n`);
+  return true;
+}
+
+function* removeTree(proc: Process, removal: Removal, root: string): Task {
+  const { force, recursive, asks } = removal;
+  /** Directories that cannot become empty. The reason has been reported, so removing them is not tried. */
+  const kept = new Set<Visit>();
+  let directory: Visit | undefined;
+  const visits = walk(proc.fs, root, {
+    onError(path, { code, message }) {
+      if (force && (code === 'ENOENT' || code === 'ENOTDIR')) return;
+      proc.fail(`cannot remove ${quoteName(path)}: ${message}`);
+      if (directory) kept.add(directory);
+    },
+  });
+  for (const visit of visits) {
+    const { inode, parent } = visit;
+    const enters = recursive && inode.type === 'directory' && !visit.leaving;
+    let isGone = false;
+    if (enters && (inode.fault || inode.entries.size > 0 || (permits(inode, READ) && !asks))) {
+      visit.skip = asks && !(yield* approve(proc, removal, visit, 'descend into'));
+      directory = visit.skip ? parent : visit;
+      isGone = !visit.skip;
+    } else {
+      visit.skip = true;
+      directory = parent;
+      const mayRemove = !kept.has(visit) && (!asks || (yield* approve(proc, removal, visit, 'remove')));
+      isGone = mayRemove && remove(proc, removal, visit);
+    }
+    if (!isGone && parent) kept.add(parent);
+    if (proc.due(2)) yield;
+  }
+}

@@ -28,7 +28,9 @@ export const rmdir = defineCommand({
     }
 
     for (const path of operands) {
-      if (remove(path, false) && parents) ancestorsOf(path).findLast((ancestor) => !remove(ancestor, true));
+      if (remove(path, false) && parents) {
+        for (const ancestor of ancestorsOf(path).toReversed()) if (!remove(ancestor, true)) break;
+      }
       if (proc.due()) yield;
     }
   },

@@ -34,6 +34,11 @@ Change: %z
  Birth: %w
 `;
 
+function usualFormat(inode: Inode, fileSystem: boolean, terse: boolean): string {
+  if (fileSystem) return terse ? TERSE_SYSTEM : FULL_SYSTEM;
+  return terse ? TERSE : fullFormat(inode);
+}
+
 /** Text, a decimal number, or a number with printf's letter for its base. */
 type Value = string | number | [number, 'o' | 'x'];
 
@@ -73,7 +78,7 @@ of birth, access, modification and change.`,
         continue;
       }
       const values = fileSystem ? describeSystem(proc, path) : describeFile(inode, path, quote);
-      const usual = fileSystem ? (terse ? TERSE_SYSTEM : FULL_SYSTEM) : terse ? TERSE : fullFormat(inode);
+      const usual = usualFormat(inode, fileSystem, terse);
       const convert = (
         whole: string,
         flags: string,

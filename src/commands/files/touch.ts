@@ -22,6 +22,7 @@ export const touch = defineCommand({
     stamp: { short: 't', long: false, value: 'STAMP', help: 'use [[CC]YY]MMDDhhmm[.ss]' },
     time: { value: 'WORD', choices: ['atime', 'access', 'use', 'mtime', 'modify'], help: 'set only this time' },
   },
+  deviations: ['Times keep their nanoseconds only until the files are saved or restored.'],
   *run(proc, flags, operands) {
     const { fs } = proc;
     const { date, stamp, reference, time, noCreate } = flags;

@@ -3,13 +3,13 @@ import { removeVisited } from '../../fs/walk.ts';
 import { attempt, CommandError, insist, type Output, type Task } from '../../kernel/index.ts';
 import { quoteArgument } from '../../text/quote.ts';
 import { execute } from './execute.ts';
-import { compileFormat, type Format, listingFormat } from './format.ts';
-import type { Primary, Search } from './search.ts';
+import type { FindRun, Primary } from './find-run.ts';
+import { compileFormat, listingFormat, type VisitFormatter } from './format.ts';
 
 /** Actions that name the same file write through the same output. */
-const outputsOf = new WeakMap<Search, Map<Inode, Output>>();
+const outputsOf = new WeakMap<FindRun, Map<Inode, Output>>();
 
-function* takeOutput(search: Search, name: string): Task<Output> {
+function* takeOutput(search: FindRun, name: string): Task<Output> {
   const { proc } = search;
   const path = search.take(name);
   if (path === '/dev/stdout') return proc.stdout;
@@ -22,7 +22,7 @@ function* takeOutput(search: Search, name: string): Task<Output> {
 }
 
 /** With an `f` before its name, such an action writes to a file. */
-const printer = (takeFormat: (search: Search, name: string) => Format): Primary =>
+const printer = (takeFormat: (search: FindRun, name: string) => VisitFormatter): Primary =>
   function* (search, name) {
     const output = name.startsWith('-f') ? yield* takeOutput(search, name) : search.proc.stdout;
     const format = takeFormat(search, name);

@@ -7,7 +7,7 @@ import { NO_BYTES } from '../../text/bytes.ts';
 import { quoteArgument } from '../../text/quote.ts';
 import { confirm } from '../shared/confirm.ts';
 import { sizeOf, USUAL_LINE_BYTES } from './batches.ts';
-import { invalidArgument, type Predicate, type Primary, type Search } from './search.ts';
+import { type FindRun, invalidArgument, type Predicate, type Primary } from './find-run.ts';
 
 /** Where a command runs, and what the file is called there. */
 type Locate = (visit: Visit) => { cwd?: string; path: string };
@@ -36,7 +36,7 @@ export const execute: Primary = (search, name) => {
   };
 };
 
-function inBatches(search: Search, name: string, words: string[], locate: Locate): Predicate {
+function inBatches(search: FindRun, name: string, words: string[], locate: Locate): Predicate {
   const { proc } = search;
   const last = words.pop() ?? '';
   if (words.some((word) => word.includes('{}')))

@@ -2,8 +2,8 @@ import type { Visit } from '../../fs/walk.ts';
 import { CommandError, call, LimitError, settle, type Task } from '../../kernel/index.ts';
 import { andThen, isTask } from '../../kernel/task.ts';
 import { ACTIONS } from './actions.ts';
+import type { FindRun, Predicate, Primary } from './find-run.ts';
 import { OPTIONS } from './options.ts';
-import type { Predicate, Primary, Search } from './search.ts';
 import { TESTS } from './tests.ts';
 import { TIME_TESTS } from './time-tests.ts';
 
@@ -21,13 +21,13 @@ const LEVELS: [words: string[], stopsAt: boolean | undefined][] = [
 ];
 
 /** Compiles the rest of the arguments. */
-export function* readExpression(search: Search): Task<Predicate> {
+export function* readExpression(search: FindRun): Task<Predicate> {
   const predicate = yield* readLevel(search, 0, 0);
   if (search.peek() !== undefined) throw new CommandError("you have too many ')'");
   return predicate;
 }
 
-function* readLevel(search: Search, level: number, depth: number): Task<Predicate> {
+function* readLevel(search: FindRun, level: number, depth: number): Task<Predicate> {
   const [words, stopsAt] = LEVELS[level];
   const isTightest = level === LEVELS.length - 1;
   const impliesAnd = (next = search.peek()): boolean =>
@@ -38,7 +38,7 @@ function* readLevel(search: Search, level: number, depth: number): Task<Predicat
   return parts.length === 1 ? parts[0] : chain(search, parts, stopsAt);
 }
 
-function* readOperand(search: Search, depth: number): Task<Predicate> {
+function* readOperand(search: FindRun, depth: number): Task<Predicate> {
   const { proc, args, position } = search;
   if (depth > proc.limits.syntaxDepth) throw new LimitError(proc.limits, 'syntaxDepth');
   const [previous, word] = [args[position - 1], args[position]];
@@ -73,7 +73,7 @@ function* readOperand(search: Search, depth: number): Task<Predicate> {
   throw new CommandError(`paths must precede expression: \`${word}'${hint}`);
 }
 
-function chain(search: Search, parts: Predicate[], stopsAt: boolean | undefined): Predicate {
+function chain(search: FindRun, parts: Predicate[], stopsAt: boolean | undefined): Predicate {
   const ends = (result: boolean, index: number): boolean =>
     result === stopsAt || index === parts.length - 1 || search.hasQuit;
 

@@ -2,9 +2,10 @@ import { walk } from '../../fs/walk.ts';
 import { CommandError, defineCommand, type Task } from '../../kernel/index.ts';
 import { isTask } from '../../kernel/task.ts';
 import { quoteArgument } from '../../text/quote.ts';
+import { followingFor } from '../shared/following.ts';
 import { readNameList } from '../shared/name-lists.ts';
 import { readExpression } from './expression.ts';
-import { always, type Predicate, Search } from './search.ts';
+import { always, FindRun, type Predicate } from './find-run.ts';
 
 export const find = defineCommand({
   name: 'find',
@@ -18,14 +19,15 @@ Identity: -user -group NAME, -uid -gid -inum -links N, -samefile FILE, -fstype T
 Times: -mtime -atime -ctime -mmin -amin -cmin -used N, -newer -anewer -cnewer -newerXY FILE, -newerXt DATE
 Actions: -print -print0 -ls, -printf FORMAT, each also as -fprint FILE and so on; -delete, -prune, -quit;
   -exec -execdir -ok -okdir COMMAND ;  and  -exec -execdir COMMAND {} +
-N may be +N (more) or -N (less). A directory's entries come in the order of their names.`,
+N may be +N (more) or -N (less).`,
+  deviations: ["A directory's entries come in the order of their names."],
   missing: ['-D', '-context', '-printf %Z'],
   raw: true,
   *run(proc, _options, args) {
-    const search = new Search(proc, args);
+    const search = new FindRun(proc, args);
     for (; /^-([HLP]|O\d+)$/.test(search.peek() ?? ''); search.position++) {
       const letter = args[search.position][1];
-      if (letter !== 'O') search.follow = letter === 'L' ? 'all' : letter === 'H' ? 'operands' : 'none';
+      if (letter !== 'O') search.follow = followingFor(letter === 'L', letter === 'H');
     }
     search.accept('--');
     let roots: string[] = [];
@@ -40,7 +42,7 @@ N may be +N (more) or -N (less). A directory's entries come in the order of thei
   },
 });
 
-function* searchTree(search: Search, root: string, predicate: Predicate): Task {
+function* searchTree(search: FindRun, root: string, predicate: Predicate): Task {
   const { proc, follow, minDepth, maxDepth, depthFirst, hasAction } = search;
   const visits = walk(proc.fs, root, {
     follow,

@@ -14,7 +14,7 @@ import { readTimeStyle } from '../shared/units.ts';
 import { TYPE_LETTERS } from './tests.ts';
 import { TIME_FIELDS } from './time-tests.ts';
 
-export type Format = (visit: Visit) => string;
+export type VisitFormatter = (visit: Visit) => string;
 
 const PIECE = /%([-+ #0]*)(\d*)(?:\.(\d*))?([ABCT].|.|$)|\\(?:[0-7]{1,3}|.|$)|[^%\\]+/gs;
 
@@ -65,8 +65,8 @@ function timeField([which, part = '']: string): (typeof FIELDS)[string] {
   return ({ inode }, { env }) => formatInstant(TIME_FORMATS[part] ?? `%${part}`, timeOf(inode, field), env.get('TZ'));
 }
 
-export function compileFormat(proc: Process, source: string): Format {
-  const pieces: (string | Format)[] = [];
+export function compileFormat(proc: Process, source: string): VisitFormatter {
+  const pieces: (string | VisitFormatter)[] = [];
   for (const [whole, flags, width, digits, letter] of source.matchAll(PIECE)) {
     if (whole === '\\c') break;
     if (letter === '') throw new CommandError('error: % at end of format string');
@@ -93,13 +93,13 @@ export function compileFormat(proc: Process, source: string): Format {
 }
 
 /** The line of `-ls`. */
-export function listingFormat(proc: Process): Format {
+export function listingFormat(proc: Process): VisitFormatter {
   const head = compileFormat(proc, '%9i %6k %M %3n %-8u %-8g %8s');
   const timeFormats = readTimeStyle('locale');
   const spell = (name: string): string => escapeName(name).replace(/[ "]/g, '\\$&');
   return (visit) => {
     const { inode, path } = visit;
-    const time = strftime(timeFormats[+isRecent(proc.fs, inode.mtimeMs)], inode.mtimeMs, proc.env.get('TZ'));
+    const time = strftime(timeFormats[isRecent(proc.fs, inode.mtimeMs) ? 1 : 0], inode.mtimeMs, proc.env.get('TZ'));
     return `${head(visit)} ${time} ${spell(path)}${inode.type === 'symlink' ? ` -> ${spell(inode.target)}` : ''}\n`;
   };
 }

@@ -3,14 +3,14 @@ import { CommandError, type Input, type Task } from '../../kernel/index.ts';
 import { byteToText } from '../../text/codec.ts';
 import { splitLines } from '../../text/lines.ts';
 
-export interface Item {
+export interface InputItem {
   readonly text: string;
   /** For `-L`. A line with a blank at its end goes on in the next. */
   readonly endsLine: boolean;
 }
 
 /** Gives the items of the next block of input. They are made one by one, so those before a fault still count. */
-export type ItemReader = () => Task<Iterable<Item> | null>;
+export type ItemReader = () => Task<Iterable<InputItem> | null>;
 
 export const delimitedItems = (input: Input, delimiter: number): ItemReader =>
   function* () {
@@ -28,7 +28,12 @@ export const quotedItems = (input: Input, wholeLines: boolean): ItemReader =>
     return block === null ? null : splitQuoted(block, wholeLines);
   };
 
-function* splitQuoted(block: string, wholeLines: boolean): Generator<Item> {
+function unquote(piece: string): string {
+  if (piece[0] === '\\') return piece.slice(1);
+  return piece[0] === '"' || piece[0] === "'" ? piece.slice(1, -1) : piece;
+}
+
+function* splitQuoted(block: string, wholeLines: boolean): Generator<InputItem> {
   let text: string | undefined;
   for (const [piece] of block.matchAll(PIECE)) {
     const [first] = piece;
@@ -41,9 +46,7 @@ function* splitQuoted(block: string, wholeLines: boolean): Generator<Item> {
       throw new CommandError(
         `unmatched ${piece === '"' ? 'double' : 'single'} quote; by default quotes are special to xargs unless you use the -0 option`,
       );
-    } else
-      text =
-        (text ?? '') + (first === '\\' ? piece.slice(1) : first === '"' || first === "'" ? piece.slice(1, -1) : piece);
+    } else text = (text ?? '') + unquote(piece);
   }
   if (text) yield { text, endsLine: true };
 }

@@ -3,7 +3,7 @@ import { CommandError } from '../../kernel/index.ts';
 import { toEpochMs, toLocalTime } from '../../text/dates/index.ts';
 import { quoteArgument } from '../../text/quote.ts';
 import type { RegexDialect } from '../../text/regex/index.ts';
-import { always, type Primary, type Search } from './search.ts';
+import { always, type FindRun, type Primary } from './find-run.ts';
 
 const DIALECTS: [RegexDialect, string][] = [
   ['emacs', 'findutils-default emacs'],
@@ -13,7 +13,7 @@ const DIALECTS: [RegexDialect, string][] = [
 ];
 
 const option =
-  (apply?: (search: Search, name: string) => unknown): Primary =>
+  (apply?: (search: FindRun, name: string) => unknown): Primary =>
   (search, name) => {
     apply?.(search, name);
     return always;

@@ -4,8 +4,8 @@ import { launch } from '../shared/launch.ts';
 const STATUS = { someFailed: 123, gaveUp: 124, signalled: 125 };
 
 /** The commands that xargs has running. */
-export class Pool {
-  /** The status that the commands so far come to. */
+export class CommandPool {
+  /** The exit status of xargs, given the commands that have ended so far. */
   status = 0;
   readonly #proc: Process;
   readonly #size: number;
@@ -15,7 +15,7 @@ export class Pool {
 
   constructor(proc: Process, size: number, stdin: OpenFile | undefined, slotVariable: string | undefined) {
     this.#proc = proc;
-    // Half of the limit is left for what the commands start.
+    // Half of the process limit is left for the processes that the commands start.
     this.#size = Math.min(size || Infinity, Math.ceil(proc.limits.processes / 2));
     this.#stdin = stdin;
     this.#slotVariable = slotVariable;

@@ -9,7 +9,7 @@ import { quoteArgument } from '../../text/quote.ts';
 import { RegexSyntaxError, SHORT_TEXT } from '../../text/regex/index.ts';
 import { FILE_SYSTEM_TYPE } from '../shared/metadata.ts';
 import { findOwner } from '../shared/ownership.ts';
-import { always, invalidArgument, type Predicate, type Primary, type Search } from './search.ts';
+import { always, type FindRun, invalidArgument, type Predicate, type Primary } from './find-run.ts';
 
 export const TYPE_LETTERS = { file: 'f', directory: 'd', symlink: 'l', fifo: 'p', device: 'c' };
 const SIZE_UNITS: Record<string, number> = { '': 512, b: 512, c: 1, w: 2, k: 2 ** 10, M: 2 ** 20, G: 2 ** 30 };
@@ -18,15 +18,13 @@ const SIZE_UNITS: Record<string, number> = { '': 512, b: 512, c: 1, w: 2, k: 2 *
 function readComparison(text: string, name: string): (value: number) => boolean {
   if (!/^[-+]?\d+$/.test(text)) throw invalidArgument(text, name);
   const limit = Math.abs(Number(text));
-  return text[0] === '+'
-    ? (value) => value > limit
-    : text[0] === '-'
-      ? (value) => value < limit
-      : (value) => value === limit;
+  if (text[0] === '+') return (value) => value > limit;
+  if (text[0] === '-') return (value) => value < limit;
+  return (value) => value === limit;
 }
 
 /** The file that a primary compares with. */
-export function takeReference(search: Search, name: string): Inode {
+export function takeReference(search: FindRun, name: string): Inode {
   const path = search.take(name);
   const { fs } = search.proc;
   try {
@@ -68,7 +66,7 @@ const accessTest =
   ({ path }) =>
     proc.fs.allows(path, rights);
 
-function takeTypes(search: Search, name: string): (inode: Inode) => boolean {
+function takeTypes(search: FindRun, name: string): (inode: Inode) => boolean {
   const letters = search.take(name).split(',');
   for (const letter of letters) {
     if (!/^[bcdpfls]/.test(letter)) throw new CommandError(`Unknown argument to ${name}: ${letter.slice(0, 1)}`);
@@ -77,7 +75,7 @@ function takeTypes(search: Search, name: string): (inode: Inode) => boolean {
   return ({ type }) => letters.includes(TYPE_LETTERS[type]);
 }
 
-function* regexTest(search: Search, name: string): Task<Predicate> {
+function* regexTest(search: FindRun, name: string): Task<Predicate> {
   const { proc, dialect } = search;
   const source = search.take(name);
   try {
@@ -142,11 +140,9 @@ export const TESTS: Record<string, Primary> = {
     if (!change) throw new CommandError(`invalid mode ${quoteArgument(text)}`);
     return ({ inode: { mode, type } }) => {
       const bits = change(0, type === 'directory', 0);
-      return text[0] === '-'
-        ? (mode & bits) === bits
-        : text[0] === '/'
-          ? bits === 0 || (mode & bits) > 0
-          : mode === bits;
+      if (text[0] === '-') return (mode & bits) === bits;
+      if (text[0] === '/') return bits === 0 || (mode & bits) > 0;
+      return mode === bits;
     };
   },
   '-readable': accessTest(READ),

@@ -3,7 +3,7 @@ import { CommandError } from '../../kernel/index.ts';
 import { parseDate } from '../../text/dates/parse.ts';
 import { DAY_MS } from '../../text/dates/zones.ts';
 import { quoteArgument } from '../../text/quote.ts';
-import { invalidArgument, type Primary, type Search } from './search.ts';
+import { type FindRun, invalidArgument, type Primary } from './find-run.ts';
 import { takeReference } from './tests.ts';
 
 const MINUTE_MS = 60_000;
@@ -11,7 +11,7 @@ const MINUTE_MS = 60_000;
 export const TIME_FIELDS: Record<string, TimeField> = { a: 'atimeMs', B: 'birthtimeMs', c: 'ctimeMs', m: 'mtimeMs' };
 
 /** Reads `N`, `+N` or `-N` as a test of an age. Days are rounded down, and minutes up. */
-function takeAgeTest(search: Search, name: string, unitMs: number, roundsDown: boolean): (ageMs: number) => boolean {
+function takeAgeTest(search: FindRun, name: string, unitMs: number, roundsDown: boolean): (ageMs: number) => boolean {
   const text = search.take(name);
   if (!/^[-+]?(\d+\.?\d*|\.\d+)$/.test(text)) throw invalidArgument(text, name);
   const count = Math.abs(Number(text));
@@ -27,7 +27,7 @@ const ageTest: Primary = (search, name) => {
   return ({ inode }) => matches(originMs - inode[TIME_FIELDS[name[1]]]);
 };
 
-function takeDate(search: Search, name: string): number {
+function takeDate(search: FindRun, name: string): number {
   const text = search.take(name);
   const instant = parseDate(text, search.proc.env.get('TZ'));
   if (!instant) throw new CommandError(`I cannot figure out how to interpret ${quoteArgument(text)} as a date or time`);

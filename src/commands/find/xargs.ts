@@ -4,6 +4,7 @@ import {
   defineCommand,
   type GivenOption,
   insist,
+  type OpenFile,
   type OptionValues,
   type Process,
   type Task,
@@ -16,7 +17,7 @@ import { confirm } from '../shared/confirm.ts';
 import { QUOTING_STYLES } from '../shared/quoting.ts';
 import { sizeOf, USUAL_LINE_BYTES } from './batches.ts';
 import { delimitedItems, type ItemReader, quotedItems } from './items.ts';
-import { Pool } from './pool.ts';
+import { CommandPool } from './pool.ts';
 
 const countOf =
   (letter: string, least = 1) =>
@@ -103,9 +104,10 @@ export const xargs = defineCommand({
     const delimiter = flags.null ? 0 : flags.delimiter;
     const read =
       delimiter === undefined ? quotedItems(input, grouping.marker !== undefined) : delimitedItems(input, delimiter);
-    const stdinPath = flags.openTty ? '/dev/tty' : input.name === '-' ? '/dev/null' : undefined;
-    const stdin = stdinPath === undefined ? undefined : (yield* proc.open(stdinPath)).file;
-    const pool = new Pool(proc, flags.maxProcs, stdin, flags.processSlotVar);
+    let stdin: OpenFile | undefined;
+    if (flags.openTty) stdin = (yield* proc.open('/dev/tty')).file;
+    else if (input.name === '-') stdin = (yield* proc.open('/dev/null')).file;
+    const pool = new CommandPool(proc, flags.maxProcs, stdin, flags.processSlotVar);
 
     function* start(argv: string[]): Task {
       const line =
@@ -197,7 +199,7 @@ function* feed(
         }
         batch.words.push(text);
         batch.size += size;
-        batch.lines += +endsLine;
+        if (endsLine) batch.lines++;
         if (batch.words.length >= items || batch.lines >= lines) yield* flush();
         if (proc.due()) yield;
       }

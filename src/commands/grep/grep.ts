@@ -5,7 +5,7 @@ import { BYTE_STRINGS } from '../../text/byte-strings.ts';
 import { splitIntoBytes, UTF8 } from '../../text/codec.ts';
 import { type RegexDialect, RegexSyntaxError } from '../../text/regex/index.ts';
 import { readLinesOf } from '../shared/pattern-files.ts';
-import { Search, type SearchQuery, wholeMatchOf } from '../shared/search.ts';
+import { LineSearch, type SearchQuery, wholeMatchOf } from '../shared/search.ts';
 import { reportUnreadable, visitFiles } from './files.ts';
 import { type GrepFlags, hasContext, options } from './options.ts';
 import { GrepPrinter } from './printer.ts';
@@ -122,7 +122,7 @@ function createFileSearch(
   const printer = new GrepPrinter(proc, flags, query.regex, binaryFiles !== 'text' && !bytewise, readsByteStrings);
   const show = showsLines(flags) ? printer.printLine : undefined;
 
-  function* scan(input: Input, search: Search): Task {
+  function* scan(input: Input, search: LineSearch): Task {
     let countAsText: number | undefined;
     while (!search.done) {
       const bytes = yield* input.readLineBytes(query.delimiter.charCodeAt(0));
@@ -149,7 +149,7 @@ function createFileSearch(
 
   return function* (path, named) {
     const name = path === '-' ? flags.label : path;
-    const search = new Search(proc, query, show);
+    const search = new LineSearch(proc, query, show);
     search.showRun = printer.printRun;
     let input: Input | undefined;
     try {

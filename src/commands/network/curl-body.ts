@@ -2,9 +2,9 @@
 import { baseName } from '../../fs/paths.ts';
 import { CommandError, insist, type Process, readText, type Task } from '../../kernel/index.ts';
 import { encode } from '../../text/codec.ts';
-import type { Flags, Given } from './curl-options.ts';
+import type { CurlFlags, GivenCurlOption } from './curl-options.ts';
 
-export interface Body {
+export interface CurlBody {
   readonly text: string;
   readonly type: string | undefined;
 }
@@ -19,7 +19,7 @@ const formEncode = (text: string): string =>
       : Array.from(encode(char), (byte) => `%${byte.toString(16).toUpperCase().padStart(2, '0')}`).join(''),
   );
 
-export function* buildBody(proc: Process, flags: Flags, given: Given[]): Task<Body | undefined> {
+export function* buildBody(proc: Process, flags: CurlFlags, given: GivenCurlOption[]): Task<CurlBody | undefined> {
   if (flags.uploadFile !== undefined) return { text: yield* readSource(proc, flags.uploadFile), type: undefined };
   if (flags.form.length > 0) return yield* buildForm(proc, flags.form);
   const parts: string[] = [];
@@ -40,7 +40,7 @@ export function* buildBody(proc: Process, flags: Flags, given: Given[]): Task<Bo
     : { text: parts.join(''), type: 'application/json' };
 }
 
-function* buildForm(proc: Process, fields: string[]): Task<Body> {
+function* buildForm(proc: Process, fields: string[]): Task<CurlBody> {
   const boundary = `------------------------${Math.random().toString(16).slice(2)}`;
   const quote = (name: string): string => `"${name.replace(/["\r\n]/g, encodeURIComponent)}"`;
   let text = '';

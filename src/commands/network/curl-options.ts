@@ -62,5 +62,5 @@ export const options = {
   },
 } as const;
 
-export type Flags = OptionValues<typeof options>;
-export type Given = GivenOption<typeof options>;
+export type CurlFlags = OptionValues<typeof options>;
+export type GivenCurlOption = GivenOption<typeof options>;

@@ -10,8 +10,8 @@ import {
 } from '../../kernel/network.ts';
 import { encode } from '../../text/codec.ts';
 import { joinLines } from '../../text/lines.ts';
-import { type Body, buildBody, readSource } from './curl-body.ts';
-import { type Flags, options } from './curl-options.ts';
+import { buildBody, type CurlBody, readSource } from './curl-body.ts';
+import { type CurlFlags, options } from './curl-options.ts';
 import { basicAuthorization, buildHeaders, copyBody, headerLines, locate, remoteName } from './http.ts';
 
 const STATUSES: Record<NetworkFault, number> = {
@@ -31,7 +31,7 @@ const TRANSIENT = [408, 429, 500, 502, 503, 504];
 const REMOTE_NAME = true;
 
 /** What is known of one URL's transfer, for `-w`. */
-interface Report {
+interface TransferReport {
   url: string;
   readonly startedAt: number;
   responses: HttpResponse[];
@@ -46,9 +46,12 @@ export const curl = defineCommand({
   usage: '[OPTION]... URL...',
   failureStatus: 2,
   options,
-  notes: `localhost means the servers in the sandbox. Other hosts are off unless the sandbox was given a list of URLs.
-Cookies are never sent.
-In a browser, the server must allow CORS, and a redirect is an error. URLs are taken as they are, as with -g.`,
+  notes: 'localhost means the servers in the sandbox. Other hosts are off unless the sandbox was given a list of URLs.',
+  deviations: [
+    'Cookies are never sent.',
+    'In a browser, the server must allow CORS, and a redirect is an error.',
+    'URLs are taken as they are, as with -g.',
+  ],
   missing: ['-b', '-c', '-C', '-e', '-J', '-K', '-x', '-Z', 'protocols other than HTTP', 'options for TLS and sockets'],
   *run(proc, flags, operands, given) {
     const urls = [...operands, ...flags.url];
@@ -58,7 +61,14 @@ In a browser, the server must allow CORS, and a redirect is an error. URLs are t
     const format = flags.writeOut?.startsWith('@') ? yield* readSource(proc, flags.writeOut.slice(1)) : flags.writeOut;
     let status = 0;
     for (const [i, url] of urls.entries()) {
-      const report: Report = { url, startedAt: performance.now(), responses: [], size: 0, status: 0, message: '' };
+      const report: TransferReport = {
+        url,
+        startedAt: performance.now(),
+        responses: [],
+        size: 0,
+        status: 0,
+        message: '',
+      };
       for (
         let tries = 0;
         yield* attemptTransfer(proc, flags, body, targets[i] ?? '-', report, tries < flags.retry);
@@ -73,7 +83,17 @@ In a browser, the server must allow CORS, and a redirect is an error. URLs are t
   },
 });
 
-function buildRequest(flags: Flags, body: Body | undefined, address: string): NetworkRequest & { headers: Headers } {
+function usualMethod({ head, uploadFile }: CurlFlags, hasBody: boolean): string {
+  if (head) return 'HEAD';
+  if (uploadFile !== undefined) return 'PUT';
+  return hasBody ? 'POST' : 'GET';
+}
+
+function buildRequest(
+  flags: CurlFlags,
+  body: CurlBody | undefined,
+  address: string,
+): NetworkRequest & { headers: Headers } {
   const sent = flags.get ? undefined : body;
   const headers = buildHeaders(
     {
@@ -89,8 +109,7 @@ function buildRequest(flags: Flags, body: Body | undefined, address: string): Ne
   const url = locate(address, headers);
   if (flags.get && body) url.search += (url.search ? '&' : '') + body.text;
   if (flags.uploadFile !== undefined && url.pathname.endsWith('/')) url.pathname += baseName(flags.uploadFile);
-  const method =
-    flags.request ?? (flags.head ? 'HEAD' : flags.uploadFile === undefined ? (sent ? 'POST' : 'GET') : 'PUT');
+  const method = flags.request ?? usualMethod(flags, sent !== undefined);
   if (sent && /^(GET|HEAD)$/i.test(method))
     throw new CommandError(`a ${method} request cannot have a body here: -G puts data in the query`);
   return {
@@ -105,10 +124,10 @@ function buildRequest(flags: Flags, body: Body | undefined, address: string): Ne
 /** Fills in the report, or gives `true` where the transfer is worth another try. */
 function* attemptTransfer(
   proc: Process,
-  flags: Flags,
-  body: Body | undefined,
+  flags: CurlFlags,
+  body: CurlBody | undefined,
   target: string | typeof REMOTE_NAME,
-  report: Report,
+  report: TransferReport,
   mayRetry: boolean,
 ): Task<boolean> {
   const fail = (status: number, message: string, isRefusal = false): void => {
@@ -171,7 +190,11 @@ function* openOutput(proc: Process, name: string, makesParents: boolean): Task<O
   return name === '-' ? proc.stdout : yield* proc.create(name);
 }
 
-function writeOut(proc: Process, format: string, { url, startedAt, responses, size, status, message }: Report): string {
+function writeOut(
+  proc: Process,
+  format: string,
+  { url, startedAt, responses, size, status, message }: TransferReport,
+): string {
   const last = responses.at(-1);
   const code = String(last?.status ?? 0).padStart(3, '0');
   const location = last?.headers.get('location');

@@ -12,11 +12,13 @@ export function parseNumber(text: string): number {
   return Number(text);
 }
 
-/** A header holds bytes, one in each unit. */
+/** The value of an Authorization header for `name:password`, which is encoded as UTF-8. */
 
 export const basicAuthorization = (credentials: string): string => `Basic ${btoa(toByteString(credentials))}`;
 
-/** Each line is `Name: value`, which replaces a default. Without a value, it only removes that. */
+/**
+ * Each line is `Name: value`, and replaces the default of that name. A line without a value only removes the default.
+ */
 export function buildHeaders(defaults: Record<string, string | undefined>, lines: string[]): Headers {
   const given = lines.map((line): [string, string] => {
     const [, name, value] = /^([\w!#$%&'*+.^`|~-]+):([^\0\r\n]*)$/.exec(line) ?? [];

@@ -49,7 +49,8 @@ export const nc = defineCommand({
     crlf: { short: 'C', long: false, help: 'send CRLF for each newline' },
     numeric: { short: 'n46', long: false, help: NO_EFFECT },
   },
-  notes: "It follows OpenBSD's nc. localhost means the sandbox. Any other host must be allowed, and takes only HTTP.",
+  notes: "It follows OpenBSD's nc. localhost means the sandbox.",
+  deviations: ['A host other than localhost must be allowed, and takes only HTTP.'],
   missing: ['-u', '-U', '-e', '-x'],
   operands: [0, 2],
   *run(proc, flags, operands) {

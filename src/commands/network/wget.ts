@@ -64,7 +64,8 @@ export const wget = defineCommand({
   usage: '[OPTION]... URL...',
   usageStatus: 2,
   options,
-  notes: 'The network is off unless the sandbox was given a list of URLs. Cookies are never sent.',
+  notes: 'The network is off unless the sandbox was given a list of URLs.',
+  deviations: ['Cookies are never sent.'],
   missing: ['-b', '-k', '-m', '-o', '-p', '-r', 'protocols other than HTTP', 'options for cookies, proxies and TLS'],
   rewrite: (args) => args.map((arg) => TWO_LETTERS.get(arg) ?? arg),
   *run(proc, flags, operands) {
@@ -72,20 +73,14 @@ export const wget = defineCommand({
     const listed = inputFile === undefined ? '' : yield* readText(proc, inputFile);
     const urls = [...operands, ...(listed.match(/\S+/g) ?? [])];
     if (urls.length === 0) throw new UsageError('missing URL', 1);
-    const body =
-      postFile === undefined
-        ? flags.postData === undefined
-          ? undefined
-          : encode(flags.postData)
-        : yield* (yield* proc.open(postFile)).readAll();
+    let body: Uint8Array | undefined;
+    if (postFile !== undefined) body = yield* (yield* proc.open(postFile)).readAll();
+    else if (flags.postData !== undefined) body = encode(flags.postData);
     if (flags.noClobber && outputDocument && proc.fs.find(outputDocument))
       throw new CommandError(`File ‘${outputDocument}’ already there; not retrieving.`);
-    const output =
-      outputDocument === undefined
-        ? undefined
-        : outputDocument === '-'
-          ? proc.stdout
-          : yield* proc.create(outputDocument);
+    let output: Output | undefined;
+    if (outputDocument === '-') output = proc.stdout;
+    else if (outputDocument !== undefined) output = yield* proc.create(outputDocument);
     let status = 0;
     for (const url of urls) {
       const outcome = yield* download(proc, flags, url, body, output);
@@ -104,7 +99,8 @@ function buildRequest(flags: Flags, address: string, body: Uint8Array | undefine
     },
     flags.header,
   );
-  const method = flags.method ?? (body ? 'POST' : flags.spider ? 'HEAD' : 'GET');
+  const methodWithoutBody = flags.spider ? 'HEAD' : 'GET';
+  const method = flags.method ?? (body ? 'POST' : methodWithoutBody);
   return { url: locate(address, headers).href, method, headers, body, maxRedirects: flags.maxRedirect };
 }
 
@@ -142,7 +138,8 @@ function* download(
       if (!shared) output.close();
       tell(`‘${flags.outputDocument ?? path}’ saved [${size}]`);
     }
-    return response.ok ? 0 : response.status === 401 ? LOGIN_ERROR : SERVER_ERROR;
+    if (response.ok) return 0;
+    return response.status === 401 ? LOGIN_ERROR : SERVER_ERROR;
   } catch (error) {
     if (!(error instanceof NetworkError)) {
       const { path, message } = asSystemError(error);
@@ -150,7 +147,8 @@ function* download(
       return FILE_ERROR;
     }
     if (!flags.quiet || error.fault === 'off' || error.fault === 'refused') proc.warn(error.message);
-    return error.fault === 'url' ? 1 : error.fault === 'redirects' ? SERVER_ERROR : NETWORK_ERROR;
+    if (error.fault === 'url') return 1;
+    return error.fault === 'redirects' ? SERVER_ERROR : NETWORK_ERROR;
   } finally {
     transfer.close();
   }

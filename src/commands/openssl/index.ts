@@ -54,8 +54,8 @@ export const openssl = defineCommand({
   notes: `rand [-hex | -base64] [-out FILE] COUNT
 dgst [-DIGEST] [-hmac KEY] [-hex | -binary] [-r] [-c] [-out FILE] [FILE]...
 base64 [-e | -d] [-A] [-in FILE] [-out FILE]
-DIGEST is one of ${DIGEST_NAMES.join(', ')}, and is also a command by itself.
-There are no ciphers, keys, certificates or TLS connections.`,
+DIGEST is one of ${DIGEST_NAMES.join(', ')}, and is also a command by itself.`,
+  deviations: ['There are no ciphers, keys, certificates or TLS connections.'],
   raw: true,
   operands: [1],
   run(proc, _options, [command, ...args]) {

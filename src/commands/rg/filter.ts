@@ -20,7 +20,7 @@ interface IgnoreDirectory {
   readonly rules: readonly (IgnoreRules | undefined)[];
 }
 
-export class PathFilter {
+export class SearchFilter {
   readonly #proc: Process;
   readonly #flags: RipgrepFlags;
   /** The working directory, ending in a slash. */

@@ -18,8 +18,8 @@ import type { Match } from '../../text/regex/index.ts';
 import { readThrough } from '../shared/compression/filter.ts';
 import { BZIP2, suffixOf, XZ, ZSTD } from '../shared/compression/formats.ts';
 import { readLinesOf } from '../shared/pattern-files.ts';
-import { type FoundLine, Search, type SearchQuery } from '../shared/search.ts';
-import { PathFilter } from './filter.ts';
+import { type FoundLine, LineSearch, type SearchQuery } from '../shared/search.ts';
+import { SearchFilter } from './filter.ts';
 import { JsonReport } from './json.ts';
 import { options, type RipgrepFlags } from './options.ts';
 import { RipgrepPrinter, showsLines } from './printer.ts';
@@ -96,7 +96,7 @@ function* searchAll(
   const targets = yield* findTargets(
     proc,
     flags,
-    yield* withContents(proc, () => new PathFilter(proc, flags, given)),
+    yield* withContents(proc, () => new SearchFilter(proc, flags, given)),
     paths,
   );
   const countsMatches = printer.needsMatches || flags.json || flags.stats || flags.countMatches || flags.multiline;
@@ -129,7 +129,7 @@ function reportUnreadable(proc: Process, flags: RipgrepFlags, path: string, erro
 function* findTargets(
   proc: Process,
   flags: RipgrepFlags,
-  filter: PathFilter,
+  filter: SearchFilter,
   paths: readonly string[],
 ): Task<SearchTarget[]> {
   const targets: SearchTarget[] = [];
@@ -192,7 +192,7 @@ function* searchFile(
   let binaryAt: number | undefined;
   const show = (line: FoundLine, matches: Match[]): Task | undefined =>
     binaryAt === undefined || flags.json ? report.line(line, matches) : undefined;
-  const search = new Search(proc, query, (line) =>
+  const search = new LineSearch(proc, query, (line) =>
     countsMatches && line.selected !== query.invert
       ? showWithMatches(proc, flags, query, line, totals, show)
       : show(line, []),

@@ -16,7 +16,7 @@ import { type ReplacementRule, replaceMatches } from '../../text/regex/replace.t
 import { type CurrentLine, LineSelector } from './addresses.ts';
 import { spellOut } from './listing.ts';
 import { PANIC, type SedCommand } from './script.ts';
-import { type LineFormat, LineSink, LineSource } from './streams.ts';
+import { InputLines, type LineFormat, OutputLines } from './streams.ts';
 import { rewriteFor } from './substitute.ts';
 
 export interface EditorSettings extends LineFormat {
@@ -48,10 +48,10 @@ export class StreamEditor implements CurrentLine {
   readonly #settings: EditorSettings;
   /** The script has `$`, so it must know whether a line is the last. */
   readonly #looksAhead: boolean;
-  readonly #sinks = new Map<string, LineSink>();
-  readonly #lineFiles = new Map<string, LineSource | undefined>();
-  #source!: LineSource;
-  #sink!: LineSink;
+  readonly #sinks = new Map<string, OutputLines>();
+  readonly #lineFiles = new Map<string, InputLines | undefined>();
+  #source!: InputLines;
+  #sink!: OutputLines;
   #space = '';
   #terminated = true;
   #hold = '';
@@ -83,7 +83,7 @@ export class StreamEditor implements CurrentLine {
       if (!'wWs'.includes(name) || path === '' || this.#sinks.has(path)) continue;
       try {
         const output = yield* this.#openOutput(path);
-        this.#sinks.set(path, new LineSink(output, this.#settings));
+        this.#sinks.set(path, new OutputLines(output, this.#settings));
       } catch (error) {
         throw new CommandError(`couldn't open file ${path}: ${asSystemError(error).message}`, PANIC);
       }
@@ -97,7 +97,7 @@ export class StreamEditor implements CurrentLine {
   }
 
   /** Edits one stream, from line 1. The frequent commands are written out here, since a generator for each is slow. */
-  *run(source: LineSource, sink: LineSink): Task {
+  *run(source: InputLines, sink: OutputLines): Task {
     const proc = this.#proc;
     const commands = this.#commands;
     const selectors = this.#selectors;
@@ -183,7 +183,7 @@ export class StreamEditor implements CurrentLine {
     }
   }
 
-  #start(source: LineSource, sink: LineSink): void {
+  #start(source: InputLines, sink: OutputLines): void {
     this.#source = source;
     this.#sink = sink;
     this.lineNumber = 0;
@@ -206,7 +206,7 @@ export class StreamEditor implements CurrentLine {
   #apply({ name, text }: SedCommand): void {
     const { delimiter } = this.#settings;
     const space = this.#space;
-    const sink = name === 'w' || name === 'W' ? (this.#sinks.get(text) as LineSink) : this.#sink;
+    const sink = name === 'w' || name === 'W' ? (this.#sinks.get(text) as OutputLines) : this.#sink;
     switch (name) {
       case 'p':
       case 'w':
@@ -316,7 +316,7 @@ export class StreamEditor implements CurrentLine {
   *#appendLineOf(path: string): Task {
     if (!this.#lineFiles.has(path)) {
       const input = yield* this.#openQuietly(path);
-      this.#lineFiles.set(path, input && new LineSource(this.#proc, this.#settings, [], input));
+      this.#lineFiles.set(path, input && new InputLines(this.#proc, this.#settings, [], input));
     }
     const lines = this.#lineFiles.get(path);
     if (lines && (yield* lines.fill())) this.#append(lines.take() + (lines.terminated ? this.#settings.delimiter : ''));

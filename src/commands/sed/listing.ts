@@ -2,7 +2,7 @@ import type { Task } from '../../kernel/index.ts';
 import { piecesOf } from '../../text/characters.ts';
 import { encode } from '../../text/codec.ts';
 import { escapeUnprintable } from '../../text/quote.ts';
-import type { LineSink } from './streams.ts';
+import type { OutputLines } from './streams.ts';
 
 const SPELLINGS = Array.from({ length: 256 }, (_, byte) => {
   const char = String.fromCharCode(byte);
@@ -11,7 +11,7 @@ const SPELLINGS = Array.from({ length: 256 }, (_, byte) => {
 });
 
 /** Prints the pattern space as `l` shows it. */
-export function* spellOut(sink: LineSink, text: string, width: number, delimiter: string): Task {
+export function* spellOut(sink: OutputLines, text: string, width: number, delimiter: string): Task {
   let column = 0;
   for (const piece of piecesOf(text)) {
     let shown = '';

@@ -19,7 +19,7 @@ import { splitIntoBytes, UTF8 } from '../../text/codec.ts';
 import { StreamEditor } from './editor.ts';
 import { ScriptParser, type ScriptSyntax } from './parser.ts';
 import { PANIC, type ScriptFragment, type SedCommand } from './script.ts';
-import { LineSink, LineSource, openOperand } from './streams.ts';
+import { InputLines, OutputLines, openOperand } from './streams.ts';
 
 interface Script {
   readonly commands: readonly SedCommand[];
@@ -83,20 +83,22 @@ export const sed = defineCommand({
     };
     const editor = new StreamEditor(proc, commands, settings);
     yield* editor.createFiles();
-    const stdout = new LineSink(proc.stdout, settings);
+    const stdout = new OutputLines(proc.stdout, settings);
     const suffix = flags.inPlace;
     if (suffix !== undefined && operands.length === 0) throw new CommandError('no input files', PANIC);
     const names = operands.length > 0 ? operands : ['-'];
 
-    if (suffix === undefined && !flags.separate) yield* editor.run(new LineSource(proc, settings, names), stdout);
+    if (suffix === undefined && !flags.separate) yield* editor.run(new InputLines(proc, settings, names), stdout);
     for (const name of suffix !== undefined || flags.separate ? names : []) {
       const input = yield* openOperand(proc, name);
       if (!input) continue;
-      const source = new LineSource(proc, settings, [], input);
+      const source = new InputLines(proc, settings, [], input);
       if (suffix === undefined) yield* editor.run(source, stdout);
       else {
         const path = flags.followSymlinks ? proc.fs.realpath(name) : name;
-        yield* replaceFile(proc, input, path, suffix, (output) => editor.run(source, new LineSink(output, settings)));
+        yield* replaceFile(proc, input, path, suffix, (output) =>
+          editor.run(source, new OutputLines(output, settings)),
+        );
       }
       if (editor.status !== undefined) break;
     }

@@ -6,7 +6,7 @@ import type { TextCodec } from '../../text/codec.ts';
 import { splitIntoBytes, UTF8 } from '../../text/codec.ts';
 import { PANIC } from './script.ts';
 
-export class LineSink {
+export class OutputLines {
   readonly #output: Output;
   readonly #delimiter: string;
   #owesDelimiter = false;
@@ -55,7 +55,7 @@ export function* openOperand(proc: Process, name: string): Task<Input | undefine
 }
 
 /** The lines of some files, one after another. */
-export class LineSource {
+export class InputLines {
   /** The file that the last line came from. `isAtEnd` may move it on to the next file. */
   fileName = '-';
   terminated = true;

@@ -39,3 +39,9 @@ export function canonicalize(fs: Files, path: string, mustExist: MustExist, foll
   }
   return resolved;
 }
+
+/** What the options -e and -m of readlink and realpath ask for. */
+export function mustExistFor(flags: { canonicalizeExisting: boolean; canonicalizeMissing: boolean }): MustExist {
+  if (flags.canonicalizeExisting) return 'all';
+  return flags.canonicalizeMissing ? 'none' : 'parents';
+}

@@ -16,11 +16,13 @@ export interface Charset {
 const BOM = 0xfeff;
 /** The web's decoders give a control character for a byte that a Windows code page lacks. GNU iconv refuses it. */
 const UNASSIGNED_IN_WINDOWS = /[\x80-\x9f\ufffd]/;
+/** The names that `TextDecoder` knows only by another label. */
+const WEB_LABELS = new Map(Object.entries({ CP932: 'sjis', CP936: 'gbk', LATIN9: 'l9' }));
 const DOUBLE_BYTE = ['shift_jis', 'gbk', 'big5', 'euc-kr', 'euc-jp'];
 
 const isSurrogate = (point: number): boolean => point >= 0xd800 && point <= 0xdfff;
 
-/** Each call gives a new one, since some keep state. */
+/** The charset of that name, if it is known. Some keep state, so call this again for each stream. */
 export function findCharset(name: string): Charset | undefined {
   const key = name.toUpperCase().replace(/[-_]/g, '');
   const unicode = /^(UTF16|UCS2|UTF32|UCS4)(LE|BE)?$/.exec(key);
@@ -30,7 +32,7 @@ export function findCharset(name: string): Charset | undefined {
   if (/^(US)?ASCII$|^ANSIX3\.41968$/.test(key)) return tabled(() => 0);
   if (/^(LATIN1|L1|ISO88591)$/.test(key)) return tabled((byte) => byte);
   if (/^(CP|WINDOWS)125\d$/.test(key)) return fromDecoder(`windows-${key.slice(-4)}`, UNASSIGNED_IN_WINDOWS);
-  return fromDecoder(key === 'CP932' ? 'sjis' : key === 'CP936' ? 'gbk' : key === 'LATIN9' ? 'l9' : name);
+  return fromDecoder(WEB_LABELS.get(key) ?? name);
 }
 
 const UTF8: Charset = {
@@ -79,7 +81,9 @@ function wideUnicode(size: 2 | 4, bigEndian: boolean, marked: boolean): Charset 
   };
 }
 
-/** ASCII, and above it what `pointOf` gives for a byte or a pair of them, where 0 means nothing. */
+/**
+ * A charset that extends ASCII. `pointOf` gives the code point for a byte or a pair of bytes, or 0 if there is none.
+ */
 function tabled(pointOf: (code: number) => number, hasPairs = false): Charset {
   const points = new Map<number, number>();
   const codes = new Map<number, number>();

@@ -3,10 +3,10 @@ import { asSystemError } from '../../fs/errors.ts';
 import { CommandError, FOR_READING, openFile, type Process, settle, type Task } from '../../kernel/index.ts';
 import { quoteArgument } from '../../text/quote.ts';
 
-/** The status for a failure of such a command itself, apart from those of what it runs. */
+/** The status with which such a command ends when it fails itself, before it runs the other. */
 export const OWN_FAILURE = 125;
 
-/** Makes the call that finds a program. Where it fails, the command ends with 127 (missing) or 126. */
+/** Calls `start`, which finds or starts a program. If that fails, the command ends with 127 (not found) or 126. */
 export function launch<Result>(what: string, start: () => Result): Result {
   try {
     return start();

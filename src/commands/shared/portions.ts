@@ -75,7 +75,7 @@ export class HeldBlocks {
     return this.#release(spare);
   }
 
-  /** After `dropSurplus`: the last `count`, and what is still held before them. */
+  /** Call after `dropSurplus`. Returns the last `count` units, and the held bytes that come before them. */
   finish(): { before: Uint8Array; last: Uint8Array[] } {
     const [first = NO_BYTES, ...rest] = this.#release(this.#held.length);
     const start = this.#surplus > 0 ? unitOf(this.#delimiter).endOf(first, this.#surplus) : 0;

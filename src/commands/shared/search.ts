@@ -39,7 +39,7 @@ export function* allMatches(regex: Regex, text: string): Generator<Match> {
 }
 
 /** The search of one file. */
-export class Search {
+export class LineSearch {
   /** How many lines are selected so far. */
   count = 0;
   maxCount: number;
@@ -107,7 +107,7 @@ export class Search {
       }
       let end = spans?.get(at) ?? block.indexOf(delimiter, at);
       if (end < 0) end = block.length;
-      // A hit that runs over the end of its line proves nothing.
+      // A hit that runs past the end of its line is no match within the line, so the line is then tested alone.
       const matches = spans?.has(at) ?? (at >= hitLine && (hitEnd <= end || regex.test(block.slice(at, end))));
       let showing: Task | undefined;
       if (matches !== invert && this.count < this.maxCount) {
@@ -118,7 +118,7 @@ export class Search {
           this.#afterLeft = after;
         }
       } else if (this.#afterLeft > 0 || showsAll) {
-        this.#afterLeft &&= this.#afterLeft - 1;
+        if (this.#afterLeft > 0) this.#afterLeft--;
         showing = this.show?.(this.#line(at, end, false));
       } else if (before > 0 && this.show) this.#hold(this.#line(at, end, false));
       if (showing) yield* showing;
@@ -166,12 +166,13 @@ export class Search {
 
   #hold(line: FoundLine): void {
     const held = this.#held;
-    // Only a wide context holds enough to count.
+    // Held lines count against the memory limit only once there are many, as with a large -B.
     if (held.length > 1000) {
       this.#proc.reserve(line.text.length + 64);
       this.#heldSize += line.text.length + 64;
     }
-    if (held.push(line) > this.#query.before * 2 + 100) this.#keep(held.slice(-this.#query.before));
+    held.push(line);
+    if (held.length > this.#query.before * 2 + 100) this.#keep(held.slice(-this.#query.before));
   }
 
   *#showHeld(show: ShowLine): Task {

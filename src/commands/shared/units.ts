@@ -14,6 +14,12 @@ export const blocksOf = (bytes: number, suffix = ''): SizeUnit => ({
 });
 export const humanUnit = (base: 1000 | 1024): SizeUnit => ({ format: (size) => humanSize(size, base) });
 
+/** The unit that -h or --si asks for, if either was given. */
+export function humanUnitFor(flags: { humanReadable: boolean; si: boolean }): SizeUnit | undefined {
+  if (flags.humanReadable) return humanUnit(1024);
+  return flags.si ? humanUnit(1000) : undefined;
+}
+
 /** A unit without a number, such as `M`, is also printed after each size. */
 function findUnit(text: string): SizeUnit | undefined {
   if (text === 'human-readable' || text === 'si') return humanUnit(text === 'si' ? 1000 : 1024);

@@ -55,7 +55,8 @@ export const flock = defineCommand({
         ? proc.adopt(yield* insist(`cannot open lock file ${name}`, openLockFile(proc, name), STATUS.cannotOpen))
         : findDescriptor(proc, name);
     const deadline = performance.now() + (flags.nonblock ? 0 : flags.timeout);
-    while (!tryFileLock(file, flags.unlock ? 'none' : flags.shared ? 'shared' : 'exclusive')) {
+    const kind = flags.shared ? 'shared' : 'exclusive';
+    while (!tryFileLock(file, flags.unlock ? 'none' : kind)) {
       if (performance.now() >= deadline) return flags.conflictExitCode;
       fileLocksOn(file.inode).released.add(proc);
       yield* proc.parkUntil(deadline);

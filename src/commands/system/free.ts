@@ -12,6 +12,12 @@ function humanAmount(bytes: number, base: number): string {
   return (spellings.find((text) => text.length <= 4) ?? spellings.at(-1)) + (base === 1024 ? 'i' : '');
 }
 
+function powerOfUnit({ bytes, mebi, gibi }: Record<'bytes' | 'mebi' | 'gibi', boolean>): number {
+  if (bytes) return 0;
+  if (mebi) return 2;
+  return gibi ? 3 : 1;
+}
+
 const row = (label: string, cells: readonly string[]): string =>
   `${label.padEnd(8)}${cells.map((cell) => ` ${cell.padStart(11)}`).join('')}\n`;
 
@@ -31,12 +37,12 @@ export const free = defineCommand({
     seconds: { short: 's', value: 'N', parse: readDuration, help: 'repeat every N seconds' },
     count: { short: 'c', value: 'N', parse: wholeNumber('failed to parse count argument', 1), help: 'show N reports' },
   },
-  notes: 'The memory of programs with a worker of their own, such as python3 and node, is not counted.',
+  deviations: ['The memory of programs with a worker of their own, such as python3 and node, is not counted.'],
   missing: ['-l', '-v', '-w', '--kilo', '--mega', '--giga', '--tera', '--peta', '--tebi', '--pebi'],
   *run(proc, flags) {
     if (flags.seconds === 0) throw new CommandError('seconds argument is not a positive number');
     const base = flags.si ? 1000 : 1024;
-    const unit = base ** (flags.bytes ? 0 : flags.mebi ? 2 : flags.gibi ? 3 : 1);
+    const unit = base ** powerOfUnit(flags);
     const show = (bytes: number): string => (flags.human ? humanAmount(bytes, base) : String(Math.floor(bytes / unit)));
     for (let left = flags.count ?? (flags.seconds ? Infinity : 1); ; ) {
       const { total, used, free } = measureMemory(proc.kernel);

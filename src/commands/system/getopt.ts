@@ -50,7 +50,7 @@ export const getopt = defineCommand({
       },
     });
     if (!flags.quietOutput) proc.stdout.print(` ${words.join(' ')}\n`);
-    return +proc.failed;
+    return proc.failed ? 1 : 0;
   },
 });
 

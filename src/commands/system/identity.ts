@@ -39,13 +39,14 @@ export const id = defineCommand({
   },
   missing: ['-Z', '--context'],
   *run(proc, { group, groups, name, real, user, zero }, operands) {
-    const choices = +group + +groups + +user;
+    const choices = [group, groups, user].filter(Boolean).length;
     if (choices > 1) throw new CommandError('cannot print "only" of more than one choice');
     if (choices === 0 && (name || real))
       throw new CommandError('cannot print only names or real IDs in default format');
     forEachUser(proc, operands, (number) => {
       const both = `${number}(${ownerName(number)})`;
-      const text = choices === 0 ? `uid=${both} gid=${both} groups=${both}` : name ? ownerName(number) : number;
+      const single = name ? ownerName(number) : number;
+      const text = choices === 0 ? `uid=${both} gid=${both} groups=${both}` : single;
       proc.stdout.print(text + (zero ? '\0' : '\n'));
     });
   },

@@ -1,8 +1,8 @@
-// What processes inherit but the scheduler has no use for.
+// Attributes that processes inherit and that only commands read: niceness and session.
 import type { Process } from '../../kernel/index.ts';
 
 /** A number that holds for a process and for all that descends from it. */
-class Inherited {
+class InheritedNumber {
   readonly #values = new WeakMap<Process, number>();
 
   set(proc: Process, value: number): void {
@@ -16,8 +16,8 @@ class Inherited {
   }
 }
 
-export const niceness = new Inherited();
-export const sessions = new Inherited();
+export const niceness = new InheritedNumber();
+export const sessions = new InheritedNumber();
 
 export function sessionOf(proc: Process): number {
   let first = proc;

@@ -1,4 +1,4 @@
-// The commands that describe the machine. Scripts choose their way by these, so it answers as the Linux it acts like.
+// The commands that describe the machine. Scripts branch on their answers, so they answer as Linux does.
 import { CommandError, defineCommand } from '../../kernel/index.ts';
 
 const HOST_NAME = 'localhost';
@@ -31,6 +31,7 @@ export const uname = defineCommand({
     hardwarePlatform: { short: 'i', help: 'the platform' },
     operatingSystem: { short: 'o', help: 'the operating system' },
   },
+  deviations: ['It says Linux on x86_64, whatever the host is.'],
   *run(proc, flags, _operands, given) {
     const chosen =
       given.length === 0

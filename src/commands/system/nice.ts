@@ -15,7 +15,7 @@ export const nice = defineCommand({
   options: {
     adjustment: { short: 'n', value: 'N', parse: readAdjustment, help: 'add N instead of 10' },
   },
-  notes: 'All processes get equal turns, whatever their niceness.',
+  deviations: ['All processes get equal turns, whatever their niceness.'],
   numberOption: 'adjustment',
   stopAtOperand: true,
   failureStatus: OWN_FAILURE,

@@ -119,7 +119,8 @@ function* select(
     (runstates?.includes(stateOf(one)) ?? true) &&
     (matchesName?.(flags.full ? commandLine(one) : shortName(one)) ?? true);
   const found = allProcesses(proc).filter((one) => !skipped.has(one) && matches(one) !== inverse);
-  return newest ? found.slice(-1) : oldest ? found.slice(0, 1) : found;
+  if (newest) return found.slice(-1);
+  return oldest ? found.slice(0, 1) : found;
 }
 
 function* compile(

@@ -9,7 +9,10 @@ const NAME_LENGTH = 15;
 export const allProcesses = ({ kernel }: Process): Process[] => kernel.processes.values();
 export const shortName = ({ title }: Process): string => title.slice(0, NAME_LENGTH);
 export const commandLine = ({ argv }: Process): string => argv.join(' ').replaceAll('\n', ' ');
-export const stateOf = ({ stopped, state }: Process): string => (stopped ? 'T' : state === 'parked' ? 'S' : 'R');
+export function stateOf({ stopped, state }: Process): string {
+  if (stopped) return 'T';
+  return state === 'parked' ? 'S' : 'R';
+}
 export const terminalOf = ({ call }: Process): string => (call.terminal ? 'pts/0' : '?');
 
 export const readList = (text: string): string[] => text.trim().split(/[\s,]+/);

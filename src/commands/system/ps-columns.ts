@@ -5,7 +5,7 @@ import { strftime } from '../../text/dates/index.ts';
 import { niceness, sessionOf } from './lineage.ts';
 import { commandLine, shortName, stateOf, terminalOf } from './process-facts.ts';
 
-export interface Column {
+export interface ProcessColumn {
   readonly heading: string;
   /** Negative for a column that is aligned to the left. */
   readonly width: number;
@@ -20,8 +20,11 @@ const started = (format: string) => (proc: Process) => strftime(format, proc.sta
 const cpuTime = (format: string) => (proc: Process) => strftime(format, proc.cpuMs, 'UTC');
 const startRank = ({ startedAt }: Process): number => startedAt;
 
-/** Each under its names, of which `=` gives one a heading of its own. Processes share one heap, so sizes are 0. */
-const DEFINITIONS: [names: string, width: number, value: Column['value'], rank?: Column['rank']][] = [
+/**
+ * The columns. A name is also the heading, in capitals, unless `=HEADING` follows it. Processes share one heap, so
+ * sizes are 0.
+ */
+const DEFINITIONS: [names: string, width: number, value: ProcessColumn['value'], rank?: ProcessColumn['rank']][] = [
   ['pid tgid', 7, ({ pid }) => pid],
   ['ppid', 7, ({ ppid }) => ppid],
   ['pgid pgrp', 7, ({ pgid }) => pgid],
@@ -51,7 +54,7 @@ const DEFINITIONS: [names: string, width: number, value: Column['value'], rank?:
 
 const COLUMNS = new Map(
   DEFINITIONS.flatMap(([names, width, value, rank]) =>
-    names.split(' ').map((spelled): [string, Column] => {
+    names.split(' ').map((spelled): [string, ProcessColumn] => {
       const [name, heading = name.toUpperCase()] = spelled.split('=');
       return [name, { heading, width, value, rank }];
     }),
@@ -61,7 +64,7 @@ const COLUMNS = new Map(
 export const COLUMN_NAMES = [...COLUMNS.keys()];
 
 /** Reads `pid`, `pid=HEADING` or `user:20`. */
-export function readColumn(text: string): Column {
+export function readColumn(text: string): ProcessColumn {
   const [, name = text, width, heading] = /^([^:=]*)(?::(\d{1,4}))?(?:=(.*))?$/s.exec(text) ?? [];
   const column = COLUMNS.get(name);
   if (!column) throw new UsageError(`unknown user-defined format specifier "${name}"`);

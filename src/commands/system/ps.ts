@@ -2,7 +2,7 @@ import { defineCommand, type Process } from '../../kernel/index.ts';
 import { compareText } from '../../text/characters.ts';
 import { sessionOf } from './lineage.ts';
 import { allProcesses, commandLine, namesUser, readIds, readList, shortName } from './process-facts.ts';
-import { COLUMN_NAMES, type Column, readColumn } from './ps-columns.ts';
+import { COLUMN_NAMES, type ProcessColumn, readColumn } from './ps-columns.ts';
 
 const LAYOUTS = {
   usual: 'pid tname time ucmd',
@@ -80,7 +80,8 @@ export const ps = defineCommand({
     noHeaders: { long: ['no-headers', 'no-heading'], help: 'print no headings' },
     wide: { short: 'w', long: false, help: 'lines are never cut, so this changes nothing' },
   },
-  notes: `Columns: ${COLUMN_NAMES.join(' ')}.\nProcesses share one heap, so their sizes show as 0.`,
+  notes: `Columns: ${COLUMN_NAMES.join(' ')}.`,
+  deviations: ['Processes share one heap, so their sizes show as 0.'],
   missing: ['-F', '-l', '-L', '-O', '-t', '-T'],
   rewrite: fromBsdSyntax,
   *run(proc, flags) {
@@ -97,16 +98,7 @@ export const ps = defineCommand({
     const chosen = allProcesses(proc).filter((one) => isChosen(one) !== flags.deselect);
     for (const key of flags.sort?.toReversed() ?? []) chosen.sort(orderBy(key));
 
-    const layout = flags.userFormat
-      ? 'user'
-      : flags.full
-        ? 'full'
-        : flags.jobs
-          ? 'jobs'
-          : flags.bsdFormat
-            ? 'bsd'
-            : 'usual';
-    const columns = (flags.format.length > 0 ? flags.format.flat() : readList(LAYOUTS[layout])).map(readColumn);
+    const columns = (flags.format.length > 0 ? flags.format.flat() : readList(layoutFor(flags))).map(readColumn);
     if (!flags.noHeaders && columns.some(({ heading }) => heading !== ''))
       proc.stdout.print(formatRow(columns, ({ heading }) => heading));
     for (const [one, depth] of flags.forest ? inFamilies(chosen) : chosen.map((each) => [each, 0] as const)) {
@@ -119,6 +111,13 @@ export const ps = defineCommand({
     return chosen.length > 0 ? 0 : 1;
   },
 });
+
+function layoutFor(flags: Record<'userFormat' | 'full' | 'jobs' | 'bsdFormat', boolean>): string {
+  if (flags.userFormat) return LAYOUTS.user;
+  if (flags.full) return LAYOUTS.full;
+  if (flags.jobs) return LAYOUTS.jobs;
+  return flags.bsdFormat ? LAYOUTS.bsd : LAYOUTS.usual;
+}
 
 function orderBy(key: string): (a: Process, b: Process) => number {
   const { value, rank = value } = readColumn(key.replace(/^[-+]/, ''));
@@ -137,15 +136,12 @@ function inFamilies(chosen: Process[]): [Process, number][] {
   return chosen.filter(({ parent }) => !parent || !chosen.includes(parent)).flatMap((one) => below(one, 0));
 }
 
-function formatRow(columns: Column[], textOf: (column: Column) => string): string {
+function formatRow(columns: ProcessColumn[], textOf: (column: ProcessColumn) => string): string {
   const cells = columns.map((column, index) => {
     const { width } = column;
     const text = textOf(column);
-    return width > 0
-      ? text.padStart(width)
-      : index === columns.length - 1
-        ? text
-        : text.slice(0, -width).padEnd(-width);
+    if (width > 0) return text.padStart(width);
+    return index === columns.length - 1 ? text : text.slice(0, -width).padEnd(-width);
   });
   return `${cells.join(' ')}\n`;
 }

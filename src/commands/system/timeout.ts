@@ -55,7 +55,7 @@ export const timeout = defineCommand({
         }
       }
     } finally {
-      // The command is in a group of its own, which a KILL for this one's group would miss.
+      // The command has a process group of its own, so a KILL sent to timeout's group does not reach it.
       if (child.status === undefined && !foreground) proc.kernel.signal(-child.pid, SIGKILL);
     }
     return timedOut && !preserveStatus && child.endSignal !== SIGKILL ? TIMED_OUT : child.status;

@@ -5,8 +5,17 @@ const SIZES = new Map<string, { variable: string; field: 'columns' | 'rows'; usu
   ['lines', { variable: 'LINES', field: 'rows', usual: 24 }],
 ]);
 
-const color = (ground: number, number: number): string =>
-  `\x1b[${number < 8 ? ground + number : number < 16 ? ground + 52 + number : `${ground + 8};5;${number}`}m`;
+/** `ground` is 30 for the text and 40 for the background. Colours 8 to 15 are the bright ones. */
+function color(ground: number, number: number): string {
+  if (number < 8) return `\x1b[${ground + number}m`;
+  if (number < 16) return `\x1b[${ground + 52 + number}m`;
+  return `\x1b[${ground + 8};5;${number}m`;
+}
+
+function colorCount(type: string): number {
+  if (type === 'dumb') return -1;
+  return type.includes('256') ? 256 : 8;
+}
 
 const SEQUENCES = new Map<string, string | ((first: number, second: number) => string)>(
   Object.entries({
@@ -51,8 +60,9 @@ export const tput = defineCommand({
   options: {
     type: { short: 'T', long: false, value: 'TYPE', help: 'use TYPE instead of TERM' },
   },
-  notes: `Every type but dumb counts as xterm. The capabilities are cols, lines, colors and these:
+  notes: `The capabilities are cols, lines, colors and these:
 ${[...SEQUENCES.keys()].join(' ')}`,
+  deviations: ['Every type but dumb counts as xterm.'],
   missing: ['-S', '-x'],
   failureStatus: 2,
   *run(proc, { type = proc.env.get('TERM') }, [name, ...numbers]) {
@@ -63,7 +73,7 @@ ${[...SEQUENCES.keys()].join(' ')}`,
     const terminal = [1, 2, 0].map((fd) => proc.fds.find(fd)?.terminal).find(Boolean);
     if (size)
       return proc.stdout.print(`${Number(proc.env.get(size.variable)) || terminal?.[size.field] || size.usual}\n`);
-    if (name === 'colors') return proc.stdout.print(`${type === 'dumb' ? -1 : type.includes('256') ? 256 : 8}\n`);
+    if (name === 'colors') return proc.stdout.print(`${colorCount(type)}\n`);
     const sequence = SEQUENCES.get(name);
     if (!sequence) throw new CommandError(`unknown terminfo capability '${name}'`, 4);
     if (type === 'dumb') return 1;

@@ -11,7 +11,7 @@ export const uptime = defineCommand({
     pretty: { short: 'p', help: 'show only the time, in words' },
     since: { short: 's', help: 'show when it was opened' },
   },
-  notes: 'Load is not measured: the averages are always 0.00.',
+  deviations: ['Load is not measured: the averages are always 0.00.'],
   *run(proc, { pretty, since }) {
     const [now, { startedAt }] = [Date.now(), proc.kernel];
     const clock = (format: string, ms: number): string => formatInstant(format, instantAt(ms), proc.env.get('TZ'));

@@ -52,7 +52,7 @@ export const watch = defineCommand({
     exec: { short: 'x', help: 'run the command itself, not through sh -c' },
     color: { short: 'c', help: 'colours always show, so this changes nothing' },
   },
-  notes: 'On a terminal each run replaces the last. Elsewhere they follow each other as plain text.',
+  deviations: ['Where the output is not a terminal, the runs follow each other as plain text.'],
   missing: ['-b', '-d', '-p', '-w'],
   *run(proc, flags, operands) {
     const interval = Math.max(flags.interval, SHORTEST_INTERVAL_MS);

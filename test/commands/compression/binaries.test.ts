@@ -2,6 +2,8 @@
 // cannot stop at a memory limit. These tests read the names out of it, so that an upgrade which moves one says which.
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import * as bzip2 from '../../../src/commands/shared/compression/bzip2.ts';
+import { bytesOfDataUrl } from '../../../src/commands/shared/compression/inline-binary.ts';
 import * as xz from '../../../src/commands/shared/compression/xz.ts';
 import * as zstd from '../../../src/commands/shared/compression/zstd.ts';
 
@@ -24,6 +26,15 @@ test("xz's names are those of node-liblzma's build", () => {
   const resize = /\{(\w+):\w+=>\{var \w+=\w+\.length;\w+>>>=0;/.exec(glue)?.[1];
   const functions = namesIn(glue, /\(\w+\._(\w+)=\w+\.(\w+)\)\(/g);
   expectNames({ ...build, ...prefixed('lzma_', xz.LZMA) }, { ...functions, memory, start, resize }, 'xz.ts');
+});
+
+test("bzip2's binary is not minified, and has every name that bzip2.ts uses", () => {
+  const { url, resize, ...exported } = bzip2.BUILD;
+  const module = new WebAssembly.Module(bytesOfDataUrl(url));
+  const lacking = (wanted, entries) => wanted.filter((name) => !entries.some((entry) => entry.name === name));
+  const exports = [...Object.values(exported), ...Object.values(bzip2.BZ2)];
+  expect(lacking(exports, WebAssembly.Module.exports(module)), 'exports that bzip2.wasm has lost').toEqual([]);
+  expect(lacking([resize], WebAssembly.Module.imports(module)), 'imports that bzip2.wasm has lost').toEqual([]);
 });
 
 test("zstd's names are those of @bokuweb/zstd-wasm's build", () => {

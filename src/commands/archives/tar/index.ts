@@ -18,7 +18,7 @@ export const tar = defineCommand({
   summary: 'Make, list and unpack archives.',
   usage: '-c|-x|-t|-r|-u|-d|-A|--delete [OPTION]... [FILE]...',
   options,
-  notes: 'Even with -P, or by way of a symbolic link, no member is unpacked outside the target directory.',
+  deviations: ['Even with -P, or by way of a symbolic link, no member is unpacked outside the target directory.'],
   missing: MISSING,
   rewrite: fromOldStyle,
   failureStatus: 2,

@@ -48,7 +48,12 @@ const unpacker = defineCommand({
   usage: '[OPTION]... ARCHIVE [PATTERN]...',
   operands: [1],
   options,
-  notes: 'With -Z first, it acts as zipinfo. No entry is unpacked outside the target directory.',
+  notes: 'With -Z first, it acts as zipinfo.',
+  deviations: [
+    'No entry is unpacked outside the target directory.',
+    'It reads the whole archive first.',
+    'It cannot decrypt. Besides deflate, it expands bzip2, LZMA, xz and zstd.',
+  ],
   missing: ['-a', '-K', '-L', '-P', '-T', '-X', '-z', '-:'],
   rewrite: spreadLists(/^-x$/),
   failureStatus: STATUS.cannotWrite,

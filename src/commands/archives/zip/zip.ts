@@ -62,6 +62,7 @@ export const zip = defineCommand({
   usage: '[OPTION]... ARCHIVE FILE...',
   operands: [1],
   options,
+  deviations: ['It compresses only with deflate, and cannot encrypt.', 'It reads its whole input first.'],
   missing: ['-c', '-e', '-F', '-l', '-n', '-o', '-P', '-R', '-s', '-t', '-v', '-z', '-Z'],
   numberOption: 'level',
   rewrite: (args) =>

@@ -7,9 +7,9 @@ import { AwkError, scalarOf, ValueCell } from '../execution/values.ts';
 import {
   type AwkExpression,
   type AwkProgram,
+  type AwkRule,
   type AwkStatement,
   node,
-  type PatternRule,
   type PrintRedirection,
   type SwitchCase,
   WHOLE_RECORD,
@@ -81,7 +81,7 @@ class ProgramCompiler extends Assembler {
     this.#phaseWithoutInput = undefined;
   }
 
-  #readFiles({ BEGINFILE, ENDFILE }: AwkProgram['phases'], rules: readonly PatternRule[]): void {
+  #readFiles({ BEGINFILE, ENDFILE }: AwkProgram['phases'], rules: readonly AwkRule[]): void {
     const { interpreter, compiler } = this;
     const { input } = interpreter;
     const { record } = interpreter.state;
@@ -114,7 +114,7 @@ class ProgramCompiler extends Assembler {
     this.jump(nextFile);
   }
 
-  #rule({ place, patterns: [first, last], body }: PatternRule): void {
+  #rule({ place, patterns: [first, last], body }: AwkRule): void {
     const skip = createLabel();
     this.compiler.sourcePlace = place;
     if (last) {

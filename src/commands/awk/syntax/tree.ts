@@ -83,7 +83,7 @@ export type StatementNode =
 /** `place` is how a message names its line: `cmd. line:3`. */
 export type AwkStatement = Readonly<StatementNode> & { readonly place: string };
 
-export interface PatternRule {
+export interface AwkRule {
   readonly place: string;
   /** None, a condition, or the two ends of a range. */
   readonly patterns: readonly AwkExpression[];
@@ -99,7 +99,7 @@ export type SpecialPattern = 'BEGIN' | 'END' | 'BEGINFILE' | 'ENDFILE';
 
 export interface AwkProgram {
   readonly phases: Record<SpecialPattern, AwkStatement[]>;
-  readonly rules: PatternRule[];
+  readonly rules: AwkRule[];
   readonly functions: Map<string, AwkFunction>;
 }
 

@@ -2,16 +2,16 @@
 import type { HunkLine } from '../../../text/diff/index.ts';
 import { withoutNewline } from '../../../text/lines.ts';
 import { characterWidth } from '../../../text/width.ts';
-import type { Flags } from './options.ts';
-import type { Run } from './runs.ts';
+import type { DiffFlags } from './options.ts';
+import type { LineRun } from './runs.ts';
 
 const GUTTER = 3;
 
 export function* formatColumns(
-  runs: Run[],
+  runs: LineRun[],
   oldLines: string[],
   newLines: string[],
-  flags: Flags,
+  flags: DiffFlags,
   paintRow: (mark: HunkLine['mark'], row: string) => string,
 ): Generator<string> {
   const formatRow = createRowFormatter(flags);
@@ -29,7 +29,7 @@ function createRowFormatter({
   width,
   tabsize,
   expandTabs,
-}: Flags): (left: string, sign: string, right: string) => string {
+}: DiffFlags): (left: string, sign: string, right: string) => string {
   const step = expandTabs ? 1 : tabsize;
   const middle = Math.floor((width + step + GUTTER) / (2 * step)) * step;
   const half = Math.max(0, Math.min(middle - GUTTER, width - middle));
@@ -72,7 +72,9 @@ function createRowFormatter({
     let { text, column } = clip(left, 0);
     const [leftEnds, rightEnds] = [left.endsWith('\n'), right.endsWith('\n')];
     if (sign !== ' ') {
-      text += fill(column, signColumn) + (sign === '|' && leftEnds !== rightEnds ? (leftEnds ? '/' : '\\') : sign);
+      // A slash marks a changed pair in which only one line ends in a newline.
+      const slash = leftEnds ? '/' : '\\';
+      text += fill(column, signColumn) + (sign === '|' && leftEnds !== rightEnds ? slash : sign);
       column = signColumn + 1;
     }
     if (right !== '' && right !== '\n') text += fill(column, rightStart) + clip(right, rightStart).text;

@@ -23,13 +23,13 @@ import { escapeUnprintable } from '../../../text/quote.ts';
 import type { Regex } from '../../../text/regex/index.ts';
 import { formatColumns } from './columns.ts';
 import { formatMerged } from './merged.ts';
-import type { Flags, Format } from './options.ts';
+import type { DiffFlags, DiffFormat } from './options.ts';
 import { listRuns } from './runs.ts';
 import { formatEdScript, formatRcs } from './scripts.ts';
 
-export interface Settings {
-  readonly flags: Flags;
-  readonly format: Format;
+export interface ComparisonSettings {
+  readonly flags: DiffFlags;
+  readonly format: DiffFormat;
   readonly context: number;
   readonly colored: boolean;
   readonly ignored: Regex | undefined;
@@ -38,7 +38,7 @@ export interface Settings {
   readonly commandLine: string;
 }
 
-export interface Version {
+export interface FileVersion {
   readonly path: string;
   readonly bytes: Uint8Array;
   readonly mtimeMs: number;
@@ -46,7 +46,7 @@ export interface Version {
 
 /** A NUL within so many bytes makes a file binary. */
 const SNIFFED = 4096;
-/** About what a line costs in the search, and beside its text as a string in a hunk. */
+/** Roughly the memory for one line during the search, and for one line's string apart from its text. */
 const SEARCH_LINE_BYTES = 36;
 const TEXT_LINE_BYTES = 84;
 const COLORS = { '-': 31, '+': 32, '@': 36, ' ': undefined };
@@ -54,14 +54,14 @@ const COLORS = { '-': 31, '+': 32, '@': 36, ' ': undefined };
 const paint = (color: number | undefined, text: string): string => (color ? `\x1b[${color}m${text}\x1b[0m` : text);
 
 /** Whether equal files have output too. */
-export const printsEqualLines = ({ format, flags }: Settings): boolean =>
+export const printsEqualLines = ({ format, flags }: ComparisonSettings): boolean =>
   !flags.brief && (format === 'merged' || (format === 'columns' && !flags.suppressCommonLines));
 
-/** Gives whether they differ. */
+/** Compares two versions and prints the result. Returns whether they differ. */
 export function* compareContents(
   proc: Process,
-  settings: Settings,
-  versions: Version[],
+  settings: ComparisonSettings,
+  versions: FileVersion[],
   inDirectory: boolean,
 ): Task<boolean> {
   const { flags, format, context, ignored } = settings;
@@ -83,7 +83,7 @@ export function* compareContents(
   proc.reserve(memory);
   // An ed script cannot say that a last newline is missing.
   const unended = format === 'ed' ? versions.filter(({ bytes }) => (bytes.at(-1) ?? NEWLINE) !== NEWLINE) : [];
-  const linesOf = (version: Version): Task<ByteLines> => {
+  const linesOf = (version: FileVersion): Task<ByteLines> => {
     const bytes = unended.includes(version) ? concatBytes([version.bytes, Uint8Array.of(NEWLINE)]) : version.bytes;
     return ByteLines.of(flags.stripTrailingCr ? encodeLatin1(decodeLatin1(bytes).replaceAll('\r\n', '\n')) : bytes);
   };
@@ -100,37 +100,14 @@ export function* compareContents(
     memory += textBytes;
   }
 
-  const blank = flags.ignoreTrailingSpace || flags.ignoreSpaceChange || flags.ignoreAllSpace ? /^[ \t-\r]*$/ : /^\n$/;
-  const isTrivial = (line: string): boolean =>
-    (flags.ignoreBlankLines && blank.test(line)) || ignored?.test(withoutNewline(line)) === true;
-  const minor = new Set(
-    (flags.ignoreBlankLines || ignored ? changes : []).filter(
-      ({ oldStart, oldEnd, newStart, newEnd }) =>
-        oldLines.slice(oldStart, oldEnd).every(isTrivial) && newLines.slice(newStart, newEnd).every(isTrivial),
-    ),
-  );
+  const minor = findIgnorable(settings, oldLines, newLines, changes);
   const major = changes.filter((change) => !minor.has(change));
 
-  const render = (): Iterable<string> => {
-    if (format === 'ed' || format === 'rcs')
-      return (format === 'ed' ? formatEdScript : formatRcs)(major, newLines.slice());
-    if (format !== 'columns' && format !== 'merged') return formatHunks(settings, oldLines, newLines, changes, minor);
-    const runs = listRuns(major, oldLines.length, newLines.length);
-    if (format === 'merged') {
-      const [before, after] = [oldLines, newLines].map((lines) =>
-        flags.expandTabs ? lines.slice().map((line) => expandTabs(line, flags.tabsize)) : lines.slice(),
-      );
-      return formatMerged(runs, before, after, flags);
-    }
-    return formatColumns(runs, oldLines.slice(), newLines.slice(), flags, (mark, row) =>
-      settings.colored ? paint(COLORS[mark], row) : row,
-    );
-  };
   if (flags.brief) {
     if (major.length > 0) proc.stdout.print(`Files ${names} differ\n`);
   } else if (major.length > 0 || printsEqualLines(settings)) {
     proc.stdout.print(formatHeader(proc, settings, versions, inDirectory));
-    for (const piece of render()) {
+    for (const piece of formatChanges(settings, oldLines, newLines, changes, minor)) {
       proc.stdout.print(piece);
       if (proc.due()) yield;
     }
@@ -138,6 +115,50 @@ export function* compareContents(
   for (const { path } of unended) proc.fail(`${path}: No newline at end of file\n`);
   proc.reserve(-memory);
   return major.length > 0;
+}
+
+/** The changes that -B and -I ignore. */
+function findIgnorable(
+  { flags, ignored }: ComparisonSettings,
+  oldLines: ByteLines,
+  newLines: ByteLines,
+  changes: Change[],
+): Set<Change> {
+  if (!flags.ignoreBlankLines && !ignored) return new Set();
+  const blank = flags.ignoreTrailingSpace || flags.ignoreSpaceChange || flags.ignoreAllSpace ? /^[ \t-\r]*$/ : /^\n$/;
+  const isTrivial = (line: string): boolean =>
+    (flags.ignoreBlankLines && blank.test(line)) || ignored?.test(withoutNewline(line)) === true;
+  return new Set(
+    changes.filter(
+      ({ oldStart, oldEnd, newStart, newEnd }) =>
+        oldLines.slice(oldStart, oldEnd).every(isTrivial) && newLines.slice(newStart, newEnd).every(isTrivial),
+    ),
+  );
+}
+
+/** The output in the chosen format, in pieces. A change in `minor` shows only inside the hunk of another. */
+function formatChanges(
+  settings: ComparisonSettings,
+  oldLines: ByteLines,
+  newLines: ByteLines,
+  changes: Change[],
+  minor: Set<Change>,
+): Iterable<string> {
+  const { flags, format, colored } = settings;
+  const major = changes.filter((change) => !minor.has(change));
+  if (format === 'ed') return formatEdScript(major, newLines.slice());
+  if (format === 'rcs') return formatRcs(major, newLines.slice());
+  if (format !== 'columns' && format !== 'merged') return formatHunks(settings, oldLines, newLines, changes, minor);
+  const runs = listRuns(major, oldLines.length, newLines.length);
+  if (format === 'merged') {
+    const [before, after] = [oldLines, newLines].map((lines) =>
+      flags.expandTabs ? lines.slice().map((line) => expandTabs(line, flags.tabsize)) : lines.slice(),
+    );
+    return formatMerged(runs, before, after, flags);
+  }
+  return formatColumns(runs, oldLines.slice(), newLines.slice(), flags, (mark, row) =>
+    colored ? paint(COLORS[mark], row) : row,
+  );
 }
 
 /** About what a change takes once its lines and their context are strings. */
@@ -152,7 +173,7 @@ function expandTabs(line: string, tabsize: number): string {
   return line.split('\t').reduce((done, piece) => done + ' '.repeat(tabsize - (done.length % tabsize)) + piece);
 }
 
-function createNormalizer(flags: Flags): ((line: string) => string) | undefined {
+function createNormalizer(flags: DiffFlags): ((line: string) => string) | undefined {
   const steps: ((line: string) => string)[] = [];
   if (flags.ignoreCase) steps.push((line) => line.replace(/[A-Z]+/g, (run) => run.toLowerCase()));
   if (flags.ignoreAllSpace) steps.push((line) => line.replace(/[ \t-\r]+/g, ''));
@@ -169,8 +190,8 @@ function quoteForPatch(path: string): string {
 
 function formatHeader(
   proc: Process,
-  { flags, format, colored, commandLine }: Settings,
-  versions: Version[],
+  { flags, format, colored, commandLine }: ComparisonSettings,
+  versions: FileVersion[],
   inDirectory: boolean,
 ): string {
   const names = versions.map(({ path }, i) => flags.label[i] ?? quoteForPatch(path));
@@ -185,7 +206,7 @@ function formatHeader(
 }
 
 function* formatHunks(
-  { flags, format, context, colored, headings }: Settings,
+  { flags, format, context, colored, headings }: ComparisonSettings,
   oldLines: LineList,
   newLines: LineList,
   changes: Change[],
@@ -205,7 +226,8 @@ function* formatHunks(
       headings.test(withoutNewline(line)) ? splitIntoBytes(line.trimStart()).slice(0, 40).trimEnd() : undefined,
     );
   }
-  const formatHunk =
-    format === 'unified' ? formatUnifiedHunk : format === 'context' ? formatContextHunk : formatNormalHunk;
+  let formatHunk = formatNormalHunk;
+  if (format === 'unified') formatHunk = formatUnifiedHunk;
+  if (format === 'context') formatHunk = formatContextHunk;
   for (const hunk of hunks) yield formatHunk(hunk, style);
 }

@@ -10,8 +10,8 @@ import {
 import { compileGlob } from '../../../text/glob/index.ts';
 import { quoteIfNeeded } from '../../../text/quote.ts';
 import type { Regex } from '../../../text/regex/index.ts';
-import { chooseFormat, type Flags, options } from './options.ts';
-import { Comparison } from './walk.ts';
+import { chooseFormat, type DiffFlags, options } from './options.ts';
+import { TreeComparison } from './walk.ts';
 
 export const diff = defineCommand({
   name: 'diff',
@@ -40,13 +40,14 @@ In a group format, %< stands for the old lines, %> for the new and %= for the eq
       headings: yield* loadAny(proc, [...flags.showFunctionLine, ...(flags.showCFunction ? ['^[[:alpha:]$_]'] : [])]),
       commandLine: commandLineOf(proc.argv, operands),
     };
-    const comparison = new Comparison(
+    const comparison = new TreeComparison(
       proc,
       settings,
       patterns.map((pattern) => compileGlob(pattern)),
     );
     for (const pair of pairUp(flags, operands, proc.argv)) yield* comparison.compareOperands(pair);
-    return proc.failed ? 2 : +comparison.differs;
+    if (proc.failed) return 2;
+    return comparison.differs ? 1 : 0;
   },
 });
 
@@ -62,7 +63,7 @@ function commandLineOf(argv: readonly string[], operands: string[]): string {
   return ['diff', ...args.map(quoteIfNeeded)].join(' ');
 }
 
-function pairUp({ fromFile, toFile }: Flags, operands: string[], argv: readonly string[]): string[][] {
+function pairUp({ fromFile, toFile }: DiffFlags, operands: string[], argv: readonly string[]): string[][] {
   if (fromFile !== undefined && toFile !== undefined)
     throw new CommandError('--from-file and --to-file both specified');
   if (fromFile !== undefined) return operands.map((operand) => [fromFile, operand]);

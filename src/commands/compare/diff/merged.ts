@@ -3,8 +3,8 @@ import { CommandError } from '../../../kernel/index.ts';
 import { byteToText } from '../../../text/codec.ts';
 import { withoutNewline } from '../../../text/lines.ts';
 import { formatInteger } from '../../../text/printf.ts';
-import type { Flags } from './options.ts';
-import type { Run } from './runs.ts';
+import type { DiffFlags } from './options.ts';
+import { kindOfChange, type LineRun } from './runs.ts';
 
 const DIRECTIVE = /%(?:c'(?:\\([0-7]{1,3})|(.))'|([-'0]*)(\d{0,4})(?:\.(\d{1,4}))?([doxX])([a-zA-Z])|(.))/gs;
 
@@ -25,7 +25,7 @@ function expand(
   });
 }
 
-function groupFormats(flags: Flags): Record<'old' | 'new' | 'changed' | 'unchanged', string> {
+function groupFormats(flags: DiffFlags): Record<'old' | 'new' | 'changed' | 'unchanged', string> {
   const name = flags.ifdef?.replaceAll('%', '%%');
   if (name !== undefined) {
     return {
@@ -44,7 +44,12 @@ function groupFormats(flags: Flags): Record<'old' | 'new' | 'changed' | 'unchang
   };
 }
 
-export function* formatMerged(runs: Run[], oldLines: string[], newLines: string[], flags: Flags): Generator<string> {
+export function* formatMerged(
+  runs: LineRun[],
+  oldLines: string[],
+  newLines: string[],
+  flags: DiffFlags,
+): Generator<string> {
   const groups = groupFormats(flags);
   const formatLines = (format: string | undefined, lines: string[], start: number, end: number): string =>
     lines
@@ -52,12 +57,16 @@ export function* formatMerged(runs: Run[], oldLines: string[], newLines: string[
       .map((line, i) =>
         expand(
           format ?? flags.lineFormat ?? '%l\n',
-          (letter) => (letter === 'L' ? line : letter === 'l' ? withoutNewline(line) : undefined),
+          (letter) => {
+            if (letter === 'L') return line;
+            return letter === 'l' ? withoutNewline(line) : undefined;
+          },
           (letter) => (letter === 'n' ? start + i + 1 : undefined),
         ),
       )
       .join('');
-  for (const { oldStart, oldEnd, newStart, newEnd, equal } of runs) {
+  for (const run of runs) {
+    const { oldStart, oldEnd, newStart, newEnd, equal } = run;
     const text = (letter: string): string | undefined => {
       if (letter === '>') return formatLines(flags.newLineFormat, newLines, newStart, newEnd);
       if (letter !== '<' && letter !== '=') return undefined;
@@ -67,10 +76,6 @@ export function* formatMerged(runs: Run[], oldLines: string[], newLines: string[
       const [start, end] = letter < 'a' ? [newStart, newEnd] : [oldStart, oldEnd];
       return [start, start + 1, end, end + 1, end - start]['eflmn'.indexOf(letter.toLowerCase())];
     };
-    yield expand(
-      groups[equal ? 'unchanged' : oldStart === oldEnd ? 'new' : newStart === newEnd ? 'old' : 'changed'],
-      text,
-      number,
-    );
+    yield expand(groups[equal ? 'unchanged' : kindOfChange(run)], text, number);
   }
 }

@@ -77,13 +77,13 @@ export const options = {
   speedLargeFiles: { short: 'H', help: 'long searches are cut short anyway, so this changes nothing' },
 } as const;
 
-export type Flags = OptionValues<typeof options>;
-export type Format = 'normal' | 'context' | 'unified' | 'ed' | 'rcs' | 'columns' | 'merged';
+export type DiffFlags = OptionValues<typeof options>;
+export type DiffFormat = 'normal' | 'context' | 'unified' | 'ed' | 'rcs' | 'columns' | 'merged';
 
-export function chooseFormat(flags: Flags): { format: Format; context: number } {
+export function chooseFormat(flags: DiffFlags): { format: DiffFormat; context: number } {
   const copied = flags.copiedLines ?? flags.context ?? (flags.copied ? 3 : undefined);
   const unified = flags.unifyLines ?? flags.unified ?? (flags.unify ? 3 : undefined);
-  const asked: Record<Format, boolean> = {
+  const asked: Record<DiffFormat, boolean> = {
     normal: flags.normal,
     context: copied !== undefined,
     unified: unified !== undefined,
@@ -92,7 +92,7 @@ export function chooseFormat(flags: Flags): { format: Format; context: number } 
     columns: flags.sideBySide,
     merged: Object.entries(flags).some(([key, value]) => /^ifdef$|Format$/.test(key) && value !== undefined),
   };
-  const [format = flags.showCFunction ? 'context' : 'normal', ...others] = (Object.keys(asked) as Format[]).filter(
+  const [format = flags.showCFunction ? 'context' : 'normal', ...others] = (Object.keys(asked) as DiffFormat[]).filter(
     (one) => asked[one],
   );
   if (others.length > 0) throw new UsageError('conflicting output style options');

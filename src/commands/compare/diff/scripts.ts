@@ -2,9 +2,14 @@
 import { type Change, lineRange } from '../../../text/diff/index.ts';
 import { withoutNewline } from '../../../text/lines.ts';
 
+import { kindOfChange } from './runs.ts';
+
+const ED_COMMANDS = { new: 'a', old: 'd', changed: 'c' };
+
 export function* formatEdScript(changes: Change[], newLines: string[]): Generator<string> {
-  for (const { oldStart, oldEnd, newStart, newEnd } of changes.toReversed()) {
-    yield `${lineRange(oldStart, oldEnd - oldStart)}${oldStart === oldEnd ? 'a' : newStart === newEnd ? 'd' : 'c'}\n`;
+  for (const change of changes.toReversed()) {
+    const { oldStart, oldEnd, newStart, newEnd } = change;
+    yield `${lineRange(oldStart, oldEnd - oldStart)}${ED_COMMANDS[kindOfChange(change)]}\n`;
     for (let at = newStart; at < newEnd; at++) {
       const line = withoutNewline(newLines[at]);
       const isLast = at === newEnd - 1;

@@ -7,18 +7,18 @@ import { attempt, CommandError, call, type Input, type Process, type Task } from
 import { NO_BYTES } from '../../../text/bytes.ts';
 import { compareText, sortTexts } from '../../../text/characters.ts';
 import type { Glob } from '../../../text/glob/index.ts';
-import { compareContents, printsEqualLines, type Settings, type Version } from './contents.ts';
+import { type ComparisonSettings, compareContents, type FileVersion, printsEqualLines } from './contents.ts';
 
-/** Without an inode, a missing file that counts as empty. */
-interface Side {
+/** One of the two files being compared. One without an inode is missing, and counts as empty. */
+interface ComparedFile {
   readonly path: string;
   readonly inode: Inode | undefined;
 }
 
-const isDirectory = ({ inode }: Side): boolean => inode?.type === 'directory';
+const isDirectory = ({ inode }: ComparedFile): boolean => inode?.type === 'directory';
 
 /** Whether both are one file, or copies that still share their bytes. */
-function shareContent({ inode: a }: Side, { inode: b }: Side): boolean {
+function shareContent({ inode: a }: ComparedFile, { inode: b }: ComparedFile): boolean {
   if (a?.type !== 'file' || b?.type !== 'file') return a === b;
   if (a.size !== b.size || !permits(a, READ) || !permits(b, READ)) return false;
   if (a.content.unread || b.content.unread) return a === b;
@@ -26,15 +26,15 @@ function shareContent({ inode: a }: Side, { inode: b }: Side): boolean {
   return ours.every((chunk, i) => chunk.bytes === theirs[i]?.bytes);
 }
 
-export class Comparison {
+export class TreeComparison {
   differs = false;
   readonly #proc: Process;
-  readonly #settings: Settings;
+  readonly #settings: ComparisonSettings;
   readonly #excluded: readonly Glob[];
   /** The directories that are being compared, on each side. */
   readonly #ancestors = [new Set<Inode | undefined>(), new Set<Inode | undefined>()];
 
-  constructor(proc: Process, settings: Settings, excluded: readonly Glob[]) {
+  constructor(proc: Process, settings: ComparisonSettings, excluded: readonly Glob[]) {
     this.#proc = proc;
     this.#settings = settings;
     this.#excluded = excluded;
@@ -67,7 +67,7 @@ export class Comparison {
     this.differs = true;
   }
 
-  #look(paths: string[]): Side[] | undefined {
+  #look(paths: string[]): ComparedFile[] | undefined {
     const { fs, fds } = this.#proc;
     const follow = !this.#settings.flags.noDereference;
     const sides = paths.map((path) => ({ path, inode: path === '-' ? fds.get(0).inode : fs.find(path, follow) }));
@@ -111,8 +111,8 @@ export class Comparison {
     }
   }
 
-  *#compareFiles(sides: Side[], inDirectory: boolean): Task<boolean> {
-    const versions: Version[] = [];
+  *#compareFiles(sides: ComparedFile[], inDirectory: boolean): Task<boolean> {
+    const versions: FileVersion[] = [];
     const inputs: Input[] = [];
     try {
       for (const { path, inode } of sides) {
@@ -126,7 +126,7 @@ export class Comparison {
     }
   }
 
-  *#compareDirectories(sides: Side[], inDirectory: boolean): Task {
+  *#compareDirectories(sides: ComparedFile[], inDirectory: boolean): Task {
     if (sides.every(({ inode }, i) => !inode || this.#ancestors[i].has(inode))) {
       throw new SystemError('ELOOP', sides[sides[0].inode ? 0 : 1].path, 'recursive directory loop');
     }

@@ -14,7 +14,7 @@ import { findTarget, type PatchTarget, startsEmpty, stripName } from './targets.
 const SYMLINK_MODE = 0o120000;
 const RULE = '--------------------------\n';
 
-export class Applier {
+export class PatchApplier {
   anyFailed = false;
   readonly #proc: Process;
   readonly #flags: PatchFlags;

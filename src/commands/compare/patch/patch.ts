@@ -2,7 +2,7 @@ import { asSystemError } from '../../../fs/errors.ts';
 import { CommandError, defineCommand, Output, type Process, readText, type Task } from '../../../kernel/index.ts';
 import { parsePatch, reversePatch } from '../../../text/patch/index.ts';
 import { quoteIfNeeded } from '../../../text/quote.ts';
-import { Applier } from './applier.ts';
+import { PatchApplier } from './applier.ts';
 import { options } from './options.ts';
 
 export const patch = defineCommand({
@@ -12,8 +12,8 @@ export const patch = defineCommand({
   operands: [0, 2],
   failureStatus: 2,
   options,
-  notes:
-    "It reads the unified, context and normal formats, and git's. It never asks: each question gets its default answer.",
+  notes: "It reads the unified, context and normal formats, and git's.",
+  deviations: ['It never asks: each question gets its default answer.'],
   missing: [
     '-D',
     '-e',
@@ -42,7 +42,7 @@ export const patch = defineCommand({
     proc.reserve(text.length * 8);
     const patches = yield* parsePatch(text, flags.binary);
     if (patches.length === 0 && text !== '') throw new CommandError('**** Only garbage was found in the patch input.');
-    const applier = new Applier(proc, flags, flags.dryRun ? undefined : yield* openOutput(proc, flags.output));
+    const applier = new PatchApplier(proc, flags, flags.dryRun ? undefined : yield* openOutput(proc, flags.output));
     for (const one of patches) {
       yield* applier.apply(flags.reverse ? reversePatch(one) : one, file);
       if (one.fault) throw new CommandError(`**** ${one.fault.message}`);

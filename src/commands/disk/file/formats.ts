@@ -4,14 +4,14 @@ import { PROGRAM_MARK } from '../../../kernel/programs.ts';
 import { decodeLatin1 } from '../../../text/byte-strings.ts';
 import { strftime } from '../../../text/dates/index.ts';
 
-export interface Kind {
+export interface FileKind {
   readonly description: string;
   readonly mime: string;
   readonly charset?: string;
 }
 
 /** The start of a file, also with one character for each byte. */
-export class Sample {
+export class FileSample {
   readonly bytes: Uint8Array;
   readonly text: string;
   readonly #whole: Content | undefined;
@@ -46,14 +46,14 @@ const PNG_COLORS: Record<number, string> = {
 };
 const MACHINES: Record<number, string> = { 3: 'Intel 80386', 40: 'ARM', 62: 'x86-64', 183: 'ARM aarch64' };
 
-function describePng(sample: Sample): string {
+function describePng(sample: FileSample): string {
   if (sample.bytes.length < 29) return 'PNG image data';
   const [depth, colors, , , interlace] = sample.bytes.subarray(24);
   const size = `${sample.big(16, 4)} x ${sample.big(20, 4)}`;
   return `PNG image data, ${size}, ${depth}-bit${PNG_COLORS[colors] ?? ''}, ${interlace ? '' : 'non-'}interlaced`;
 }
 
-function describeJpeg(sample: Sample): string {
+function describeJpeg(sample: FileSample): string {
   const { bytes, text } = sample;
   const standard = text.startsWith('JFIF', 6)
     ? `, JFIF standard ${bytes[11]}.${String(bytes[12]).padStart(2, '0')}`
@@ -65,7 +65,7 @@ function describeJpeg(sample: Sample): string {
   return `JPEG image data${standard}, ${bytes[at + 1] === 0xc0 ? 'baseline' : 'progressive'}, ${frame}`;
 }
 
-function describeGzip(sample: Sample): string {
+function describeGzip(sample: FileSample): string {
   const { bytes, text, trailer } = sample;
   const seconds = sample.little(4, 4);
   const facts = [
@@ -79,10 +79,10 @@ function describeGzip(sample: Sample): string {
   return facts.filter(Boolean).join(', ');
 }
 
-const describeZip = (sample: Sample): string =>
+const describeZip = (sample: FileSample): string =>
   `Zip archive data, at least v${(sample.bytes[4] / 10).toFixed(1)} to extract, compression method=${sample.bytes[8] ? 'deflate' : 'store'}`;
 
-function describeElf(sample: Sample): string {
+function describeElf(sample: FileSample): string {
   const { bytes } = sample;
   const facts = [
     `ELF ${bytes[4] === 1 ? 32 : 64}-bit ${bytes[5] === 2 ? 'MSB' : 'LSB'} ${['no file type', 'relocatable', 'executable', 'shared object', 'core file'][bytes[16]] ?? ''}`,
@@ -93,7 +93,7 @@ function describeElf(sample: Sample): string {
 
 const OFFICE = 'application/vnd.openxmlformats-officedocument';
 
-const FORMATS: [signature: RegExp, mime: string, description: string | ((sample: Sample) => string)][] = [
+const FORMATS: [signature: RegExp, mime: string, description: string | ((sample: FileSample) => string)][] = [
   [/^\x89PNG\r\n\x1a\n\0\0\0\rIHDR/, 'image/png', describePng],
   [/^\xff\xd8\xff/, 'image/jpeg', describeJpeg],
   [
@@ -137,7 +137,7 @@ const FORMATS: [signature: RegExp, mime: string, description: string | ((sample:
   [/^PAR1/, 'application/octet-stream', 'Apache Parquet'],
 ];
 
-export function identifyFormat(sample: Sample): Kind | undefined {
+export function identifyFormat(sample: FileSample): FileKind | undefined {
   const [, mime, description] = FORMATS.find(([signature]) => signature.test(sample.text)) ?? [];
   return mime && description
     ? { mime, description: typeof description === 'string' ? description : description(sample) }

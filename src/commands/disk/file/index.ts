@@ -4,7 +4,7 @@ import { defineCommand, type Process, type Task, UsageError } from '../../../ker
 import { displayWidth } from '../../../text/width.ts';
 import { deviceNumbers } from '../../shared/metadata.ts';
 import { readNameList } from '../../shared/name-lists.ts';
-import { identifyFormat, type Kind, Sample } from './formats.ts';
+import { type FileKind, FileSample, identifyFormat } from './formats.ts';
 import { identifyText } from './texts.ts';
 
 const SAMPLE_SIZE = 7 * 2 ** 20;
@@ -26,7 +26,7 @@ export const file = defineCommand({
     noPad: { short: 'N', help: 'do not line up the descriptions' },
     print0: { short: '0', help: 'put NUL after each name' },
   },
-  notes: 'It knows common formats of text, images, archives and media, and calls the rest "data".',
+  deviations: ['It knows common formats of text, images, archives and media, and calls the rest "data".'],
   missing: ['-C', '-e', '-k', '-m', '-s', '-z', '--extension'],
   *run(proc, flags, operands) {
     const paths = [...(flags.filesFrom === undefined ? [] : yield* readNameList(proc, flags.filesFrom)), ...operands];
@@ -37,13 +37,9 @@ export const file = defineCommand({
       try {
         const { description, mime, charset = 'binary' } = yield* identify(proc, path, flags.dereference);
         const both = flags.mime || (flags.mimeType && flags.mimeEncoding);
-        answer = both
-          ? `${mime}; charset=${charset}`
-          : flags.mimeType
-            ? mime
-            : flags.mimeEncoding
-              ? charset
-              : description;
+        if (both) answer = `${mime}; charset=${charset}`;
+        else if (flags.mimeType) answer = mime;
+        else answer = flags.mimeEncoding ? charset : description;
       } catch (error) {
         answer = `${flags.failOnError ? 'ERROR: cannot stat' : 'cannot open'} \`${path}' (${asSystemError(error).message})`;
         proc.failed ||= flags.failOnError;
@@ -56,7 +52,7 @@ export const file = defineCommand({
   },
 });
 
-function* identify(proc: Process, path: string, follow: boolean): Task<Kind> {
+function* identify(proc: Process, path: string, follow: boolean): Task<FileKind> {
   const inode = path === '-' ? undefined : proc.fs.stat(path, follow);
   const special = ['setuid', 'setgid', 'sticky']
     .filter((_name, bit) => (inode?.mode ?? 0) & (0o4000 >> bit))
@@ -79,6 +75,6 @@ function* identify(proc: Process, path: string, follow: boolean): Task<Kind> {
   input.close();
   if (bytes.length === 0) return { description: 'empty', mime: 'application/x-empty' };
   if (bytes.length === 1) return { description: 'very short file (no magic)', mime: BINARY };
-  const sample = new Sample(bytes, inode?.type === 'file' && inode.size > 4 ? inode.content : undefined);
+  const sample = new FileSample(bytes, inode?.type === 'file' && inode.size > 4 ? inode.content : undefined);
   return identifyFormat(sample) ?? identifyText(sample) ?? { description: 'data', mime: BINARY };
 }

@@ -2,10 +2,15 @@
 import { partialCharacterLength } from '../../../text/bytes.ts';
 import { decode } from '../../../text/codec.ts';
 import { splitLines } from '../../../text/lines.ts';
-import type { Kind, Sample } from './formats.ts';
+import type { FileKind, FileSample } from './formats.ts';
 
 const NOT_TEXT = /[\0-\x06\x0e-\x1a\x1c-\x1f\x7f]/;
 const LONG_LINE = 300;
+/** The byte order marks of UTF-16. */
+const BYTE_ORDERS = new Map([
+  ['\xff\xfe', 'little'],
+  ['\xfe\xff', 'big'],
+]);
 
 const script = (names: string): RegExp => new RegExp(`^#! ?(?:/\\S*/env +|/\\S*/)(?:${names})`);
 
@@ -39,8 +44,8 @@ const LANGUAGES: [sign: RegExp, mime: string, description: string][] = [
   [/^(CFLAGS|LDFLAGS|all:|\.PHONY:)/m, 'text/x-makefile', 'makefile script, %'],
 ];
 
-function findEncoding({ bytes, text }: Sample): { name: string; charset: string; content: string } | undefined {
-  const order = text.startsWith('\xff\xfe') ? 'little' : text.startsWith('\xfe\xff') ? 'big' : undefined;
+function findEncoding({ bytes, text }: FileSample): { name: string; charset: string; content: string } | undefined {
+  const order = BYTE_ORDERS.get(text.slice(0, 2));
   if (order) {
     const charset = `utf-16${order[0]}e`;
     const content = new TextDecoder(charset).decode(bytes);
@@ -92,7 +97,7 @@ function describeLines(text: string): string {
   return remarks.map((remark) => (remark ? `, with ${remark}` : '')).join('');
 }
 
-export function identifyText(sample: Sample): Kind | undefined {
+export function identifyText(sample: FileSample): FileKind | undefined {
   const encoding = findEncoding(sample);
   if (!encoding) return undefined;
   const { name, charset, content } = encoding;

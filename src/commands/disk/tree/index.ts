@@ -3,8 +3,8 @@ import { call, defineCommand, type Task } from '../../../kernel/index.ts';
 import { plural } from '../../../text/sizes.ts';
 import { readPalette } from '../../shared/colors.ts';
 import { formatSize, jsonLabel, textLabel } from './labels.ts';
-import { options } from './options.ts';
-import { type Branch, branchAt, isDirectory, scan } from './scan.ts';
+import { options, type TreeFlags } from './options.ts';
+import { branchAt, isDirectory, scan, type TreeNode } from './scan.ts';
 
 const UNICODE_LINES = ['├── ', '└── ', '│\xa0\xa0 ', '    '];
 const ASCII_LINES = ['|-- ', '`-- ', '|   ', '    '];
@@ -31,21 +31,22 @@ export const tree = defineCommand({
   *run(proc, flags, operands) {
     const output = flags.output === undefined ? proc.stdout : yield* proc.create(flags.output);
     const isUnicode = /utf-?8/i.test(flags.charset ?? (proc.env.get('LC_ALL') || proc.env.get('LANG') || ''));
-    const [fork, corner, trunk, blank] = flags.flat ? ['', '', '', ''] : isUnicode ? UNICODE_LINES : ASCII_LINES;
+    const lines = isUnicode ? UNICODE_LINES : ASCII_LINES;
+    const [fork, corner, trunk, blank] = flags.flat ? ['', '', '', ''] : lines;
     const palette = flags.color || (output.file.terminal && !flags.noColor) ? readPalette(proc.env) : undefined;
     const newline = flags.json && flags.flat ? '' : '\n';
     const counts = { directories: 0, files: 0 };
     let size = 0;
     let status = 0;
 
-    function* drawText(branch: Branch, lead: string, indent: string): Task {
+    function* drawText(branch: TreeNode, lead: string, indent: string): Task {
       output.print(`${lead}${textLabel(proc, flags, palette, branch)}\n`);
       yield* drawChildren(branch, (child, isLast) =>
         drawText(child, indent + (isLast ? corner : fork), indent + (isLast ? blank : trunk)),
       );
     }
 
-    function* drawJson(branch: Branch, indent: string, isLast: boolean): Task {
+    function* drawJson(branch: TreeNode, indent: string, isLast: boolean): Task {
       output.print(indent + jsonLabel(proc, flags, branch));
       if (branch.children?.length) {
         output.print(`,"contents":[${newline}`);
@@ -55,7 +56,7 @@ export const tree = defineCommand({
       output.print(`}${isLast ? '' : ','}${newline}`);
     }
 
-    function* drawChildren({ children = [] }: Branch, draw: (child: Branch, isLast: boolean) => Task): Task {
+    function* drawChildren({ children = [] }: TreeNode, draw: (child: TreeNode, isLast: boolean) => Task): Task {
       for (const [index, child] of children.entries()) {
         counts[isDirectory(child) ? 'directories' : 'files']++;
         if (child.remark?.startsWith('error')) status = 2;
@@ -85,22 +86,31 @@ export const tree = defineCommand({
       yield* flags.json ? drawJson(root, flags.flat ? '' : '  ', index === roots.length - 1) : drawText(root, '', '');
     }
 
-    const { directories, files } = counts;
-    if (flags.json) {
-      const report = {
-        type: 'report',
-        size: flags.du ? size : undefined,
-        directories,
-        files: flags.directoriesOnly ? undefined : files,
-      };
-      output.print(
-        `${flags.noreport ? '' : `,${newline}${flags.flat ? '' : '  '}${JSON.stringify(report)}`}${newline}]\n`,
-      );
-    } else if (!flags.noreport) {
-      const used = flags.du ? ` ${formatSize(size, flags)}${flags.human || flags.si ? '' : ' bytes'} used in ` : '';
-      const fileCount = flags.directoriesOnly ? '' : `, ${plural(files, 'file')}`;
-      output.print(`\n${used}${plural(directories, 'directory', 'directories')}${fileCount}\n`);
-    }
+    output.print(flags.json ? jsonEnding(flags, counts, size, newline) : textEnding(flags, counts, size));
     return status;
   },
 });
+
+interface Counts {
+  readonly directories: number;
+  readonly files: number;
+}
+
+/** The report, unless it is turned off, and the closing bracket. */
+function jsonEnding(flags: TreeFlags, { directories, files }: Counts, size: number, newline: string): string {
+  if (flags.noreport) return `${newline}]\n`;
+  const report = {
+    type: 'report',
+    size: flags.du ? size : undefined,
+    directories,
+    files: flags.directoriesOnly ? undefined : files,
+  };
+  return `,${newline}${flags.flat ? '' : '  '}${JSON.stringify(report)}${newline}]\n`;
+}
+
+function textEnding(flags: TreeFlags, { directories, files }: Counts, size: number): string {
+  if (flags.noreport) return '';
+  const used = flags.du ? ` ${formatSize(size, flags)}${flags.human || flags.si ? '' : ' bytes'} used in ` : '';
+  const fileCount = flags.directoriesOnly ? '' : `, ${plural(files, 'file')}`;
+  return `\n${used}${plural(directories, 'directory', 'directories')}${fileCount}\n`;
+}

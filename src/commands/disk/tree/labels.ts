@@ -3,10 +3,10 @@ import type { Process } from '../../../kernel/index.ts';
 import { strftime } from '../../../text/dates/index.ts';
 import { type Palette, typeMark } from '../../shared/colors.ts';
 import { isRecent } from '../../shared/metadata.ts';
-import type { Flags } from './options.ts';
-import type { Branch } from './scan.ts';
+import type { TreeFlags } from './options.ts';
+import type { TreeNode } from './scan.ts';
 
-export function formatSize(size: number, { human, si }: Flags): string {
+export function formatSize(size: number, { human, si }: TreeFlags): string {
   if (!human && !si) return String(size).padStart(11);
   const base = si ? 1000 : 1024;
   let power = 0;
@@ -18,7 +18,7 @@ export function formatSize(size: number, { human, si }: Flags): string {
 }
 
 /** The facts that the options ask for: each with its key and value in JSON, and its text. */
-function factsOf(proc: Process, flags: Flags, { inode, size }: Branch): [string, string | number, string][] {
+function factsOf(proc: Process, flags: TreeFlags, { inode, size }: TreeNode): [string, string | number, string][] {
   const facts: ReturnType<typeof factsOf> = [];
   if (flags.inodes) facts.push(['inode', inode.ino, String(inode.ino).padStart(7)]);
   if (flags.mode)
@@ -40,7 +40,7 @@ function factsOf(proc: Process, flags: Flags, { inode, size }: Branch): [string,
   return facts;
 }
 
-export function textLabel(proc: Process, flags: Flags, palette: Palette | undefined, branch: Branch): string {
+export function textLabel(proc: Process, flags: TreeFlags, palette: Palette | undefined, branch: TreeNode): string {
   const { inode, target, remark } = branch;
   const spell = (name: string, codes: string | undefined): string => {
     const octal = (char: string): string => `\\${(char.charCodeAt(0) & 0xff).toString(8).padStart(3, '0')}`;
@@ -57,11 +57,13 @@ export function textLabel(proc: Process, flags: Flags, palette: Palette | undefi
   return `${facts.length > 0 ? `[${facts.join(' ')}]  ` : ''}${name}${link}${mark}${remark ? `  [${remark}]` : ''}`;
 }
 
+const JSON_TYPES = { file: 'file', directory: 'directory', symlink: 'link', fifo: 'fifo', device: 'char' };
+
 /** A JSON object without its closing brace. */
-export function jsonLabel(proc: Process, flags: Flags, branch: Branch): string {
+export function jsonLabel(proc: Process, flags: TreeFlags, branch: TreeNode): string {
   const { inode } = branch;
   return JSON.stringify({
-    type: inode.type === 'symlink' ? 'link' : inode.type === 'device' ? 'char' : inode.type,
+    type: JSON_TYPES[inode.type],
     name: flags.fullPaths ? branch.path : branch.name,
     target: inode.type === 'symlink' ? inode.target : undefined,
     ...Object.fromEntries(factsOf(proc, flags, branch)),

@@ -66,4 +66,4 @@ export const options = {
   json: { short: 'J', long: false, help: 'print JSON' },
 } as const;
 
-export type Flags = OptionValues<typeof options>;
+export type TreeFlags = OptionValues<typeof options>;

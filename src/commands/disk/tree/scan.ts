@@ -4,31 +4,31 @@ import { call, LimitError, type Process, type Task, withContents } from '../../.
 import { compareText } from '../../../text/characters.ts';
 import { compileGlob } from '../../../text/glob/index.ts';
 import { IgnoreFiles } from '../../shared/ignore-files.ts';
-import type { Flags } from './options.ts';
+import type { TreeFlags } from './options.ts';
 
-export interface Branch {
+export interface TreeNode {
   readonly name: string;
   readonly path: string;
   readonly inode: Inode;
   /** The inode, or what it points to. */
   readonly target: Inode | undefined;
   size: number;
-  children?: Branch[];
+  children?: TreeNode[];
   /** Why a directory's entries are not shown. */
   remark?: string;
 }
 
-export const isDirectory = ({ target }: Branch): boolean => target?.type === 'directory';
+export const isDirectory = ({ target }: TreeNode): boolean => target?.type === 'directory';
 
-export function branchAt(proc: Process, name: string, path: string, inode: Inode): Branch {
+export function branchAt(proc: Process, name: string, path: string, inode: Inode): TreeNode {
   return { name, path, inode, target: inode.type === 'symlink' ? proc.fs.find(path) : inode, size: inode.size };
 }
 
 /** Fills in all that is to be shown below a root. */
-export function* scan(proc: Process, flags: Flags, root: Branch): Task {
+export function* scan(proc: Process, flags: TreeFlags, root: TreeNode): Task {
   const entered = new Set<Inode>();
 
-  const matcher = (patterns: string[]): ((branch: Branch) => boolean) => {
+  const matcher = (patterns: string[]): ((branch: TreeNode) => boolean) => {
     const parts = patterns.flatMap((pattern) => pattern.split('|'));
     const matches = (part: string, text: string): boolean =>
       compileGlob(part, { ignoreCase: flags.ignoreCase }).matches(text);
@@ -42,10 +42,10 @@ export function* scan(proc: Process, flags: Flags, root: Branch): Task {
   const isIgnored = matcher(flags.ignore);
   const isWanted = matcher(flags.pattern);
 
-  const isEntered = (branch: Branch): boolean =>
+  const isEntered = (branch: TreeNode): boolean =>
     isDirectory(branch) && (flags.follow || branch.inode === branch.target);
 
-  function* fill(branch: Branch, depth: number, above?: IgnoreFiles): Task {
+  function* fill(branch: TreeNode, depth: number, above?: IgnoreFiles): Task {
     const { target, path } = branch;
     if (depth > proc.limits.callDepth) throw new LimitError(proc.limits, 'callDepth');
     if (target?.type === 'directory' && target.fault?.code === 'EIO') proc.fail(`${path}: ${target.fault.message}`);
@@ -87,7 +87,7 @@ export function* scan(proc: Process, flags: Flags, root: Branch): Task {
 
 const withLongNumbers = (name: string): string => name.replace(/\d+/g, (digits) => digits.padStart(20, '0'));
 
-const ORDERS: Record<string, (a: Branch, b: Branch) => number> = {
+const ORDERS: Record<string, (a: TreeNode, b: TreeNode) => number> = {
   name: () => 0,
   version: (a, b) => compareText(withLongNumbers(a.name), withLongNumbers(b.name)),
   size: (a, b) => b.size - a.size,
@@ -95,12 +95,18 @@ const ORDERS: Record<string, (a: Branch, b: Branch) => number> = {
   ctime: (a, b) => Math.floor(a.inode.ctimeMs / 1000) - Math.floor(b.inode.ctimeMs / 1000),
 };
 
-function sort(branches: Branch[], flags: Flags): Branch[] {
+function orderOf(flags: TreeFlags): string {
+  if (flags.byVersion) return 'version';
+  if (flags.byTime) return 'mtime';
+  return flags.byChange ? 'ctime' : (flags.sort ?? 'name');
+}
+
+function sort(branches: TreeNode[], flags: TreeFlags): TreeNode[] {
   if (flags.unsorted) return branches;
-  branches.sort(
-    ORDERS[flags.byVersion ? 'version' : flags.byTime ? 'mtime' : flags.byChange ? 'ctime' : (flags.sort ?? 'name')],
-  );
+  branches.sort(ORDERS[orderOf(flags)]);
   if (flags.reverse) branches.reverse();
-  const direction = +flags.filesfirst - +flags.dirsfirst;
-  return branches.sort((a, b) => direction * (+isDirectory(a) - +isDirectory(b)));
+  if (!flags.dirsfirst && !flags.filesfirst) return branches;
+  const directories = branches.filter(isDirectory);
+  const files = branches.filter((branch) => !isDirectory(branch));
+  return flags.dirsfirst ? [...directories, ...files] : [...files, ...directories];
 }

@@ -1,6 +1,6 @@
 // Fits cells into lines.
 
-export interface Cell {
+export interface NameCell {
   readonly width: number;
   /** Called in the order of printing. */
   render(): string;
@@ -10,7 +10,7 @@ const GAP = 2;
 const MIN_COLUMN = 3;
 
 /** The widths of as many columns as fit, each but the last with its gap. */
-function fitColumns(cells: Cell[], lineWidth: number, across: boolean): number[] {
+function fitColumns(cells: NameCell[], lineWidth: number, across: boolean): number[] {
   for (let count = Math.min(cells.length, Math.ceil(lineWidth / MIN_COLUMN)); count > 1; count--) {
     const rows = Math.ceil(cells.length / count);
     const widths = new Array<number>(count).fill(MIN_COLUMN);
@@ -38,7 +38,7 @@ function padding(from: number, to: number, tabSize: number): string {
   return text;
 }
 
-export function* inColumns(cells: Cell[], lineWidth: number, across: boolean, tabSize: number): Generator<string> {
+export function* inColumns(cells: NameCell[], lineWidth: number, across: boolean, tabSize: number): Generator<string> {
   const widths = fitColumns(cells, lineWidth, across);
   const rows = Math.ceil(cells.length / widths.length);
   for (let row = 0; row < rows; row++) {
@@ -55,7 +55,7 @@ export function* inColumns(cells: Cell[], lineWidth: number, across: boolean, ta
 }
 
 /** Fills lines, with `separator` and a space between cells. */
-export function* inRuns(cells: Cell[], lineWidth: number, separator: string): Generator<string> {
+export function* inRuns(cells: NameCell[], lineWidth: number, separator: string): Generator<string> {
   let line = '';
   let used = -1;
   for (const cell of cells) {

@@ -5,10 +5,10 @@ import { defineCommand, type Process, type Task } from '../../../kernel/index.ts
 import { compileGlob } from '../../../text/glob/index.ts';
 import { quoteIfNeeded, quoteName } from '../../../text/quote.ts';
 import { allocatedBytes } from '../../shared/metadata.ts';
-import { type Entry, sortEntries } from './entries.ts';
+import { type ListedFile, sortEntries } from './entries.ts';
 import { formatLines } from './lines.ts';
 import { NameStyle } from './names.ts';
-import { options, resolveSettings, type Settings } from './options.ts';
+import { type ListingSettings, options, resolveSettings } from './options.ts';
 
 export const ls = defineCommand({
   name: 'ls',
@@ -17,25 +17,25 @@ export const ls = defineCommand({
   missing: ['-D', '--dired', '--hyperlink', '-Z', '--context'],
   failureStatus: 2,
   *run(proc, flags, operands, given) {
-    return yield* new Listing(proc, resolveSettings(proc, flags, given)).run(operands.length > 0 ? operands : ['.']);
+    return yield* new FileLister(proc, resolveSettings(proc, flags, given)).run(operands.length > 0 ? operands : ['.']);
   },
 });
 
 /** A directory to list, and the one that it was found in. */
-interface Pending {
-  readonly entry: Entry;
-  readonly parent?: Pending;
+interface PendingDirectory {
+  readonly entry: ListedFile;
+  readonly parent?: PendingDirectory;
 }
 
-class Listing {
+class FileLister {
   readonly #proc: Process;
-  readonly #settings: Settings;
+  readonly #settings: ListingSettings;
   readonly #style: NameStyle;
   readonly #isShown: (name: string) => boolean;
   #status = 0;
   #hasPrinted = false;
 
-  constructor(proc: Process, settings: Settings) {
+  constructor(proc: Process, settings: ListingSettings) {
     this.#proc = proc;
     this.#settings = settings;
     this.#style = new NameStyle(proc, settings);
@@ -49,11 +49,11 @@ class Listing {
       operands.flatMap((path) => this.#operand(path)),
       this.#settings,
     );
-    const isListed = ({ inode }: Entry): boolean => inode.type === 'directory' && !flags.directory;
+    const isListed = ({ inode }: ListedFile): boolean => inode.type === 'directory' && !flags.directory;
     const files = entries.filter((entry) => !isListed(entry));
     yield* this.#print(files, entries);
     this.#hasPrinted = files.length > 0;
-    const pending: Pending[] = entries
+    const pending: PendingDirectory[] = entries
       .filter(isListed)
       .map((entry) => ({ entry }))
       .reverse();
@@ -67,7 +67,7 @@ class Listing {
     return this.#status;
   }
 
-  #operand(path: string): Entry[] {
+  #operand(path: string): ListedFile[] {
     const { fs } = this.#proc;
     const { flags, layout, marks } = this.#settings;
     const entersLinks =
@@ -81,7 +81,7 @@ class Listing {
     }
   }
 
-  *#list({ entry: { path, inode }, parent }: Pending, withHeading: boolean): Task<Entry[]> {
+  *#list({ entry: { path, inode }, parent }: PendingDirectory, withHeading: boolean): Task<ListedFile[]> {
     const proc = this.#proc;
     const { flags, layout, spaceUnit, lineEnd } = this.#settings;
     for (let above = parent; above; above = above.parent) {
@@ -113,10 +113,10 @@ class Listing {
     return entries;
   }
 
-  #child(directory: DirectoryNode, directoryPath: string, name: string): Entry {
+  #child(directory: DirectoryNode, directoryPath: string, name: string): ListedFile {
     const { flags, layout, order, marks } = this.#settings;
     const path = joinPath(directoryPath, name);
-    const inode = name === '.' ? directory : name === '..' ? directory.parent : (directory.entries.get(name) as Inode);
+    const inode = entryIn(directory, name);
     if (permits(directory, EXECUTE) && !(flags.dereference && inode.type === 'symlink')) return { name, path, inode };
     const needsMore = layout === 'long' || flags.size || flags.inode || order === 'time' || order === 'size';
     if (!needsMore && !(flags.dereference && (flags.recursive || marks !== 'none' || flags.groupDirectoriesFirst)))
@@ -129,7 +129,7 @@ class Listing {
     }
   }
 
-  *#print(entries: Entry[], measured = entries): Task {
+  *#print(entries: ListedFile[], measured = entries): Task {
     const proc = this.#proc;
     for (const line of formatLines(proc, this.#settings, this.#style, entries, measured)) {
       proc.stdout.print(line + this.#settings.lineEnd);
@@ -143,7 +143,12 @@ class Listing {
   }
 }
 
-function nameFilter({ flags }: Settings): (name: string) => boolean {
+function entryIn(directory: DirectoryNode, name: string): Inode {
+  if (name === '.') return directory;
+  return name === '..' ? directory.parent : (directory.entries.get(name) as Inode);
+}
+
+function nameFilter({ flags }: ListingSettings): (name: string) => boolean {
   const showsHidden = flags.all || flags.almostAll || flags.unsortedAll;
   const patterns = [...flags.ignore, ...(flags.ignoreBackups ? ['*~', '.*~'] : []), ...(showsHidden ? [] : flags.hide)];
   // As in the shell, only a dot matches a leading dot.

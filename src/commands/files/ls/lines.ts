@@ -6,19 +6,19 @@ import { formatInstant, strftime } from '../../../text/dates/index.ts';
 import { displayWidth } from '../../../text/width.ts';
 import { allocatedBytes, deviceNumbers, isRecent } from '../../shared/metadata.ts';
 import { inColumns, inRuns } from './columns.ts';
-import type { Entry } from './entries.ts';
+import type { ListedFile } from './entries.ts';
 import type { NameStyle } from './names.ts';
-import type { Settings } from './options.ts';
+import type { ListingSettings } from './options.ts';
 
 /** One field before the name. */
 interface Field {
   text(inode: Inode): string;
   readonly alignsLeft?: boolean;
-  /** What stands for it where the file cannot be reached, if not `?`. */
+  /** The field's text for a file that cannot be reached. The default is `?`. */
   unknown?(inode: Inode): string;
 }
 
-function chooseFields({ flags, layout, sizeUnit, spaceUnit }: Settings): Field[] {
+function chooseFields({ flags, layout, sizeUnit, spaceUnit }: ListingSettings): Field[] {
   const fields: Field[] = [];
   if (flags.inode) fields.push({ text: ({ ino }) => String(ino) });
   if (flags.size) fields.push({ text: (inode) => spaceUnit.format(allocatedBytes(inode)) });
@@ -43,29 +43,29 @@ function chooseFields({ flags, layout, sizeUnit, spaceUnit }: Settings): Field[]
 /** The lines for `entries`. Fields are as wide as `measured` needs them. */
 export function* formatLines(
   proc: Process,
-  settings: Settings,
+  settings: ListingSettings,
   style: NameStyle,
-  entries: Entry[],
+  entries: ListedFile[],
   measured = entries,
 ): Generator<string> {
   const { layout, lineWidth, flags, timeFormats } = settings;
   const fields = chooseFields(settings);
-  const textOf = (field: Field, { inode, unreachable }: Entry): string =>
+  const textOf = (field: Field, { inode, unreachable }: ListedFile): string =>
     unreachable ? (field.unknown?.(inode) ?? '?') : field.text(inode);
   const widths = fields.map((field) =>
     layout === 'commas' ? 0 : measured.reduce((width, entry) => Math.max(width, textOf(field, entry).length), 0),
   );
-  const fieldsOf = (entry: Entry): string =>
+  const fieldsOf = (entry: ListedFile): string =>
     fields.map((field, i) => `${textOf(field, entry)[field.alignsLeft ? 'padEnd' : 'padStart'](widths[i])} `).join('');
   const indentOf = style.indents(measured);
 
-  function longLine(entry: Entry): string {
+  function longLine(entry: ListedFile): string {
     const { inode, path, unreachable } = entry;
     const timeZone = proc.env.get('TZ');
     const instant = timeOf(inode, settings.time);
     const time = unreachable
       ? '?'.padStart(strftime(timeFormats[0], 0, timeZone).length)
-      : formatInstant(timeFormats[+isRecent(proc.fs, instant.epochMs)], instant, timeZone);
+      : formatInstant(timeFormats[isRecent(proc.fs, instant.epochMs) ? 1 : 0], instant, timeZone);
     const head = `${fieldsOf(entry)}${time} ${indentOf(entry)}${style.paint(entry)}`;
     if (inode.type !== 'symlink') return head + style.mark(inode);
     return unreachable ? head : `${head} -> ${style.paintTarget(inode.target, proc.fs.find(path))}`;

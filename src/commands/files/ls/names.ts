@@ -2,19 +2,19 @@ import type { Inode } from '../../../fs/inode.ts';
 import type { Process } from '../../../kernel/index.ts';
 import { type Palette, readPalette, typeMark } from '../../shared/colors.ts';
 import { QUOTING_STYLES } from '../../shared/quoting.ts';
-import type { Entry } from './entries.ts';
-import type { Settings } from './options.ts';
+import type { ListedFile } from './entries.ts';
+import type { ListingSettings } from './options.ts';
 
 const RESET = '\x1b[0m';
 
 /** Quotes, colours and marks names. */
 export class NameStyle {
   readonly #proc: Process;
-  readonly #settings: Settings;
+  readonly #settings: ListingSettings;
   readonly #palette: Palette | undefined;
   #hasPainted = false;
 
-  constructor(proc: Process, settings: Settings) {
+  constructor(proc: Process, settings: ListingSettings) {
     const { env } = proc;
     const knowsColors =
       env.get('LS_COLORS') ||
@@ -37,15 +37,15 @@ export class NameStyle {
   }
 
   /** Where only some names have quotes, a space before the others keeps them in line. */
-  indents(entries: Entry[]): (entry: Entry) => string {
+  indents(entries: ListedFile[]): (entry: ListedFile) => string {
     const { quoting, layout, lineWidth } = this.#settings;
     const isAligned = layout === 'long' || ((layout === 'down' || layout === 'across') && lineWidth !== Infinity);
-    const isQuoted = ({ name }: Entry): boolean => QUOTING_STYLES.get(quoting)?.(name) !== name;
+    const isQuoted = ({ name }: ListedFile): boolean => QUOTING_STYLES.get(quoting)?.(name) !== name;
     const varies = isAligned && ['shell', 'shell-escape', 'c-maybe'].includes(quoting) && entries.some(isQuoted);
     return (entry) => (varies && !isQuoted(entry) ? ' ' : '');
   }
 
-  paint({ name, path, inode }: Entry): string {
+  paint({ name, path, inode }: ListedFile): string {
     const target = this.#palette && inode.type === 'symlink' ? this.#proc.fs.find(path) : undefined;
     return this.#wrap(name, this.#palette?.(name, inode, target));
   }

@@ -4,7 +4,7 @@ import { quoteArgument } from '../../../text/quote.ts';
 import { QUOTING_STYLES } from '../../shared/quoting.ts';
 import {
   blocksOf,
-  humanUnit,
+  humanUnitFor,
   readTimeStyle,
   readUnit,
   type SizeUnit,
@@ -116,12 +116,12 @@ export const options = {
 
 type Flags = OptionValues<typeof options>;
 
-export type Layout = (typeof FORMATS)[keyof typeof FORMATS];
+export type ListingLayout = (typeof FORMATS)[keyof typeof FORMATS];
 
-/** What the options, the environment and the kind of output come to. */
-export interface Settings {
+/** The settings that follow from the options, the environment and whether the output is a terminal. */
+export interface ListingSettings {
   readonly flags: Flags;
-  readonly layout: Layout;
+  readonly layout: ListingLayout;
   readonly lineWidth: number;
   readonly lineEnd: string;
   readonly order: NonNullable<Flags['sort']> | 'name';
@@ -135,7 +135,7 @@ export interface Settings {
   readonly spaceUnit: SizeUnit;
 }
 
-export function resolveSettings(proc: Process, flags: Flags, given: GivenOption<typeof options>[]): Settings {
+export function resolveSettings(proc: Process, flags: Flags, given: GivenOption<typeof options>[]): ListingSettings {
   const { env } = proc;
   const { terminal } = proc.stdout.file;
   const screen = flags.zero ? undefined : terminal;
@@ -144,12 +144,11 @@ export function resolveSettings(proc: Process, flags: Flags, given: GivenOption<
     !when.startsWith('n') &&
     (['always', 'yes', 'force'].includes(when) || terminal !== undefined);
   const layout = chooseLayout(given, screen ? 'down' : 'lines');
-  const time = flags.changeTime ? 'ctimeMs' : flags.accessTime ? 'atimeMs' : flags.time ? TIMES[flags.time] : 'mtimeMs';
-  const unit = flags.humanReadable ? humanUnit(1024) : flags.si ? humanUnit(1000) : flags.blockSize;
+  const time = chooseTime(flags);
+  const unit = humanUnitFor(flags) ?? flags.blockSize;
   const usualUnit = unitFromEnvironment(env, 'ls');
   const style = flags.fullTime ? 'full-iso' : (flags.timeStyle ?? env.get('TIME_STYLE'));
   const classifies = flags.classifyAlways || applies(flags.classify);
-  const quoting = flags.escape ? 'escape' : flags.literal ? 'literal' : flags.quoteName ? 'c' : flags.quotingStyle;
   return {
     flags,
     layout,
@@ -158,9 +157,8 @@ export function resolveSettings(proc: Process, flags: Flags, given: GivenOption<
     order: chooseOrder(flags) ?? (time !== 'mtimeMs' && layout !== 'long' ? 'time' : 'name'),
     time,
     timeFormats: readTimeStyle((layout === 'long' && style) || 'locale'),
-    marks:
-      flags.indicatorStyle ?? (classifies ? 'classify' : flags.fileType ? 'file-type' : flags.slash ? 'slash' : 'none'),
-    quoting: quoting ?? env.get('QUOTING_STYLE') ?? (screen ? 'shell-escape' : 'literal'),
+    marks: flags.indicatorStyle ?? (classifies ? 'classify' : chooseMarks(flags)),
+    quoting: chooseQuoting(flags) ?? env.get('QUOTING_STYLE') ?? (screen ? 'shell-escape' : 'literal'),
     hidesControls: flags.hideControlChars || (screen !== undefined && !flags.showControlChars),
     colored: applies(flags.color) && !flags.zero,
     sizeUnit: unit ?? usualUnit ?? blocksOf(1),
@@ -168,7 +166,7 @@ export function resolveSettings(proc: Process, flags: Flags, given: GivenOption<
   };
 }
 
-function chooseLayout(given: GivenOption<typeof options>[], usual: Layout): Layout {
+function chooseLayout(given: GivenOption<typeof options>[], usual: ListingLayout): ListingLayout {
   let layout = usual;
   for (const { key, value } of given) {
     if (key === 'format') layout = FORMATS[value];
@@ -183,5 +181,23 @@ function chooseLayout(given: GivenOption<typeof options>[], usual: Layout): Layo
 function chooseOrder(flags: Flags): Flags['sort'] {
   if (flags.unsorted || flags.unsortedAll) return 'none';
   if (flags.byTime || flags.bySize) return flags.byTime ? 'time' : 'size';
-  return flags.byVersion ? 'version' : flags.byExtension ? 'extension' : flags.sort;
+  if (flags.byVersion) return 'version';
+  return flags.byExtension ? 'extension' : flags.sort;
+}
+
+function chooseTime(flags: Flags): TimeField {
+  if (flags.changeTime) return 'ctimeMs';
+  if (flags.accessTime) return 'atimeMs';
+  return flags.time ? TIMES[flags.time] : 'mtimeMs';
+}
+
+function chooseMarks(flags: Flags): ListingSettings['marks'] {
+  if (flags.fileType) return 'file-type';
+  return flags.slash ? 'slash' : 'none';
+}
+
+function chooseQuoting(flags: Flags): string | undefined {
+  if (flags.escape) return 'escape';
+  if (flags.literal) return 'literal';
+  return flags.quoteName ? 'c' : flags.quotingStyle;
 }

@@ -364,7 +364,10 @@ export class Rebase {
         repo.tell(`dropping ${commit.oid} ${subjectOf(commit.message)} -- patch contents already upstream`);
       else if (!(yield* this.#tryToCommit(step, next))) return this.#stopAt(step, 1, `Could not apply ${name}`);
     }
-    if (step.verb !== 'edit') return void this.#noteRewritten(commit.oid, next);
+    if (step.verb !== 'edit') {
+      this.#noteRewritten(commit.oid, next);
+      return undefined;
+    }
     this.#state.write('amend', `${repo.head}\n`);
     return this.#stopAt(
       step,

@@ -4,7 +4,7 @@ import type { OptionValues, Task } from '../../../kernel/index.ts';
 import { byteLength, decode } from '../../../text/codec.ts';
 import { withoutNewline } from '../../../text/lines.ts';
 import type { Match } from '../../../text/regex/index.ts';
-import { Search, type SearchQuery } from '../../shared/search.ts';
+import { LineSearch, type SearchQuery } from '../../shared/search.ts';
 import type { Paint } from '../colors.ts';
 import { COLORS, PLAIN } from '../colors.ts';
 import type { Headings } from '../diff/headings.ts';
@@ -146,7 +146,7 @@ export class GrepReport {
     const text = decode(bytes);
     const hits = new Set<number>();
     const note = ({ number }: { number: number }): undefined => void hits.add(number - 1);
-    for (const query of this.#queries) yield* new Search(this.#repo.proc, query, note).feed(text);
+    for (const query of this.#queries) yield* new LineSearch(this.#repo.proc, query, note).feed(text);
     return [...hits].sort((a, b) => a - b);
   }
 

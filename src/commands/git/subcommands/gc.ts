@@ -64,7 +64,7 @@ function* expiredObjects(repo: Repository, before: number): Task<string[]> {
 export const gc = defineSubcommand({
   name: 'gc',
   summary: 'Pack references and loose objects, and drop old ones that nothing leads to.',
-  notes: 'Packs that are there are not written anew, so objects in them stay.',
+  deviations: ['Existing packs are not rewritten, so unreachable objects in them stay.'],
   needs,
   operands: [0, 0],
   options: {
@@ -95,7 +95,7 @@ export const gc = defineSubcommand({
 export const repack = defineSubcommand({
   name: 'repack',
   summary: 'Put loose objects into a pack.',
-  notes: 'Packs that are there are not written anew, even with -a.',
+  deviations: ['Existing packs are not rewritten, even with -a.'],
   needs,
   operands: [0, 0],
   options: {

@@ -1,4 +1,4 @@
-import { baseName, isWithin, resolvePath } from '../../../fs/paths.ts';
+import { baseName, isWithin } from '../../../fs/paths.ts';
 import { longNames } from '../../../kernel/command/options.ts';
 import type { OptionValues, Task } from '../../../kernel/index.ts';
 import { OptionParser } from '../../../kernel/index.ts';
@@ -8,117 +8,32 @@ import { DESCRIBE_OPTIONS, nearestName } from '../history/naming.ts';
 import { requireObject } from '../history/revisions.ts';
 import { PROGRESS } from '../options.ts';
 import { FETCH_OPTIONS } from '../remote/fetching.ts';
+import {
+  cloneSubmodule,
+  gitIn,
+  isActive,
+  matchingSubmodules,
+  register,
+  resolveUrl,
+  runInSubmodule,
+} from '../remote/submodules.ts';
 import { defaultRemote } from '../remote/tracking.ts';
-import { expandUrl } from '../remote/urls.ts';
 import type { Repository } from '../repository.ts';
 import { withoutRepository } from '../repository.ts';
 import { GITLINK } from '../store/entries.ts';
-import { checkPath } from '../store/index-file.ts';
 import { NO_OID } from '../store/objects.ts';
 import { snapshotOf } from '../store/trees.ts';
 import { defineSubcommand, defineSubcommandGroup, integer, QUIET } from '../subcommand.ts';
-import { isBeyondLink, nodeAt, stage, workingSnapshot } from '../work/files.ts';
+import { nodeAt, stage, workingSnapshot } from '../work/files.ts';
 import { Ignores } from '../work/ignores.ts';
-import type { Submodule } from '../work/nested.ts';
-import { absorb, linkWorkTree, modulesFile, nestedAt, submodulesOf } from '../work/nested.ts';
+import { absorb, modulesFile, nestedAt } from '../work/nested.ts';
 import { Pathspec, pathFromTop } from '../work/pathspec.ts';
-import { knownPaths } from '../work/restore.ts';
 import { unstagedChanges } from '../work/status.ts';
 import { summarizeSubmodules } from '../work/submodule-summary.ts';
 
 const usage = '[--] [PATH]...';
 const COMMON = { quiet: QUIET } as const;
 const RECURSIVE = { recursive: { help: 'go on into their own submodules' } } as const;
-
-/** The submodules in the index that some paths match. */
-function chosen(
-  repo: Repository,
-  paths: readonly string[],
-): (Submodule & { readonly oid: string; readonly shown: string })[] {
-  const known = submodulesOf(repo);
-  const linked = knownPaths(repo, paths, new Map()).filter(
-    (path) => (repo.index.entries.get(path) ?? repo.index.conflicts.get(path)?.[1])?.mode === GITLINK,
-  );
-  return linked.map((path) => {
-    const submodule = known.get(path);
-    if (!submodule) throw fatal(`no submodule mapping found in .gitmodules for path '${path}'`);
-    const shown = (repo.proc.env.get('GIT_SUBMODULE_PREFIX') ?? '') + repo.relative(path);
-    return { ...submodule, oid: repo.index.entries.get(path)?.oid ?? NO_OID, shown };
-  });
-}
-
-const isActive = ({ config }: Repository, { name }: Submodule): boolean =>
-  config.flag(`submodule.${name}.active`, !!config.get(`submodule.${name}.url`));
-
-/** An address that starts with `./` or `../` counts from that of the remote, or without one from the work tree. */
-function resolveUrl(repo: Repository, url: string): string {
-  if (!/^\.\.?\//.test(url)) return url;
-  const [, start = '', path] =
-    /^(\w+:\/\/[^/]*)?(.*)/.exec(repo.config.get(`remote.${defaultRemote(repo)}.url`) ?? repo.root) ?? [];
-  // As in git, a final `.` in the base counts as a name, which a `..` then removes.
-  return (
-    start + resolvePath(resolvePath(repo.root, path.replace(/\/\.$/, url.startsWith('..') ? '/x' : '') || '/'), url)
-  );
-}
-
-/**
- * Refuses a local path as a submodule's address unless the configuration allows it, since `.gitmodules` may come from
- * anyone.
- */
-function checkProtocol({ config, proc }: Repository, url: string): void {
-  const isAllowed =
-    (config.get('protocol.file.allow') ?? config.get('protocol.allow')) === 'always' ||
-    proc.env.get('GIT_ALLOW_PROTOCOL')?.split(':').includes('file');
-  if (!/^(?!file:)[^/]+:/.test(url) && !isAllowed) throw fatal("transport 'file' not allowed");
-}
-
-/** Runs the same action in a submodule. */
-function recurse(repo: Repository, { path }: Submodule, shown: string, args: readonly string[]): Task<number> {
-  return (nestedAt(repo, path) as Repository).runGit(['submodule', ...args], {
-    env: withoutRepository(repo.proc.env).set('GIT_SUBMODULE_PREFIX', `${shown}/`),
-  });
-}
-
-function* gitIn(nested: Repository, ...args: string[]): Task {
-  if ((yield* nested.runGit(args)) !== 0) throw fatal(`git ${args[0]} failed in submodule path '${nested.root}'`);
-}
-
-/**
- * Clones a submodule without checking out its files. A repository that it already has under `.git/modules` is used
- * again.
- */
-function* cloneSubmodule(
-  repo: Repository,
-  { name, path }: Pick<Submodule, 'name' | 'path'>,
-  url: string,
-  flags: readonly string[],
-): Task<Repository> {
-  const [root, gitDir] = [repo.absolute(path), repo.own.pathOf(`modules/${name}`)];
-  checkPath(path);
-  if (isBeyondLink(repo, `${path}/.git`)) throw fatal(`expected submodule path '${path}' not to be a symbolic link`);
-  if (!repo.fs.find(gitDir)) {
-    checkProtocol(repo, expandUrl(repo, url));
-    if (
-      (yield* repo.runGit(['clone', '--no-checkout', ...flags, '--', url, root], {
-        env: withoutRepository(repo.proc.env),
-      })) !== 0
-    )
-      throw fatal(`clone of '${url}' into submodule path '${root}' failed`);
-  }
-  repo.fs.mkdirAll(root);
-  linkWorkTree(repo.fs, root, gitDir);
-  return nestedAt(repo, path) as Repository;
-}
-
-function register(repo: Repository, submodule: Submodule, shown: string, quiet: boolean): void {
-  const { name } = submodule;
-  const url = submodule.setting('url');
-  if (!url) throw fatal(`No url found for submodule path '${shown}' in .gitmodules`);
-  if (repo.config.get(`submodule.${name}.url`)) return;
-  repo.config.local.set(`submodule.${name}.active`, 'true');
-  repo.config.local.set(`submodule.${name}.url`, resolveUrl(repo, url));
-  if (!quiet) repo.tell(`Submodule '${name}' (${resolveUrl(repo, url)}) registered for path '${shown}'`);
-}
 
 const UPDATE_OPTIONS = {
   ...COMMON,
@@ -137,7 +52,7 @@ const UPDATE_OPTIONS = {
 
 function* update(
   repo: Repository,
-  submodule: ReturnType<typeof chosen>[number],
+  submodule: ReturnType<typeof matchingSubmodules>[number],
   options: OptionValues<typeof UPDATE_OPTIONS>,
 ): Task {
   const { shown } = submodule;
@@ -180,7 +95,7 @@ const ACTIONS = [
     usage,
     options: { ...COMMON, ...RECURSIVE, cached: { help: 'show the commits in the index' } },
     *run(repo, { quiet, recursive, cached }, paths) {
-      for (const submodule of chosen(repo, paths)) {
+      for (const submodule of matchingSubmodules(repo, paths)) {
         const nested = isActive(repo, submodule) ? nestedAt(repo, submodule.path) : undefined;
         const oid = (!cached && nested?.head) || submodule.oid;
         let sign = nested?.head === submodule.oid ? ' ' : '+';
@@ -198,7 +113,11 @@ const ACTIONS = [
             `${sign}${oid} ${submodule.shown}${nested ? ` (${name ?? nested.objects.abbreviate(oid)})` : ''}\n`,
           );
         if (nested && recursive)
-          yield* recurse(repo, submodule, submodule.shown, ['status', '--recursive', ...(cached ? ['--cached'] : [])]);
+          yield* runInSubmodule(repo, submodule, submodule.shown, [
+            'status',
+            '--recursive',
+            ...(cached ? ['--cached'] : []),
+          ]);
       }
     },
   }),
@@ -272,7 +191,7 @@ const ACTIONS = [
     usage,
     options: COMMON,
     *run(repo, { quiet }, paths) {
-      for (const submodule of chosen(repo, paths)) register(repo, submodule, submodule.shown, quiet);
+      for (const submodule of matchingSubmodules(repo, paths)) register(repo, submodule, submodule.shown, quiet);
     },
   }),
   defineSubcommand({
@@ -281,7 +200,7 @@ const ACTIONS = [
     usage,
     options: UPDATE_OPTIONS,
     *run(repo, options, paths, { given }) {
-      const all = chosen(repo, paths);
+      const all = matchingSubmodules(repo, paths);
       for (const submodule of options.init ? all : []) register(repo, submodule, submodule.shown, options.quiet);
       for (const submodule of all.filter((one) => isActive(repo, one) && one.oid !== NO_OID)) {
         yield* update(repo, submodule, options);
@@ -292,7 +211,7 @@ const ACTIONS = [
         if (
           options.recursive &&
           nestedAt(repo, submodule.path) &&
-          (yield* recurse(repo, submodule, submodule.shown, ['update', ...flags])) !== 0
+          (yield* runInSubmodule(repo, submodule, submodule.shown, ['update', ...flags])) !== 0
         )
           throw fatal(`Failed to recurse into submodule path '${submodule.shown}'`);
       }
@@ -305,7 +224,7 @@ const ACTIONS = [
     options: { ...COMMON, all: { help: 'take every submodule' }, force: UPDATE_OPTIONS.force },
     *run(repo, { all, force, quiet }, paths) {
       if (all === paths.length > 0) throw fatal("Use either paths or '--all'");
-      for (const submodule of chosen(repo, paths)) {
+      for (const submodule of matchingSubmodules(repo, paths)) {
         const { name, path, shown } = submodule;
         const nested = nestedAt(repo, path);
         if (nested) {
@@ -330,7 +249,7 @@ const ACTIONS = [
     operands: [1],
     options: { ...COMMON, ...RECURSIVE },
     *run(repo, { quiet, recursive }, words) {
-      for (const submodule of chosen(repo, [])) {
+      for (const submodule of matchingSubmodules(repo, [])) {
         const { name, path, oid, shown } = submodule;
         const nested = nestedAt(repo, path);
         if (!nested) continue;
@@ -342,7 +261,12 @@ const ACTIONS = [
         const status =
           (yield* nested.runShell(words[0], words.slice(1), { env })) ||
           (recursive
-            ? yield* recurse(repo, submodule, shown, ['foreach', '--recursive', ...(quiet ? ['-q'] : []), ...words])
+            ? yield* runInSubmodule(repo, submodule, shown, [
+                'foreach',
+                '--recursive',
+                ...(quiet ? ['-q'] : []),
+                ...words,
+              ])
             : 0);
         if (status !== 0) throw fatal(`run_command returned non-zero status for ${shown}\n.`);
       }
@@ -354,7 +278,7 @@ const ACTIONS = [
     usage,
     options: { ...COMMON, ...RECURSIVE },
     *run(repo, { quiet, recursive }, paths) {
-      for (const submodule of chosen(repo, paths).filter((one) => isActive(repo, one))) {
+      for (const submodule of matchingSubmodules(repo, paths).filter((one) => isActive(repo, one))) {
         const key = `submodule.${submodule.name}.url`;
         const url = resolveUrl(
           repo,
@@ -366,7 +290,7 @@ const ACTIONS = [
         if (!quiet) repo.print(`Synchronizing submodule url for '${submodule.shown}'\n`);
         repo.config.local.set(key, url);
         nested?.config.local.set(`remote.${defaultRemote(nested)}.url`, url);
-        if (nested && recursive) yield* recurse(repo, submodule, submodule.shown, ['sync', '--recursive']);
+        if (nested && recursive) yield* runInSubmodule(repo, submodule, submodule.shown, ['sync', '--recursive']);
       }
     },
   }),
@@ -377,7 +301,7 @@ const ACTIONS = [
     operands: [2, 2],
     options: COMMON,
     *run(repo, { quiet }, [path, url]) {
-      for (const { name } of chosen(repo, [path])) modulesFile(repo).set(`submodule.${name}.url`, url);
+      for (const { name } of matchingSubmodules(repo, [path])) modulesFile(repo).set(`submodule.${name}.url`, url);
       return yield* repo.runGit(['submodule', 'sync', ...(quiet ? ['-q'] : []), pathFromTop(repo, path)]);
     },
   }),
@@ -393,7 +317,8 @@ const ACTIONS = [
     },
     *run(repo, options, paths) {
       if (!!options.branch === options.default) throw fatal('either --branch or --default is required');
-      for (const { name } of chosen(repo, paths)) modulesFile(repo).set(`submodule.${name}.branch`, options.branch);
+      for (const { name } of matchingSubmodules(repo, paths))
+        modulesFile(repo).set(`submodule.${name}.branch`, options.branch);
     },
   }),
   defineSubcommand({
@@ -402,7 +327,7 @@ const ACTIONS = [
     usage,
     options: COMMON,
     *run(repo, _, paths) {
-      for (const submodule of chosen(repo, paths)) {
+      for (const submodule of matchingSubmodules(repo, paths)) {
         const nested = nestedAt(repo, submodule.path);
         if (nested) absorb(repo, submodule, nested);
       }

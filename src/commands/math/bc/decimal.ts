@@ -1,10 +1,10 @@
 // Decimal numbers of any size, with bc's rules for how many places a result keeps. Digits are cut off, never rounded.
 import {
   bitLength,
-  type Calculation,
   division,
   integerRoot,
   magnitude,
+  type PausingCalculation,
   power,
   product,
   quotient,
@@ -46,12 +46,12 @@ export function sizeOf(units: bigint): number {
 
 const POWERS_OF_TEN = Array.from({ length: 128 }, (_, exponent) => 10n ** BigInt(exponent));
 
-function powerOfTen(exponent: number): Calculation<bigint> {
+function powerOfTen(exponent: number): PausingCalculation<bigint> {
   checkDigits(exponent);
   return power(10n, exponent);
 }
 
-export function* unitsAt({ units, scale }: Decimal, wanted: number): Calculation<bigint> {
+export function* unitsAt({ units, scale }: Decimal, wanted: number): PausingCalculation<bigint> {
   if (wanted === scale) return units;
   const places = Math.abs(wanted - scale);
   if (places < POWERS_OF_TEN.length)
@@ -60,37 +60,37 @@ export function* unitsAt({ units, scale }: Decimal, wanted: number): Calculation
   return yield* (wanted > scale ? product : quotient)(units, factor);
 }
 
-function* rescale(number: Decimal, scale: number): Calculation<Decimal> {
+function* rescale(number: Decimal, scale: number): PausingCalculation<Decimal> {
   return { units: yield* unitsAt(number, scale), scale };
 }
 
 export const negate = ({ units, scale }: Decimal): Decimal => ({ units: -units, scale });
 
-export function* add(a: Decimal, b: Decimal): Calculation<Decimal> {
+export function* add(a: Decimal, b: Decimal): PausingCalculation<Decimal> {
   if (a.scale === b.scale) return { units: a.units + b.units, scale: a.scale };
   const scale = Math.max(a.scale, b.scale);
   return { units: (yield* unitsAt(a, scale)) + (yield* unitsAt(b, scale)), scale };
 }
 
-export const subtract = (a: Decimal, b: Decimal): Calculation<Decimal> => add(a, negate(b));
+export const subtract = (a: Decimal, b: Decimal): PausingCalculation<Decimal> => add(a, negate(b));
 
-export function* multiply(a: Decimal, b: Decimal, scale: number): Calculation<Decimal> {
+export function* multiply(a: Decimal, b: Decimal, scale: number): PausingCalculation<Decimal> {
   checkDigits(sizeOf(a.units) + sizeOf(b.units));
   const exact = { units: yield* product(a.units, b.units), scale: a.scale + b.scale };
   return yield* rescale(exact, Math.min(exact.scale, Math.max(scale, a.scale, b.scale)));
 }
 
-export function* divide(a: Decimal, b: Decimal, scale: number): Calculation<Decimal> {
+export function* divide(a: Decimal, b: Decimal, scale: number): PausingCalculation<Decimal> {
   if (b.units === 0n) throw new MathError('Divide by zero');
   return { units: yield* quotient(yield* unitsAt(a, scale + b.scale), b.units), scale };
 }
 
-export function* remainder(a: Decimal, b: Decimal, scale: number): Calculation<Decimal> {
+export function* remainder(a: Decimal, b: Decimal, scale: number): PausingCalculation<Decimal> {
   if (b.units === 0n) throw new MathError('Modulo by zero');
   return yield* subtract(a, yield* multiply(yield* divide(a, b, scale), b, scale + b.scale));
 }
 
-export function* raise(base: Decimal, exponent: Decimal, scale: number): Calculation<Decimal> {
+export function* raise(base: Decimal, exponent: Decimal, scale: number): PausingCalculation<Decimal> {
   const whole = yield* unitsAt(exponent, 0);
   const times = magnitude(whole);
   if (times >= 2n ** 63n) throw new MathError('exponent too large in raise');
@@ -101,19 +101,19 @@ export function* raise(base: Decimal, exponent: Decimal, scale: number): Calcula
     : rescale(exact, Math.min(exact.scale, Math.max(scale, base.scale)));
 }
 
-export function* squareRoot(number: Decimal, least: number): Calculation<Decimal> {
+export function* squareRoot(number: Decimal, least: number): PausingCalculation<Decimal> {
   if (number.units < 0n) throw new MathError('Square root of a negative number');
   if (number.units === 0n || (yield* subtract(number, ONE)).units === 0n) return yield* rescale(number, 0);
   const scale = Math.max(least, number.scale);
   return { units: yield* integerRoot(yield* unitsAt(number, scale * 2)), scale };
 }
 
-export function* digitCount({ units, scale }: Decimal): Calculation<number> {
+export function* digitCount({ units, scale }: Decimal): PausingCalculation<number> {
   return Math.max((yield* spell(magnitude(units), 10, 1)).length, scale);
 }
 
 /** A digit that stands alone may be too large for the base. */
-export function* parseDecimal(text: string, base: number): Calculation<Decimal> {
+export function* parseDecimal(text: string, base: number): PausingCalculation<Decimal> {
   if (text.length === 1) return integer(Number.parseInt(text, 36) || 0);
   if (base === 10 && /^\d{1,30}$/.test(text)) return { units: BigInt(text), scale: 0 };
   checkDigits(text.length);
@@ -124,7 +124,7 @@ export function* parseDecimal(text: string, base: number): Calculation<Decimal> 
   return yield* divide({ units, scale: 0 }, { units: yield* power(BigInt(base), scale), scale: 0 }, scale);
 }
 
-export function* formatDecimal({ units, scale }: Decimal, base: number): Calculation<string> {
+export function* formatDecimal({ units, scale }: Decimal, base: number): PausingCalculation<string> {
   if (units === 0n) return '0';
   const one = yield* powerOfTen(scale);
   const [whole, fraction] = yield* division(magnitude(units), one);

@@ -1,7 +1,7 @@
 // Arithmetic on long integers. Nothing can interrupt one BigInt operation, so a long one is done as many short ones,
 // with pauses between them.
 
-export type Calculation<Result> = Generator<undefined, Result>;
+export type PausingCalculation<Result> = Generator<undefined, Result>;
 
 /** BigInt multiplies, divides or prints a number of this many bits in some hundredths of a second. */
 const STEP_BITS = 2 ** 19;
@@ -32,7 +32,7 @@ const halves = (value: bigint, bits: number): [upper: bigint, lower: bigint] => 
 ];
 
 /** Karatsuba's way: three products of half the length. */
-export function* product(a: bigint, b: bigint): Calculation<bigint> {
+export function* product(a: bigint, b: bigint): PausingCalculation<bigint> {
   if (magnitude(a) < SHORT || magnitude(b) < SHORT) return a * b;
   const bits = Math.max(bitLength(magnitude(a)), bitLength(magnitude(b)));
   yield;
@@ -46,7 +46,7 @@ export function* product(a: bigint, b: bigint): Calculation<bigint> {
 }
 
 /** The quotient and the remainder of numbers that are not negative. */
-export function* division(a: bigint, b: bigint): Calculation<[quotient: bigint, remainder: bigint]> {
+export function* division(a: bigint, b: bigint): PausingCalculation<[quotient: bigint, remainder: bigint]> {
   if (a < b) return [0n, a];
   if (b < SHORT) return [a / b, a % b];
   const [bitsOfA, bitsOfB] = [bitLength(a), bitLength(b)];
@@ -65,13 +65,13 @@ export function* division(a: bigint, b: bigint): Calculation<[quotient: bigint, 
 }
 
 /** Rounds towards zero. */
-export function* quotient(a: bigint, b: bigint): Calculation<bigint> {
+export function* quotient(a: bigint, b: bigint): PausingCalculation<bigint> {
   if (magnitude(b) < SHORT) return a / b;
   const [size] = yield* division(magnitude(a), magnitude(b));
   return a < 0n === b < 0n ? size : -size;
 }
 
-export function* power(base: bigint, exponent: number | bigint): Calculation<bigint> {
+export function* power(base: bigint, exponent: number | bigint): PausingCalculation<bigint> {
   if (exponent < 256 && magnitude(base) < SHORT) return base ** BigInt(exponent);
   let result = 1n;
   for (const bit of exponent.toString(2)) {
@@ -81,7 +81,7 @@ export function* power(base: bigint, exponent: number | bigint): Calculation<big
   return result;
 }
 
-export function* integerRoot(square: bigint): Calculation<bigint> {
+export function* integerRoot(square: bigint): PausingCalculation<bigint> {
   if (square < 2n ** 52n) return BigInt(Math.floor(Math.sqrt(Number(square))));
   // The root of the upper half is so close that Newton's method ends in a few steps.
   const shift = BigInt(bitLength(square) >> 2);
@@ -96,7 +96,7 @@ export function* integerRoot(square: bigint): Calculation<bigint> {
  * Writes a number in at least `least` digits; 0 itself needs none. Above base 16, a digit is a blank and a decimal
  * number.
  */
-export function* spell(value: bigint, base: number, least: number): Calculation<string> {
+export function* spell(value: bigint, base: number, least: number): PausingCalculation<string> {
   if (base <= 16 && (value < SHORT || bitLength(value) <= STEP_BITS / 4)) {
     return (value === 0n ? '' : value.toString(base).toUpperCase()).padStart(least, '0');
   }
@@ -112,7 +112,7 @@ export function* spell(value: bigint, base: number, least: number): Calculation<
 }
 
 /** A digit too large for the base counts as the largest. */
-export function* readDigits(digits: string, base: number): Calculation<bigint> {
+export function* readDigits(digits: string, base: number): PausingCalculation<bigint> {
   if (base === 10 && digits.length <= STEP_BITS / 16) return BigInt(digits.replace(/[A-Z]/g, '9'));
   if (digits.length <= 1) return BigInt(Math.min(Number.parseInt(digits || '0', 36), base - 1));
   const half = digits.length >> 1;

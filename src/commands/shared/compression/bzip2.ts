@@ -6,7 +6,7 @@ import type { Compressor } from './formats.ts';
 import { CompressionLibrary, type LibraryBuild } from './library.ts';
 import { type ByteSink, FormatError } from './streams.ts';
 
-const BUILD: LibraryBuild = {
+export const BUILD: LibraryBuild = {
   url,
   memory: 'memory',
   start: '__wasm_call_ctors',
@@ -14,6 +14,7 @@ const BUILD: LibraryBuild = {
   free: 'free',
   resize: 'emscripten_resize_heap',
 };
+export const BZ2 = { compress: 'BZ2_bzBuffToBuffCompress', decompress: 'BZ2_bzBuffToBuffDecompress' };
 const [OUT_OF_MEMORY, UNEXPECTED_END, OUTPUT_FULL] = [-3, -7, -8];
 const END_MARK = 0x177245385090n;
 /** Longer input becomes several streams, so that other processes can run in between. */
@@ -65,14 +66,14 @@ export const compressor: Compressor = {
     CompressionLibrary.use(proc, BUILD, function* (library) {
       let bytes = yield* input.readExactly(STREAM_BYTES);
       do {
-        yield* convert(library, 'BZ2_bzBuffToBuffCompress', bytes, sink, bytes.length, [level, 0, 0]);
+        yield* convert(library, BZ2.compress, bytes, sink, bytes.length, [level, 0, 0]);
         bytes = yield* input.readExactly(STREAM_BYTES);
       } while (bytes.length > 0);
     }),
   decompress: (proc, input, sink) =>
     CompressionLibrary.use(proc, BUILD, function* (library) {
       for (const stream of splitStreams(yield* input.readAll())) {
-        yield* convert(library, 'BZ2_bzBuffToBuffDecompress', stream, sink, stream.length * 12, [0, 0]);
+        yield* convert(library, BZ2.decompress, stream, sink, stream.length * 12, [0, 0]);
         // The library stops at the end of a stream, and says nothing of what follows.
         if (!endsStream(stream, stream.length)) throw new FormatError('trailing garbage after the compressed data');
       }

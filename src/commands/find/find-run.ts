@@ -6,12 +6,12 @@ import type { RegexDialect } from '../../text/regex/index.ts';
 export type Predicate = (visit: Visit) => Step<boolean>;
 
 /** Makes a predicate from the arguments that follow its name. */
-export type Primary = (search: Search, name: string) => Step<Predicate>;
+export type Primary = (search: FindRun, name: string) => Step<Predicate>;
 
 export const always: Predicate = () => true;
 
 /** One run of find: the arguments that are still to be read, and what those so far have set. */
-export class Search {
+export class FindRun {
   readonly proc: Process;
   readonly args: readonly string[];
   position = 0;
