@@ -4,7 +4,7 @@ import type { Sandbox } from '../sandbox/index.ts';
 import type { Approve } from '../tools/approval.ts';
 import type { BashToolOptions } from '../tools/bash/create.ts';
 import type { AnyTool } from '../tools/tool.ts';
-import { checkModelOptions, MODEL_OPTIONS, type ModelOptions } from './model-call.ts';
+import { checkModelOptions, MODEL_OPTIONS, type ModelOptions } from './model-options.ts';
 import type { RecoveryOptions } from './recovery.ts';
 import type { AgentProgress } from './rewind.ts';
 

@@ -58,7 +58,7 @@ export class Agent {
     this.#prompts = new PromptBuilder();
   }
 
-  /** Takes a turn. The last event is `done`; leaving the loop early stops the agent. */
+  /** Runs one turn of the conversation. The last event is `done`. Leaving the loop early stops the agent. */
   async *run(prompt: string, { signal }: { signal?: AbortSignal } = {}): AsyncGenerator<AgentEvent> {
     check(typeof prompt === 'string' && prompt.trim() !== '', 'prompt', 'a text that is not empty');
     const controller = this.#becomeBusy();
@@ -151,10 +151,10 @@ export class Agent {
     const { maxLoops = 20, maxSteps = 100, instructions, brief } = this.#options;
     const { tools } = this.#toolbox;
     const planner = this.#planner;
-    const words = new TurnText((text) => queue.push({ type: 'text', text }));
+    const turnText = new TurnText((text) => queue.push({ type: 'text', text }));
     planner.startTurn({
       onPlan: (subtasks) => queue.push({ type: 'plan', subtasks }),
-      onLastWords: (text) => words.addWhole(text),
+      onLastWords: (text) => turnText.addWhole(text),
     });
     try {
       const { ending } = await runLoop({
@@ -173,15 +173,15 @@ export class Agent {
         maxSteps: maxLoops === 'auto' ? maxSteps : maxLoops,
         signal,
         onModelEvent: (event) => queue.push(event),
-        onText: (text) => words.add(text),
+        onText: (text) => turnText.add(text),
         runTool: async (tool, call) => {
-          words.endParagraph();
+          turnText.endParagraph();
           if (!planner.tools.includes(tool)) return this.#runTool(tool, call, queue, signal);
           return tool.toModelOutput({ output: await tool.execute(call.input) });
         },
         isOver: () => planner.isOver,
         nudge() {
-          words.endParagraph();
+          turnText.endParagraph();
           return planner.nudge();
         },
       });
@@ -193,7 +193,7 @@ export class Agent {
     }
   }
 
-  /** Notes how things stand before a call of the conversation's last message. */
+  /** Adds a rewind point for a tool call, which must be in the conversation's last message. */
   async #addPoint({ toolCallId, toolName }: ToolCall): Promise<RewindPoint> {
     const step = this.messages.length - 1;
     const previous = this.#points.findLast((point) => point.step === step)?.position ?? -1;

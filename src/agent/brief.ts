@@ -1,4 +1,4 @@
-// What a small model is told. It loses its way in long instructions, and has little room for them.
+// Short instructions and tool descriptions for a small model, which has little context and follows long ones badly.
 import { schemaOf } from '../tools/schema.ts';
 import type { AnyTool } from '../tools/tool.ts';
 

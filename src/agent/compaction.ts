@@ -3,7 +3,7 @@ import type { ModelMessage, ToolResultPart } from 'ai';
 
 /** Compaction starts when the messages fill this share of their room. The rest is for the answer. */
 const FULL = 0.7;
-/** It goes down to this share, so that many requests in a row can then begin with the same text. */
+/** Compaction cuts down to this share, so that many requests in a row can then begin with the same text. */
 const TARGET = 0.5;
 const KEPT_CHARACTERS = 200;
 /** An image costs about 1,500 tokens, however many bytes it has. */

@@ -68,7 +68,7 @@ export type AgentEvent =
       /** The files before and after the call, for `sandbox.diff`. */
       readonly before: Checkpoint;
       readonly after: Checkpoint;
-      /** The call's own changes between those carry this author. */
+      /** Pass this in `authors` of `sandbox.diff` to get only the call's own changes. */
       readonly author: string;
     }
   | { readonly type: 'plan'; readonly subtasks: readonly Subtask[] }

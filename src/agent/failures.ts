@@ -21,7 +21,7 @@ const SUMMARIES: Record<FailureKind, string> = {
 
 const DETAIL_KEPT = 600;
 
-interface Particulars {
+interface FailureDetails {
   readonly status?: number;
   /** How long the provider asked us to wait. */
   readonly retryAfterMs?: number;
@@ -32,24 +32,24 @@ interface Particulars {
 /** The model could not be reached, or did not finish. The message is for a person. */
 export class ModelFailure extends Error {
   readonly kind: FailureKind;
-  readonly particulars: Particulars;
+  readonly details: FailureDetails;
 
-  constructor(kind: FailureKind, detail = '', particulars: Particulars = {}) {
-    const status = particulars.status ? ` (${particulars.status})` : '';
+  constructor(kind: FailureKind, detail = '', details: FailureDetails = {}) {
+    const status = details.status ? ` (${details.status})` : '';
     const message = `${SUMMARIES[kind]}${status}${detail && `: ${detail.slice(0, DETAIL_KEPT)}`}`;
     super(/[.!?]$/.test(message) ? message : `${message}.`);
     this.kind = kind;
-    this.particulars = particulars;
+    this.details = details;
   }
 
   /** Whether the same request may succeed a little later. */
   get isTransient(): boolean {
-    const { status = 0 } = this.particulars;
+    const { status = 0 } = this.details;
     if (this.kind === 'model') return status === 408 || status === 409 || status >= 500;
     return ['rate-limit', 'overloaded', 'network', 'dropped'].includes(this.kind);
   }
 
-  /** A model without sight, or an image that it cannot read, gets a request refused in words that vary. */
+  /** Whether an image may be the cause. Providers word that refusal in many ways, so any lasting error counts. */
   get mayBeAboutImages(): boolean {
     return this.kind === 'model' && (!this.isTransient || /image|multimodal/i.test(this.message));
   }

@@ -4,7 +4,8 @@ import type { ToolResultPart } from 'ai';
 import type { AnyTool } from '../tools/tool.ts';
 import type { Ending } from './events.ts';
 import { ModelFailure } from './failures.ts';
-import { askModel, type ModelCall } from './model-call.ts';
+import { askModel } from './model-call.ts';
+import type { ModelCall } from './model-options.ts';
 import { PromptBuilder } from './prompt.ts';
 import type { ToolCall } from './reply.ts';
 
@@ -12,9 +13,9 @@ export type { ToolCall };
 
 type ToolOutput = ToolResultPart['output'];
 
-export interface Loop extends ModelCall {
+export interface LoopOptions extends ModelCall {
   readonly maxSteps: number;
-  /** Pass the same one for each turn of a conversation. */
+  /** Pass the same builder for each turn of a conversation, so that the provider's cache stays valid. */
   readonly prompts?: PromptBuilder;
   /** Runs a tool, and gives its result as the model reads it. */
   runTool(tool: AnyTool, call: ToolCall): Promise<string | ToolOutput>;
@@ -28,7 +29,7 @@ const CUT_OFF =
   'Not run: this call was cut off at your limit of output tokens. Do the work in smaller calls, such as a file in several parts.';
 const MOST_CUT_OFFS = 3;
 
-async function answerCall(loop: Loop, call: ToolCall): Promise<string | ToolOutput> {
+async function answerCall(loop: LoopOptions, call: ToolCall): Promise<string | ToolOutput> {
   const tool = loop.tools.find(({ name }) => name === call.toolName);
   if (loop.signal.aborted) return 'Not run: the user stopped the agent.';
   if (!tool)
@@ -36,8 +37,8 @@ async function answerCall(loop: Loop, call: ToolCall): Promise<string | ToolOutp
   return loop.runTool(tool, call).catch((error) => `Error: ${error instanceof Error ? error.message : error}`);
 }
 
-/** Gives how it ended and the model's last words. Throws `ModelFailure`. */
-export async function runLoop(loop: Loop): Promise<{ ending: Ending; text: string }> {
+/** Runs one turn, and gives how it ended and the model's last text. Throws `ModelFailure`. */
+export async function runLoop(loop: LoopOptions): Promise<{ ending: Ending; text: string }> {
   const { prompts = new PromptBuilder() } = loop;
   const task = loop.messages.at(-1);
   let cutOffsInARow = 0;

@@ -1,46 +1,9 @@
 // Gets one reply from the model: it waits and tries again, or mends the request, where that can help.
-import type { LanguageModel, ModelMessage, streamText } from 'ai';
-import { check } from '../sandbox/host/arguments.ts';
-import type { ModelEvent } from './events.ts';
+import type { ModelMessage } from 'ai';
 import type { ModelFailure } from './failures.ts';
-import type { PromptBuilder, PromptSource } from './prompt.ts';
+import type { ModelCall } from './model-options.ts';
+import type { PromptBuilder } from './prompt.ts';
 import { type Reply, readReply } from './reply.ts';
-
-export interface ModelOptions {
-  readonly model: LanguageModel;
-  /** Passed to the AI SDK with each request, such as `{ anthropic: { effort: 'low' } }`. */
-  readonly providerOptions?: Parameters<typeof streamText>[0]['providerOptions'];
-  /** In tokens; 128,000 by default. An overflow that the provider reports lowers it. */
-  readonly contextLength?: number;
-  /** How often a failed model call is tried again; 2 by default. */
-  readonly maxRetries?: number;
-  /** How long the provider may send nothing before the call fails; 180 by default. */
-  readonly maxSilenceSeconds?: number;
-}
-
-export const MODEL_OPTIONS = ['model', 'providerOptions', 'contextLength', 'maxRetries', 'maxSilenceSeconds'] as const;
-
-export function checkModelOptions(options: ModelOptions): void {
-  const { model, providerOptions = {}, maxRetries = 0 } = options;
-  const isObject = (value: unknown): boolean => typeof value === 'object' && value !== null;
-  check(Boolean(model), 'model', 'a language model');
-  check(
-    isObject(providerOptions) && Object.values(providerOptions).every(isObject),
-    'providerOptions',
-    'an object with an object of options for each provider',
-  );
-  check(Number.isInteger(maxRetries) && maxRetries >= 0, 'maxRetries', 'a whole number, 0 or more');
-  for (const name of ['contextLength', 'maxSilenceSeconds'] as const)
-    check(typeof (options[name] ?? 1) === 'number' && (options[name] ?? 1) > 0, name, 'a number above 0');
-}
-
-export interface ModelCall extends ModelOptions, PromptSource {
-  /** The conversation, to which the reply is added. */
-  readonly messages: ModelMessage[];
-  readonly signal: AbortSignal;
-  onText?(text: string): void;
-  onModelEvent?(event: ModelEvent): void;
-}
 
 const FIRST_DELAY_MS = 1000;
 /** A provider that asks for a longer wait than this gets no retry. */
@@ -92,12 +55,14 @@ export async function askModel(
       return 0;
     }
     if (failure.kind === 'context') {
-      prompts.noteOverflow(failure.particulars.contextLength);
+      prompts.noteOverflow(failure.details.contextLength);
       prompt = prompts.build(call, task);
-      return prompt.isNewlyCompacted && ++overflows <= MOST_OVERFLOWS ? 0 : undefined;
+      overflows++;
+      return prompt.isNewlyCompacted && overflows <= MOST_OVERFLOWS ? 0 : undefined;
     }
-    const delayMs = failure.particulars.retryAfterMs ?? Math.min(FIRST_DELAY_MS * 2 ** retries, LONGEST_DELAY_MS);
-    return failure.isTransient && delayMs <= LONGEST_DELAY_MS && ++retries <= maxRetries ? delayMs : undefined;
+    const delayMs = failure.details.retryAfterMs ?? Math.min(FIRST_DELAY_MS * 2 ** retries, LONGEST_DELAY_MS);
+    retries++;
+    return failure.isTransient && delayMs <= LONGEST_DELAY_MS && retries <= maxRetries ? delayMs : undefined;
   }
 
   for (let attempt = 1; ; attempt++) {
@@ -112,7 +77,7 @@ export async function askModel(
       return reply;
     }
     const { kind, message } = failure;
-    // Stale thinking is routine after a compaction, and needs nobody's attention.
+    // Claude rejects old thinking after every compaction, so that retry is not reported.
     if (!failure.isAboutThinking)
       call.onModelEvent?.({ type: 'retry', kind, message, attempt, delayMs, discardedText: text });
     await sleep(delayMs, signal);

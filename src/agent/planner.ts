@@ -31,18 +31,20 @@ export class Planner {
   isOver = false;
   #listener: TurnListener | undefined;
   /** The model has worked on the plan in this turn, and has not been nudged since. */
-  #isFresh = false;
+  #mayNudge = false;
 
   startTurn(listener: TurnListener): void {
     this.#listener = listener;
     this.isOver = false;
-    this.#isFresh = false;
+    this.#mayNudge = false;
   }
 
-  /** What to tell a model that stops in the middle of its plan. A plan from an earlier turn is never urged on it. */
+  /**
+   * Gives a reminder for a model that stops in the middle of its plan. There is none for a plan from an earlier turn.
+   */
   nudge(): string | undefined {
-    const isDue = this.#isFresh && this.subtasks.some(({ done }) => !done);
-    this.#isFresh = false;
+    const isDue = this.#mayNudge && this.subtasks.some(({ done }) => !done);
+    this.#mayNudge = false;
     return isDue ? NUDGE : undefined;
   }
 
@@ -79,7 +81,7 @@ export class Planner {
 
   #update(subtasks: readonly Subtask[]): { output: string } {
     this.subtasks = subtasks;
-    this.#isFresh = true;
+    this.#mayNudge = true;
     this.#listener?.onPlan(subtasks);
     return {
       output:

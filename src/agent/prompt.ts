@@ -19,10 +19,10 @@ export interface PromptSource {
   readonly contextLength?: number;
 }
 
-export interface Prompt {
+export interface ModelPrompt {
   readonly tools: ToolSet;
   readonly messages: ModelMessage[];
-  /** Whether building it cut something that the last request had whole. */
+  /** Whether this prompt shortens something that the last request had whole. */
   readonly isNewlyCompacted: boolean;
 }
 
@@ -35,7 +35,7 @@ function withoutThinking(message: ModelMessage): ModelMessage {
   return { role: 'assistant', content: parts.map((part) => ({ ...part, providerOptions: undefined })) };
 }
 
-/** Keep one for as long as the conversation, the model and the tools stay the same. */
+/** Keep one builder for as long as the conversation, the model and the tools stay the same. */
 export class PromptBuilder {
   readonly #compactor = new Compactor();
   /** Each tool's description as it was first sent, and as the model last heard it. */
@@ -52,7 +52,7 @@ export class PromptBuilder {
     return Math.min(contextLength, this.#learnedContextLength);
   }
 
-  build(source: PromptSource, task: ModelMessage | undefined): Prompt {
+  build(source: PromptSource, task: ModelMessage | undefined): ModelPrompt {
     const { instructions, messages } = source;
     const tools = source.tools.map((tool) => ({
       name: tool.name,

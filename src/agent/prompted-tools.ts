@@ -65,9 +65,9 @@ function withToolsInPrompt(request: Request): Request {
   const instructions = request.prompt.flatMap((message) => (message.role === 'system' ? message.content : []));
   const system = [...instructions, 'Reply with one of these calls:', ...lines].join('\n');
   const conversation = request.prompt.flatMap(asText);
-  // A small model that may answer before it has seen any result makes the answer up.
+  // A small model would make up an answer, so it may answer only after it has seen a tool's result.
   const mayAnswer = tools.length === 0 || request.prompt.some(({ role }) => role === 'tool');
-  // One that has repeated a call and got the same result would go on like that for ever.
+  // A model that has repeated a call and got the same result would never stop, so it must answer.
   const isStuck =
     request.prompt.at(-1)?.role === 'tool' &&
     JSON.stringify(conversation.slice(-2)) === JSON.stringify(conversation.slice(-4, -2));

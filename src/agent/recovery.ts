@@ -13,7 +13,7 @@ import { parseInput, schemaOf } from '../tools/schema.ts';
 import { withChanges } from '../tools/tool.ts';
 import { endLine } from '../tools/truncate.ts';
 import { type InnerReport, type InnerSettings, type InnerTask, runInnerAgent } from './inner-agent.ts';
-import { checkModelOptions, MODEL_OPTIONS, type ModelOptions } from './model-call.ts';
+import { checkModelOptions, MODEL_OPTIONS, type ModelOptions } from './model-options.ts';
 import { whyNoProof } from './true-success.ts';
 
 export interface RecoveryOptions extends ModelOptions {
@@ -73,15 +73,16 @@ const sections = (entries: Record<string, string | undefined>): string =>
 const listCommands = ({ commands }: InnerReport): string =>
   commands.map(({ command, exitCode }) => `$ ${command}  [exit code ${exitCode}]\n`).join('');
 
-type Authored = ExecuteOptions & { author: string };
+type AuthoredOptions = ExecuteOptions & { author: string };
 
-const describeKept = (kept: readonly string[]): string =>
-  kept.length > 0
-    ? `[A helper's changes to ${kept.slice(0, PATHS_SHOWN).join(', ')}${kept.length > PATHS_SHOWN ? ' and more' : ''} stay, because someone else has worked there since.]\n`
-    : '';
+function describeKept(kept: readonly string[]): string {
+  if (kept.length === 0) return '';
+  const paths = kept.slice(0, PATHS_SHOWN).join(', ') + (kept.length > PATHS_SHOWN ? ' and more' : '');
+  return `[A helper's changes to ${paths} stay, because someone else has worked there since.]\n`;
+}
 
-/** The two jobs that an inner agent does for a tool. */
-class Helper {
+/** The two tasks that an inner agent does for a tool: recovering a failed command, and reaching a goal. */
+class InnerAgentTasks {
   readonly #runner: BashRunner;
   readonly #settings: InnerSettings;
 
@@ -94,7 +95,7 @@ class Helper {
     request: BashRequest,
     failed: BashOutcome,
     goal: string | undefined,
-    options: Authored,
+    options: AuthoredOptions,
   ): Promise<BashOutcome> {
     const command = showCommand(request.command);
     const directory = this.#runner.cwd;
@@ -122,7 +123,7 @@ class Helper {
     return { ...last, output: `${summary}\nOutput:\n${last.output}`, stderr: summary + last.stderr };
   }
 
-  async reach({ goal, constraints = [], verify }: Goal, options: Authored): Promise<BashOutcome> {
+  async reach({ goal, constraints = [], verify }: Goal, options: AuthoredOptions): Promise<BashOutcome> {
     const directory = this.#runner.cwd;
     const context = await this.#contextFor({ goal, directory });
     const prompt = sections({
@@ -153,7 +154,7 @@ class Helper {
   /** Runs the inner agent. Unless it succeeds, what its commands did is undone, and its jobs end. Its notes stay. */
   async #attempt(
     task: Omit<InnerTask, 'author'>,
-    options: Authored,
+    options: AuthoredOptions,
   ): Promise<InnerReport & { kept: readonly string[] }> {
     const { sandbox, cwd } = this.#runner;
     const author = `${options.author}/helper`;
@@ -190,7 +191,7 @@ export function withRecovery<Input, Output>(
   checkModelOptions(options);
   const { failedWithinSeconds = 5, maxCommands = 6, maxSeconds = 60, guard = true, contextPath } = options;
   const { runner, parse, present } = tool.parts;
-  const helper = new Helper(runner, { ...options, maxCommands, maxSeconds, guard, contextPath });
+  const helper = new InnerAgentTasks(runner, { ...options, maxCommands, maxSeconds, guard, contextPath });
   const { fields } = tool.inputSchema;
   const inputSchema = schemaOf<Partial<Input> & Goal>({
     ...fields,
@@ -198,7 +199,7 @@ export function withRecovery<Input, Output>(
     ...GOAL_FIELDS,
   });
 
-  async function run(given: unknown, executeOptions: Authored): Promise<BashOutcome> {
+  async function run(given: unknown, executeOptions: AuthoredOptions): Promise<BashOutcome> {
     const input = parseInput(inputSchema, given);
     if (typeof input === 'string') return plainOutcome(`${input}\n`, BAD_INPUT);
     const { goal, constraints, verify, ...rest } = input;
@@ -228,7 +229,7 @@ export function withRecovery<Input, Output>(
     },
     inputSchema,
     async execute(input, executeOptions = {}) {
-      const work = async (authored: Authored): Promise<BashOutcome> => ({
+      const work = async (authored: AuthoredOptions): Promise<BashOutcome> => ({
         ...(await run(input, authored)),
         changes: undefined,
       });

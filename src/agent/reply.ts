@@ -8,8 +8,8 @@ import {
   wrapLanguageModel,
 } from 'ai';
 import { explainFailure, ModelFailure } from './failures.ts';
-import type { ModelCall } from './model-call.ts';
-import type { Prompt } from './prompt.ts';
+import type { ModelCall } from './model-options.ts';
+import type { ModelPrompt } from './prompt.ts';
 
 const WAITING_EVERY_MS = 10_000;
 const CACHED = { anthropic: { cacheControl: { type: 'ephemeral' } } };
@@ -73,7 +73,10 @@ function watchSilence({ maxSilenceSeconds = 180, onModelEvent }: ModelCall) {
       if (ticker && !isText) return;
       clearInterval(ticker);
       let ticks = 0;
-      const report = (): void => onModelEvent?.({ type: 'waiting', seconds: (++ticks * WAITING_EVERY_MS) / 1000 });
+      const report = (): void => {
+        ticks++;
+        onModelEvent?.({ type: 'waiting', seconds: (ticks * WAITING_EVERY_MS) / 1000 });
+      };
       ticker = setInterval(report, WAITING_EVERY_MS);
     },
     end(): void {
@@ -97,7 +100,10 @@ function failureOfEnding(finishReason: string, rawReason: string | undefined): M
   return finishReason === 'error' || rawReason === undefined ? new ModelFailure('dropped') : undefined;
 }
 
-/** Puts the call that was being written last in the reply, without its half-written input. */
+/**
+ * Marks the call that the limit of tokens cut off, and moves it to the end of the reply. `call` has no half-written
+ * input.
+ */
 function markCutOff(reply: Reply, call: ToolCall): void {
   const isOther = (part: object): boolean => !('toolCallId' in part && part.toolCallId === call.toolCallId);
   const content = Array.isArray(reply.message?.content) ? reply.message.content : [];
@@ -111,7 +117,10 @@ function markCutOff(reply: Reply, call: ToolCall): void {
   };
 }
 
-export async function readReply(call: ModelCall, { tools, messages }: Prompt): Promise<Reply> {
+/**
+ * Makes one request, without retries. It never throws: a failure is in the reply, with the text that came before it.
+ */
+export async function readReply(call: ModelCall, { tools, messages }: ModelPrompt): Promise<Reply> {
   const silence = watchSilence(call);
   const reply: Reply = { text: '', calls: [] };
   let lastCall: ToolCall | undefined;

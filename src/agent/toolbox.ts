@@ -8,7 +8,7 @@ import { createFileTools } from '../tools/files/index.ts';
 import type { AnyTool } from '../tools/tool.ts';
 import type { AgentOptions } from './agent-options.ts';
 import { briefTools } from './brief.ts';
-import { MODEL_OPTIONS } from './model-call.ts';
+import { MODEL_OPTIONS } from './model-options.ts';
 import { withRecovery } from './recovery.ts';
 
 export interface Toolbox {

@@ -7,14 +7,14 @@ const NOT_FOUND = 127;
 /** These succeed whatever the state of things. */
 const ALWAYS_SUCCEEDS = /^(true|:|echo|printf|exit|return|pwd|cd|sleep|export)?$/;
 
-interface Shape {
+interface ScriptShape {
   /** The programs that a script runs, in order. */
   readonly programs: string[];
   /** How many of its constructs throw a status away: `||`, `|`, `!`, `&`, `if` and the loops that test one. */
   masks: number;
 }
 
-function addShape(node: object, shape: Shape): void {
+function addShape(node: object, shape: ScriptShape): void {
   const command = node as CommandNode;
   if (command.type === 'simple') {
     const [name = '', flag, script = ''] = command.words.map(({ raw }) => raw.replace(/^(['"])(.*)\1$/s, '$2'));
@@ -28,7 +28,7 @@ function addShape(node: object, shape: Shape): void {
   for (const child of Object.values(node)) if (typeof child === 'object' && child !== null) addShape(child, shape);
 }
 
-function shapeOf(script: string, shape: Shape = { programs: [], masks: 0 }): Shape {
+function shapeOf(script: string, shape: ScriptShape = { programs: [], masks: 0 }): ScriptShape {
   const parser = new ShellParser(script, { extglob: true, maxDepth: 100, alias: () => undefined });
   try {
     for (let next = parser.next(); next; next = parser.next()) addShape(next, shape);

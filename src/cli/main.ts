@@ -5,7 +5,7 @@ import { parseArgs } from 'node:util';
 import { version } from '../../package.json';
 import { createSandbox } from '../sandbox/index.ts';
 import type { ProfileName } from '../tools/index.ts';
-import { mountRoot, type Root } from './root.ts';
+import { type MountedRoot, mountRoot } from './root.ts';
 import { runInteractive, runPiped } from './run.ts';
 
 const HELP = `Usage: tabshell [OPTION]...                        an interactive shell, or the script on standard input
@@ -43,8 +43,8 @@ function splitArguments(args: string[]): { own: string[]; operands: string[] } {
     : { own: args.slice(0, first), operands: args.slice(first) };
 }
 
-/** Says what could not be written, and whether all was. */
-async function save(root: Root | undefined): Promise<boolean> {
+/** Writes the changes back, prints what could not be written, and tells whether all was written. */
+async function save(root: MountedRoot | undefined): Promise<boolean> {
   const problems = (await root?.save()) ?? [];
   for (const problem of problems) process.stderr.write(`tabshell: ${problem}\n`);
   return problems.length === 0;
@@ -64,7 +64,7 @@ async function main(): Promise<number> {
   const run = (...args: string[]): Promise<number> =>
     runPiped(sandbox, ['bash', ...args], (seconds ?? Infinity) * 1000);
 
-  async function start(root: Root | undefined): Promise<number> {
+  async function start(root: MountedRoot | undefined): Promise<number> {
     const [first, ...rest] = operands;
     if (values.command !== undefined) return run('-c', '--', values.command, ...operands);
     if (first === undefined && !(process.stdin.isTTY && process.stdout.isTTY)) return run();

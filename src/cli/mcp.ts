@@ -2,14 +2,14 @@ import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { Sandbox } from '../sandbox/index.ts';
 import { type AnyTool, type BashToolOptions, createBashTool, createFileTools, toMcpResult } from '../tools/index.ts';
-import type { Root } from './root.ts';
+import type { MountedRoot } from './root.ts';
 
 /** Serves the bash tool and the file tools until the client goes. */
 export async function serveMcp(
   sandbox: Sandbox,
   options: BashToolOptions,
   version: string,
-  root?: Root,
+  root?: MountedRoot,
 ): Promise<void> {
   const bash = createBashTool(sandbox, options);
   const tools: AnyTool[] = [bash, ...Object.values(createFileTools(sandbox))];

@@ -1,7 +1,7 @@
 // The folder that --root mounts, and what becomes of the changes to it.
 import type { Sandbox } from '../sandbox/index.ts';
 
-export interface Root {
+export interface MountedRoot {
   /** Tells a model what its edits do. */
   readonly notice: string;
   /** With --write, writes the changes to the disk. Gives a line for each thing that went wrong. */
@@ -21,7 +21,7 @@ async function writeBack(sandbox: Sandbox): Promise<string[]> {
   }
 }
 
-export async function mountRoot(sandbox: Sandbox, folder: string, writes: boolean): Promise<Root> {
+export async function mountRoot(sandbox: Sandbox, folder: string, writes: boolean): Promise<MountedRoot> {
   await sandbox.mount(sandbox.cwd, { source: folder });
   const effect = writes
     ? 'Changes there are written to it after each call.'

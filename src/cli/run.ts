@@ -1,4 +1,4 @@
-import { Run } from '../sandbox/host/run.ts';
+import { RunningCall } from '../sandbox/host/running-call.ts';
 import type { Sandbox } from '../sandbox/index.ts';
 import { attachTerminal, type Screen } from '../terminal/index.ts';
 
@@ -9,17 +9,18 @@ const BROKEN_PIPE = 141;
 export async function runPiped(sandbox: Sandbox, command: readonly string[], timeoutMs: number): Promise<number> {
   const onBytes = (bytes: Uint8Array, stream: 'stdout' | 'stderr'): Promise<unknown> =>
     new Promise((resolve) => process[stream].write(bytes, resolve));
-  const run = new Run(sandbox.core, { command, stdin: 'open' }, { timeoutMs, onBytes });
-  stdout.on('error', () => run.abort(BROKEN_PIPE));
-  for (const name of ['SIGINT', 'SIGTERM'] as const) process.once(name, () => run.signal(name));
+  const call = new RunningCall(sandbox.host, { command }, { timeoutMs, onBytes, keepsInputOpen: true });
+  stdout.on('error', () => call.abort(BROKEN_PIPE));
+  for (const name of ['SIGINT', 'SIGTERM'] as const) process.once(name, () => call.signal(name));
   const feed = async (): Promise<void> => {
-    for await (const block of stdin) await run.link.request('writeInput', run.id, new Uint8Array(block));
+    for await (const block of stdin) await call.writeInput(new Uint8Array(block));
   };
   // Input that cannot be read, or that outlasts the program, just ends.
   void feed()
     .catch(() => {})
-    .then(() => run.link.notify('writeInput', run.id, null));
-  return (await run.result).exitCode;
+    .then(() => call.writeInput(null))
+    .catch(() => {});
+  return (await call.result).exitCode;
 }
 
 function subscribe(source: NodeJS.EventEmitter, event: string, listener: (data: string) => void): { dispose(): void } {

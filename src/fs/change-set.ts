@@ -23,7 +23,7 @@ export interface InodeRecord<Piece = Chunk> {
   readonly unreadSize?: number;
 }
 
-/** What takes one state of a tree to another. Saving, recovery, mirrors and undo all use it. */
+/** The difference between two states of a tree. Saving, recovery, the replica and undo all use it. */
 export interface ChangeSet<Piece = Chunk> {
   readonly changed: readonly InodeRecord<Piece>[];
   readonly removed: readonly number[];
@@ -47,19 +47,22 @@ export function recordOf(inode: Inode): InodeRecord {
   return unread ? { ...record, unreadSize: inode.size } : record;
 }
 
-/** Follows a tree for one reader. Its cost goes with what changed, not with what exists. */
+/** Collects a tree's changes for one reader. The cost depends on how much changed, not on the size of the tree. */
 export class ChangeTracker {
   readonly #tree: FileTree;
   readonly #known = new Set<number>();
   readonly #dirty: Set<number>;
   readonly #skipsShadows: boolean;
 
-  /** The first set holds the whole tree, but for the records that the reader has already. */
-  constructor(tree: FileTree, held: readonly InodeRecord[] = [], skipsShadows = false) {
+  /**
+   * The first set holds the whole tree, except for `readersRecords`, which the reader has already. With `skipsShadows`,
+   * no set holds a mount's inodes until they are changed.
+   */
+  constructor(tree: FileTree, readersRecords: readonly InodeRecord[] = [], skipsShadows = false) {
     this.#tree = tree;
     this.#skipsShadows = skipsShadows;
     this.#dirty = new Set(tree.inodes.keys());
-    for (const { ino, ctimeMs } of held) {
+    for (const { ino, ctimeMs } of readersRecords) {
       this.#known.add(ino);
       if (tree.inodes.get(ino)?.ctimeMs === ctimeMs) this.#dirty.delete(ino);
       else this.#dirty.add(ino);
@@ -90,12 +93,12 @@ export class ChangeTracker {
     return { changed, removed };
   }
 
-  /** Says that the reader learns of an inode in another way. */
+  /** Call this when the reader has got an inode in another way, so that its removal is reported. */
   assumeKnown(ino: number): void {
     this.#known.add(ino);
   }
 
-  /** Says that the reader learns of an inode's removal in another way. Gives whether it knew the inode. */
+  /** Call this when the reader hears of an inode's removal in another way. Tells whether the reader knew the inode. */
   forget(ino: number): boolean {
     this.#dirty.delete(ino);
     return this.#known.delete(ino);
@@ -138,6 +141,11 @@ export function applyChanges(tree: FileTree, { changed, removed }: ChangeSet): v
       directory.attach(name, inodes[index]);
     }
   });
+  forgetUnlinked(tree, loose);
+}
+
+/** Removes the inodes among `loose` that have no name left, and all that is only below them. */
+function forgetUnlinked(tree: FileTree, loose: Set<Inode>): void {
   for (const inode of loose) {
     if (inode.links.length > 0 || inode === tree.root) continue;
     tree.forget(inode);
@@ -145,6 +153,7 @@ export function applyChanges(tree: FileTree, { changed, removed }: ChangeSet): v
     for (const [name, child] of inode.knownEntries) {
       inode.detach(name, child);
       tree.note(child);
+      // This moves the child to the end of the set, so that the loop visits it again.
       loose.delete(child);
       loose.add(child);
     }

@@ -7,7 +7,7 @@ export const SHARED_ROOTS = ['/workspace', '/tmp'];
 /** A node_modules that stays in the runtime. The host mounts it, so the sandbox's side has nothing to write for it. */
 interface RemoteEntry {
   readonly type: 'remote';
-  /** All that is in it. The sandbox's side gives none. */
+  /** Everything below the directory. The sandbox's side leaves this empty. */
   readonly entries: readonly {
     path: string;
     type: 'file' | 'directory' | 'symlink';
@@ -18,56 +18,60 @@ interface RemoteEntry {
   }[];
 }
 
-export type Entry =
+export type SharedEntry =
   | { readonly type: 'file'; readonly mode: number; readonly bytes: Uint8Array }
   | { readonly type: 'directory' }
   | { readonly type: 'symlink'; readonly target: string }
   | RemoteEntry;
 
-/** Without an entry, the path is gone. */
-export interface Edit {
+/** What is at a path now. Without `entry`, the path has been removed. */
+export interface PathEdit {
   readonly path: string;
-  readonly entry?: Entry;
+  readonly entry?: SharedEntry;
 }
 
-/** Differs whenever the entry does. */
-export type Stamp = 'directory' | `${Exclude<Entry['type'], 'directory'>} ${string}`;
+/** A text that changes whenever the entry does. Its first word is the entry's type. */
+export type Stamp = 'directory' | `${Exclude<SharedEntry['type'], 'directory'>} ${string}`;
 
 /** The stamps that a side had when the two last agreed. */
-export type Agreed = Map<string, Stamp>;
+export type AgreedStamps = Map<string, Stamp>;
 
-export interface Side {
+/**
+ * One of the two file systems. Paths are absolute paths of the sandbox, and a link at the end of one is never followed.
+ * Any method may throw: `exchange` turns that into a notice, and goes on with the next path.
+ */
+export interface ExchangeSide {
   readonly isSandbox: boolean;
-  /** Nothing for what is missing, or is of a kind that is not shared. */
+  /** Gives `undefined` for a path that is missing, or of a kind that is not shared, such as a FIFO. */
   stamp(path: string): Stamp | undefined;
   names(directory: string): readonly string[];
-  read(path: string): Entry;
-  /** Makes missing parents too. */
-  write(path: string, entry: Entry): void;
+  read(path: string): SharedEntry;
+  /** Also makes the missing directories above `path`. What is there has been removed first if it is of another type. */
+  write(path: string, entry: SharedEntry): void;
   /** Fails for an ordinary directory that is not empty. */
   remove(path: string): void;
   rename(from: string, to: string): void;
 }
 
-export interface Notice {
+export interface ExchangeNotice {
   readonly message: string;
-  /** Something did not get across. */
+  /** True if a path could not be copied, and false for a conflict in which nothing was lost. */
   readonly failed: boolean;
 }
 
-export interface Exchanged {
-  readonly edits: readonly Edit[];
-  readonly notices: readonly Notice[];
+export interface ExchangeResult {
+  readonly edits: readonly PathEdit[];
+  readonly notices: readonly ExchangeNotice[];
 }
 
 const typeOf = (stamp: Stamp | undefined): string | undefined => stamp?.split(' ', 1)[0];
 
 /** Takes in the other side's edits, and gives this side's own since they last agreed. */
-export function exchange(side: Side, agreed: Agreed, incoming: readonly Edit[]): Exchanged {
-  const notices: Notice[] = [];
+export function exchange(side: ExchangeSide, agreed: AgreedStamps, incoming: readonly PathEdit[]): ExchangeResult {
+  const notices: ExchangeNotice[] = [];
   for (const { path, entry } of incoming) {
     try {
-      const message = entry ? put(side, agreed, path, entry) : drop(side, agreed, path);
+      const message = entry ? applyWrite(side, agreed, path, entry) : applyRemoval(side, agreed, path);
       if (message) notices.push({ message: `${path}: ${message}`, failed: false });
     } catch (error) {
       const place = side.isSandbox ? 'from' : 'to';
@@ -77,19 +81,19 @@ export function exchange(side: Side, agreed: Agreed, incoming: readonly Edit[]):
   return { edits: collect(side, agreed, notices), notices };
 }
 
-function drop(side: Side, agreed: Agreed, path: string): string | undefined {
+function applyRemoval(side: ExchangeSide, agreed: AgreedStamps, path: string): string | undefined {
   const stamp = side.stamp(path);
   const isEdited = stamp !== agreed.get(path) && typeOf(stamp) !== 'remote';
   if (stamp && !isEdited && !(stamp === 'directory' && side.names(path).length > 0)) side.remove(path);
-  // What stays is no longer agreed on, and so goes back.
+  // A path that is kept no longer counts as agreed, so `collect` sends it back to the other side.
   agreed.delete(path);
   return stamp && isEdited ? 'kept, because one side changed it while the other removed it' : undefined;
 }
 
-function put(side: Side, agreed: Agreed, path: string, entry: Entry): string | undefined {
+function applyWrite(side: ExchangeSide, agreed: AgreedStamps, path: string, entry: SharedEntry): string | undefined {
   const stamp = side.stamp(path);
   if (entry.type === 'remote' && !side.isSandbox) {
-    // Only the runtime knows what is in it: `collect` sends the truth back.
+    // Only the runtime knows the packages. This stamp matches no real one, so `collect` sends its listing back.
     agreed.set(path, 'remote unknown');
     return stamp ? undefined : 'removed, because this WebContainer does not have it: install the packages again';
   }
@@ -111,15 +115,15 @@ function put(side: Side, agreed: Agreed, path: string, entry: Entry): string | u
   return message;
 }
 
-function isSame(a: Entry, b: Entry): boolean {
+function isSame(a: SharedEntry, b: SharedEntry): boolean {
   if (a.type === 'file' && b.type === 'file') return equalBytes(a.bytes, b.bytes);
   return a.type === 'symlink' && b.type === 'symlink' ? a.target === b.target : a.type === b.type;
 }
 
 /** Removals come first, from the bottom up; then what is new, from the top down. */
-function collect(side: Side, agreed: Agreed, notices: Notice[]): Edit[] {
+function collect(side: ExchangeSide, agreed: AgreedStamps, notices: ExchangeNotice[]): PathEdit[] {
   const gone = new Set(agreed.keys());
-  const written: Edit[] = [];
+  const written: PathEdit[] = [];
   const paths = [...SHARED_ROOTS];
   for (const path of paths) {
     try {
@@ -132,9 +136,9 @@ function collect(side: Side, agreed: Agreed, notices: Notice[]): Edit[] {
       written.push({ path, entry: side.read(path) });
       agreed.set(path, stamp);
     } catch (error) {
-      // What cannot be read is not thereby removed. It is no failure where a program has just deleted it, or may
-      // not read it either.
-      for (const held of gone) if (held === path || held.startsWith(`${path}/`)) gone.delete(held);
+      // A path that cannot be read must not be reported as removed. The error is not worth a notice if a program has
+      // just deleted the path, or has no permission to read it either.
+      for (const known of gone) if (known === path || known.startsWith(`${path}/`)) gone.delete(known);
       const { code, message } = error as Error & { code?: string };
       if (code !== 'ENOENT' && code !== 'EACCES')
         notices.push({ message: `${path}: not copied: ${message}`, failed: true });

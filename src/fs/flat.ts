@@ -5,7 +5,7 @@ import type { InodeType } from './inode.ts';
 import type { PackedChanges } from './wire.ts';
 
 export interface FlatChanges {
-  /** Each list is its length and then its items. */
+  /** The numeric fields of all records, in order. A list is written as its length and then its items. */
   readonly numbers: Float64Array;
   readonly texts: readonly string[];
   /** All small chunks joined, and then each large one. They are copies, so their buffers can be handed over. */

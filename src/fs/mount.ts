@@ -19,21 +19,33 @@ export interface Mount {
   readonly isPosix: boolean;
   /** A directory that was listed in an earlier generation is listed again when it is next used. */
   readonly generation: number;
-  /** Brings a directory's entries in line with the source, or sets its `fault`. */
+  /**
+   * Brings a directory's entries in line with the source. It never waits or throws: a failure is stored in the
+   * directory's `listingFault`.
+   */
   list(directory: DirectoryNode): void;
-  /** The tree calls this before it changes an inode of the mount. Nothing has changed yet if it throws. */
+  /**
+   * The tree must call this before it changes an inode of the mount, and change nothing if this throws. For `edit` it
+   * loads the file's content, so it may throw `SystemError` or `ContentPending`. The tree checks `access` itself.
+   */
   beforeChange(inode: Inode, intent: Intent): void;
-  /** Reads all that is unread at or below an inode, because it is about to get another path. */
+  /**
+   * The tree must call this before it gives an inode another path, because unread content is found by its path. It
+   * loads all content at or below the inode, and throws as `beforeChange` does.
+   */
   beforeMove(inode: Inode): void;
 }
 
-/** A file's bytes while they are only in the source. Both methods throw `SystemError` if the source fails. */
+/**
+ * The content of a file that is still only in the source. Both methods throw `SystemError` if the source fails, and
+ * `ContentPending` if the caller must wait. The caller must not change the bytes that they give.
+ */
 export interface UnreadContent {
   /** Whether a read may throw `ContentPending`, because the source answers later. */
   readonly mayWait: boolean;
   /** The content, where the source has it as a Blob. Another thread can read that without waiting. */
   readonly blob?: Blob;
-  /** At least one byte and at most `max`, from a position before the end. */
+  /** Gives at least one byte and at most `max`. `position` must be before the end of the file. */
   read(position: number, max: number): Uint8Array;
   readAll(): Uint8Array;
 }

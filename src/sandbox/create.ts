@@ -4,17 +4,17 @@ import type { NetworkOptions } from '../kernel/host.ts';
 import type { CustomCommand } from './custom-commands.ts';
 import type { NewFile } from './engine/file-operations.ts';
 import { check, checkKeys, checkNetwork, checkPlace, isData, isObject } from './host/arguments.ts';
-import { Core, SANDBOX_LIMITS, type SandboxLimits } from './host/core.ts';
 import { provideGuests } from './host/guests.ts';
+import { SANDBOX_LIMITS, SandboxHost, type SandboxLimits } from './host/sandbox-host.ts';
 import type { MountOptions } from './mounts/host.ts';
 import { mountService } from './mounts/protocol.ts';
-import { COMMAND_SERVICE, type Variables } from './protocol.ts';
+import { COMMAND_SERVICE, type EnvVariables } from './protocol.ts';
 import { Sandbox } from './sandbox.ts';
 import { SandboxStorage } from './stores/storage.ts';
 
 type Data = string | Uint8Array;
 
-/** A file's content, that with its mode, or a symbolic link. */
+/** A file's content, its content and mode, or a symbolic link. */
 export type FirstFile = Data | { readonly content: Data; readonly mode?: number } | { readonly symlink: string };
 
 export interface SandboxOptions {
@@ -22,7 +22,7 @@ export interface SandboxOptions {
   readonly files?: Readonly<Record<string, FirstFile>>;
   /** Folders from outside, by the absolute path at which each shows. */
   readonly mounts?: Readonly<Record<string, MountOptions>>;
-  readonly env?: Variables;
+  readonly env?: EnvVariables;
   /** Where calls start; made if it is missing. */
   readonly cwd?: string;
   readonly limits?: Partial<SandboxLimits>;
@@ -89,21 +89,21 @@ function newFileOf([name, given]: [string, FirstFile]): NewFile {
   return { path, content, mode: mode as number | undefined };
 }
 
-function createCore(options: SandboxOptions, cwd: string): Core {
+function createHost(options: SandboxOptions, cwd: string): SandboxHost {
   const { env = {}, limits = {}, commands = {}, network, worker = true } = options;
-  const core = new Core({ limits, network, env, cwd, commands: Object.keys(commands) }, worker);
-  core.services.provide(COMMAND_SERVICE, async (port, fail) =>
-    (await import('./custom-commands.ts')).commandService(core, commands)(port, fail),
+  const host = new SandboxHost({ limits, network, env, cwd, commands: Object.keys(commands) }, worker);
+  host.services.provide(COMMAND_SERVICE, async (port, fail) =>
+    (await import('./custom-commands.ts')).commandService(host, commands)(port, fail),
   );
-  provideGuests(core);
-  return core;
+  provideGuests(host);
+  return host;
 }
 
-function assemble(core: Core, options: SandboxOptions, cwd: string, storage: SandboxStorage): Sandbox {
-  return new Sandbox(core, cwd, storage, async () => {
-    const forked = createCore({ ...options, network: core.network }, cwd);
-    for (const path of core.mounts.active.keys()) forked.services.share(mountService(path), core.services);
-    await forked.startAsForkOf(core);
+function assemble(host: SandboxHost, options: SandboxOptions, cwd: string, storage: SandboxStorage): Sandbox {
+  return new Sandbox(host, cwd, storage, async () => {
+    const forked = createHost({ ...options, network: host.network }, cwd);
+    for (const path of host.mounts.active.keys()) forked.services.share(mountService(path), host.services);
+    await forked.startAsForkOf(host);
     const fork = assemble(forked, options, cwd, new SandboxStorage());
     fork.programs = await fork.fs.readdir('/usr/bin');
     return fork;
@@ -112,23 +112,25 @@ function assemble(core: Core, options: SandboxOptions, cwd: string, storage: San
 
 export async function createSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
   checkOptions(options);
-  // A fork needs the other options, but must not keep these in memory.
+  // `lasting` is kept for forks. It leaves out the first files and the snapshot, so that their memory can be freed.
   const { files = {}, snapshot: bytes, ...lasting } = options;
   const first = Object.entries(files).map(newFileOf);
   const cwd = resolvePath(WORKSPACE, options.cwd ?? '.');
-  const core = createCore(lasting, cwd);
+  const host = createHost(lasting, cwd);
   const snapshot = bytes && (await import('./stores/snapshot.ts')).readSnapshot(bytes);
   const storage = options.persist
-    ? await (await import('./stores/indexed-db.ts')).openStore(core, options.persist)
+    ? await (await import('./stores/indexed-db.ts')).openStore(host, options.persist)
     : new SandboxStorage();
-  const isNew = core.replica.records.size === 0;
-  if (snapshot && isNew) core.takeChanges(snapshot);
-  if (snapshot?.claims.length && isNew) core.mounts.load(snapshot.claims);
-  if (core.replica.records.size > 0) {
-    const removed = (await import('./stores/outlines.ts')).findOutlines(core.replica.records);
-    if (removed.length > 0) core.takeChanges({ changed: [], removed });
+  const isNew = host.replica.records.size === 0;
+  if (snapshot && isNew) {
+    host.takeChanges(snapshot);
+    if (snapshot.claims.length > 0) host.mounts.load(snapshot.claims);
   }
-  const sandbox = assemble(core, lasting, cwd, storage);
+  if (host.replica.records.size > 0) {
+    const removed = (await import('./stores/package-stubs.ts')).findPackageStubs(host.replica.records);
+    if (removed.length > 0) host.takeChanges({ changed: [], removed });
+  }
+  const sandbox = assemble(host, lasting, cwd, storage);
   try {
     for (const [path, mount] of Object.entries(options.mounts ?? {}).sort(([a], [b]) => a.length - b.length))
       await sandbox.mount(path, mount);

@@ -3,7 +3,7 @@ import type { RunStart } from '../kernel/syscalls/protocol.ts';
 import { compactBytes, concatBytes } from '../text/bytes.ts';
 import { decodeForDisplay, toBytes } from '../text/codec.ts';
 import { SandboxFiles } from './files.ts';
-import type { Core } from './host/core.ts';
+import type { SandboxHost } from './host/sandbox-host.ts';
 import type { Service } from './host/services.ts';
 import type { Invocation, StreamName } from './protocol.ts';
 
@@ -30,25 +30,25 @@ export type CommandOutcome =
 /** A command that runs in the host. What it throws goes to stderr, with exit code 1. */
 export type CustomCommand = (context: CommandContext) => CommandOutcome | Promise<CommandOutcome>;
 
-export function commandService(core: Core, commands: Readonly<Record<string, CustomCommand>>): Service {
+export function commandService(host: SandboxHost, commands: Readonly<Record<string, CustomCommand>>): Service {
   return (port) => {
     const controller = new AbortController();
     const { signal } = controller;
-    const line: KernelClient = new KernelClient(port, ({ request: invocation }: RunStart<Invocation>) => {
+    const kernel: KernelClient = new KernelClient(port, ({ request: invocation }: RunStart<Invocation>) => {
       const context = {
         ...invocation,
-        ...streamsOver(line, signal),
-        fs: new SandboxFiles(core, invocation.cwd, invocation.author),
+        ...streamsOver(kernel, signal),
+        fs: new SandboxFiles(host, invocation.cwd, invocation.author),
         signal,
       };
-      void runCommand(commands[invocation.name], context).then((status) => line.post('exit', status));
+      void runCommand(commands[invocation.name], context).then((status) => kernel.post('exit', status));
     });
     return () => controller.abort();
   };
 }
 
-function streamsOver(line: KernelClient, signal: AbortSignal): Pick<CommandContext, 'stdin' | StreamName> {
-  /** A call of a process that has ended is never answered. */
+function streamsOver(kernel: KernelClient, signal: AbortSignal): Pick<CommandContext, 'stdin' | StreamName> {
+  /** The kernel never answers a system call of a process that has ended, so this rejects in its place. */
   const whileAlive = <Value>(call: Promise<Value>): Promise<Value> =>
     new Promise((resolve, reject) => {
       signal.throwIfAborted();
@@ -56,7 +56,7 @@ function streamsOver(line: KernelClient, signal: AbortSignal): Pick<CommandConte
       signal.addEventListener('abort', abort);
       call.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
     });
-  const read = (): Promise<Uint8Array> => whileAlive(line.call('read', 0, INPUT_BLOCK, true));
+  const read = (): Promise<Uint8Array> => whileAlive(kernel.call('read', 0, INPUT_BLOCK, true));
   async function* blocks(): AsyncGenerator<Uint8Array> {
     for (let block = await read(); block.length > 0; block = await read()) yield block;
   }
@@ -67,7 +67,7 @@ function streamsOver(line: KernelClient, signal: AbortSignal): Pick<CommandConte
   }
   const writer = (fd: number): CommandContext['stdout'] => ({
     write(data) {
-      const written = whileAlive(line.call('write', fd, compactBytes(toBytes(data)), true));
+      const written = whileAlive(kernel.call('write', fd, compactBytes(toBytes(data)), true));
       // A command need not wait for its writes, so one that fails must not count as unhandled.
       written.catch(() => {});
       return written;

@@ -4,7 +4,7 @@ import { resolvePath } from '../fs/paths.ts';
 import { decodeForDisplay } from '../text/codec.ts';
 import type { FileArguments, FileOperation, FileResult, NewFile } from './engine/file-operations.ts';
 import { check, isData, ownCopy } from './host/arguments.ts';
-import type { Core } from './host/core.ts';
+import type { SandboxHost } from './host/sandbox-host.ts';
 
 export interface TypeTests {
   isFile(): boolean;
@@ -33,13 +33,13 @@ const testsFor = (type: InodeType): TypeTests => ({
 
 /** The sandbox's files, in the manner of `node:fs/promises`. An error has a `code` such as `ENOENT`. */
 export class SandboxFiles {
-  readonly #core: Core;
+  readonly #host: SandboxHost;
   readonly #base: string;
   readonly #author: string | undefined;
 
   /** @internal */
-  constructor(core: Core, base: string, author?: string) {
-    this.#core = core;
+  constructor(host: SandboxHost, base: string, author?: string) {
+    this.#host = host;
     this.#base = base;
     this.#author = author;
   }
@@ -47,7 +47,7 @@ export class SandboxFiles {
   /** The same files, with every change marked as made by `author`, as `exec`'s option of that name does. */
   by(author: string): SandboxFiles {
     check(typeof author === 'string', 'author', 'a string');
-    return new SandboxFiles(this.#core, this.#base, author);
+    return new SandboxFiles(this.#host, this.#base, author);
   }
 
   readFile(path: string): Promise<Uint8Array>;
@@ -181,8 +181,8 @@ export class SandboxFiles {
   }
 
   async #do<Name extends FileOperation>(name: Name, ...args: FileArguments<Name>): Promise<FileResult<Name>> {
-    const reply = await this.#core.ask('fileOperation', name, args, this.#author);
-    await this.#core.saved;
+    const reply = await this.#host.ask('fileOperation', name, args, this.#author);
+    await this.#host.saved;
     if ('value' in reply) return reply.value as FileResult<Name>;
     const { code, message, path = typeof args[0] === 'string' ? args[0] : '' } = reply;
     throw Object.assign(new Error(`${code}: ${message}, ${name} '${path}'`), { code, path });

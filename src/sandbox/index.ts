@@ -5,14 +5,15 @@ export { createSandbox, type FirstFile, type SandboxOptions } from './create.ts'
 export type { CommandContext, CommandOutcome, CustomCommand } from './custom-commands.ts';
 export type { DirectoryEntry, FileStats, SandboxFiles } from './files.ts';
 export type { Checkpoint } from './host/checkpoints.ts';
-export type { SandboxLimits } from './host/core.ts';
 export type { FileChange } from './host/file-changes.ts';
-export type { ExecOptions, ExecResult } from './host/run.ts';
+export type { ExecOptions, ExecResult } from './host/running-call.ts';
+export type { SandboxLimits } from './host/sandbox-host.ts';
 export type { UndoOptions, UndoResult } from './host/undo.ts';
 export type { MountOptions, WriteBackOptions, WriteBackResult } from './mounts/host.ts';
 export type { CustomSource, MountEntry } from './mounts/protocol.ts';
+export type { RunningProgram, SpawnOptions } from './running-program.ts';
 export type { DiffOptions, Sandbox, SandboxEvents } from './sandbox.ts';
 export type { Shell, ShellOptions } from './shell.ts';
 export type { SandboxStorage } from './stores/storage.ts';
 export type { TerminalOptions, TerminalSession } from './terminal-session.ts';
-export type { Command, CommandFinished, RunCommandParams } from './vercel-command.ts';
+export type { CommandFinished, RunCommandParams, VercelCommand as Command } from './vercel/command.ts';

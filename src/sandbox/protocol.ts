@@ -1,4 +1,5 @@
-// What passes between the host and the engine. Requests go by comlink; events share its line, so the two stay in order.
+// What passes between the host and the engine. `Engine` declares the requests, which go by comlink. Events go over the
+// same port, so an event that the engine sends before an answer arrives before it.
 import type { FlatChanges } from '../fs/flat.ts';
 import type { PackedChanges } from '../fs/wire.ts';
 import type { NetworkRules } from '../kernel/host.ts';
@@ -6,13 +7,13 @@ import type { Limits } from '../kernel/limits.ts';
 import type { Policy } from '../kernel/policy.ts';
 import type { ClaimChange, MountRequest } from './mounts/protocol.ts';
 
-export type Variables = Readonly<Record<string, string>>;
+export type EnvVariables = Readonly<Record<string, string>>;
 export type StreamName = 'stdout' | 'stderr';
 
 export interface BootRequest {
   readonly limits: Partial<Limits>;
   readonly network: NetworkRules | undefined;
-  readonly env: Variables;
+  readonly env: EnvVariables;
   readonly cwd: string;
   /** The names of the host's custom commands. */
   readonly commands: readonly string[];
@@ -24,9 +25,10 @@ export interface BootRequest {
   readonly sharedChunks?: readonly (readonly [own: number, parent: number])[];
 }
 
-export interface ShellState {
+/** A shell's directory and exported variables. A relative `cwd` starts at the sandbox's. */
+export interface ShellEnvironment {
   readonly cwd?: string;
-  readonly env?: Variables;
+  readonly env?: EnvVariables;
 }
 
 export interface TerminalSize {
@@ -34,14 +36,16 @@ export interface TerminalSize {
   readonly rows: number;
 }
 
-export interface RunRequest extends ShellState {
-  /** Also names the stream of its output. */
+export interface RunRequest extends ShellEnvironment {
+  /** The host's id for this call. It also names the call's streams in events and in `writeInput`. */
   readonly id: number;
   /** A script, or a program with its arguments. */
   readonly command: string | readonly string[];
-  /** The lasting shell to run in. */
+  /**
+   * The id of the open shell to run in, whose earlier call must have ended. Without it, the call gets a fresh process.
+   */
   readonly shell?: number;
-  /** `open` leaves it for `writeInput` to feed. */
+  /** The whole input, or `open` if it comes by `writeInput`. Without it, the call reads /dev/null. */
   readonly stdin?: Uint8Array | 'open';
   readonly policy?: Policy;
   readonly author?: string;
@@ -59,30 +63,36 @@ export interface RunReply {
   readonly exitCode: number;
   readonly refusals: readonly string[];
   readonly missingPrograms: readonly string[];
+  /** For a request with `log`: the job's pid, unless the job could not start. */
   readonly pid?: number;
   /** The lasting shell's directory and exported variables, where they changed. */
-  readonly state?: ShellState;
+  readonly state?: ShellEnvironment;
 }
 
 /** What comes with a change set. */
 export interface ChangeNotes {
   readonly author?: string;
-  /** So many of its first records and removals are only a mount following its source, and nobody's change. */
+  /** How many of the set's first records and removals come from a mount's source. No author made those. */
   readonly baseline?: readonly [changed: number, removed: number];
   readonly claims?: readonly ClaimChange[];
 }
 
 export type EngineEvent =
   | {
+      /** The host must `acknowledge` these bytes, or the writer stops at `OUTPUT_WINDOW`. */
       readonly type: 'output';
       readonly stream: number;
       readonly pieces: readonly (readonly [StreamName, Uint8Array])[];
     }
   /** A program waits for a terminal's input. */
   | { readonly type: 'reading'; readonly stream: number; readonly echo: boolean; readonly byLine: boolean }
+  /** The host must unpack every set, in order, because a chunk is sent only once. */
   | ({ readonly type: 'changes'; readonly changes: PackedChanges } & ChangeNotes)
+  /** The host must answer with `acceptConnection` or `failConnection`. */
   | { readonly type: 'connect'; readonly connection: number; readonly service: string }
+  /** The host must stop the service. This does not come if the engine is lost. */
   | { readonly type: 'disconnect'; readonly connection: number }
+  /** An event for `sandbox.on`. */
   | { readonly type: 'notice'; readonly name: string; readonly detail: unknown };
 
 /** What a worker sends beside comlink's replies. */
@@ -105,7 +115,7 @@ export interface Invocation {
   readonly name: string;
   readonly args: readonly string[];
   readonly cwd: string;
-  readonly env: Variables;
+  readonly env: EnvVariables;
   /** The `author` of the call that runs it. */
   readonly author?: string;
 }

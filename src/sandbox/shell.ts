@@ -1,12 +1,12 @@
 import { resolvePath } from '../fs/paths.ts';
 import { check } from './host/arguments.ts';
 import type { LastingShell } from './host/lasting-shell.ts';
-import { checkExec, type ExecOptions, type ExecResult, resultOf } from './host/run.ts';
-import type { Variables } from './protocol.ts';
+import { checkExec, type ExecOptions, type ExecResult, resultOf } from './host/running-call.ts';
+import type { EnvVariables } from './protocol.ts';
 
 export interface ShellOptions {
   readonly cwd?: string;
-  readonly env?: Variables;
+  readonly env?: EnvVariables;
 }
 
 /** A shell whose directory, variables and functions last. Its calls run in order, and it survives whatever they do. */

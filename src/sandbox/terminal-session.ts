@@ -1,8 +1,8 @@
 import type { Completions } from '../shell/line-completion.ts';
 import { compactBytes } from '../text/bytes.ts';
 import { encode } from '../text/codec.ts';
-import type { Core } from './host/core.ts';
 import { LastingShell } from './host/lasting-shell.ts';
+import type { SandboxHost } from './host/sandbox-host.ts';
 import { StreamDecoder } from './host/transcript.ts';
 import type { TerminalSize } from './protocol.ts';
 import type { ShellOptions } from './shell.ts';
@@ -21,11 +21,11 @@ export class TerminalSession {
   readonly #stopListening: () => void;
 
   /** @internal */
-  constructor(core: Core, { columns, rows, cwd, env, onOutput, onReading }: TerminalOptions) {
-    this.#shell = new LastingShell(core, { cwd, env: { TERM: 'xterm-256color', ...env } }, { columns, rows });
+  constructor(host: SandboxHost, { columns, rows, cwd, env, onOutput, onReading }: TerminalOptions) {
+    this.#shell = new LastingShell(host, { cwd, env: { TERM: 'xterm-256color', ...env } }, { columns, rows });
     this.#onOutput = onOutput;
     const decoder = new StreamDecoder();
-    this.#stopListening = core.listenToStream(this.#shell.id, {
+    this.#stopListening = host.listenToStream(this.#shell.id, {
       output: (stream, bytes) => onOutput(decoder.decode(stream, bytes)),
       reading: onReading,
     });

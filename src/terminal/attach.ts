@@ -1,12 +1,12 @@
 import type { Sandbox, ShellOptions, TerminalSession } from '../sandbox/index.ts';
 import { singleQuote } from '../text/quote.ts';
 import { Display, type Screen } from './display.ts';
+import { EditedLine } from './edited-line.ts';
 import { asPlainText, EscapeFilter } from './escapes.ts';
 import { History } from './history.ts';
-import { type Key, KeyReader } from './keys.ts';
-import { Line } from './line.ts';
+import { KeyReader, type Keystroke } from './keys.ts';
 import { type InputMode, ProgramInput } from './program-input.ts';
-import { Prompt } from './prompt.ts';
+import { PromptEditor } from './prompt-editor.ts';
 
 export interface AttachOptions extends ShellOptions {
   /** Lines from before, oldest first. */
@@ -16,8 +16,8 @@ export interface AttachOptions extends ShellOptions {
   readonly onExit?: (status: number) => void;
 }
 
-/** The space at the start keeps it out of the history. */
-const setUpWith = (history: readonly string[]): string =>
+/** The script that a new shell runs first. The space at its start keeps it out of the history. */
+const startupScript = (history: readonly string[]): string =>
   [
     " alias ls='ls --color=auto' grep='grep --color=auto' ll='ls -l'",
     ...history.map((line) => `history -s -- ${singleQuote(line)}`),
@@ -26,6 +26,7 @@ const setUpWith = (history: readonly string[]): string =>
 const BRACKETED_PASTE = '\x1b[?2004';
 /** Output that comes while a line is being edited is shown by whole lines, or after this long. */
 const PARTIAL_LINE_MS = 100;
+const MAX_PARTIAL_LINE = 10_000;
 
 /** A command from `type`, with the functions that settle its promise. */
 interface QueuedCommand {
@@ -43,15 +44,15 @@ export class AttachedTerminal {
   readonly #history: History;
   readonly #filter = new EscapeFilter();
   readonly #subscriptions: { dispose(): void }[];
-  /** Typed, and not used yet. */
-  #keys: Key[] = [];
-  /** The first is the one that runs now or next. */
+  /** The keys that neither the prompt nor a program has used yet. */
+  #keys: Keystroke[] = [];
+  /** The commands from `type`. The first is running now, or runs next. */
   readonly #queued: QueuedCommand[] = [];
   /** What the person has typed at the prompt. It outlasts a queued command. */
-  #line = new Line();
+  #line = new EditedLine();
   #hasStopped = false;
   #wake: (() => void) | undefined;
-  #prompt: Prompt | undefined;
+  #prompt: PromptEditor | undefined;
   /** Holds the line that is being typed for a program. */
   #programInput = new ProgramInput();
   #reading: InputMode | undefined;
@@ -103,7 +104,7 @@ export class AttachedTerminal {
   /** Runs a command by itself at the next prompt, and gives its status. A half-typed line comes back afterwards. */
   type(command: string): Promise<number> {
     const ended = new Promise<number>((resolve, reject) => this.#queued.push({ command, resolve, reject }));
-    // A caller need not wait for the result, and then needs no error either.
+    // A caller need not wait for the result, so a rejection must not count as unhandled.
     ended.catch(() => {});
     if (this.#hasStopped) this.#stop();
     this.#wake?.();
@@ -124,7 +125,7 @@ export class AttachedTerminal {
     for (const { reject } of this.#queued.splice(0)) reject(new Error('The terminal has been closed.'));
   }
 
-  #receive(keys: readonly Key[]): void {
+  #receive(keys: readonly Keystroke[]): void {
     for (const key of keys) {
       if (!this.#running || (key.name !== 'ctrl-c' && key.name !== 'ctrl-z')) this.#keys.push(key);
       else {
@@ -141,7 +142,9 @@ export class AttachedTerminal {
   async #show(text: string): Promise<void> {
     clearTimeout(this.#partialTimer);
     const all = this.#partialLine + text;
-    const end = this.#prompt && all.length - all.lastIndexOf('\n') < 10_000 ? all.lastIndexOf('\n') + 1 : all.length;
+    const lastNewline = all.lastIndexOf('\n');
+    const holdsPartialLine = this.#prompt !== undefined && all.length - lastNewline < MAX_PARTIAL_LINE;
+    const end = holdsPartialLine ? lastNewline + 1 : all.length;
     this.#partialLine = all.slice(end);
     if (this.#partialLine) this.#partialTimer = setTimeout(() => this.#show(this.#prompt ? '\n' : ''), PARTIAL_LINE_MS);
     if (end === 0) return;
@@ -162,7 +165,7 @@ export class AttachedTerminal {
   }
 
   async #serve(): Promise<void> {
-    let status = await this.#run(setUpWith(this.#history.lines));
+    let status = await this.#run(startupScript(this.#history.lines));
     const { onExit, onHistory } = this.#options;
     while (!this.#disposed) {
       const { command, isQueued } = await this.#readCommand();
@@ -174,9 +177,15 @@ export class AttachedTerminal {
   }
 
   async #readCommand(): Promise<{ command: string | null; isQueued: boolean }> {
-    // A worker that is being replaced fails these requests; the next one starts its successor.
+    // This request fails if the worker is being replaced. The second try starts the new worker.
     const text = await this.#session.prompt().catch(() => this.#session.prompt());
-    const prompt = new Prompt(new EscapeFilter().pass(text), this.#line, this.#display, this.#history, this.#session);
+    const prompt = new PromptEditor(
+      new EscapeFilter().pass(text),
+      this.#line,
+      this.#display,
+      this.#history,
+      this.#session,
+    );
     this.#prompt = prompt;
     // A command that was typed ahead is shown without the prompt having been drawn.
     this.#display.startRow();
@@ -185,7 +194,7 @@ export class AttachedTerminal {
       const command = key && (await prompt.press(key, this.#screen.cols).catch(() => undefined));
       if (command !== undefined) {
         this.#prompt = undefined;
-        this.#line = new Line();
+        this.#line = new EditedLine();
         return { command, isQueued: false };
       }
       if (this.#keys.length > 0) continue;

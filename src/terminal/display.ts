@@ -10,7 +10,7 @@ export interface Screen {
   onResize(listener: () => void): { dispose(): void };
 }
 
-interface Layout {
+interface TextLayout {
   /** The offset in the text at which each row starts. */
   readonly rowStarts: readonly number[];
   /** Where the cursor stands after the text, where a full row has already wrapped. */
@@ -22,7 +22,7 @@ const ESCAPE_OR_CHARACTER = /\x1b\[[\d;:?]*[@-~]|./gsu;
 /** How much of an unfinished line of output is kept, to know the column in which it ends. */
 const TAIL_KEPT = 1000;
 
-function layOut(text: string, columns: number, firstColumn: number): Layout {
+function layOut(text: string, columns: number, firstColumn: number): TextLayout {
   const rowStarts = [0];
   let column = firstColumn;
   for (const { 0: piece, index } of text.matchAll(ESCAPE_OR_CHARACTER)) {
@@ -40,14 +40,14 @@ function layOut(text: string, columns: number, firstColumn: number): Layout {
 const move = (count: number, letter: string): string => (count > 0 ? `\x1b[${count}${letter}` : '');
 
 /** The escapes that take the cursor from one place to another which is no lower. */
-const moveBack = (from: Omit<Layout, 'rowStarts'>, to: Omit<Layout, 'rowStarts'>): string =>
+const moveBack = (from: Omit<TextLayout, 'rowStarts'>, to: Omit<TextLayout, 'rowStarts'>): string =>
   move(from.row - to.row, 'A') +
   (to.column === 0 ? '\r' : move(from.column - to.column, 'D') + move(to.column - from.column, 'C'));
 
 /** A screen with output above and, at the bottom, a line that is drawn again as it is edited. */
 export class Display {
   readonly #screen: Screen;
-  /** Takes the edited line off the screen, while one is shown. */
+  /** The escapes that take the edited line off the screen. It is empty while none is shown. */
   #eraser = '';
   /** The output since the last line end. */
   #tail = '';
@@ -75,13 +75,13 @@ export class Display {
     this.drawInPlace(`\x1b[0m${before}`, after);
   }
 
-  /** Draws it where the output ends, as after a program's prompt. */
+  /** Draws the edited line where the output ends, as after a program's prompt. */
   drawInPlace(before: string, after: string): void {
     const erase = this.#erase();
     this.#screen.write(before + after === '' ? erase : erase + this.#render(before, after));
   }
 
-  /** Gives what draws the line, and notes how to erase it. */
+  /** Gives the text and escapes that draw the edited line, and notes how to erase it. */
   #render(before: string, after: string): string {
     const { cols, rows } = this.#screen;
     const start = { row: 0, column: layOut(this.#tail.replace(/^.*\r/s, ''), cols, 0).column };

@@ -3,7 +3,7 @@ const KEPT = 500;
 /** Earlier lines, and the place in them that the arrow keys or a search have reached. */
 export class History {
   lines: readonly string[];
-  /** What Ctrl-R is looking for, while it is. */
+  /** The text that Ctrl-R is looking for. It is `undefined` outside a search. */
   query: string | undefined;
   found = true;
   #index: number;
@@ -26,10 +26,14 @@ export class History {
     return this.lines[this.#index] ?? this.#draft;
   }
 
-  /** The newest line with the query that is no newer than the present one or, with `older`, before it. */
+  /**
+   * Finds the newest line that holds the query, going back from the present line or, with `older`, from the line
+   * before.
+   */
   search(query: string, older: boolean): string | undefined {
     this.query = query;
-    const index = query ? this.lines.findLastIndex((line, i) => i <= this.#index - +older && line.includes(query)) : -1;
+    const newest = older ? this.#index - 1 : this.#index;
+    const index = query ? this.lines.findLastIndex((line, i) => i <= newest && line.includes(query)) : -1;
     this.found = index >= 0 || query === '';
     if (index >= 0) this.#index = index;
     return this.lines[index];

@@ -1,5 +1,9 @@
-/** A key by name, or text to insert. */
-export type Key = { readonly name: string; readonly raw: string } | { readonly name?: undefined; readonly raw: string };
+export interface Keystroke {
+  /** Such as `enter` or `ctrl-c`. It is missing for text to insert. */
+  readonly name?: string;
+  /** What the terminal sent. */
+  readonly raw: string;
+}
 
 const NAMES: Record<string, string> = {
   '\r': 'enter',
@@ -32,8 +36,8 @@ function nameOf(raw: string): string | undefined {
 export class KeyReader {
   #paste: string | undefined;
 
-  read(data: string): Key[] {
-    const keys: Key[] = [];
+  read(data: string): Keystroke[] {
+    const keys: Keystroke[] = [];
     for (let at = 0; at < data.length; ) {
       if (this.#paste !== undefined) {
         const end = data.indexOf(PASTE_END, at);

@@ -1,24 +1,31 @@
+import { EditedLine } from './edited-line.ts';
 import { asPlainText } from './escapes.ts';
 import { History } from './history.ts';
-import { type Key, PASTE_END, PASTE_START } from './keys.ts';
-import { Line } from './line.ts';
+import { type Keystroke, PASTE_END, PASTE_START } from './keys.ts';
 
 export interface InputMode {
   readonly echo: boolean;
   readonly byLine: boolean;
 }
 
-const textOf = ({ name, raw }: Key): string =>
-  name === 'enter' ? '\n' : name === undefined || name === 'tab' ? raw : '';
+/** The text that a key types. It is empty for a key that edits or moves. */
+function textOf({ name, raw }: Keystroke): string {
+  if (name === 'enter') return '\n';
+  return name === undefined || name === 'tab' ? raw : '';
+}
+
 const shown = (text: string): string => asPlainText(text).replaceAll('\t', '    ');
 
 /** The input of a program that reads: it is echoed, and a line can be edited or taken from earlier ones before it is sent. */
 export class ProgramInput {
-  readonly #line = new Line();
+  readonly #line = new EditedLine();
   readonly #history = new History([]);
 
-  /** Gives what to show for good, and what to send if anything: `null` is the end of input. */
-  press(key: Key, { echo, byLine }: InputMode, marksPastes = false): { echoed: string; sent?: string | null } {
+  /**
+   * Takes a key. Gives the text to echo, and the text to send to the program if there is any; `null` is the end of
+   * input.
+   */
+  press(key: Keystroke, { echo, byLine }: InputMode, marksPastes = false): { echoed: string; sent?: string | null } {
     const line = this.#line;
     const { name, raw } = key;
     const send = (text: string): { echoed: string; sent: string } => ({
@@ -41,8 +48,8 @@ export class ProgramInput {
   }
 
   /** What is typed and not sent, before and after the cursor. `ahead` are the keys that no program has asked for yet. */
-  unsent(ahead: readonly Key[]): [string, string] {
-    const line = Object.assign(new Line(), this.#line);
+  unsent(ahead: readonly Keystroke[]): [string, string] {
+    const line = Object.assign(new EditedLine(), this.#line);
     for (const key of ahead) line.edit(textOf(key) ? { raw: textOf(key) } : key);
     return [shown(line.text.slice(0, line.cursor)), shown(line.text.slice(line.cursor))];
   }

@@ -12,13 +12,13 @@ const CONDITIONS = ['command', 'goal', 'output', 'directory'] as const;
 
 export type Situation = { readonly [Key in (typeof CONDITIONS)[number]]?: string };
 
-/** Its conditions are regexes. It applies where all that it has match. */
+/** The fields from `Situation` are regexes here. The note applies where all of those that it has match. */
 export interface ContextNote extends Situation {
   readonly id: string;
   readonly note: string;
 }
 
-/** The regexes come from a model and run on the host's thread, so they get an engine that cannot blow up. */
+/** The regexes come from a model and run on the host's thread, so they use RE2, which takes linear time. */
 async function compile(source: string, field: string): Promise<(text: string) => boolean> {
   const { RE2JS } = await import('re2js');
   try {
@@ -57,7 +57,10 @@ async function readNotes(sandbox: Sandbox, path: string): Promise<ContextNote[]>
   return stored.notes;
 }
 
-/** The notes that apply, from the main file and from the directory and those above it. The nearest of an id wins. */
+/**
+ * The notes that apply, from the main file and from the directory and those above it. Of notes with the same id, the
+ * one nearest to the directory wins.
+ */
 export async function matchingNotes(
   sandbox: Sandbox,
   situation: Situation & { directory: string },

@@ -1,6 +1,6 @@
 // Input and output schemas in the Standard Schema form, which the AI SDK and the MCP SDK both take as they are.
 
-export interface Field {
+export interface SchemaField {
   readonly type: 'string' | 'number' | 'integer' | 'boolean' | 'strings' | 'objects';
   readonly description: string;
   readonly optional?: boolean;
@@ -13,13 +13,13 @@ export interface Field {
   readonly hidden?: boolean;
 }
 
-export type Fields = Readonly<Record<string, Field>>;
+export type SchemaFields = Readonly<Record<string, SchemaField>>;
 
 type Verdict<Value> =
   { readonly value: Value; readonly issues?: undefined } | { readonly issues: readonly { readonly message: string }[] };
 
 export interface Schema<Value> {
-  readonly fields: Fields;
+  readonly fields: SchemaFields;
   readonly '~standard': {
     readonly version: 1;
     readonly vendor: string;
@@ -29,7 +29,7 @@ export interface Schema<Value> {
   };
 }
 
-const KINDS: Record<Field['type'], { name: string; json: object; fits(value: unknown): boolean }> = {
+const KINDS: Record<SchemaField['type'], { name: string; json: object; fits(value: unknown): boolean }> = {
   string: { name: 'a string', json: { type: 'string' }, fits: (value) => typeof value === 'string' },
   number: { name: 'a number', json: { type: 'number' }, fits: Number.isFinite },
   integer: { name: 'a whole number', json: { type: 'integer' }, fits: Number.isInteger },
@@ -42,7 +42,11 @@ const KINDS: Record<Field['type'], { name: string; json: object; fits(value: unk
   objects: { name: 'an array', json: { type: 'array', items: { type: 'object' } }, fits: Array.isArray },
 };
 
-function faultOf(name: string, { type, optional, choices, above, orOne }: Field, value: unknown): string | undefined {
+function faultOf(
+  name: string,
+  { type, optional, choices, above, orOne }: SchemaField,
+  value: unknown,
+): string | undefined {
   if (value === undefined) return optional ? undefined : `"${name}" is required`;
   if (orOne && typeof value === 'string') return undefined;
   if (!KINDS[type].fits(value)) return `"${name}" must be ${KINDS[type].name}`;
@@ -50,7 +54,7 @@ function faultOf(name: string, { type, optional, choices, above, orOne }: Field,
   return above !== undefined && Number(value) <= above ? `"${name}" must be above ${above}` : undefined;
 }
 
-export function schemaOf<Value>(fields: Fields): Schema<Value> {
+export function schemaOf<Value>(fields: SchemaFields): Schema<Value> {
   const offered = Object.entries(fields).filter(([, { hidden }]) => !hidden);
   const json = (): Record<string, unknown> => ({
     type: 'object',

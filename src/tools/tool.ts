@@ -1,5 +1,5 @@
 import type { FileChange, Sandbox } from '../sandbox/index.ts';
-import { type Fields, parseInput, type Schema, schemaOf } from './schema.ts';
+import { parseInput, type Schema, type SchemaFields, schemaOf } from './schema.ts';
 
 export interface ExecuteOptions {
   readonly abortSignal?: AbortSignal;
@@ -77,7 +77,7 @@ export async function withChanges<Result extends object>(
 export function defineTextTool<Input extends object>(definition: {
   name: string;
   description: string;
-  fields: Fields;
+  fields: SchemaFields;
   readOnly?: boolean;
   run(input: Input, options: ExecuteOptions): Promise<TextResult>;
 }): Tool<Input, TextResult> {

@@ -18,6 +18,8 @@ export interface Cut {
   readonly bytes: { readonly shown: number; readonly total: number };
 }
 
+const isContinuationByte = (byte: number): boolean => (byte & 0xc0) === 0x80;
+
 function countLines(bytes: Uint8Array): number {
   const lacksLastNewline = bytes.length > 0 && bytes.at(-1) !== NEWLINE;
   return countByte(bytes, NEWLINE) + (lacksLastNewline ? 1 : 0);
@@ -41,7 +43,8 @@ function tailStart(bytes: Uint8Array, lines: number, budget: number): number {
     const previous = start < 2 ? 0 : bytes.lastIndexOf(NEWLINE, start - 2) + 1;
     if (bytes.length - previous > budget) {
       if (bytes.length - start > budget / 2) return start;
-      for (start = bytes.length - budget; (bytes[start] & 0xc0) === 0x80; ) start++;
+      start = bytes.length - budget;
+      while (isContinuationByte(bytes[start])) start++;
       return start;
     }
     start = previous;

@@ -1,4 +1,4 @@
-// The client neither checks what it needs nor ever gives up waiting for its frame. This does both.
+// Boots WebContainer. Its client does not check that the page can run it and has no time-out, so this adds both.
 import type { WebContainer } from '@webcontainer/api';
 
 export async function bootClient(): Promise<WebContainer> {
@@ -26,7 +26,10 @@ export async function bootWithin<Booted>(timeoutMs: number, boot: () => Promise<
   const { signal } = watching;
   const frame = (): HTMLIFrameElement | undefined => [...document.querySelectorAll('iframe')].find(isClientFrame);
   let answered = false;
-  window.addEventListener('message', ({ source }) => (answered ||= source === frame()?.contentWindow), { signal });
+  const onMessage = ({ source }: MessageEvent): void => {
+    if (source === frame()?.contentWindow) answered = true;
+  };
+  window.addEventListener('message', onMessage, { signal });
   const failure = new Promise<never>((_resolve, reject) => {
     const timer = setTimeout(() => {
       const what =

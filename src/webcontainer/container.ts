@@ -1,13 +1,13 @@
 import type { WebContainer } from '@webcontainer/api';
 import { SHARED_ROOTS } from '../fs/exchange.ts';
 import { isWithin } from '../fs/paths.ts';
-import type { Core } from '../sandbox/host/core.ts';
+import type { SandboxHost } from '../sandbox/host/sandbox-host.ts';
 import { FileSync, type SyncListeners } from './file-sync.ts';
 import launcher from './inside/launcher.ts?script';
 import preload from './inside/preload.ts?script';
 import sync from './inside/sync.ts?script';
-import { runProgram, type StandIn } from './program.ts';
-import { HELPERS, type Job, ROOT } from './wire.ts';
+import { ContainerProgram, type StandIn } from './program.ts';
+import { HELPERS, type LaunchRequest, ROOT } from './wire.ts';
 
 /** A booted container with our helpers in it. */
 export class Container {
@@ -22,13 +22,13 @@ export class Container {
     this.#files = files;
   }
 
-  static async open(client: WebContainer, core: Core, listeners: SyncListeners): Promise<Container> {
+  static async open(client: WebContainer, host: SandboxHost, listeners: SyncListeners): Promise<Container> {
     try {
       await Promise.all([HELPERS, ROOT].map((path) => client.fs.mkdir(path, { recursive: true })));
       const scripts = Object.entries({ launcher, preload, sync });
       await Promise.all(scripts.map(([name, source]) => client.fs.writeFile(`${HELPERS}/${name}.cjs`, source)));
-      const files = new FileSync(client, core, listeners);
-      client.on('error', ({ message }) => files.lose(`it has failed (${message})`));
+      const files = new FileSync(client, host, listeners);
+      client.on('error', ({ message }) => files.giveUp(`it has failed (${message})`));
       await files.start();
       return new Container(client, files);
     } catch (error) {
@@ -43,21 +43,27 @@ export class Container {
   }
 
   /** Runs a program for a process of the sandbox. `killed` tells that this process is gone. */
-  async run({ author, ...job }: Job & { author?: string }, standIn: StandIn, killed: AbortSignal): Promise<void> {
-    if (!SHARED_ROOTS.some((root) => isWithin(root, job.cwd))) {
-      throw new Error(`WebContainer sees only ${SHARED_ROOTS.join(' and ')}, not ${job.cwd}: change directory first`);
+  async run(
+    { author, ...request }: LaunchRequest & { author?: string },
+    standIn: StandIn,
+    killed: AbortSignal,
+  ): Promise<void> {
+    if (!SHARED_ROOTS.some((root) => isWithin(root, request.cwd))) {
+      throw new Error(
+        `WebContainer sees only ${SHARED_ROOTS.join(' and ')}, not ${request.cwd}: change directory first`,
+      );
     }
     // A server that was just killed may still hold its port.
     await Promise.allSettled([...this.#running].filter(([, signal]) => signal.aborted).map(([run]) => run));
     const signal = AbortSignal.any([killed, this.#closed.signal]);
     const folder = `${HELPERS}/${this.#nextId++}`;
-    const stopCrediting = this.#files.credit(author);
-    const program = { client: this.#client, files: this.#files, folder, job, ...standIn, signal };
-    const run = Promise.race([runProgram(program), this.#files.lost]);
+    const stopAttributing = this.#files.attributeEditsTo(author);
+    const program = { client: this.#client, files: this.#files, folder, request, ...standIn, signal };
+    const run = Promise.race([new ContainerProgram(program).run(), this.#files.lost]);
     this.#running.set(run, signal);
     await run.finally(() => {
       this.#running.delete(run);
-      stopCrediting();
+      stopAttributing();
     });
     if (this.#closed.signal.aborted) throw new Error('WebContainer was detached');
   }

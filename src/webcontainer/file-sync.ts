@@ -1,11 +1,11 @@
 import type { WebContainer } from '@webcontainer/api';
-import type { Agreed, Edit, Entry, Notice } from '../fs/exchange.ts';
-import type { Core } from '../sandbox/host/core.ts';
-import { Helper } from './helper.ts';
+import type { AgreedStamps, ExchangeNotice, PathEdit, SharedEntry } from '../fs/exchange.ts';
+import type { SandboxHost } from '../sandbox/host/sandbox-host.ts';
+import { HelperProcess } from './helper-process.ts';
 import { PackageMounts } from './packages.ts';
 import { HELPERS, KEYS, packEdits, unpackEdits } from './wire.ts';
 
-/** How long a round may take before the container counts as dead. It is short of a call's own 30 s. */
+/** How long a round may take before the container counts as dead. It is less than a call's default time-out of 30 s. */
 const ANSWER_SECONDS = 20;
 const SLOWEST_BYTES_PER_SECOND = 2 ** 20;
 const TOP_MODULES = '/workspace/node_modules';
@@ -20,7 +20,7 @@ interface Writer {
   readonly author: string | undefined;
 }
 
-function programsIn(modules: Entry | undefined): string[] {
+function programsIn(modules: SharedEntry | undefined): string[] {
   const entries = modules?.type === 'remote' ? modules.entries : [];
   return entries.flatMap(({ path }) => /^\.bin\/([^/]+)$/.exec(path)?.[1] ?? []);
 }
@@ -31,29 +31,29 @@ export class FileSync {
   /** Rejects once the container has been given up. */
   readonly lost: Promise<never>;
   readonly #client: WebContainer;
-  readonly #core: Core;
+  readonly #host: SandboxHost;
   readonly #listeners: SyncListeners;
-  /** The engine's side of the agreement. It is kept here, where it outlives a worker. */
-  #agreed: Agreed = new Map();
-  #outgoing: readonly Edit[] = [];
-  #incoming: readonly Edit[] = [];
+  /** The sandbox's stamps at the last exchange. They are kept on the host, so that they outlive a worker. */
+  #agreed: AgreedStamps = new Map();
+  #outgoing: readonly PathEdit[] = [];
+  #incoming: readonly PathEdit[] = [];
   /** The programs that are running. Each ends with a round, so all new edits are from one of these. */
   readonly #writers = new Set<Writer>();
   #incomingAuthor: string | undefined;
-  #notices: Notice[] = [];
+  #notices: ExchangeNotice[] = [];
   /** A file that cannot be read fails in every round, but is told of once for each program. */
   readonly #failures = new Set<string>();
-  #helper: Helper | undefined;
+  #helper: HelperProcess | undefined;
   #isLost = false;
   #rejectLost = (_error: Error): void => {};
   #onFrame = (): void => {};
   #last: Promise<unknown> = Promise.resolve();
   #next: Promise<void> | undefined;
 
-  constructor(client: WebContainer, core: Core, listeners: SyncListeners) {
+  constructor(client: WebContainer, host: SandboxHost, listeners: SyncListeners) {
     this.#client = client;
-    this.#core = core;
-    this.packages = new PackageMounts(client, core);
+    this.#host = host;
+    this.packages = new PackageMounts(client, host);
     this.#listeners = listeners;
     this.lost = new Promise((_resolve, reject) => {
       this.#rejectLost = reject;
@@ -63,13 +63,13 @@ export class FileSync {
 
   async start(): Promise<void> {
     const ready = this.#nextFrame();
-    this.#helper = await Helper.start(this.#client, 'sync.cjs', [], () => this.#onFrame());
-    void this.#helper.ended.then((output) => this.lose(`the process that copies its files ended (${output})`));
+    this.#helper = await HelperProcess.start(this.#client, 'sync.cjs', [], () => this.#onFrame());
+    void this.#helper.ended.then((output) => this.giveUp(`the process that copies its files ended (${output})`));
     await Promise.race([ready, this.lost]);
   }
 
-  /** Gives the container up. */
-  lose(cause: string): void {
+  /** Treats the container as dead: it unmounts the packages and rejects `lost`. */
+  giveUp(cause: string): void {
     if (this.#isLost) return;
     this.#isLost = true;
     this.#listeners.onLost(cause);
@@ -87,20 +87,20 @@ export class FileSync {
     return this.#next;
   }
 
-  /** Puts the container's edits down to a program's author, until the function that this gives is called. */
-  credit(author: string | undefined): () => void {
+  /** Marks the container's edits as made by this author, until the function that this gives is called. */
+  attributeEditsTo(author: string | undefined): () => void {
     const writer = { author };
     this.#writers.add(writer);
     return () => this.#writers.delete(writer);
   }
 
-  /** A new program is to hear of the failures that last. */
+  /** Call this when a program starts, so that it too is told of the files that still cannot be copied. */
   forgetFailures(): void {
     this.#failures.clear();
   }
 
   /** Conflicts and failures, each given once. */
-  takeNotices(): Notice[] {
+  takeNotices(): ExchangeNotice[] {
     return this.#notices.splice(0);
   }
 
@@ -108,14 +108,14 @@ export class FileSync {
     await this.#exchangeWithEngine();
     const edits = packEdits({ edits: this.#outgoing, notices: [] });
     const seconds = Math.round(ANSWER_SECONDS + edits.length / SLOWEST_BYTES_PER_SECOND);
-    const deadline = setTimeout(() => this.lose(`it has not answered for ${seconds} s`), seconds * 1000);
+    const deadline = setTimeout(() => this.giveUp(`it has not answered for ${seconds} s`), seconds * 1000);
     await Promise.race([this.#exchangeWithContainer(edits), this.lost]).finally(() => clearTimeout(deadline));
     if (this.#incoming.length > 0) await this.#exchangeWithEngine();
   }
 
   /** Should the worker be replaced meanwhile, the container's edits stay for the next round. */
   async #exchangeWithEngine(): Promise<void> {
-    const { edits, notices, agreed } = await this.#core.ask(
+    const { edits, notices, agreed } = await this.#host.ask(
       'exchangeFiles',
       this.#agreed,
       await this.packages.follow(this.#incoming),
@@ -145,7 +145,7 @@ export class FileSync {
     this.#note(notices);
   }
 
-  #note(notices: readonly Notice[]): void {
+  #note(notices: readonly ExchangeNotice[]): void {
     for (const notice of notices) {
       if (!notice.failed || !this.#failures.has(notice.message)) this.#notices.push(notice);
       if (notice.failed) this.#failures.add(notice.message);

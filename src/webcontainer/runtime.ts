@@ -9,7 +9,7 @@ import { bootClient, bootWithin, LateBoot } from './boot.ts';
 import type { Container } from './container.ts';
 
 const PROGRAMS = ['node', 'npm', 'npx', 'pnpm', 'yarn'];
-/** Short of a call's own 30 s, so that the call that asked still has time to run locally. */
+/** Less than a call's default time-out of 30 s, so that the call still has time to run locally. */
 const BOOT_TIMEOUT_MS = 20_000;
 
 export interface WebContainerOptions {
@@ -39,8 +39,8 @@ export class WebContainerRuntime {
   readonly #serverPorts = new Set<number>();
   #state: WebContainerState = 'idle';
   #cause: string | undefined;
-  /** The cause, until a command has told it. */
-  #untold: string | undefined;
+  /** Why the container is unavailable, until a command has printed that. */
+  #unreportedCause: string | undefined;
   #container: Promise<Container | undefined> | undefined;
   #stopWatching: (() => void) | undefined;
 
@@ -49,8 +49,8 @@ export class WebContainerRuntime {
     this.#sandbox = sandbox;
     this.#options = options;
     this.#localPrograms = sandbox.programs;
-    this.#stopWatching = sandbox.core.on('dispose', () => this.detach());
-    sandbox.core.services.provide(RUNTIME_SERVICE, (port, fail) => this.#serve(port, fail));
+    this.#stopWatching = sandbox.host.on('dispose', () => this.detach());
+    sandbox.host.services.provide(RUNTIME_SERVICE, (port, fail) => this.#serve(port, fail));
     this.#offer(PROGRAMS);
   }
 
@@ -113,7 +113,7 @@ export class WebContainerRuntime {
     } catch (error) {
       const { message } = error instanceof Error ? error : { message: String(error) };
       this.#giveUp(error instanceof LateBoot ? `${message}, and will be used if it still does` : message);
-      opening?.then((late) => this.#welcome(late)).catch(() => {});
+      opening?.then((late) => this.#adoptLateContainer(late)).catch(() => {});
       return undefined;
     }
   }
@@ -122,18 +122,18 @@ export class WebContainerRuntime {
     const { boot = bootClient } = this.#options;
     const [{ Container }, client] = await Promise.all([import('./container.ts'), boot()]);
     this.#watchServers(client);
-    return Container.open(client, this.#sandbox.core, {
+    return Container.open(client, this.#sandbox.host, {
       onPrograms: (names) => this.#offerInstalled(names),
       onLost: (cause) => this.#giveUp(cause),
     });
   }
 
   /** Takes a container that has started after its deadline. A cold start can take that long. */
-  async #welcome(container: Container): Promise<void> {
+  async #adoptLateContainer(container: Container): Promise<void> {
     if (!this.#stopWatching) return container.close();
     this.#container = Promise.resolve(container);
     this.#cause = undefined;
-    this.#untold = undefined;
+    this.#unreportedCause = undefined;
     this.#offer(PROGRAMS);
     this.#setState('ready');
   }
@@ -153,7 +153,7 @@ export class WebContainerRuntime {
   #giveUp(cause: string): void {
     if (!this.#stopWatching || this.#state === 'unavailable') return;
     this.#cause = cause;
-    this.#untold = cause;
+    this.#unreportedCause = cause;
     // The commands stay until one of them has told the cause.
     this.#sandbox.programs = this.#localPrograms;
     this.#closeServers();
@@ -162,18 +162,18 @@ export class WebContainerRuntime {
 
   #serve(port: MessagePort, fail: (cause: string) => void): () => void {
     const ended = new AbortController();
-    const line: KernelClient = new KernelClient(
+    const kernel: KernelClient = new KernelClient(
       port,
       async ({ request: invocation, descriptors }: RunStart<Invocation>) => {
         const container = await this.#started();
         // A container that has died in silence is found out here, in time to run the command locally.
         if (this.#state === 'ready') await container?.checkAlive();
         if (ended.signal.aborted) return;
-        const standIn = { line, readsTerminal: descriptors.get(0)?.isTerminal === true };
+        const standIn = { kernel, readsTerminal: descriptors.get(0)?.isTerminal === true };
         const run =
           container && this.#state === 'ready'
             ? container.run(invocation, standIn, ended.signal)
-            : this.#runLocally(line, invocation);
+            : this.#runLocally(kernel, invocation);
         await run.catch((error: Error) => fail(error.message));
       },
     );
@@ -181,19 +181,19 @@ export class WebContainerRuntime {
   }
 
   /** Puts the local commands back, and turns the process into the one of that name. */
-  async #runLocally(line: KernelClient, { name, args, env }: Invocation): Promise<void> {
-    const cause = this.#untold;
+  async #runLocally(kernel: KernelClient, { name, args, env }: Invocation): Promise<void> {
+    const cause = this.#unreportedCause;
     const reason = `WebContainer is unavailable${cause ? `: ${cause}` : ''}`;
     const isLocal = this.#localPrograms.includes(name);
-    this.#untold = undefined;
+    this.#unreportedCause = undefined;
     this.#offer([]);
-    if (!isLocal) line.post('warn', `${reason}; ${name} cannot run without it`);
+    if (!isLocal) kernel.post('warn', `${reason}; ${name} cannot run without it`);
     else {
-      if (cause) line.post('warn', `${reason}; node and npm run locally instead`);
-      await this.#sandbox.core.ask('sync');
-      line.post('exec', { program: `/usr/bin/${name}`, argv: [name, ...args], env: new Map(Object.entries(env)) });
+      if (cause) kernel.post('warn', `${reason}; node and npm run locally instead`);
+      await this.#sandbox.host.ask('sync');
+      kernel.post('exec', { program: `/usr/bin/${name}`, argv: [name, ...args], env: new Map(Object.entries(env)) });
     }
-    line.post('exit', 127);
+    kernel.post('exit', 127);
   }
 
   /** A package's program never takes the place of one of the sandbox's own. */
@@ -204,7 +204,7 @@ export class WebContainerRuntime {
 
   #offer(names: readonly string[]): void {
     if (!this.#stopWatching) return;
-    this.#sandbox.core.setRuntimePrograms(names);
+    this.#sandbox.host.setRuntimePrograms(names);
     this.#sandbox.programs = [...new Set([...this.#localPrograms, ...names])].sort();
   }
 
@@ -221,7 +221,7 @@ export class WebContainerRuntime {
 
 /** Makes node, npm, npx, pnpm, yarn and installed programs run in WebContainer, which boots when first needed. */
 export function attachWebContainer(sandbox: Sandbox, options: WebContainerOptions = {}): WebContainerRuntime {
-  check(typeof sandbox?.core === 'object', 'sandbox', 'a sandbox from createSandbox');
+  check(typeof sandbox?.host === 'object', 'sandbox', 'a sandbox from createSandbox');
   check(!attached.has(sandbox), 'sandbox', 'one with no WebContainer attached');
   checkKeys(options, 'options', ['boot', 'bootTimeoutMs']);
   const { boot, bootTimeoutMs = BOOT_TIMEOUT_MS } = options;

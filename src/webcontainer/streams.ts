@@ -7,18 +7,21 @@ const INPUT_BLOCK = 256 * 1024;
 
 /** Reads stdin for a program in the container, which is given its input before it asks for any. */
 export class InputFeed {
-  readonly #line: KernelClient;
+  readonly #kernel: KernelClient;
   readonly #isTerminal: boolean;
   readonly #deliver: (bytes: Uint8Array) => void;
-  /** Input goes back if the program never reads, as the loop in `while read …; do node …; done` needs. */
+  /**
+   * What was fed before the program began to read. If it never reads, this goes back to stdin, as `while read …; do
+   * node …; done` needs.
+   */
   #unclaimed: Uint8Array[] | undefined = [];
   #hasRoom = false;
   #isStopped = false;
   #reading: Promise<void> | undefined;
 
   /** `deliver` gets each block, and no bytes at the end. */
-  constructor(line: KernelClient, isTerminal: boolean, deliver: (bytes: Uint8Array) => void) {
-    this.#line = line;
+  constructor(kernel: KernelClient, isTerminal: boolean, deliver: (bytes: Uint8Array) => void) {
+    this.#kernel = kernel;
     this.#isTerminal = isTerminal;
     this.#deliver = deliver;
   }
@@ -38,16 +41,16 @@ export class InputFeed {
   async stop(): Promise<void> {
     this.#isStopped = true;
     await this.#reading;
-    if (this.#unclaimed?.length) this.#line.post('unread', 0, concatBytes(this.#unclaimed));
+    if (this.#unclaimed?.length) this.#kernel.post('unread', 0, concatBytes(this.#unclaimed));
   }
 
   async #feed(): Promise<void> {
     if (!this.#hasRoom || (this.#unclaimed && this.#isTerminal)) return;
     this.#hasRoom = false;
-    // Waiting is kept apart from reading, so that `stop` never leaves a read on its way.
-    await this.#line.call('poll', [[0, POLL.in]], Infinity);
+    // Polling first means that no read is pending when `stop` is called, so no input is lost.
+    await this.#kernel.call('poll', [[0, POLL.in]], Infinity);
     if (this.#isStopped) return;
-    this.#reading = this.#line.call('read', 0, INPUT_BLOCK, false).then(
+    this.#reading = this.#kernel.call('read', 0, INPUT_BLOCK, false).then(
       (bytes) => {
         this.#unclaimed?.push(bytes);
         this.#deliver(bytes);

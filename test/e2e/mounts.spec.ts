@@ -65,6 +65,50 @@ test('a folder is opened, edited, reviewed and written back, across a reload', a
   );
 });
 
+test('files that are read ahead keep their own contents, also when one changes on the disk', async ({ app, page }) => {
+  const disk = diskOf(page);
+  const names = Array.from({ length: 90 }, (_, i) => `f${i + 10}`);
+  const files = Object.fromEntries(names.map((name, i) => [name, `${name}${'é'.repeat(i % 7)}\n`]));
+  for (const name of names) await disk.write(name, files[name]);
+  await page.exposeFunction('writeDisk', disk.write);
+  await page.evaluate(async () => {
+    const source = await (await navigator.storage.getDirectory()).getDirectoryHandle('project');
+    await window.tabshell.sandbox.mount('/workspace/project', { source });
+  });
+  /** Runs a script, and rewrites a file on the disk while the script waits at `read`. */
+  const runAndChange = (script, name) =>
+    page.evaluate(
+      async ([script, name, text]) => {
+        const started = Promise.withResolvers();
+        const options = { cwd: 'project', stdin: true, onOutput: started.resolve };
+        const program = window.tabshell.sandbox.spawn('bash', ['-c', script], options);
+        await started.promise;
+        await window.writeDisk(name, text);
+        await program.write('\n');
+        return program.result;
+      },
+      [script, name, files[name].toUpperCase()],
+    );
+  const catAll = async () => (await app.exec('cat f*', { cwd: 'project' })).output;
+  const textOf = (some) => some.map((name) => files[name]).join('');
+  expect(await catAll()).toBe(textOf(names));
+
+  // The changed file fails by itself, and the others of its batch are still read.
+  const before = await runAndChange('echo; read; cat f*', 'f40');
+  expect(before.stdout).toBe(`\n${textOf(names.filter((name) => name !== 'f40'))}`);
+  expect(before.stderr).toMatch(/^cat: f40: Input\/output error[^\n]*\n$/);
+  expect(before.exitCode).toBe(1);
+  files.f40 = files.f40.toUpperCase();
+  expect(await catAll()).toBe(textOf(names));
+
+  // A file that has been read ahead keeps its listed version until the call ends, and no longer.
+  const after = await runAndChange('cat f[12]*; read; cat f3*', 'f35');
+  expect([after.output, after.exitCode]).toEqual([textOf(names.slice(0, 30)), 0]);
+  await runAndChange('cat f[12]*; read', 'f45');
+  for (const name of ['f35', 'f45']) files[name] = files[name].toUpperCase();
+  expect(await catAll()).toBe(textOf(names));
+});
+
 test("node reads files from a program's own source", async ({ app, page }) => {
   await page.evaluate(() =>
     window.tabshell.sandbox.mount('/workspace/remote', {

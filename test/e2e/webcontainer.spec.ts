@@ -218,7 +218,7 @@ EOF`);
 test('it outlives the worker, and can be detached and attached again', async ({ open, page }) => {
   const app = await open();
   await expectOutput(app, `node -e 'fs.writeFileSync("a", "1")'`, '');
-  await page.evaluate(() => window.tabshell.sandbox.core.link.end('a test ended it'));
+  await page.evaluate(() => window.tabshell.sandbox.host.link.end('a test ended it'));
   await expectOutput(
     app,
     `echo 2 >> a; node -p 'fs.readFileSync("a", "utf8").trim()'; ${IS_REAL}; ls a*`,

@@ -1,7 +1,31 @@
-import { Writable } from 'node:stream';
+import { Readable, Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { openSandbox } from '../support/sandbox.ts';
+
+test('spawn gives a handle for input and signals', async () => {
+  const sandbox = await openSandbox();
+  const sorter = sandbox.spawn('sort', [], { stdin: true });
+  await sorter.write('b\n');
+  await sorter.write(Uint8Array.of(97, 10));
+  await sorter.endInput();
+  expect(await sorter.result).toMatchObject({ stdout: 'a\nb\n', exitCode: 0 });
+  await sorter.write('too late');
+  const sleeper = sandbox.spawn('sleep', ['100']);
+  sleeper.kill('SIGKILL');
+  expect((await sleeper.result).exitCode).toBe(137);
+  expect((await sandbox.spawn('cat', [], { stdin: 'given' }).result).stdout).toBe('given');
+  await expect(sandbox.execFile('cat', [], { stdin: true })).rejects.toThrow('stdin must be');
+});
+
+test('runCommand feeds a stream, and bounds its logs by outputBytes', async () => {
+  const sandbox = await openSandbox({ limits: { outputBytes: 1000 } });
+  const stdin = new Blob(['é\n']).stream();
+  expect(await (await sandbox.runCommand({ cmd: 'cat', stdin })).stdout()).toBe('é\n');
+  const logs = await Readable.from((await sandbox.runCommand('seq', ['100000'])).logs()).toArray();
+  expect(logs.at(-1).data).toContain('later output is left out');
+  expect(sandbox.limits.outputBytes).toBe(1000);
+});
 
 test('runCommand follows @vercel/sandbox', async () => {
   const sandbox = await openSandbox();

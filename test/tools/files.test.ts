@@ -12,11 +12,38 @@ async function open(files = {}) {
 test.each([
   ['LF', 'é\nb\nc\n', ''],
   ['CRLF and a BOM', '\ufeffé\r\nb\r\nc\r\n', ''],
+  ['CR', 'é\rb\rc\r', ''],
+  [
+    'UTF-16 BE and CRLF',
+    Buffer.from('\ufeffé\r\nb\r\nc', 'utf16le').swap16(),
+    '[The file is not UTF-8; it was read as utf-16be.]\n',
+  ],
   ['no last newline', 'é\nb\nc', ''],
   ['UTF-16', Buffer.from('\ufeffé\nb\nc\n', 'utf16le'), '[The file is not UTF-8; it was read as utf-16le.]\n'],
   ['Latin-1', Buffer.from('é\nb\nc\n', 'latin1'), '[The file is not UTF-8; it was read as windows-1252.]\n'],
 ])('read_file reads a range of a file with %s', async (_name, f, note) => {
   expect(await (await open({ f })).use('read_file', { path: 'f', end_line: 2 })).toBe(`     1\té\n     2\tb\n${note}`);
+});
+
+test.each([
+  ['a\r\n\r\nb', '     1\ta\n     2\t\n     3\tb\n'],
+  ['a\r\rb', '     1\ta\n     2\t\n     3\tb\n'],
+  ['a\rb\nc\r\n', '     1\ta\rb\n     2\tc\n'],
+  ['\n', '     1\t\n'],
+  ['\ufeff', 'f is empty.'],
+  ['\ufeff\ufeffa', '     1\t\ufeffa\n'],
+])('read_file shows every line of %j', async (f, shown) => {
+  expect(await (await open({ f })).use('read_file', { path: 'f' })).toBe(shown);
+});
+
+test('update_file takes lines as read_file showed them, and leaves UTF-16 alone', async () => {
+  const wide = Buffer.from('\ufeffa\n', 'utf16le');
+  const { use, fs } = await open({ f: 'a\rb\rc\r', wide });
+  expect(await use('update_file', { path: 'f', old_string: 'b\nc', new_string: 'x\ny' })).toBe('Updated f at line 2.');
+  expect(await use('update_file', { path: 'f', old_string: 'y', new_string: 'y\nz' })).toBe('Updated f at line 3.');
+  expect(await fs.readFile('f', 'utf8')).toBe('a\rx\ry\rz\r');
+  expect(await use('update_file', { path: 'wide', old_string: 'a', new_string: 'b' })).toContain('iconv -f utf-16le');
+  expect([...(await fs.readFile('wide'))]).toEqual([...wide]);
 });
 
 test('read_file says why it cannot, and where it stopped', async () => {

@@ -1,7 +1,7 @@
 import type { HostConnection, HostServices } from '../../kernel/host.ts';
 import type { EngineEvent } from '../protocol.ts';
 
-interface Line {
+interface OpenConnection {
   resolve(connection: HostConnection): void;
   reject(error: Error): void;
   fail?(cause: string): void;
@@ -11,7 +11,7 @@ interface Line {
 /** The engine's side of the host's services. */
 export class Connections implements HostServices {
   readonly #send: (event: EngineEvent) => void;
-  readonly #lines = new Map<number, Line>();
+  readonly #open = new Map<number, OpenConnection>();
   #nextId = 1;
 
   constructor(send: (event: EngineEvent) => void) {
@@ -20,9 +20,9 @@ export class Connections implements HostServices {
 
   connect(service: string): Promise<HostConnection> {
     return new Promise((resolve, reject) => {
-      const connection = this.#nextId++;
-      this.#lines.set(connection, { resolve, reject });
-      this.#send({ type: 'connect', connection, service });
+      const id = this.#nextId++;
+      this.#open.set(id, { resolve, reject });
+      this.#send({ type: 'connect', connection: id, service });
     });
   }
 
@@ -31,28 +31,28 @@ export class Connections implements HostServices {
   }
 
   accept(id: number, port: MessagePort): void {
-    const line = this.#lines.get(id);
-    if (!line) return;
-    line.port = port;
+    const connection = this.#open.get(id);
+    if (!connection) return;
+    connection.port = port;
     const failed = new Promise<string>((resolve) => {
-      line.fail = resolve;
+      connection.fail = resolve;
     });
-    line.resolve({ port, failed, close: () => this.#close(id) });
+    connection.resolve({ port, failed, close: () => this.#close(id) });
   }
 
   fail(id: number, cause: string): void {
-    const line = this.#lines.get(id);
-    if (line?.fail) line.fail(cause);
-    else line?.reject(new Error(cause));
+    const connection = this.#open.get(id);
+    if (connection?.fail) connection.fail(cause);
+    else connection?.reject(new Error(cause));
     this.#close(id);
   }
 
   closeAll(): void {
-    for (const id of this.#lines.keys()) this.#close(id);
+    for (const id of this.#open.keys()) this.#close(id);
   }
 
   #close(id: number): void {
-    this.#lines.get(id)?.port?.close();
-    if (this.#lines.delete(id)) this.#send({ type: 'disconnect', connection: id });
+    this.#open.get(id)?.port?.close();
+    if (this.#open.delete(id)) this.#send({ type: 'disconnect', connection: id });
   }
 }

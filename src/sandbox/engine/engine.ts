@@ -1,24 +1,14 @@
 import { FAMILIES } from '../../commands/catalog.ts';
-import { applyChanges, ChangeTracker, isEmptyChangeSet } from '../../fs/change-set.ts';
-import { asSystemError } from '../../fs/errors.ts';
-import type { Agreed, Edit, Exchanged } from '../../fs/exchange.ts';
-import type { Files } from '../../fs/files.ts';
+import { applyChanges } from '../../fs/change-set.ts';
+import type { AgreedStamps, ExchangeResult, PathEdit } from '../../fs/exchange.ts';
 import { ContentPending } from '../../fs/mount.ts';
-import { resolvePath } from '../../fs/paths.ts';
-import { ChangePacker, ChangeUnpacker, type PackedChanges } from '../../fs/wire.ts';
+import { ChangeUnpacker, type PackedChanges } from '../../fs/wire.ts';
 import { GUEST_FAMILIES } from '../../guests/catalog.ts';
-import { Call } from '../../kernel/call.ts';
-import { openNull } from '../../kernel/devices.ts';
-import type { Environment, Process, Task } from '../../kernel/index.ts';
 import { DEFAULT_ENV, Kernel } from '../../kernel/kernel.ts';
-import { parseSignal, SIGKILL, SIGTERM } from '../../kernel/signals.ts';
-import { andThen } from '../../kernel/task.ts';
-import { signalTree } from '../../shell/builtins/jobs.ts';
+import { parseSignal, SIGTERM } from '../../kernel/signals.ts';
 import type { Completions } from '../../shell/line-completion.ts';
 import { SHELL_FAMILY } from '../../shell/programs.ts';
-import { Session } from '../../shell/session.ts';
 import { isIncomplete } from '../../shell/syntax/fragments.ts';
-import { preparePrompt } from '../../shell/terminal-support.ts';
 import type { MountTable } from '../mounts/mount-table.ts';
 import type { ConflictChoice, MountRequest, PendingChange, WriteBackReport } from '../mounts/protocol.ts';
 import {
@@ -26,111 +16,87 @@ import {
   COMMAND_SERVICE,
   type EngineEvent,
   type FileReply,
-  isByAuthors,
   type RunReply,
   type RunRequest,
-  type ShellState,
+  type ShellEnvironment,
   type TerminalSize,
-  type Variables,
 } from '../protocol.ts';
+import { CallRunner } from './call-runner.ts';
+import { ChangeSender } from './change-sender.ts';
 import { Connections } from './connections.ts';
-import { DirectoryTrail } from './directory-trail.ts';
-import { FILE_OPERATIONS, type FileOperation } from './file-operations.ts';
+import { type EngineContext, withVariables } from './context.ts';
+import { changesFiles, type FileOperation, pathsOf, performFileOperation } from './file-operations.ts';
 import { hostFamily } from './host-family.ts';
-import { linger, runFresh, runTurn } from './runs.ts';
+import { LastingShells } from './lasting-shells.ts';
 import { RuntimePrograms } from './runtime/programs.ts';
-import { HostStreams } from './streams.ts';
+import type { HostStreams } from './streams.ts';
 
-/** How soon the host hears of a change, whatever is running. A call's end sends the rest at once. */
-const SYNC_DELAY_MS = 200;
-
-type Outcome = Pick<RunReply, 'exitCode' | 'pid'>;
-
-interface Running {
-  abort(status: number): void;
-  signal(signal: number): void;
-}
-
-interface LastingShell {
-  session: Session;
-  readonly terminal: HostStreams | undefined;
-  readonly trail: DirectoryTrail;
-  reported?: Session['state'];
-}
-
-/** All of a sandbox that runs in the worker. Its methods are the requests that the host can make. */
+/**
+ * The worker's side of a sandbox. Its methods are the requests that the host can make.
+ *
+ * Requests start in the order sent. Their arguments and results must be cloneable, and what one throws reaches the
+ * host as an error with only its message. A request that changes files sends the change set before its answer.
+ * The host chooses the ids of calls and shells. A request about a call that has ended does nothing.
+ */
 export class Engine {
-  readonly #emit: (event: EngineEvent) => void;
   readonly #connections: Connections;
   readonly #kernel: Kernel;
   readonly #runtimePrograms: RuntimePrograms;
-  readonly #tracker: ChangeTracker;
-  readonly #packer: ChangePacker;
-  readonly #env: Environment;
-  readonly #cwd: string;
-  readonly #running = new Map<number, Running>();
-  readonly #requests = new WeakMap<Call, Pick<RunRequest, 'id' | 'checkpoint'>>();
+  readonly #changes: ChangeSender;
+  readonly #calls: CallRunner;
+  readonly #shells: LastingShells;
   readonly #streams = new Map<number, HostStreams>();
-  readonly #shells = new Map<number, LastingShell>();
   /** Loaded with the first mount. */
   #mounts: MountTable | undefined;
-  #syncTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor({ limits, network, env, cwd, commands, saved }: BootRequest, emit: (event: EngineEvent) => void) {
-    this.#emit = emit;
     this.#connections = new Connections(emit);
     const common = saved && { packed: saved.files, set: new ChangeUnpacker().unpack(saved.files) };
-    this.#packer = new ChangePacker(common);
     const families = [...FAMILIES, ...GUEST_FAMILIES, SHELL_FAMILY, hostFamily(COMMAND_SERVICE, commands)];
-    this.#kernel = new Kernel({
+    const kernel = new Kernel({
       families,
       host: this.#connections,
       limits,
       network,
       saved: saved && common && { files: common.set, lastIno: saved.lastIno },
     });
-    this.#runtimePrograms = new RuntimePrograms(this.#kernel, families);
-    this.#env = withVariables(DEFAULT_ENV, env);
-    this.#cwd = cwd;
-    this.#tracker = new ChangeTracker(this.#kernel.tree, common?.set.changed, true);
-    this.#kernel.tree.observers.add(() => {
-      this.#syncTimer ??= setTimeout(() => this.sync(), SYNC_DELAY_MS);
-    });
-    this.#kernel.beforeAuthorChange = () => this.sync();
+    const context: EngineContext = {
+      kernel,
+      env: withVariables(DEFAULT_ENV, env),
+      cwd,
+      streams: this.#streams,
+      emit,
+      refreshMounts: () => this.#mounts?.refresh(),
+    };
+    this.#kernel = kernel;
+    this.#runtimePrograms = new RuntimePrograms(kernel, families);
+    this.#changes = new ChangeSender(kernel, common, emit, () => this.#mounts?.takeNews());
+    this.#calls = new CallRunner(context);
+    this.#shells = new LastingShells(context);
   }
 
-  /** Sends the host what has changed in the files. */
+  /** Sends the host what has changed in the files. Once this is answered, the replica is up to date. */
   sync(): void {
-    clearTimeout(this.#syncTimer);
-    this.#syncTimer = undefined;
-    const news = this.#mounts?.takeNews();
-    if (this.#tracker.size === 0 && !news) return;
-    const own = this.#tracker.take();
-    const { author } = this.#kernel;
-    if (news) {
-      // They go as one set, so that a store never holds one without the other.
-      const { changed, removed } = news.baseline;
-      const changes = this.#packer.pack({
-        changed: [...changed, ...own.changed],
-        removed: [...removed, ...own.removed],
-      });
-      this.#emit({ type: 'changes', changes, author, baseline: [changed.length, removed.length], claims: news.claims });
-    } else if (!isEmptyChangeSet(own)) this.#emit({ type: 'changes', changes: this.#packer.pack(own), author });
+    this.#changes.send();
   }
 
   setNetwork(network: BootRequest['network']): void {
     this.#kernel.network = network;
   }
 
+  /** Applies a set that brings all of its chunks along, whatever has changed meanwhile. */
   applyChanges(changes: PackedChanges, author?: string): void {
     this.#kernel.actAs(author);
     applyChanges(this.#kernel.tree, new ChangeUnpacker().unpack(changes));
     void this.#mounts?.refresh([]);
-    for (const { trail } of this.#shells.values()) trail.needsCheck = true;
+    this.#shells.recheckDirectories();
     this.sync();
   }
 
-  /** Applies a set unless one of its inodes no longer has the expected change time, or one of its names is taken. */
+  /**
+   * Applies a set unless one of its inodes no longer has the expected change time, or one of its names is taken. Tells
+   * whether it did. An expected time of `undefined` means that the inode must not exist.
+   */
   applyIfUnchanged(
     changes: PackedChanges,
     expected: ReadonlyMap<number, number | undefined>,
@@ -153,25 +119,19 @@ export class Engine {
 
   /** Ends the calls made since a checkpoint, with their jobs: all of them, or those of some authors. */
   endCallsSince(checkpoint: number, authors?: readonly string[]): void {
-    for (const call of new Set(this.#kernel.processes.values().map((proc) => proc.call))) {
-      const request = this.#requests.get(call);
-      if (!request || (request.checkpoint ?? 0) < checkpoint || (authors && !isByAuthors(call.author, authors)))
-        continue;
-      this.#running.get(request.id)?.abort(128 + SIGKILL);
-      call.killAll();
-    }
+    this.#calls.endCallsSince(checkpoint, authors);
     this.sync();
   }
 
   /** The engine's half of a round of file exchange with an attached runtime. */
   async exchangeFiles(
-    agreed: Agreed,
-    edits: readonly Edit[],
+    agreed: AgreedStamps,
+    edits: readonly PathEdit[],
     author?: string,
-  ): Promise<Exchanged & { agreed: Agreed }> {
+  ): Promise<ExchangeResult & { agreed: AgreedStamps }> {
     const [{ exchange }, { SandboxSide }] = await Promise.all([
       import('../../fs/exchange.ts'),
-      import('./runtime/side.ts'),
+      import('./runtime/sandbox-side.ts'),
     ]);
     this.#kernel.actAs(author);
     const exchanged = exchange(new SandboxSide(this.#kernel.files()), agreed, edits);
@@ -179,14 +139,17 @@ export class Engine {
     return { ...exchanged, agreed };
   }
 
+  /** Puts back the mounts of an earlier engine. A source that cannot be opened makes its folder fail with EIO. */
   async resumeMounts(requests: readonly MountRequest[]): Promise<void> {
     for (const request of requests) (await this.#mountTable()).resume(request);
   }
 
+  /** Rejects if the source cannot be listed, or if the place is not an empty or missing folder. */
   mount(request: MountRequest): Promise<void> {
     return this.#withMounts((mounts) => mounts.mount(request));
   }
 
+  /** Rejects if changes are pending, unless `discards` is set. */
   unmount(path: string, discards: boolean): Promise<void> {
     return this.#withMounts((mounts) => mounts.unmount(path, discards));
   }
@@ -195,19 +158,22 @@ export class Engine {
     return this.#withMounts((mounts) => mounts.pendingChanges(path, withContents));
   }
 
+  /** A path that cannot be written is in the report's `failures`. Only a failure of the whole mount rejects. */
   writeBack(path: string, choice: ConflictChoice): Promise<WriteBackReport> {
     return this.#withMounts((mounts) => mounts.writeBack(path, choice));
   }
 
   /** The contents that the host knows, by their ids, for a fork in the same worker. */
   contents(): Map<number, Uint8Array> {
-    return this.#packer.bytesById();
+    return this.#changes.packer.bytesById();
   }
 
+  /** Makes these names run in the attached runtime. Names from an earlier request go back to their local commands. */
   setRuntimePrograms(names: readonly string[]): void {
     this.#runtimePrograms.set(names);
   }
 
+  /** One operation of `sandbox.fs`. An error of the file system comes back as a value. */
   fileOperation(
     name: FileOperation,
     args: readonly unknown[],
@@ -215,117 +181,69 @@ export class Engine {
   ): FileReply<unknown> | Promise<FileReply<unknown>> {
     const attempt = (): FileReply<unknown> | Promise<FileReply<unknown>> => {
       this.#kernel.actAs(author);
-      try {
-        const operation = FILE_OPERATIONS[name] as (fs: Files, ...args: readonly unknown[]) => unknown;
-        return { value: operation(this.#kernel.files(), ...args) };
-      } catch (error) {
-        if (error instanceof ContentPending) return error.arrival.then(attempt);
-        const { code, message, path } = asSystemError(error);
-        return { code, message, path };
-      } finally {
-        if (!/^(read|stat|real)/.test(name)) this.sync();
-      }
+      const reply = performFileOperation(this.#kernel.files(), name, args);
+      if (changesFiles(name)) this.sync();
+      return reply instanceof ContentPending ? reply.arrival.then(attempt) : reply;
     };
-    const paths = args.slice(0, /^(rename|copyFile)$/.test(name) ? 2 : 1).filter((arg) => typeof arg === 'string');
-    return this.#mounts?.refresh(paths.map((path) => resolvePath('/', path)))?.then(attempt) ?? attempt();
+    const refreshing = this.#mounts?.refresh(pathsOf(name, args));
+    return refreshing ? refreshing.then(attempt) : attempt();
   }
 
+  /** Answers when the script has ended, after its output and its changes. A script that fails does not reject. */
   async run(request: RunRequest): Promise<RunReply> {
-    const { id, stdin } = request;
-    const shell = request.shell === undefined ? undefined : this.#shell(request.shell);
-    // Given no input, a call reads /dev/null: rg, for one, would search an empty pipe instead of the files.
-    const nothing = stdin === undefined ? openNull(this.#kernel.files()) : undefined;
-    const streams = shell?.terminal ?? new HostStreams(id, this.#emit, undefined, nothing);
-    const call = this.#createCall(streams, request.policy);
-    call.author = request.author;
-    this.#requests.set(call, { id, checkpoint: request.checkpoint });
-    if (!streams.terminal) {
-      this.#streams.set(id, streams);
-      if (stdin instanceof Uint8Array) streams.feed(stdin);
-      if (stdin !== 'open') streams.feed(null);
-    } else streams.forgetReader();
-    const { exitCode, pid } = await (shell
-      ? this.#runInShell(shell, request, call, streams)
-      : this.#runFresh(request, call, streams));
-    if (call.processes.size > 0) await linger(call);
-    this.#running.delete(id);
-    if (this.#streams.delete(id)) streams.close();
-    else streams.flush();
+    const shell = request.shell === undefined ? undefined : this.#shells.get(request.shell);
+    const reply = await this.#calls.run(request, shell);
     this.sync();
-    return {
-      exitCode,
-      pid,
-      refusals: [...call.refusals],
-      missingPrograms: [...call.missingPrograms],
-      state: shell && changedState(shell),
-    };
+    return reply;
   }
 
-  /** Ends a run, just after answering: the answer tells the watchdog that the worker is alive. */
+  /** Ends a call with this status. It answers first, which tells the host's watchdog that the worker is alive. */
   abort(id: number, status: number): void {
-    setTimeout(() => this.#running.get(id)?.abort(status));
+    setTimeout(() => this.#calls.running.get(id)?.abort(status));
   }
 
+  /** Signals a call's processes. An unknown name counts as SIGTERM. */
   signal(id: number, name: string): void {
-    this.#running.get(id)?.signal(parseSignal(name) ?? SIGTERM);
+    this.#calls.running.get(id)?.signal(parseSignal(name) ?? SIGTERM);
   }
 
-  /** Settles when the reader has room for more. */
+  /** Gives input to a call or a terminal; `null` ends the input. It answers when the reader has room for more. */
   async writeInput(stream: number, bytes: Uint8Array | null): Promise<void> {
     this.#streams.get(stream)?.feed(bytes);
     await this.#streams.get(stream)?.inputDrained();
   }
 
+  /** Says that the host has used so many bytes of output. Without this, the writer stops at `OUTPUT_WINDOW`. */
   acknowledge(stream: number, bytes: number): void {
     this.#streams.get(stream)?.acknowledge(bytes);
   }
 
-  openShell(id: number, state: ShellState, size?: TerminalSize): void {
-    const terminal = size && new HostStreams(id, this.#emit, size);
-    if (terminal) this.#streams.set(id, terminal);
-    const session = this.#createSession(state.cwd, withVariables(this.#env, state.env));
-    this.#shells.set(id, { session, terminal, trail: new DirectoryTrail() });
+  /** Opens a lasting shell, on a terminal if `size` is given. The host must close it. */
+  openShell(id: number, state: ShellEnvironment, size?: TerminalSize): void {
+    this.#shells.open(id, state, size);
   }
 
+  /** Hangs up on the shell's jobs. Other requests about the shell throw from now on. */
   closeShell(id: number): void {
-    this.#shells.get(id)?.session.close();
-    this.#shells.delete(id);
-    this.#streams.get(id)?.close();
-    this.#streams.delete(id);
+    this.#shells.close(id);
   }
 
   resize(shell: number, size: TerminalSize): void {
-    Object.assign(this.#shell(shell).terminal?.terminal ?? {}, size);
+    Object.assign(this.#shells.get(shell).terminal?.terminal ?? {}, size);
   }
 
-  prompt(id: number): Promise<string> {
-    const { session, trail, terminal = new HostStreams(id, () => {}) } = this.#shell(id);
-    const { status } = session.shell;
-    let prompt = '$ ';
-    return new Promise((resolve) => {
-      session.take({
-        call: this.#createCall(terminal),
-        streams: terminal.files,
-        *work(sh) {
-          trail.settle(sh);
-          prompt = yield* preparePrompt(sh);
-          return status;
-        },
-        done() {
-          terminal.flush();
-          resolve(prompt);
-        },
-      });
-    });
+  /** Reports jobs that have ended, and gives PS1. It takes a turn, so the shell must not be running a call. */
+  prompt(shell: number): Promise<string> {
+    return this.#shells.prompt(shell);
   }
 
   async complete(shell: number, line: string): Promise<Completions> {
     const { completeLine } = await import('../../shell/line-completion.ts');
-    return completeLine(this.#shell(shell).session.shell, line);
+    return completeLine(this.#shells.get(shell).session.shell, line);
   }
 
   isIncomplete(shell: number, source: string): boolean {
-    return isIncomplete(source, this.#shell(shell).session.shell);
+    return isIncomplete(source, this.#shells.get(shell).session.shell);
   }
 
   /** Serves one request of `sandbox.fetch` over a port. */
@@ -337,14 +255,17 @@ export class Engine {
     serveRequest(port, (request, signal) => follow(this.#kernel, { ...request, maxRedirects }, signal));
   }
 
+  /** Answers a `connect` event. The engine closes the port, and then sends `disconnect`. */
   acceptConnection(id: number, port: MessagePort): void {
     this.#connections.accept(id, port);
   }
 
+  /** Refuses a `connect` event, or says that an accepted service has died. */
   failConnection(id: number, cause: string): void {
     this.#connections.fail(id, cause);
   }
 
+  /** Ends all processes and sends the last changes. No request may follow. */
   dispose(): void {
     this.#kernel.dispose();
     this.#mounts?.dispose();
@@ -353,15 +274,9 @@ export class Engine {
     this.sync();
   }
 
-  /** Each call sees what has changed in the mounts' sources. The wait for that counts against its time. */
-  #afterRefresh(proc: Process, work: Task<number>): Task<number> {
-    const refreshing = this.#mounts?.refresh();
-    return refreshing ? (andThen(proc.await(refreshing), () => work) as Task<number>) : work;
-  }
-
   async #mountTable(): Promise<MountTable> {
     const { MountTable } = await import('../mounts/mount-table.ts');
-    this.#mounts ??= new MountTable(this.#kernel, this.#tracker);
+    this.#mounts ??= new MountTable(this.#kernel, this.#changes.tracker);
     return this.#mounts;
   }
 
@@ -373,79 +288,4 @@ export class Engine {
       this.sync();
     }
   }
-
-  #createCall({ files, terminal }: HostStreams, policy?: RunRequest['policy']): Call {
-    const call = new Call(policy);
-    call.errors = files[2];
-    if (terminal) call.terminal = files[0];
-    return call;
-  }
-
-  #createSession(cwd: string | undefined, env: Environment): Session {
-    const directory = resolvePath(this.#cwd, cwd ?? '.');
-    const proc = this.#kernel.createProcess(new Call(), ['bash'], withVariables(env, { PWD: directory }));
-    const inode = proc.fs.find(directory);
-    if (inode?.type === 'directory') proc.fs.cwd = inode;
-    return new Session(proc);
-  }
-
-  /** A shell that a script has killed comes back with its directory and exported variables. */
-  #shell(id: number): LastingShell {
-    const shell = this.#shells.get(id);
-    if (!shell) throw new Error('The shell is closed.');
-    if (!shell.session.alive) shell.session = this.#createSession(shell.session.state.cwd, shell.session.state.env);
-    return shell;
-  }
-
-  #runFresh({ id, command, cwd = '.', env }: RunRequest, call: Call, streams: HostStreams): Promise<Outcome> {
-    const proc: Process = this.#kernel.createProcess(call, ['bash'], withVariables(this.#env, env));
-    for (const [fd, file] of streams.files.entries()) proc.fds.set(fd, file);
-    let aborted: number | undefined;
-    this.#running.set(id, {
-      abort(status) {
-        aborted = status;
-        call.killAll();
-      },
-      signal: (signal) => signalTree([proc], signal),
-    });
-    return new Promise((resolve) => {
-      proc.onExit = () => resolve({ exitCode: aborted ?? proc.status ?? 1 });
-      proc.start(this.#afterRefresh(proc, runFresh(proc, command, resolvePath(this.#cwd, cwd))));
-    });
-  }
-
-  #runInShell(
-    { session, trail }: LastingShell,
-    request: RunRequest,
-    call: Call,
-    { files }: HostStreams,
-  ): Promise<Outcome> {
-    this.#running.set(request.id, {
-      abort: (status) => session.abort(status),
-      signal: (signal) => session.signalForeground(signal),
-    });
-    let pid: number | undefined;
-    const notePid = (started: number): void => {
-      pid = started;
-    };
-    return new Promise((resolve) => {
-      session.take({
-        call,
-        streams: files,
-        env: withVariables(new Map(), request.env),
-        work: (sh) => this.#afterRefresh(sh.proc, runTurn(sh, request, trail, notePid)),
-        done: (exitCode) => resolve({ exitCode, pid }),
-      });
-    });
-  }
-}
-
-const withVariables = (env: Environment, more: Variables | undefined): Environment =>
-  more ? new Map([...env, ...Object.entries(more)]) : env;
-
-function changedState(shell: LastingShell): ShellState | undefined {
-  const { state } = shell.session;
-  const isSame = state.cwd === shell.reported?.cwd && state.env === shell.reported.env;
-  shell.reported = state;
-  return isSame ? undefined : { cwd: state.cwd, env: Object.fromEntries(state.env) };
 }

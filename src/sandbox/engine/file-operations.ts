@@ -1,10 +1,13 @@
 // What `sandbox.fs` can ask for.
-import { SystemError } from '../../fs/errors.ts';
+
+import { asSystemError, SystemError } from '../../fs/errors.ts';
 import type { Files } from '../../fs/files.ts';
 import { factsOf, type InodeType } from '../../fs/inode.ts';
-import { dirName, joinPath } from '../../fs/paths.ts';
+import { ContentPending } from '../../fs/mount.ts';
+import { dirName, joinPath, resolvePath } from '../../fs/paths.ts';
 import { compactBytes, equalBytes } from '../../text/bytes.ts';
 import { toBytes } from '../../text/codec.ts';
+import type { FileReply } from '../protocol.ts';
 import { takeForeignChanges } from './foreign-changes.ts';
 
 export type NewFile =
@@ -19,7 +22,7 @@ function list(fs: Files, path: string, recursive: boolean, prefix = ''): (readon
   });
 }
 
-export const FILE_OPERATIONS = {
+const FILE_OPERATIONS = {
   readFile: (fs: Files, path: string) => compactBytes(fs.readFile(path)),
   writeFile: (fs: Files, path: string, data: string | Uint8Array, mode?: number) => fs.writeFile(path, data, mode),
   compareAndWrite(fs: Files, path: string, expected: string | Uint8Array | null, data: string | Uint8Array) {
@@ -69,3 +72,27 @@ export type FileOperation = keyof typeof FILE_OPERATIONS;
 export type FileArguments<Name extends FileOperation> =
   Parameters<(typeof FILE_OPERATIONS)[Name]> extends [Files, ...infer Rest] ? Rest : never;
 export type FileResult<Name extends FileOperation> = ReturnType<(typeof FILE_OPERATIONS)[Name]>;
+
+export const changesFiles = (name: FileOperation): boolean => !/^(read|stat|real)/.test(name);
+
+/** The paths that an operation looks at, for which the mounts must be up to date. */
+export function pathsOf(name: FileOperation, args: readonly unknown[]): string[] {
+  const count = name === 'rename' || name === 'copyFile' ? 2 : 1;
+  return args.slice(0, count).flatMap((arg) => (typeof arg === 'string' ? resolvePath('/', arg) : []));
+}
+
+/** Gives `ContentPending` if a mounted file's content has not arrived. The caller must then wait and try again. */
+export function performFileOperation(
+  fs: Files,
+  name: FileOperation,
+  args: readonly unknown[],
+): FileReply<unknown> | ContentPending {
+  try {
+    const operation = FILE_OPERATIONS[name] as (fs: Files, ...args: readonly unknown[]) => unknown;
+    return { value: operation(fs, ...args) };
+  } catch (error) {
+    if (error instanceof ContentPending) return error;
+    const { code, message, path } = asSystemError(error);
+    return { code, message, path };
+  }
+}

@@ -4,30 +4,33 @@ import type { Files } from '../../fs/files.ts';
 import { ancestorsOf } from '../../fs/paths.ts';
 import { equalBytes } from '../../text/bytes.ts';
 
-type Entry = InodeRecord & { readonly content: Uint8Array };
+type ForeignEntry = InodeRecord & { readonly content: Uint8Array };
 
 export interface ForeignChange {
   readonly path: string;
   /** The change time of what was at the path when the two copies parted. */
   readonly knownCtimeMs: number | undefined;
   /** What the other copy has there now. */
-  readonly entry: Entry | undefined;
+  readonly entry: ForeignEntry | undefined;
 }
 
-function isAlike(fs: Files, path: string, { type, target, content }: Entry): boolean {
+function isAlike(fs: Files, path: string, { type, target, content }: ForeignEntry): boolean {
   if (fs.find(path, false)?.type !== type) return false;
   if (type === 'symlink') return fs.readlink(path) === target;
   return type !== 'file' || equalBytes(fs.readFile(path), content);
 }
 
-function create(fs: Files, path: string, { type, target = '', content }: Entry): void {
+function create(fs: Files, path: string, { type, target = '', content }: ForeignEntry): void {
   if (type === 'directory') fs.mkdir(path);
   else if (type === 'symlink') fs.symlink(target, path);
   else if (type === 'fifo') fs.mkfifo(path);
   else fs.writeFile(path, content);
 }
 
-/** `changes` are sorted by path. Where both sides changed a path, ours moves aside; gives the paths that it moved to. */
+/**
+ * `changes` must be sorted by path. Where both copies changed a path, this sandbox's version is renamed to
+ * `NAME.this-tab`. Gives those new paths.
+ */
 export function takeForeignChanges(fs: Files, changes: readonly ForeignChange[]): string[] {
   const setAside: string[] = [];
   const moveAside = (path: string): void => {

@@ -3,13 +3,18 @@ import { Engine } from './engine.ts';
 
 export type Method = keyof Engine;
 
-/** The one narrow object that the host talks to, through comlink or, without a worker, directly. */
+/**
+ * The object that the host talks to, through comlink or, without a worker, directly. `boot` must finish before any
+ * `invoke`.
+ */
 export interface EngineServer {
   boot(request: BootRequest): Promise<void>;
   invoke(method: Method, args: readonly unknown[]): unknown;
 }
 
-/** Fills in a fork's contents from its parent's, without a copy. It throws if the parent has let go of one meanwhile. */
+/**
+ * Fills in a fork's chunks from its parent's, without a copy. Throws if the parent has dropped one of them meanwhile.
+ */
 function withSharedChunks(request: BootRequest, parent: EngineServer): BootRequest {
   const { saved, sharedChunks = [] } = request;
   const held = parent.invoke('contents', []) as ReturnType<Engine['contents']>;

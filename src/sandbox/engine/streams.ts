@@ -1,5 +1,7 @@
+import { Call } from '../../kernel/call.ts';
 import { OpenFile, type Terminal } from '../../kernel/open-file.ts';
 import { Pipe, PipeEnd } from '../../kernel/pipe.ts';
+import type { Policy } from '../../kernel/policy.ts';
 import { WaitQueue } from '../../kernel/task.ts';
 import { compactBytes, concatBytes } from '../../text/bytes.ts';
 import { type EngineEvent, OUTPUT_WINDOW, type StreamName, type TerminalSize } from '../protocol.ts';
@@ -8,7 +10,7 @@ import { type EngineEvent, OUTPUT_WINDOW, type StreamName, type TerminalSize } f
 const EAGER_WRITES = 16;
 const GATHER_MS = 5;
 
-/** The host's end of a call's or a terminal's standard streams. */
+/** The standard streams of a call or a terminal. Output goes to the host as events, and input comes by `feed`. */
 export class HostStreams {
   readonly terminal: Terminal | undefined;
   readonly changed = new WaitQueue();
@@ -43,7 +45,15 @@ export class HostStreams {
     return this.#unacknowledged > OUTPUT_WINDOW && !this.#closed;
   }
 
-  /** `null` ends the input; on a terminal, for one read. */
+  /** A call that reports its errors to these streams, and has their terminal if there is one. */
+  createCall(policy?: Policy): Call {
+    const call = new Call(policy);
+    call.errors = this.files[2];
+    if (this.terminal) call.terminal = this.files[0];
+    return call;
+  }
+
+  /** Adds input from the host. `null` ends the input, or on a terminal gives one read an end of file. */
   feed(bytes: Uint8Array | null): void {
     const [input] = this.files;
     this.forgetReader();
@@ -56,7 +66,10 @@ export class HostStreams {
     while (this.#input.full && !this.#closed) await new Promise<void>((wake) => this.#input.changed.add({ wake }));
   }
 
-  /** Tells the host once. A second word could cross its answer, and typed-ahead text would be taken in the old mode. */
+  /**
+   * Tells the host that a program waits for input, once for each mode. A repeated event could cross the host's answer,
+   * and the host would then send typed-ahead text in the old mode.
+   */
   announceReader({ echo, byLine }: Terminal): void {
     this.flush();
     const mode = `${echo} ${byLine}`;
@@ -64,7 +77,9 @@ export class HostStreams {
     this.#announced = mode;
   }
 
-  /** The host does so when it sends input, and when it starts a command. */
+  /**
+   * Call this when the host sends input or starts a command, because the host then forgets that a program was waiting.
+   */
   forgetReader(): void {
     this.#announced = undefined;
   }
@@ -75,7 +90,8 @@ export class HostStreams {
     if (last?.name === name) last.blocks.push(bytes);
     else this.#pieces.push({ name, blocks: [bytes] });
     this.#unacknowledged += bytes.length;
-    if (this.#eagerWrites-- > 0 || this.congested) this.flush();
+    this.#eagerWrites--;
+    if (this.#eagerWrites >= 0 || this.congested) this.flush();
     else this.#timer ??= setTimeout(() => this.flush(), GATHER_MS);
   }
 
@@ -93,7 +109,7 @@ export class HostStreams {
     this.#emit({ type: 'output', stream: this.#id, pieces });
   }
 
-  /** What background jobs write after this goes nowhere. */
+  /** Ends the input, and drops whatever background jobs write from now on. */
   close(): void {
     this.flush();
     this.feed(null);

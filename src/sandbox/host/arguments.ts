@@ -26,7 +26,7 @@ export function checkPlace({ cwd, env }: { cwd?: unknown; env?: unknown }): void
   for (const [key, value] of Object.entries(env ?? {})) check(typeof value === 'string', `env.${key}`, 'a string');
 }
 
-/** The sandbox keeps bytes by reference, and the caller may go on to change its own. */
+/** Copies bytes, because the sandbox keeps them by reference and the caller may go on to change its array. */
 export const ownCopy = <Data extends string | Uint8Array>(data: Data): string | Uint8Array =>
   typeof data === 'string' ? data : new Uint8Array(data);
 

@@ -22,7 +22,10 @@ interface Stage {
   bytes: number;
 }
 
-/** Checkpoints as an undo log: making one is free, and keeping one costs what has changed since. */
+/**
+ * Keeps checkpoints as an undo log. Making a checkpoint copies nothing, and keeping it holds only what has been
+ * replaced since.
+ */
 export class Checkpoints {
   readonly journal: Journal;
   /** The id of the newest checkpoint. Ids count up. */
@@ -46,6 +49,7 @@ export class Checkpoints {
     return { id };
   }
 
+  /** Call this after each change set that the replica has taken. */
   note(replaced: Replaced, author: string | undefined): void {
     const stage = this.#stages.at(-1);
     this.journal.note(replaced, stage && author, this.latestId);
@@ -56,9 +60,9 @@ export class Checkpoints {
         stage.replaced.set(ino, before);
         stage.bytes += RECORD_BYTES;
       }
-      const held = stage.replaced.get(ino);
-      stage.bytes += bytesDropped(held, before, after);
-      if (!held && !after) {
+      const atCheckpoint = stage.replaced.get(ino);
+      stage.bytes += bytesDropped(atCheckpoint, before, after);
+      if (!atCheckpoint && !after) {
         stage.replaced.delete(ino);
         stage.bytes -= RECORD_BYTES;
       }
@@ -88,7 +92,10 @@ export class Checkpoints {
     return new Map(since.reverse().flatMap(({ replaced }) => [...replaced]));
   }
 
-  /** The newest checkpoint always stays: it can hold no more than the files once did. */
+  /**
+   * Drops the oldest checkpoints until the limits hold. The newest always stays, since it holds no more than the files
+   * once did.
+   */
   #trim(): void {
     const stages = this.#stages;
     let bytes = stages.reduce((sum, stage) => sum + stage.bytes, 0);

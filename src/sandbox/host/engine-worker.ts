@@ -2,8 +2,8 @@ import { transfer, wrap } from 'comlink';
 import { platform } from '#platform';
 import type { WorkerHandle } from '../../platform/platform.ts';
 
-/** One engine's share of a worker. */
-export interface Seat extends Pick<WorkerHandle, 'endpoint' | 'hold'> {
+/** One engine's place in a worker. A sandbox and its forks each have a seat in the same worker. */
+export interface WorkerSeat extends Pick<WorkerHandle, 'endpoint' | 'hold'> {
   readonly worker: EngineWorker;
   /** The worker ends when its last engine has left. */
   leave(): void;
@@ -11,7 +11,7 @@ export interface Seat extends Pick<WorkerHandle, 'endpoint' | 'hold'> {
 
 type Forker = { serveFork(port: MessagePort): void };
 /** Each proxy adds a listener to its endpoint for good, so a seat has only one. */
-const forkers = new WeakMap<Seat, Forker>();
+const forkers = new WeakMap<WorkerSeat, Forker>();
 
 type OnFailure = (cause: string) => void;
 
@@ -21,14 +21,14 @@ export class EngineWorker {
   readonly #seated = new Set<OnFailure>();
 
   /** The seat of the engine that the worker starts with. */
-  firstSeat(onFailure: OnFailure): Seat {
+  firstSeat(onFailure: OnFailure): WorkerSeat {
     this.#seated.add(onFailure);
     const { endpoint, hold } = this.#handle;
     return { worker: this, endpoint, hold, leave: () => this.#leave(onFailure) };
   }
 
   /** `parent` is the seat of the engine whose contents the new one may use. */
-  addSeat(parent: Seat, onFailure: OnFailure): Seat {
+  addSeat(parent: WorkerSeat, onFailure: OnFailure): WorkerSeat {
     const { port1, port2 } = new MessageChannel();
     const port: MessagePort & { ref?(): void; unref?(): void } = port1;
     this.#seated.add(onFailure);
@@ -45,7 +45,7 @@ export class EngineWorker {
     };
   }
 
-  /** Ends all of its engines. */
+  /** Ends all engines of this worker. */
   fail(cause: string): void {
     for (const onFailure of this.#seated) onFailure(cause);
   }

@@ -1,11 +1,17 @@
 import { requestOver } from '../../kernel/net/messages.ts';
 import { NetworkError } from '../../kernel/net/rules.ts';
-import type { Core } from './core.ts';
+import type { SandboxHost } from './sandbox-host.ts';
 
+/** By the request's `redirect`. Without a number, a redirect is itself the answer. */
+const MAX_REDIRECTS = { follow: 20, error: 0, manual: undefined };
 const NULL_BODY_STATUSES = [204, 205, 304];
 
 /** `fetch` from inside the sandbox: `localhost` means its servers, and any other host is subject to `network`. */
-export async function fetchFromSandbox(core: Core, input: RequestInfo | URL, init?: RequestInit): Promise<Response> {
+export async function fetchFromSandbox(
+  host: SandboxHost,
+  input: RequestInfo | URL,
+  init?: RequestInit,
+): Promise<Response> {
   const request = new Request(input, init);
   const { url, method, signal, redirect } = request;
   // In a page, a Request drops headers such as Cookie, which a server in the sandbox may need.
@@ -17,10 +23,10 @@ export async function fetchFromSandbox(core: Core, input: RequestInfo | URL, ini
   const exchange = new AbortController();
   const abort = (): void => exchange.abort(signal.reason);
   signal.addEventListener('abort', abort);
-  const lose = (): void => exchange.abort(new TypeError("fetch failed: the sandbox's worker has ended"));
+  const onEngineLost = (): void => exchange.abort(new TypeError("fetch failed: the sandbox's worker has ended"));
   const stopListening = [
-    core.on('restart', lose),
-    core.on('dispose', lose),
+    host.on('restart', onEngineLost),
+    host.on('dispose', onEngineLost),
     () => signal.removeEventListener('abort', abort),
   ];
   exchange.signal.addEventListener('abort', () => {
@@ -32,7 +38,7 @@ export async function fetchFromSandbox(core: Core, input: RequestInfo | URL, ini
   };
 
   const { port1, port2 } = new MessageChannel();
-  await core.ask('fetch', port2, redirect === 'manual' ? undefined : redirect === 'error' ? 0 : 20);
+  await host.ask('fetch', port2, MAX_REDIRECTS[redirect]);
   const answer = await requestOver(port1, { url, method, headers: [...headers], body }, exchange.signal).catch(fail);
   const { status, statusText } = answer;
   if (status < 200 || status > 599) fail(new TypeError(`fetch failed: a Response cannot have the status ${status}`));

@@ -17,7 +17,7 @@ export interface RecordChange extends FileChange {
 }
 
 /** The files at one time: the replica, with some records as they were then. */
-class State {
+class TreeState {
   readonly #replica: Replica;
   readonly #overlay: Replaced;
 
@@ -31,15 +31,23 @@ class State {
   }
 
   paths(ino: number, below: readonly number[] = []): string[] {
-    // A state made of one author's changes can lack a directory, or have two that hold each other.
-    const spell = (parent: number): string =>
-      parent === ROOT_INO ? '' : ((below.includes(parent) ? undefined : this.paths(parent, [...below, ino])[0]) ?? '…');
+    const spell = (parent: number): string => {
+      if (parent === ROOT_INO) return '';
+      // A state made of one author's changes can have two directories that hold each other, or lack a directory.
+      if (below.includes(parent)) return '…';
+      return this.paths(parent, [...below, ino])[0] ?? '…';
+    };
     return (this.record(ino)?.links ?? []).map(([parent, name]) => `${spell(parent)}/${name}`);
   }
 
   byPath(inos: Iterable<number>): Map<string, InodeRecord | undefined> {
     return new Map([...inos].flatMap((ino) => this.paths(ino).map((path) => [path, this.record(ino)] as const)));
   }
+}
+
+function kindOfChange(before: object | undefined, after: object | undefined): FileChange['kind'] {
+  if (!after) return 'removed';
+  return before ? 'modified' : 'added';
 }
 
 /** A file from the journal of an earlier visit may lack its content. */
@@ -68,7 +76,7 @@ export function compareStates(
   to: Replaced,
   changed: Iterable<number> = [...from.keys(), ...to.keys()],
 ): RecordChange[] {
-  const states = [new State(replica, from), new State(replica, to)];
+  const states = [new TreeState(replica, from), new TreeState(replica, to)];
   const inos = new Set(changed);
   const hasMoved = (ino: number): boolean =>
     states.every((state) => state.record(ino)?.type === 'directory') &&
@@ -80,14 +88,6 @@ export function compareStates(
     const before = old.get(path);
     const after = current.get(path);
     if (before && after && isSameFile(before, after)) return [];
-    return [
-      {
-        path,
-        kind: !before ? 'added' : !after ? 'removed' : 'modified',
-        type: (after ?? before)?.type ?? 'file',
-        before,
-        after,
-      },
-    ];
+    return [{ path, kind: kindOfChange(before, after), type: (after ?? before)?.type ?? 'file', before, after }];
   });
 }

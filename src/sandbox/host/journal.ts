@@ -1,11 +1,12 @@
-// What each author did to the files. Changes without an author are not recorded: they show as a gap between one
-// edit's `after` and the next one's `before`, or the present record. So a journal that is behind errs on the safe side.
+// Records what each author did to the files. Changes without an author are not recorded: they show as a gap between one
+// edit's `after` and the next edit's `before`, or the present record. If the journal misses a change, undo therefore
+// leaves that file alone.
 import type { InodeRecord } from '../../fs/change-set.ts';
 import { isSameVersion } from './file-changes.ts';
 import type { Replaced, Replica } from './replica.ts';
 
-/** One author's unbroken run of changes to an inode. The times count change sets. */
-export interface Edit {
+/** One author's changes to an inode, with nobody else's in between. `startedAt` and `endedAt` count change sets. */
+export interface InodeEdit {
   readonly before: InodeRecord | undefined;
   readonly startedAt: number;
   after: InodeRecord | undefined;
@@ -19,7 +20,7 @@ export interface JournalEntry {
   /** Whatever has a later change time than this was changed after the entry began. */
   readonly beganAtMs: number;
   /** By inode number, oldest first. */
-  readonly edits: Map<number, Edit[]>;
+  readonly edits: Map<number, InodeEdit[]>;
   /** The memory that only the journal keeps in use. */
   bytes: number;
 }
@@ -29,11 +30,16 @@ const MAX_ENTRIES = 1000;
 /** Two jobs that take turns at one file would add edits without end. */
 const MAX_EDITS_OF_INODE = 32;
 
-/** The bytes of `held` that a file gave up in going from `before` to `after`. */
-export function bytesDropped(...[held, before, after]: (InodeRecord | undefined)[]): number {
+/** How many bytes of the version `held` a file stopped using when it went from `before` to `after`. */
+export function bytesDropped(
+  held: InodeRecord | undefined,
+  before: InodeRecord | undefined,
+  after: InodeRecord | undefined,
+): number {
   if (!held?.chunks || !before?.chunks) return 0;
-  const [wanted, kept] = [new Set(held.chunks), new Set(after?.chunks)];
-  return before.chunks.reduce((sum, one) => sum + (wanted.has(one) && !kept.has(one) ? one.bytes.length : 0), 0);
+  const heldChunks = new Set(held.chunks);
+  const kept = new Set(after?.chunks);
+  return before.chunks.reduce((sum, one) => sum + (heldChunks.has(one) && !kept.has(one) ? one.bytes.length : 0), 0);
 }
 
 export class Journal {
@@ -45,7 +51,10 @@ export class Journal {
   onChange = (_entry: JournalEntry): void => {};
   readonly #replica: Replica;
   readonly #maxBytes: number;
-  /** The entry that has a record as an `after`, and so keeps its content once someone else replaces it. */
+  /**
+   * For each record, the entry that has it as an `after`. Once the record is replaced, its bytes count against that
+   * entry.
+   */
   readonly #holders = new WeakMap<InodeRecord, JournalEntry>();
   #clock = 0;
   #newestCtimeMs = 0;
@@ -97,7 +106,8 @@ export class Journal {
     // A directory's removal is an edit of its own, so that it can come back for what others had put into it.
     if (!edit || edit.after !== before || (before?.type === 'directory' && !after)) {
       edit = { before, after, startedAt: this.#clock, endedAt: this.#clock };
-      if (edits.push(edit) > MAX_EDITS_OF_INODE) edits.splice(1, 1);
+      edits.push(edit);
+      if (edits.length > MAX_EDITS_OF_INODE) edits.splice(1, 1);
       else entry.bytes += RECORD_BYTES;
     }
     edit.after = after;

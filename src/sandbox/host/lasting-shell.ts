@@ -1,44 +1,46 @@
-import type { RunRequest, ShellState, TerminalSize } from '../protocol.ts';
-import type { Core } from './core.ts';
-import type { Link } from './link.ts';
-import { type ExecOptions, Run } from './run.ts';
+import type { RunRequest, ShellEnvironment, TerminalSize } from '../protocol.ts';
+import type { EngineLink } from './engine-link.ts';
+import { type ExecOptions, RunningCall } from './running-call.ts';
+import type { SandboxHost } from './sandbox-host.ts';
 
-/** A shell in the engine as the host tracks it: its turns go in order, and a new engine gets it back. */
+/**
+ * The host's handle on a lasting shell. It runs the shell's calls in order, and opens the shell again in a new engine.
+ */
 export class LastingShell {
   readonly id: number;
-  state: ShellState;
+  state: ShellEnvironment;
   size: TerminalSize | undefined;
-  current: Run | undefined;
-  readonly #core: Core;
-  #openOn: Link | undefined;
+  current: RunningCall | undefined;
+  readonly #host: SandboxHost;
+  #openOn: EngineLink | undefined;
   #queue: Promise<unknown> = Promise.resolve();
   #closed = false;
 
-  constructor(core: Core, state: ShellState, size?: TerminalSize) {
-    this.id = core.takeId();
+  constructor(host: SandboxHost, state: ShellEnvironment, size?: TerminalSize) {
+    this.id = host.takeId();
     this.state = state;
     this.size = size;
-    this.#core = core;
+    this.#host = host;
   }
 
   /** The running engine, with this shell open in it. */
-  get link(): Link {
+  get link(): EngineLink {
     if (this.#closed) throw new Error('The shell has been closed.');
-    const { link } = this.#core;
+    const { link } = this.#host;
     if (link !== this.#openOn) link.notify('openShell', this.id, this.state, this.size);
     this.#openOn = link;
     return link;
   }
 
-  inTurn<Result>(work: (link: Link) => Promise<Result>): Promise<Result> {
+  inTurn<Result>(work: (link: EngineLink) => Promise<Result>): Promise<Result> {
     const result = this.#queue.then(() => work(this.link));
     this.#queue = result.catch(() => {});
     return result;
   }
 
-  run(request: Pick<RunRequest, 'command' | 'log'>, options: ExecOptions): Promise<Run> {
+  run(request: Pick<RunRequest, 'command' | 'log'>, options: ExecOptions): Promise<RunningCall> {
     return this.inTurn(async () => {
-      const run = new Run(this.#core, { ...request, shell: this.id }, options);
+      const run = new RunningCall(this.#host, { ...request, shell: this.id }, options);
       this.current = run;
       const { state } = await run.result;
       this.state = state ?? this.state;

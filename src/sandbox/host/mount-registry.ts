@@ -8,7 +8,7 @@ export class MountRegistry {
   readonly active = new Map<string, MountRequest>();
   /** Hears that `saved` has changed. */
   onChange = (): void => {};
-  /** These outlast a visit, and wait for their folder to be mounted again. */
+  /** The claims by mount path. Saved claims stay here until their folder is mounted again. */
   readonly #claims = new Map<string, Map<string, Claim>>();
 
   get saved(): SavedClaims {
@@ -38,8 +38,10 @@ export class MountRegistry {
 
   take(changes: readonly ClaimChange[]): void {
     for (const [path, below, claim] of changes) {
-      if (below === undefined) for (const map of [this.active, this.#claims]) map.delete(path);
-      else if (!claim) this.#claims.get(path)?.delete(below);
+      if (below === undefined) {
+        this.active.delete(path);
+        this.#claims.delete(path);
+      } else if (!claim) this.#claims.get(path)?.delete(below);
       else this.#claims.set(path, (this.#claims.get(path) ?? new Map()).set(below, claim));
     }
     this.onChange();

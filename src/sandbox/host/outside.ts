@@ -8,7 +8,7 @@ import {
   serveRequest,
 } from '../../kernel/net/messages.ts';
 import { checkAllowed, covers, NetworkError } from '../../kernel/net/rules.ts';
-import type { Core } from './core.ts';
+import type { SandboxHost } from './sandbox-host.ts';
 import { SecretMask } from './secrets.ts';
 
 function describeFailure(error: unknown): string {
@@ -63,6 +63,6 @@ async function fetchOutside(
   );
 }
 
-/** Serves one request of the engine's. Gives the function that cuts it off. */
-export const serveOutside = (core: Core, port: MessagePort): (() => void) =>
-  serveRequest(port, (request, signal) => fetchOutside(core.network, request, signal));
+/** Serves one request from the engine. Gives the function that aborts it. */
+export const serveOutside = (host: SandboxHost, port: MessagePort): (() => void) =>
+  serveRequest(port, (request, signal) => fetchOutside(host.network, request, signal));

@@ -2,10 +2,10 @@
 import { isByAuthors } from '../protocol.ts';
 import type { Checkpoint, Checkpoints } from './checkpoints.ts';
 import { compareStates, type RecordChange } from './file-changes.ts';
-import type { Edit, JournalEntry } from './journal.ts';
+import type { InodeEdit, JournalEntry } from './journal.ts';
 import type { Replaced, Replica } from './replica.ts';
 
-export interface OwnEdit extends Edit, Pick<JournalEntry, 'beganAtMs'> {}
+export interface OwnEdit extends InodeEdit, Pick<JournalEntry, 'beganAtMs'> {}
 
 /** By inode number, oldest first. */
 export type OwnEdits = Map<number, OwnEdit[]>;

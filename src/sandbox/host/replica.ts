@@ -1,6 +1,6 @@
 import type { ChangeSet, InodeRecord } from '../../fs/change-set.ts';
 
-/** The records that a change replaced; nothing for an inode that was new. */
+/** By inode number, the record from before a change. It is `undefined` for an inode that did not exist. */
 export type Replaced = Map<number, InodeRecord | undefined>;
 
 /** The host's copy of the files. It outlives any worker, and is what checkpoints, snapshots and saves are made of. */
@@ -29,7 +29,8 @@ export class Replica {
 
   /** Keeps the next engine from giving this number to a new inode. */
   reserveIno(ino: number): void {
-    // Stored work can hold files that guests once numbered from ranges far above the engine's.
+    // Work from older versions can have inode numbers far above the engine's range, which must not push the counter
+    // there.
     if (ino < 2 ** 31) this.lastIno = Math.max(this.lastIno, ino);
   }
 }

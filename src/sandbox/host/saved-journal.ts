@@ -3,12 +3,12 @@
 import { type InodeRecord, sizeOf } from '../../fs/change-set.ts';
 import type { SandboxStorage } from '../stores/storage.ts';
 import type { Checkpoints } from './checkpoints.ts';
-import { type Edit, type JournalEntry, RECORD_BYTES } from './journal.ts';
+import { type InodeEdit, type JournalEntry, RECORD_BYTES } from './journal.ts';
 import type { Replica } from './replica.ts';
 
 const HEAD_KEY = 'tabshell:journal';
 const FORMAT_VERSION = 1;
-/** All of it is read at each start. */
+/** The most that is saved. The whole journal is read at each start, so it must stay small. */
 const MAX_BYTES = 32 * 2 ** 20;
 /** An entry is written whole, so a large one that keeps changing is written less often. */
 const BYTES_PER_MS = 5000;
@@ -28,12 +28,15 @@ interface Slot {
 }
 
 const slotKey = (index: number): string => `${HEAD_KEY}:${index}`;
-const editsIn = (entry: JournalEntry): Edit[] => [...entry.edits.values()].flat();
+const editsIn = (entry: JournalEntry): InodeEdit[] => [...entry.edits.values()].flat();
 const savedSize = (entry: JournalEntry): number =>
   editsIn(entry).reduce((sum, { before }) => sum + RECORD_BYTES + sizeOf(before), 0);
 
 function withoutWrittenContents(entry: JournalEntry): JournalEntry {
-  const strip = (edit: Edit): Edit => ({ ...edit, after: edit.after && { ...edit.after, chunks: undefined } });
+  const strip = (edit: InodeEdit): InodeEdit => ({
+    ...edit,
+    after: edit.after && { ...edit.after, chunks: undefined },
+  });
   return {
     ...entry,
     bytes: savedSize(entry),
@@ -42,7 +45,7 @@ function withoutWrittenContents(entry: JournalEntry): JournalEntry {
 }
 
 /** Finds each written content again, in the present files or in what a later edit replaced. */
-function restoreWrittenContents(edits: readonly Edit[], replica: Replica): void {
+function restoreWrittenContents(edits: readonly InodeEdit[], replica: Replica): void {
   const versionOf = ({ ino, ctimeMs }: InodeRecord): string => `${ino} ${ctimeMs}`;
   const replaced = new Map(edits.flatMap(({ before }) => (before ? [[versionOf(before), before] as const] : [])));
   for (const edit of edits) {
@@ -136,14 +139,18 @@ export class SavedJournal {
     this.#unsaved.delete(entry);
     if (entry.checkpoint <= this.#head.droppedUpTo) return;
     const bytes = savedSize(entry);
-    const index = [
-      this.#slots.findIndex((slot) => slot?.entry === entry),
-      this.#slots.indexOf(undefined),
-      this.#slots.length,
-    ].find((found) => found >= 0) as number;
+    const index = this.#slotIndexFor(entry);
     this.#slots[index] = { entry, bytes, nextWriteAt: performance.now() + Math.floor(bytes / BYTES_PER_MS) };
     this.#dropOldest();
     if (this.#slots[index]) this.#write(slotKey(index), withoutWrittenContents(entry));
+  }
+
+  /** The entry's own slot, or else the first free one. */
+  #slotIndexFor(entry: JournalEntry): number {
+    const own = this.#slots.findIndex((slot) => slot?.entry === entry);
+    if (own >= 0) return own;
+    const free = this.#slots.indexOf(undefined);
+    return free >= 0 ? free : this.#slots.length;
   }
 
   #dropOldest(): void {

@@ -1,8 +1,9 @@
-import type { Link } from './link.ts';
+import type { EngineLink } from './engine-link.ts';
 
 /**
- * Something that the engine can ask the host for. It talks over `port`, calls `fail` if it dies, and gives the
- * function that ends it. What it throws reaches the user as the reason why the command cannot run.
+ * Something that the engine can ask the host for. It is called once for each connection, and talks over `port`, which
+ * the caller closes. It gives a function that is called when the engine disconnects or is lost. If it dies later, it
+ * calls `fail`. What it throws reaches the user as the reason why the command cannot run.
  */
 export type Service = (port: MessagePort, fail: (cause: string) => void) => Promise<() => void> | (() => void);
 
@@ -20,7 +21,7 @@ export class Services {
     if (service) this.provide(name, service);
   }
 
-  connect(link: Link, id: number, name: string): void {
+  connect(link: EngineLink, id: number, name: string): void {
     const { port1, port2 } = new MessageChannel();
     const fail = (cause: string): void => link.notify('failConnection', id, cause);
     const start = async (): Promise<() => void> => {

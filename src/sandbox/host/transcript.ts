@@ -78,6 +78,7 @@ export class Transcript {
     for (let excess = this.#headSize + this.#tailSize - this.#limit; excess > 0; ) {
       const { stream, bytes } = this.#tail[first];
       let cut = Math.min(excess, bytes.length);
+      // Never cut inside a UTF-8 character.
       for (let i = 0; i < 3 && (bytes[cut] & 0xc0) === 0x80; i++) cut++;
       if (cut < bytes.length) this.#tail[first] = { stream, bytes: bytes.subarray(cut) };
       else first++;

@@ -13,13 +13,13 @@ export interface UndoPlan {
   readonly kept: readonly string[];
 }
 
-/** The way back for one inode, over its newest edits. */
+/** The plan for one inode: the record that it goes back to, and when the oldest edit that this takes back began. */
 interface Reversal {
   target: InodeRecord | undefined;
   readonly startedAt: number;
 }
 
-/** A name is its directory's inode number, a slash and the name there. */
+/** An inode's names, each as `PARENT_INO/NAME`. */
 const namesOf = (record: InodeRecord | undefined): string[] => record?.links.map((link) => link.join('/')) ?? [];
 const isRepository = (record: InodeRecord | undefined): boolean =>
   record?.type === 'directory' && record.links[0]?.[1] === '.git';
@@ -35,7 +35,10 @@ class UndoPlanner {
   readonly #kept: OwnEdits = new Map();
   /** The names of the authors' files that someone else has since changed or removed. */
   readonly #takenOver = new Set<string>();
-  /** The time of the last edit that stays at each name. No earlier edit may give or take that name. */
+  /**
+   * For each name, when the last edit that is not undone touched it. Undoing an earlier edit must not add or remove
+   * that name.
+   */
   readonly #pinnedUntil = new Map<string, number>();
 
   constructor(replica: Replica, own: OwnEdits) {
@@ -48,7 +51,9 @@ class UndoPlanner {
     for (const [ino, edits] of this.#own) this.#reverse(ino, edits, holders);
     this.#keepSharedRepositories();
     // Keeping one file can force another to stay, such as its directory.
-    while (this.#reversals.size > 0 && (this.#keepDirectoriesInUse() || this.#keepMisfits() || this.#keepLastCopies()));
+    let hasChanged = true;
+    while (hasChanged && this.#reversals.size > 0)
+      hasChanged = this.#keepDirectoriesInUse() || this.#keepMisfits() || this.#keepLastCopies();
     const changing = [...this.#reversals].filter(([ino, { target }]) => target !== this.#present.get(ino));
     const kept = [...this.#kept.keys()].map((ino) => this.#pathOf(this.#repositoryOf(ino) ?? ino));
     return { records: new Map(changing.map(([ino, { target }]) => [ino, target])), kept: [...new Set(kept)].sort() };
@@ -78,7 +83,7 @@ class UndoPlanner {
     }
   }
 
-  /** The files of a git repository depend on each other: one author's commit needs the objects of another's. */
+  /** Keeps a whole `.git` if anyone else has changed it, because their commit may need the authors' objects. */
   #keepSharedRepositories(): void {
     const repositories = new Map([...this.#own.keys()].map((ino) => [ino, this.#repositoryOf(ino)]));
     const beganAtMs = new Map<number | undefined, number>();
@@ -96,7 +101,10 @@ class UndoPlanner {
     for (const [ino, repository] of repositories) if (repository && shared.has(repository)) this.#giveUp(ino);
   }
 
-  /** A directory that would be gone stays, or comes back, for what is in it. Tells whether there was one. */
+  /**
+   * Keeps or brings back each directory that the plan would remove although it still has entries. Tells whether it
+   * changed the plan.
+   */
   #keepDirectoriesInUse(): boolean {
     const parents = new Set(this.#outcome().flatMap(({ links }) => links.map(([parent]) => parent)));
     const needed = [...this.#reversals].filter(([ino, { target }]) => !target && parents.has(ino));
@@ -107,7 +115,10 @@ class UndoPlanner {
     return needed.length > 0;
   }
 
-  /** Gives up the reversals whose name or directory is not to be had. Tells whether there was one. */
+  /**
+   * Gives up each reversal whose old name is taken or pinned, or whose old directory is gone. Tells whether it changed
+   * the plan.
+   */
   #keepMisfits(): boolean {
     const holders = this.#nameHolders();
     const misfits = [...this.#reversals].filter(([ino, { target, startedAt }]) => {
@@ -128,16 +139,20 @@ class UndoPlanner {
         !this.#present.has(ino) &&
         holder !== ino &&
         this.#recordAfter(holder)?.type === 'directory';
-      if (hasSuccessor) this.#redirect(ino, holder);
-      else this.#giveUp(ino);
-      if (hasSuccessor) return true;
+      if (hasSuccessor) {
+        // The other misfits may fit now, so the next round judges them again.
+        this.#redirect(ino, holder);
+        return true;
+      }
+      this.#giveUp(ino);
     }
     return misfits.length > 0;
   }
 
   /**
-   * Where an old file cannot come back, a new one may be all that is left of it. So a copy of it stays. If it was
-   * removed with nothing in its place, as by gzip, all new files of that call stay. Tells whether there was one.
+   * Where an old file cannot come back, a new file may hold all that is left of its content, so a copy of it is kept.
+   * If it was removed with nothing in its place, as by gzip, all new files of that call are kept. Tells whether it
+   * changed the plan.
    */
   #keepLastCopies(): boolean {
     const lostContents: Uint8Array[] = [];
@@ -162,7 +177,7 @@ class UndoPlanner {
     return copies.length > 0;
   }
 
-  /** Who gets each name: the inode that has it and keeps it, or else the one that lost it last. */
+  /** The inode that will have each name: the one that has it now and keeps it, or else the one that lost it last. */
   #nameHolders(): Map<string, number> {
     const latestLast = [...this.#reversals].sort(([, a], [, b]) => a.startedAt - b.startedAt);
     const holders = new Map(latestLast.flatMap(([ino, { target }]) => namesOf(target).map((name) => [name, ino])));
@@ -173,6 +188,7 @@ class UndoPlanner {
     return holders;
   }
 
+  /** Sends what would go back into `directory` into `successor` instead. */
   #redirect(directory: number, successor: number): void {
     this.#reversals.delete(directory);
     for (const reversal of this.#reversals.values()) {
@@ -224,10 +240,10 @@ class UndoPlanner {
 
   /** An inode and the directories above it, as far as they are known. */
   #ancestry(ino: number, find = (at: number) => this.#lastKnown(at)): InodeRecord[] {
-    const line: InodeRecord[] = [];
-    for (let record = find(ino); record && !line.includes(record); record = find(record.links[0]?.[0]))
-      line.push(record);
-    return line;
+    const chain: InodeRecord[] = [];
+    for (let record = find(ino); record && !chain.includes(record); record = find(record.links[0]?.[0]))
+      chain.push(record);
+    return chain;
   }
 
   #repositoryOf(ino: number): number | undefined {

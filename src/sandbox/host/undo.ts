@@ -1,8 +1,8 @@
 import { ChangePacker } from '../../fs/wire.ts';
 import { type Checkpoint, changeSetOf } from './checkpoints.ts';
-import type { Core } from './core.ts';
 import { compareStates, type RecordChange } from './file-changes.ts';
 import { ownEdits } from './own-changes.ts';
+import type { SandboxHost } from './sandbox-host.ts';
 import { planUndo } from './undo-plan.ts';
 
 const MAX_ATTEMPTS = 50;
@@ -23,12 +23,16 @@ export interface UndoResult<Change> {
 }
 
 /** Ends the authors' processes and takes back their changes since a checkpoint. */
-export async function undo(core: Core, from: Checkpoint, options: UndoOptions): Promise<UndoResult<RecordChange>> {
+export async function undo(
+  host: SandboxHost,
+  from: Checkpoint,
+  options: UndoOptions,
+): Promise<UndoResult<RecordChange>> {
   const { authors, author, dryRun } = options;
-  const { replica, checkpoints } = core;
-  // An undo that cannot be done must end no process.
+  const { replica, checkpoints } = host;
+  // This throws if the journal no longer reaches back that far, before any process is ended.
   ownEdits(checkpoints, [], from);
-  await (dryRun ? core.ask('sync') : core.ask('endCallsSince', from.id, authors));
+  await (dryRun ? host.ask('sync') : host.ask('endCallsSince', from.id, authors));
   // The engine refuses a plan if one of its files was written while the plan was on its way.
   for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
     const { records, kept } = planUndo(replica, ownEdits(checkpoints, authors, from));
@@ -36,7 +40,7 @@ export async function undo(core: Core, from: Checkpoint, options: UndoOptions): 
     if (dryRun) return { changes, kept };
     const expected = new Map([...records.keys()].map((ino) => [ino, replica.records.get(ino)?.ctimeMs]));
     const packed = new ChangePacker().pack(changeSetOf(records));
-    if (await core.ask('applyIfUnchanged', packed, expected, author)) return { changes, kept };
+    if (await host.ask('applyIfUnchanged', packed, expected, author)) return { changes, kept };
   }
   throw new Error('Nothing was undone, because another process keeps changing the same files. End it and try again.');
 }

@@ -2,9 +2,9 @@
 import type { MountAccess } from '../../fs/mount.ts';
 import { resolvePath } from '../../fs/paths.ts';
 import { check, checkKeys, isObject } from '../host/arguments.ts';
-import type { Core } from '../host/core.ts';
 import type { FileChange } from '../host/file-changes.ts';
 import { patchBetween, TOO_LARGE } from '../host/patches.ts';
+import type { SandboxHost } from '../host/sandbox-host.ts';
 import { offerSource } from './offer.ts';
 import { type ConflictChoice, type CustomSource, type MountRequest, mountService } from './protocol.ts';
 
@@ -58,36 +58,41 @@ const failing =
     throw new Error(`Cannot ${action} ${path}: ${error.message}`);
   };
 
-/** A source may take any time to answer, so no watchdog watches these requests. */
-export async function mount(core: Core, place: string, options: MountOptions, access?: MountAccess): Promise<void> {
+/** A source may take any time to answer, so the requests of this file go without the watchdog of `ask`. */
+export async function mount(
+  host: SandboxHost,
+  place: string,
+  options: MountOptions,
+  access?: MountAccess,
+): Promise<void> {
   const path = mountPath(place);
   checkKeys(options, 'options', ['source', 'readOnly']);
   check(path !== '/', "a mount's path", 'a folder below /');
-  check(!core.mounts.active.has(path), path, 'free: something is mounted there already');
+  check(!host.mounts.active.has(path), path, 'free: something is mounted there already');
   const request: MountRequest = {
     path,
     source: describeSource(options.source),
     access: access ?? (options.readOnly ? 'read' : 'write'),
-    claims: core.mounts.claimsAt(path),
+    claims: host.mounts.claimsAt(path),
   };
   if (request.source.kind === 'custom')
-    core.services.provide(mountService(path), offerSource(options.source as CustomSource));
-  await core.link.request('mount', request).catch(failing('mount', path));
-  core.mounts.add(request);
-  core.emit('mount', { path, mounted: true });
+    host.services.provide(mountService(path), offerSource(options.source as CustomSource));
+  await host.link.request('mount', request).catch(failing('mount', path));
+  host.mounts.add(request);
+  host.emit('mount', { path, mounted: true });
 }
 
-export async function unmount(core: Core, place: string, options: { discard?: boolean }): Promise<void> {
+export async function unmount(host: SandboxHost, place: string, options: { discard?: boolean }): Promise<void> {
   const path = mountPath(place);
   checkKeys(options, 'options', ['discard']);
-  await core.link.request('unmount', path, options.discard === true).catch(failing('unmount', path));
-  core.emit('mount', { path, mounted: false });
-  await core.saved;
+  await host.link.request('unmount', path, options.discard === true).catch(failing('unmount', path));
+  host.emit('mount', { path, mounted: false });
+  await host.saved;
 }
 
-export async function pendingChanges(core: Core, place: string, patches: boolean): Promise<FileChange[]> {
+export async function pendingChanges(host: SandboxHost, place: string, patches: boolean): Promise<FileChange[]> {
   const path = mountPath(place);
-  const changes = await core.link.request('pendingChanges', path, patches).catch(failing('compare', path));
+  const changes = await host.link.request('pendingChanges', path, patches).catch(failing('compare', path));
   return changes.map(({ contents, modes: [before, after], ...change }) => {
     if (!patches || change.type !== 'file') return change;
     const modeChange = `The mode changed from ${before?.toString(8)} to ${after?.toString(8)}.\n`;
@@ -96,15 +101,15 @@ export async function pendingChanges(core: Core, place: string, patches: boolean
 }
 
 /** If some paths cannot be written, the others still are, and the error has the result's fields. */
-export async function writeBack(core: Core, place: string, options: WriteBackOptions): Promise<WriteBackResult> {
+export async function writeBack(host: SandboxHost, place: string, options: WriteBackOptions): Promise<WriteBackResult> {
   const path = mountPath(place);
   checkKeys(options, 'options', ['onConflict']);
   const { onConflict = 'leave' } = options;
   check(['leave', 'overwrite', 'setAside'].includes(onConflict), 'onConflict', "'leave', 'overwrite' or 'setAside'");
-  const { failures, ...result } = await core.link
+  const { failures, ...result } = await host.link
     .request('writeBack', path, onConflict)
     .catch(failing('write back', path));
-  await core.saved;
+  await host.saved;
   if (failures.length === 0) return result;
   const more = failures.length > 1 ? ` (and ${failures.length - 1} more)` : '';
   const failed = failures.map(([one]) => one);

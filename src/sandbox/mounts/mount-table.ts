@@ -9,7 +9,7 @@ import type { Kernel } from '../../kernel/kernel.ts';
 import { MountedFolder } from './mounted-folder.ts';
 import { describeDifference, findDifferences } from './pending.ts';
 import type { ClaimChange, ConflictChoice, MountRequest, PendingChange, WriteBackReport } from './protocol.ts';
-import { causeOf, type Source } from './source.ts';
+import { causeOf, type MountSource } from './source.ts';
 import { CustomSourceClient } from './sources/custom.ts';
 import { DiskSource } from './sources/disk.ts';
 import { HandleSource } from './sources/handle.ts';
@@ -17,13 +17,15 @@ import { writeBack } from './write-back.ts';
 
 /** What the host must hear along with the next change set. */
 export interface MountNews {
-  /** Inodes that have come from a source or gone back to it. They are nobody's change. */
+  /**
+   * Inodes that were taken over from a source or given back to it. No author made these changes, so no diff shows them.
+   */
   readonly baseline: ChangeSet;
   readonly claims: readonly ClaimChange[];
 }
 
 /** Stands in for a source that could not be opened again, so that its folder fails and does not look empty. */
-const brokenSource = (error: unknown): Source => {
+const brokenSource = (error: unknown): MountSource => {
   const fail = (): never => {
     throw error;
   };
@@ -37,7 +39,7 @@ export class MountTable {
   #adopted: InodeRecord[] = [];
   #dropped: number[] = [];
   #claims: ClaimChange[] = [];
-  /** Listings are fetched and changes are written back in turn, so that neither meets the other halfway. */
+  /** Refreshing and writing back wait for each other on this queue. */
   #turn: Promise<unknown> = Promise.resolve();
 
   constructor(kernel: Kernel, tracker: ChangeTracker) {
@@ -81,7 +83,10 @@ export class MountTable {
     });
   }
 
-  /** Has what changed outside show from now on: everywhere, or at least on the way to some paths. */
+  /**
+   * Makes outside changes visible: everywhere, or at least on the way to `paths`. It gives a promise only if a source
+   * must fetch its listings first.
+   */
   refresh(paths?: readonly string[]): Promise<void> | undefined {
     const below = (mount: string): string[] | undefined =>
       paths?.filter((path) => isWithin(mount, path)).map((path) => path.slice(mount.length + 1));
@@ -89,7 +94,10 @@ export class MountTable {
     const expire = (): void => {
       for (const mount of this.#mounts.values()) mount.expire();
     };
-    if (fetching.length === 0) return void expire();
+    if (fetching.length === 0) {
+      expire();
+      return undefined;
+    }
     return this.#inTurn(async () => {
       await Promise.all(fetching.map(([path, { source }]) => source.refresh?.(below(path))));
       expire();
@@ -119,13 +127,19 @@ export class MountTable {
     });
   }
 
+  /**
+   * Gives what has happened since the last call, if anything has. It also detaches the mounts whose root a program has
+   * removed.
+   */
   takeNews(): MountNews | undefined {
     for (const [path, mount] of this.#mounts) if (mount.root.removed) this.#detach(path, mount);
     if (this.#adopted.length + this.#dropped.length + this.#claims.length === 0) return undefined;
     const dropped = new Set(this.#dropped);
     const baseline = { changed: this.#adopted.filter(({ ino }) => !dropped.has(ino)), removed: this.#dropped };
     const news = { baseline, claims: this.#claims };
-    [this.#adopted, this.#dropped, this.#claims] = [[], [], []];
+    this.#adopted = [];
+    this.#dropped = [];
+    this.#claims = [];
     return news;
   }
 
@@ -133,7 +147,7 @@ export class MountTable {
     for (const { source } of this.#mounts.values()) source.close?.();
   }
 
-  #open({ path, source }: MountRequest): Source {
+  #open({ path, source }: MountRequest): MountSource {
     if (source.kind === 'disk') return new DiskSource(source.path, path);
     if (source.kind === 'handle') return new HandleSource(source.handle);
     return new CustomSourceClient(this.#kernel.host, path, source.canWrite);
@@ -150,7 +164,7 @@ export class MountTable {
     if (inode?.type === 'directory' && inode.entries.size > 0 && !claims) throw new SystemError('ENOTEMPTY');
   }
 
-  #attach({ path, access, claims }: MountRequest, source: Source): void {
+  #attach({ path, access, claims }: MountRequest, source: MountSource): void {
     const { tree } = this.#kernel;
     const mount = new MountedFolder(
       tree,
@@ -170,7 +184,7 @@ export class MountTable {
     tree.revision++;
   }
 
-  /** A root that programs may remove is a shadow too, so that it is never saved. */
+  /** Finds or makes the mount's directory. With `isShadow` it is a shadow, so that it is never saved. */
   #makeRoot(path: string, isShadow: boolean): DirectoryNode {
     const { tree } = this.#kernel;
     const fs = new Files(tree);

@@ -3,13 +3,16 @@ import type { DirectoryNode, FileNode, Inode } from '../../fs/inode.ts';
 import type { Intent, Mount, MountAccess } from '../../fs/mount.ts';
 import { type FileTree, makeInode } from '../../fs/tree.ts';
 import type { Claim } from './protocol.ts';
-import { BlockCache, type Reading, SourceFile } from './reader.ts';
-import { type Listing, pathBelow, type Source, type SourceEntry, sourceFailure } from './source.ts';
+import { BlockCache, type ReadContext, SourceFile } from './reader.ts';
+import { type MountSource, pathBelow, type SourceEntry, type SourceListing, sourceFailure } from './source.ts';
 
-/** A file is read before it is replaced or removed, for diffs and undo, if it is this small and so much is not used up. */
+/**
+ * A file is read before it is replaced or removed, so that diffs and undo have its content. These limit that, for one
+ * file and for one call.
+ */
 const EARLIER_VERSIONS = { fileBytes: 2 ** 20, bytesPerCall: 16 * 2 ** 20 };
 
-/** What the host must learn without taking it for a change that someone has made. */
+/** Hears what the host must know about a mount, apart from the changes that authors make. */
 export interface MountListener {
   /** A shadow has become an ordinary inode, and is about to change. */
   onAdopted(inode: Inode): void;
@@ -19,10 +22,10 @@ export interface MountListener {
 }
 
 /** Keeps a part of the tree in line with a source, except where the sandbox has changed it. */
-export class MountedFolder implements Mount, Reading {
+export class MountedFolder implements Mount, ReadContext {
   readonly root: DirectoryNode;
   readonly access: MountAccess;
-  readonly source: Source;
+  readonly source: MountSource;
   readonly cache: BlockCache;
   /** The paths at which the sandbox has changed or removed what the source had. Its version wins there. */
   readonly claims: Map<string, Claim>;
@@ -53,7 +56,7 @@ export class MountedFolder implements Mount, Reading {
     return this.source.isPosix;
   }
 
-  /** Has each directory listed again when it is next used. */
+  /** Makes each directory be listed again when it is next used. */
   expire(): void {
     this.generation++;
     this.#earlierVersionBytes = 0;
@@ -74,7 +77,7 @@ export class MountedFolder implements Mount, Reading {
   list(directory: DirectoryNode): void {
     if (directory.removed) return;
     const path = this.pathOf(directory);
-    let listing: Listing;
+    let listing: SourceListing;
     try {
       listing = this.source.list(path) ?? new Map();
     } catch (error) {
@@ -84,9 +87,11 @@ export class MountedFolder implements Mount, Reading {
     for (const [name, inode] of directory.knownEntries) {
       if (inode.volatile || (inode.type === 'directory' && inode.mount !== this)) continue;
       const entry = listing.get(name);
-      const stays = inode.isShadow ? inode.type === entry?.type : this.#keepsOwn(inode, pathBelow(path, name), entry);
+      const stays = inode.isShadow
+        ? inode.type === entry?.type
+        : this.#keepsOwnInode(inode, pathBelow(path, name), entry);
       if (!stays) this.drop(inode);
-      else if (inode.isShadow && entry) this.#follow(inode, pathBelow(path, name), entry);
+      else if (inode.isShadow && entry) this.#updateShadow(inode, pathBelow(path, name), entry);
     }
     for (const [name, entry] of listing) {
       if (directory.knownEntries.has(name)) continue;
@@ -94,7 +99,7 @@ export class MountedFolder implements Mount, Reading {
       if (this.claims.size > 0 && this.claims.has(below)) continue;
       const inode = makeInode(entry.type, this.#tree.takeIno(), entry.mode, entry.mtimeMs);
       this.#tree.addShadow(directory, name, inode);
-      this.#follow(inode, below, entry);
+      this.#updateShadow(inode, below, entry);
     }
   }
 
@@ -105,7 +110,7 @@ export class MountedFolder implements Mount, Reading {
     }
     if (!inode.isShadow || inode.links.length === 0) return;
     const entry = this.#entries.get(inode);
-    // Where only removing is allowed, nothing is undone either, so the host need not know the inode.
+    // A mount that allows only removals has no undo, so it needs only the claims of removed paths.
     if (entry && (this.access === 'write' || intent === 'remove')) this.claim(this.pathOf(inode), inode, entry);
     if (this.access !== 'write') return;
     const parent = inode.links[0].directory;
@@ -153,8 +158,8 @@ export class MountedFolder implements Mount, Reading {
     }
   }
 
-  /** Decides about an ordinary inode. One without changes of the sandbox's gives way when the source's has changed. */
-  #keepsOwn(inode: Inode, path: string, entry: SourceEntry | undefined): boolean {
+  /** Whether an inode that is no shadow stays. It is dropped if the sandbox has not changed it and the source has. */
+  #keepsOwnInode(inode: Inode, path: string, entry: SourceEntry | undefined): boolean {
     const claim = this.claims.get(path);
     const isCurrent = claim !== undefined && claim.stamp === entry?.stamp;
     if (inode.type === 'directory') {
@@ -169,7 +174,8 @@ export class MountedFolder implements Mount, Reading {
     return false;
   }
 
-  #follow(inode: Inode, path: string, entry: SourceEntry): void {
+  /** Updates a shadow from its entry in the source. */
+  #updateShadow(inode: Inode, path: string, entry: SourceEntry): void {
     const before = this.#entries.get(inode);
     this.#entries.set(inode, entry);
     if (

@@ -22,7 +22,7 @@ export interface Difference {
 const readEntry = async ({ source }: MountedFolder, path: string, entry: SourceEntry): Promise<Uint8Array> =>
   source.read(path, entry, 0, entry.size);
 
-/** The inodes that are the sandbox's own, parents first. */
+/** The inodes below a directory that are no shadows, parents first. */
 function* ownInodes(mount: MountedFolder, directory: DirectoryNode, path: string): Generator<[string, Inode]> {
   for (const [name, inode] of directory.entries) {
     if (inode.volatile || (inode.type === 'directory' && inode.mount !== mount)) continue;
@@ -60,7 +60,10 @@ async function isEqual(
   return !hasNewMode && (inode.type !== 'file' || hasSameContent(mount, path, inode, entry));
 }
 
-/** Removals come first, each directory after what it holds. What turns out to be equal is claimed as such. */
+/**
+ * Gives removals first, each directory after its entries. A path that turns out to equal the source gets a new claim
+ * instead.
+ */
 export async function findDifferences(mount: MountedFolder): Promise<Difference[]> {
   const { claims, source } = mount;
   const listings = new Map<string, ReturnType<typeof source.list>>();
@@ -80,7 +83,9 @@ export async function findDifferences(mount: MountedFolder): Promise<Difference[
   for (const [path, inode] of own) {
     const claim = claims.get(path)?.type === inode.type ? claims.get(path) : undefined;
     if (inode.type === 'fifo' || (inode.type !== 'directory' && mount.isUnchanged(inode, claim))) continue;
-    const [entry, { ctimeMs }] = [entryAt(path), inode];
+    const entry = entryAt(path);
+    // A job may write to the file while it is being compared.
+    const { ctimeMs } = inode;
     const isSame = await isEqual(mount, path, inode, entry);
     if (!isSame || !entry || inode.ctimeMs !== ctimeMs) changes.push({ path, inode, claim, entry });
     else if (inode.type !== 'directory' || !claim) mount.claim(path, inode, entry);
@@ -96,15 +101,17 @@ export async function describeDifference(
   withContents: boolean,
 ): Promise<PendingChange> {
   const before = entry?.type === (inode ?? claim)?.type ? entry : undefined;
+  const kindOfWrite = claim ? 'modified' : 'added';
   const change: PendingChange = {
     path: `${mountPath}/${path}`,
-    kind: !inode ? 'removed' : claim ? 'modified' : 'added',
+    kind: inode ? kindOfWrite : 'removed',
     type: (inode ?? (claim as Claim)).type,
     modes: [before?.mode, inode?.mode],
   };
   if (!withContents || change.type !== 'file' || Math.max(before?.size ?? 0, inode?.size ?? 0) > PATCH_BYTES)
     return change;
   const theirs = before && (await readEntry(mount, path, before));
-  const ours = inode?.type === 'file' ? (inode.content.unread ? theirs : inode.content.bytes().slice()) : undefined;
+  if (inode?.type !== 'file') return { ...change, contents: [theirs, undefined] };
+  const ours = inode.content.unread ? theirs : inode.content.bytes().slice();
   return { ...change, contents: [theirs, ours] };
 }

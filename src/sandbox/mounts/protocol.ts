@@ -30,10 +30,10 @@ export interface CustomSource {
 /** What the source had at a path when the sandbox first changed it, or last wrote it back. */
 export interface Claim {
   readonly type: InodeType;
-  /** Differs whenever the source's file does. */
+  /** The `stamp` of the source's entry at that time. */
   readonly stamp: string;
   readonly mode: number;
-  /** The inode that stood for it, and the change time at which the two were last known to be equal. */
+  /** The sandbox's inode for that entry, and the inode's change time when the two were last known to be equal. */
   readonly ino: number;
   readonly ctimeMs: number;
 }
@@ -46,11 +46,14 @@ export interface MountRequest {
     | { readonly kind: 'handle'; readonly handle: FileSystemDirectoryHandle }
     | { readonly kind: 'custom'; readonly canWrite: boolean };
   readonly access: MountAccess;
-  /** By path below the mount. Without them, the mount is new, and its place must be empty. */
+  /**
+   * The claims of an earlier engine or visit, by path below the mount. Without them the mount is new, and its place
+   * must be empty.
+   */
   readonly claims?: readonly (readonly [string, Claim])[];
 }
 
-/** A claim that has changed or gone. Without a path below it, the whole mount has been removed by a program. */
+/** A new claim, or without `claim` a released one. Without `below`, the whole mount is gone. */
 export type ClaimChange = readonly [mount: string, below?: string, claim?: Claim];
 
 export interface PendingChange {

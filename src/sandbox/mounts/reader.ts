@@ -1,5 +1,5 @@
 import { ContentPending, type UnreadContent } from '../../fs/mount.ts';
-import { type Source, type SourceEntry, sourceFailure } from './source.ts';
+import { type MountSource, type SourceEntry, sourceFailure } from './source.ts';
 
 /** A larger file is read in parts of this size. */
 const BLOCK = 1024 * 1024;
@@ -19,7 +19,7 @@ export class BlockCache {
   readonly #max: { readonly bytes: number; readonly files: number };
   #bytes = 0;
 
-  constructor({ answersLater }: Source) {
+  constructor({ answersLater }: MountSource) {
     this.#max = CACHE[answersLater ? 'later' : 'atOnce'];
   }
 
@@ -45,30 +45,30 @@ export class BlockCache {
 }
 
 /** What the files of one mount share. */
-export interface Reading {
-  readonly source: Source;
+export interface ReadContext {
+  readonly source: MountSource;
   readonly cache: BlockCache;
-  /** The listing may be out of date. */
+  /** Called when a read fails, which may mean that the listing is out of date. */
   onFailure(): void;
 }
 
 /** The content of one version of a file in a source. */
 export class SourceFile implements UnreadContent {
   readonly entry: SourceEntry;
-  readonly #reading: Reading;
+  readonly #context: ReadContext;
   readonly #path: string;
   #arrival: Promise<void> | undefined;
   /** Why the last read that had to wait has failed. The next attempt throws it, and the one after that asks again. */
   #failure: { readonly error: unknown } | undefined;
 
-  constructor(reading: Reading, path: string, entry: SourceEntry) {
-    this.#reading = reading;
+  constructor(context: ReadContext, path: string, entry: SourceEntry) {
+    this.#context = context;
     this.#path = path;
     this.entry = entry;
   }
 
   get mayWait(): boolean {
-    return this.#reading.source.answersLater;
+    return this.#context.source.answersLater;
   }
 
   get blob(): Blob | undefined {
@@ -77,7 +77,7 @@ export class SourceFile implements UnreadContent {
 
   /** Whether `readAll` gives the bytes without waiting. */
   get isAtHand(): boolean {
-    return !this.mayWait || this.#reading.cache.get(this)?.bytes.length === this.entry.size;
+    return !this.mayWait || this.#context.cache.get(this)?.bytes.length === this.entry.size;
   }
 
   read(position: number, max: number): Uint8Array {
@@ -89,9 +89,9 @@ export class SourceFile implements UnreadContent {
     return this.#block(0, this.entry.size, this.entry.size).bytes;
   }
 
-  /** A block with at least the bytes from `start` to `neededEnd`. */
+  /** Gives a block that covers `start` to `neededEnd`. If the cache has none, it reads from `start` to `end`. */
   #block(start: number, neededEnd: number, end: number): Block {
-    const { source, cache } = this.#reading;
+    const { source, cache } = this.#context;
     const kept = cache.get(this);
     if (kept && kept.start <= start && neededEnd <= kept.start + kept.bytes.length) return kept;
     try {
@@ -103,7 +103,7 @@ export class SourceFile implements UnreadContent {
       }
     } catch (error) {
       this.#failure = undefined;
-      this.#reading.onFailure();
+      this.#context.onFailure();
       throw sourceFailure(error);
     }
     throw new ContentPending(this.#path, this.#arrival);
@@ -123,7 +123,7 @@ export class SourceFile implements UnreadContent {
     if (!isWhole && bytes.length !== end - start)
       throw new Error(`the source gave ${bytes.length} bytes for a file that it lists with ${this.entry.size}`);
     const block = { start: isWhole ? 0 : start, bytes };
-    this.#reading.cache.set(this, block);
+    this.#context.cache.set(this, block);
     return block;
   }
 }

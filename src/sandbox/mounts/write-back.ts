@@ -6,7 +6,10 @@ import { type Difference, findDifferences } from './pending.ts';
 import type { ConflictChoice, WriteBackReport } from './protocol.ts';
 import { causeOf, Obstructed, type SourceEntry, type SourceWriter } from './source.ts';
 
-/** If a write-back is cut off, git must not be left with a name for an object that is missing. */
+/**
+ * Whether a file can refer to git objects, as a ref or the index does. Such files are written after the objects, in
+ * case the write-back is cut off.
+ */
 const namesGitObjects = ({ path, inode }: Difference): boolean =>
   inode?.type === 'file' && /(^|\/)\.git\/(?!objects\/)/.test(path);
 
@@ -25,7 +28,7 @@ class WriteBack {
   readonly #writer: SourceWriter;
   readonly #tree: FileTree;
   readonly #choice: ConflictChoice;
-  /** The inodes that were not written. The old path of one that was moved must stay. */
+  /** The inodes that could not be written. If one of them was moved, its old path must not be removed. */
   readonly #unwritten = new Set<number>();
 
   constructor(mount: MountedFolder, writer: SourceWriter, tree: FileTree, choice: ConflictChoice) {
@@ -72,7 +75,7 @@ class WriteBack {
     const { path } = difference;
     const writer = this.#writer;
     const present = await this.#check(difference);
-    // The program may go on writing, so all that is claimed afterwards is taken at one moment.
+    // A job may change the inode during the write, so the claim is made from this copy.
     const version = { ...inode };
     const { mode, mtimeMs } = inode;
     if (inode.type === 'symlink') {
@@ -130,7 +133,7 @@ export async function writeBack(
 ): Promise<WriteBackReport> {
   const { writer } = mount.source;
   if (!writer) throw new Error('its source has no `write` and `remove`');
-  const job = new WriteBack(mount, writer, tree, choice);
-  await job.run(await findDifferences(mount));
-  return job.report;
+  const writing = new WriteBack(mount, writer, tree, choice);
+  await writing.run(await findDifferences(mount));
+  return writing.report;
 }

@@ -1,6 +1,6 @@
 // A saved workspace is the database `tabshell:NAME`, with four stores: `inodes` and `chunks` by number, the host's
 // `values` by key, and `meta`, which holds the `format` version and the `revision`, a count of saves.
-import { ChangeUnpacker, type Common } from '../../fs/wire.ts';
+import { ChangeUnpacker, type CommonTree } from '../../fs/wire.ts';
 import { checkTree, checkVersion, damaged } from './validate.ts';
 
 const FORMAT_VERSION = 1;
@@ -14,7 +14,7 @@ type DataStore = (typeof DATA_STORES)[number];
 /** All that a database holds. */
 export interface StoredState {
   readonly revision: number;
-  readonly files: Common;
+  readonly files: CommonTree;
   readonly values: ReadonlyMap<string, unknown>;
 }
 
@@ -25,7 +25,7 @@ export class Writes {
     chunks: new Map(),
     values: new Map(),
   };
-  /** They are the whole workspace, so all that is stored goes first. */
+  /** These writes are the whole workspace, so the transaction first clears what is stored. */
   replacesAll = false;
 
   get isEmpty(): boolean {

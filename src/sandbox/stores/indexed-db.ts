@@ -1,8 +1,8 @@
 // Keeps a sandbox in IndexedDB. One tab at a time saves; any other waits, and takes over when that one has gone.
 import type { ChangeSet } from '../../fs/change-set.ts';
 import { ChangePacker } from '../../fs/wire.ts';
-import type { Core } from '../host/core.ts';
 import type { SavedClaims } from '../host/mount-registry.ts';
+import type { SandboxHost } from '../host/sandbox-host.ts';
 import { SavedJournal } from '../host/saved-journal.ts';
 import { type StoredState, WorkspaceDatabase, Writes } from './database.ts';
 import { SandboxStorage } from './storage.ts';
@@ -12,7 +12,7 @@ import { UnreadableData } from './validate.ts';
 const LOCK_WAIT_MS = 500;
 const FIRST_RETRY_MS = 1000;
 const LAST_RETRY_MS = 30_000;
-/** Among the values: what the changes below each mount were made on. */
+/** The key of the value that holds the mounts' claims. */
 const CLAIMS_KEY = 'tabshell:mounts';
 const IN_OTHER_TAB = 'This workspace is open in another tab. Changes here are not saved until that tab is closed.';
 const CHANGED_ELSEWHERE = 'The saved workspace was changed or removed elsewhere, so changes here are not saved.';
@@ -34,7 +34,7 @@ function takeLock(name: string, options: LockOptions): Promise<(() => void) | un
 }
 
 class SavedWorkspace extends SandboxStorage {
-  readonly #core: Core;
+  readonly #host: SandboxHost;
   readonly #name: string;
   readonly #database: WorkspaceDatabase;
   #releaseLock: (() => void) | undefined;
@@ -51,21 +51,21 @@ class SavedWorkspace extends SandboxStorage {
   #hasAskedToPersist = false;
   #hasEnded = false;
 
-  constructor(core: Core, name: string) {
+  constructor(host: SandboxHost, name: string) {
     super();
-    this.#core = core;
+    this.#host = host;
     this.#name = name;
     this.#database = new WorkspaceDatabase(name, () => this.#end(CHANGED_ELSEWHERE));
   }
 
   async open(): Promise<void> {
-    this.#core.changeListeners.add((changes) => this.#saveFiles(changes));
+    this.#host.changeListeners.add((changes) => this.#saveFiles(changes));
     try {
       this.#releaseLock = await takeLock(this.#name, { signal: AbortSignal.timeout(LOCK_WAIT_MS) });
       const stored = await this.#database.read();
       this.#packer = new ChangePacker(stored.files);
       this.#revision = stored.revision;
-      this.#core.replica.apply(stored.files.set);
+      this.#host.replica.apply(stored.files.set);
       for (const [key, value] of stored.values) this.values.set(key, value);
       if (this.#releaseLock) return this.#report(undefined);
       this.#opened = stored;
@@ -77,20 +77,20 @@ class SavedWorkspace extends SandboxStorage {
   }
 
   attachJournal(): void {
-    this.#journal = SavedJournal.attach(this.#core.checkpoints, this.#core.replica, this);
+    this.#journal = SavedJournal.attach(this.#host.checkpoints, this.#host.replica, this);
   }
 
   override async set(key: string, value: unknown): Promise<void> {
     await super.set(key, value);
     if (!this.#hasEnded) this.#backlog.put('values', key, this.get(key));
     this.#noteChange();
-    await this.#core.saved;
+    await this.#host.saved;
   }
 
   override async close(): Promise<void> {
     clearTimeout(this.#retryTimer);
-    await this.#core.saved;
-    this.#letGo();
+    await this.#host.saved;
+    this.#release();
   }
 
   #saveFiles(changes: ChangeSet): void {
@@ -115,7 +115,7 @@ class SavedWorkspace extends SandboxStorage {
   #queueFlush(): void {
     if (this.#isFlushQueued) return;
     this.#isFlushQueued = true;
-    this.#core.saved = Promise.resolve(this.#core.saved)
+    this.#host.saved = Promise.resolve(this.#host.saved)
       .then(() => {
         this.#isFlushQueued = false;
         return this.#hasEnded ? undefined : this.#flush();
@@ -155,7 +155,7 @@ class SavedWorkspace extends SandboxStorage {
     this.#packer = new ChangePacker();
     this.#backlog = new Writes();
     this.#backlog.replacesAll = true;
-    this.#addToBacklog(this.#core.replica.whole);
+    this.#addToBacklog(this.#host.replica.whole);
     for (const [key, value] of this.values) this.#backlog.put('values', key, value);
   }
 
@@ -163,7 +163,7 @@ class SavedWorkspace extends SandboxStorage {
     // A forgotten tab in the background must not take the workspace from one that is only reloading.
     const wantsLock = this.unsaved || globalThis.document?.visibilityState !== 'hidden';
     if (wantsLock) this.#releaseLock ??= await takeLock(this.#name, { ifAvailable: true });
-    if (this.#hasEnded) return this.#letGo();
+    if (this.#hasEnded) return this.#release();
     if (!this.#releaseLock) return this.#retryLater(IN_OTHER_TAB, FIRST_RETRY_MS);
     if (this.#opened) await this.#takeOver(this.#opened);
     this.#queueFlush();
@@ -177,18 +177,21 @@ class SavedWorkspace extends SandboxStorage {
     if (stored.revision !== opened.revision) {
       // An emptied store holds no other tab's work, and must not count as the removal of every file.
       const theirs = stored.revision === 0 ? opened : stored;
-      const setAside = await takeInFiles(this.#core, opened, theirs);
+      const setAside = await takeInFiles(this.#host, opened, theirs);
       const changed = changedKeys(opened, theirs);
       if (changed.some(SavedJournal.ownsKey)) this.#journal?.dropUpToNow(theirs.values);
       const ofHost = changed.filter((key) => !SavedJournal.ownsKey(key) && key !== CLAIMS_KEY);
       const keys = takeInValues(this.values, ofHost, opened, theirs);
       this.#startOver(stored.revision);
-      this.#core.emit('takeover', { setAside, keys });
+      this.#host.emit('takeover', { setAside, keys });
     }
     this.#opened = undefined;
   }
 
-  /** Without this, a browser that runs short of space may delete the workspace. Firefox asks the person, so it waits for work worth keeping. */
+  /**
+   * Asks the browser not to evict the workspace when space is short. Firefox asks the person, so this waits for the
+   * second save.
+   */
   #askToPersist(): void {
     if (this.#hasAskedToPersist || this.#revision < 2) return;
     this.#hasAskedToPersist = true;
@@ -211,19 +214,19 @@ class SavedWorkspace extends SandboxStorage {
 
   #report(problem: string | undefined, unsaved = this.unsaved): void {
     const saving = problem === undefined && !this.#hasEnded;
-    if (problem !== undefined && problem !== this.problem) this.#core.emit('storage', { problem });
+    if (problem !== undefined && problem !== this.problem) this.#host.emit('storage', { problem });
     if (problem === this.problem && unsaved === this.unsaved && saving === this.saving) return;
     Object.assign(this, { saving, problem, unsaved });
-    this.#core.emit('save', { saving, problem, unsaved });
+    this.#host.emit('save', { saving, problem, unsaved });
   }
 
   /** Stops saving for good. */
   #end(problem: string): void {
-    this.#letGo();
+    this.#release();
     this.#report(problem);
   }
 
-  #letGo(): void {
+  #release(): void {
     this.#hasEnded = true;
     this.saving = false;
     this.#backlog = new Writes();
@@ -234,13 +237,13 @@ class SavedWorkspace extends SandboxStorage {
 }
 
 /** Loads a saved workspace into the replica, and saves every later change. */
-export async function openStore(core: Core, name: string): Promise<SandboxStorage> {
+export async function openStore(host: SandboxHost, name: string): Promise<SandboxStorage> {
   if (!('indexedDB' in globalThis))
-    throw new TypeError('persist needs IndexedDB, which this runtime lacks: use sandbox.snapshot() instead');
-  const workspace = new SavedWorkspace(core, name);
+    throw new TypeError('persist needs IndexedDB, which is missing here: use sandbox.snapshot() instead');
+  const workspace = new SavedWorkspace(host, name);
   await workspace.open();
   workspace.attachJournal();
-  core.mounts.load((workspace.get(CLAIMS_KEY) ?? []) as SavedClaims);
-  core.mounts.onChange = () => void workspace.set(CLAIMS_KEY, core.mounts.saved);
+  host.mounts.load((workspace.get(CLAIMS_KEY) ?? []) as SavedClaims);
+  host.mounts.onChange = () => void workspace.set(CLAIMS_KEY, host.mounts.saved);
   return workspace;
 }

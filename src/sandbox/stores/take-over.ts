@@ -2,9 +2,9 @@
 import { contentOf } from '../../fs/change-set.ts';
 import { compactBytes, equalBytes } from '../../text/bytes.ts';
 import type { ForeignChange } from '../engine/foreign-changes.ts';
-import type { Core } from '../host/core.ts';
 import { compareStates } from '../host/file-changes.ts';
 import { type Replaced, Replica } from '../host/replica.ts';
+import type { SandboxHost } from '../host/sandbox-host.ts';
 import type { StoredState } from './database.ts';
 
 /** Leaves out mounted files that the other tab never read, since it has no content for them. */
@@ -12,7 +12,7 @@ const recordsOf = ({ files }: StoredState): Replaced =>
   new Map(files.set.changed.filter(({ unreadSize }) => !unreadSize).map((one) => [one.ino, one]));
 
 /** Gives the paths to which this sandbox's versions were moved, where both tabs changed a file. */
-export async function takeInFiles(core: Core, opened: StoredState, stored: StoredState): Promise<string[]> {
+export async function takeInFiles(host: SandboxHost, opened: StoredState, stored: StoredState): Promise<string[]> {
   const changes = compareStates(new Replica(), recordsOf(opened), recordsOf(stored)).map(
     ({ path, before, after }): ForeignChange => ({
       path,
@@ -20,7 +20,7 @@ export async function takeInFiles(core: Core, opened: StoredState, stored: Store
       entry: after && { ...after, chunks: undefined, content: compactBytes(contentOf(after)) },
     }),
   );
-  const reply = await core.ask('fileOperation', 'takeForeignChanges', [changes]);
+  const reply = await host.ask('fileOperation', 'takeForeignChanges', [changes]);
   if ('value' in reply) return reply.value as string[];
   throw new Error(`what another tab saved cannot be taken in: ${reply.path ?? 'a file'}: ${reply.message}`);
 }

@@ -1,7 +1,7 @@
 import type { ChangeSet, InodeRecord } from '../../fs/change-set.ts';
 import { ROOT_INO } from '../../fs/inode.ts';
 
-/** Stored data that must not be opened, and so is never overwritten. */
+/** Stored data is damaged or too new. The caller must leave it as it is. */
 export class UnreadableData extends Error {}
 
 export const damaged = (what: string, cause: string): UnreadableData =>
@@ -32,24 +32,28 @@ const isWellFormed = (record: InodeRecord<number>): boolean =>
 export function checkTree(what: string, { changed }: ChangeSet<number>, hasChunk: (id: number) => boolean): void {
   if (!Array.isArray(changed) || !changed.every(isWellFormed)) throw damaged(what, 'an entry makes no sense');
   if (!changed.every(({ chunks = [] }) => chunks.every(hasChunk))) throw damaged(what, "a file's content is missing");
+  if (!isOneTree(changed)) throw damaged(what, 'its entries do not make a tree');
+}
+
+/** Whether every record and every link can be reached from the root, and no directory has two names. */
+function isOneTree(records: readonly InodeRecord<number>[]): boolean {
   const entries = new Map<number, Map<string, InodeRecord<number>>>();
-  let links = 0;
-  for (const record of changed) {
+  let unreachedLinks = 0;
+  for (const record of records) {
     for (const [parent, name] of record.links)
       entries.set(parent, (entries.get(parent) ?? new Map()).set(name, record));
-    links += record.links.length;
+    unreachedLinks += record.links.length;
   }
   const reached = new Set(
-    changed.filter(({ ino, type, links }) => ino === ROOT_INO && type === 'directory' && links.length === 0),
+    records.filter(({ ino, type, links }) => ino === ROOT_INO && type === 'directory' && links.length === 0),
   );
-  for (const { ino, type, links: own } of reached) {
-    if (type !== 'directory' || own.length > 1) continue;
+  for (const { ino, type, links } of reached) {
+    if (type !== 'directory' || links.length > 1) continue;
     for (const child of entries.get(ino)?.values() ?? []) {
-      if (child.type !== 'directory' || child.links.length === 1) links--;
+      if (child.type !== 'directory' || child.links.length === 1) unreachedLinks--;
       reached.add(child);
     }
   }
-  if (links > 0 || reached.size !== changed.length || new Set(changed.map(({ ino }) => ino)).size !== changed.length) {
-    throw damaged(what, 'its entries do not make a tree');
-  }
+  const hasUniqueNumbers = new Set(records.map(({ ino }) => ino)).size === records.length;
+  return unreachedLinks <= 0 && reached.size === records.length && hasUniqueNumbers;
 }

@@ -42,7 +42,7 @@ export interface BashTool<Input = ProfileTypes['persistent']['input'], Output = 
 }
 
 export const BAD_INPUT = 2;
-const FIGURES = [
+const NUMERIC_OPTIONS = [
   'timeoutSeconds',
   'maxLines',
   'headLines',
@@ -55,20 +55,20 @@ const CHANGES_SHOWN = 8;
 
 function checkOptions(sandbox: Sandbox, options: BashToolOptions): void {
   check(typeof sandbox?.exec === 'function', 'sandbox', 'what createSandbox gives');
-  checkKeys(options, 'options', ['profile', 'name', 'guard', 'rules', 'approve', ...FIGURES]);
+  checkKeys(options, 'options', ['profile', 'name', 'guard', 'rules', 'approve', ...NUMERIC_OPTIONS]);
   check(
     Object.hasOwn(PROFILES, options.profile ?? 'persistent'),
     'profile',
     `one of ${Object.keys(PROFILES).join(', ')}`,
   );
-  for (const name of FIGURES)
+  for (const name of NUMERIC_OPTIONS)
     check(typeof (options[name] ?? 1) === 'number' && (options[name] ?? 1) > 0, name, 'a number above 0');
 }
 
-function describe(sandbox: Sandbox, manner: string, { maxCommandLength }: RunnerSettings): string {
+function describe(sandbox: Sandbox, usageNote: string, { maxCommandLength }: RunnerSettings): string {
   const { cwd, network, programs } = sandbox;
   return [
-    `Run a command in a sandbox with bash 5.2 and GNU-style tools. The working directory starts at ${cwd}. ${manner}`,
+    `Run a command in a sandbox with bash 5.2 and GNU-style tools. The working directory starts at ${cwd}. ${usageNote}`,
     `Standard input is empty and there is no terminal. Long output is cut, and saved whole to a file that the result names.`,
     ...(maxCommandLength < Infinity ? [`A command may have at most ${maxCommandLength} characters.`] : []),
     `Servers that you start are reachable on localhost. ${network ? `Beyond that, the network allows only: ${network.allow.join(', ')}` : 'There is no network beyond that.'}`,
@@ -86,26 +86,18 @@ function describeChanges(changes: readonly FileChange[]): string {
   return `[files changed: ${shown.join(', ')}${changes.length > shown.length ? ` and ${changes.length - shown.length} more` : ''}]`;
 }
 
-export function createBashTool<Name extends ProfileName = 'persistent'>(
-  sandbox: Sandbox,
-  options: BashToolOptions<Name> = {},
-): BashTool<ProfileTypes[Name]['input'], ProfileTypes[Name]['output']> {
-  type Input = ProfileTypes[Name]['input'];
-  type Output = ProfileTypes[Name]['output'];
-  checkOptions(sandbox, options);
-  const profile: Profile<Input, Output> = PROFILES[options.profile ?? ('persistent' as Name)];
+function runnerSettings<Input, Output>(profile: Profile<Input, Output>, options: BashToolOptions): RunnerSettings {
   const {
     timeoutSeconds = profile.timeoutSeconds,
     contextLength = 128_000,
     maxLines,
     guard = true,
     rules = [],
-    approve,
   } = options;
   const usual = profile.truncation(contextLength);
-  const name = options.name ?? profile.name;
-  const runner = new BashRunner(sandbox, {
-    name,
+  const builtInRules = guard ? [...DESTRUCTIVE_RULES, ...(profile.rules ?? [])] : [];
+  return {
+    name: options.name ?? profile.name,
     lasting: profile.lasting === true,
     separatesStreams: profile.separatesStreams === true,
     timeoutMs: timeoutSeconds * 1000,
@@ -116,9 +108,21 @@ export function createBashTool<Name extends ProfileName = 'persistent'>(
       tailLines: options.tailLines ?? (maxLines ? Math.floor(maxLines / 2) : usual.tailLines),
       maxBytes: options.maxBytes ?? usual.maxBytes,
     },
-    rules: [...(guard ? [...DESTRUCTIVE_RULES, ...(profile.rules ?? [])] : []), ...rules],
-    approve,
-  });
+    rules: [...builtInRules, ...rules],
+    approve: options.approve,
+  };
+}
+
+export function createBashTool<Name extends ProfileName = 'persistent'>(
+  sandbox: Sandbox,
+  options: BashToolOptions<Name> = {},
+): BashTool<ProfileTypes[Name]['input'], ProfileTypes[Name]['output']> {
+  type Input = ProfileTypes[Name]['input'];
+  type Output = ProfileTypes[Name]['output'];
+  checkOptions(sandbox, options);
+  const profile: Profile<Input, Output> = PROFILES[options.profile ?? ('persistent' as Name)];
+  const { timeoutSeconds = profile.timeoutSeconds } = options;
+  const runner = new BashRunner(sandbox, runnerSettings(profile, options));
   const inputSchema = schemaOf<Input>(profile.fields(timeoutSeconds));
 
   function parse(given: unknown): BashRequest | string {
@@ -133,9 +137,9 @@ export function createBashTool<Name extends ProfileName = 'persistent'>(
   });
 
   return {
-    name,
+    name: runner.settings.name,
     get description() {
-      return describe(sandbox, profile.manner, runner.settings);
+      return describe(sandbox, profile.usageNote, runner.settings);
     },
     inputSchema,
     resultSchema: schemaOf({

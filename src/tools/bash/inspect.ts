@@ -1,4 +1,5 @@
-// Judging a script before any of it runs. What only expansion reveals is left to the kernel, which has the same rules.
+// Checks a script against the guard's rules before any of it runs. The kernel checks the same rules again after
+// expansion.
 import { HOME } from '../../fs/locations.ts';
 import { resolvePath } from '../../fs/paths.ts';
 import { refuseCommand, refuseRedirect } from '../../kernel/policy.ts';
@@ -14,7 +15,7 @@ const WRAPPERS = /^(command|builtin|exec|env|nohup|time)$/;
 
 export interface Findings {
   readonly rules: Set<GuardRule>;
-  /** It has a here-document or a redirection to a file. */
+  /** The script has a here-document or a redirection to a file. */
   writesFiles: boolean;
 }
 
@@ -55,12 +56,8 @@ class Inspector {
   }
 
   #simple(words: string[], piped: boolean): void {
-    const argv = words.slice(
-      Math.max(
-        0,
-        words.findIndex((word) => !WRAPPERS.test(word)),
-      ),
-    );
+    const firstProgram = words.findIndex((word) => !WRAPPERS.test(word));
+    const argv = words.slice(Math.max(0, firstProgram));
     if (argv.length === 0) return;
     this.#note((rule) => refuseCommand([rule], argv, this.#cwd, piped));
     const [name, target = name === 'cd' ? HOME : '-'] = argv;

@@ -1,5 +1,6 @@
-// The contracts that agent frameworks have settled on, each as a way into and out of the one runner.
-import type { Fields } from '../schema.ts';
+// The forms of bash tool that agent frameworks use. Each profile turns its input into a request for `BashRunner`, and
+// the runner's outcome into its result.
+import type { SchemaFields } from '../schema.ts';
 import type { ReportsChanges } from '../tool.ts';
 import { endLine, type Truncation, USUAL_TRUNCATION } from '../truncate.ts';
 import { type GuardRule, STRICT_RULES } from './rules.ts';
@@ -32,16 +33,16 @@ export type ProfileName = keyof ProfileTypes;
 
 export interface Profile<Input, Output> {
   readonly name: string;
-  /** What the description says about this contract. */
-  readonly manner: string;
+  /** The sentences of the tool's description that apply only to this profile. */
+  readonly usageNote: string;
   readonly lasting?: boolean;
   readonly separatesStreams?: boolean;
   readonly timeoutSeconds: number;
   readonly maxCommandLength?: number;
   readonly rules?: readonly GuardRule[];
   truncation(contextLength: number): Truncation;
-  fields(timeoutSeconds: number): Fields;
-  readonly outputFields: Fields;
+  fields(timeoutSeconds: number): SchemaFields;
+  readonly outputFields: SchemaFields;
   request(input: Input): BashRequest;
   present(outcome: BashOutcome): Output;
   /** The result as the model reads it. */
@@ -82,7 +83,7 @@ export const PROFILES: { [Name in ProfileName]: Profile<ProfileTypes[Name]['inpu
   persistent: {
     ...COMBINED,
     name: 'bash',
-    manner:
+    usageNote:
       'The directory, variables and functions last between calls. For a server or watcher, set run_in_background: it gives a pid and a log file.',
     lasting: true,
     timeoutSeconds: 30,
@@ -102,7 +103,7 @@ export const PROFILES: { [Name in ProfileName]: Profile<ProfileTypes[Name]['inpu
   },
   stateless: {
     name: 'bash',
-    manner: 'Each call gets a fresh shell in the starting directory; only files last.',
+    usageNote: 'Each call gets a fresh shell in the starting directory; only files last.',
     timeoutSeconds: 60,
     truncation: () => ({
       ...USUAL_TRUNCATION,
@@ -123,7 +124,7 @@ export const PROFILES: { [Name in ProfileName]: Profile<ProfileTypes[Name]['inpu
   },
   argv: {
     name: 'bash',
-    manner:
+    usageNote:
       'It runs one program, and no shell reads the arguments: for pipes or globs, run bash with args ["-c", SCRIPT].',
     separatesStreams: true,
     timeoutSeconds: 30,
@@ -144,7 +145,7 @@ export const PROFILES: { [Name in ProfileName]: Profile<ProfileTypes[Name]['inpu
   strict: {
     ...COMBINED,
     name: 'run_bash',
-    manner:
+    usageNote:
       'Each call gets a fresh shell; only files last. It refuses recursive rm, piping into a shell or interpreter, sudo, ' +
       'shutdown, reboot, printenv, curl -d, and redirects into /etc, /usr or /dev/null.',
     timeoutSeconds: 30,

@@ -57,7 +57,7 @@ export const showCommand = (command: BashRequest['command']): string =>
     ? command
     : command.map((word) => (/^[\w./=:,+-]+$/.test(word) ? word : singleQuote(word))).join(' ');
 
-/** The one implementation behind every profile. */
+/** Runs commands for every profile: it applies the guard, asks for approval, cuts long output and adds hints. */
 export class BashRunner {
   readonly sandbox: Sandbox;
   readonly settings: RunnerSettings;
@@ -96,9 +96,9 @@ export class BashRunner {
       this.#destination = undefined;
       if (request.command === '') return plainOutcome('The shell has been restarted.\n', 0);
     }
-    const lost = await this.#arrive();
+    const lost = await this.#enterDestination();
     if (lost) return plainOutcome(`Not run: ${lost} is gone. The shell is now in ${this.cwd}.\n`, 1);
-    const policy = await this.#judge(request, options.abortSignal);
+    const policy = await this.#checkGuard(request, options.abortSignal);
     if (typeof policy === 'string') return plainOutcome(`Refused: ${policy}.\n`, REFUSED);
     options.onCommand?.(showCommand(request.command));
     return withChanges(this.sandbox, options, (authored) =>
@@ -106,8 +106,11 @@ export class BashRunner {
     );
   }
 
-  /** Gives the directory if it cannot be entered. The command was meant for that place, so it must not run in another. */
-  async #arrive(): Promise<string | undefined> {
+  /**
+   * Makes the move that `moveTo` asked for. Gives the directory if it cannot be entered, and the command must then not
+   * run.
+   */
+  async #enterDestination(): Promise<string | undefined> {
     const cwd = this.#destination;
     if (cwd === undefined) return undefined;
     const { exitCode } = await (await this.#lastingShell()).exec('', { cwd });
@@ -116,7 +119,7 @@ export class BashRunner {
   }
 
   /** The rules for the kernel to enforce, or the reason why the command may not start. */
-  async #judge(
+  async #checkGuard(
     { command, unguarded }: BashRequest,
     signal: AbortSignal | undefined,
   ): Promise<readonly GuardRule[] | string> {
@@ -125,6 +128,7 @@ export class BashRunner {
     const { cwd } = this;
     const text = showCommand(command);
     const findings = inspect(command, rules, cwd);
+    // Counting code points is slow, and only matters for a text that seems too long.
     const { length } = text.length > maxCommandLength ? [...text] : text;
     if (length > maxCommandLength) {
       const advice = findings.writesFiles
@@ -195,7 +199,7 @@ export class BashRunner {
       output: noted(first.text + (second?.text ?? '')),
       stdout: second ? first.text : '',
       stderr: second ? noted(second.text) : '',
-      exitCode: result.exitCode || (refused ? REFUSED : 0),
+      exitCode: refused && result.exitCode === 0 ? REFUSED : result.exitCode,
       timedOut: result.timedOut,
       truncated: result.truncated || first.truncated || second?.truncated === true,
       refused,

@@ -2,7 +2,7 @@ import type { Sandbox } from '../../sandbox/index.ts';
 import { encode } from '../../text/codec.ts';
 import type { ApprovalOptions } from '../approval.ts';
 import { defineTextTool, type TextResult, type Tool } from '../tool.ts';
-import { decodeText, PATH, readBytes } from './reading.ts';
+import { decodeText, lineDelimiterOf, PATH, readBytes } from './reading.ts';
 import { type Rewrite, rewriteFile } from './writing.ts';
 
 export const createFileTool = (
@@ -30,13 +30,19 @@ function findAll(text: string, wanted: string): number[] {
   return starts;
 }
 
-const lineAt = (text: string, offset: number): number => text.slice(0, offset).split('\n').length;
+const lineAt = (text: string, offset: number): number => text.slice(0, offset).split(lineDelimiterOf(text)).length;
+
+/** The line end that an edit must use in place of `\n`, if any. read_file shows none, so a model cannot send it. */
+function hiddenLineEnd(text: string, oldText: string): string | undefined {
+  if (lineDelimiterOf(text) === '\r') return '\r';
+  if (!text.includes('\r\n')) return undefined;
+  const isMixed = /(?<!\r)\n/.test(text);
+  return isMixed && text.includes(oldText) ? undefined : '\r\n';
+}
 
 function replaceOnce(text: string, oldText: string, newText: string, path: string): { text: string; line: number } {
-  // read_file shows no carriage returns, so a model cannot know to send them.
-  const withReturns = (piece: string): string => piece.replace(/\r?\n/g, '\r\n');
-  const isCrlf = text.includes('\r\n') && (!/(?<!\r)\n/.test(text) || !text.includes(oldText));
-  const [wanted, replacement] = isCrlf ? [withReturns(oldText), withReturns(newText)] : [oldText, newText];
+  const lineEnd = hiddenLineEnd(text, oldText);
+  const [wanted, replacement] = [oldText, newText].map((piece) => (lineEnd ? piece.replace(/\r?\n/g, lineEnd) : piece));
   const starts = findAll(text, wanted);
   if (starts.length === 0)
     throw new Error(`old_string is not in ${path}. It must match exactly, with its white space.`);

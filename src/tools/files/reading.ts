@@ -46,14 +46,18 @@ function numbered(line: string, number: number): string {
   return `${String(number).padStart(6)}\t${shown}\n`;
 }
 
+/** A carriage return ends a line only in a file that has no line feed. */
+export const lineDelimiterOf = (text: string): string => (!text.includes('\n') && text.includes('\r') ? '\r' : '\n');
+
 /** Counts all lines, but cuts out only those that it shows. */
 function showLines(path: string, text: string, first: number, wantedLast: number): string {
-  const delimiter = text.includes('\n') ? '\n' : '\r';
+  const delimiter = lineDelimiterOf(text);
   let output = '';
   let lineCount = 0;
   let next = first;
   for (let start = 0; start < text.length; ) {
-    const end = text.indexOf(delimiter, start) + 1 || text.length;
+    const found = text.indexOf(delimiter, start);
+    const end = found < 0 ? text.length : found + 1;
     lineCount++;
     const hasRoom = next < first + MAX_LINES && output.length < USUAL_TRUNCATION.maxBytes;
     if (lineCount === next && next <= wantedLast && hasRoom) {

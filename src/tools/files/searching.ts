@@ -1,4 +1,4 @@
-// These run in the sandbox, where a slow pattern can time out.
+// The tools that list and search. They run as commands in the sandbox, where a slow pattern can time out.
 import type { Sandbox } from '../../sandbox/index.ts';
 import { defineTextTool, type ExecuteOptions, type TextResult, type Tool } from '../tool.ts';
 import { truncate, USUAL_TRUNCATION } from '../truncate.ts';

@@ -1,4 +1,5 @@
-// The one way in which tools write a file: with the person's consent, and never over a version that was not read.
+// Every tool writes files through this. It asks for approval, and never overwrites a version that the tool has not
+// read.
 import { resolvePath } from '../../fs/paths.ts';
 import type { FileChange, FileStats, Sandbox } from '../../sandbox/index.ts';
 import type { ApprovalOptions } from '../approval.ts';
@@ -68,6 +69,6 @@ async function write(
   throw new Error(`${path} was not written, because something else keeps changing it.`);
 }
 
-/** The person is asked within the turn, so that each patch is against the file that the call before has left. */
+/** Approval is asked for inside the queue, so that each patch is made against the file as the call before left it. */
 export const rewriteFile = (sandbox: Sandbox, rewrite: Rewrite, options: ExecuteOptions): Promise<TextResult> =>
   inTurn(sandbox, () => withChanges(sandbox, options, (authored) => write(sandbox, rewrite, authored)));

@@ -1,12 +1,12 @@
 // The container's half of each round of file exchange.
 import { readFileSync, writeFileSync } from 'node:fs';
-import { type Agreed, exchange } from '../../fs/exchange.ts';
+import { type AgreedStamps, exchange } from '../../fs/exchange.ts';
 import { FRAMES, HELPERS, KEYS, packEdits, unpackEdits } from '../wire.ts';
-import { ContainerSide } from './side.ts';
+import { ContainerSide } from './container-side.ts';
 import { onKeys, printFrame } from './terminal.ts';
 
 const MAILBOX = `${HELPERS}/edits`;
-const agreed: Agreed = new Map();
+const agreed: AgreedStamps = new Map();
 const side = new ContainerSide(agreed);
 
 onKeys((key) => {

@@ -3,7 +3,9 @@ import type { Kernel } from '../../../kernel/kernel.ts';
 import { RUNTIME_SERVICE } from '../../protocol.ts';
 import { hostFamily } from '../host-family.ts';
 
-/** Which names an attached runtime answers to, in the place of the local commands or beside them. */
+/**
+ * Installs the programs of an attached runtime. They replace local commands of the same name until they are withdrawn.
+ */
 export class RuntimePrograms {
   readonly #kernel: Kernel;
   readonly #local: readonly Family[];

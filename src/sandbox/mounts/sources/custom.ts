@@ -6,11 +6,11 @@ import { concatBytes } from '../../../text/bytes.ts';
 import { type MountEntry, mountService } from '../protocol.ts';
 import {
   DIRECTORY,
-  type Listing,
+  type MountSource,
   nameOf,
   parentOf,
-  type Source,
   type SourceEntry,
+  type SourceListing,
   type SourceWriter,
 } from '../source.ts';
 
@@ -30,7 +30,7 @@ function entryOf({ type = 'file', size = 0, mode, mtimeMs, target }: MountEntry)
   return { type, size, mode: (mode ?? usualMode) & 0o7777, ...times, target, stamp, isUnstable: mtimeMs === undefined };
 }
 
-export class CustomSourceClient implements Source {
+export class CustomSourceClient implements MountSource {
   readonly isPosix = false;
   readonly answersLater = true;
   readonly writer: SourceWriter | undefined;
@@ -38,7 +38,7 @@ export class CustomSourceClient implements Source {
   #listings: Map<string, Map<string, SourceEntry>> | Error = new Map();
 
   constructor(host: HostServices, mountPath: string, canWrite: boolean) {
-    // A port that stayed open would keep Node running, so each use has its own.
+    // A port that stayed open would keep Node running, so each use connects anew.
     this.#use = async (work) => {
       const { port, close } = await host.connect(mountService(mountPath));
       const source = wrap<OfferedSource>(port);
@@ -72,7 +72,7 @@ export class CustomSourceClient implements Source {
     }
   }
 
-  list(directory: string): Listing | undefined {
+  list(directory: string): SourceListing | undefined {
     if (this.#listings instanceof Error) throw this.#listings;
     return this.#listings.get(directory);
   }
@@ -83,15 +83,15 @@ export class CustomSourceClient implements Source {
 
   /** Such a source stores only files. A directory is there for as long as it holds one. */
   #createWriter(): SourceWriter {
-    let isBehind = false;
+    let isListingStale = false;
     const change = async (work: (source: OfferedSource) => Promise<void>): Promise<void> => {
-      isBehind = true;
+      isListingStale = true;
       await this.#use(work);
     };
     return {
       stat: async (path) => {
-        if (isBehind) await this.refresh();
-        isBehind = false;
+        if (isListingStale) await this.refresh();
+        isListingStale = false;
         return this.list(parentOf(path))?.get(nameOf(path));
       },
       writeFile: (path, blocks) => change((source) => source.write(path, concatBytes(blocks).slice())),

@@ -5,12 +5,12 @@ import { isWithin, joinPath } from '../../../fs/paths.ts';
 import { decode, encode } from '../../../text/codec.ts';
 import {
   isTemporaryName,
-  type Listing,
+  type MountSource,
   Obstructed,
   parentOf,
   pathBelow,
-  type Source,
   type SourceEntry,
+  type SourceListing,
   type SourceWriter,
   temporaryName,
 } from '../source.ts';
@@ -31,7 +31,7 @@ function typeOf(stats: Stats): SourceEntry['type'] | undefined {
   return stats.isSymbolicLink() ? 'symlink' : undefined;
 }
 
-export class DiskSource implements Source, SourceWriter {
+export class DiskSource implements MountSource, SourceWriter {
   readonly isPosix = true;
   readonly answersLater = false;
   readonly writer = this;
@@ -49,7 +49,7 @@ export class DiskSource implements Source, SourceWriter {
     if (!this.#fs.statSync(this.#root).isDirectory()) throw new Error(`${path} is not a folder`);
   }
 
-  list(directory: string): Listing | undefined {
+  list(directory: string): SourceListing | undefined {
     const listing = new Map<string, SourceEntry>();
     try {
       if (!this.#isRealDirectory(directory)) return undefined;
@@ -69,7 +69,7 @@ export class DiskSource implements Source, SourceWriter {
     const { O_RDONLY, O_NOFOLLOW, O_NONBLOCK } = fs.constants;
     let fd: number | undefined;
     try {
-      fd = fs.openSync(this.#place(path), O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+      fd = fs.openSync(this.#diskPath(path), O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
       const stats = fs.fstatSync(fd);
       // The stamp holds the inode's number, so this also refuses a file that was reached through a new link.
       const isGrowingLog = start > 0 && entry.stamp.startsWith(`${stats.ino} `) && stats.size > entry.size;
@@ -91,12 +91,12 @@ export class DiskSource implements Source, SourceWriter {
 
   async stat(path: string): Promise<SourceEntry | undefined> {
     for (let above = parentOf(path); above !== ''; above = parentOf(above)) {
-      const stats = this.#fs.lstatSync(this.#place(above), { throwIfNoEntry: false });
+      const stats = this.#fs.lstatSync(this.#diskPath(above), { throwIfNoEntry: false });
       if (stats && !stats.isDirectory()) throw new Obstructed();
     }
     const entry = this.#describe(path);
     // A socket or a device is in no listing, and must not be taken for a free name.
-    if (!entry && this.#fs.lstatSync(this.#place(path), { throwIfNoEntry: false })) throw new Obstructed();
+    if (!entry && this.#fs.lstatSync(this.#diskPath(path), { throwIfNoEntry: false })) throw new Obstructed();
     return entry;
   }
 
@@ -125,12 +125,12 @@ export class DiskSource implements Source, SourceWriter {
   }
 
   async makeDirectory(path: string, mode: number): Promise<void> {
-    this.#fs.mkdirSync(this.#checkedPlace(path), mode & WRITTEN_MODE_BITS);
+    this.#fs.mkdirSync(this.#checkedDiskPath(path), mode & WRITTEN_MODE_BITS);
   }
 
   async setMode(path: string, mode: number): Promise<void> {
     const fs = this.#fs;
-    const fd = fs.openSync(this.#checkedPlace(path), fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW);
+    const fd = fs.openSync(this.#checkedDiskPath(path), fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW);
     try {
       fs.fchmodSync(fd, mode & WRITTEN_MODE_BITS);
     } finally {
@@ -140,7 +140,7 @@ export class DiskSource implements Source, SourceWriter {
 
   async remove(path: string, type: SourceEntry['type']): Promise<boolean> {
     try {
-      this.#fs[type === 'directory' ? 'rmdirSync' : 'unlinkSync'](this.#checkedPlace(path));
+      this.#fs[type === 'directory' ? 'rmdirSync' : 'unlinkSync'](this.#checkedDiskPath(path));
       return true;
     } catch (error) {
       if (codeOf(error) === 'ENOTEMPTY') return false;
@@ -150,12 +150,12 @@ export class DiskSource implements Source, SourceWriter {
 
   /** Makes the new entry under another name, and then renames it over the old one. */
   async #replace(path: string, make: (temporary: PathLike) => Promise<void>): Promise<void> {
-    const temporary = this.#checkedPlace(pathBelow(parentOf(path), temporaryName()));
+    const temporary = this.#checkedDiskPath(pathBelow(parentOf(path), temporaryName()));
     const before = this.#describe(path)?.stamp;
     try {
       await make(temporary);
       if (this.#describe(path)?.stamp !== before) throw new Obstructed();
-      this.#fs.renameSync(temporary, this.#checkedPlace(path));
+      this.#fs.renameSync(temporary, this.#checkedDiskPath(path));
     } catch (error) {
       this.#fs.rmSync(temporary, { force: true });
       throw error;
@@ -164,13 +164,13 @@ export class DiskSource implements Source, SourceWriter {
 
   /** Names come faster as text. Node spoils one that is not UTF-8, so such a directory is read again as bytes. */
   #names(directory: string): string[] {
-    const names = this.#fs.readdirSync(this.#place(directory));
+    const names = this.#fs.readdirSync(this.#diskPath(directory));
     if (!names.some((name) => name.includes('\ufffd'))) return names;
-    return this.#fs.readdirSync(this.#place(directory), 'buffer').map(decode);
+    return this.#fs.readdirSync(this.#diskPath(directory), 'buffer').map(decode);
   }
 
   #describe(path: string): SourceEntry | undefined {
-    const stats = this.#fs.lstatSync(this.#place(path), { throwIfNoEntry: false });
+    const stats = this.#fs.lstatSync(this.#diskPath(path), { throwIfNoEntry: false });
     const type = stats && typeOf(stats);
     if (!stats || !type) return undefined;
     const { size, mode, mtimeMs, ctimeMs } = stats;
@@ -188,30 +188,31 @@ export class DiskSource implements Source, SourceWriter {
 
   /** A link is followed inside the sandbox, so an absolute one into the folder must name the mount instead. */
   #targetOf(path: string): string {
-    const target = decode(this.#fs.readlinkSync(this.#place(path), 'buffer'));
+    const target = decode(this.#fs.readlinkSync(this.#diskPath(path), 'buffer'));
     const root = [this.#root, this.#namedRoot].find((one) => isWithin(one, target));
     return root === undefined ? target : this.#mountPath + target.slice(root.length);
   }
 
   #isRealDirectory(directory: string): boolean {
-    const real = decode(this.#fs.realpathSync.native(this.#place(directory), 'buffer'));
-    return real.replaceAll('\\', '/') === this.#text(directory).replaceAll('\\', '/');
+    const real = decode(this.#fs.realpathSync.native(this.#diskPath(directory), 'buffer'));
+    return real.replaceAll('\\', '/') === this.#diskPathText(directory).replaceAll('\\', '/');
   }
 
-  #checkedPlace(path: string): PathLike {
+  /** The path for a change. Throws `Obstructed` if a directory above it is a link. */
+  #checkedDiskPath(path: string): PathLike {
     if (!this.#isRealDirectory(parentOf(path))) throw new Obstructed();
     // On Windows these would name another folder or a stream of a file.
     if (process.platform === 'win32' && /[\\:]/.test(path)) throw new Error('Windows does not allow this name');
-    return this.#place(path);
+    return this.#diskPath(path);
   }
 
-  #text(path: string): string {
+  #diskPathText(path: string): string {
     return path === '' ? this.#root : joinPath(this.#root, path);
   }
 
-  /** A name that is no UTF-8 has to go as bytes. */
-  #place(path: string): PathLike {
-    const text = this.#text(path);
+  /** The path as Node's functions take it: as bytes if it is not valid UTF-8. */
+  #diskPath(path: string): PathLike {
+    const text = this.#diskPathText(path);
     return text.isWellFormed() ? text : Buffer.from(encode(text));
   }
 }

@@ -4,13 +4,13 @@ import { ancestorsOf } from '../../../fs/paths.ts';
 import {
   DIRECTORY,
   isTemporaryName,
-  type Listing,
+  type MountSource,
   nameOf,
   Obstructed,
   parentOf,
   pathBelow,
-  type Source,
   type SourceEntry,
+  type SourceListing,
   type SourceWriter,
   temporaryName,
 } from '../source.ts';
@@ -48,14 +48,14 @@ const entryOf = (file: File): SourceEntry => ({
   blob: file,
 });
 
-export class HandleSource implements Source, SourceWriter {
+export class HandleSource implements MountSource, SourceWriter {
   readonly isPosix = false;
   readonly answersLater = !('FileReaderSync' in globalThis);
   readonly writer = this;
   readonly #root: FileSystemDirectoryHandle;
   /** What each directory held, or why it could not be listed. */
-  readonly #listings = new Map<string, Listing | Error>();
-  /** The directories in which something is known to have changed since. */
+  readonly #listings = new Map<string, SourceListing | Error>();
+  /** The directories that the next refresh must list again, because something in them has changed. */
   readonly #changed = new Set<string>();
   readonly #readAhead = new ReadAhead();
   #observer: Observer | undefined;
@@ -78,7 +78,7 @@ export class HandleSource implements Source, SourceWriter {
     if (!listsAll) await this.#listAll([...new Set(others)], false);
   }
 
-  list(directory: string): Listing | undefined {
+  list(directory: string): SourceListing | undefined {
     const listing = this.#listings.get(directory);
     if (listing instanceof Error) throw listing;
     return listing;
@@ -102,8 +102,8 @@ export class HandleSource implements Source, SourceWriter {
 
   async stat(path: string): Promise<SourceEntry | undefined> {
     const directory = await this.#directory(parentOf(path)).catch((error) => {
-      if (errorName(error) !== 'NotFoundError')
-        throw errorName(error) === 'TypeMismatchError' ? new Obstructed() : error;
+      if (errorName(error) === 'TypeMismatchError') throw new Obstructed();
+      if (errorName(error) !== 'NotFoundError') throw error;
     });
     try {
       return directory ? entryOf(await (await directory.getFileHandle(nameOf(path))).getFile()) : undefined;
@@ -116,7 +116,7 @@ export class HandleSource implements Source, SourceWriter {
 
   /** The browser replaces an existing file whole. A new one would be empty meanwhile, so it gets its name last. */
   async writeFile(path: string, blocks: readonly Uint8Array[]): Promise<void> {
-    const directory = await this.#toChange(path);
+    const directory = await this.#parentToChange(path);
     const isNew = !(await this.stat(path));
     const name = isNew ? temporaryName() : nameOf(path);
     const file = await directory.getFileHandle(name, { create: isNew });
@@ -130,12 +130,12 @@ export class HandleSource implements Source, SourceWriter {
   }
 
   async makeDirectory(path: string): Promise<void> {
-    await (await this.#toChange(path)).getDirectoryHandle(nameOf(path), { create: true });
+    await (await this.#parentToChange(path)).getDirectoryHandle(nameOf(path), { create: true });
   }
 
   async remove(path: string): Promise<boolean> {
     try {
-      await (await this.#toChange(path)).removeEntry(nameOf(path));
+      await (await this.#parentToChange(path)).removeEntry(nameOf(path));
       return true;
     } catch (error) {
       if (errorName(error) === 'InvalidModificationError') return false;
@@ -170,14 +170,17 @@ export class HandleSource implements Source, SourceWriter {
     await this.#observer.observe(this.#root, { recursive: true }).catch(() => this.close());
   }
 
-  /** A directory that has come or gone may be another one under the same name. */
+  /**
+   * Marks the parent as changed. A directory that was added, removed or moved may be a new one, so all below it is
+   * marked too.
+   */
   #noteChange(path: string, isReplaced: boolean): void {
     this.#changed.add(parentOf(path));
     if (!isReplaced || !this.#listings.has(path)) return;
     for (const known of this.#listings.keys()) if (`${known}/`.startsWith(`${path}/`)) this.#changed.add(known);
   }
 
-  /** Lists directories, and those below them that are new or, with `deeply`, all of those. */
+  /** Lists these directories, and the new directories below them. With `deeply`, it lists all below them. */
   async #listAll(paths: readonly string[], deeply: boolean): Promise<void> {
     const waiting = paths.map((path): [string, FileSystemDirectoryHandle?] => [path]);
     const running = new Set<Promise<unknown>>();
@@ -194,7 +197,7 @@ export class HandleSource implements Source, SourceWriter {
     }
   }
 
-  /** Gives the directories in it. */
+  /** Lists one directory, and gives its subdirectories. */
   async #listOne(path: string, known?: FileSystemDirectoryHandle): Promise<[string, FileSystemDirectoryHandle][]> {
     const listing = new Map<string, SourceEntry>();
     const below: [string, FileSystemDirectoryHandle][] = [];
@@ -216,8 +219,10 @@ export class HandleSource implements Source, SourceWriter {
     } catch (error) {
       const isGone = path !== '' && ['NotFoundError', 'TypeMismatchError'].includes(errorName(error));
       if (isGone) this.#listings.delete(path);
-      else this.#listings.set(path, error as Error);
-      if (!isGone) this.#changed.add(path);
+      else {
+        this.#listings.set(path, error as Error);
+        this.#changed.add(path);
+      }
       return [];
     }
     const before = this.#listings.get(path);
@@ -237,7 +242,7 @@ export class HandleSource implements Source, SourceWriter {
     return directory;
   }
 
-  #toChange(path: string): Promise<FileSystemDirectoryHandle> {
+  #parentToChange(path: string): Promise<FileSystemDirectoryHandle> {
     this.#changed.add(parentOf(path));
     return this.#directory(parentOf(path));
   }

@@ -1,6 +1,6 @@
 // Each read of a browser's file is a round trip to another process, which costs far more than a small file's bytes.
 // So a command that goes through many files gets their neighbours in the same read.
-import type { Listing, SourceEntry } from '../source.ts';
+import type { SourceEntry, SourceListing } from '../source.ts';
 
 declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
 
@@ -20,7 +20,7 @@ export class ReadAhead {
   /** The contents that have been read but not asked for yet. */
   readonly #waiting = new Map<Blob | undefined, Uint8Array>();
   /** The small files of each listing that this call has not read yet. */
-  #unread = new WeakMap<Listing, Set<SourceEntry>>();
+  #unread = new WeakMap<SourceListing, Set<SourceEntry>>();
   #waitingBytes = 0;
   #reads = 0;
 
@@ -33,7 +33,7 @@ export class ReadAhead {
   }
 
   /** The whole content of a listing's file, or nothing if the caller must read it by itself. */
-  take(file: SourceEntry, listing: Listing): Uint8Array | undefined {
+  take(file: SourceEntry, listing: SourceListing): Uint8Array | undefined {
     if (!isSmallFile(file)) return undefined;
     this.#reads++;
     if (this.#reads > SINGLE_READS && !this.#waiting.has(file.blob)) this.#readWithNeighbours(file, listing);
@@ -42,7 +42,7 @@ export class ReadAhead {
     return bytes;
   }
 
-  #readWithNeighbours(first: SourceEntry, listing: Listing): void {
+  #readWithNeighbours(first: SourceEntry, listing: SourceListing): void {
     if (this.#waitingBytes > MAX_WAITING_BYTES) {
       this.#waiting.clear();
       this.#waitingBytes = 0;
@@ -65,7 +65,7 @@ export class ReadAhead {
   }
 
   /** Commands go through a directory in the order of its names, so the neighbours are chosen in that order. */
-  #chooseFiles(first: SourceEntry, listing: Listing): SourceEntry[] {
+  #chooseFiles(first: SourceEntry, listing: SourceListing): SourceEntry[] {
     let unread = this.#unread.get(listing);
     if (!unread) {
       const sorted = [...listing].sort(([a], [b]) => (a < b ? -1 : 1));

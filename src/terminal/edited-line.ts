@@ -1,9 +1,9 @@
-import type { Key } from './keys.ts';
+import type { Keystroke } from './keys.ts';
 
 const graphemes = new Intl.Segmenter();
 
 /** The text that is being edited, with the keys of readline that change it. */
-export class Line {
+export class EditedLine {
   text = '';
   cursor = 0;
   #killed = '';
@@ -18,7 +18,7 @@ export class Line {
     this.cursor = start + text.length;
   }
 
-  edit({ name, raw }: Key): void {
+  edit({ name, raw }: Keystroke): void {
     const { cursor, text } = this;
     const target = name === undefined ? undefined : this.#destination(name);
     if (target !== undefined) this.cursor = target;

@@ -1,4 +1,4 @@
-// Stored work can hold an outline of WebContainer's node_modules: read-only stubs that stood for a container's packages.
+// Work that an older version saved can hold read-only stubs in the place of WebContainer's node_modules.
 import type { InodeRecord } from '../../fs/change-set.ts';
 
 const TOP_MODE = 0o7555;
@@ -7,8 +7,11 @@ const STUB_MODES: Partial<Record<InodeRecord['type'], number[]>> = {
   file: [0o444, 0o555],
 };
 
-/** The inodes of all outlines. They would be in the way of the next `npm install`. */
-export function findOutlines(records: ReadonlyMap<number, InodeRecord>): number[] {
+/**
+ * Gives the inodes of each node_modules that holds nothing but stubs. They would be in the way of the next `npm
+ * install`.
+ */
+export function findPackageStubs(records: ReadonlyMap<number, InodeRecord>): number[] {
   const all = [...records.values()];
   const tops = all.filter(({ mode, links }) => mode === TOP_MODE && links[0]?.[1] === 'node_modules');
   if (tops.length === 0) return [];
@@ -20,9 +23,11 @@ export function findOutlines(records: ReadonlyMap<number, InodeRecord>): number[
     }
   }
   return tops.flatMap((top) => {
-    const outline = [top];
-    for (const { ino } of outline) outline.push(...(entries.get(ino) ?? []));
-    const isOutline = outline.every(({ type, mode, links }) => links.length === 1 && STUB_MODES[type]?.includes(mode));
-    return isOutline ? outline.map(({ ino }) => ino) : [];
+    const subtree = [top];
+    for (const { ino } of subtree) subtree.push(...(entries.get(ino) ?? []));
+    const hasOnlyStubs = subtree.every(
+      ({ type, mode, links }) => links.length === 1 && STUB_MODES[type]?.includes(mode),
+    );
+    return hasOnlyStubs ? subtree.map(({ ino }) => ino) : [];
   });
 }

@@ -1,9 +1,9 @@
 import type { Policy } from '../../kernel/policy.ts';
 import { encode, toBytes } from '../../text/codec.ts';
-import type { RunReply, RunRequest, StreamName, Variables } from '../protocol.ts';
+import type { EnvVariables, RunReply, RunRequest, StreamName } from '../protocol.ts';
 import { check, checkKeys, checkPlace, isData } from './arguments.ts';
-import type { Core } from './core.ts';
-import { EngineLost, type Link } from './link.ts';
+import { type EngineLink, EngineLost } from './engine-link.ts';
+import type { SandboxHost } from './sandbox-host.ts';
 import { StreamDecoder, Transcript } from './transcript.ts';
 
 export interface ExecOptions {
@@ -13,7 +13,7 @@ export interface ExecOptions {
   readonly signal?: AbortSignal;
   readonly stdin?: string | Uint8Array;
   readonly cwd?: string;
-  readonly env?: Variables;
+  readonly env?: EnvVariables;
   /** Gets output as it is written. While a promise that it returns is pending, a fast writer is held back. */
   readonly onOutput?: (text: string, stream: StreamName) => unknown;
   /** What to refuse, in this call and in all that it starts. */
@@ -41,7 +41,11 @@ export interface ExecResult {
 interface RunOptions extends ExecOptions {
   /** Gets the output as it was written, invalid UTF-8 included. */
   readonly onBytes?: (bytes: Uint8Array, stream: StreamName) => unknown;
+  /** The input comes by `writeInput`, and not from `stdin`. */
+  readonly keepsInputOpen?: boolean;
 }
+
+type CallRequest = Pick<RunRequest, 'command' | 'shell' | 'log'>;
 
 const TIMED_OUT = 124;
 const ABORTED = 130;
@@ -66,32 +70,40 @@ export function checkExec(command: unknown, options: ExecOptions): void {
   );
 }
 
-/** One call on its way through the engine, with its time-out and its watchdog. */
-export class Run {
-  readonly id: number;
-  readonly link: Link;
+/**
+ * One call as the host follows it: it gathers the output, and keeps the time-out. If the engine does not answer a
+ * signal or an abort within `WATCHDOG_MS`, its worker is replaced.
+ */
+export class RunningCall {
+  readonly #id: number;
+  readonly #link: EngineLink;
   readonly result: Promise<ExecResult & Pick<RunReply, 'pid' | 'state'>>;
   #abortedWith: number | undefined;
 
-  constructor(core: Core, request: Omit<RunRequest, 'id'>, options: RunOptions) {
-    this.id = core.takeId();
-    this.link = core.link;
-    this.result = this.#follow(core, request, options);
+  constructor(host: SandboxHost, request: CallRequest, options: RunOptions) {
+    this.#id = host.takeId();
+    this.#link = host.link;
+    this.result = this.#follow(host, request, options);
+  }
+
+  /** `null` ends the input. Settles when the reader has room for more. */
+  writeInput(bytes: Uint8Array | null): Promise<void> {
+    return this.#link.request('writeInput', this.#id, bytes);
   }
 
   signal(name: string): void {
-    this.link.watch(this.link.request('signal', this.id, name), WATCHDOG_MS);
+    this.#link.watch(this.#link.request('signal', this.#id, name), WATCHDOG_MS);
   }
 
   abort(status: number): void {
     this.#abortedWith ??= status;
-    this.link.watch(this.link.request('abort', this.id, status), WATCHDOG_MS);
+    this.#link.watch(this.#link.request('abort', this.#id, status), WATCHDOG_MS);
   }
 
-  async #follow(core: Core, request: Omit<RunRequest, 'id'>, options: RunOptions): Run['result'] {
+  async #follow(host: SandboxHost, request: CallRequest, options: RunOptions): RunningCall['result'] {
     const { timeoutMs = 30_000, signal, stdin, cwd, env, onOutput, policy, author } = options;
     const startedAt = performance.now();
-    const transcript = new Transcript(core.limits.outputBytes);
+    const transcript = new Transcript(host.limits.outputBytes);
     const live = onOutput && new StreamDecoder();
     const output = (stream: StreamName, bytes: Uint8Array): unknown => {
       transcript.add(stream, bytes);
@@ -99,16 +111,23 @@ export class Run {
       const shown = text && onOutput?.(text, stream);
       return options.onBytes?.(bytes, stream) ?? shown;
     };
-    const stopListening = core.listenToStream(this.id, { output });
+    const stopListening = host.listenToStream(this.#id, { output });
     const onAbort = (): void => this.abort(ABORTED);
     const timer = timeoutMs <= MAX_TIMER_MS ? setTimeout(() => this.abort(TIMED_OUT), timeoutMs) : undefined;
     signal?.addEventListener('abort', onAbort);
     let reply: RunReply = { exitCode: ABORTED, refusals: [], missingPrograms: [] };
     try {
       const input = stdin === undefined ? undefined : new Uint8Array(toBytes(stdin));
-      const origin = { id: this.id, author, checkpoint: core.checkpoints.latestId };
+      const origin = { id: this.#id, author, checkpoint: host.checkpoints.latestId };
       if (!signal?.aborted)
-        reply = await this.link.request('run', { ...origin, stdin: input, cwd, env, policy, ...request });
+        reply = await this.#link.request('run', {
+          ...origin,
+          stdin: options.keepsInputOpen ? 'open' : input,
+          cwd,
+          env,
+          policy,
+          ...request,
+        });
     } catch (error) {
       if (!(error instanceof EngineLost)) throw error;
       output(
@@ -121,16 +140,16 @@ export class Run {
       signal?.removeEventListener('abort', onAbort);
       stopListening();
     }
-    if (core.saved) await core.saved;
+    if (host.saved) await host.saved;
     const timedOut = this.#abortedWith === TIMED_OUT && reply.exitCode === TIMED_OUT;
     const durationMs = performance.now() - startedAt;
     const { exitCode, refusals } = reply;
-    core.emit('call', { command: request.command, author, exitCode, timedOut, durationMs, refusals });
+    host.emit('call', { command: request.command, author, exitCode, timedOut, durationMs, refusals });
     return Object.assign(transcript.read(), reply, { timedOut, durationMs });
   }
 }
 
-export async function resultOf(run: Run): Promise<ExecResult> {
-  const { pid: _pid, state: _state, ...result } = await run.result;
+export async function resultOf(call: RunningCall): Promise<ExecResult> {
+  const { pid: _pid, state: _state, ...result } = await call.result;
   return result;
 }

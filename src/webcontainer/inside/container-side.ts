@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { basename, dirname } from 'node:path';
-import type { Agreed, Entry, Side, Stamp } from '../../fs/exchange.ts';
+import type { AgreedStamps, ExchangeSide, SharedEntry, Stamp } from '../../fs/exchange.ts';
 import { root } from './terminal.ts';
 
 /** A file this young could be rewritten without its times showing it, so it is hashed again in each round. */
@@ -21,7 +21,10 @@ function statOf(place: string, stat: (place: string) => fs.Stats = fs.lstatSync)
   }
 }
 
-/** Changes with each install, and costs little: it covers the names in node_modules and its scopes, and each package.json. */
+/**
+ * A cheap summary of node_modules that changes with each install. It covers the names there and in the scopes, and each
+ * package.json.
+ */
 function signatureOfPackages(place: string, isListed = true): string[] {
   return (isListed ? fs.readdirSync(place) : ['package.json']).flatMap((name) => {
     const stats = statOf(`${place}/${name}`, fs.statSync);
@@ -35,11 +38,17 @@ const sandboxTarget = (place: string): string => {
   return target.startsWith(`${root}/`) ? target.slice(root.length) : target;
 };
 
-function listPackages(top: string, below = ''): Extract<Entry, { type: 'remote' }>['entries'] {
+function typeOf(stats: fs.Stats): 'file' | 'directory' | 'symlink' | undefined {
+  if (stats.isFile()) return 'file';
+  if (stats.isDirectory()) return 'directory';
+  return stats.isSymbolicLink() ? 'symlink' : undefined;
+}
+
+function listPackages(top: string, below = ''): Extract<SharedEntry, { type: 'remote' }>['entries'] {
   return fs.readdirSync(`${top}/${below}`).flatMap((name) => {
     const path = below + name;
     const stats = statOf(`${top}/${path}`);
-    const type = stats?.isFile() ? 'file' : stats?.isDirectory() ? 'directory' : stats?.isSymbolicLink() && 'symlink';
+    const type = stats && typeOf(stats);
     if (!stats || !type) return [];
     const target = type === 'symlink' ? sandboxTarget(`${top}/${path}`) : undefined;
     const entry = { path, type, size: stats.size, mode: stats.mode & 0o777, mtimeMs: stats.mtimeMs, target } as const;
@@ -48,12 +57,12 @@ function listPackages(top: string, below = ''): Extract<Entry, { type: 'remote' 
 }
 
 /** The container's files in an exchange. Stamps go by content, since its clock may be coarse. */
-export class ContainerSide implements Side {
+export class ContainerSide implements ExchangeSide {
   readonly isSandbox = false;
-  readonly #agreed: Agreed;
+  readonly #agreed: AgreedStamps;
   readonly #settled = new Map<string, readonly [signature: string, stamp: Stamp]>();
 
-  constructor(agreed: Agreed) {
+  constructor(agreed: AgreedStamps) {
     this.#agreed = agreed;
   }
 
@@ -79,7 +88,7 @@ export class ContainerSide implements Side {
     return fs.readdirSync(root + directory);
   }
 
-  read(path: string): Entry {
+  read(path: string): SharedEntry {
     const place = root + path;
     const stats = fs.lstatSync(place);
     if (stats.isDirectory()) {
@@ -90,7 +99,7 @@ export class ContainerSide implements Side {
     return { type: 'symlink', target: sandboxTarget(place) };
   }
 
-  write(path: string, entry: Entry): void {
+  write(path: string, entry: SharedEntry): void {
     const place = root + path;
     fs.mkdirSync(entry.type === 'directory' ? place : dirname(place), { recursive: true });
     if (entry.type === 'symlink') {

@@ -1,10 +1,10 @@
 import type { TerminalSession } from '../sandbox/index.ts';
 import { displayWidth } from '../text/width.ts';
 import type { Display } from './display.ts';
+import type { EditedLine } from './edited-line.ts';
 import { asPlainText } from './escapes.ts';
 import type { History } from './history.ts';
-import type { Key } from './keys.ts';
-import type { Line } from './line.ts';
+import type { Keystroke } from './keys.ts';
 
 const MAX_LISTED = 200;
 
@@ -28,15 +28,22 @@ function inColumns(names: readonly string[], columns: number): string {
     .join('');
 }
 
+/** The query of a search after a key, or `undefined` if that key ends the search. */
+function nextQuery(query: string, { name, raw }: Keystroke): string | undefined {
+  if (name === 'ctrl-r') return query;
+  if (name === 'backspace') return query.replace(/.$/su, '');
+  return name === undefined ? query + raw : undefined;
+}
+
 /** Editing one command at the prompt: history, search, completion and continuation lines. */
-export class Prompt {
+export class PromptEditor {
   readonly #text: string;
-  readonly #line: Line;
+  readonly #line: EditedLine;
   readonly #display: Display;
   readonly #history: History;
   readonly #session: TerminalSession;
 
-  constructor(text: string, line: Line, display: Display, history: History, session: TerminalSession) {
+  constructor(text: string, line: EditedLine, display: Display, history: History, session: TerminalSession) {
     this.#text = text;
     this.#line = line;
     this.#display = display;
@@ -59,7 +66,7 @@ export class Prompt {
   }
 
   /** Takes a key. Gives the command once it is entered, which is empty after Ctrl-C, or `null` for Ctrl-D on an empty line. */
-  async press(key: Key, columns: number): Promise<string | null | undefined> {
+  async press(key: Keystroke, columns: number): Promise<string | null | undefined> {
     const line = this.#line;
     const { name } = key;
     if (this.#search(key)) return undefined;
@@ -79,19 +86,13 @@ export class Prompt {
     return undefined;
   }
 
-  /** Says whether the key belonged to a search. Any other ends the search, and then has its usual effect. */
-  #search({ name, raw }: Key): boolean {
+  /** Tells whether a search took the key. Any other key ends the search, and then has its usual effect. */
+  #search(key: Keystroke): boolean {
+    const { name } = key;
     const history = this.#history;
     const { query } = history;
     if (query === undefined && name !== 'ctrl-r') return false;
-    const next =
-      name === 'ctrl-r'
-        ? (query ?? '')
-        : name === 'backspace'
-          ? query?.replace(/.$/su, '')
-          : name
-            ? undefined
-            : query + raw;
+    const next = nextQuery(query ?? '', key);
     history.query = next;
     if (next !== undefined) this.#line.set(history.search(next, name === 'ctrl-r') ?? this.#line.text);
     if (name === 'ctrl-g') this.#line.set('');

@@ -3,7 +3,7 @@ import { unflattenChanges } from '../../fs/flat.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Method } from '../engine/server.ts';
 import type { BootRequest, EngineEvent, WorkerMessage } from '../protocol.ts';
-import { EngineWorker, type Seat } from './engine-worker.ts';
+import { EngineWorker, type WorkerSeat } from './engine-worker.ts';
 
 /** The engine stopped before it answered. */
 export class EngineLost extends Error {}
@@ -13,18 +13,21 @@ interface Transport {
   invoke(method: Method, args: readonly unknown[]): unknown;
 }
 
-/** The line to one engine. Unlike bare comlink, it leaves no request pending when that engine is gone. */
-export class Link {
+/**
+ * The host's connection to one engine. When that engine is gone, all pending and later requests reject with
+ * `EngineLost`.
+ */
+export class EngineLink {
   readonly #ready: Promise<Transport>;
   readonly #pending = new Set<(error: Error) => void>();
   readonly #onLost: (cause: string) => void;
-  #seat: Seat | undefined;
+  #seat: WorkerSeat | undefined;
   #transport: Transport | undefined;
   #lost: EngineLost | undefined;
 
   constructor(
-    /** Whether to start a worker, or the link whose worker to share. */
-    place: boolean | Link,
+    /** `true` starts a worker, `false` runs the engine in this thread, and a link shares that link's worker. */
+    place: boolean | EngineLink,
     boot: BootRequest,
     onEvent: (event: EngineEvent) => void,
     onLost: (cause: string) => void,
@@ -33,11 +36,11 @@ export class Link {
     const listen = (event: EngineEvent): void => {
       if (!this.#lost) onEvent(event);
     };
-    this.#ready = (
-      place
-        ? this.#takeSeat(place === true ? undefined : place.#seat, listen)
-        : import('../engine/server.ts').then(({ createServer }) => createServer(listen))
-    ).then(async (transport) => {
+    const parentSeat = place instanceof EngineLink ? place.#seat : undefined;
+    const connecting = place
+      ? this.#takeSeat(parentSeat, listen)
+      : import('../engine/server.ts').then(({ createServer }) => createServer(listen));
+    this.#ready = connecting.then(async (transport) => {
       await transport.boot(boot);
       this.#transport = transport;
       return transport;
@@ -62,7 +65,7 @@ export class Link {
     });
   }
 
-  /** A request whose failure needs no handling, since whatever it concerns is gone with the engine. */
+  /** Makes a request without waiting for its answer, and ignores a failure. */
   notify<Name extends Method>(method: Name, ...args: Parameters<Engine[Name]>): void {
     this.request(method, ...args).catch(() => {});
   }
@@ -81,6 +84,7 @@ export class Link {
     answer.then(stop, stop);
   }
 
+  /** Gives the engine up, and ends its worker unless a fork still uses it. */
   end(cause: string): void {
     if (this.#lost) return;
     this.#lost = new EngineLost(`The sandbox's worker ${this.#transport ? 'was ended' : 'did not start'}: ${cause}.`);
@@ -90,7 +94,7 @@ export class Link {
     this.#pending.clear();
   }
 
-  #takeSeat(beside: Seat | undefined, onEvent: (event: EngineEvent) => void): Promise<Transport> {
+  #takeSeat(beside: WorkerSeat | undefined, onEvent: (event: EngineEvent) => void): Promise<Transport> {
     return new Promise((resolve) => {
       const onFailure = (cause: string): void => this.end(cause);
       this.#seat = beside?.worker.addSeat(beside, onFailure) ?? new EngineWorker().firstSeat(onFailure);

@@ -1,14 +1,14 @@
-import type { Entry, Side, Stamp } from '../../../fs/exchange.ts';
+import type { ExchangeSide, SharedEntry, Stamp } from '../../../fs/exchange.ts';
 import type { Files } from '../../../fs/files.ts';
 import type { Inode } from '../../../fs/inode.ts';
 import { dirName } from '../../../fs/paths.ts';
 import { compactBytes } from '../../../text/bytes.ts';
 
-/** Only the runtime's own node_modules is mounted so that it can be removed and not written. */
+/** Whether this is a node_modules that stays in the runtime. No other mount has the access `delete`. */
 const isRemote = (inode: Inode): boolean => inode.type === 'directory' && inode.mount?.access === 'delete';
 
 /** The sandbox's files in an exchange with an attached runtime. */
-export class SandboxSide implements Side {
+export class SandboxSide implements ExchangeSide {
   readonly isSandbox = true;
   readonly #fs: Files;
 
@@ -30,14 +30,14 @@ export class SandboxSide implements Side {
     return inode.type === 'directory' ? inode.names() : [];
   }
 
-  read(path: string): Entry {
+  read(path: string): SharedEntry {
     const inode = this.#fs.lstat(path);
     if (inode.type === 'file') return { type: 'file', mode: inode.mode, bytes: compactBytes(inode.content.bytes()) };
     if (inode.type === 'symlink') return { type: 'symlink', target: inode.target };
     return isRemote(inode) ? { type: 'remote', entries: [] } : { type: 'directory' };
   }
 
-  write(path: string, entry: Entry): void {
+  write(path: string, entry: SharedEntry): void {
     const fs = this.#fs;
     fs.mkdirAll(entry.type === 'directory' ? path : dirName(path));
     if (entry.type === 'directory' || entry.type === 'remote') return;

@@ -1,4 +1,4 @@
-// Starting what the host asks for: a script or program in a fresh process, or a turn of a lasting shell.
+// The tasks that the host's calls run: a script or program in a fresh process, or a turn of a lasting shell.
 import { asSystemError } from '../../fs/errors.ts';
 import type { Call } from '../../kernel/call.ts';
 import {

@@ -1,4 +1,4 @@
-import type { ChangeSet } from '../../fs/change-set.ts';
+import type { ChangeSet, InodeRecord } from '../../fs/change-set.ts';
 import { ChangePacker, ChangeUnpacker } from '../../fs/wire.ts';
 import { FETCH_SERVICE, type NetworkOptions, type NetworkRules } from '../../kernel/host.ts';
 import { DEFAULT_LIMITS, type Limits } from '../../kernel/limits.ts';
@@ -7,7 +7,7 @@ import type { Method } from '../engine/server.ts';
 import { type BootRequest, type ChangeNotes, type EngineEvent, OUTPUT_WINDOW, type StreamName } from '../protocol.ts';
 import { type CheckpointLimits, Checkpoints } from './checkpoints.ts';
 import { Emitter } from './emitter.ts';
-import { Link } from './link.ts';
+import { EngineLink } from './engine-link.ts';
 import { MountRegistry } from './mount-registry.ts';
 import { type Replaced, Replica } from './replica.ts';
 import { Services } from './services.ts';
@@ -19,7 +19,7 @@ export const SANDBOX_LIMITS: SandboxLimits = { ...DEFAULT_LIMITS, checkpoints: 2
 /** How long a request that should take no time may go unanswered, as when a background job has hung the worker. */
 const UNANSWERED_MS = 30_000;
 
-type Settings = Omit<BootRequest, 'saved' | 'mounts'>;
+type EngineSettings = Omit<BootRequest, 'saved' | 'mounts'>;
 
 export interface StreamListener {
   /** Until a promise that it gives has settled, the bytes count as unread and can hold up the writer. */
@@ -31,44 +31,48 @@ export interface StreamListener {
 const rulesOf = (network: NetworkOptions | undefined): NetworkRules | undefined =>
   network && { allow: network.allow, methods: network.methods };
 
-/** The host's side of a sandbox, below the public API: it keeps the files, and an engine running on them. */
-export class Core extends Emitter {
+/**
+ * The host's side of a sandbox, below the public API. It keeps the replica and the checkpoints, and starts an engine on
+ * the replica whenever none is running.
+ */
+export class SandboxHost extends Emitter {
   readonly limits: SandboxLimits;
   readonly replica = new Replica();
   readonly checkpoints: Checkpoints;
   readonly services = new Services();
   readonly mounts = new MountRegistry();
-  /** Hear of each change set, after the replica has taken it. */
+  /** These are called with each change set, after the replica has taken it. */
   readonly changeListeners = new Set<(changes: ChangeSet, replaced: Replaced) => void>();
   /** Settles once the store, if there is one, holds all changes so far. A call is not finished before that. */
   saved: Promise<void> | undefined;
-  #boot: Settings;
+  #boot: EngineSettings;
   #network: NetworkOptions | undefined;
   readonly #useWorker: boolean;
   readonly #streams = new Map<number, { listener: StreamListener; unacknowledged: number }>();
   readonly #openPorts = new Set<number>();
-  #link: Link | undefined;
+  #link: EngineLink | undefined;
   #unpacker = new ChangeUnpacker();
   #runtimePrograms: readonly string[] = [];
   #disposed = false;
   #nextId = 1;
 
-  constructor(boot: Settings & { limits: Partial<SandboxLimits> }, useWorker: boolean) {
+  constructor(boot: EngineSettings & { limits: Partial<SandboxLimits> }, useWorker: boolean) {
     super();
     this.limits = { ...SANDBOX_LIMITS, ...boot.limits };
     this.checkpoints = new Checkpoints(this.replica, this.limits);
     this.#network = boot.network;
     this.#boot = { ...boot, network: rulesOf(boot.network) };
     this.services.provide(FETCH_SERVICE, async (port) => (await import('./outside.ts')).serveOutside(this, port));
-    this.on('listen', ({ port, open }: { port: number; open: boolean }) =>
-      this.#openPorts[open ? 'add' : 'delete'](port),
-    );
+    this.on('listen', ({ port, open }: { port: number; open: boolean }) => {
+      if (open) this.#openPorts.add(port);
+      else this.#openPorts.delete(port);
+    });
     this.on('restart', () => this.#closePorts());
     this.#useWorker = useWorker;
   }
 
   /** The running engine. Where there is none, a new one starts on the replica's files. */
-  get link(): Link {
+  get link(): EngineLink {
     if (this.#disposed) throw new Error('The sandbox has been disposed.');
     this.#link ??= this.#start();
     return this.#link;
@@ -88,14 +92,14 @@ export class Core extends Emitter {
     return this.#nextId++;
   }
 
-  /** A request that the engine answers at once. */
+  /** Makes a request that should take no time. If the engine does not answer, the watchdog replaces its worker. */
   ask<Name extends Method>(
     method: Name,
     ...args: Parameters<Engine[Name]>
   ): Promise<Awaited<ReturnType<Engine[Name]>>> {
     const { link } = this;
     const answer = link.request(method, ...args);
-    // A request may be waiting for a mount's source, which is no fault of the worker's.
+    // With mounts, a request may rightly wait for a slow source, so the watchdog watches a `sync` instead.
     link.watch(this.mounts.active.size > 0 && method !== 'sync' ? link.request('sync') : answer, UNANSWERED_MS);
     return answer;
   }
@@ -124,8 +128,11 @@ export class Core extends Emitter {
     link.end('the sandbox was disposed');
   }
 
-  /** Takes on another core's files and mounts, and starts an engine that shares their contents with that one's. */
-  async startAsForkOf(parent: Core): Promise<void> {
+  /**
+   * Copies the parent's replica and mounts, and starts an engine in the parent's worker, where the two share file
+   * contents.
+   */
+  async startAsForkOf(parent: SandboxHost): Promise<void> {
     await parent.ask('sync');
     this.replica.apply(parent.replica.whole);
     this.replica.reserveIno(parent.replica.lastIno);
@@ -137,7 +144,7 @@ export class Core extends Emitter {
     await this.#link.request('sync').catch(() => this.#link?.end('it could not share its contents'));
   }
 
-  #start(parent?: Core): Link {
+  #start(parent?: SandboxHost): EngineLink {
     const { replica } = this;
     const set = replica.whole;
     const packed = new ChangePacker().pack(set);
@@ -152,7 +159,7 @@ export class Core extends Emitter {
       if (event.type === 'changes') this.takeChanges(unpacker.unpack(event.changes), event);
       else this.#handle(link, event);
     };
-    const link: Link = new Link(parent?.link ?? this.#useWorker, boot, onEvent, (cause) => {
+    const link: EngineLink = new EngineLink(parent?.link ?? this.#useWorker, boot, onEvent, (cause) => {
       this.#link = undefined;
       this.services.disconnectAll();
       if (!this.#disposed) this.emit('restart', { cause });
@@ -161,26 +168,30 @@ export class Core extends Emitter {
     return link;
   }
 
-  /** The servers of an engine that is gone cannot say themselves that they have stopped. */
+  /** Reports the servers of a lost engine as stopped. */
   #closePorts(): void {
     for (const port of this.#openPorts) this.emit('listen', { port, open: false });
   }
 
+  /** Applies a change set to the replica, and tells the checkpoints and the listeners. */
   takeChanges(changes: ChangeSet, { author, baseline, claims }: ChangeNotes = {}): void {
-    const { changed, removed } = changes;
-    if (baseline)
-      this.replica.apply({ changed: changed.slice(0, baseline[0]), removed: removed.slice(0, baseline[1]) });
-    const own = baseline ? { changed: changed.slice(baseline[0]), removed: removed.slice(baseline[1]) } : changes;
-    const replaced = this.replica.apply(own);
+    let authored = changes;
+    if (baseline) {
+      // The first part comes from the mounts' sources. It must not show in diffs, so the checkpoints do not hear of it.
+      const [changed, removed] = baseline;
+      this.replica.apply({ changed: changes.changed.slice(0, changed), removed: changes.removed.slice(0, removed) });
+      authored = { changed: changes.changed.slice(changed), removed: changes.removed.slice(removed) };
+    }
+    const replaced = this.replica.apply(authored);
     this.checkpoints.note(replaced, author);
-    const all = baseline
-      ? { changed: changed.filter((one) => this.replica.records.get(one.ino) === one), removed }
-      : changes;
-    for (const listener of this.changeListeners) listener(all, replaced);
+    // An inode can be in both parts, and the listeners get only its last record.
+    const isLatest = (record: InodeRecord): boolean => this.replica.records.get(record.ino) === record;
+    const latest = baseline ? { changed: changes.changed.filter(isLatest), removed: changes.removed } : changes;
+    for (const listener of this.changeListeners) listener(latest, replaced);
     if (claims?.length) this.mounts.take(claims);
   }
 
-  #handle(link: Link, event: Exclude<EngineEvent, { type: 'changes' }>): void {
+  #handle(link: EngineLink, event: Exclude<EngineEvent, { type: 'changes' }>): void {
     if (event.type === 'connect') this.services.connect(link, event.connection, event.service);
     else if (event.type === 'disconnect') this.services.disconnect(event.connection);
     else if (event.type === 'notice') this.emit(event.name, event.detail);
@@ -188,7 +199,7 @@ export class Core extends Emitter {
     else for (const [name, bytes] of event.pieces) this.#deliver(link, event.stream, name, bytes);
   }
 
-  #deliver(link: Link, id: number, name: StreamName, bytes: Uint8Array): void {
+  #deliver(link: EngineLink, id: number, name: StreamName, bytes: Uint8Array): void {
     const stream = this.#streams.get(id);
     if (!stream) return;
     const acknowledge = (): void => {

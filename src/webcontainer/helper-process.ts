@@ -11,9 +11,9 @@ const FRAME = /<([A-Z]):([A-Za-z\d+/=\s]*)>\s*/g;
 export const delay = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** The page's end of one of our processes in the container. */
-export class Helper {
+export class HelperProcess {
   readonly exited: Promise<unknown>;
-  /** Settles a little later, with what it printed outside of frames. */
+  /** Settles shortly after `exited`, with what the process printed outside of frames, or else its exit code. */
   readonly ended: Promise<string>;
   readonly #process: WebContainerProcess;
   readonly #keyboard: WritableStreamDefaultWriter<string>;
@@ -38,8 +38,8 @@ export class Helper {
     script: string,
     args: string[],
     onFrame: (letter: string, bytes: Uint8Array) => void,
-  ): Promise<Helper> {
-    return new Helper(await client.spawn('node', [`${HELPERS}/${script}`, ...args]), onFrame);
+  ): Promise<HelperProcess> {
+    return new HelperProcess(await client.spawn('node', [`${HELPERS}/${script}`, ...args]), onFrame);
   }
 
   press(key: string): void {
