@@ -1,4 +1,4 @@
-// dist/site/tabshell-offline.html, or with `--mode full` the one that has the runtimes.
+// dist/site/tabshell-offline.html, or with `--mode full` the one that has the large guests.
 // From file://, only a classic worker starts, and nothing can be fetched.
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';

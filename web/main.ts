@@ -1,4 +1,4 @@
-// One page has three faces. The build marks which one a file is.
+// This script starts the playground, the widget or the offline file. The build says which in `data-face`.
 import './styles/base.css';
 import './styles/layout.css';
 import './styles/chat.css';

@@ -5,12 +5,12 @@ import { useValue } from '../common/state.ts';
 import type { Workspace } from '../common/workspace.ts';
 import { ImageView } from '../files/ImageView.tsx';
 import type { Preview } from '../preview/preview.ts';
-import { approvalsOf } from './approvals.ts';
+import { type Approval, approvalsOf } from './approvals.ts';
 import { Composer } from './Composer.tsx';
 import { Chat } from './chat.ts';
 import { type Conversation, titleOf } from './conversations.ts';
 import { DEMOS } from './demos/list.ts';
-import { type Entry, imagesByEntry } from './entries.ts';
+import { type ChatEntry, imagesByEntry } from './entries.ts';
 import { ModelActivity, ModelButton, TokensUsed } from './ModelStatusView.tsx';
 import { BrowserQuestion, RewindQuestion } from './Questions.tsx';
 import { ToolCard } from './ToolCard.tsx';
@@ -25,7 +25,7 @@ function Answer({ text, preview }: { text: string; preview: Preview }): JSX.Elem
 }
 
 interface EntryProps {
-  readonly entry: Entry;
+  readonly entry: ChatEntry;
   readonly chat: Chat;
   readonly workspace: Workspace;
   readonly images: readonly string[] | undefined;
@@ -116,6 +116,33 @@ function EarlierConversations({ chat, workspace }: { chat: Chat; workspace: Work
   );
 }
 
+/**
+ * Keeps `log` scrolled to the end of `content` as that grows, unless the person has scrolled up to read. A message that
+ * they have just sent, or a question for them, scrolls to the end in any case.
+ */
+function useAutoScroll(chat: Chat, sent: ChatEntry | undefined, question: Approval | undefined) {
+  const log = useRef<HTMLDivElement>(null);
+  const content = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const scroller = log.current as HTMLDivElement;
+    let height = 0;
+    const observer = new ResizeObserver(() => {
+      if (scroller.scrollTop + scroller.clientHeight >= height - 80 && chat.entries.value.length > 0)
+        scroller.scrollTop = scroller.scrollHeight;
+      height = scroller.scrollHeight;
+    });
+    observer.observe(content.current as HTMLDivElement);
+    return () => observer.disconnect();
+  }, [chat]);
+  useLayoutEffect(() => {
+    if (sent) log.current?.scrollTo({ top: log.current.scrollHeight });
+  }, [sent]);
+  useLayoutEffect(() => {
+    if (question) log.current?.scrollTo({ top: log.current.scrollHeight });
+  }, [question]);
+  return { log, content };
+}
+
 interface Props {
   readonly workspace: Workspace;
   /** A first message, which is sent as soon as it is given. */
@@ -131,29 +158,9 @@ export function AgentPanel({ workspace, task, onSettings }: Props): JSX.Element 
   const approvals = useValue(approvalsOf(workspace));
   const fromBrowser = approvals.find(({ asker }) => asker === 'browser');
   const rewindQuestion = useValue(chat.rewindQuestion);
-  const log = useRef<HTMLDivElement>(null);
-  const content = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => {
-    // Follows the conversation as it grows, unless the person has scrolled up to read.
-    const scroller = log.current as HTMLDivElement;
-    let height = 0;
-    const observer = new ResizeObserver(() => {
-      if (scroller.scrollTop + scroller.clientHeight >= height - 80 && chat.entries.value.length > 0)
-        scroller.scrollTop = scroller.scrollHeight;
-      height = scroller.scrollHeight;
-    });
-    observer.observe(content.current as HTMLDivElement);
-    return () => observer.disconnect();
-  }, [chat]);
-  // What the person has just sent, or is asked, comes into sight wherever they had scrolled to.
   const sent = entries.findLast(({ kind }) => kind === 'user');
   const question = approvals.find(({ asker }) => asker === 'agent');
-  useLayoutEffect(() => {
-    if (sent) log.current?.scrollTo({ top: log.current.scrollHeight });
-  }, [sent]);
-  useLayoutEffect(() => {
-    if (question) log.current?.scrollTo({ top: log.current.scrollHeight });
-  }, [question]);
+  const { log, content } = useAutoScroll(chat, sent, question);
   useEffect(() => void (task && chat.send(task)), [chat, task]);
   const images = imagesByEntry(entries, workspace.sandbox.cwd);
   const plan = entries.findLast((entry) => entry.kind === 'plan');

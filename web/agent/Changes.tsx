@@ -13,6 +13,7 @@ function Change({
   opensUpTo,
 }: {
   change: FileChange;
+  /** A patch with fewer lines than this starts open. */
   opensUpTo: number;
 }): JSX.Element {
   const [shown, setShown] = useState(PATCH_LINES_SHOWN);
@@ -44,7 +45,8 @@ function Change({
 /** `inFull` opens every patch, however long. */
 export function Changes({ changes, inFull }: { changes: readonly FileChange[]; inFull?: boolean }): JSX.Element {
   const [shown, setShown] = useState(CHANGES_SHOWN);
-  const opensUpTo = inFull ? Infinity : changes.length <= 2 ? 30 : 0;
+  const usuallyOpensUpTo = changes.length <= 2 ? 30 : 0;
+  const opensUpTo = inFull ? Infinity : usuallyOpensUpTo;
   return (
     <>
       {changes.slice(0, shown).map((change) => (

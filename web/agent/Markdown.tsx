@@ -10,7 +10,8 @@ const withoutEntities = (text: string): string =>
     (entity) => new DOMParser().parseFromString(`<p>${entity}`, 'text/html').body.textContent ?? entity,
   );
 
-const all = (tokens: readonly Token[] = []): ComponentChildren[] => tokens.map((token) => one(token as MarkedToken));
+const renderAll = (tokens: readonly Token[] = []): ComponentChildren[] =>
+  tokens.map((token) => renderToken(token as MarkedToken));
 
 const link = (href: string, children: ComponentChildren): ComponentChildren =>
   /^https?:\/\//i.test(href) ? (
@@ -25,23 +26,23 @@ const cells = (row: readonly Tokens.TableCell[], Cell: 'th' | 'td'): JSX.Element
   <tr>
     {row.map(({ tokens, align }, column) => (
       <Cell key={column} style={{ textAlign: align ?? 'left' }}>
-        {all(tokens)}
+        {renderAll(tokens)}
       </Cell>
     ))}
   </tr>
 );
 
-function one(token: MarkedToken): ComponentChildren {
+function renderToken(token: MarkedToken): ComponentChildren {
   switch (token.type) {
     case 'paragraph':
-      return <p>{all(token.tokens)}</p>;
+      return <p>{renderAll(token.tokens)}</p>;
     case 'heading':
-      return <h3>{all(token.tokens)}</h3>;
+      return <h3>{renderAll(token.tokens)}</h3>;
     case 'blockquote':
     case 'strong':
     case 'em':
     case 'del':
-      return <token.type>{all(token.tokens)}</token.type>;
+      return <token.type>{renderAll(token.tokens)}</token.type>;
     case 'hr':
     case 'br':
       return <token.type />;
@@ -50,9 +51,13 @@ function one(token: MarkedToken): ComponentChildren {
     case 'codespan':
       return <code>{token.text}</code>;
     case 'list':
-      return token.ordered ? <ol start={Number(token.start)}>{all(token.items)}</ol> : <ul>{all(token.items)}</ul>;
+      return token.ordered ? (
+        <ol start={Number(token.start)}>{renderAll(token.items)}</ol>
+      ) : (
+        <ul>{renderAll(token.items)}</ul>
+      );
     case 'list_item':
-      return <li>{all(token.tokens)}</li>;
+      return <li>{renderAll(token.tokens)}</li>;
     case 'table':
       return (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and the keyboard must be able to do that
@@ -64,11 +69,11 @@ function one(token: MarkedToken): ComponentChildren {
         </div>
       );
     case 'link':
-      return link(token.href, all(token.tokens));
+      return link(token.href, renderAll(token.tokens));
     case 'image':
       return link(token.href, `[image: ${token.text}]`);
     case 'text':
-      return token.tokens ? all(token.tokens) : withoutEntities(token.raw);
+      return token.tokens ? renderAll(token.tokens) : withoutEntities(token.raw);
     case 'escape':
       return token.text;
     case 'space':
@@ -89,7 +94,7 @@ export function Markdown({ text, preview }: { text: string; preview: Preview }):
   };
   return (
     <div class="markdown" onClickCapture={showLocalLink}>
-      {all(Lexer.lex(text))}
+      {renderAll(Lexer.lex(text))}
     </div>
   );
 }

@@ -6,7 +6,7 @@ import type { Workspace } from '../common/workspace.ts';
 import { approve } from './approvals.ts';
 import { type Conversation, Conversations } from './conversations.ts';
 import type { DemoName } from './demos/list.ts';
-import { describeKept, type Entry, entriesBefore, updateTool, withEvent } from './entries.ts';
+import { type ChatEntry, describeKept, entriesBefore, updateTool, withEvent } from './entries.ts';
 import { ModelStatus } from './model-status.ts';
 
 /** Words and output that stream in are saved this often. Other events are saved at once. */
@@ -14,14 +14,14 @@ const SAVE_EVERY_MS = 500;
 const CHANGES_KEPT = 50;
 const SCRIPTED_OPTIONS = { maxLoops: 'auto', brief: false, contextLength: undefined } as const;
 
-const noteOn = (text: string, { kept }: UndoResult<FileChange>): Entry => ({
+const noteOn = (text: string, { kept }: UndoResult<FileChange>): ChatEntry => ({
   kind: 'note',
   text: kept.length > 0 ? `${text} ${describeKept(kept)}` : text,
 });
 
 /** The conversation with the agent. The AI SDK loads with the first message. */
 export class Chat {
-  readonly entries = new State<readonly Entry[]>([]);
+  readonly entries = new State<readonly ChatEntry[]>([]);
   /** A turn or a rewind is under way. */
   readonly running = new State(false);
   readonly status = new ModelStatus();
@@ -83,9 +83,9 @@ export class Chat {
     this.#controller?.abort();
   }
 
-  canRewind(entry: Entry): boolean {
+  canRewind(entry: ChatEntry): boolean {
     if (this.running.value || entry.kind !== 'tool') return false;
-    // A card from before there were rewind points may share its id with a later one.
+    // A card that an older version saved may share its id with a later card.
     const isLatest = this.entries.value.findLast((one) => one.kind === 'tool' && one.id === entry.id) === entry;
     return isLatest && (this.#agent ?? this.#saved).progress?.calls.some(({ id }) => id === entry.id) === true;
   }
@@ -134,7 +134,10 @@ export class Chat {
     this.status.clear();
   }
 
-  /** Does work that asks no model. After a reload there may be no key, so the agent starts with a silent one. */
+  /**
+   * Does work that needs the agent but no model. After a reload there may be no key, so a new agent gets a model that
+   * says nothing.
+   */
   async #withAgent(work: (agent: Agent) => Promise<void>): Promise<void> {
     if (this.running.value) return;
     this.running.set(true);
@@ -158,7 +161,7 @@ export class Chat {
   async #prepare(scripted: boolean, demo: DemoName | undefined): Promise<Agent> {
     const { sandbox, settings, embedder } = this.#workspace;
     const { provider, baseUrl, model, key: apiKey, contextLength, profile, recovery } = settings.value;
-    // New options mean a new shell, so a real model keeps its own while the settings stay.
+    // Configuring the agent restarts its shell, so with a real model that happens only when a setting has changed.
     const key = scripted ? '' : JSON.stringify([provider, baseUrl, model, apiKey, contextLength, profile, recovery]);
     if (this.#agent && key && key === this.#configuredFor) return this.#agent;
     const [{ createAgent }, modelOptions] = await Promise.all([

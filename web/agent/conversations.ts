@@ -2,17 +2,17 @@
 import type { SandboxStorage } from 'tabshell';
 import type { AgentOptions, AgentProgress } from 'tabshell/agent';
 import { State } from '../common/state.ts';
-import { type Entry, withInterruption } from './entries.ts';
+import { type ChatEntry, withInterruption } from './entries.ts';
 
 const CURRENT_KEY = 'conversation';
 const EARLIER_KEY = 'earlier-conversations';
 
 export interface Conversation {
-  readonly entries: readonly Entry[];
+  readonly entries: readonly ChatEntry[];
   readonly messages?: AgentOptions['messages'];
   readonly progress?: AgentProgress;
   /** The entries as they were before each rewind that can still be undone, oldest first. */
-  readonly beforeRewinds?: readonly (readonly Entry[])[];
+  readonly beforeRewinds?: readonly (readonly ChatEntry[])[];
   /** It was saved in the middle of a turn. */
   readonly isRunning?: boolean;
 }

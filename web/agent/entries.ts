@@ -9,10 +9,10 @@ export interface ToolEntry {
   readonly name: string;
   /** The command, goal, path or pattern. */
   readonly subject: string;
-  /** What really ran. Recovery and goal mode add to it. */
+  /** The commands that have run. Recovery and goal mode run several in one call. */
   readonly commands: readonly string[];
   readonly output: string;
-  /** Nothing while it runs. */
+  /** It is missing while the call runs. */
   readonly exitCode?: number;
   /** The page was closed before it had a result. */
   readonly isInterrupted?: boolean;
@@ -20,7 +20,7 @@ export interface ToolEntry {
   readonly changes?: readonly FileChange[];
 }
 
-export type Entry =
+export type ChatEntry =
   | { readonly kind: 'user' | 'note' | 'error'; readonly text: string }
   | { readonly kind: 'answer'; readonly text: string; readonly scripted: boolean }
   | { readonly kind: 'plan'; readonly subtasks: readonly Subtask[] }
@@ -51,19 +51,22 @@ function exitCodeOf(output: unknown): number {
 }
 
 export const updateTool = (
-  entries: readonly Entry[],
+  entries: readonly ChatEntry[],
   id: string,
   change: (entry: ToolEntry) => Partial<ToolEntry>,
-): readonly Entry[] => {
+): readonly ChatEntry[] => {
   const index = entries.findLastIndex((entry) => entry.kind === 'tool' && entry.id === id);
   const entry = entries[index];
   return entry?.kind === 'tool' ? entries.with(index, { ...entry, ...change(entry) }) : entries;
 };
 
-/** The images that each call has written or read. A card shows a file as it is now, so only the last card has it. */
-export function imagesByEntry(entries: readonly Entry[], cwd: string): Map<Entry, string[]> {
+/**
+ * The images that each call has written or read. A card shows a file as it is now, so each image goes only to the last
+ * call that touched it.
+ */
+export function imagesByEntry(entries: readonly ChatEntry[], cwd: string): Map<ChatEntry, string[]> {
   const seen = new Set<string>();
-  const images = new Map<Entry, string[]>();
+  const images = new Map<ChatEntry, string[]>();
   for (const entry of entries.toReversed()) {
     if (entry.kind !== 'tool') continue;
     const { name, subject, exitCode, changes = [] } = entry;
@@ -84,7 +87,7 @@ export function describeKept(kept: readonly string[]): string {
 }
 
 /** The entries of a turn that a reload has cut short. */
-export const withInterruption = (entries: readonly Entry[]): readonly Entry[] => [
+export const withInterruption = (entries: readonly ChatEntry[]): readonly ChatEntry[] => [
   ...entries.map((entry) =>
     entry.kind === 'tool' && entry.exitCode === undefined ? { ...entry, isInterrupted: true } : entry,
   ),
@@ -92,7 +95,11 @@ export const withInterruption = (entries: readonly Entry[]): readonly Entry[] =>
 ];
 
 /** The entries before a call, with the plan as it then was. */
-export function entriesBefore(entries: readonly Entry[], id: string, subtasks: readonly Subtask[]): readonly Entry[] {
+export function entriesBefore(
+  entries: readonly ChatEntry[],
+  id: string,
+  subtasks: readonly Subtask[],
+): readonly ChatEntry[] {
   const kept = entries.slice(
     0,
     entries.findLastIndex((entry) => entry.kind === 'tool' && entry.id === id),
@@ -101,7 +108,15 @@ export function entriesBefore(entries: readonly Entry[], id: string, subtasks: r
   return plan >= 0 && subtasks.length > 0 ? kept.with(plan, { kind: 'plan', subtasks }) : kept;
 }
 
-export function withEvent(entries: readonly Entry[], event: AgentEvent, scripted: boolean): readonly Entry[] {
+/** Takes the text of a failed attempt off the last answer. */
+function withoutLastText(entries: readonly ChatEntry[], discarded: string): readonly ChatEntry[] {
+  const last = entries.at(-1);
+  if (last?.kind !== 'answer') return entries;
+  const text = last.text.slice(0, Math.max(0, last.text.length - discarded.length));
+  return text ? entries.with(-1, { ...last, text }) : entries.slice(0, -1);
+}
+
+export function withEvent(entries: readonly ChatEntry[], event: AgentEvent, scripted: boolean): readonly ChatEntry[] {
   const last = entries.at(-1);
   switch (event.type) {
     case 'text':
@@ -136,13 +151,11 @@ export function withEvent(entries: readonly Entry[], event: AgentEvent, scripted
     case 'usage':
     case 'compacted':
       return entries;
-    case 'retry': {
-      const text =
-        last?.kind === 'answer' && last.text.slice(0, Math.max(0, last.text.length - event.discardedText.length));
-      const kept =
-        last?.kind !== 'answer' ? entries : text ? entries.with(-1, { ...last, text }) : entries.slice(0, -1);
-      return [...kept, { kind: 'note', text: `${event.message} Trying again.` }];
-    }
+    case 'retry':
+      return [
+        ...withoutLastText(entries, event.discardedText),
+        { kind: 'note', text: `${event.message} Trying again.` },
+      ];
     case 'error':
       return [...entries, { kind: 'error', text: event.message }];
     case 'done': {

@@ -8,7 +8,7 @@ export interface ProviderModel {
 }
 
 /** An entry of `/models`. Anthropic, OpenRouter, vLLM and llama.cpp each name the context in their own way. */
-interface Listing {
+interface ListedByProvider {
   readonly id: string;
   readonly owned_by?: string;
   readonly max_input_tokens?: number;
@@ -42,7 +42,7 @@ const baseOf = ({ baseUrl }: Settings): string => baseUrl.replace(/\/+$/, '');
 /** Leaves out the models that the provider says cannot call tools. */
 export async function listModels(settings: Settings, timeoutMs = 15_000, send = fetch): Promise<ProviderModel[]> {
   const url = `${baseOf(settings)}/models${settings.provider === 'anthropic' ? '?limit=1000' : ''}`;
-  const { data } = await getJson<{ data?: Listing[] | null }>(url, settings, timeoutMs, send);
+  const { data } = await getJson<{ data?: ListedByProvider[] | null }>(url, settings, timeoutMs, send);
   return (data ?? [])
     .filter(({ supported_parameters }) => supported_parameters?.includes('tools') ?? true)
     .map((model) => ({

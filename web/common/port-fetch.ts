@@ -1,4 +1,5 @@
-// `fetch` between two frames, with streamed bodies. It needs no trust in the frame that asks, which comlink would.
+// `fetch` between two frames, with streamed bodies. It does not use comlink, which would let the asking frame reach
+// more than `fetch`.
 
 export type Send = (url: string, init: RequestInit) => Promise<Response>;
 
@@ -26,12 +27,12 @@ export async function flattenRequest(request: Request): Promise<PlainRequest> {
   };
 }
 
-async function answer({ url, method, headers, body }: PlainRequest, line: MessagePort, send: Send): Promise<void> {
+async function answer({ url, method, headers, body }: PlainRequest, replyPort: MessagePort, send: Send): Promise<void> {
   const controller = new AbortController();
-  const post = (reply: Reply): void => line.postMessage(reply);
+  const post = (reply: Reply): void => replyPort.postMessage(reply);
   const fail = (error: unknown): void => post({ error: error instanceof Error ? error.message : String(error) });
   let reader: ReadableStreamDefaultReader<Uint8Array> | undefined;
-  line.onmessage = ({ data }) => {
+  replyPort.onmessage = ({ data }) => {
     if (data === 'abort') controller.abort();
     else reader?.read().then(({ value }) => post({ block: value }), fail);
   };
@@ -47,7 +48,7 @@ async function answer({ url, method, headers, body }: PlainRequest, line: Messag
 }
 
 export function serveFetch(port: MessagePort, send: Send): void {
-  port.onmessage = ({ data, ports: [line] }) => void answer(data, line, send);
+  port.onmessage = ({ data, ports: [replyPort] }) => void answer(data, replyPort, send);
 }
 
 export const fetchOver =
@@ -57,8 +58,8 @@ export const fetchOver =
     const { signal } = request;
     const plain = await flattenRequest(request);
     signal.throwIfAborted();
-    const { port1: line, port2 } = new MessageChannel();
-    const hangUp = (): void => line.postMessage('abort');
+    const { port1: replyPort, port2 } = new MessageChannel();
+    const hangUp = (): void => replyPort.postMessage('abort');
     let rejectPending: (reason: unknown) => void;
     signal.addEventListener('abort', () => {
       hangUp();
@@ -69,7 +70,7 @@ export const fetchOver =
       new Promise((resolve, reject) => {
         signal.throwIfAborted();
         rejectPending = reject;
-        line.onmessage = ({ data }: MessageEvent<Reply>) =>
+        replyPort.onmessage = ({ data }: MessageEvent<Reply>) =>
           data.error === undefined ? resolve(data) : reject(new TypeError(data.error));
       });
 
@@ -78,11 +79,11 @@ export const fetchOver =
     const body = new ReadableStream<Uint8Array>({
       async pull(controller) {
         if (!head?.hasBody) return controller.close();
-        line.postMessage('more');
+        replyPort.postMessage('more');
         const { block } = await nextReply();
         if (block) return controller.enqueue(block);
         controller.close();
-        line.close();
+        replyPort.close();
       },
       cancel: hangUp,
     });

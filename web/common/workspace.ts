@@ -20,7 +20,7 @@ export interface Notice {
 
 /** What the page around a widget gives its agent. */
 export interface Embedder {
-  /** It has chosen the model, which the visitor then cannot change. */
+  /** The page has chosen the model, which the visitor then cannot change. */
   readonly hasModel?: boolean;
   readonly fetch?: typeof fetch;
   readonly instructions?: string;
@@ -35,7 +35,7 @@ export class Workspace {
   /** The theme in force. */
   readonly dark = new State(false);
   readonly notices = new State<readonly Notice[]>([]);
-  /** The runtime that is being downloaded, if one is. */
+  /** Says which guest is being downloaded. It is empty while none is. */
   readonly loading = new State('');
   /** How far the running import is, if there is one. */
   readonly importProgress = new State<{ readonly text: string; readonly fraction?: number } | undefined>(undefined);

@@ -15,24 +15,25 @@ interface Props {
   onOpen(path: string, byKeyboard: boolean): void;
 }
 
-interface Item {
+interface FolderEntry {
   readonly name: string;
   /** A link to a folder counts as one. */
   readonly isFolder: boolean;
 }
 
-async function listFolder({ fs }: Sandbox, path: string): Promise<Item[]> {
+async function listFolder({ fs }: Sandbox, path: string): Promise<FolderEntry[]> {
   const entries = await fs.readdir(path, { withFileTypes: true });
   const items = entries.map(async (entry) => {
     const target = entry.isSymbolicLink() ? await fs.stat(`${path}/${entry.name}`).catch(() => entry) : entry;
     return { name: entry.name, isFolder: target.isDirectory() };
   });
-  return (await Promise.all(items)).sort((a, b) => +b.isFolder - +a.isFolder);
+  const all = await Promise.all(items);
+  return [...all.filter(({ isFolder }) => isFolder), ...all.filter(({ isFolder }) => !isFolder)];
 }
 
-/** Gives the cause where the folder cannot be read. */
-function useEntries(sandbox: Sandbox, path: string): Item[] | string | undefined {
-  const [entries, setEntries] = useState<Item[] | string>();
+/** A folder's entries, or a text that says why it cannot be read. It is `undefined` while they load. */
+function useEntries(sandbox: Sandbox, path: string): FolderEntry[] | string | undefined {
+  const [entries, setEntries] = useState<FolderEntry[] | string>();
   useEffect(() => {
     // Changes are reported by their real paths, which differ below a link.
     let realPath = path;
@@ -72,7 +73,7 @@ export function FileTree({ whenEmpty, ...props }: Props): JSX.Element | null {
   return (
     <ul class="tree" style={{ '--depth': props.depth ?? 0 }}>
       {entries.slice(0, shown).map((entry) => (
-        <Entry key={entry.name} {...props} entry={entry} />
+        <TreeRow key={entry.name} {...props} entry={entry} />
       ))}
       {entries.length > shown && (
         <li>
@@ -85,7 +86,7 @@ export function FileTree({ whenEmpty, ...props }: Props): JSX.Element | null {
   );
 }
 
-function Entry({ entry, ...props }: Props & { entry: Item }): JSX.Element {
+function TreeRow({ entry, ...props }: Props & { entry: FolderEntry }): JSX.Element {
   const [open, setOpen] = useState(false);
   const path = `${props.path}/${entry.name}`;
   const { isFolder } = entry;

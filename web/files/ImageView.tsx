@@ -41,7 +41,8 @@ export function ImageView({
       stop();
     };
   }, [sandbox, path]);
-  if (!url) return (url === null && whenBroken) || null;
+  if (url === undefined) return null;
+  if (url === null) return whenBroken ?? null;
   return (
     <div class="image">
       <img src={url} alt={path.slice(path.lastIndexOf('/') + 1)} onError={() => setUrl(null)} />

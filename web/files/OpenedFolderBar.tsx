@@ -11,7 +11,11 @@ import type { OpenedFolder, OpenedFolders } from './opened-folders.ts';
 /** Changes are compared with the folder only once it has been quiet for this long. */
 const QUIET_MS = 400;
 
-const isGits = ({ path }: FileChange): boolean => /\/\.git(\/|$)/.test(path);
+const isInGitFolder = ({ path }: FileChange): boolean => /\/\.git(\/|$)/.test(path);
+const withGitFilesLast = (changes: readonly FileChange[]): FileChange[] => [
+  ...changes.filter((change) => !isInGitFolder(change)),
+  ...changes.filter(isInGitFolder),
+];
 
 interface Props {
   readonly workspace: Workspace;
@@ -86,7 +90,7 @@ function ReviewDialog({ onClose, ...props }: Props & { onClose(): void }): JSX.E
         {changes?.length === 0 && <p>Nothing is waiting to be written.</p>}
         {!!changes?.length && (
           <div class="card">
-            <Changes changes={changes.toSorted((a, b) => Number(isGits(a)) - Number(isGits(b)))} />
+            <Changes changes={withGitFilesLast(changes)} />
           </div>
         )}
       </div>

@@ -29,7 +29,7 @@ const theirLinesOf = (conflicts: readonly Conflict[]): string =>
  */
 export class FileEditor {
   readonly element = Object.assign(document.createElement('div'), { className: 'editor' });
-  /** It follows the file when that is moved. */
+  /** The path changes when the file is moved. */
   readonly path: State<string>;
   readonly trouble = new State<Trouble | undefined>(undefined);
   readonly isDirty = new State(false);
@@ -61,7 +61,10 @@ export class FileEditor {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     return this.#inTurn(async () => {
-      while ((await this.#catchUp()) && this.#hasEdits() && !(await this.#write(this.#base?.bytes ?? null)));
+      // A write fails if the file has changed since `#catchUp`, and is then tried again on the new version.
+      while ((await this.#catchUp()) && this.#hasEdits()) {
+        if (await this.#write(this.#base?.bytes ?? null)) return;
+      }
     });
   }
 
@@ -145,18 +148,16 @@ export class FileEditor {
     const stats = await fs.stat(this.path.value).catch((error: Error & { code?: string }) => {
       if (error.code !== 'ENOENT' && error.code !== 'ENOTDIR') throw error;
     });
-    // A move that came just after the answer is still needed by the next look.
+    // The newest paths are kept, because the file may have been moved just after this `stat`.
     if (stats) {
       this.#ino = stats.ino;
       this.#added = this.#added.slice(-MOVE_CANDIDATES);
       return stats;
     }
-    const isNamesake = (path: string): number => +(nameOf(path) === nameOf(this.path.value));
-    const candidates = this.#added
-      .splice(0)
-      .reverse()
-      .sort((a, b) => isNamesake(b) - isNamesake(a))
-      .slice(0, MOVE_CANDIDATES);
+    const isNamesake = (path: string): boolean => nameOf(path) === nameOf(this.path.value);
+    const newestFirst = this.#added.splice(0).reverse();
+    const likeliestFirst = [...newestFirst.filter(isNamesake), ...newestFirst.filter((path) => !isNamesake(path))];
+    const candidates = likeliestFirst.slice(0, MOVE_CANDIDATES);
     const all = await Promise.all(candidates.map((path) => fs.stat(path).catch(() => undefined)));
     const index = all.findIndex((one) => one && one.ino === this.#ino);
     if (index >= 0) this.#setPath(candidates[index]);

@@ -43,7 +43,8 @@ export class Editors {
       editor.close();
     }
     const dirty = [...this.#all].filter(({ isDirty }) => isDirty.value);
-    this.edits.set(dirty.some(({ trouble }) => trouble.value) ? 'stuck' : dirty.length > 0 ? 'pending' : 'saved');
+    if (dirty.some(({ trouble }) => trouble.value)) this.edits.set('stuck');
+    else this.edits.set(dirty.length > 0 ? 'pending' : 'saved');
     this.path.set(this.shown.value?.path.value);
   }
 

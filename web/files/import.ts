@@ -20,7 +20,7 @@ const TIDY = `chmod -R u+rwX "$PWD" && rm -rf __MACOSX .DS_Store &&
   find . -type f -name '._*' -exec bash -c '[ "$(xxd -p -l 4 "$0")" = 00051607 ]' {} ';' -delete`;
 
 /** What becomes one entry of the workspace: a file, a folder or an archive, and where it waits. */
-interface Item {
+interface StagedItem {
   readonly name: string;
   readonly staged: string;
 }
@@ -53,7 +53,7 @@ async function bytesOf(file: File): Promise<Uint8Array> {
   }
 }
 
-async function unpack(sandbox: Sandbox, file: File, staging: string): Promise<Item> {
+async function unpack(sandbox: Sandbox, file: File, staging: string): Promise<StagedItem> {
   await sandbox.fs.mkdir(`${staging}/files`, { recursive: true });
   await sandbox.fs.writeFile(`${staging}/archive`, await bytesOf(file));
   const script = `${/\.zip$/i.test(file.name) ? UNZIP : UNTAR}; status=$?; rm ../archive; ${TIDY} && exit $status`;
@@ -70,8 +70,8 @@ async function copyIn(
   { sandbox, importProgress }: Workspace,
   all: readonly Incoming[],
   staging: string,
-): Promise<Item[]> {
-  const items = new Map<string | Incoming, Item>();
+): Promise<StagedItem[]> {
+  const items = new Map<string | Incoming, StagedItem>();
   const files: { path: string; file: File }[] = [];
   const folders: string[] = [];
   for (const incoming of all) {
@@ -99,7 +99,11 @@ async function copyIn(
 }
 
 /** Restores what the browser left out of folders, as far as git knows it, and gives what to tell the person. */
-async function repairFolders(sandbox: Sandbox, all: readonly Incoming[], items: readonly Item[]): Promise<string> {
+async function repairFolders(
+  sandbox: Sandbox,
+  all: readonly Incoming[],
+  items: readonly StagedItem[],
+): Promise<string> {
   const restored: Restored = { programs: 0, links: 0, folders: [], faults: [] };
   const files = all.filter(({ file }) => file);
   const roots = files.flatMap(({ path }) => /^(.+)\/\.git(\/HEAD)?$/.exec(path)?.[1] ?? []);
@@ -123,7 +127,7 @@ async function repairFolders(sandbox: Sandbox, all: readonly Incoming[], items: 
 }
 
 /** Moves all items into the workspace with one command, under names that are free. */
-async function moveIn(sandbox: Sandbox, items: readonly Item[], ready: string): Promise<void> {
+async function moveIn(sandbox: Sandbox, items: readonly StagedItem[], ready: string): Promise<void> {
   const { fs } = sandbox;
   if (items.length === 0) return;
   await fs.mkdir(ready, { recursive: true });

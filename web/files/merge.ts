@@ -65,6 +65,12 @@ function groupMeeting(hunks: Hunk[]): { from: number; to: number; hunks: Hunk[] 
   return groups;
 }
 
+/** The merged lines, or the conflict if both sides have changed them in different ways. */
+function settle(old: string, both: Conflict): string | Conflict {
+  if (both.mine === old) return both.theirs;
+  return both.theirs === old || both.theirs === both.mine ? both.mine : both;
+}
+
 export function mergeTexts(baseText: string, mine: string, theirs: string): Merged {
   if (mine === baseText) return [`${theirs}\n`];
   const base = `${baseText}\n`;
@@ -73,14 +79,16 @@ export function mergeTexts(baseText: string, mine: string, theirs: string): Merg
   const groups = groupMeeting([...hunksOf('mine', base, `${mine}\n`), ...hunksOf('theirs', base, `${theirs}\n`)]);
   for (const { from, to, hunks } of groups) {
     const versionOf = (side: Hunk['side']): string => {
-      let [text, at] = ['', from];
-      for (const hunk of hunks.filter((one) => one.side === side))
-        [text, at] = [text + base.slice(at, hunk.from) + hunk.text, hunk.to];
+      let text = '';
+      let at = from;
+      for (const hunk of hunks.filter((one) => one.side === side)) {
+        text += base.slice(at, hunk.from) + hunk.text;
+        at = hunk.to;
+      }
       return text + base.slice(at, to);
     };
-    const [old, both] = [base.slice(from, to), { mine: versionOf('mine'), theirs: versionOf('theirs') }];
-    const settled = both.mine === old ? both.theirs : [old, both.mine].includes(both.theirs) ? both.mine : undefined;
-    pieces.push(base.slice(end, from), settled ?? both);
+    const both = { mine: versionOf('mine'), theirs: versionOf('theirs') };
+    pieces.push(base.slice(end, from), settle(base.slice(from, to), both));
     end = to;
   }
   return [...pieces, base.slice(end)];

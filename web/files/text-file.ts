@@ -18,7 +18,12 @@ export function decodeFile(bytes: Uint8Array): TextFile | undefined {
     const raw = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
     const hasBom = raw.startsWith(BOM);
     const usesCrlf = raw.includes('\r\n') && !/(?<!\r)\n/.test(raw);
-    return { bytes, text: (usesCrlf ? raw.replaceAll('\r\n', '\n') : raw).slice(+hasBom), hasBom, usesCrlf };
+    return {
+      bytes,
+      text: (usesCrlf ? raw.replaceAll('\r\n', '\n') : raw).slice(hasBom ? BOM.length : 0),
+      hasBom,
+      usesCrlf,
+    };
   } catch {
     return undefined;
   }

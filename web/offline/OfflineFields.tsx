@@ -3,9 +3,9 @@ import { useEffect } from 'preact/hooks';
 import { formatSize } from '../agent/tab-model/catalog.ts';
 import { useValue } from '../common/state.ts';
 import type { OfflineCopy } from './offline-copy.ts';
-import { type OfflineReport, RUNTIME_TITLES } from './protocol.ts';
+import { GUEST_TITLES, type OfflineReport } from './protocol.ts';
 
-function SavedRuntimes({ copy, report }: { copy: OfflineCopy; report: OfflineReport }): JSX.Element {
+function SavedGuests({ copy, report }: { copy: OfflineCopy; report: OfflineReport }): JSX.Element {
   const isSaving = useValue(copy.pending) > 0;
   const missing = report.runtimes.filter(({ isSaved }) => !isSaved);
   const size = formatSize(missing.reduce((sum, { bytes }) => sum + bytes, 0));
@@ -15,7 +15,7 @@ function SavedRuntimes({ copy, report }: { copy: OfflineCopy; report: OfflineRep
         <li class="saved">The site and its commands: saved</li>
         {report.runtimes.map(({ name, isSaved }) => (
           <li key={name} class={isSaved ? 'saved' : 'muted'}>
-            {RUNTIME_TITLES[name]}: {isSaved ? 'saved' : 'not saved'}
+            {GUEST_TITLES[name]}: {isSaved ? 'saved' : 'not saved'}
           </li>
         ))}
       </ul>
@@ -39,7 +39,7 @@ export function OfflineFields({ copy }: { copy: OfflineCopy }): JSX.Element {
   return (
     <fieldset>
       <legend>Offline</legend>
-      {typeof status === 'string' ? <small>{status}</small> : <SavedRuntimes copy={copy} report={status} />}
+      {typeof status === 'string' ? <small>{status}</small> : <SavedGuests copy={copy} report={status} />}
       {import.meta.env.PROD && (
         <small>
           Or download tabshell as one HTML file:{' '}

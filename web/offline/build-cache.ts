@@ -1,16 +1,16 @@
 // The service worker's store. Each build has a cache of its own, which is complete before that build takes over.
-import type { Build, OfflineReport, RuntimeName } from './protocol.ts';
+import type { Build, LargeGuestName, OfflineReport } from './protocol.ts';
 
-/** Version 0.1.0 kept the runtimes in this cache, where these files show which were saved. */
-const FIRST_RUNTIME_CACHE = 'tabshell-runtimes';
-const FIRST_BINARIES: Partial<Record<RuntimeName, string>> = {
+/** Version 0.1.0 kept the guests in this cache, where these files show which were saved. */
+const FIRST_GUEST_CACHE = 'tabshell-runtimes';
+const FIRST_BINARIES: Partial<Record<LargeGuestName, string>> = {
   python: '/runtime-pyodide.asm-',
   sqlite: '/runtime-sqlite3-',
   node: '/runtime-emscripten-module-',
 };
 
-/** An entry of this name says that all of a runtime's files are in the cache. */
-const markerOf = (name: RuntimeName): string => `saved/${name}`;
+/** An entry of this name says that all of a guest's files are in the cache. */
+const markerOf = (name: LargeGuestName): string => `saved/${name}`;
 
 /** Some hosts answer a request for a missing file with index.html. */
 export const isAsset = ({ ok, headers }: Response): boolean =>
@@ -27,15 +27,15 @@ export class BuildCache {
     this.#name = `tabshell-${build.id}-${scope}`;
   }
 
-  /** Saves the site, and each runtime that an earlier build had saved. */
+  /** Saves the site, and each guest that an earlier build had saved. */
   async fill(): Promise<void> {
-    const { pages, assets, runtimes } = this.#build;
+    const { pages, assets, guests } = this.#build;
     await Promise.all([...pages.map((page) => this.#savePage(page)), ...assets.map((file) => this.#saveAsset(file))]);
-    for (const { name } of runtimes) if (await this.#wasSaved(name)) await this.saveRuntime(name);
+    for (const { name } of guests) if (await this.#wasSaved(name)) await this.saveGuest(name);
   }
 
-  async saveRuntime(wanted: string): Promise<void> {
-    for (const { name, files } of this.#build.runtimes.filter((runtime) => runtime.name === wanted)) {
+  async saveGuest(wanted: string): Promise<void> {
+    for (const { name, files } of this.#build.guests.filter((guest) => guest.name === wanted)) {
       await Promise.all(files.map((file) => this.#saveAsset(file)));
       await this.put(markerOf(name), new Response());
     }
@@ -43,7 +43,7 @@ export class BuildCache {
 
   async report(): Promise<OfflineReport['runtimes']> {
     return Promise.all(
-      this.#build.runtimes.map(async ({ name, bytes }) => ({
+      this.#build.guests.map(async ({ name, bytes }) => ({
         name,
         bytes,
         isSaved: (await this.match(markerOf(name))) !== undefined,
@@ -67,18 +67,18 @@ export class BuildCache {
       if (name !== this.#name && /^(tabshell|workbox-precache)-/.test(name) && name.endsWith(`-${this.#scope}`))
         await caches.delete(name);
     }
-    for (const url of await this.#firstRuntimeFiles()) await (await caches.open(FIRST_RUNTIME_CACHE)).delete(url);
+    for (const url of await this.#firstGuestFiles()) await (await caches.open(FIRST_GUEST_CACHE)).delete(url);
   }
 
-  async #firstRuntimeFiles(): Promise<string[]> {
-    if (!(await caches.has(FIRST_RUNTIME_CACHE))) return [];
-    const requests = await (await caches.open(FIRST_RUNTIME_CACHE)).keys();
+  async #firstGuestFiles(): Promise<string[]> {
+    if (!(await caches.has(FIRST_GUEST_CACHE))) return [];
+    const requests = await (await caches.open(FIRST_GUEST_CACHE)).keys();
     return requests.map(({ url }) => url).filter((url) => url.startsWith(`${this.#scope}assets/`));
   }
 
-  async #wasSaved(name: RuntimeName): Promise<boolean> {
+  async #wasSaved(name: LargeGuestName): Promise<boolean> {
     const binary = FIRST_BINARIES[name];
-    if (binary && (await this.#firstRuntimeFiles()).some((url) => url.includes(binary))) return true;
+    if (binary && (await this.#firstGuestFiles()).some((url) => url.includes(binary))) return true;
     return (await caches.match(markerOf(name))) !== undefined;
   }
 

@@ -11,7 +11,7 @@ export class OfflineCopy {
   readonly status = new State<OfflineReport | string>('Saving the site for offline use…');
   /** How many of the person's requests to save are under way. */
   readonly pending = new State(0);
-  /** The runtimes that were used or asked for in this page. A service worker that comes later is told of them too. */
+  /** The guests that were used or asked for in this page. A service worker that comes later is told of them too. */
   readonly #wanted = new Set<string>();
 
   constructor(workspace: Workspace) {

@@ -63,7 +63,7 @@ async function answerRequest({ entry, save }: OfflineRequest): Promise<OfflineRe
   try {
     if (isAlone && entry === scope + build.entry)
       await cache.dropOthers(() => Boolean(self.registration.installing ?? self.registration.waiting));
-    for (const name of save) await cache.saveRuntime(name);
+    for (const name of save) await cache.saveGuest(name);
   } catch (error) {
     problem = (error as Error).message;
   }

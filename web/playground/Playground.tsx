@@ -90,8 +90,32 @@ function TopBarStatus({
   );
 }
 
+type View = (typeof VIEWS)[number]['view'];
+
+interface ViewSwitcherProps {
+  readonly workspace: Workspace;
+  readonly view: View;
+  readonly hasPreview: boolean;
+  onChoose(view: View): void;
+}
+
+function ViewSwitcher({ workspace, view, hasPreview, onChoose }: ViewSwitcherProps): JSX.Element {
+  const isAsked = useValue(approvalsOf(workspace)).some(({ asker }) => asker === 'agent');
+  return (
+    <nav class="views" aria-label="Views">
+      {VIEWS.filter((one) => one.view !== 'preview' || hasPreview).map((one) => (
+        <button key={one.view} type="button" aria-current={one.view === view} onClick={() => onChoose(one.view)}>
+          <Icon name={one.icon} />
+          {one.title}
+          {one.view === 'agent' && isAsked && <span class="dot" role="img" aria-label="waits for your answer" />}
+        </button>
+      ))}
+    </nav>
+  );
+}
+
 export function Playground({ workspace, editors, saving, otherTab, node, offline, isOneFile }: Props): JSX.Element {
-  const [chosenView, setView] = useState<(typeof VIEWS)[number]['view']>('agent');
+  const [chosenView, setView] = useState<View>('agent');
   const editor = useValue(editors.shown);
   const file = useValue(editors.path);
   const [showsSettings, setShowsSettings] = useState(false);
@@ -99,7 +123,6 @@ export function Playground({ workspace, editors, saving, otherTab, node, offline
   const previewUrl = useValue(node.previewUrl);
   const conversationVersion = useValue(otherTab.conversationVersion);
   const hasPreview = useValue(workspace.preview.request) !== undefined || previewUrl !== undefined;
-  const isAsked = useValue(approvalsOf(workspace)).some(({ asker }) => asker === 'agent');
   const view = chosenView === 'preview' && !hasPreview ? 'terminal' : chosenView;
   const openings = useValue(workspace.preview.openings);
   useEffect(() => void (openings > 0 && setView('preview')), [openings]);
@@ -144,15 +167,7 @@ export function Playground({ workspace, editors, saving, otherTab, node, offline
         </div>
         <AgentPanel key={conversationVersion} workspace={workspace} onSettings={() => setShowsSettings(true)} />
       </main>
-      <nav class="views" aria-label="Views">
-        {VIEWS.filter((one) => one.view !== 'preview' || hasPreview).map((one) => (
-          <button key={one.view} type="button" aria-current={one.view === view} onClick={() => setView(one.view)}>
-            <Icon name={one.icon} />
-            {one.title}
-            {one.view === 'agent' && isAsked && <span class="dot" role="img" aria-label="waits for your answer" />}
-          </button>
-        ))}
-      </nav>
+      <ViewSwitcher {...{ workspace, view, hasPreview }} onChoose={setView} />
       {showsSettings && (
         <SettingsDialog workspace={workspace} isFullSite={!isOneFile} onClose={() => setShowsSettings(false)}>
           {offline && <OfflineFields copy={offline} />}

@@ -52,8 +52,6 @@ export class NodeRuntime {
     const { settings, sandbox } = workspace;
     this.#workspace = workspace;
     sandbox.on('unsupported', () => this.#askOnce());
-    // Attaching boots nothing, but clears what the saved files still show of an earlier container's node_modules.
-    if (!settings.value.webContainerAgreed) attachWebContainer(sandbox).detach();
     settings.watch(({ webContainerAgreed }) => {
       if (webContainerAgreed === (this.#runtime !== undefined)) return;
       this.#hasAsked = true;

@@ -66,7 +66,8 @@ export class Saving {
       if (this.#notice) workspace.notify(this.#notice);
     }
     const problem = text ?? (this.#editors.edits.value === 'stuck' ? 'Edits in the editor are not saved.' : undefined);
-    const label = problem ? 'not saved' : this.#hasUnsavedWork() ? 'saving…' : 'saved in this browser';
+    const usualLabel = this.#hasUnsavedWork() ? 'saving…' : 'saved in this browser';
+    const label = problem ? 'not saved' : usualLabel;
     if (label !== this.badge.value.label || problem !== this.badge.value.problem) this.badge.set({ label, problem });
   }
 }

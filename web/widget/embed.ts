@@ -9,7 +9,7 @@ const SCRIPT_URL =
   /https?:\/\/.*(?=:\d+:\d+)/.exec(`${new Error().stack}`)?.[0];
 const FRAME_URL = new URL('widget.html', SCRIPT_URL);
 const START_DEADLINE_MS = 60_000;
-/** The frame says that it is ready before it has loaded, so this only allows for the message's way. */
+/** The frame posts READY before it has loaded, so after `load` only the message's delivery is waited for. */
 const GREETING_GRACE_MS = 3000;
 const STYLE =
   ':host{display:block;height:420px}:host([hidden]){display:none}iframe{display:block;width:100%;height:100%;border:0;border-radius:inherit}' +
@@ -31,8 +31,10 @@ function shakeHands(frame: HTMLIFrameElement, signal: AbortSignal): Promise<Mess
   });
 }
 
-/** One stay of the element in a document. Leaving the document unloads the frame, and ends the sandbox. */
-class Stay {
+/**
+ * The time from when the element enters a document until it leaves. Leaving unloads the frame, and ends the sandbox.
+ */
+class FrameSession {
   readonly controller = new AbortController();
   begin!: (api: Promise<Remote<WidgetApi>>) => void;
   readonly #api = new Promise<Remote<WidgetApi>>((resolve) => {
@@ -63,32 +65,32 @@ class TabShell extends HTMLElement {
   /** Makes the agent's requests to its model. It is declared only, so that a value from before embed.js ran stays. */
   declare fetch?: Send;
   readonly #shadow = this.attachShadow({ mode: 'open' });
-  #stay = new Stay();
+  #session = new FrameSession();
 
   /** Settles once the sandbox is up. Calls need not wait for it. */
   get ready(): Promise<void> {
-    return this.#stay.use(() => {});
+    return this.#session.use(() => {});
   }
 
   exec(...args: Parameters<WidgetApi['exec']>): ReturnType<WidgetApi['exec']> {
-    return this.#stay.use((api) => api.exec(...args));
+    return this.#session.use((api) => api.exec(...args));
   }
 
   /** Runs a command in the visible terminal, by itself, and gives its status when it has ended. */
   type(command: string): Promise<number> {
-    return this.#stay.use((api) => api.type(command));
+    return this.#session.use((api) => api.type(command));
   }
 
   readFile(path: string, encoding?: 'utf8'): Promise<string | Uint8Array> {
-    return this.#stay.use<string | Uint8Array>((api) => api.readFile(path, encoding));
+    return this.#session.use<string | Uint8Array>((api) => api.readFile(path, encoding));
   }
 
   writeFile(path: string, content: string | Uint8Array): Promise<void> {
-    return this.#stay.use((api) => api.writeFile(path, content));
+    return this.#session.use((api) => api.writeFile(path, content));
   }
 
   readdir(path = '.'): Promise<string[]> {
-    return this.#stay.use((api) => api.readdir(path));
+    return this.#session.use((api) => api.readdir(path));
   }
 
   connectedCallback(): void {
@@ -98,12 +100,12 @@ class TabShell extends HTMLElement {
     });
     const style = Object.assign(document.createElement('style'), { textContent: STYLE });
     this.#shadow.replaceChildren(style, frame);
-    if (this.#stay.controller.signal.aborted) this.#stay = new Stay();
-    const { signal } = this.#stay.controller;
+    if (this.#session.controller.signal.aborted) this.#session = new FrameSession();
+    const { signal } = this.#session.controller;
     const late = new Promise<never>((_resolve, reject) => {
       setTimeout(() => reject(new Error('tab-shell: the sandbox did not start in time')), START_DEADLINE_MS);
     });
-    this.#stay.begin(Promise.race([this.#start(frame, signal), late]));
+    this.#session.begin(Promise.race([this.#start(frame, signal), late]));
     this.ready.then(
       () => this.dispatchEvent(new CustomEvent('ready')),
       (error: Error) => {
@@ -115,11 +117,11 @@ class TabShell extends HTMLElement {
   }
 
   disconnectedCallback(): void {
-    this.#stay.end();
+    this.#session.end();
   }
 
   attributeChangedCallback(): void {
-    this.#stay.use((api) => api.setTheme(this.getAttribute('theme'))).catch(() => {});
+    this.#session.use((api) => api.setTheme(this.getAttribute('theme'))).catch(() => {});
   }
 
   #readConfig(): WidgetConfig {

@@ -1,7 +1,7 @@
 import type { ScriptedStep } from 'tabshell/agent';
 import type { Preview } from '../../preview/preview.ts';
 
-/** A command may have to download its runtime first. */
+/** A command may have to download its program first. */
 const TIMEOUT_SECONDS = 180;
 
 export type Steps<Result> = Generator<ScriptedStep, Result, string>;

@@ -14,20 +14,20 @@ type Device = keyof typeof BATCH;
 type Report = (activity: string) => void;
 type Chunk = ChatCompletionChunk & { prompt_progress?: { total: number; processed: number } };
 
-interface Engine {
+interface LoadedModel {
   readonly wllama: Wllama;
   readonly device: Device;
 }
 
 /** The one model that is in memory, or on its way there. */
-let current: { readonly key: string; readonly engine: Promise<Engine> } | undefined;
+let current: { readonly key: string; readonly engine: Promise<LoadedModel> } | undefined;
 
 async function hasGpu(): Promise<boolean> {
   const adapter = await navigator.gpu?.requestAdapter();
   return adapter?.info.isFallbackAdapter === false;
 }
 
-async function loadOn(device: Device, model: Blob, contextLength: number): Promise<Engine> {
+async function loadOn(device: Device, model: Blob, contextLength: number): Promise<LoadedModel> {
   const wasmUrl = URL.createObjectURL(await readEngine());
   let firstError = '';
   const ignore = (): void => {};
@@ -58,10 +58,10 @@ async function loadOn(device: Device, model: Blob, contextLength: number): Promi
   }
 }
 
-async function load(name: string, contextLength: number): Promise<Engine> {
+async function load(name: string, contextLength: number): Promise<LoadedModel> {
   const model = await readModel(name);
   if (!model) throw new Error(`${name} is not stored in this browser. Download it or open its file in Settings.`);
-  const onCpu = (): Promise<Engine> => loadOn('CPU', model, contextLength);
+  const onCpu = (): Promise<LoadedModel> => loadOn('CPU', model, contextLength);
   return (await hasGpu()) ? loadOn('WebGPU', model, contextLength).catch(onCpu) : onCpu();
 }
 
@@ -71,7 +71,7 @@ export function unload(): void {
   current = undefined;
 }
 
-function engineFor(name: string, contextLength: number, report: Report): Promise<Engine> {
+function engineFor(name: string, contextLength: number, report: Report): Promise<LoadedModel> {
   const key = `${contextLength} ${name}`;
   if (current?.key === key) return current.engine;
   unload();
@@ -83,7 +83,7 @@ function engineFor(name: string, contextLength: number, report: Report): Promise
 }
 
 function complete(
-  { wllama, device }: Engine,
+  { wllama, device }: LoadedModel,
   request: ChatCompletionParams,
   signal: AbortSignal | undefined,
   report: Report,
@@ -128,7 +128,7 @@ export async function createTabModel(
   contextLength: number,
   report: Report,
 ): Promise<AgentOptions['model']> {
-  const engine = (): Promise<Engine> => engineFor(name, contextLength, report);
+  const engine = (): Promise<LoadedModel> => engineFor(name, contextLength, report);
   const model = createOpenAICompatible({
     name: 'tab',
     baseURL: 'tab://model',

@@ -1,13 +1,12 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { PROVIDERS, type ProviderName, type Settings } from '../settings.ts';
+import type { DraftProps } from '../draft-fields.tsx';
+import { PROVIDERS, type ProviderName } from '../settings.ts';
 import { ServerFields } from './ServerFields.tsx';
 
-export interface FieldsProps {
-  readonly draft: Settings;
+export interface FieldsProps extends DraftProps {
   /** The page may keep a key, and a model. */
   readonly isFullSite: boolean;
-  onChange(changes: Partial<Settings>): void;
 }
 
 function TabFields(props: FieldsProps): JSX.Element | null {

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { listModels } from '../../agent/provider-models.ts';
+import { Toggle } from '../draft-fields.tsx';
 import { baseUrlFault, isKeyForgotten, KEY_FORGOTTEN, keyFault } from '../settings.ts';
 import { messageOf } from '../state.ts';
 import type { FieldsProps } from './ModelFields.tsx';
@@ -69,17 +70,12 @@ export function ServerFields({ draft, isFullSite, onChange }: FieldsProps): JSX.
       {isKeyForgotten(draft) && <small class="error">{KEY_FORGOTTEN}</small>}
       <small>The key goes from this page straight to the provider, and never enters the sandbox.</small>
       {isFullSite && (
-        <label class="toggle">
-          <input
-            type="checkbox"
-            checked={draft.remembersKey}
-            onChange={({ currentTarget }) => onChange({ remembersKey: currentTarget.checked })}
-          />
-          <span>
-            Remember the key
-            <small>Otherwise it is gone when you reload or close the page.</small>
-          </span>
-        </label>
+        <Toggle
+          {...{ draft, onChange }}
+          setting="remembersKey"
+          label="Remember the key"
+          help="Otherwise it is gone when you reload or close the page."
+        />
       )}
       <div class="field-row">
         <TextField

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { formatSize, LISTED_MODELS } from '../../agent/tab-model/catalog.ts';
+import { formatSize, LISTED_MODELS, type ListedModel } from '../../agent/tab-model/catalog.ts';
 import {
   downloadModel,
   removeModel,
@@ -35,6 +35,33 @@ async function runTransfer(name: string, work: (transfer: Transfer) => Promise<v
   }
 }
 
+function describeModel(listed: ListedModel | undefined, isStored: boolean): string | undefined {
+  if (isStored) return 'Stored in this browser. It works offline, and nothing leaves the tab.';
+  return listed && `${listed.note} It is downloaded once, from Hugging Face.`;
+}
+
+interface StorageButtonProps {
+  readonly listed: ListedModel | undefined;
+  readonly isStored: boolean;
+  onRemove(): void;
+}
+
+/** Cancels the running transfer, or else removes or downloads the chosen model. */
+function StorageButton({ listed, isStored, onRemove }: StorageButtonProps): JSX.Element | null {
+  const transfer = useValue(running);
+  const button = (label: string, onClick: () => void): JSX.Element => (
+    <button type="button" onClick={onClick}>
+      {label}
+    </button>
+  );
+  if (transfer) return button('Cancel', transfer.cancel);
+  if (isStored) return button('Remove', onRemove);
+  if (!listed) return null;
+  return button(`Download ${formatSize(listed.bytes)}`, () =>
+    runTransfer(listed.file, (one) => downloadModel(listed, one)),
+  );
+}
+
 export function TabModelFields({ draft, onChange }: FieldsProps): JSX.Element {
   const transfer = useValue(running);
   const faultText = useValue(fault);
@@ -44,6 +71,7 @@ export function TabModelFields({ draft, onChange }: FieldsProps): JSX.Element {
   useEffect(() => void refresh(), [transfer?.name]);
 
   const listed = LISTED_MODELS.find(({ file }) => file === draft.model);
+  const isStored = stored.has(draft.model);
   const opened = [...stored].filter(([name]) => !LISTED_MODELS.some(({ file }) => file === name));
   const choices = [...LISTED_MODELS, ...opened.map(([file, bytes]) => ({ file, title: file, bytes }))];
   async function open(input: HTMLInputElement): Promise<void> {
@@ -70,21 +98,11 @@ export function TabModelFields({ draft, onChange }: FieldsProps): JSX.Element {
             ))}
           </select>
         </label>
-        {transfer ? (
-          <button type="button" onClick={transfer.cancel}>
-            Cancel
-          </button>
-        ) : stored.has(draft.model) ? (
-          <button type="button" onClick={() => removeModel(draft.model).then(refresh, showFault)}>
-            Remove
-          </button>
-        ) : (
-          listed && (
-            <button type="button" onClick={() => runTransfer(listed.file, (one) => downloadModel(listed, one))}>
-              Download {formatSize(listed.bytes)}
-            </button>
-          )
-        )}
+        <StorageButton
+          listed={listed}
+          isStored={isStored}
+          onRemove={() => removeModel(draft.model).then(refresh, showFault)}
+        />
       </div>
       {transfer && <progress max={100} value={transfer.percent} aria-label={`Storing ${transfer.name}`} />}
       {faultText && (
@@ -93,11 +111,7 @@ export function TabModelFields({ draft, onChange }: FieldsProps): JSX.Element {
         </small>
       )}
       <small role="status">
-        {transfer
-          ? `Storing ${transfer.name}: ${transfer.percent}%`
-          : stored.has(draft.model)
-            ? 'Stored in this browser. It works offline, and nothing leaves the tab.'
-            : listed && `${listed.note} It is downloaded once, from Hugging Face.`}
+        {transfer ? `Storing ${transfer.name}: ${transfer.percent}%` : describeModel(listed, isStored)}
       </small>
       <label class="field">
         Or open a GGUF file

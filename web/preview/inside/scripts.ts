@@ -9,7 +9,7 @@ export const LOCATION_FILTER = '__previewLocation';
 const READ_FIELDS = ['object', 'init', 'right', 'arguments', 'expressions'];
 const GLOBAL_OBJECTS = ['window', 'self', 'globalThis', 'document'];
 
-interface Edit {
+interface TextEdit {
   readonly start: number;
   readonly end: number;
   readonly text: string;
@@ -21,10 +21,10 @@ const isNamed = (node: Node, names: readonly string[]): boolean =>
 const isLocation = (node: Node): boolean =>
   isNamed(node.type === 'MemberExpression' && !node.computed ? node.property : node, ['location']);
 
-function collectEdits(root: Node, importer: string | undefined): Edit[] {
-  const edits: Edit[] = [];
+function collectEdits(root: Node, importer: string | undefined): TextEdit[] {
+  const edits: TextEdit[] = [];
   const insert = (at: number, text: string): number => edits.push({ start: at, end: at, text });
-  // A call put into `a?.b.c` or `new a.b` would change its meaning.
+  // A node is fragile inside `a?.b.c` or `new a.b`, where wrapping it in a call would change the meaning.
   const pending = [{ node: root, isRead: false, isFragile: false }];
   for (const { node, isRead, isFragile } of pending) {
     const [start, end] = node.range ?? [0, 0];
