@@ -214,7 +214,8 @@ export const diff = defineSubcommand({
   exactNames: true,
   options: OPTIONS,
   defaults: DIFF_DEFAULTS,
-  missing: ['--dirstat', '--color-moved', '--submodule', '-B'],
+  deviations: ['--color-moved is accepted without a mode, but moved lines get no colours of their own.'],
+  missing: ['--dirstat', '--submodule', '-B'],
   run: (repo, options, operands, { dashes, isOff }) =>
     runDiff(repo, { ...options, extDiff: !isOff('extDiff') }, operands, dashes),
 });
