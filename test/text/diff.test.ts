@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { decode, encode } from '../../src/text/codec.ts';
 import {
+  ByteLines,
   diffLines,
   diffTexts,
   formatContextHunk,
@@ -17,9 +19,9 @@ function finish(generator) {
 }
 
 function applyPatch(text, { hunks }) {
-  const patcher = new Patcher(text);
+  const patcher = new Patcher(finish(ByteLines.of(encode(text))));
   for (const hunk of hunks) expect(patcher.apply(hunk, finish(patcher.locate(hunk, 0)))).toBe(true);
-  return patcher.finish();
+  return decode(patcher.finish());
 }
 
 const texts = fc

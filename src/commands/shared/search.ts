@@ -92,7 +92,7 @@ export class LineSearch {
     while (at < block.length && !this.done) {
       if (leaps && hitLine < at) {
         const hit = regex.execInLines(block, at);
-        hitLine = hit ? this.#startOfLine(hit.start) : block.length;
+        hitLine = hit ? this.#startOfHitLine(at, hit.start) : block.length;
         hitEnd = hit?.end ?? 0;
         if (!invert && !showsAll) contextStart = this.#linesBack(hitLine, before, at);
       }
@@ -126,6 +126,11 @@ export class LineSearch {
       at = end + 1;
     }
     return at;
+  }
+
+  /** Where most lines match, the hit is on the line at `from`. Searching forward shows that faster than searching back. */
+  #startOfHitLine(from: number, hit: number): number {
+    return this.#block.indexOf(this.#query.delimiter, from) >= hit ? from : this.#startOfLine(hit);
   }
 
   #startOfLine(place: number): number {

@@ -1,4 +1,5 @@
 // Lines that stay in the bytes of their file. A diff of large files then makes strings only of the lines that it prints.
+import { decodeLatin1 } from '../byte-strings.ts';
 import { countByte, firstDifference, NEWLINE, viewOf } from '../bytes.ts';
 import { decode } from '../codec.ts';
 import { splitAfterNewlines } from '../lines.ts';
@@ -10,7 +11,7 @@ export interface LineList {
   slice(start?: number, end?: number): string[];
 }
 
-const LINES_BETWEEN_PAUSES = 16_384;
+const BYTES_BETWEEN_PAUSES = 64 * 1024;
 
 export class ByteLines implements LineList {
   readonly bytes: Uint8Array;
@@ -21,10 +22,12 @@ export class ByteLines implements LineList {
   /** Finds the lines, with pauses: drive it with `yield*`. */
   static *of(bytes: Uint8Array): Generator<undefined, ByteLines> {
     const lines = new ByteLines(bytes);
-    for (let first = 0; first < lines.length; first += LINES_BETWEEN_PAUSES) {
-      if (first > 0) yield;
-      lines.#findEnds(first, Math.min(lines.length, first + LINES_BETWEEN_PAUSES));
+    let found = 0;
+    for (let start = 0; start < bytes.length; start += BYTES_BETWEEN_PAUSES) {
+      if (start > 0) yield;
+      found = lines.#findEnds(start, found);
     }
+    lines.starts[lines.length] = bytes.length;
     return lines;
   }
 
@@ -40,13 +43,21 @@ export class ByteLines implements LineList {
 
   slice(start = 0, end = this.length): string[] {
     if (start >= this.length) return [];
-    return splitAfterNewlines(decode(this.bytes.subarray(this.starts[start], this.starts[Math.min(end, this.length)])));
+    return splitAfterNewlines(decode(this.bytesOf(start, end)));
   }
 
-  #findEnds(first: number, end: number): void {
-    const { bytes, starts } = this;
-    for (let line = first; line < end; line++)
-      starts[line + 1] = bytes.indexOf(NEWLINE, starts[line]) + 1 || bytes.length;
+  bytesOf(start: number, end: number): Uint8Array {
+    return this.bytes.subarray(this.starts[Math.min(start, this.length)], this.starts[Math.min(end, this.length)]);
+  }
+
+  /** Notes the newlines in the stretch from `start`, after the `found` ones before it. Gives the new count. */
+  #findEnds(start: number, found: number): number {
+    // A string is searched several times faster than a typed array.
+    const stretch = decodeLatin1(this.bytes.subarray(start, start + BYTES_BETWEEN_PAUSES));
+    let count = found;
+    for (let at = stretch.indexOf('\n'); at >= 0; at = stretch.indexOf('\n', at + 1))
+      this.starts[++count] = start + at + 1;
+    return count;
   }
 }
 
@@ -70,6 +81,7 @@ export class LineNumbering {
   /** For each kind, its hash, and the first line that had it: twice its index, plus its file. */
   #hashes = new Int32Array(0);
   #firstLines = new Int32Array(0);
+  #lastKind = -1;
 
   constructor(files: readonly ByteLines[]) {
     this.#files = files;
@@ -84,14 +96,26 @@ export class LineNumbering {
   }
 
   numberOf(file: number, index: number): number {
+    // In similar files, most lines follow the same line as they did when they were first seen.
+    const likely = this.#lastKind + 1;
+    const isLikely = likely < this.kinds && this.#isOfKind(file, index, likely);
+    this.#lastKind = isLikely ? likely : this.#lookUp(file, index);
+    return this.#lastKind;
+  }
+
+  #isOfKind(file: number, index: number, kind: number): boolean {
+    const first = this.#firstLines[kind];
+    return this.areEqual(file, index, first & 1, first >> 1);
+  }
+
+  #lookUp(file: number, index: number): number {
     const hash = this.#hash(file, index);
     const slots = this.#slots;
     const mask = slots.length - 1;
     let slot = hash & mask;
     for (; slots[slot] !== 0; slot = (slot + 1) & mask) {
       const kind = slots[slot] - 1;
-      const first = this.#firstLines[kind];
-      if (this.#hashes[kind] === hash && this.areEqual(file, index, first & 1, first >> 1)) return kind;
+      if (this.#hashes[kind] === hash && this.#isOfKind(file, index, kind)) return kind;
     }
     this.#hashes[this.kinds] = hash;
     this.#firstLines[this.kinds] = index * 2 + file;

@@ -79,17 +79,22 @@ export function diffLines(
   );
 }
 
-/** As `diffLines`, for lines that are compared as they are written. It is several times as fast on large files. */
+/**
+ * As `diffLines`, and several times as fast on large files. `normalized` holds the same lines in the form in which
+ * they are compared.
+ */
 export function diffByteLines(
   oldLines: ByteLines,
   newLines: ByteLines,
   options: Omit<LineDiffOptions, 'normalize'> = {},
+  normalized?: readonly ByteLines[],
 ): Generator<undefined, Change[]> {
-  const numbering = new LineNumbering([oldLines, newLines]);
+  const written = new LineNumbering([oldLines, newLines]);
+  const numbering = normalized ? new LineNumbering(normalized) : written;
   const files: FilePair = {
     lengths: [oldLines.length, newLines.length],
     equalHead: countEqualHead(oldLines, newLines),
-    areEqual: (oldIndex, newIndex) => numbering.areEqual(0, oldIndex, 1, newIndex),
+    areEqual: (oldIndex, newIndex) => written.areEqual(0, oldIndex, 1, newIndex),
     startNumbering(count) {
       numbering.makeRoom(count);
       return (file, index) => numbering.numberOf(file, index);

@@ -1,5 +1,6 @@
-import { type Hunk, oldSide } from '../diff/index.ts';
-import { splitAfterNewlines } from '../lines.ts';
+import { concatBytes, NEWLINE } from '../bytes.ts';
+import { encode } from '../codec.ts';
+import { type ByteLines, type Hunk, oldSide } from '../diff/index.ts';
 
 /** How many unchanged lines a hunk has before its first change and after its last. */
 export function contextOf({ lines }: Hunk): [leading: number, trailing: number] {
@@ -7,23 +8,26 @@ export function contextOf({ lines }: Hunk): [leading: number, trailing: number] 
   return first < 0 ? [lines.length, 0] : [first, lines.length - 1 - lines.findLastIndex(({ mark }) => mark !== ' ')];
 }
 
-/** Places hunks in a text as GNU patch does, one after another from the top. */
+/** Lines are decoded in pages of this many, when a search first reaches them. */
+const PAGE_LINES = 16;
+
+/** Places hunks in a file as GNU patch does, one after another from the top. */
 export class Patcher {
-  readonly lines: readonly string[];
   /** How far the last hunk lay from where it said. */
   offset = 0;
   /** How many lines the hunks so far have added. */
   growth = 0;
+  readonly #lines: ByteLines;
   readonly #normalize: (line: string) => string;
-  readonly #comparable: readonly string[];
-  readonly #result: string[] = [];
+  readonly #pages: (string[] | undefined)[];
+  readonly #result: Uint8Array[] = [];
   /** How many lines have been dealt with. */
   #done = 0;
 
-  constructor(text: string, normalize = (line: string) => line) {
-    this.lines = splitAfterNewlines(text);
+  constructor(lines: ByteLines, normalize = (line: string) => line) {
+    this.#lines = lines;
     this.#normalize = normalize;
-    this.#comparable = this.lines.map(normalize);
+    this.#pages = new Array(Math.ceil(lines.length / PAGE_LINES));
   }
 
   /** The nearest line at which the hunk fits, where `fuzz` lines of context at each end need not match. */
@@ -35,12 +39,12 @@ export class Patcher {
     const spare = fuzz - Math.max(leading, trailing);
     const [skipFirst, skipLast] = [Math.max(0, leading + spare), Math.max(0, trailing + spare)];
     const lowest = Math.max(0, this.#done - (leading - skipFirst));
-    const highest = this.lines.length - wanted.length + skipLast;
+    const highest = this.#lines.length - wanted.length + skipLast;
     let steps = 0;
     const fits = (start: number): boolean => {
       if (start < 0 || start > highest || start < Math.min(lowest, guess)) return false;
       let i = skipFirst;
-      while (i < wanted.length - skipLast && wanted[i] === this.#comparable[start + i]) i++;
+      while (i < wanted.length - skipLast && wanted[i] === this.#comparableAt(start + i)) i++;
       steps += i;
       return i >= wanted.length - skipLast;
     };
@@ -65,7 +69,7 @@ export class Patcher {
     let at = start;
     for (const { mark, text } of hunk.lines) {
       if (mark !== ' ') this.#copyUpTo(at);
-      if (mark === '+') this.#add(text);
+      if (mark === '+') this.#add(encode(text));
       else at++;
       if (mark === '-') this.#done = at;
       if (mark !== ' ') this.growth += mark === '+' ? 1 : -1;
@@ -73,17 +77,27 @@ export class Patcher {
     return true;
   }
 
-  finish(): string {
-    this.#copyUpTo(this.lines.length);
-    return this.#result.join('');
+  finish(): Uint8Array {
+    this.#copyUpTo(this.#lines.length);
+    return concatBytes(this.#result);
   }
 
-  #copyUpTo(end: number): void {
-    while (this.#done < Math.min(end, this.lines.length)) this.#add(this.lines[this.#done++]);
+  #comparableAt(index: number): string | undefined {
+    const page = Math.floor(index / PAGE_LINES);
+    this.#pages[page] ??= this.#lines.slice(page * PAGE_LINES, (page + 1) * PAGE_LINES).map(this.#normalize);
+    return this.#pages[page][index % PAGE_LINES];
   }
 
-  #add(line: string): void {
-    if (this.#result.at(-1)?.endsWith('\n') === false) this.#result.push('\n');
-    this.#result.push(line);
+  #copyUpTo(wanted: number): void {
+    const end = Math.min(wanted, this.#lines.length);
+    if (this.#done >= end) return;
+    this.#add(this.#lines.bytesOf(this.#done, end));
+    this.#done = end;
+  }
+
+  #add(lines: Uint8Array): void {
+    const last = this.#result.at(-1);
+    if (last && last.at(-1) !== NEWLINE) this.#result.push(Uint8Array.of(NEWLINE));
+    this.#result.push(lines);
   }
 }

@@ -1,5 +1,5 @@
 // The output of `diff -y`.
-import type { HunkLine } from '../../../text/diff/index.ts';
+import type { HunkLine, LineList } from '../../../text/diff/index.ts';
 import { withoutNewline } from '../../../text/lines.ts';
 import { characterWidth } from '../../../text/width.ts';
 import type { DiffFlags } from './options.ts';
@@ -9,19 +9,20 @@ const GUTTER = 3;
 
 export function* formatColumns(
   runs: LineRun[],
-  oldLines: string[],
-  newLines: string[],
+  oldLines: LineList,
+  newLines: LineList,
   flags: DiffFlags,
   paintRow: (mark: HunkLine['mark'], row: string) => string,
 ): Generator<string> {
   const formatRow = createRowFormatter(flags);
   for (const { oldStart, oldEnd, newStart, newEnd, equal } of runs) {
     if (equal && flags.suppressCommonLines) continue;
-    let [x, y] = [oldStart, newStart];
-    if (equal && flags.leftColumn) y = newEnd;
-    while (x < oldEnd && y < newEnd) yield formatRow(oldLines[x++], equal ? ' ' : '|', newLines[y++]);
-    while (y < newEnd) yield paintRow(equal ? ' ' : '+', formatRow('', equal ? ')' : '>', newLines[y++]));
-    while (x < oldEnd) yield paintRow(equal ? ' ' : '-', formatRow(oldLines[x++], equal ? '(' : '<', ''));
+    const left = oldLines.slice(oldStart, oldEnd);
+    const right = equal && flags.leftColumn ? [] : newLines.slice(newStart, newEnd);
+    const paired = Math.min(left.length, right.length);
+    for (let i = 0; i < paired; i++) yield formatRow(left[i], equal ? ' ' : '|', right[i]);
+    for (const line of right.slice(paired)) yield paintRow(equal ? ' ' : '+', formatRow('', equal ? ')' : '>', line));
+    for (const line of left.slice(paired)) yield paintRow(equal ? ' ' : '-', formatRow(line, equal ? '(' : '<', ''));
   }
 }
 

@@ -11,7 +11,6 @@ import { diffByteLines } from '../../../text/diff/changes.ts';
 import {
   addHeadings,
   type Change,
-  diffLines,
   formatContextHunk,
   formatNormalHunk,
   formatUnifiedHunk,
@@ -23,6 +22,7 @@ import { escapeUnprintable } from '../../../text/quote.ts';
 import type { Regex } from '../../../text/regex/index.ts';
 import { formatColumns } from './columns.ts';
 import { formatMerged } from './merged.ts';
+import { ignoresTrailingSpace, normalizeLines, normalizesLines } from './normalize.ts';
 import type { DiffFlags, DiffFormat } from './options.ts';
 import { listRuns } from './runs.ts';
 import { formatEdScript, formatRcs } from './scripts.ts';
@@ -67,20 +67,25 @@ export function* compareContents(
   const { flags, format, context, ignored } = settings;
   const [a, b] = versions.map(({ bytes }) => bytes);
   const names = versions.map(({ path }, i) => flags.label[i] ?? path).join(' and ');
-  const normalize = createNormalizer(flags);
+  const normalizes = normalizesLines(flags);
   const isBinary = !flags.text && [a, b].some((bytes) => bytes.subarray(0, SNIFFED).includes(0));
   const identical = equalBytes(a, b);
   if (identical && (isBinary || !printsEqualLines(settings))) return false;
-  if (isBinary || (flags.brief && !normalize && !ignored && !flags.ignoreBlankLines && !flags.stripTrailingCr)) {
+  if (isBinary || (flags.brief && !normalizes && !ignored && !flags.ignoreBlankLines && !flags.stripTrailingCr)) {
     proc.stdout.print(`${flags.brief ? 'Files' : 'Binary files'} ${names} differ\n`);
     return true;
   }
   checkStringLength(proc.limits, Math.max(a.length, b.length));
   const lineCount = countByte(a, NEWLINE) + countByte(b, NEWLINE);
-  const decodesAll = normalize !== undefined || !['normal', 'unified', 'context'].includes(format);
-  let memory =
-    (decodesAll ? 2 * (a.length + b.length) + TEXT_LINE_BYTES * lineCount : 0) + SEARCH_LINE_BYTES * lineCount;
-  proc.reserve(memory);
+  const decodesAll =
+    format === 'columns' ? printsEqualLines(settings) : !['normal', 'unified', 'context'].includes(format);
+  const textBytes = 2 * (a.length + b.length) + TEXT_LINE_BYTES * lineCount;
+  let memory = 0;
+  const reserve = (bytes: number): void => {
+    proc.reserve(bytes);
+    memory += bytes;
+  };
+  reserve(SEARCH_LINE_BYTES * lineCount + (decodesAll ? textBytes : 0));
   // An ed script cannot say that a last newline is missing.
   const unended = format === 'ed' ? versions.filter(({ bytes }) => (bytes.at(-1) ?? NEWLINE) !== NEWLINE) : [];
   const linesOf = (version: FileVersion): Task<ByteLines> => {
@@ -90,14 +95,13 @@ export function* compareContents(
   const oldLines = yield* linesOf(versions[0]);
   const newLines = yield* linesOf(versions[1]);
   const search = { minimal: flags.minimal, horizon: Math.max(context, flags.horizonLines) };
-  const changes = yield* normalize
-    ? diffLines(oldLines.slice(), newLines.slice(), { ...search, normalize })
-    : diffByteLines(oldLines, newLines, search);
+  const normalized = normalizes
+    ? [yield* normalizeLines(oldLines, flags, reserve), yield* normalizeLines(newLines, flags, reserve)]
+    : undefined;
+  const changes = yield* diffByteLines(oldLines, newLines, search, normalized);
   if (!decodesAll) {
     const shown = changes.reduce((sum, change) => sum + shownBytes(oldLines, newLines, change, context), 0);
-    const textBytes = Math.min(shown, 2 * (a.length + b.length) + TEXT_LINE_BYTES * lineCount);
-    proc.reserve(textBytes);
-    memory += textBytes;
+    reserve(Math.min(shown, textBytes));
   }
 
   const minor = findIgnorable(settings, oldLines, newLines, changes);
@@ -125,7 +129,7 @@ function findIgnorable(
   changes: Change[],
 ): Set<Change> {
   if (!flags.ignoreBlankLines && !ignored) return new Set();
-  const blank = flags.ignoreTrailingSpace || flags.ignoreSpaceChange || flags.ignoreAllSpace ? /^[ \t-\r]*$/ : /^\n$/;
+  const blank = ignoresTrailingSpace(flags) ? /^[ \t-\r]*$/ : /^\n$/;
   const isTrivial = (line: string): boolean =>
     (flags.ignoreBlankLines && blank.test(line)) || ignored?.test(withoutNewline(line)) === true;
   return new Set(
@@ -156,9 +160,7 @@ function formatChanges(
     );
     return formatMerged(runs, before, after, flags);
   }
-  return formatColumns(runs, oldLines.slice(), newLines.slice(), flags, (mark, row) =>
-    colored ? paint(COLORS[mark], row) : row,
-  );
+  return formatColumns(runs, oldLines, newLines, flags, (mark, row) => (colored ? paint(COLORS[mark], row) : row));
 }
 
 /** About what a change takes once its lines and their context are strings. */
@@ -171,16 +173,6 @@ function shownBytes(oldLines: ByteLines, newLines: ByteLines, change: Change, co
 
 function expandTabs(line: string, tabsize: number): string {
   return line.split('\t').reduce((done, piece) => done + ' '.repeat(tabsize - (done.length % tabsize)) + piece);
-}
-
-function createNormalizer(flags: DiffFlags): ((line: string) => string) | undefined {
-  const steps: ((line: string) => string)[] = [];
-  if (flags.ignoreCase) steps.push((line) => line.replace(/[A-Z]+/g, (run) => run.toLowerCase()));
-  if (flags.ignoreAllSpace) steps.push((line) => line.replace(/[ \t-\r]+/g, ''));
-  if (flags.ignoreSpaceChange) steps.push((line) => line.replace(/[ \t-\r]+/g, ' ').replace(/ $/, ''));
-  if (flags.ignoreTrailingSpace) steps.push((line) => line.replace(/(?<![ \t-\r])[ \t-\r]+$/, ''));
-  if (flags.ignoreTabExpansion) steps.push((line) => expandTabs(line, flags.tabsize));
-  return steps.length > 0 ? (line) => steps.reduce((text, step) => step(text), line) : undefined;
 }
 
 function quoteForPatch(path: string): string {

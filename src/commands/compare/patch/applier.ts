@@ -2,8 +2,8 @@
 import { WRITE } from '../../../fs/inode.ts';
 import { dirName, isWithin } from '../../../fs/paths.ts';
 import { checkStringLength, loadContents, type Output, type Process, type Task } from '../../../kernel/index.ts';
-import { decode } from '../../../text/codec.ts';
-import { formatContextHunk, formatUnifiedHunk, type Hunk } from '../../../text/diff/index.ts';
+import { NO_BYTES } from '../../../text/bytes.ts';
+import { ByteLines, formatContextHunk, formatUnifiedHunk, type Hunk } from '../../../text/diff/index.ts';
 import { type FilePatch, type PatchedFile, reversePatch } from '../../../text/patch/index.ts';
 import { quoteIfNeeded } from '../../../text/quote.ts';
 import { plural } from '../../../text/sizes.ts';
@@ -46,13 +46,13 @@ export class PatchApplier {
     const decision = contradiction ? decideOnReversal(this.#proc, this.#flags, contradiction) : 'applied';
     if (decision === 'skipped') return this.#reject(patch, patch.hunks, 'ignored', undefined);
     this.#announce(patch, target);
-    const text = inode ? decode(this.#proc.fs.readFile(target.source)) : '';
-    const memory = text.length * 8;
+    const original = inode ? this.#proc.fs.readFile(target.source) : NO_BYTES;
+    const memory = original.length * 8;
     this.#proc.reserve(memory);
     yield* this.#change(
       decision === 'reversed' ? reversePatch(patch) : patch,
       target,
-      text,
+      original,
       !contradiction && !this.#flags.force,
     );
     this.#proc.reserve(-memory);
@@ -113,37 +113,37 @@ export class PatchApplier {
       : undefined;
   }
 
-  *#change(given: FilePatch, target: PatchTarget, original: string, mayReverse: boolean): Task {
+  *#change(given: FilePatch, target: PatchTarget, original: Uint8Array, mayReverse: boolean): Task {
     const flags = this.#flags;
-    const clashes = given.before.absent && original !== '' && startsEmpty(given);
+    const clashes = given.before.absent && original.length > 0 && startsEmpty(given);
     if (clashes) this.#tell('Hunk #1 FAILED at 1.');
-    const { text, rejects, mismatched, outcome } = clashes
-      ? { text: original, rejects: given.hunks, mismatched: true, outcome: 'applied' }
-      : yield* placeHunks(this.#proc, flags, original, given.hunks, mayReverse);
+    const { content, rejects, mismatched, outcome } = clashes
+      ? { content: original, rejects: given.hunks, mismatched: true, outcome: 'applied' }
+      : yield* placeHunks(this.#proc, flags, yield* ByteLines.of(original), given.hunks, mayReverse);
     const patch = outcome === 'reversed' ? reversePatch(given) : given;
     if (patch.fault) return;
     if (outcome !== 'skipped') {
-      if (patch.after.absent && text !== '') {
+      if (patch.after.absent && content.length > 0) {
         this.#tell(`Not deleting file ${quoteIfNeeded(target.path)} as content differs from patch`);
         this.anyFailed = true;
       }
-      if (this.#output) yield* this.#output.write(text);
+      if (this.#output) yield* this.#output.write(content);
       else if (!flags.dryRun)
-        this.#save(patch, target, text, flags.backup || (mismatched && !flags.noBackupIfMismatch));
+        this.#save(patch, target, content, flags.backup || (mismatched && !flags.noBackupIfMismatch));
     }
     if (rejects.length > 0)
       this.#reject(patch, rejects, outcome === 'skipped' ? 'ignored' : 'FAILED', flags.output ?? target.path);
   }
 
-  #save({ after, move }: FilePatch, { source, path }: PatchTarget, text: string, keepsCopy: boolean): void {
+  #save({ after, move }: FilePatch, { source, path }: PatchTarget, content: Uint8Array, keepsCopy: boolean): void {
     const { fs } = this.#proc;
     const { prefix = '', suffix = prefix ? '' : '.orig', removeEmptyFiles } = this.#flags;
     const inode = fs.find(source);
     const copy = prefix + path + suffix;
     if (keepsCopy && !this.#made.has(copy)) this.#write(copy, inode ? fs.readFile(source) : '', inode?.mode);
     if (keepsCopy) this.#made.add(copy);
-    if (text === '' && (after.absent || removeEmptyFiles)) this.#remove(path);
-    else this.#write(path, text, after.mode ?? inode?.mode);
+    if (content.length === 0 && (after.absent || removeEmptyFiles)) this.#remove(path);
+    else this.#write(path, content, after.mode ?? inode?.mode);
     if (move === 'rename') this.#remove(source);
   }
 

@@ -1,9 +1,11 @@
 import { asSystemError } from '../../../fs/errors.ts';
 import { CommandError, defineCommand, Output, type Process, readText, type Task } from '../../../kernel/index.ts';
-import { parsePatch, reversePatch } from '../../../text/patch/index.ts';
+import { type FilePatch, parsePatch, reversePatch } from '../../../text/patch/index.ts';
 import { quoteIfNeeded } from '../../../text/quote.ts';
 import { PatchApplier } from './applier.ts';
 import { options } from './options.ts';
+
+const EMPTY_PATCH: FilePatch = { before: {}, after: {}, format: 'unified', hunks: [], preamble: [], line: 1 };
 
 export const patch = defineCommand({
   name: 'patch',
@@ -42,6 +44,8 @@ export const patch = defineCommand({
     proc.reserve(text.length * 8);
     const patches = yield* parsePatch(text, flags.binary);
     if (patches.length === 0 && text !== '') throw new CommandError('**** Only garbage was found in the patch input.');
+    // An empty patch changes nothing, but -o must still get its copy of the file.
+    if (text === '' && file !== undefined && flags.output !== undefined) patches.push(EMPTY_PATCH);
     const applier = new PatchApplier(proc, flags, flags.dryRun ? undefined : yield* openOutput(proc, flags.output));
     for (const one of patches) {
       yield* applier.apply(flags.reverse ? reversePatch(one) : one, file);

@@ -1,12 +1,12 @@
 // Applies one file's hunks to its text, and tells how each fared.
 import type { Process, Task } from '../../../kernel/index.ts';
-import { type Hunk, oldSide, reverseHunk } from '../../../text/diff/index.ts';
+import { type ByteLines, type Hunk, oldSide, reverseHunk } from '../../../text/diff/index.ts';
 import { contextOf, Patcher } from '../../../text/patch/index.ts';
 import { plural } from '../../../text/sizes.ts';
 import type { PatchFlags } from './options.ts';
 
 export interface Placement {
-  readonly text: string;
+  readonly content: Uint8Array;
   readonly rejects: readonly Hunk[];
   /** Some hunk failed, or needed fuzz or an offset. */
   readonly mismatched: boolean;
@@ -33,11 +33,11 @@ export function decideOnReversal(proc: Process, flags: PatchFlags, finding: stri
 export function* placeHunks(
   proc: Process,
   flags: PatchFlags,
-  text: string,
+  lines: ByteLines,
   hunks: readonly Hunk[],
   mayReverse: boolean,
 ): Task<Placement> {
-  const patcher = new Patcher(text, flags.ignoreWhitespace ? squeezeBlanks : undefined);
+  const patcher = new Patcher(lines, flags.ignoreWhitespace ? squeezeBlanks : undefined);
   const rejects: Hunk[] = [];
   let mismatched = false;
   for (const [index, hunk] of hunks.entries()) {
@@ -53,8 +53,8 @@ export function* placeHunks(
         flags,
         `${flags.reverse ? 'Unreversed' : 'Reversed (or previously applied)'} patch detected!`,
       );
-      if (outcome === 'skipped') return { text, rejects: hunks, mismatched, outcome };
-      return { ...(yield* placeHunks(proc, flags, text, hunks.map(reverseHunk), false)), mismatched: true, outcome };
+      if (outcome === 'skipped') return { content: lines.bytes, rejects: hunks, mismatched, outcome };
+      return { ...(yield* placeHunks(proc, flags, lines, hunks.map(reverseHunk), false)), mismatched: true, outcome };
     }
     const { growth } = patcher;
     const line = (start ?? hunk.oldStart) + growth + 1;
@@ -66,14 +66,15 @@ export function* placeHunks(
       if (details) news = `succeeded at ${line}${details}`;
     } else {
       rejects.push({ ...hunk, oldStart: hunk.oldStart + growth, newStart: hunk.newStart + growth });
-      const [ours, theirs] = [patcher.lines[hunk.oldStart] ?? patcher.lines.at(-1), oldSide(hunk)[0]?.text].map(
-        endsInReturn,
+      const ours = endsInReturn(
+        lines.slice(Math.max(0, Math.min(hunk.oldStart, lines.length - 1)), hunk.oldStart + 1)[0],
       );
+      const theirs = endsInReturn(oldSide(hunk)[0]?.text);
       news = `FAILED at ${line}${ours !== undefined && theirs === !ours ? ' (different line endings)' : ''}`;
     }
     mismatched ||= news !== '';
     if (news && !flags.quiet) proc.stdout.print(`Hunk #${index + 1} ${news}.\n`);
     if (proc.due()) yield;
   }
-  return { text: patcher.finish(), rejects, mismatched, outcome: 'applied' };
+  return { content: patcher.finish(), rejects, mismatched, outcome: 'applied' };
 }
