@@ -10,7 +10,7 @@ import type { ClaimChange, MountRequest } from './mounts/protocol.ts';
 export type EnvVariables = Readonly<Record<string, string>>;
 export type StreamName = 'stdout' | 'stderr';
 
-export interface BootRequest {
+export interface EngineBootRequest {
   readonly limits: Partial<Limits>;
   readonly network: NetworkRules | undefined;
   readonly env: EnvVariables;

@@ -1,8 +1,9 @@
 import { toBytes } from '../text/codec.ts';
 import { check, isData } from './host/arguments.ts';
-import { type ExecOptions, type ExecResult, type RunningCall, resultOf } from './host/running-call.ts';
+import type { ExecOptions, ExecResult } from './host/exec-options.ts';
+import { type RunningCall, resultOf } from './host/running-call.ts';
 
-export interface SpawnOptions extends Omit<ExecOptions, 'stdin'> {
+export interface SandboxSpawnOptions extends Omit<ExecOptions, 'stdin'> {
   /** `true` keeps the input open for `write`, until `endInput`. */
   readonly stdin?: ExecOptions['stdin'] | true;
 }

@@ -1,54 +1,22 @@
 import { resolvePath } from '../fs/paths.ts';
 import { ChangePacker } from '../fs/wire.ts';
-import type { GuestProgress } from '../guests/protocol.ts';
 import type { NetworkOptions } from '../kernel/host.ts';
-import type { RequestReport } from '../kernel/net/report.ts';
+import type { SandboxEvents } from './events.ts';
 import { SandboxFiles } from './files.ts';
 import { check, checkKeys, checkNetwork, checkPlace, isStrings } from './host/arguments.ts';
 import { type Checkpoint, changeSetOf } from './host/checkpoints.ts';
+import { checkExec, type ExecOptions, type ExecResult } from './host/exec-options.ts';
 import { compareStates, type FileChange, type RecordChange } from './host/file-changes.ts';
 import { LastingShell } from './host/lasting-shell.ts';
-import { checkExec, type ExecOptions, type ExecResult, RunningCall, resultOf } from './host/running-call.ts';
+import { RunningCall, resultOf } from './host/running-call.ts';
 import type { SandboxHost, SandboxLimits } from './host/sandbox-host.ts';
 import type { UndoOptions, UndoResult } from './host/undo.ts';
 import type { MountOptions, WriteBackOptions, WriteBackResult } from './mounts/host.ts';
-import { RunningProgram, type SpawnOptions } from './running-program.ts';
+import { RunningProgram, type SandboxSpawnOptions } from './running-program.ts';
 import { Shell, type ShellOptions } from './shell.ts';
 import type { SandboxStorage } from './stores/storage.ts';
 import { type TerminalOptions, TerminalSession } from './terminal-session.ts';
 import { VercelMethods } from './vercel/methods.ts';
-
-export interface SandboxEvents {
-  /** Files changed: after each call, and five times a second while something writes. */
-  change: readonly FileChange[];
-  /** A server in the sandbox has started or stopped listening on a port. */
-  listen: { readonly port: number; readonly open: boolean };
-  /** The local `node` or `npm` has failed for lack of something that WebContainer may have. */
-  unsupported: { readonly program: string };
-  /** A call has ended: a script, a program or a line at a terminal. */
-  call: Pick<ExecResult, 'exitCode' | 'timedOut' | 'durationMs' | 'refusals'> & {
-    /** The script, or the program with its arguments. */
-    readonly command: string | readonly string[];
-    readonly author: string | undefined;
-  };
-  /** A request has got its status, has failed, or was refused by `network`. A refused socket has a `tcp:` URL. */
-  request: RequestReport;
-  /** A folder has been mounted or unmounted. */
-  mount: { readonly path: string; readonly mounted: boolean };
-  /** The worker was replaced. Files and each shell's directory and exported variables are kept. */
-  restart: { readonly cause: string };
-  /** Saving has stopped. The sandbox carries on in memory. */
-  storage: { readonly problem: string };
-  /** One of these fields of `storage` has changed. */
-  save: Pick<SandboxStorage, 'saving' | 'problem' | 'unsaved'>;
-  /**
-   * The tab that was saving has gone, and what it saved has been taken in. `setAside` has the new paths of this tab's
-   * versions of files that both changed, and `keys` the values of `storage` that came from the other tab.
-   */
-  takeover: { readonly setAside: readonly string[]; readonly keys: readonly string[] };
-  /** A worker for jq, sqlite3, node or python3 is starting. */
-  runtime: GuestProgress;
-}
 
 const withoutRecords = ({ path, kind, type }: RecordChange): FileChange => ({ path, kind, type });
 
@@ -124,7 +92,7 @@ export class Sandbox extends VercelMethods {
   }
 
   /** Starts one program as `execFile` does, and gives a handle for its input and for signals. */
-  spawn(program: string, args: readonly string[] = [], { stdin, ...rest }: SpawnOptions = {}): RunningProgram {
+  spawn(program: string, args: readonly string[] = [], { stdin, ...rest }: SandboxSpawnOptions = {}): RunningProgram {
     check(typeof program === 'string', 'program', 'a string');
     check(isStrings(args), 'args', 'an array of strings');
     const keepsInputOpen = stdin === true;

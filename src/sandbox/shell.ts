@@ -1,7 +1,8 @@
 import { resolvePath } from '../fs/paths.ts';
 import { check } from './host/arguments.ts';
+import { checkExec, type ExecOptions, type ExecResult } from './host/exec-options.ts';
 import type { LastingShell } from './host/lasting-shell.ts';
-import { checkExec, type ExecOptions, type ExecResult, resultOf } from './host/running-call.ts';
+import { resultOf } from './host/running-call.ts';
 import type { EnvVariables } from './protocol.ts';
 
 export interface ShellOptions {

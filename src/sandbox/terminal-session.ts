@@ -3,7 +3,7 @@ import { compactBytes } from '../text/bytes.ts';
 import { encode } from '../text/codec.ts';
 import { LastingShell } from './host/lasting-shell.ts';
 import type { SandboxHost } from './host/sandbox-host.ts';
-import { StreamDecoder } from './host/transcript.ts';
+import { StreamDecoder } from './host/stream-decoder.ts';
 import type { TerminalSize } from './protocol.ts';
 import type { ShellOptions } from './shell.ts';
 

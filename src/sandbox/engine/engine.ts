@@ -12,8 +12,8 @@ import { isIncomplete } from '../../shell/syntax/fragments.ts';
 import type { MountTable } from '../mounts/mount-table.ts';
 import type { ConflictChoice, MountRequest, PendingChange, WriteBackReport } from '../mounts/protocol.ts';
 import {
-  type BootRequest,
   COMMAND_SERVICE,
+  type EngineBootRequest,
   type EngineEvent,
   type FileReply,
   type RunReply,
@@ -49,7 +49,7 @@ export class Engine {
   /** Loaded with the first mount. */
   #mounts: MountTable | undefined;
 
-  constructor({ limits, network, env, cwd, commands, saved }: BootRequest, emit: (event: EngineEvent) => void) {
+  constructor({ limits, network, env, cwd, commands, saved }: EngineBootRequest, emit: (event: EngineEvent) => void) {
     this.#connections = new Connections(emit);
     const common = saved && { packed: saved.files, set: new ChangeUnpacker().unpack(saved.files) };
     const families = [...FAMILIES, ...GUEST_FAMILIES, SHELL_FAMILY, hostFamily(COMMAND_SERVICE, commands)];
@@ -80,7 +80,7 @@ export class Engine {
     this.#changes.send();
   }
 
-  setNetwork(network: BootRequest['network']): void {
+  setNetwork(network: EngineBootRequest['network']): void {
     this.#kernel.network = network;
   }
 

@@ -1,4 +1,4 @@
-import type { BootRequest, EngineEvent } from '../protocol.ts';
+import type { EngineBootRequest, EngineEvent } from '../protocol.ts';
 import { Engine } from './engine.ts';
 
 export type Method = keyof Engine;
@@ -8,14 +8,14 @@ export type Method = keyof Engine;
  * `invoke`.
  */
 export interface EngineServer {
-  boot(request: BootRequest): Promise<void>;
+  boot(request: EngineBootRequest): Promise<void>;
   invoke(method: Method, args: readonly unknown[]): unknown;
 }
 
 /**
  * Fills in a fork's chunks from its parent's, without a copy. Throws if the parent has dropped one of them meanwhile.
  */
-function withSharedChunks(request: BootRequest, parent: EngineServer): BootRequest {
+function withSharedChunks(request: EngineBootRequest, parent: EngineServer): EngineBootRequest {
   const { saved, sharedChunks = [] } = request;
   const held = parent.invoke('contents', []) as ReturnType<Engine['contents']>;
   if (!saved || sharedChunks.some(([, id]) => !held.has(id))) throw new Error('The files have changed meanwhile.');

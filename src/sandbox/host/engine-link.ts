@@ -2,14 +2,14 @@ import { transfer, wrap } from 'comlink';
 import { unflattenChanges } from '../../fs/flat.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Method } from '../engine/server.ts';
-import type { BootRequest, EngineEvent, WorkerMessage } from '../protocol.ts';
+import type { EngineBootRequest, EngineEvent, WorkerMessage } from '../protocol.ts';
 import { EngineWorker, type WorkerSeat } from './engine-worker.ts';
 
 /** The engine stopped before it answered. */
 export class EngineLost extends Error {}
 
 interface Transport {
-  boot(request: BootRequest): unknown;
+  boot(request: EngineBootRequest): unknown;
   invoke(method: Method, args: readonly unknown[]): unknown;
 }
 
@@ -28,7 +28,7 @@ export class EngineLink {
   constructor(
     /** `true` starts a worker, `false` runs the engine in this thread, and a link shares that link's worker. */
     place: boolean | EngineLink,
-    boot: BootRequest,
+    boot: EngineBootRequest,
     onEvent: (event: EngineEvent) => void,
     onLost: (cause: string) => void,
   ) {

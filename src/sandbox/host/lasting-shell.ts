@@ -1,6 +1,7 @@
 import type { RunRequest, ShellEnvironment, TerminalSize } from '../protocol.ts';
 import type { EngineLink } from './engine-link.ts';
-import { type ExecOptions, RunningCall } from './running-call.ts';
+import type { ExecOptions } from './exec-options.ts';
+import { RunningCall } from './running-call.ts';
 import type { SandboxHost } from './sandbox-host.ts';
 
 /**

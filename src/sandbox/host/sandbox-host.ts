@@ -4,7 +4,13 @@ import { FETCH_SERVICE, type NetworkOptions, type NetworkRules } from '../../ker
 import { DEFAULT_LIMITS, type Limits } from '../../kernel/limits.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Method } from '../engine/server.ts';
-import { type BootRequest, type ChangeNotes, type EngineEvent, OUTPUT_WINDOW, type StreamName } from '../protocol.ts';
+import {
+  type ChangeNotes,
+  type EngineBootRequest,
+  type EngineEvent,
+  OUTPUT_WINDOW,
+  type StreamName,
+} from '../protocol.ts';
 import { type CheckpointLimits, Checkpoints } from './checkpoints.ts';
 import { Emitter } from './emitter.ts';
 import { EngineLink } from './engine-link.ts';
@@ -19,7 +25,7 @@ export const SANDBOX_LIMITS: SandboxLimits = { ...DEFAULT_LIMITS, checkpoints: 2
 /** How long a request that should take no time may go unanswered, as when a background job has hung the worker. */
 const UNANSWERED_MS = 30_000;
 
-type EngineSettings = Omit<BootRequest, 'saved' | 'mounts'>;
+type EngineSettings = Omit<EngineBootRequest, 'saved' | 'mounts'>;
 
 export interface StreamListener {
   /** Until a promise that it gives has settled, the bytes count as unread and can hold up the writer. */

@@ -1,5 +1,5 @@
-import { concatBytes, partialCharacterLength } from '../../text/bytes.ts';
 import type { StreamName } from '../protocol.ts';
+import { StreamDecoder } from './stream-decoder.ts';
 
 interface Piece {
   readonly stream: StreamName;
@@ -7,27 +7,6 @@ interface Piece {
 }
 
 const STREAMS: readonly StreamName[] = ['stdout', 'stderr'];
-const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
-
-/** Turns the pieces of two streams into text, although a character may span pieces. */
-export class StreamDecoder {
-  readonly #held = new Map<StreamName, Uint8Array>();
-
-  decode(stream: StreamName, piece: Uint8Array): string {
-    const held = this.#held.get(stream);
-    const bytes = held?.length ? concatBytes([held, piece]) : piece;
-    const whole = bytes.length - partialCharacterLength(bytes);
-    this.#held.set(stream, bytes.subarray(whole));
-    return decoder.decode(bytes.subarray(0, whole));
-  }
-
-  /** What is left of a character that never ended. */
-  finish(stream: StreamName): string {
-    const held = this.#held.get(stream);
-    this.#held.delete(stream);
-    return held?.length ? decoder.decode(held) : '';
-  }
-}
 
 /** One call's output. Past the limit, it keeps the head and the tail and says what it left out. */
 export class Transcript {

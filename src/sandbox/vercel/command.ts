@@ -2,13 +2,13 @@
 import { resolvePath } from '../../fs/paths.ts';
 import { check, isStrings } from '../host/arguments.ts';
 import type { EnvVariables, StreamName } from '../protocol.ts';
-import type { RunningProgram, SpawnOptions } from '../running-program.ts';
+import type { RunningProgram, SandboxSpawnOptions } from '../running-program.ts';
 
 /** The part of a sandbox's public API that `runCommand` uses. */
 export interface ProgramStarter {
   readonly cwd: string;
   readonly limits: { readonly outputBytes: number };
-  spawn(program: string, args?: readonly string[], options?: SpawnOptions): RunningProgram;
+  spawn(program: string, args?: readonly string[], options?: SandboxSpawnOptions): RunningProgram;
 }
 
 let nextCommandId = 1;

@@ -39,7 +39,7 @@ export function hintsFor(
   canBackground: boolean,
 ): string[] {
   const hints = new Set<string>();
-  if (/\\r'|\r: |\r': /.test(stderr) || /\$'.*\\r': command not found/.test(output)) hints.add(CRLF_HINT);
+  if (/\\r'|\r: |\r': /.test(stderr) || output.includes("\\r': command not found")) hints.add(CRLF_HINT);
   // A probe that failed quietly, or that the script got past, needs no advice.
   const reported = missingPrograms.filter((name) => exitCode === 127 || output.includes(`${name}: command not found`));
   for (const name of reported.slice(0, 3)) {
