@@ -1,6 +1,8 @@
 // The part of libffi that Emscripten leaves to JavaScript: calls and callbacks whose types are known only at run time.
+
 import { type Steps, settled } from '../system/steps.ts';
 import { asWasmFunction } from './glue.ts';
+import type { ProgramMemory } from './memory.ts';
 import type { CProgram, Imports } from './program.ts';
 
 export interface ForeignExports {
@@ -59,15 +61,13 @@ function layOut(types: readonly ForeignType[]): { offsets: number[]; size: numbe
   return { offsets, size };
 }
 
-export function foreignCallImports({ memory, proc: { kernel } }: CProgram, exports: () => ForeignExports): Imports {
+/** Functions that read and write C values, and read libffi's descriptions of types and calls. */
+function valueAccess(memory: ProgramMemory) {
   const word = (address: number, index = 0): number => memory.words[(address >> 2) + index];
   const view = (): DataView => new DataView(memory.bytes.buffer);
   const load = ({ id }: ForeignType, address: number): Scalar => view()[`get${ACCESS[id] ?? 'Int32'}`](address, true);
   const store = ({ id }: ForeignType, address: number, value: Scalar): void =>
     view()[`set${ACCESS[id] ?? 'Int32'}`](address, value as never, true);
-  const entryAt = (pointer: number): ((...args: Scalar[]) => Scalar | Promise<Scalar>) =>
-    kernel.entryOf(exports().__indirect_function_table.get(pointer));
-  const freeSlots: number[] = [];
 
   /** A structure with a single member travels as that member. */
   function typeAt(address: number): ForeignType {
@@ -83,6 +83,11 @@ export function foreignCallImports({ memory, proc: { kernel } }: CProgram, expor
     result: typeAt(word(cif, 3)),
   });
 
+  return { word, load, store, shapeAt };
+}
+
+/** Functions that keep temporary values on the C stack. */
+function stackAccess(memory: ProgramMemory, exports: () => ForeignExports) {
   /** Takes room on the C stack. The caller puts the stack pointer back. */
   function reserve(size: number): number {
     const pointer = exports().__stack_pointer;
@@ -102,6 +107,16 @@ export function foreignCallImports({ memory, proc: { kernel } }: CProgram, expor
     exports().__stack_pointer.value = before;
     return result;
   }
+
+  return { reserve, copyOf, onOwnStack };
+}
+
+/** `call` makes a call from arguments in memory. `callBack` does the reverse, for a closure that C has called. */
+function marshalling({ memory, proc: { kernel } }: CProgram, exports: () => ForeignExports) {
+  const { word, load, store, shapeAt } = valueAccess(memory);
+  const { reserve, copyOf } = stackAccess(memory, exports);
+  const entryAt = (pointer: number): ((...args: Scalar[]) => Scalar | Promise<Scalar>) =>
+    kernel.entryOf(exports().__indirect_function_table.get(pointer));
 
   function* call(cif: number, pointer: number, resultAt: number, argumentsAt: number): Steps {
     const { parameters, fixed, result } = shapeAt(cif);
@@ -150,6 +165,22 @@ export function foreignCallImports({ memory, proc: { kernel } }: CProgram, expor
     return result.id === VOID || isReturnedInMemory(result) ? undefined : load(result, resultAt);
   }
 
+  return { call, callBack };
+}
+
+/** `onSlotChanged` is called with each slot of the function table that gets a new callback. */
+export function foreignCallImports(
+  program: CProgram,
+  exports: () => ForeignExports,
+  onSlotChanged: (slot: number) => void,
+): Imports {
+  const { memory } = program;
+  const { kernel } = program.proc;
+  const { word, shapeAt } = valueAccess(memory);
+  const { onOwnStack } = stackAccess(memory, exports);
+  const { call, callBack } = marshalling(program, exports);
+  const freeSlots: number[] = [];
+
   return {
     ffi_call_js: kernel.importOf((...args: Parameters<typeof call>) => onOwnStack(call(...args))),
     ffi_closure_alloc_js(size: number, slotAt: number) {
@@ -171,6 +202,7 @@ export function foreignCallImports({ memory, proc: { kernel } }: CProgram, expor
       const letters = isReturnedInMemory(result) ? `i${takes}:` : `${takes}:${gives}`;
       memory.words.set([cif, handler, data], (closure >> 2) + 1);
       exports().__indirect_function_table.set(slot, asWasmFunction(run, letters));
+      onSlotChanged(slot);
       return 0;
     },
   };

@@ -21,7 +21,7 @@ import { pythonCalls } from './python-calls.ts';
 import { PythonSignals } from './signals.ts';
 import { installHooks } from './thread-hooks.ts';
 import { PythonThreads } from './threads.ts';
-import { installTrampoline } from './trampoline.ts';
+import { installTrampoline, type Trampoline } from './trampoline.ts';
 
 async function run(
   instance: ReusableInstance<PythonExports>,
@@ -44,7 +44,11 @@ async function run(
     ...systemImports(program),
     ...socketImports(program, (size) => c.malloc(size)),
     ...interpreterImports(program),
-    ...foreignCallImports(program, () => c),
+    ...foreignCallImports(
+      program,
+      () => c,
+      (slot) => trampoline.forget(slot),
+    ),
     ...signals.imports,
     _dlopen_js: proc.kernel.importOf((handle: number) => linker.open(handle)),
     _dlsym_js: (handle: number, name: number) => linker.find(handle, name),
@@ -55,7 +59,7 @@ async function run(
   const threads = new PythonThreads(proc, memory, c);
   installHooks(program, c, threads);
   c.__wasm_call_ctors();
-  installTrampoline(c, memory);
+  const trampoline: Trampoline = installTrampoline(c, memory);
   useLinuxErrorNumbers(c, memory, c.__indirect_function_table);
   addKernelModule(program, c, threads, pythonCalls(program, c));
   signals.start(c, threads);

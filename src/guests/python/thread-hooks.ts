@@ -1,24 +1,23 @@
 // CPython's lowest functions on threads and locks, written over `PythonThreads`. hooks.ts says how the binary reaches them.
+
 import { addToTable } from '../libc/function-table.ts';
 import { asWasmFunction } from '../libc/glue.ts';
 import type { ProgramMemory } from '../libc/memory.ts';
 import { type CProgram, exit } from '../libc/program.ts';
 import type { Steps } from '../system/steps.ts';
 import type { PythonExports } from './api.ts';
+import { SEMAPHORE, THREAD_START } from './binary-layout.ts';
 import { HOOKS, type PythonHookName } from './hooks.ts';
 import { PythonStacks } from './stacks.ts';
 import type { PythonThreads } from './threads.ts';
 
-const SEMAPHORE_COUNT = 72;
 const PARK = { done: 0, timedOut: -2, interrupted: -3 };
 const LOCK = { failed: 0, acquired: 1, interrupted: 2 };
-/** Where a starting thread's `bootstate` has its handle, and where that has `has_os_handle`. */
-const [BOOT_HANDLE, HAS_OS_HANDLE] = [16, 28];
 
 const deadlineOf = (timeout: bigint, unitsPerMs: number): number =>
   timeout < 0n ? Infinity : performance.now() + Number(timeout) / unitsPerMs;
 
-/** Call it before anything else is added to the table. */
+/** Call this before anything else is added to the function table, because the patched binary expects fixed slots. */
 export function installHooks(program: CProgram, c: PythonExports, threads: PythonThreads): void {
   const { memory, proc } = program;
   const { kernel } = proc;
@@ -38,7 +37,7 @@ export function installHooks(program: CProgram, c: PythonExports, threads: Pytho
   }
 
   function* waitForSemaphore(semaphore: number, nanoseconds: bigint): Steps<number> {
-    const count = (semaphore + SEMAPHORE_COUNT) >> 2;
+    const count = (semaphore + SEMAPHORE.counter) >> 2;
     const deadline = deadlineOf(nanoseconds, 1e6);
     yield* wait(() => memory.words[count] > 0, deadline, true);
     if (memory.words[count] === 0) return performance.now() < deadline ? PARK.interrupted : PARK.timedOut;
@@ -57,7 +56,7 @@ export function installHooks(program: CProgram, c: PythonExports, threads: Pytho
   function startJoinable(pointer: number, boot: number, idAt: number, handleAt: number): number {
     // The binary's `pthread_join` always fails. Python has waited for the thread's end by then, so it can be left out.
     const skipJoin = ({ words }: ProgramMemory): void => {
-      words[(words[(boot + BOOT_HANDLE) >> 2] + HAS_OS_HANDLE) >> 2] = 0;
+      words[(words[(boot + THREAD_START.handle) >> 2] + THREAD_START.has_os_handle) >> 2] = 0;
     };
     const id = threads.start(pointer, boot, skipJoin);
     memory.setLong(idAt, id);

@@ -1,5 +1,5 @@
-// CPython calls C functions with three arguments, whether or not they take that many, which WebAssembly forbids.
-// It can go through JavaScript, but that is slow and cannot be suspended across, so this makes the call in WebAssembly.
+// CPython calls C functions with three arguments even if they take fewer, which WebAssembly forbids. Its own workaround
+// goes through JavaScript, which is slow and which JSPI cannot suspend. This trampoline makes the call in WebAssembly.
 import {
   assembleOnce,
   FUNCREF,
@@ -23,7 +23,10 @@ const [SUCCESS, TARGET, FIRST_ARGUMENT] = [0, 1, 2];
 /** A local variable: 1 more than the number of parameters that the function takes, or 0 while that is not known. */
 const SHAPE = 5;
 const ARITIES = [0, 1, 2, 3];
-/** The shapes of the functions in so many slots of the table are remembered, in a byte each. */
+/**
+ * The shape of each function in the first slots of the table is cached, in one byte. Later slots are looked up on each
+ * call.
+ */
 const KNOWN_SLOTS = 2 ** 16;
 
 const setSuccess = (value: number): number[] => [OP.local, SUCCESS, OP.constant, value, OP.store, 2, 0];
@@ -65,8 +68,13 @@ const compile = (): WebAssembly.Module =>
     [SECTION.code, [sized([1, 1, VALUE_TYPES.i, ...CODE])]],
   ]);
 
-/** Call it after the binary's constructors, and before the interpreter starts. */
-export function installTrampoline(c: PythonExports, memory: ProgramMemory): void {
+export interface Trampoline {
+  /** Call this when a slot of the function table gets another function, which may take other parameters. */
+  forget(slot: number): void;
+}
+
+/** Call this after the binary's constructors, and before the interpreter starts. */
+export function installTrampoline(c: PythonExports, memory: ProgramMemory): Trampoline {
   const table = c.__indirect_function_table;
   const shapes = c.malloc(KNOWN_SLOTS);
   memory.bytes.fill(0, shapes, shapes + KNOWN_SLOTS);
@@ -76,6 +84,12 @@ export function installTrampoline(c: PythonExports, memory: ProgramMemory): void
     return shape;
   }
   const { exports } = new WebAssembly.Instance(compile(), { env: { table, memory: c.memory, shapes, findShape } });
+  // CPython exports this offset so that an embedder can install a trampoline.
   const offset = memory.words[c._PyEM_EMSCRIPTEN_TRAMPOLINE_OFFSET.value >> 2];
   memory.words[(c._PyRuntime.value + offset) >> 2] = addToTable(table, exports.call);
+  return {
+    forget(slot) {
+      if (slot < KNOWN_SLOTS) memory.bytes[shapes + slot] = 0;
+    },
+  };
 }

@@ -35,7 +35,7 @@ const VERSION_QUERY = "SELECT sqlite_version() || ' ' || sqlite_source_id()";
 
 function rewrite(args: readonly string[]): string[] {
   const long = args.map((arg, i) => (TAKES_VALUE.test(args[i - 1] ?? '') ? arg : arg.replace(/^-(?=[a-z]+$)/, '--')));
-  // Scripts take the first word for the version, so the usual answer, which starts with the name, will not do.
+  // Scripts expect the version number first, and the answer of `defineCommand` would start with the command's name.
   return long.includes('--version') ? ['--init', '/dev/null', ':memory:', VERSION_QUERY] : long;
 }
 
@@ -45,6 +45,11 @@ export const sqlite3 = defineCommand({
   usage: '[OPTION]... [DATABASE [SQL]...]',
   options: OPTIONS,
   notes: 'One dash will do for any option. `.help` lists the dot-commands.',
+  deviations: [
+    "REGEXP takes JavaScript's syntax.",
+    'EXPLAIN prints its rows in the current mode.',
+    'An .import that could not add a row ends with status 1.',
+  ],
   missing: ['-A', '-append', '-deserialize', '-interactive', '-safe', '-stats', '-vfs', '-zip'],
   isOperand: (argument) => /\s/.test(argument),
   rewrite,

@@ -7,8 +7,8 @@ const OPEN = { readonly: 0x1, writable: 0x6, uri: 0x40 };
 /** The settings that allow "double-quoted strings" in statements and in schemas, as the usual command does. */
 const DOUBLE_QUOTES = [1013, 1014];
 /**
- * Reals print with 15 digits, as in the SQLite of most systems. The binary refuses SQLITE_DBCONFIG_FP_DIGITS,
- * so this is where the pinned version keeps that setting in a connection.
+ * Reals must print with 15 digits, as in the SQLite of most systems. The binary refuses SQLITE_DBCONFIG_FP_DIGITS, so
+ * the setting is written straight into the connection, at this offset. Opening a database fails if an upgrade moves it.
  */
 const DIGITS = { offset: 94, initial: 17, wanted: 15 };
 /** How many of SQLite's own instructions go by between calls of the progress handler. */
@@ -39,8 +39,9 @@ export class Database {
     const { c, memory, progressHandler } = this.library;
     c.progress_handler(this.handle, PROGRESS_STRIDE, progressHandler, 0);
     for (const setting of DOUBLE_QUOTES) c._wasm_db_config_ip(this.handle, setting, 1, 0);
-    if (memory.bytes[this.handle + DIGITS.offset] === DIGITS.initial)
-      memory.bytes[this.handle + DIGITS.offset] = DIGITS.wanted;
+    if (memory.bytes[this.handle + DIGITS.offset] !== DIGITS.initial)
+      throw new Error('this build of SQLite has moved sqlite3.nFpDigit: correct DIGITS in sqlite/database.ts');
+    memory.bytes[this.handle + DIGITS.offset] = DIGITS.wanted;
     await this.rows('PRAGMA recursive_triggers=OFF; PRAGMA page_size=4096');
   }
 

@@ -5,6 +5,7 @@ import {
   type DirectoryListing,
   entryPath,
   isVolatilePath,
+  MAX_LISTED_AHEAD,
   type PackedListings,
   unpackListings,
 } from '../../kernel/syscalls/listings.ts';
@@ -13,28 +14,28 @@ import type { GuestConnection } from './connection.ts';
 import type { Steps } from './steps.ts';
 
 const MAX_LENT_BYTES = 32 * 2 ** 20;
-/** A program that reads only so many files between changes gets no neighbours. */
+/** Nothing is fetched ahead until the program has asked for this many files, or listings, since the last change. */
 const FREE_MISSES = 4;
 const MAX_NEIGHBOURS = 256;
 const MAX_FACTS = 200_000;
-/** For each entry that a program has been shown, so many more may be listed ahead. This bounds the waste. */
+/** Each entry that the program has been given lets this many more be listed ahead, which bounds wasted work. */
 const LISTED_AHEAD_PER_ENTRY = 3;
-const MAX_LISTED_AHEAD = 4096;
+
 const MAX_LISTED_SIBLINGS = 256;
 
 /** `a/` and `a` are the same directory. */
 export const listingKey = (path: string): string => (path.endsWith('/') ? path.replace(/(?<=.)\/+$/, '') : path);
 
 /**
- * What a guest keeps of the files to save round trips. All of it goes when anyone changes any file, and none of it is
- * used unless the kernel has answered very recently. So a program never acts on anything older than that.
+ * A guest's cache of facts, listings and small files, by path as the program spelled it. The whole cache is dropped
+ * when anyone changes any file. Read it through `use`, which asks the kernel for news unless an answer has just come.
  */
 export class FileCache {
   /** What `stat` gave, and what `lstat` gave. A listing fills both. */
   readonly followed = new Map<string, FileFacts | SystemError>();
   readonly unfollowed = new Map<string, FileFacts | SystemError>();
   readonly listings = new Map<string, DirectoryListing>();
-  /** Files that came along with a neighbour. */
+  /** The small files that came with the answer to `open`: see kernel/syscalls/neighbours.ts. */
   readonly lent = new Map<string, SmallFile>();
   cwd: string | undefined;
   /** Goes up when the maps are emptied. */
@@ -56,7 +57,7 @@ export class FileCache {
     this.#kernel = kernel;
   }
 
-  /** Gives what `lookUp` finds, after making sure that it still holds. */
+  /** Gives what `lookUp` finds in the cache, after checking with the kernel that the cache is still valid. */
   *use<Value>(lookUp: () => Value | undefined): Steps<Value | undefined> {
     const found = lookUp();
     if (found === undefined || this.#kernel.view || this.#kernel.isCurrent) return found;
@@ -76,21 +77,25 @@ export class FileCache {
     for (const [name, facts] of entries) this.keepFacts(entryPath(path, name), false, facts);
   }
 
-  /** Call it for each listing that the program is given. */
+  /** Call this for each listing that the program is given. */
   noteListed(entries: DirectoryListing): void {
     this.#listingCount++;
     this.#listingCredit += (entries.length + 1) * LISTED_AHEAD_PER_ENTRY;
   }
 
-  /** For a program that seems to be walking a tree: what to list at once, now that it needs the listing of `path`. */
+  /**
+   * The arguments for a `listTrees` call that includes `path`, or `undefined` unless the program seems to be walking a
+   * tree.
+   */
   planListings(path: string): { paths: string[]; room: number } | undefined {
     if (this.#kernel.view || this.#listingCount <= FREE_MISSES || this.#listingCredit <= 0) return undefined;
-    const parent = path.includes('/') ? path.slice(0, path.lastIndexOf('/')) : '.';
+    // Siblings are spelled with the same prefix, because the program will look their listings up under that spelling.
+    const prefix = path.slice(0, path.lastIndexOf('/') + 1);
     const paths = [path];
-    for (const [name, { type }] of this.listings.get(parent) ?? []) {
+    for (const [name, { type }] of this.listings.get(listingKey(prefix || '.')) ?? []) {
       if (paths.length > MAX_LISTED_SIBLINGS) break;
-      const sibling = type === 'directory' ? entryPath(parent, name) : path;
-      if (sibling !== path && !this.listings.has(sibling)) paths.push(sibling);
+      const sibling = prefix + name;
+      if (type === 'directory' && sibling !== path && !this.listings.has(sibling)) paths.push(sibling);
     }
     return { paths, room: Math.min(this.#listingCredit, MAX_LISTED_AHEAD) };
   }
@@ -113,7 +118,9 @@ export class FileCache {
     this.#lastLoan.used++;
   }
 
-  /** Which neighbours to ask for with a file: more with each file asked for, and from further off while most get used. */
+  /**
+   * Which neighbours to ask for with `path`. The count grows with each miss, and the search widens while most get used.
+   */
   neighboursFor(path: string): Pick<OpenRequest, 'neighbours' | 'looksWide'> {
     if (this.#kernel.view || path.startsWith('/dev/')) return {};
     if (this.#lentBytes > MAX_LENT_BYTES) this.dropNames();
@@ -134,7 +141,9 @@ export class FileCache {
     }
   }
 
-  /** For after the program's own `write`, which leaves other open files as they were. */
+  /**
+   * Drops all that is cached by path. Enough after the program's own `write`, which leaves other open files unchanged.
+   */
   dropNames(): void {
     this.generation++;
     this.#lentBytes = 0;
@@ -144,6 +153,7 @@ export class FileCache {
     for (const map of [this.followed, this.unfollowed, this.listings, this.lent]) if (map.size > 0) map.clear();
   }
 
+  /** Also drops the working directory and the cached contents of open files. */
   dropAll(): void {
     this.contentGeneration++;
     this.cwd = undefined;

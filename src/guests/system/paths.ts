@@ -15,7 +15,7 @@ export interface PrivateFiles {
   readonly files: LocalFiles;
 }
 
-/** Makes a call on the worker's own files if `localFiles` is given, and otherwise in the kernel. */
+/** Makes a call on `localFiles` if they are given, and otherwise in the kernel. */
 export function* callAt<Name extends CallName>(
   localFiles: LocalFiles | undefined,
   name: Name,
@@ -46,7 +46,7 @@ export class GuestPaths {
     this.#kernel.post('setUmask', mask);
   }
 
-  /** The worker's own files, if the path is among them. */
+  /** The worker's private files if `path` is among them, and `undefined` for a path of the sandbox. */
   localFilesFor(path: string): LocalFiles | undefined {
     return this.privateFiles && isWithin(this.privateFiles.path, path) ? this.privateFiles.files : undefined;
   }
@@ -68,7 +68,10 @@ export class GuestPaths {
     return facts;
   }
 
-  /** Like `stat`, but gives nothing where that would fail. It throws only where it cannot know whether the file exists. */
+  /**
+   * Like `stat`, but gives `undefined` where that would fail. Throws only EIO, when a mount cannot say whether the file
+   * exists.
+   */
   *find(path: string, follow = true): Steps<FileFacts | undefined> {
     try {
       return yield* this.stat(path, follow);
@@ -81,7 +84,7 @@ export class GuestPaths {
   *list(path: string): Steps<DirectoryListing> {
     const cache = this.#cache;
     const localFiles = this.localFilesFor(path);
-    if (localFiles) return yield* callAt(localFiles, 'list', path);
+    if (localFiles) return (yield* callAt(localFiles, 'list', path)).entries;
     const key = listingKey(path);
     const entries = (yield* cache.use(() => cache.listings.get(key))) ?? (yield* this.#fetchListing(key));
     cache.noteListed(entries);
@@ -94,8 +97,8 @@ export class GuestPaths {
     if (plan) cache.keepListedAhead(yield* this.#kernel.call('listTrees', plan.paths, plan.room));
     const listedAhead = plan && cache.listings.get(path);
     if (listedAhead) return listedAhead;
-    const entries = yield* this.#kernel.call('list', path);
-    cache.keepListing(path, entries);
+    const { entries, isCacheable } = yield* this.#kernel.call('list', path);
+    if (isCacheable) cache.keepListing(path, entries);
     return entries;
   }
 
@@ -116,11 +119,12 @@ export class GuestPaths {
     return cwd;
   }
 
-  /** A call that only reads, and whose answer is not kept. */
+  /** Makes a call that changes nothing, without using the cache. */
   ask<Name extends keyof typeof PATH_CALLS>(name: Name, ...args: CallArguments<Name>): Steps<CallResult<Name>> {
     return callAt(typeof args[0] === 'string' ? this.localFilesFor(args[0]) : undefined, name, ...args);
   }
 
+  /** Makes a call that changes files, and drops the cache. */
   *change<Name extends keyof typeof CHANGING_PATH_CALLS>(name: Name, ...args: CallArguments<Name>): Steps {
     const [path, second] = args as readonly unknown[] as [string, string];
     const localFiles = name === 'chdir' ? undefined : this.localFilesFor(path);

@@ -1,15 +1,25 @@
 // Directory listings, one at a time or many ahead of need for a program that walks a tree.
+
 import type { Files } from '../../fs/files.ts';
-import { EXECUTE, type FileFacts, type Inode, permits, READ } from '../../fs/inode.ts';
+import { type DirectoryNode, EXECUTE, type FileFacts, type Inode, permits, whyUnlistable } from '../../fs/inode.ts';
 import { joinPath } from '../../fs/paths.ts';
 import { packFacts, unpackFacts } from './packed-facts.ts';
 
 /** A directory's entries in byte order, without `.` and `..`. Links are not followed. */
 export type DirectoryListing = readonly (readonly [name: string, facts: FileFacts])[];
 
+export interface ListResult {
+  readonly entries: DirectoryListing;
+  /** Whether the program may cache the listing, and answer `stat` and `open` from it: see `isCacheable`. */
+  readonly isCacheable: boolean;
+}
+
+/** The most entries that one `listTrees` call may ask for. */
+export const MAX_LISTED_AHEAD = 4096;
+
 export interface PackedListings {
   readonly directories: readonly (readonly [path: string, entryCount: number])[];
-  /** The entries of all those directories, one after the other. */
+  /** The names of the entries of all `directories`, in order. `numbers` holds their packed facts. */
   readonly names: readonly string[];
   readonly numbers: Float64Array;
 }
@@ -21,6 +31,13 @@ export const isVolatilePath = (path: string): boolean => /^\/(dev|proc)(\/|$)/.t
 export const entryPath = (directory: string, name: string): string =>
   directory === '.' ? name : joinPath(directory, name);
 
+/**
+ * Whether a guest may cache a directory's entries. Without the right to search it, `stat` of an entry must fail although
+ * the listing has its facts. A volatile directory, such as /dev/fd or /usr/bin, changes without notice to the guest.
+ */
+export const isCacheable = (inode: Inode | undefined): inode is DirectoryNode =>
+  inode?.type === 'directory' && !inode.volatile && permits(inode, EXECUTE);
+
 export function entriesOf(fs: Files, path: string): (readonly [name: string, inode: Inode])[] {
   const names = fs.readdir(path);
   const directory = fs.stat(path);
@@ -31,17 +48,19 @@ export function entriesOf(fs: Files, path: string): (readonly [name: string, ino
 }
 
 /**
- * Lists the directories at `paths` and all below them, depth first, until about `room` entries are listed. It leaves out
- * any that it cannot list, and gives none at all where something is mounted, since a mount's listing may be slow.
+ * Lists the directories at `paths` and all below them, depth first, until about `room` entries are listed. Skips
+ * directories that cannot be listed or cached. Lists nothing if anything is mounted, since a mount may be slow to list.
  */
 export function listTrees(fs: Files, paths: readonly string[], room: number): PackedListings {
   const directories: [string, number][] = [];
   const names: string[] = [];
   const inodes: Inode[] = [];
   const pending = fs.tree.mounts.size > 0 ? [] : paths.toReversed();
-  for (let path = pending.pop(); path !== undefined && names.length + directories.length < room; path = pending.pop()) {
+  const limit = Math.min(room, MAX_LISTED_AHEAD);
+  while (pending.length > 0 && names.length + directories.length < limit) {
+    const path = pending.pop() as string;
     const directory = isVolatilePath(path) ? undefined : fs.find(path);
-    if (directory?.type !== 'directory' || !permits(directory, READ | EXECUTE)) continue;
+    if (!isCacheable(directory) || whyUnlistable(directory)) continue;
     const entries = entriesOf(fs, path);
     directories.push([path, entries.length]);
     for (const [name, inode] of entries) {

@@ -1,22 +1,24 @@
-// Small files that are sent along with one that lies near them, for a program that seems to be reading them all.
+// Neighbours: small files that the answer to `open` brings along, for a program that seems to be reading a whole
+// directory.
+// They are "lent": the kernel keeps them open until `returnLent`, so that `openLent` finds them even after a removal.
 import type { Files } from '../../fs/files.ts';
-import { EXECUTE, type FileFacts, type FileNode, type Inode, permits, READ } from '../../fs/inode.ts';
+import { type FileFacts, type FileNode, type Inode, permits, READ } from '../../fs/inode.ts';
 import { concatBytes } from '../../text/bytes.ts';
 import { FOR_READING } from '../open.ts';
 import { RegularFile } from '../open-file.ts';
 import type { FileCaller } from './caller.ts';
-import { isVolatilePath } from './listings.ts';
+import { isCacheable, isVolatilePath } from './listings.ts';
 import { packFacts, unpackFacts } from './packed-facts.ts';
 
 /** A file up to this size travels whole with the answer to `open`. */
 export const SMALL_FILE = 64 * 1024;
-/** The room that each file adds to an answer, and the most that one answer takes. */
+/** An answer may hold this many bytes for each neighbour that was asked for, up to the maximum. */
 const [ROOM_PER_FILE, MAX_ROOM] = [4096, 2 * 2 ** 20];
 /** How many other directories are searched for one answer. */
 const MAX_DIRECTORIES = 64;
 
 export interface Neighbours {
-  /** Spelled as the program spelled the file that it opened. */
+  /** Each path starts with the same directory spelling as the path that the program opened. */
   readonly paths: readonly string[];
   readonly numbers: Float64Array;
   readonly bytes: Uint8Array;
@@ -31,7 +33,7 @@ type Entry = readonly [path: string, inode: Inode | undefined];
 
 /** The entries of the directory that `prefix` names, starting after `name` and wrapping around. */
 function* entriesAfter(directory: Inode | undefined, prefix: string, name = ''): Generator<Entry> {
-  if (directory?.type !== 'directory' || !permits(directory, EXECUTE) || isVolatilePath(prefix)) return;
+  if (!isCacheable(directory) || isVolatilePath(prefix)) return;
   const names = directory.names();
   const first = names.indexOf(name) + 1;
   for (let i = 0; i < names.length; i++) {
@@ -45,7 +47,7 @@ function entriesBeside(fs: Files, path: string): Generator<Entry> {
   return entriesAfter(fs.find(prefix || '.'), prefix, path.slice(prefix.length));
 }
 
-/** The entries of a file's own directory and then, if `isWide`, those of the directories beside that. */
+/** The entries of a file's own directory and then, if `isWide`, those of its sibling directories. */
 function* entriesNear(fs: Files, path: string, isWide: boolean): Generator<Entry> {
   yield* entriesBeside(fs, path);
   // Listing a mounted directory may be slow.

@@ -2,7 +2,7 @@
 import { SystemError } from '../../fs/errors.ts';
 import { type FileFacts, factsOf } from '../../fs/inode.ts';
 import type { FileCaller } from './caller.ts';
-import { type DirectoryListing, entriesOf, listTrees, type PackedListings } from './listings.ts';
+import { entriesOf, isCacheable, type ListResult, listTrees, type PackedListings } from './listings.ts';
 
 export interface DiskFacts {
   readonly totalBytes: number;
@@ -11,7 +11,7 @@ export interface DiskFacts {
   readonly freeFiles: number;
 }
 
-/** These change the files, so a guest drops what it has kept of them, and a view sends the call on. */
+/** The calls that change files. After one, a guest must drop its cache, and a view must send it on to the kernel. */
 export const CHANGING_PATH_CALLS = {
   mkdir: ({ fs }: FileCaller, path: string, mode: number): void => void fs.mkdir(path, mode),
   /** Succeeds where the directory exists. */
@@ -49,11 +49,17 @@ export const CHANGING_PATH_CALLS = {
 export const PATH_CALLS = {
   ...CHANGING_PATH_CALLS,
   stat: ({ fs }: FileCaller, path: string, follow: boolean): FileFacts => factsOf(fs.stat(path, follow)),
-  list: ({ fs }: FileCaller, path: string): DirectoryListing =>
-    entriesOf(fs, path).map(([name, inode]) => [name, factsOf(inode)]),
+  list: ({ fs }: FileCaller, path: string): ListResult => ({
+    entries: entriesOf(fs, path).map(([name, inode]) => [name, factsOf(inode)]),
+    isCacheable: isCacheable(fs.find(path)),
+  }),
   listTrees: ({ fs }: FileCaller, paths: readonly string[], room: number): PackedListings => listTrees(fs, paths, room),
   readlink: ({ fs }: FileCaller, path: string): string => fs.readlink(path),
-  realpath: ({ fs }: FileCaller, path: string): string => fs.stat(path) && fs.realpath(path),
+  realpath({ fs }: FileCaller, path: string): string {
+    // `fs.realpath` accepts a missing last name, and this call must not.
+    fs.stat(path);
+    return fs.realpath(path);
+  },
   getcwd: ({ fs }: FileCaller): string => fs.getcwd(),
   setUmask({ fs }: FileCaller, mask: number): void {
     fs.umask = mask & 0o777;
@@ -66,7 +72,7 @@ export const PATH_CALLS = {
   }),
 };
 
-/** A size or position comes from the program, so it may be anything. */
+/** Throws EINVAL unless a size or position from the program is a whole number that is not negative. */
 export function checkedSize(size: number): number {
   if (!Number.isSafeInteger(size) || size < 0) throw new SystemError('EINVAL');
   return size;

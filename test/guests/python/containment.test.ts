@@ -17,8 +17,7 @@ const OTHERS = {
     'clock_res_get clock_time_get emscripten_date_now emscripten_get_now _gmtime_js _localtime_js _mktime_js _timegm_js _tzset_js',
   randomBytes: 'random_get',
   ownMemory: 'emscripten_get_heap_max emscripten_resize_heap _emscripten_get_progname',
-  ownFunctions:
-    '_PyEM_TrampolineCall_JS __call_sighandler ffi_call_js ffi_closure_alloc_js ffi_closure_free_js ffi_prep_closure_loc_js',
+  ownFunctions: '__call_sighandler ffi_call_js ffi_closure_alloc_js ffi_closure_free_js ffi_prep_closure_loc_js',
   // A library gets these same imports and no others: see extensions.test.ts.
   libraries: '_dlopen_js _dlsym_js',
   signals: '_Py_CheckEmscriptenSignals_Helper _emscripten_runtime_keepalive_clear',

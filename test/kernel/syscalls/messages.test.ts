@@ -28,7 +28,7 @@ test.each([null, 7, '', [], { doorbell: 1 }, { isSingleUse: true, mailbox: 1 }])
   (data) => {
     const port = {};
     const channel = new ProgramChannel({ port, failed: new Promise(() => {}) });
-    port.onmessage({ data: { isSingleUse: true } });
+    port.onmessage({ data: { isSingleUse: true, mailbox: {} } });
     port.onmessage({ data });
     expect(() => channel.takeCalls()).toThrow('no system call');
   },
