@@ -1,4 +1,4 @@
-// All that runs in the sandboxed frame itself. It starts workers, answers the page's pings and tends the mailboxes.
+// The script of the sandboxed frame itself. It starts workers, answers the page's pings and sends mailbox messages.
 import type { FrameRequest, WorkerReport } from './frame.ts';
 import { type FrameStart, MailboxSender } from './mailbox.ts';
 
@@ -7,7 +7,7 @@ const PRELUDE = 'Function("");postMessage(null);';
 
 const BATCH_MS = 4;
 
-/** Passes a flood of messages on in batches. Strings in a row that start with the same character become one. */
+/** Relays a worker's messages in batches. Strings in a row with the same first character, a descriptor, are joined. */
 function relayTo(port: MessagePort): (event: MessageEvent) => void {
   const batch: unknown[] = [];
   let sentAt = 0;
@@ -22,7 +22,8 @@ function relayTo(port: MessagePort): (event: MessageEvent) => void {
       batch[batch.length - 1] = last + data.slice(1);
     else batch.push(data);
     mark = typeof data === 'string' ? data[0] : '';
-    // A flood ends with `false`. The timer is for one that a hang cuts short, and may be slow in a hidden frame.
+    // `false` is the protocol's SWITCH_ROUTE, which ends a run of relayed writes. The timer sends the rest if the
+    // worker hangs before that. It may be slow in a hidden frame.
     if (data === false || performance.now() - sentAt >= BATCH_MS) send();
     else if (last === undefined) setTimeout(send, BATCH_MS);
   };
@@ -30,7 +31,7 @@ function relayTo(port: MessagePort): (event: MessageEvent) => void {
 
 const idleMailboxes: MailboxSender[] = [];
 
-/** Any message from the page on `control` ends the worker. */
+/** Starts a worker. Any message from the page on `control` ends it. */
 function startWorker(url: string, toPage: MessagePort, control: MessagePort): void {
   const report = (message: WorkerReport): void => control.postMessage(message);
   // A blob's module worker would not start here, so it is a classic one.

@@ -4,11 +4,14 @@ import type { WorkerHandle } from './platform.ts';
 
 /** A blob: URL leads only to what the frame or its worker has made itself. mailbox.ts needs to read those. */
 const POLICY = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; worker-src blob:; connect-src blob:";
-/** The worker's own code keeps these, whatever the program that it runs does to the globals. */
+/** The worker's own code gets private copies of these globals, because the program may replace or delete them. */
 const KEPT_GLOBALS =
   'self, Promise, setTimeout, clearTimeout, performance, Date, Intl, URL, Blob, crypto, MessageChannel, TextEncoder, TextDecoder, XMLHttpRequest, FileReaderSync';
 const PING_MS = 1000;
-/** A frame runs no guest code on its own thread, so one that misses this many pings has crashed or never started. */
+/**
+ * A frame that misses this many pings has crashed or never started. It cannot be busy: guest code runs only in its
+ * workers.
+ */
 const MAX_MISSED_PINGS = 7;
 /** A frame without workers stays for this long, in case another is wanted. */
 const LINGER_MS = 1000;
@@ -22,7 +25,7 @@ export type WorkerReport = 'started' | { readonly failure: string };
 class SandboxedFrame {
   readonly #element = document.createElement('iframe');
   readonly #requests = new MessageChannel();
-  /** For each worker, the function that hears of its failure. */
+  /** For each worker, the function to call when it fails. */
   readonly #workers = new Set<(cause: string) => void>();
   readonly #pinging: ReturnType<typeof setInterval>;
   readonly #onRemoved: () => void;
@@ -42,7 +45,7 @@ class SandboxedFrame {
     element.style.display = 'none';
     element.srcdoc = `<meta http-equiv="Content-Security-Policy" content="${POLICY}"><script>${launcher}</script>`;
     element.addEventListener('load', begin, { once: true });
-    // It goes outside the body, which a page's framework may empty.
+    // The frame goes outside the body, which a page's framework may empty.
     document.documentElement.append(element);
   }
 
@@ -93,7 +96,7 @@ class SandboxedFrame {
   }
 }
 
-/** Workers of one frame share its origin, and so can reach each other. So each owner has frames of its own, by script. */
+/** The frames by owner and script. Owners share none, because the workers of one frame can reach each other. */
 const frames = new WeakMap<object, Map<string, SandboxedFrame>>();
 
 /** See `Platform.startInFrame`. The worker's first message is a `FrameStart`. */

@@ -15,17 +15,17 @@ export interface FrameStart {
 
 const UUID_LENGTH = 36;
 const BITS = 128;
-/** The pause between two looks at the mailbox is this share of the time waited so far, within these bounds. */
+/** The pause between two polls of the mailbox is this share of the time waited so far, within these bounds. */
 const PAUSE = { share: 0.1, minMs: 2, maxMs: 50 };
 
-/** One flag for each bit, and a last one that says that the others are set. */
+/** There is a flag for each bit of the message's URL, and a last flag that says that a message is ready. */
 const FLAG_COUNT = BITS + 1;
 
 /** The flags for the next message: those that were revoked for the last one are replaced out of `stock`. */
 const renewed = (flags: readonly string[], isRevoked: (bit: number) => boolean, stock: string[]): string[] =>
   flags.map((flag, bit) => (isRevoked(bit) ? (stock.pop() as string) : flag));
 
-/** The frame's end. Making its flags takes longer than starting a worker, so it serves one worker after another. */
+/** The frame's end of a mailbox. Making its flags takes longer than starting a worker, so later workers reuse it. */
 export class MailboxSender {
   #flags: string[];
   /** Spare flags. They travel with each message, since the worker must know them before they are needed. */
@@ -77,11 +77,11 @@ function fetchNow(url: string): ArrayBuffer | undefined {
   }
 }
 
-/** The worker's end. */
+/** The worker's end of a mailbox. */
 export class Mailbox {
-  /** Hand it to whoever is to send the messages. */
+  /** Give this port to the sender of the messages. */
   readonly port: MessagePort;
-  /** Has the frame send a message out of `port`. It is bound here, before a program takes the global away. */
+  /** Has the frame send a message out of `port`. Bound now, because `postMessage` is hidden before the program runs. */
   readonly relay: (message: unknown) => void = self.postMessage.bind(self);
   #flags: readonly string[];
   #canWait: boolean | undefined;

@@ -17,5 +17,5 @@ export function suspendingImport(call: PlainCall): unknown {
   return suspending;
 }
 
-/** The function that `suspendingImport` was given, or nothing for any other import. */
+/** Gives the function from which `suspendingImport` made an import, or `undefined` for any other import. */
 export const plainCallOf = (imported: unknown): PlainCall | undefined => plainCalls.get(imported as object);

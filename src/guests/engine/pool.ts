@@ -11,7 +11,7 @@ const pools = new WeakMap<Kernel, WorkerPool>();
 /** The guests' workers of one sandbox. */
 export class WorkerPool {
   readonly #idle = new Map<string, ProgramChannel[]>();
-  /** For a guest whose workers serve one run each: the next one, which starts ahead of need. */
+  /** For each guest whose workers are single-use: the next worker, which is started ahead of need. */
   readonly #spares = new Map<string, Promise<ProgramChannel | undefined>>();
   readonly #kernel: Kernel;
   #busy = 0;
@@ -26,7 +26,7 @@ export class WorkerPool {
     return pool;
   }
 
-  /** The caller must `release` the worker, in a `finally`. */
+  /** Gives an idle or new worker, or throws `CommandError`. The caller must `release` the worker in a `finally`. */
   *take(proc: Process, guest: string): Task<ProgramChannel> {
     const { guests } = proc.limits;
     if (this.#busy >= guests) throw new CommandError(`too many programs at once (limit guests = ${guests})`, 126);
@@ -44,7 +44,7 @@ export class WorkerPool {
     }
   }
 
-  /** A worker that has not finished is ended by force. */
+  /** Keeps a worker for later runs if its run has `finished` and it can be reused. Otherwise ends it. */
   release(guest: string, worker: ProgramChannel, finished: boolean): void {
     const idle = this.#idle.get(guest) ?? [];
     this.#busy--;
@@ -69,7 +69,7 @@ export class WorkerPool {
       spare.sendFilesAhead(tree);
       return spare;
     });
-    // Whoever needs a worker then starts one, and hears why that fails.
+    // A failure is dropped here. The next run then starts its own worker, and reports why that fails.
     this.#spares.set(
       guest,
       starting.catch(() => undefined),

@@ -1,12 +1,12 @@
 import { platform } from '#platform';
 import { describeLoadFailure } from '../../kernel/errors.ts';
 import type { WorkerHandle } from '../../platform/platform.ts';
-import type { BootReport, BootRequest, GuestAssets, GuestProgress } from '../protocol.ts';
+import type { GuestAssets, GuestBootReport, GuestBootRequest, GuestProgress } from '../protocol.ts';
 import { loadAssets, loadManifest } from './assets.ts';
 
 /** Whether sandboxed frames start in this page, once that is known. */
 let framesStart: boolean | undefined;
-/** The guests that have run in a frame. Each run has a worker of its own, whose start is no news to the user. */
+/** The guests that have run in a frame. They start a worker for every run, so only the first start reports progress. */
 const framedBefore = new Set<string>();
 
 async function startFramed(
@@ -58,12 +58,12 @@ export async function startGuest(
   worker.endpoint.addEventListener('message', (event) => {
     // Later messages could come from the user's code, which must not shape what other sandboxes get.
     if (progress.state !== 'loading') return;
-    const { derived, failure } = (event as MessageEvent<BootReport>).data;
+    const { derived, failure } = (event as MessageEvent<GuestBootReport>).data;
     if (failure !== undefined) return onFailure(failure);
     Object.assign(assets, derived);
     update({ state: 'ready' });
   });
-  worker.endpoint.postMessage({ name, assets, port } satisfies BootRequest, [port]);
+  worker.endpoint.postMessage({ name, assets, port } satisfies GuestBootRequest, [port]);
   worker.hold(false);
   return () => {
     if (progress.state === 'loading') update({ state: 'failed' });

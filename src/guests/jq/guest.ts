@@ -1,4 +1,5 @@
-// jq's binary on this sandbox's C library. Its package's JavaScript has no files and trims output, so it is not used.
+// Runs jq's binary on our C library. The package's own JavaScript is not used, because it has no files and trims
+// output.
 import { byteLength } from '../../text/codec.ts';
 import { number, SECTION } from '../libc/assemble.ts';
 import { systemImports } from '../libc/index.ts';
@@ -21,7 +22,7 @@ interface JqExports extends EmscriptenExports {
   main(argc: number, argv: number): number;
 }
 
-/** All that 32 bits can address, but for a last page, so that the memory's size is a 32-bit number too. */
+/** 4 GiB less one page, so that the size of the memory fits 32 bits too. */
 const MOST_PAGES = 65_535;
 const MOST_BYTES = MOST_PAGES * 65_536;
 const HAS_MAXIMUM = 1;
@@ -49,7 +50,7 @@ async function run(instance: ReusableInstance<JqExports>, proc: GuestProcess<JqR
   const imports: Imports = {
     // jq's own buffer is so small that each of its writes would cost more than the work before it.
     ...systemImports({ memory, proc, gathers: 'all' }),
-    // The binary exports no malloc and has a small stack, so the arguments ride in the environment's buffer.
+    // The binary exports no malloc and has a small stack, so the arguments are stored in the environment's buffer.
     environ_sizes_get(count: number, size: number): number {
       memory.words[count >> 2] = env.length;
       memory.words[size >> 2] = [...env, ...args].reduce((sum, text) => sum + byteLength(text) + 5, 4);

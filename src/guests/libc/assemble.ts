@@ -50,7 +50,9 @@ export const OP = {
 };
 export const MAGIC = [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
 
-/** A number that is not negative. The result is valid where the format wants a signed number too. */
+/**
+ * Encodes a number that is not negative as LEB128. The result is also valid where the format expects a signed number.
+ */
 export const number = (value: number): number[] =>
   value < 64 ? [value] : [(value & 127) | 128, ...number(value >>> 7)];
 export const sized = (bytes: ArrayLike<number>): number[] => [...number(bytes.length), ...Array.from(bytes)];
@@ -63,7 +65,7 @@ export const signature = (letters: string): number[] => [
   ...letters.split(':').flatMap((part) => sized([...part].map((letter) => VALUE_TYPES[letter]))),
 ];
 
-/** The signature of a function of so many 32-bit integers. */
+/** The signature of a function that takes `count` 32-bit integers. */
 export const integers = (count: number, returns = true): string => `${'i'.repeat(count)}:${returns ? 'i' : ''}`;
 
 /** Pushes a function's parameters. */

@@ -1,15 +1,19 @@
-// Linux's system calls on descriptors, as far as WASI has none.
+// Linux's system calls on descriptors, other than those that wasi-calls.ts covers.
+
 import { asSystemError, SystemError } from '../../fs/errors.ts';
 import { TYPE_BITS } from '../../fs/modes.ts';
 import type { LockKind, LockRange } from '../../kernel/locks.ts';
+import type { GuestDescriptors } from '../system/descriptors.ts';
+import type { GuestFile } from '../system/guest-file.ts';
 import { callAt } from '../system/paths.ts';
 import type { Steps } from '../system/steps.ts';
 import type { SharedMappings } from './mappings.ts';
 import { OPEN_FLAGS } from './path-calls.ts';
 import type { CProgram, SystemCalls } from './program.ts';
 
+const ACCESS_MODES = { readOnly: 0, writeOnly: 1, readWrite: 2 };
 const FCNTL = { dup: 0, getFd: 1, setFd: 2, getFlags: 3, setFlags: 4, dupCloseOnExec: 1030 };
-/** Each has a second number, for 64-bit offsets. */
+/** The `fcntl` commands on locks. The second number of each is its form for 64-bit offsets. */
 const LOCK_COMMANDS = { find: [5, 12], set: [6, 13], setWaiting: [7, 14] };
 const LOCK_KINDS: readonly LockKind[] = ['shared', 'exclusive', 'none'];
 const IOCTL = {
@@ -25,34 +29,32 @@ const SET_TERMINAL = [0x5402, 0x5403, 0x5404];
 const TERMINAL_MODES = { input: 0x500, output: 0x5, control: 0xbf, otherLocal: 0x8a31, byLine: 0x2, echo: 0x8 };
 const ENTRY_SIZE = 280;
 
-export function descriptorCalls({ memory, proc }: CProgram, mappings: SharedMappings): SystemCalls {
-  const { fds, paths, kernel } = proc;
+function setCloseOnExec(fds: GuestDescriptors, fd: number, closes: boolean): number {
+  if (closes) fds.closeOnExec.add(fd);
+  else fds.closeOnExec.delete(fd);
+  return fd;
+}
 
-  function setCloseOnExec(fd: number, closes: boolean): number {
-    fds.closeOnExec[closes ? 'add' : 'delete'](fd);
-    return fd;
-  }
+/** What F_GETFL gives for a file. */
+function statusFlagsOf({ options, nonBlocking }: GuestFile): number {
+  const { read = true, write = true, append = false } = options ?? {};
+  let flags = ACCESS_MODES.readOnly;
+  if (write) flags = read ? ACCESS_MODES.readWrite : ACCESS_MODES.writeOnly;
+  if (append) flags |= OPEN_FLAGS.append;
+  if (nonBlocking) flags |= OPEN_FLAGS.nonBlocking;
+  return flags;
+}
 
-  function* listEntries(fd: number, buffer: number, size: number): Steps<number> {
-    const file = fds.get(fd);
-    file.remainingEntries ??= (yield* paths.list(yield* fds.pathOfDirectory(fd))).toReversed();
-    let address = buffer;
-    for (; address + ENTRY_SIZE <= buffer + size; address += ENTRY_SIZE) {
-      const [name, facts] = file.remainingEntries.pop() ?? [];
-      if (name === undefined || !facts) break;
-      memory.setLong(address, facts.ino);
-      memory.bytes.set([ENTRY_SIZE & 255, ENTRY_SIZE >> 8, TYPE_BITS[facts.type] >> 12], address + 16);
-      memory.setText(address + 19, name);
-    }
-    return address - buffer;
-  }
-
+/** The commands of `fcntl` on locks. */
+function lockCommands({ memory, proc: { fds, kernel } }: CProgram, mappings: SharedMappings) {
   /** Reads a `struct flock`. */
   function* lockRangeAt(fd: number, address: number): Steps<LockRange> {
     const kind = LOCK_KINDS[memory.bytes[address]];
     const [whence, offset, length] = [memory.bytes[address + 2], memory.long(address + 8), memory.long(address + 16)];
     const file = fds.get(fd);
-    const start = offset + (whence === 0 ? 0 : whence === 1 ? yield* file.seek(fd, 0, 1) : (yield* file.stat(fd)).size);
+    let start = offset;
+    if (whence === 1) start += yield* file.seek(fd, 0, 1);
+    else if (whence !== 0) start += (yield* file.stat(fd)).size;
     if (!kind || start + Math.min(length, 0) < 0) throw new SystemError('EINVAL');
     return length < 0
       ? { kind, start: start + length, end: start }
@@ -61,7 +63,7 @@ export function descriptorCalls({ memory, proc }: CProgram, mappings: SharedMapp
 
   function* findLock(fd: number, address: number): Steps {
     const range = yield* lockRangeAt(fd, address);
-    // A view learns of other processes' locks only when the kernel refuses its own.
+    // With a view, no lock is reported. The kernel finds a conflict later, when the program takes its own lock.
     const lock = kernel.view ? undefined : yield* kernel.call('findLock', fd, range);
     memory.words[address >> 2] = LOCK_KINDS.indexOf(lock?.kind ?? 'none');
     if (!lock) return;
@@ -81,18 +83,24 @@ export function descriptorCalls({ memory, proc }: CProgram, mappings: SharedMapp
     }
   }
 
+  return { findLock, setLock };
+}
+
+function fcntlCall(program: CProgram, mappings: SharedMappings): SystemCalls {
+  const {
+    memory,
+    proc: { fds },
+  } = program;
+  const { findLock, setLock } = lockCommands(program, mappings);
+
   function* fcntl(fd: number, command: number, rest: number): Steps<unknown> {
     const file = fds.get(fd);
     const argument = memory.words[rest >> 2];
     if (command === FCNTL.dup || command === FCNTL.dupCloseOnExec)
-      return setCloseOnExec(fds.duplicate(fd, argument), command !== FCNTL.dup);
+      return setCloseOnExec(fds, fds.duplicate(fd, argument), command !== FCNTL.dup);
     if (command === FCNTL.getFd) return Number(fds.closeOnExec.has(fd));
-    if (command === FCNTL.getFlags) {
-      const { read = true, write = true, append = false } = file.options ?? {};
-      const access = write ? (read ? 2 : 1) : 0;
-      return access | (append ? OPEN_FLAGS.append : 0) | (file.nonBlocking ? OPEN_FLAGS.nonBlocking : 0);
-    }
-    if (command === FCNTL.setFd) setCloseOnExec(fd, (argument & 1) !== 0);
+    if (command === FCNTL.getFlags) return statusFlagsOf(file);
+    if (command === FCNTL.setFd) setCloseOnExec(fds, fd, (argument & 1) !== 0);
     else if (command === FCNTL.setFlags) file.nonBlocking = (argument & OPEN_FLAGS.nonBlocking) !== 0;
     else if (LOCK_COMMANDS.find.includes(command)) yield* findLock(fd, argument);
     else if (LOCK_COMMANDS.set.includes(command)) yield* setLock(fd, argument, false);
@@ -101,6 +109,10 @@ export function descriptorCalls({ memory, proc }: CProgram, mappings: SharedMapp
     return 0;
   }
 
+  return { __syscall_fcntl64: fcntl };
+}
+
+function ioctlCall({ memory, proc: { fds, kernel } }: CProgram): SystemCalls {
   function* controlTerminal(fd: number, request: number, address: number): Steps {
     const { input, output, control, otherLocal, byLine, echo } = TERMINAL_MODES;
     const local = memory.words[(address >> 2) + 3];
@@ -130,9 +142,31 @@ export function descriptorCalls({ memory, proc }: CProgram, mappings: SharedMapp
     const file = fds.get(fd);
     const argument = memory.words[rest >> 2];
     if (request === IOCTL.nonBlocking) file.nonBlocking = memory.words[argument >> 2] !== 0;
-    else if (request === IOCTL.inherit || request === IOCTL.closeOnExec) setCloseOnExec(fd, request !== IOCTL.inherit);
+    else if (request === IOCTL.inherit || request === IOCTL.closeOnExec)
+      setCloseOnExec(fds, fd, request !== IOCTL.inherit);
     else if (request === IOCTL.available) memory.words[argument >> 2] = yield* countReadable(fd);
     else yield* controlTerminal(fd, request, argument);
+  }
+
+  return { __syscall_ioctl: ioctl };
+}
+
+export function descriptorCalls(program: CProgram, mappings: SharedMappings): SystemCalls {
+  const { memory } = program;
+  const { fds, paths } = program.proc;
+
+  function* listEntries(fd: number, buffer: number, size: number): Steps<number> {
+    const file = fds.get(fd);
+    file.remainingEntries ??= (yield* paths.list(yield* fds.pathOfDirectory(fd))).toReversed();
+    let address = buffer;
+    for (; address + ENTRY_SIZE <= buffer + size; address += ENTRY_SIZE) {
+      const [name, facts] = file.remainingEntries.pop() ?? [];
+      if (name === undefined || !facts) break;
+      memory.setLong(address, facts.ino);
+      memory.bytes.set([ENTRY_SIZE & 255, ENTRY_SIZE >> 8, TYPE_BITS[facts.type] >> 12], address + 16);
+      memory.setText(address + 19, name);
+    }
+    return address - buffer;
   }
 
   function* poll(list: number, count: number, timeoutMs: number): Steps<number> {
@@ -144,15 +178,15 @@ export function descriptorCalls({ memory, proc }: CProgram, mappings: SharedMapp
   }
 
   return {
-    __syscall_fcntl64: fcntl,
-    __syscall_ioctl: ioctl,
+    ...fcntlCall(program, mappings),
+    ...ioctlCall(program),
     __syscall_getdents64: listEntries,
     __syscall_poll: poll,
     *__syscall_dup(fd: number) {
       return fds.duplicate(fd);
     },
     *__syscall_dup3(fd: number, copy: number, flags: number) {
-      return setCloseOnExec(fds.duplicateTo(fd, copy), (flags & OPEN_FLAGS.closeOnExec) !== 0);
+      return setCloseOnExec(fds, fds.duplicateTo(fd, copy), (flags & OPEN_FLAGS.closeOnExec) !== 0);
     },
     *__syscall_pipe(result: number) {
       const ends = yield* fds.pipe();

@@ -1,5 +1,6 @@
-// `dlopen` and `dlsym`. A library gets the program's exports, other libraries' exports and the program's own imports,
-// and nothing else. JavaScript that a library carries is data here: the imports that would run it do not exist.
+// `dlopen` and `dlsym`. A library can reach only the program's exports, other libraries' exports and the program's own
+// imports. JavaScript that is embedded in a library never runs, because we do not supply the imports that would run it.
+
 import { SystemError } from '../../fs/errors.ts';
 import { dirName, resolvePath } from '../../fs/paths.ts';
 import { type Steps, settled } from '../system/steps.ts';
@@ -8,6 +9,7 @@ import { addToTable } from './function-table.ts';
 import { asWasmFunction } from './glue.ts';
 import { type CProgram, type Imports, missingImport } from './program.ts';
 import { LinkFailure, SideModule } from './side-module.ts';
+import type { DeclaredImport } from './wasm-reader.ts';
 
 /** What is needed of the program's exports. */
 export type LinkerExports = Record<'emscripten_builtin_memalign' | 'malloc' | 'free' | '__dl_seterr', CFunction> & {
@@ -18,13 +20,13 @@ type CFunction = (...args: number[]) => number;
 /** Where the fields of the C library's `struct dso` are. */
 const HANDLE = { flags: 4, fileData: 28, name: 36 };
 const RTLD_GLOBAL = 0x100;
-/** These are all part of the program. */
+/** The names of the libraries that are already linked into the program. */
 const SYSTEM_LIBRARY = /^lib(c|m|dl|rt|pthread|c\+\+|stdc\+\+)\.so[.\d]*$/;
 const INITIALIZERS = ['__wasm_apply_data_relocs', '__wasm_call_ctors'];
 
 interface LoadedLibrary {
   readonly exports: WebAssembly.Exports;
-  /** Its exported variables count from here. */
+  /** The addresses of the library's exported variables are relative to this. */
   readonly memoryBase: number;
   readonly needed: readonly LoadedLibrary[];
 }
@@ -71,7 +73,7 @@ export class DynamicLinker {
     this.#global = new Set([this.#main]);
   }
 
-  /** Gives 0 after a failure. */
+  /** `dlopen`. After a failure, sets the message for `dlerror` and gives 0. */
   *open(handle: number): Steps<number> {
     const { memory } = this.#program;
     const name = memory.text(handle + HANDLE.name);
@@ -184,13 +186,16 @@ export class DynamicLinker {
       __memory_base: memoryBase,
       __table_base: c.__indirect_function_table.grow(side.tableSize),
     };
-    // Only the library knows which of its own symbols it defines, so it comes after all that are loaded already.
+    // The library itself joins this scope once it is instantiated. Until then, functions that are not found are bound
+    // late.
     const scope = [...this.#global, ...needed.flatMap(withNeeded)];
     const own = (from: Imports, symbol: string): unknown => (Object.hasOwn(from, symbol) ? from[symbol] : undefined);
 
     const imports: Record<string, Imports> = Object.create(null);
     const offsets: [symbol: string, isFunction: boolean, entry: WebAssembly.Global][] = [];
-    const late = side.imports.filter(({ space, name, kind }) => {
+    const late: DeclaredImport[] = [];
+    for (const declared of side.imports) {
+      const { space, name, kind } = declared;
       let value: unknown;
       if (space.startsWith('GOT.')) {
         value = new WebAssembly.Global({ value: 'i32', mutable: true });
@@ -199,8 +204,8 @@ export class DynamicLinker {
       else value = own(bases, name) ?? scope.find(({ exports }) => name in exports)?.exports[name];
       imports[space] ??= Object.create(null);
       imports[space][name] = value;
-      return value === undefined && kind === KIND.function;
-    });
+      if (value === undefined && kind === KIND.function) late.push(declared);
+    }
     const findLate = (symbol: string): unknown =>
       definitionIn([...scope, ...this.#global], symbol) ?? missingImport(symbol)();
     for (const [index, forwarder] of side.forward(late, findLate).entries())

@@ -1,6 +1,8 @@
 import type { ErrorCode } from '../../fs/errors.ts';
 
-/** Each run of names is numbered from its key on. */
+/**
+ * Makes a table of error numbers. Each key is the number of the first name in its list, and the rest count up from it.
+ */
 export const numberErrors = (runs: Readonly<Record<number, string>>): Readonly<Record<string, number>> =>
   Object.fromEntries(
     Object.entries(runs).flatMap(([first, names]) =>

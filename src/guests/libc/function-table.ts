@@ -1,4 +1,4 @@
-// Changes to a program's table of functions. They are noted, so that the instance can serve another run.
+// Changes to a program's table of functions. They are recorded, so that `restoreTable` can undo them for the next run.
 
 interface TableChanges {
   /** The slots that earlier runs have added and that are free again, highest first. */

@@ -30,8 +30,8 @@ export function asWasmFunction(call: unknown, letters: string): unknown {
 const guardedImports = new WeakMap<object, { test: unknown; call: unknown; count: number }>();
 
 /**
- * Makes an import of `count` integers that gives 0 unless `test` holds for them, and otherwise the result of `call`.
- * `test` is plain JavaScript, so the calls that it settles do not pay for suspending.
+ * Makes an import that takes `count` integers. It gives 0 unless `test` is true for them, and otherwise the result of
+ * `call`. `test` is plain JavaScript, so a call that ends there avoids the cost of suspending.
  */
 export function onlyWhen(test: (...args: number[]) => boolean, call: unknown, count = 0): unknown {
   const [testing, calling] = [0, 1].map((imported) => [...passOn(count), OP.call, imported]);
@@ -67,8 +67,9 @@ export function repeating(work: unknown, goesOn: (result: number) => boolean): (
 }
 
 /**
- * An instance's imports are fixed, but each run has its own. This gives an import of the same kind as `first` that
- * leads to it, and a function that points it at another of that kind.
+ * An instance's imports are fixed, but each run has its own. This gives an import that forwards to `first`, and a
+ * function that redirects it. A later target must be of the same kind as `first`: plain, suspending or made by
+ * `onlyWhen`.
  */
 export function forwardingTo(first: unknown): { forwarder: unknown; pointAt(next: unknown): void } {
   const guarded = guardedImports.get(first as object);

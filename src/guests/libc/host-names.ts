@@ -5,6 +5,8 @@ import type { SocketAddress } from '../../kernel/net/socket.ts';
 import type { ProgramMemory } from './memory.ts';
 
 export const FAMILY = { inet: 2, inet6: 10 };
+/** SOCK_STREAM and IPPROTO_TCP: the only type of socket, and the only protocol. */
+export const [STREAM, TCP] = [1, 6];
 const IPV4 = /^\d+\.\d+\.\d+\.\d+$/;
 
 export class HostNames {

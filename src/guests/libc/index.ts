@@ -1,5 +1,5 @@
-// The system below a C program that Emscripten built, in the place of Emscripten's JavaScript. A program that is
-// linked to this reaches its own process in the sandbox, the clock and random bytes, and nothing else.
+// The imports of a C program that Emscripten built, in the place of Emscripten's own JavaScript. Through them a program
+// reaches only its own process in the sandbox, the clock and random bytes.
 import { USER_ID } from '../../fs/inode.ts';
 import { descriptorCalls } from './descriptor-calls.ts';
 import { SharedMappings } from './mappings.ts';

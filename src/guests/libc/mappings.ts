@@ -1,21 +1,23 @@
-// `mmap`. A mapping is a copy in the program's memory. One that is shared with other processes is brought in step
-// with its file at each `msync`, `munmap` and `fcntl` lock. SQLite's write-ahead log needs no more: it takes a lock
-// before it trusts its shared index, and gives one up after it has changed that.
+// `mmap`. A mapping is a copy of the file in the program's memory. A shared mapping is synchronized with its file at
+// each `msync`, `munmap` and `fcntl` lock. That is enough for SQLite's write-ahead log, which takes a lock before it
+// reads its shared index and releases one after changing it.
 import { SystemError } from '../../fs/errors.ts';
 import type { Steps } from '../system/steps.ts';
 import type { CProgram, SystemCalls } from './program.ts';
 
 const [PROT_WRITE, MAP_PRIVATE] = [2, 2];
-/** A mapping outlives the program's descriptor, so it has its own, well out of the program's way. */
+/**
+ * A mapping outlives the program's descriptor, so it gets a copy, numbered from here to stay clear of the program's.
+ */
 const FIRST_OWN_DESCRIPTOR = 512;
 
 interface Mapping {
   readonly fd: number;
   readonly address: number;
   readonly offset: number;
-  /** What the file held when the two were last in step. */
+  /** What the file held at the last synchronization. */
   readonly known: Uint8Array;
-  /** How much of the mapping the file reaches. */
+  /** How many bytes of the mapping lie within the file. */
   filled: number;
   generation: number;
 }

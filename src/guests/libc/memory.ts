@@ -17,25 +17,32 @@ export class ProgramMemory {
     this.words = new Int32Array(memory.buffer);
   }
 
-  /** Call it on entry from a program that grows its memory by itself. */
+  /**
+   * Renews `bytes` and `words` if the memory has grown. Call this first in each import, since WASI programs grow it
+   * themselves.
+   */
   refresh(): void {
     if (this.bytes.length === 0 && this.#memory) this.attach(this.#memory);
   }
 
-  /** Grows by half where it can, since each growth is slow. */
+  /**
+   * Grows the memory to at least `size` bytes, and says whether it could. Takes half as much again if possible, since
+   * growing is slow.
+   */
   growTo(size: number, limit = MAX_MEMORY): boolean {
     const memory = this.#memory as WebAssembly.Memory;
     const { length } = this.bytes;
-    return [Math.max(size, length * 1.5), Math.max(size, length * 1.05), size].some((wanted) => {
-      if (wanted > limit) return false;
+    for (const wanted of [Math.max(size, length * 1.5), Math.max(size, length * 1.05), size]) {
+      if (wanted > limit) continue;
       try {
         memory.grow(Math.ceil((wanted - length) / PAGE));
       } catch {
-        return false;
+        continue;
       }
       this.attach(memory);
       return true;
-    });
+    }
+    return false;
   }
 
   /** Reads a C string. An address above 2 GiB arrives as a negative number. */
@@ -52,10 +59,12 @@ export class ProgramMemory {
 
   /** Writes C strings from `address` on, and their addresses from `pointers` on. Gives where the strings end. */
   setTexts(pointers: number, address: number, texts: readonly string[]): number {
-    return texts.reduce((next, text, index) => {
+    let next = address;
+    for (const [index, text] of texts.entries()) {
       this.words[(pointers >> 2) + index] = next;
-      return next + this.setText(next, text);
-    }, address);
+      next += this.setText(next, text);
+    }
+    return next;
   }
 
   long(address: number): number {
@@ -76,13 +85,13 @@ export class ProgramMemory {
     return buffers;
   }
 
-  /** A copy of what is in those buffers. */
+  /** A copy of the contents of a vectored write's buffers. */
   gather(vectors: number, count: number): Uint8Array {
     const joined = concatBytes(this.buffers(vectors, count));
     return joined.buffer === this.bytes.buffer ? joined.slice() : joined;
   }
 
-  /** Fills those buffers in turn. */
+  /** Fills the buffers of a vectored read in turn. */
   scatter(vectors: number, count: number, bytes: Uint8Array): void {
     let offset = 0;
     for (const buffer of this.buffers(vectors, count)) {

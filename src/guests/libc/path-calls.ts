@@ -39,9 +39,54 @@ function writeStat(
   memory.setLong(address + 88, facts.ino);
 }
 
-export function pathCalls({ memory, proc: { fds, paths } }: CProgram): SystemCalls {
-  const at = (path: number, directory = AT_CWD): string =>
+/** Gives a function that reads a path from the program's memory, as seen from a directory's descriptor. */
+const pathReader =
+  ({ memory, proc: { fds } }: CProgram) =>
+  (path: number, directory = AT_CWD): string =>
     directory === AT_CWD ? memory.text(path) : fds.pathAt(directory, memory.text(path));
+
+/** The calls on modes, owners, times and free space. */
+function attributeCalls(program: CProgram): SystemCalls {
+  const { memory } = program;
+  const { fds, paths } = program.proc;
+  const at = pathReader(program);
+
+  function setTimes(directory: number, path: number, times: number, flags: number): Steps {
+    const given = [times, times + 16].map((time) => {
+      const nanoseconds = times ? memory.words[(time + 8) >> 2] : UTIME_NOW;
+      if (nanoseconds === UTIME_OMIT) return undefined;
+      return nanoseconds === UTIME_NOW ? 'now' : memory.long(time) * 1000 + nanoseconds / 1e6;
+    });
+    return paths.change('utimes', path ? at(path, directory) : fds.pathAt(directory), given, !(flags & AT_NOFOLLOW));
+  }
+
+  const chown = (path: string, uid: number, gid: number, flags = 0): Steps =>
+    paths.change('chown', path, uid < 0 ? undefined : uid, gid < 0 ? undefined : gid, !(flags & AT_NOFOLLOW));
+
+  function* statDisk(_place: number, _size: number, result: number): Steps {
+    const { totalBytes, freeBytes, totalFiles, freeFiles } = yield* paths.ask('statDisk');
+    const counts = [totalBytes / BLOCK, freeBytes / BLOCK, freeBytes / BLOCK, totalFiles, freeFiles];
+    memory.words.set([0, BLOCK, ...counts.flatMap((count) => [count, 0]), 0, 0, 255, BLOCK, 0], result >> 2);
+  }
+
+  return {
+    __syscall_chmod: (path: number, mode: number) => paths.change('chmod', at(path), mode),
+    __syscall_fchmodat2: (directory: number, path: number, mode: number) =>
+      paths.change('chmod', at(path, directory), mode),
+    __syscall_fchmod: (fd: number, mode: number) => paths.change('chmod', fds.pathAt(fd), mode),
+    __syscall_fchownat: (directory: number, path: number, uid: number, gid: number, flags: number) =>
+      chown(at(path, directory), uid, gid, flags),
+    __syscall_fchown32: (fd: number, uid: number, gid: number) => chown(fds.pathAt(fd), uid, gid),
+    __syscall_utimensat: setTimes,
+    __syscall_statfs64: statDisk,
+    __syscall_fstatfs64: statDisk,
+  };
+}
+
+export function pathCalls(program: CProgram): SystemCalls {
+  const { memory } = program;
+  const { fds, paths } = program.proc;
+  const at = pathReader(program);
 
   function* stat(directory: number, path: number, result: number, flags = 0): Steps {
     writeStat(memory, result, yield* paths.stat(at(path, directory), !(flags & AT_NOFOLLOW)));
@@ -66,24 +111,6 @@ export function pathCalls({ memory, proc: { fds, paths } }: CProgram): SystemCal
     return fd;
   }
 
-  function setTimes(directory: number, path: number, times: number, flags: number): Steps {
-    const given = [times, times + 16].map((time) => {
-      const nanoseconds = times ? memory.words[(time + 8) >> 2] : UTIME_NOW;
-      if (nanoseconds === UTIME_OMIT) return undefined;
-      return nanoseconds === UTIME_NOW ? 'now' : memory.long(time) * 1000 + nanoseconds / 1e6;
-    });
-    return paths.change('utimes', path ? at(path, directory) : fds.pathAt(directory), given, !(flags & AT_NOFOLLOW));
-  }
-
-  const chown = (path: string, uid: number, gid: number, flags = 0): Steps =>
-    paths.change('chown', path, uid < 0 ? undefined : uid, gid < 0 ? undefined : gid, !(flags & AT_NOFOLLOW));
-
-  function* statDisk(_place: number, _size: number, result: number): Steps {
-    const { totalBytes, freeBytes, totalFiles, freeFiles } = yield* paths.ask('statDisk');
-    const counts = [totalBytes / BLOCK, freeBytes / BLOCK, freeBytes / BLOCK, totalFiles, freeFiles];
-    memory.words.set([0, BLOCK, ...counts.flatMap((count) => [count, 0]), 0, 0, 255, BLOCK, 0], result >> 2);
-  }
-
   return {
     __syscall_openat: open,
     __syscall_stat64: (path: number, result: number) => stat(AT_CWD, path, result),
@@ -93,8 +120,7 @@ export function pathCalls({ memory, proc: { fds, paths } }: CProgram): SystemCal
       const file = fds.get(fd);
       writeStat(memory, result, yield* file.stat(fd), file.isSocket ? SOCKET_BITS : undefined);
     },
-    __syscall_statfs64: statDisk,
-    __syscall_fstatfs64: statDisk,
+    ...attributeCalls(program),
     __syscall_faccessat: (directory: number, path: number, rights: number) => paths.access(at(path, directory), rights),
     __syscall_chdir: (path: number) => paths.change('chdir', at(path)),
     __syscall_fchdir: (fd: number) => paths.change('chdir', fds.pathAt(fd)),
@@ -103,14 +129,6 @@ export function pathCalls({ memory, proc: { fds, paths } }: CProgram): SystemCal
       if (encode(cwd).length >= size) throw new SystemError('ERANGE');
       return memory.setText(buffer, cwd);
     },
-    __syscall_chmod: (path: number, mode: number) => paths.change('chmod', at(path), mode),
-    __syscall_fchmodat2: (directory: number, path: number, mode: number) =>
-      paths.change('chmod', at(path, directory), mode),
-    __syscall_fchmod: (fd: number, mode: number) => paths.change('chmod', fds.pathAt(fd), mode),
-    __syscall_fchownat: (directory: number, path: number, uid: number, gid: number, flags: number) =>
-      chown(at(path, directory), uid, gid, flags),
-    __syscall_fchown32: (fd: number, uid: number, gid: number) => chown(fds.pathAt(fd), uid, gid),
-    __syscall_utimensat: setTimes,
     __syscall_mkdirat: (directory: number, path: number, mode: number) =>
       paths.change('mkdir', at(path, directory), mode),
     __syscall_mknodat(directory: number, path: number, mode: number) {

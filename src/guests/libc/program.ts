@@ -8,18 +8,25 @@ import type { ProgramMemory } from './memory.ts';
 export interface CProgram {
   readonly memory: ProgramMemory;
   readonly proc: GuestProcess;
-  /** Takes zeroed pages from the program's own heap. */
+  /** Takes pages from the program's own heap, and gives their address or 0. Without this, `mmap` fails. */
   allocatePages?(size: number): number;
-  /** Runs the program's handlers for the signals that have come. */
+  /**
+   * Runs the program's handlers for pending signals. Called after each system call. Missing if the program catches
+   * none.
+   */
   handleSignals?(): Steps;
-  /** Which writes may travel together: see `Connection.gather`. */
+  /** Which writes may be joined: see `GuestConnection.gather`. Without this, none are. */
   readonly gathers?: 'streams' | 'all';
 }
 
-/** Imports as an instance takes them. Those that can wait are no plain functions where WebAssembly suspends. */
+/**
+ * WebAssembly imports by name. With JSPI, those that can wait are wrapper objects and cannot be called from JavaScript.
+ */
 export type Imports = Record<string, unknown>;
 
-/** System calls as they are written. Each gives its result, or nothing for 0, and throws `SystemError`. */
+/**
+ * System calls before `importsOf` wraps them. Each gives its result, or `undefined` for 0, and throws `SystemError`.
+ */
 export type SystemCalls = Record<string, (...args: never[]) => Steps<unknown>>;
 
 /** Thrown through the program's frames to end it. */
@@ -48,7 +55,10 @@ export async function statusOf(main: () => number | Promise<number>): Promise<nu
 
 const explained = new WeakMap<GuestProcess, Set<string>>();
 
-/** Gives the number of a failed call. A reason that the number cannot carry is printed, once. */
+/**
+ * Gives the errno for an error. If the error has a reason that the number cannot express, prints that once for each
+ * run.
+ */
 export function errorNumberOf(proc: GuestProcess, error: unknown): number {
   const { code, path, message, hasOwnReason } = asSystemError(error);
   const told = explained.get(proc) ?? new Set();
@@ -67,7 +77,8 @@ export function importsOf(program: CProgram, convention: 'linux' | 'wasi', calls
       try {
         result = (yield* call(...args)) ?? 0;
       } catch (error) {
-        result = errorNumberOf(proc, error) * (convention === 'linux' ? -1 : 1);
+        const errno = errorNumberOf(proc, error);
+        result = convention === 'linux' ? -errno : errno;
       }
       if (proc.kernel.hasSignals && program.handleSignals) yield* program.handleSignals();
       return result;

@@ -1,5 +1,6 @@
-// Instantiating a large program takes as long as a short run of it, and the engine optimizes by what one instance has
-// done. So a worker keeps its instance, and puts the memory, the stack and the table back after each run.
+// A worker keeps its WebAssembly instance, and restores the memory, the stack and the table after each run.
+// Instantiating a large program takes as long as a short run of it, and a new instance loses the JavaScript engine's
+// optimizations.
 import { restoreTable } from './function-table.ts';
 import { forwardingTo } from './glue.ts';
 import { type Imports, linkImports, missingImport } from './program.ts';

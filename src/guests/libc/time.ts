@@ -11,7 +11,7 @@ const ZONE_NAME_LENGTH = 12;
 const [DST_FIELD, ZONE_FIELD] = [8, 10];
 
 export function timeFunctions(memory: ProgramMemory, timeZone: string | undefined) {
-  /** Where the names are that `%Z` prints, once `tzset` has said. */
+  /** The addresses of the zone names that `%Z` prints. `tzset` sets them. */
   let names = { standard: 0, summer: 0, utc: 0 };
 
   function read(tm: number): CalendarFields {
@@ -22,7 +22,7 @@ export function timeFunctions(memory: ProgramMemory, timeZone: string | undefine
   function write(tm: number, time: LocalTime): void {
     const { second, minute, hour, day, month, year, weekday, yearDay, zone } = time;
     memory.words.set(
-      [second, minute, hour, day, month - 1, year - 1900, weekday, yearDay, +zone.isDst, zone.offsetMs / 1000],
+      [second, minute, hour, day, month - 1, year - 1900, weekday, yearDay, Number(zone.isDst), zone.offsetMs / 1000],
       tm >> 2,
     );
   }
@@ -38,7 +38,8 @@ export function timeFunctions(memory: ProgramMemory, timeZone: string | undefine
     const epochMs = toEpochMs(read(tm), zone);
     breakDown(zone, epochMs, tm);
     const isDst = memory.words[(tm >> 2) + DST_FIELD] > 0;
-    memory.words[(tm >> 2) + ZONE_FIELD] = names[zone === 'UTC' ? 'utc' : isDst ? 'summer' : 'standard'];
+    const localName = isDst ? names.summer : names.standard;
+    memory.words[(tm >> 2) + ZONE_FIELD] = zone === 'UTC' ? names.utc : localName;
     return BigInt(isRepresentable(epochMs) ? Math.floor(epochMs / 1000) : -1);
   }
 
@@ -50,7 +51,7 @@ export function timeFunctions(memory: ProgramMemory, timeZone: string | undefine
     tzset(west: number, hasDst: number, standardName: number, dstName: number): void {
       const [standard, summer] = seasons(timeZone, new Date().getFullYear());
       memory.words[west >> 2] = -standard.zone.offsetMs / 1000;
-      memory.words[hasDst >> 2] = +(standard.zone.offsetMs !== summer.zone.offsetMs);
+      memory.words[hasDst >> 2] = Number(standard.zone.offsetMs !== summer.zone.offsetMs);
       memory.setText(standardName, standard.zone.abbreviation.slice(0, ZONE_NAME_LENGTH));
       memory.setText(dstName, summer.zone.abbreviation.slice(0, ZONE_NAME_LENGTH));
       names = { standard: standardName, summer: dstName, utc: standardName + ZONE_NAME_LENGTH + 1 };

@@ -8,7 +8,7 @@ import type { ProgramMemory } from './memory.ts';
 import { type CProgram, exit, type Imports, importsOf } from './program.ts';
 
 const REALTIME_CLOCK = 0;
-/** These count from the program's start, and not from its worker's. */
+/** The CPU clocks count from the start of the run, not of the worker. */
 const CPU_CLOCKS = [2, 3];
 const MAX_RANDOM_BYTES = 65_536;
 export const WASI_TYPES = { fifo: 0, device: 2, directory: 3, file: 4, socket: 6, symlink: 7 };
@@ -16,8 +16,10 @@ export const WASI_FLAGS = { append: 1, nonBlocking: 4 };
 export const WASI_RIGHTS = { read: 0x2, write: 0x40, seekAndTell: 0x24, all: 2 ** 30 - 1 };
 
 /** Only a terminal may pass for a character device, or `isatty` would take /dev/null for one. */
-export const wasiTypeOf = ({ type, isTerminal, isSocket }: GuestFile): number =>
-  WASI_TYPES[isSocket ? 'socket' : type === 'device' && !isTerminal ? 'file' : type];
+export function wasiTypeOf({ type, isTerminal, isSocket }: GuestFile): number {
+  if (isSocket) return WASI_TYPES.socket;
+  return type === 'device' && !isTerminal ? WASI_TYPES.file : WASI_TYPES[type];
+}
 
 /** The two calls by which a program fetches a list of texts, such as its arguments. */
 export const textListCalls = (memory: ProgramMemory, prefix: string, texts: readonly string[]): Imports => ({
@@ -37,10 +39,41 @@ export const textListCalls = (memory: ProgramMemory, prefix: string, texts: read
 export const clockMs = (clock: number): number =>
   performance.now() + (clock === REALTIME_CLOCK ? performance.timeOrigin : 0);
 
+/** The words of an `fdstat`. */
+function descriptorStatusOf(file: GuestFile): number[] {
+  const flags = (file.options?.append ? WASI_FLAGS.append : 0) | (file.nonBlocking ? WASI_FLAGS.nonBlocking : 0);
+  const lacking =
+    (file.isTerminal ? WASI_RIGHTS.seekAndTell : 0) |
+    (file.options && !file.options.read ? WASI_RIGHTS.read : 0) |
+    (file.options && !file.options.write ? WASI_RIGHTS.write : 0);
+  return [wasiTypeOf(file) | (flags << 16), 0, WASI_RIGHTS.all & ~lacking, 0, WASI_RIGHTS.all, 0];
+}
+
+function clockAndRandomImports(memory: ProgramMemory): Imports {
+  const startedAt = performance.now();
+  return {
+    clock_time_get(clock: number, _precision: bigint, result: number) {
+      memory.refresh();
+      memory.setLong(result, (clockMs(clock) - (CPU_CLOCKS.includes(clock) ? startedAt : 0)) * 1e6);
+      return 0;
+    },
+    clock_res_get(_clock: number, result: number) {
+      memory.refresh();
+      memory.setLong(result, 1000);
+      return 0;
+    },
+    random_get(address: number, size: number) {
+      memory.refresh();
+      for (let at = address; at < address + size; at += MAX_RANDOM_BYTES)
+        crypto.getRandomValues(memory.bytes.subarray(at, Math.min(at + MAX_RANDOM_BYTES, address + size)));
+      return 0;
+    },
+  };
+}
+
 export function wasiImports(program: CProgram, env: ReadonlyMap<string, string>): Imports {
   const { memory, gathers } = program;
   const { fds, kernel } = program.proc;
-  const startedAt = performance.now();
 
   function* read(fd: number, vectors: number, count: number, position: bigint | undefined, result: number): Steps {
     const max = memory.buffers(vectors, count).reduce((size, { length }) => size + length, 0);
@@ -88,14 +121,7 @@ export function wasiImports(program: CProgram, env: ReadonlyMap<string, string>)
     fd_close: (fd: number) => fds.close(fd),
     fd_sync: (fd: number) => fds.confirmWrites(fd),
     *fd_fdstat_get(fd: number, result: number) {
-      const file = fds.get(fd);
-      const flags = (file.options?.append ? WASI_FLAGS.append : 0) | (file.nonBlocking ? WASI_FLAGS.nonBlocking : 0);
-      const lacking =
-        (file.isTerminal ? WASI_RIGHTS.seekAndTell : 0) |
-        (file.options && !file.options.read ? WASI_RIGHTS.read : 0) |
-        (file.options && !file.options.write ? WASI_RIGHTS.write : 0);
-      const rights = [WASI_RIGHTS.all & ~lacking, 0, WASI_RIGHTS.all, 0];
-      memory.words.set([wasiTypeOf(file) | (flags << 16), 0, ...rights], result >> 2);
+      memory.words.set(descriptorStatusOf(fds.get(fd)), result >> 2);
     },
   });
   return {
@@ -106,22 +132,7 @@ export function wasiImports(program: CProgram, env: ReadonlyMap<string, string>)
       'environ',
       [...env].map((pair) => pair.join('=')),
     ),
-    clock_time_get(clock: number, _precision: bigint, result: number) {
-      memory.refresh();
-      memory.setLong(result, (clockMs(clock) - (CPU_CLOCKS.includes(clock) ? startedAt : 0)) * 1e6);
-      return 0;
-    },
-    clock_res_get(_clock: number, result: number) {
-      memory.refresh();
-      memory.setLong(result, 1000);
-      return 0;
-    },
-    random_get(address: number, size: number) {
-      memory.refresh();
-      for (let at = address; at < address + size; at += MAX_RANDOM_BYTES)
-        crypto.getRandomValues(memory.bytes.subarray(at, Math.min(at + MAX_RANDOM_BYTES, address + size)));
-      return 0;
-    },
+    ...clockAndRandomImports(memory),
     proc_exit: exit,
   };
 }

@@ -3,7 +3,7 @@ import { concatBytes } from '../../text/bytes.ts';
 import { decode } from '../../text/codec.ts';
 import { KIND, MAGIC, number } from './assemble.ts';
 
-/** Reads the format's basic values in turn. Give it only modules that the engine has accepted. */
+/** Reads the format's basic values in turn. It validates little, so give it only modules that have compiled. */
 export class WasmReader {
   rest: Uint8Array;
 

@@ -6,11 +6,13 @@ import { type MainScript, NEEDS_WEBCONTAINER, NODE_VERSION, type NodeRequest } f
 import { findTestFiles } from './testing/find.ts';
 import { runTestFiles } from './testing/run.ts';
 
-/** These ask for what the local node does anyway, or tune what it does not have. */
+/** Options that are accepted and ignored: they ask for what this node does anyway, or tune what it does not have. */
 const WITHOUT_EFFECT =
   /^--(no-warnings|no-deprecation|disable-warning=.*|trace-(warnings|uncaught|deprecation)|enable-source-maps|experimental-(strip-types|transform-types|json-modules|modules|require-module|detect-module|fetch|import-meta-resolve)|unhandled-rejections=(throw|strict)|(max[-_]old[-_]space|max[-_]semi[-_]space|stack)[-_]size=\d+|test-concurrency=\d+)$/;
 const TAKES_VALUE =
   /^(-[eprC]|-pe|--(eval|print|require|import|conditions|env-file|input-type|test-reporter|test-name-pattern))$/;
+
+const SPELLINGS: Readonly<Record<string, string>> = { '--version': '-v', '-h': '--help' };
 
 /** Options end at the script's name. `-p` is a flag that may also take the place of `-e`. */
 function rewrite(args: readonly string[]): string[] {
@@ -19,13 +21,17 @@ function rewrite(args: readonly string[]): string[] {
   for (; args[i]?.startsWith('-') && args[i] !== '-' && args[i] !== '--'; i++) {
     const arg = args[i];
     if (WITHOUT_EFFECT.test(arg)) continue;
-    if (arg === '-v' || arg === '--version') options.push('-v');
-    else if (arg === '-h') options.push('--help');
-    else if (arg === '-pe') options.push('-p', '-e', ...args.slice(++i, i + 1));
-    else if (arg !== '-p' && arg !== '--print')
-      options.push(arg, ...(TAKES_VALUE.test(arg) ? args.slice(++i, i + 1) : []));
-    else options.push('-p', ...(args[i + 1] === undefined || /^-[-a-z]/.test(args[i + 1]) ? [] : ['-e', args[++i]]));
+    const next = args.slice(i + 1, i + 2);
+    if (arg === '-p' || arg === '--print') {
+      const isSourceNext = next.length > 0 && !/^-[-a-z]/.test(next[0]);
+      options.push('-p', ...(isSourceNext ? ['-e', ...next] : []));
+      if (isSourceNext) i++;
+    } else if (TAKES_VALUE.test(arg)) {
+      options.push(...(arg === '-pe' ? ['-p', '-e'] : [arg]), ...next);
+      i++;
+    } else options.push(SPELLINGS[arg] ?? arg);
   }
+  // An option lacks its value. Adding `--` would give it one.
   return i > args.length ? options : [...options, '--', ...args.slice(args[i] === '--' ? i + 1 : i)];
 }
 

@@ -10,7 +10,7 @@ export const start: StartGuest<NodeRequest> = async ({ binary, wasm: compiled })
   const wasm = compiled ?? (await WebAssembly.compile(exportTable(binary as Uint8Array)));
   const create = async (): Promise<QuickJsEngine> =>
     new QuickJsEngine(await QuickJsModule.load(wasm), platform.hasDeepStack === true);
-  // QuickJS takes its time zone from this method, and this worker runs nothing else. The runtime applies TZ itself.
+  // QuickJS takes its time zone from this method, and this worker runs nothing else. inside/dates.ts applies TZ.
   Date.prototype.getTimezoneOffset = () => 0;
   let ready = create();
   return {

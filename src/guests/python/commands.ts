@@ -5,18 +5,22 @@ import { environmentOf } from './environment.ts';
 import { PIP_PACKAGE, PIP_RUNNER, type PythonRequest } from './layout.ts';
 import { venv } from './venv.ts';
 
+/** Whether stdout goes straight to the caller, who should see each line as it is printed. */
 function isWatched({ fds }: Process): boolean {
   const stdout = fds.find(1);
   return !(stdout instanceof RegularFile || stdout instanceof PipeEnd) && stdout !== fds.find(2);
 }
 
-/** Only the guest `pip` has pip's files. During a build, pip starts Python on some of them. */
+/**
+ * Runs the guest `pip`, which is Python with pip's files, if an argument names one of those files. pip does that in
+ * builds.
+ */
 function runPython(proc: Process, argv: readonly string[]): Task<number> {
   const guest = argv.some((arg) => arg.startsWith(`${PIP_PACKAGE}/`)) ? 'pip' : 'python';
   return runGuest<PythonRequest>(proc, guest, { argv, watched: isWatched(proc) });
 }
 
-/** Even --help is the program's own to answer. */
+/** Keeps `defineCommand` from parsing any argument, so that the program itself answers even --help. */
 const passEverything = (args: readonly string[]): string[] => ['--', ...args];
 
 /** Finds `-m NAME` or `-mNAME` after the interpreter's own options. */

@@ -4,7 +4,7 @@ import type { Process } from '../../kernel/index.ts';
 import { searchPath } from '../../kernel/programs.ts';
 import { LOCAL_PREFIX, sitePackages } from './layout.ts';
 
-/** Where packages go. */
+/** The paths of a virtual environment, or of /usr/local. */
 export interface PythonEnvironment {
   readonly packages: string;
   readonly scripts: string;
@@ -17,7 +17,7 @@ export const environmentAt = (prefix: string): PythonEnvironment => ({
   interpreter: prefix === LOCAL_PREFIX ? '/usr/bin/python3' : `${prefix}/bin/python`,
 });
 
-/** As for Python itself, the path by which the program was started decides, and not VIRTUAL_ENV. */
+/** The environment that a command belongs to. As in CPython, the path of the program decides, and not VIRTUAL_ENV. */
 export function environmentOf({ argv: [program], fs, env }: Process): PythonEnvironment {
   const path = program.includes('/') ? program : searchPath(fs, program, env.get('PATH'));
   const prefix = path && dirName(dirName(resolvePath(fs.getcwd(), path)));

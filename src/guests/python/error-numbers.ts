@@ -22,9 +22,10 @@ const TO_LINUX = new Map(
 );
 const FROM_LINUX = new Map([...TO_LINUX].map(([wasi, linux]) => [linux, wasi]));
 
-/** For _sandbox.py. */
+/** Pairs of WASI's number and Linux's, for _sandbox.py. */
 export const RENUMBERING = [...TO_LINUX];
 
+/** `Py_tp_new`. */
 const NEW_SLOT = 65;
 
 export function useLinuxErrorNumbers(c: PythonExports, memory: ProgramMemory, table: WebAssembly.Table): void {

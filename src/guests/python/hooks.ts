@@ -1,14 +1,14 @@
-// The binary was built without threads. config/python/binary.ts changes these of its functions to call us, each through
-// a slot of its own after the end of the binary's table, in this order. The values are their signatures.
+// Pyodide's binary was built without threads. config/python/binary.ts patches these functions to call thread-hooks.ts,
+// each through its own slot after the end of the binary's table, in this order. The values are their signatures.
 export const HOOKS = {
   PyThread_get_thread_ident: ':i',
   PyThread_get_thread_ident_ex: ':j',
   PyThread_start_joinable_thread: 'iiii:i',
   PyThread_start_new_thread: 'ii:i',
   _PySemaphore_Wait: 'iji:i',
-  /** Only for a lock that is taken. */
+  /** Called only when the lock is already held. */
   PyThread_acquire_lock_timed: 'iji:i',
-  /** Only while the stack pointer is below the variable `stackMark`. */
+  /** Called only while the stack pointer is below the variable `stackMark`. */
   _PyEval_EvalFrameDefault: 'iii:i',
 } as const;
 

@@ -25,7 +25,7 @@ function converters({ memory }: CProgram, c: PythonExports) {
     return decode(memory.bytes.subarray(start, start + c.PyBytes_Size(object)));
   }
 
-  /** Converts an object that was just made, and lets go of it. */
+  /** Converts a new reference, and releases it. */
   function consume(object: number, convert: (object: number) => PythonValue): PythonValue {
     const value = object ? convert(object) : undefined;
     c.Py_DecRef(object);
@@ -35,7 +35,7 @@ function converters({ memory }: CProgram, c: PythonExports) {
   const itemsOf = (tuple: number): PythonValue[] =>
     Array.from({ length: c.PyTuple_Size(tuple) }, (_, index) => fromPython(c.PyTuple_GetItem(tuple, index)));
 
-  /** Anything else leaves a TypeError set. */
+  /** Converts a Python object. One that is no `PythonValue` leaves a TypeError set. */
   function fromPython(object: number): PythonValue {
     const flags = c.PyType_GetFlags(memory.words[(object >> 2) + 1]);
     if (flags & TYPE_FLAGS.text) return consume(c.PyUnicode_EncodeFSDefault(object), textOfBytes);
@@ -68,7 +68,7 @@ function converters({ memory }: CProgram, c: PythonExports) {
   return { itemsOf, toPython, copyText };
 }
 
-/** Call it before the interpreter starts. */
+/** Registers `_kernel`. Call this before the interpreter starts. */
 export function addKernelModule(program: CProgram, c: PythonExports, threads: PythonThreads, calls: PythonCalls): void {
   const { memory, proc } = program;
   const { itemsOf, toPython, copyText } = converters(program, c);

@@ -1,5 +1,5 @@
-// What `_kernel.call` can do. patches/_processes.py and others build Python's own functions on these.
-// Python code can pass anything here, and gets no more for it than a process of the sandbox may have.
+// The calls behind `_kernel.call`. patches/_processes.py and others build Python's own functions on them.
+// Python code can pass any arguments, but the kernel allows it no more than any other process.
 import { scrypt } from '@noble/hashes/scrypt.js';
 import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js';
 import { asSystemError } from '../../fs/errors.ts';
@@ -64,7 +64,7 @@ function processCalls(proc: GuestProcess): PythonCalls {
       kernel.post('setSignal', signal, disposition);
     },
     set_alarm: (ms: number, intervalMs: number) => kernel.call('setAlarm', Number(ms), Number(intervalMs)),
-    /** A signal ends it early, without an error. */
+    /** Sleeps. A signal ends the sleep early, without an error. */
     *sleep(ms: number) {
       try {
         yield* proc.sleep(ms);
@@ -91,8 +91,8 @@ export function pythonCalls(program: CProgram, c: PythonExports): PythonCalls {
     },
     /** Bytes go in and out in hexadecimal. */
     *scrypt(password: string, salt: string, N: number, r: number, p: number, dkLen: number) {
-      const [key, spice] = [password, salt].map(hexToBytes);
-      return bytesToHex(scrypt(key, spice, { N, r, p, dkLen, maxmem: 2 ** 31 }));
+      const [key, saltBytes] = [password, salt].map(hexToBytes);
+      return bytesToHex(scrypt(key, saltBytes, { N, r, p, dkLen, maxmem: 2 ** 31 }));
     },
     /** The URL that a socket's requests go to, if it leads out of the sandbox. */
     *outside_origin(fd: number) {

@@ -10,14 +10,18 @@ import type { PythonThreads } from './threads.ts';
 
 /** The binary's value of SIG_IGN. */
 const IGNORE = -2;
-/** Running Python code looks up after so many calls and loop turns, and asks the kernel for signals this often. */
+/**
+ * CPython checks for signals whenever its signal clock has counted down this many calls and loop turns. The second
+ * value applies while there are several threads.
+ */
 const TICK_STRIDE = 20_000;
 const THREADED_STRIDE = 1000;
-/** What the binary sets its clock to before it looks up. */
-const WOUND_CLOCK = 50;
+/** The value to which CPython resets its signal clock just before a check between two instructions. */
+const RESET_CLOCK = 50;
+/** Running code asks the kernel for signals this often. */
 const ASK_EVERY_MS = 40;
-/** C code looks up far more often, and reads the time only once in this many looks. */
-const LOOKS_PER_CLOCK = 32;
+/** C code checks for signals far more often, so only one in this many of its checks reads the time. */
+const CHECKS_PER_TIME_READ = 32;
 
 export class PythonSignals {
   readonly #proc: GuestProcess;
@@ -26,7 +30,7 @@ export class PythonSignals {
   #threads!: PythonThreads;
   #endsTurn = false;
   #clockAddress = 0;
-  #looks = 0;
+  #checks = 0;
   #askedAt = performance.now();
   /** The C library is ending the program because of a signal that has no handler. */
   #isDying = false;
@@ -67,10 +71,10 @@ export class PythonSignals {
     this.#memory.words[c.Py_EMSCRIPTEN_SIGNAL_HANDLING.value >> 2] = 1;
   }
 
-  /** Runs the C handlers. They only take note, and the interpreter runs Python's at its next chance. */
+  /** Runs the C handlers, which only record the signal. The interpreter runs the Python handlers at its next chance. */
   *handle(): Steps {
     const { kernel } = this.#proc;
-    // Leaving the signals to the main thread is what wakes it.
+    // Signals stay pending until the main thread runs, and being pending is what wakes it.
     if (!this.#threads.isMain) return;
     for (const signal of kernel.takeSignals()) yield* settled(kernel.entryOf(this.#c.raise)(signal));
   }
@@ -85,20 +89,24 @@ export class PythonSignals {
     return status;
   }
 
-  /** The interpreter also looks up on each `str` and `print`, so this must be cheap. */
+  /**
+   * Whether a check for signals must run `#tick`. CPython also checks on each `str` and `print`, so this must be cheap.
+   */
   #isTickDue(): boolean {
     const { words } = this.#memory;
     const threads = this.#threads;
-    // Only between two instructions, where the clock has just been wound up, may another thread take over.
-    const isBetweenInstructions = words[this.#clockAddress >> 2] === WOUND_CLOCK;
+    // Another thread may take over only between two instructions, which is when the clock has just been reset.
+    const isBetweenInstructions = words[this.#clockAddress >> 2] === RESET_CLOCK;
     if (isBetweenInstructions) words[this.#clockAddress >> 2] = threads.hasOthers ? THREADED_STRIDE : TICK_STRIDE;
     this.#endsTurn = isBetweenInstructions && threads.isTurnOver;
     if (this.#endsTurn || (this.#proc.kernel.hasSignals && threads.isMain)) return true;
-    this.#looks = (this.#looks + 1) % LOOKS_PER_CLOCK;
-    return (isBetweenInstructions || this.#looks === 0) && performance.now() - this.#askedAt > ASK_EVERY_MS;
+    this.#checks = (this.#checks + 1) % CHECKS_PER_TIME_READ;
+    return (isBetweenInstructions || this.#checks === 0) && performance.now() - this.#askedAt > ASK_EVERY_MS;
   }
 
-  /** Asking also sends the output that was gathered, and lets in the answers that other threads wait for. */
+  /**
+   * Asks the kernel for signals. That also sends gathered output, and lets in the answers that other threads wait for.
+   */
   *#tick(): Steps<number> {
     yield* this.#proc.kernel.call('catchUp');
     this.#askedAt = performance.now();

@@ -1,5 +1,5 @@
-// Threads that take turns. Each is a stack of JSPI with a C stack of its own. One runs at a time, and gives way when it
-// waits without holding the GIL, or when its turn is over. CPython's own locks, queues and thread states do the rest.
+// Python's threads. Each is a JSPI stack with a C stack of its own. One runs at a time, until it waits without holding
+// the GIL or its turn is over. CPython's own locks, queues and thread states work unchanged on top of this.
 import { asSystemError } from '../../fs/errors.ts';
 import type { ProgramMemory } from '../libc/memory.ts';
 import type { GuestProcess } from '../system/process.ts';
@@ -11,12 +11,12 @@ const DEFAULT_STACK_BYTES = 2 ** 20;
 const MAX_STACK_BYTES = 64 * 2 ** 20;
 const TURN_MS = 5;
 const MAX_TIMER_MS = 2 ** 30;
-/** How many keys `pthread_getspecific` has. */
+/** Every key that `pthread_getspecific` can have. */
 const KEYS = Array.from({ length: 128 }, (_, key) => key);
 /** An `open` that takes longer may be waiting for the other end of a FIFO. */
 const SLOW_OPEN_MS = 20;
 
-/** What the binary keeps in variables for the thread that runs. */
+/** The global variables of the binary that belong to the running thread, and are swapped when another thread runs. */
 interface Registers {
   readonly stackBase: number;
   readonly stackEnd: number;
@@ -43,7 +43,7 @@ export class PythonThreads {
   readonly #proc: GuestProcess;
   readonly #memory: ProgramMemory;
   readonly #c: PythonExports;
-  /** All but the one that runs, in the order of their next turns. */
+  /** Every thread but the running one, in the order of their next turns. */
   #waiters: Waiter[] = [];
   #lastId = MAIN_THREAD;
   #isRunning = true;
@@ -135,7 +135,7 @@ export class PythonThreads {
     }
   }
 
-  /** Call it when the program has ended. Threads that are left never run again. */
+  /** Call this when the program has ended. The remaining threads never run again. */
   stop(): void {
     clearTimeout(this.#timer);
     this.#waiters = [];
@@ -146,7 +146,10 @@ export class PythonThreads {
     yield this.#giveWay(isReady, deadline);
   }
 
-  /** Only these calls give way. All others keep the turn, because C code such as SQLite's has no locks in this build. */
+  /**
+   * Whether other threads may run during a call. Short calls keep the turn, because C code such as SQLite's has no
+   * locks here.
+   */
   #mayTakeLong({ name, args }: CallRequest): boolean {
     if (name === 'read' || name === 'write') return this.#proc.fds.find(args[0] as number)?.type !== 'file';
     if (name === 'lockFile' || name === 'lockRange') return args[2] === true;
@@ -216,7 +219,7 @@ export class PythonThreads {
   #idle(ms: number): void {
     if (ms < Infinity) this.#timer = setTimeout(() => this.#runNext(), Math.min(Math.ceil(ms), MAX_TIMER_MS));
     if (this.#isListening) return;
-    // Signals come only with answers, so one call must be open. The first signal ends it.
+    // Signals come only with answers, so keep an endless sleep pending. The first signal interrupts it.
     this.#isListening = true;
     this.#proc.kernel.later(this.#proc.sleep(Infinity)).catch(() => {
       this.#isListening = false;

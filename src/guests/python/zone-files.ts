@@ -68,7 +68,7 @@ export function zoneFile(name: string): Uint8Array | undefined {
   });
   types.forEach(({ offsetMs, isDst, abbreviation }, index) => {
     view.setInt32(typesAt + index * 6, offsetMs / 1000);
-    bytes.set([+isDst, `\0${names}`.indexOf(`\0${abbreviation}\0`)], typesAt + index * 6 + 4);
+    bytes.set([Number(isDst), `\0${names}`.indexOf(`\0${abbreviation}\0`)], typesAt + index * 6 + 4);
   });
   bytes.set(encode(`${names}\n\n`), typesAt + types.length * 6);
   return bytes;

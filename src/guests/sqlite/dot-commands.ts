@@ -16,7 +16,10 @@ interface DotCall {
 }
 
 interface DotCommand {
-  /** Also says which options it takes, and which arguments it needs: those outside brackets. */
+  /**
+   * Shown in help, and also parsed: `[--name]` and `[--name VALUE]` are options, and words outside brackets are
+   * required.
+   */
   readonly usage: string;
   readonly help: string;
   run(call: DotCall): unknown;
@@ -195,7 +198,7 @@ const splitWords = (line: string): string[] =>
       ),
   );
 
-/** Gives a status where the command has one of its own. */
+/** Runs a dot-command. Gives its exit status, or `undefined` if the command has none. */
 export async function runDotCommand(
   shell: SqliteShell,
   line: string,

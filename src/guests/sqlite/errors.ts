@@ -1,6 +1,6 @@
 import type { SqliteLibrary } from './library.ts';
 
-/** Something that the shell reports as `Error: message`. */
+/** A failure that sqlite3 reports as `Error: message`. */
 export class SqliteShellError extends Error {}
 
 /** A failure that SQLite itself reports. */

@@ -7,13 +7,13 @@ import type { GuestProcess } from '../system/process.ts';
 import type { StartGuest } from '../worker/guest.ts';
 import { createInstance, SqliteLibrary } from './library.ts';
 import { MODES, setMode } from './modes.ts';
-import { INTERRUPTED, type InputLine, type LineSource, runCommand, runScript } from './script.ts';
+import { INTERRUPTED, type InputLine, type ReadInputLine, runCommand, runScript } from './script.ts';
 import { SqliteShell } from './shell.ts';
 
 export interface SqliteRequest {
   readonly path: string;
   readonly commands: readonly string[];
-  /** In the order given. */
+  /** The command-line options, in the order given. */
   readonly options: readonly (readonly [name: string, value: string])[];
   readonly readonly: boolean;
   readonly batch: boolean;
@@ -21,7 +21,7 @@ export interface SqliteRequest {
 
 const BLOCK = 1024 * 1024;
 
-/** Gives nothing where Ctrl-C has ended the wait. */
+/** Reads a block of stdin. Gives `undefined` if Ctrl-C has ended the wait. */
 async function readInput({ proc, isIdle }: SqliteShell): Promise<Uint8Array | undefined> {
   const { kernel, fds } = proc;
   try {
@@ -36,7 +36,7 @@ async function readInput({ proc, isIdle }: SqliteShell): Promise<Uint8Array | un
   }
 }
 
-function stdinLines(shell: SqliteShell, prompts: boolean): LineSource {
+function stdinLines(shell: SqliteShell, prompts: boolean): ReadInputLine {
   if (prompts) shell.proc.kernel.post('setSignal', SIGINT, 'catch');
   let lines: string[] = [];
   let partial: Uint8Array[] = [];

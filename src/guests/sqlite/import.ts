@@ -7,7 +7,7 @@ import { type ImportDialect, ImportReader } from './records.ts';
 import type { SqliteShell } from './shell.ts';
 import type { SqlStatement } from './statement.ts';
 
-/** Warnings are printed, and the import goes on, once this many have come together. */
+/** The import pauses to print its warnings once this many have collected. */
 const WARNINGS_AT_ONCE = 100;
 
 function dialectOf({ style }: SqliteShell, options: ReadonlyMap<string, string>): ImportDialect {

@@ -1,4 +1,5 @@
-// SQLite's official binary on this sandbox's C library. Its package's JavaScript, larger than it, is not needed.
+// Runs SQLite's official binary on our C library. The package's JavaScript, which is larger than the binary, is not
+// used.
 import { byteLength, decode, encode } from '../../text/codec.ts';
 import { integers } from '../libc/assemble.ts';
 import { addToTable } from '../libc/function-table.ts';
@@ -13,7 +14,7 @@ import type { Steps } from '../system/steps.ts';
 
 const PAGE = 65_536;
 const INITIAL_MEMORY = 8 * 2 ** 20;
-/** The default file system of this build has no locks, and so no write-ahead log. */
+/** The VFS to use. This build's default VFS has no locks, and so no write-ahead log. */
 export const FILE_SYSTEM = 'unix';
 /** As a destructor, this has SQLite copy the value. */
 export const TRANSIENT = -1;
@@ -76,9 +77,9 @@ export class SqliteLibrary {
   readonly proc: GuestProcess;
   readonly c: Functions;
   readonly waiting: WaitingFunctions;
-  /** For `progress_handler`: lets a long statement hear of Ctrl-C. */
+  /** A C function for `progress_handler`, which lets Ctrl-C interrupt a long statement. */
   readonly progressHandler: number;
-  /** Room for a few results. */
+  /** The address of 16 bytes for the out-parameters of C functions. */
   readonly scratch: number;
   readonly table: WebAssembly.Table;
   readonly linearMemory: WebAssembly.Memory;

@@ -20,14 +20,14 @@ export type OutputMode = (typeof MODES)[number];
 
 export interface OutputStyle {
   mode: OutputMode;
-  /** Nothing until the user says. */
+  /** `undefined` until the user sets it. */
   headers: boolean | undefined;
   columnSeparator: string;
   rowSeparator: string;
   nullText: string;
-  /** For `insert`, as SQL. */
+  /** The table name for the mode `insert`, quoted as SQL. */
   table: string;
-  /** Negative to align right. */
+  /** The width of each column. A negative width aligns the column right. */
   widths: readonly number[];
   /** The width at which a table's cells go on in the next line. */
   wrap: number;

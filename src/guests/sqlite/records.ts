@@ -17,7 +17,7 @@ export class ImportReader {
   /** Where each of its fields ends in `fields`. Only the first `fieldCount` entries count. */
   readonly ends: number[] = [];
   fieldCount = 0;
-  /** The line on which it starts. */
+  /** The line on which the current record starts. */
   firstLine = 0;
   readonly #input: Uint8Array;
   readonly #dialect: ImportDialect;

@@ -11,7 +11,7 @@ const NOT_SYSTEM = "name NOT LIKE 'sqlite\\_%' ESCAPE '\\'";
 const schemaNames = async (shell: SqliteShell): Promise<string[]> =>
   (await shell.rows('PRAGMA database_list')).map(([, name]) => name);
 
-/** A comment on the last line would swallow the semicolon. */
+/** Ends a schema's SQL with a semicolon, on a new line if a comment would swallow it. */
 const statementOf = ({ library }: SqliteShell, sql: string): string =>
   `${sql.replace(/^CREATE TABLE (?=['"])/, '$&IF NOT EXISTS ')}${library.isComplete(`${sql};`) ? '' : '\n'};\n`;
 
@@ -48,7 +48,7 @@ export async function listIndexes(shell: SqliteShell, table = '%'): Promise<void
   await listNames(shell, `type = 'index' AND tbl_name LIKE ${quoteText(table)}`);
 }
 
-/** A view whose tables are gone has none. */
+/** The comment that lists the columns of a view or virtual table. Empty for a view whose tables are gone. */
 async function columnsComment(shell: SqliteShell, schema: string, name: string): Promise<string> {
   const { library } = shell;
   try {
@@ -60,7 +60,7 @@ async function columnsComment(shell: SqliteShell, schema: string, name: string):
   }
 }
 
-/** A long table gets a line for each column. One with comments has been laid out by its author. */
+/** `.schema --indent`: puts each column of a long table on its own line. SQL with comments is left as it is. */
 function indented(sql: string): string {
   if (!sql.startsWith('CREATE TABLE') || /--|\/\*/.test(sql)) return sql;
   const pieces = sql
@@ -69,7 +69,8 @@ function indented(sql: string): string {
   if (pieces.join('').length < LINE_WIDTH - 1) return pieces.join('');
   let depth = 0;
   const laidOut = pieces.map((piece) => {
-    depth += Number(piece === '(') - Number(piece === ')');
+    if (piece === '(') depth++;
+    else if (piece === ')') depth--;
     if (depth === 0 && piece === ')') return '\n)';
     return depth === 1 && /^[(,]/.test(piece) ? `${piece[0]}\n  ` : piece;
   });
@@ -86,12 +87,8 @@ export async function showSchema(shell: SqliteShell, table = '%', options: Reado
         schema === 'main'
           ? sql
           : sql.replace(/^CREATE (UNIQUE |VIRTUAL )?\w+ /, `$&${shell.library.identifier(schema)}.`);
-      shell.print(
-        statementOf(
-          shell,
-          layOut(qualified) + (/^CREATE (VIEW|VIRTUAL)/.test(sql) ? await columnsComment(shell, schema, name) : ''),
-        ),
-      );
+      const comment = /^CREATE (VIEW|VIRTUAL)/.test(sql) ? await columnsComment(shell, schema, name) : '';
+      shell.print(statementOf(shell, layOut(qualified) + comment));
     }
   }
 }

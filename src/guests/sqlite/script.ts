@@ -16,7 +16,7 @@ export const INTERRUPTED = Symbol('interrupted');
 export type InputLine = string | typeof INTERRUPTED | undefined;
 
 /** Gives the next line, or nothing at the end. `continues` says that a statement is unfinished. */
-export type LineSource = (continues: boolean) => Promise<InputLine> | InputLine;
+export type ReadInputLine = (continues: boolean) => Promise<InputLine> | InputLine;
 
 function describe({ message, code, place: { sql, offset } }: SqlError): string {
   const text = code > 1 ? `${message} (${code})` : message;
@@ -63,7 +63,7 @@ export async function runCommand(shell: SqliteShell, command: string, depth = 0,
 }
 
 /** Runs lines of SQL and dot-commands. Gives 1 if any of them failed. `depth` counts the `.read`s that led here. */
-export async function runScript(shell: SqliteShell, nextLine: LineSource, depth = 0): Promise<number> {
+export async function runScript(shell: SqliteShell, nextLine: ReadInputLine, depth = 0): Promise<number> {
   const sql = new PendingSql();
   const isComplete = (text: string): boolean => shell.library.isComplete(text);
   let status = 0;

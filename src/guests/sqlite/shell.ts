@@ -46,7 +46,7 @@ export class SqliteShell {
     this.library = library;
   }
 
-  /** It is opened when it is first needed, so that a mistyped command makes no file. */
+  /** Gives the database, and opens it on first use, so that a mistyped command creates no file. */
   async database(): Promise<Database> {
     if (!this.#database) {
       this.#database = await Database.open(this.library, this.#target.path, this.#target.readonly);
@@ -55,12 +55,12 @@ export class SqliteShell {
     return this.#database;
   }
 
-  /** All that some SQL gives, as text. */
+  /** Runs SQL, and gives all its rows as text. */
   async rows(sql: string): Promise<string[][]> {
     return (await this.database()).rows(sql);
   }
 
-  /** Whether the files may change under it without harm. */
+  /** Whether no transaction is open, so that the view of the files may be refreshed. */
   get isIdle(): boolean {
     return !this.#database?.inTransaction;
   }
@@ -119,7 +119,9 @@ export class SqliteShell {
     await this.write(STDERR, `${line}\n`).catch(asSystemError);
   }
 
-  /** Sends output to a file: for so many commands, of which this is the first. */
+  /**
+   * Sends output to a file for the next `commands` commands, counting the current one. Without a path, back to stdout.
+   */
   async redirect(path = 'stdout', { append = false, commands = Infinity } = {}): Promise<void> {
     const { kernel, fds } = this.proc;
     if (path.startsWith('|')) throw new SqliteShellError('output to a command is not supported: use a pipeline');
@@ -132,7 +134,7 @@ export class SqliteShell {
     if (previous > STDERR) await kernel.later(fds.close(previous));
   }
 
-  /** Call it after each command. It gives true when that was the last whose output is redirected. */
+  /** Call this after each command. Gives true if the redirection ends with that command. */
   countCommand(): boolean {
     this.#commandsLeftToRedirect--;
     return this.#commandsLeftToRedirect === 0;

@@ -38,7 +38,7 @@ export class SqlStatement implements ResultRow {
   readonly #c: SqliteLibrary['c'];
   readonly #connection: number;
   readonly #handle: number;
-  /** Whether it has not started or has run to its end, so that finalizing it uses no files. */
+  /** True unless the statement has stopped in mid-run, where finalizing it may use files. */
   #isAtRest = true;
 
   constructor(library: SqliteLibrary, connection: number, handle: number) {

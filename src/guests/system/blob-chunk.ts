@@ -3,9 +3,12 @@ import type { Chunk } from '../../fs/content.ts';
 
 declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
 
-/** A read costs about as much as copying this many bytes, and a package's files lie side by side in their Blob. */
+/**
+ * The least that is read from a Blob at once. A read has a high fixed cost, and files that lie side by side are often
+ * all needed.
+ */
 const WINDOW_BYTES = 512 * 1024;
-/** A program that has read a few windows gets them in this size, while there is plenty of room to keep them. */
+/** The window size after the first few reads, as long as less than half of `MAX_KEPT_BYTES` is in use. */
 const LARGE_WINDOW_BYTES = 8 * WINDOW_BYTES;
 const MAX_KEPT_BYTES = 48 * 2 ** 20;
 

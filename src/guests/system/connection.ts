@@ -6,30 +6,41 @@ import { ByteBuffer } from '../../text/byte-buffer.ts';
 import type { CallRequest, Steps } from './steps.ts';
 import type { FileView } from './view.ts';
 
-/** For this long after an answer, a guest trusts what it has kept of the files, and writes without waiting. */
+/** For this long after an answer, a guest trusts its cache of the files, and may post writes. */
 const TRUST_MS = 10;
 /** The most that is written without waiting. Each write counts as at least `MESSAGE_BYTES`. */
 const WRITE_WINDOW = 512 * 1024;
 const MESSAGE_BYTES = 128;
-/** With less free space than this, each write to a file waits, so that the right one fails. */
+/** With less free space than this, each write to a file waits, so that ENOSPC reaches the write that causes it. */
 const LOW_SPACE = 4 * WRITE_WINDOW;
-/** Writes that may be gathered still leave at once: this many in a burst, and then one every `GATHER_MS`. */
+/** `gather` sends this many writes of a burst at once, and after that one batch every `GATHER_MS`. */
 const EAGER_WRITES = 200;
 const GATHER_MS = 4;
 const GATHER_BYTES = 64 * 1024;
 
-/** One run's way to the kernel. It makes calls, and waits for them in whichever way this worker can. */
+/**
+ * One run's connection to the kernel. Code that makes calls is written as `Steps`, and run by `now` or `later`.
+ *
+ * `now` waits in one of three ways: it blocks the thread (Node), gives a promise for JSPI to suspend on (`suspends`),
+ * or serves the call from a `FileView`. A failed call throws `SystemError` into the steps; a caught signal ends a call
+ * that waits with EINTR. With a view, a call may also throw `RestartForInput`, which must not be caught. If the process
+ * is killed, pending calls never finish.
+ */
 export class GuestConnection {
   /** Signals that have come and that the program has not taken yet. */
   readonly #signals: number[] = [];
-  /** Serves the calls of code that cannot wait. Without it, `now` waits for the kernel. */
+  /** Set where `now` cannot wait for the kernel. The view then serves its calls. */
   readonly view: FileView | undefined;
-  /** Hears that another process has changed files. */
+  /** Called when an answer says that another process has changed files. */
   onFilesChanged = (): void => {};
+  /** Called when an answer brings signals. `takeSignals` gives them. */
   onSignals = (): void => {};
-  /** Runs before each call, to make any that were put off. */
+  /** Sends the calls that were put off. If set, it is called once, before the next call or `flush`. */
   sendDeferred: (() => void) | undefined;
-  /** For a program with threads: runs others while a call of `now` waits. It must settle as `answer` does. */
+  /**
+   * For a program with threads: runs other threads while a call of `now` waits. The result must settle as `answer`
+   * does.
+   */
   whileWaiting: ((request: CallRequest, answer: Promise<unknown>) => Promise<unknown>) | undefined;
   /** Whether the program has ever asked for a lock. */
   hasTakenLocks = false;
@@ -56,12 +67,12 @@ export class GuestConnection {
     return !this.view && !this.#blocks;
   }
 
-  /** Suspends wherever the engine can, even in a worker that could block. Call it before any import is made. */
+  /** Uses JSPI if the JavaScript engine has it, even in a worker that could block. Call this before `importOf`. */
   preferSuspending(): void {
     if (jspi) this.#blocks = false;
   }
 
-  /** Whether the last answer is so recent that what is kept of the files may be used without asking. */
+  /** Whether the last answer is so recent that the cache of the files may be used without asking the kernel. */
   get isCurrent(): boolean {
     return performance.now() - this.#heardAt < TRUST_MS;
   }
@@ -70,7 +81,10 @@ export class GuestConnection {
     return this.#signals.length > 0;
   }
 
-  /** Call it when the program is about to run its handlers. The kernel ends one that does not take its signals. */
+  /**
+   * Removes and gives the pending signals. Call this just before running their handlers, or the kernel ends the
+   * program.
+   */
   takeSignals(): number[] {
     if (this.hasSignals) this.post('signalsTaken');
     return this.#signals.splice(0);
@@ -80,7 +94,10 @@ export class GuestConnection {
     return (yield { name, args }) as CallResult<Name>;
   }
 
-  /** Makes a call without waiting for its answer. */
+  /**
+   * Makes a call without waiting. If the call fails, the kernel reports that later or ends the program: see
+   * `CallServer`.
+   */
   post<Name extends CallName>(name: Name, ...args: CallArguments<Name>): void {
     this.flush();
     if (this.view) this.view.answer({ name, args });
@@ -88,8 +105,8 @@ export class GuestConnection {
   }
 
   /**
-   * Runs work whose posts may travel with its next call that waits, or else when it ends. A kill loses those that have
-   * not left, so this suits only work that survives a crash at any point, as a database's does.
+   * Runs `work`, and holds its posts back until its next call that waits, or its end. A kill loses the posts that are
+   * still held, so use this only for work that survives a crash at any point, as a database's does.
    */
   inBatches<Result>(work: () => Result | Promise<Result>): Result | Promise<Result> {
     const release = (): void => this.#client.releasePosts();
@@ -114,7 +131,7 @@ export class GuestConnection {
     }
   }
 
-  /** Whether a write of this size may be posted. If so, it counts against the window from now on. */
+  /** Whether a write of this size may be posted. The write is counted against `WRITE_WINDOW` either way. */
   mayWriteAhead(size: number, isToFile: boolean): boolean {
     if (this.view) return true;
     this.#unconfirmedBytes += Math.max(size, MESSAGE_BYTES);
@@ -126,7 +143,10 @@ export class GuestConnection {
     return !this.view && size < this.#freeBytes - LOW_SPACE;
   }
 
-  /** Posts a write, or in a flood of small ones joins it to the next. The program must `flush` when it computes. */
+  /**
+   * Posts a write, or joins it to later ones if writes come fast. A program that then computes must call
+   * `flushWhenDue`.
+   */
   gather(fd: number, bytes: Uint8Array): void {
     if (this.#gatheredFd !== fd) this.flush();
     this.#gatheredFd = fd;
@@ -138,8 +158,8 @@ export class GuestConnection {
   }
 
   /**
-   * The short cut for a flood of writes. If output for `fd` is being gathered and `size` more bytes may join it, this
-   * gives the buffer, to which the caller must append them. Otherwise the caller must make an ordinary write.
+   * The fast path of `gather`. If output for `fd` is being gathered and has room for `size` more bytes, gives the
+   * buffer, to which the caller must append them. Otherwise the caller must make an ordinary write.
    */
   gatheringFor(fd: number, size: number): ByteBuffer | undefined {
     const fits = fd >= 0 && this.#gatheredFd === fd && this.#gathered.length + size < GATHER_BYTES;
@@ -163,23 +183,23 @@ export class GuestConnection {
     sendDeferred?.();
   }
 
-  /** Runs work for code that is in the middle of a call. It gives a promise only if `suspends` holds. */
+  /** Runs steps for synchronous code. Gives a promise only if `suspends` is true. */
   now<Result>(steps: Steps<Result>): Result | Promise<Result> {
     return this.#run(steps, false, steps.next());
   }
 
-  /** Runs work for code that can await. This reaches the kernel even where `now` has only a view. */
+  /** Runs steps for code that can await. Unlike `now`, this reaches the kernel even where there is a view. */
   async later<Result>(steps: Steps<Result>): Promise<Result> {
     return this.#run(steps, true, steps.next());
   }
 
-  /** Makes an import of WebAssembly out of work that may wait. */
+  /** Turns steps into an import for WebAssembly. The export that leads to it must be called through `entryOf`. */
   importOf<Args extends unknown[]>(work: (...args: Args) => Steps<unknown>): unknown {
     const call = (...args: Args): unknown => this.now(work(...args));
     return jspi && this.suspends ? suspendingImport(call as () => unknown) : call;
   }
 
-  /** Makes a function of WebAssembly able to wait in its imports. */
+  /** Wraps an export of WebAssembly so that imports from `importOf` can wait while it runs. */
   entryOf<Args extends unknown[], Result>(
     entry: (...args: Args) => Result,
   ): (...args: Args) => Result | Promise<Result> {

@@ -25,11 +25,11 @@ export class GuestDescriptors {
   readonly #files = new Map<number, GuestFile>();
   /** Numbers that are promised to a call that has not been answered yet. */
   readonly #reserved = new Set<number>();
-  /** Files that were opened from the cache. The kernel hears of them only if they are still open at its next call. */
+  /** Files that were opened from the cache. The kernel is told only of those that are still open at the next call. */
   readonly #deferredOpens = new Map<number, FileFacts>();
-  /** Files that were closed since the last call. An `open` on the same number closes one without a message. */
+  /** Closes that the kernel has not been told of. An `open` on the same number makes the message unnecessary. */
   readonly #deferredCloses = new Set<number>();
-  /** Where standard streams were pointed since the last call. pytest does that twelve times for each test. */
+  /** Redirections of standard streams that the kernel has not been told of. pytest makes twelve for each test. */
   readonly #deferredRedirections = new Map<number, number>();
 
   constructor(
@@ -62,10 +62,14 @@ export class GuestDescriptors {
   pathAt(fd: number, below = ''): string {
     const { localFiles, path } = this.get(fd);
     const base = localFiles && path ? path : `/dev/fd/${fd}`;
-    return below.startsWith('/') ? below : below ? joinPath(base, below) : base;
+    if (below === '') return base;
+    return below.startsWith('/') ? below : joinPath(base, below);
   }
 
-  /** As `pathAt`, but the program's own spelling while that still holds, because a listing is kept under its path. */
+  /**
+   * The path by which a directory was opened, if that still leads to it, so that a cached listing is found. Else as
+   * `pathAt`.
+   */
   *pathOfDirectory(fd: number): Steps<string> {
     const { path, ino } = this.get(fd);
     return path !== undefined && (yield* this.#paths.find(path))?.ino === ino ? path : this.pathAt(fd);
@@ -162,7 +166,7 @@ export class GuestDescriptors {
     return this.get(fd).read(fd, max, mayWait);
   }
 
-  /** All that is left. */
+  /** Reads a descriptor to its end. */
   *readAll(fd: number): Steps<Uint8Array> {
     const blocks: Uint8Array[] = [];
     this.#kernel.view?.expectFullRead(fd);
@@ -207,21 +211,22 @@ export class GuestDescriptors {
   *poll(wanted: readonly (readonly [fd: number, events: number])[], timeoutMs: number): Steps<number[]> {
     const known = wanted.map(([fd, events]) => {
       const file = this.#files.get(fd);
-      return events & (file?.localFiles ? POLL.in | POLL.out : file?.hasReadAhead ? POLL.in : 0);
+      if (file?.localFiles) return events & (POLL.in | POLL.out);
+      return file?.hasReadAhead ? events & POLL.in : 0;
     });
     const asked = wanted.map(([fd, events]) => [this.#files.get(fd)?.localFiles ? -1 : fd, events] as const);
     const events = yield* this.#kernel.call('poll', asked, known.some(Boolean) ? 0 : timeoutMs);
     return events.map((found, index) => (known[index] & POLL.in ? found & ~POLL.hangUp : found) | known[index]);
   }
 
-  /** Call it before another process gets these descriptors. */
+  /** Call this before another process gets these descriptors, so that it sees their true positions. */
   share(fds: readonly number[]): void {
     for (const fd of fds) this.get(fd).share(fd);
     this.#kernel.flush();
     if (fds.includes(0)) this.#kernel.view?.handOverInput();
   }
 
-  /** Call it when the program ends, so that whoever reads next gets what it has not read. */
+  /** Call this when the program ends, so that the next reader gets the input that was read ahead and not used. */
   giveBackInput(): void {
     for (const [fd, file] of this.#files) file.beforeClose(fd);
     this.#kernel.view?.handOverInput();
@@ -238,7 +243,9 @@ export class GuestDescriptors {
     }
   }
 
-  /** Closing a file can wait for the next call, unless another process may be waiting for a lock that it ends. */
+  /**
+   * Puts a close off until the next call, unless another process could notice the delay, as when it waits for a lock.
+   */
   #postClose(fd: number, file: GuestFile): void {
     const kernel = this.#kernel;
     if (kernel.view || kernel.hasTakenLocks || !file.isPrivate || this.#deferredRedirections.size > 0) {

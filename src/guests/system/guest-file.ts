@@ -10,7 +10,7 @@ import type { LocalFiles } from './local-files.ts';
 import { callAt } from './paths.ts';
 import type { Steps } from './steps.ts';
 
-/** The most that is read ahead of a program that reads on and on. */
+/** The most that is read ahead of a program that reads sequentially. */
 const MAX_READ_AHEAD = 1024 * 1024;
 /** A program that asks a stream for less is probably sharing it, so nothing is read ahead for it. */
 const MIN_BULK_READ = 1024;
@@ -33,7 +33,7 @@ export class GuestFile {
   readonly isTerminal: boolean;
   readonly isSocket: boolean;
   readonly options: OpenOptions | undefined;
-  /** The worker's own files, if it is one of them. */
+  /** Set if the file is one of the worker's private files, and not the sandbox's. */
   readonly localFiles: LocalFiles | undefined;
   /** The path by which the program opened it. */
   readonly path: string | undefined;
@@ -45,7 +45,7 @@ export class GuestFile {
   readonly #kernel: GuestConnection;
   readonly #cache: FileCache;
   #facts: { readonly value: FileFacts; readonly generation: number };
-  /** Without it, the kernel has the position. */
+  /** The file position, or `undefined` where the kernel keeps it. */
   #position: number | undefined;
   #window: ContentWindow | undefined;
   /** What was read ahead from the kernel's position, and through which descriptor. */
@@ -151,7 +151,7 @@ export class GuestFile {
     return window.bytes.subarray(position - window.start, position - window.start + max);
   }
 
-  /** Use `Descriptors.write`, which also drops what is kept of the file. */
+  /** Call `GuestDescriptors.write` instead, which also drops the file's cached content. */
   *write(fd: number, bytes: Uint8Array, { position, mayGather, mayWait = !this.nonBlocking }: WriteOptions): Steps {
     const kernel = this.#kernel;
     const isFile = this.type === 'file';
@@ -186,7 +186,7 @@ export class GuestFile {
     return position;
   }
 
-  /** Whether the file is open for writing, and a read that still holds has found nothing in it. */
+  /** Whether the file is open for writing, and the cache shows that it is empty. */
   *isKnownEmpty(): Steps<boolean> {
     const cache = this.#cache;
     const holds = (): true | undefined => {
@@ -201,7 +201,7 @@ export class GuestFile {
     this.#window = undefined;
   }
 
-  /** Leaves the kernel with the true position, because another process is about to use the file too. */
+  /** Hands the true position to the kernel. Call this before another process gets the file. */
   share(fd: number): void {
     this.#isShared = true;
     this.#giveBack();
@@ -210,7 +210,7 @@ export class GuestFile {
     this.#position = undefined;
   }
 
-  /** Call it before a descriptor closes: what was read ahead through it can be given back only through it. */
+  /** Call this before `fd` is closed, to give back the input that was read ahead through it. */
   beforeClose(fd: number): void {
     if (this.#ahead.fd === fd) this.#giveBack();
   }

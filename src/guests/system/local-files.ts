@@ -47,7 +47,9 @@ export class LocalFiles implements FileCaller {
     throw this.#cannotAnswer(request);
   }
 
-  /** Nothing can happen to these files meanwhile, so only a wait with an end is worth sitting out. */
+  /**
+   * Only this worker changes these files, so a wait without a deadline could never end. Yielding makes `answer` throw.
+   */
   *parkUntil(deadline: number): Task {
     if (deadline === Infinity) yield;
     while (performance.now() < deadline);

@@ -47,12 +47,12 @@ export class GuestProcess<Request = unknown> {
     return this.kernel.call('spawn', launch);
   }
 
-  /** A signal that the program catches ends it early, with EINTR. */
+  /** Sleeps. A signal that the program catches ends the sleep early, with EINTR. */
   *sleep(ms: number): Steps {
     yield* this.kernel.call('poll', [], ms);
   }
 
-  /** For a program that is between two pieces of work: brings its view up to date, if it has one. */
+  /** Brings the view up to date, if there is one. Call this only where the program can cope with files that change. */
   async refreshView(): Promise<void> {
     const { kernel } = this;
     if (!kernel.view) return;

@@ -7,8 +7,8 @@ export interface CallRequest {
 }
 
 /**
- * Work of a guest's that makes system calls. It yields each call, or a promise, and gets the result back.
- * `Connection` runs it by blocking, by suspending or on a view, so the work itself is written once.
+ * Guest code that makes system calls. It yields each call, or a promise, and gets the result back. `GuestConnection`
+ * runs it by blocking, by suspending or on a view, so the same code serves all three.
  */
 export interface Steps<Result = void> extends Generator<CallRequest | Promise<unknown>, Result, unknown> {}
 

@@ -8,7 +8,9 @@ import { SystemFiles } from '../../kernel/system-files.ts';
 import { concatBytes } from '../../text/bytes.ts';
 import { BlobChunk } from './blob-chunk.ts';
 
-/** The kernel's own numbers stay below this. What is made in a view gets the kernel's number with the next update. */
+/**
+ * Inodes made in a view are numbered from here, above the kernel's numbers. The next update gives them their real ones.
+ */
 const FIRST_LOCAL_INO = 3 * 2 ** 30;
 
 /** Asks the kernel for a part of a mounted file. */
@@ -19,7 +21,7 @@ export class ViewTree {
   #tree: FileTree | undefined;
   #system: SystemFiles | undefined;
   #serial = 0;
-  /** That of the current run. No program reads before one has started. */
+  /** The current run's way to read mounted files. Missing only before the first run. */
   #readMounted: MountedReader | undefined;
   /** The inodes that the program has changed here. The kernel's version replaces them in the next update. */
   readonly #changed = new Set<number>();

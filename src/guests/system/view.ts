@@ -22,7 +22,7 @@ import { LocalFiles } from './local-files.ts';
 import type { CallRequest } from './steps.ts';
 import type { ViewTree } from './view-tree.ts';
 
-/** These have no answer, and making them twice does no harm. */
+/** Calls that need no answer, and that do no harm if a restarted program makes them again. */
 const NOTICES: readonly CallName[] = [
   'setSignal',
   'signalsTaken',
@@ -42,10 +42,11 @@ const CHANGING_DESCRIPTOR_CALLS: readonly CallName[] = [
   'close',
   'seek',
 ];
-/** A program that can wait does so after this much output, for a reader that is slow or gone. */
+/** After this much output, a program with a mailbox waits for the kernel, in case the reader is slow or gone. */
 const PRINT_WINDOW = 16 * 2 ** 20;
 /** Each write counts as at least this. */
 const MESSAGE_BYTES = 256;
+/** How an error message describes each call that fails because the program cannot wait. */
 const PURPOSES: Partial<Record<CallName, string>> = {
   open: 'opening a FIFO',
   read: 'reading input that has not arrived',
@@ -59,8 +60,8 @@ const PURPOSES: Partial<Record<CallName, string>> = {
 };
 
 /**
- * Thrown through a program that reads input before it has come, and that has done nothing so far but read and print.
- * It is run again once all of that input is there, and what it has already printed is not repeated.
+ * Thrown through a program that reads input which has not come yet, if the program has so far only read and printed.
+ * The program is run again once all of that input is there, and output that it has already printed is not repeated.
  */
 export class RestartForInput {
   readonly fd: number;
@@ -101,7 +102,7 @@ class InheritedStream extends OpenFile {
 export class FileView {
   /** Another process has changed files since the last update. */
   isStale = false;
-  /** Hears that an update has been applied. */
+  /** Called after each update has been applied. */
   onUpdate = (): void => {};
   readonly #client: KernelClient;
   readonly #tree: ViewTree;
@@ -109,7 +110,7 @@ export class FileView {
   readonly #whyNoWaiting: string;
   readonly #fds = new Descriptors();
   readonly #streams = new Map<number, InheritedStream>();
-  /** Files opened only to read. The kernel hears of them only if they are still open at the next call that it gets. */
+  /** Files that were opened only to read. The kernel is told only of those that are still open at its next call. */
   readonly #deferredOpens = new Map<number, CallRequest>();
   /** The bytes written to each inherited stream by this attempt, and by an earlier one. */
   #written = new Map<number, number>();
@@ -118,7 +119,7 @@ export class FileView {
   #canStartAgain = true;
   #files: LocalFiles | undefined;
 
-  /** `whyNoWaiting` ends the message of a call that fails for that reason. */
+  /** `whyNoWaiting` is the end of the error message for a call that would have to wait. */
   constructor(client: KernelClient, tree: ViewTree, start: RunStart, whyNoWaiting: string) {
     this.#client = client;
     this.#tree = tree;
@@ -126,12 +127,12 @@ export class FileView {
     this.#whyNoWaiting = whyNoWaiting;
   }
 
-  /** For a program whose start cannot be undone, so that it never gets `RestartForInput`. */
+  /** Call this for a program that cannot be run twice, so that it never gets `RestartForInput`. */
   forbidRestart(): void {
     this.#canStartAgain = false;
   }
 
-  /** Gets ready for a run, or after `restart` for the next attempt at one. */
+  /** Gets ready for a run or, with `restart`, for the next attempt at the same run. */
   async prepare(restart?: RestartForInput): Promise<void> {
     const { descriptors } = this.#start;
     const streams = [...this.#streams.keys()].filter((fd) => this.#streams.get(fd)?.hasInput || fd === restart?.fd);
@@ -176,7 +177,7 @@ export class FileView {
     if (file instanceof InheritedStream && !file.ended && this.#client.hasMailbox) file.fetch('all');
   }
 
-  /** Brings the files up to date. An update that the program has overtaken with a change of its own is asked for again. */
+  /** Brings the files up to date. If the program changes files while an update is on its way, asks for another. */
   async update(): Promise<void> {
     for (;;) {
       this.#sendDeferredOpens();
@@ -293,7 +294,10 @@ export class FileView {
     if (repeated < bytes.length) this.#client.post('write', fd, repeated > 0 ? bytes.slice(repeated) : bytes, true);
   }
 
-  /** SQLite's locks are checked by the kernel afterwards. A lock that guards other files cannot be. */
+  /**
+   * Assumes that a lock is free, and lets the kernel check afterwards. That is safe only for SQLite's kind of lock,
+   * which guards its own file.
+   */
   #claim(request: CallRequest): void {
     const [fd, range, mayWait] = request.args as CallArguments<'lockRange'>;
     if (range.kind !== 'none' && (mayWait || range.start === 0)) throw this.#cannotWait(request);
@@ -302,7 +306,7 @@ export class FileView {
 
   #checkInput(fd: number): void {
     const file = this.#fds.find(fd);
-    if (file instanceof InheritedStream) void file.readable;
+    if (file instanceof InheritedStream && !file.hasInput) file.fetch('some');
   }
 
   #fetchInput(fd: number, extent: ReadAheadExtent): void {
@@ -315,6 +319,7 @@ export class FileView {
     Object.assign(stream, { bytes: concatBytes([stream.bytes, bytes]), ended });
   }
 
+  /** Makes a call through the mailbox, or throws ENOSYS if the worker has none. */
   #waitFor(request: CallRequest): unknown {
     if (!this.#client.hasMailbox) throw this.#cannotWait(request);
     this.#sendDeferredOpens();
@@ -326,6 +331,7 @@ export class FileView {
     return new SystemError('ENOSYS', undefined, `${purpose} needs waiting, ${this.#whyNoWaiting}`);
   }
 
+  /** Posts a call that has a lasting effect, after which the program can no longer be restarted. */
   #change(request: CallRequest): void {
     this.#canStartAgain = false;
     this.#tell(request);

@@ -14,7 +14,7 @@ type WasiProcess = GuestProcess<readonly string[]>;
 
 const [CANNOT_RUN, ABORTED] = [126, 134];
 
-/** The last program, which a worker is likely to run again. */
+/** The last compiled program, which this worker is likely to run again. */
 let compiled: { readonly version: string; readonly module: WebAssembly.Module } | undefined;
 
 function* load({ fds, request: [path] }: WasiProcess): Steps<WebAssembly.Module> {
@@ -29,7 +29,7 @@ function* load({ fds, request: [path] }: WasiProcess): Steps<WebAssembly.Module>
   return compiled.module;
 }
 
-/** A function that WASI lacks is no obstacle until the program calls it. */
+/** Says why a module cannot run, if it cannot. An unknown imported function is allowed, and fails only when called. */
 function findObstacle(module: WebAssembly.Module): string | undefined {
   const foreign = WebAssembly.Module.imports(module).find(({ kind }) => kind !== 'function');
   if (foreign) return `it imports ${foreign.module}.${foreign.name}, which is not part of WASI preview 1`;

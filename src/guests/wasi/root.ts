@@ -31,7 +31,9 @@ export class WasiRoot {
     return new WasiRoot(proc, names, (yield* paths.getcwd()) === '/');
   }
 
-  /** The sandbox's path for one that the program gives. It refuses to change a file where it cannot tell which is meant. */
+  /**
+   * Turns a path from the program into the sandbox's. For a change, throws EINVAL if both readings are equally likely.
+   */
   *resolve(directory: number, path: string, purpose: 'look' | 'change'): Steps<string> {
     if (directory !== ROOT_FD) return this.#proc.fds.pathAt(directory, path);
     if (this.#isInRoot || !this.#topNames.includes(path.split('/', 1)[0])) return path || '.';

@@ -3,7 +3,10 @@ import { type FrameStart, Mailbox } from '../../platform/mailbox.ts';
 import type { StartGuest } from './guest.ts';
 import { serveGuest } from './serve.ts';
 
-/** Makes the worker of a sandboxed frame a guest. Its program shares the worker's globals, so it serves one run. */
+/**
+ * Serves a guest in a sandboxed frame's worker. The program can change the worker's globals, so the worker is
+ * single-use.
+ */
 export function serveFramedGuest(start: StartGuest): void {
   function onFrameStart({ data }: MessageEvent<FrameStart>): void {
     const mailbox = new Mailbox(data);

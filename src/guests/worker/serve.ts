@@ -3,13 +3,13 @@ import { describeUnexpected } from '../../kernel/errors.ts';
 import type { KernelClient } from '../../kernel/syscalls/client.ts';
 import type { RunStart } from '../../kernel/syscalls/protocol.ts';
 import { jspi } from '../../platform/suspension.ts';
-import type { BootReport, BootRequest } from '../protocol.ts';
+import type { GuestBootReport, GuestBootRequest } from '../protocol.ts';
 import { GuestProcess } from '../system/process.ts';
 import { FileView, RestartForInput } from '../system/view.ts';
 import { ViewTree } from '../system/view-tree.ts';
 import type { Guest, StartGuest } from './guest.ts';
 
-/** Makes the line to the kernel, with the way of waiting that this kind of worker has. */
+/** Makes the kernel client, with the way of waiting that this kind of worker has. */
 type OpenClient = (port: MessagePort, onStart: (start: RunStart<never>) => void) => KernelClient;
 
 /** Why a guest's calls cannot wait in this worker, if they cannot. */
@@ -40,7 +40,7 @@ async function run(guest: Guest, client: KernelClient, start: RunStart<never>, t
 
 /** Makes this worker the guest that the host's first message names. */
 export function serveGuest(host: Endpoint, load: (name: string) => Promise<StartGuest>, open: OpenClient): void {
-  async function boot({ name, assets, port }: BootRequest): Promise<BootReport> {
+  async function boot({ name, assets, port }: GuestBootRequest): Promise<GuestBootReport> {
     const guest = await (await load(name))(assets);
     const tree = new ViewTree();
     const onStart = (start: RunStart<never>): void => {
@@ -52,8 +52,8 @@ export function serveGuest(host: Endpoint, load: (name: string) => Promise<Start
   }
 
   host.addEventListener('message', (event) => {
-    void boot((event as MessageEvent<BootRequest>).data)
-      .catch((error): BootReport => ({ failure: error instanceof Error ? error.message : String(error) }))
+    void boot((event as MessageEvent<GuestBootRequest>).data)
+      .catch((error): GuestBootReport => ({ failure: error instanceof Error ? error.message : String(error) }))
       .then((booted) => host.postMessage(booted));
   });
 }

@@ -1,4 +1,4 @@
-// What each system call takes. JavaScript in a frame can send any message, so the kernel checks before it acts.
+// The argument types of each system call. JavaScript in a frame can send any message, so the kernel checks every call.
 import { SystemError } from '../../fs/errors.ts';
 import type { CallName } from './table.ts';
 

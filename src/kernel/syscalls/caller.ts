@@ -11,21 +11,26 @@ import type { Executable } from '../programs.ts';
 import type { Task } from '../task.ts';
 import type { ViewFeedOwner } from './view-feed.ts';
 
-/** All that the calls on paths and descriptors need, so that a worker can also serve them on files of its own. */
+/**
+ * What the handlers for paths and descriptors need from their caller. The kernel's `Caller` implements this, and so
+ * does a guest's `LocalFiles`, which runs the same handlers on a tree in its own worker.
+ */
 export interface FileCaller extends Opener {
   readonly fs: Files;
   readonly fds: Descriptors;
   /** The block that each descriptor gave last, for `unread`. */
   readonly lastReads: Map<number, Uint8Array>;
-  /** Why a write that did not wait has failed, by descriptor. The next call on it that does wait throws this. */
+  /** The error of a posted write, by descriptor. The next `write`, `writeAt`, `confirmWrites` or `close` throws it. */
   readonly failedWrites: Map<number, SystemError>;
   /** Files whose contents were sent ahead, by inode number. They stay open so that `openLent` always finds them. */
   readonly lentFiles: Map<number, RegularFile>;
   /** Sleeps until woken, but no later than `deadline` on the clock of `performance.now`. */
   parkUntil(deadline: number): Task;
+  /** Called before a descriptor of `file` is closed or replaced. */
   beforeClose(file: OpenFile): void;
 }
 
+/** The kernel's state for one run of a program. `releaseAll` must be called when the run ends. */
 export class Caller implements FileCaller {
   readonly proc: Process;
   readonly views: ViewFeedOwner;
@@ -36,17 +41,17 @@ export class Caller implements FileCaller {
   readonly lentFiles = new Map<number, RegularFile>();
   /** The children whose status the program has not taken yet. */
   readonly children = new Map<number, Process>();
-  /** What each `startChild` so far has started. */
+  /** The process id from each `startChild` call so far, or `undefined` where that call failed. */
   readonly startedChildren: (number | undefined)[] = [];
-  /** The files on which it may hold locks of `fcntl`. */
+  /** The files on which the program may hold `fcntl` locks. */
   readonly lockedInodes = new Set<Inode>();
-  /** Its next SIGALRM, on the clock of `performance.now`. */
+  /** When the next SIGALRM is due, on the clock of `performance.now`. */
   alarm = { due: Infinity, intervalMs: 0 };
-  /** A signal that should end it, and when it is ended by force unless it has taken that signal. */
+  /** A caught signal that normally ends a program. If the program has not taken it by `due`, it is ended by force. */
   unansweredSignal: { readonly signal: number; readonly due: number } | undefined;
-  /** Set when the program has ended. */
+  /** The exit status, once the program has called `exit`. */
   status: number | undefined;
-  /** What the process turns into then. */
+  /** The program that `exec` has chosen. The process becomes that program after `exit`. */
   nextProgram: Executable | undefined;
   #postponedSignals: number[] = [];
 
@@ -69,7 +74,7 @@ export class Caller implements FileCaller {
     return this.proc.parkUntil(deadline);
   }
 
-  /** Sets the signals that have come aside, for a call that they must not interrupt. */
+  /** Keeps the pending signals from interrupting the current call. Call `resumeSignals` when that call is done. */
   postponeSignals(): void {
     this.#postponedSignals.push(...this.proc.caughtSignals.splice(0));
   }

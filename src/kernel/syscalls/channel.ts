@@ -7,6 +7,7 @@ import { packParcel } from './parcel.ts';
 import { BY_MAILBOX, type CallMessage, NO_ANSWER, SWITCH_ROUTE, type ToKernel, type ToProgram } from './protocol.ts';
 import { ViewFeed, type ViewFeedOwner, type ViewState } from './view-feed.ts';
 
+const [DIRECT, RELAYED] = [0, 1];
 const NONSENSE = 'the program sent a message that is no system call';
 
 const isCall = (message: unknown): message is CallMessage => Array.isArray(message) && Number.isInteger(message[0]);
@@ -18,26 +19,29 @@ function writeIn(text: string): CallMessage {
   return [NO_ANSWER, 'write', text.charCodeAt(0), bytes, true];
 }
 
-/** The kernel's end of the line to a program. A guest's worker keeps its line from one run to the next. */
+/** The kernel's end of the connection to a program. A guest's worker keeps its channel from one run to the next. */
 export class ProgramChannel implements ViewFeedOwner {
+  /** Wakes when messages have come or the other end has died. */
   readonly changed = new WaitQueue();
   /** Follows the files for a program that keeps a view of them. */
   viewFeed: ViewFeed | undefined;
   /** What the program said of its view before its last call by mailbox. */
   viewState: ViewState = { changed: [], serial: 0 };
+  /** Whether the worker has declared that it must be ended after one run. */
   isSingleUse = false;
   readonly #connection: HostConnection;
   #inbox: CallMessage[] = [];
-  /** What has come directly and by way of the frame, and which of the two has the next message. */
+  /** The messages that wait for their turn, by route: the worker's own port, and the relay through its frame. */
   readonly #arrived: ToKernel[][] = [[], []];
-  #turn = 0;
+  /** The route whose messages are next in order. */
+  #currentRoute = DIRECT;
   #doorbell: Int32Array | undefined;
   #mailbox: MessagePort | undefined;
   #failure: string | undefined;
 
   constructor(connection: HostConnection) {
     this.#connection = connection;
-    connection.port.onmessage = ({ data }: MessageEvent<ToKernel>) => this.#arrive(0, [data]);
+    connection.port.onmessage = ({ data }: MessageEvent<ToKernel>) => this.#arrive(DIRECT, [data]);
     void connection.failed.then((cause) => {
       this.#failure = cause;
       this.changed.wakeAll();
@@ -81,7 +85,7 @@ export class ProgramChannel implements ViewFeedOwner {
     this.send({ files: this.followFiles(tree).update(this.viewState, true) });
   }
 
-  /** The calls that have come. Once there are no more, it throws if the other end has died. */
+  /** Removes and gives the calls that have come. Throws `CommandError` if there are none and the other end has died. */
   takeCalls(): CallMessage[] {
     const calls = this.#inbox;
     if (calls.length === 0 && this.#failure !== undefined) throw new CommandError(this.#failure);
@@ -89,7 +93,7 @@ export class ProgramChannel implements ViewFeedOwner {
     return calls;
   }
 
-  /** Whether the line should keep Node running. */
+  /** Sets whether the channel keeps a Node process from exiting. */
   hold(held: boolean): void {
     const port: MessagePort & { ref?(): void; unref?(): void } = this.#connection.port;
     port[held ? 'ref' : 'unref']?.();
@@ -101,13 +105,14 @@ export class ProgramChannel implements ViewFeedOwner {
     this.#connection.close();
   }
 
-  #arrive(way: number, messages: readonly ToKernel[]): void {
-    for (const message of messages) this.#arrived[way].push(message);
-    for (let queue = this.#arrived[this.#turn]; queue.length > 0; queue = this.#arrived[this.#turn]) {
+  #arrive(route: number, messages: readonly ToKernel[]): void {
+    for (const message of messages) this.#arrived[route].push(message);
+    while (this.#arrived[this.#currentRoute].length > 0) {
+      const queue = this.#arrived[this.#currentRoute];
       const end = queue.indexOf(SWITCH_ROUTE);
       for (const message of queue.splice(0, end < 0 ? Infinity : end + 1))
         if (message !== SWITCH_ROUTE) this.#receive(message);
-      if (end >= 0) this.#turn = 1 - this.#turn;
+      if (end >= 0) this.#currentRoute = this.#currentRoute === DIRECT ? RELAYED : DIRECT;
     }
     this.changed.wakeAll();
   }
@@ -125,10 +130,10 @@ export class ProgramChannel implements ViewFeedOwner {
   #openMailbox(mailbox: MessagePort): void {
     this.isSingleUse = true;
     this.#mailbox = mailbox;
-    mailbox.onmessage = ({ data }: MessageEvent<ToKernel[]>) => this.#arrive(1, data);
+    mailbox.onmessage = ({ data }: MessageEvent<ToKernel[]>) => this.#arrive(RELAYED, data);
   }
 
-  /** JavaScript in a frame can send anything. What this lets through is checked where it is used. */
+  /** JavaScript in a frame can send anything. This checks only the form of a message; arguments.ts checks the rest. */
   #receive(message: ToKernel): void {
     if (isCall(message)) this.#inbox.push(message);
     else if (typeof message === 'string' && message !== '') this.#inbox.push(writeIn(message));

@@ -1,4 +1,5 @@
-// Starting a child with pipes, as Node and sqlite3 do it. Each is one call, because a call can be dear in a browser.
+// The calls that start a child with pipes, for node and sqlite3. Each job takes one call, because waiting is slow in a
+// frame.
 import { asSystemError, SystemError } from '../../fs/errors.ts';
 import { compactBytes, concatBytes } from '../../text/bytes.ts';
 import { Socket } from '../net/socket.ts';
@@ -29,7 +30,7 @@ export interface FinishedChild extends ChildEnding {
 export interface RunLimits {
   readonly input?: Uint8Array;
   readonly timeoutMs?: number;
-  /** What the child gets when its time is up. */
+  /** The signal that the child gets when its time is up. */
   readonly signal?: number;
 }
 
@@ -53,7 +54,10 @@ function* startPiped(caller: Caller, plan: ChildPlan): Task<{ child: Process; ow
   return { child, ownEnds: ends.map(([, own]) => own) };
 }
 
-/** Waits for a change. A signal that the caller catches does not end the wait: it has to wait for the child. */
+/**
+ * Waits for output, the child's end or the deadline. A caught signal is postponed, so that the child is still
+ * collected.
+ */
 function* awaitChange(caller: Caller, deadline: number): Task {
   try {
     if (deadline === Infinity) yield PARK;
@@ -106,7 +110,10 @@ export const CHILD_CALLS = {
     return { pid: child.pid, opened: pipes.map(describeOpenFile) };
   },
 
-  /** The process id that an earlier `startChild` gave, counting from 0, for a program that has not heard yet. */
+  /**
+   * The process id from an earlier `startChild`, counting from 0, for a program that needs it before the answer has
+   * come.
+   */
   nthChild({ startedChildren }: Caller, number: number): number {
     const pid = startedChildren[number];
     if (pid === undefined) throw new SystemError('ESRCH');
@@ -123,7 +130,7 @@ export const CHILD_CALLS = {
     const [feed, ...rest] = ownEnds.map((end) => end?.retain());
     const outputs = new Map(rest.flatMap((end) => (end ? [[end, [] as Uint8Array[]] as const] : [])));
     let isInTime = false;
-    // A pipe takes any one write whole.
+    // A pipe accepts a single write of any size, so this never has to wait.
     if (input) feed?.write(input);
     feed?.release();
     try {

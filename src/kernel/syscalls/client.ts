@@ -14,22 +14,23 @@ import type { CallArguments, CallName, CallResult } from './table.ts';
 import type { ViewUpdate } from './view-calls.ts';
 import type { TreeUpdate, ViewState } from './view-feed.ts';
 
-/** Gives the next message on a port, if one has come, without going back to the event loop. Only Node can. */
+/** Gives the next message on a port, if any has come, without a turn of the event loop. Only Node has this. */
 export type ReceiveNow = (port: MessagePort) => unknown;
 
-/** A slow way to wait for one message, for JavaScript in a frame. What is posted to `port` comes out of `take`. */
+/** A slow way for JavaScript in a frame to wait for one message. platform/mailbox.ts implements it. */
 export interface MailboxEnd {
   readonly port: MessagePort;
-  /** Whether `take` works here. The first look at this is slow. */
+  /** Whether `take` works in this browser and page. The first read of this property is slow. */
   readonly canWait: boolean;
+  /** Blocks the thread until a Blob has been posted to the other end of `port`, and gives its bytes. */
   take(): Uint8Array;
-  /** Sends a message out of `port`, in an array with others. That is slower to arrive, but far cheaper. */
+  /** Has the frame send a message out of `port`, batched with others. It arrives later, but costs far less. */
   relay(message: unknown): void;
 }
 
-/** So many writes in a row are a flood. */
+/** After this many posted writes in a row, the rest are relayed through the frame. */
 const FLOOD = 32;
-/** A string of less than this is cheaper to send than bytes, and the frame joins it to the next. */
+/** A relayed write below this size travels as a string, which is cheaper and which the frame can join to the next. */
 const SHORT_WRITE = 1024;
 
 function resultOf<Value>({ value, failure }: CallAnswer): Value {
@@ -37,23 +38,26 @@ function resultOf<Value>({ value, failure }: CallAnswer): Value {
   return value as Value;
 }
 
-/** A program's end of its line to the kernel. Calls are served in the order in which they are sent. */
+/**
+ * A program's end of its connection to the kernel. Calls are started in the order in which they are sent. A call that
+ * fails throws, or rejects with, `SystemError`. Whoever made the port closes it.
+ */
 export class KernelClient {
-  /** Hears of every answer, before its caller does. */
+  /** Called for every answer, before the code that made the call goes on. */
   onAnswer: ((answer: CallAnswer) => void) | undefined;
-  /** Hears of files that come ahead of the first run. */
+  /** Called with the files that the kernel sends before the first run. */
   onFiles: ((update: TreeUpdate) => void) | undefined;
   readonly #port: MessagePort;
   readonly #onStart: (start: RunStart<never>) => void;
   readonly #blocking: { readonly receiveNow: ReceiveNow; readonly doorbell: Int32Array } | undefined;
   readonly #waiting = new Map<number, (answer: CallAnswer) => void>();
   #mailbox: MailboxEnd | undefined;
-  /** While posts are being held, those that have not left yet. */
+  /** The posts that wait for `releasePosts`. Missing while posts are sent at once. */
   #heldPosts: CallMessage[] | undefined;
   #writesInARow = 0;
   #lastId = NO_ANSWER;
 
-  /** `onStart` says by its own type which request it expects. */
+  /** `onStart` is called at the start of each run, and must lead to a call of `exit`. Its request is not checked. */
   constructor(port: MessagePort, onStart: (start: RunStart<never>) => void, receiveNow?: ReceiveNow) {
     this.#port = port;
     this.#onStart = onStart;
@@ -84,7 +88,7 @@ export class KernelClient {
     else this.#send([NO_ANSWER, name, ...args]);
   }
 
-  /** Until `releasePosts`, posts travel with the next call that waits. A kill loses those that have not left. */
+  /** Holds posts back until `releasePosts` or the next call that waits. A kill loses the posts that are still held. */
   holdPosts(): void {
     this.#heldPosts ??= [];
   }
@@ -95,12 +99,12 @@ export class KernelClient {
     if (batch.length > 0) this.#send(batch.length === 1 ? batch[0] : { batch });
   }
 
-  /** The promise stays pending if the process ends first. */
+  /** Makes a call and gives its result. The promise stays pending if the process ends first. */
   call<Name extends CallName>(name: Name, ...args: CallArguments<Name>): Promise<CallResult<Name>> {
     return new Promise<CallAnswer>((resolve) => this.#ask(name, args, resolve)).then(resultOf<CallResult<Name>>);
   }
 
-  /** Stops the thread until the answer has come. */
+  /** Makes a call, and blocks the thread until the answer has come. Needs `canBlock`. */
   callNow<Name extends CallName>(name: Name, ...args: CallArguments<Name>): CallResult<Name> {
     if (!this.#blocking) throw new Error('This thread cannot block.');
     const { receiveNow, doorbell } = this.#blocking;
@@ -117,7 +121,7 @@ export class KernelClient {
     return resultOf(answer);
   }
 
-  /** Stops the thread until the answer has come. `onView` gets the files as they are after the call. */
+  /** As `callNow`, but needs `hasMailbox`. `onView` gets the files as they are after the call. */
   callByMailbox(
     name: CallName,
     args: readonly unknown[],

@@ -18,7 +18,7 @@ export interface OpenRequest extends OpenOptions {
   readonly noFollow?: boolean;
   /** How many other small files of the same directory to send along, for a program that seems to be reading them all. */
   readonly neighbours?: number;
-  /** Whether those may also come from the directories beside it. */
+  /** Whether neighbours may also come from sibling directories. */
   readonly looksWide?: boolean;
 }
 
@@ -57,7 +57,10 @@ function throwFailedWrite({ failedWrites }: FileCaller, fd: number): void {
 /** Up to `max` bytes, from as many blocks as `next` has ready. */
 function gather(max: number, next: (left: number) => Uint8Array | null): Uint8Array {
   const blocks: Uint8Array[] = [];
-  for (let left = max, block = next(left); block?.length; block = left > 0 ? next(left) : null) {
+  let left = max;
+  while (left > 0) {
+    const block = next(left);
+    if (!block?.length) break;
     blocks.push(block);
     left -= block.length;
   }
@@ -92,18 +95,19 @@ export const DESCRIPTOR_CALLS = {
     };
   },
 
-  /** Says that the program has opened one of the files that were sent ahead. */
+  /** Opens a file that was sent ahead as a neighbour. The program is already using `fd`, and does not wait for this. */
   openLent(caller: FileCaller, fd: number, ino: number): void {
     const lent = caller.lentFiles.get(ino);
     install(caller, fd, lent && new RegularFile(caller.fs.tree, lent.node, FOR_READING));
   },
 
-  /** Says that the program has opened a directory whose listing it had. If that is gone, `fd` stays closed. */
+  /** As `openLent`, for a directory whose listing the program has. If the directory is gone, `fd` stays closed. */
   openListed(caller: FileCaller, fd: number, ino: number): void {
     const inode = caller.fs.tree.inodes.get(ino);
     install(caller, fd, inode?.type === 'directory' && permits(inode, READ) ? new OpenDirectory(inode) : undefined);
   },
 
+  /** Releases all files that were sent ahead as neighbours. */
   returnLent({ lentFiles }: FileCaller): void {
     for (const file of lentFiles.values()) file.release();
     lentFiles.clear();
@@ -134,7 +138,7 @@ export const DESCRIPTOR_CALLS = {
 
   fstat: ({ fds }: FileCaller, fd: number): FileFacts => factsOf(fds.get(fd).inode),
 
-  /** Gives no bytes at the end. Unless it may wait, it throws EAGAIN where nothing has come. */
+  /** Gives no bytes at the end of the input. Without `mayWait`, throws EAGAIN if nothing has come. */
   *read(caller: FileCaller, fd: number, max: number, mayWait: boolean): Task<Uint8Array> {
     const file = caller.fds.get(fd);
     let first = file.read(checkedSize(max));
@@ -147,12 +151,15 @@ export const DESCRIPTOR_CALLS = {
     }
     // A terminal gives one line at a time, and a device never runs dry.
     const isOneBlock = file.inode.type === 'device';
-    const bytes = gather(max, (left) => (left === max ? first : isOneBlock ? null : file.read(left)));
+    const bytes = gather(max, (left) => {
+      if (left === max) return first;
+      return isOneBlock ? null : file.read(left);
+    });
     caller.lastReads.set(fd, bytes);
     return bytes;
   },
 
-  /** Gives back what was read last, for the next reader: these bytes, or so many from the end of the last block. */
+  /** Puts unused input back for the next reader. `unused` is the bytes, or a count from the end of the last `read`. */
   unread({ fds, lastReads }: FileCaller, fd: number, unused: Uint8Array | number): void {
     const bytes = typeof unused === 'number' ? lastReads.get(fd)?.subarray(-unused) : unused;
     if (bytes && unused !== 0) fds.get(fd).unread(bytes);
@@ -166,14 +173,17 @@ export const DESCRIPTOR_CALLS = {
     return contentAt(node, checkedSize(position), checkedSize(max));
   },
 
-  /** Writes all the bytes, then waits while the reader is behind. Unless it may wait, it throws EAGAIN instead. */
+  /** Writes all the bytes, then waits while the reader is behind. Without `mayWait`, a full pipe gives EAGAIN. */
   *write(caller: FileCaller, fd: number, bytes: Uint8Array, mayWait: boolean): Task {
     throwFailedWrite(caller, fd);
     const file = caller.fds.get(fd);
     if (!mayWait && file.congested) throw new SystemError('EAGAIN');
     file.write(bytes);
     try {
-      for (; mayWait && file.congested; yield PARK) file.changed.add(caller);
+      while (mayWait && file.congested) {
+        file.changed.add(caller);
+        yield PARK;
+      }
     } catch {
       // A signal has ended the wait. The bytes are written, so the program must not send them again.
     }
@@ -241,6 +251,6 @@ export const DESCRIPTOR_CALLS = {
     return Object.assign(terminal, changes && { echo: changes.echo, byLine: changes.byLine });
   },
 
-  /** Does nothing. Its answer, like any other, brings signals and says whether files have changed. */
+  /** Does nothing. A program calls this for the news in every answer: signals, and whether files have changed. */
   catchUp(_caller: FileCaller): void {},
 };

@@ -14,22 +14,24 @@ export function tryRecordLock({ fds, proc, lockedInodes }: Caller, fd: number, r
   return recordLocksOn(file.inode).set(proc.pid, range);
 }
 
-/** Unless they may wait, these throw EAGAIN where someone else holds the lock. */
+/** The calls on locks. Without `mayWait`, they throw EAGAIN if another process holds the lock. */
 export const LOCK_CALLS = {
   /** `flock`, which the command of that name shares. */
   *lockFile(caller: Caller, fd: number, kind: LockKind, mayWait: boolean): Task {
     const file = caller.fds.get(fd);
-    for (; !tryFileLock(file, kind); yield PARK) {
+    while (!tryFileLock(file, kind)) {
       if (!mayWait) throw new SystemError('EAGAIN');
       fileLocksOn(file.inode).released.add(caller);
+      yield PARK;
     }
   },
 
   /** `fcntl`'s F_SETLK and F_SETLKW. */
   *lockRange(caller: Caller, fd: number, range: LockRange, mayWait: boolean): Task {
-    for (; !tryRecordLock(caller, fd, range); yield PARK) {
+    while (!tryRecordLock(caller, fd, range)) {
       if (!mayWait) throw new SystemError('EAGAIN');
       recordLocksOn(caller.fds.get(fd).inode).released.add(caller);
+      yield PARK;
     }
   },
 

@@ -1,4 +1,5 @@
-// A message copies one array of numbers several times faster than it copies an object for each file.
+// File facts packed into one array of numbers, which a message copies several times faster than an object for each
+// file.
 import type { FileFacts } from '../../fs/inode.ts';
 
 const TYPES: readonly FileFacts['type'][] = ['file', 'directory', 'symlink', 'fifo', 'device'];

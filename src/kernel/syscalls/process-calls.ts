@@ -21,9 +21,9 @@ export interface ProgramLaunch {
 export interface ChildLaunch extends ProgramLaunch {
   readonly cwd?: string;
   readonly umask?: number;
-  /** Each of the child's descriptors, and the parent's that it is a copy of. It gets no others. */
+  /** Pairs of a child's descriptor and the parent's descriptor that it copies. The child gets no others. */
   readonly descriptors: readonly (readonly [child: number, parent: number])[];
-  /** The group to join; 0 for one of its own. */
+  /** The process group to join, or 0 for a new group. */
   readonly group?: number;
   /** Signals that the parent ignores and the child should not. */
   readonly defaultSignals?: readonly number[];
@@ -36,7 +36,7 @@ export interface ChildEnding {
   readonly signal: number | undefined;
 }
 
-/** Can be read once a process has ended, so that `poll` can wait for that. */
+/** A descriptor that becomes readable when a process ends, so that `poll` can wait for the end. */
 class ProcessWatch extends OpenFile {
   readonly #watched: Process;
 
@@ -94,19 +94,23 @@ export const PROCESS_CALLS = {
     caller.proc.env = launch.env;
   },
 
-  /** Takes the status of a child: of any for -1, and of any in a group for 0 or a lower number. */
+  /** `waitpid`: -1 means any child, 0 any in the caller's group, and a lower number any in that group. */
   *wait(caller: Caller, pid: number, mayWait: boolean): Task<ChildEnding | undefined> {
     const { children, proc } = caller;
     const isWanted = (child: Process): boolean =>
       pid > 0 ? child.pid === pid : pid === -1 || child.pgid === (-pid || proc.pgid);
-    for (; ; yield PARK) {
+    for (;;) {
       const wanted = [...children.values()].filter(isWanted);
       if (wanted.length === 0) throw new SystemError('ECHILD');
       for (const child of wanted) {
-        if (child.status === undefined) child.changed.add(caller);
-        else if (children.delete(child.pid)) return { pid: child.pid, status: child.status, signal: child.endSignal };
+        if (child.status !== undefined) {
+          children.delete(child.pid);
+          return { pid: child.pid, status: child.status, signal: child.endSignal };
+        }
+        child.changed.add(caller);
       }
       if (!mayWait) return undefined;
+      yield PARK;
     }
   },
 
@@ -130,7 +134,7 @@ export const PROCESS_CALLS = {
     return { parent: ppid, group: pgid };
   },
 
-  /** Group 0 is one of the process's own. */
+  /** `setpgid`. Group 0 means a new group that the process leads. */
   setGroup(caller: Caller, pid: number, group: number): void {
     const member = findProcess(caller, pid);
     member.pgid = group || member.pid;
@@ -140,6 +144,7 @@ export const PROCESS_CALLS = {
   setSignal: ({ proc }: Caller, signal: number, disposition?: 'catch' | 'ignore'): void =>
     proc.setDisposition(signal, disposition),
 
+  /** Confirms that the program is about to run its handlers, so that it is not ended by force. */
   signalsTaken(caller: Caller): void {
     caller.unansweredSignal = undefined;
   },
@@ -151,7 +156,7 @@ export const PROCESS_CALLS = {
     return before.due === Infinity ? [0, 0] : [Math.max(before.due - performance.now(), 0.001), before.intervalMs];
   },
 
-  /** Tells the host that the program fails for lack of something that another runtime may have. */
+  /** Tells the host that the program fails for lack of something that WebContainer may have. */
   noteUnsupported: ({ proc }: Caller): void => proc.kernel.host.emit('unsupported', { program: proc.name }),
 
   /** Prints `name: message` on stderr. */

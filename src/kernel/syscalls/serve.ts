@@ -17,7 +17,7 @@ import { updateView, type ViewUpdate } from './view-calls.ts';
 /** A program that catches one of these and has not taken it after the grace time is ended by force. */
 const ENDING_SIGNALS = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
 const SIGNAL_GRACE_MS = 3000;
-/** A program that writes this much more after a failed write cannot be hearing of it, and is ended. */
+/** A program that writes this much more to a broken pipe is taken to be ignoring the error, and gets SIGPIPE. */
 const MAX_DROPPED_BYTES = 2 ** 20;
 
 type Handler = (caller: Caller, ...args: unknown[]) => unknown;
@@ -25,10 +25,16 @@ const HANDLERS: ReadonlyMap<string, Handler> = new Map(Object.entries(SYSTEM_CAL
 
 export interface ProgramEnding {
   readonly status: number;
-  /** The program asked for `exec`. */
+  /** Set if the program called `exec`. The caller of `serveProgram` must then turn the process into this program. */
   readonly nextProgram: Executable | undefined;
 }
 
+/**
+ * Serves the calls of one run.
+ *
+ * A posted call has no answer to carry its error. A failed write is kept for the next call on its descriptor, or else
+ * changes the exit status. Any other failure that matters ends the program with a message.
+ */
 class CallServer {
   readonly #caller: Caller;
   readonly #proc: Process;
@@ -38,8 +44,9 @@ class CallServer {
   /** The tree's revision after the program's last call. Any other value means that someone else has changed files. */
   #revision: number;
   #filesChanged = false;
-  /** Bytes that were written to full pipes without waiting, and bytes dropped after a failed write. */
+  /** How many bytes were posted to a pipe since it became full. They count against the memory limit. */
   #overflow = 0;
+  /** How many bytes of posted writes have failed. */
   #dropped = 0;
 
   constructor(proc: Process, channel: ProgramChannel) {
@@ -78,6 +85,7 @@ class CallServer {
     }
   }
 
+  /** Raises SIGALRM when it is due, and ends a program that has not taken an ending signal in time. */
   #watchClock(): void {
     const caller = this.#caller;
     const now = performance.now();
@@ -107,7 +115,9 @@ class CallServer {
     return isTask(step) ? yield* step : step;
   }
 
-  /** Lets a call go on, and answers it if it ends. One that still has to wait is interrupted by a caught signal. */
+  /**
+   * Runs a call until it ends, and then answers it, or until it has to wait. A caught signal ends the wait with EINTR.
+   */
   *#resume(id: number, task: Task<unknown>, interrupts = false): Task {
     this.#pending.set(id, task);
     try {
@@ -125,6 +135,7 @@ class CallServer {
     }
   }
 
+  /** Runs a step of a call, and keeps its changes to files apart from those that other processes made before it. */
   #asOwnWork<Result>(work: () => Result): Result {
     const { tree } = this.#proc.fs;
     const channel = this.#channel;
@@ -160,7 +171,9 @@ class CallServer {
     return updateView(this.#caller, viewState, false);
   }
 
-  /** The program has gone on as if the call had worked. If it has not, the program must learn of that, or end. */
+  /**
+   * Serves a posted call. The program has gone on as if it had worked, so a failure must be reported or end the run.
+   */
   #serveUnanswered(message: CallMessage): void {
     const { fds, failedWrites } = this.#caller;
     const [, name, fd, bytes] = message as [number, string, number, Uint8Array];
@@ -195,13 +208,23 @@ class CallServer {
   }
 }
 
-/** A file that a program only reads in its view may be gone by now, and a reader may have left before a close. */
+/**
+ * Whether a posted call may fail unreported: a file that was only read in a view is gone, or a descriptor or pipe is
+ * closed.
+ */
 function isHarmlessFailure([, name, , , request]: CallMessage, { code }: SystemError): boolean {
   if (name === 'open') return !(request as OpenRequest).write && !(request as OpenRequest).create;
   return code === 'EBADF' || code === 'EPIPE';
 }
 
-/** Starts the program at the other end of a channel as this process, and serves its calls until it exits. */
+/**
+ * Starts the program at the other end of `channel` as this process, and serves its calls until it exits. `request` must
+ * be cloneable.
+ *
+ * Throws `CommandError` if the program crashes, its worker dies or a posted call fails. Locks and lent files are
+ * released however the run ends. The channel stays the caller's: it may serve another run only if this function has
+ * returned and the worker is not single-use. Otherwise the caller must close it, which stops the program.
+ */
 export function* serveProgram(proc: Process, channel: ProgramChannel, request: unknown): Task<ProgramEnding> {
   const { name, env, pid, fs, fds, call } = proc;
   const descriptors = new Map(fds.entries().map(([fd, file]) => [fd, describeOpenFile(file)]));

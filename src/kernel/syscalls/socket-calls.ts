@@ -1,4 +1,4 @@
-// The system calls on TCP sockets. A connected one is read and written as any other descriptor.
+// The system calls on TCP sockets. A connected socket is read and written as any other descriptor.
 import { SystemError } from '../../fs/errors.ts';
 import { type Direction, Socket, type SocketAddress } from '../net/socket.ts';
 import { PARK, type Task } from '../task.ts';
@@ -30,7 +30,7 @@ function openSocket(
 
 export const SOCKET_CALLS = {
   socket: (caller: Caller, fd: number): DescriptorFacts => openSocket(caller, fd, () => {}),
-  /** `socket`, `bind` and `listen` in one, so that no later call of a program that does not wait comes between them. */
+  /** `socket`, `bind` and `listen` in one call, so that the program's other calls cannot come between them. */
   openServer: (caller: Caller, fd: number, address: SocketAddress): DescriptorFacts =>
     openSocket(caller, fd, (socket) => {
       socket.bind(caller.proc.kernel, address);
@@ -46,7 +46,7 @@ export const SOCKET_CALLS = {
   connect: (caller: Caller, fd: number, address: SocketAddress): void =>
     socketAt(caller, fd).connect(caller.proc.kernel, address),
 
-  /** Unless it may wait, it throws EAGAIN where no connection has come. */
+  /** Without `mayWait`, throws EAGAIN if no connection has come. */
   *accept(
     caller: Caller,
     fd: number,
@@ -54,7 +54,7 @@ export const SOCKET_CALLS = {
     mayWait: boolean,
   ): Task<DescriptorFacts & { peer?: SocketAddress }> {
     const listener = socketAt(caller, fd);
-    for (; ; yield PARK) {
+    for (;;) {
       if (caller.fds.find(fd) !== listener) throw new SystemError('EBADF');
       const socket = listener.accept();
       if (socket) {
@@ -64,6 +64,7 @@ export const SOCKET_CALLS = {
       }
       if (!mayWait) throw new SystemError('EAGAIN');
       listener.changed.add(caller);
+      yield PARK;
     }
   },
 

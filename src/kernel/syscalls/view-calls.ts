@@ -11,7 +11,7 @@ import type { TreeUpdate, ViewState } from './view-feed.ts';
 
 /** The most that is read from a pipe for a program that has not asked for any yet. */
 const UNASKED_BYTES = 16 * 2 ** 20;
-/** How long a pipe may stay empty before such a program starts without the rest. */
+/** A program that has not asked for input starts once its pipe has been empty for this long. */
 const UNASKED_PATIENCE_MS = 2;
 
 export interface ViewUpdate extends TreeUpdate {
@@ -89,8 +89,9 @@ export const VIEW_CALLS = {
   },
 
   /**
-   * Takes a lock that the program, SQLite in practice, already acts on. It fails unless the lock is free and the
-   * program's open files are as its view shows them. The program is then ended before any of its later calls is served.
+   * Takes a lock that the program, SQLite in practice, has already assumed it holds. Fails if the lock is taken or if
+   * another process has changed one of the program's open files. The program is then ended before any later call is
+   * served.
    */
   claimRange(caller: Caller, fd: number, range: LockRange): void {
     const isCurrent = regularFiles(caller).every(

@@ -7,7 +7,7 @@ import { compactBytes } from '../../text/bytes.ts';
 
 /** Less new content than this travels with the update itself. */
 const INLINE_BYTES = 256 * 1024;
-/** A Blob lives for as long as any of its chunks, so none is much larger than this. */
+/** The size at which a Blob is full. A Blob is freed only when all its chunks are, so large ones would waste memory. */
 const BLOB_BYTES = 16 * 2 ** 20;
 
 /** A chunk's bytes, or where they are in one of the update's Blobs. */
@@ -25,9 +25,9 @@ export interface TreeUpdate {
 
 /** What a view says of itself when it asks for an update. */
 export interface ViewState {
-  /** The inodes that the program has changed in it. */
+  /** The inodes that the program has changed in the view. */
   readonly changed: readonly number[];
-  /** That of the last update that it has applied. */
+  /** The serial number of the last update that the view has applied. */
   readonly serial: number;
 }
 
@@ -96,7 +96,7 @@ export interface ViewFeedOwner {
 export class ViewFeed {
   readonly #tree: FileTree;
   readonly #tracker: ChangeTracker;
-  /** The last update, which the view may not have applied. The next one then repeats it. */
+  /** The last update. If the view has not applied it, the next update repeats its changes. */
   #last = { serial: 0, inos: [] as readonly number[], removed: [] as readonly number[] };
   #unlistable = new Set<number>();
   /** The tree's time when the view was last known to match it. */
@@ -126,12 +126,12 @@ export class ViewFeed {
     return { serial: this.#last.serial, ...contents, mountedBlobs, quota: { fileBytes, fileCount } };
   }
 
-  /** Says that other processes have changed files since the program's last call. */
+  /** Call this when other processes have changed files since the program's last call. */
   noteOthersWork(): void {
     this.#othersWorked.push([this.#matchedAt, this.#tree.now()]);
   }
 
-  /** Says that a call of the program's has ended. Its view has the effect of that too. */
+  /** Call this after each of the program's own calls, whose changes the view already has. */
   noteOwnWork(): void {
     this.#matchedAt = this.#tree.now();
   }

@@ -37,7 +37,10 @@ const leave = (): void => {
   context.current = undefined;
 };
 
-/** Reactions to a promise run in order, so this one runs just before the `await` that follows goes on. */
+/**
+ * Rewritten code awaits the result of this. Reactions run in order, so `enter` restores the context just before it
+ * resumes.
+ */
 function suspend(value: unknown): Promise<unknown> {
   const captured = context.current;
   const promise = EnginePromise.resolve(value);
@@ -63,7 +66,9 @@ function iterate(source: AsyncIterable<unknown> & Iterable<unknown>): AsyncItera
 
 define(globalThis, { [HOOK_NAMES.suspend]: suspend, [HOOK_NAMES.iterate]: iterate });
 
-/** Makes `then` and `queueMicrotask` keep the context. It slows promises down, so it waits for the first need. */
+/**
+ * Makes `then` and `queueMicrotask` keep the context. That slows promises down, so call this only when it is needed.
+ */
 export function followPromises(): void {
   if (EnginePromise.prototype.then !== then) return;
   const { queueMicrotask: queue } = globalThis;

@@ -18,7 +18,9 @@ const offsetAt = (ms: number): number => (Number.isNaN(ms) ? 0 : sys('zoneOffset
 /** A date whose UTC fields show what the clocks show at that moment. */
 const wallClock = (date: Date): Date => new EngineDate(getTime.call(date) + offsetAt(getTime.call(date)));
 
-/** A time that the clocks show twice is the earlier one, and one that they skip is read by the offset before. */
+/**
+ * Turns a local time into a moment. A repeated time gives the earlier moment, and a skipped one uses the offset before.
+ */
 function momentOf(wallMs: number): number {
   const [before, after] = [offsetAt(wallMs - DAY_MS), offsetAt(wallMs + DAY_MS)];
   const isAfter = before !== after && offsetAt(wallMs - before) !== before && offsetAt(wallMs - after) === after;
@@ -28,7 +30,9 @@ function momentOf(wallMs: number): number {
 function parse(given: unknown): number {
   const text = String(given).trim();
   if (ISO_DATE.test(text) || NAMES_ZONE.test(text)) return engineParse(text);
-  return momentOf(engineParse(/^[\d+-]+T/.test(text) ? `${text}Z` : `${text} UTC`) + 0 * engineParse(text));
+  // A zone at the end could make invalid text valid.
+  if (Number.isNaN(engineParse(text))) return Number.NaN;
+  return momentOf(engineParse(/^[\d+-]+T/.test(text) ? `${text}Z` : `${text} UTC`));
 }
 
 function describe(date: Date): { day: string; time: string } | undefined {

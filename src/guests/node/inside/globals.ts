@@ -1,4 +1,4 @@
-// Node's globals. The ports expect some as they load, so this file is imported before any of them.
+// Node's globals. Some polyfills use them as they load, so import this file before any polyfill.
 import polyfillProcess from 'process/browser.js';
 import { HOOK_NAMES } from '../protocol.ts';
 import { Buffer } from './builtins/buffer.ts';

@@ -16,7 +16,7 @@ import { describeTerminals, stderr, stdin, stdout } from './stdio.ts';
 
 const UNSETTLED_AWAIT = 13;
 
-/** The status to end with, should the program run out of work now and have set none. */
+/** The exit status if the program runs out of work now and has not set `process.exitCode`. */
 export let idleStatus = 0;
 
 /** `node -e` has the built-in modules as globals. Here `crypto` is the module, which has all that the global one has. */

@@ -1,7 +1,7 @@
-// What the parts of the runtime that load later need to know of the program's start.
+// Facts about the program's start, for the modules that load later.
 import type { NodeLaunch } from '../protocol.ts';
 
-/** How a parent tells a worker thread, which is a process here, what it is. */
+/** A worker thread is a process here. Its parent passes the thread's settings in this variable. */
 export const THREAD_VARIABLE = 'TABSHELL_THREAD';
 
 export const launched = {

@@ -17,7 +17,10 @@ export interface LoopSource {
 export interface Timer {
   /** When it may fire. */
   due: number;
-  /** Its place in line. Timers set in one callback count from one moment, however slowly that callback runs. */
+  /**
+   * The key by which timers are sorted. Timers that one callback sets count from the same moment, however slowly it
+   * runs.
+   */
   order: number;
   hasRef(): boolean;
   fire(): void;
@@ -32,7 +35,9 @@ const completions: Callback[] = [];
 let turnStart: number | undefined;
 let isWaiting = false;
 
-/** On a browser's engine, a program can go on while the loop waits, as after compiling WebAssembly. This ends the wait. */
+/**
+ * Ends the worker's wait. In a browser, program code can run during that wait, as when WebAssembly has been compiled.
+ */
 export function wake(): void {
   if (isWaiting) sys('wake');
   isWaiting = false;
@@ -80,7 +85,7 @@ export function stopTimer(timer: Timer): void {
   if (index >= 0) timers.splice(index, 1);
 }
 
-/** Says whether there were any. */
+/** Runs the callbacks of `nextTick`, and says whether there were any. */
 export function runTicks(): boolean {
   const hadAny = ticks.length > 0;
   while (nextTickIndex < ticks.length) {
@@ -114,10 +119,14 @@ function* phases(): Generator<Callback | LoopWait> {
     for (const immediate of [...immediates]) if (immediates.delete(immediate)) yield () => immediate.fire();
     for (const source of sources) source.poll();
     if (!isAlive()) return;
-    const isBusy = completions.length + immediates.size > 0;
-    const ms = isBusy ? 0 : timers.length > 0 ? Math.max(0, Math.ceil(timers[0].due - sys('now'))) : null;
-    yield { ms };
+    yield { ms: timeToWait() };
   }
+}
+
+/** How long the loop may sleep, or `null` for as long as it takes. */
+function timeToWait(): number | null {
+  if (completions.length + immediates.size > 0) return 0;
+  return timers.length > 0 ? Math.max(0, Math.ceil(timers[0].due - sys('now'))) : null;
 }
 
 let round: Generator<Callback | LoopWait> | undefined;

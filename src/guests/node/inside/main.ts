@@ -1,4 +1,4 @@
-// What the worker calls in the runtime, on either engine.
+// The hooks by which the worker drives a program, on either JavaScript engine.
 import './globals.ts';
 import type { InsideHooks } from '../protocol.ts';
 import { followTimeZone } from './dates.ts';
@@ -9,14 +9,14 @@ import { process, timeZone } from './process.ts';
 import { onRejection, onUncaught, reportRejection } from './uncaught.ts';
 
 interface JavaScriptEngine {
-  /** The zone in which its own `Date` works. */
+  /** The time zone in which the engine's own `Date` works. */
   readonly timeZone: string;
   onTimeZone?(name: string): void;
 }
 
 let hasAnnouncedExit = false;
 
-/** `beforeExit` may bring new work, if only by way of promises. */
+/** Emits `beforeExit`, whose listeners may start new work. Exits if the program is idle again after that. */
 function onIdle(): void {
   if (hasAnnouncedExit) process.exit(process.exitCode ?? (idleStatus || undefined));
   hasAnnouncedExit = true;

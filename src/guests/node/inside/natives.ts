@@ -1,9 +1,11 @@
-// The files of this folder run inside the JavaScript engine. `natives` is all that they have of the world outside.
+// The files of inside/ implement Node's API, in the same JavaScript engine as the user's program. `natives` is their
+// only way out.
 import type { Natives } from '../protocol.ts';
 import type { WorkerCalls } from '../worker/worker-calls.ts';
 
 declare const natives: Natives;
 
+/** Makes a worker call: see worker/worker-calls.ts. */
 export const sys = <Name extends keyof WorkerCalls>(
   name: Name,
   ...args: Parameters<WorkerCalls[Name]>

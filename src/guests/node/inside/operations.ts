@@ -34,7 +34,9 @@ sources.add({
   },
 });
 
-/** The callback runs in a later turn. Gives a function that runs it at once instead, if the result is there. */
+/**
+ * Starts an operation, whose callback runs in a later turn. Gives a function that runs it now if the result has come.
+ */
 export function startOperation<Name extends OperationName>(
   name: Name,
   args: OperationArguments<Name>,
@@ -44,5 +46,7 @@ export function startOperation<Name extends OperationName>(
   const id = nextId++;
   pending.set(id, { callback: bound(callback), isAwaited });
   sys('startOperation', id, name, ...args);
-  return () => sys('finishedOperations').includes(id) && take(id)();
+  return () => {
+    if (sys('finishedOperations').includes(id)) take(id)();
+  };
 }

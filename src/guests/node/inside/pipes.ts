@@ -15,10 +15,10 @@ const WRITE_AHEAD_BYTES = 128 * 1024;
 export class DescriptorStream extends stream.Duplex {
   bytesRead = 0;
   bytesWritten = 0;
-  /** The descriptor: -1 where there will never be one. */
+  /** The descriptor. It is `undefined` until `_open`, and -1 if opening has failed. */
   _fd: number | undefined;
   _holdsProcess = true;
-  /** What waits for the descriptor. */
+  /** Callbacks that wait for `_open`. */
   _waiting: ((fd: number) => void)[] = [];
   _bytesOnTheirWay = 0;
 
@@ -51,7 +51,7 @@ export class DescriptorStream extends stream.Duplex {
     return this._holdsProcess && !this.destroyed;
   }
 
-  /** Hears of each read and write. */
+  /** Called on each read and write. */
   _onActivity(): void {}
 
   override _read(): void {

@@ -1,4 +1,5 @@
-// The browser ports have the interfaces of the modules that they copy. They are named by file, to be taken for no other.
+// The polyfills have the types of the Node modules that they copy. They are imported by file name, so that a bundler
+// cannot take them for Node's own modules.
 declare module 'assert/build/assert.js' {
   export { default } from 'node:assert';
 }

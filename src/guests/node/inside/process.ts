@@ -21,10 +21,10 @@ function hrtime([seconds, nanoseconds]: readonly number[] = [0, 0]): number[] {
   return [Math.floor(total / 1e9), total % 1e9];
 }
 
-/** Hears of each new value of TZ. */
+/** `onChange` is called with each new value of TZ. */
 export const timeZone = { onChange(_name: string): void {} };
 
-/** As in Node, whatever is put into it becomes text. */
+/** `process.env`. As in Node, each value that is assigned becomes a string. */
 const env: Record<string, string | undefined> = new Proxy(
   {},
   {
@@ -63,7 +63,7 @@ function printWarning({ name, message, code, detail }: Error & WarningOptions): 
   );
 }
 
-/** No engine tells a worker how much memory it uses, and tools ask as a matter of course. */
+/** Gives zeros. A worker cannot learn how much memory it uses, and many tools would fail if this threw. */
 const memoryUsage = Object.assign(() => ({ rss: 0, heapTotal: 0, heapUsed: 0, external: 0, arrayBuffers: 0 }), {
   rss: (): number => 0,
 });

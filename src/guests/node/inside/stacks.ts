@@ -87,7 +87,9 @@ class CallSite {
   toString(): string {
     const [file, name, type] = [this.getFileName(), this.getFunctionName(), this.getTypeName()];
     const place = file ? `${file}:${this.getLineNumber()}:${this.getColumnNumber()}` : '<anonymous>';
-    const owner = this.isConstructor() ? 'new ' : type && type !== 'Generator' && !this.isToplevel() ? `${type}.` : '';
+    let owner = '';
+    if (this.isConstructor()) owner = 'new ';
+    else if (type && type !== 'Generator' && !this.isToplevel()) owner = `${type}.`;
     const title = owner || name ? `${owner}${name ?? '<anonymous>'} (${place})` : place;
     return this.isAsync() ? `async ${title}` : title;
   }
@@ -138,7 +140,7 @@ function adapt(prepare: Prepare): Prepare {
 let current = adapt(listFrames);
 
 export function installStackTraces(): void {
-  // The runtime's own frames count against the limit, and are then left out.
+  // The frames of inside/ count against the limit before they are left out, so it is above Node's 10.
   Error.stackTraceLimit = 16;
   // QuickJS keeps the function that it is given here, and V8 reads the property each time.
   Error.prepareStackTrace = (error, sites) => current(error, sites);

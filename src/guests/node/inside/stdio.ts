@@ -77,10 +77,15 @@ type Output = NodeJS.WritableStream | undefined;
 const move = (count: number, back: string, forth: string): string =>
   count ? `\x1b[${Math.abs(count)}${count < 0 ? back : forth}` : '';
 
+/** Erases the line to the left of the cursor for a negative `side`, to the right for a positive one, or else all of it. */
+function eraseCode(side: number): string {
+  if (side < 0) return '\x1b[1K';
+  return side > 0 ? '\x1b[0K' : '\x1b[2K';
+}
+
 /** `readline` has these, and so has a terminal's stream. */
 export const CURSOR = {
-  clearLine: (output: Output, side: number, done?: unknown) =>
-    control(output, `\x1b[${side < 0 ? 1 : side > 0 ? 0 : 2}K`, done),
+  clearLine: (output: Output, side: number, done?: unknown) => control(output, eraseCode(side), done),
   clearScreenDown: (output: Output, done?: unknown) => control(output, '\x1b[0J', done),
   cursorTo: (output: Output, x: number, y?: unknown, done = y) =>
     control(output, typeof y === 'number' ? `\x1b[${y + 1};${x + 1}H` : `\x1b[${x + 1}G`, done),

@@ -19,7 +19,7 @@ export function onRejection(promise: object, reason: unknown, isHandled: boolean
 }
 
 export function onUncaught(error: unknown): void {
-  // The worker tells of this one, and names the limit.
+  // The worker reports a lack of memory itself, and names the limit.
   if (error instanceof Error && error.name === 'InternalError' && error.message === 'out of memory') throw error;
   let fatal: unknown = error;
   try {
@@ -32,7 +32,7 @@ export function onUncaught(error: unknown): void {
   process.exit(fatal === error ? 1 : 7);
 }
 
-/** Reports one, and says whether there was one. */
+/** Reports the oldest unhandled rejection, and says whether there was any. Throws it if the program has no listener. */
 export function reportRejection(): boolean {
   for (const [promise, reason] of rejections) {
     rejections.delete(promise);

@@ -14,7 +14,7 @@ const own = (fields: unknown, step: string): unknown =>
 
 const valueAt = (manifest: Fields, steps: readonly string[]): unknown => steps.reduce<unknown>(own, manifest);
 
-/** A copy of `fields` with a new value, or without one. */
+/** A copy of `fields` with `value` at the path. `undefined` removes the field. */
 function withValue(fields: unknown, [step, ...rest]: readonly string[], value: unknown): unknown {
   if (step === undefined) return value;
   if (fields !== undefined && typeof fields !== 'object')
@@ -39,11 +39,16 @@ function assign(manifest: unknown, assignment: string, isJson: boolean): unknown
   }
 }
 
+/** What npm shows for a list of fields: everything for none, the bare value for one, and an object for several. */
+export function selectFields(all: object, keys: readonly string[], lookUp: (key: string) => unknown): unknown {
+  if (keys.length === 0) return all;
+  return keys.length === 1 ? lookUp(keys[0]) : Object.fromEntries(keys.map((key) => [key, lookUp(key)]));
+}
+
 export function editFields({ fs, stdout }: Process, [action, ...keys]: readonly string[], isJson: boolean): void {
   const { directory, manifest } = findPackage(fs);
   if (action === 'get') {
-    const values = keys.map((key) => [key, valueAt(manifest, stepsOf(key))]);
-    const shown = keys.length > 1 ? Object.fromEntries(values) : keys.length > 0 ? (values[0][1] ?? {}) : manifest;
+    const shown = selectFields(manifest, keys, (key) => valueAt(manifest, stepsOf(key))) ?? {};
     stdout.print(`${JSON.stringify(shown, null, 2)}\n`);
     return;
   }

@@ -20,7 +20,7 @@ import { runEvents } from './scripts.ts';
 import { PackageSources } from './sources.ts';
 import { checkName, parseSpec, splitArgument } from './spec.ts';
 import { Transaction } from './transaction.ts';
-import { entryOf, INSTALL_EVENTS, isOwn, nameAt, PackageTree, slotOf } from './tree.ts';
+import { entryOf, INSTALL_EVENTS, isOwn, type LockEntry, nameAt, PackageTree, slotOf } from './tree.ts';
 import { choosePackages, findProject, type Project } from './workspaces.ts';
 
 export type InstallAction = 'install' | 'ci' | 'uninstall' | 'update';
@@ -119,7 +119,10 @@ class PackageChange {
     return flag || this.#settings.get(setting) === 'true';
   }
 
-  /** No lock file lists these, so those that are installed already stay as they are. */
+  /**
+   * Adds the WebAssembly builds of napi-rs packages. No lock file lists them, so installed ones are kept at their
+   * versions.
+   */
   *#addWebAssemblyBuilds(resolver: Resolver): Task {
     const tree = this.#tree;
     for (const [location, entry] of readLock(this.#proc.fs, tree.pathOf(RECORD)))
@@ -210,19 +213,23 @@ class PackageChange {
     if (isWorkspace) saved = described?.version ? range : '*';
     else if ('path' in spec)
       saved = `file:${relativePath(chosen.directory, tree.pathOf((entry.resolved as string).replace(/^file:/, '')))}`;
-    else if (spec.kind === 'registry')
-      saved = `${spec.name === name ? '' : `npm:${spec.name}@`}${/^[~<]/.test(spec.wanted) && !saveExact ? spec.wanted : range}`;
+    else if (spec.kind === 'registry') {
+      const alias = spec.name === name ? '' : `npm:${spec.name}@`;
+      const keepsRange = /^[~<]/.test(spec.wanted) && !saveExact;
+      saved = alias + (keepsRange ? spec.wanted : range);
+    }
     const flagged = DEPENDENCY_FIELDS.find((_, index) => [saveProd, saveDev, saveOptional, savePeer][index]);
     this.#edit(chosen, name, [flagged ?? oldField ?? 'dependencies', saved]);
-    if (isWorkspace) return;
+    if (!isWorkspace) this.#place(chosen, name, entry);
+  }
+
+  /** Puts a package that the user has named where `chosen` finds it: at the root if that place is free. */
+  #place(chosen: Package, name: string, entry: LockEntry): void {
+    const tree = this.#tree;
     const from = tree.locate('', chosen.directory);
     const found = tree.find(from, name);
-    if (
-      found !== undefined &&
-      (['version', 'resolved', 'integrity'] as const).every(
-        (field) => tree.entries.get(found)?.[field] === entry[field],
-      )
-    )
+    const present = found === undefined ? undefined : tree.entries.get(found);
+    if (present && (['version', 'resolved', 'integrity'] as const).every((field) => present[field] === entry[field]))
       return;
     const isFreeAtRoot = found === undefined && !tree.edgesOf('').some((edge) => edge.name === name);
     const slot = slotOf(isFreeAtRoot ? '' : from, name);
@@ -250,7 +257,7 @@ function projectFor({ fs }: Process, mayBeNew: boolean, directory?: string): Pro
   return { root, workspaces: [], current: root };
 }
 
-/** With `directory`, that is the project, whatever lies above it. */
+/** Runs an install action. `directory`, if given, is the project's root, and no package.json above it is looked for. */
 export function* changePackages(
   proc: Process,
   action: InstallAction,

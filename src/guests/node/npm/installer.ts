@@ -29,9 +29,9 @@ export interface InstallerOptions {
 
 export type InstallCounts = Record<'added' | 'removed' | 'changed', number>;
 
-/** Says what is installed. npm has the same file. */
+/** The file that records what is installed. The real npm writes it too. */
 export const RECORD = 'node_modules/.package-lock.json';
-/** All that it does is look for the native part. */
+/** An install script that only looks for a package's native part, and is therefore skipped. */
 const FETCHES_NATIVE = /^napi-postinstall /;
 const BUILDS_NATIVE = /\b(node-gyp|node-pre-gyp|prebuild-install|cmake-js)\b/;
 
@@ -43,10 +43,13 @@ function permits(list: readonly string[] | undefined, own: string): boolean {
   );
 }
 
-/** No processor's own code runs in a sandbox, so a package for particular ones must be for WebAssembly. */
+/** Whether a package's `os` and `cpu` allow it here. No native code runs in a sandbox, so the processor is `wasm32`. */
 const runsHere = ({ os, cpu }: LockEntry): boolean => permits(os, 'linux') && permits(cpu, 'wasm32');
 
-/** Gives a script's status and all that it has printed. It ends with npm, so that it writes nothing after an undo. */
+/**
+ * Runs a script, and gives its status and output. The script is killed if npm is, so that it writes nothing after an
+ * undo.
+ */
 function* runQuietly(proc: Process, found: Package, event: string, script: string): Task<[number, string]> {
   const { reader, writer } = createPipe();
   const output = new Input(proc, proc.adopt(reader), '-');
@@ -64,7 +67,10 @@ function* runQuietly(proc: Process, found: Package, event: string, script: strin
   }
 }
 
-/** The record says which build stands in for a package, so a native one that the real npm has installed is replaced. */
+/**
+ * An entry for `RECORD`. It names the WebAssembly build in use, so that a native package from the real npm gets
+ * replaced.
+ */
 const recordOf = (location: string, entry: LockEntry): LockEntry => ({
   ...entry,
   webAssemblyBuild: webAssemblyBuildOf(entry.name ?? nameAt(location), entry),
@@ -127,7 +133,9 @@ export class Installer {
     return { added: stale.size - changed, removed: gone.length, changed };
   }
 
-  /** The record is a file that anyone may have written. */
+  /**
+   * Whether a location stays inside the project. Anyone may have written `RECORD`, so its locations are not trusted.
+   */
   #isInside(location: string): boolean {
     return !location.split('/').includes('..') && !location.startsWith('/');
   }
@@ -151,7 +159,7 @@ export class Installer {
       const entry = this.#tree.entries.get(location) as LockEntry;
       if (entry.link || entry.inBundle) return [];
       const download = this.#sources.tarballOf(entry.name ?? nameAt(location), entry);
-      // The loop below stops at the first failure, and hears of no later one.
+      // The loop below stops at the first failure, so later failures must not become unhandled rejections.
       download.catch(() => {});
       return [[location, download] as const];
     });

@@ -41,9 +41,11 @@ function rowsOf(
 ): Row[] {
   const edges = tree.edgesOf(from).filter(isShown);
   const targets = edges.map(({ name }) => tree.find(from, name)).map((found) => found && tree.targetOf(found));
-  const isFirst = targets.map(
-    (target) => target !== undefined && !expanded.has(target) && Boolean(expanded.add(target)),
-  );
+  const isFirst = targets.map((target) => {
+    if (target === undefined || expanded.has(target)) return false;
+    expanded.add(target);
+    return true;
+  });
   return edges.flatMap((edge, index): Row | [] => {
     const { name, spec, kind } = edge;
     const target = targets[index];
@@ -117,5 +119,5 @@ export function listPackages(
   else proc.stdout.print(`${title}\n${draw(rows, '') || '└── (empty)\n'}\n`);
   const problems = problemsIn(rows);
   if (problems.length > 0) throw new CommandError(problems.join('\n'));
-  return Number(names.length > 0 && rows.length === 0);
+  return names.length > 0 && rows.length === 0 ? 1 : 0;
 }

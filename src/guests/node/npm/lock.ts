@@ -50,7 +50,7 @@ function ordered(entry: LockEntry): LockEntry {
   );
 }
 
-/** Says of each package by which kinds of dependency alone it is needed. */
+/** Gives a function that finds a package's flags `dev`, `optional`, `devOptional` and `peer`. */
 function flagsIn(tree: PackageTree): (location: string) => object {
   const without = (...kinds: DependencyEdge['kind'][]): Set<string> => tree.reach(({ kind }) => !kinds.includes(kind));
   const [notDev, notOptional, neither, notPeer] = [
@@ -71,11 +71,17 @@ function flagsIn(tree: PackageTree): (location: string) => object {
   };
 }
 
+/** The name that a location implies, which the lock file therefore leaves out. */
+function impliedNameAt(location: string): string | undefined {
+  if (location === '') return undefined;
+  return isOwn(location) ? baseName(location) : nameAt(location);
+}
+
 export function lockOf(tree: PackageTree): { packages: Record<string, LockEntry> } {
   const flagsOf = flagsIn(tree);
   const { name = baseName(tree.directory), version } = tree.entries.get('') ?? {};
   const packages = Array.from(tree.entries, ([location, entry]) => {
-    const usualName = location === '' ? undefined : isOwn(location) ? baseName(location) : nameAt(location);
+    const usualName = impliedNameAt(location);
     const kept = Object.entries(entry).filter(
       ([field, value]) => !FLAGS.includes(field) && !(field === 'name' && value === usualName),
     );

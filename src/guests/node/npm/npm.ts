@@ -35,10 +35,10 @@ const changing = (action: InstallAction): Subcommand =>
         options,
         options.prefix && !manifestIn(proc.fs, '.') ? proc.fs.getcwd() : undefined,
       );
-    return Number(proc.failed);
+    return proc.failed ? 1 : 0;
   };
 
-/** A failure in one workspace does not keep the others from their turn. */
+/** Runs `act` in each chosen package, and goes on after a failure. Gives the last status that was not 0. */
 function* inEachPackage(
   proc: Process,
   options: NpmOptions,
@@ -148,12 +148,17 @@ const COMMANDS: Readonly<Record<string, Subcommand>> = {
 const commandNamed = (name: string): Subcommand | undefined =>
   Object.entries(COMMANDS).find(([names]) => names.split(' ').includes(name))?.[1];
 
+const SPELLINGS = new Map([
+  ['--version', '-v'],
+  ['-ws', '--workspaces'],
+]);
+
 function rewrite(args: readonly string[]): readonly string[] {
   const end = args.includes('--') ? args.indexOf('--') : args.length;
-  // Another command is refused for what it is, not for the first of its options.
+  // Drop the options of an unknown command, so that the error names the command and not an option.
   if (end > 0 && args[0][0] !== '-' && !commandNamed(args[0])) return args.slice(0, 1);
   const own = args.slice(0, end).filter((arg) => !WITHOUT_EFFECT.test(arg));
-  return [...own.map((arg) => (arg === '--version' ? '-v' : arg === '-ws' ? '--workspaces' : arg)), ...args.slice(end)];
+  return [...own.map((arg) => SPELLINGS.get(arg) ?? arg), ...args.slice(end)];
 }
 
 export const npm = defineCommand({

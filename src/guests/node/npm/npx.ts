@@ -5,7 +5,7 @@ import { manifestIn, programsOf, withInstalledPrograms } from './package.ts';
 import { readSettings } from './registry.ts';
 import { splitArgument } from './spec.ts';
 
-/** All that they do with a file is run its TypeScript, which the local node does itself. */
+/** Programs that only run a TypeScript file. This node does that itself, so they are not fetched. */
 const TYPESCRIPT_RUNNERS = ['tsx', 'ts-node'];
 
 interface ExecOptions {

@@ -41,6 +41,6 @@ export const OPTIONS = {
 
 export type NpmOptions = OptionValues<typeof OPTIONS>;
 
-/** These ask for what this npm does anyway, or tune what it does not have. */
+/** Options that are accepted and ignored: they ask for what this npm does anyway, or tune what it does not have. */
 export const WITHOUT_EFFECT =
   /^(-S|-q|--(save|quiet|verbose|foreground-scripts|prefer-(off|on)line|no-(audit|fund|progress|color|update-notifier)|(audit|fund|progress|color)=false|loglevel=\w+))$/;

@@ -47,7 +47,8 @@ function listFiles(fs: Files, { directory, manifest }: Package): string[] {
       if (NEVER.test(path)) return [];
       if (type === 'file' && ALWAYS.test(path)) return [path];
       if (isIgnored(layers, path, type === 'directory')) return [];
-      return type === 'directory' ? visit(`${path}/`, layers, isIn) : type === 'file' && isIn ? [path] : [];
+      if (type === 'directory') return visit(`${path}/`, layers, isIn);
+      return type === 'file' && isIn ? [path] : [];
     });
   }
 

@@ -62,7 +62,7 @@ export class Registry {
     return url.replace(/\/?$/, '/');
   }
 
-  /** As in npm, a lock file that names the default registry means whichever one is set. It may also name none. */
+  /** The URL of a tarball. As in npm, a URL on the default registry, or none, stands for the configured registry. */
   tarballUrl(
     name: string,
     version: string,
@@ -81,7 +81,7 @@ export class Registry {
     };
     const packument = this.#packuments.get(name) ?? load();
     this.#packuments.set(name, packument);
-    // One that is fetched ahead of need may never be asked for.
+    // A packument that is fetched ahead may never be awaited, so its failure must not be an unhandled rejection.
     packument.catch(() => {});
     return packument;
   }
@@ -93,8 +93,8 @@ export class Registry {
     const current = all.filter((version) => !versions[version].deprecated);
     const groups = [current.filter((version) => version === tags.latest), current, all];
     const best = groups.reduce<string | null>((found, group) => found ?? maxSatisfying(group, wanted, true), null);
-    const release =
-      versions[Object.hasOwn(tags, wanted) ? tags[wanted] : (best ?? (wanted === '*' ? tags.latest : ''))];
+    const fallback = wanted === '*' ? tags.latest : '';
+    const release = versions[Object.hasOwn(tags, wanted) ? tags[wanted] : (best ?? fallback)];
     if (!release?.dist) throw new CommandError(`No matching version found for ${name}@${wanted}.`);
     return release;
   }

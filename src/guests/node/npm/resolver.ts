@@ -14,7 +14,7 @@ export class Resolver {
   readonly #tree: PackageTree;
   readonly #sources: PackageSources;
   readonly #forces: boolean;
-  /** The dependencies that stay unmet, and of which the user has heard. */
+  /** The dependencies that cannot be met, and are not tried again. */
   readonly #givenUp = new Set<string>();
 
   /** With `forces`, a conflict with a peer dependency is only a warning. */
@@ -83,7 +83,9 @@ export class Resolver {
     for (const next of this.unmetEdgesOf(tree.targetOf(slot))) this.#sources.expect(next);
   }
 
-  /** A peer is needed where its package is seen, so it never goes inside that package. */
+  /**
+   * Chooses whose node_modules gets a package. A peer dependency goes beside the package that needs it, never inside.
+   */
   #chooseLevel(edge: DependencyEdge, entry: LockEntry): string | undefined {
     const isBeside = isPeer(edge) && !isOwn(edge.from);
     const levels = levelsOf(edge.from).slice(isBeside ? 1 : 0);
@@ -98,7 +100,7 @@ export class Resolver {
     return chosen;
   }
 
-  /** Whether everyone who would then see this package, in the place of another, can use it. */
+  /** Whether every package that would find this entry, if it were put at `level`, can use it. */
   #suitsUsers(level: string, name: string, entry: LockEntry): boolean {
     const tree = this.#tree;
     for (const [from, user] of tree.entries) {

@@ -24,7 +24,7 @@ function entryOfRelease(release: Release): LockEntry {
 }
 
 export class PackageSources {
-  /** For the user, once the downloads are done. */
+  /** Warnings to print once the downloads are done. */
   readonly warnings: string[] = [];
   readonly #proc: Process;
   readonly #tree: PackageTree;
@@ -76,7 +76,10 @@ export class PackageSources {
     return bytes;
   }
 
-  /** A WebAssembly build may be published some time after its native one. */
+  /**
+   * The tarball of a WebAssembly build. It may be published later than the native one, so an older release can stand
+   * in.
+   */
   async #tarballOfBuild(name: string, version: string): Promise<Uint8Array> {
     const { versions } = await this.#registry.packument(name);
     const release = await this.#registry.pick(

@@ -4,21 +4,21 @@ import { ancestorsOf, dirName, joinPath } from '../../../fs/paths.ts';
 /** Changes to files that are kept or undone as one. Call `end` in a `finally`. */
 export class Transaction {
   readonly #fs: Files;
-  /** Holds what has been replaced or removed. */
-  readonly #attic: string;
+  /** A temporary folder that holds what has been replaced or removed. */
+  readonly #undoFolder: string;
   readonly #undo: (() => void)[] = [];
 
   constructor(fs: Files, directory: string) {
     this.#fs = fs;
-    this.#attic = joinPath(directory, `.npm-undo-${crypto.getRandomValues(new Uint32Array(1))}`);
+    this.#undoFolder = joinPath(directory, `.npm-undo-${crypto.getRandomValues(new Uint32Array(1))}`);
   }
 
   /** Moves aside whatever is at a path. Whatever is put there afterwards goes if the transaction is undone. */
   clear(path: string): void {
     const fs = this.#fs;
-    const kept = fs.find(path, false) && `${this.#attic}/${this.#undo.length}`;
+    const kept = fs.find(path, false) && `${this.#undoFolder}/${this.#undo.length}`;
     if (kept) {
-      fs.mkdirAll(this.#attic);
+      fs.mkdirAll(this.#undoFolder);
       fs.rename(path, kept);
     }
     this.#undo.push(() => {
@@ -51,6 +51,6 @@ export class Transaction {
   /** Undoes all that has not been kept. */
   end(): void {
     for (const undo of this.#undo.splice(0).reverse()) undo();
-    if (this.#fs.find(this.#attic)) this.#fs.removeAll(this.#attic);
+    if (this.#fs.find(this.#undoFolder)) this.#fs.removeAll(this.#undoFolder);
   }
 }

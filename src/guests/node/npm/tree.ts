@@ -1,4 +1,5 @@
-// The packages of a project by where they lie, in the form of package-lock.json's `packages`.
+// The packages of a project, in the form of package-lock.json's `packages`. A "location" is a package's folder relative
+// to the root, such as `node_modules/a`; the root's is the empty string.
 import satisfies from 'semver/functions/satisfies.js';
 import { relativePath, resolvePath } from '../../../fs/paths.ts';
 import {
@@ -13,7 +14,7 @@ import { checkName, parseSpec } from './spec.ts';
 export interface LockEntry extends PackageManifest {
   readonly resolved?: string;
   readonly integrity?: string;
-  /** It is a symbolic link to the entry at `resolved`. */
+  /** Whether the entry is a symbolic link to the entry at `resolved`. */
   readonly link?: boolean;
   readonly inBundle?: boolean;
   readonly peerDependenciesMeta?: Readonly<Record<string, { readonly optional?: boolean }>>;
@@ -23,7 +24,7 @@ export interface LockEntry extends PackageManifest {
 }
 
 export interface DependencyEdge {
-  /** The location of the package that has it. */
+  /** The location of the package that declares the dependency. */
   readonly from: string;
   readonly name: string;
   readonly spec: string;
@@ -50,9 +51,10 @@ const LOCKED_FIELDS = [
 export const NAPI_SUFFIXES = { native: '-linux-x64-gnu', webAssembly: '-wasm32-wasi' };
 export const INSTALL_EVENTS = ['preinstall', 'install', 'postinstall'];
 
-/** The root, a workspace or a linked folder. Its dev dependencies count. */
+/** Whether a location is the root, a workspace or a linked folder. Only their dev dependencies are installed. */
 export const isOwn = (location: string): boolean => !/(^|\/)node_modules\//.test(location);
 
+/** The location of the package `name` in the node_modules of `location`. */
 export const slotOf = (location: string, name: string): string => `${location && `${location}/`}node_modules/${name}`;
 
 export const nameAt = (location: string): string =>

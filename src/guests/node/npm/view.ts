@@ -1,5 +1,7 @@
 // `npm view`.
+
 import { type Process, type Task, UsageError } from '../../../kernel/index.ts';
+import { selectFields } from './fields.ts';
 import type { NpmOptions } from './options.ts';
 import { Registry, readSettings } from './registry.ts';
 import { splitArgument } from './spec.ts';
@@ -16,11 +18,9 @@ export function* viewPackage(proc: Process, [argument = '', ...fields]: readonly
       ...packument,
       versions: Object.keys(packument.versions),
     };
-    const values = fields.map((field) => [
-      field,
+    const shown = selectFields(all, fields, (field) =>
       field.split('.').reduce<unknown>((value, step) => Reflect.get(Object(value), step), all),
-    ]);
-    const shown = fields.length > 1 ? Object.fromEntries(values) : fields.length > 0 ? values[0][1] : all;
+    );
     if (shown !== undefined)
       proc.stdout.print(`${typeof shown === 'string' && !options.json ? shown : JSON.stringify(shown, null, 2)}\n`);
   } finally {

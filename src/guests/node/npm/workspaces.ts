@@ -35,8 +35,10 @@ export function workspacesOf(fs: Files, { directory, manifest: { workspaces } }:
   const patterns = (workspaces && 'packages' in workspaces ? workspaces.packages : workspaces) ?? [];
   const found = new Set<string>();
   for (const pattern of patterns as readonly string[])
-    for (const path of expand(fs, directory, pattern.replace(/^!/, '').split('/')))
-      found[pattern[0] === '!' ? 'delete' : 'add'](path);
+    for (const path of expand(fs, directory, pattern.replace(/^!/, '').split('/'))) {
+      if (pattern[0] === '!') found.delete(path);
+      else found.add(path);
+    }
   return [...found].flatMap((path) => {
     const manifest = path === directory ? undefined : manifestIn(fs, path);
     return manifest ? { directory: path, manifest } : [];

@@ -1,4 +1,4 @@
-// What `node --test` and the runtime's `node:test` both know of a run.
+// The counts and summary of a test run, shared by `node --test` and our `node:test`.
 
 export type ReporterName = 'tap' | 'spec';
 
@@ -7,7 +7,10 @@ export const NO_FIGURES = { tests: 0, suites: 0, pass: 0, fail: 0, cancelled: 0,
 /** `top` counts the tests and suites that are inside no other. */
 export type TestFigures = typeof NO_FIGURES & { top: number };
 
-/** Holds the figures so far, for a file that `node --test` runs. That file ends its output with the mark and the new ones. */
+/**
+ * `node --test` passes the figures so far to each file in this variable. The file prints the mark and the new figures
+ * last.
+ */
 export const FIGURES_VARIABLE = 'NODE_TEST_CONTEXT';
 export const FIGURES_MARK = '\0figures ';
 

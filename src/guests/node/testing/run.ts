@@ -46,7 +46,7 @@ export function* runTestFiles(
     );
     figures = { ...after };
     failed ||= status !== 0;
-    // A file is a test itself where it declares none, or fails for no test's sake.
+    // The file itself counts as a test if it declares none, or if it fails although none of its tests did.
     if (after.top > before.top && (status === 0 || after.fail > before.fail)) continue;
     figures.tests++;
     figures.top++;
@@ -55,5 +55,5 @@ export function* runTestFiles(
     proc.stdout.print(`${reporter === 'tap' ? tap : `${status === 0 ? '✔' : '✖'} ${path}`}\n`);
   }
   proc.stdout.print(summaryOf(reporter, figures, performance.now() - startedAt));
-  return Number(failed);
+  return failed ? 1 : 0;
 }

@@ -40,7 +40,7 @@ export class BrowserEngine {
   readonly #unloadedGroups = LIBRARY_CALLS.values();
   #operations: Operations | undefined;
 
-  /** Loads the runtime, which takes the browser's own globals away. */
+  /** Loads the code of inside/, which hides the browser's own globals. */
   constructor() {
     const hear = (event: Event, tell: () => void): void => {
       event.preventDefault();
@@ -77,7 +77,7 @@ export class BrowserEngine {
     for (;;) {
       do await nextTask();
       while (this.#turn(hooks.runTicks) !== false);
-      // The browser tells of unhandled rejections in a task of its own, which this one follows.
+      // The browser reports unhandled rejections in a task of its own, so wait for one more task.
       await nextTask();
       for (let wait = this.#turn(hooks.step); wait; wait = this.#turn(hooks.step)) {
         await operations.pause(wait.ms);
@@ -98,7 +98,7 @@ export class BrowserEngine {
   #call(name: string, args: unknown[]): unknown {
     while (!this.#calls[name]) {
       const load = this.#unloadedGroups.next().value;
-      if (!load) throw new Error(`The host call ${name} is in no group that the browser's engine loads.`);
+      if (!load) throw new Error(`The worker call ${name} is in no group that the browser's engine loads.`);
       Object.assign(this.#calls, load());
     }
     try {

@@ -10,7 +10,7 @@ import { restarting, type Steps } from '../../system/steps.ts';
 
 const textDecoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
-/** Files share their bytes with whoever reads or writes them, and a program may change its own. */
+/** Copies bytes on their way to or from a program. Files share their bytes, and the program may change its buffers. */
 export const copyOf = (bytes: Uint8Array): Uint8Array => new Uint8Array(bytes);
 
 const describe = ({ type, mode, ...rest }: FileFacts) => ({ mode: mode | TYPE_BITS[type], ...rest });
@@ -44,17 +44,44 @@ function* withFile<Result>(
   }
 }
 
-/** The system calls on files. */
+/** The worker calls that change names, attributes or the state of the process. */
+function changingCalls(proc: GuestProcess) {
+  const { paths } = proc;
+  const changing =
+    <Name extends keyof typeof CHANGING_PATH_CALLS>(name: Name) =>
+    (...args: CallArguments<Name>): void =>
+      runNow(proc, () => paths.change(name, ...args));
+
+  return {
+    copyfile: changing('copyFile'),
+    mkdir: changing('mkdir'),
+    ensureDirectory: changing('ensureDirectory'),
+    rmdir: changing('rmdir'),
+    unlink: changing('unlink'),
+    rm: changing('removeAll'),
+    rename: changing('rename'),
+    chmod: changing('chmod'),
+    chown: (path: string, uid: number, gid: number, follow: boolean): void =>
+      changing('chown')(path, uid < 0 ? undefined : uid, gid < 0 ? undefined : gid, follow),
+    chdir: changing('chdir'),
+    symlink: (target: string, path: string): void => changing('symlink')(path, target),
+    link: (from: string, to: string): void => changing('link')(from, to, false),
+    utime: (path: string, atimeMs: number, mtimeMs: number, follow = true): void =>
+      changing('utimes')(path, [atimeMs, mtimeMs], follow),
+    umask(mask: number | null): number {
+      const { umask } = paths;
+      if (mask !== null) paths.umask = mask;
+      return umask;
+    },
+  };
+}
+
+/** The worker calls on files. */
 export function fileCalls(proc: GuestProcess) {
   const { fds, paths, kernel } = proc;
   const now = <Result>(work: () => Steps<Result>): Result => runNow(proc, work);
   const find = (path: string, follow: boolean): FileFacts | undefined =>
     kernel.view ? kernel.view.find(path, follow) : now(() => paths.find(path, follow));
-  const changing =
-    <Name extends keyof typeof CHANGING_PATH_CALLS>(name: Name) =>
-    (...args: CallArguments<Name>): void =>
-      now(() => paths.change(name, ...args));
-
   return {
     open: (path: string, options: OpenOptions): number => now(() => fds.open(path, options)),
     close(fd: number): void {
@@ -78,7 +105,9 @@ export function fileCalls(proc: GuestProcess) {
     fsync: (fd: number): void => now(() => fds.confirmWrites(fd)),
     stat: (path: string, follow: boolean) => describe(now(() => paths.stat(path, follow))),
     fstat: (fd: number) => describe(now(() => fds.get(fd).stat(fd))),
-    /** As `stat`, but gives nothing where that would fail. Tools look for far more files than exist. */
+    /**
+     * As `stat`, but gives `undefined` where that would fail. Tools look for many missing files, and errors are slow.
+     */
     find(path: string, follow: boolean) {
       const facts = find(path, follow);
       return facts && describe(facts);
@@ -95,26 +124,7 @@ export function fileCalls(proc: GuestProcess) {
     realpath: (path: string): string => now(() => paths.ask('realpath', path)),
     readlink: (path: string): string => now(() => paths.readlink(path)),
     cwd: (): string => now(() => paths.getcwd()),
-    copyfile: changing('copyFile'),
-    mkdir: changing('mkdir'),
-    ensureDirectory: changing('ensureDirectory'),
-    rmdir: changing('rmdir'),
-    unlink: changing('unlink'),
-    rm: changing('removeAll'),
-    rename: changing('rename'),
-    chmod: changing('chmod'),
-    chown: (path: string, uid: number, gid: number, follow: boolean): void =>
-      changing('chown')(path, uid < 0 ? undefined : uid, gid < 0 ? undefined : gid, follow),
     statDisk: () => now(() => paths.ask('statDisk')),
-    chdir: changing('chdir'),
-    symlink: (target: string, path: string): void => changing('symlink')(path, target),
-    link: (from: string, to: string): void => changing('link')(from, to, false),
-    utime: (path: string, atimeMs: number, mtimeMs: number, follow = true): void =>
-      changing('utimes')(path, [atimeMs, mtimeMs], follow),
-    umask(mask: number | null): number {
-      const { umask } = paths;
-      if (mask !== null) paths.umask = mask;
-      return umask;
-    },
+    ...changingCalls(proc),
   };
 }

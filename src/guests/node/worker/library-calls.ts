@@ -1,4 +1,4 @@
-// The host calls that rest on large libraries. browser-engine.ts lists the same groups, and loads each on first use.
+// The worker calls that need large libraries. browser-engine.ts lists the same groups, and loads each on first use.
 import { compressionCalls } from './compression.ts';
 import { CIPHER_CALLS } from './crypto/ciphers.ts';
 import { HASH_CALLS } from './crypto/hashes.ts';

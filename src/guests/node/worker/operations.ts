@@ -1,4 +1,5 @@
-// The calls that a program starts and hears of later, and the event loop's wait for them.
+// Operations: worker calls that a program starts now and whose result it takes later, and the event loop's wait for
+// them.
 import type { SocketAddress } from '../../../kernel/net/socket.ts';
 import type { DescriptorFacts } from '../../../kernel/syscalls/descriptor-facts.ts';
 import type { ChildPlan } from '../../system/children.ts';
@@ -31,7 +32,7 @@ const OPERATIONS = {
   *read({ fds }: GuestProcess, fd: number, max: number): Steps<Uint8Array> {
     return copyOf(yield* restarting(() => fds.read(fd, max)));
   },
-  /** Never posted: the program goes by the answer to learn that the reader is behind, or gone. */
+  /** Waits for the answer, which is how the program learns that the reader is behind or gone. */
   write: ({ kernel }: GuestProcess, fd: number, bytes: Uint8Array) => kernel.call('write', fd, copyOf(bytes), true),
   endWriting: ({ kernel }: GuestProcess, fd: number) => kernel.call('shutDown', fd, 'write'),
   setRawMode: ({ kernel }: GuestProcess, fd: number, isRaw: boolean) =>
@@ -44,7 +45,7 @@ const OPERATIONS = {
   spawn: (proc: GuestProcess, request: ChildRequest) => startChild(proc, planOf(request)),
   wait: waitForChild,
   kill: ({ kernel }: GuestProcess, pid: number, signal: number) => kernel.call('kill', pid, signal),
-  /** Never ends. While it waits, the kernel has a call whose answer can bring a signal. */
+  /** Never ends. It keeps a call pending in the kernel, whose answer can bring a signal. */
   listen: (proc: GuestProcess) => restarting(() => proc.sleep(Infinity)),
 };
 
@@ -71,7 +72,7 @@ export class Operations {
   readonly usedOutputs = new Set<number>();
   readonly #proc: GuestProcess;
   readonly #finished = new Map<number, Outcome>();
-  /** These count as finished once the program sees the files as they were at their end. */
+  /** With a view: results that have come. They move to `#finished` once the view has been refreshed. */
   readonly #arrived = new Map<number, Outcome>();
   #endPause = (): void => {};
   #hasLentInput = false;

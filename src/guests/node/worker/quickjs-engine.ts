@@ -17,12 +17,14 @@ import { type DirectArguments, MEMORY_MIB, type QuickJsModule } from './quickjs-
 import { trackRejections } from './rejections.ts';
 import { basicCalls, type WorkerCalls } from './worker-calls.ts';
 
-/** About 800 calls, or 10,000. Much more would overflow the worker's own stack before QuickJS notices. */
+/**
+ * Enough for a depth of about 800 or 10,000 calls. Much more would overflow the worker's stack before QuickJS notices.
+ */
 const STACK_BYTES = { shallow: 160 * 1024, deep: 2 * 2 ** 20 };
 /** A memory cannot shrink, so an engine that has grown beyond this is replaced. */
 const MAX_KEPT_BYTES = 128 * 2 ** 20;
 
-/** Reads a host call in the form that runtime/quickjs/bridge.ts gives it. */
+/** Reads a worker call in the form that inside/quickjs/bridge.ts gives it. */
 function readCall(given: DirectArguments): { name: keyof WorkerCalls; args: unknown[] } {
   const text = given.text(0);
   const jsonStart = text.indexOf('[');
@@ -37,7 +39,7 @@ function readCall(given: DirectArguments): { name: keyof WorkerCalls; args: unkn
 
 /** Runs programs on QuickJS. Its memory is put back whole after each run, so lasting handles need no disposal. */
 export class QuickJsEngine {
-  /** Set once the program has ended. From then on it can do nothing. */
+  /** The exit status, once the program has ended. Worker calls fail from then on. */
   #status: number | undefined;
   /** What a system call threw to unwind the whole program. */
   #escaped: RestartForInput | undefined;
@@ -116,7 +118,7 @@ export class QuickJsEngine {
   #uncaught(error: QuickJSHandle): void {
     if (this.#status !== undefined) return;
     const context = this.#context;
-    // With no memory left for an error, QuickJS throws null, and may have none for that word either.
+    // Without memory for an Error, QuickJS throws null. Converting that to text may fail too, which gives ''.
     const isFull =
       this.#memory.buffer.byteLength > 0.9 * MEMORY_MIB * 2 ** 20 && ['null', ''].includes(context.getString(error));
     // Reporting the error inside QuickJS can fail only for lack of memory.

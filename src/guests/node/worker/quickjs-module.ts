@@ -86,7 +86,7 @@ export class QuickJsModule {
     const { callFunction } = callbacks;
     let ownId: number | undefined;
     let failure: unknown;
-    // The ordinary way serves only to throw.
+    // The ordinary function is reached only after `work` has failed, to throw its error inside QuickJS.
     const handle = this.context.newFunction(name, () => {
       if (failure !== undefined) throw failure;
     });

@@ -39,7 +39,7 @@ export function trackRejections(
   runtime.removeInterruptHandler();
   if (withHandler === 0 || fields()[layout.interrupt_handler] !== 0) throw movedField('interrupt_handler');
 
-  // A handle points to a cell that holds a value. These two lend their cells to the callback's arguments.
+  // A handle points to a cell that holds a value. The callback writes its raw arguments into these two cells.
   const cells = [context.newNumber(0), context.newNumber(0)] as const;
   let isProven = false;
   function onRejection(_context: number, promise: bigint, reason: bigint, isHandled: number): void {

@@ -1,4 +1,4 @@
-// The host calls: all that a program can do outside its engine.
+// The worker calls: all that the code in inside/ can ask of its worker, by way of `sys`.
 // Each argument and each result is either bytes, or a value that JSON can carry.
 import { SIGPIPE } from '../../../kernel/signals.ts';
 import { type FinishedChild, type RunLimits, runChild } from '../../system/children.ts';
@@ -10,7 +10,7 @@ import type { libraryCalls } from './library-calls.ts';
 import { type ChildRequest, type OperationName, type Operations, planOf } from './operations.ts';
 import { standardCalls } from './standard-calls.ts';
 
-/** The host calls of one run, but for those of library-calls.ts. */
+/** The worker calls of one run, other than those of library-calls.ts. */
 export function basicCalls(proc: GuestProcess<NodeRequest>, operations: Operations) {
   const { kernel, request, env, pid } = proc;
   let lastOutputs: FinishedChild['outputs'] = [];
@@ -25,7 +25,7 @@ export function basicCalls(proc: GuestProcess<NodeRequest>, operations: Operatio
       pid,
       terminals: [0, 1, 2].map((fd) => proc.isTerminal(fd)),
     }),
-    /** Each engine sees to this one itself. */
+    /** Only declared here. browser-engine.ts and quickjs-engine.ts each end the program in their own way. */
     exit(_status: number): void {},
     now: (): number => performance.now(),
     /** Ends the event loop's present wait. */
@@ -34,13 +34,13 @@ export function basicCalls(proc: GuestProcess<NodeRequest>, operations: Operatio
     write(fd: number, data: string | Uint8Array): void {
       if (operations.brokenOutputs.has(fd)) throw operations.brokenOutputs.get(fd);
       operations.usedOutputs.add(fd);
-      // Code on a view cannot be interrupted to send what was gathered.
+      // With a view, running code is never interrupted, so gathered output could be held back for ever.
       writeNow(proc, fd, data, { mayGather: !kernel.view });
     },
     startOperation: (id: number, name: OperationName, ...args: unknown[]): void => operations.start(id, name, args),
     finishedOperations: (): number[] => operations.finished,
     takeOperation: (id: number): unknown => operations.take(id),
-    /** `lastChildOutput` gives what it wrote. */
+    /** Runs a child to its end. `lastChildOutput` then gives its output, since a result cannot mix bytes and JSON. */
     runChild(
       request: ChildRequest,
       limits: Omit<RunLimits, 'input'>,

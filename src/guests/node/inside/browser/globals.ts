@@ -1,15 +1,15 @@
-// Makes a worker's global object look like Node's, so that packages do not take it for a browser. This is no wall: the
-// frame's policy is.
+// Makes a worker's global object look like Node's, so that packages do not take it for a browser. This is not a
+// security measure: the frame's Content Security Policy contains the program.
 import { codedError } from '../errors.ts';
 import { NODE_GLOBALS } from '../globals.ts';
 import { INTRINSICS } from '../intrinsics.ts';
 import { define } from '../properties.ts';
 
-/** Node has these too, so the browser's own serve. */
+/** Globals that Node has too. The browser's own are kept. */
 const SHARED =
   /^(globalThis|URL|URLSearchParams|Text(En|De)coder(Stream)?|Event|CustomEvent|EventTarget|MessageEvent|Abort(Controller|Signal)|DOMException|Blob|File|FormData|Headers|(Readable|Writable|Transform)\w*Stream\w*|\w+QueuingStrategy)$/;
 
-/** Programs go by the code of this error. */
+/** Makes `new URL` throw Node's error, whose `code` programs test. */
 const constructUrl: ProxyHandler<typeof URL>['construct'] = (target, args, kind) => {
   try {
     return Reflect.construct(target, args, kind);

@@ -27,7 +27,7 @@ export function keepAliveForEngine(): void {
 
   for (const name of ['compile', 'instantiate']) watch(WebAssembly, name);
   for (const name of ['arrayBuffer', 'bytes', 'text']) watch(Blob.prototype, name);
-  // The browser's own forms of these would take only its own `Response`, and would not tell when they are at work.
+  // The browser's streaming functions accept only its own `Response`, and would not keep the program alive.
   define(WebAssembly, {
     compileStreaming: async (source: Promise<Response>) => WebAssembly.compile(await (await source).arrayBuffer()),
     instantiateStreaming: async (source: Promise<Response>, imports?: WebAssembly.Imports) =>

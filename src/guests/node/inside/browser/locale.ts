@@ -15,7 +15,7 @@ export function followSandboxLocale(ownLocale: string, ownZone: string): (timeZo
     return [locales, isForDates && !given?.timeZone ? { ...given, timeZone } : given];
   }
 
-  /** `place` is that of the argument that names the locales. */
+  /** Gives a method the sandbox's defaults. `place` is the index of its argument that names the locales. */
   function amendMethod(holder: object, name: string, place: number): void {
     const original: Method = Reflect.get(holder, name);
     define(holder, {

@@ -1,4 +1,4 @@
-// The entry of the runtime on a browser's own engine.
+// The entry point of inside/ on a browser's own JavaScript engine.
 import { installInspectors, showHeaders } from '../builtins/inspectors.ts';
 import { createHooks } from '../main.ts';
 import { hideBrowser } from './globals.ts';

@@ -60,7 +60,7 @@ class AsyncResource {
     return this.#id;
   }
 
-  /** No hook can be listening. */
+  /** Does nothing, because hooks cannot be enabled here. */
   emitDestroy(): this {
     return this;
   }

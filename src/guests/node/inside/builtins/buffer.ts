@@ -1,4 +1,4 @@
-// The browser port of Buffer, with base64url. Its loops over single bytes are slow, so long data goes to the worker.
+// `Buffer`, from its polyfill, with base64url added. The polyfill's loops are slow, so the worker converts long data.
 import { Buffer as Polyfill } from 'buffer/index.js';
 import { partialCharacterLength } from '../../../../text/bytes.ts';
 import type { WorkerEncoding } from '../../worker/encodings.ts';
@@ -31,7 +31,7 @@ const bytewise = Uint8Array.prototype;
 const workerEncodingFor = (encoding: unknown, length: number): WorkerEncoding | undefined =>
   length > SHORT ? WORKER_ENCODINGS.get(encoding ? String(encoding).toLowerCase() : 'utf8') : undefined;
 
-/** The bytes of a long text, or nothing for a value that is left to the port. */
+/** Encodes a long text in the worker. Gives `undefined` for any value that is left to the polyfill. */
 function encodeLong(value: unknown, encoding: unknown): Uint8Array | undefined {
   const name = typeof value === 'string' ? workerEncodingFor(encoding, value.length) : undefined;
   return name && sys('textToBytes', name, value as string);
@@ -57,7 +57,7 @@ Object.assign(Polyfill, {
   byteLength: (value: string, encoding?: string) =>
     (workerEncodingFor(encoding, Infinity) === 'utf8' ? encodeLong(value, encoding)?.length : undefined) ??
     byteLength(value, forPolyfill(encoding) as string),
-  // The port's `equals` calls this too.
+  // The polyfill's `equals` calls this too.
   compare: (first: Polyfill, second: Polyfill) =>
     isLongBytes(first) && isLongBytes(second) && first[0] === second[0]
       ? sys('compareBytes', first, second)
@@ -87,7 +87,7 @@ Polyfill.prototype.write = function (text: string, ...rest: unknown[]) {
   return count;
 };
 
-// The port's `includes` calls this too. The engine's own search finds each place where the first byte is.
+// The polyfill's `includes` calls this too. The built-in `indexOf` finds each place where the first byte occurs.
 Polyfill.prototype.indexOf = function (value, offset = 0, encoding) {
   const isPlain = Number.isInteger(offset) && offset >= 0 && encoding === undefined;
   const wanted = typeof value === 'string' ? Buffer.from(value) : value;

@@ -32,7 +32,8 @@ function stdioOf({ stdio, input }: ChildOptions): ChildRequest['stdio'] {
     const given = (typeof stdio === 'string' ? stdio : stdio?.[fd]) ?? (fd > 2 ? 'ignore' : 'pipe');
     if (given === 'pipe' || given === 'ipc' || given === 'overlapped' || (fd === 0 && input !== undefined))
       return 'pipe';
-    const target = typeof given === 'object' ? (given.fd ?? given._fd) : given === 'inherit' ? fd : given;
+    if (given === 'inherit') return fd;
+    const target = typeof given === 'object' ? (given.fd ?? given._fd) : given;
     if (typeof target === 'number' || target === 'ignore') return target;
     throw unavailable('A stream without a descriptor in stdio');
   });

@@ -98,7 +98,11 @@ function runCollecting(words: string[], options: ChildOptions, callback: Callbac
     failure ??= error;
   });
   // The child's own children may hold the pipes open long after it was killed.
-  child.on('exit', () => child.killed && [child.stdout?.destroy(), child.stderr?.destroy()]);
+  child.on('exit', () => {
+    if (!child.killed) return;
+    child.stdout?.destroy();
+    child.stderr?.destroy();
+  });
   child.on('close', (code, signal) => {
     const [stdout, stderr] = collected.map((take) => take());
     if (!failure && code !== 0)

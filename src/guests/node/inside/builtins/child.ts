@@ -33,10 +33,10 @@ export class ChildProcess extends EventEmitter {
   signalCode: string | null = null;
   killed = false;
   #started: StartedChild | 'failed' | undefined;
-  /** What waits for the start. */
+  /** Callbacks that wait for the child to start. */
   readonly #waiting: (() => void)[] = [];
   readonly #pipes: readonly (DescriptorStream | null)[];
-  /** Its place among this program's children. */
+  /** The child's index among this program's children, for `nthChild`. */
   readonly #number: number;
   #earlyPid: number | undefined;
   #isAwaited = true;
@@ -138,7 +138,10 @@ export class ChildProcess extends EventEmitter {
     this.stdin?.destroy();
     const open = this.#pipes.slice(1).filter((output) => output !== null && !output.destroyed);
     let left = open.length + 1;
-    const closed = (): unknown => --left === 0 && this.emit('close', this.exitCode, this.signalCode);
+    const closed = (): void => {
+      left--;
+      if (left === 0) this.emit('close', this.exitCode, this.signalCode);
+    };
     for (const output of open) output?.once('close', closed);
     nextTick(() => {
       for (const output of open) if (output?.readableFlowing === null) output.resume();

@@ -17,6 +17,25 @@ interface Options {
 const printsAsItself = (value: unknown): boolean =>
   typeof value === 'string' || typeof value === 'boolean' || (typeof value === 'number' && !Object.is(value, -0));
 
+function formatArguments(args: unknown[], inspectOptions: object | undefined): string {
+  const [first] = args;
+  if (args.length === 1 && typeof first === 'string') return first;
+  const hasDirectives = typeof first === 'string' && first.includes('%');
+  if (!inspectOptions && !hasDirectives && args.every(printsAsItself)) return args.join(' ');
+  return formatWithOptions(inspectOptions ?? {}, ...args);
+}
+
+/** Marks the write as the console's, so that stdout and stderr ignore a reader that has left. */
+function writeLine(output: Output, text: string): void {
+  const isStandard = 'isForConsole' in output;
+  if (isStandard) output.isForConsole = true;
+  try {
+    output.write(`${text}\n`);
+  } finally {
+    if (isStandard) output.isForConsole = false;
+  }
+}
+
 /** A console's methods work without their `this`, so they are closures. */
 function methodsFor(
   { stdout: out, stderr: err = out, inspectOptions, groupIndentation = 2 }: Options,
@@ -26,23 +45,11 @@ function methodsFor(
   const clocks = new Map<string, number>();
   let indent = '';
 
-  function format(args: unknown[]): string {
-    const [first] = args;
-    if (args.length === 1 && typeof first === 'string') return first;
-    const hasDirectives = typeof first === 'string' && first.includes('%');
-    if (!inspectOptions && !hasDirectives && args.every(printsAsItself)) return args.join(' ');
-    return formatWithOptions(inspectOptions ?? {}, ...args);
-  }
+  const format = (args: unknown[]): string => formatArguments(args, inspectOptions);
 
   function print(output: Output, args: unknown[]): void {
     const text = format(args);
-    const isStandard = 'isForConsole' in output;
-    if (isStandard) output.isForConsole = true;
-    try {
-      output.write(`${indent ? indent + text.replaceAll('\n', `\n${indent}`) : text}\n`);
-    } finally {
-      if (isStandard) output.isForConsole = false;
-    }
+    writeLine(output, indent ? indent + text.replaceAll('\n', `\n${indent}`) : text);
   }
 
   const log: Log = (...args) => print(out, args);
@@ -73,7 +80,11 @@ function methodsFor(
     assert(holds: unknown, ...args: unknown[]): void {
       if (!holds) error(args.length > 0 ? `Assertion failed: ${format(args)}` : 'Assertion failed');
     },
-    count: (label = 'default'): void => log(`${label}: ${counts.set(label, (counts.get(label) ?? 0) + 1).get(label)}`),
+    count(label = 'default'): void {
+      const count = (counts.get(label) ?? 0) + 1;
+      counts.set(label, count);
+      log(`${label}: ${count}`);
+    },
     countReset: (label = 'default'): void => void counts.delete(label),
     group,
     groupCollapsed: group,

@@ -1,4 +1,4 @@
-// Node 20's deep equality. The port of `assert` has that of Node 12, which takes errors with different causes for equal.
+// Node 20's deep equality. The polyfill of `assert` has Node 12's, which ignores the `cause` of an error.
 
 const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
 const tagOf = (value: object): string => Object.prototype.toString.call(value);
@@ -79,7 +79,8 @@ class Comparison {
       const at = free.findIndex(
         (entry) => this.equal(key, entry[0]) && (a instanceof Set || this.equal(value, entry[1])),
       );
-      return at >= 0 && free.splice(at, 1);
+      if (at >= 0) free.splice(at, 1);
+      return at >= 0;
     });
   }
 }

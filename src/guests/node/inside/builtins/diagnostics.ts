@@ -1,4 +1,4 @@
-// The port, with the stores of a channel, which it lacks.
+// `diagnostics_channel`, from its polyfill, with a channel's stores added.
 import polyfill from 'unenv/node/diagnostics_channel';
 import type { AsyncLocalStorage } from './async-hooks.ts';
 

@@ -1,4 +1,4 @@
-// The port, with the functions that Node has gained since.
+// `events`, from its polyfill, with Node's newer functions added.
 import EventEmitter from 'events/events.js';
 import { abortError, onAbort, withMissing } from '../errors.ts';
 
@@ -14,11 +14,15 @@ interface Options {
 /** Listens for several events. Gives the function that stops. */
 function listen(source: Source, listeners: Record<string | symbol, Listener>): () => void {
   const names = Reflect.ownKeys(listeners) as string[];
-  for (const name of names)
-    'on' in source ? source.on(name, listeners[name]) : source.addEventListener(name, listeners[name]);
+  for (const name of names) {
+    if ('on' in source) source.on(name, listeners[name]);
+    else source.addEventListener(name, listeners[name]);
+  }
   return () => {
-    for (const name of names)
-      'on' in source ? source.removeListener(name, listeners[name]) : source.removeEventListener(name, listeners[name]);
+    for (const name of names) {
+      if ('on' in source) source.removeListener(name, listeners[name]);
+      else source.removeEventListener(name, listeners[name]);
+    }
   };
 }
 

@@ -1,6 +1,7 @@
-// The port of `inspect` cannot look into promises, iterators and URLs, as Node does with V8's help. These tell it what is there.
+// Custom inspectors for promises, iterators and URLs. Node's `inspect` looks into those with V8's help; its polyfill
+// cannot.
 
-/** A browser's engine does not tell. */
+/** The state is `unknown` in a browser, whose JavaScript engine does not reveal it. */
 export type PromiseState = [state: 'pending' | 'fulfilled' | 'rejected' | 'unknown', result: unknown];
 
 type Inspect = (value: unknown, options: object) => string;
@@ -27,7 +28,10 @@ function showAs(prototype: object, show: (value: object, inner: (item: unknown) 
   });
 }
 
-/** For each iterator, the way to make another like it. So one that is partly used still shows all its items. */
+/**
+ * For each iterator, a function that makes a fresh copy to show. An iterator that is partly used still shows all its
+ * items.
+ */
 const origins = new WeakMap<object, { readonly title: string; again(): Iterable<unknown> }>();
 
 export function installInspectors(peek: (promise: object) => PromiseState): void {

@@ -4,7 +4,7 @@ import { defineLazily } from '../properties.ts';
 
 const { format } = polyfill;
 
-/** The port is older than the rule that an extension needs no dot. */
+/** `path`, from its polyfill. `format` is amended to add the dot before an extension, as newer Node does. */
 export const path = Object.assign(polyfill, {
   format: (parts: FormatInputPathObject): string => format({ ...parts, ext: parts.ext?.replace(/^(?=[^.])/, '.') }),
   toNamespacedPath: (given: string): string => given,

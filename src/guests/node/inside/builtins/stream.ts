@@ -1,4 +1,4 @@
-// The port, with what leads to and from the web's streams.
+// `stream`, from its polyfill, with conversions to and from web streams added.
 import type { Duplex, DuplexOptions, Readable, Writable } from 'node:stream';
 import polyfill from 'readable-stream';
 import { defineLazily } from '../properties.ts';
@@ -9,8 +9,10 @@ const readingFrom = (source: ReadableStream): Pick<DuplexOptions, 'read' | 'dest
   return {
     read() {
       reader.read().then(
-        ({ done, value }) =>
-          this.push(done ? null : value instanceof Uint8Array && !this.readableObjectMode ? asBuffer(value) : value),
+        ({ done, value }) => {
+          if (done) this.push(null);
+          else this.push(value instanceof Uint8Array && !this.readableObjectMode ? asBuffer(value) : value);
+        },
         (error) => this.destroy(error),
       );
     },

@@ -1,4 +1,5 @@
-// The port of `url`. Its own `parse` prints a warning that Node 20 does not, so these go to the class beneath it.
+// `url`, from its polyfill. The polyfill's `parse` prints a warning that Node 20 does not, so we use its class `Url`
+// directly.
 import given from 'unenv/node/url';
 import { fileURLToPath, pathToFileURL } from '../file-urls.ts';
 

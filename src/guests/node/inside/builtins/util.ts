@@ -30,8 +30,9 @@ function debuglog(section: string): ((...args: unknown[]) => void) & { enabled: 
     .replaceAll('*', '.*')
     .replaceAll(',', '|');
   const enabled = new RegExp(`^(${patterns})$`, 'i').test(section);
-  const log = (...args: unknown[]): void =>
-    void (enabled && stderr.write(`${section.toUpperCase()} ${process.pid}: ${format(...args)}\n`));
+  function log(...args: unknown[]): void {
+    if (enabled) stderr.write(`${section.toUpperCase()} ${process.pid}: ${format(...args)}\n`);
+  }
   return Object.assign(log, { enabled });
 }
 
@@ -50,7 +51,7 @@ const getSystemErrorName = (errno: number): string =>
 
 const hasTag = (tag: string) => (value: unknown) => Object.prototype.toString.call(value) === `[object ${tag}]`;
 
-// Some of the port's members cannot be changed, and throw.
+// This is a copy, because some members of the polyfill's `types` are read-only and throw when called.
 const types = {
   ...polyfill.types,
   isPromise: (value: unknown) => value instanceof Promise,
@@ -63,7 +64,7 @@ const types = {
   isProxy: () => false,
 };
 
-/** The port itself is amended, so that the port of `assert` words its messages with the newer `inspect` too. */
+/** The polyfill is changed in place, so that the polyfill of `assert` uses the newer `inspect` too. */
 export const util = withMissing(
   'util',
   Object.assign(polyfill, {

@@ -49,7 +49,7 @@ function createContext(sandbox: object = {}): object {
   return sandbox;
 }
 
-/** A new context's console leads only to a debugger. */
+/** A console that prints nothing. In Node, a new context's console writes only to the debugger. */
 const silentConsole = (): object =>
   Object.fromEntries(['log', 'info', 'debug', 'warn', 'error'].map((name) => [name, () => {}]));
 

@@ -60,7 +60,7 @@ class Zlib extends stream.Transform {
   bytesWritten = 0;
   readonly _options: Options;
   readonly _id: number;
-  /** The way in which each write of `flush` flushes. */
+  /** For each empty buffer that `flush` has written: the kind of flush that it stands for. */
   readonly _flushes = new WeakMap<object, number>();
 
   constructor(kind: Kind, options: Options = {}) {

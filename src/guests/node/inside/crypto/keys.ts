@@ -33,6 +33,7 @@ const CURVE_NAMES: Readonly<Record<string, string>> = {
   secp256k1: 'secp256k1',
 };
 const KINDS: Readonly<Record<string, string>> = { RSA: 'rsa', EC: 'ec', OKP: 'ed25519' };
+const PEM_PREFIXES: Record<KeyFormat, string> = { spki: '', pkcs8: '', pkcs1: 'RSA ', sec1: 'EC ' };
 const PRIVATE_FIELD = /^(d|p|q|dp|dq|qi)$/;
 
 export const CURVES = Object.values(CURVE_NAMES);
@@ -45,7 +46,8 @@ export class KeyObject {
 
   constructor(jwk: Jwk) {
     this.#jwk = jwk;
-    this.type = jwk.kty === 'oct' ? 'secret' : jwk.d ? 'private' : 'public';
+    if (jwk.kty === 'oct') this.type = 'secret';
+    else this.type = jwk.d ? 'private' : 'public';
   }
 
   get [Symbol.toStringTag](): string {
@@ -59,7 +61,8 @@ export class KeyObject {
   get asymmetricKeyDetails(): object | undefined {
     const { kty, n, e, crv } = this.#jwk;
     if (kty === 'RSA') return { modulusLength: numberIn(n).toString(2).length, publicExponent: numberIn(e) };
-    return kty === 'EC' ? { namedCurve: CURVE_NAMES[crv] } : kty === 'OKP' ? {} : undefined;
+    if (kty === 'EC') return { namedCurve: CURVE_NAMES[crv] };
+    return kty === 'OKP' ? {} : undefined;
   }
 
   get symmetricKeySize(): number | undefined {
@@ -70,10 +73,9 @@ export class KeyObject {
     if (format === 'jwk') return { ...this.#jwk };
     if (this.type === 'secret') return Buffer.from(this.#jwk.k, 'base64url');
     if (cipher) throw unavailable('A key with a passphrase');
-    const fitting = [
-      this.type === 'public' ? 'spki' : 'pkcs8',
-      this.#jwk.kty === 'RSA' ? 'pkcs1' : this.#jwk.kty === 'EC' && this.#jwk.d && 'sec1',
-    ];
+    const fitting: KeyFormat[] = [this.type === 'public' ? 'spki' : 'pkcs8'];
+    if (this.#jwk.kty === 'RSA') fitting.push('pkcs1');
+    if (this.#jwk.kty === 'EC' && this.#jwk.d) fitting.push('sec1');
     if (!type || !fitting.includes(type))
       throw codedError(
         'ERR_INVALID_ARG_VALUE',
@@ -81,7 +83,7 @@ export class KeyObject {
         TypeError,
       );
     const der = asBuffer(sys('writeKey', this.#jwk, type));
-    const label = `${type === 'pkcs1' ? 'RSA ' : type === 'sec1' ? 'EC ' : ''}${this.type.toUpperCase()} KEY`;
+    const label = `${PEM_PREFIXES[type]}${this.type.toUpperCase()} KEY`;
     return format === 'der'
       ? der
       : `-----BEGIN ${label}-----\n${der.toString('base64').replace(/.{1,64}/g, '$&\n')}-----END ${label}-----\n`;
@@ -111,13 +113,10 @@ function decode(bytes: Buffer, format: KeyEncoding['format']): Jwk {
 export function jwkOf(given: KeyLike, need: 'public' | 'private'): Jwk {
   const { key, format, encoding } =
     typeof given === 'object' && 'key' in given ? given : { key: given, format: undefined, encoding: undefined };
-  const jwk = (
-    key instanceof KeyObject
-      ? key.export({ format: 'jwk' })
-      : format === 'jwk'
-        ? key
-        : decode(asBuffer(inputOf(key as CryptoInput, encoding)), format)
-  ) as Jwk;
+  let jwk: Jwk;
+  if (key instanceof KeyObject) jwk = key.export({ format: 'jwk' }) as Jwk;
+  else if (format === 'jwk') jwk = key as Jwk;
+  else jwk = decode(asBuffer(inputOf(key as CryptoInput, encoding)), format);
   if (!KINDS[jwk.kty] || (need === 'private' && !jwk.d))
     throw codedError('ERR_CRYPTO_INVALID_KEY_OBJECT_TYPE', `Invalid key object type, expected ${need}.`, TypeError);
   return need === 'private'

@@ -44,7 +44,7 @@ function reworded(error: unknown, syscall: string, paths: readonly string[]): un
   return isBare ? systemError(code, message, syscall, paths) : error;
 }
 
-/** Runs system calls on some paths, under the name that their failure is to have. */
+/** Runs `call` on some paths. If it fails, throws Node's form of the error, which names `syscall` and the paths. */
 export function attempt<Value>(syscall: string, given: readonly unknown[], call: (...paths: string[]) => Value): Value {
   const paths = given.map(pathOf);
   try {

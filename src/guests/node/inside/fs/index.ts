@@ -109,7 +109,7 @@ function handleOf(fd: number) {
 const descriptorIn = (file: unknown): unknown =>
   isPath(file) || typeof file !== 'object' ? file : (file as { fd: number } | null)?.fd;
 
-/** Unlike its other forms, it takes data that comes in pieces. */
+/** `fs.promises.writeFile`, which unlike the other forms also takes an iterable of chunks. */
 async function writeFile(file: unknown, data: unknown, options?: unknown): Promise<unknown> {
   const isInPieces =
     typeof data === 'object' &&

@@ -3,7 +3,10 @@ import { constants } from './calls.ts';
 
 const { S_IFMT, S_IFREG, S_IFDIR, S_IFLNK, S_IFIFO, S_IFCHR } = constants;
 
-/** The type of a `Dirent`. It is no private field, because packages copy and subclass these objects. */
+/**
+ * The key under which a `Dirent` keeps its type. A private field would break packages that copy or subclass these
+ * objects.
+ */
 const MODE = Symbol('mode');
 
 abstract class Typed {

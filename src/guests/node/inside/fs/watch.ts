@@ -53,7 +53,8 @@ function poll(): void {
 function renewPoller(): void {
   if (watchers.size === 0) poller?.close();
   poller = watchers.size === 0 ? undefined : (poller ?? timers.setInterval(poll, POLL_MS));
-  poller?.[[...watchers].some(({ _holdsProcess }) => _holdsProcess) ? 'ref' : 'unref']();
+  if ([...watchers].some(({ _holdsProcess }) => _holdsProcess)) poller?.ref();
+  else poller?.unref();
 }
 
 class Watcher extends EventEmitter {
@@ -87,7 +88,7 @@ class Watcher extends EventEmitter {
   }
 }
 
-/** A file under its own name, or a directory's entries under theirs. */
+/** The facts of a watched file by its name, or of a watched directory's entries by their relative paths. */
 function survey(root: string, recursive: boolean): Map<string, Facts> {
   const own = find(root, true);
   if (!own || !isDirectory(own)) return new Map(own && [[path.basename(root), own]]);

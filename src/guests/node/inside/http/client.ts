@@ -106,9 +106,10 @@ export class ClientRequest extends OutgoingMessage {
   /** Takes `(url?, options?, callback?)`. */
   constructor(args: unknown[], defaultAgent: Agent) {
     super();
-    const given = args.map((arg) =>
-      typeof arg === 'string' || arg instanceof URL ? optionsIn(arg) : typeof arg === 'object' ? arg : {},
-    );
+    const given = args.map((arg) => {
+      if (typeof arg === 'string' || arg instanceof URL) return optionsIn(arg);
+      return typeof arg === 'object' ? arg : {};
+    });
     const options: RequestOptions = Object.assign({}, ...given);
     const agent =
       options.agent === false ? new (defaultAgent.constructor as typeof Agent)() : (options.agent ?? defaultAgent);

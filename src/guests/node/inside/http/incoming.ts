@@ -6,7 +6,7 @@ import type { Socket } from '../net/socket.ts';
 
 type Headers = Record<string, string | string[] | undefined>;
 
-/** Of these, a second one is dropped. Others are joined. */
+/** Headers of which only the first counts. Any other repeated header is joined into one value. */
 const SINGLE_HEADER =
   /^(age|authorization|content-length|content-type|etag|expires|from|host|if-modified-since|if-unmodified-since|last-modified|location|max-forwards|proxy-authorization|referer|retry-after|server|user-agent)$/;
 
@@ -15,6 +15,9 @@ HTTPParser.encoding = 'latin1';
 const PARSED_METHODS = HTTPParser.methods as unknown as string[];
 PARSED_METHODS.push('QUERY');
 export const METHODS = PARSED_METHODS.toSorted();
+
+/** What the parser is told to do after the head of a message. */
+const AFTER_HEAD = { readBody: 0, skipBody: 1, upgrade: 2 } as const;
 
 function headersOf(raw: readonly string[]): Headers {
   const headers: Headers = {};
@@ -75,7 +78,7 @@ export class IncomingMessage extends stream.Readable {
     return this;
   }
 
-  /** Lets the body go, if nobody has started on it. */
+  /** Discards the body, unless the program has started to read it. */
   _dump(): void {
     if (!this._isBeingRead) this.resume();
   }
@@ -134,10 +137,13 @@ export function readMessages(socket: Socket, kind: 'REQUEST' | 'RESPONSE', handl
     });
     message.upgrade = handlers.takesUpgrade(Object.assign(message, { upgrade: info.upgrade }));
     info.upgrade = message.upgrade;
-    return message.upgrade ? 2 : handlers.onHead(message) ? 1 : 0;
+    if (message.upgrade) return AFTER_HEAD.upgrade;
+    return handlers.onHead(message) ? AFTER_HEAD.skipBody : AFTER_HEAD.readBody;
   };
   parser[HTTPParser.kOnHeaders] = (raw) => void Object.assign(message, { rawTrailers: raw, trailers: headersOf(raw) });
-  parser[HTTPParser.kOnBody] = (bytes) => void (message.push(bytes) || socket.pause());
+  parser[HTTPParser.kOnBody] = (bytes) => {
+    if (!message.push(bytes)) socket.pause();
+  };
   parser[HTTPParser.kOnMessageComplete] = () => {
     message.complete = true;
     message.push(null);
@@ -155,7 +161,7 @@ export function readMessages(socket: Socket, kind: 'REQUEST' | 'RESPONSE', handl
       handlers.onError(codedError(code, `Parse Error: ${outcome.message}`));
       return;
     }
-    // As a new socket does, it keeps its bytes until it has a listener.
+    // Makes the socket keep its bytes until the new owner adds a listener.
     Reflect.set(socket, 'readableFlowing', null);
     handlers.onUpgrade(message, bytes.subarray(outcome));
   }

@@ -6,7 +6,7 @@ const absent =
   () =>
     withMissing(name, constants, members);
 
-/** commonjs.ts, which needs this file, puts its class here. */
+/** commonjs.ts stores its `Module` class here. It imports this file, so this file cannot import it. */
 export const loaders = { Module: undefined as unknown };
 
 /** By name, without `node:`. */

@@ -19,7 +19,7 @@ import {
 type Loader = (module: CommonJsModule, file: string) => void;
 type Parent = CommonJsModule | null | undefined;
 
-/** The two kinds of module load each other. es-modules.ts, which needs this file, fills this in. */
+/** es-modules.ts fills this in. It imports this file, so this file cannot import it. */
 export const esModules = {} as {
   require(file: string, source: string): unknown;
   import(parent: string, specifier: unknown): Promise<unknown>;
@@ -171,12 +171,10 @@ const STATICS = {
   _load: load,
   _resolveFilename: resolveFilename,
   _nodeModulePaths: packageFolders,
-  _resolveLookupPaths: (request: string, parent: CommonJsModule): string[] | null =>
-    isBuiltin(request)
-      ? null
-      : /^\.\.?(\/|$)/.test(request)
-        ? [path.dirname(parent.filename ?? '.')]
-        : [...(parent.paths ?? [])],
+  _resolveLookupPaths(request: string, parent: CommonJsModule): string[] | null {
+    if (isBuiltin(request)) return null;
+    return /^\.\.?(\/|$)/.test(request) ? [path.dirname(parent.filename ?? '.')] : [...(parent.paths ?? [])];
+  },
   _findPath(request: string, folders: string[] | null): string | false {
     const places = path.isAbsolute(request)
       ? [request]
@@ -198,7 +196,7 @@ const STATICS = {
   wrap: (source: string): string => wrapper[0] + source + wrapper[1],
   runMain: (file = process.argv[1]): unknown => load(file, null, true),
   syncBuiltinESMExports: (): void => esModules.refreshBuiltins(),
-  /** Node too has none unless it is asked to keep them. */
+  /** Node also gives `undefined` unless source maps are enabled. */
   findSourceMap: (): undefined => undefined,
 };
 

@@ -144,11 +144,14 @@ function sourceInUrl(url: string): string {
   return type?.startsWith('application/json') ? `export default ${text}` : text;
 }
 
+/** As `fileURLToPath`, but skips the parsing, which is slow on QuickJS, where the URL has no special characters. */
+const pathOfUrl = (url: string): string => (/[%?#]/.test(url) ? fileURLToPath(url) : url.slice('file://'.length));
+
 function load(url: string, added: ModuleRecord[]): ModuleRecord {
   const known = records.get(url);
   if (known) return known;
   if (url.startsWith('data:')) return sourceRecord(url, `${process.cwd()}/[data]`, sourceInUrl(url), added);
-  const file = url.startsWith('node:') ? url : /[%?#]/.test(url) ? fileURLToPath(url) : url.slice('file://'.length);
+  const file = url.startsWith('node:') ? url : pathOfUrl(url);
   if (file !== url && isEsModule(file)) return sourceRecord(url, file, readSource(file), added);
   const record = requiredRecord(url, file);
   records.set(url, record);
@@ -222,7 +225,7 @@ function evaluate(record: ModuleRecord): Promise<unknown> | undefined {
     record.pending = outcome.then(() => {
       record.pending = undefined;
     }, fail);
-    // Whoever imports it hears of a failure.
+    // The importer gets the failure, so it must not also count as an unhandled rejection.
     record.pending.catch(() => {});
     return record.pending;
   } catch (error) {

@@ -15,7 +15,8 @@ function find(hostname: string, options: Options) {
     const error = codedError('ENOTFOUND', `getaddrinfo ENOTFOUND ${hostname} (a sandbox looks up no outside names)`);
     throw Object.assign(error, { errno: -3008, syscall: 'getaddrinfo', hostname });
   }
-  const address = isIP(hostname) ? hostname : family === 6 ? '::1' : '127.0.0.1';
+  const loopback = family === 6 ? '::1' : '127.0.0.1';
+  const address = isIP(hostname) ? hostname : loopback;
   return all ? [{ address, family: isIP(address) }] : { address, family: isIP(address) };
 }
 

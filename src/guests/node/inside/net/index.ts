@@ -9,7 +9,10 @@ const isIPv4 = (text: string): boolean => /^((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\
 const isIPv6 = (text: string): boolean =>
   /^[\da-f:.]+(%[\w.:-]+)?$/i.test(text) && URL.canParse(`http://[${text.split('%')[0]}]`);
 
-export const isIP = (text: string): number => (isIPv4(text) ? 4 : isIPv6(text) ? 6 : 0);
+export function isIP(text: string): number {
+  if (isIPv4(text)) return 4;
+  return isIPv6(text) ? 6 : 0;
+}
 
 export const net = withMissing(
   'net',
@@ -31,7 +34,7 @@ export const net = withMissing(
   'BlockList SocketAddress',
 );
 
-/** It carries plain bytes. The gateway's `fetch` does the TLS, and checks the certificate. */
+/** A socket that carries plain bytes. The host's `fetch` does the TLS, and checks the certificate. */
 class TLSSocket extends Socket {
   readonly encrypted = true;
   readonly authorized = true;

@@ -101,7 +101,10 @@ export class Server extends EventEmitter {
 
   _bind(listening: Listening, attempts: number): void {
     startOperation('openServer', [listening.address], (error, opened) => {
-      if (listening !== this._listening) return void (error || sys('close', opened.fd));
+      if (listening !== this._listening) {
+        if (!error) sys('close', opened.fd);
+        return;
+      }
       if (error?.code === 'EADDRINUSE' && attempts > 1 && !this._hasToldAddress) {
         listening.address = { ...listening.address, port: pickPort() };
         return this._bind(listening, attempts - 1);
@@ -124,7 +127,10 @@ export class Server extends EventEmitter {
       'accept',
       [fd],
       (error, accepted) => {
-        if (!isOpen()) return void (error || sys('close', accepted.fd));
+        if (!isOpen()) {
+          if (!error) sys('close', accepted.fd);
+          return;
+        }
         if (error) return void this.emit('error', error);
         this._accept(listening, fd);
         if (this._sockets.size >= (this.maxConnections ?? Infinity)) sys('close', accepted.fd);
@@ -136,8 +142,9 @@ export class Server extends EventEmitter {
 
   _welcome(fd: number, { host, port }: SocketAddress, peer: SocketAddress): void {
     const socket = Object.assign(new Socket({ allowHalfOpen: this._options.allowHalfOpen }), { server: this });
+    let shown = host === '::1' ? host : peer.host;
     // On a socket for both families, Linux shows an IPv4 address in this form.
-    const shown = host === '::' ? `::ffff:${peer.host}` : host === '::1' ? host : peer.host;
+    if (host === '::') shown = `::ffff:${peer.host}`;
     if (this._options.pauseOnConnect) socket.pause();
     socket._connected(fd, { host: shown, port }, { host: shown, port: peer.port });
     this._sockets.add(socket);

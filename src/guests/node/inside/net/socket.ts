@@ -73,7 +73,8 @@ class TcpSocket extends DescriptorStream {
 
   get readyState(): string {
     if (this.connecting) return 'opening';
-    return this.readable ? (this.writable ? 'open' : 'readOnly') : this.writable ? 'writeOnly' : 'closed';
+    if (this.readable) return this.writable ? 'open' : 'readOnly';
+    return this.writable ? 'writeOnly' : 'closed';
   }
 
   connect(...args: unknown[]): this {

@@ -30,14 +30,15 @@ export class TextDecoder {
   decode(data: ArrayBufferView | ArrayBuffer = new Uint8Array(), { stream = false } = {}): string {
     const options = this.#held ? { ...this.#options, ignoreBOM: true } : this.#options;
     const bytes = this.#held?.length ? Buffer.concat([this.#held, bytesOf(data)]) : bytesOf(data);
-    const partial = this.encoding.startsWith('utf-16')
-      ? bytes.length % 2
-      : this.encoding === 'utf-8'
-        ? partialCharacterLength(bytes)
-        : 0;
-    const end = bytes.length - (stream ? partial : 0);
+    const end = bytes.length - (stream ? this.#unfinishedLength(bytes) : 0);
     this.#held = stream ? Uint8Array.from(bytes.subarray(end)) : undefined;
     return sys('decodeText', this.encoding, options, bytes.subarray(0, end));
+  }
+
+  /** How many bytes at the end are only the start of a character. */
+  #unfinishedLength(bytes: Uint8Array): number {
+    if (this.encoding.startsWith('utf-16')) return bytes.length % 2;
+    return this.encoding === 'utf-8' ? partialCharacterLength(bytes) : 0;
   }
 }
 

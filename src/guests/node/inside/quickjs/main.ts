@@ -1,4 +1,4 @@
-// The entry of the runtime inside QuickJS.
+// The entry point of inside/ on QuickJS.
 import './bridge.ts';
 import './standards.ts';
 import { installInspectors, type PromiseState } from '../builtins/inspectors.ts';
@@ -10,7 +10,9 @@ declare const promiseState: (promise: object) => PromiseState;
 
 const { queueMicrotask: queueJob } = globalThis;
 
-/** The bindings take a number that a job throws for the count of jobs that they ran. */
+/**
+ * Catches what a job throws, because QuickJS's bindings would mistake a thrown number for their count of finished jobs.
+ */
 function queueMicrotask(job: () => void): void {
   queueJob(() => {
     try {

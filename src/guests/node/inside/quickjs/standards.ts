@@ -1,4 +1,4 @@
-// What browsers have and QuickJS lacks. The ports expect some of it as they load, so this file comes before them.
+// The globals that browsers have and QuickJS lacks. Polyfills use some as they load, so import this file before them.
 import { unavailable } from '../errors.ts';
 import { define, defineLazily } from '../properties.ts';
 import * as encoding from './encoding.ts';
@@ -25,7 +25,7 @@ for (const name of [...'123456789'].map((digit) => `$${digit}`).concat('lastMatc
     },
   });
 }
-// The ports need `self` and `Atomics` to load.
+// The polyfills need `self` and `Atomics` to load.
 define(globalThis, { ...encoding, ...events, URL, URLSearchParams, self: globalThis, Atomics: {} });
 defineLazily(globalThis, {
   structuredClone: () => require('@ungap/structured-clone').default,

@@ -5,7 +5,7 @@ import { sys } from '../natives.ts';
 
 type Pair = [string, string];
 
-/** No private field, so that `assert.deepStrictEqual` can tell two apart. */
+/** The key of an object's state. A private field would hide the state from `assert.deepStrictEqual`. */
 const STATE = Symbol('state');
 /** Ties search parameters to the URL that they belong to. */
 const owners = new WeakMap<URLSearchParams, URL>();
@@ -65,7 +65,10 @@ export class URLSearchParams {
   }
 
   sort(): void {
-    this.#pairs = this.#pairs.toSorted(([a], [b]) => Number(a > b) - Number(a < b));
+    this.#pairs = this.#pairs.toSorted(([a], [b]) => {
+      if (a === b) return 0;
+      return a < b ? -1 : 1;
+    });
   }
 
   forEach(visit: (value: string, name: string, parameters: this) => void): void {

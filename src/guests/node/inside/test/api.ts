@@ -20,7 +20,7 @@ function declareSuite(args: unknown[], more?: TestOptions): Promise<void> {
   const [inner, ended] = declaring.exit(() => (outer ?? currentRoot()).add(declaration, true));
   const declare = (): unknown => inner.skip || declaration[2]?.(new TestContext(inner), () => {});
   inner.declared = new Promise((resolve) => resolve(declaring.run(inner, declare)));
-  // The suite reports it, when its turn comes.
+  // The suite reports a failure when it runs, so this must not count as an unhandled rejection.
   inner.declared.catch(() => {});
   return outer ? Promise.resolve() : ended;
 }

@@ -49,12 +49,17 @@ const tap: Reporter = {
   },
 };
 
+function symbolOf({ failure, skip }: Test): string {
+  if (failure) return '✖';
+  return skip ? '﹣' : '✔';
+}
+
 const spec: Reporter = {
   start: ({ name, isSuite, depth }) => (isSuite ? indented('  '.repeat(depth), `▶ ${name}`) : []),
   end(test) {
-    const { name, failure, skip, durationMs, diagnostics, depth } = test;
+    const { name, failure, durationMs, diagnostics, depth } = test;
     const lines = [
-      `${failure ? '✖' : skip ? '﹣' : '✔'} ${name} (${durationMs}ms)${directiveOf(test)}`,
+      `${symbolOf(test)} ${name} (${durationMs}ms)${directiveOf(test)}`,
       ...(failure && typeof failure.error !== 'string' ? indented('  ', `${inspect(failure.error)}\n`) : []),
       ...diagnostics.map((message) => `ℹ ${message}`),
     ];

@@ -29,6 +29,12 @@ function failProgram(what: string, error: unknown): void {
   process.exitCode = 1;
 }
 
+function outcomeOf({ skip, todo, failure }: Test): keyof TestFigures {
+  if (skip) return 'skipped';
+  if (todo) return 'todo';
+  return failure ? 'fail' : 'pass';
+}
+
 const observer: TestObserver = {
   isWanted: ({ name, parent }) =>
     patterns.length === 0 ||
@@ -40,7 +46,7 @@ const observer: TestObserver = {
     print(REPORTERS[reporter].start(test));
   },
   onEnd(test) {
-    const { parent, failure, skip, todo, isSuite } = test;
+    const { parent, failure, todo, isSuite } = test;
     if (!parent) {
       root = undefined;
       if (failure && !test.children.some((child) => child.failure))
@@ -51,7 +57,7 @@ const observer: TestObserver = {
     unfinished--;
     print(REPORTERS[reporter].end(test, parent.parent ? parent.children.indexOf(test) + 1 : ++figures.top));
     figures[isSuite ? 'suites' : 'tests']++;
-    if (!isSuite) figures[skip ? 'skipped' : todo ? 'todo' : failure ? 'fail' : 'pass']++;
+    if (!isSuite) figures[outcomeOf(test)]++;
   },
 };
 

@@ -100,7 +100,7 @@ export class Test {
       this.#open();
       if (this.#body && !this.failure) await this.#attempt([this.#body]);
       await filled;
-      for (let last: unknown; last !== this.#queue; await last) last = this.#queue;
+      await this.#childrenEnded();
       const count = this.assertions + this.children.length;
       if (count !== (this.plan ?? count))
         this.failure ??= { error: `plan expected ${this.plan} assertions but received ${count}` };
@@ -111,6 +111,15 @@ export class Test {
     if (failed > 0) this.failure ??= { error: `${failed} subtest${failed > 1 ? 's' : ''} failed` };
     this.durationMs = Date.now() - start;
     this.#observer.onEnd(this);
+  }
+
+  /** Waits for all children, including those that are added during the wait. */
+  async #childrenEnded(): Promise<void> {
+    let awaited: Promise<void> | undefined;
+    while (awaited !== this.#queue) {
+      awaited = this.#queue;
+      await awaited;
+    }
   }
 
   /** Runs the `before` hooks that have not run yet, and gives the failure that keeps children from running. */

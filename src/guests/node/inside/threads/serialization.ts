@@ -2,7 +2,7 @@
 import { deserialize, serialize } from '@ungap/structured-clone';
 import { unavailable } from '../errors.ts';
 
-/** Copying these would quietly change what the program means. */
+/** Throws if a value holds shared memory or a port, since a copy of those would silently behave differently. */
 function refuseShared(value: unknown, seen: Set<unknown>): void {
   if (typeof value !== 'object' || value === null || seen.has(value)) return;
   seen.add(value);

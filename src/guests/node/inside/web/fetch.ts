@@ -40,7 +40,8 @@ function redirected(hop: Hop, status: number, location: string): Hop {
   const url = new URL(location, hop.url);
   const headers = new Headers(hop.headers);
   if (url.origin !== hop.url.origin) for (const name of ['authorization', 'cookie', 'host']) headers.delete(name);
-  if (status === 303 ? hop.method === 'HEAD' : status > 303 || hop.method !== 'POST') return { ...hop, url, headers };
+  const becomesGet = status === 303 ? hop.method !== 'HEAD' : status < 303 && hop.method === 'POST';
+  if (!becomesGet) return { ...hop, url, headers };
   for (const name of ['content-type', 'content-length']) headers.delete(name);
   return { url, method: 'GET', headers, body: undefined };
 }

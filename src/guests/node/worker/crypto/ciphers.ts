@@ -1,4 +1,4 @@
-// The ciphers, without state. The runtime keeps the place in the stream.
+// The ciphers, without state. inside/crypto/ciphers.ts keeps the position in the stream.
 import { cbc, ctr, ecb, gcm } from '@noble/ciphers/aes.js';
 import { chacha20, chacha20poly1305 } from '@noble/ciphers/chacha.js';
 import { bytesToNumberBE, numberToBytesBE } from '@noble/ciphers/utils.js';

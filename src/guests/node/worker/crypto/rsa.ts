@@ -80,7 +80,7 @@ export function padPss(key: RsaNumbers, hash: CHash, digest: Uint8Array, salt: U
   return concatBytes([lowBits(pssBits(key, hash), mask(hash, seed, block)), seed, Uint8Array.of(PSS_TRAILER)]);
 }
 
-/** The salt that a padded block holds, if it is one. `padPss` with that salt tells whether it is. */
+/** Extracts the salt from a block with PSS padding. To check the block, compare it with `padPss` for that salt. */
 export function saltIn(key: RsaNumbers, hash: CHash, padded: Uint8Array): Uint8Array {
   const end = padded.length - hash.outputLen - 1;
   const masked = padded.subarray(end - longestSalt(key, hash) - 1, end);

@@ -6,12 +6,12 @@ import { boundNames, Edits, type PlacedNode, parseProgram } from './tree.ts';
 
 export interface CompiledModule {
   /**
-   * With `body` after it, a generator function of `(exportGetters, meta, dynamicImport, ...namespaces)`. Its first step
+   * `head + body` is a generator function of `(exportGetters, meta, dynamicImport, ...namespaces)`. Its first step
    * hands over a getter for each name in `exported`, and its second runs the module.
    */
   readonly head: string;
   readonly body: string;
-  /** What it imports from, in order. */
+  /** The specifiers that the module imports from, in order. Other fields refer to them by index. */
   readonly requests: readonly string[];
   /** The names that it needs of each request. */
   readonly needs: readonly (readonly [request: number, name: string])[];

@@ -16,7 +16,7 @@ export class Rewriter {
   #functionDepth = 0;
   #statementStart = -1;
 
-  /** With `tracksContext`, each `await` tells the runtime, so that `AsyncLocalStorage` can follow it. */
+  /** With `tracksContext`, each `await` calls inside/async-context.ts, so that `AsyncLocalStorage` can follow it. */
   constructor(edits: Edits, imports: ReadonlyMap<string, string>, tracksContext: boolean) {
     this.#edits = edits;
     this.#imports = new Map(imports);

@@ -5,7 +5,9 @@ import { Rewriter } from './rewriter.ts';
 import { boundNames, Edits, forEachChild, hoistedNames, type PlacedNode, parseProgram } from './tree.ts';
 
 const MAY_IMPORT = /\bimport\s*(?:\(|\/[*/])/;
-/** Code hides `import()` from bundlers in this way. Nothing can step in between a direct `eval` and its text. */
+/**
+ * Finds `import(` in the text of an `eval`, where code hides it from bundlers. A direct `eval` cannot be intercepted.
+ */
 const IMPORT_IN_EVAL = /(?<=\beval\(\s*["'`][^"'`\n]{0,40})\bimport(?=\()/g;
 
 function importsIn(source: string): number[] {
@@ -17,7 +19,9 @@ function importsIn(source: string): number[] {
   }
 }
 
-/** Points `import()` at the runtime. Gives nothing where the script can stay as it is. */
+/**
+ * Rewrites `import()`, and with `tracksContext` each `await`, to call inside/. Gives `undefined` if nothing needs that.
+ */
 export function rewriteScript(source: string, tracksContext: boolean): string | undefined {
   const mayImport = MAY_IMPORT.test(source);
   const edits = new Edits(source);
@@ -39,7 +43,7 @@ export interface ContextScript {
   readonly assigned: readonly string[];
 }
 
-/** A declaration has no value, so a script's own value stays what it was. */
+/** Wraps an assignment in a declaration, which has no value, so that the script's own value does not change. */
 const QUIETLY = 'var __quiet__=void(';
 
 function assignedNames(node: PlacedNode, names: Set<string>): Set<string> {
