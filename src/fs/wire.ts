@@ -72,9 +72,12 @@ function shareCommon(references: ChunkReferences, common: CommonTree | undefined
 export class ChangePacker {
   readonly #shared = new Map<Chunk, SharedChunk>();
   readonly #references = new ChunkReferences();
+  readonly #compacts: boolean;
   #nextId = 1;
 
-  constructor(common?: CommonTree) {
+  /** Unless `compacts` is false, each new chunk owns its whole buffer, so that it can be posted or stored as it is. */
+  constructor(common?: CommonTree, compacts = true) {
+    this.#compacts = compacts;
     for (const shared of shareCommon(this.#references, common).values()) {
       this.#shared.set(shared.chunk, shared);
       this.#nextId = Math.max(this.#nextId, shared.id + 1);
@@ -94,7 +97,7 @@ export class ChangePacker {
       if (!shared) {
         shared = { id: this.#nextId++, chunk, uses: 0 };
         this.#shared.set(chunk, shared);
-        newChunks.push([shared.id, compactBytes(chunk.bytes)]);
+        newChunks.push([shared.id, this.#compacts ? compactBytes(chunk.bytes) : chunk.bytes]);
       }
       return shared;
     };

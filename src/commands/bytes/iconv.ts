@@ -43,7 +43,7 @@ export const iconv = defineCommand({
         const conversion = { from, to, skips, transliterates, lostAny: false };
         let [rest, position] = [NO_BYTES, 0];
         for (let block = yield* input.read(); block; block = yield* input.read()) {
-          const bytes = concatBytes([rest, block]);
+          const bytes = rest.length > 0 ? concatBytes([rest, block]) : block;
           const { at, isStuck } = convertBlock(conversion, bytes, converted);
           output ??= target === '-' ? proc.stdout : yield* proc.create(target);
           yield* output.write(converted.take());

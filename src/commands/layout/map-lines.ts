@@ -4,12 +4,13 @@ import { splitAfterNewlines } from '../../text/lines.ts';
 
 /**
  * Prints what `convert` makes of each line, which comes with its newline where it has one. Lines and results are byte
- * strings. A result that may be huge should come in parts.
+ * strings. A result that may be huge should come in parts. A block of lines for which `staysAsItIs` is true is printed whole.
  */
 export function mapLines(
   proc: Process,
   operands: string[],
   convert: (line: string) => string | Generator<string>,
+  staysAsItIs?: (block: string) => boolean,
 ): Task {
   proc.stdout.useCodec(BYTE_STRINGS);
   const print = (text: string): boolean => {
@@ -19,6 +20,10 @@ export function mapLines(
   return forEachInput(proc, operands, function* (input) {
     input.codec = BYTE_STRINGS;
     for (let block = yield* input.readLineBlock(); block !== null; block = yield* input.readLineBlock()) {
+      if (staysAsItIs?.(block)) {
+        proc.stdout.print(block);
+        continue;
+      }
       const lines = splitAfterNewlines(block);
       for (let i = 0; i < lines.length; i++) {
         const converted = convert(lines[i]);

@@ -69,7 +69,12 @@ export const expand = defineCommand({
       yield text + line.slice(copied);
     }
     const needsWork = (line: string): boolean => column > 0 || !converts || line.includes('\t') || !line.endsWith('\n');
-    yield* mapLines(proc, operands, (line) => (needsWork(line) ? expandTabs(line) : line));
+    yield* mapLines(
+      proc,
+      operands,
+      (line) => (needsWork(line) ? expandTabs(line) : line),
+      (block) => !needsWork(block),
+    );
   },
 });
 

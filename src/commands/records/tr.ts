@@ -30,8 +30,8 @@ export const tr = defineCommand({
     const { table, deleted, squeezed, warnings } =
       recentPlans.get(key) ?? recentPlans.keep(key, makePlan(operands, modes));
     for (const warning of warnings) proc.warn(warning);
-    const filter =
-      modes.delete || modes.squeezeRepeats ? createFilter(table, deleted, squeezed) : createTranslator(table);
+    let filter = modes.delete ? createDeleter(deleted) : createTranslator(table);
+    if (modes.squeezeRepeats) filter = createSqueezer(table, deleted, squeezed);
     yield* forEachInput(
       proc,
       [],
@@ -195,7 +195,25 @@ function translateWords(words: Int32Array, pairs: Uint16Array): void {
   for (let i = 0; i < words.length; i++) words[i] = pairs[words[i] & 0xffff] | (pairs[words[i] >>> 16] << 16);
 }
 
-function createFilter(table: Uint8Array, deleted: Uint8Array, squeezed: Uint8Array): Filter {
+function createDeleter(deleted: Uint8Array): Filter {
+  return (block) => {
+    const result = new Uint8Array(block);
+    return result.subarray(0, deleteInPlace(result, deleted));
+  };
+}
+
+/** Gives the new length. Each byte is written, and the next overwrites it if it is deleted, which spares a branch. */
+function deleteInPlace(bytes: Uint8Array, deleted: Uint8Array): number {
+  let length = 0;
+  for (let at = 0; at < bytes.length; at++) {
+    const byte = bytes[at];
+    bytes[length] = byte;
+    length += 1 - deleted[byte];
+  }
+  return length;
+}
+
+function createSqueezer(table: Uint8Array, deleted: Uint8Array, squeezed: Uint8Array): Filter {
   let last = -1;
   return (block) => {
     const result = new Uint8Array(block.length);

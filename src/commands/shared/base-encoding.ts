@@ -1,7 +1,7 @@
 // Streams bytes to and from base64 and its relatives.
 
 import { fromBase64, toBase64 } from '@exodus/bytes/base64.js';
-import { CommandError, type Input, type Process, type Task } from '../../kernel/index.ts';
+import { BLOCK_SIZE, CommandError, type Input, type Process, type Task } from '../../kernel/index.ts';
 import { ByteBuffer } from '../../text/byte-buffer.ts';
 import { decodeLatin1, encodeLatin1 } from '../../text/byte-strings.ts';
 import { concatBytes, NEWLINE, NO_BYTES } from '../../text/bytes.ts';
@@ -30,11 +30,13 @@ export const ALPHABETS = {
 
 export function* encodeStream(proc: Process, input: Input, alphabet: Alphabet, wrap: number): Task {
   const groupBytes = (alphabet.group * alphabet.bits) / 8;
+  // A block of whole groups leaves no rest that would have to be joined to the next.
+  const blockSize = BLOCK_SIZE - (BLOCK_SIZE % groupBytes);
   let [rest, column] = [NO_BYTES, 0];
   for (let ended = false; !ended; ) {
-    const block = yield* input.read();
+    const block = yield* input.read(blockSize);
     ended = block === null;
-    const bytes = block ? concatBytes([rest, block]) : rest;
+    const bytes = block && rest.length > 0 ? concatBytes([rest, block]) : (block ?? rest);
     rest = bytes.subarray(bytes.length - (ended ? 0 : bytes.length % groupBytes));
     const text = toDigits(bytes.subarray(0, bytes.length - rest.length), alphabet);
     yield* proc.stdout.write(wrap > 0 ? breakLines(text, wrap, column) : text);

@@ -26,7 +26,8 @@ export class ChangeSender {
     this.#kernel = kernel;
     this.#emit = emit;
     this.#takeMountNews = takeMountNews;
-    this.packer = new ChangePacker(common);
+    // A worker copies the chunks anyway when it flattens a change set.
+    this.packer = new ChangePacker(common, false);
     this.tracker = new ChangeTracker(kernel.tree, common?.set.changed, true);
     kernel.tree.observers.add(() => {
       this.#timer ??= setTimeout(() => this.send(), SEND_DELAY_MS);
