@@ -1,5 +1,5 @@
 import { formatHelp, type Manual } from '../../kernel/command/help.ts';
-import { longNames, type ParserSettings } from '../../kernel/command/options.ts';
+import { longNames, type OptionParserSettings } from '../../kernel/command/options.ts';
 import {
   type GivenOption,
   OptionParser,
@@ -22,7 +22,7 @@ export interface CommandLineDetails<Table> {
   isOff(key: keyof Table & string): boolean;
 }
 
-interface Definition<Table extends OptionTable> extends Manual, ParserSettings {
+interface Definition<Table extends OptionTable> extends Manual, OptionParserSettings {
   readonly options?: Table;
   /** The least and the most operands. */
   readonly operands?: readonly [min: number, max?: number];

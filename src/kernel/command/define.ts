@@ -5,13 +5,13 @@ import type { Process } from '../process.ts';
 import type { Command } from '../programs.ts';
 import type { Task } from '../task.ts';
 import { formatHelp, type Manual, usageLine } from './help.ts';
-import { type GivenOption, OptionParser, type OptionTable, type OptionValues, type ParserSettings } from './options.ts';
+import { type GivenOption, OptionParser, type OptionTable, type OptionValues, type OptionParserSettings } from './options.ts';
 
 /** The status to end with. Without one it is 0, or the failure status after `proc.fail`. */
 // biome-ignore lint/suspicious/noConfusingVoidType: a generator without `return` gives void
 export type Outcome = number | void;
 
-export interface CommandDefinition<Table extends OptionTable> extends Manual, ParserSettings {
+export interface CommandDefinition<Table extends OptionTable> extends Manual, OptionParserSettings {
   readonly options?: Table;
   /** The least and the most operands. */
   readonly operands?: readonly [min: number, max?: number];

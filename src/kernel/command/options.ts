@@ -51,7 +51,7 @@ export type GivenOption<Table> = {
   };
 }[keyof Table];
 
-export interface ParserSettings {
+export interface OptionParserSettings {
   /** The first operand ends the options, as for a command that runs another. */
   readonly stopAtOperand?: boolean;
   /** The key of the option that a bare number sets, as `head -5` sets `lines`. */
@@ -82,13 +82,13 @@ export function matchChoice<Choice extends string>(text: string, choices: readon
 /** Parses command lines as GNU's `getopt_long` does. */
 export class OptionParser<Table extends OptionTable> {
   readonly #table: Table;
-  readonly #settings: ParserSettings;
+  readonly #settings: OptionParserSettings;
   readonly #byLetter = new Map<string, string>();
   readonly #byName = new Map<string, string>();
   readonly #defaults: Record<string, unknown>;
   readonly #lists: string[] = [];
 
-  constructor(table: Table, settings: ParserSettings = {}) {
+  constructor(table: Table, settings: OptionParserSettings = {}) {
     this.#table = table;
     this.#settings = settings;
     for (const [key, spec] of Object.entries(table)) {
