@@ -75,13 +75,21 @@ test('files that are read ahead keep their own contents, also when one changes o
     const source = await (await navigator.storage.getDirectory()).getDirectoryHandle('project');
     await window.tabshell.sandbox.mount('/workspace/project', { source });
   });
-  /** Runs a script, and rewrites a file on the disk while the script waits at `read`. */
+  /** Runs a script, and rewrites a file on the disk while the script waits. */
   const runAndChange = (script, name) =>
     page.evaluate(
       async ([script, name, text]) => {
         const started = Promise.withResolvers();
-        const options = { cwd: 'project', stdin: true, onOutput: started.resolve };
-        const program = window.tabshell.sandbox.spawn('bash', ['-c', script], options);
+        const options = {
+          cwd: 'project',
+          stdin: true,
+          onOutput: (text) => text.includes('waiting') && started.resolve(),
+        };
+        const program = window.tabshell.sandbox.spawn(
+          'bash',
+          ['-c', `pause() { echo waiting; read; }; ${script}`],
+          options,
+        );
         await started.promise;
         await window.writeDisk(name, text);
         await program.write('\n');
@@ -94,17 +102,20 @@ test('files that are read ahead keep their own contents, also when one changes o
   expect(await catAll()).toBe(textOf(names));
 
   // The changed file fails by itself, and the others of its batch are still read.
-  const before = await runAndChange('echo; read; cat f*', 'f40');
-  expect(before.stdout).toBe(`\n${textOf(names.filter((name) => name !== 'f40'))}`);
+  const before = await runAndChange('pause; cat f*', 'f40');
+  expect(before.stdout).toBe(`waiting\n${textOf(names.filter((name) => name !== 'f40'))}`);
   expect(before.stderr).toMatch(/^cat: f40: Input\/output error[^\n]*\n$/);
   expect(before.exitCode).toBe(1);
   files.f40 = files.f40.toUpperCase();
   expect(await catAll()).toBe(textOf(names));
 
   // A file that has been read ahead keeps its listed version until the call ends, and no longer.
-  const after = await runAndChange('cat f[12]*; read; cat f3*', 'f35');
-  expect([after.output, after.exitCode]).toEqual([textOf(names.slice(0, 30)), 0]);
-  await runAndChange('cat f[12]*; read', 'f45');
+  const after = await runAndChange('cat f[12]*; pause; cat f3*', 'f35');
+  expect([after.output, after.exitCode]).toEqual([
+    `${textOf(names.slice(0, 20))}waiting\n${textOf(names.slice(20, 30))}`,
+    0,
+  ]);
+  await runAndChange('cat f[12]*; pause', 'f45');
   for (const name of ['f35', 'f45']) files[name] = files[name].toUpperCase();
   expect(await catAll()).toBe(textOf(names));
 });

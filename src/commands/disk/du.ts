@@ -3,7 +3,7 @@ import type { TimeField } from '../../fs/times.ts';
 import { walk } from '../../fs/walk.ts';
 import { CommandError, defineCommand, UsageError } from '../../kernel/index.ts';
 import { strftime } from '../../text/dates/index.ts';
-import { compileGlob } from '../../text/glob/index.ts';
+import { compileGlob, GlobList } from '../../text/glob/index.ts';
 import { quoteArgument, quoteName } from '../../text/quote.ts';
 import { parseSize } from '../../text/sizes.ts';
 import { followingFor } from '../shared/following.ts';
@@ -104,7 +104,7 @@ export const du = defineCommand({
     const timeFormat = flags.timeStyle === 'iso' ? '%F' : readTimeStyle(flags.timeStyle)[0];
     const patterns = [...flags.exclude];
     for (const path of flags.excludeFrom) patterns.push(...(yield* readNameList(proc, path)));
-    const excluded = patterns.map((pattern) => compileGlob(pattern));
+    const excluded = new GlobList(patterns.map((pattern) => compileGlob(pattern)));
     let roots = operands.length > 0 ? operands : ['.'];
     if (flags.files0From !== undefined) roots = yield* readNameList(proc, flags.files0From, '\0');
     const bytesOf = (inode: Inode): number => (flags.apparentSize || flags.bytes ? inode.size : allocatedBytes(inode));
@@ -130,11 +130,11 @@ export const du = defineCommand({
         onLoop() {},
       });
       for (const visit of visits) {
-        if (proc.due()) yield;
+        if (proc.due(excluded.cost)) yield;
         const { path, inode, depth } = visit;
         const isDirectory = inode.type === 'directory';
         if (!visit.leaving) {
-          visit.skip = seen.has(inode) || excluded.some((glob) => tailsOf(path).some((tail) => glob.matches(tail)));
+          visit.skip = seen.has(inode) || (excluded.size > 0 && tailsOf(path).some((tail) => excluded.matches(tail)));
           if (visit.skip) continue;
           if (!flags.countLinks) seen.add(inode);
           sums[depth] = measure(inode);

@@ -3,7 +3,8 @@ import { asSystemError } from '../../fs/errors.ts';
 import { withoutTrailingSlashes } from '../../fs/paths.ts';
 import { walk } from '../../fs/walk.ts';
 import type { GivenOption, Process, Task } from '../../kernel/index.ts';
-import { compileGlob, type Glob } from '../../text/glob/index.ts';
+import { compileGlob, type Glob, GlobList } from '../../text/glob/index.ts';
+import { tailsOf } from '../shared/name-lists.ts';
 import { readLinesOf } from '../shared/pattern-files.ts';
 import type { GrepFlags, options } from './options.ts';
 
@@ -19,15 +20,6 @@ export function reportUnreadable(proc: Process, { noMessages }: GrepFlags, name:
   else proc.fail(`${name}: ${message}`);
 }
 
-/** Whether the glob matches the whole path, or the part after any of its slashes. */
-function matchesTail(glob: Glob, path: string): boolean {
-  for (let at = 0; !glob.matches(path.slice(at)); ) {
-    at = path.indexOf('/', at) + 1;
-    if (at === 0) return false;
-  }
-  return true;
-}
-
 export function* visitFiles(
   proc: Process,
   flags: GrepFlags,
@@ -41,11 +33,17 @@ export function* visitFiles(
     if (key !== 'excludeFrom') continue;
     for (const line of yield* readLinesOf(proc, value)) rules.push({ glob: compileGlob(line), includes: false });
   }
-  const skippedDirectories = flags.excludeDir.map((glob) => compileGlob(withoutTrailingSlashes(glob)));
+  const globs = new GlobList(rules.map(({ glob }) => glob));
+  const skippedDirectories = new GlobList(flags.excludeDir.map((glob) => compileGlob(withoutTrailingSlashes(glob))));
 
   /** The last rule that matches decides. If none does, the file is wanted unless the first rule is an --include. */
-  const wantsFile = (name: string): boolean =>
-    rules.findLast(({ glob }) => matchesTail(glob, name))?.includes ?? !rules[0]?.includes;
+  function wantsFile(name: string): boolean {
+    if (rules.length === 0) return true;
+    const last = tailsOf(name)
+      .flatMap((tail) => globs.matching(tail))
+      .reduce((a, b) => Math.max(a, b), -1);
+    return last < 0 ? !rules[0].includes : rules[last].includes;
+  }
 
   /** `hidden` is the length of a prefix, such as `./`, that is left off each printed path. */
   function* visitTree(root: string, hidden: number): Task<boolean> {
@@ -55,12 +53,12 @@ export function* visitFiles(
       onLoop: (path) => flags.noMessages || proc.warn(`${path.slice(hidden)}: warning: recursive directory loop`),
     });
     for (const entry of visits) {
-      if (proc.due()) yield;
+      if (proc.due(globs.cost)) yield;
       const { type } = entry.inode;
       const isOperand = entry.depth === 0;
       const name = isOperand ? root : entry.name;
       if (type === 'directory') {
-        const isExcluded = !(isOperand && hidden > 0) && skippedDirectories.some((glob) => matchesTail(glob, name));
+        const isExcluded = !(isOperand && hidden > 0) && tailsOf(name).some((tail) => skippedDirectories.matches(tail));
         entry.skip = isExcluded || !isRecursive(flags);
         if (isExcluded || isRecursive(flags) || flags.directories === 'skip') continue;
       } else {

@@ -24,6 +24,29 @@ function expand(template: string, { groups }: Match, { groupNames }: Regex): str
   );
 }
 
+/** Measures the start of a line up to a place. It goes on from the last place, so a line with many matches is read once. */
+class RunningCount {
+  readonly #measure: (text: string) => number;
+  #place = 0;
+  #total = 0;
+
+  constructor(measure: (text: string) => number) {
+    this.#measure = measure;
+  }
+
+  startLine(): void {
+    this.#place = 0;
+    this.#total = 0;
+  }
+
+  upTo(text: string, place: number): number {
+    const between = this.#measure(text.substring(this.#place, place));
+    this.#total += place < this.#place ? -between : between;
+    this.#place = place;
+    return this.#total;
+  }
+}
+
 /** rg's usual output: lines, counts or names. */
 export class RipgrepPrinter implements SearchReport {
   readonly #proc: Process;
@@ -33,6 +56,8 @@ export class RipgrepPrinter implements SearchReport {
   readonly #colored: boolean;
   readonly #heading: boolean;
   readonly #numbered: boolean;
+  readonly #bytes = new RunningCount(byteLength);
+  readonly #newlines = new RunningCount((text) => text.split('\n').length - 1);
   #path = '';
   #totals = new SearchTotals();
   /** The number of the line after the last one printed; `undefined` until this file has printed a line. */
@@ -71,6 +96,8 @@ export class RipgrepPrinter implements SearchReport {
   line(line: FoundLine, matches: readonly Match[]): Task | undefined {
     if (!showsLines(this.#flags)) return undefined;
     this.#separate(line);
+    this.#bytes.startLine();
+    this.#newlines.startLine();
     if (matches.length === 1 && this.#flags.replace === undefined) {
       const [match] = matches;
       this.#printPart(line, line.text, this.#flags.onlyMatching ? match : { start: 0, end: line.text.length }, matches);
@@ -89,7 +116,7 @@ export class RipgrepPrinter implements SearchReport {
     if (!onlyMatching && !vimgrep) return this.#printPart(line, text, whole, spans);
     for (const span of spans) {
       this.#printPart(line, text, onlyMatching ? span : whole, [span]);
-      if (this.#proc.due(1 + (text.length >> 12))) yield;
+      if (this.#proc.due(onlyMatching ? 1 : 1 + (text.length >> 12))) yield;
     }
   }
 
@@ -185,17 +212,17 @@ export class RipgrepPrinter implements SearchReport {
     } = this.#flags;
     const separator = line.selected ? fieldMatchSeparator : fieldContextSeparator;
     const shown = text.slice(part.start, part.end);
-    let number = line.number + (multiline ? text.slice(0, part.start).split('\n').length - 1 : 0);
+    let number = line.number + (multiline ? this.#newlines.upTo(text, part.start) : 0);
     let { start } = part;
     for (const piece of multiline ? shown.split('\n') : [shown]) {
       let prefix = this.#named && !this.#heading ? this.#path + (endsInNul ? '\0' : separator) : '';
       if (this.#numbered) prefix += this.#paint('line', number++) + separator;
       if ((column || vimgrep) && spans.length > 0) {
-        prefix += this.#paint('plain', byteLength(text.slice(0, spans[0].start)) + 1) + separator;
+        prefix += this.#paint('plain', this.#bytes.upTo(text, spans[0].start) + 1) + separator;
       }
       if (byteOffset) {
         prefix +=
-          this.#paint('plain', line.offset + byteLength(text.slice(0, vimgrep ? (spans[0]?.start ?? 0) : start))) +
+          this.#paint('plain', line.offset + this.#bytes.upTo(text, vimgrep ? (spans[0]?.start ?? 0) : start)) +
           separator;
       }
       this.#print(prefix + this.#body(piece, start, spans, line.selected) + this.#query.delimiter);

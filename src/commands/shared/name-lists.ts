@@ -7,7 +7,9 @@ export function* readNameList(proc: Process, path: string, delimiter = '\n'): Ta
 }
 
 /** A path, and what is left of it after each slash: the texts that an unanchored pattern is tried on. */
-export const tailsOf = (path: string): string[] => [
-  path,
-  ...Array.from(path.matchAll(/\/(?=[^/])/g), ({ index }) => path.slice(index + 1)),
-];
+export function tailsOf(path: string): string[] {
+  const tails = [path];
+  for (let at = path.indexOf('/') + 1; at > 0 && at < path.length; at = path.indexOf('/', at) + 1)
+    if (path[at] !== '/') tails.push(path.slice(at));
+  return tails;
+}

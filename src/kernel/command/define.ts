@@ -5,7 +5,13 @@ import type { Process } from '../process.ts';
 import type { Command } from '../programs.ts';
 import type { Task } from '../task.ts';
 import { formatHelp, type Manual, usageLine } from './help.ts';
-import { type GivenOption, OptionParser, type OptionTable, type OptionValues, type OptionParserSettings } from './options.ts';
+import {
+  type GivenOption,
+  OptionParser,
+  type OptionParserSettings,
+  type OptionTable,
+  type OptionValues,
+} from './options.ts';
 
 /** The status to end with. Without one it is 0, or the failure status after `proc.fail`. */
 // biome-ignore lint/suspicious/noConfusingVoidType: a generator without `return` gives void

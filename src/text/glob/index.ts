@@ -5,6 +5,7 @@ import type { Glob } from './matcher.ts';
 import { type GlobOptions, parseGlob } from './parse.ts';
 import { PlainGlob } from './plain.ts';
 
+export { GlobList } from './list.ts';
 export type { Glob, GlobOptions };
 
 const compilers = [0, 1, 2, 3].map((bits) =>

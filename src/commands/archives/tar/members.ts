@@ -11,15 +11,15 @@ export function* forEachChosen(
   use: (member: TarMember, directory: string) => Task,
 ): Task {
   const { proc, selection } = job;
-  const { operands } = selection;
+  const { operands, wanted } = selection;
   const unmatched = new Set(operands);
   for (let member = yield* reader.next(); member; member = yield* reader.next()) {
     const name = withoutTrailingSlashes(member.name);
-    const matching = operands.filter(({ matches }) => matches(name));
+    const matching = wanted.matching(name).map((index) => operands[index]);
     for (const operand of matching) unmatched.delete(operand);
     const chooser = operands.length > 0 ? matching[0] : selection;
     if (chooser && !selection.excludes(name)) yield* use(member, chooser.directory);
-    if (proc.due(operands.length)) yield;
+    if (proc.due(wanted.cost)) yield;
   }
   for (const { name } of unmatched) {
     if (/[*?[]/.test(name) && !job.flags.wildcards) proc.warn('Use --wildcards to enable pattern matching');

@@ -1,8 +1,9 @@
 import { joinPath, withoutTrailingSlashes } from '../../../fs/paths.ts';
 import { insist, type Process, type Task } from '../../../kernel/index.ts';
-import { compileGlob, escapeGlob } from '../../../text/glob/index.ts';
-import { readNameList, tailsOf } from '../../shared/name-lists.ts';
+import { escapeGlob } from '../../../text/glob/index.ts';
+import { readNameList } from '../../shared/name-lists.ts';
 import type { GivenTarOptions } from './options.ts';
+import { MemberPatterns } from './patterns.ts';
 
 const VERSION_CONTROL =
   '.git .gitignore .gitattributes .gitmodules .svn .hg .hgignore .hgtags .bzr .bzrignore .bzrtags CVS .cvsignore RCS SCCS _darcs';
@@ -14,13 +15,14 @@ export interface TarOperand {
   readonly name: string;
   readonly directory: string;
   readonly recursive: boolean;
-  /** Tells whether the operand chooses the member of this name. */
-  readonly matches: Matcher;
+
   readonly excludes: Matcher;
 }
 
 export interface MemberSelection {
   readonly operands: TarOperand[];
+  /** The operands as patterns, in the same order. */
+  readonly wanted: MemberPatterns;
   /** The directory that is in force after the last option. */
   readonly directory: string;
   readonly excludes: Matcher;
@@ -30,33 +32,31 @@ export interface MemberSelection {
 
 export function* readSelection(proc: Process, names: string[], given: GivenTarOptions): Task<MemberSelection> {
   const operands: TarOperand[] = [];
-  const exclusions: Matcher[] = [];
+  const wanted = new MemberPatterns();
+  const exclusions = new MemberPatterns();
   const style: { wildcards?: boolean; anchored?: boolean; ignoreCase?: boolean } = {};
   let trailing: string[] = [];
   let directory = '.';
   let recursive = true;
   let delimiter = '\n';
 
-  function matcher(text: string, isExclusion: boolean, wildcards = style.wildcards ?? isExclusion): Matcher {
-    const { anchored = !isExclusion, ignoreCase } = style;
-    const bare = isExclusion ? text : withoutTrailingSlashes(text);
-    const pattern = wildcards ? bare : escapeGlob(bare);
-    const globs = [pattern, ...(recursive ? [`${pattern}/*`] : [])].map((one) => compileGlob(one, { ignoreCase }));
-    return (name) => (anchored ? [name] : tailsOf(name)).some((tail) => globs.some((glob) => glob.matches(tail)));
-  }
-
   const excludesSoFar = (): Matcher => {
-    const active = exclusions.slice();
-    return (name) => active.some((matches) => matches(name));
+    const count = exclusions.size;
+    return (name) => exclusions.matching(name).some((index) => index < count);
   };
 
   function add(name: string): void {
-    operands.push({ name, directory, recursive, matches: matcher(name, false), excludes: excludesSoFar() });
+    const { wildcards = false, anchored = true, ignoreCase } = style;
+    const bare = withoutTrailingSlashes(name);
+    wanted.add(wildcards ? bare : escapeGlob(bare), { anchored, recursive, ignoreCase });
+    operands.push({ name, directory, recursive, excludes: excludesSoFar() });
     trailing = [];
   }
 
-  function exclude(patterns: string[], option: string, wildcards = style.wildcards): void {
-    for (const pattern of patterns) exclusions.push(matcher(pattern, true, wildcards));
+  function exclude(patterns: string[], option: string, wildcards = style.wildcards ?? true): void {
+    const { anchored = false, ignoreCase } = style;
+    for (const pattern of patterns)
+      exclusions.add(wildcards ? pattern : escapeGlob(pattern), { anchored, recursive, ignoreCase });
     trailing.push(option);
   }
 
@@ -84,5 +84,5 @@ export function* readSelection(proc: Process, names: string[], given: GivenTarOp
     }
   }
   for (const name of names.slice(taken)) add(name);
-  return { operands, directory, excludes: excludesSoFar(), trailing };
+  return { operands, wanted, directory, excludes: excludesSoFar(), trailing };
 }

@@ -6,7 +6,7 @@ import { DEFLATED, isEncrypted, readZip, STORED, type ZipEntry } from '../../sha
 import { Checksum, inflate } from '../../shared/compression/deflate.ts';
 import { BZIP2, type CompressionFormat, loadCompressor, XZ, ZSTD } from '../../shared/compression/formats.ts';
 import { asFormatError, type ByteSink, FormatError } from '../../shared/compression/streams.ts';
-import { matchesName } from './arguments.ts';
+import { EntryPatterns } from './arguments.ts';
 
 export const STATUS = { warned: 1, damaged: 2, noArchive: 9, usage: 10, noMatch: 11, cannotWrite: 50 };
 
@@ -35,18 +35,17 @@ export function* openArchive(
   } catch (error) {
     throw new CommandError(`${path}: ${asFormatError(error).message}`, STATUS.noArchive);
   }
-  const matches = (pattern: string, entry: ZipEntry): boolean => matchesName(pattern, entry.name, ignoreCase);
-  const isAmong = (list: string[], entry: ZipEntry): boolean => list.some((pattern) => matches(pattern, entry));
-  const chosen = all.filter(
-    (entry) => (patterns.length === 0 || isAmong(patterns, entry)) && !isAmong(excluded, entry),
-  );
-  return {
-    path,
-    size: bytes.length,
-    all,
-    chosen,
-    unmatched: patterns.filter((pattern) => !all.some((entry) => matches(pattern, entry))),
-  };
+  const wanted = new EntryPatterns(patterns, ignoreCase);
+  const unwanted = new EntryPatterns(excluded, ignoreCase);
+  const used = new Set<number>();
+  const chosen: ZipEntry[] = [];
+  for (const entry of all) {
+    const matching = wanted.matching(entry.name);
+    for (const index of matching) used.add(index);
+    if ((patterns.length === 0 || matching.length > 0) && !unwanted.matches(entry.name)) chosen.push(entry);
+    if (proc.due(wanted.cost + unwanted.cost)) yield;
+  }
+  return { path, size: bytes.length, all, chosen, unmatched: patterns.filter((_, index) => !used.has(index)) };
 }
 
 /** Names the patterns that chose nothing, and gives the status that this comes to. */

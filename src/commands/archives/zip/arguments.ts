@@ -1,4 +1,4 @@
-import { compileGlob } from '../../../text/glob/index.ts';
+import { compileGlob, escapeGlob, GlobList } from '../../../text/glob/index.ts';
 
 /** In zip and unzip, an option such as `-x` takes all the words up to the next option. This repeats it for each. */
 export const spreadLists =
@@ -12,6 +12,27 @@ export const spreadLists =
     });
   };
 
-/** Matches an entry's name against a pattern, whose wildcards match slashes too. */
-export const matchesName = (pattern: string, name: string, ignoreCase = false): boolean =>
-  pattern === name || compileGlob(pattern, { ignoreCase }).matches(name);
+/** Patterns for the names of entries. Their wildcards match slashes too, and each also matches its own text. */
+export class EntryPatterns {
+  readonly #globs: GlobList;
+  readonly #texts: GlobList;
+
+  constructor(patterns: readonly string[], ignoreCase = false) {
+    this.#globs = new GlobList(patterns.map((pattern) => compileGlob(pattern, { ignoreCase })));
+    this.#texts = new GlobList(patterns.map((pattern) => compileGlob(escapeGlob(pattern))));
+  }
+
+  /** What one name counts towards a time slice. */
+  get cost(): number {
+    return this.#globs.cost;
+  }
+
+  matches(name: string): boolean {
+    return this.#texts.matches(name) || this.#globs.matches(name);
+  }
+
+  /** The positions of the patterns that match. One may come twice. */
+  matching(name: string): number[] {
+    return this.#texts.matching(name).concat(this.#globs.matching(name));
+  }
+}

@@ -19,7 +19,7 @@ import { DEFLATED, isEncrypted, readZip, STORED, writeZip, type ZipEntry } from 
 import { deflate } from '../../shared/compression/deflate.ts';
 import { asFormatError } from '../../shared/compression/streams.ts';
 import { readNameList } from '../../shared/name-lists.ts';
-import { matchesName, spreadLists } from './arguments.ts';
+import { EntryPatterns, spreadLists } from './arguments.ts';
 
 const STATUS = { damaged: 3, failedTest: 8, nothingToDo: 12, cannotWrite: 15, usage: 16, unreadable: 18 };
 
@@ -152,11 +152,12 @@ function* applyChanges(
   patterns: string[],
   say: (text: string) => void,
 ): Task<number> {
+  const named = new EntryPatterns(flags.delete ? patterns : []);
+  const filter = filterOf(flags);
   let changes = 0;
   for (const name of entries.keys()) {
-    const goes = flags.delete
-      ? patterns.some((pattern) => matchesName(pattern, name)) && isWanted(flags, name)
-      : flags.filesync && !candidates.has(name);
+    if (proc.due(named.cost + filter.cost)) yield;
+    const goes = flags.delete ? named.matches(name) && filter.wants(name) : flags.filesync && !candidates.has(name);
     if (!goes) continue;
     say(`deleting: ${name}\n`);
     entries.delete(name);
@@ -180,9 +181,15 @@ function* applyChanges(
   return changes;
 }
 
-function isWanted({ include, exclude }: Flags, name: string): boolean {
-  const matches = (pattern: string): boolean => matchesName(pattern.replace(/^(\.\/)+/, ''), name);
-  return !exclude.some(matches) && (include.length === 0 || include.some(matches));
+/** The choice that `-i` and `-x` make, and what one name counts towards a time slice. */
+function filterOf({ include, exclude }: Flags): { wants(name: string): boolean; cost: number } {
+  const [included, excluded] = [include, exclude].map(
+    (patterns) => new EntryPatterns(patterns.map((pattern) => pattern.replace(/^(\.\/)+/, ''))),
+  );
+  return {
+    wants: (name) => !excluded.matches(name) && (include.length === 0 || included.matches(name)),
+    cost: included.cost + excluded.cost,
+  };
 }
 
 /** The files to store, by the names of their entries. */
@@ -194,6 +201,7 @@ function* findCandidates(
   say: (text: string) => void,
 ): Task<Map<string, Candidate>> {
   const candidates = new Map<string, Candidate>();
+  const filter = filterOf(flags);
   const unmatched = (path: string): void => say(`\tzip warning: name not matched: ${path}\n`);
   for (const root of paths) {
     if (root === '-') {
@@ -206,12 +214,12 @@ function* findCandidates(
       const whole = (isDirectory ? joinPath(path, '') : path).replace(/^(\.?\/)+/, '');
       const name = flags.junkPaths ? baseName(whole) : whole;
       visit.skip = !flags.recursePaths;
-      if (proc.due()) yield;
+      if (proc.due(filter.cost)) yield;
       if (
         leaving ||
         inode === archive ||
         name === '' ||
-        !isWanted(flags, whole) ||
+        !filter.wants(whole) ||
         (isDirectory && (flags.junkPaths || flags.noDirEntries))
       )
         continue;

@@ -7,7 +7,7 @@ import {
   type Task,
   UsageError,
 } from '../../../kernel/index.ts';
-import { compileGlob } from '../../../text/glob/index.ts';
+import { compileGlob, GlobList } from '../../../text/glob/index.ts';
 import { quoteIfNeeded } from '../../../text/quote.ts';
 import type { Regex } from '../../../text/regex/index.ts';
 import { chooseFormat, type DiffFlags, options } from './options.ts';
@@ -43,7 +43,7 @@ In a group format, %< stands for the old lines, %> for the new and %= for the eq
     const comparison = new TreeComparison(
       proc,
       settings,
-      patterns.map((pattern) => compileGlob(pattern)),
+      new GlobList(patterns.map((pattern) => compileGlob(pattern))),
     );
     for (const pair of pairUp(flags, operands, proc.argv)) yield* comparison.compareOperands(pair);
     if (proc.failed) return 2;

@@ -6,7 +6,7 @@ import { baseName, joinPath } from '../../../fs/paths.ts';
 import { attempt, CommandError, call, type Input, type Process, type Task } from '../../../kernel/index.ts';
 import { NO_BYTES } from '../../../text/bytes.ts';
 import { compareText, sortTexts } from '../../../text/characters.ts';
-import type { Glob } from '../../../text/glob/index.ts';
+import type { GlobList } from '../../../text/glob/index.ts';
 import { type ComparisonSettings, compareContents, type FileVersion, printsEqualLines } from './contents.ts';
 
 /** One of the two files being compared. One without an inode is missing, and counts as empty. */
@@ -30,11 +30,11 @@ export class TreeComparison {
   differs = false;
   readonly #proc: Process;
   readonly #settings: ComparisonSettings;
-  readonly #excluded: readonly Glob[];
+  readonly #excluded: GlobList;
   /** The directories that are being compared, on each side. */
   readonly #ancestors = [new Set<Inode | undefined>(), new Set<Inode | undefined>()];
 
-  constructor(proc: Process, settings: ComparisonSettings, excluded: readonly Glob[]) {
+  constructor(proc: Process, settings: ComparisonSettings, excluded: GlobList) {
     this.#proc = proc;
     this.#settings = settings;
     this.#excluded = excluded;
@@ -134,7 +134,7 @@ export class TreeComparison {
     const first = inDirectory ? '' : (this.#settings.flags.startingFile ?? '');
     for (const [i, { inode }] of sides.entries()) this.#ancestors[i].add(inode);
     for (const name of sortTexts([...new Set([...listings[0], ...listings[1]])])) {
-      if (compareText(name, first) < 0 || this.#excluded.some((glob) => glob.matches(name))) continue;
+      if (compareText(name, first) < 0 || this.#excluded.matches(name)) continue;
       const lacking = listings.findIndex((listing) => !listing.has(name));
       if (lacking >= 0 && !this.#mayBeMissing(lacking)) this.#differ(`Only in ${sides[1 - lacking].path}: ${name}`);
       else

@@ -1,7 +1,6 @@
 // The ways in which git chooses the lines that two files share.
 
 import { type Alignment, alignMinimally, alignRest } from '../../../text/diff/index.ts';
-import { addToGroup } from '../groups.ts';
 
 type Search<Result> = Generator<undefined, Result>;
 
@@ -62,59 +61,91 @@ function* myers(a: Int32Array, b: Int32Array, kinds: number): Search<Uint8Array[
   return changed;
 }
 
-function* placesOf(lines: Int32Array): Search<Map<number, number[]>> {
-  const places = new Map<number, number[]>();
-  for (let at = 0; at < lines.length; at++) {
-    addToGroup(places, lines[at], at);
-    if (at % STRIDE === STRIDE - 1) yield;
+/** Where each kind of line occurs in a stretch of a file. One object serves all the stretches of a search, in turn. */
+class LinePlaces {
+  /** By kind: how often it occurs, and where first. */
+  readonly counts: Int32Array;
+  readonly first: Int32Array;
+  /** By place: the next place of the same kind. The last place of a kind holds no meaningful value. */
+  readonly next: Int32Array;
+  #lines: Int32Array = new Int32Array(0);
+
+  constructor(kinds: number, longest: number) {
+    this.counts = new Int32Array(kinds);
+    this.first = new Int32Array(kinds);
+    this.next = new Int32Array(longest);
   }
-  return places;
+
+  read(lines: Int32Array): void {
+    const { counts, first, next } = this;
+    const earlier = this.#lines;
+    for (let at = 0; at < earlier.length; at++) counts[earlier[at]] = 0;
+    for (let at = lines.length - 1; at >= 0; at--) {
+      const kind = lines[at];
+      next[at] = first[kind];
+      first[kind] = at;
+      counts[kind]++;
+    }
+    this.#lines = lines;
+  }
 }
+
+type RunFinder = (a: Int32Array, b: Int32Array, inOld: LinePlaces, inNew: LinePlaces) => Run[];
 
 /** The run around the rarest shared line, or a longer one. */
-function* rarestRun(a: Int32Array, b: Int32Array): Search<Run[]> {
-  const places = yield* placesOf(a);
-  const countAt = (x: number): number => places.get(a[x])?.length ?? 0;
+const rarestRun: RunFinder = (a, b, inOld) => {
+  inOld.read(a);
+  const { counts, first, next: nextPlace } = inOld;
   let best: Run | undefined;
   let fewest = MAX_OCCURRENCES + 1;
-  for (let at = 0, turns = 1; at < b.length; turns++) {
-    const candidates = places.get(b[at]) ?? [];
-    let [next, covered] = [at + 1, 0];
-    for (const place of candidates.length > fewest ? [] : candidates) {
+  for (let at = 0; at < b.length; ) {
+    const occurrences = counts[b[at]];
+    let next = at + 1;
+    let covered = 0;
+    let place = first[b[at]];
+    for (let left = occurrences > fewest ? 0 : occurrences; left > 0; left--, place = nextPlace[place]) {
       if (place < covered) continue;
-      let [x, y, length, count] = [place, at, 1, candidates.length];
-      for (; x > 0 && y > 0 && a[x - 1] === b[y - 1]; length++, y--) count = Math.min(count, countAt(--x));
-      for (; x + length < a.length && a[x + length] === b[y + length]; length++)
-        count = Math.min(count, countAt(x + length));
-      if (length > (best?.length ?? 1) || count < fewest) [best, fewest] = [{ x, y, length }, count];
-      [next, covered] = [Math.max(next, y + length), x + length];
+      let x = place;
+      let y = at;
+      let length = 1;
+      let count = occurrences;
+      for (; x > 0 && y > 0 && a[x - 1] === b[y - 1]; length++, y--) count = Math.min(count, counts[a[--x]]);
+      const most = Math.min(a.length - x, b.length - y);
+      for (; length < most && a[x + length] === b[y + length]; length++)
+        if (count > 1) count = Math.min(count, counts[a[x + length]]);
+      if (length > (best?.length ?? 1) || count < fewest) {
+        best = { x, y, length };
+        fewest = count;
+      }
+      next = Math.max(next, y + length);
+      covered = x + length;
     }
     at = next;
-    if (turns % STRIDE === 0) yield;
   }
   return best && fewest <= MAX_OCCURRENCES ? [best] : [];
-}
+};
 
 /** The longest series of lines that each file has once, with the equal lines around them. */
-function* uniqueRuns(a: Int32Array, b: Int32Array): Search<Run[]> {
+const uniqueRuns: RunFinder = (a, b, inOld, inNew) => {
   interface Link extends Omit<Run, 'length'> {
     readonly previous: Link | undefined;
   }
-  const [inOld, inNew] = [yield* placesOf(a), yield* placesOf(b)];
+  inOld.read(a);
+  inNew.read(b);
   const piles: Link[] = [];
-  for (const [line, [x, ...again]] of inOld) {
-    const places = inNew.get(line);
-    if (again.length > 0 || places?.length !== 1) continue;
+  for (let x = 0; x < a.length; x++) {
+    if (inOld.counts[a[x]] !== 1 || inNew.counts[a[x]] !== 1) continue;
+    const y = inNew.first[a[x]];
     let low = 0;
     for (let high = piles.length; low < high; ) {
       const middle = (low + high) >> 1;
-      if (piles[middle].y < places[0]) low = middle + 1;
+      if (piles[middle].y < y) low = middle + 1;
       else high = middle;
     }
-    piles[low] = { x, y: places[0], previous: piles[low - 1] };
+    piles[low] = { x, y, previous: piles[low - 1] };
   }
   const anchors: Run[] = [];
-  for (let link = piles.at(-1); link; link = link.previous) anchors.push({ ...link, length: 1 });
+  for (let link = piles.at(-1); link; link = link.previous) anchors.push({ x: link.x, y: link.y, length: 1 });
   if (anchors.length === 0) return [];
   const runs: Run[] = [];
   let [left, top] = [0, 0];
@@ -126,19 +157,20 @@ function* uniqueRuns(a: Int32Array, b: Int32Array): Search<Run[]> {
     [left, top] = [x + length, y + length];
   }
   return runs;
-}
+};
 
 /**
  * Makes an alignment that matches the runs from `findRuns`, and then searches between them. Where it finds none, it
  * uses Myers's.
  */
-const dividingAt = (findRuns: (a: Int32Array, b: Int32Array) => Search<Run[]>): Alignment =>
+const dividingAt = (findRuns: RunFinder): Alignment =>
   function* (oldLines, newLines, kinds) {
     const changed = [oldLines, newLines].map(({ length }) => new Uint8Array(length));
+    const [inOld, inNew] = [oldLines, newLines].map(({ length }) => new LinePlaces(kinds, length));
     const pending = [{ left: 0, top: 0, a: oldLines, b: newLines }];
     for (let box = pending.pop(); box; box = pending.pop()) {
       const { left, top, a, b } = box;
-      const runs = yield* findRuns(a, b);
+      const runs = findRuns(a, b, inOld, inNew);
       let [x, y] = [0, 0];
       for (const run of runs.length > 0 ? [...runs, { x: a.length, y: b.length, length: 0 }] : []) {
         if (run.x > x || run.y > y)

@@ -1,7 +1,7 @@
 // Finds which added files are renames or copies of others.
 import { baseName, dirName } from '../../../fs/paths.ts';
 import type { Task } from '../../../kernel/index.ts';
-import { groupBy } from '../groups.ts';
+import { groupBy } from '../../../text/groups.ts';
 import { contentOf, isBinary } from '../store/contents.ts';
 import { type GitEntry, isRegular } from '../store/entries.ts';
 import { Reservation } from '../store/memory.ts';

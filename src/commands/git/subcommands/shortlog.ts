@@ -1,7 +1,7 @@
 import type { OptionValues, Task } from '../../../kernel/index.ts';
 import { compareText } from '../../../text/characters.ts';
+import { addToGroup } from '../../../text/groups.ts';
 import { splitLines } from '../../../text/lines.ts';
-import { addToGroup } from '../groups.ts';
 import { LOG_OPTIONS } from '../history/log-printer.ts';
 import { mapIdentity } from '../history/mailmap.ts';
 import { Pretty } from '../history/pretty.ts';

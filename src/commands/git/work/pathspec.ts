@@ -1,8 +1,8 @@
 import { ancestorsOf, isWithin, relativePath, resolvePath, upwardsFrom } from '../../../fs/paths.ts';
 import { IgnoreRules } from '../../../text/gitignore.ts';
 import { compileGlob } from '../../../text/glob/index.ts';
+import { addToGroup } from '../../../text/groups.ts';
 import { fatal } from '../errors.ts';
-import { addToGroup } from '../groups.ts';
 import type { Repository } from '../repository.ts';
 import { parseFlag } from '../store/config-file.ts';
 import { directoriesOf, GITLINK, type PathFilter } from '../store/entries.ts';

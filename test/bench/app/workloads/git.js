@@ -8,7 +8,10 @@ const HISTORY = `[ -d project ] || {
   for i in $(seq $((N/500))); do echo "note $i" >> pkg0/mod0/file0.ts; git commit -qam "change $i"; done
 }`;
 
-const inProject = (script) => ({ setUp: `${IDENTITY}; ${HISTORY}`, script: `${IDENTITY}; cd project; ${script}` });
+export const inProject = (script) => ({
+  setUp: `${IDENTITY}; ${HISTORY}`,
+  script: `${IDENTITY}; cd project; ${script}`,
+});
 
 export const git = {
   'git init, add and commit': `${IDENTITY}; cd repo && git init -qb main && git add . && git commit -qm all && git rev-parse HEAD; rm -rf .git`,

@@ -16,7 +16,7 @@ export const sqlite = {
   'sqlite3 inserts': `rm -f new.db; { echo 'create table t(a, b); begin;'; seq -f "insert into t values(%g, 'x');" $((N/5)); echo 'commit; select sum(a) from t;'; } | sqlite3 new.db`,
 };
 
-const program = (command, source) => `${command} - > out <<'END'\n${source.trim()}\nEND`;
+export const program = (command, source) => `${command} - > out <<'END'\n${source.trim()}\nEND`;
 
 export const python = {
   'python3 csv': program(

@@ -2,6 +2,7 @@ import { archives, digests } from './archives.js';
 import { files } from './files.js';
 import { git } from './git.js';
 import { jq, node, python, sqlite } from './guests.js';
+import { later } from './later.js';
 import { shell, spawn } from './shell.js';
 import { bytes, compare, records, search, text } from './text.js';
 
@@ -21,6 +22,7 @@ const GROUPS = {
   sqlite,
   python,
   node,
+  later,
 };
 
 /**
