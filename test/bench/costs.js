@@ -1,4 +1,4 @@
-// npm run bench:costs: the runtimes beside native ones, memory in a pipeline, idle CPU, and the cost of a checkpoint.
+// npm run bench:costs: the guests beside native ones, memory in a pipeline, idle CPU, and the cost of a checkpoint.
 import { createSandbox } from 'tabshell';
 import { timeRuns } from './app/measure.js';
 import { openNative } from './native.js';
@@ -59,7 +59,7 @@ const native = openNative(files);
 await withSandbox(files, async (run) => {
   const setUp =
     'git init -q && git add . && git -c user.name=a -c user.email=a@example.com commit -qm all && echo more >> d1/f1';
-  native(setUp);
+  await native(setUp);
   await run(setUp);
   for (const script of ['git status --short', 'python3 -c pass']) {
     await run(script);

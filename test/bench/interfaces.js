@@ -32,7 +32,7 @@ for (const [size, scale] of Object.entries(SIZES)) {
   const files = inputFiles(scale);
   const native = openNative(files);
   const timers = {
-    node: await createInterfaceTimer({ files, folder: native('pwd').trim(), connectMcp }),
+    node: await createInterfaceTimer({ files, folder: (await native('pwd')).trim(), connectMcp }),
     chromium: await chromiumTimer(scale),
   };
   const table = {};

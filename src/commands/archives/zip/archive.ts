@@ -41,7 +41,8 @@ export function* openArchive(
   const chosen: ZipEntry[] = [];
   for (const entry of all) {
     const matching = wanted.matching(entry.name);
-    for (const index of matching) used.add(index);
+    // As in Info-ZIP, an entry counts only for the first pattern that matches it.
+    if (matching.length > 0) used.add(Math.min(...matching));
     if ((patterns.length === 0 || matching.length > 0) && !unwanted.matches(entry.name)) chosen.push(entry);
     if (proc.due(wanted.cost + unwanted.cost)) yield;
   }
