@@ -4,7 +4,7 @@ import { build } from 'vite';
 import { App, entryOf, expect, expectSaved, test } from './support/site.ts';
 
 const TOOLS = `echo '{"a":1}' | jq .a | awk '{ print $1 + 1 }' | gzip | gunzip; git init -q r && git -C r status -sb`;
-const RUNTIMES = `python3 -c 'print(1)'; sqlite3 :memory: 'select 2'; node -p 3`;
+const GUESTS = `python3 -c 'print(1)'; sqlite3 :memory: 'select 2'; node -p 3`;
 
 test.describe('the installed site', () => {
   test.use({ serviceWorkers: 'allow' });
@@ -59,22 +59,22 @@ test.describe('the installed site', () => {
       expect((await app.exec(command)).stderr).toContain('not saved for offline use');
   });
 
-  test('saves the runtimes too, with one click', async ({ app, site }) => {
+  test('saves the guests too, with one click', async ({ app, site }) => {
     await app.button('Settings').click();
     await app.button('for offline use').click();
     await expect(app.page.getByLabel('Saved for offline use')).not.toContainText('not saved');
     site.close();
     await app.page.context().setOffline(true);
     await app.open(site.url);
-    expect((await app.exec(RUNTIMES, { timeoutMs: 90_000 })).stdout).toBe('1\n2\n3\n');
+    expect((await app.exec(GUESTS, { timeoutMs: 90_000 })).stdout).toBe('1\n2\n3\n');
     await app.button('Analyse a log').click();
     await expect(app.conversation).toContainText('was down from');
   });
 });
 
-test('the full single file runs the runtimes from file://', async ({ page }) => {
+test('the full single file runs the guests from file://', async ({ page }) => {
   const app = await new App(page).open(pathToFileURL('dist/site/tabshell-offline-full.html').href);
-  expect((await app.exec(RUNTIMES, { timeoutMs: 90_000 })).output).toBe('1\n2\n3\n');
+  expect((await app.exec(GUESTS, { timeoutMs: 90_000 })).output).toBe('1\n2\n3\n');
 });
 
 test('the single file runs from file://, and stores no key', async ({ page }) => {
@@ -84,7 +84,7 @@ test('the single file runs from file://, and stores no key', async ({ page }) =>
   expect(statSync('dist/site/tabshell-offline.html').size).toBeLessThan(8e6);
   await app.expectScreen(/leaves out python3 and sqlite3/);
   expect((await app.exec(TOOLS)).output).toMatch(/^2\n## No commits yet/);
-  const { stdout, stderr } = await app.exec(`${RUNTIMES}; node -p 'String(child_process.execSync("printf 4"))'`);
+  const { stdout, stderr } = await app.exec(`${GUESTS}; node -p 'String(child_process.execSync("printf 4"))'`);
   expect([stdout, stderr.match(/command not found/g).length]).toEqual(['3\n4\n', 2]);
   expect(await page.evaluate(() => window.tabshell.sandbox.programs.join(' '))).not.toMatch(/python|sqlite/);
   await app.button('Fix a failing test').click();
