@@ -91,7 +91,7 @@ export class LineSearch {
     let contextStart = 0;
     while (at < block.length && !this.done) {
       if (leaps && hitLine < at) {
-        const hit = regex.execInLines(block, at);
+        const hit = regex.findInLines(block, at);
         hitLine = hit ? this.#startOfHitLine(at, hit.start) : block.length;
         hitEnd = hit?.end ?? 0;
         if (!invert && !showsAll) contextStart = this.#linesBack(hitLine, before, at);

@@ -1,4 +1,5 @@
 import type { RE2JS } from 're2js';
+import { openingRun } from './opening.ts';
 import { type Spelling, spellNative, spellRe2 } from './spell.ts';
 import { type Pattern, RegexSyntaxError } from './tree.ts';
 
@@ -20,8 +21,10 @@ export interface RegexEngine {
 const splitsCharacter = (text: string, at: number): boolean => at > 0 && (text.codePointAt(at - 1) ?? 0) > 0xffff;
 
 export class NativeEngine implements RegexEngine {
-  /** Has the `g` flag. */
-  readonly regExp: RegExp;
+  /** Searches onwards. If the pattern has an opening run, it starts only where such a run starts. */
+  readonly #searching: RegExp;
+  /** For a pattern with an opening run: tries one place, which may lie inside a run. */
+  readonly #sticky: RegExp | undefined;
   readonly #spelling: Spelling;
   /** The RegExp's groups are just the pattern's. */
   readonly #isPlain: boolean;
@@ -31,31 +34,30 @@ export class NativeEngine implements RegexEngine {
     this.#spelling = spellNative(pattern);
     const { source, slots, keepSlot } = this.#spelling;
     this.#isPlain = keepSlot === undefined && slots.every((slot, index) => slot === index);
+    const run = openingRun(pattern);
+    const guard = run ? `(?<!${spellNative({ ...pattern, root: run }).source})` : '';
+    const flags = `u${pattern.ignoreCase ? 'i' : ''}${keepSlot ? 'd' : ''}`;
     try {
-      this.regExp = new RegExp(source, `gu${pattern.ignoreCase ? 'i' : ''}${keepSlot ? 'd' : ''}`);
+      this.#searching = new RegExp(guard + source, `g${flags}`);
+      this.#sticky = run && new RegExp(source, `y${flags}`);
       // The engine finds that a pattern is too large only when it first runs it.
-      if (source.length > 10_000) this.regExp.test('');
+      if (source.length > 10_000) this.#searching.test('');
     } catch {
       throw new RegexSyntaxError('Regular expression too big');
     }
   }
 
   test(text: string): boolean {
-    const { regExp } = this;
+    const regExp = this.#searching;
     regExp.lastIndex = 0;
     return regExp.test(text) && (!splitsCharacter(text, regExp.lastIndex) || this.exec(text, 0) !== null);
   }
 
   exec(text: string, from: number): Match | null {
-    const { regExp } = this;
-    regExp.lastIndex = from;
-    let found = regExp.exec(text);
-    while (found && splitsCharacter(text, found.index)) {
-      regExp.lastIndex = found.index + 1;
-      found = regExp.exec(text);
-    }
+    let found = this.#search(text, from);
+    while (found && splitsCharacter(text, found.index)) found = this.#search(text, found.index + 1);
     if (!found) return null;
-    const end = regExp.lastIndex;
+    const end = found.index + found[0].length;
     if (this.#isPlain) return { start: found.index, end, groups: found };
     const { slots, keepSlot } = this.#spelling;
     const start = found.indices?.[keepSlot ?? 0]?.[0] ?? found.index;
@@ -63,10 +65,20 @@ export class NativeEngine implements RegexEngine {
   }
 
   groupStarts(text: string, from: number): (number | undefined)[] {
-    this.#withIndices ??= new RegExp(this.regExp, `dgu${this.regExp.ignoreCase ? 'i' : ''}`);
+    this.#withIndices ??= new RegExp(this.#spelling.source, `dgu${this.#searching.ignoreCase ? 'i' : ''}`);
     this.#withIndices.lastIndex = from;
     const indices = this.#withIndices.exec(text)?.indices;
     return this.#spelling.slots.map((slot) => indices?.[slot]?.[0]);
+  }
+
+  #search(text: string, from: number): RegExpExecArray | null {
+    if (this.#sticky && from > 0) {
+      this.#sticky.lastIndex = from;
+      const found = this.#sticky.exec(text);
+      if (found) return found;
+    }
+    this.#searching.lastIndex = from;
+    return this.#searching.exec(text);
   }
 }
 

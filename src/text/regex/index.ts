@@ -5,6 +5,7 @@ import { memoize } from '../cache.ts';
 import { nextCharacter } from '../characters.ts';
 import { matchesOnlyAscii } from './ascii.ts';
 import { LinearEngine, type Match, NativeEngine, type RegexEngine } from './engines.ts';
+import { requiredText } from './opening.ts';
 import { isPerlLike, parsePattern } from './parse.ts';
 import { planFor } from './plan.ts';
 import { contains, needsBacktracking, type Pattern, type RegexDialect, type RegexOptions, WORD } from './tree.ts';
@@ -41,6 +42,8 @@ export class Regex {
   readonly #usual: RegexEngine;
   readonly #pattern: Pattern;
   readonly #longest: boolean;
+  /** A text without this cannot match. */
+  readonly #required: string | undefined;
   /** It has word boundaries, which re2js knows only for ASCII. */
   readonly #findsWords: boolean;
   #linear: RegexEngine | undefined;
@@ -49,6 +52,7 @@ export class Regex {
     const isList = isWordList(sources, options);
     const pattern = parsePattern(isList ? [] : sources, options);
     this.#pattern = pattern;
+    this.#required = requiredText(pattern);
     this.#longest = !isPerlLike(options) && !options.testOnly;
     this.#findsWords =
       pattern.word === WORD &&
@@ -68,17 +72,22 @@ export class Regex {
   }
 
   test(text: string): boolean {
-    return this.#engineFor(text).test(text);
+    return this.#mayMatch(text, 0) && this.#engineFor(text).test(text);
   }
 
   /** The first match that starts at `from` or later. What lies before `from` still counts for `^` and `\b`. */
   exec(text: string, from = 0): Match | null {
-    return this.#engineFor(text).exec(text, from);
+    return this.#mayMatch(text, from) ? this.#engineFor(text).exec(text, from) : null;
   }
 
-  /** As `exec`, for a block of many lines, none of which may be longer than `nativeLimit` or `bulkLimit`. */
-  execInLines(block: string, from: number): Match | null {
-    return this.#usual.exec(block, from);
+  /**
+   * Finds the first line of a block that may match. It surely does if the span ends within that line; otherwise `test` the
+   * line. No line may be longer than `nativeLimit` or `bulkLimit`.
+   */
+  findInLines(block: string, from: number): Pick<Match, 'start' | 'end'> | null {
+    if (this.#required === undefined) return this.#usual.exec(block, from);
+    const start = block.indexOf(this.#required, from);
+    return start < 0 ? null : { start, end: Infinity };
   }
 
   /** The match after `previous`. As in sed and awk, an empty match cannot touch the one before it. */
@@ -92,6 +101,10 @@ export class Regex {
   /** Where each group starts in the match that `exec` finds. */
   groupStarts(text: string, from = 0): (number | undefined)[] {
     return this.#engineFor(text).groupStarts(text, from);
+  }
+
+  #mayMatch(text: string, from: number): boolean {
+    return this.#required === undefined || text.includes(this.#required, from);
   }
 
   #engineFor(text: string): RegexEngine {

@@ -25,22 +25,25 @@ type Assertions = Readonly<Record<Assertion, string>>;
 /** Node 20's engine misses matches where a counted loop holds a positive look-ahead; a doubly negative one works. */
 const followedBy = (source: string): string => `(?!(?!${source}))`;
 
-function nativeAssertions(word: string): Assertions {
-  const start = `(?<![${word}])${followedBy(`[${word}]`)}`;
-  const end = `(?<=[${word}])(?![${word}])`;
+/**
+ * The engine skips ahead to a pattern's first character only past a negative look-around. So each assertion that can
+ * start a pattern is written as one, which makes a search for `\bword` ten times as fast.
+ */
+function nativeAssertions(members: string): Assertions {
+  const word = `[${members}]`;
+  const notBoundary = `(?<=${word})${word}|(?<!${word})(?!${word})`;
   return {
     textStart: '^',
     textEnd: '$',
     // The `m` flag would take a carriage return for a newline.
-    // The engine skips ahead to a pattern's first character only past a negative look-behind, so this one is doubly negative.
     lineStart: '(?<!(?<!^|\\n))',
     lineEnd: '(?=\\n|$)',
-    boundary: `(?:${start}|${end})`,
-    notBoundary: `(?!${start}|${end})`,
-    wordStart: start,
-    wordEnd: end,
-    notAfterWord: `(?<![${word}])`,
-    notBeforeWord: `(?![${word}])`,
+    boundary: `(?!${notBoundary})`,
+    notBoundary: followedBy(notBoundary),
+    wordStart: `(?<!${word})${followedBy(word)}`,
+    wordEnd: `(?<!(?<!${word}))(?!${word})`,
+    notAfterWord: `(?<!${word})`,
+    notBeforeWord: `(?!${word})`,
   };
 }
 
