@@ -1,3 +1,4 @@
+import { memoize } from '../cache.ts';
 import {
   COMPOUNDS,
   type Instant,
@@ -11,6 +12,28 @@ import {
 import { DAY_MS, utcDayStart } from './zones.ts';
 
 const CONVERSION = /%([-_0^#+]*)(\d*)[EO]?(:{1,3}z|.)/gs;
+
+interface Conversion {
+  /** As written, with its `%`. */
+  readonly whole: string;
+  readonly flags: string;
+  /** The last flag that chooses a padding, or nothing. */
+  readonly padding: string;
+  readonly width: number | undefined;
+  readonly letter: string;
+}
+
+/** Splits a format into conversions and the text between them. */
+const parseFormat = memoize((format) => {
+  const parts: (string | Conversion)[] = [];
+  let end = 0;
+  for (const { 0: whole, 1: flags, 2: digits, 3: letter, index } of format.matchAll(CONVERSION)) {
+    const padding = flags.replace(/[#^]/g, '').slice(-1);
+    parts.push(format.slice(end, index), { whole, flags, padding, width: digits ? Number(digits) : undefined, letter });
+    end = index + whole.length;
+  }
+  return [...parts, format.slice(end)];
+});
 
 const hour12 = ({ hour }: LocalTime): number => hour % 12 || 12;
 const mondayBased = ({ weekday }: LocalTime): number => (weekday + 6) % 7;
@@ -71,14 +94,13 @@ export function strftime(
   if (!isRepresentable(epochMs)) return String(seconds);
   const time = toLocalTime(epochMs, timeZone);
 
-  function convert(whole: string, flags: string, digits: string, letter: string): string {
-    const padding = flags.replace(/[#^]/g, '').slice(-1);
-    const width = digits ? Number(digits) : undefined;
+  function convert({ whole, flags, padding, width, letter }: Conversion): string {
     if (letter in NUMBERS) {
       const [usualWidth, usualPadding, read] = NUMBERS[letter];
       const value = read(time);
-      const isLongYear = 'CgGyY'.includes(letter) && Math.max(width ?? 0, String(value).length) > usualWidth;
-      const sign = value < 0 ? '-' : padding === '+' && isLongYear ? '+' : '';
+      const isLongYear =
+        padding === '+' && 'CgGyY'.includes(letter) && Math.max(width ?? 0, String(value).length) > usualWidth;
+      const sign = value < 0 ? '-' : isLongYear ? '+' : '';
       return padNumber(sign, String(Math.abs(value)), width ?? usualWidth, padding || usualPadding);
     }
     if (letter === 's') return padNumber(seconds < 0 ? '-' : '', String(Math.abs(seconds)), width ?? 1, padding);
@@ -94,7 +116,11 @@ export function strftime(
     return padding === '-' ? text : text.padStart(width ?? 0, padding === '0' || padding === '+' ? '0' : ' ');
   }
 
-  const expand = (text: string): string => text.replace(CONVERSION, convert);
+  function expand(template: string): string {
+    let text = '';
+    for (const part of parseFormat(template)) text += typeof part === 'string' ? part : convert(part);
+    return text;
+  }
   return expand(format);
 }
 

@@ -1,5 +1,5 @@
 import type { RE2JS } from 're2js';
-import { openingRun } from './opening.ts';
+import { startingAtRuns } from './opening.ts';
 import { type Spelling, spellNative, spellRe2 } from './spell.ts';
 import { type Pattern, RegexSyntaxError } from './tree.ts';
 
@@ -34,12 +34,11 @@ export class NativeEngine implements RegexEngine {
     this.#spelling = spellNative(pattern);
     const { source, slots, keepSlot } = this.#spelling;
     this.#isPlain = keepSlot === undefined && slots.every((slot, index) => slot === index);
-    const run = openingRun(pattern);
-    const guard = run ? `(?<!${spellNative({ ...pattern, root: run }).source})` : '';
+    const searching = spellNative(startingAtRuns(pattern)).source;
     const flags = `u${pattern.ignoreCase ? 'i' : ''}${keepSlot ? 'd' : ''}`;
     try {
-      this.#searching = new RegExp(guard + source, `g${flags}`);
-      this.#sticky = run && new RegExp(source, `y${flags}`);
+      this.#searching = new RegExp(searching, `g${flags}`);
+      if (searching !== source) this.#sticky = new RegExp(source, `y${flags}`);
       // The engine finds that a pattern is too large only when it first runs it.
       if (source.length > 10_000) this.#searching.test('');
     } catch {

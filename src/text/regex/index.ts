@@ -47,6 +47,7 @@ export class Regex {
   /** It has word boundaries, which re2js knows only for ASCII. */
   readonly #findsWords: boolean;
   #linear: RegexEngine | undefined;
+  #anyMatchLimit: number | undefined;
 
   constructor(sources: readonly string[], options: RegexOptions) {
     const isList = isWordList(sources, options);
@@ -72,12 +73,18 @@ export class Regex {
   }
 
   test(text: string): boolean {
-    return this.#mayMatch(text, 0) && this.#engineFor(text).test(text);
+    if (!this.#mayMatch(text, 0)) return false;
+    const engine = this.#engineFor(text);
+    return (engine === this.#usual || this.#findsStartNatively(text) ? this.#usual : engine).test(text);
   }
 
   /** The first match that starts at `from` or later. What lies before `from` still counts for `^` and `\b`. */
   exec(text: string, from = 0): Match | null {
-    return this.#mayMatch(text, from) ? this.#engineFor(text).exec(text, from) : null;
+    if (!this.#mayMatch(text, from)) return null;
+    const engine = this.#engineFor(text);
+    if (engine === this.#usual || !this.#findsStartNatively(text)) return engine.exec(text, from);
+    const some = this.#usual.exec(text, from);
+    return some && engine.exec(text, some.start);
   }
 
   /**
@@ -105,6 +112,16 @@ export class Regex {
 
   #mayMatch(text: string, from: number): boolean {
     return this.#required === undefined || text.includes(this.#required, from);
+  }
+
+  /** Often re2js is needed only to find the longest match. The native engine then finds where it starts, much sooner. */
+  #findsStartNatively(text: string): boolean {
+    if (!this.#longest) return false;
+    if (this.#anyMatchLimit === undefined) {
+      const { nativeLimit, bulkLimit } = planFor(this.#pattern, false);
+      this.#anyMatchLimit = Math.min(nativeLimit, bulkLimit);
+    }
+    return text.length <= this.#anyMatchLimit;
   }
 
   #engineFor(text: string): RegexEngine {

@@ -1,6 +1,6 @@
 // A pattern that opens with a repeat, such as `.*foo`, gives the native engine no first character to skip ahead to, and
-// makes it read the same run again from each place. These two facts about such a pattern avoid that.
-import { contains, type Pattern, type RegexNode } from './tree.ts';
+// makes it read the same run again from each place. The functions here avoid both.
+import { contains, type Pattern, type RegexNode, sequenceOf } from './tree.ts';
 
 /** The parts that every match goes through, in their order. */
 function stepsOf(node: RegexNode): readonly RegexNode[] {
@@ -8,18 +8,34 @@ function stepsOf(node: RegexNode): readonly RegexNode[] {
   return node.kind === 'sequence' ? node.items.flatMap(stepsOf) : [node];
 }
 
+function guarded(node: RegexNode, isFollowed: boolean): RegexNode {
+  switch (node.kind) {
+    case 'group':
+      return { ...node, body: guarded(node.body, isFollowed) };
+    case 'choice':
+      return { ...node, items: node.items.map((item) => guarded(item, isFollowed)) };
+    case 'sequence': {
+      const goesOn = isFollowed || node.items.length > 1;
+      return { ...node, items: node.items.map((item, i) => (i === 0 ? guarded(item, goesOn) : item)) };
+    }
+    case 'repeat': {
+      const { body, min, max } = node;
+      const isRun = max === Infinity && (body.kind === 'char' || body.kind === 'set');
+      return isRun && (isFollowed || min > 1) ? sequenceOf([{ kind: 'look', opener: '?<!', body }, node]) : node;
+    }
+    default:
+      return node;
+  }
+}
+
 /**
- * What the pattern repeats without limit at its start, such as the `.` of `.*foo`. Where a search fails at one place in a
- * run of these, it fails at all later places in that run.
+ * Keeps a match from starting inside a run of what the pattern opens with. A search that has failed at one place in such
+ * a run fails at all later ones, so this changes no result, as long as the first place is tried without it.
  */
-export function openingRun({ root }: Pattern): RegexNode | undefined {
-  const [first, second] = stepsOf(root);
-  if (first?.kind !== 'repeat' || first.max !== Infinity) return undefined;
-  const canFailLate = second !== undefined || first.min > 1;
-  const isOneCharacter = first.body.kind === 'char' || first.body.kind === 'set';
+export function startingAtRuns(pattern: Pattern): Pattern {
   // With a back-reference, a shorter run may match where a longer one did not.
-  const refersBack = contains(root, ({ kind }) => kind === 'backReference');
-  return canFailLate && isOneCharacter && !refersBack ? first.body : undefined;
+  const refersBack = contains(pattern.root, ({ kind }) => kind === 'backReference');
+  return refersBack ? pattern : { ...pattern, root: guarded(pattern.root, false) };
 }
 
 /** The longest text that every match holds, if the pattern opens with a repeat and that text is worth a search. */
@@ -32,5 +48,6 @@ export function requiredText({ root, ignoreCase }: Pattern): string | undefined 
     text = step.kind === 'char' ? text + String.fromCodePoint(step.code) : '';
     if (text.length > longest.length) longest = text;
   }
-  return longest.length > 1 ? longest : undefined;
+  // One letter, digit or space is on most lines.
+  return /^[\w ]?$/.test(longest) ? undefined : longest;
 }

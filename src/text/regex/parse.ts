@@ -27,6 +27,19 @@ export const isLiteral = (node: RegexNode): boolean =>
 const literalOf = (text: string): RegexNode =>
   sequenceOf(Array.from(text, (char) => charNode(char.codePointAt(0) ?? 0)));
 
+/** Sorts a choice of plain words that ends the pattern, so that the first to match is the longest, which POSIX wants. */
+function longestWordFirst(node: RegexNode): RegexNode {
+  if (node.kind === 'group') return { ...node, body: longestWordFirst(node.body) };
+  if (node.kind === 'sequence')
+    return {
+      ...node,
+      items: node.items.map((item, i, { length }) => (i === length - 1 ? longestWordFirst(item) : item)),
+    };
+  if (node.kind !== 'choice' || !node.items.every(isLiteral)) return node;
+  const lengthOf = (word: RegexNode): number => (word.kind === 'char' ? 1 : childrenOf(word).length);
+  return choiceOf(node.items.toSorted((a, b) => lengthOf(b) - lengthOf(a)));
+}
+
 /** Parses a list of patterns, any of which may match. */
 export function parsePattern(sources: readonly string[], options: RegexOptions): Pattern {
   const { dialect, whole, multiline, bytes } = options;
@@ -39,11 +52,7 @@ export function parsePattern(sources: readonly string[], options: RegexOptions):
     .map((source) => (bytes ? splitIntoBytes(source) : source))
     .map((source) => (dialect === 'fixed' ? literalOf(source) : parser.parse(source)));
   let root = branches.length > 0 ? choiceOf(branches) : setNode('');
-  if (root.kind === 'choice' && !isPerlLike(options) && root.items.every(isLiteral)) {
-    // Longest first, so that the first to match is the one that POSIX wants.
-    const lengthOf = (node: RegexNode): number => (node.kind === 'char' ? 1 : childrenOf(node).length);
-    root = choiceOf(root.items.toSorted((a, b) => lengthOf(b) - lengthOf(a)));
-  }
+  if (!isPerlLike(options)) root = longestWordFirst(root);
   if (whole === 'word') root = sequenceOf([assertNode('notAfterWord'), root, assertNode('notBeforeWord')]);
   else if (whole && multiline) root = sequenceOf([assertNode('lineStart'), root, assertNode('lineEnd')]);
   else if (whole) root = sequenceOf([assertNode('textStart'), root, assertNode('textEnd')]);

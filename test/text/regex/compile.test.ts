@@ -9,6 +9,7 @@ const extended = (source) => compileRegex(source, { dialect: 'extended' });
 describe('before re2js is loaded', () => {
   test.each([
     'GET|POST|PUT',
+    'x(a|ab)',
     '^[[:space:]]*(#|$)',
     '([0-9]+)\\.([0-9]+)\\.[0-9]+\\.[0-9]+',
     '([0-9]{1,3}\\.){3}[0-9]{1,3}',
@@ -20,7 +21,7 @@ describe('before re2js is loaded', () => {
     '-?[0-9]+(\\.[0-9]+)?',
   ])('%s compiles', (source) => expect(() => extended(source)).not.toThrow());
 
-  test.each(['^(a+)+$', '(a|aa)*b', 'x(a|ab)', 'a?(ab)?', '(a?){30}a{30}'])('%s asks for it', (source) =>
+  test.each(['^(a+)+$', '(a|aa)*b', '(a|ab)(c|bcd)', 'a?(ab)?', '(a?){30}a{30}'])('%s asks for it', (source) =>
     expect(() => extended(source)).toThrow(RegexEngineNeeded),
   );
 });
@@ -28,6 +29,7 @@ describe('before re2js is loaded', () => {
 describe('with re2js', () => {
   test.each([
     ['extended', 'x(a|ab)', 'xabc', ['xab', 'ab']],
+    ['extended', 'x(a|ab)d?', 'xabc', ['xab', 'ab']],
     ['extended', '^(a+)+$', `${'a'.repeat(60)}!`, undefined],
     ['extended', '\\<([[:alpha:]]|[[:upper:]]b)+\\>', '1 ab', ['ab', 'b']],
     ['extended', '(.|[[:space:]]|[[:print:]])*', 'é\udcffa', ['é', 'é']],
