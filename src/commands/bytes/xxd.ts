@@ -64,7 +64,7 @@ export const xxd = defineCommand({
     const digitsOf = (byte: number): string => (flags.upper ? HEX[byte].toUpperCase() : HEX[byte]);
     if (flags.plain) {
       const rowEnd = flags.columns === 0 ? '' : '\n';
-      yield* printRows(proc, [], extent, (row) => Array.from(row, digitsOf).join('') + rowEnd);
+      yield* printRows(proc, [], extent, (row) => row.reduce((text, byte) => text + digitsOf(byte), '') + rowEnd);
       if (!rowEnd) proc.stdout.print('\n');
     } else if (flags.include) {
       const word = (flags.name ?? (source === '-' ? '' : source)).replace(/\W/g, '_').replace(/^\d/, '__$&');
@@ -161,6 +161,9 @@ function skipZeros(formatRow: RowFormatter, width: number): { formatRow: RowForm
 /** A plain dump may be one long line. A piece of it never ends within a `0x`. */
 const PLAIN_PIECE = /.{1,8192}x?/gis;
 
+/** The value of a hexadecimal digit, from its character code. */
+const digitValue = (code: number): number => (code & 15) + (code > 64 ? 9 : 0);
+
 function* revert(proc: Process, input: Input, { plain, columns, bits }: Flags, seek: number): Task {
   if (bits) throw new CommandError('Sorry, cannot revert this type of hexdump', 255);
   const output = proc.stdout;
@@ -179,7 +182,7 @@ function* revert(proc: Process, input: Input, { plain, columns, bits }: Flags, s
   }
   if (plain && seek !== 0) yield* moveTo(seek);
   for (let lines = yield* input.readLines(); lines; lines = yield* input.readLines()) {
-    for (const line of plain ? lines.flatMap((whole) => whole.match(PLAIN_PIECE) ?? []) : lines) {
+    for (const line of plain ? (lines.join('\n').match(PLAIN_PIECE) ?? []) : lines) {
       let digits = plain ? halfByte + line.replace(/0x|[^\da-f]/gi, '') : '';
       if (!plain) {
         const [, address, data] = /^[^\da-f]*([\da-f]+)[^\da-f] *((?:[\da-f]{2} ?)*)/i.exec(line) ?? [];
@@ -189,7 +192,7 @@ function* revert(proc: Process, input: Input, { plain, columns, bits }: Flags, s
         digits = data.replaceAll(' ', '').slice(0, 2 * (columns || 16));
       }
       for (let at = 0; at + 1 < digits.length; at += 2, position++)
-        bytes.push(Number.parseInt(digits.slice(at, at + 2), 16));
+        bytes.push(digitValue(digits.charCodeAt(at)) * 16 + digitValue(digits.charCodeAt(at + 1)));
       halfByte = digits.length % 2 > 0 ? digits.slice(-1) : '';
       if (proc.due(1 + (line.length >> 8))) yield;
     }

@@ -64,7 +64,10 @@ export const pr = defineCommand({
   name: 'pr',
   summary: 'Lay text out in pages or columns.',
   options,
-  deviations: ['Columns that hold a CR are not aligned as GNU pr aligns them.'],
+  deviations: [
+    'Columns that hold a CR are not aligned as GNU pr aligns them.',
+    'A character beyond ASCII takes one column, where GNU pr gives it none.',
+  ],
   missing: ['+PAGE', '-c', '-e', '-f', '-F', '-i', '-J', '-N', '-r', '-S', '-v', '-W', 'form feeds in the input'],
   numberOption: 'columns',
   *run(proc, flags, operands) {

@@ -153,10 +153,10 @@ export class FileCache {
     for (const map of [this.followed, this.unfollowed, this.listings, this.lent]) if (map.size > 0) map.clear();
   }
 
-  /** Also drops the working directory and the cached contents of open files. */
-  dropAll(): void {
+  /** Also drops the cached contents of open files, and by default the working directory. */
+  dropAll(keepsCwd = false): void {
     this.contentGeneration++;
-    this.cwd = undefined;
+    if (!keepsCwd) this.cwd = undefined;
     this.dropNames();
   }
 }

@@ -15,6 +15,8 @@ export interface PrivateFiles {
   readonly files: LocalFiles;
 }
 
+const MAY_CHANGE_CWD = new Set<CallName>(['chdir', 'rename', 'rmdir', 'removeAll']);
+
 /** Makes a call on `localFiles` if they are given, and otherwise in the kernel. */
 export function* callAt<Name extends CallName>(
   localFiles: LocalFiles | undefined,
@@ -133,7 +135,7 @@ export class GuestPaths {
     try {
       yield* callAt(localFiles, name, ...args);
     } finally {
-      if (!localFiles) this.#cache.dropAll();
+      if (!localFiles) this.#cache.dropAll(!MAY_CHANGE_CWD.has(name));
     }
   }
 }

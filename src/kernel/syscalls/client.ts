@@ -33,6 +33,15 @@ const FLOOD = 32;
 /** A relayed write below this size travels as a string, which is cheaper and which the frame can join to the next. */
 const SHORT_WRITE = 1024;
 
+/** Most answers come sooner than this, and waking a sleeping thread would take as long as the call itself. */
+const SPIN_MS = 0.2;
+
+function waitForRing(doorbell: Int32Array, rings: number): void {
+  const sleepsAt = performance.now() + SPIN_MS;
+  while (performance.now() < sleepsAt) if (Atomics.load(doorbell, 0) !== rings) return;
+  Atomics.wait(doorbell, 0, rings);
+}
+
 function resultOf<Value>({ value, failure }: CallAnswer): Value {
   if (failure) throw new SystemError(...failure);
   return value as Value;
@@ -116,7 +125,7 @@ export class KernelClient {
       const rings = Atomics.load(doorbell, 0);
       const message = receiveNow(this.#port);
       if (message) this.#receive(message as ToProgram);
-      else Atomics.wait(doorbell, 0, rings);
+      else waitForRing(doorbell, rings);
     }
     return resultOf(answer);
   }

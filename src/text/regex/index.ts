@@ -5,9 +5,10 @@ import { memoize } from '../cache.ts';
 import { nextCharacter } from '../characters.ts';
 import { matchesOnlyAscii } from './ascii.ts';
 import { LinearEngine, type Match, NativeEngine, type RegexEngine } from './engines.ts';
+import { LengtheningEngine } from './longest.ts';
 import { requiredText } from './opening.ts';
 import { isPerlLike, parsePattern } from './parse.ts';
-import { planFor } from './plan.ts';
+import { type Plan, planFor } from './plan.ts';
 import { contains, needsBacktracking, type Pattern, type RegexDialect, type RegexOptions, WORD } from './tree.ts';
 import { isWordList, listMatchesOnlyAscii, MANY_WORDS, WordListEngine } from './word-list.ts';
 
@@ -47,7 +48,8 @@ export class Regex {
   /** It has word boundaries, which re2js knows only for ASCII. */
   readonly #findsWords: boolean;
   #linear: RegexEngine | undefined;
-  #anyMatchLimit: number | undefined;
+  #lengthening: RegexEngine | undefined;
+  #looserPlan: Plan | undefined;
 
   constructor(sources: readonly string[], options: RegexOptions) {
     const isList = isWordList(sources, options);
@@ -75,14 +77,14 @@ export class Regex {
   test(text: string): boolean {
     if (!this.#mayMatch(text, 0)) return false;
     const engine = this.#engineFor(text);
-    return (engine === this.#usual || this.#findsStartNatively(text) ? this.#usual : engine).test(text);
+    return (this.#findsStartNatively(engine, text) ? this.#usual : engine).test(text);
   }
 
   /** The first match that starts at `from` or later. What lies before `from` still counts for `^` and `\b`. */
   exec(text: string, from = 0): Match | null {
     if (!this.#mayMatch(text, from)) return null;
     const engine = this.#engineFor(text);
-    if (engine === this.#usual || !this.#findsStartNatively(text)) return engine.exec(text, from);
+    if (!this.#findsStartNatively(engine, text)) return engine.exec(text, from);
     const some = this.#usual.exec(text, from);
     return some && engine.exec(text, some.start);
   }
@@ -114,21 +116,27 @@ export class Regex {
     return this.#required === undefined || text.includes(this.#required, from);
   }
 
+  /** How far the native engine could be trusted if any match would do, and not only the longest. */
+  get #anyMatchPlan(): Plan {
+    this.#looserPlan ??= planFor(this.#pattern, false);
+    return this.#looserPlan;
+  }
+
   /** Often re2js is needed only to find the longest match. The native engine then finds where it starts, much sooner. */
-  #findsStartNatively(text: string): boolean {
-    if (!this.#longest) return false;
-    if (this.#anyMatchLimit === undefined) {
-      const { nativeLimit, bulkLimit } = planFor(this.#pattern, false);
-      this.#anyMatchLimit = Math.min(nativeLimit, bulkLimit);
-    }
-    return text.length <= this.#anyMatchLimit;
+  #findsStartNatively(engine: RegexEngine, { length }: string): boolean {
+    if (!(engine instanceof LinearEngine)) return false;
+    return length <= this.#anyMatchPlan.nativeLimit && length <= this.#anyMatchPlan.bulkLimit;
   }
 
   #engineFor(text: string): RegexEngine {
     if (text.length <= this.nativeLimit || !library) return this.#usual;
-    if (this.#findsWords && FOREIGN_LETTER.test(text)) return this.#usual;
-    this.#linear ??= LinearEngine.create(library, this.#pattern, this.#longest) ?? this.#usual;
-    return this.#linear;
+    if (!this.#findsWords || !FOREIGN_LETTER.test(text)) {
+      this.#linear ??= LinearEngine.create(library, this.#pattern, this.#longest) ?? this.#usual;
+      if (this.#linear !== this.#usual) return this.#linear;
+    }
+    if (!this.#longest || text.length > this.#anyMatchPlan.nativeLimit) return this.#usual;
+    this.#lengthening ??= new LengtheningEngine(this.#usual, this.#pattern);
+    return this.#lengthening;
   }
 }
 

@@ -21,7 +21,7 @@ describe('before re2js is loaded', () => {
     '-?[0-9]+(\\.[0-9]+)?',
   ])('%s compiles', (source) => expect(() => extended(source)).not.toThrow());
 
-  test.each(['^(a+)+$', '(a|aa)*b', '(a|ab)(c|bcd)', 'a?(ab)?', '(a?){30}a{30}'])('%s asks for it', (source) =>
+  test.each(['^(a+)+$', '(a|aa)*b', 'x(a|ab)d?', 'a?(ab)?', '(a?){30}a{30}'])('%s asks for it', (source) =>
     expect(() => extended(source)).toThrow(RegexEngineNeeded),
   );
 });

@@ -16,6 +16,10 @@ export const archives = {
     script: 'mkdir x && tar -xzf repo.tgz -C x && cat x/repo/pkg1/*/* > out && rm -r x',
   },
   'zip and unzip': 'zip -qr r.zip repo && unzip -q r.zip -d x && cat x/repo/pkg1/*/* > out && rm -r x r.zip',
+  'tar and unzip of named members': {
+    setUp: 'tar -cf named.tar repo; rm -f named.zip; zip -qr named.zip repo',
+    script: 'tar -tf named.tar repo/*/*/* | wc -l; unzip -p named.zip repo/*/*/* | wc -l',
+  },
   xz: 'head -$((N/10)) access.log | xz | xz -d > out',
   bzip2: 'head -$((N/5)) access.log | bzip2 | bzip2 -d > out',
   zstd: 'zstd -qc access.log | zstd -qd > out',

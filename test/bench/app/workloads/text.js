@@ -5,6 +5,7 @@ export const search = {
   'grep -o': `grep -oE '/api/[a-z]+' access.log > out`,
   'grep -w with context': 'grep -w -C2 user77 access.log > out',
   'grep -Ff': { setUp: `seq -f 'orders/%g ' 300 > wanted`, script: 'grep -Ff wanted access.log > out' },
+  'grep that opens with .*': `grep -E '.*user77.*POST' access.log > out`,
   'grep -r': 'grep -rn TODO repo | wc -l',
   'rg in a tree': `rg -l 'compute\\(99' repo | sort > out`,
   'rg in a file': `rg -n 'user4\\d+ .* 503' access.log > out`,
