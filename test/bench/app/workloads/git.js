@@ -1,11 +1,14 @@
 const IDENTITY =
   "export GIT_{AUTHOR,COMMITTER}_{NAME=a,EMAIL=a@example.com,DATE='1700000000 +0000'} GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=gc.auto GIT_CONFIG_VALUE_0=0";
 
-/** The tree with a history on `main`, and a branch `topic` from its first commit that changes a third of the files. */
+/**
+ * The tree with a history on `main`, and a branch `topic` from its first commit that changes a third of the files.
+ * The history has at most 200 commits, because ten times as many on ten times the files take minutes to make.
+ */
 const HISTORY = `[ -d project ] || {
   cp -r repo project && cd project && git init -qb main && git add . && git commit -qm first
   git switch -qc topic && for p in pkg2*; do sed -i 1s/^/x/ $p/*/*; git commit -qam $p; done && git switch -q main
-  for i in $(seq $((N/500))); do echo "note $i" >> pkg0/mod0/file0.ts; git commit -qam "change $i"; done
+  for i in $(seq $((N < 100000 ? N/500 : 200))); do echo "note $i" >> pkg0/mod0/file0.ts; git commit -qam "change $i"; done
 }`;
 
 export const inProject = (script) => ({
