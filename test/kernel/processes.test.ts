@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { call, createPipe, defineCommand, Input } from '../../src/kernel/index.ts';
 import { SIGCONT, SIGSTOP, SIGTERM } from '../../src/kernel/signals.ts';
+import { SHELL_FAMILY } from '../../src/shell/programs.ts';
 import { createKernel, runCommand, runTask } from '../support/kernel.ts';
 
 test('a pipe holds its writer back, and ends it when the reader goes', async () => {
@@ -73,4 +74,16 @@ test('a bug in a command ends that process with a message, and gives its memory 
     exitCode: 1,
   });
   expect([kernel.usedMemory, (await runCommand(['cat'], { kernel, stdin: 'on' })).stdout]).toEqual([0, 'on']);
+});
+
+test.each(['late', 'late | late'])('a loop of short jobs stays under the limit while `%s` loads', async (job) => {
+  const late = defineCommand({ name: 'late', summary: '', usage: '', options: {}, *run() {} });
+  const load = () => new Promise((resolve) => setTimeout(resolve, 400, { late }));
+  const kernel = createKernel({ limits: { processes: 300 }, families: [SHELL_FAMILY, { names: ['late'], load }] });
+  const script = `for ((i = 0; i < 1000; i++)); do ${job} & done; wait; echo done`;
+  expect(await runCommand(['bash', '-c', script], { kernel })).toMatchObject({
+    stdout: 'done\n',
+    stderr: '',
+    exitCode: 0,
+  });
 });

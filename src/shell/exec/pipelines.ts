@@ -87,11 +87,18 @@ function addJob(sh: ShellState, children: readonly Process[], command: CommandNo
   return 0;
 }
 
+const PROCESSES_BETWEEN_PAUSES = 128;
+
+/** Without such pauses, a loop could reach the limit on processes with jobs that end as soon as their code has loaded. */
+function* letJobsRun(proc: Process): Task {
+  yield* proc.sleep(0);
+  while (proc.call.processes.values().some(({ loading }) => loading)) yield* proc.sleep(1);
+}
+
 export function compileBackground({ body }: CommandOf<'background'>, stages: readonly Stage[]): CompiledCommand {
   return function* (sh) {
-    // Let the jobs run now and then. Otherwise a loop could reach the limit on processes with jobs that would have
-    // ended at once.
-    if (sh.proc.call.processes.size % 128 === 127) yield* sh.proc.sleep(0);
+    if ((sh.proc.call.processes.size % PROCESSES_BETWEEN_PAUSES) + stages.length >= PROCESSES_BETWEEN_PAUSES)
+      yield* letJobsRun(sh.proc);
     const input = sh.proc.fds.find(0);
     const mustNotRead = input === sh.startingInput || input?.terminal !== undefined;
     const nothing = mustNotRead ? yield* settle(openFile(sh.proc, '/dev/null', FOR_READING)) : undefined;
