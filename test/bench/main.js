@@ -72,6 +72,8 @@ for (const name of new Set(columns[0].results.map(({ group }) => group)))
   printMean(name, ({ group }) => group === name);
 for (const name of sizes) printMean(`${name}, without spawn`, ({ group, size }) => size === name && group !== 'spawn');
 printMean('all, without spawn', ({ group }) => group !== 'spawn');
+const isRightEverywhere = (row) => columns.every(({ results }) => results[row].isRight);
+printMean('right in every column, without spawn', ({ group }, row) => group !== 'spawn' && isRightEverywhere(row));
 
 await closeBrowser();
 const own = columns.filter(({ engine }) => engine === 'tabshell').flatMap(({ results }) => results);

@@ -21,9 +21,14 @@ export function openNative(files) {
   }
   const env = { PATH: process.env.BENCH_PATH ?? `/usr/bin:/bin:${dirname(process.execPath)}`, LANG: 'C.UTF-8' };
   const launcher = spawn('bash', ['--norc', '-c', LAUNCHER], { cwd, env, stdio: ['pipe', 'pipe', 'inherit'] });
+  // The launcher keeps Node running only while a script runs.
+  launcher.unref();
+  launcher.stdout.unref();
   return async (script) => {
+    launcher.stdout.ref();
     launcher.stdin.write(`${script}\0`);
     await once(launcher.stdout, 'data');
+    launcher.stdout.unref();
     const [stdout, stderr] = ['stdout', 'stderr'].map((name) => readFileSync(join(root, name), 'utf8'));
     if (stderr) throw new Error(stderr);
     return stdout;
